@@ -1,0 +1,32 @@
+"""Offline essay scoring. The names here are the public interface; submodules are internal."""
+
+from aes_sdk.errors import (
+    AesError,
+    BundleError,
+    DeviceError,
+    InputError,
+    PromptError,
+    PromptWarning,
+)
+from aes_sdk.flags import Flag
+from aes_sdk.prompts.report import PromptInfo, PromptReport
+from aes_sdk.result import Result
+from aes_sdk.scale import Scale
+from aes_sdk.scorer import Scorer
+from aes_sdk.version import __version__
+
+__all__ = [
+    "AesError",
+    "BundleError",
+    "DeviceError",
+    "Flag",
+    "InputError",
+    "PromptError",
+    "PromptInfo",
+    "PromptReport",
+    "PromptWarning",
+    "Result",
+    "Scale",
+    "Scorer",
+    "__version__",
+]

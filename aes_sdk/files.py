@@ -1,0 +1,45 @@
+"""Writing files so that a crash leaves the old one or the new one, never half of either."""
+
+import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+
+def sibling(path: Path, ending: str) -> Path:
+    """An unused hidden name beside `path`: on the same file system, so a rename is atomic."""
+    return path.with_name(f".{path.name[:60]}.{secrets.token_hex(6)}.{ending}")
+
+
+@contextmanager
+def atomic_path(path: Path, *, replace: bool = True) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` if the block ends well.
+
+    With `replace=False`, raise FileExistsError if `path` is there, however close the race.
+    """
+    scratch = sibling(path, "part")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        if not replace:
+            _publish_new(scratch, path)
+        else:
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, scratch)
+            scratch.replace(path)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+def _publish_new(scratch: Path, path: Path) -> None:
+    try:
+        os.link(scratch, path)
+    except FileExistsError:
+        raise
+    except OSError:  # No hard links here (FAT, some network shares): claim the name first.
+        path.touch(exist_ok=False)
+        scratch.replace(path)

@@ -1,0 +1,49 @@
+"""What a result can be flagged for, and how to say each to a teacher."""
+
+from enum import StrEnum
+
+MAX_CHARACTERS = 200_000
+
+
+class Flag(StrEnum):
+    """Equal to its string: `"blank" in result.flags` works."""
+
+    BLANK = "blank"
+    TOO_LONG = "too_long"
+    UNREADABLE = "unreadable"
+    TOO_SHORT = "too_short"
+    REPETITIVE = "repetitive"
+    GIBBERISH = "gibberish"
+    NOT_ENGLISH = "not_english"
+    OFF_TOPIC = "off_topic"
+    COPIED_PROMPT = "copied_prompt"
+    UNUSUAL_LENGTH = "unusual_length"
+    LOW_CONFIDENCE = "low_confidence"
+    UNCALIBRATED = "uncalibrated"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    @property
+    def reason(self) -> str:
+        """One sentence that a teacher can read."""
+        return _REASONS[self]
+
+
+_REASONS = {
+    Flag.BLANK: "There are no words to score.",
+    Flag.TOO_LONG: f"The text is over {MAX_CHARACTERS:,} characters long and was not scored.",
+    Flag.UNREADABLE: "The essay could not be read and was not scored.",
+    Flag.TOO_SHORT: "The essay is too short for its score to be trusted.",
+    Flag.REPETITIVE: "A large part of the essay repeats itself; the repeats were not scored.",
+    Flag.GIBBERISH: "Much of the text reads as random letters or words in random order.",
+    Flag.NOT_ENGLISH: "Much of the text does not seem to be English, which this model scores.",
+    Flag.OFF_TOPIC: "The essay, or a large part of it, seems to be about something else.",
+    Flag.COPIED_PROMPT: "Much of the essay is copied from the assignment.",
+    Flag.UNUSUAL_LENGTH: "The essay is far shorter or longer than the graded ones.",
+    Flag.LOW_CONFIDENCE: "The graded essays say too little about an essay like this one.",
+    Flag.UNCALIBRATED: (
+        "There are no graded essays for this prompt, so the score is a rough guide and does not "
+        "follow your rubric."
+    ),
+}

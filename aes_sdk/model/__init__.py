@@ -1,0 +1,1 @@
+"""A model bundle on disk, and running it."""

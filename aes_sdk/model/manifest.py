@@ -1,0 +1,102 @@
+"""manifest.json: what a bundle is, and the hash of each of its files."""
+
+import hashlib
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from aes_sdk.errors import BundleError
+from aes_sdk.scale import Scale, as_scale
+from aes_sdk.text.tokens import Windowing
+
+FORMAT = "aes-sdk bundle"
+FORMAT_VERSION = 1
+MANIFEST, ENCODER, HEAD = "manifest.json", "encoder.onnx", "head.onnx"
+TOKENIZER, REFERENCES, CARD = "tokenizer.json", "references.npz", "README.md"
+FILES = (ENCODER, HEAD, TOKENIZER, REFERENCES, CARD)
+RESTORE = "Copy or export the bundle again; for the shipped one, reinstall aes-sdk."
+
+
+@dataclass(frozen=True)
+class BundledPrompt:
+    name: str
+    scale: Scale
+    title: str | None = None
+    assignment: str | None = None
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "BundledPrompt":
+        return cls(stored["name"], as_scale(stored["scale"]), stored["title"], stored["assignment"])
+
+
+@dataclass(frozen=True)
+class Manifest:
+    name: str
+    method: str
+    scoring: str  # "fit", or the paper's "vote".
+    precision: str
+    language: str | None
+    scale: Scale
+    windowing: Windowing
+    signals: tuple[str, ...]
+    limits: dict[str, float]
+    # The held-out error over the references' own, which training has made look smaller.
+    interval_factor: float
+    prompts: tuple[BundledPrompt, ...]
+    files: dict[str, str]
+    provenance: dict[str, Any]
+
+    def to_json(self) -> str:
+        fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
+        return json.dumps(fields | {"checksum": _checksum(fields)}, indent=1) + "\n"
+
+    @property
+    def model_id(self) -> str:
+        """The name, and a hash of all that decides a score."""
+        deciding = asdict(self) | {"name": "", "provenance": "", "files": self.files | {CARD: ""}}
+        return f"{self.name}@{_checksum(deciding)[:12]}"
+
+
+def _checksum(fields: dict[str, Any]) -> str:
+    return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
+
+
+def file_hash(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    try:
+        fields = json.loads(path.read_bytes())
+        if fields["format_version"] > FORMAT_VERSION:
+            raise BundleError(
+                f"The bundle {folder} has format version {fields['format_version']}, newer than "
+                f"the version {FORMAT_VERSION} that this aes-sdk reads. Upgrade aes-sdk."
+            )
+        return _parse(fields)
+    except FileNotFoundError:
+        raise BundleError(
+            f"{folder} is not a model bundle: {MANIFEST} is missing. Name the folder that "
+            "`aes train` or `aes export` wrote with -o."
+        ) from None
+    except OSError as error:
+        raise BundleError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
+        raise BundleError(f"{path} is damaged ({error!r}). {RESTORE}") from error
+
+
+def _parse(fields: dict[str, Any]) -> Manifest:
+    if fields.pop("checksum") != _checksum(fields):
+        raise ValueError("its contents do not match its checksum")
+    del fields["format"], fields["format_version"]
+    window = fields["windowing"]
+    typed = {
+        "scale": as_scale(fields["scale"]),
+        "windowing": Windowing(window["size"], tuple(window["prefix"]), tuple(window["suffix"])),
+        "signals": tuple(fields["signals"]),
+        "prompts": tuple(map(BundledPrompt.from_json, fields["prompts"])),
+    }
+    return Manifest(**fields | typed)

@@ -1,0 +1,1 @@
+"""Prompts: their references, the fit to them, and their files."""

@@ -1,0 +1,80 @@
+"""A user's prompt as it was given: checked, but not yet embedded."""
+
+from collections.abc import Iterable, Mapping, Set
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+from aes_sdk.errors import InputError
+from aes_sdk.flags import MAX_CHARACTERS
+from aes_sdk.scale import Scale, ScaleLike, as_scale, check_score, is_number
+from aes_sdk.text.normalise import is_blank
+
+MIN_ESSAYS = 3
+_LONGEST_NAME = 1000
+
+
+@dataclass(frozen=True)
+class Definition:
+    name: str
+    scale: Scale
+    essays: tuple[str, ...]
+    scores: tuple[float, ...]
+    assignment: str | None
+
+
+def define(
+    name: str,
+    scale: ScaleLike,
+    essays: Iterable[str],
+    scores: Iterable[float],
+    assignment: str | None,
+) -> Definition:
+    _check_name(name)
+    checked = as_scale(scale)
+    texts, marks = as_list(essays, "essays"), as_list(scores, "scores")
+    marks = [float(mark) if isinstance(mark, Decimal) else mark for mark in marks]
+    if len(texts) != len(marks):
+        raise InputError(
+            f"There are {len(texts)} essays but {len(marks)} scores. Give one score for each essay."
+        )
+    if len(texts) < MIN_ESSAYS:
+        raise InputError(
+            f"A prompt needs at least {MIN_ESSAYS} graded essays, and {len(texts)} were given. "
+            "Grade more: 25 is a good start."
+        )
+    for number, (text, mark) in enumerate(zip(texts, marks, strict=True), 1):
+        where = f"Essay {number}"
+        _check_text(text, where)
+        if is_blank(text):
+            raise InputError(f"{where} is blank. Leave it out: nothing can be learned from it.")
+        if not is_number(mark):
+            raise InputError(f"{where}: the score {mark!r} is not a number. Give one, such as 3.5.")
+        check_score(float(mark), checked, where)
+    if assignment is not None:
+        _check_text(assignment, "The assignment")
+    task = None if assignment is None or is_blank(assignment) else assignment
+    return Definition(name, checked, tuple(texts), tuple(map(float, marks)), task)
+
+
+def as_list(items: Iterable[Any], name: str) -> list[Any]:
+    """Refuse what would be misread: a string by letter, a dict by key, a set in no order."""
+    if isinstance(items, str | bytes | Mapping | Set) or not isinstance(items, Iterable):
+        raise InputError(f"`{name}` is a {type(items).__name__}. Give a list, one item an essay.")
+    return list(items)
+
+
+def _check_name(name: str) -> None:
+    if not (isinstance(name, str) and 0 < len(name) <= _LONGEST_NAME):
+        raise InputError(f"A prompt's name must be text of 1 to {_LONGEST_NAME} characters.")
+    if name != name.strip() or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
+        raise InputError(
+            f"The prompt name {name!r} has control characters, or spaces at an end. Remove them."
+        )
+
+
+def _check_text(text: str, where: str) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"{where} is a {type(text).__name__}, not text. Give a str.")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(f"{where} is over {MAX_CHARACTERS:,} characters long. Leave it out.")

@@ -1,0 +1,40 @@
+"""The space in which a prompt is fitted: the head's judgement, then the embedding, standardised."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aes_sdk.model.encoder import Embeddings
+from aes_sdk.scale import Floats
+from aes_sdk.text.surface import LENGTH_FEATURES, SURFACE_SIZE
+
+MERIT, LANGUAGE, JUDGEMENTS = 0, 1, 2
+LENGTHS = slice(JUDGEMENTS, JUDGEMENTS + LENGTH_FEATURES)
+RATES = slice(LENGTHS.stop, JUDGEMENTS + SURFACE_SIZE)
+# One freak rate, such as an essay of nothing but commas, must not decide a score.
+CLIP = 4.0
+_NO_SPREAD = 1e-6
+
+
+def safe_spread(values: Floats | Embeddings) -> Floats:
+    """Each column's standard deviation, or 1 where it never varies."""
+    spread = values.std(axis=0, dtype=np.float64)
+    return np.where(spread > _NO_SPREAD, spread, 1.0)
+
+
+@dataclass(frozen=True)
+class FeatureSpace:
+    """Means and spreads over a bundle's references."""
+
+    mean: Floats
+    spread: Floats
+
+    @classmethod
+    def of(cls, judged: Floats, embeddings: Embeddings) -> "FeatureSpace":
+        values = np.hstack([judged, embeddings])
+        return cls(values.mean(axis=0), safe_spread(values))
+
+    def features(self, judged: Floats, embeddings: Embeddings) -> Floats:
+        features = (np.hstack([judged, embeddings]) - self.mean) / self.spread
+        features[:, RATES.start :] = features[:, RATES.start :].clip(-CLIP, CLIP)
+        return features

@@ -1,0 +1,150 @@
+"""The closed-form fit of one prompt's references.
+
+A Bayesian linear regression. Its prior mean is the shared model, so a few references only shift
+and stretch that model, and many can overrule it. The prior is a mixture of three kinds of rubric,
+weighted by how well each explains the scores. docs/architecture.md says how it was tuned.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from aes_sdk.prompts.features import LANGUAGE, LENGTHS, MERIT, RATES
+from aes_sdk.scale import Floats
+from aes_sdk.text.surface import LOG_VOCABULARY
+
+_VOCABULARY = LENGTHS.start + LOG_VOCABULARY
+
+
+class Prior(NamedTuple):
+    # Standard deviations of the weights, in units of the noise.
+    merit: float = 0.3
+    language: float = 0.1
+    vocabulary: float = 0.3
+    lengths: float = 0.15
+    rates: float = 0.03
+    signals: float = 0.06
+    hidden: float = 0.5  # Shared by all of the encoder's dimensions.
+    # Each kind of rubric: its probability, then its mix of merit, language and vocabulary size.
+    rubrics: tuple[tuple[float, float, float, float], ...] = (
+        (0.4, 0.3, 0.15, 0.6),
+        (0.3, 1.0, 0.1, 0.0),
+        (0.3, 0.0, 0.9, 0.25),
+    )
+    correlation: float = 0.7  # Expected between a rubric's mix and the scores.
+    steadying: float = 2.0  # Imagined essays that steady each spread taken from the references.
+
+    def spreads(self, size: int, signals: int) -> Floats:
+        hidden = slice(RATES.stop + signals, size)
+        spreads = np.full(size, self.signals)
+        spreads[hidden] = self.hidden / math.sqrt(size - hidden.start)
+        spreads[LENGTHS], spreads[RATES] = self.lengths, self.rates
+        spreads[[MERIT, LANGUAGE, _VOCABULARY]] = self.merit, self.language, self.vocabulary
+        return spreads
+
+
+PRIOR = Prior()
+_MOST_STRETCH = 2.0
+_USUAL_EXPLAINED = 0.65  # The share of the scores' variance that a fit usually explains.
+
+
+class Estimate(NamedTuple):
+    score: float  # On 0-1, not yet clipped.
+    margin: float  # Half the width of the 80% interval.
+    novelty: float = 1.0  # This essay's margin over a typical reference's.
+
+
+@dataclass(frozen=True)
+class Fit:
+    centre: Floats
+    weights: Floats
+    offset: float
+    covariance: Floats
+    usual_variance: float
+    margin: float
+
+    def scores(self, features: Floats) -> Floats:
+        return np.asarray(self.offset + np.einsum("ij,j->i", features - self.centre, self.weights))
+
+    def estimate(self, features: Floats, merit: float) -> Estimate:
+        # einsum, unlike @, wakes no BLAS threads.
+        away = features - self.centre
+        variance = 1 + np.einsum("i,i", away, np.einsum("ij,j->i", self.covariance, away))
+        novelty = math.sqrt(variance / self.usual_variance)
+        return Estimate(float(self.scores(features[None])[0]), self.margin * novelty, novelty)
+
+
+def fit_references(features: Floats, scores: Floats, signals: int, prior: Prior = PRIOR) -> Fit:
+    count, size = features.shape
+    centre, offset, spread = features.mean(axis=0), float(scores.mean()), float(scores.std())
+    if not np.ptp(scores):
+        # Equal scores show no rubric at all: the interval is the whole scale.
+        return Fit(centre, np.zeros(size), offset, np.zeros((size, size)), 1, 1)
+    centred, targets = features - centre, (scores - offset) / spread
+    spreads = prior.spreads(size, signals)
+    covariance = _posterior_covariance(centred * spreads) * np.outer(spreads, spreads)
+    solver = covariance @ centred.T
+    start = _prior_mean(centred, targets, solver, prior)
+    weights = start + solver @ (targets - centred @ start)
+
+    fitted = centred @ weights
+    # Regression huddles in the middle. Stretching gives its scores the references' spread.
+    explained = _steadied(fitted.var(), count, _USUAL_EXPLAINED, prior.steadying)
+    stretch = min(1 / math.sqrt(explained), _MOST_STRETCH)
+
+    leverage = np.einsum("ij,ji->i", centred, solver)
+    left_out = targets - (targets - fitted) / (1 - leverage - 1 / count)
+    others = -targets / (count - 1)
+    misses = scores - (offset + spread * (others + stretch * (left_out - others))).clip(0, 1)
+    return Fit(
+        centre,
+        spread * stretch * weights,
+        offset,
+        covariance,
+        float(np.mean(1 / (1 - leverage))),
+        margin_of(misses, spread),
+    )
+
+
+def margin_of(misses: Floats, spread: float) -> float:
+    """Half an 80% interval from held-out misses, wider when there are few to go by."""
+    count = len(misses)
+    usual = (1 - _USUAL_EXPLAINED) * spread**2
+    variance = _steadied(float(np.mean(misses**2)), count, usual, PRIOR.steadying)
+    freedom = max(count - 1, 1)
+    student_t = 1.2816 + 0.85 / freedom + 0.75 / freedom**2
+    return student_t * math.sqrt(variance)
+
+
+def _steadied(seen: float, count: int, usual: float, weight: float) -> float:
+    return (count * seen + weight * usual) / (count + weight)
+
+
+def _posterior_covariance(scaled: Floats) -> Floats:
+    count, size = scaled.shape
+    if count < size:  # The same matrix from the smaller system.
+        inner = np.linalg.solve(scaled @ scaled.T + np.eye(count), scaled)
+        return np.asarray(np.eye(size) - scaled.T @ inner)
+    return np.asarray(np.linalg.inv(scaled.T @ scaled + np.eye(size)))
+
+
+def _prior_mean(centred: Floats, targets: Floats, solver: Floats, prior: Prior) -> Floats:
+    count, size = centred.shape
+    means, evidence = [], []
+    for probability, *mix in prior.rubrics:
+        mean = np.zeros(size)
+        mean[[MERIT, LANGUAGE, _VOCABULARY]] = mix
+        variance = _steadied(float((centred @ mean).var()), count, 1, prior.steadying)
+        mean *= prior.correlation / math.sqrt(variance)
+        left = targets - centred @ mean
+        misfit = left @ (left - centred @ (solver @ left))
+        # The marginal likelihood, with the unknown noise integrated out.
+        noise = (1 - _USUAL_EXPLAINED) * prior.steadying
+        evidence.append(
+            math.log(probability) - (count + prior.steadying) / 2 * math.log(misfit + noise)
+        )
+        means.append(mean)
+    belief = np.exp(np.array(evidence) - max(evidence))
+    return np.asarray(belief @ np.array(means) / belief.sum())

@@ -1,0 +1,89 @@
+"""A prompt's graded essays as numbers: all that scoring needs, and none of their text."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aes_sdk.model.encoder import Embeddings
+from aes_sdk.prompts.topic import Shares, Topic, learn_topic, terms
+from aes_sdk.scale import Floats
+from aes_sdk.text.prepared import Prepared, prepare
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class References:
+    embeddings: Embeddings
+    scores: Floats  # On 0-1.
+    topic: Topic
+
+    def to_arrays(self, prefix: str = "", *, compact: bool = False) -> Arrays:
+        """`compact` stores each embedding column in 256 levels."""
+        arrays: dict[str, NDArray[Any]] = {
+            "embeddings": self.embeddings,
+            "scores": self.scores,
+            "topic": np.array([self.topic.centre, self.topic.spread, self.topic.usual_terms]),
+            **shares_to_arrays(self.topic.shares, "topic_"),
+        }
+        if compact:
+            low = self.embeddings.min(axis=0)
+            step = np.maximum(np.ptp(self.embeddings, axis=0) / 255, np.float32(1e-12))
+            levels = np.rint((self.embeddings - low) / step).astype(np.uint8)
+            arrays |= {"embeddings": levels, "low": low, "step": step}
+        return {prefix + name: array for name, array in arrays.items()}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays, prefix: str = "") -> "References":
+        topic = Topic(shares_from_arrays(arrays, f"{prefix}topic_"), *arrays[f"{prefix}topic"])
+        return cls(embeddings_from_arrays(arrays, prefix), arrays[f"{prefix}scores"], topic)
+
+
+def embeddings_from_arrays(arrays: Arrays, prefix: str) -> Embeddings:
+    embeddings = arrays[f"{prefix}embeddings"]
+    if embeddings.dtype == np.uint8:
+        embeddings = embeddings * arrays[f"{prefix}step"] + arrays[f"{prefix}low"]
+    return embeddings
+
+
+def shares_to_arrays(shares: Shares, prefix: str) -> Arrays:
+    known = sorted(shares)
+    return {
+        f"{prefix}terms": np.array(known, dtype=np.uint32),
+        f"{prefix}shares": np.array([shares[term] for term in known], dtype=np.float64),
+    }
+
+
+def shares_from_arrays(arrays: Arrays, prefix: str) -> Shares:
+    known, shares = arrays[f"{prefix}terms"].tolist(), arrays[f"{prefix}shares"].tolist()
+    return dict(zip(known, shares, strict=True))
+
+
+def group_duplicates(essays: Sequence[Prepared]) -> list[list[int]]:
+    """Positions of the essays, grouped by text. A copy must not vouch for its original."""
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for position, essay in enumerate(essays):
+        groups.setdefault(tuple(essay.words), []).append(position)
+    return list(groups.values())
+
+
+def make_references(
+    essays: Sequence[Prepared],
+    embeddings: Embeddings,
+    unit_scores: Floats,
+    assignment: str | None,
+    background: Shares,
+) -> tuple[References, list[int]]:
+    """Copies of an essay count once, with their mean score. Also return the positions kept."""
+    groups = group_duplicates(essays)
+    firsts = [group[0] for group in groups]
+    topic = learn_topic(
+        [terms(essays[first].words) for first in firsts],
+        terms(prepare(assignment or "").words),
+        background,
+    )
+    scores = np.array([unit_scores[group].mean() for group in groups])
+    return References(embeddings[firsts], scores, topic), firsts

@@ -1,0 +1,46 @@
+"""Picks the essays of an ungraded class that are most worth grading first."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aes_sdk.flags import MAX_CHARACTERS
+from aes_sdk.model.bundle import Bundle
+from aes_sdk.model.workers import Workers
+from aes_sdk.prompts.features import MERIT
+from aes_sdk.prompts.fit import PRIOR
+from aes_sdk.prompts.references import group_duplicates
+from aes_sdk.review import garbled
+from aes_sdk.scale import Floats
+from aes_sdk.text.prepared import prepare
+
+
+def suggest_essays(texts: Sequence[str], count: int, bundle: Bundle, workers: Workers) -> list[int]:
+    """Positions in input order, which hints nothing to the grader about the model's opinion."""
+    essays = [prepare(text if len(text) <= MAX_CHARACTERS else "") for text in texts]
+    distinct = [group[0] for group in group_duplicates(essays) if essays[group[0]].words]
+    embeddings = bundle.embed_all([essays[at] for at in distinct], workers)
+    sound = [
+        row for row, at in enumerate(distinct) if not garbled(essays[at], embeddings[row], bundle)
+    ]
+    if not sound:
+        return []
+    features, _ = bundle.features(embeddings[sound])
+    return sorted(distinct[sound[row]] for row in pick(features, bundle.signals, count))
+
+
+def pick(features: Floats, signals: int, count: int) -> list[int]:
+    """One essay from each band of predicted merit, so the picks' scores mirror the class's.
+
+    Within the bands, picks are traded until their mean matches the class's mean on everything
+    else that the fit may weigh. Returns positions, weakest band first.
+    """
+    weighted = (features - features.mean(axis=0)) * PRIOR.spreads(features.shape[1], signals)
+    order = np.argsort(features[:, MERIT], kind="stable")
+    bands = np.array_split(order, min(count, len(order)))
+    picks = [int(band[len(band) // 2]) for band in bands]
+    for _ in range(3):
+        for index, band in enumerate(bands):
+            others = weighted[picks].sum(axis=0) - weighted[picks[index]]
+            picks[index] = int(band[np.linalg.norm(others + weighted[band], axis=1).argmin()])
+    return picks

@@ -1,0 +1,111 @@
+"""Score scales, and the way to and from the unit range that models work in."""
+
+import math
+from collections.abc import Iterable, Sequence
+from numbers import Real
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aes_sdk.errors import InputError
+
+Floats = NDArray[np.float64]
+Values = TypeVar("Values", float, Floats)
+
+_TOLERANCE = 1e-6
+_USUAL_STEPS = (1.0, 0.5, 0.25, 0.1, 0.05, 0.01)
+
+
+class Scale(NamedTuple):
+    """Scores from `min` to `max` in steps of `step`."""
+
+    min: float
+    max: float
+    step: float = 1.0
+
+    def __str__(self) -> str:
+        return ":".join(format_number(value) for value in (self if self.step != 1 else self[:2]))
+
+
+ScaleLike = Sequence[float]
+
+
+def format_number(value: float) -> str:
+    """4 rather than 4.0, and never an exponent."""
+    return f"{round(value, 9) + 0.0:.9f}".rstrip("0").rstrip(".")
+
+
+def is_number(value: object) -> bool:
+    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def as_scale(values: ScaleLike) -> Scale:
+    """Check a (min, max) or (min, max, step) and return it as a Scale."""
+    parts = list(values) if isinstance(values, Iterable) else []
+    if len(parts) not in (2, 3) or not all(map(is_number, parts)):
+        raise InputError(
+            f"{values!r} is not a scale. Give two or three finite numbers, (min, max) or "
+            "(min, max, step), such as (1, 6) or (1, 5, 0.5)."
+        )
+    scale = Scale(*map(float, parts))
+    if scale.min >= scale.max:
+        raise InputError(f"The scale {scale} is empty: its minimum must be below its maximum.")
+    if scale.step < _TOLERANCE:
+        raise InputError(f"The scale {scale} needs a step above zero, such as 1 or 0.5.")
+    steps = span(scale) / scale.step
+    if not (math.isfinite(steps) and steps > 0.5 and abs(steps - round(steps)) < _TOLERANCE):
+        raise InputError(
+            f"On the scale {scale}, steps of {format_number(scale.step)} do not lead from the "
+            "minimum to the maximum. Give a step that divides the range."
+        )
+    return scale
+
+
+def parse_scale(text: str) -> Scale:
+    try:
+        parts = [float(part) for part in text.split(":")]
+    except ValueError:
+        parts = []
+    if len(parts) not in (2, 3):
+        raise InputError(f"{text!r} is not a scale. Write MIN:MAX[:STEP], such as 1:6 or 1:5:0.5.")
+    return as_scale(parts)
+
+
+def infer_scale(scores: Floats) -> Scale:
+    """The narrowest scale that holds the scores, in the coarsest usual step."""
+    step = next((s for s in _USUAL_STEPS if on_grid(scores, Scale(0, 1, s)).all()), 0.01)
+    low = math.floor(scores.min() / step + _TOLERANCE)
+    high = max(math.ceil(scores.max() / step - _TOLERANCE), low + 1)
+    return Scale(round(low * step, 9), round(high * step, 9), step)
+
+
+def span(scale: Scale) -> float:
+    return scale.max - scale.min
+
+
+def to_unit(scores: Values, scale: Scale) -> Values:
+    return (scores - scale.min) / span(scale)
+
+
+def from_unit(unit: Values, scale: Scale) -> Values:
+    return scale.min + unit * span(scale)
+
+
+def snap(raw: float | Floats, scale: Scale) -> Floats:
+    """The nearest score on the scale. A tie goes to the student."""
+    steps = np.floor((np.clip(raw, scale.min, scale.max) - scale.min) / scale.step + 0.5 + 1e-9)
+    return np.asarray(np.round(scale.min + steps * scale.step, 9) + 0.0)
+
+
+def on_grid(scores: Floats, scale: Scale) -> NDArray[np.bool_]:
+    steps = (scores - scale.min) / scale.step
+    return np.asarray(np.abs(steps - np.round(steps)) < _TOLERANCE)
+
+
+def check_score(score: float, scale: Scale, where: str) -> None:
+    if not scale.min <= score <= scale.max:
+        raise InputError(
+            f"{where}: the score {format_number(score)} is outside the scale {scale}. "
+            "Correct the score, or give the scale it was graded on."
+        )

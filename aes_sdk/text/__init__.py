@@ -1,0 +1,1 @@
+"""From a submitted string to what the model reads."""

@@ -1,0 +1,20 @@
+"""An essay as every later step sees it, in training and in scoring alike."""
+
+from dataclasses import dataclass
+
+from aes_sdk.text.normalise import normalise
+from aes_sdk.text.repeats import drop_repeats
+from aes_sdk.text.words import words
+
+
+@dataclass(frozen=True)
+class Prepared:
+    text: str  # Normalised, and without repeated passages.
+    words: list[str]
+    repeated_share: float
+
+
+def prepare(essay: str) -> Prepared:
+    whole = normalise(essay)
+    text = drop_repeats(whole) or whole
+    return Prepared(text, words(text), 1 - len(text) / len(whole) if whole else 0.0)
