@@ -1,0 +1,3 @@
+from aes_sdk.cli import main
+
+main(prog_name="aes")

@@ -1,0 +1,94 @@
+"""Scores a stream of essays in bounded memory, each on its own row's prompt."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from tqdm import tqdm
+
+from aes_sdk.cli.terminal import warn
+from aes_sdk.errors import UnknownPromptError
+from aes_sdk.flags import Flag
+from aes_sdk.reading.essays import Essay, some_of
+from aes_sdk.reading.records import Table
+from aes_sdk.result import Result
+from aes_sdk.scale import Scale
+from aes_sdk.scorer import Scorer
+
+Scored = list[tuple[Essay, Result]]
+
+_ESSAYS_AT_ONCE, _CHARACTERS_AT_ONCE = 32, 1_000_000
+_NAMES_REMEMBERED = 1000
+
+
+def score_stream(
+    scorer: Scorer, essays: Iterator[Essay], prompt: str | None, scale: Scale | None
+) -> Iterator[Scored]:
+
+    @lru_cache(maxsize=_NAMES_REMEMBERED)
+    def is_known(name: str) -> bool:
+        try:
+            scorer.score_batch([], name)
+        except UnknownPromptError:  # A damaged prompt file is not unknown: that error stands.
+            return False
+        return True
+
+    unknown: dict[str, None] = {}
+    for chunk in _chunks(essays):
+        by_prompt: dict[str | None, list[int]] = {}
+        for position, essay in enumerate(chunk):
+            name = essay.prompt if prompt is None else prompt
+            by_prompt.setdefault(name, []).append(position)
+        results: dict[int, Result] = {}
+        for name, positions in by_prompt.items():
+            texts = ["" if chunk[at].error else chunk[at].text for at in positions]
+            if prompt is None and name is not None and not is_known(name):
+                if len(unknown) < _NAMES_REMEMBERED:
+                    unknown[name] = None
+                scored = [_uncalibrated(r, name) for r in scorer.score_batch(texts, None, scale)]
+            else:
+                scored = scorer.score_batch(texts, name, scale)
+            results.update(zip(positions, scored, strict=True))
+        yield [(essay, _with_error(results[at], essay)) for at, essay in enumerate(chunk)]
+    if unknown:
+        warn(
+            f"Unknown prompt(s): {some_of(list(unknown))}. Their essays were scored on the general "
+            "references and flagged uncalibrated. Add graded essays with `aes prompt add`."
+        )
+
+
+def with_progress(chunks: Iterator[Scored], table: Table, hidden: bool) -> Iterator[Scored]:
+    """A bar on a terminal's standard error. Its length is the input's size, if that is known."""
+    layout = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]" if table.progress else None
+    count = 0
+    with tqdm(
+        total=1 if table.progress else None,
+        bar_format=layout or "{desc} [{elapsed}]",
+        disable=hidden or None,
+        leave=False,
+    ) as bar:
+        for chunk in chunks:
+            count += len(chunk)
+            bar.set_description_str(f"{count:,} essays", refresh=False)
+            bar.update(min(table.progress(), 1) - bar.n if table.progress else len(chunk))
+            yield chunk
+
+
+def _chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:
+    chunk: list[Essay] = []
+    for essay in essays:
+        chunk.append(essay)
+        if len(chunk) == _ESSAYS_AT_ONCE or sum(len(e.text) for e in chunk) > _CHARACTERS_AT_ONCE:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+
+
+def _uncalibrated(result: Result, name: str) -> Result:
+    missing = result.score is not None and Flag.UNCALIBRATED not in result.flags
+    return replace(result, prompt=name, flags=result.flags + (Flag.UNCALIBRATED,) * missing)
+
+
+def _with_error(result: Result, essay: Essay) -> Result:
+    return replace(result, flags=(Flag.UNREADABLE,), error=essay.error) if essay.error else result

@@ -1,0 +1,63 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+import click
+
+from aes_sdk.reading.essays import Columns
+from aes_sdk.scale import Scale, parse_scale
+
+Command = Callable[..., Any]
+
+
+def _scale(_context: click.Context, _option: click.Parameter, text: str | None) -> Scale | None:
+    return None if text is None else parse_scale(text)
+
+
+def scale(help: str, required: bool = False) -> Callable[[Command], Command]:
+    return click.option(
+        "--scale", metavar="MIN:MAX[:STEP]", callback=_scale, required=required, help=help
+    )
+
+
+def columns(*roles: str) -> Callable[[Command], Command]:
+    """Add --ROLE-column for each role, and hand the command one `columns` argument."""
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def with_columns(**options: Any) -> Any:
+            usual = vars(Columns())
+            named = {role: usual[role].named(options.pop(f"{role}_column")) for role in roles}
+            return command(columns=Columns(**named), **options)
+
+        decorated: Command = with_columns
+        for role in reversed(roles):
+            label = vars(Columns())[role].label
+            help_text = f"The {label} column, if it has no usual name."
+            decorated = click.option(f"--{role}-column", metavar="NAME", help=help_text)(decorated)
+        return decorated
+
+    return decorate
+
+
+model = click.option(
+    "--model", default="default", metavar="NAME|FOLDER", help="The model: default, or a bundle."
+)
+prompt = click.option(
+    "--prompt", metavar="NAME", help="Score every essay on this prompt, whatever a column says."
+)
+prompts_dir = click.option(
+    "--prompts-dir",
+    type=click.Path(path_type=Path),
+    envvar="AES_PROMPTS_DIR",
+    show_envvar=True,
+    default=lambda: Path(click.get_app_dir("aes-sdk")) / "prompts",
+    help="Where your own prompts are kept. `aes info` shows the default.",
+)
+device = click.option(
+    "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True
+)
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")

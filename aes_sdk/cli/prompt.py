@@ -1,0 +1,126 @@
+"""aes prompt add|list|show|remove|suggest"""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from aes_sdk.cli import options
+from aes_sdk.cli.suggest import suggest
+from aes_sdk.cli.terminal import note, print_table, printable, warn
+from aes_sdk.errors import InputError
+from aes_sdk.prompts.definition import define
+from aes_sdk.prompts.library import open_library
+from aes_sdk.prompts.report import PromptInfo, PromptReport
+from aes_sdk.reading.essays import Columns, read_graded, some_of
+from aes_sdk.reading.sources import read_text
+from aes_sdk.scale import Scale, check_score
+
+_ESSAYS_WORTH_A_NOTE = 300
+_GOOD_START = 25
+
+
+@click.group(commands=[suggest])
+def prompt() -> None:
+    """Score on your own rubric, from essays that you have graded."""
+
+
+@prompt.command()
+@click.argument("name")
+@click.argument("graded")
+@options.scale("The scale that the essays were graded on.", required=True)
+@click.option("--assignment", type=click.Path(path_type=Path), help="A text file with the task.")
+@click.option("--replace", is_flag=True, help="Replace a prompt of this name.")
+@options.model
+@options.prompts_dir
+@options.as_json
+@options.columns("text", "score", "id")
+def add(
+    name: str,
+    graded: str,
+    scale: Scale,
+    assignment: Path | None,
+    replace: bool,
+    model: str,
+    prompts_dir: Path,
+    as_json: bool,
+    columns: Columns,
+) -> None:
+    """Add the prompt NAME from GRADED, a table of three or more essays and their scores."""
+    essays = read_graded(graded, columns, warn)
+    for essay in essays:
+        check_score(essay.score, scale, essay.where)
+    if len(named := list({essay.prompt: None for essay in essays if essay.prompt})) > 1:
+        listed = some_of([str(other) for other in named], 4)
+        warn(f"{graded} names several prompts ({listed}). All its essays go into {name!r}.")
+    task = read_text(assignment, warn) if assignment else None
+    if task is not None and not task.strip():
+        raise InputError(f"The assignment {assignment} is empty. Write the task into it.")
+    definition = define(name, scale, [e.text for e in essays], [e.score for e in essays], task)
+    library = open_library(model, prompts_dir=prompts_dir)
+    if len(essays) >= _ESSAYS_WORTH_A_NOTE:
+        note(f"Reading {len(essays):,} essays. This is done once.")
+    _print(library.add(definition, replace), as_json)
+    note(f"Saved in {prompts_dir}.")
+
+
+@prompt.command("list")
+@options.model
+@options.prompts_dir
+@options.as_json
+def list_prompts(model: str, prompts_dir: Path, as_json: bool) -> None:
+    """List your prompts and the model's."""
+    infos = open_library(model, prompts_dir=prompts_dir).infos(warn).values()
+    ordered = sorted(infos, key=lambda info: info.bundled)
+    if as_json:
+        click.echo(json.dumps([asdict(info) for info in ordered], indent=2))
+        return
+    rows = [
+        [i.name, str(i.scale), str(i.essays), "model" if i.bundled else "yours", i.title or ""]
+        for i in ordered
+    ]
+    print_table([["prompt", "scale", "essays", "from", "title"], *rows])
+
+
+@prompt.command()
+@click.argument("name")
+@options.model
+@options.prompts_dir
+@options.as_json
+def show(name: str, model: str, prompts_dir: Path, as_json: bool) -> None:
+    """Show a prompt, and how well the model agrees with its graded essays."""
+    _print(open_library(model, prompts_dir=prompts_dir).describe(name), as_json)
+
+
+@prompt.command()
+@click.argument("name")
+@options.prompts_dir
+def remove(name: str, prompts_dir: Path) -> None:
+    """Delete one of your prompts, with its copies of the graded essays."""
+    open_library("default", prompts_dir=prompts_dir).remove(name)
+    click.echo(printable(f"Removed {name}."))
+
+
+def _print(info: PromptInfo, as_json: bool) -> None:
+    rows = [["prompt", info.name], ["scale", str(info.scale)], ["graded essays", str(info.essays)]]
+    for label, text in (("title", info.title), ("assignment", info.assignment)):
+        if text:
+            rows.append([label, " ".join(text.split())])
+    if isinstance(info, PromptReport):
+        rows.append(["agreement", _agreement(info)])
+        for message in info.warnings:
+            warn(message)
+    if as_json:
+        click.echo(json.dumps(asdict(info), indent=2))
+        return
+    print_table(rows)
+    if info.essays < _GOOD_START:
+        note(f"More graded essays would help: {_GOOD_START} is a good start.")
+
+
+def _agreement(report: PromptReport) -> str:
+    if report.qwk is None or report.qwk_interval is None:
+        return "undefined: the scores do not vary"
+    low, high = report.qwk_interval
+    return f"QWK {report.qwk:z.2f}, cross-validated (95% interval {low:z.2f} to {high:z.2f})"

@@ -1,0 +1,48 @@
+"""What a reader must know about a sample before believing its figures."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from aes_sdk.evaluation.figures import mixed_scales
+from aes_sdk.evaluation.sample import Sample, excerpt
+from aes_sdk.flags import Flag
+from aes_sdk.prompts.store import PromptStore
+from aes_sdk.reading.essays import some_of
+from aes_sdk.scale import on_grid
+from aes_sdk.text.normalise import normalise
+
+
+def notes_on(sample: Sample, prompts_dir: Path | None) -> Iterator[str]:
+    yield from sample.notes
+    rows = sample.rows
+    if sample.left_out:
+        ids = some_of([row["id"] for row in sample.left_out])
+        yield f"Left out {len(sample.left_out)} row(s) with no human or system score (id {ids})."
+    if mixed_scales(rows):
+        yield "The prompts have different scales. Overall and group figures use scores put on 0-1."
+    if between := sum(not on_grid(np.array(row.human), row.scale) for row in rows):
+        yield (
+            f"{between} human score(s) lie between the steps of the scale and can never be matched "
+            "exactly. If you grade in smaller steps, give --scale that step."
+        )
+    if general := sum(Flag.UNCALIBRATED in row.result.flags for row in rows if row.result):
+        yield (
+            f"{general} essay(s) were scored without graded essays for their prompt. Add some with "
+            "`aes prompt add`, and name the prompt with --prompt."
+        )
+    if prompts_dir and (taught := _references_among(sample, PromptStore(prompts_dir))):
+        yield (
+            f"{taught} essay(s) are among the prompt's own graded essays, which flatters every "
+            "figure here. Evaluate on essays that the prompt has not seen."
+        )
+
+
+def _references_among(sample: Sample, store: PromptStore) -> int:
+    count = 0
+    for name, rows in sample.by_prompt().items():
+        if store.stamp(name):
+            known = {excerpt(normalise(text)) for text in store.read(store.path(name)).essays}
+            count += sum(row.excerpt in known for row in rows)
+    return count

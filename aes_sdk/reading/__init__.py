@@ -1,0 +1,1 @@
+"""One reading layer for every command: files and folders in, essays out."""
