@@ -1,0 +1,1 @@
+"""Fits essay scoring models and exports them as bundles. Used through `aes train`."""

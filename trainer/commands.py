@@ -1,0 +1,82 @@
+"""What `aes train` and `aes export` do. PyTorch loads only once the input has been checked."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from aes_sdk.cli.terminal import note, print_table, warn
+from aes_sdk.errors import TrainingError
+from aes_sdk.evaluation.tables import show
+from aes_sdk.metrics import fisher_mean
+from trainer.corpus import Sources, load_corpus
+from trainer.export.publish import check_target
+from trainer.settings import Settings
+
+if TYPE_CHECKING:
+    from trainer.checkpoint import Trained
+
+
+def train(
+    sources: Sources,
+    settings: Settings,
+    output: Path,
+    checkpoint: Path | None,
+    precision: str,
+    device_name: str,
+) -> None:
+    corpus = load_corpus(sources, settings.seed, warn)
+    target = output.resolve()
+    checkpoint = checkpoint or Path(f"{target}.checkpoint")
+    _check_places(target, checkpoint)
+
+    from trainer import train as training
+    from trainer.checkpoint import Checkpoint
+    from trainer.loop import pick_device
+
+    device = pick_device(device_name)
+    note(
+        f"Training on {len(corpus.train):,} essays of {len(corpus.prompts)} prompt(s), with "
+        f"{len(corpus.validation):,} held out, on {device.type}. If this is stopped, the same "
+        f"command resumes from {checkpoint}."
+    )
+    _export(training.train(corpus, settings, Checkpoint(checkpoint), device), target, precision)
+
+
+def export(checkpoint: Path, output: Path, precision: str, scoring: str | None) -> None:
+    target = output.resolve()
+    _check_places(target, checkpoint)
+
+    from trainer.checkpoint import Checkpoint
+
+    trained = Checkpoint(checkpoint).load()
+    settings = replace(trained.settings, scoring=scoring or trained.settings.scoring)
+    _export(replace(trained, settings=settings), target, precision)
+
+
+def _check_places(target: Path, checkpoint: Path) -> None:
+    if checkpoint.resolve().is_relative_to(target):
+        raise TrainingError("The checkpoint lies in the bundle's folder. Give each its own.")
+    check_target(target)
+
+
+def _export(trained: "Trained", target: Path, precision: str) -> None:
+    from trainer.export.bundle import export_bundle
+
+    note(f"Exporting as {precision} ONNX, and checking it against PyTorch.")
+    exported = export_bundle(trained, target, precision)
+    if exported.previous:
+        note(f"The bundle that stood there is kept as {exported.previous}.")
+    model, baseline = exported.held_out.bundle, exported.held_out.word_count
+    click.echo(f"Wrote {target}")
+    if len(model) > 1:
+        rows = [[name, show(model[name]), show(baseline[name])] for name in model]
+        print_table([["prompt", "QWK", "word count"], *rows])
+    ours, counted = fisher_mean(model.values()), fisher_mean(baseline.values())
+    if ours <= counted:
+        warn("On the held-out essays this model does no better than counting words.")
+    click.echo(
+        f"Held-out QWK: {show(ours)} (word count alone: {show(counted)}) "
+        f"on {len(trained.corpus.validation):,} essays"
+    )
