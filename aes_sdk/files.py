@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old one or the new one, never half of either."""
 
+import glob
 import os
 import secrets
 import shutil
@@ -11,6 +12,11 @@ from pathlib import Path
 def sibling(path: Path, ending: str) -> Path:
     """An unused hidden name beside `path`: on the same file system, so a rename is atomic."""
     return path.with_name(f".{path.name[:60]}.{secrets.token_hex(6)}.{ending}")
+
+
+def leftovers(path: Path, ending: str) -> list[Path]:
+    """The siblings of `path` that killed runs left behind."""
+    return list(path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 12}.{ending}"))
 
 
 @contextmanager

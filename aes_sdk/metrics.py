@@ -23,7 +23,7 @@ def spread(scores: Floats) -> float:
 
 
 def qwk(human: Floats, system: Floats) -> float:
-    """Quadratic weighted kappa, in the form that also takes unrounded scores (Haberman 2019).
+    """Quadratic weighted kappa, in the form that also takes unrounded scores.
 
     On a scale's grid it equals Cohen's weighted kappa over every level, used or not.
     """
@@ -56,7 +56,7 @@ def correlation(human: Floats, system: Floats) -> float:
 
 
 def prmse(first: Floats, second: Floats, system: Floats) -> float:
-    """Proportional reduction in mean squared error of the true score (Loukina et al. 2020).
+    """Proportional reduction in mean squared error of the true score, as in RSMTool.
 
     `second` is NaN where an essay has only one rating.
     """

@@ -17,10 +17,8 @@ from aes_sdk.text.surface import SURFACE_SIZE
 
 _SHORT_WITHOUT_PROMPT = 20  # Words.
 _SHORT_SHARE, _SHORT_AT_MOST = 0.12, 50  # Of the references' median length, and in words.
-_REPEATED_SHARE = 0.35
 _MASHED_SHARE = 0.25
 _DISORDER, _WORDS_FOR_ORDER = 0.25, 12
-_TOPIC_DISTANCE = 2.55
 _COPIED_SHARE = 0.45
 _LENGTH_SPREADS, _LEAST_LENGTH_SPREAD = 4.0, 0.25
 _NOVELTY = 1.6
@@ -41,7 +39,7 @@ def review(
     garble = garbled(essay, embedding, bundle)
     raised = {
         Flag.TOO_SHORT: short,
-        Flag.REPETITIVE: essay.repeated_share >= _REPEATED_SHARE,
+        Flag.REPETITIVE: essay.repetitive,
         Flag.GIBBERISH: garble is Flag.GIBBERISH,
         Flag.NOT_ENGLISH: garble is Flag.NOT_ENGLISH,
         Flag.OFF_TOPIC: not garble and _off_topic(essay, rubric, bundle),
@@ -76,7 +74,7 @@ def garbled(essay: Prepared, embedding: Embeddings, bundle: Bundle) -> Flag | No
 def _off_topic(essay: Prepared, rubric: Rubric, bundle: Bundle) -> bool:
     if rubric.topic is None:
         return False
-    return rubric.topic.distance(terms(essay.words), bundle.background) > _TOPIC_DISTANCE
+    return rubric.topic.strays(terms(essay.words), bundle.background)
 
 
 def _copied(essay: Prepared, rubric: Rubric) -> bool:

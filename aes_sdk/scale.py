@@ -1,7 +1,7 @@
 """Score scales, and the way to and from the unit range that models work in."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Real
 from typing import NamedTuple, TypeVar
 
@@ -42,7 +42,8 @@ def is_number(value: object) -> bool:
 
 def as_scale(values: ScaleLike) -> Scale:
     """Check a (min, max) or (min, max, step) and return it as a Scale."""
-    parts = list(values) if isinstance(values, Iterable) else []
+    ordered = isinstance(values, Iterable) and not isinstance(values, bytes | Set | Mapping)
+    parts = list(values) if ordered else []
     if len(parts) not in (2, 3) or not all(map(is_number, parts)):
         raise InputError(
             f"{values!r} is not a scale. Give two or three finite numbers, (min, max) or "

@@ -15,7 +15,15 @@ _CHOICES = {
     "pairing": ("standard", "generalize"),
     "scoring": ("fit", "vote"),
 }
-_LEAST = {"layers": 0, "window": 16, "language_steps": 0, "epochs": 1, "batch_size": 2, "seed": 0}
+_LEAST = {
+    "layers": 0,
+    "window": 16,
+    "language_steps": 0,
+    "feed_forward": 0,
+    "epochs": 1,
+    "batch_size": 2,
+    "seed": 0,
+}
 
 
 @dataclass(frozen=True)
@@ -27,6 +35,7 @@ class Settings:
     layers: int = 0  # 0 keeps them all.
     window: int = 128
     language_steps: int = 0
+    feed_forward: int = 0  # 0 keeps every neuron.
     fine_tune: bool = False
     pairing: str = "generalize"
     epochs: int = 0
@@ -52,6 +61,8 @@ def make_settings(recipe: Path | None, options: dict[str, Any]) -> Settings:
     }
     for name, value in given.items():
         _check(name, value)
+    if given.get("feed_forward") and not given.get("language_steps"):
+        raise InputError("feed_forward needs the language stage. Set language_steps as well.")
     defaults: dict[str, Any] = dict(_FINE_TUNED if given.get("fine_tune") else _FROZEN)
     if "encoder" not in given:
         defaults["layers"] = DEFAULT_LAYERS

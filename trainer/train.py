@@ -1,5 +1,7 @@
 """A training run from corpus to checkpoint: the language stage, embedding, then pairs."""
 
+import math
+import random
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 
@@ -17,10 +19,12 @@ from trainer.corpus import Corpus, Split
 from trainer.language import LanguageTask, language_stage
 from trainer.loop import UNREADABLE, Stage, mixed_precision, progress, run_stage
 from trainer.pairs import fit_language_output, pair_stage
+from trainer.pruning import check_prunable, narrow_feed_forward
 from trainer.settings import Settings
 
 _ESSAYS_IN_A_CHUNK = 100
-_LANGUAGE_RATE = 4e-4
+_LANGUAGE_RATE, _MENDING_RATE = 4e-4, 2e-4
+_PRUNING_BATCHES, _MENDING_SHARE = 16, 0.2
 
 
 def train(
@@ -39,6 +43,8 @@ class _Run:
         self.device = device
         torch.manual_seed(settings.seed)  # Loading draws any weights that the files lack.
         self.backbone = load_backbone(settings.encoder, settings.layers, settings.window)
+        if settings.feed_forward:
+            check_prunable(self.backbone.model, settings.feed_forward)
         self.tokenize = load_tokenizer(self.backbone.tokenizer_json)
         # Stands for the encoder's weights as they are now, and grows with each stage.
         self.key = fingerprint(self.backbone.weights_hash(), settings.window)
@@ -84,6 +90,13 @@ class _Run:
         )
         stage = language_stage(encoder.transformer, encoder.probe, task, steps, _LANGUAGE_RATE)
         self._run(stage, texts, split.to_json()[1:], steps, self.settings.seed)
+        if width := self.settings.feed_forward:
+            rng = random.Random(self.settings.seed)
+            samples = [task.batch(rng)[0] for _ in range(_PRUNING_BATCHES)]
+            narrow_feed_forward(encoder.transformer, width, samples)
+            steps = math.ceil(steps * _MENDING_SHARE)
+            stage = language_stage(encoder.transformer, encoder.probe, task, steps, _MENDING_RATE)
+            self._run(replace(stage, label="Mending"), width)
 
     def _run(self, stage: Stage, *depends_on: object) -> list[float]:
         self.key = fingerprint(self.key, *depends_on)

@@ -100,7 +100,7 @@ def evaluate(
 
 def _check_columns(ratings: Ratings, table: Table) -> None:
     names = [
-        ratings.human.column(table, required=True),
+        ratings.human.choose(table, warn),
         ratings.second.column(table),
         ratings.predicted.column(table),
     ]

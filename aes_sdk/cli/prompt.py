@@ -95,10 +95,11 @@ def show(name: str, model: str, prompts_dir: Path, as_json: bool) -> None:
 
 @prompt.command()
 @click.argument("name")
+@options.model
 @options.prompts_dir
-def remove(name: str, prompts_dir: Path) -> None:
+def remove(name: str, model: str, prompts_dir: Path) -> None:
     """Delete one of your prompts, with its copies of the graded essays."""
-    open_library("default", prompts_dir=prompts_dir).remove(name)
+    open_library(model, prompts_dir=prompts_dir).remove(name)
     click.echo(printable(f"Removed {name}."))
 
 

@@ -47,7 +47,7 @@ def suggest(source: str, count: int, output: Path | None, model: str, columns: C
     if not picked:
         raise InputError(f"{table.name} has no essay worth grading. Check it with `aes score`.")
     if len(picked) < count:
-        warn(f"Only {len(picked)} essay(s) qualify: blank, copied and garbled ones do not.")
+        warn(f"Only {len(picked)} essay(s) qualify: blank, repeated and garbled ones do not.")
 
     if output is None and sys.stdout.isatty():
         print_table(

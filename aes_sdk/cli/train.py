@@ -44,6 +44,7 @@ def _need_extra() -> None:
 @click.option("--layers", type=int, help="Keep the encoder's first layers; 0 keeps all.")
 @click.option("--window", type=int, help="Tokens that the encoder reads at once. Default: 128.")
 @click.option("--language-steps", type=int, help="First teach the encoder mistakes and word order.")
+@click.option("--feed-forward", type=int, help="Then prune each layer to this many neurons.")
 @click.option("--fine-tune/--frozen", default=None, help="Whether pairs train the encoder too.")
 @click.option(
     "--pairing",

@@ -19,10 +19,8 @@ def cross_table(rows: list[Rated]) -> tuple[list[str], NDArray[np.int64]]:
     scale = rows[0].scale
     levels = round(span(scale) / scale.step) + 1
     width = -(-levels // _MOST_LEVELS)
-    labels = []
-    for first in range(0, levels, width):
-        ends = sorted({first, min(first + width, levels) - 1})
-        labels.append(" to ".join(format_number(scale.min + end * scale.step) for end in ends))
+    more = "+" if width > 1 else ""
+    labels = [format_number(scale.min + at * scale.step) + more for at in range(0, levels, width)]
     scores = snap(np.array([(row.human, row.raw) for row in rows]), scale)
     bands = np.rint((scores - scale.min) / scale.step).astype(np.int64) // width
     counts = np.zeros((len(labels), len(labels)), dtype=np.int64)
@@ -62,7 +60,7 @@ def distributions(labels: list[str], counts: NDArray[np.int64]) -> str:
                 f'height="{height:.1f}"/><text class="count" x="{x + 0.2 * slot:.1f}" '
                 f'y="{186 - height:.1f}">{totals[index]}</text>'
             )
-        shapes.append(f'<text x="{(index + 0.5) * slot:.1f}" y="206">{label.split()[0]}</text>')
+        shapes.append(f'<text x="{(index + 0.5) * slot:.1f}" y="206">{label}</text>')
     return (
         '<figure><figcaption>Score distributions: <span class="key human"></span>human '
         '<span class="key system"></span>system</figcaption><svg viewBox="0 0 440 212" role="img" '

@@ -143,7 +143,7 @@ def _between_raters(scores: Scores) -> Figures | None:
 
 def _subgroups(scores: Scores, labels: list[str]) -> dict[str, Figures]:
     def standardised(values: Floats) -> Floats:
-        return (values - values.mean()) * ratio(1, spread(values))
+        return (values - float(values.mean())) * ratio(1, spread(values))
 
     difference = standardised(scores.raw) - standardised(scores.human)
     groups = {}

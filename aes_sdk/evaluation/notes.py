@@ -27,6 +27,15 @@ def notes_on(sample: Sample, prompts_dir: Path | None) -> Iterator[str]:
             f"{between} human score(s) lie between the steps of the scale and can never be matched "
             "exactly. If you grade in smaller steps, give --scale that step."
         )
+    if beyond := sum(
+        not r.scale.min - r.scale.step <= r.raw <= r.scale.max + r.scale.step for r in rows
+    ):
+        yield (
+            f"{beyond} predicted score(s) lie more than a step outside the scale and were cut off "
+            "at its ends. Check that both columns use the same scale."
+        )
+    if not any(row.words for row in rows):
+        yield "The file holds no essays, so there is no word-count baseline."
     if general := sum(Flag.UNCALIBRATED in row.result.flags for row in rows if row.result):
         yield (
             f"{general} essay(s) were scored without graded essays for their prompt. Add some with "

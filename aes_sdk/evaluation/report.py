@@ -1,6 +1,6 @@
 """The evaluation as one self-contained HTML page."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from pathlib import Path
 
@@ -83,7 +83,7 @@ def _sections(evaluation: Figures, sample: Sample) -> Iterator[str]:
 
 def _disagreements(rows: list[Rated]) -> TextTable:
     widest = sorted(rows, key=lambda row: -abs(row.raw - row.human) / span(row.scale))
-    columns = {
+    columns: dict[str, Callable[[Rated], str]] = {
         "Id": lambda row: row.id,
         "Prompt": lambda row: row.prompt or "",
         "Human": lambda row: format_number(row.human),

@@ -93,7 +93,7 @@ def _parse(fields: dict[str, Any]) -> Manifest:
         raise ValueError("its contents do not match its checksum")
     del fields["format"], fields["format_version"]
     window = fields["windowing"]
-    typed = {
+    typed: dict[str, Any] = {
         "scale": as_scale(fields["scale"]),
         "windowing": Windowing(window["size"], tuple(window["prefix"]), tuple(window["suffix"])),
         "signals": tuple(fields["signals"]),

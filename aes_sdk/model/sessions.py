@@ -14,6 +14,8 @@ import onnxruntime
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _ERRORS_ONLY = 3
+# On a CPU this fused kernel takes several times as long as the Add and LayerNorm it replaces.
+_SLOWER_FUSED = ["SkipLayerNormFusion"]
 _CUDA_FIX = (
     'Replace onnxruntime with onnxruntime-gpu and install the CUDA libraries, or use device="cpu".'
 )
@@ -42,7 +44,9 @@ def open_session(graph: Path, device: str = "cpu") -> Any:
     options.enable_mem_pattern = False  # It keeps a plan for every window length it has seen.
     providers = [CUDA, CPU] if device != "cpu" and has_cuda() else [CPU]
     try:
-        session = onnxruntime.InferenceSession(str(graph), options, providers=providers)
+        session = onnxruntime.InferenceSession(
+            str(graph), options, providers=providers, disabled_optimizers=_SLOWER_FUSED
+        )
     except Exception as error:  # onnxruntime's errors share no narrower base.
         raise BundleError(
             f"onnxruntime {onnxruntime.__version__} cannot load {graph}: {error} "

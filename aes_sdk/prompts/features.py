@@ -1,4 +1,4 @@
-"""The space in which a prompt is fitted: the head's judgement, then the embedding, standardised."""
+"""The space in which a prompt is fitted: the head's judgement, the embedding, and bends."""
 
 from dataclasses import dataclass
 
@@ -6,11 +6,15 @@ import numpy as np
 
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.scale import Floats
-from aes_sdk.text.surface import LENGTH_FEATURES, SURFACE_SIZE
+from aes_sdk.text.surface import LENGTH_FEATURES, LOG_VOCABULARY, SURFACE_SIZE
 
 MERIT, LANGUAGE, JUDGEMENTS = 0, 1, 2
 LENGTHS = slice(JUDGEMENTS, JUDGEMENTS + LENGTH_FEATURES)
 RATES = slice(LENGTHS.stop, JUDGEMENTS + SURFACE_SIZE)
+VOCABULARY = LENGTHS.start + LOG_VOCABULARY
+# Soft steps along merit and vocabulary size, with which many references can bend the line.
+_KNOTS = np.arange(-8.0, 4.5)
+BENDS = 2 * len(_KNOTS)
 # One freak rate, such as an essay of nothing but commas, must not decide a score.
 CLIP = 4.0
 _NO_SPREAD = 1e-6
@@ -35,6 +39,11 @@ class FeatureSpace:
         return cls(values.mean(axis=0), safe_spread(values))
 
     def features(self, judged: Floats, embeddings: Embeddings) -> Floats:
-        features = (np.hstack([judged, embeddings]) - self.mean) / self.spread
+        features: Floats = (np.hstack([judged, embeddings]) - self.mean) / self.spread
         features[:, RATES.start :] = features[:, RATES.start :].clip(-CLIP, CLIP)
-        return features
+        return with_bends(features)
+
+
+def with_bends(features: Floats) -> Floats:
+    bends = np.tanh(features[:, [MERIT, VOCABULARY], None] - _KNOTS)
+    return np.hstack([features, bends.reshape(len(features), BENDS)])

@@ -1,7 +1,7 @@
 """The closed-form fit of one prompt's references.
 
 A Bayesian linear regression. Its prior mean is the shared model, so a few references only shift
-and stretch that model, and many can overrule it. The prior is a mixture of three kinds of rubric,
+and stretch that model, and many can overrule it. The prior is a mixture of four kinds of rubric,
 weighted by how well each explains the scores. docs/architecture.md says how it was tuned.
 """
 
@@ -11,37 +11,56 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aes_sdk.prompts.features import LANGUAGE, LENGTHS, MERIT, RATES
+from aes_sdk.prompts.features import BENDS, LANGUAGE, LENGTHS, MERIT, RATES, VOCABULARY
 from aes_sdk.scale import Floats
-from aes_sdk.text.surface import LOG_VOCABULARY
 
-_VOCABULARY = LENGTHS.start + LOG_VOCABULARY
+# The first three signals: grammar, spelling and punctuation.
+_MISTAKES = np.array([0.7, 0.25, 0.25])
+
+
+class _Kind(NamedTuple):
+    """A kind of rubric, by what it rewards. Mistakes count against an essay."""
+
+    probability: float
+    merit: float = 0
+    language: float = 0
+    vocabulary: float = 0
+    mistakes: float = 0
+
+    def weights(self, size: int, signals: int) -> Floats:
+        weights = np.zeros(size)
+        weights[[MERIT, LANGUAGE, VOCABULARY]] = self.merit, self.language, self.vocabulary
+        if signals:
+            weights[RATES.stop : RATES.stop + len(_MISTAKES)] = -self.mistakes * _MISTAKES
+        return weights
 
 
 class Prior(NamedTuple):
     # Standard deviations of the weights, in units of the noise.
-    merit: float = 0.3
+    merit: float = 0.2
     language: float = 0.1
-    vocabulary: float = 0.3
-    lengths: float = 0.15
+    vocabulary: float = 0.2
+    lengths: float = 0.18
     rates: float = 0.03
     signals: float = 0.06
+    bends: float = 0.25
     hidden: float = 0.5  # Shared by all of the encoder's dimensions.
-    # Each kind of rubric: its probability, then its mix of merit, language and vocabulary size.
-    rubrics: tuple[tuple[float, float, float, float], ...] = (
-        (0.4, 0.3, 0.15, 0.6),
-        (0.3, 1.0, 0.1, 0.0),
-        (0.3, 0.0, 0.9, 0.25),
+    rubrics: tuple[_Kind, ...] = (
+        _Kind(0.4, merit=0.3, language=0.15, vocabulary=0.6),
+        _Kind(0.25, merit=1.0, language=0.1),
+        _Kind(0.15, merit=0.3, language=0.8),
+        _Kind(0.2, merit=0.3, language=0.4, mistakes=0.5),
     )
     correlation: float = 0.7  # Expected between a rubric's mix and the scores.
     steadying: float = 2.0  # Imagined essays that steady each spread taken from the references.
 
     def spreads(self, size: int, signals: int) -> Floats:
-        hidden = slice(RATES.stop + signals, size)
+        hidden = slice(RATES.stop + signals, size - BENDS)
         spreads = np.full(size, self.signals)
-        spreads[hidden] = self.hidden / math.sqrt(size - hidden.start)
+        spreads[hidden] = self.hidden / math.sqrt(hidden.stop - hidden.start)
+        spreads[-BENDS:] = self.bends
         spreads[LENGTHS], spreads[RATES] = self.lengths, self.rates
-        spreads[[MERIT, LANGUAGE, _VOCABULARY]] = self.merit, self.language, self.vocabulary
+        spreads[[MERIT, LANGUAGE, VOCABULARY]] = self.merit, self.language, self.vocabulary
         return spreads
 
 
@@ -86,7 +105,7 @@ def fit_references(features: Floats, scores: Floats, signals: int, prior: Prior 
     spreads = prior.spreads(size, signals)
     covariance = _posterior_covariance(centred * spreads) * np.outer(spreads, spreads)
     solver = covariance @ centred.T
-    start = _prior_mean(centred, targets, solver, prior)
+    start = _prior_mean(centred, targets, solver, signals, prior)
     weights = start + solver @ (targets - centred @ start)
 
     fitted = centred @ weights
@@ -130,12 +149,13 @@ def _posterior_covariance(scaled: Floats) -> Floats:
     return np.asarray(np.linalg.inv(scaled.T @ scaled + np.eye(size)))
 
 
-def _prior_mean(centred: Floats, targets: Floats, solver: Floats, prior: Prior) -> Floats:
+def _prior_mean(
+    centred: Floats, targets: Floats, solver: Floats, signals: int, prior: Prior
+) -> Floats:
     count, size = centred.shape
     means, evidence = [], []
-    for probability, *mix in prior.rubrics:
-        mean = np.zeros(size)
-        mean[[MERIT, LANGUAGE, _VOCABULARY]] = mix
+    for kind in prior.rubrics:
+        mean = kind.weights(size, signals)
         variance = _steadied(float((centred @ mean).var()), count, 1, prior.steadying)
         mean *= prior.correlation / math.sqrt(variance)
         left = targets - centred @ mean
@@ -143,7 +163,7 @@ def _prior_mean(centred: Floats, targets: Floats, solver: Floats, prior: Prior) 
         # The marginal likelihood, with the unknown noise integrated out.
         noise = (1 - _USUAL_EXPLAINED) * prior.steadying
         evidence.append(
-            math.log(probability) - (count + prior.steadying) / 2 * math.log(misfit + noise)
+            math.log(kind.probability) - (count + prior.steadying) / 2 * math.log(misfit + noise)
         )
         means.append(mean)
     belief = np.exp(np.array(evidence) - max(evidence))

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.model.encoder import Embeddings
-from aes_sdk.prompts.topic import Shares, Topic, learn_topic, terms
+from aes_sdk.prompts.topic import Shares, Topic, Typical, learn_topic, terms
 from aes_sdk.scale import Floats
 from aes_sdk.text.prepared import Prepared, prepare
 
@@ -26,7 +26,7 @@ class References:
         arrays: dict[str, NDArray[Any]] = {
             "embeddings": self.embeddings,
             "scores": self.scores,
-            "topic": np.array([self.topic.centre, self.topic.spread, self.topic.usual_terms]),
+            "topic": np.array(self.topic.typical, dtype=np.float64),
             **shares_to_arrays(self.topic.shares, "topic_"),
         }
         if compact:
@@ -38,7 +38,8 @@ class References:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, prefix: str = "") -> "References":
-        topic = Topic(shares_from_arrays(arrays, f"{prefix}topic_"), *arrays[f"{prefix}topic"])
+        typical = Typical(*arrays[f"{prefix}topic"].tolist())
+        topic = Topic(shares_from_arrays(arrays, f"{prefix}topic_"), typical)
         return cls(embeddings_from_arrays(arrays, prefix), arrays[f"{prefix}scores"], topic)
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
@@ -21,7 +22,7 @@ Stamp = tuple[int, int, int]
 
 class PromptStore:
     def __init__(self, folder: Path) -> None:
-        if folder.exists() and not folder.is_dir():
+        if os.path.isfile(folder):  # noqa: PTH113 - Path.is_file raises if access is denied
             raise PromptError(f"The prompts folder {folder} is a file. Name a folder.")
         self.folder = folder
 

@@ -21,7 +21,9 @@ def suggest_essays(texts: Sequence[str], count: int, bundle: Bundle, workers: Wo
     distinct = [group[0] for group in group_duplicates(essays) if essays[group[0]].words]
     embeddings = bundle.embed_all([essays[at] for at in distinct], workers)
     sound = [
-        row for row, at in enumerate(distinct) if not garbled(essays[at], embeddings[row], bundle)
+        row
+        for row, at in enumerate(distinct)
+        if not (essays[at].repetitive or garbled(essays[at], embeddings[row], bundle))
     ]
     if not sound:
         return []

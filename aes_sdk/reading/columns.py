@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from aes_sdk.errors import InputError
-from aes_sdk.reading.records import Record, Table
+from aes_sdk.reading.records import Record, Table, Warn
 
 
 def _plain(name: str) -> str:
@@ -45,10 +45,16 @@ class Role:
             raise InputError(f"{table.name} has two columns named {column!r}. Rename one of them.")
         return column
 
-    def rivals(self, table: Table) -> list[str]:
-        """Other columns that could play the role."""
-        chosen = self.column(table)
-        return [c for c in table.columns if not self.given and c != chosen and self.matches(c)]
+    def choose(self, table: Table, warn: Warn, *, required: bool = True) -> str | None:
+        """Like `column`, and say so if another column could play the role as well."""
+        chosen = self.column(table, required=required)
+        rivals = [column for column in table.columns if column != chosen and self.matches(column)]
+        if rivals and self.given is None and _plain(chosen or "") != self.usual_names[0]:
+            warn(
+                f"{table.name}: the {self.label} is read from {chosen!r}, not {rivals[0]!r}. "
+                f"{self.option} changes that."
+            )
+        return chosen
 
 
 @lru_cache(maxsize=256)

@@ -8,21 +8,23 @@ from itertools import chain
 from aes_sdk.errors import InputError
 from aes_sdk.reading.records import Record, Table
 
-_DELIMITERS = "\t,;"
+_DELIMITERS = ",\t;"
 _LONGEST_CELL = 2**30
+
+
+def is_empty_row(line: str) -> bool:
+    return not line.strip(_DELIMITERS + " \r\n")
 
 
 def split_header(line: str) -> tuple[str, list[str]]:
     """The delimiter that gives the line most columns, and those columns."""
     csv.field_size_limit(_LONGEST_CELL)
-    splits = ((mark, next(csv.reader([line], delimiter=mark), [])) for mark in ",\t;")
+    splits = ((mark, next(csv.reader([line], delimiter=mark), [])) for mark in _DELIMITERS)
     return max(splits, key=lambda split: len(split[1]))
 
 
 def read_delimited(lines: Iterator[str], name: str, tabs: bool) -> Table:
-    number, first = next(
-        (pair for pair in enumerate(lines) if pair[1].strip(_DELIMITERS + " \r\n")), (0, "")
-    )
+    number, first = next((pair for pair in enumerate(lines) if not is_empty_row(pair[1])), (0, ""))
     if not first:
         raise InputError(f"{name} is empty. It needs a header row and a row for each essay.")
     delimiter, header = split_header(first)

@@ -47,9 +47,7 @@ def read_essays(
     table: Table, columns: Columns, warn: Warn, *, need_text: bool = True
 ) -> Iterator[Essay]:
     """One essay for each row. Missing columns are reported before any row is read."""
-    chosen = columns.text.column(table, required=need_text)
-    if rivals := columns.text.rivals(table):
-        warn(f"Reading essays from {chosen!r}, not {rivals[0]!r}. --text-column changes that.")
+    chosen = columns.text.choose(table, warn, required=need_text)
     columns.id.column(table)
     columns.prompt.column(table)
 
@@ -93,7 +91,7 @@ def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
     left_out: dict[str, list[str]] = {}
     with open_table(source, warn) as table:
         essays = read_essays(table, columns, warn)
-        columns.score.column(table, required=True)
+        columns.score.choose(table, warn)
         for essay in essays:
             if essay.error:
                 raise InputError(essay.error)

@@ -14,7 +14,7 @@ from typing import cast
 from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
 from aes_sdk.reading.columns import TEXT
-from aes_sdk.reading.delimited import read_delimited, split_header
+from aes_sdk.reading.delimited import is_empty_row, read_delimited, split_header
 from aes_sdk.reading.json_lines import read_json_lines
 from aes_sdk.reading.records import Record, Table, Warn
 from aes_sdk.reading.streams import SUPPORTED, text_lines
@@ -42,8 +42,9 @@ def open_table(source: str, warn: Warn, ignore: Path | None = None) -> Iterator[
         yield _folder(path, warn, ignore)
     else:
         with _open(path) as stream:
+            size = os.fstat(stream.fileno()).st_size
             table = _file(path, text_lines(stream, source, warn))
-            if size := os.fstat(stream.fileno()).st_size:
+            if size:
                 table = replace(
                     table, progress=lambda: 1 if stream.closed else stream.tell() / size
                 )
@@ -79,26 +80,27 @@ def _sniffed(lines: Iterator[str], name: str, essay_id: str) -> Table:
     start = []
     for line in lines:
         start.append(line)
-        if line.strip():
+        if not is_empty_row(line):
             break
     first = start[-1].strip("\r\n") if start else ""
     lines = chain(start, lines)
     if re.match(r'\s*\{\s*"', first):
         return read_json_lines(lines, name)
-    if _is_header(split_header(first)[1]):
+    if _is_header(split_header(first)[1], surely=essay_id.lower().endswith((".txt", ".md"))):
         return read_delimited(lines, name, tabs=False)
     record = Record(name, {"id": essay_id, "text": _essay(lines)})
     return Table(name, ["id", "text"], iter([record]))
 
 
-def _is_header(cells: list[str]) -> bool:
+def _is_header(cells: list[str], surely: bool) -> bool:
+    """With `surely`, only if one of the cells is a usual name for the essay column."""
     if len(cells) == 1:
         return cells[0] in TEXT.usual_names
     short = all(len(cell) <= 40 for cell in cells)
     if short and sum(map(bool, cells)) > 1 and any(map(TEXT.matches, cells)):
         return True
     # Prose has a space after its commas, so "Dear Sam, hello" does not pass for column names.
-    return sum(map(bool, cells)) > 1 and all(map(_COLUMN_NAME.fullmatch, cells))
+    return not surely and sum(map(bool, cells)) > 1 and all(map(_COLUMN_NAME.fullmatch, cells))
 
 
 def _essay(lines: Iterator[str]) -> str:

@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from aes_sdk.text.lookalikes import fold_lookalikes
+from aes_sdk.text.words import words
 
 # Control and format characters, variation selectors, fillers and lone surrogates.
 _INVISIBLE = re.compile(
@@ -19,6 +20,7 @@ _PLAIN_PUNCTUATION = str.maketrans(
     | dict.fromkeys("\u2010\u2012\u2013\u2014\u2015\u2212", "-")
     | {"\u2800": " "}
 )
+_ASCII_LETTER = re.compile("[a-zA-Z]")
 _DASH_RUN = re.compile("--+")
 # Where an export dropped a paragraph break: "end.Next", "Dear Sir,I" or "TitleFirst".
 _LOST_BREAK = re.compile(r"(?:(?<=[a-z0-9)\"'][.!?,:;])|(?<=[.!?][\"')])|(?<=[a-z]{2}))(?=[A-Z])")
@@ -42,5 +44,5 @@ def normalise(text: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    """Whether the text has no visible letter or digit."""
-    return not any(c.isalnum() and not _INVISIBLE.match(c) for c in text)
+    """Whether the text has no words."""
+    return not (_ASCII_LETTER.search(text) or words(normalise(text)))

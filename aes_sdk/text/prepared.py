@@ -6,12 +6,18 @@ from aes_sdk.text.normalise import normalise
 from aes_sdk.text.repeats import drop_repeats
 from aes_sdk.text.words import words
 
+_REPETITIVE_SHARE = 0.35
+
 
 @dataclass(frozen=True)
 class Prepared:
     text: str  # Normalised, and without repeated passages.
     words: list[str]
     repeated_share: float
+
+    @property
+    def repetitive(self) -> bool:
+        return self.repeated_share >= _REPETITIVE_SHARE
 
 
 def prepare(essay: str) -> Prepared:

@@ -88,9 +88,11 @@ def check_agreement(folder: Path, trained: Trained, precision: str) -> HeldOut:
         )
     misses = np.abs(exported - corpus.validation.scores)
     return HeldOut(
-        *(prompt_qwks(corpus, scores) for scores in (exported, original, _baseline(corpus))),
-        cost,
-        round(max(1.0, float(np.quantile(misses / margins, 0.8))), 3),
+        bundle=prompt_qwks(corpus, exported),
+        pytorch=prompt_qwks(corpus, original),
+        word_count=prompt_qwks(corpus, _baseline(corpus)),
+        qwk_cost=cost,
+        interval_factor=round(max(1.0, float(np.quantile(misses / margins, 0.8))), 3),
     )
 
 

@@ -91,6 +91,8 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, path: Path) -> N
         options = FusionOptions("bert")
         # Attention is done. The token table stays a plain Gather, to be quantised row by row.
         options.enable_attention = options.enable_embed_layer_norm = False
+        # Slower fused than apart: see aes_sdk.model.sessions.
+        options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
         fused = optimize_by_fusion(model, "bert", optimization_options=options)
         fused.prune_graph()
         fused.topological_sort(is_deterministic=True)

@@ -10,7 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from aes_sdk.errors import TrainingError
-from aes_sdk.files import sibling
+from aes_sdk.files import leftovers, sibling
 from aes_sdk.model.manifest import ENCODER, MANIFEST, REFERENCES
 
 _CURRENT_FOLDER, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE.
@@ -30,6 +30,8 @@ def check_target(target: Path) -> None:
 
 @contextmanager
 def staging_folder(target: Path) -> Iterator[Path]:
+    for stale in leftovers(target, "part"):
+        shutil.rmtree(stale, ignore_errors=True)
     folder = sibling(target, "part")
     folder.mkdir()
     try:
