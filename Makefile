@@ -1,0 +1,41 @@
+PYTHON ?= python3
+ESSAYS ?= examples/class
+DATA ?= ../shared/data
+
+.PHONY: demo test lint install-check model benchmarks
+
+# Scores essays with nothing but the bare install.
+demo: .venv-demo/installed
+	.venv-demo/bin/aes score "$(ESSAYS)"
+
+test: lint install-check
+	.venv/bin/pytest
+
+lint: .venv/installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/mypy
+
+install-check: .venv/installed
+	.ci/install-check .venv/bin/python
+
+# Trains the shipped model again. Run it again after a kill, and it resumes.
+model: .venv/installed
+	.venv/bin/aes train "$(DATA)/persuade/train.csv.gz" \
+		--validation "$(DATA)/persuade/validation.csv.gz" --prompts "$(DATA)/persuade/prompts.csv" \
+		--recipe recipes/default.toml --checkpoint build/default.checkpoint -o exported/default
+
+benchmarks: .venv/installed
+	for name in speed training accuracy own_prompts suggest gaming fairness; do \
+		AES_DATA="$(DATA)" .venv/bin/python -m benchmarks.$$name || exit; \
+	done
+
+.venv-demo/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-demo
+	.venv-demo/bin/pip install --quiet --editable .
+	touch $@
+
+.venv/installed: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet --requirement requirements-dev.txt --editable ".[train]"
+	touch $@

@@ -1,0 +1,71 @@
+import csv
+import io
+import shutil
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from aes_sdk import Scorer
+from aes_sdk.cli import main
+
+ROOT = Path(__file__).parents[1]
+EXAMPLES = ROOT / "examples"
+FIXTURES = ROOT / "tests" / "fixtures"
+DATA = ROOT.parent / "shared" / "data"
+needs_data = pytest.mark.skipif(
+    not DATA.is_dir(), reason="the corpora in ../shared/data are absent"
+)
+
+
+def example(name):
+    return (EXAMPLES / "class" / f"{name}.txt").read_text()
+
+
+def rows_of(text):
+    return list(csv.DictReader(io.StringIO(text, newline="")))
+
+
+def graded_examples():
+    """The example prompt, as arguments for add_prompt."""
+    rows = rows_of((EXAMPLES / "graded.csv").read_text())
+    return {
+        "scale": (1, 5, 0.5),
+        "essays": [row["text"] for row in rows],
+        "scores": [float(row["score"]) for row in rows],
+        "assignment": (EXAMPLES / "assignment.txt").read_text(),
+    }
+
+
+def run(*arguments, stdin=None, status=0):
+    """Run `aes`. A traceback fails the test."""
+    result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+@pytest.fixture(autouse=True)
+def prompts_dir(tmp_path_factory, monkeypatch):
+    """Keeps the tests away from the prompts of whoever runs them."""
+    folder = tmp_path_factory.mktemp("home") / "prompts"
+    monkeypatch.setenv("AES_PROMPTS_DIR", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def scorer():
+    scorer = Scorer()
+    scorer.add_prompt("late-start", **graded_examples())
+    return scorer
+
+
+@pytest.fixture
+def small_bundle(tmp_path):
+    return Path(shutil.copytree(FIXTURES / "bundle-v1", tmp_path / "bundle"))
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    from tiny_encoder import save_tiny_encoder
+
+    return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))

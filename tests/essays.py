@@ -1,0 +1,50 @@
+"""Made-up essays whose score follows their length and wording, for training small models."""
+
+import csv
+import random
+
+TOPICS = {
+    "parks": "park garden bench tree pond playground grass path picnic fountain",
+    "space": "rocket planet orbit moon telescope astronaut comet launch gravity crater",
+    "food": "bread kitchen recipe soup market oven spice dinner harvest orchard",
+}
+SCALES = {"parks": (1, 6, 1), "space": (0, 3, 0.5), "food": (-2, 2, 1)}
+PLAIN = "good nice big bad fun small cool old"
+RICH = "remarkable essential sustainable beneficial considerable fragile generous intricate"
+VERBS = "helps changes needs shows brings protects improves replaces follows supports"
+LINKS = "because although when and but while"
+
+
+def essay(topic, quality, rng):
+    """`quality` runs from 0 to 1."""
+    sentences = []
+    for _ in range(4 + round(12 * quality) + rng.randrange(3)):
+        one, two, three = rng.sample(TOPICS[topic].split(), 3)
+        first, second = (
+            rng.choice((RICH if rng.random() < quality else PLAIN).split()) for _ in "ab"
+        )
+        verb, link = rng.choice(VERBS.split()), rng.choice(LINKS.split())
+        sentences.append(f"The {first} {one} {verb} a {two} {link} our {three} is {second}.")
+    return " ".join(sentences)
+
+
+def graded(topic, count, seed=0):
+    rng = random.Random(f"{topic}/{seed}")
+    low, high, step = SCALES[topic]
+    levels = round((high - low) / step)
+    rows = []
+    for number in range(count):
+        level = number % (levels + 1)
+        text = essay(topic, level / levels, rng)
+        rows.append(
+            {"id": f"{topic}-{number}", "prompt": topic, "text": text, "score": low + level * step}
+        )
+    return rows
+
+
+def write_csv(path, rows, **dialect):
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]), **dialect)
+        writer.writeheader()
+        writer.writerows(rows)
+    return path

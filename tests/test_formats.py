@@ -1,0 +1,77 @@
+"""Stored bundles and prompt files: every released version opens, and damage is named."""
+
+import json
+import shutil
+
+import pytest
+from conftest import FIXTURES
+
+from aes_sdk import BundleError, PromptError, Scorer
+
+GOLDEN = json.loads((FIXTURES / "expected.json").read_text())
+
+
+@pytest.fixture
+def stored_prompts(tmp_path):
+    return shutil.copytree(FIXTURES / "prompts-v1", tmp_path / "prompts")
+
+
+@pytest.mark.parametrize("case", GOLDEN)
+def test_version_1_files_score_as_they_did(case, stored_prompts):
+    scorer = Scorer(FIXTURES / "bundle-v1", prompts_dir=stored_prompts)
+    result = scorer.score(case["text"], case["prompt"])
+    assert result.raw == pytest.approx(case["raw"], abs=0.01)
+    assert result.interval == pytest.approx(case["interval"], abs=0.01)
+    assert list(result.scale) == case["scale"]
+
+
+def test_a_version_1_prompt_opens_whole_under_another_model(stored_prompts):
+    scorer = Scorer(prompts_dir=stored_prompts)
+    info = scorer.prompts["Unit 4/é"]
+    assert (info.scale, info.essays, info.bundled) == ((0, 3, 0.5), 8, False)
+    assert info.assignment == "Should we go to the moon?"
+    assert 0 <= scorer.score(GOLDEN[0]["text"], "Unit 4/é").score <= 3
+
+
+@pytest.mark.parametrize(
+    "name", ["manifest.json", "encoder.onnx", "head.onnx", "tokenizer.json", "references.npz"]
+)
+def test_a_damaged_or_missing_file_is_named(small_bundle, name):
+    path = small_bundle / name
+    path.write_bytes(path.read_bytes()[:-20])
+    with pytest.raises(BundleError, match=f"{name} is damaged|damaged: {name}"):
+        Scorer(small_bundle)
+    path.unlink()
+    with pytest.raises(BundleError, match=f"{name} is missing"):
+        Scorer(small_bundle)
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [({"format_version": 2}, "newer.*Upgrade"), ({"scale": [1, 60, 1]}, "damaged")],
+)
+def test_a_changed_manifest_is_refused(small_bundle, change, message):
+    path = small_bundle / "manifest.json"
+    path.write_text(json.dumps(json.loads(path.read_text()) | change))
+    with pytest.raises(BundleError, match=message):
+        Scorer(small_bundle)
+
+
+@pytest.mark.parametrize("model", ["no/such-folder", "x" * 5000, "", None])
+def test_a_missing_bundle_is_an_error(model):
+    with pytest.raises(BundleError, match="default"):
+        Scorer(model)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [("{", "damaged"), ("[]", "damaged"), ('{"format_version": 2}', "newer.*Upgrade")],
+)
+def test_a_bad_prompt_file_spoils_only_its_prompt(stored_prompts, content, message):
+    (path,) = stored_prompts.glob("*.json")
+    path.write_text(content)
+    scorer = Scorer(FIXTURES / "bundle-v1", prompts_dir=stored_prompts)
+    assert "parks" in scorer.prompts
+    with pytest.raises(PromptError, match=message):
+        scorer.score("Some text.", "Unit 4/é")
+    assert path.read_text() == content

@@ -1,0 +1,59 @@
+"""The evaluation report in a real browser."""
+
+import shutil
+
+import essays
+import pytest
+from conftest import run
+from playwright.sync_api import sync_playwright
+
+BROWSER = next(
+    filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
+)
+MARKUP = "<img src=x onerror=\"document.title='run'\"></td></svg>"
+
+pytestmark = pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")
+
+
+@pytest.fixture(scope="module")
+def page(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("report")
+    rows = [
+        row | {"system": row["score"] + 0.2, "group": MARKUP if index % 2 else "plain"}
+        for index, row in enumerate(essays.graded("parks", 72))
+    ]
+    rows[0] |= {"id": MARKUP, "text": f"<script>document.title='run'</script>{MARKUP}", "system": 6}
+    source, report = essays.write_csv(folder / "in.csv", rows), folder / "report.html"
+    run("evaluate", source, "--predicted-column=system", "--group-by=group", "--report", report)
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        page = playwright.chromium.launch(executable_path=BROWSER, args=quiet).new_page()
+        page.requested = []
+        page.on("request", lambda request: page.requested.append(request.url))
+        page.goto(report.as_uri())
+        yield page
+
+
+def test_the_verdict_comes_first_and_the_rest_in_order(page):
+    parts = ["#verdict", ".matrix", "svg[aria-label^=Essays]", "svg[aria-label^=Difference]"]
+    parts.append("text=Largest disagreements")
+    tops = [page.locator(part).bounding_box()["y"] for part in parts]
+    assert tops[0] < 200 < min(tops[1:3]) <= max(tops[1:3]) < tops[3] < tops[4]
+    assert page.inner_text("#verdict").startswith("Verdict: These scores do not meet")
+
+
+def test_the_matrix_counts_every_essay(page):
+    cells = [int(text) for text in page.locator(".matrix td").all_inner_texts() if text]
+    assert sorted(cells) == [1, 11, 12, 12, 12, 12, 12]
+
+
+def test_users_text_stays_text_and_nothing_is_fetched(page):
+    assert page.locator("img, script").count() == 0
+    assert page.get_by_role("cell", name=MARKUP, exact=True).count() == 2
+    assert page.title() != "run"
+    assert page.requested == [page.url]
+
+
+def test_it_fits_a_phone(page):
+    page.set_viewport_size({"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
