@@ -1,0 +1,127 @@
+"""The corpora, and the helpers that the benchmarks share."""
+
+import atexit
+import hashlib
+import os
+import warnings
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from aes_sdk import PromptWarning, Result, Scale, Scorer
+from aes_sdk.cli.terminal import warn
+from aes_sdk.metrics import qwk
+from aes_sdk.model.encoder import Embeddings
+from aes_sdk.model.workers import ONE_THREAD, Workers
+from aes_sdk.reading.essays import Columns, Graded, read_graded
+from aes_sdk.scale import Floats
+from aes_sdk.text.prepared import Prepared
+from trainer.corpus import read_prompts
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("AES_DATA", ROOT.parent / "shared" / "data"))
+MODEL = os.environ.get("AES_MODEL", "default")
+ELLIPSE_SCALE = Scale(1, 5, 0.5)
+
+ByPrompt = dict[str, list[Graded]]
+
+
+@cache
+def load(corpus: str, *splits: str) -> ByPrompt:
+    if not DATA.is_dir():
+        raise SystemExit(f"No corpora at {DATA}. Set AES_DATA; docs/benchmarks.md has the layout.")
+    prompts: ByPrompt = {}
+    for split in dict.fromkeys(splits):
+        for essay in read_graded(str(DATA / corpus / f"{split}.csv.gz"), Columns(), warn):
+            prompts.setdefault(str(essay.prompt), []).append(essay)
+    return prompts
+
+
+def scales(corpus: str) -> dict[str, Scale]:
+    listed = read_prompts(str(DATA / corpus / "prompts.csv"), warn)
+    return {name: prompt.scale for name, prompt in listed.items()}
+
+
+def everyone(prompts: ByPrompt) -> list[Graded]:
+    return [essay for essays in prompts.values() for essay in essays]
+
+
+def texts(essays: Iterable[Graded]) -> list[str]:
+    return [essay.text for essay in essays]
+
+
+def human(essays: Iterable[Graded]) -> Floats:
+    return np.array([essay.score for essay in essays])
+
+
+def word_counts(essays: Iterable[Graded]) -> Floats:
+    return np.array([float(len(essay.text.split())) for essay in essays])
+
+
+def raws(results: Iterable[Result]) -> Floats:
+    return np.array([result.raw for result in results], dtype=np.float64)
+
+
+def agreement(essays: Sequence[Graded], results: Sequence[Result]) -> float:
+    return qwk(human(essays), np.array([result.score for result in results], dtype=np.float64))
+
+
+def covered(essays: Sequence[Graded], results: Sequence[Result]) -> list[bool]:
+    return [
+        result.interval is not None and result.interval[0] <= essay.score <= result.interval[1]
+        for essay, result in zip(essays, results, strict=True)
+    ]
+
+
+def draw(essays: Sequence[Graded], count: int, seed: int) -> tuple[list[Graded], list[Graded]]:
+    """`count` essays at random, and the rest."""
+    shuffled = [essays[at] for at in np.random.default_rng(seed).permutation(len(essays))]
+    return shuffled[:count], shuffled[count:]
+
+
+def teach(
+    scorer: Scorer, name: str, essays: Sequence[Graded], scale: Scale, assignment: str | None = None
+) -> tuple[float, float] | None:
+    """Add a prompt, and return the interval it reports for its own QWK."""
+    with warnings.catch_warnings(action="ignore", category=PromptWarning):
+        report = scorer.add_prompt(
+            name,
+            scale=scale,
+            essays=texts(essays),
+            scores=human(essays),
+            assignment=assignment,
+            replace=True,
+        )
+    return report.qwk_interval
+
+
+def remembering_scorer() -> Scorer:
+    """A Scorer that encodes each text once, also across runs. Its results are the same."""
+    scorer = Scorer(MODEL)
+    bundle = scorer._bundle
+    path = ROOT / "build" / f"embeddings-{bundle.manifest.files['encoder.onnx'][:16]}.npz"
+    known: dict[str, Embeddings] = {}
+    if path.exists():
+        with np.load(path) as stored:
+            known = dict(zip(stored["keys"].tolist(), stored["values"], strict=True))
+    embed = bundle.encoder.embed
+
+    def remember(essay: Prepared, workers: Workers = ONE_THREAD) -> Embeddings:
+        key = hashlib.sha256(essay.text.encode()).hexdigest()[:24]
+        if key not in known:
+            known[key] = embed(essay, workers)
+        return known[key]
+
+    bundle.encoder.embed = remember  # type: ignore[method-assign]
+    path.parent.mkdir(exist_ok=True)
+    atexit.register(lambda: np.savez(path, keys=list(known), values=list(known.values())))
+    return scorer
+
+
+def print_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:
+    """As Markdown, ready for the docs."""
+    for row in (header, ["---"] * len(header), *rows):
+        print(f"| {' | '.join(f'{c:.3f}' if isinstance(c, float) else str(c) for c in row)} |")
+    print(flush=True)
