@@ -6,7 +6,8 @@ from aes_sdk.text.normalise import normalise
 from aes_sdk.text.repeats import drop_repeats
 from aes_sdk.text.words import words
 
-_REPETITIVE_SHARE = 0.35
+# Pasting twice gives half. Weak writers who circle round a few phrases mostly stay below this.
+_REPETITIVE_SHARE = 0.45
 
 
 @dataclass(frozen=True)

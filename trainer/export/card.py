@@ -30,11 +30,11 @@ def render_card(manifest: Manifest, trained: Trained, held_out: HeldOut, fp32_ga
     ]  # fmt: skip
     rows.append(["**Fisher-z mean**", *[""] * 4, *(show(fisher_mean(q.values())) for q in figures)])
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    language = f"{settings.language_steps:,} steps" if settings.language_steps else "none"
     if settings.feed_forward:
         language += f", then feed-forward blocks narrowed to {settings.feed_forward} neurons"
     weights = "fine-tuned" if settings.fine_tune else "frozen"
     best = trained.history.index(max(trained.history)) + 1
-    language = f"{settings.language_steps:,} steps" if settings.language_steps else "none"
     return (
         f"""\
 # Essay scoring model: {_text(manifest.name)}
