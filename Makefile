@@ -1,12 +1,15 @@
 PYTHON ?= python3
-ESSAYS ?= examples/class
 DATA ?= ../shared/data
 
 .PHONY: demo test lint install-check model benchmarks
 
-# Scores essays with nothing but the bare install.
+# Scores essays with nothing but the bare install: on the model's rubric, then on a teacher's.
+demo: export AES_PROMPTS_DIR = .venv-demo/prompts
 demo: .venv-demo/installed
-	.venv-demo/bin/aes score "$(ESSAYS)"
+	.venv-demo/bin/aes score examples/class
+	.venv-demo/bin/aes prompt add late-start examples/graded.csv --scale 1:5:0.5 \
+		--assignment examples/assignment.txt --replace
+	.venv-demo/bin/aes score examples/class --prompt late-start
 
 test: lint install-check
 	.venv/bin/pytest

@@ -59,7 +59,7 @@ def background_shares(prompts: Sequence[Sequence[list[int]]]) -> Shares:
 class Typical(NamedTuple):
     """How the references fare, each against the others."""
 
-    count: float
+    essays: float
     terms: float
     closeness: float
     spread: float  # Of closeness.
@@ -73,12 +73,12 @@ class Topic:
 
     def strays(self, essay: list[int], background: Shares) -> bool:
         typical = self.typical
-        if len(essay) < _FEWEST_TERMS or typical.count < 2:
+        if len(essay) < _FEWEST_TERMS or typical.essays < 2:
             return False
         shares = np.array([self.shares.get(term, 0) for term in essay])
         closeness, familiarity = _weakest_half(essay, shares, background)
         weight = math.pow(len(essay) / typical.terms, _LENGTH_POWER)
-        caution = 1 + _CAUTION_ESSAYS / typical.count
+        caution = 1 + _CAUTION_ESSAYS / typical.essays
         distant = (typical.closeness - closeness) * weight > _SPREADS * typical.spread * caution
         lost = (typical.familiarity - familiarity) * math.sqrt(weight)
         return distant or lost > _LOST_SHARE * caution * max(
