@@ -40,6 +40,7 @@ class Role:
             raise InputError(
                 f"{table.name} has no {wanted}. Its columns are: {_listed(table.columns)}. "
                 + (fix if self.option else "Add it.")
+                + " The first row must hold the column names."
             )
         if column is not None and table.columns.count(column) > 1:
             raise InputError(f"{table.name} has two columns named {column!r}. Rename one of them.")
