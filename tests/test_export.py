@@ -95,6 +95,13 @@ def test_a_fine_tuned_model_of_one_prompt_needs_no_prompt_name(tmp_path):
     assert "uncalibrated" not in Scorer(tmp_path / "m").score(UNSEEN[3]["text"]).flags
 
 
+def test_an_encoder_that_branches_on_its_input_exports_too(tmp_path):
+    encoder = save_tiny_encoder(tmp_path / "encoder", "longformer", attention_window=64)
+    source = essays.write_csv(tmp_path / "d.csv", essays.graded("space", 42))
+    run("train", source, "-o", tmp_path / "m", "--encoder", encoder, "--layers", 1, "--window", 64)
+    assert agreement(tmp_path / "m") > 0.8
+
+
 def _spoil(path, suits):
     model = onnx.load(path)
     rng = np.random.default_rng(0)

@@ -1,10 +1,12 @@
 """PyTorch modules to ONNX graphs: traced, fused, and in the precision asked for."""
 
+import io
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
@@ -40,23 +42,19 @@ def _quietly() -> Iterator[None]:
 def _trace(
     module: nn.Module, inputs: dict[str, Tensor], axes: dict[int, str], output: str
 ) -> onnx.ModelProto:
+    arguments = module.eval(), tuple(inputs.values())
+    options: dict[str, Any] = {"input_names": list(inputs), "output_names": [output]}
+    options |= {"opset_version": _OPSET, "verbose": False}
     try:
-        program = torch.onnx.export(
-            module.eval(),
-            tuple(inputs.values()),
-            input_names=list(inputs),
-            output_names=[output],
-            dynamic_shapes=(axes,) * len(inputs),
-            opset_version=_OPSET,
-            verbose=False,
-        )
-    except torch.onnx.OnnxExporterError as error:
-        cause = str(error.__cause__ or error).strip().splitlines()[0]
-        raise TrainingError(
-            f"PyTorch cannot export this encoder to ONNX: {cause} Choose another --encoder."
-        ) from error
-    assert program is not None
-    model: onnx.ModelProto = program.model_proto
+        # The exporter prints its half-made graph when it fails.
+        with redirect_stderr(io.StringIO()):
+            program = torch.onnx.export(*arguments, dynamic_shapes=(axes,) * len(inputs), **options)
+        assert program is not None
+        model: onnx.ModelProto = program.model_proto
+    except torch.onnx.OnnxExporterError:
+        alone = tuple(example[:1] for example in inputs.values())
+        lengths = dict.fromkeys(inputs, {axis: name for axis, name in axes.items() if axis})
+        model = _trace_one_path((module, alone), options | {"dynamic_axes": lengths})
     # The exporter notes stack traces, and with them this machine's paths.
     graph = model.graph
     for parts in (
@@ -70,6 +68,23 @@ def _trace(
         for part in parts:
             del part.metadata_props[:]
     return model
+
+
+def _trace_one_path(arguments: tuple[Any, ...], options: dict[str, Any]) -> onnx.ModelProto:
+    """For encoders that branch on their input, as Longformer does.
+
+    The older exporter records only the branches that the example takes, and fixes the batch at one
+    window. The export check shows whether the graph holds at other lengths.
+    """
+    graph = io.BytesIO()
+    try:
+        torch.onnx.export(*arguments, **options | {"f": graph, "dynamo": False})
+    except Exception as error:  # Tracing runs the encoder's own code, which can raise anything.
+        raise TrainingError(
+            f"PyTorch cannot export this encoder to ONNX ({str(error).strip()[:200]}). "
+            "Choose another --encoder."
+        ) from error
+    return onnx.load_from_string(graph.getvalue())
 
 
 def write_head(head: Head, path: Path) -> None:
