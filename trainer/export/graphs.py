@@ -53,7 +53,7 @@ def _trace(
         model: onnx.ModelProto = program.model_proto
     except torch.onnx.OnnxExporterError:
         alone = tuple(example[:1] for example in inputs.values())
-        lengths = dict.fromkeys(inputs, {axis: name for axis, name in axes.items() if axis})
+        lengths = {key: {axis: name for axis, name in axes.items() if axis} for key in inputs}
         model = _trace_one_path((module, alone), options | {"dynamic_axes": lengths})
     # The exporter notes stack traces, and with them this machine's paths.
     graph = model.graph
