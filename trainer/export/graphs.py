@@ -77,8 +77,9 @@ def _trace_one_path(arguments: tuple[Any, ...], options: dict[str, Any]) -> onnx
     window. The export check shows whether the graph holds at other lengths.
     """
     graph = io.BytesIO()
+    options = options | {"f": graph, "dynamo": False}
     try:
-        torch.onnx.export(*arguments, **options | {"f": graph, "dynamo": False})
+        torch.onnx.export(*arguments, **options)
     except Exception as error:  # Tracing runs the encoder's own code, which can raise anything.
         raise TrainingError(
             f"PyTorch cannot export this encoder to ONNX ({str(error).strip()[:200]}). "
