@@ -14,6 +14,7 @@ from aes_sdk.text.english import is_english
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.repeats import echoed_words
 from aes_sdk.text.surface import SURFACE_SIZE
+from aes_sdk.text.words import trigrams
 
 _SHORT_WITHOUT_PROMPT = 20  # Words.
 _SHORT_SHARE, _SHORT_AT_MOST = 0.12, 50  # Of the references' median length, and in words.
@@ -80,7 +81,8 @@ def _off_topic(essay: Prepared, rubric: Rubric, bundle: Bundle) -> bool:
 def _copied(essay: Prepared, rubric: Rubric) -> bool:
     if not rubric.assignment:
         return False
-    return echoed_words(essay.words, rubric.assignment) >= _COPIED_SHARE * len(essay.words)
+    copied = echoed_words(trigrams(essay.words), rubric.assignment)
+    return copied >= _COPIED_SHARE * len(essay.words)
 
 
 def _unusual_length(essay: Prepared, rubric: Rubric) -> bool:

@@ -71,6 +71,12 @@ def group_duplicates(essays: Sequence[Prepared]) -> list[list[int]]:
     return list(groups.values())
 
 
+def merge_duplicates(essays: Sequence[Prepared], scores: Floats) -> tuple[list[int], Floats]:
+    """Copies of an essay count once: the first one's position, with their mean score."""
+    groups = group_duplicates(essays)
+    return [group[0] for group in groups], np.array([scores[group].mean() for group in groups])
+
+
 def make_references(
     essays: Sequence[Prepared],
     embeddings: Embeddings,
@@ -78,13 +84,11 @@ def make_references(
     assignment: str | None,
     background: Shares,
 ) -> tuple[References, list[int]]:
-    """Copies of an essay count once, with their mean score. Also return the positions kept."""
-    groups = group_duplicates(essays)
-    firsts = [group[0] for group in groups]
+    """The references without copies, and the positions of the essays that were kept."""
+    firsts, scores = merge_duplicates(essays, unit_scores)
     topic = learn_topic(
         [terms(essays[first].words) for first in firsts],
         terms(prepare(assignment or "").words),
         background,
     )
-    scores = np.array([unit_scores[group].mean() for group in groups])
     return References(embeddings[firsts], scores, topic), firsts

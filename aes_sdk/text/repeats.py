@@ -14,7 +14,8 @@ _REPEATED_RUNS = ((40, 0.7), (100, 0.55))
 _HABIT = 0.25  # When near copies fill this much of an essay, they are repeats wherever they stand.
 _FEWEST_WORDS = 6
 
-Phrases = set[tuple[str, str, str]]
+Phrase = tuple[str, str, str]
+Phrases = set[Phrase]
 
 
 class _Piece(NamedTuple):
@@ -49,10 +50,12 @@ def _is_repeat(run: list[_Piece]) -> bool:
     return any(length >= least and echoed >= share * length for least, share in _REPEATED_RUNS)
 
 
-def echoed_words(sequence: list[str], phrases: Phrases) -> int:
-    """Count the words that stand in one of the phrases."""
-    starts = [start for start, phrase in enumerate(trigrams(sequence)) if phrase in phrases]
-    return len({start + offset for start in starts for offset in range(3)})
+def echoed_words(phrases: list[Phrase], known: Phrases, skip: int = 0) -> int:
+    """Count the words behind a text's `phrases` that stand in a known one, but the first `skip`."""
+    starts = [start for start, phrase in enumerate(phrases) if phrase in known]
+    return len(
+        {start + offset for start in starts for offset in range(3) if start + offset >= skip}
+    )
 
 
 def _pieces(text: str) -> Iterator[_Piece]:
@@ -63,9 +66,7 @@ def _pieces(text: str) -> Iterator[_Piece]:
             own = words(piece)
             # The two words before the piece let a one-word sentence echo too.
             phrases = trigrams(lead_in + own)
-            starts = [at for at, phrase in enumerate(phrases, -len(lead_in)) if phrase in seen]
-            echoed = {at + offset for at in starts for offset in range(3) if at + offset >= 0}
-            yield _Piece(piece, len(own), len(echoed))
+            yield _Piece(piece, len(own), echoed_words(phrases, seen, skip=len(lead_in)))
             seen.update(phrases)
             lead_in = (lead_in + own)[-2:]
 

@@ -13,7 +13,7 @@ from aes_sdk.metrics import fisher_mean, word_count_scores
 from aes_sdk.model.encoder import Embeddings, Encoder, Inputs
 from aes_sdk.prompts.estimators import make_estimator
 from aes_sdk.prompts.features import MERIT, FeatureSpace
-from aes_sdk.prompts.references import group_duplicates
+from aes_sdk.prompts.references import merge_duplicates
 from aes_sdk.scale import Floats, from_unit, to_unit
 from aes_sdk.text.prepared import Prepared, prepare
 from aes_sdk.text.tokens import load_tokenizer
@@ -125,9 +125,8 @@ def _pytorch_scores(trained: Trained) -> Floats:
     scores = np.zeros(len(held_out))
     for prompt in np.unique(held_out.prompts):
         own = train.of_prompt(prompt)
-        groups = [own[group] for group in group_duplicates([train.essays[at] for at in own])]
-        firsts = [group[0] for group in groups]
-        means = np.array([train.scores[group].mean() for group in groups])
+        kept, means = merge_duplicates([train.essays[at] for at in own], train.scores[own])
+        firsts = own[kept]
         estimator = make_estimator(
             trained.settings.scoring, features[firsts], known_judged[firsts, MERIT], means, signals
         )
