@@ -1,7 +1,7 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 
-.PHONY: demo test lint install-check model benchmarks
+.PHONY: demo test lint install-check model benchmarks experiments
 
 # Scores essays with nothing but the bare install: on the model's rubric, then on a teacher's.
 demo: export AES_PROMPTS_DIR = .venv-demo/prompts
@@ -11,8 +11,8 @@ demo: .venv-demo/installed
 		--assignment examples/assignment.txt --replace
 	.venv-demo/bin/aes score examples/class --prompt late-start
 
-test: lint install-check
-	.venv/bin/pytest
+test: lint install-check .venv/tagger .venv-optimum/installed
+	AES_WITH_OPTIMUM="$(CURDIR)/.venv-optimum/bin/aes" .venv/bin/pytest
 
 lint: .venv/installed
 	.venv/bin/ruff check .
@@ -32,6 +32,23 @@ benchmarks: .venv/installed
 	for name in speed training accuracy own_prompts suggest gaming fairness; do \
 		AES_DATA="$(DATA)" .venv/bin/python -m benchmarks.$$name || exit; \
 	done
+
+# Scaled down, and resumable. VECTORS is a file of word vectors in GloVe's text format.
+experiments: .venv/tagger
+	for name in single-prompt five-fold leave-one-out mixed-prompts embedding-space mayfield; do \
+		.venv/bin/aes experiment $$name --data "$(DATA)" -o build/experiments \
+			$(if $(VECTORS),--vectors "$(VECTORS)") || exit; \
+	done
+
+# Without spaCy's tagger, the tests that need it skip.
+.venv/tagger: .venv/installed
+	-.ci/install-tagger .venv && touch $@
+
+.venv-optimum/installed: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv .venv-optimum
+	.venv-optimum/bin/pip install --quiet $$(grep -E '^(onnx|torch)' requirements-dev.txt) \
+		--editable ".[optimum]"
+	touch $@
 
 .venv-demo/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-demo

@@ -18,6 +18,7 @@ class Flag(StrEnum):
     OFF_TOPIC = "off_topic"
     COPIED_PROMPT = "copied_prompt"
     UNUSUAL_LENGTH = "unusual_length"
+    TRUNCATED = "truncated"
     LOW_CONFIDENCE = "low_confidence"
     UNCALIBRATED = "uncalibrated"
 
@@ -41,6 +42,7 @@ _REASONS = {
     Flag.OFF_TOPIC: "The essay, or a large part of it, seems to be about something else.",
     Flag.COPIED_PROMPT: "Much of the essay is copied from the assignment.",
     Flag.UNUSUAL_LENGTH: "The essay is far shorter or longer than the graded ones.",
+    Flag.TRUNCATED: "The essay is longer than this model reads, and its end was not scored.",
     Flag.LOW_CONFIDENCE: "The graded essays say too little about an essay like this one.",
     Flag.UNCALIBRATED: (
         "There are no graded essays for this prompt, so the score is a rough guide and does not "

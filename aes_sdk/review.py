@@ -13,7 +13,7 @@ from aes_sdk.scale import span
 from aes_sdk.text.english import is_english
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.repeats import echoed_words
-from aes_sdk.text.surface import SURFACE_SIZE
+from aes_sdk.text.surface import SURFACE_SIZE, token_count_of
 from aes_sdk.text.words import trigrams
 
 _SHORT_WITHOUT_PROMPT = 20  # Words.
@@ -46,6 +46,7 @@ def review(
         Flag.OFF_TOPIC: not garble and _off_topic(essay, rubric, bundle),
         Flag.COPIED_PROMPT: _copied(essay, rubric),
         Flag.UNUSUAL_LENGTH: not short and _unusual_length(essay, rubric),
+        Flag.TRUNCATED: _truncated(embedding, bundle),
         Flag.LOW_CONFIDENCE: rubric.calibrated and _unsure(estimate, rubric),
         Flag.UNCALIBRATED: not rubric.calibrated,
     }
@@ -93,6 +94,11 @@ def _unusual_length(essay: Prepared, rubric: Rubric) -> bool:
         return True
     # Without a prompt, a short answer may be just what was asked for.
     return rubric.calibrated and log_words < min(lengths.median - reach, lengths.shortest)
+
+
+def _truncated(embedding: Embeddings, bundle: Bundle) -> bool:
+    window = bundle.manifest.windowing
+    return window is not None and window.truncate and token_count_of(embedding) > window.room
 
 
 def _unsure(estimate: Estimate, rubric: Rubric) -> bool:

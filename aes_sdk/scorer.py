@@ -27,7 +27,8 @@ class Scorer:
         device: "auto", "cpu" or "cuda".
         threads: Cores to use. By default those available, up to eight.
         prompts_dir: Where added prompts are kept. Without it nothing is written to disk.
-        trust_pickle: Allows a bundle's pickles to load. Similarity bundles have none.
+        trust_pickle: Score with a bundle's scikit-learn pickle, which can run any code, instead
+            of its pickle-free copy.
     """
 
     def __init__(
@@ -39,7 +40,7 @@ class Scorer:
         prompts_dir: str | os.PathLike[str] | None = None,
         trust_pickle: bool = False,
     ) -> None:
-        self._library = open_library(model, device, threads, prompts_dir)
+        self._library = open_library(model, device, threads, prompts_dir, trust_pickle)
         self._bundle, self._workers = self._library.bundle, self._library.workers
 
     def __repr__(self) -> str:
@@ -109,9 +110,9 @@ class Scorer:
         if not essay.words:
             return with_fields(unscored, flags=(Flag.BLANK,))
 
-        embedding = self._bundle.encoder.embed(essay, workers)
+        embedding = self._bundle.model.embed(essay, workers)
         features, merits = self._bundle.features(embedding[None])
-        estimate = rubric.estimator.estimate(features[0], merits[0])
+        estimate = rubric.estimator.estimate(features[0], merits[0], embedding)
         centre, margin = _clip(estimate.score), estimate.margin * rubric.interval_factor
         raw, low, high = (
             # Rounded, so that float noise can neither leave the scale nor tip a tie.

@@ -106,7 +106,7 @@ def remembering_scorer() -> Scorer:
     if path.exists():
         with np.load(path) as stored:
             known = dict(zip(stored["keys"].tolist(), stored["values"], strict=True))
-    embed = bundle.encoder.embed
+    embed = bundle.model.embed
 
     def remember(essay: Prepared, workers: Workers = ONE_THREAD) -> Embeddings:
         key = hashlib.sha256(essay.text.encode()).hexdigest()[:24]
@@ -114,7 +114,7 @@ def remembering_scorer() -> Scorer:
             known[key] = embed(essay, workers)
         return known[key]
 
-    bundle.encoder.embed = remember  # type: ignore[method-assign]
+    bundle.model.embed = remember  # type: ignore[method-assign]
     path.parent.mkdir(exist_ok=True)
     atexit.register(lambda: np.savez(path, keys=list(known), values=list(known.values())))
     return scorer

@@ -48,3 +48,15 @@ def write_csv(path, rows, **dialect):
         writer.writeheader()
         writer.writerows(rows)
     return path
+
+
+def write_vectors(path):
+    """Made-up word vectors in GloVe's format. The first number tells rich words from plain."""
+    rng = random.Random(0)
+    lines = [
+        " ".join([word, *(f"{n:.4f}" for n in (lean, *(rng.gauss(0, 1) for _ in range(7))))])
+        for words, lean in ((RICH, 40), (PLAIN, -40), (f"{VERBS} {LINKS} the a our is", 0))
+        for word in words.split()
+    ]
+    path.write_text("\n".join(lines) + "\n")
+    return path

@@ -25,6 +25,18 @@ def test_version_1_files_score_as_they_did(case, stored_prompts):
     assert list(result.scale) == case["scale"]
 
 
+@pytest.mark.parametrize("case", json.loads((FIXTURES / "expected-v2.json").read_text()))
+def test_version_2_bundles_score_as_they_did(case):
+    result = Scorer(FIXTURES / "bundle-v2" / case["bundle"]).score(case["text"], case["prompt"])
+    assert result.raw == pytest.approx(case["raw"], abs=0.001)
+    assert result.interval == pytest.approx(case["interval"], abs=0.001)
+    assert result.model == case["model"]
+
+
+def test_a_version_1_bundle_keeps_its_id():
+    assert Scorer(FIXTURES / "bundle-v1").score("").model == "bundle-v1@40b64df07125"
+
+
 def test_a_version_1_prompt_opens_whole_under_another_model(stored_prompts):
     scorer = Scorer(prompts_dir=stored_prompts)
     info = scorer.prompts["Unit 4/é"]
@@ -48,7 +60,7 @@ def test_a_damaged_or_missing_file_is_named(small_bundle, name):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 2}, "newer.*Upgrade"), ({"scale": [1, 60, 1]}, "damaged")],
+    [({"format_version": 3}, "newer.*Upgrade"), ({"scale": [1, 60, 1]}, "damaged")],
 )
 def test_a_changed_manifest_is_refused(small_bundle, change, message):
     path = small_bundle / "manifest.json"

@@ -20,6 +20,7 @@ from trainer.pairs import epoch_batches, pair_loss, validation_references
 from trainer.pruning import narrow_feed_forward
 from trainer.settings import make_settings
 from trainer.train import train
+from trainer.workbench import Workbench
 
 CPU = torch.device("cpu")
 
@@ -43,7 +44,7 @@ def test_the_vote_is_the_papers():
     merits, scores = np.array([-1.0, 0.5, 2.0]), np.array([0.0, 0.6, 1.0])
     differences = 2 / (1 + np.exp(merits - 0.7)) - 1
     assert difference(0.7, merits) == pytest.approx(differences)
-    vote = vote_of(merits, scores, stretched=False).estimate(None, 0.7)
+    vote = vote_of(merits, scores, stretched=False).estimate(None, 0.7, None)
     assert vote.score == pytest.approx(np.mean(scores + differences))
 
 
@@ -91,7 +92,8 @@ def test_the_best_epoch_is_kept(tmp_path):
 
     rates = [(list(module.parameters()), 0.1)]
     stage = loop.Stage("Test", module, rates, 6, lambda *_: module.bias.sum(), validate, 3)
-    assert loop.run_stage(stage, tmp_path / "state.pt", 0, CPU) == [0.1, 0.8, 0.3]
+    history = loop.run_stage(stage, tmp_path / "state.pt", 0, Workbench(tmp_path, CPU))
+    assert history.figures == [0.1, 0.8, 0.3]
     assert module.bias.item() == seen[1] != seen[2]
 
 
@@ -108,7 +110,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, tiny_encoder, monke
             raise KeyboardInterrupt
         descend(*arguments)
 
-    monkeypatch.setattr(loop, "_SECONDS_BETWEEN_SAVES", 0)
+    monkeypatch.setattr(loop, "_pause_after", lambda _: 0)
     monkeypatch.setattr(loop, "_descend", counted)
     checkpoint = Checkpoint(tmp_path / "b")
     with pytest.raises(KeyboardInterrupt):

@@ -17,7 +17,7 @@ def save_tiny_encoder(folder, kind="bert", **settings):
     sizes |= {"hidden_size": 16, "num_attention_heads": 2, "num_hidden_layers": 2}
     sizes["hidden_dim" if kind == "distilbert" else "intermediate_size"] = 32
     torch.manual_seed(0)
-    config = transformers.AutoConfig.for_model(kind, **sizes, **settings)
+    config = transformers.AutoConfig.for_model(kind, **sizes | settings)
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
     return folder

@@ -1,14 +1,19 @@
 """Loads a Hugging Face encoder, whole or cut to its first layers."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import torch
 import transformers
 
 from aes_sdk.errors import TrainingError
-from aes_sdk.text.tokens import Windowing
+from aes_sdk.text.tokens import Windowing, load_tokenizer
+
+_USUAL_LIMIT = 512
 
 
 @dataclass(frozen=True)
@@ -21,7 +26,13 @@ class Backbone:
     def tokenizer_json(self) -> str:
         return str(self.tokenizer.backend_tokenizer.to_str())
 
+    @cached_property
+    def tokenize(self) -> Callable[[str], list[int]]:
+        return load_tokenizer(self.tokenizer_json)
+
+    @cached_property
     def weights_hash(self) -> str:
+        """As they were when first asked for, which is before any training."""
         digest = hashlib.sha256()
         for weights in self.model.state_dict().values():
             digest.update(weights.cpu().numpy().tobytes())
@@ -32,8 +43,11 @@ class Backbone:
         self.tokenizer.save_pretrained(folder)
 
 
-def load_backbone(name: str, layers: int | None, window: int) -> Backbone:
+def load_backbone(
+    name: str, layers: int | None, window: int, truncate: bool = False, seed: int = 0
+) -> Backbone:
     """Load an encoder by hub name or folder. A smaller encoder than `layers` is kept whole."""
+    torch.manual_seed(seed)  # Loading draws any weights that the files lack.
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     if (name.startswith((".", "~")) or Path(name).is_absolute()) and not Path(name).is_dir():
@@ -53,10 +67,19 @@ def load_backbone(name: str, layers: int | None, window: int) -> Backbone:
         raise TrainingError(
             f"{name!r} is not a text encoder with a tokenizer.json. Choose a BERT-like --encoder."
         )
-    longest = min(tokenizer.model_max_length, getattr(config, "max_position_embeddings", window))
+    longest = min(tokenizer.model_max_length, _positions(model) or window or _USUAL_LIMIT)
     if window > longest:
         raise TrainingError(f"{name!r} reads at most {longest} tokens at once. Lower --window.")
-    return Backbone(model.eval(), tokenizer, _windowing(tokenizer, window))
+    size = window or min(longest, _USUAL_LIMIT)
+    return Backbone(model.eval(), tokenizer, _windowing(tokenizer, size, truncate))
+
+
+def _positions(model: Any) -> int | None:
+    """RoBERTa and its kin number their positions from just past the padding token."""
+    count = getattr(model.config, "max_position_embeddings", None)
+    table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
+    padding = getattr(table, "padding_idx", None)
+    return count if count is None or padding is None else int(count - padding - 1)
 
 
 def _cut(config: Any, layers: int) -> None:
@@ -66,8 +89,8 @@ def _cut(config: Any, layers: int) -> None:
             setattr(config, per_layer, values[:layers])
 
 
-def _windowing(tokenizer: Any, size: int) -> Windowing:
+def _windowing(tokenizer: Any, size: int, truncate: bool) -> Windowing:
     bare = tokenizer("a", add_special_tokens=False)["input_ids"]
     wrapped = tokenizer("a")["input_ids"]
     start = wrapped.index(bare[0])
-    return Windowing(size, tuple(wrapped[:start]), tuple(wrapped[start + len(bare) :]))
+    return Windowing(size, tuple(wrapped[:start]), tuple(wrapped[start + len(bare) :]), truncate)

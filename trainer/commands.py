@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING
 
 import click
 
+from aes_sdk.cli.extras import need_training
 from aes_sdk.cli.terminal import note, print_table, warn
-from aes_sdk.errors import TrainingError
+from aes_sdk.errors import InputError, TrainingError
 from aes_sdk.evaluation.tables import show
 from aes_sdk.metrics import fisher_mean
 from trainer.corpus import Sources, load_corpus
@@ -15,7 +16,7 @@ from trainer.export.publish import check_target
 from trainer.settings import Settings
 
 if TYPE_CHECKING:
-    from trainer.checkpoint import Trained
+    from trainer.model import Trained
 
 
 def train(
@@ -23,13 +24,14 @@ def train(
     settings: Settings,
     output: Path,
     checkpoint: Path | None,
-    precision: str,
+    precision: str | None,
     device_name: str,
 ) -> None:
     corpus = load_corpus(sources, settings.seed, warn)
     target = output.resolve()
     checkpoint = checkpoint or Path(f"{target}.checkpoint")
     _check_places(target, checkpoint)
+    _check_export(settings, precision, "torch")
 
     from trainer import train as training
     from trainer.checkpoint import Checkpoint
@@ -41,18 +43,32 @@ def train(
         f"{len(corpus.validation):,} held out, on {device.type}. If this is stopped, the same "
         f"command resumes from {checkpoint}."
     )
-    _export(training.train(corpus, settings, Checkpoint(checkpoint), device), target, precision)
+    trained = training.train(corpus, settings, Checkpoint(checkpoint), device)
+    _export(trained, target, precision, "torch")
 
 
-def export(checkpoint: Path, output: Path, precision: str, scoring: str | None) -> None:
+def export(
+    checkpoint: Path, output: Path, precision: str | None, scoring: str | None, exporter: str
+) -> None:
     target = output.resolve()
     _check_places(target, checkpoint)
 
     from trainer.checkpoint import Checkpoint
 
     trained = Checkpoint(checkpoint).load()
+    if scoring and trained.settings.method != "similarity":
+        raise InputError(f"A {trained.settings.method} model has no --scoring. Leave it out.")
     settings = replace(trained.settings, scoring=scoring or trained.settings.scoring)
-    _export(replace(trained, settings=settings), target, precision)
+    _check_export(settings, precision, exporter)
+    _export(replace(trained, settings=settings), target, precision, exporter)
+
+
+def _check_export(settings: Settings, precision: str | None, exporter: str) -> None:
+    if not settings.has_encoder and (precision not in (None, "fp32") or exporter != "torch"):
+        option = "--precision" if exporter == "torch" else "--exporter"
+        raise InputError(f"A {settings.method} model has no encoder. Leave out {option}.")
+    if settings.is_classical:
+        need_training("sklearn", "joblib")
 
 
 def _check_places(target: Path, checkpoint: Path) -> None:
@@ -61,11 +77,11 @@ def _check_places(target: Path, checkpoint: Path) -> None:
     check_target(target)
 
 
-def _export(trained: "Trained", target: Path, precision: str) -> None:
+def _export(trained: "Trained", target: Path, precision: str | None, exporter: str) -> None:
     from trainer.export.bundle import export_bundle
 
-    note(f"Exporting as {precision} ONNX, and checking it against PyTorch.")
-    exported = export_bundle(trained, target, precision)
+    note("Exporting, and checking the bundle against the model.")
+    exported = export_bundle(trained, target, precision, exporter)
     if exported.previous:
         note(f"The bundle that stood there is kept as {exported.previous}.")
     model, baseline = exported.held_out.bundle, exported.held_out.word_count

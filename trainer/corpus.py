@@ -3,13 +3,14 @@
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.errors import InputError
+from aes_sdk.metrics import qwk
 from aes_sdk.model.manifest import BundledPrompt
 from aes_sdk.prompts.definition import MIN_ESSAYS
 from aes_sdk.prompts.references import group_duplicates
@@ -17,13 +18,24 @@ from aes_sdk.reading.columns import PROMPT, Role
 from aes_sdk.reading.essays import Columns, Graded, read_graded, read_number, some_of
 from aes_sdk.reading.records import Warn
 from aes_sdk.reading.sources import open_table
-from aes_sdk.scale import Floats, Scale, as_scale, check_score, infer_scale, to_unit
+from aes_sdk.scale import (
+    Floats,
+    Scale,
+    as_scale,
+    check_score,
+    from_unit,
+    infer_scale,
+    snap,
+    to_unit,
+)
 from aes_sdk.text.prepared import Prepared, prepare
 
 UNNAMED_PROMPT = "default"
 _FEWEST_ESSAYS = 20
 _HELD_OUT_ONE_IN = 6
 _BOUNDS = [Role(name, "", (name,)) for name in ("min", "max", "step")]
+# Experiments put the same essays into hundreds of splits.
+_prepared = lru_cache(maxsize=30_000)(prepare)
 _TITLE, _ASSIGNMENT = Role("title", "", ("title", "name")), Role("assignment", "", ("assignment",))
 
 
@@ -38,10 +50,14 @@ class Split:
 
     @cached_property
     def essays(self) -> list[Prepared]:
-        return [prepare(text) for text in self.texts]
+        return [_prepared(text) for text in self.texts]
 
     def of_prompt(self, prompt: int) -> NDArray[np.int64]:
         return np.flatnonzero(self.prompts == prompt)
+
+    def take(self, positions: NDArray[np.int64]) -> "Split":
+        texts = [self.texts[at] for at in positions]
+        return Split(texts, self.prompts[positions], self.scores[positions])
 
     def standing(self) -> Floats:
         """Each score as a z-score within its prompt."""
@@ -75,6 +91,19 @@ class Corpus:
         return cls(prompts, train, validation)
 
 
+def prompt_qwks(
+    prompts: Sequence[BundledPrompt], split: Split, predicted: Floats, *, rounded: bool = True
+) -> dict[str, float]:
+    """Each prompt's QWK, from predictions on 0-1 for the split's essays."""
+    figures = {}
+    for index, prompt in enumerate(prompts):
+        if len(own := split.of_prompt(index)):
+            human = from_unit(split.scores[own], prompt.scale)
+            system = from_unit(predicted[own].clip(0, 1), prompt.scale)
+            figures[prompt.name] = qwk(human, snap(system, prompt.scale) if rounded else system)
+    return figures
+
+
 @dataclass(frozen=True)
 class Sources:
     data: Sequence[str]
@@ -100,7 +129,7 @@ def load_corpus(sources: Sources, seed: int, warn: Warn) -> Corpus:
         train, held_out = _hold_out(train, seed)
     _check_prompts(names, train, held_out)
     prompts = _describe(names, [*train, *held_out], sources, warn)
-    corpus = Corpus(prompts, _split(train, prompts), _split(held_out, prompts))
+    corpus = Corpus(prompts, make_split(train, prompts), make_split(held_out, prompts))
     scores = corpus.train.scores
     if not any(np.ptp(scores[corpus.train.of_prompt(index)]) for index in range(len(prompts))):
         raise InputError(
@@ -108,6 +137,18 @@ def load_corpus(sources: Sources, seed: int, warn: Warn) -> Corpus:
             "Add weaker and stronger essays, or check --score-column."
         )
     return corpus
+
+
+def hold_out(corpus: Corpus) -> Corpus:
+    """The corpus's training essays, split again into training and validation."""
+    split, prompts = corpus.train, corpus.prompts
+    essays = [
+        Graded("", prompts[at].name, text, round(from_unit(float(unit), prompts[at].scale), 9), "")
+        for text, at, unit in zip(split.texts, split.prompts, split.scores, strict=True)
+    ]
+    train, held_out = _hold_out(essays, 0)
+    _check_prompts([prompt.name for prompt in prompts], train, held_out)
+    return Corpus(prompts, make_split(train, prompts), make_split(held_out, prompts))
 
 
 def _prompt_of(essay: Graded) -> str:
@@ -179,7 +220,7 @@ def read_prompts(path: str, warn: Warn) -> dict[str, BundledPrompt]:
     return prompts
 
 
-def _split(essays: list[Graded], prompts: tuple[BundledPrompt, ...]) -> Split:
+def make_split(essays: Sequence[Graded], prompts: Sequence[BundledPrompt]) -> Split:
     position = {prompt.name: index for index, prompt in enumerate(prompts)}
     positions = [position[_prompt_of(essay)] for essay in essays]
     scores = []

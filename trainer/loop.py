@@ -6,20 +6,23 @@ import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 from zipfile import BadZipFile
 
 import torch
 from torch import Tensor, nn
-from tqdm import tqdm
 
 from aes_sdk.errors import DeviceError, TrainingError
 from aes_sdk.files import atomic_path
+from trainer.schedules import SECOND_RATE, halts, is_drop, rate_factor
+from trainer.workbench import Workbench, progress
 
 _SECONDS_BETWEEN_SAVES = 45
-_WARM_UP_SHARE = 0.06
+_WORK_PER_SAVE = 30  # A large model is saved less often, so that saving takes little of the time.
 # What loading a damaged file of weights or arrays raises.
 UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, BadZipFile, pickle.PickleError)
+
+State = dict[str, Any]
 
 
 def pick_device(name: str) -> torch.device:
@@ -36,14 +39,6 @@ def mixed_precision(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.float16 if on_gpu else None, enabled=on_gpu)
 
 
-def progress(total: int, label: str, unit: str, done: int = 0) -> "tqdm[Any]":
-    """A bar with the time left. In a log it prints a line now and then instead of redrawing."""
-    bar = tqdm(total=total, initial=done, desc=label, unit=unit, smoothing=0.05)
-    if not bar.fp.isatty():
-        bar.mininterval = bar.maxinterval = 30
-    return bar
-
-
 @dataclass(frozen=True)
 class Stage:
     """One run of the optimiser over `module`."""
@@ -57,54 +52,93 @@ class Stage:
     # Run after each epoch. Higher is better, and the best epoch's weights are kept.
     validate: Callable[[], float] | None = None
     epochs: int = 1
+    schedule: str = "linear"
 
 
-def run_stage(stage: Stage, state_file: Path, seed: int, device: torch.device) -> list[float]:
-    """Train from where `state_file` left off, and return each epoch's validation figure."""
+class History(NamedTuple):
+    figures: list[float]  # From validation, after each epoch.
+    seconds: list[float]  # Of work until the end of each epoch, over all resumed runs.
+    elapsed: float
+
+
+def run_stage(stage: Stage, state_file: Path, seed: int, bench: Workbench) -> History:
+    """Train from where `state_file` left off."""
+    device = bench.device
     groups = [{"params": parameters, "lr": rate} for parameters, rate in stage.rates]
     optimiser = torch.optim.AdamW(groups, fused=True)
     scaler = torch.amp.GradScaler(device.type, enabled=device.type == "cuda")
-    state: dict[str, Any] = {"step": 0, "history": [], "best": None}
+    state: State = {"step": 0, "history": [], "seconds": [], "elapsed": 0.0, "drops": 0}
     if state_file.exists():
-        state = _load(state_file, device)
-        stage.module.load_state_dict(state["weights"])
+        state |= _load(state_file, device)
+        stage.module.load_state_dict(state.pop("weights"))
         if state["step"] == stage.steps:
-            return list(state["history"])
-        optimiser.load_state_dict(state["optimiser"])
+            return History(state["history"], state["seconds"], state["elapsed"])
+        optimiser.load_state_dict(state.pop("optimiser"))
         if scaler.is_enabled() and state["scaler"]:
             scaler.load_state_dict(state["scaler"])
 
-    last_save = time.monotonic()
-    with progress(stage.steps, stage.label, "step", state["step"]) as bar:
+    next_save = time.monotonic() + _pause_after(0)
+    with progress(stage.steps, stage.label, "step", state["step"], bench.quiet) as bar:
         for step in range(state["step"], stage.steps):
+            began = bench.clock()
+            factor = rate_factor(stage.schedule, step, stage.steps, stage.epochs)
             for group, (_, rate) in zip(optimiser.param_groups, stage.rates, strict=True):
-                group["lr"] = rate * _rate_factor(step, stage.steps)
+                group["lr"] = rate * factor * SECOND_RATE ** state["drops"]
             rng = random.Random(f"{seed}/{stage.label}/{step}")
-            torch.manual_seed(rng.getrandbits(63))
+            _seed(rng.getrandbits(63), device)
             with mixed_precision(device):
                 loss = stage.loss(step, rng)
             _descend(loss, stage.module, optimiser, scaler)
             state["step"] = step + 1
             if stage.validate and state["step"] % (stage.steps // stage.epochs) == 0:
-                figure = stage.validate()
-                if all(figure > earlier for earlier in state["history"]):
-                    state["best"] = {k: v.clone() for k, v in stage.module.state_dict().items()}
-                state["history"].append(figure)
-                bar.set_postfix_str(f"validation QWK {figure:.3f}", refresh=False)
+                _end_epoch(stage, stage.validate(), state, optimiser)
+                state["seconds"].append(state["elapsed"] + bench.clock() - began)
+                bar.set_postfix_str(f"validation QWK {state['history'][-1]:.3f}", refresh=False)
+            state["elapsed"] += bench.clock() - began
             bar.update()
-            if time.monotonic() - last_save > _SECONDS_BETWEEN_SAVES and step + 1 < stage.steps:
+            if halts(stage.schedule, state["drops"]):
+                break
+            if (now := time.monotonic()) > next_save and step + 1 < stage.steps:
                 running = {"optimiser": optimiser.state_dict(), "scaler": scaler.state_dict()}
                 _save(state | running, stage.module, state_file)
-                last_save = time.monotonic()
-    if state["best"] is not None:
+                next_save = now + _pause_after(time.monotonic() - now)
+    if state.get("best") is not None:
         stage.module.load_state_dict(state["best"])
-    _save({"step": stage.steps, "history": state["history"]}, stage.module, state_file)
-    return list(state["history"])
+    finished = {key: state[key] for key in ("history", "seconds", "elapsed")} | {
+        "step": stage.steps
+    }
+    _save(finished, stage.module, state_file)
+    return History(state["history"], state["seconds"], state["elapsed"])
 
 
-def _rate_factor(step: int, steps: int) -> float:
-    warm_up = _WARM_UP_SHARE * steps
-    return min(1.0, (step + 1) / warm_up, (steps - step) / (steps - warm_up))
+def _pause_after(saving: float) -> float:
+    return max(_SECONDS_BETWEEN_SAVES, _WORK_PER_SAVE * saving)
+
+
+def _seed(seed: int, device: torch.device) -> None:
+    """torch.manual_seed also prepares every absent device, which takes longer than a small step."""
+    torch.default_generator.manual_seed(seed)
+    if device.type == "cuda":
+        torch.cuda.manual_seed_all(seed)
+
+
+def _end_epoch(stage: Stage, figure: float, state: State, optimiser: torch.optim.Optimizer) -> None:
+    def weights() -> dict[str, Tensor]:
+        return {name: value.clone() for name, value in stage.module.state_dict().items()}
+
+    best = all(figure > earlier for earlier in state["history"])
+    if best:
+        state["best"] = weights()
+    state["history"].append(figure)
+    if not is_drop(stage.schedule, state.get("last_figure"), figure):
+        state["last_figure"] = figure
+        if stage.schedule == "two-rate":
+            state["last"] = state["best"] if best else weights()
+        return
+    state["drops"] += 1
+    if stage.schedule == "two-rate":  # Back one epoch, to start afresh at the lower rate.
+        stage.module.load_state_dict(state["last"])
+        optimiser.state.clear()
 
 
 def _descend(
@@ -120,13 +154,14 @@ def _descend(
     optimiser.zero_grad()
 
 
-def _load(path: Path, device: torch.device) -> dict[str, Any]:
+def _load(path: Path, device: torch.device) -> State:
     try:
         return dict(torch.load(path, map_location=device, weights_only=True))
     except UNREADABLE as error:
         raise TrainingError(f"{path} is damaged. Delete it and run the command again.") from error
 
 
-def _save(state: dict[str, Any], module: nn.Module, path: Path) -> None:
+def _save(state: State, module: nn.Module, path: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_path(path) as scratch, scratch.open("wb") as file:
         torch.save(state | {"weights": module.state_dict()}, file)

@@ -1,36 +1,53 @@
-"""The model in PyTorch: one shared encoder, and a head that compares two essays."""
+"""The model in PyTorch: one encoder for every essay, and a head on its embedding."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.model.encoder import Embeddings, Inputs
-from aes_sdk.prompts.features import CLIP, safe_spread
-from aes_sdk.text.surface import LENGTH_FEATURES, SURFACE_SIZE
+from aes_sdk.model.encoder import Inputs
+from aes_sdk.text.surface import SURFACE_SIZE
+from trainer.backbone import Backbone
 from trainer.corruption import Mistake
+from trainer.heads import MeritHead, PaperHead, PooledClasses, StandardisedClasses
+from trainer.language import new_probe
+from trainer.settings import Settings
 
 SIGNALS = (*(mistake.name.lower() for mistake in Mistake), "quality")
-_TOKENS_IN_A_RUN = 2048
-# Prior standard deviations of the head's weights, in units of the noise. The last is shared.
-_LENGTH_SPREAD, _RATE_SPREAD, _HIDDEN_SPREAD = 0.3, 0.1, 0.6
+# Tokens in one run, and the share of them that may be padding.
+_RUN_LIMITS = {"cpu": (2048, 0.08), "cuda": (16384, 0.5)}
 
 
 class WindowEncoder(nn.Module):
-    """A window's vector: the probe's signals, if it has one, then its mean hidden state."""
+    """A window's vector: the probe's signals, if it has one, then its pooled hidden states."""
 
-    def __init__(self, transformer: Any, probe: nn.Linear | None) -> None:
+    def __init__(self, transformer: Any, probe: nn.Linear | None, settings: Settings) -> None:
         super().__init__()
-        self.transformer, self.probe = transformer, probe
+        self.transformer, self.probe, self.pooling = transformer, probe, settings.pooling
+        width = int(transformer.config.hidden_size)
+        lacks_pooler = self.pooling == "pooled" and getattr(transformer, "pooler", None) is None
+        self.pooler = nn.Sequential(nn.Linear(width, width), nn.Tanh()) if lacks_pooler else None
+        # Longformer's classifier lets the first token see all others. The similarity paper doesn't.
+        self.is_longformer = transformer.config.model_type == "longformer"
+        self._global_first = self.is_longformer and settings.method != "similarity"
         self.signals = SIGNALS if probe else ()
-        self.size = SURFACE_SIZE + len(self.signals) + int(transformer.config.hidden_size)
+        self.size = SURFACE_SIZE + len(self.signals) + width
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
-        states = self.transformer(
-            input_ids=input_ids, attention_mask=attention_mask, output_hidden_states=True
-        ).hidden_states
+        inputs = {"input_ids": input_ids, "attention_mask": attention_mask}
+        if self._global_first:
+            inputs["global_attention_mask"] = (torch.ones_like(input_ids).cumsum(1) == 1).long()
+        output = self.transformer(**inputs, output_hidden_states=self.pooling == "mean")
+        if self.pooling == "mean":
+            return self._mean(output.hidden_states, attention_mask)
+        first: Tensor = output.last_hidden_state[:, 0]
+        if self.pooling == "pooled":
+            first = self.pooler(first) if self.pooler else output.pooler_output
+        return first
+
+    def _mean(self, states: Sequence[Tensor], attention_mask: Tensor) -> Tensor:
         mask = attention_mask[:, None, :].float()
         weights = mask / mask.sum(-1, keepdim=True)
         # All layers, from the token table up: the low ones keep the words, the high ones syntax.
@@ -49,15 +66,9 @@ class WindowEncoder(nn.Module):
         device = next(self.parameters()).device
         windows = [torch.from_numpy(window) for essay in essays for window in essay.windows]
         order = sorted(range(len(windows)), key=lambda index: len(windows[index]))
-        at_once = max(1, _TOKENS_IN_A_RUN // len(windows[order[-1]]))
         runs = [
-            self(
-                *(
-                    part.to(device)
-                    for part in self.pad([windows[i] for i in order[at : at + at_once]])
-                )
-            )
-            for at in range(0, len(order), at_once)
+            self(*(part.to(device) for part in self.pad(run)))
+            for run in _runs([windows[index] for index in order], *_RUN_LIMITS[device.type])
         ]
         vectors = torch.cat(runs).float()[torch.tensor(order).argsort()]
         parts = vectors.split([len(essay.windows) for essay in essays])
@@ -74,48 +85,36 @@ class WindowEncoder(nn.Module):
         return ids, mask
 
 
-class Head(nn.Module):
-    """Gives an embedding two numbers: merit, and language alone.
-
-    Merit is linear and has no bias, so the paper's sigmoid(w . (a - b)) is
-    sigmoid(merit(a) - merit(b)), and a reference's merit can be cached.
-    """
-
-    mean: Tensor
-    spread: Tensor
-    limit: Tensor
-    prior: Tensor
-    language: Tensor
-
-    def __init__(self, size: int, signals: int) -> None:
-        super().__init__()
-        self.rates = slice(LENGTH_FEATURES, SURFACE_SIZE + signals)
-        prior = torch.full((size,), _HIDDEN_SPREAD / (size - self.rates.stop) ** 0.5)
-        prior[: self.rates.start], prior[self.rates] = _LENGTH_SPREAD, _RATE_SPREAD
-        limit = torch.full((size,), CLIP)
-        limit[: self.rates.start] = 1e4
-        buffers = {"prior": prior, "limit": limit, "spread": torch.ones(size)}
-        for name, values in (
-            buffers | {n: torch.zeros(size) for n in ("mean", "language")}
-        ).items():
-            self.register_buffer(name, values)
-        self.weights = nn.Parameter(torch.zeros(size))
-
-    def standardise_on(self, embeddings: Embeddings) -> None:
-        self.mean.copy_(torch.from_numpy(embeddings.mean(axis=0)))
-        self.spread.copy_(torch.from_numpy(safe_spread(embeddings)))
-
-    def standardised(self, embeddings: Tensor) -> Tensor:
-        return torch.clamp((embeddings - self.mean) / self.spread, -self.limit, self.limit)
-
-    def forward(self, embeddings: Tensor) -> Tensor:
-        features = self.standardised(embeddings)
-        # Not a matrix product, which mixed precision would round to 16 bits.
-        columns = [(features * w).sum(1) for w in (self.prior * self.weights, self.language)]
-        return torch.stack(columns, dim=1)
+def _runs(windows: list[Tensor], most_tokens: int, most_padding: float) -> Iterator[list[Tensor]]:
+    """Groups windows that come shortest first."""
+    run: list[Tensor] = []
+    for window in windows:
+        padded = (len(run) + 1) * len(window)
+        padding = padded - len(window) - sum(map(len, run))
+        if run and (padded > most_tokens or padding > most_padding * padded):
+            yield run
+            run = []
+        run.append(window)
+    yield run
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: WindowEncoder) -> None:
+    def __init__(self, encoder: WindowEncoder, head: nn.Module) -> None:
         super().__init__()
-        self.encoder, self.head = encoder, Head(encoder.size, len(encoder.signals))
+        self.encoder, self.head = encoder, head
+
+
+def new_network(backbone: Backbone, settings: Settings, classes: int = 0) -> Network:
+    """`classes` counts those of all prompts together, for the instance method."""
+    torch.manual_seed(settings.seed)
+    probe = new_probe(backbone.model.config.hidden_size) if settings.language_steps else None
+    encoder = WindowEncoder(backbone.model, probe, settings)
+    size, signals = encoder.size, len(encoder.signals)
+    head: nn.Module = nn.Identity()
+    if settings.method == "similarity":
+        head = (
+            PaperHead(size) if settings.truncates else MeritHead(size, signals, settings.transfer)
+        )
+    elif settings.method == "instance":
+        head = (PooledClasses if settings.truncates else StandardisedClasses)(size, classes)
+    return Network(encoder, head).eval()

@@ -1,37 +1,37 @@
 """The similarity method of Bexte et al. (2025), section 3: learning score differences of pairs."""
 
 import random
-from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import Tensor
 
-from aes_sdk.metrics import fisher_mean, qwk
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.features import MERIT
 from aes_sdk.prompts.vote import difference
-from aes_sdk.scale import Floats, from_unit, snap
+from aes_sdk.scale import Floats
 from aes_sdk.text.surface import LOG_WORDS
 from trainer.corpus import Corpus, Split
+from trainer.heads import MeritHead
 from trainer.loop import Stage
-from trainer.network import Head, Network
+from trainer.network import Network
 from trainer.settings import Settings
+from trainer.stages import Embed, scoring_stage
 
 Positions = NDArray[np.int64]
-# The embeddings of some of a split's essays: looked up when frozen, computed when fine-tuning.
-Embed = Callable[[Split, Sequence[int]], Tensor]
+Pair = tuple[int, int]
+# Standard pairs as the paper's code draws them: from the first prompt's essays, over and over.
+FIRST_ROWS = "first-rows"
 
 _VALIDATION_REFERENCES = 15
 _POOL_PER_PROMPT = 50  # Bounds what a fine-tuned encoder must embed again for each validation.
-_HEAD_RATE = 1e-2
 _LANGUAGE_PENALTY = 100.0
 
 
 def may_pair(first: Positions, second: Positions, pairing: str) -> NDArray[np.bool_]:
     """Which essays may meet, by their prompts: the same (standard) or different (generalize)."""
-    return np.asarray((first[:, None] == second[None]) == (pairing == "standard"))
+    return np.asarray((first[:, None] == second[None]) == (pairing != "generalize"))
 
 
 def pair_loss(merits: Tensor, scores: Floats, prompts: Positions, pairing: str) -> Tensor:
@@ -40,6 +40,40 @@ def pair_loss(merits: Tensor, scores: Floats, prompts: Positions, pairing: str) 
     allowed = merits.new_tensor(may_pair(prompts, prompts, pairing) & (np.abs(gaps) > 1e-9))
     errors = (merits[:, None] - merits[None]).sigmoid() - merits.new_tensor((gaps + 1) / 2)
     return (errors.square() * allowed).sum() / allowed.sum().clamp(min=1)
+
+
+def listed_pair_loss(merits: Tensor, scores: Floats) -> Tensor:
+    """Mean squared error over pairs that stand one after the other."""
+    targets = merits.new_tensor((scores[::2] - scores[1::2] + 1) / 2)
+    return ((merits[::2] - merits[1::2]).sigmoid() - targets).square().mean()
+
+
+def draw_pairs(train: Split, count: int, pairing: str, rng: random.Random) -> list[Pair]:
+    """Every essay in turn gets a random partner of another score, until there are enough pairs."""
+    if pairing == FIRST_ROWS:
+        first, copies = train.take(train.of_prompt(0)), len(np.unique(train.prompts))
+        return (draw_pairs(first, -(-count // copies), "standard", rng) * copies)[:count]
+    pairs: dict[Pair, None] = {}
+    partners: list[set[int]] = [set() for _ in range(len(train))]
+    while len(pairs) < count:
+        before = len(pairs)
+        for essay in rng.sample(range(len(train)), len(train)):
+            allowed = may_pair(train.prompts[[essay]], train.prompts, pairing)[0]
+            allowed &= np.abs(train.scores - train.scores[essay]) > 1e-9
+            allowed[list(partners[essay])] = False
+            if len(candidates := np.flatnonzero(allowed)) and len(pairs) < count:
+                partner = int(candidates[rng.randrange(len(candidates))])
+                pairs[essay, partner] = None
+                partners[essay].add(partner)
+                partners[partner].add(essay)
+        if len(pairs) == before:  # Few essays: every allowed pair has been drawn.
+            break
+    return list(pairs)
+
+
+def listed_batches(pairs: list[Pair], size: int, rng: random.Random) -> list[list[int]]:
+    essays = [essay for pair in rng.sample(pairs, len(pairs)) for essay in pair]
+    return [essays[start : start + 2 * size] for start in range(0, len(essays), 2 * size)]
 
 
 def epoch_batches(train: Split, size: int, pairing: str, rng: random.Random) -> list[list[int]]:
@@ -67,40 +101,24 @@ def validation_references(corpus: Corpus, pairing: str, seed: int) -> list[Posit
     return [rng.permutation(pool[row])[:_VALIDATION_REFERENCES] for row in allowed]
 
 
-def prompt_qwks(corpus: Corpus, predicted: Floats, *, rounded: bool = True) -> dict[str, float]:
-    """Each prompt's QWK, from predictions on 0-1 for the validation essays."""
-    figures = {}
-    for index, prompt in enumerate(corpus.prompts):
-        if len(own := corpus.validation.of_prompt(index)):
-            human = from_unit(corpus.validation.scores[own], prompt.scale)
-            system = from_unit(predicted[own].clip(0, 1), prompt.scale)
-            figures[prompt.name] = qwk(human, snap(system, prompt.scale) if rounded else system)
-    return figures
-
-
 def pair_stage(network: Network, corpus: Corpus, embed: Embed, settings: Settings) -> Stage:
     train, head, pairing = corpus.train, network.head, settings.pairing
-    epochs = [
-        epoch_batches(
-            train, settings.batch_size, pairing, random.Random(f"{settings.seed}/{epoch}")
-        )
-        for epoch in range(settings.epochs)
-    ]
-    batches = [batch for epoch in epochs for batch in epoch]
+    pairs = draw_pairs(train, settings.pairs, pairing, random.Random(settings.seed))
     references = validation_references(corpus, pairing, settings.seed)
     pool = np.unique(np.concatenate(references))
 
-    def loss(step: int, _: random.Random) -> Tensor:
-        batch = batches[step]
-        network.train(settings.fine_tune)
-        merits = head(embed(train, batch))[:, MERIT]
-        # The head's prior. Near a tie the pair loss is an eighth of a squared error in merit.
-        penalty = head.weights.square().sum() / (8 * len(train))
-        return pair_loss(merits, train.scores[batch], train.prompts[batch], pairing) + penalty
+    def batches(rng: random.Random) -> list[list[int]]:
+        if pairs:
+            return listed_batches(pairs, settings.batch_size, rng)
+        return epoch_batches(train, settings.batch_size, pairing, rng)
 
-    @torch.no_grad()
-    def validate() -> float:
-        network.eval()
+    def loss(batch: list[int]) -> Tensor:
+        merits = head(embed(train, batch))[:, MERIT]
+        if pairs:
+            return listed_pair_loss(merits, train.scores[batch])
+        return pair_loss(merits, train.scores[batch], train.prompts[batch], pairing)
+
+    def predict() -> Floats:
         known = np.zeros(len(train))
         known[pool] = head(embed(train, pool.tolist()))[:, MERIT].cpu().numpy()
         merits = head(embed(corpus.validation, range(len(corpus.validation))))[:, MERIT].cpu()
@@ -108,19 +126,13 @@ def pair_stage(network: Network, corpus: Corpus, embed: Embed, settings: Setting
             (train.scores[chosen] + difference(merit, known[chosen])).mean()
             for merit, chosen in zip(merits.numpy(), references, strict=True)
         ]
-        return float(np.nan_to_num(fisher_mean(prompt_qwks(corpus, np.array(votes)).values())))
+        return np.array(votes)
 
-    module: nn.Module = head
-    rates = [(list(head.parameters()), settings.learning_rate)]
-    if settings.fine_tune:
-        network.requires_grad_(True)
-        module = network
-        rates = [(list(network.encoder.parameters()), settings.learning_rate)]
-        rates.append((list(head.parameters()), _HEAD_RATE))
-    return Stage("Pairs", module, rates, len(batches), loss, validate, settings.epochs)
+    # Near a tie the pair loss is an eighth of a squared error in merit.
+    return scoring_stage("Pairs", network, corpus, settings, batches, loss, predict, 1 / 8)
 
 
-def fit_language_output(head: Head, embeddings: Embeddings, train: Split) -> None:
+def fit_language_output(head: MeritHead, embeddings: Embeddings, train: Split) -> None:
     """Fit the head's second output: what rates and signals add to a score once length is known."""
     features = head.standardised(torch.from_numpy(embeddings)).numpy().astype(np.float64)
     length = features[:, LOG_WORDS]

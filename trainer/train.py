@@ -1,130 +1,131 @@
-"""A training run from corpus to checkpoint: the language stage, embedding, then pairs."""
+"""From a corpus to a fitted model, for every method."""
 
-import math
-import random
+import hashlib
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
-import numpy as np
 import torch
-from torch import Tensor
 
-from aes_sdk.files import atomic_path
-from aes_sdk.model.encoder import Embeddings, Inputs
-from aes_sdk.text.normalise import normalise
-from aes_sdk.text.tokens import load_tokenizer
-from trainer.backbone import load_backbone
-from trainer.checkpoint import Checkpoint, Trained, fingerprint, new_network
+from aes_sdk.errors import InputError
+from aes_sdk.model.classifier import class_probabilities
+from aes_sdk.model.encoder import Embeddings
+from aes_sdk.model.linear import Features
+from aes_sdk.model.manifest import BundledPrompt
+from aes_sdk.model.vectors import WordVectors
+from aes_sdk.scale import Floats
+from aes_sdk.text.ngrams import ngram_hashes
+from aes_sdk.text.prepared import Prepared
+from aes_sdk.text.tags import Tagger
+from trainer.checkpoint import Checkpoint
 from trainer.corpus import Corpus, Split
-from trainer.language import LanguageTask, language_stage
-from trainer.loop import UNREADABLE, Stage, mixed_precision, progress, run_stage
-from trainer.pairs import fit_language_output, pair_stage
-from trainer.pruning import check_prunable, narrow_feed_forward
+from trainer.glove import read_vectors
+from trainer.instance import head_as_classifiers
+from trainer.labels import label
+from trainer.model import Model, Trained
+from trainer.neural import NeuralRun
+from trainer.predict import class_scores, own_prompts, similarity_scores
 from trainer.settings import Settings
+from trainer.workbench import Extractor, Workbench, fingerprint
 
-_ESSAYS_IN_A_CHUNK = 100
-_LANGUAGE_RATE, _MENDING_RATE = 4e-4, 2e-4
-_PRUNING_BATCHES, _MENDING_SHARE = 16, 0.2
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model, with the means to apply it to more essays."""
+
+    model: Model
+    extractor: Extractor
+    bench: Workbench
+    # Of training until the end of each epoch, or of the one fit. Features are counted apart.
+    seconds: list[float]
+
+    def embed(self, split: Split) -> Embeddings:
+        return self.model.embeddings(split.essays, self._features(split))
+
+    def predict(self, prompts: Sequence[BundledPrompt], split: Split) -> Floats:
+        """Scores on 0-1 for essays on any `prompts`, the model's own or not."""
+        model = self.model
+        own = own_prompts(model.corpus, prompts, split, model.settings.transfer)
+        if model.classifiers:
+            probabilities = class_probabilities(model.classifiers, self._features(split))
+            return class_scores(model, probabilities, own, likeliest=True)
+        return similarity_scores(model, self.embed(model.corpus.train), self.embed(split), own)
+
+    def _features(self, split: Split) -> list[Features]:
+        return self.bench.features(self.extractor, split.essays)
 
 
 def train(
     corpus: Corpus, settings: Settings, checkpoint: Checkpoint, device: torch.device
 ) -> Trained:
+    checkpoint.check()
+    return finish(fit(corpus, settings, Workbench(checkpoint.work, device)), checkpoint)
+
+
+def finish(fitted: Fitted, checkpoint: Checkpoint | None = None) -> Trained:
+    model = fitted.model
+    trained = Trained(
+        **vars(model),
+        train_embeddings=fitted.embed(model.corpus.train),
+        validation_embeddings=fitted.embed(model.corpus.validation),
+    )
+    if model.network:
+        model.network.cpu()
+    if checkpoint:
+        checkpoint.save(trained, fingerprint(fitted.extractor.key, model.settings.used()))
+    return trained
+
+
+def fit(corpus: Corpus, settings: Settings, bench: Workbench, states: Path | None = None) -> Fitted:
+    """`states` is where a stopped run's weights are kept, by default beside the features."""
     if len(corpus.prompts) == 1:
         settings = replace(settings, pairing="standard")
-    return _Run(corpus, settings, checkpoint, device).finish()
+    model = Model(settings=settings, corpus=corpus)
+    if settings.method == "ngram":
+        return _fit_classical(model, _ngrams(settings.tags, bench), bench)
+    if settings.method == "glove":
+        vectors, extractor = bench.load_once(_word_vectors, settings.vectors)
+        if not any(vectors.mean(essay.words).any() for essay in corpus.train.essays):
+            raise InputError(
+                f"{settings.vectors} has no word of these essays. Give vectors of their language."
+            )
+        return _fit_classical(replace(model, vectors=vectors), extractor, bench)
+
+    run = NeuralRun(corpus, settings, bench, states or bench.folder)
+    model = replace(model, settings=run.settings, backbone=run.backbone, network=run.network)
+    if settings.method == "bert-features":
+        return _fit_classical(model, run.extractor, bench)
+    run.learn_language()
+    history = run.learn_scores()
+    model = replace(model, history=history.figures)
+    if settings.method == "instance":
+        classes = label(corpus, settings.bins)[0]
+        model = replace(model, classifiers=head_as_classifiers(run.network, classes))
+    return Fitted(model, run.extractor, bench, history.seconds)
 
 
-class _Run:
-    def __init__(
-        self, corpus: Corpus, settings: Settings, checkpoint: Checkpoint, device: torch.device
-    ) -> None:
-        self.corpus, self.settings, self.checkpoint = corpus, settings, checkpoint
-        self.device = device
-        torch.manual_seed(settings.seed)  # Loading draws any weights that the files lack.
-        self.backbone = load_backbone(settings.encoder, settings.layers, settings.window)
-        if settings.feed_forward:
-            check_prunable(self.backbone.model, settings.feed_forward)
-        self.tokenize = load_tokenizer(self.backbone.tokenizer_json)
-        # Stands for the encoder's weights as they are now, and grows with each stage.
-        self.key = fingerprint(self.backbone.weights_hash(), settings.window)
-        self.network = new_network(self.backbone, settings).to(device)
-        checkpoint.begin()
+def _fit_classical(model: Model, extractor: Extractor, bench: Workbench) -> Fitted:
+    from trainer.classical import fit_classifiers  # Only these methods need scikit-learn.
 
-    def finish(self) -> Trained:
-        corpus, settings, head = self.corpus, self.settings, self.network.head
-        if settings.language_steps:
-            self._learn_language()
-        splits = corpus.train, corpus.validation
-        inputs = {split: self._inputs(split) for split in splits}
-        embeddings = self._embed(inputs)
-        head.standardise_on(embeddings[corpus.train])
+    label(model.corpus, model.settings.bins)  # Refuses unusable scores before the slow part.
+    features = bench.features(extractor, model.corpus.train.essays)
+    began = bench.clock()
+    classifiers = fit_classifiers(model.corpus, features, model.settings)
+    model = replace(model, classifiers=classifiers, train_features=features)
+    return Fitted(model, extractor, bench, [bench.clock() - began])
 
-        def embed(split: Split, positions: Sequence[int]) -> Tensor:
-            if not settings.fine_tune:
-                return torch.from_numpy(embeddings[split][positions]).to(self.device)
-            return self.network.encoder.embed([inputs[split][at] for at in positions])
 
-        stage = pair_stage(self.network, corpus, embed, settings)
-        history = self._run(stage, corpus.to_json(), asdict(settings.without_card()))
-        self.network.eval()
-        if settings.fine_tune:
-            embeddings = self._embed(inputs)
-        self.network.cpu()
-        fit_language_output(head, embeddings[corpus.train], corpus.train)
-        final = embeddings.values()
-        trained = Trained(settings, corpus, self.backbone, self.network, history, *final)
-        self.checkpoint.save(trained, self.key)
-        return trained
+def _ngrams(tags: bool, bench: Workbench) -> Extractor:
+    tagger = bench.load_once(Tagger) if tags else None
 
-    def _learn_language(self) -> None:
-        split, encoder, steps = (
-            self.corpus.train,
-            self.network.encoder,
-            self.settings.language_steps,
-        )
-        assert encoder.probe is not None
-        texts = [normalise(text) for text in split.texts]
-        task = LanguageTask(
-            texts, split.scores, split.standing(), self.tokenize, self.backbone.windowing
-        )
-        stage = language_stage(encoder.transformer, encoder.probe, task, steps, _LANGUAGE_RATE)
-        self._run(stage, texts, split.to_json()[1:], steps, self.settings.seed)
-        if width := self.settings.feed_forward:
-            rng = random.Random(self.settings.seed)
-            samples = [task.batch(rng)[0] for _ in range(_PRUNING_BATCHES)]
-            narrow_feed_forward(encoder.transformer, width, samples)
-            steps = math.ceil(steps * _MENDING_SHARE)
-            stage = language_stage(encoder.transformer, encoder.probe, task, steps, _MENDING_RATE)
-            self._run(replace(stage, label="Mending"), width)
+    def compute(essays: Sequence[Prepared]) -> list[Features]:
+        texts = [essay.text for essay in essays]
+        return list(map(ngram_hashes, texts, tagger(texts) if tagger else [()] * len(texts)))
 
-    def _run(self, stage: Stage, *depends_on: object) -> list[float]:
-        self.key = fingerprint(self.key, *depends_on)
-        state_file = self.checkpoint.work_file(f"{stage.label.lower()}-{self.key}.pt")
-        return run_stage(stage, state_file, self.settings.seed, self.device)
+    return Extractor(fingerprint("ngrams", tagger and tagger.version), compute)
 
-    def _inputs(self, split: Split) -> list[Inputs]:
-        return [Inputs.of(essay, self.tokenize, self.backbone.windowing) for essay in split.essays]
 
-    def _embed(self, inputs: dict[Split, list[Inputs]]) -> dict[Split, Embeddings]:
-        embedded = {}
-        with progress(sum(map(len, inputs.values())), "Embedding", "essay") as bar:
-            for split, essays in inputs.items():
-                chunks = []
-                for start in range(0, len(essays), _ESSAYS_IN_A_CHUNK):
-                    chunks.append(self._embed_chunk(essays[start : start + _ESSAYS_IN_A_CHUNK]))
-                    bar.update(len(chunks[-1]))
-                embedded[split] = np.concatenate(chunks)
-        return embedded
-
-    def _embed_chunk(self, essays: list[Inputs]) -> Embeddings:
-        content = [([w.tolist() for w in e.windows], e.surface.tolist()) for e in essays]
-        path = self.checkpoint.work_file(f"embeddings-{fingerprint(self.key, content)}.npy")
-        try:
-            return np.asarray(np.load(path))
-        except UNREADABLE:
-            with torch.no_grad(), mixed_precision(self.device):
-                chunk = self.network.encoder.embed(essays).cpu().numpy()
-        with atomic_path(path) as scratch, scratch.open("wb") as file:
-            np.save(file, chunk)
-        return chunk
+def _word_vectors(path: str) -> tuple[WordVectors, Extractor]:
+    vectors = read_vectors(path)
+    digest = hashlib.sha256(vectors.words.tobytes() + vectors.vectors.tobytes()).hexdigest()
+    return vectors, Extractor(digest[:16], lambda essays: [vectors.mean(e.words) for e in essays])

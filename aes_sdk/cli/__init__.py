@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from aes_sdk.cli.evaluate import evaluate
+from aes_sdk.cli.experiment import compare, experiment
 from aes_sdk.cli.info import info
 from aes_sdk.cli.prompt import prompt
 from aes_sdk.cli.score import score
@@ -48,7 +49,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, prompt, evaluate, train, export, info],
+    commands=[score, prompt, evaluate, train, export, compare, experiment, info],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="aes-sdk")

@@ -42,6 +42,7 @@ from aes_sdk.scorer import Scorer
 def evaluate(
     source: str,
     model: str,
+    trust_pickle: bool,
     predicted_column: str | None,
     second_score_column: str | None,
     group_by: tuple[str, ...],
@@ -69,7 +70,12 @@ def evaluate(
         essays = read_essays(table, columns, warn, need_text=not predicted_column)
         scored: Iterable[tuple[Essay, Result | None]] = ((essay, None) for essay in essays)
         if not predicted_column:
-            chunks = score_stream(Scorer(model, prompts_dir=prompts_dir), essays, prompt, scale)
+            chunks = score_stream(
+                Scorer(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle),
+                essays,
+                prompt,
+                scale,
+            )
             scored = chain.from_iterable(with_progress(chunks, table, hidden=False))
         sample = collect(table.name, scored, ratings, scale)
 

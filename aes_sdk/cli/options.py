@@ -43,9 +43,19 @@ def columns(*roles: str) -> Callable[[Command], Command]:
     return decorate
 
 
-model = click.option(
-    "--model", default="default", metavar="NAME|FOLDER", help="The model: default, or a bundle."
-)
+def model(command: Command) -> Command:
+    """Adds --model and --trust-pickle."""
+    trust = click.option(
+        "--trust-pickle",
+        is_flag=True,
+        help="Use the bundle's scikit-learn pickle, which can run any code, not its safe copy.",
+    )
+    name = click.option(
+        "--model", default="default", metavar="NAME|FOLDER", help="The model: default, or a bundle."
+    )
+    return name(trust(command))
+
+
 prompt = click.option(
     "--prompt", metavar="NAME", help="Score every essay on this prompt, whatever a column says."
 )

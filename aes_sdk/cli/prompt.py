@@ -43,6 +43,7 @@ def add(
     assignment: Path | None,
     replace: bool,
     model: str,
+    trust_pickle: bool,
     prompts_dir: Path,
     as_json: bool,
     columns: Columns,
@@ -58,7 +59,7 @@ def add(
     if task is not None and not task.strip():
         raise InputError(f"The assignment {assignment} is empty. Write the task into it.")
     definition = define(name, scale, [e.text for e in essays], [e.score for e in essays], task)
-    library = open_library(model, prompts_dir=prompts_dir)
+    library = open_library(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
     if len(essays) >= _ESSAYS_WORTH_A_NOTE:
         note(f"Reading {len(essays):,} essays. This is done once.")
     _print(library.add(definition, replace), as_json)
@@ -69,9 +70,11 @@ def add(
 @options.model
 @options.prompts_dir
 @options.as_json
-def list_prompts(model: str, prompts_dir: Path, as_json: bool) -> None:
+def list_prompts(model: str, trust_pickle: bool, prompts_dir: Path, as_json: bool) -> None:
     """List your prompts and the model's."""
-    infos = open_library(model, prompts_dir=prompts_dir).infos(warn).values()
+    infos = (
+        open_library(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).infos(warn).values()
+    )
     ordered = sorted(infos, key=lambda info: info.bundled)
     if as_json:
         click.echo(json.dumps([asdict(info) for info in ordered], indent=2))
@@ -88,18 +91,21 @@ def list_prompts(model: str, prompts_dir: Path, as_json: bool) -> None:
 @options.model
 @options.prompts_dir
 @options.as_json
-def show(name: str, model: str, prompts_dir: Path, as_json: bool) -> None:
+def show(name: str, model: str, trust_pickle: bool, prompts_dir: Path, as_json: bool) -> None:
     """Show a prompt, and how well the model agrees with its graded essays."""
-    _print(open_library(model, prompts_dir=prompts_dir).describe(name), as_json)
+    _print(
+        open_library(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).describe(name),
+        as_json,
+    )
 
 
 @prompt.command()
 @click.argument("name")
 @options.model
 @options.prompts_dir
-def remove(name: str, model: str, prompts_dir: Path) -> None:
+def remove(name: str, model: str, trust_pickle: bool, prompts_dir: Path) -> None:
     """Delete one of your prompts, with its copies of the graded essays."""
-    open_library(model, prompts_dir=prompts_dir).remove(name)
+    open_library(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).remove(name)
     click.echo(printable(f"Removed {name}."))
 
 

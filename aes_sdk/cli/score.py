@@ -39,6 +39,7 @@ def score(
     output: str | None,
     format_name: str | None,
     model: str,
+    trust_pickle: bool,
     prompt: str | None,
     scale: Scale | None,
     prompts_dir: Path,
@@ -55,7 +56,9 @@ def score(
     if path:
         check_output(path, source)
     format_name = choose_format(path, format_name)
-    scorer = Scorer(model, device=device, threads=threads, prompts_dir=prompts_dir)
+    scorer = Scorer(
+        model, device=device, threads=threads, prompts_dir=prompts_dir, trust_pickle=trust_pickle
+    )
     flags: Counter[Flag] = Counter()
     essays = review = errors = 0
     first_error = None

@@ -24,7 +24,9 @@ _OPENING = 70
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write this .csv file.")
 @options.model
 @options.columns("text", "id")
-def suggest(source: str, count: int, output: Path | None, model: str, columns: Columns) -> None:
+def suggest(
+    source: str, count: int, output: Path | None, model: str, trust_pickle: bool, columns: Columns
+) -> None:
     """Pick the essays of an ungraded class that are most worth grading first.
 
     The CSV has an empty score column. Fill it in and hand the file to `aes prompt add`.
@@ -40,7 +42,7 @@ def suggest(source: str, count: int, output: Path | None, model: str, columns: C
     if broken := [essay for essay in essays if essay.error]:
         warn(f"Could not read {some_of([e.id for e in broken])}. The first: {broken[0].error}")
     readable = [essay for essay in essays if not essay.error]
-    bundle = Bundle(locate(model), "auto")
+    bundle = Bundle(locate(model), "auto", trust_pickle)
     picked = [
         readable[at] for at in suggest_essays([e.text for e in readable], count, bundle, Workers())
     ]

@@ -1,20 +1,23 @@
 """aes train and aes export. The trainer is imported only when one of them runs."""
 
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.errors import InputError, TrainingError
+from aes_sdk.cli.extras import need_optimum, need_training
+from aes_sdk.errors import InputError
+from aes_sdk.model.manifest import METHODS
 from aes_sdk.reading.essays import Columns
 from aes_sdk.scale import Scale
 
 _PATH = click.Path(path_type=Path)
 _bundle = click.option("-o", "--output", type=_PATH, required=True, help="The bundle's folder.")
 _precision = click.option(
-    "--precision", type=click.Choice(["int8", "fp32", "fp16"]), default="int8", show_default=True
+    "--precision",
+    type=click.Choice(["int8", "fp32", "fp16"]),
+    help="Of the encoder. Default: int8, and fp32 for the papers' own models.",
 )
 _scoring = click.option(
     "--scoring",
@@ -23,37 +26,50 @@ _scoring = click.option(
 )
 
 
-def _need_extra() -> None:
-    packages = "torch", "transformers", "onnx", "onnxscript"
-    if missing := [name for name in packages if find_spec(name) is None]:
-        raise TrainingError(
-            f"Training needs {', '.join(missing)}. Install the extra aes-sdk[train]: in a clone, "
-            'run pip install ".[train]"'
-        )
-
-
 @click.command()
 @click.argument("data", nargs=-1, required=True)
 @_bundle
 @click.option("--validation", metavar="FILE", help="Held-out essays. By default a sixth of DATA.")
 @click.option("--prompts", metavar="FILE", help="A table of prompt, min, max and step.")
 @options.scale("The scale of all prompts. By default taken from the scores.")
-@click.option("--recipe", type=_PATH, help="A TOML file of settings. Options override it.")
-@click.option("--method", type=click.Choice(["similarity"]))
+@click.option(
+    "--recipe",
+    metavar="NAME|FILE",
+    help="Settings: a TOML file, or a name such as best, bexte or mayfield-1-cycle. Options win.",
+)
+@click.option("--method", type=click.Choice(METHODS), help="Default: similarity.")
 @click.option("--encoder", metavar="NAME|FOLDER", help="Default: 3 layers of all-MiniLM-L6-v2.")
 @click.option("--layers", type=int, help="Keep the encoder's first layers; 0 keeps all.")
 @click.option("--window", type=int, help="Tokens that the encoder reads at once. Default: 128.")
+@click.option(
+    "--pooling",
+    type=click.Choice(["mean", "pooled"]),
+    help="The mean of all windows with surface features, or the papers' output for the first.",
+)
 @click.option("--language-steps", type=int, help="First teach the encoder mistakes and word order.")
 @click.option("--feed-forward", type=int, help="Then prune each layer to this many neurons.")
-@click.option("--fine-tune/--frozen", default=None, help="Whether pairs train the encoder too.")
+@click.option("--fine-tune/--frozen", default=None, help="Whether scores train the encoder too.")
 @click.option(
     "--pairing",
     type=click.Choice(["standard", "generalize"]),
     help="Pair essays of the same prompt, or of different prompts (the default).",
 )
-@click.option("--epochs", type=int, help="Default: 40 frozen, 3 fine-tuned.")
-@click.option("--batch-size", type=int, help="Essays in a step. Default: 32 frozen, 8 fine-tuned.")
-@click.option("--learning-rate", type=float, help="Default: 1e-2 frozen, 5e-5 fine-tuned.")
+@click.option("--pairs", type=int, help="Train on so many fixed pairs, not all within each batch.")
+@click.option(
+    "--transfer/--no-transfer", default=None, help="Train a head meant for other prompts too."
+)
+@click.option("--epochs", type=int, help="Default: 40 frozen, 3 fine-tuned, 10 for instance.")
+@click.option("--batch-size", type=int, help="Essays in a step, or pairs with --pairs.")
+@click.option("--learning-rate", type=float, help="When fine-tuning, the encoder's.")
+@click.option(
+    "--schedule",
+    type=click.Choice(["linear", "constant", "cyclical", "two-rate", "1-cycle"]),
+    help="Of the learning rate. Default: linear.",
+)
+@click.option("--voters", type=int, help="References that take part in a vote. Default: all.")
+@click.option("--bins", type=int, help="Classify into so many equal bins, not into every score.")
+@click.option("--tags/--no-tags", default=None, help="Add part-of-speech n-grams. Needs spaCy.")
+@click.option("--vectors", metavar="FILE", help="For glove: word vectors in GloVe's text format.")
 @click.option("--seed", type=int, help="Default: 0.")
 @_scoring
 @_precision
@@ -66,8 +82,8 @@ def train(
     validation: str | None,
     prompts: str | None,
     scale: Scale | None,
-    recipe: Path | None,
-    precision: str,
+    recipe: str | None,
+    precision: str | None,
     device: str,
     checkpoint: Path | None,
     columns: Columns,
@@ -79,7 +95,7 @@ def train(
     """
     if prompts and scale:
         raise InputError("Both --prompts and --scale were given. Give one of them.")
-    _need_extra()
+    need_training()
     from trainer import commands
     from trainer.corpus import Sources
     from trainer.settings import make_settings
@@ -93,9 +109,18 @@ def train(
 @_bundle
 @_precision
 @_scoring
-def export(checkpoint: Path, output: Path, precision: str, scoring: str | None) -> None:
+@click.option(
+    "--exporter",
+    type=click.Choice(["torch", "optimum"]),
+    default="torch",
+    show_default=True,
+    help="What traces the encoder. optimum needs an environment with its own extra.",
+)
+def export(
+    checkpoint: Path, output: Path, precision: str | None, scoring: str | None, exporter: str
+) -> None:
     """Export a finished training's checkpoint as a bundle."""
-    _need_extra()
+    need_optimum() if exporter == "optimum" else need_training()
     from trainer import commands
 
-    commands.export(checkpoint, output, precision, scoring)
+    commands.export(checkpoint, output, precision, scoring, exporter)

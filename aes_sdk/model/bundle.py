@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 
 from aes_sdk.errors import BundleError
-from aes_sdk.model.encoder import Embeddings, Encoder
-from aes_sdk.model.manifest import FILES, REFERENCES, RESTORE, Manifest, file_hash, read_manifest
+from aes_sdk.model.classifier import ClassifierModel
+from aes_sdk.model.encoder import Embeddings, SimilarityModel
+from aes_sdk.model.manifest import REFERENCES, RESTORE, Manifest, file_hash, read_manifest
 from aes_sdk.model.sessions import check_device
 from aes_sdk.model.workers import Workers
-from aes_sdk.prompts.estimators import Estimator, make_estimator
+from aes_sdk.prompts.estimators import Estimator, general_vote, likeliest_class, make_estimator
 from aes_sdk.prompts.features import MERIT, FeatureSpace
 from aes_sdk.prompts.references import References, embeddings_from_arrays, shares_from_arrays
 from aes_sdk.prompts.rubric import Lengths, Rubric
-from aes_sdk.prompts.vote import vote_of
 from aes_sdk.scale import Floats, Scale
 from aes_sdk.text.prepared import Prepared, prepare
 from aes_sdk.text.surface import LOG_WORDS
@@ -41,7 +41,7 @@ def locate(model: str | os.PathLike[str]) -> Path:
 
 
 def verify(folder: Path, manifest: Manifest) -> None:
-    for name in FILES:
+    for name in manifest.file_names:
         try:
             intact = file_hash(folder / name) == manifest.files.get(name)
         except OSError as error:
@@ -55,19 +55,22 @@ def verify(folder: Path, manifest: Manifest) -> None:
             )
 
 
+def open_model(
+    folder: Path, manifest: Manifest, device: str, trust_pickle: bool = False
+) -> SimilarityModel | ClassifierModel:
+    if manifest.method == "similarity" and manifest.windowing:
+        return SimilarityModel(folder, manifest.windowing, device)
+    return ClassifierModel(folder, manifest, device, trust_pickle)
+
+
 class Bundle:
-    def __init__(self, folder: Path, device: str) -> None:
+    def __init__(self, folder: Path, device: str, trust_pickle: bool = False) -> None:
         check_device(device)
         self.folder = folder
         self.manifest = read_manifest(folder)
-        if self.manifest.method != "similarity":
-            raise BundleError(
-                f"The bundle {folder} uses the method {self.manifest.method!r}, which is newer "
-                "than this aes-sdk. Upgrade aes-sdk."
-            )
         verify(folder, self.manifest)
         self.model_id = self.manifest.model_id
-        self.encoder = Encoder(folder, self.manifest.windowing, device)
+        self.model = open_model(folder, self.manifest, device, trust_pickle)
         # Read now: the folder may be replaced while this bundle is in use.
         with np.load(folder / REFERENCES) as stored:
             self._arrays = dict(stored)
@@ -76,24 +79,38 @@ class Bundle:
         self.space = FeatureSpace(self._arrays["mean"], self._arrays["spread"])
 
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> Embeddings:
-        return np.array(workers.map(self.encoder.embed, essays))
+        return np.array(workers.map(self.model.embed, essays))
 
     def features(self, embeddings: Embeddings) -> tuple[Floats, Floats]:
         """Each essay's features for the fit, and its merit for the vote."""
-        judged = self.encoder.judge(embeddings)
+        judged = self.model.judge(embeddings)
         return self.space.features(judged, embeddings), judged[:, MERIT]
 
-    def estimator(self, features: Floats, merits: Floats, scores: Floats) -> Estimator:
-        return make_estimator(self.manifest.scoring, features, merits, scores, self.signals)
+    def estimator(
+        self, features: Floats, merits: Floats, scores: Floats, voters: int = 0
+    ) -> Estimator:
+        return make_estimator(self.manifest.scoring, features, merits, scores, self.signals, voters)
 
     def rubric(
-        self, references: References, scale: Scale, assignment: str | None, factor: float = 1.0
+        self,
+        references: References,
+        scale: Scale,
+        assignment: str | None,
+        bundled: int | None = None,
     ) -> Rubric:
+        """`bundled` is the prompt's position in the manifest, unless it is a user's."""
+        estimator: Estimator
+        if bundled is not None and isinstance(self.model, ClassifierModel):
+            estimator = likeliest_class(self.model.classes, bundled, references.scores)
+        else:
+            voters = 0 if bundled is None else self.manifest.voters
+            features, merits = self.features(references.embeddings)
+            estimator = self.estimator(features, merits, references.scores, voters)
         return Rubric(
             scale,
-            self.estimator(*self.features(references.embeddings), references.scores),
+            estimator,
             Lengths.of(references.embeddings[:, LOG_WORDS].astype(np.float64)),
-            factor,
+            1.0 if bundled is None else self.manifest.interval_factor,
             references.topic,
             set(trigrams(prepare(assignment).words)) if assignment else None,
         )
@@ -104,22 +121,24 @@ class Bundle:
     def bundled_rubric(self, index: int) -> Rubric:
         prompt = self.manifest.prompts[index]
         references = References.from_arrays(self._arrays, f"{index}/")
-        return self.rubric(
-            references, prompt.scale, prompt.assignment, self.manifest.interval_factor
-        )
+        return self.rubric(references, prompt.scale, prompt.assignment, index)
 
     def general_rubric(self) -> Rubric:
-        """For an essay with no prompt. A model of one prompt takes that prompt as meant."""
-        if len(self.manifest.prompts) == 1:
+        """For an essay with no prompt. A model made for one prompt takes that prompt as meant."""
+        if len(self.manifest.prompts) == 1 and not self.manifest.transfer:
             return self.bundled_rubric(0)
         parts = []
         for index in range(len(self.manifest.prompts)):
             embeddings = embeddings_from_arrays(self._arrays, f"{index}/")
-            merits = self.encoder.judge(embeddings)[:, MERIT]
+            merits = self.model.judge(embeddings)[:, MERIT]
             parts.append(
                 np.stack([merits, self._arrays[f"{index}/scores"], embeddings[:, LOG_WORDS]])
             )
         merits, scores, log_words = np.hstack(parts)
-        vote = vote_of(merits, scores, stretched=self.manifest.scoring != "vote")
-        factor = self.manifest.interval_factor
-        return Rubric(self.manifest.scale, vote, Lengths.of(log_words), factor)
+        manifest = self.manifest
+        estimator = (
+            likeliest_class(self.model.classes, None, scores)
+            if isinstance(self.model, ClassifierModel)
+            else general_vote(manifest.scoring, merits, scores, manifest.voters)
+        )
+        return Rubric(manifest.scale, estimator, Lengths.of(log_words), manifest.interval_factor)

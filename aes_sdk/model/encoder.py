@@ -50,7 +50,6 @@ class Encoder:
             ) from error
         self._windowing = windowing
         self._encoder = open_session(folder / ENCODER, device)
-        self._head = open_session(folder / HEAD)
 
     @property
     def provider(self) -> str:
@@ -62,11 +61,17 @@ class Encoder:
         pooled = (vectors * inputs.shares[:, None]).sum(axis=0)
         return np.concatenate([inputs.surface, pooled]).astype(np.float32)
 
-    def judge(self, embeddings: Embeddings) -> Floats:
-        """The head's two numbers for each essay: overall merit, and language alone."""
-        return np.asarray(self._head.run(None, {"embeddings": embeddings})[0], dtype=np.float64)
-
     def _run(self, window: Ids) -> Embeddings:
         # Alone in its run: dynamic int8 would make it depend on its batch mates and padding.
         feed = {"input_ids": window[None], "attention_mask": np.ones((1, len(window)), np.int64)}
         return np.asarray(self._encoder.run(None, feed)[0][0])
+
+
+class SimilarityModel(Encoder):
+    def __init__(self, folder: Path, windowing: Windowing, device: str) -> None:
+        super().__init__(folder, windowing, device)
+        self._head = open_session(folder / HEAD)
+
+    def judge(self, embeddings: Embeddings) -> Floats:
+        """The head's two numbers for each essay: overall merit, and language alone."""
+        return np.asarray(self._head.run(None, {"embeddings": embeddings})[0], dtype=np.float64)

@@ -11,10 +11,18 @@ from aes_sdk.scale import Scale, as_scale
 from aes_sdk.text.tokens import Windowing
 
 FORMAT = "aes-sdk bundle"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 MANIFEST, ENCODER, HEAD = "manifest.json", "encoder.onnx", "head.onnx"
 TOKENIZER, REFERENCES, CARD = "tokenizer.json", "references.npz", "README.md"
-FILES = (ENCODER, HEAD, TOKENIZER, REFERENCES, CARD)
+CLASSIFIERS, PICKLE, VECTORS = "classifiers.npz", "classifiers.joblib", "vectors.npz"
+_MODEL_FILES = {
+    "similarity": (ENCODER, HEAD, TOKENIZER),
+    "instance": (ENCODER, TOKENIZER, CLASSIFIERS),
+    "ngram": (CLASSIFIERS, PICKLE),
+    "glove": (VECTORS, CLASSIFIERS, PICKLE),
+    "bert-features": (ENCODER, TOKENIZER, CLASSIFIERS, PICKLE),
+}
+METHODS = tuple(_MODEL_FILES)
 RESTORE = "Copy or export the bundle again; for the shipped one, reinstall aes-sdk."
 
 
@@ -34,11 +42,11 @@ class BundledPrompt:
 class Manifest:
     name: str
     method: str
-    scoring: str  # "fit", or the paper's "vote".
+    scoring: str  # "fit", the paper's "vote", or a classifier's likeliest "class".
     precision: str
     language: str | None
     scale: Scale
-    windowing: Windowing
+    windowing: Windowing | None
     signals: tuple[str, ...]
     limits: dict[str, float]
     # The held-out error over the references' own, which training has made look smaller.
@@ -46,16 +54,33 @@ class Manifest:
     prompts: tuple[BundledPrompt, ...]
     files: dict[str, str]
     provenance: dict[str, Any]
+    voters: int = 0  # How many of a bundled prompt's references vote. 0 is all.
+    transfer: bool = False  # Whether a model of one prompt is meant for others too.
+    tags: bool = False  # Whether the n-grams include spaCy's part-of-speech tags.
+
+    @property
+    def file_names(self) -> tuple[str, ...]:
+        return (*_MODEL_FILES[self.method], REFERENCES, CARD)
 
     def to_json(self) -> str:
-        fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **asdict(self)}
+        version, own = self._versioned()
+        fields = {"format": FORMAT, "format_version": version, **own}
         return json.dumps(fields | {"checksum": _checksum(fields)}, indent=1) + "\n"
 
     @property
     def model_id(self) -> str:
         """The name, and a hash of all that decides a score."""
-        deciding = asdict(self) | {"name": "", "provenance": "", "files": self.files | {CARD: ""}}
-        return f"{self.name}@{_checksum(deciding)[:12]}"
+        ignored = {"name": "", "provenance": "", "files": self.files | {CARD: ""}}
+        return f"{self.name}@{_checksum(self._versioned()[1] | ignored)[:12]}"
+
+    def _versioned(self) -> tuple[int, dict[str, Any]]:
+        """The oldest format that can hold this bundle, so that older releases open it too."""
+        fields = asdict(self)
+        newer = self.method != "similarity" or self.voters or self.transfer
+        if newer or fields["windowing"]["truncate"]:
+            return 2, fields
+        del fields["voters"], fields["transfer"], fields["tags"], fields["windowing"]["truncate"]
+        return 1, fields
 
 
 def _checksum(fields: dict[str, Any]) -> str:
@@ -76,7 +101,7 @@ def read_manifest(folder: Path) -> Manifest:
                 f"The bundle {folder} has format version {fields['format_version']}, newer than "
                 f"the version {FORMAT_VERSION} that this aes-sdk reads. Upgrade aes-sdk."
             )
-        return _parse(fields)
+        manifest = _parse(fields)
     except FileNotFoundError:
         raise BundleError(
             f"{folder} is not a model bundle: {MANIFEST} is missing. Name the folder that "
@@ -86,16 +111,24 @@ def read_manifest(folder: Path) -> Manifest:
         raise BundleError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise BundleError(f"{path} is damaged ({error!r}). {RESTORE}") from error
+    if manifest.method not in METHODS:
+        raise BundleError(
+            f"The bundle {folder} uses the method {manifest.method!r}, which is newer than this "
+            "aes-sdk. Upgrade aes-sdk."
+        )
+    return manifest
 
 
 def _parse(fields: dict[str, Any]) -> Manifest:
     if fields.pop("checksum") != _checksum(fields):
         raise ValueError("its contents do not match its checksum")
     del fields["format"], fields["format_version"]
-    window = fields["windowing"]
+    if window := fields["windowing"]:
+        ends = {end: tuple(window[end]) for end in ("prefix", "suffix")}
+        window = Windowing(**window | ends)
     typed: dict[str, Any] = {
         "scale": as_scale(fields["scale"]),
-        "windowing": Windowing(window["size"], tuple(window["prefix"]), tuple(window["suffix"])),
+        "windowing": window,
         "signals": tuple(fields["signals"]),
         "prompts": tuple(map(BundledPrompt.from_json, fields["prompts"])),
     }

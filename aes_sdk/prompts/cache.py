@@ -22,7 +22,7 @@ def embed_prompt(
     prompt: Definition, bundle: Bundle, workers: Workers, cache_folder: Path | None
 ) -> References:
     """The cache is a convenience: one that is missing, stale, damaged or unwritable costs time."""
-    model = _digest([__version__, bundle.model_id, bundle.encoder.provider])
+    model = _digest([__version__, bundle.model_id, bundle.model.provider])
     path = cache_folder / f"{model[:16]}.npz" if cache_folder else None
     content = _digest(vars(prompt))
     cached = _read(path) if path else {}

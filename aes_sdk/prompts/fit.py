@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.features import BENDS, LANGUAGE, LENGTHS, MERIT, RATES, VOCABULARY
 from aes_sdk.scale import Floats
 
@@ -87,7 +88,7 @@ class Fit:
     def scores(self, features: Floats) -> Floats:
         return np.asarray(self.offset + np.einsum("ij,j->i", features - self.centre, self.weights))
 
-    def estimate(self, features: Floats, merit: float) -> Estimate:
+    def estimate(self, features: Floats, merit: float, embedding: Embeddings) -> Estimate:
         # einsum, unlike @, wakes no BLAS threads.
         away = features - self.centre
         variance = 1 + np.einsum("i,i", away, np.einsum("ij,j->i", self.covariance, away))

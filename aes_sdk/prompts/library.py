@@ -29,6 +29,7 @@ def open_library(
     device: str = "auto",
     threads: int | None = None,
     prompts_dir: str | os.PathLike[str] | None = None,
+    trust_pickle: bool = False,
 ) -> "PromptLibrary":
     store = None
     if prompts_dir is not None:
@@ -36,7 +37,7 @@ def open_library(
             raise InputError(f"prompts_dir={prompts_dir!r} is not a path. Give a folder, or None.")
         store = PromptStore(Path(prompts_dir).expanduser().absolute())
     workers = Workers(threads)
-    return PromptLibrary(Bundle(locate(model), device), workers, store)
+    return PromptLibrary(Bundle(locate(model), device, trust_pickle), workers, store)
 
 
 class PromptLibrary:

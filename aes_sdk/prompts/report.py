@@ -67,7 +67,8 @@ def _cross_validated(references: References, bundle: Bundle) -> Floats:
         rest = folds != fold
         estimator = bundle.estimator(features[rest], merits[rest], scores[rest])
         for held in np.flatnonzero(~rest):
-            predicted[held] = estimator.estimate(features[held], merits[held]).score
+            essay = features[held], merits[held], references.embeddings[held]
+            predicted[held] = estimator.estimate(*essay).score
     return predicted
 
 

@@ -51,10 +51,16 @@ def open_table(source: str, warn: Warn, ignore: Path | None = None) -> Iterator[
             yield table
 
 
+@contextmanager
+def open_lines(path: Path, warn: Warn) -> Iterator[Iterator[str]]:
+    with _open(path) as stream:
+        yield text_lines(stream, str(path), warn)
+
+
 def read_text(path: Path, warn: Warn) -> str:
     """A plain text file, whole."""
-    with _open(path) as stream:
-        return "".join(text_lines(stream, str(path), warn))
+    with open_lines(path, warn) as lines:
+        return "".join(lines)
 
 
 def _open(path: Path) -> BufferedReader:

@@ -5,7 +5,7 @@ A bundle's weights follow this list by position. Changing it needs a new bundle 
 
 import re
 from collections import Counter
-from math import log, log1p, sqrt
+from math import exp, log, log1p, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,13 +13,17 @@ from numpy.typing import NDArray
 from aes_sdk.text.words import sentences, trigrams
 
 SURFACE_SIZE = 26
-LOG_WORDS, LOG_VOCABULARY = 0, 3
+LOG_WORDS, LOG_VOCABULARY, _LOG_TOKENS_PER_WORD = 0, 3, 15
 LENGTH_FEATURES = 8  # The first ones grow with the essay. The rest are rates.
 
 _LOWER_CASE_I = re.compile(r"\bi\b")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]")
 _FIRST_LETTER = re.compile(r"[^\W\d_]")
 _DIVERSITY_SPAN = 50
+
+
+def token_count_of(surface: NDArray[np.float32]) -> int:
+    return round(exp(float(surface[LOG_WORDS]) + float(surface[_LOG_TOKENS_PER_WORD])))
 
 
 def surface_features(text: str, words: list[str], token_count: int) -> NDArray[np.float64]:

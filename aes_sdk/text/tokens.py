@@ -38,6 +38,7 @@ class Windowing:
     size: int
     prefix: tuple[int, ...]
     suffix: tuple[int, ...]
+    truncate: bool = False  # Read only the first window, as both papers do.
 
     @property
     def room(self) -> int:
@@ -48,6 +49,8 @@ class Windowing:
 
     def split(self, ids: list[int]) -> list[Ids]:
         """Cover every token with windows of near-equal length."""
+        if self.truncate:
+            return [self.wrap(ids[: self.room])]
         count = max(1, -(-len(ids) // self.room))
         if count > 1:
             count += count % 2  # Two cores then share one essay evenly.

@@ -1,12 +1,13 @@
 """The model card: README.md in every bundle."""
 
 import re
+from collections.abc import Iterator
 
 from aes_sdk.evaluation.tables import show
 from aes_sdk.metrics import fisher_mean
 from aes_sdk.model.manifest import Manifest
-from trainer.checkpoint import Trained
 from trainer.export.check import HeldOut
+from trainer.model import Trained
 
 _NOT_STATED = "Not stated by whoever trained this model."
 _LIMITS = """\
@@ -17,11 +18,21 @@ _LIMITS = """\
 - On another prompt, add graded essays with `aes prompt add`, and check with `aes evaluate`."""
 _NO_ORDER = """
 - Trained without the language stage, this model does not flag shuffled words."""
+_CUT = """
+- It reads only an essay's first window, and flags a longer essay as truncated."""
+_METHODS = {
+    "similarity": "It scores an essay by comparing it with graded reference essays, whose\n"
+    "embeddings and scores it holds (Bexte, Ding and Horbach 2025).",
+    "instance": "It classifies an essay with a head on a transformer's embedding.",
+    "ngram": "It classifies an essay by its n-grams, with Naive Bayes (Mayfield and Black 2020).",
+    "glove": "It classifies an essay by its mean word vector (Mayfield and Black 2020).",
+    "bert-features": "It classifies an essay by a frozen [CLS] vector (Mayfield and Black 2020).",
+}
 
 
 def render_card(manifest: Manifest, trained: Trained, held_out: HeldOut, fp32_gap: float) -> str:
     settings, corpus = trained.settings, trained.corpus
-    figures = held_out.bundle, held_out.pytorch, held_out.word_count
+    figures = held_out.bundle, held_out.original, held_out.word_count
     rows = [
         [_text(prompt.name), _text(prompt.title or ""), str(prompt.scale),
          str(len(corpus.train.of_prompt(index))), str(len(corpus.validation.of_prompt(index))),
@@ -30,26 +41,22 @@ def render_card(manifest: Manifest, trained: Trained, held_out: HeldOut, fp32_ga
     ]  # fmt: skip
     rows.append(["**Fisher-z mean**", *[""] * 4, *(show(fisher_mean(q.values())) for q in figures)])
     table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-    language = f"{settings.language_steps:,} steps" if settings.language_steps else "none"
-    if settings.feed_forward:
-        language += f", then feed-forward blocks narrowed to {settings.feed_forward} neurons"
-    weights = "fine-tuned" if settings.fine_tune else "frozen"
-    best = trained.history.index(max(trained.history)) + 1
+    facts = "\n".join(f"| {name} | {fact} |" for name, fact in _facts(manifest, trained))
+    chose = " They also chose the epoch,\nso these figures may be a little high." * bool(
+        trained.history
+    )
+    cost = f"\n{manifest.precision} costs {held_out.qwk_cost:z.4f} QWK on unrounded scores."
+    source = "scikit-learn" if settings.is_classical else "PyTorch"
     return (
         f"""\
 # Essay scoring model: {_text(manifest.name)}
 
-A bundle for aes-sdk. It scores an essay by comparing it with graded reference essays (Bexte, Ding
-and Horbach 2025). It holds the references' embeddings and scores, and none of their text.
+A bundle for aes-sdk, which holds no essay's text.
+{_METHODS[settings.method]}
 
 | | |
 | --- | --- |
-| Encoder | {_text(manifest.provenance["encoder"])}, {manifest.provenance["layers"]} layers, \
-windows of {settings.window} tokens |
-| Language stage | {language} |
-| Pair training | {settings.pairing} pairs, encoder {weights}, \
-epoch {best} of {settings.epochs}, seed {settings.seed} |
-| Scoring | {manifest.scoring}, {manifest.precision} |
+{facts}
 | Language of the essays | {"English" if manifest.language == "en" else "not English"} |
 
 ## Data
@@ -63,23 +70,51 @@ epoch {best} of {settings.epochs}, seed {settings.seed} |
 
 ## Figures
 
-Quadratic weighted kappa (QWK) on the validation essays, prompt given. They also chose the epoch,
-so these figures may be a little high.
+Quadratic weighted kappa (QWK) on the validation essays, prompt given.{chose}
 
-| Prompt | Title | Scale | Training | Validation | This bundle | PyTorch | Word count alone |
+| Prompt | Title | Scale | Training | Validation | This bundle | {source} | Word count alone |
 | --- | --- | --- | --- | --- | --- | --- | --- |
 {table}
 
-The fp32 graph differs from PyTorch by at most {fp32_gap:.0e} on essays of several lengths.
-{manifest.precision} costs {held_out.qwk_cost:z.4f} QWK on unrounded scores.
+In fp32 the bundle differs from {source} by at most {fp32_gap:.0e} on essays of several lengths.\
+{"" if manifest.precision == "fp32" else cost}
 
 ## Limits
 
-{_LIMITS}{"" if manifest.signals else _NO_ORDER}
+{_LIMITS}{"" if manifest.signals else _NO_ORDER}{_CUT if settings.truncates else ""}
 {settings.limits.strip()}
 """.rstrip()
         + "\n"
     )
+
+
+def _facts(manifest: Manifest, trained: Trained) -> Iterator[tuple[str, str]]:
+    settings, provenance = trained.settings, manifest.provenance
+    if settings.has_encoder:
+        reads = "the first" if settings.truncates else "windows of"
+        name, layers = _text(provenance["encoder"]), provenance["layers"]
+        yield "Encoder", f"{name}, {layers} layer(s), {reads} {settings.window} tokens"
+    if settings.language_steps:
+        narrowed = f", then feed-forward blocks narrowed to {settings.feed_forward} neurons"
+        yield (
+            "Language stage",
+            f"{settings.language_steps:,} steps{narrowed * bool(settings.feed_forward)}",
+        )
+    if history := trained.history:
+        lesson = "classes" if trained.classifiers else f"{settings.pairing} pairs"
+        weights = "fine-tuned" if settings.fine_tune else "frozen"
+        epoch = f"epoch {history.index(max(history)) + 1} of {len(history)}"
+        yield "Training", f"{lesson}, encoder {weights}, {epoch}, seed {settings.seed}"
+    if settings.method == "ngram":
+        yield "N-grams", "words, characters" + ", and spaCy's part-of-speech tags" * settings.tags
+    if trained.vectors:
+        yield (
+            "Word vectors",
+            f"{_text(provenance['vectors'])}, {len(trained.vectors.words):,} words",
+        )
+    if settings.bins:
+        yield "Classes", f"{settings.bins} equal bins of each scale"
+    yield "Scoring", f"{manifest.scoring}, {manifest.precision}"
 
 
 def _text(name: str) -> str:

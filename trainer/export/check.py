@@ -1,7 +1,10 @@
-"""Holds an exported bundle against the PyTorch model it came from."""
+"""Holds an exported bundle against the model it came from."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
@@ -9,17 +12,17 @@ import torch
 
 from aes_sdk import Scorer
 from aes_sdk.errors import TrainingError
-from aes_sdk.metrics import fisher_mean, word_count_scores
-from aes_sdk.model.encoder import Embeddings, Encoder, Inputs
-from aes_sdk.prompts.estimators import make_estimator
-from aes_sdk.prompts.features import MERIT, FeatureSpace
-from aes_sdk.prompts.references import merge_duplicates
-from aes_sdk.scale import Floats, from_unit, to_unit
+from aes_sdk.metrics import fisher_mean
+from aes_sdk.model.bundle import Bundle, open_model
+from aes_sdk.model.encoder import Embeddings, Inputs
+from aes_sdk.model.manifest import Manifest
+from aes_sdk.model.workers import Workers
+from aes_sdk.scale import Floats, to_unit
 from aes_sdk.text.prepared import Prepared, prepare
-from aes_sdk.text.tokens import load_tokenizer
-from trainer.checkpoint import Trained
-from trainer.corpus import Corpus
-from trainer.pairs import prompt_qwks
+from aes_sdk.text.surface import SURFACE_SIZE
+from trainer.corpus import Corpus, prompt_qwks
+from trainer.model import Trained
+from trainer.predict import class_scores, similarity_scores, word_count_baseline
 
 FP32_TOLERANCE = 1e-3
 MOST_QWK_COST = 0.01
@@ -27,19 +30,15 @@ _UNTOUCHED = "No bundle was written, and any older one is untouched."
 _WORD_COUNTS = (1, 7, 40)
 
 
-def check_fp32(folder: Path, trained: Trained) -> float:
+def check_fp32(folder: Path, manifest: Manifest, trained: Trained) -> float:
     """Return the largest difference. A traced graph can be right at one length only."""
-    windowing, network = trained.backbone.windowing, trained.network
-    encoder = Encoder(folder, windowing, "cpu")
-    tokenize = load_tokenizer(trained.backbone.tokenizer_json)
-    largest = 0.0
-    for essay in _several_lengths(trained.corpus.validation.essays):
-        with torch.no_grad():
-            embedding = network.encoder.embed([Inputs.of(essay, tokenize, windowing)])
-            expected = np.hstack([embedding.numpy(), network.head(embedding).numpy()])
+    model, largest = open_model(folder, manifest, "cpu"), 0.0
+    source = "PyTorch" if trained.network else "scikit-learn"
+    for essay, embedding in _several_lengths(trained):
+        expected = np.hstack([embedding, trained.judge(embedding)])
         try:
-            exported = encoder.embed(essay)[None]
-            gap = float(np.abs(np.hstack([exported, encoder.judge(exported)]) - expected).max())
+            exported = model.embed(essay)[None]
+            gap = float(np.abs(np.hstack([exported, model.judge(exported)]) - expected).max())
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise TrainingError(
                 f"The fp32 export fails on an essay of {len(essay.words)} words ({error}). "
@@ -47,17 +46,29 @@ def check_fp32(folder: Path, trained: Trained) -> float:
             ) from error
         if not gap <= FP32_TOLERANCE:
             raise TrainingError(
-                f"The fp32 export differs from PyTorch by {gap:.2g} on an essay of "
+                f"The fp32 export differs from {source} by {gap:.2g} on an essay of "
                 f"{len(essay.words)} words. Choose another --encoder. {_UNTOUCHED}"
             )
         largest = max(largest, gap)
     return largest
 
 
-def _several_lengths(essays: list[Prepared]) -> Iterator[Prepared]:
+def _several_lengths(trained: Trained) -> Iterator[tuple[Prepared, Embeddings]]:
+    """Essays with their embeddings, from one word to more than the encoder reads at once."""
+    essays = trained.corpus.validation.essays
+    if not (trained.network and (backbone := trained.backbone)):
+        yield from zip(essays, trained.validation_embeddings[:, None], strict=True)
+        return
     by_length = sorted(essays, key=lambda essay: len(essay.text))
-    yield from (by_length[round(share * (len(essays) - 1))] for share in np.linspace(0, 1, 6))
-    yield from (prepare(" ".join(by_length[-1].words[:count])) for count in _WORD_COUNTS)
+    chosen = [by_length[round(share * (len(essays) - 1))] for share in np.linspace(0, 1, 6)]
+    chosen += [prepare(" ".join(by_length[-1].words[:count])) for count in _WORD_COUNTS]
+    filling = list(islice(cycle(by_length[-1].words), backbone.windowing.size))
+    chosen.append(Prepared(" ".join(filling), filling, 0))
+    for essay in chosen:
+        with torch.no_grad():
+            inputs = Inputs.of(essay, backbone.tokenize, backbone.windowing)
+            features = trained.network.encoder.embed([inputs]).numpy()
+        yield essay, trained.embeddings([essay], list(features))
 
 
 @dataclass(frozen=True)
@@ -65,20 +76,25 @@ class HeldOut:
     """Figures on the validation essays. QWKs are by prompt."""
 
     bundle: dict[str, float]
-    pytorch: dict[str, float]
+    original: dict[str, float]
     word_count: dict[str, float]
     qwk_cost: float
     interval_factor: float
 
 
 def check_agreement(folder: Path, trained: Trained, precision: str) -> HeldOut:
-    corpus = trained.corpus
+    corpus, held_out = trained.corpus, trained.corpus.validation
     exported, margins = _bundle_scores(folder, corpus)
-    original = _pytorch_scores(trained)
+    original = _model_scores(trained, trained.validation_embeddings)
     # Unrounded: among a teacher's few held-out essays, one tipped rounding moves QWK by 0.01.
+    unrounded = [original, exported]
+    if trained.classifiers and precision != "fp32":  # As does one tipped class.
+        embedded = Bundle(folder, "cpu").embed_all(held_out.essays, Workers())
+        sides = trained.validation_embeddings, embedded
+        unrounded = [_model_scores(trained, side, likeliest=False) for side in sides]
     before, after = (
-        fisher_mean(prompt_qwks(corpus, scores, rounded=False).values())
-        for scores in (original, exported)
+        fisher_mean(prompt_qwks(corpus.prompts, held_out, scores, rounded=False).values())
+        for scores in unrounded
     )
     cost = float(np.nan_to_num(before - after))
     if cost > MOST_QWK_COST:
@@ -86,14 +102,12 @@ def check_agreement(folder: Path, trained: Trained, precision: str) -> HeldOut:
             f"{precision} costs {cost:.3f} QWK on the held-out essays, over the limit of "
             f"{MOST_QWK_COST}. Use `aes export --precision fp32`. {_UNTOUCHED}"
         )
-    misses = np.abs(exported - corpus.validation.scores)
-    return HeldOut(
-        bundle=prompt_qwks(corpus, exported),
-        pytorch=prompt_qwks(corpus, original),
-        word_count=prompt_qwks(corpus, _baseline(corpus)),
-        qwk_cost=cost,
-        interval_factor=round(max(1.0, float(np.quantile(misses / margins, 0.8))), 3),
-    )
+    misses = np.abs(exported - held_out.scores)
+    baseline = word_count_baseline(corpus, corpus.prompts, held_out)
+    # Rounded up: a classifier's misses are whole steps, and must not fall just outside.
+    factor = math.ceil(1000 * float(np.quantile(misses / margins, 0.8)) + 1e-6) / 1000
+    qwks = partial(prompt_qwks, corpus.prompts, held_out)
+    return HeldOut(qwks(exported), qwks(original), qwks(baseline), cost, max(1.0, factor))
 
 
 def _bundle_scores(folder: Path, corpus: Corpus) -> tuple[Floats, Floats]:
@@ -110,38 +124,8 @@ def _bundle_scores(folder: Path, corpus: Corpus) -> tuple[Floats, Floats]:
     return scores, margins
 
 
-def judged(trained: Trained, embeddings: Embeddings) -> Floats:
-    with torch.no_grad():
-        return np.asarray(trained.network.head(torch.from_numpy(embeddings)).double().numpy())
-
-
-def _pytorch_scores(trained: Trained) -> Floats:
-    train, held_out = trained.corpus.train, trained.corpus.validation
-    signals = len(trained.network.encoder.signals)
-    known, new = trained.train_embeddings, trained.validation_embeddings
-    known_judged, new_judged = judged(trained, known), judged(trained, new)
-    space = FeatureSpace.of(known_judged, known)
-    features, new_features = space.features(known_judged, known), space.features(new_judged, new)
-    scores = np.zeros(len(held_out))
-    for prompt in np.unique(held_out.prompts):
-        own = train.of_prompt(prompt)
-        kept, means = merge_duplicates([train.essays[at] for at in own], train.scores[own])
-        firsts = own[kept]
-        estimator = make_estimator(
-            trained.settings.scoring, features[firsts], known_judged[firsts, MERIT], means, signals
-        )
-        for at in held_out.of_prompt(prompt):
-            scores[at] = estimator.estimate(new_features[at], new_judged[at, MERIT]).score
-    return scores.clip(0, 1)
-
-
-def _baseline(corpus: Corpus) -> Floats:
-    train, held_out = corpus.train, corpus.validation
-    known, new = (np.array([float(len(t.split())) for t in s.texts]) for s in (train, held_out))
-    scores = np.zeros(len(held_out))
-    for index, prompt in enumerate(corpus.prompts):
-        taught, asked = train.of_prompt(index), held_out.of_prompt(index)
-        graded = from_unit(train.scores[taught], prompt.scale)
-        predicted = word_count_scores(known[taught], graded, new[asked], prompt.scale)
-        scores[asked] = to_unit(predicted, prompt.scale)
-    return scores
+def _model_scores(trained: Trained, embeddings: Embeddings, likeliest: bool = True) -> Floats:
+    own = trained.corpus.validation.prompts.tolist()
+    if trained.classifiers:
+        return class_scores(trained, embeddings[:, SURFACE_SIZE:], own, likeliest)
+    return similarity_scores(trained, trained.train_embeddings, embeddings, own)

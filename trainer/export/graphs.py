@@ -1,12 +1,10 @@
 """PyTorch modules to ONNX graphs: traced, fused, and in the precision asked for."""
 
-import io
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
@@ -16,14 +14,14 @@ from onnxruntime.quantization import QuantType, quantize_dynamic
 from onnxruntime.transformers.fusion_options import FusionOptions
 from onnxruntime.transformers.onnx_model import OnnxModel
 from onnxruntime.transformers.optimizer import optimize_by_fusion
-from torch import Tensor, nn
+from torch import nn
 
-from aes_sdk.errors import TrainingError
 from aes_sdk.text.tokens import Windowing
 from trainer.export.attention import fuse_attention
-from trainer.network import Head, WindowEncoder
+from trainer.export.longformer import exportable
+from trainer.export.tracing import trace, trace_encoder
+from trainer.network import WindowEncoder
 
-_OPSET = 18
 _LARGE_TABLE = 10_000  # Values. Smaller lookup tables are not worth quantising.
 
 
@@ -39,23 +37,8 @@ def _quietly() -> Iterator[None]:
         logging.disable(before)
 
 
-def _trace(
-    module: nn.Module, inputs: dict[str, Tensor], axes: dict[int, str], output: str
-) -> onnx.ModelProto:
-    arguments = module.eval(), tuple(inputs.values())
-    options: dict[str, Any] = {"input_names": list(inputs), "output_names": [output]}
-    options |= {"opset_version": _OPSET, "verbose": False}
-    try:
-        # The exporter prints its half-made graph when it fails.
-        with redirect_stderr(io.StringIO()):
-            program = torch.onnx.export(*arguments, dynamic_shapes=(axes,) * len(inputs), **options)
-        assert program is not None
-        model: onnx.ModelProto = program.model_proto
-    except torch.onnx.OnnxExporterError:
-        alone = tuple(example[:1] for example in inputs.values())
-        lengths = {key: {axis: name for axis, name in axes.items() if axis} for key in inputs}
-        model = _trace_one_path((module, alone), options | {"dynamic_axes": lengths})
-    # The exporter notes stack traces, and with them this machine's paths.
+def _save(model: onnx.ModelProto, path: Path) -> None:
+    # The exporters note stack traces, and with them this machine's paths.
     graph = model.graph
     for parts in (
         [graph],
@@ -67,34 +50,17 @@ def _trace(
     ):
         for part in parts:
             del part.metadata_props[:]
-    return model
+            part.doc_string = ""
+    onnx.save(model, path)
 
 
-def _trace_one_path(arguments: tuple[Any, ...], options: dict[str, Any]) -> onnx.ModelProto:
-    """For encoders that branch on their input, as Longformer does.
-
-    The older exporter records only the branches that the example takes, and fixes the batch at one
-    window. The export check shows whether the graph holds at other lengths.
-    """
-    graph = io.BytesIO()
-    options = options | {"f": graph, "dynamo": False}
-    try:
-        torch.onnx.export(*arguments, **options)
-    except Exception as error:  # Tracing runs the encoder's own code, which can raise anything.
-        raise TrainingError(
-            f"PyTorch cannot export this encoder to ONNX ({str(error).strip()[:200]}). "
-            "Choose another --encoder."
-        ) from error
-    return onnx.load_from_string(graph.getvalue())
-
-
-def write_head(head: Head, path: Path) -> None:
+def write_head(head: nn.Module, size: int, path: Path) -> None:
     with _quietly():
-        example = {"embeddings": torch.zeros(3, len(head.weights))}
-        onnx.save(_trace(head, example, {0: "essays"}, "judgements"), path)
+        example = {"embeddings": torch.zeros(3, size)}
+        _save(trace(head, example, {0: "essays"}, "judgements"), path)
 
 
-def write_encoder(encoder: WindowEncoder, windowing: Windowing, path: Path) -> None:
+def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, path: Path) -> None:
     """Write the fused fp32 graph."""
     config = encoder.transformer.config
     longest = min(windowing.room, 24)
@@ -102,7 +68,12 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, path: Path) -> N
     with _quietly():
         encoder.transformer.set_attn_implementation("eager")
         inputs = {"input_ids": ids, "attention_mask": mask}
-        model = _trace(encoder, inputs, {0: "windows", 1: "tokens"}, "vectors")
+        if exporter == "optimum":
+            from trainer.export.with_optimum import trace_with_optimum
+
+            model = trace_with_optimum(exportable(encoder), inputs, path)
+        else:
+            model = trace_encoder(exportable(encoder), inputs)
         fuse_attention(model, config.num_attention_heads)
         options = FusionOptions("bert")
         # Attention is done. The token table stays a plain Gather, to be quantised row by row.
@@ -112,7 +83,7 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, path: Path) -> N
         fused = optimize_by_fusion(model, "bert", optimization_options=options)
         fused.prune_graph()
         fused.topological_sort(is_deterministic=True)
-        onnx.save(fused.model, path)
+        _save(fused.model, path)
 
 
 def convert_encoder(path: Path, precision: str) -> None:

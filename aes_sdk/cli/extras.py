@@ -1,0 +1,28 @@
+"""Names the extra to install, before a command fails on an import."""
+
+from importlib.util import find_spec
+
+from aes_sdk.errors import TrainingError
+
+_TRAINING = ("torch", "transformers", "onnx", "onnxscript")
+_PIP_NAMES = {"sklearn": "scikit-learn"}
+
+
+def _missing(modules: tuple[str, ...]) -> str:
+    return ", ".join(_PIP_NAMES.get(name, name) for name in modules if find_spec(name) is None)
+
+
+def need_training(*more: str) -> None:
+    if missing := _missing(_TRAINING + more):
+        raise TrainingError(
+            f"Training needs {missing}. Install the extra aes-sdk[train]: in a clone, "
+            'run pip install ".[train]"'
+        )
+
+
+def need_optimum() -> None:
+    if _missing((*_TRAINING, "optimum")) or _missing(("optimum.exporters.onnx",)):
+        raise TrainingError(
+            "--exporter optimum needs the extra aes-sdk[optimum]. It pins an older transformers, "
+            'so give it an environment of its own: in a clone, run pip install ".[optimum]"'
+        )

@@ -1,0 +1,117 @@
+"""Trains a transformer and its head: the language stage if asked for, then pairs or classes."""
+
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from aes_sdk.model.encoder import Embeddings, Inputs
+from aes_sdk.text.normalise import normalise
+from aes_sdk.text.prepared import Prepared
+from trainer.backbone import Backbone, load_backbone
+from trainer.corpus import Corpus, Split
+from trainer.heads import MeritHead, Standardising
+from trainer.instance import instance_stage
+from trainer.labels import label
+from trainer.language import LanguageTask, language_stage
+from trainer.loop import History, Stage, mixed_precision, run_stage
+from trainer.network import new_network
+from trainer.pairs import fit_language_output, pair_stage
+from trainer.pruning import check_prunable, narrow_feed_forward
+from trainer.settings import Settings
+from trainer.workbench import Extractor, Workbench, fingerprint
+
+_LANGUAGE_RATE, _MENDING_RATE = 4e-4, 2e-4
+_PRUNING_BATCHES, _MENDING_SHARE = 16, 0.2
+
+
+class NeuralRun:
+    def __init__(self, corpus: Corpus, settings: Settings, bench: Workbench, states: Path) -> None:
+        """`states` is the folder for the stages' weights."""
+        self.corpus, self._bench, self._states = corpus, bench, states
+        self._elapsed = 0.0
+        wanted = settings.encoder, settings.layers, settings.window, settings.truncates
+        trains = settings.fine_tune or settings.language_steps
+        self.backbone: Backbone = (
+            load_backbone(*wanted, settings.seed)
+            if trains
+            else bench.load_once(load_backbone, *wanted, settings.seed)
+        )
+        self.settings = replace(settings, window=self.backbone.windowing.size)
+        if settings.feed_forward:
+            check_prunable(self.backbone.model, settings.feed_forward)
+        classes = label(corpus, settings.bins)[0].count if settings.method == "instance" else 0
+        self.network = new_network(self.backbone, settings, classes).to(bench.device)
+        # Stands for what the encoder computes now, and grows with each stage that trains it.
+        self._key = fingerprint(self.backbone.weights_hash, self.settings.window, settings.pooling)
+        if settings.pooling == "pooled":  # It may have a pooler of its own, drawn by the seed.
+            self._key = fingerprint(self._key, settings.seed, settings.method)
+
+    @property
+    def extractor(self) -> Extractor:
+        def compute(essays: Sequence[Prepared]) -> list[Embeddings]:
+            with torch.no_grad(), mixed_precision(self._bench.device):
+                return list(self.network.encoder.embed(self._inputs(essays)).cpu().numpy())
+
+        return Extractor(self._key, compute)
+
+    def learn_language(self) -> None:
+        split, encoder, settings = self.corpus.train, self.network.encoder, self.settings
+        if encoder.probe is None:
+            return
+        texts, steps = [normalise(text) for text in split.texts], settings.language_steps
+        task = LanguageTask(
+            texts, split.scores, split.standing(), self.backbone.tokenize, self.backbone.windowing
+        )
+        stage = language_stage(encoder.transformer, encoder.probe, task, steps, _LANGUAGE_RATE)
+        self._run(stage, True, texts, split.to_json()[1:], steps, settings.seed)
+        if width := settings.feed_forward:
+            rng = random.Random(settings.seed)
+            samples = [task.batch(rng)[0] for _ in range(_PRUNING_BATCHES)]
+            narrow_feed_forward(encoder.transformer, width, samples)
+            steps = math.ceil(steps * _MENDING_SHARE)
+            stage = language_stage(encoder.transformer, encoder.probe, task, steps, _MENDING_RATE)
+            self._run(replace(stage, label="Mending"), True, width)
+
+    def learn_scores(self) -> History:
+        corpus, settings, head = self.corpus, self.settings, self.network.head
+        inputs, frozen = cache(lambda split: self._inputs(split.essays)), cache(self._embed)
+
+        def embed(split: Split, positions: Sequence[int]) -> Tensor:
+            if settings.fine_tune:
+                return self.network.encoder.embed([inputs(split)[at] for at in positions])
+            return torch.from_numpy(frozen(split)[positions]).to(self._bench.device)
+
+        if isinstance(head, Standardising):
+            head.standardise_on(frozen(corpus.train))
+        if not settings.fine_tune:
+            frozen(corpus.train), frozen(corpus.validation)  # Before the loop starts its clock.
+        make_stage = pair_stage if settings.method == "similarity" else instance_stage
+        stage = make_stage(self.network, corpus, embed, settings)
+        depends_on = corpus.to_json(), asdict(settings.without_card())
+        history = self._run(stage, settings.fine_tune, *depends_on)
+        self.network.eval()
+        if isinstance(head, MeritHead):
+            fit_language_output(head.cpu(), self._embed(corpus.train), corpus.train)
+        return history
+
+    def _run(self, stage: Stage, trains_encoder: bool, *depends_on: object) -> History:
+        key = fingerprint(self._key, *depends_on)
+        if trains_encoder:
+            self._key = key
+        state_file = self._states / f"{stage.label.lower()}-{key}.pt"
+        history = run_stage(stage, state_file, self.settings.seed, self._bench)
+        before, self._elapsed = self._elapsed, self._elapsed + history.elapsed
+        return history._replace(seconds=[before + seconds for seconds in history.seconds])
+
+    def _inputs(self, essays: Sequence[Prepared]) -> list[Inputs]:
+        return [Inputs.of(e, self.backbone.tokenize, self.backbone.windowing) for e in essays]
+
+    def _embed(self, split: Split) -> Embeddings:
+        return np.array(self._bench.features(self.extractor, split.essays))
