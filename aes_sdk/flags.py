@@ -20,6 +20,7 @@ class Flag(StrEnum):
     UNUSUAL_LENGTH = "unusual_length"
     TRUNCATED = "truncated"
     LOW_CONFIDENCE = "low_confidence"
+    SEVERAL_FILES = "several_files"
     UNCALIBRATED = "uncalibrated"
 
     def __repr__(self) -> str:
@@ -44,6 +45,7 @@ _REASONS = {
     Flag.UNUSUAL_LENGTH: "The essay is far shorter or longer than the graded ones.",
     Flag.TRUNCATED: "The essay is longer than this model reads, and its end was not scored.",
     Flag.LOW_CONFIDENCE: "The graded essays say too little about an essay like this one.",
+    Flag.SEVERAL_FILES: "The student handed in several files, and this is only one of them.",
     Flag.UNCALIBRATED: (
         "There are no graded essays for this prompt, so the score is a rough guide and does not "
         "follow your rubric."

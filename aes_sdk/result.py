@@ -1,10 +1,12 @@
 """What scoring one essay returns."""
 
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from typing import Any
 
+from aes_sdk.errors import InputError
 from aes_sdk.flags import Flag
-from aes_sdk.scale import Scale
+from aes_sdk.scale import Scale, points_of
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -44,3 +46,30 @@ class Result:
             "model": self.model,
             "error": self.error,
         }
+
+    def to_lti_score(self, user_id: str, *, submitted_at: datetime | None = None) -> dict[str, Any]:
+        """The body to POST to an LTI 1.3 line item's /scores. Build it just before sending.
+
+        Without `submitted_at`, a grade posted after the due date can mark the work as late.
+        """
+        if type(user_id) not in (str, int) or not str(user_id).strip():
+            raise InputError(f"user_id={user_id!r} names no user. Give the launch's `sub` claim.")
+        payload: dict[str, Any] = {
+            "userId": str(user_id),
+            "timestamp": _lti_time(datetime.now(UTC)),
+            "activityProgress": "Submitted" if self.needs_review else "Completed",
+            # With no score, either of the other two would clear a grade in Canvas.
+            "gradingProgress": "Pending",
+        }
+        if self.score is not None:
+            payload["gradingProgress"] = "PendingManual" if self.needs_review else "FullyGraded"
+            payload["scoreGiven"], payload["scoreMaximum"] = points_of(self.score, self.scale)
+        if submitted_at is not None:
+            payload["submission"] = {"submittedAt": _lti_time(submitted_at)}
+        return payload
+
+
+def _lti_time(moment: datetime) -> str:
+    if not isinstance(moment, datetime) or moment.utcoffset() is None:
+        raise InputError(f"{moment!r} is no time with a zone. Give a datetime with a tzinfo.")
+    return moment.isoformat(timespec="milliseconds")

@@ -28,6 +28,17 @@ class Scale(NamedTuple):
         return ":".join(format_number(value) for value in (self if self.step != 1 else self[:2]))
 
 
+class OutOf(float):
+    """A score that was written with its maximum, as 4/6."""
+
+    maximum: float
+
+    def __new__(cls, score: float, maximum: float) -> "OutOf":
+        number = super().__new__(cls, score)
+        number.maximum = maximum
+        return number
+
+
 ScaleLike = Sequence[float]
 
 
@@ -38,6 +49,12 @@ def format_number(value: float) -> str:
 
 def is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+
+
+def points_of(score: float, scale: Scale) -> tuple[float, float]:
+    """As a gradebook counts: 4 on 1-6 is 4 points of 6. It knows none below zero."""
+    floor = min(scale.min, 0)
+    return round(score - floor, 9), round(scale.max - floor, 9)
 
 
 def as_scale(values: ScaleLike) -> Scale:
@@ -105,6 +122,11 @@ def on_grid(scores: Floats, scale: Scale) -> NDArray[np.bool_]:
 
 
 def check_score(score: float, scale: Scale, where: str) -> None:
+    if isinstance(score, OutOf) and score.maximum != scale.max:
+        raise InputError(
+            f"{where}: the score is out of {format_number(score.maximum)}, but the scale is "
+            f"{scale}. Give --scale the scale it was graded on, or correct the score."
+        )
     if not scale.min <= score <= scale.max:
         raise InputError(
             f"{where}: the score {format_number(score)} is outside the scale {scale}. "

@@ -13,9 +13,11 @@ from aes_sdk.prompts.definition import as_list, define
 from aes_sdk.prompts.library import open_library
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.prompts.rubric import Rubric
+from aes_sdk.reading.limits import MARKUP
 from aes_sdk.result import Result
 from aes_sdk.review import review
 from aes_sdk.scale import ScaleLike, as_scale, from_unit, snap
+from aes_sdk.text.markup import Visible, visible
 from aes_sdk.text.prepared import prepare
 
 
@@ -100,12 +102,15 @@ class Scorer:
     def _score(self, text: object, rubric: Rubric, unscored: Result, workers: Workers) -> Result:
         if not isinstance(text, str):
             return with_fields(unscored, flags=(Flag.UNREADABLE,), error=_not_text(text))
-        if len(text) > MAX_CHARACTERS:
+        seen = visible(text) if len(text) <= MARKUP else Visible(text)
+        if len(seen.text) > MAX_CHARACTERS:
             error = (
                 f"The essay is too long: over {MAX_CHARACTERS:,} characters. "
                 "Check that it is one essay, and shorten or split it."
             )
             return with_fields(unscored, flags=(Flag.TOO_LONG,), error=error)
+        if seen.problem:
+            return with_fields(unscored, flags=(Flag.UNREADABLE,), error=seen.problem)
         essay = prepare(text)
         if not essay.words:
             return with_fields(unscored, flags=(Flag.BLANK,))

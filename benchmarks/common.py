@@ -15,7 +15,8 @@ from aes_sdk.cli.terminal import warn
 from aes_sdk.metrics import qwk
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.workers import ONE_THREAD, Workers
-from aes_sdk.reading.essays import Columns, Graded, read_graded
+from aes_sdk.reading.columns import Columns
+from aes_sdk.reading.essays import Graded, read_graded
 from aes_sdk.scale import Floats
 from aes_sdk.text.prepared import Prepared
 from trainer.corpus import read_prompts

@@ -120,7 +120,9 @@ def test_whatever_the_csv_module_writes_is_read_back(texts, delimiter):
     file = io.StringIO(newline="")
     csv.writer(file, delimiter=delimiter).writerows([["id", "text"], *enumerate(texts)])
     file.seek(0)
-    assert [record.cells["text"] for record in read_delimited(file, "t", False).records] == texts
+    assert [
+        record.cells["text"] for record in read_delimited(file, "t", False, print).records
+    ] == texts
 
 
 def test_unknown_prompts_in_a_column_are_uncalibrated_with_one_warning(tmp_path):
@@ -153,7 +155,7 @@ def test_unknown_prompts_in_a_column_are_uncalibrated_with_one_warning(tmp_path)
         ("in.csv", b"PK\x03\x04", [], "not a text file"),
         ("in.txt", b"a\0b\0c\0", [], "binary"),
         ("in.csv.gz", FILES["packed.CSV.gz"][:-30], [], "damaged or cut off"),
-        ("in.xlsx", b"x", [], ".xlsx files cannot be read"),
+        ("in.xlsx", b"x", [], "in.xlsx is damaged"),
         ("in.csv", b"text\nhi\n", ["--scale", "1-6"], "MIN:MAX"),
     ],
 )

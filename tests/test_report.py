@@ -1,10 +1,10 @@
-"""The evaluation report in a real browser."""
+"""The reports in a real browser."""
 
 import shutil
 
 import essays
 import pytest
-from conftest import run
+from conftest import FIXTURES, run
 from playwright.sync_api import sync_playwright
 
 BROWSER = next(
@@ -56,4 +56,22 @@ def test_users_text_stays_text_and_nothing_is_fetched(page):
 
 def test_it_fits_a_phone(page):
     page.set_viewport_size({"width": 375, "height": 700})
+    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_class_report_puts_review_first_and_keeps_text_as_text(page, tmp_path):
+    rows = [{"id": row["id"], "text": row["text"]} for row in essays.graded("parks", 12)[3:]]
+    rows += [{"id": MARKUP, "text": "Too short, as x < y & <3."}, {"id": "none", "text": ""}]
+    source, report = essays.write_csv(tmp_path / "in.csv", rows), tmp_path / "class.html"
+    run("score", source, "-o", report, "--model", FIXTURES / "bundle-v1", "--prompt", "parks")
+    page = page.context.browser.new_page(viewport={"width": 375, "height": 700})
+    page.goto(report.as_uri())
+    tops = [page.locator(part).bounding_box()["y"] for part in ("svg", "#review", "#rest")]
+    assert tops == sorted(tops)
+    assert page.locator("#review strong").all_inner_texts()[:2] == ["none", MARKUP]
+    assert "too short for its score" in page.inner_text("#review")
+    assert "x < y & <3" in page.inner_text("#review")
+    assert page.locator(".essays tr").count() == len(rows) + 2
+    assert sum(int(n or 0) for n in page.locator("svg .total").all_text_contents()) == len(rows) - 1
+    assert page.locator("img, script").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 375

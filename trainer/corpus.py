@@ -14,8 +14,8 @@ from aes_sdk.metrics import qwk
 from aes_sdk.model.manifest import BundledPrompt
 from aes_sdk.prompts.definition import MIN_ESSAYS
 from aes_sdk.prompts.references import group_duplicates
-from aes_sdk.reading.columns import PROMPT, Role
-from aes_sdk.reading.essays import Columns, Graded, read_graded, read_number, some_of
+from aes_sdk.reading.columns import PROMPT, Columns, Role
+from aes_sdk.reading.essays import Graded, read_graded, read_number, some_of
 from aes_sdk.reading.records import Warn
 from aes_sdk.reading.sources import open_table
 from aes_sdk.scale import (

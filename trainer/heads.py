@@ -5,20 +5,22 @@ from torch import Tensor, nn
 
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.features import CLIP, safe_spread
-from aes_sdk.text.surface import LENGTH_FEATURES, SURFACE_SIZE
+from aes_sdk.text.surface import LENGTH_FEATURES, ROOT_LENGTHS, SURFACE_SIZE
 
-# Prior standard deviations of the head's weights, in units of the noise: of each length feature,
-# of each rate, and shared by all hidden dimensions.
-_USUAL_SPREADS = (0.3, 0.1, 0.6)
-# What length is worth changes most from prompt to prompt, so a head for others leans on it less.
-_TRANSFER_SPREADS = (0.02, 0.02, 0.2)
+# Prior standard deviations of the head's weights, in units of the noise: of each length's
+# logarithm, of each length's root, of each rate, and shared by all hidden dimensions.
+_USUAL_SPREADS = (0.3, 0.3, 0.1, 0.6)
+# What length is worth changes most from prompt to prompt, so a head for others leans on it less,
+# and not at all on the roots, which run away on longer essays than it has seen.
+_TRANSFER_SPREADS = (0.04, 0.0, 0.04, 0.25)
 
 
 def _prior(size: int, signals: int, transfer: bool) -> Tensor:
-    lengths, rates, hidden = _TRANSFER_SPREADS if transfer else _USUAL_SPREADS
+    logarithms, roots, rates, hidden = _TRANSFER_SPREADS if transfer else _USUAL_SPREADS
     rates_end = SURFACE_SIZE + signals
     prior = torch.full((size,), hidden / (size - rates_end) ** 0.5)
-    prior[:LENGTH_FEATURES], prior[LENGTH_FEATURES:rates_end] = lengths, rates
+    prior[:LENGTH_FEATURES], prior[LENGTH_FEATURES:rates_end] = logarithms, rates
+    prior[list(ROOT_LENGTHS)] = roots
     return prior
 
 

@@ -14,8 +14,7 @@ from aes_sdk.reading.records import Table
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
 from aes_sdk.scorer import Scorer
-
-Scored = list[tuple[Essay, Result]]
+from aes_sdk.writing.rows import Scored
 
 _ESSAYS_AT_ONCE, _CHARACTERS_AT_ONCE = 32, 1_000_000
 _NAMES_REMEMBERED = 1000
@@ -34,7 +33,7 @@ def score_stream(
         return True
 
     unknown: dict[str, None] = {}
-    for chunk in _chunks(essays):
+    for chunk in in_chunks(essays):
         by_prompt: dict[str | None, list[int]] = {}
         for position, essay in enumerate(chunk):
             name = essay.prompt if prompt is None else prompt
@@ -49,7 +48,7 @@ def score_stream(
             else:
                 scored = scorer.score_batch(texts, name, scale)
             results.update(zip(positions, scored, strict=True))
-        yield [(essay, _with_error(results[at], essay)) for at, essay in enumerate(chunk)]
+        yield [(essay, _as_read(results[at], essay)) for at, essay in enumerate(chunk)]
     if unknown:
         warn(
             f"Unknown prompt(s): {some_of(list(unknown))}. Their essays were scored on the general "
@@ -74,7 +73,7 @@ def with_progress(chunks: Iterator[Scored], table: Table, hidden: bool) -> Itera
             yield chunk
 
 
-def _chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:
+def in_chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:
     chunk: list[Essay] = []
     for essay in essays:
         chunk.append(essay)
@@ -90,5 +89,8 @@ def _uncalibrated(result: Result, name: str) -> Result:
     return replace(result, prompt=name, flags=result.flags + (Flag.UNCALIBRATED,) * missing)
 
 
-def _with_error(result: Result, essay: Essay) -> Result:
-    return replace(result, flags=(Flag.UNREADABLE,), error=essay.error) if essay.error else result
+def _as_read(result: Result, essay: Essay) -> Result:
+    if essay.error:
+        result = replace(result, flags=(Flag.UNREADABLE,), error=essay.error)
+    several = essay.record.submission and essay.record.submission.several
+    return replace(result, flags=(*result.flags, Flag.SEVERAL_FILES)) if several else result

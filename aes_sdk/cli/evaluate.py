@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 from aes_sdk.cli import options
 from aes_sdk.cli.batches import score_stream, with_progress
-from aes_sdk.cli.output import check_output, open_output
+from aes_sdk.cli.output import check_not_read, check_output, open_output
 from aes_sdk.cli.terminal import note, print_table, printable, warn
 from aes_sdk.errors import InputError
 from aes_sdk.evaluation import tables
@@ -19,9 +19,10 @@ from aes_sdk.evaluation.notes import notes_on
 from aes_sdk.evaluation.report import render_report
 from aes_sdk.evaluation.sample import GROUP, PREDICTED, SECOND_SCORE, Ratings, collect
 from aes_sdk.evaluation.verdict import judge
-from aes_sdk.reading.essays import Columns, Essay, read_essays
+from aes_sdk.reading.columns import Columns
+from aes_sdk.reading.essays import Essay, read_essays
+from aes_sdk.reading.inputs import open_input
 from aes_sdk.reading.records import Table
-from aes_sdk.reading.sources import open_table
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
 from aes_sdk.scorer import Scorer
@@ -65,7 +66,8 @@ def evaluate(
         PREDICTED.named(predicted_column),
         tuple(map(GROUP.named, dict.fromkeys(group_by))),
     )
-    with open_table(source, warn) as table:
+    with open_input(source, columns, warn) as (table, _):
+        check_not_read(report, table)
         _check_columns(ratings, table)
         essays = read_essays(table, columns, warn, need_text=not predicted_column)
         scored: Iterable[tuple[Essay, Result | None]] = ((essay, None) for essay in essays)

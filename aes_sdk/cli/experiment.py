@@ -7,7 +7,7 @@ import click
 from aes_sdk.cli import options
 from aes_sdk.cli.extras import need_training
 from aes_sdk.errors import InputError
-from aes_sdk.reading.essays import Columns
+from aes_sdk.reading.columns import Columns
 from aes_sdk.scale import Scale
 
 _NAMES = (

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from aes_sdk.reading.essays import Columns
+from aes_sdk.reading.columns import Columns
 from aes_sdk.scale import Scale, parse_scale
 
 Command = Callable[..., Any]
@@ -23,17 +23,26 @@ def scale(help: str, required: bool = False) -> Callable[[Command], Command]:
     )
 
 
+_sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
+_submissions = click.option(
+    "--submissions",
+    type=click.Path(path_type=Path),
+    help="The zip or folder with a Moodle worksheet's essays. By default the zip beside it.",
+)
+
+
 def columns(*roles: str) -> Callable[[Command], Command]:
-    """Add --ROLE-column for each role, and hand the command one `columns` argument."""
+    """Add --ROLE-column for each role and the reader's options, as one `columns` argument."""
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_columns(**options: Any) -> Any:
             usual = vars(Columns())
             named = {role: usual[role].named(options.pop(f"{role}_column")) for role in roles}
-            return command(columns=Columns(**named), **options)
+            places = {name: options.pop(name) for name in ("sheet", "submissions")}
+            return command(columns=Columns(**named, **places), **options)
 
-        decorated: Command = with_columns
+        decorated: Command = _sheet(_submissions(with_columns))
         for role in reversed(roles):
             label = vars(Columns())[role].label
             help_text = f"The {label} column, if it has no usual name."

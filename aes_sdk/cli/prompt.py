@@ -13,7 +13,8 @@ from aes_sdk.errors import InputError
 from aes_sdk.prompts.definition import define
 from aes_sdk.prompts.library import open_library
 from aes_sdk.prompts.report import PromptInfo, PromptReport
-from aes_sdk.reading.essays import Columns, read_graded, some_of
+from aes_sdk.reading.columns import Columns
+from aes_sdk.reading.essays import read_graded, some_of
 from aes_sdk.reading.sources import read_text
 from aes_sdk.scale import Scale, check_score
 

@@ -1,30 +1,37 @@
 """aes score"""
 
-from collections import Counter
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import click
 
 from aes_sdk.cli import options
 from aes_sdk.cli.batches import score_stream, with_progress
-from aes_sdk.cli.output import check_output, choose_format, make_writer, open_output
+from aes_sdk.cli.destination import Destination
+from aes_sdk.cli.output import FORMATS, check_not_read, check_output, choose_format
+from aes_sdk.cli.resume import digest_of, open_journal, through_journal
 from aes_sdk.cli.terminal import note, warn
-from aes_sdk.flags import Flag
-from aes_sdk.reading.essays import Columns, read_essays
-from aes_sdk.reading.sources import open_table
+from aes_sdk.prompts.store import PromptStore
+from aes_sdk.reading.columns import Columns
+from aes_sdk.reading.documents import format_suffix
+from aes_sdk.reading.essays import read_essays
+from aes_sdk.reading.inputs import open_input, worksheet_beside
+from aes_sdk.reading.records import Table
 from aes_sdk.scale import Scale
 from aes_sdk.scorer import Scorer
+from aes_sdk.version import __version__
+from aes_sdk.writing.grades import Grader
+from aes_sdk.writing.journal import Conditions
 
 
 @click.command()
 @click.argument("source", metavar="INPUT")
-@click.option(
-    "-o", "--output", help="Write to this .csv or .jsonl file, gzipped if it ends in .gz."
-)
+@click.option("-o", "--output", help="Write to this .csv, .jsonl, .xlsx or .html file.")
 @click.option(
     "--format",
     "format_name",
-    type=click.Choice(["table", "csv", "jsonl"]),
+    type=click.Choice(FORMATS),
     help="By default it follows -o; without -o, a table on a terminal and CSV in a pipe.",
 )
 @options.model
@@ -34,6 +41,15 @@ from aes_sdk.scorer import Scorer
 @options.device
 @click.option("--threads", type=click.IntRange(min=1), help="Cores to use.")
 @options.columns("text", "id", "prompt")
+@click.option("--resume", is_flag=True, help="Go on with a run to this -o that was stopped.")
+@click.option("--assignment", metavar="TITLE", help="For canvas: the assignment's column.")
+@click.option(
+    "--gradebook",
+    type=click.Path(path_type=Path),
+    help="For canvas: its export, which tells the points and the grades already entered.",
+)
+@click.option("--grade-flagged", is_flag=True, help="For an LMS: grade essays that need review.")
+@click.option("--overwrite-grades", is_flag=True, help="For an LMS: replace entered grades.")
 def score(
     source: str,
     output: str | None,
@@ -46,41 +62,54 @@ def score(
     device: str,
     threads: int | None,
     columns: Columns,
+    resume: bool,
+    assignment: str | None,
+    gradebook: Path | None,
+    grade_flagged: bool,
+    overwrite_grades: bool,
 ) -> None:
     """Score essays.
 
-    INPUT is a CSV, TSV or JSON Lines file (gzipped too), a text file, a folder of text files, or
-    - for standard input.
+    INPUT is an LMS's zip or grading worksheet, a folder of essays, one essay (.docx, .pdf, .odt,
+    .rtf, .html, .md, .txt), a table (.csv, .xlsx, .json, .jsonl, .parquet), or - for standard
+    input.
     """
     path = None if output is None or output == "-" else Path(output)
     if path:
-        check_output(path, source)
-    format_name = choose_format(path, format_name)
+        check_output(path, source, gradebook)
+    grader = Grader(grade_flagged, overwrite_grades)
+    destination = Destination(path, choose_format(path, format_name), grader, assignment, gradebook)
+    if destination.format == "moodle" and (
+        Path(source).is_dir() or format_suffix(source) == ".zip"
+    ):
+        columns = replace(columns, submissions=Path(source))
+        source = str(worksheet_beside(Path(source), path))
+        note(f"Filling {source}.")
     scorer = Scorer(
         model, device=device, threads=threads, prompts_dir=prompts_dir, trust_pickle=trust_pickle
     )
-    flags: Counter[Flag] = Counter()
-    essays = review = errors = 0
-    first_error = None
-    with open_table(source, warn, ignore=path) as table:
-        chunks = score_stream(scorer, read_essays(table, columns, warn), prompt, scale)
-        with open_output(path) as file:
-            write = make_writer(file, format_name)
+
+    def conditions(table: Table) -> Conditions:
+        store = PromptStore(prompts_dir.expanduser())
+        used = (
+            [store.path(prompt)] if prompt else store.files() * bool(columns.prompt.column(table))
+        )
+        return {
+            "the input": digest_of(list(table.origins)),
+            "the model": scorer.score("").model,
+            "a prompt": digest_of(used),
+            "an option": repr((prompt, scale, replace(columns, submissions=None), device)),
+            "aes-sdk's version": __version__,
+        }
+
+    with open_input(source, columns, warn, ignore=path) as opened:
+        table = opened.table
+        check_not_read(path, table)
+        write, essays = destination.prepare(opened, columns), read_essays(table, columns, warn)
+        with open_journal(path, table, resume, partial(conditions, table)) as journal:
+            score_new = partial(score_stream, scorer, prompt=prompt, scale=scale)
+            chunks = through_journal(journal, essays, score_new)
             # Rows on the screen are their own progress, and a bar would tear them.
-            for scored in with_progress(chunks, table, hidden=file.isatty()):
-                write(scored)
-                for _, result in scored:
-                    flags.update(result.flags)
-                    essays, review = essays + 1, review + result.needs_review
-                    errors, first_error = errors + bool(result.error), first_error or result.error
-            on_screen = file.isatty()
-    if path or on_screen:
-        written = f" Written to {path}." if path else ""
-        note("")
-        note(f"{essays:,} essay(s), of which {review:,} need review.{written}")
-    if on_screen:
-        for flag in flags:
-            note(f"  {flag}: {flag.reason}")
-    if errors:
-        warn(f"{errors:,} essay(s) could not be read and have no score. The first: {first_error}")
+            write(with_progress(chunks, table, hidden=destination.on_screen))
+    if not destination.sum_up():
         raise SystemExit(1)

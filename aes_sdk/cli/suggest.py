@@ -6,14 +6,18 @@ from pathlib import Path
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.cli.output import as_text_cell, check_output, csv_rows, open_output
+from aes_sdk.cli.output import check_output, open_output
 from aes_sdk.cli.terminal import note, print_table, warn
 from aes_sdk.errors import InputError
 from aes_sdk.model.bundle import Bundle, locate
 from aes_sdk.model.workers import Workers
 from aes_sdk.prompts.suggest import suggest_essays
-from aes_sdk.reading.essays import Columns, read_essays, some_of
-from aes_sdk.reading.sources import format_suffix, open_table
+from aes_sdk.reading.columns import Columns
+from aes_sdk.reading.documents import format_suffix
+from aes_sdk.reading.essays import read_essays, some_of
+from aes_sdk.reading.inputs import open_input
+from aes_sdk.text.markup import visible
+from aes_sdk.writing.rows import as_text_cell, csv_rows
 
 _OPENING = 70
 
@@ -33,15 +37,15 @@ def suggest(
     """
     if output:
         check_output(output, source)
-        if format_suffix(output) != ".csv":
+        if format_suffix(output.name) != ".csv":
             raise InputError(f"{output} does not end in .csv. Suggestions are written as CSV.")
         if output.exists():
             raise InputError(f"{output} exists and may hold your grades. Name a new file.")
-    with open_table(source, warn) as table:
+    with open_input(source, columns, warn) as (table, _):
         essays = list(read_essays(table, columns, warn))
     if broken := [essay for essay in essays if essay.error]:
         warn(f"Could not read {some_of([e.id for e in broken])}. The first: {broken[0].error}")
-    readable = [essay for essay in essays if not essay.error]
+    readable = [essay for essay in essays if not (essay.error or visible(essay.text).problem)]
     bundle = Bundle(locate(model), "auto", trust_pickle)
     picked = [
         readable[at] for at in suggest_essays([e.text for e in readable], count, bundle, Workers())
@@ -60,7 +64,7 @@ def suggest(
             write = csv_rows(file)
             write(["id", "score", "text"])
             for essay in picked:
-                write([as_text_cell(essay.id), "", as_text_cell(essay.text)])
+                write([as_text_cell(essay.id), "", as_text_cell(visible(essay.text).text)])
     if output:
         note(f"Wrote {len(picked)} essays to {output}. Fill in the scores, then: aes prompt add")
     if broken:

@@ -9,7 +9,7 @@ from aes_sdk.cli import options
 from aes_sdk.cli.extras import need_optimum, need_training
 from aes_sdk.errors import InputError
 from aes_sdk.model.manifest import METHODS
-from aes_sdk.reading.essays import Columns
+from aes_sdk.reading.columns import Columns
 from aes_sdk.scale import Scale
 
 _PATH = click.Path(path_type=Path)

@@ -9,6 +9,7 @@ from aes_sdk.evaluation.figures import Figures, mixed_scales
 from aes_sdk.evaluation.sample import Rated, Sample
 from aes_sdk.evaluation.tables import TextTable, checks_table, figure_tables, group_table, show
 from aes_sdk.evaluation.verdict import MIN_ESSAYS
+from aes_sdk.pages import html_page
 from aes_sdk.scale import format_number, snap, span
 
 _DISAGREEMENTS = 10
@@ -25,16 +26,7 @@ _GLOSSARY = {
 
 
 def render_report(evaluation: Figures, sample: Sample) -> str:
-    style = Path(__file__).with_name("report.css").read_text(encoding="utf-8")
-    return (
-        '<!doctype html><html lang="en"><head><meta charset="utf-8">'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
-        "style-src 'unsafe-inline'\">"
-        f"<title>Essay scoring evaluation</title><style>{style}</style></head><body><main>\n"
-        + "\n".join(_sections(evaluation, sample))
-        + "\n</main></body></html>\n"
-    )
+    return html_page("Essay scoring evaluation", _sections(evaluation, sample))
 
 
 def _sections(evaluation: Figures, sample: Sample) -> Iterator[str]:

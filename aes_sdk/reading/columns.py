@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 
 from aes_sdk.errors import InputError
 from aes_sdk.reading.records import Record, Table, Warn
@@ -26,6 +27,9 @@ class Role:
     def matches(self, column: str) -> bool:
         return _plain(column) in self.usual_names
 
+    def find(self, columns: Sequence[str]) -> str | None:
+        return _find(self, tuple(columns))
+
     def cell(self, record: Record) -> str | None:
         """Looked up row by row, as the keys of JSON Lines may change from one to the next."""
         column = _find(self, tuple(record.cells))
@@ -40,7 +44,7 @@ class Role:
             raise InputError(
                 f"{table.name} has no {wanted}. Its columns are: {_listed(table.columns)}. "
                 + (fix if self.option else "Add it.")
-                + " The first row must hold the column names."
+                + " Check that a row near the top holds the column names."
             )
         if column is not None and table.columns.count(column) > 1:
             raise InputError(f"{table.name} has two columns named {column!r}. Rename one of them.")
@@ -82,6 +86,7 @@ ID = Role(
     ("id", "essay_id", "essay_id_comp", "text_id", "text_id_kaggle", "submission_id", "student_id",
      "identifier", "student", "student_name", "name", "filename"),
 )  # fmt: skip
+STUDENT = Role("name", "", ("full_name", "student_name", "your_name", "name", "student"))
 PROMPT = Role("prompt", "--prompt-column", ("prompt", "prompt_id", "prompt_name", "essay_set"))
 # "grade" comes last: in the published corpora it is the school year.
 SCORE = Role(
@@ -90,3 +95,15 @@ SCORE = Role(
     ("score", "domain1_score", "holistic_essay_score", "overall", "human_score", "mark", "points",
      "label", "grade"),
 )  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where in an input the essays and their facts stand."""
+
+    text: Role = TEXT
+    id: Role = ID
+    prompt: Role = PROMPT
+    score: Role = SCORE
+    sheet: str | None = None  # Of a workbook.
+    submissions: Path | None = None  # The zip or folder that goes with a Moodle worksheet.

@@ -1,54 +1,70 @@
 """CSV and TSV."""
 
 import csv
+import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from itertools import chain
 
 from aes_sdk.errors import InputError
-from aes_sdk.reading.records import Record, Table
+from aes_sdk.reading import limits
+from aes_sdk.reading.headers import MOST_TITLE_ROWS, header_position, records_under
+from aes_sdk.reading.records import Table, Warn
 
 _DELIMITERS = ",\t;"
-_LONGEST_CELL = 2**30
+# Excel's way to name the delimiter, and the empty cells that it pads that line with.
+SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*\s*', re.IGNORECASE)
+_LONGEST_ID = 64
 
 
 def is_empty_row(line: str) -> bool:
-    return not line.strip(_DELIMITERS + " \r\n")
+    return not line.strip(_DELIMITERS + ' "\r\n')
 
 
-def split_header(line: str) -> tuple[str, list[str]]:
+def split_header(line: str, marks: str = _DELIMITERS) -> tuple[str, list[str]]:
     """The delimiter that gives the line most columns, and those columns."""
-    csv.field_size_limit(_LONGEST_CELL)
-    splits = ((mark, next(csv.reader([line], delimiter=mark), [])) for mark in _DELIMITERS)
+    csv.field_size_limit(limits.LINE_OR_CELL)
+    splits = ((mark, next(csv.reader([line], delimiter=mark), [])) for mark in marks)
     return max(splits, key=lambda split: len(split[1]))
 
 
-def read_delimited(lines: Iterator[str], name: str, tabs: bool) -> Table:
-    number, first = next((pair for pair in enumerate(lines) if not is_empty_row(pair[1])), (0, ""))
-    if not first:
+def read_delimited(lines: Iterator[str], name: str, tabs: bool, warn: Warn) -> Table:
+    start: list[str] = []
+    filled: list[int] = []
+    marks = "\t,;" if tabs else _DELIMITERS
+    for line in lines:
+        if not filled and (named := SEPARATOR_LINE.fullmatch(line)):
+            marks = named[1]
+        elif not is_empty_row(line):
+            filled.append(len(start))
+        start.append(line)
+        # Past a cell of several lines, a line is no longer a row.
+        if len(filled) > MOST_TITLE_ROWS or line.count('"') % 2:
+            break
+    if not filled:
         raise InputError(f"{name} is empty. It needs a header row and a row for each essay.")
-    delimiter, header = split_header(first)
-    if tabs and len(header) == 1:
-        delimiter = "\t"
-    rows = _rows(chain([first], lines), number + 1, delimiter, len(header), name)
+    splits = [split_header(start[at], marks) for at in filled]
+    position = header_position([cells for _, cells in splits], name, warn)
+    (delimiter, header), first = splits[position], filled[position]
+    rows = _rows(chain(start[first:], lines), first + 1, delimiter, len(header), name)
     columns = [cell.strip() for cell in next(rows)[1]]
-    return Table(name, columns, _records(rows, columns, name))
+    placed = ((f"{name}, line {at}", row, _swallowed(row, delimiter)) for at, row in rows)
+    return Table(name, columns, records_under(columns, placed), delimiter=delimiter)
 
 
-def _records(
-    rows: Iterator[tuple[int, list[str]]], columns: list[str], name: str
-) -> Iterator[Record]:
-    for line, row in rows:
-        # A quoted empty cell, alone in its table, is a blank essay rather than an empty row.
-        if not row or (len(columns) > 1 and not "".join(row).strip()):
-            continue
-        error = None
-        if "".join(row[len(columns) :]).strip():
-            error = (
-                f"It has {len(row)} cells under {len(columns)} column names. Put double quotes "
-                "around any cell that holds the delimiter."
-            )
-        yield Record(f"{name}, line {line}", dict(zip(columns, row, strict=False)), error)
+def _swallowed(row: list[str], delimiter: str) -> str | None:
+    """Two stray quotes make valid CSV of the rows between them. Such rows begin with like ids."""
+    if len(row) < 2 or len(row[0]) > _LONGEST_ID or not re.search(r"\d", row[0]):
+        return None
+    like_this_id = r"\d+".join(map(re.escape, re.split(r"\d+", row[0])))
+    # "1,000 people" begins a paragraph, not a row.
+    opening = re.compile(rf"[\r\n]({like_this_id}){re.escape(delimiter)}(?!\d{{3}}\b)")
+    if inside := next(filter(None, map(opening.search, row[1:])), None):
+        return (
+            f"A double quote in it seems not to be closed, so that it holds the row {inside[1]!r} "
+            "and maybe more. Close the quote. If the essay is really like this, save as .xlsx."
+        )
+    return None
 
 
 def _rows(

@@ -7,22 +7,19 @@ from dataclasses import dataclass
 
 from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.reading.columns import ID, PROMPT, SCORE, TEXT, Role
+from aes_sdk.reading.columns import STUDENT, Columns, Role
+from aes_sdk.reading.inputs import open_input
+from aes_sdk.reading.limits import MARKUP
 from aes_sdk.reading.records import Record, Table, Warn
-from aes_sdk.reading.sources import open_table
+from aes_sdk.scale import OutOf
+from aes_sdk.text.markup import visible
 from aes_sdk.text.normalise import is_blank
 
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")  # 1,234 could be a thousand.
+_OUT_OF = re.compile(r"\s*(?:/|out of)\s*")
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-[A-Za-z]{3}|\d+[/.]\d+[/.]\d+")
 _NO_VALUE = ("", "-", "na", "n/a", "nan", "null")
-
-
-@dataclass(frozen=True)
-class Columns:
-    text: Role = TEXT
-    id: Role = ID
-    prompt: Role = PROMPT
-    score: Role = SCORE
 
 
 @dataclass(frozen=True)
@@ -32,6 +29,11 @@ class Essay:
     text: str
     record: Record
     error: str | None = None
+
+    @property
+    def name(self) -> str:
+        """The student's, if a plain table has it."""
+        return STUDENT.cell(self.record) or ""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,7 @@ def read_essays(
             yield Essay(
                 str(number) if essay_id is None else essay_id,
                 (columns.prompt.cell(record) or "").strip() or None,
-                text or "",
+                _without_bulk(text or ""),
                 record,
                 error and f"{record.where}: {error}",
             )
@@ -71,33 +73,50 @@ def read_essays(
     return essays()
 
 
+def _without_bulk(text: str) -> str:
+    """A pasted picture can make an HTML cell far longer than its essay."""
+    seen = visible(text) if MAX_CHARACTERS < len(text) <= MARKUP else None
+    return seen.text if seen and not seen.problem else text
+
+
 def read_number(role: Role, record: Record) -> float | None:
     """The number in a cell, or None if the cell is empty."""
     cell = (role.cell(record) or "").strip().replace("\u2212", "-")
     if cell.lower() in _NO_VALUE:
         return None
-    plain = cell.replace(",", ".") if _DECIMAL_COMMA.fullmatch(cell) else cell
-    if not _NUMBER.fullmatch(plain) or not math.isfinite(float(plain)):
+    parts = [
+        part.replace(",", ".") if _DECIMAL_COMMA.fullmatch(part) else part
+        for part in _OUT_OF.split(cell[:100], maxsplit=1)
+    ]
+    if not parts[0] and len(parts) == 2:  # Google Forms writes " / 6" until there is a score.
+        return None
+    if not all(_NUMBER.fullmatch(part) and math.isfinite(float(part)) for part in parts):
+        date = " A spreadsheet may have turned a score such as 4/6 into this date."
         raise InputError(
-            f"{record.where}: the {role.label} {cell[:40]!r} is not a number. Write it like 4 or "
-            "3.5, or leave the cell empty."
+            f"{record.where}: the {role.label} {cell[:40]!r} is not a number. Write it like 4, 3.5 "
+            f"or 4/6, or leave the cell empty.{date if _DATE.fullmatch(cell) else ''}"
         )
-    return float(plain)
+    return OutOf(float(parts[0]), float(parts[1])) if len(parts) == 2 else float(parts[0])
 
 
 def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
     """The essays that a model can learn from. Blank and ungraded rows are named in a warning."""
     graded: list[Graded] = []
     left_out: dict[str, list[str]] = {}
-    with open_table(source, warn) as table:
+    with open_input(source, columns, warn) as (table, _):
         essays = read_essays(table, columns, warn)
         columns.score.choose(table, warn)
         for essay in essays:
-            if essay.error:
+            handed_in = essay.record.submission
+            if essay.error and not handed_in:
                 raise InputError(essay.error)
             score = read_number(columns.score, essay.record)
             if score is None:
                 left_out.setdefault("with no score", []).append(essay.id)
+            elif essay.error or visible(essay.text).problem:
+                left_out.setdefault("with a link, picture or unreadable file", []).append(essay.id)
+            elif handed_in and handed_in.several:
+                left_out.setdefault("of students with several files", []).append(essay.id)
             elif len(essay.text) > MAX_CHARACTERS:
                 left_out.setdefault(f"of over {MAX_CHARACTERS:,} characters", []).append(essay.id)
             elif is_blank(essay.text):

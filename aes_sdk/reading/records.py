@@ -2,8 +2,18 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 Warn = Callable[[str], None]
+
+
+@dataclass(frozen=True)
+class Submission:
+    """What an LMS tells about an essay."""
+
+    student: str = ""
+    file: str = ""
+    several: bool = False  # Whether the student handed in more than this.
 
 
 @dataclass(frozen=True)
@@ -13,6 +23,7 @@ class Record:
     where: str
     cells: Mapping[str, str] = field(default_factory=dict)
     error: str | None = None
+    submission: Submission | None = None
 
 
 @dataclass(frozen=True)
@@ -22,3 +33,11 @@ class Table:
     records: Iterator[Record]
     # The share of the input read so far, if its size is known.
     progress: Callable[[], float] | None = None
+    # The LMS or form that wrote it, whose records then have a `submission`, or FILES.
+    platform: str | None = None
+    # All that is read to make it. Empty for standard input.
+    origins: tuple[Path, ...] = ()
+    delimiter: str = ","
+
+
+FILES = "files"

@@ -1,54 +1,75 @@
 """Opens a path, a folder or standard input as a table, whatever its format."""
 
+import io
 import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from io import BufferedReader
 from itertools import chain
 from pathlib import Path
 from typing import cast
 
 from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.reading.columns import TEXT
-from aes_sdk.reading.delimited import is_empty_row, read_delimited, split_header
-from aes_sdk.reading.json_lines import read_json_lines
-from aes_sdk.reading.records import Record, Table, Warn
-from aes_sdk.reading.streams import SUPPORTED, text_lines
+from aes_sdk.reading.columns import TEXT, Columns
+from aes_sdk.reading.delimited import SEPARATOR_LINE, is_empty_row, read_delimited, split_header
+from aes_sdk.reading.documents import PLAIN_SUFFIXES, format_suffix, read_document, refusal
+from aes_sdk.reading.entries import Entry, folder_entries, folder_files, read_file, zip_entries
+from aes_sdk.reading.items import Item
+from aes_sdk.reading.json_tables import read_json
+from aes_sdk.reading.parquet import read_parquet
+from aes_sdk.reading.records import FILES, Record, Table, Warn
+from aes_sdk.reading.streams import text_lines
+from aes_sdk.reading.submissions import item_record, read_entries, without_name
+from aes_sdk.reading.workbooks import read_workbook
 
-ESSAY_SUFFIXES = (".txt", ".text", ".md", "")
-JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
-_TAB_SUFFIXES = (".tsv", ".tab")
-_SYSTEM_FILES = (".", "~$", "__MACOSX", "Thumbs.db", "desktop.ini")
+_JSON, _TABS = (".jsonl", ".ndjson", ".json"), (".tsv", ".tab")
+_WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xls"), (".parquet", ".pq")
+_OTHER_TABLES = (".ods", ".numbers", ".xlsb", ".gsheet")
+_TABLES = (".csv", *_TABS, *_JSON, *_WORKBOOKS, *_PARQUET, *_OTHER_TABLES)
 _COLUMN_NAME = re.compile(r"(\w[\w -]{0,40})?")
-
-
-def format_suffix(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
+_USUAL = Columns()
 
 
 @contextmanager
-def open_table(source: str, warn: Warn, ignore: Path | None = None) -> Iterator[Table]:
+def open_table(
+    source: str, warn: Warn, columns: Columns = _USUAL, ignore: Path | None = None
+) -> Iterator[Table]:
     """`source` is a file, a folder or "-". In a folder, the file `ignore` is no essay."""
     path = Path(source)
-    if source == "-":
-        stream = cast(BufferedReader, sys.stdin.buffer)
-        stream = stream if hasattr(stream, "peek") else BufferedReader(stream)
-        yield _sniffed(text_lines(stream, "standard input", warn), "standard input", "stdin")
-    elif path.is_dir():
-        yield _folder(path, warn, ignore)
-    else:
-        with _open(path) as stream:
+    with ExitStack() as stack:
+        if source == "-":
+            stream = cast(io.BufferedReader, sys.stdin.buffer)
+            stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+            lines = text_lines(stream, "standard input", warn)
+            yield _sniffed(lines, "standard input", "stdin", warn)
+        elif path.is_dir() or format_suffix(source) == ".zip":
+            entries, origins = stack.enter_context(open_entries(path, ignore))
+            yield replace(_packed(entries, path, columns, warn), origins=origins)
+        else:
+            stream = stack.enter_context(_open(path))
             size = os.fstat(stream.fileno()).st_size
-            table = _file(path, text_lines(stream, source, warn))
-            if size:
+            table = _file(stream, source, columns, warn)
+            if size and not table.progress:
                 table = replace(
                     table, progress=lambda: 1 if stream.closed else stream.tell() / size
                 )
-            yield table
+            yield replace(table, origins=(path,))
+
+
+@contextmanager
+def open_entries(
+    path: Path, ignore: Path | None = None
+) -> Iterator[tuple[list[Entry], tuple[Path, ...]]]:
+    """The entries of a folder or zip, and the files on disk that they come from."""
+    if path.is_dir():
+        files = folder_files(path, ignore)
+        yield folder_entries(path, files), tuple(files)
+    else:
+        with _open(path) as stream:
+            yield zip_entries(stream, str(path)), (path,)
 
 
 @contextmanager
@@ -58,30 +79,55 @@ def open_lines(path: Path, warn: Warn) -> Iterator[Iterator[str]]:
 
 
 def read_text(path: Path, warn: Warn) -> str:
-    """A plain text file, whole."""
-    with open_lines(path, warn) as lines:
-        return "".join(lines)
+    """A document's text, or that of any other text file."""
+    with _open(path) as stream:
+        if refusal(path.name) or not path.is_file():
+            return "".join(text_lines(stream, str(path), warn))
+    try:
+        return read_document(read_file(path), path.name, warn).text
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
 
 
-def _open(path: Path) -> BufferedReader:
+def _open(path: Path) -> io.BufferedReader:
     try:
         return path.open("rb")
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def _file(path: Path, lines: Iterator[str]) -> Table:
-    suffix = format_suffix(path)
-    if suffix in JSON_SUFFIXES:
-        return read_json_lines(lines, str(path))
-    if suffix == ".csv" or suffix in _TAB_SUFFIXES:
-        return read_delimited(lines, str(path), tabs=suffix in _TAB_SUFFIXES)
-    if suffix in ESSAY_SUFFIXES:
-        return _sniffed(lines, str(path), path.name)
-    raise InputError(f"{path}: {suffix} files cannot be read. {SUPPORTED}")
+def _packed(entries: list[Entry], path: Path, columns: Columns, warn: Warn) -> Table:
+    # Google Forms hands over its CSV in a zip.
+    if not path.is_dir() and len(entries) == 1 and format_suffix(entries[0].name) == ".csv":
+        name = f"{path}/{entries[0].name}"
+        try:
+            content = entries[0].read()
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from error
+        return _file(io.BufferedReader(io.BytesIO(content)), name, columns, warn)
+    return read_entries(entries, str(path), warn)
 
 
-def _sniffed(lines: Iterator[str], name: str, essay_id: str) -> Table:
+def _file(stream: io.BufferedReader, name: str, columns: Columns, warn: Warn) -> Table:
+    suffix, file_name = format_suffix(name), Path(name).name
+    if suffix in _WORKBOOKS:
+        return read_workbook(stream, name, columns.sheet, columns.text, warn)
+    if suffix in _PARQUET:
+        return read_parquet(stream, name)
+    if suffix in _OTHER_TABLES:
+        raise InputError(f"{name}: {suffix} files cannot be read. Save it as .xlsx or .csv.")
+    if suffix in _JSON:
+        return read_json(text_lines(stream, name, warn), name)
+    if suffix in _TABLES:
+        return read_delimited(text_lines(stream, name, warn), name, suffix in _TABS, warn)
+    if suffix in PLAIN_SUFFIXES:
+        return _sniffed(text_lines(stream, name, warn), name, file_name, warn)
+    entry = Entry(file_name, lambda: read_file(Path(name)))
+    record = replace(item_record(Item(file_name, "", entry), name, warn), submission=None)
+    return Table(name, ["id", "text"], iter([record]), platform=FILES)
+
+
+def _sniffed(lines: Iterator[str], name: str, essay_id: str, warn: Warn) -> Table:
     """With no suffix to go by, the first line tells a table from an essay."""
     start = []
     for line in lines:
@@ -90,12 +136,13 @@ def _sniffed(lines: Iterator[str], name: str, essay_id: str) -> Table:
             break
     first = start[-1].strip("\r\n") if start else ""
     lines = chain(start, lines)
-    if re.match(r'\s*\{\s*"', first):
-        return read_json_lines(lines, name)
-    if _is_header(split_header(first)[1], surely=essay_id.lower().endswith((".txt", ".md"))):
-        return read_delimited(lines, name, tabs=False)
-    record = Record(name, {"id": essay_id, "text": _essay(lines)})
-    return Table(name, ["id", "text"], iter([record]))
+    if re.match(r'\s*(\[\s*)?\{\s*"', first) or first.strip() in ("[", "{", "[{"):
+        return read_json(lines, name)
+    surely = essay_id.lower().endswith(".txt")
+    if SEPARATOR_LINE.fullmatch(first) or _is_header(split_header(first)[1], surely):
+        return read_delimited(lines, name, False, warn)
+    record = Record(name, {"id": essay_id, "text": without_name(_essay(lines), "")})
+    return Table(name, ["id", "text"], iter([record]), platform=FILES)
 
 
 def _is_header(cells: list[str], surely: bool) -> bool:
@@ -118,42 +165,3 @@ def _essay(lines: Iterator[str]) -> str:
         if length > MAX_CHARACTERS:
             break
     return "".join(kept)
-
-
-def _folder(folder: Path, warn: Warn, ignore: Path | None) -> Table:
-    paths = sorted(_files(folder, ignore.resolve() if ignore else None, frozenset()))
-    if not any(format_suffix(path) in ESSAY_SUFFIXES for path in paths):
-        raise InputError(
-            f"The folder {folder} holds no .txt or .md files. Save each essay as plain text, or "
-            "name a CSV, TSV or JSON Lines file."
-        )
-    done = 0
-
-    def records() -> Iterator[Record]:
-        nonlocal done
-        for path in paths:
-            done += 1
-            yield _essay_file(path, path.relative_to(folder).as_posix(), warn)
-
-    return Table(str(folder), ["id", "text"], records(), lambda: done / len(paths))
-
-
-def _files(folder: Path, ignore: Path | None, parents: frozenset[Path]) -> Iterator[Path]:
-    for path in folder.iterdir():
-        if path.name.startswith(_SYSTEM_FILES) or path.resolve() in (ignore, *parents):
-            continue
-        if path.is_dir():
-            yield from _files(path, ignore, parents | {folder.resolve()})
-        else:
-            yield path
-
-
-def _essay_file(path: Path, essay_id: str, warn: Warn) -> Record:
-    try:
-        if format_suffix(path) not in ESSAY_SUFFIXES or not path.is_file():
-            raise InputError("It is not a .txt or .md file. Save the essay as plain text.")
-        with _open(path) as stream:
-            text = _essay(text_lines(stream, essay_id, warn))
-    except InputError as error:
-        return Record(str(path), {"id": essay_id}, str(error))
-    return Record(str(path), {"id": essay_id, "text": text})

@@ -8,11 +8,14 @@ import zlib
 from collections.abc import Iterator
 
 from aes_sdk.errors import InputError
+from aes_sdk.reading.limits import LINE_OR_CELL, in_words
 from aes_sdk.reading.records import Warn
 
 _NOT_TEXT = (b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x89PNG")
 _UNDECODED = re.compile("[\udc80-\udcff]+")
-SUPPORTED = "Save it as plain text (.txt), CSV, TSV or JSON Lines."
+_SUPPORTED = (
+    "Give it the ending of its real format, such as .xlsx, .docx or .zip, or save it as UTF-8."
+)
 
 
 def text_lines(stream: io.BufferedReader, name: str, warn: Warn) -> Iterator[str]:
@@ -21,13 +24,19 @@ def text_lines(stream: io.BufferedReader, name: str, warn: Warn) -> Iterator[str
         source = gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
         start = source.peek(8)
         if start.startswith(_NOT_TEXT):
-            raise InputError(f"{name} is not a text file. {SUPPORTED}")
+            raise InputError(f"{name} is not a text file. {_SUPPORTED}")
         wide = start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         encoding, errors = ("utf-16", "strict") if wide else ("utf-8-sig", "surrogateescape")
         warned = False
-        for number, line in enumerate(io.TextIOWrapper(source, encoding, errors, newline="")):
+        text = io.TextIOWrapper(source, encoding, errors, newline="")
+        for number, line in enumerate(iter(lambda: text.readline(LINE_OR_CELL + 1), "")):
+            if len(line) > LINE_OR_CELL:
+                raise InputError(
+                    f"{name} has a line of over {in_words(LINE_OR_CELL)}, the limit. Write each "
+                    "essay on a line or in a file of its own."
+                )
             if "\0" in line and (number == 0 or line.count("\0") > len(line) / 4):
-                raise InputError(f"{name} holds binary data, not UTF-8 text. {SUPPORTED}")
+                raise InputError(f"{name} holds binary data, not UTF-8 text. {_SUPPORTED}")
             if not line.isascii() and _UNDECODED.search(line):
                 if not warned:
                     warn(f"{name} is not UTF-8 and was read as Windows-1252.")

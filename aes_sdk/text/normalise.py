@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from aes_sdk.text.lookalikes import fold_lookalikes
+from aes_sdk.text.markup import visible
 from aes_sdk.text.words import words
 
 # Control and format characters, variation selectors, fillers and lone surrogates.
@@ -27,10 +28,11 @@ _LOST_BREAK = re.compile(r"(?:(?<=[a-z0-9)\"'][.!?,:;])|(?<=[.!?][\"')])|(?<=[a-
 
 
 def normalise(text: str) -> str:
-    """Return the essay as one line of plainly punctuated words.
+    """Return the essay as one line of plainly punctuated words, without any HTML.
 
     Paragraph breaks go too. LMS exports lose them, so no score may depend on them.
     """
+    text = visible(text).text
     if text.isascii():
         text = _INVISIBLE.sub("", text)
     else:
@@ -45,4 +47,4 @@ def normalise(text: str) -> str:
 
 def is_blank(text: str) -> bool:
     """Whether the text has no words."""
-    return not (_ASCII_LETTER.search(text) or words(normalise(text)))
+    return not (("<" not in text and _ASCII_LETTER.search(text)) or words(normalise(text)))

@@ -15,6 +15,7 @@ from aes_sdk.text.words import sentences, trigrams
 SURFACE_SIZE = 26
 LOG_WORDS, LOG_VOCABULARY, _LOG_TOKENS_PER_WORD = 0, 3, 15
 LENGTH_FEATURES = 8  # The first ones grow with the essay. The rest are rates.
+ROOT_LENGTHS = (1, 4, 5, 7)  # The other lengths are logarithms.
 
 _LOWER_CASE_I = re.compile(r"\bi\b")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]")

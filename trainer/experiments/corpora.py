@@ -13,8 +13,8 @@ import numpy as np
 from aes_sdk.cli.terminal import warn
 from aes_sdk.errors import InputError
 from aes_sdk.model.manifest import BundledPrompt, file_hash
-from aes_sdk.reading.columns import PROMPT, Role
-from aes_sdk.reading.essays import Columns, Graded, read_graded
+from aes_sdk.reading.columns import PROMPT, Columns, Role
+from aes_sdk.reading.essays import Graded, read_graded
 from aes_sdk.reading.sources import open_table
 from trainer.corpus import Corpus, Split, make_split, read_prompts
 from trainer.workbench import fingerprint

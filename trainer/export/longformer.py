@@ -58,7 +58,7 @@ class _Banded(nn.Module):
             for part in (query, key, value)
         )
         scores = (query @ key.transpose(2, 3) * size**-0.5).masked_fill(~allowed, -1e4)
-        return (scores.softmax(-1) @ value).transpose(1, 2).flatten(2)
+        return torch.matmul(scores.softmax(-1), value).transpose(1, 2).flatten(2)
 
 
 def exportable(encoder: WindowEncoder) -> WindowEncoder:

@@ -1,0 +1,87 @@
+"""Keeps a journal of an `aes score` run, and takes it up again with --resume."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+
+from aes_sdk.cli.batches import in_chunks
+from aes_sdk.cli.output import is_device
+from aes_sdk.cli.terminal import note
+from aes_sdk.errors import InputError
+from aes_sdk.files import leftovers
+from aes_sdk.model.manifest import file_hash
+from aes_sdk.reading.essays import Essay
+from aes_sdk.reading.records import Table
+from aes_sdk.writing.journal import Conditions, Journal
+from aes_sdk.writing.rows import Scored
+
+
+def digest_of(paths: list[Path]) -> str:
+    """Of the files' names and contents, wherever the command is run from."""
+    digest = hashlib.sha256()
+    for path in paths:
+        try:
+            content = file_hash(path) if path.is_file() else ""
+        except OSError:  # Its row says that it cannot be read.
+            content = ""
+        digest.update(
+            ascii((path.resolve().parts[-2:] if len(paths) > 1 else "", content)).encode()
+        )
+    return digest.hexdigest()
+
+
+@contextmanager
+def open_journal(
+    output: Path | None, table: Table, resume: bool, conditions: Callable[[], Conditions]
+) -> Iterator[Journal | None]:
+    """None where a run cannot be repeated: from a pipe, or to one."""
+    from_pipe = not table.origins or table.origins[0].is_fifo() or table.origins[0].is_char_device()
+    if output is None or is_device(output) or from_pipe:
+        if resume:
+            raise InputError("--resume needs files on both sides. Name the input, and give -o.")
+        yield None
+        return
+    journal = Journal(output.resolve())
+    stopped_before = journal.path.exists()
+    if resume and stopped_before:
+        journal.resume(conditions())
+        note(f"Resuming after {journal.count:,} essay(s).")
+    else:
+        if resume:
+            note("There is no stopped run to resume, so this one starts from the first essay.")
+        journal.start(conditions())
+    for stale in leftovers(output.resolve(), "part") if stopped_before else ():
+        stale.unlink(missing_ok=True)
+    try:
+        yield journal
+    except InputError:  # The input must change, and then nothing in the journal holds.
+        journal.remove()
+        raise
+    except BaseException:
+        if journal.count:
+            note(f"{journal.count:,} result(s) are kept. To go on, add --resume to the command.")
+        else:
+            journal.remove()
+        raise
+    journal.remove()
+
+
+def through_journal(
+    journal: Journal | None,
+    essays: Iterator[Essay],
+    score: Callable[[Iterator[Essay]], Iterator[Scored]],
+) -> Iterator[Scored]:
+    """The journal's results for the first essays, then new ones, which it notes."""
+    if journal is None:
+        yield from score(essays)
+        return
+    earlier, left = journal.earlier(), journal.count
+    chunks = in_chunks(essays)
+    while left and (chunk := next(chunks, None)):  # The same input falls into the same chunks.
+        yield [(essay, next(earlier)) for essay in chunk]
+        left -= len(chunk)
+    for scored in score(chain.from_iterable(chunks)):
+        journal.add([result for _, result in scored])
+        yield scored

@@ -1,0 +1,22 @@
+"""Sizes far beyond a school's needs. Input past them is refused before it is read."""
+
+MB = 2**20
+
+ESSAY_FILE = 100 * MB  # Pictures and all.
+MARKUP = 30 * MB  # An HTML or RTF essay, or the XML inside a document.
+XML_ELEMENTS, XML_DEPTH = 1_000_000, 200
+PDF_PAGES, PDF_SECONDS, PDF_MEMORY = 200, 30, 1024 * MB
+
+ZIP_ENTRIES = 50_000
+ZIP_INDEX = 16 * MB  # The zip's list of names, which is read whole.
+ZIP_UNPACKED = 20_480 * MB
+# Text and pictures shrink far less than this. Only a zip made to explode does.
+ZIP_RATIO, ZIP_RATIO_FROM = 200, 200 * MB
+FOLDER_DEPTH = 32
+
+LINE_OR_CELL = 64 * MB
+WHOLE_TABLE = 512 * MB  # A JSON document, or an xlsx unpacked.
+
+
+def in_words(size: int) -> str:
+    return f"{size // MB // 1024} GB" if size >= 1024 * MB else f"{size // MB} MB"

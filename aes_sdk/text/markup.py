@@ -1,0 +1,153 @@
+"""Recognises HTML as an LMS hands it over, and takes from it the text that a reader would see."""
+
+import re
+from collections import Counter
+from html.parser import HTMLParser
+from typing import NamedTuple
+
+
+def _names(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+_BLOCKS = _names(
+    "address article aside blockquote body br caption center dd div dl dt figcaption figure footer "
+    "h1 h2 h3 h4 h5 h6 header hr html li main ol p pre section table tbody td th thead tr ul"
+)
+_INLINE = _names("a abbr b big cite code em font i ins mark o:p q small span strong sub sup u")
+_STRUCK = _names("del s strike")
+_UNSEEN = _names("head iframe noscript object script style svg template title video audio")
+_VOID = _names("area base br col embed hr img input link meta source track wbr")
+_PICTURES = _names("audio canvas embed iframe img object svg video")
+_KNOWN = _BLOCKS | _INLINE | _STRUCK | _UNSEEN | _VOID
+# Only attributes with values: "a<b and c>d" is algebra.
+_TAG = re.compile(
+    r"""<(/?)([a-z][a-z0-9:]*+)"""
+    r"""(?:\s++(?:[\w:-]++\s*+=\s*+(?:"[^"]*+"|'[^']*+'|[^\s"'<>]++)|hidden|async|defer))*+\s*+/?>""",
+    re.IGNORECASE,
+)
+_OPENING = re.compile(r"[\s\ufeff]*(<!doctype\s+html|<\?xml|<!--)", re.IGNORECASE)
+_UNSEEN_STYLE = re.compile(r"line-through|display\s*:\s*none|visibility\s*:\s*hidden", re.I)
+_CLASS_SELECTOR = re.compile(r"\s*\w*\.([\w-]+)\s*")
+_LINK = re.compile(r"\b(?:https?://|www\.|(?:docs|drive)\.google\.com/)\S+", re.IGNORECASE)
+_FEWEST_WORDS = 20  # Beside a picture or link, fewer are a caption and not the essay.
+
+
+class Visible(NamedTuple):
+    text: str
+    has_picture: bool = False
+    has_link: bool = False
+
+    @property
+    def problem(self) -> str | None:
+        """Why a score would be unjust: the essay is somewhere else than in this text."""
+        if len(self.text.split(maxsplit=_FEWEST_WORDS)) >= _FEWEST_WORDS:
+            return None
+        if self.has_picture:
+            return "It holds a picture or scan, and next to no text. Ask for the typed essay."
+        if self.has_link or _LINK.search(self.text):
+            return "It holds a link, not the essay. Follow the link, and save the essay as a file."
+        return None
+
+
+def is_html(text: str) -> bool:
+    """Whether tags shape the text. Merely naming one, as in "the <p> tag", does not."""
+    if "<" not in text:
+        return False
+    opened, start = set(), len(text) - len(text.lstrip().lstrip("\ufeff"))
+    for tag in _TAG.finditer(text):
+        name = tag[2].lower()
+        if name not in _KNOWN:
+            continue
+        if tag[1]:
+            if name in opened or not text[tag.start() - 1 : tag.start()].isspace():
+                return True
+            continue
+        opened.add(name)
+        after = text[tag.end() : tag.end() + 1]
+        named = after == " " and not (tag[0].endswith("/>") or "=" in tag[0])
+        leads = tag.start() == start and name not in _INLINE | _STRUCK
+        if not named and (leads or name == "br" or (name in _VOID and "=" in tag[0])):
+            return True
+    return bool(opened and _OPENING.match(text))
+
+
+def visible(text: str) -> Visible:
+    """A plain text comes back with every character."""
+    return Page(text).visible if is_html(text) else Visible(text)
+
+
+class Page(HTMLParser):
+    """With `skip_heading`, the first <h1> is left out of the text."""
+
+    def __init__(self, source: str, skip_heading: bool = False) -> None:
+        super().__init__()
+        self.title, self.heading, self.redirects = "", "", False
+        self._skip_heading, self._headings = skip_heading, 0
+        self._parts: list[str] = []
+        self._open: list[tuple[str, bool]] = []  # Each with whether its content is unseen.
+        self._counts: Counter[str] = Counter()
+        self._unseen_classes: set[str] = set()
+        self._picture = self._link = False
+        # A browser ends any "<![" at the next ">". Python's parser fails on unknown ones.
+        self.feed(source.replace("<![", "<!x["))
+        self.close()
+        self.visible = Visible("".join(self._parts).strip(), self._picture, self._link)
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = {name: value or "" for name, value in attrs}
+        if tag in _BLOCKS:
+            self._parts.append("\n")
+            if (
+                tag != "br"
+                and self._open
+                and self._open[-1][0] in ("p", "head", tag == "li" and tag)
+            ):
+                self.handle_endtag(self._open[-1][0])  # These need no end tag.
+        self._picture |= tag in _PICTURES
+        self._link |= tag == "a" and "href" in given
+        self.redirects |= tag == "meta" and given.get("http-equiv", "").lower() == "refresh"
+        self._headings += tag == "h1"
+        if tag in _VOID:
+            return
+        unseen = (
+            self._is_unseen()
+            or tag in _UNSEEN | _STRUCK
+            or "hidden" in given
+            or bool(_UNSEEN_STYLE.search(given.get("style", "")))
+            or not self._unseen_classes.isdisjoint(given.get("class", "").split())
+        )
+        self._open.append((tag, unseen))
+        self._counts[tag] += 1
+
+    def handle_endtag(self, tag: str) -> None:
+        if tag in _BLOCKS:
+            self._parts.append("\n")
+        remaining = self._counts[tag] - 1
+        while self._counts[tag] > max(remaining, 0):
+            self._counts[self._open.pop()[0]] -= 1
+
+    def handle_data(self, data: str) -> None:
+        if self._counts["title"]:
+            self.title += data
+        elif self._counts["style"]:
+            self._note_styles(data)
+        elif not self._is_unseen():
+            in_heading = self._counts["h1"] and self._headings == 1
+            if in_heading:
+                self.heading += data
+            if not (in_heading and self._skip_heading):
+                self._parts.append(data)
+
+    def _is_unseen(self) -> bool:
+        return bool(self._open) and self._open[-1][1]
+
+    def _note_styles(self, sheet: str) -> None:
+        """Google Docs and Word strike text out through a class. Rules under @media are skipped."""
+        depth = 0
+        for rule in sheet.replace("<!--", "").split("}"):
+            selectors, _, declarations = rule.rpartition("{")
+            depth = max(depth + rule.count("{") - 1, 0)
+            if not depth and _UNSEEN_STYLE.search(declarations):
+                matches = map(_CLASS_SELECTOR.fullmatch, selectors.rpartition(";")[2].split(","))
+                self._unseen_classes.update(match[1] for match in matches if match)

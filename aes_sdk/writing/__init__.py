@@ -1,0 +1,1 @@
+"""Results to files: tables, a class report, and what an LMS imports."""

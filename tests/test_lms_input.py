@@ -1,0 +1,108 @@
+"""Each platform's download, and the limits on zips."""
+
+import zipfile
+
+import lms
+import pytest
+from conftest import rows_of, run
+from documents import picture, zipped
+from lms import ADA, BEN, CHLOE
+
+from aes_sdk.reading import limits
+
+DOWNLOADS = lms.downloads()
+
+
+def write_zip(path, files):
+    path.write_bytes(zipped(files))
+    return path
+
+
+@pytest.mark.parametrize("form", ["zip", "folder", "wrapped"])
+@pytest.mark.parametrize("platform", DOWNLOADS)
+def test_a_download_is_recognised(tmp_path, scorer, platform, form):
+    files, expected = DOWNLOADS[platform]
+    folder = "submissions/" * (form == "wrapped")
+    source = write_zip(tmp_path / "in.zip", {folder + name: own for name, own in files.items()})
+    if form == "folder":
+        zipfile.ZipFile(source).extractall(source := tmp_path / "unpacked")
+    rows = rows_of(run("score", source).stdout)
+    assert [(r["id"], r["student"], float(r["raw"])) for r in rows] == [
+        (id_, name, scorer.score(text).raw) for id_, name, text in expected
+    ]
+    assert all(row["file"].removeprefix(folder) in files for row in rows)
+
+
+def test_several_files_of_a_student_are_all_reported(tmp_path):
+    files = {"ada_1_11_a.txt": ADA, "ada_1_12_b.txt": BEN, "ada_1_13_c.png": picture()}
+    files |= {
+        "ben_2_link.html": "<p>" + "We are taking you to the link. " * 9,
+        "dan_3_14_a.txt": BEN,
+    }
+    files["notes.txt"] = CHLOE
+    rows = rows_of(run("score", write_zip(tmp_path / "in.zip", files), status=1).stdout)
+    assert [(r["id"], bool(r["score"]), "several_files" in r["flags"]) for r in rows] == [
+        ("1", True, True), ("1", True, True), ("1", False, True), ("2", False, False),
+        ("3", True, False), ("notes.txt", True, False),
+    ]  # fmt: skip
+    assert [row["needs_review"] for row in rows[:5]] == ["true"] * 4 + ["false"]
+
+
+def test_ordinary_names_are_no_platform(tmp_path):
+    files = {"essay_2026_01_draft.txt": ADA, "essay_2026_02_draft.txt": BEN}
+    output = run("score", write_zip(tmp_path / "in.zip", files)).stdout
+    assert [row["id"] for row in rows_of(output)] == list(files)
+    assert output.splitlines()[0].endswith(",error")
+
+
+def test_entries_never_reach_the_disk(tmp_path, monkeypatch):
+    (tmp_path / "work").mkdir()
+    monkeypatch.chdir(tmp_path / "work")
+    files = {"../escaped.txt": ADA, f"{tmp_path}/absolute.txt": BEN, "a\\b.txt": CHLOE}
+    assert len(rows_of(run("score", write_zip(tmp_path / "in.zip", files)).stdout)) == 3
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["in.zip", "work"]
+
+
+def test_a_locked_or_damaged_entry_marks_only_its_row(tmp_path):
+    with zipfile.ZipFile(tmp_path / "in.zip", "w") as archive:
+        for name, text in {"a.txt": ADA, "b.txt": BEN, "c.txt": CHLOE}.items():
+            archive.writestr(name, text)
+        archive.writestr("d.txt", ADA, zipfile.ZIP_BZIP2)
+        archive.infolist()[0].flag_bits |= 1
+        archive.infolist()[1].CRC += 1
+    errors = [row["error"] for row in rows_of(run("score", tmp_path / "in.zip", status=1).stdout)]
+    assert ("password" in errors[0], "damaged" in errors[1], errors[2]) == (True, True, "")
+    assert "unusual" in errors[3]
+
+
+@pytest.mark.parametrize(
+    ("limit", "value", "message"),
+    [
+        ("ZIP_ENTRIES", 2, "over 2 entries"),
+        ("ZIP_INDEX", 100, "entries, the limit"),
+        ("ZIP_UNPACKED", 1000, "unpacks to over"),
+        ("ZIP_RATIO_FROM", 1000, "200 times its size"),
+    ],
+)
+def test_a_zip_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value, message):
+    source = write_zip(tmp_path / "in.zip", {f"{n}.txt": "a" * 10**6 for n in range(3)})
+    monkeypatch.setattr(limits, limit, value)
+    assert message in run("score", source, status=2).stderr
+
+
+def test_one_huge_file_and_deep_folders(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "ESSAY_FILE", limits.MB)
+    source = write_zip(tmp_path / "in.zip", {"a.txt": "a" * 2 * limits.MB, "b.txt": BEN})
+    first, second = rows_of(run("score", source, status=1).stdout)
+    assert "limit is 1 MB" in first["error"] and second["score"]
+    (tmp_path / ("a/" * 40)).mkdir(parents=True)
+    assert "32 folders deep" in run("score", tmp_path, status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [(zipped({"a.txt": ADA})[:-30], "damaged or cut off"), (zipped({}), "holds no essay files")],
+)
+def test_an_unusable_zip_is_named(tmp_path, content, message):
+    (tmp_path / "in.zip").write_bytes(content)
+    assert message in run("score", tmp_path / "in.zip", status=2).stderr

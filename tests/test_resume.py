@@ -1,0 +1,112 @@
+"""After a kill, Ctrl-C or a full disk, --resume ends with the file of an unbroken run."""
+
+import errno
+import shutil
+import subprocess
+import sys
+
+import essays
+import lms
+import pytest
+from conftest import FIXTURES, run
+
+from aes_sdk import Scorer
+from aes_sdk.writing.journal import Journal
+
+MODEL = ["--model", FIXTURES / "bundle-v1"]
+ROWS = essays.graded("parks", 100)
+
+
+@pytest.fixture
+def source(tmp_path):
+    people = [(n, f"Student {n}", "", row["text"]) for n, row in enumerate(ROWS)]
+    return lms.worksheet(tmp_path / "in.csv", people)
+
+
+def stopped(monkeypatch, command, fault=KeyboardInterrupt, status=130):
+    add = Journal.add
+
+    def add_twice(journal, results):
+        if journal.count >= 64:
+            with journal.path.open("ab") as file:
+                file.write(b'[{"score": 3.0, "ra')
+            raise fault
+        add(journal, results)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Journal, "add", add_twice)
+        assert "64 result(s) are kept" in run(*command, status=status).stderr
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("o.csv", []),
+        ("o.jsonl.gz", []),
+        ("o.xlsx", []),
+        ("o.html", []),
+        ("o.csv", ["--format=moodle"]),
+    ],
+)
+def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name, options):
+    output = tmp_path / "out" / name
+    output.parent.mkdir()
+    command = ["score", source, "-o", output, *MODEL, *options]
+    run(*command)
+    unbroken = output.read_bytes()
+    output.write_text("earlier")
+    stopped(monkeypatch, command)
+    stopped(monkeypatch, [*command, "--resume"], OSError(errno.ENOSPC, "No space left"), 2)
+    assert output.read_text() == "earlier"
+
+    scored, score = [], Scorer._score
+    monkeypatch.setattr(Scorer, "_score", lambda *a: scored.append(a[1]) or score(*a))
+    run(*command, "--resume")
+    assert output.read_bytes() == unbroken
+    assert len(list(filter(None, scored))) == 36
+    assert list(output.parent.iterdir()) == [output]
+
+
+def test_after_a_real_kill(tmp_path, source):
+    script = (
+        "import os, sys; from aes_sdk.cli import main; from aes_sdk.writing.journal import "
+        "Journal\nadd = Journal.add\n"
+        "Journal.add = lambda own, results: os._exit(9) if own.count else add(own, results)\n"
+        "main()"
+    )
+    command = ["score", source, "-o", tmp_path / "o.csv", *MODEL]
+    assert (
+        subprocess.run([sys.executable, "-c", script, *command], capture_output=True).returncode
+        == 9
+    )
+    assert "Resuming after 32" in run(*command, "--resume").stderr
+    assert (tmp_path / "o.csv").read_text() == run("score", source, *MODEL).stdout
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "o.csv"]
+
+
+def test_resume_refuses_when_anything_has_changed(tmp_path, source, monkeypatch):
+    graded = essays.write_csv(tmp_path / "g.csv", ROWS[:9])
+    run("prompt", "add", "p", graded, "--scale=1:6", *MODEL)
+    command = ["score", source, "-o", tmp_path / "o.csv", "--prompt=p", "--resume"]
+    stopped(monkeypatch, [*command, *MODEL])
+    assert "the model changed" in run(*command, status=2).stderr
+    assert "an option changed" in run(*command, *MODEL, "--scale=0:9", status=2).stderr
+    kept = shutil.copy(source, tmp_path / "kept")
+    source.write_bytes(source.read_bytes()[:-9] + b'Eve</p>"\r\n')
+    assert "the input changed" in run(*command, *MODEL, status=2).stderr
+    shutil.copy(kept, source)
+    run("prompt", "add", "p", graded, "--scale=0:6", "--replace", *MODEL)
+    assert "a prompt changed" in run(*command, *MODEL, status=2).stderr
+    run("prompt", "add", "p", graded, "--scale=1:6", "--replace", *MODEL)
+    assert "Resuming after 64" in run(*command, *MODEL).stderr
+
+
+def test_resume_needs_files(source):
+    assert "give -o" in run("score", source, "--resume", *MODEL, status=2).stderr
+
+
+def test_an_essay_in_the_folder_is_never_overwritten_but_a_report_is(tmp_path):
+    (tmp_path / "ada.html").write_text(f"<p>{ROWS[3]['text']}</p>")
+    assert "is the input" in run("score", tmp_path, "-o", tmp_path / "ada.html", status=2).stderr
+    for _ in range(2):
+        assert "1 essay(s)" in run("score", tmp_path, "-o", tmp_path / "r.html", *MODEL).stderr

@@ -1,0 +1,190 @@
+"""Tables as people save them: each gives the clean file's essays, or a message with the fix."""
+
+import csv
+import io
+import json
+import random
+import sys
+
+import lms
+import openpyxl
+import pyarrow
+import pyarrow.parquet
+import pytest
+from conftest import rows_of, run
+from documents import paragraphs, zipped
+from lms import ADA, BEN, CHLOE
+
+from aes_sdk import InputError
+from aes_sdk.reading.columns import Columns
+from aes_sdk.reading.essays import read_graded
+
+CLEAN = [("007", ADA + " Café.", 4.5), ("12", BEN, 3.0), ("1.23E+11", CHLOE, 1.0)]
+OBJECTS = [{"id": id_, "text": text, "score": score} for id_, text, score in CLEAN]
+
+
+def delimited(rows, **dialect):
+    file = io.StringIO()
+    csv.writer(file, **dialect).writerows(rows)
+    return file.getvalue()
+
+
+def table(header=("id", "text", "score"), score=str, above=(), **dialect):
+    return delimited([*above, header, *((i, t, score(s)) for i, t, s in CLEAN)], **dialect)
+
+
+def workbook(*sheets):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for number, rows in enumerate(sheets):
+        sheet = book.create_sheet(f"Class {number}")
+        for row in rows:
+            sheet.append([7 if cell == "007" else cell for cell in row])
+            if "007" in row:
+                sheet.cell(sheet.max_row, row.index("007") + 1).number_format = "000"
+    book.save(file)
+    return file.getvalue()
+
+
+def parquet():
+    file = io.BytesIO()
+    rows = [row | {"tags": ["a"]} for row in OBJECTS]
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), file)
+    return file.getvalue()
+
+
+HEADER = ("ID", "Essay", "SCORE")
+TITLES = [["Class 9B, autumn", "", ""], ["", "", ""], ["Teacher:", "Ms X", ""]]
+QUESTION = "Should school start later?\nGive reasons."
+FORM = [
+    ["Timestamp", "Email Address", "Score", "Your name", "Which class?", QUESTION],
+    *(["2026/10/09", i, f"{s} / 5", "A", "9B", t] for i, t, s in CLEAN),
+]
+QUIZ = [
+    ["Last name", "First name", "Email address", "State", "Grade/5.00", "Question 1", "Response 1"],
+    *(["B", "A", i, "Finished", s, BEN, f"{t}Attachments: a b.png (1.2 KB)"] for i, t, s in CLEAN),
+    ["D", "C", "d", "Finished", "Not yet graded", BEN, "-"],
+]
+FILES = {
+    "windows.csv": table().encode("cp1252"),
+    "unicode.csv": table(delimiter="\t").encode("utf-16"),
+    "german.csv": table(score=lambda s: str(s).replace(".", ","), delimiter=";").encode(
+        "utf-8-sig"
+    ),
+    "sep.csv": ("sep=|\r\n" + table(delimiter="|")).encode(),
+    "sep.txt": ('"sep=;"\n' + table(delimiter=";")).encode(),
+    "titles.csv": table(HEADER, above=TITLES).encode(),
+    "title.csv": ("Essay\nWeek 3, late start\n\n" + table(delimiter=";")).encode(),
+    "fractions.csv": table(score=lambda s: f"{s}/5").encode(),
+    "persuade.csv": table(("essay_id_comp", "full_text", "holistic_essay_score")).encode(),
+    "ellipse.csv": table(("text_id_kaggle", "full_text", "Overall")).encode(),
+    "book.xlsx": workbook([["Notes"], ["none"]], [*TITLES, HEADER, CLEAN[0], [], *CLEAN[1:]]),
+    "list.json": json.dumps(OBJECTS, indent=1).encode(),
+    "line.json": json.dumps({"course": 4, "essays": OBJECTS}).encode(),
+    "rows.json": ("[\n" + ",\n".join(map(json.dumps, OBJECTS)) + "\n]").encode(),
+    "columns.json": json.dumps(
+        {k: dict(enumerate(o[k] for o in OBJECTS)) for k in OBJECTS[0]}
+    ).encode(),
+    "data.parquet": parquet(),
+    "form.csv": delimited(FORM).encode(),
+    "form.xlsx": workbook(FORM),
+    "form.csv.zip": zipped({"Form.csv": delimited(FORM)}),
+    "quiz.csv": delimited(QUIZ).encode("utf-8-sig"),
+}
+
+
+def graded(path, **places):
+    essays = read_graded(str(path), Columns(**places), print)
+    return [(essay.id, essay.text, essay.score) for essay in essays]
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_every_table_gives_the_clean_files_essays(tmp_path, name):
+    (tmp_path / name).write_bytes(FILES[name])
+    assert graded(tmp_path / name) == CLEAN
+
+
+@pytest.mark.parametrize("name", ["book.xlsx", "form.csv", "quiz.csv", "fractions.csv"])
+def test_every_command_reads_them(tmp_path, name):
+    (source := tmp_path / name).write_bytes(FILES[name])
+    assert rows_of(run("score", source).stdout)[0]["id"] == "007"
+    assert (
+        json.loads(run("prompt", "add", "p", source, "--scale=1:5:0.5", "--json").stdout)["essays"]
+        == 3
+    )
+    assert json.loads(run("evaluate", source, "--prompt=p", "--json").stdout)["overall"]["n"] == 3
+    assert "there are 3" in run("train", source, "-o", tmp_path / "m", status=2).stderr
+
+
+def test_asap_as_it_was_published(tmp_path):
+    rows = [
+        "essay_id\tessay_set\tessay\tdomain1_score",
+        '1\t4\t"It never closes\t2',
+        '2\t4\t"Café, ""so"""\t3',
+    ]
+    (tmp_path / "asap.tsv").write_bytes("\r\n".join(rows).encode("cp1252"))
+    assert graded(tmp_path / "asap.tsv") == [("1", '"It never closes', 2), ("2", 'Café, "so"', 3)]
+
+
+def test_a_worksheet_gives_its_grades_with_the_essays_beside_it(tmp_path):
+    people = [(1, "Ada L", "4.50", ""), (2, "Ben B", "3", paragraphs(BEN)), (3, "Cy C", "", CHLOE)]
+    sheet = lms.worksheet(tmp_path / "w.csv", people)
+    (tmp_path / "all.zip").write_bytes(zipped({"Ada L_1_assignsubmission_file/a.txt": ADA}))
+    (tmp_path / "other.zip").write_bytes(zipped({"Ada L_8_assignsubmission_file/a.txt": BEN}))
+    assert graded(sheet) == [("Participant 1", ADA, 4.5), ("Participant 2", paragraphs(BEN), 3)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.xlsx", workbook([HEADER, *CLEAN], [HEADER, *CLEAN]), "--sheet: 'Class 0', 'Class 1'"),
+        ("a.xls", b"\xd0\xcf\x11\xe0....", "old format"),
+        ("a.xlsx", zipped({"a": "b"}), "no Excel workbook"),
+        ("a.ods", b"PK", "Save it as .xlsx"),
+        ("a.parquet", b"PAR1 no", "not Parquet"),
+        ("a.json", b'[{"text": "a"},\n{"text"', "not valid JSON"),
+        ("a.json", b'{"a": [{}], "b": [{}]}', "several lists"),
+        (
+            "a.csv",
+            delimited([["Timestamp", "Why?", "How?"], ["1", ADA, BEN]]).encode(),
+            "--text-column",
+        ),
+        ("a.csv", table(score=lambda s: f"{s}/6").encode(), "out of 6, but the scale is 1:5"),
+        ("a.csv", table(score=lambda s: "06-Apr").encode(), "into this date"),
+        ("a.csv", b'id,text,score\n1,"Open,2\n2,More,3\n3,Shut",4\n', "holds the row '2'"),
+    ],
+)
+def test_what_is_ambiguous_is_named(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    assert message in run("prompt", "add", "p", tmp_path / name, "--scale=1:5", status=2).stderr
+
+
+def test_the_named_flags_settle_it(tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(workbook([HEADER, CLEAN[0]], [HEADER, CLEAN[1]]))
+    assert rows_of(run("score", tmp_path / "a.xlsx", "--sheet", "class 1").stdout)[0]["id"] == "12"
+    (tmp_path / "a.csv").write_text(delimited([["Timestamp", "Why?", "How?"], ["1", ADA, BEN]]))
+    whys, hows = (
+        run("score", tmp_path / "a.csv", "--text-column", c).stdout for c in ("why?", "How?")
+    )
+    assert float(rows_of(whys)[0]["raw"]) > float(rows_of(hows)[0]["raw"])
+
+
+def test_parquet_names_its_extra(tmp_path, monkeypatch):
+    (tmp_path / "a.parquet").write_bytes(parquet())
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    assert "aes-sdk[parquet]" in run("score", tmp_path / "a.parquet", status=2).stderr
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_damaged_table_gives_essays_or_an_input_error(tmp_path, name):
+    rng, refused = random.Random(name), 0
+    for _ in range(40):
+        content = bytearray(FILES[name])
+        for _ in range(rng.randint(1, 4)):
+            at = rng.randrange(rng.choice([80, len(content)]))
+            content[at : at + rng.randint(0, 5)] = rng.choice([b'"', b"\n", b",", rng.randbytes(2)])
+        (tmp_path / name).write_bytes(content)
+        try:
+            assert len(graded(tmp_path / name)) <= 4
+        except InputError:
+            refused += 1
+    assert refused
