@@ -13,11 +13,10 @@ from aes_sdk.prompts.definition import as_list, define
 from aes_sdk.prompts.library import open_library
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.prompts.rubric import Rubric
-from aes_sdk.reading.limits import MARKUP
 from aes_sdk.result import Result
 from aes_sdk.review import review
 from aes_sdk.scale import ScaleLike, as_scale, from_unit, snap
-from aes_sdk.text.markup import Visible, visible
+from aes_sdk.text.markup import visible
 from aes_sdk.text.prepared import prepare
 
 
@@ -102,7 +101,7 @@ class Scorer:
     def _score(self, text: object, rubric: Rubric, unscored: Result, workers: Workers) -> Result:
         if not isinstance(text, str):
             return with_fields(unscored, flags=(Flag.UNREADABLE,), error=_not_text(text))
-        seen = visible(text) if len(text) <= MARKUP else Visible(text)
+        seen = visible(text)
         if len(seen.text) > MAX_CHARACTERS:
             error = (
                 f"The essay is too long: over {MAX_CHARACTERS:,} characters. "

@@ -11,6 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import Scorer
+from aes_sdk.reading.columns import TEXT
 from aes_sdk.reading.delimited import read_delimited
 
 MODEL = FIXTURES / "bundle-v1"
@@ -121,7 +122,7 @@ def test_whatever_the_csv_module_writes_is_read_back(texts, delimiter):
     csv.writer(file, delimiter=delimiter).writerows([["id", "text"], *enumerate(texts)])
     file.seek(0)
     assert [
-        record.cells["text"] for record in read_delimited(file, "t", False, print).records
+        record.cells["text"] for record in read_delimited(file, "t", False, TEXT, print).records
     ] == texts
 
 

@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 from aes_sdk import InputError
 from aes_sdk.reading import limits
 from aes_sdk.reading.documents import read_document
+from aes_sdk.reading.documents.pdf import _mended
 from aes_sdk.reading.submissions import without_name
 from aes_sdk.text.markup import visible
 from aes_sdk.text.normalise import normalise
@@ -64,6 +65,7 @@ def test_plain_text_keeps_every_character(text):
     [
         ("One<br>two<br />three", "One two three"),
         ("<p>One<p>two x < y", "One two x < y"),
+        ('<p title="a<b">x<y</p><p>z</p>', "x<y z"),
         ("Un<b>believ</b>able &lt;3&nbsp;it", "Unbelievable <3 it"),
         (
             '<p hidden>a<p>b <span style="text-decoration: line-through">c <i>d</i></span>e</p>',
@@ -137,6 +139,12 @@ def test_a_file_without_an_essay_gets_a_reason_and_no_score(tmp_path):
     for name, (_, reason) in NO_ESSAY.items():
         assert (rows[name]["score"], rows[name]["flags"]) == ("", "unreadable")
         assert reason in rows[name]["error"].removeprefix(f"{tmp_path}/{name}")
+
+
+def test_a_hyphen_at_a_lines_end():
+    assert _mended("A months\xadlong, well-\nknown plan") == "A months-long, well-known plan"
+    broken = "Stu\xaddents rest. Students sle\xadep in well\xadlit, well-lit rooms"
+    assert _mended(broken) == "Students rest. Students sleep in well-lit, well-lit rooms"
 
 
 def test_a_slow_pdf_costs_only_its_row(monkeypatch):

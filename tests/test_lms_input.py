@@ -81,7 +81,7 @@ def test_a_locked_or_damaged_entry_marks_only_its_row(tmp_path):
         ("ZIP_ENTRIES", 2, "over 2 entries"),
         ("ZIP_INDEX", 100, "entries, the limit"),
         ("ZIP_UNPACKED", 1000, "unpacks to over"),
-        ("ZIP_RATIO_FROM", 1000, "200 times its size"),
+        ("ZIP_RATIO_FROM", 2 * 10**6, "200 times its size"),
     ],
 )
 def test_a_zip_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value, message):

@@ -74,6 +74,9 @@ FILES = {
     "sep.txt": ('"sep=;"\n' + table(delimiter=";")).encode(),
     "titles.csv": table(HEADER, above=TITLES).encode(),
     "title.csv": ("Essay\nWeek 3, late start\n\n" + table(delimiter=";")).encode(),
+    "raters.csv": delimited(
+        [["id", "answer", "score", *"ab", "R (1)", "R (2)"], *([*row, *"1234"] for row in CLEAN)]
+    ).encode(),
     "fractions.csv": table(score=lambda s: f"{s}/5").encode(),
     "persuade.csv": table(("essay_id_comp", "full_text", "holistic_essay_score")).encode(),
     "ellipse.csv": table(("text_id_kaggle", "full_text", "Overall")).encode(),
@@ -166,6 +169,11 @@ def test_the_named_flags_settle_it(tmp_path):
         run("score", tmp_path / "a.csv", "--text-column", c).stdout for c in ("why?", "How?")
     )
     assert float(rows_of(whys)[0]["raw"]) > float(rows_of(hows)[0]["raw"])
+
+
+def test_one_named_column_is_not_taken_for_a_title(tmp_path):
+    (tmp_path / "a.csv").write_text("Work\nI sleep; so I learn.\nI wake; so I yawn.\n")
+    assert len(rows_of(run("score", tmp_path / "a.csv", "--text-column=Work").stdout)) == 2
 
 
 def test_parquet_names_its_extra(tmp_path, monkeypatch):

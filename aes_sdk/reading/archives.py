@@ -70,11 +70,19 @@ def check_unpacked(entries: Iterable[zipfile.ZipInfo], most: int, name: str) -> 
     unpacked, packed = (sum(size[side] for size in sizes) for side in (0, 1))
     if unpacked > most:
         raise InputError(f"{name} unpacks to over {limits.in_words(most)}, the limit. Split it.")
-    if unpacked > max(limits.ZIP_RATIO_FROM, limits.ZIP_RATIO * packed):
-        raise InputError(
-            f"{name} unpacks to over {limits.ZIP_RATIO} times its size, the limit. Essays do not "
-            "shrink so far: check where it came from."
-        )
+    if explodes(unpacked, packed):
+        raise _exploding(name)
+
+
+def explodes(unpacked: int, packed: int) -> bool:
+    return unpacked > max(limits.ZIP_RATIO_FROM, limits.ZIP_RATIO * packed)
+
+
+def _exploding(name: str) -> InputError:
+    return InputError(
+        f"{name} unpacks to over {limits.ZIP_RATIO} times its size, the limit. Essays do not "
+        "shrink so far: check where it came from."
+    )
 
 
 def check_entry(entry: zipfile.ZipInfo) -> None:
@@ -89,6 +97,8 @@ def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int) -> b
     check_entry(entry)
     if entry.file_size > most:
         raise too_large(most)
+    if explodes(entry.file_size, entry.compress_size):
+        raise _exploding("It")
     try:
         with archive.open(entry) as content:
             return content.read(entry.file_size + 1)

@@ -8,6 +8,7 @@ from itertools import chain
 
 from aes_sdk.errors import InputError
 from aes_sdk.reading import limits
+from aes_sdk.reading.columns import Role
 from aes_sdk.reading.headers import MOST_TITLE_ROWS, header_position, records_under
 from aes_sdk.reading.records import Table, Warn
 
@@ -28,7 +29,7 @@ def split_header(line: str, marks: str = _DELIMITERS) -> tuple[str, list[str]]:
     return max(splits, key=lambda split: len(split[1]))
 
 
-def read_delimited(lines: Iterator[str], name: str, tabs: bool, warn: Warn) -> Table:
+def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn: Warn) -> Table:
     start: list[str] = []
     filled: list[int] = []
     marks = "\t,;" if tabs else _DELIMITERS
@@ -44,7 +45,7 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, warn: Warn) -> T
     if not filled:
         raise InputError(f"{name} is empty. It needs a header row and a row for each essay.")
     splits = [split_header(start[at], marks) for at in filled]
-    position = header_position([cells for _, cells in splits], name, warn)
+    position = header_position([cells for _, cells in splits], name, text, warn)
     (delimiter, header), first = splits[position], filled[position]
     rows = _rows(chain(start[first:], lines), first + 1, delimiter, len(header), name)
     columns = [cell.strip() for cell in next(rows)[1]]

@@ -11,7 +11,14 @@ from typing import IO
 from aes_sdk.errors import InputError
 from aes_sdk.pages import GENERATOR
 from aes_sdk.reading import limits
-from aes_sdk.reading.archives import check_unpacked, entry_name, open_zip, read_entry, too_large
+from aes_sdk.reading.archives import (
+    check_unpacked,
+    entry_name,
+    explodes,
+    open_zip,
+    read_entry,
+    too_large,
+)
 from aes_sdk.reading.documents import refusal
 
 _SYSTEM_FILES = ("~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Icon\r")
@@ -83,7 +90,11 @@ def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
         if label.rpartition("/")[2] and not any(map(_is_system, label.split("/")))
     ]
     # One student's huge file gets a row of its own. It is never unpacked, so it does not count.
-    small = [(label, info) for label, info in kept if info.file_size <= limits.ESSAY_FILE]
+    small = [
+        (label, info)
+        for label, info in kept
+        if info.file_size <= limits.ESSAY_FILE and not explodes(info.file_size, info.compress_size)
+    ]
     check_unpacked((info for label, info in small if not refusal(label)), limits.ZIP_UNPACKED, name)
     kept.sort(key=lambda pair: pair[0].split("/"))  # As a folder's paths sort.
     return [Entry(label, partial(read_entry, archive, i, limits.ESSAY_FILE)) for label, i in kept]

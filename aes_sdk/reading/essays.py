@@ -9,7 +9,6 @@ from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
 from aes_sdk.reading.columns import STUDENT, Columns, Role
 from aes_sdk.reading.inputs import open_input
-from aes_sdk.reading.limits import MARKUP
 from aes_sdk.reading.records import Record, Table, Warn
 from aes_sdk.scale import OutOf
 from aes_sdk.text.markup import visible
@@ -75,7 +74,7 @@ def read_essays(
 
 def _without_bulk(text: str) -> str:
     """A pasted picture can make an HTML cell far longer than its essay."""
-    seen = visible(text) if MAX_CHARACTERS < len(text) <= MARKUP else None
+    seen = visible(text) if len(text) > MAX_CHARACTERS else None
     return seen.text if seen and not seen.problem else text
 
 

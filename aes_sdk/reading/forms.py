@@ -88,8 +88,7 @@ def _with_students(
 ) -> Table:
     if table.columns.count(column) > 1:
         raise InputError(f"{table.name} has two columns named {column!r}. Rename one of them.")
-    has_id = ID.find(table.columns) not in (None, STUDENT.find(table.columns))
-    emails = [] if has_id else [c for c in table.columns if _EMAIL.matches(c)]
+    emails = [] if ID.find(table.columns) else [c for c in table.columns if _EMAIL.matches(c)]
 
     def records() -> Iterator[Record]:
         for record in map(clean, table.records):

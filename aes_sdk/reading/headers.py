@@ -2,28 +2,35 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from aes_sdk.reading.columns import ID, PROMPT, SCORE, TEXT
+from aes_sdk.reading.columns import ID, PROMPT, SCORE, TEXT, Role
 from aes_sdk.reading.records import Record, Warn
 
 MOST_TITLE_ROWS = 15
+_LONGEST_NAME = 2000
 
 
 def _filled(row: Sequence[str]) -> list[str]:
     return [cell for cell in row if cell.strip()]
 
 
-def header_position(rows: Sequence[Sequence[str]], name: str, warn: Warn) -> int:
+def header_position(rows: Sequence[Sequence[str]], name: str, text: Role, warn: Warn) -> int:
     """Among a table's first rows, none of them empty. A title is narrower than the header."""
+    rows = [[cell[:_LONGEST_NAME] for cell in row] for row in rows]
     widths = [len(_filled(row)) for row in rows]
     possible = [at for at, width in enumerate(widths) if width > max(widths[:at], default=0)]
     wide = [at for at in possible if widths[at] > 1]
 
-    def naming(positions: list[int], *roles: object) -> list[int]:
-        known = [role for role in (TEXT, ID, PROMPT, SCORE) if not roles or role in roles]
-        return [at for at in positions if any(r.matches(c) for r in known for c in rows[at])]
+    def naming(positions: list[int], *roles: Role) -> list[int]:
+        return [at for at in positions if any(role.find(rows[at]) for role in roles)]
 
-    alone = naming([at for at, width in enumerate(widths) if max(widths[: at + 1]) == 1], TEXT)
-    position = (naming(wide, TEXT) or naming(wide) or alone or wide or [0])[0]
+    alone = [at for at in range(len(rows)) if max(widths[: at + 1]) == 1]
+    likeliest_first = (
+        naming(wide, text),
+        naming(wide, TEXT, ID, PROMPT, SCORE),
+        naming(alone, text),
+        wide,
+    )
+    position = next(filter(None, likeliest_first), [0])[0]
     if position:
         title = _filled(rows[0])[0][:60]
         warn(f"{name}: skipped {position} title row(s) above the column names, from {title!r}.")

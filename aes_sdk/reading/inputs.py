@@ -11,7 +11,7 @@ from aes_sdk.reading.columns import Columns
 from aes_sdk.reading.forms import as_form
 from aes_sdk.reading.records import Table, Warn
 from aes_sdk.reading.sources import open_entries, open_table
-from aes_sdk.reading.worksheet import Worksheet, is_worksheet, moodle_items, zip_beside
+from aes_sdk.reading.worksheet import Worksheet, as_worksheet, moodle_items, zip_beside
 
 
 class Input(NamedTuple):
@@ -23,15 +23,16 @@ class Input(NamedTuple):
 def open_input(
     source: str, columns: Columns, warn: Warn, ignore: Path | None = None
 ) -> Iterator[Input]:
-    with open_table(source, warn, columns, ignore) as table, ExitStack() as stack:
-        if table.platform or not is_worksheet(table.columns):
+    with open_table(source, warn, columns, ignore) as opened, ExitStack() as stack:
+        table, worksheet = as_worksheet(opened)
+        if worksheet is None:
             if columns.submissions:
                 raise InputError(
                     f"{table.name} is not a Moodle grading worksheet. Leave out --submissions."
                 )
             yield Input(table if table.platform else as_form(table, columns.text, warn))
             return
-        worksheet, items, packed = Worksheet.of(table), [], columns.submissions
+        items, packed = [], columns.submissions
         if packed is None and table.origins and (packed := zip_beside(table.origins[0], worksheet)):
             warn(f"Essays are taken from {packed} too. --submissions names another.")
         origins = table.origins
@@ -58,7 +59,7 @@ def worksheet_beside(packed: Path, output: Path | None) -> Path:
             continue
         try:
             with open_table(str(path), lambda _: None) as table:
-                if is_worksheet(table.columns) and Worksheet.of(table).participants & wanted:
+                if (worksheet := as_worksheet(table)[1]) and worksheet.participants & wanted:
                     found.append(path)
         except InputError:
             continue

@@ -27,7 +27,7 @@ def read_json(lines: Iterator[str], name: str) -> Table:
     if len(start) == 2 and any(_is_object(line) for _, line in start) and _is_flat(start[0][1]):
         records = (_line(line, f"{name}, line {number}") for number, line in numbered)
     else:
-        rows = _rows(_document((line for _, line in numbered), name), name) if start else []
+        rows = _rows(_document(numbered, name), name) if start else []
         records = (_record(row, f"{name}, item {number}") for number, row in enumerate(rows, 1))
     first = list(islice(records, _LINES_FOR_COLUMNS))
     columns = list(dict.fromkeys(key for record in first for key in record.cells))
@@ -45,10 +45,11 @@ def _is_flat(line: str) -> bool:
     return not line.rstrip().endswith("[") and not line.lstrip().startswith("[{")
 
 
-def _document(lines: Iterator[str], name: str) -> Any:
-    kept, size = [], 0
-    for line in lines:
-        kept.append(line)
+def _document(lines: Iterator[tuple[int, str]], name: str) -> Any:
+    kept: list[str] = []
+    size = 0
+    for number, line in lines:
+        kept += ["\n"] * (number - 1 - len(kept)) + [line]  # So that an error names the right line.
         if (size := size + len(line)) > limits.WHOLE_TABLE:
             raise InputError(
                 f"{name} is over {limits.in_words(limits.WHOLE_TABLE)}, the limit for one JSON "

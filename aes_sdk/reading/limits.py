@@ -11,7 +11,7 @@ ZIP_ENTRIES = 50_000
 ZIP_INDEX = 16 * MB  # The zip's list of names, which is read whole.
 ZIP_UNPACKED = 20_480 * MB
 # Text and pictures shrink far less than this. Only a zip made to explode does.
-ZIP_RATIO, ZIP_RATIO_FROM = 200, 200 * MB
+ZIP_RATIO, ZIP_RATIO_FROM = 200, 32 * MB
 FOLDER_DEPTH = 32
 
 LINE_OR_CELL = 64 * MB

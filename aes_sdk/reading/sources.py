@@ -13,9 +13,16 @@ from typing import cast
 
 from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.reading.columns import TEXT, Columns
+from aes_sdk.reading.columns import TEXT, Columns, Role
 from aes_sdk.reading.delimited import SEPARATOR_LINE, is_empty_row, read_delimited, split_header
-from aes_sdk.reading.documents import PLAIN_SUFFIXES, format_suffix, read_document, refusal
+from aes_sdk.reading.documents import (
+    PLAIN_SUFFIXES,
+    SAVE_AS,
+    format_suffix,
+    is_handed_in,
+    read_document,
+    refusal,
+)
 from aes_sdk.reading.entries import Entry, folder_entries, folder_files, read_file, zip_entries
 from aes_sdk.reading.items import Item
 from aes_sdk.reading.json_tables import read_json
@@ -44,7 +51,7 @@ def open_table(
             stream = cast(io.BufferedReader, sys.stdin.buffer)
             stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
             lines = text_lines(stream, "standard input", warn)
-            yield _sniffed(lines, "standard input", "stdin", warn)
+            yield _sniffed(lines, "standard input", "stdin", columns.text, warn)
         elif path.is_dir() or format_suffix(source) == ".zip":
             entries, origins = stack.enter_context(open_entries(path, ignore))
             yield replace(_packed(entries, path, columns, warn), origins=origins)
@@ -119,15 +126,21 @@ def _file(stream: io.BufferedReader, name: str, columns: Columns, warn: Warn) ->
     if suffix in _JSON:
         return read_json(text_lines(stream, name, warn), name)
     if suffix in _TABLES:
-        return read_delimited(text_lines(stream, name, warn), name, suffix in _TABS, warn)
+        return read_delimited(
+            text_lines(stream, name, warn), name, suffix in _TABS, columns.text, warn
+        )
     if suffix in PLAIN_SUFFIXES:
-        return _sniffed(text_lines(stream, name, warn), name, file_name, warn)
+        return _sniffed(text_lines(stream, name, warn), name, file_name, columns.text, warn)
+    if not is_handed_in(name):
+        raise InputError(
+            f"{name}: {suffix} files cannot be read. {SAVE_AS} Save a table as .xlsx or .csv."
+        )
     entry = Entry(file_name, lambda: read_file(Path(name)))
     record = replace(item_record(Item(file_name, "", entry), name, warn), submission=None)
     return Table(name, ["id", "text"], iter([record]), platform=FILES)
 
 
-def _sniffed(lines: Iterator[str], name: str, essay_id: str, warn: Warn) -> Table:
+def _sniffed(lines: Iterator[str], name: str, essay_id: str, text: Role, warn: Warn) -> Table:
     """With no suffix to go by, the first line tells a table from an essay."""
     start = []
     for line in lines:
@@ -140,7 +153,7 @@ def _sniffed(lines: Iterator[str], name: str, essay_id: str, warn: Warn) -> Tabl
         return read_json(lines, name)
     surely = essay_id.lower().endswith(".txt")
     if SEPARATOR_LINE.fullmatch(first) or _is_header(split_header(first)[1], surely):
-        return read_delimited(lines, name, False, warn)
+        return read_delimited(lines, name, False, text, warn)
     record = Record(name, {"id": essay_id, "text": without_name(_essay(lines), "")})
     return Table(name, ["id", "text"], iter([record]), platform=FILES)
 

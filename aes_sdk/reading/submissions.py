@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from aes_sdk.errors import InputError
-from aes_sdk.reading.documents import SAVE_AS, Document, read_document, refusal
+from aes_sdk.reading.documents import SAVE_AS, Document, is_handed_in, read_document, refusal
 from aes_sdk.reading.entries import Entry
 from aes_sdk.reading.items import Item
 from aes_sdk.reading.platforms import recognise
@@ -19,7 +19,7 @@ _NAME_LINE = re.compile(r"\s*(student|(student )?name)\s*:", re.IGNORECASE)
 
 def read_entries(entries: list[Entry], name: str, warn: Warn) -> Table:
     platform, items = recognise(entries, warn)
-    if not items or (platform == FILES and all(refusal(entry.name) for entry in entries)):
+    if not items or (platform == FILES and not any(is_handed_in(entry.name) for entry in entries)):
         found = (
             f" It holds {entries[0].name}: {refusal(entries[0].name) or 'a receipt.'}"
             if entries

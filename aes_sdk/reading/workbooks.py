@@ -47,9 +47,9 @@ def read_workbook(stream: IO[bytes], name: str, sheet: str | None, text: Role, w
             check_entry(entry)
         book = openpyxl.load_workbook(stream, read_only=True, data_only=True, keep_links=False)
     visible = [one for one in book.worksheets if sheet or one.sheet_state == "visible"]
-    tables = {one.title: _table(one, name, lambda _: None) for one in visible}
+    tables = {one.title: _table(one, name, text, lambda _: None) for one in visible}
     chosen = _choose({title: table for title, table in tables.items() if table}, name, sheet, text)
-    table = _table(book[chosen], name, warn)
+    table = _table(book[chosen], name, text, warn)
     assert table is not None
     return table
 
@@ -69,11 +69,11 @@ def _choose(tables: dict[str, Table], name: str, sheet: str | None, text: Role) 
     return fitting[0]
 
 
-def _table(sheet: Any, name: str, warn: Warn) -> Table | None:
+def _table(sheet: Any, name: str, text: Role, warn: Warn) -> Table | None:
     rows = _rows(sheet, name)
     if not (start := list(islice(rows, MOST_TITLE_ROWS + 1))):
         return None
-    position = header_position([row for _, row in start], name, warn)
+    position = header_position([row for _, row in start], name, text, warn)
     columns = [cell.strip() for cell in start[position][1]]
     # A note beside the table is no fault here: cells cannot slip as they do in a CSV.
     placed = (

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from pathlib import Path
 
 from aes_sdk.errors import InputError
@@ -17,6 +18,8 @@ from aes_sdk.reading.submissions import item_record, without_name
 from aes_sdk.text.markup import is_html
 
 _MODIFIED = re.compile(r"(.{3,}?) ?[(\uff08].+[)\uff09]")
+_IDENTIFIER = re.compile(r"[^\W\d_][^\d_]{2,30}[0-9]+")
+_FEWEST_COLUMNS_BEFORE_DATES = 5
 _AMOUNT = re.compile(r"\d+([.,]\d+)?")
 
 
@@ -36,11 +39,17 @@ def _dates(columns: Sequence[str]) -> list[int]:
     return [at for at, stem in enumerate(stems) if stem and stems.count(stem) == 2]
 
 
-def is_worksheet(columns: Sequence[str]) -> bool:
+def as_worksheet(table: Table) -> tuple[Table, "Worksheet | None"]:
+    """The table again, as telling may have read a row of it, and the worksheet if it is one."""
+    columns, dates = table.columns, _dates(table.columns)
     if _english(columns[:1], "identifier"):
-        return bool(_english(columns, "maximum_grade", "grade_can_be_changed") or _dates(columns))
-    dates = _dates(columns)
-    return len(dates) == 2 and dates[0] >= 5 and not _english(columns, "text", "essay", "full_text")
+        fits = bool(_english(columns, "maximum_grade", "grade_can_be_changed") or dates)
+    elif fits := len(dates) == 2 and dates[0] >= _FEWEST_COLUMNS_BEFORE_DATES:
+        first = list(islice(table.records, 1))
+        table = replace(table, records=chain(first, table.records))
+        fits = any(_IDENTIFIER.fullmatch(row.cells.get(columns[0], "")) for row in first)
+        fits &= not _english(columns, "text", "essay", "full_text")
+    return table, Worksheet.of(table) if fits else None
 
 
 @dataclass(frozen=True)
@@ -105,12 +114,16 @@ class Worksheet:
                     [item_record(i, f"{zip_name}/{i.entry.name}", warn) for i in own]
                 )
 
+        def under_given_name(record: Record) -> Record:
+            named = {column: record.cells.get("text", "")} if column and text.given else {}
+            return replace(record, cells={**record.cells, **named})
+
         added = ["id", "text", *["score"] * bool(self.grade)]
         columns = [*added, *(own for own in self.table.columns if own not in added)]
         return replace(
             self.table,
             columns=columns,
-            records=records(),
+            records=map(under_given_name, records()),
             progress=lambda: done / max(len(self.rows), 1),
             platform=MOODLE,
         )

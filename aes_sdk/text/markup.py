@@ -5,6 +5,8 @@ from collections import Counter
 from html.parser import HTMLParser
 from typing import NamedTuple
 
+from aes_sdk.flags import MAX_CHARACTERS
+
 
 def _names(listed: str) -> frozenset[str]:
     return frozenset(listed.split())
@@ -30,6 +32,10 @@ _OPENING = re.compile(r"[\s\ufeff]*(<!doctype\s+html|<\?xml|<!--)", re.IGNORECAS
 _UNSEEN_STYLE = re.compile(r"line-through|display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _CLASS_SELECTOR = re.compile(r"\s*\w*\.([\w-]+)\s*")
 _LINK = re.compile(r"\b(?:https?://|www\.|(?:docs|drive)\.google\.com/)\S+", re.IGNORECASE)
+_LESS_THAN = re.compile(r'<(?!!--|[^<>]*+>|(?:[^<>"]++|"[^"]*+")*+>)')  # As in "<p>x<y</p>".
+_PASTED_PICTURE = re.compile(r"data:[\w/+.-]{1,50};base64,[\w+/=\s]*+")
+_MOST_UNCLOSED = 50
+LONGEST_MARKUP = 10 * MAX_CHARACTERS  # Without its pasted pictures.
 _FEWEST_WORDS = 20  # Beside a picture or link, fewer are a caption and not the essay.
 
 
@@ -73,8 +79,15 @@ def is_html(text: str) -> bool:
 
 
 def visible(text: str) -> Visible:
-    """A plain text comes back with every character."""
-    return Page(text).visible if is_html(text) else Visible(text)
+    """A plain text comes back with every character, as does markup too long to be an essay."""
+    source = without_pictures(text) if len(text) > MAX_CHARACTERS else text
+    return (
+        Page(source).visible if len(source) <= LONGEST_MARKUP and is_html(source) else Visible(text)
+    )
+
+
+def without_pictures(source: str) -> str:
+    return _PASTED_PICTURE.sub("data:,", source)
 
 
 class Page(HTMLParser):
@@ -90,7 +103,9 @@ class Page(HTMLParser):
         self._unseen_classes: set[str] = set()
         self._picture = self._link = False
         # A browser ends any "<![" at the next ">". Python's parser fails on unknown ones.
-        self.feed(source.replace("<![", "<!x["))
+        self.feed(_LESS_THAN.sub("&lt;", source).replace("<![", "<!x["))
+        if self.rawdata.count("<") > _MOST_UNCLOSED:  # Closing would scan the rest for each.
+            self.rawdata = self.rawdata.replace("<", "&lt;")
         self.close()
         self.visible = Visible("".join(self._parts).strip(), self._picture, self._link)
 
@@ -114,6 +129,7 @@ class Page(HTMLParser):
             self._is_unseen()
             or tag in _UNSEEN | _STRUCK
             or "hidden" in given
+            or (tag == "div" and given.get("title") in ("header", "footer"))  # LibreOffice's.
             or bool(_UNSEEN_STYLE.search(given.get("style", "")))
             or not self._unseen_classes.isdisjoint(given.get("class", "").split())
         )

@@ -43,7 +43,7 @@ _PUBLISHED_SECONDS = {
     "bert-cyclical": "0 / 11,309 / 210",
 }
 _ONE_CYCLE = ("bert-1-cycle", "distilbert")
-_SMALL_PLACE, _SMALL_EPOCHS = "asap-4-fold-0", 3
+_SMALL_PLACE, _SMALL_BERT_EPOCHS = "asap-4-fold-0", 3
 
 
 class Mayfield(Experiment):
@@ -93,7 +93,7 @@ class Mayfield(Experiment):
 
     def _runs(self) -> dict[str, FoldRuns]:
         plan = self.plan
-        epochs = None if plan.full else _SMALL_EPOCHS
+        epochs = None if plan.full else _SMALL_BERT_EPOCHS
         systems: dict[str, Settings] = {
             "ngram-no-tags": plan.settings(None, method="ngram"),
             "ngram": plan.settings(None, method="ngram", tags=True),
@@ -102,7 +102,7 @@ class Mayfield(Experiment):
             systems["glove"] = plan.settings(None, method="glove", vectors=plan.vectors)
         systems |= {
             "bert-features": plan.settings(None, method="bert-features"),
-            "distilbert": plan.settings("mayfield-distilbert", epochs=epochs),
+            "distilbert": plan.settings("mayfield-distilbert"),
             "bert-1-cycle": plan.settings("mayfield-1-cycle", epochs=epochs),
             "bert-cyclical": plan.settings("mayfield-cyclical"),
             "bert-two-rate": plan.settings("mayfield-two-rate"),

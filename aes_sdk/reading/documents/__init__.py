@@ -11,7 +11,7 @@ from aes_sdk.reading import limits
 from aes_sdk.reading.archives import too_large
 from aes_sdk.reading.records import Warn
 from aes_sdk.reading.streams import text_lines
-from aes_sdk.text.markup import Page, Visible
+from aes_sdk.text.markup import LONGEST_MARKUP, Page, Visible, without_pictures
 
 PLAIN_SUFFIXES = (".txt", ".text", "")
 _MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm", ".xhtml")
@@ -39,6 +39,11 @@ class Document(NamedTuple):
 
 def format_suffix(name: str) -> str:
     return PurePosixPath(name.lower().removesuffix(".gz")).suffix
+
+
+def is_handed_in(name: str) -> bool:
+    """Whether a student could have meant a file of this name as an essay."""
+    return refusal(name) in (None, _PICTURE, _LINK)
 
 
 def refusal(name: str) -> str | None:
@@ -102,6 +107,10 @@ def _decoded(content: bytes, name: str, warn: Warn, most: int, cut: bool = False
 
 
 def _web_page(source: str, name: str) -> tuple[Visible, str | None]:
+    if len(source := without_pictures(source)) > LONGEST_MARKUP:
+        raise InputError(
+            f"It has over {LONGEST_MARKUP:,} characters of markup, the limit. {SAVE_AS}"
+        )
     page = Page(source)
     if page.redirects or re.search(r"_\w+_link\.html$", name):
         raise InputError(_LINK)
@@ -117,9 +126,7 @@ def _web_page(source: str, name: str) -> tuple[Visible, str | None]:
 def _markdown(source: str) -> Visible:
     from markdown_it import MarkdownIt
 
-    if len(source) > 2 * MAX_CHARACTERS:
-        source = re.sub(r"data:image/[^\s)>]+", "x", source)
-    if len(source) > 2 * MAX_CHARACTERS:
+    if len(source := without_pictures(source)) > MAX_CHARACTERS:
         return Visible(source)  # To be refused as too long, without the wait.
     # Students indent paragraphs, and mean no code by it.
     parser = MarkdownIt("commonmark").enable(["strikethrough", "table"]).disable("code")

@@ -14,6 +14,7 @@ from aes_sdk.text.markup import Visible
 
 _PAGE_NUMBER = re.compile(r"[-\s]*(page )?#( ?(of|/) ?#)?[-\s]*", re.IGNORECASE)
 _LONGEST_RUNNING_HEAD = 10  # Words.
+_LINE_END_HYPHEN = re.compile(r"\b(\w+)(?:\xad|-\n)\s*(\w+)")
 _SCAN_WORDS, _SCAN_COVER, _SCANNED_PAGES = 20, 0.4, 0.3
 _UNMAPPED_SHARE = 0.05
 _PROBLEMS = {
@@ -30,7 +31,7 @@ def read_pdf(content: bytes) -> Visible:
     ]
     if any(scans) and sum(scans) >= _SCANNED_PAGES * len(pages):
         raise InputError("It is a scan, with no text layer to score. Ask for the typed essay.")
-    text = "\n".join(_without_furniture([page["text"] for page in pages]))
+    text = _mended("\n".join(_without_furniture([page["text"] for page in pages])))
     if not text.strip():
         raise InputError(
             "It has no text layer: it is a scan, a drawing or empty. Ask for the typed essay."
@@ -56,6 +57,19 @@ def _in_a_process(content: bytes) -> list[dict[str, Any]]:
     return list(answer)
 
 
+def _mended(text: str) -> str:
+    """A hyphen at a line's end is the writer's own, unless the essay is seen to break words."""
+    whole = set(re.findall(r"[\w-]+", text.lower()))
+    breaks = [(a.lower(), b.lower()) for a, b in _LINE_END_HYPHEN.findall(text)]
+    breaks_words = any(a + b in whole for a, b in breaks)
+
+    def mend(match: re.Match[str]) -> str:
+        hyphened = f"{match[1]}-{match[2]}"
+        return match[1] + match[2] if breaks_words and hyphened.lower() not in whole else hyphened
+
+    return _LINE_END_HYPHEN.sub(mend, text)
+
+
 def _without_furniture(pages: list[str]) -> list[str]:
     """Drop short lines at a page's edge that are its number, or that recur on other pages."""
     lines = [[line for line in page.splitlines() if line.strip()] for page in pages]
@@ -68,7 +82,8 @@ def _without_furniture(pages: list[str]) -> list[str]:
     def is_furniture(line: str) -> bool:
         short = len(line.split()) <= _LONGEST_RUNNING_HEAD and not line.rstrip().endswith(".")
         recurs = edges[shape(line)] >= max(2, len(pages) - 1)
-        return bool(_PAGE_NUMBER.fullmatch(shape(line))) or (short and recurs)
+        only_head = len(pages) == 1 and re.fullmatch(r"\S+ 1\s*", line)  # As MLA's "Surname 1".
+        return bool(_PAGE_NUMBER.fullmatch(shape(line)) or only_head) or (short and recurs)
 
     return [
         line
