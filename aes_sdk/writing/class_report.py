@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from html import escape
 from pathlib import Path
 from statistics import median
+from textwrap import shorten
 from typing import NamedTuple, TextIO
 
-from aes_sdk.evaluation.sample import excerpt
 from aes_sdk.flags import MAX_CHARACTERS, Flag
 from aes_sdk.pages import html_page
 from aes_sdk.result import Result
@@ -15,7 +16,8 @@ from aes_sdk.scale import Scale, format_number, span
 from aes_sdk.text.normalise import normalise
 from aes_sdk.writing.rows import Scored
 
-_MOST_BARS = 13
+_MOST_BARS, _OPENING = 13, 140
+_TOLD_ELSEWHERE = (Flag.UNCALIBRATED, Flag.UNREADABLE, Flag.TOO_LONG)  # In the summary or error.
 
 
 class _Row(NamedTuple):
@@ -31,7 +33,9 @@ def write_class_report(file: TextIO, chunks: Iterable[Scored], source: str) -> N
     for essay, result in (pair for scored in chunks for pair in scored):
         handed_in = essay.record.submission
         names = (handed_in.student, handed_in.file) if handed_in else ("", "")
-        opening = excerpt(normalise(essay.text[:MAX_CHARACTERS]))
+        opening = shorten(normalise(essay.text[:MAX_CHARACTERS])[:1000], _OPENING, placeholder="…")
+        if result.error:  # The row itself says where.
+            result = replace(result, error=result.error.removeprefix(f"{essay.record.where}: "))
         rows.append(_Row(essay.id, *names, opening, result))
     file.write(html_page("Class report", _sections(rows, Path(source).name)))
 
@@ -128,6 +132,6 @@ def _cells(row: _Row, prompts: bool) -> Iterator[str]:
     else:
         yield f"<td><strong>{format_number(result.score)}</strong></td>"
         yield "<td>{:.1f} to {:.1f}</td>".format(*result.interval)
-    reasons = [flag.reason for flag in result.flags if flag is not Flag.UNCALIBRATED]
-    told = "".join(f"<div>{escape(text)}</div>" for text in (*reasons, result.error) if text)
+    reasons = [flag.reason for flag in result.flags if flag not in _TOLD_ELSEWHERE]
+    told = "".join(f"<div>{escape(text)}</div>" for text in (result.error, *reasons) if text)
     yield f'<td>{told}<div class="quiet">{escape(row.opening)}</div></td>'
