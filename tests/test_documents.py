@@ -53,7 +53,7 @@ def test_a_fragment_scores_as_its_text(scorer):
     [
         "If x < y and y > z, then <3 is a heart.", "If a<b and c>d, then a<i>j.", "AT&T &amp; co",
         "Use the <p> tag, or a <br> there.", "<insert title> is my essay.", "To <me@example.org>",
-        "<b is less than a>", "<3 <3 </3",
+        "<b is less than a>", "<3 <3 </3", "Open with <title> and close with </title> there.",
     ],
 )  # fmt: skip
 def test_plain_text_keeps_every_character(text):
@@ -64,6 +64,8 @@ def test_plain_text_keeps_every_character(text):
     ("fragment", "seen"),
     [
         ("One<br>two<br />three", "One two three"),
+        ("Write <b>bold</b>, or a <script> tag.", "Write bold, or a <script> tag."),
+        ("<p> Spaced </p>", "Spaced"),
         ("<p>One<p>two x < y", "One two x < y"),
         ('<p title="a<b">x<y</p><p>z</p>', "x<y z"),
         ("Un<b>believ</b>able &lt;3&nbsp;it", "Unbelievable <3 it"),

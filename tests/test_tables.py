@@ -77,6 +77,7 @@ FILES = {
     "raters.csv": delimited(
         [["id", "answer", "score", *"ab", "R (1)", "R (2)"], *([*row, *"1234"] for row in CLEAN)]
     ).encode(),
+    "wide-title.csv": table(above=[["Class", "9B", "autumn"]]).encode(),
     "fractions.csv": table(score=lambda s: f"{s}/5").encode(),
     "persuade.csv": table(("essay_id_comp", "full_text", "holistic_essay_score")).encode(),
     "ellipse.csv": table(("text_id_kaggle", "full_text", "Overall")).encode(),
@@ -169,6 +170,12 @@ def test_the_named_flags_settle_it(tmp_path):
         run("score", tmp_path / "a.csv", "--text-column", c).stdout for c in ("why?", "How?")
     )
     assert float(rows_of(whys)[0]["raw"]) > float(rows_of(hows)[0]["raw"])
+
+
+def test_paragraphs_that_begin_with_a_number_are_no_rows(tmp_path):
+    text = f"{BEN}\n2019, a year of change.\n1,000 people came."
+    (tmp_path / "a.csv").write_text(delimited([HEADER, ("1", text, 2)]), newline="")
+    assert graded(tmp_path / "a.csv") == [("1", text, 2)]
 
 
 def test_one_named_column_is_not_taken_for_a_title(tmp_path):

@@ -24,6 +24,8 @@ def choose_format(output: Path | None, asked: str | None) -> str:
     suffix = format_suffix(output.name) if output else ""
     if asked == "xlsx" and output is None:
         raise InputError("A workbook is written to a file. Name it with -o.")
+    if output and output.suffix.lower() == ".gz" and (asked or _BY_SUFFIX.get(suffix)) == "xlsx":
+        raise InputError("A workbook is packed already. End -o in .xlsx, without .gz.")
     if asked in ("canvas", "moodle") and _BY_SUFFIX.get(suffix, "csv") != "csv":
         raise InputError(f"--format {asked} writes CSV. End -o in .csv.")
     if asked:

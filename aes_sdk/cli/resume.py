@@ -27,7 +27,7 @@ def digest_of(paths: list[Path]) -> str:
         except OSError:  # Its row says that it cannot be read.
             content = ""
         digest.update(
-            ascii((path.resolve().parts[-2:] if len(paths) > 1 else "", content)).encode()
+            ascii((path.absolute().parts[-2:] if len(paths) > 1 else "", content)).encode()
         )
     return digest.hexdigest()
 

@@ -55,11 +55,16 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn
 
 def _swallowed(row: list[str], delimiter: str) -> str | None:
     """Two stray quotes make valid CSV of the rows between them. Such rows begin with like ids."""
-    if len(row) < 2 or len(row[0]) > _LONGEST_ID or not re.search(r"\d", row[0]):
+    if (
+        delimiter == "\t"
+        or len(row) < 2
+        or len(row[0]) > _LONGEST_ID
+        or not re.search(r"\d", row[0])
+    ):
         return None
     like_this_id = r"\d+".join(map(re.escape, re.split(r"\d+", row[0])))
-    # "1,000 people" begins a paragraph, not a row.
-    opening = re.compile(rf"[\r\n]({like_this_id}){re.escape(delimiter)}(?!\d{{3}}\b)")
+    # "1,000 people" or "2019, a year" begins a paragraph, not a row.
+    opening = re.compile(rf"[\r\n]({like_this_id}){re.escape(delimiter)}(?! |\d{{3}}\b)")
     if inside := next(filter(None, map(opening.search, row[1:])), None):
         return (
             f"A double quote in it seems not to be closed, so that it holds the row {inside[1]!r} "

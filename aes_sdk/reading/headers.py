@@ -14,11 +14,13 @@ def _filled(row: Sequence[str]) -> list[str]:
 
 
 def header_position(rows: Sequence[Sequence[str]], name: str, text: Role, warn: Warn) -> int:
-    """Among a table's first rows, none of them empty. A title is narrower than the header."""
+    """Among a table's first rows, none of them empty. Most titles are narrower than that."""
     rows = [[cell[:_LONGEST_NAME] for cell in row] for row in rows]
     widths = [len(_filled(row)) for row in rows]
     possible = [at for at, width in enumerate(widths) if width > max(widths[:at], default=0)]
-    wide = [at for at in possible if widths[at] > 1]
+    roles = text, ID, PROMPT, SCORE
+    unmistakable = [at for at, row in enumerate(rows) if sum(bool(r.find(row)) for r in roles) > 1]
+    wide = sorted({at for at in possible + unmistakable if widths[at] > 1})
 
     def naming(positions: list[int], *roles: Role) -> list[int]:
         return [at for at in positions if any(role.find(rows[at]) for role in roles)]

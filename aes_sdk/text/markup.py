@@ -33,6 +33,7 @@ _UNSEEN_STYLE = re.compile(r"line-through|display\s*:\s*none|visibility\s*:\s*hi
 _CLASS_SELECTOR = re.compile(r"\s*\w*\.([\w-]+)\s*")
 _LINK = re.compile(r"\b(?:https?://|www\.|(?:docs|drive)\.google\.com/)\S+", re.IGNORECASE)
 _LESS_THAN = re.compile(r'<(?!!--|[^<>]*+>|(?:[^<>"]++|"[^"]*+")*+>)')  # As in "<p>x<y</p>".
+_NAMED_HIDER = re.compile(rf"(?<= )<(?=(?:{'|'.join(_UNSEEN | _STRUCK)})>[ ,.])", re.IGNORECASE)
 _PASTED_PICTURE = re.compile(r"data:[\w/+.-]{1,50};base64,[\w+/=\s]*+")
 _MOST_UNCLOSED = 50
 LONGEST_MARKUP = 10 * MAX_CHARACTERS  # Without its pasted pictures.
@@ -65,15 +66,18 @@ def is_html(text: str) -> bool:
         name = tag[2].lower()
         if name not in _KNOWN:
             continue
+        before, after = text[tag.start() - 1 : tag.start()], text[tag.end() : tag.end() + 1]
         if tag[1]:
-            if name in opened or not text[tag.start() - 1 : tag.start()].isspace():
+            if name in opened or not before.isspace():
                 return True
             continue
-        opened.add(name)
-        after = text[tag.end() : tag.end() + 1]
-        named = after == " " and not (tag[0].endswith("/>") or "=" in tag[0])
-        leads = tag.start() == start and name not in _INLINE | _STRUCK
-        if not named and (leads or name == "br" or (name in _VOID and "=" in tag[0])):
+        named = after in " ,." and not (tag[0].endswith("/>") or "=" in tag[0])
+        leads = tag.start() == start
+        if leads or not (named and before == " "):
+            opened.add(name)
+        if leads and not named and name not in _INLINE | _STRUCK:
+            return True
+        if (name == "br" and name in opened) or (name in _VOID and "=" in tag[0]):
             return True
     return bool(opened and _OPENING.match(text))
 
@@ -81,9 +85,13 @@ def is_html(text: str) -> bool:
 def visible(text: str) -> Visible:
     """A plain text comes back with every character, as does markup too long to be an essay."""
     source = without_pictures(text) if len(text) > MAX_CHARACTERS else text
-    return (
-        Page(source).visible if len(source) <= LONGEST_MARKUP and is_html(source) else Visible(text)
-    )
+    if len(source) > LONGEST_MARKUP or not is_html(source):
+        return Visible(text)
+    if not source.lstrip().startswith(
+        "<"
+    ):  # It may be an essay about HTML, and must lose no prose.
+        source = _NAMED_HIDER.sub("&lt;", source)
+    return Page(source).visible
 
 
 def without_pictures(source: str) -> str:
