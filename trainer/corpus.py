@@ -112,6 +112,10 @@ class Sources:
     scale: Scale | None = None
     columns: Columns = Columns()  # noqa: RUF009 - frozen
 
+    def __post_init__(self) -> None:
+        if self.prompts and self.scale:
+            raise InputError("Both --prompts and --scale were given. Give one of them.")
+
 
 def load_corpus(sources: Sources, seed: int, warn: Warn) -> Corpus:
     train = [essay for path in sources.data for essay in read_graded(path, sources.columns, warn)]

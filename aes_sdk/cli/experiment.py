@@ -6,7 +6,6 @@ import click
 
 from aes_sdk.cli import options
 from aes_sdk.cli.extras import need_training
-from aes_sdk.errors import InputError
 from aes_sdk.reading.columns import Columns
 from aes_sdk.scale import Scale
 
@@ -108,8 +107,6 @@ def compare(
     Each method's bundle is kept in the output folder. After a kill, the same command goes on
     where it stopped.
     """
-    if prompts and scale:
-        raise InputError("Both --prompts and --scale were given. Give one of them.")
     need_training(*_ALSO_NEEDED)
     from trainer.corpus import Sources
     from trainer.experiments.compare import choose_systems, run_comparison

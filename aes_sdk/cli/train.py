@@ -7,7 +7,6 @@ import click
 
 from aes_sdk.cli import options
 from aes_sdk.cli.extras import need_optimum, need_training
-from aes_sdk.errors import InputError
 from aes_sdk.model.manifest import METHODS
 from aes_sdk.reading.columns import Columns
 from aes_sdk.scale import Scale
@@ -93,8 +92,6 @@ def train(
 
     After a kill, the same command goes on where it stopped.
     """
-    if prompts and scale:
-        raise InputError("Both --prompts and --scale were given. Give one of them.")
     need_training()
     from trainer import commands
     from trainer.corpus import Sources
