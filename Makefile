@@ -46,7 +46,7 @@ experiments: .venv/tagger
 
 .venv-optimum/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv-optimum
-	.venv-optimum/bin/pip install --quiet $$(grep -E '^(onnx|torch)' requirements-dev.txt) \
+	.venv-optimum/bin/pip install --quiet --no-compile $$(grep -E '^(onnx|torch)' requirements-dev.txt) \
 		--editable ".[optimum]"
 	touch $@
 
@@ -57,5 +57,5 @@ experiments: .venv/tagger
 
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --requirement requirements-dev.txt --editable ".[train]"
+	.venv/bin/pip install --quiet --no-compile -r requirements-dev.txt --editable ".[train]"
 	touch $@
