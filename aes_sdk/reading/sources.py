@@ -28,7 +28,7 @@ from aes_sdk.reading.items import Item
 from aes_sdk.reading.json_tables import read_json
 from aes_sdk.reading.parquet import read_parquet
 from aes_sdk.reading.records import FILES, Record, Table, Warn
-from aes_sdk.reading.streams import text_lines
+from aes_sdk.reading.streams import text_lines, text_up_to
 from aes_sdk.reading.submissions import item_record, read_entries, without_name
 from aes_sdk.reading.workbooks import read_workbook
 
@@ -154,7 +154,9 @@ def _sniffed(lines: Iterator[str], name: str, essay_id: str, text: Role, warn: W
     surely = essay_id.lower().endswith(".txt")
     if SEPARATOR_LINE.fullmatch(first) or _is_header(split_header(first)[1], surely):
         return read_delimited(lines, name, False, text, warn)
-    record = Record(name, {"id": essay_id, "text": without_name(_essay(lines), "")})
+    record = Record(
+        name, {"id": essay_id, "text": without_name(text_up_to(lines, MAX_CHARACTERS), "")}
+    )
     return Table(name, ["id", "text"], iter([record]), platform=FILES)
 
 
@@ -167,14 +169,3 @@ def _is_header(cells: list[str], surely: bool) -> bool:
         return True
     # Prose has a space after its commas, so "Dear Sam, hello" does not pass for column names.
     return not surely and sum(map(bool, cells)) > 1 and all(map(_COLUMN_NAME.fullmatch, cells))
-
-
-def _essay(lines: Iterator[str]) -> str:
-    """Stop reading once the essay is sure to be refused as too long."""
-    kept, length = [], 0
-    for line in lines:
-        kept.append(line)
-        length += len(line)
-        if length > MAX_CHARACTERS:
-            break
-    return "".join(kept)

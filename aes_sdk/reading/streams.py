@@ -11,7 +11,8 @@ from aes_sdk.errors import InputError
 from aes_sdk.reading.limits import LINE_OR_CELL, in_words
 from aes_sdk.reading.records import Warn
 
-_NOT_TEXT = (b"PK\x03\x04", b"%PDF", b"{\\rtf", b"\xd0\xcf\x11\xe0", b"PAR1", b"\x89PNG")
+OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # Also how a locked .docx or .xlsx begins.
+_NOT_TEXT = (b"PK\x03\x04", b"%PDF", b"{\\rtf", OLD_OFFICE, b"PAR1", b"\x89PNG")
 _UNDECODED = re.compile("[\udc80-\udcff]+")
 _SUPPORTED = (
     "Give it the ending of its real format, such as .xlsx, .docx or .zip, or save it as UTF-8."
@@ -45,6 +46,16 @@ def text_lines(stream: io.BufferedReader, name: str, warn: Warn) -> Iterator[str
             yield line
     except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
         raise InputError(f"{name} is damaged or cut off ({error}). Copy it again.") from error
+
+
+def text_up_to(lines: Iterator[str], most: int) -> str:
+    """Stops after the line that passes `most` characters, so the text shows that it is too long."""
+    kept, length = [], 0
+    for line in lines:
+        kept.append(line)
+        if (length := length + len(line)) > most:
+            break
+    return "".join(kept)
 
 
 def _as_windows_1252(match: re.Match[str]) -> str:

@@ -14,8 +14,8 @@ from aes_sdk.reading.archives import check_entry, check_unpacked, open_zip
 from aes_sdk.reading.columns import Role
 from aes_sdk.reading.headers import MOST_TITLE_ROWS, header_position, records_under
 from aes_sdk.reading.records import Table, Warn
+from aes_sdk.reading.streams import OLD_OFFICE
 
-_OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 Row = tuple[int, list[str]]
 
 
@@ -35,7 +35,7 @@ def _reading(name: str) -> Iterator[None]:
 def read_workbook(stream: IO[bytes], name: str, sheet: str | None, text: Role, warn: Warn) -> Table:
     import openpyxl
 
-    if stream.read(4) == _OLD_OFFICE:
+    if stream.read(4) == OLD_OFFICE:
         raise InputError(
             f"{name} is locked with a password, or in Excel's old format. Save it as .xlsx "
             "without a password."

@@ -10,7 +10,7 @@ from aes_sdk.flags import MAX_CHARACTERS
 from aes_sdk.reading import limits
 from aes_sdk.reading.archives import too_large
 from aes_sdk.reading.records import Warn
-from aes_sdk.reading.streams import text_lines
+from aes_sdk.reading.streams import OLD_OFFICE, text_lines, text_up_to
 from aes_sdk.text.markup import LONGEST_MARKUP, Page, Visible, without_pictures
 
 PLAIN_SUFFIXES = (".txt", ".text", "")
@@ -27,7 +27,7 @@ _REFUSALS = {
     **dict.fromkeys((".url", ".webloc", ".gdoc", ".lnk"), _LINK),
     ".zip": "It is a nested zip, and those are not opened. Unpack it.",
 }
-_OLD_WORD, _ENCRYPTED_WORD = b"\xd0\xcf\x11\xe0", "EncryptedPackage".encode("utf-16-le")
+_ENCRYPTED_WORD = "EncryptedPackage".encode("utf-16-le")
 _FRONT_MATTER = re.compile(r"\A---\r?\n(?:[\w -]+:.*\n)(?:.+\n)*?---\r?\n")
 
 
@@ -62,11 +62,11 @@ def read_document(content: bytes, name: str, warn: Warn) -> Document:
             state = "damaged, or not what its name says" if content else "empty"
             raise InputError(f"It is {state}. Ask for the file again.")
         if suffix in _HTML:
-            seen, heading = _web_page(_decoded(content, name, warn, limits.MARKUP), name)
+            seen, heading = _web_page(_markup(content, name, warn), name)
         elif suffix in _MARKDOWN:
-            seen = _markdown(_decoded(content, name, warn, limits.MARKUP))
+            seen = _markdown(_markup(content, name, warn))
         else:
-            return Document(_decoded(content, name, warn, MAX_CHARACTERS, cut=True))
+            return Document(_decoded(content, name, warn, MAX_CHARACTERS))
     if seen.problem:
         raise InputError(seen.problem)
     return Document(seen.text, heading)
@@ -85,7 +85,7 @@ def _by_content(content: bytes) -> Visible | None:
         from aes_sdk.reading.documents.rtf import read_rtf
 
         return read_rtf(content)
-    if content.startswith(_OLD_WORD):
+    if content.startswith(OLD_OFFICE):
         if _ENCRYPTED_WORD in content:
             raise InputError("It is locked with a password. Ask for a copy without one.")
         raise InputError(f"It is locked with a password, or in Word's old format. {SAVE_AS}")
@@ -94,16 +94,14 @@ def _by_content(content: bytes) -> Visible | None:
     return None
 
 
-def _decoded(content: bytes, name: str, warn: Warn, most: int, cut: bool = False) -> str:
-    """With `cut`, stop once the essay is sure to be refused as too long."""
-    kept, length = [], 0
-    for line in text_lines(io.BufferedReader(io.BytesIO(content)), name, warn):
-        kept.append(line)
-        if (length := length + len(line)) > most:
-            if cut:
-                break
-            raise too_large(most)
-    return "".join(kept)
+def _decoded(content: bytes, name: str, warn: Warn, most: int) -> str:
+    return text_up_to(text_lines(io.BufferedReader(io.BytesIO(content)), name, warn), most)
+
+
+def _markup(content: bytes, name: str, warn: Warn) -> str:
+    if len(source := _decoded(content, name, warn, limits.MARKUP)) > limits.MARKUP:
+        raise too_large(limits.MARKUP)
+    return source
 
 
 def _web_page(source: str, name: str) -> tuple[Visible, str | None]:
