@@ -7,6 +7,7 @@ from aes_sdk.errors import (
     InputError,
     PromptError,
     PromptWarning,
+    UnknownPromptError,
 )
 from aes_sdk.flags import Flag
 from aes_sdk.prompts.report import PromptInfo, PromptReport
@@ -28,5 +29,6 @@ __all__ = [
     "Result",
     "Scale",
     "Scorer",
+    "UnknownPromptError",
     "__version__",
 ]

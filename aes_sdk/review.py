@@ -1,14 +1,14 @@
 """Decides which flags a scored essay gets. docs/flags.md gives the rates on real essays."""
 
 import math
-import re
+
+import numpy as np
 
 from aes_sdk.flags import Flag
-from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings
+from aes_sdk.model.manifest import Manifest
 from aes_sdk.prompts.fit import Estimate
 from aes_sdk.prompts.rubric import Rubric
-from aes_sdk.prompts.topic import terms
 from aes_sdk.scale import span
 from aes_sdk.text.english import is_english
 from aes_sdk.text.prepared import Prepared
@@ -25,32 +25,46 @@ _LENGTH_SPREADS, _LEAST_LENGTH_SPREAD = 4.0, 0.25
 _NOVELTY = 1.6
 _WIDE_SHARE, _WIDE_STEPS = 0.9, 2
 _FEW_REFERENCES = 8
-
-_CONSONANT = "[bcdfghjklmnpqrstvwxz]"
-_MASH = re.compile(
-    rf"^{_CONSONANT}{{4}}|{_CONSONANT}{{6}}|^{_CONSONANT}{{3}}$|([a-z])\1\1|[a-z]{{30}}"
-    r"|asd|sdf|dfg|fgh|ghj|hjk|jkl|lkj|kjh|dsa|qwe|uiop|zxc|xcv|cvb|vbn"
-)
+_IN_ORDER = tuple(Flag)
 
 
-def review(
-    essay: Prepared, embedding: Embeddings, estimate: Estimate, rubric: Rubric, bundle: Bundle
-) -> tuple[Flag, ...]:
-    short = len(essay.words) < _fewest_words(rubric)
-    garble = garbled(essay, embedding, bundle)
+def text_flags(essay: Prepared, rubric: Rubric, manifest: Manifest) -> set[Flag]:
+    """What shows without the encoder."""
+    short, garble = len(essay.words) < _fewest_words(rubric), _garbled_words(essay, manifest)
     raised = {
         Flag.TOO_SHORT: short,
         Flag.REPETITIVE: essay.repetitive,
         Flag.GIBBERISH: garble is Flag.GIBBERISH,
         Flag.NOT_ENGLISH: garble is Flag.NOT_ENGLISH,
-        Flag.OFF_TOPIC: not garble and _off_topic(essay, rubric, bundle),
+        Flag.OFF_TOPIC: not garble and _off_topic(essay, rubric),
         Flag.COPIED_PROMPT: _copied(essay, rubric),
         Flag.UNUSUAL_LENGTH: not short and _unusual_length(essay, rubric),
-        Flag.TRUNCATED: _truncated(embedding, bundle),
-        Flag.LOW_CONFIDENCE: rubric.calibrated and _unsure(estimate, rubric),
         Flag.UNCALIBRATED: not rubric.calibrated,
     }
-    return tuple(flag for flag, applies in raised.items() if applies)
+    return {flag for flag, applies in raised.items() if applies}
+
+
+def review(
+    from_text: set[Flag],
+    essay: Prepared,
+    embedding: Embeddings,
+    estimate: Estimate,
+    rubric: Rubric,
+    manifest: Manifest,
+) -> tuple[Flag, ...]:
+    flags = set(from_text)
+    # Another language looks disordered too, and shuffled words have no topic: name the real cause.
+    if Flag.NOT_ENGLISH not in flags and _disordered(essay, embedding, manifest):
+        flags = (flags | {Flag.GIBBERISH}) - {Flag.OFF_TOPIC}
+    if _truncated(embedding, manifest):
+        flags.add(Flag.TRUNCATED)
+    if rubric.calibrated and _unsure(estimate, rubric):
+        flags.add(Flag.LOW_CONFIDENCE)
+    return tuple(sorted(flags, key=_IN_ORDER.index))
+
+
+def garbled(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
+    return bool(_garbled_words(essay, manifest)) or _disordered(essay, embedding, manifest)
 
 
 def _fewest_words(rubric: Rubric) -> float:
@@ -59,24 +73,25 @@ def _fewest_words(rubric: Rubric) -> float:
     return min(_SHORT_SHARE * math.exp(rubric.lengths.median), _SHORT_AT_MOST)
 
 
-def garbled(essay: Prepared, embedding: Embeddings, bundle: Bundle) -> Flag | None:
-    """Mash is not English either, and another language looks disordered: name the real cause."""
-    mashed = sum(len(word) for word in essay.words if _MASH.search(word))
-    if mashed >= _MASHED_SHARE * sum(map(len, essay.words)):
+def _garbled_words(essay: Prepared, manifest: Manifest) -> Flag | None:
+    """Mash is not English either, so it comes first."""
+    wording = essay.wording
+    mashed = sum(wording.lengths[wording.is_mash].tolist())
+    if mashed >= _MASHED_SHARE * int(np.add.reduce(wording.lengths)):
         return Flag.GIBBERISH
-    if bundle.manifest.language == "en" and not is_english(essay.words):
+    if manifest.language == "en" and not is_english(essay.words, wording.is_function):
         return Flag.NOT_ENGLISH
-    signals = bundle.manifest.signals
-    disorder = embedding[SURFACE_SIZE + signals.index("order")] if "order" in signals else 0
-    return (
-        Flag.GIBBERISH if disorder >= _DISORDER and len(essay.words) >= _WORDS_FOR_ORDER else None
-    )
+    return None
 
 
-def _off_topic(essay: Prepared, rubric: Rubric, bundle: Bundle) -> bool:
-    if rubric.topic is None:
+def _disordered(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
+    if "order" not in manifest.signals or len(essay.words) < _WORDS_FOR_ORDER:
         return False
-    return rubric.topic.strays(terms(essay.words), bundle.background)
+    return bool(embedding[SURFACE_SIZE + manifest.signals.index("order")] >= _DISORDER)
+
+
+def _off_topic(essay: Prepared, rubric: Rubric) -> bool:
+    return rubric.topic is not None and rubric.topic.strays(essay.wording.terms)
 
 
 def _copied(essay: Prepared, rubric: Rubric) -> bool:
@@ -96,8 +111,8 @@ def _unusual_length(essay: Prepared, rubric: Rubric) -> bool:
     return rubric.calibrated and log_words < min(lengths.median - reach, lengths.shortest)
 
 
-def _truncated(embedding: Embeddings, bundle: Bundle) -> bool:
-    window = bundle.manifest.windowing
+def _truncated(embedding: Embeddings, manifest: Manifest) -> bool:
+    window = manifest.windowing
     return window is not None and window.truncate and token_count_of(embedding) > window.room
 
 

@@ -112,8 +112,9 @@ def from_unit(unit: Values, scale: Scale) -> Values:
 
 def snap(raw: float | Floats, scale: Scale) -> Floats:
     """The nearest score on the scale. A tie goes to the student."""
-    steps = np.floor((np.clip(raw, scale.min, scale.max) - scale.min) / scale.step + 0.5 + 1e-9)
-    return np.asarray(np.round(scale.min + steps * scale.step, 9) + 0.0)
+    within = np.maximum(np.minimum(raw, scale.max), scale.min)
+    steps = np.floor((within - scale.min) / scale.step + 0.5 + 1e-9)
+    return np.asarray(np.rint((scale.min + steps * scale.step) * 1e9) / 1e9 + 0.0)
 
 
 def on_grid(scores: Floats, scale: Scale) -> NDArray[np.bool_]:

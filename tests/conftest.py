@@ -52,11 +52,21 @@ def prompts_dir(tmp_path_factory, monkeypatch):
     return folder
 
 
+@pytest.fixture(scope="session", params=["default", "fast"])
+def shipped(request):
+    return request.param
+
+
 @pytest.fixture(scope="session")
-def scorer():
-    scorer = Scorer()
+def scorer(shipped):
+    scorer = Scorer(shipped)
     scorer.add_prompt("late-start", **graded_examples())
     return scorer
+
+
+@pytest.fixture(scope="session")
+def default():
+    return Scorer()
 
 
 @pytest.fixture

@@ -2,7 +2,6 @@ import csv
 import gzip
 import io
 import json
-import sys
 
 import essays
 import pytest
@@ -192,14 +191,9 @@ def test_the_table_lines_up():
     assert lines[0].index("flags") == lines[1].index("uncalibrated") == lines[4].index("repetitive")
 
 
-def test_info_describes_the_model_and_spots_a_double_install(monkeypatch):
-    facts = json.loads(run("info", "--json").stdout)
+@pytest.mark.parametrize(("model", "megabytes"), [("default", 25), ("fast", 5)])
+def test_info_describes_the_model(model, megabytes):
+    facts = json.loads(run("info", "--model", model, "--json").stdout)
     assert (facts["precision"], len(facts["prompts"])) == ("int8", 15)
-    assert facts["megabytes"] <= 25
+    assert facts["megabytes"] < megabytes
     assert "Non-commercial" in facts["terms"]
-    monkeypatch.setattr(
-        sys.modules["aes_sdk.cli.info"],
-        "installed_runtimes",
-        lambda: {"onnxruntime": "1", "onnxruntime-gpu": "1"},
-    )
-    assert "overwrite each other" in run("info").stderr

@@ -1,4 +1,4 @@
-"""The shipped model on real validation essays. The bounds catch a break; benchmarks/ measures."""
+"""The shipped models on real validation essays. The bounds catch a break; benchmarks/ measures."""
 
 import json
 
@@ -13,15 +13,16 @@ from aes_sdk.reading.essays import read_graded
 pytestmark = needs_data
 
 
-def test_persuade():
-    found = json.loads(run("evaluate", DATA / "persuade" / "validation.csv.gz", "--json").stdout)
+def test_persuade(shipped):
+    essays = DATA / "persuade" / "validation.csv.gz"
+    found = json.loads(run("evaluate", essays, "--model", shipped, "--json").stdout)
     overall = found["overall"]
     assert overall["qwk_prompt_mean"] > 0.77
     assert 0.75 <= overall["interval_coverage"] <= 0.88
     assert overall["needs_review"] < 0.05
 
 
-def test_a_foreign_rubric_from_25_essays():
+def test_a_foreign_rubric_from_25_essays(shipped):
     train, held_out = (
         [
             e
@@ -30,7 +31,7 @@ def test_a_foreign_rubric_from_25_essays():
         ]
         for name in ("train.csv.gz", "validation.csv.gz")
     )
-    scorer, graded = Scorer(), train[:: len(train) // 25][:25]
+    scorer, graded = Scorer(shipped), train[:: len(train) // 25][:25]
     scorer.add_prompt(
         "p", scale=(2, 12), essays=[e.text for e in graded], scores=[e.score for e in graded]
     )

@@ -28,12 +28,12 @@ def read(content, name):
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
-def test_the_same_essay_gets_the_same_score_in_every_format(tmp_path, scorer, suffix):
+def test_the_same_essay_gets_the_same_score_in_every_format(tmp_path, default, suffix):
     path = tmp_path / f"essay{suffix.upper()}"
     path.write_bytes(WRITERS[suffix](ESSAY))
     assert read(path.read_bytes(), path.name) == normalise(ESSAY)
     (row,) = rows_of(run("score", path).stdout)
-    assert float(row["raw"]) == scorer.score(ESSAY).raw
+    assert float(row["raw"]) == default.score(ESSAY).raw
 
 
 def test_a_file_is_read_as_what_it_is():

@@ -14,7 +14,7 @@ from tiny_encoder import save_tiny_encoder
 from aes_sdk import Scorer
 from aes_sdk.files import sibling
 from aes_sdk.metrics import qwk
-from aes_sdk.model.sessions import open_session
+from aes_sdk.model.sessions import Session
 from trainer.checkpoint import Checkpoint
 from trainer.export import graphs, publish
 
@@ -82,7 +82,7 @@ def test_export_again_keeps_the_older_bundle(trained, tmp_path, precision, scori
     encoder = Checkpoint(trained[1]).load().network.encoder
     ids, mask = encoder.pad([torch.arange(2, 60), torch.arange(2, 9)])
     feed = {"input_ids": ids.numpy(), "attention_mask": mask.numpy()}
-    (padded,) = open_session(target / "encoder.onnx").run(None, feed)
+    (padded,) = Session(target / "encoder.onnx").run(**feed)
     assert padded == pytest.approx(encoder(ids, mask).detach().numpy(), abs=0.01)
 
 

@@ -20,7 +20,7 @@ def write_zip(path, files):
 
 @pytest.mark.parametrize("form", ["zip", "folder", "wrapped"])
 @pytest.mark.parametrize("platform", DOWNLOADS)
-def test_a_download_is_recognised(tmp_path, scorer, platform, form):
+def test_a_download_is_recognised(tmp_path, default, platform, form):
     files, expected = DOWNLOADS[platform]
     folder = "submissions/" * (form == "wrapped")
     source = write_zip(tmp_path / "in.zip", {folder + name: own for name, own in files.items()})
@@ -28,7 +28,7 @@ def test_a_download_is_recognised(tmp_path, scorer, platform, form):
         zipfile.ZipFile(source).extractall(source := tmp_path / "unpacked")
     rows = rows_of(run("score", source).stdout)
     assert [(r["id"], r["student"], float(r["raw"])) for r in rows] == [
-        (id_, name, scorer.score(text).raw) for id_, name, text in expected
+        (id_, name, default.score(text).raw) for id_, name, text in expected
     ]
     assert all(row["file"].removeprefix(folder) in files for row in rows)
 

@@ -130,8 +130,8 @@ def test_the_file_holds_the_essays_as_given(small, prompts_dir):
 
 def test_embeddings_are_a_cache(small, prompts_dir, monkeypatch):
     small.add_prompt("p", **graded())
-    expected, calls, embed = small.score(TEXT, "p"), [], Encoder.embed
-    monkeypatch.setattr(Encoder, "embed", lambda *a: calls.append(1) or embed(*a))
+    expected, calls, embed = small.score(TEXT, "p"), [], Encoder.embed_all
+    monkeypatch.setattr(Encoder, "embed_all", lambda *a: calls.extend(a[1]) or embed(*a))
 
     def passes(model):
         calls.clear()

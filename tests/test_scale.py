@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
 from aes_sdk import InputError, Scale, metrics
-from aes_sdk.model.cpus import _container_limit
 from aes_sdk.scale import as_scale, infer_scale, on_grid, parse_scale, snap
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -61,9 +60,3 @@ def test_qwk_is_cohens_kappa_over_all_levels(seed):
 def test_fisher_mean_skips_undefined_figures():
     expected = np.tanh((np.arctanh(0.5) + np.arctanh(0.9)) / 2)
     assert metrics.fisher_mean([0.5, np.nan, 0.9]) == pytest.approx(expected)
-
-
-@pytest.mark.parametrize(("quota", "cores"), [("150000 100000", 1.5), ("max 100000", np.inf)])
-def test_a_containers_cpu_limit_is_read(tmp_path, quota, cores):
-    (tmp_path / "cpu.max").write_text(quota)
-    assert _container_limit(tmp_path) == cores

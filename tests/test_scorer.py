@@ -12,8 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from conftest import example, graded_examples
 
-from aes_sdk import AesError, DeviceError, Flag, InputError, PromptError, Scorer
-from aes_sdk.model import sessions
+from aes_sdk import AesError, Flag, InputError, PromptError, Scorer
+from aes_sdk.bench.essays import made_up
 from aes_sdk.model.bundle import locate
 from aes_sdk.text.tokens import load_tokenizer
 
@@ -28,13 +28,13 @@ def test_better_essays_score_higher(scorer):
     assert not strong.needs_review
 
 
-def test_a_result_is_frozen_and_turns_into_json(scorer):
+def test_a_result_is_frozen_and_turns_into_json(scorer, shipped):
     result = scorer.score(example("amara"), prompt="late-start")
     with pytest.raises(dataclasses.FrozenInstanceError):
         result.score = 5
     stored = json.loads(json.dumps(result.to_dict()))
     assert (stored["raw"], stored["scale"]) == (result.raw, [1, 5, 0.5])
-    assert stored["model"].startswith("default@")
+    assert stored["model"].startswith(f"{shipped}@")
 
 
 @pytest.mark.parametrize("prompt", [None, "persuade-3", "late-start"])
@@ -47,9 +47,15 @@ def test_the_same_essay_gets_the_same_result_in_any_company(scorer, prompt):
         assert list(pool.map(lambda text: scorer.score(text, prompt), batch)) == expected
 
 
-def test_the_thread_count_changes_nothing(scorer):
-    for threads in (1, 5):
-        assert Scorer(threads=threads).score(example("amara")) == scorer.score(example("amara"))
+def test_the_thread_count_changes_nothing(shipped):
+    shuffled = " ".join(sorted(example("amara").split()))
+    texts = [*map(example, ("amara", "dev", "eli")), shuffled, "...", " ".join(ESSAYS * 2), "\x00"]
+    texts.append(made_up(2500, random.Random(0)))
+    expected = Scorer(shipped, threads=1).score_batch(texts, "persuade-3")
+    for threads in (2, 5):
+        scorer = Scorer(shipped, threads=threads)
+        assert [scorer.score(text, "persuade-3") for text in texts] == expected
+        assert scorer.score_batch(texts * 3, "persuade-3") == expected * 3
 
 
 @pytest.mark.parametrize(
@@ -79,9 +85,10 @@ def test_the_end_of_a_long_essay_is_read(scorer):
 
 def test_the_tokenizer_neither_cuts_nor_pads_nor_obeys_typed_special_tokens():
     tokenize = load_tokenizer((locate("default") / "tokenizer.json").read_text(encoding="utf-8"))
-    assert tokenize("Hello, world") == [7592, 1010, 2088]
+    assert tokenize("Hello, world").tolist() == [7592, 1010, 2088]
     assert len(tokenize("word " * 1000)) == 1000
-    assert tokenize("[SEP]") == tokenize("[ sep ]")
+    assert tokenize("[SEP]").tolist() == tokenize("[ sep ]").tolist()
+    assert len(tokenize("")) == 0
 
 
 @pytest.mark.parametrize("scale", [(0, 100), (-3, 3), (1, 5, 0.5), (-10, -2, 0.25), [0, 1, 0.1]])
@@ -135,16 +142,13 @@ def test_misuse_is_an_error_of_ours(scorer, call):
     assert isinstance(raised.value, AesError)
 
 
-@pytest.mark.skipif(sessions.has_cuda(), reason="this onnxruntime has CUDA")
-def test_cuda_is_never_silently_the_cpu(monkeypatch):
-    with pytest.raises(DeviceError, match="onnxruntime-gpu"):
-        Scorer(device="cuda")
-    monkeypatch.setattr(sessions, "has_cuda", lambda: True)
-    with (
-        pytest.warns(UserWarning, match="CUDA"),
-        pytest.raises(DeviceError, match="failed to start"),
-    ):
-        Scorer(device="cuda")
+def test_a_users_own_bundle_named_fast_is_still_theirs(small_bundle, monkeypatch):
+    monkeypatch.chdir(small_bundle.parent)
+    (small_bundle.parent / "fast").mkdir()
+    assert "persuade-3" in Scorer("fast").prompts
+    (small_bundle.parent / "fast").rmdir()
+    small_bundle.rename("fast")
+    assert "persuade-3" not in Scorer("fast").prompts
 
 
 def test_every_flag_has_a_sentence():

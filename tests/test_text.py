@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from aes_sdk.text.normalise import is_blank, normalise
 from aes_sdk.text.prepared import prepare
-from aes_sdk.text.repeats import drop_repeats
 from aes_sdk.text.surface import SURFACE_SIZE, surface_features
 from aes_sdk.text.tokens import Windowing
 from aes_sdk.text.words import sentences
@@ -48,7 +47,7 @@ def test_unicode_form_changes_nothing(text, form):
 @given(any_text)
 def test_any_text_gives_finite_features(text):
     essay = prepare(text)
-    features = surface_features(essay.text, essay.words, len(essay.words))
+    features = surface_features(essay, len(essay.words))
     assert features.shape == (SURFACE_SIZE,)
     assert np.isfinite(features).all()
     assert 0 <= essay.repeated_share < 1
@@ -71,7 +70,7 @@ def test_windows_cover_every_token_once(length, size):
 
 def test_an_honest_essay_loses_nothing():
     text = normalise(example("amara"))
-    assert drop_repeats(text) == text
+    assert prepare(text).text == text
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -80,7 +79,7 @@ def test_an_edited_copy_is_dropped(seed, stops):
     rng = random.Random(seed)
     text = normalise(example("amara") if stops else example("amara").replace(".", ""))
     copy = " ".join("thing" if rng.random() < 0.1 else word for word in text.split())
-    assert len(drop_repeats(f"{text} {copy}")) == pytest.approx(len(text), rel=0.08)
+    assert len(prepare(f"{text} {copy}").text) == pytest.approx(len(text), rel=0.08)
 
 
 def test_one_word_over_and_over_is_dropped():

@@ -1,8 +1,7 @@
 """Loads a Hugging Face encoder, whole or cut to its first layers."""
 
 import hashlib
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -11,7 +10,8 @@ import torch
 import transformers
 
 from aes_sdk.errors import TrainingError
-from aes_sdk.text.tokens import Windowing, load_tokenizer
+from aes_sdk.text.tokens import Tokenize, Windowing, load_tokenizer
+from trainer.settings import Settings
 
 _USUAL_LIMIT = 512
 
@@ -27,7 +27,7 @@ class Backbone:
         return str(self.tokenizer.backend_tokenizer.to_str())
 
     @cached_property
-    def tokenize(self) -> Callable[[str], list[int]]:
+    def tokenize(self) -> Tokenize:
         return load_tokenizer(self.tokenizer_json)
 
     @cached_property
@@ -72,6 +72,14 @@ def load_backbone(
         raise TrainingError(f"{name!r} reads at most {longest} tokens at once. Lower --window.")
     size = window or min(longest, _USUAL_LIMIT)
     return Backbone(model.eval(), tokenizer, _windowing(tokenizer, size, truncate))
+
+
+def backbone_of(settings: Settings, name: str, layers: int | None) -> Backbone:
+    """A student takes only the token table, so its window may outgrow the encoder's."""
+    if not settings.teacher:
+        return load_backbone(name, layers, settings.window, settings.truncates, settings.seed)
+    backbone = load_backbone(name, 1, 0, seed=settings.seed)
+    return replace(backbone, windowing=replace(backbone.windowing, size=settings.window))
 
 
 def _positions(model: Any) -> int | None:

@@ -6,7 +6,6 @@ applies, and can never mix in the work of other data or settings.
 
 import json
 import shutil
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from aes_sdk.files import atomic_path
 from aes_sdk.model.linear import load_classifiers, save_classifiers
 from aes_sdk.model.manifest import CLASSIFIERS, VECTORS
 from aes_sdk.model.vectors import WordVectors
-from trainer.backbone import load_backbone
+from trainer.backbone import backbone_of
 from trainer.corpus import Corpus
 from trainer.loop import UNREADABLE
 from trainer.model import Trained
@@ -108,7 +107,7 @@ def _save(trained: Trained, folder: Path) -> None:
         train=trained.train_embeddings,
         validation=trained.validation_embeddings,
     )
-    run = {"settings": asdict(trained.settings), "history": trained.history}
+    run = {"settings": trained.settings.to_json(), "history": trained.history}
     (folder / "run.json").write_text(json.dumps(run | {"corpus": trained.corpus.to_json()}))
 
 
@@ -129,7 +128,7 @@ def _load(folder: Path) -> Trained:
         parts["vectors"] = WordVectors.load(folder / VECTORS)
     if settings.has_encoder:
         encoder = str(folder.resolve() / "encoder")
-        backbone = load_backbone(encoder, None, settings.window, settings.truncates)
+        backbone = backbone_of(settings, encoder, None)
         classes = sum(len(linear.scores) for linear in parts.get("classifiers", ()))
         network = new_network(backbone, settings, classes)
         weights = torch.load(folder / "head.pt", map_location="cpu", weights_only=True)

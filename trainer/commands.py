@@ -67,6 +67,8 @@ def _check_export(settings: Settings, precision: str | None, exporter: str) -> N
     if not settings.has_encoder and (precision not in (None, "fp32") or exporter != "torch"):
         option = "--precision" if exporter == "torch" else "--exporter"
         raise InputError(f"A {settings.method} model has no encoder. Leave out {option}.")
+    if settings.teacher and exporter != "torch":
+        raise InputError("optimum exports only transformers. Leave out --exporter.")
     if settings.is_classical:
         need_training("sklearn", "joblib")
 

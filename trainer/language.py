@@ -6,7 +6,7 @@ tokens of a well-scored essay were corrupted, and how well an untouched window's
 """
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aes_sdk.text.tokens import Windowing
+from aes_sdk.text.tokens import Tokenize, Windowing
 from trainer.corruption import Corrupter, Marked, Mistake
 from trainer.loop import Stage
 
@@ -35,7 +35,7 @@ class LanguageTask:
         texts: Sequence[str],
         unit_scores: NDArray[np.float64],
         standing: NDArray[np.float64],
-        tokenize: Callable[[str], list[int]],
+        tokenize: Tokenize,
         windowing: Windowing,
     ) -> None:
         """`standing` is each essay's score as a z-score within its prompt."""
@@ -45,11 +45,40 @@ class LanguageTask:
         bar = np.quantile(unit_scores, _WELL_SCORED_QUANTILE)
         self._well_scored = np.flatnonzero(unit_scores >= bar).tolist()
         self._corrupter = Corrupter(texts[index] for index in self._well_scored)
-        self._word_ids = cache(lambda word: tokenize(" " + word))
+        self._word_ids = cache(lambda word: tokenize(" " + word).tolist())
         self._windowing = windowing
 
     def batch(self, rng: random.Random) -> tuple[Tensor, Tensor, Tensor]:
         """Return ids, the mistake of each token, and the standing of the untouched windows."""
+        passages, length = self._corrupted(rng)
+        untouched = rng.choices(range(len(self._essays)), k=_UNTOUCHED)
+        passages += [[(w, None) for w in self._passage(i, length, rng)] for i in untouched]
+        standing = torch.tensor(self._standing[untouched], dtype=torch.float32)
+        return *self._stacked(passages, length), standing
+
+    def corrupted_batch(self, rng: random.Random) -> tuple[Tensor, Tensor]:
+        """Return ids and the mistake of each token, without any untouched windows."""
+        return self._stacked(*self._corrupted(rng))
+
+    @staticmethod
+    def loss(probed: Tensor, labels: Tensor, standing: Tensor) -> Tensor:
+        """`probed` holds, for each token, a logit for each mistake and then its quality."""
+        mistakes, order = LanguageTask.mistake_losses(probed, labels)
+        untouched = probed[_WITH_MISTAKES + _SCRAMBLED :]
+        quality = functional.mse_loss(untouched[..., -1].mean(1), standing)
+        return _LOSS_WEIGHTS["mistakes"] * mistakes + order + _LOSS_WEIGHTS["quality"] * quality
+
+    @staticmethod
+    def mistake_losses(probed: Tensor, labels: Tensor) -> tuple[Tensor, Tensor]:
+        """For the planted mistakes, and for word order."""
+        errors = functional.binary_cross_entropy_with_logits(
+            probed[..., : len(Mistake)], labels, reduction="none"
+        )
+        # Word order is judged on weak essays too: a weak writer's text is not gibberish.
+        mistakes = errors[:_WITH_MISTAKES, :, : Mistake.ORDER].sum(-1).mean()
+        return mistakes, errors[..., Mistake.ORDER].mean()
+
+    def _corrupted(self, rng: random.Random) -> tuple[list[Marked], int]:
         room = min(self._windowing.room, _LONGEST_WINDOW)
         length = rng.randint(room // 2, room)
         passages = [
@@ -57,24 +86,11 @@ class LanguageTask:
             for corrupt in [self._corrupter.add_mistakes] * _WITH_MISTAKES
             + [self._corrupter.scramble] * _SCRAMBLED
         ]
-        untouched = rng.choices(range(len(self._essays)), k=_UNTOUCHED)
-        passages += [[(w, None) for w in self._passage(i, length, rng)] for i in untouched]
-        ids, labels = zip(*(self._encode(passage, length) for passage in passages), strict=True)
-        standing = torch.tensor(self._standing[untouched], dtype=torch.float32)
-        return torch.from_numpy(np.stack(ids)), torch.from_numpy(np.stack(labels)), standing
+        return passages, length
 
-    @staticmethod
-    def loss(probed: Tensor, labels: Tensor, standing: Tensor) -> Tensor:
-        """`probed` holds, for each token, a logit for each mistake and then its quality."""
-        corrupted = _WITH_MISTAKES + _SCRAMBLED
-        errors = functional.binary_cross_entropy_with_logits(
-            probed[..., : len(Mistake)], labels, reduction="none"
-        )
-        # Word order is judged on weak essays too: a weak writer's text is not gibberish.
-        mistakes = errors[:_WITH_MISTAKES, :, : Mistake.ORDER].sum(-1).mean()
-        order = errors[..., Mistake.ORDER].mean()
-        quality = functional.mse_loss(probed[corrupted:, :, -1].mean(1), standing)
-        return _LOSS_WEIGHTS["mistakes"] * mistakes + order + _LOSS_WEIGHTS["quality"] * quality
+    def _stacked(self, passages: list[Marked], length: int) -> tuple[Tensor, Tensor]:
+        ids, labels = zip(*(self._encode(passage, length) for passage in passages), strict=True)
+        return torch.from_numpy(np.stack(ids)), torch.from_numpy(np.stack(labels))
 
     def _passage(self, essay: int, length: int, rng: random.Random) -> list[str]:
         words = self._essays[essay]
@@ -100,6 +116,15 @@ def new_probe(width: int) -> nn.Linear:
     probe = nn.Linear(width, len(Mistake) + 1)
     nn.init.constant_(probe.bias[: len(Mistake)], -3.0)  # Mistakes are rare.
     return probe
+
+
+def signals_of(probed: Tensor, weights: Tensor) -> Tensor:
+    """Each window's signals, from the probe on its tokens and their weights."""
+    rates = (weights @ probed[..., :-1].sigmoid())[:, 0]
+    quality = (weights @ probed[..., -1:])[:, 0]
+    # The root evens out the mistake rates. Order stays the share of tokens out of order.
+    mistakes = (rates[:, : Mistake.ORDER] + 1e-4).sqrt()
+    return torch.cat([mistakes, rates[:, Mistake.ORDER :], quality], dim=1)
 
 
 def language_stage(

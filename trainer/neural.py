@@ -1,9 +1,9 @@
-"""Trains a transformer and its head: the language stage if asked for, then pairs or classes."""
+"""Trains an encoder and its head: language or distillation if asked for, then pairs or classes."""
 
 import math
 import random
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -11,24 +11,29 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from aes_sdk.errors import TrainingError
 from aes_sdk.model.encoder import Embeddings, Inputs
 from aes_sdk.text.normalise import normalise
 from aes_sdk.text.prepared import Prepared
-from trainer.backbone import Backbone, load_backbone
+from trainer.backbone import Backbone, backbone_of, load_backbone
 from trainer.corpus import Corpus, Split
 from trainer.heads import MeritHead, Standardising
 from trainer.instance import instance_stage
 from trainer.labels import label
 from trainer.language import LanguageTask, language_stage
 from trainer.loop import History, Stage, mixed_precision, run_stage
-from trainer.network import new_network
+from trainer.network import TransformerEncoder, new_network
 from trainer.pairs import fit_language_output, pair_stage
 from trainer.pruning import check_prunable, narrow_feed_forward
 from trainer.settings import Settings
+from trainer.student.network import StudentEncoder
+from trainer.student.stage import distillation_stage
+from trainer.student.teacher import Teacher
 from trainer.workbench import Extractor, Workbench, fingerprint
 
 _LANGUAGE_RATE, _MENDING_RATE = 4e-4, 2e-4
 _PRUNING_BATCHES, _MENDING_SHARE = 16, 0.2
+_PROBES = 20  # Essays on which a teacher's tokenizer is compared with the student's.
 
 
 class NeuralRun:
@@ -37,9 +42,9 @@ class NeuralRun:
         self.corpus, self._bench, self._states = corpus, bench, states
         self._elapsed = 0.0
         wanted = settings.encoder, settings.layers, settings.window, settings.truncates
-        trains = settings.fine_tune or settings.language_steps
+        trains = settings.fine_tune or settings.language_steps or settings.teacher
         self.backbone: Backbone = (
-            load_backbone(*wanted, settings.seed)
+            backbone_of(settings, settings.encoder, settings.layers)
             if trains
             else bench.load_once(load_backbone, *wanted, settings.seed)
         )
@@ -62,15 +67,38 @@ class NeuralRun:
         return Extractor(self._key, compute)
 
     def learn_language(self) -> None:
-        split, encoder, settings = self.corpus.train, self.network.encoder, self.settings
-        if encoder.probe is None:
+        split, encoder = self.corpus.train, self.network.encoder
+        if not encoder.signals:
             return
-        texts, steps = [normalise(text) for text in split.texts], settings.language_steps
+        texts = [normalise(text) for text in split.texts]
         task = LanguageTask(
             texts, split.scores, split.standing(), self.backbone.tokenize, self.backbone.windowing
         )
+        depends_on = texts, split.to_json()[1:]
+        if isinstance(encoder, StudentEncoder):
+            self._distil(encoder, task, depends_on)
+        elif isinstance(encoder, TransformerEncoder):
+            self._teach_transformer(encoder, task, depends_on)
+
+    def _distil(self, student: StudentEncoder, task: LanguageTask, data: Sequence[object]) -> None:
+        settings, essays = self.settings, self.corpus.train.essays
+        teacher, steps = Teacher(settings.teacher), settings.distil_steps
+        sample = " ".join(essay.text for essay in essays[:_PROBES])
+        if not np.array_equal(teacher.tokenize(sample), self.backbone.tokenize(sample)):
+            raise TrainingError(
+                f"The teacher {settings.teacher} and the encoder {settings.encoder} cut text into "
+                "different tokens. Give --encoder the one that the teacher was made from."
+            )
+        stage = distillation_stage(student, teacher, teacher.read(essays, self._bench), task, steps)
+        self._run(stage, True, *data, teacher.model_id, steps, settings.seed)
+
+    def _teach_transformer(
+        self, encoder: TransformerEncoder, task: LanguageTask, data: Sequence[object]
+    ) -> None:
+        assert encoder.probe is not None
+        settings, steps = self.settings, self.settings.language_steps
         stage = language_stage(encoder.transformer, encoder.probe, task, steps, _LANGUAGE_RATE)
-        self._run(stage, True, texts, split.to_json()[1:], steps, settings.seed)
+        self._run(stage, True, *data, steps, settings.seed)
         if width := settings.feed_forward:
             rng = random.Random(settings.seed)
             samples = [task.batch(rng)[0] for _ in range(_PRUNING_BATCHES)]
@@ -94,7 +122,7 @@ class NeuralRun:
             frozen(corpus.train), frozen(corpus.validation)  # Before the loop starts its clock.
         make_stage = pair_stage if settings.method == "similarity" else instance_stage
         stage = make_stage(self.network, corpus, embed, settings)
-        depends_on = corpus.to_json(), asdict(settings.without_card())
+        depends_on = corpus.to_json(), settings.without_card().to_json()
         history = self._run(stage, settings.fine_tune, *depends_on)
         self.network.eval()
         if isinstance(head, MeritHead):

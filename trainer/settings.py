@@ -1,7 +1,7 @@
 """What a training run is told, from options or from a recipe file."""
 
 import tomllib
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from pathlib import Path
 from typing import Any, get_type_hints
 
@@ -13,6 +13,8 @@ _PACKAGE = Path(__file__).resolve().parent
 _FROZEN = {"epochs": 40, "batch_size": 32, "learning_rate": 1e-2}
 _FINE_TUNED = {"epochs": 3, "batch_size": 8, "learning_rate": 5e-5}
 _INSTANCE = {"epochs": 10, "batch_size": 2, "learning_rate": 1e-5}
+# A convolution's cost is linear, so one window can hold all but the longest essays.
+_STUDENT = {"window": 2048, "distil_steps": 4000}
 _METHOD_DEFAULTS: dict[str, dict[str, Any]] = {
     "instance": {"pooling": "pooled", "fine_tune": True},
     "bert-features": {"pooling": "cls", "encoder": "google-bert/bert-base-uncased"},
@@ -24,14 +26,22 @@ _CHOICES = {
     "schedule": ("linear", "constant", "cyclical", "two-rate", "1-cycle"),
     "scoring": ("fit", "vote"),
 }
-_LEAST = {"window": 16, "epochs": 1, "batch_size": 2}  # Any other count may be 0.
+_LEAST = {
+    "window": 16,
+    "epochs": 1,
+    "batch_size": 2,
+    "distil_steps": 1,
+}  # Any other count may be 0.
 _CARD = ("data", "credit", "terms", "limits")
+_FOR_ALL = ("method", "seed", *_CARD)
 _ENCODER = ("encoder", "layers", "window")
 _LOOP = ("pooling", "fine_tune", "epochs", "batch_size", "learning_rate", "schedule")
+_DISTILLING = ("teacher", "distil_steps")
+_NOT_FOR_STUDENTS = ("layers", "pooling", "language_steps", "feed_forward")
 _USED_BY = {
     "similarity": (
         *_ENCODER, *_LOOP, "language_steps", "feed_forward", "pairing", "pairs", "transfer",
-        "scoring", "voters",
+        "scoring", "voters", *_DISTILLING,
     ),
     "instance": (*_ENCODER, *_LOOP, "bins"),
     "ngram": ("tags", "bins"),
@@ -51,6 +61,8 @@ class Settings:
     pooling: str = "mean"
     language_steps: int = 0
     feed_forward: int = 0  # 0 keeps every neuron.
+    teacher: str = ""  # A bundle to distil into convolutions, which then are the encoder.
+    distil_steps: int = 0
     fine_tune: bool = False
     pairing: str = "generalize"
     pairs: int = 0  # 0 uses every allowed pair of each batch.
@@ -88,7 +100,14 @@ class Settings:
     def used(self) -> dict[str, Any]:
         """The settings that mean something for this method."""
         names = ("method", *_USED_BY[self.method], "seed", *_CARD)
-        return {name: getattr(self, name) for name in names}
+        idle = _NOT_FOR_STUDENTS if self.teacher else _DISTILLING
+        return {name: getattr(self, name) for name in names if name not in idle}
+
+    def to_json(self) -> dict[str, Any]:
+        """Only a student has the distilling settings: others' saved work keeps its fingerprint."""
+        return {
+            n: value for n, value in asdict(self).items() if self.teacher or n not in _DISTILLING
+        }
 
     def without_card(self) -> "Settings":
         """What decides the weights."""
@@ -111,6 +130,8 @@ def make_settings(recipe: Path | str | None, options: dict[str, Any]) -> Setting
         defaults["layers"] = DEFAULT_LAYERS
     if chosen.get("pooling", "mean") != "mean":
         defaults["window"] = 0
+    if chosen.get("teacher"):
+        defaults |= _STUDENT
     if method != "similarity":
         defaults["scoring"] = "class"
     settings = replace(Settings(), **defaults | chosen)
@@ -151,12 +172,16 @@ def _check(name: str, value: Any) -> None:
 
 
 def _check_together(settings: Settings, given: dict[str, Any]) -> None:
-    if unused := [name for name in given if name not in settings.used()]:
+    if unused := [name for name in given if name not in _USED_BY[settings.method] + _FOR_ALL]:
         users = [method for method, names in _USED_BY.items() if unused[0] in names]
         raise InputError(
             f"The method {settings.method} has no use for {unused[0]}. Leave it out, or give "
             f"--method {' or '.join(users)}."
         )
+    if settings.distil_steps and not settings.teacher:
+        raise InputError("distil_steps needs a model to distil. Give --teacher as well.")
+    if settings.teacher and (idle := [name for name in _NOT_FOR_STUDENTS if name in given]):
+        raise InputError(f"A distilled model has no use for {idle[0]}. Leave out it or --teacher.")
     if settings.feed_forward and not settings.language_steps:
         raise InputError("feed_forward needs the language stage. Set language_steps as well.")
     if settings.language_steps and settings.truncates:

@@ -9,8 +9,8 @@ import click
 from click.core import ParameterSource
 
 from aes_sdk.cli import options
-from aes_sdk.cli.batches import score_stream, with_progress
 from aes_sdk.cli.output import check_not_read, check_output, open_output
+from aes_sdk.cli.progress import with_progress
 from aes_sdk.cli.terminal import note, print_table, printable, warn
 from aes_sdk.errors import InputError
 from aes_sdk.evaluation import tables
@@ -26,6 +26,7 @@ from aes_sdk.reading.records import Table
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
 from aes_sdk.scorer import Scorer
+from aes_sdk.stream import score_stream
 
 
 @click.command()
@@ -77,6 +78,7 @@ def evaluate(
                 essays,
                 prompt,
                 scale,
+                warn,
             )
             scored = chain.from_iterable(with_progress(chunks, table, hidden=False))
         sample = collect(table.name, scored, ratings, scale)

@@ -10,7 +10,8 @@ from aes_sdk.cli import options
 from aes_sdk.cli.terminal import print_table, warn
 from aes_sdk.model.bundle import Bundle, locate
 from aes_sdk.model.cpus import available_cpus
-from aes_sdk.model.manifest import CARD
+from aes_sdk.model.cuda import wheel_clash
+from aes_sdk.model.manifest import CARD, Manifest
 from aes_sdk.model.sessions import installed_runtimes
 from aes_sdk.version import __version__
 
@@ -22,25 +23,18 @@ from aes_sdk.version import __version__
 @options.as_json
 def info(model: str, trust_pickle: bool, device: str, prompts_dir: Path, as_json: bool) -> None:
     """Check a model and this installation, and describe both."""
-    runtimes = installed_runtimes()
-    if len(runtimes) > 1:
-        warn(
-            "Both onnxruntime and onnxruntime-gpu are installed, and they overwrite each other. "
-            "Uninstall both, then install the one you want."
-        )
+    if clash := wheel_clash():
+        warn(clash)
     bundle = Bundle(locate(model), device, trust_pickle)
     manifest, provenance = bundle.manifest, bundle.manifest.provenance
     size = sum((bundle.folder / name).stat().st_size for name in manifest.file_names)
-    versions = {"aes-sdk": __version__, **runtimes, "tokenizers": tokenizers.__version__}
     facts = {
         "model": bundle.model_id,
         "card": str(bundle.folder / CARD),
         "megabytes": round(size / 1e6, 1),
         "method": manifest.method,
         "scoring": manifest.scoring,
-        "encoder": "{encoder}, {layers} layers".format(**provenance)
-        if manifest.windowing
-        else "none",
+        "encoder": _encoder(manifest),
         "precision": manifest.precision,
         "scale": manifest.scale,
         "prompts": [prompt.name for prompt in manifest.prompts],
@@ -48,11 +42,23 @@ def info(model: str, trust_pickle: bool, device: str, prompts_dir: Path, as_json
         "provider": bundle.model.provider,
         "cpus": available_cpus(),
         "prompts_dir": str(prompts_dir),
-        "versions": versions,
+        "versions": versions(),
     }
     if as_json:
         click.echo(json.dumps(facts, indent=2))
         return
     facts["prompts"] = ", ".join(prompt.name for prompt in manifest.prompts)
-    facts["versions"] = ", ".join(f"{name} {version}" for name, version in versions.items())
+    facts["versions"] = ", ".join(f"{name} {version}" for name, version in versions().items())
     print_table([[name, str(value)] for name, value in facts.items()])
+
+
+def versions() -> dict[str, str]:
+    return {"aes-sdk": __version__, **installed_runtimes(), "tokenizers": tokenizers.__version__}
+
+
+def _encoder(manifest: Manifest) -> str:
+    if manifest.distilled:
+        return "{layers} convolutions, distilled from {teacher}".format(**manifest.provenance)
+    return (
+        "{encoder}, {layers} layers".format(**manifest.provenance) if manifest.windowing else "none"
+    )

@@ -60,7 +60,7 @@ def model(command: Command) -> Command:
         help="Use the bundle's scikit-learn pickle, which can run any code, not its safe copy.",
     )
     name = click.option(
-        "--model", default="default", metavar="NAME|FOLDER", help="The model: default, or a bundle."
+        "--model", default="default", metavar="NAME|FOLDER", help="default, fast, or a bundle."
     )
     return name(trust(command))
 
@@ -79,4 +79,5 @@ prompts_dir = click.option(
 device = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True
 )
+threads = click.option("--threads", type=click.IntRange(min=1), help="Cores to use.")
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")

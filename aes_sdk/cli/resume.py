@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 
-from aes_sdk.cli.batches import in_chunks
 from aes_sdk.cli.output import is_device
 from aes_sdk.cli.terminal import note
 from aes_sdk.errors import InputError
@@ -14,6 +13,7 @@ from aes_sdk.files import leftovers
 from aes_sdk.model.manifest import file_hash
 from aes_sdk.reading.essays import Essay
 from aes_sdk.reading.records import Table
+from aes_sdk.stream import in_chunks
 from aes_sdk.writing.journal import Conditions, Journal
 from aes_sdk.writing.rows import Scored
 

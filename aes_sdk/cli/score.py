@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.cli.batches import score_stream, with_progress
 from aes_sdk.cli.destination import Destination
 from aes_sdk.cli.output import FORMATS, check_not_read, check_output, choose_format
+from aes_sdk.cli.progress import with_progress
 from aes_sdk.cli.resume import digest_of, open_journal, through_journal
 from aes_sdk.cli.terminal import note, warn
 from aes_sdk.prompts.store import PromptStore
@@ -20,6 +20,7 @@ from aes_sdk.reading.inputs import open_input, worksheet_beside
 from aes_sdk.reading.records import Table
 from aes_sdk.scale import Scale
 from aes_sdk.scorer import Scorer
+from aes_sdk.stream import score_stream
 from aes_sdk.version import __version__
 from aes_sdk.writing.grades import Grader
 from aes_sdk.writing.journal import Conditions
@@ -39,7 +40,7 @@ from aes_sdk.writing.journal import Conditions
 @options.scale("Report on this scale instead of the prompt's.")
 @options.prompts_dir
 @options.device
-@click.option("--threads", type=click.IntRange(min=1), help="Cores to use.")
+@options.threads
 @options.columns("text", "id", "prompt")
 @click.option("--resume", is_flag=True, help="Go on with a run to this -o that was stopped.")
 @click.option("--assignment", metavar="TITLE", help="For canvas: the assignment's column.")
@@ -96,7 +97,7 @@ def score(
         )
         return {
             "the input": digest_of(list(table.origins)),
-            "the model": scorer.score("").model,
+            "the model": scorer._bundle.model_id,
             "a prompt": digest_of(used),
             "an option": repr((prompt, scale, replace(columns, submissions=None), device)),
             "aes-sdk's version": __version__,
@@ -107,7 +108,7 @@ def score(
         check_not_read(path, table)
         write, essays = destination.prepare(opened, columns), read_essays(table, columns, warn)
         with open_journal(path, table, resume, partial(conditions, table)) as journal:
-            score_new = partial(score_stream, scorer, prompt=prompt, scale=scale)
+            score_new = partial(score_stream, scorer, prompt=prompt, scale=scale, warn=warn)
             chunks = through_journal(journal, essays, score_new)
             # Rows on the screen are their own progress, and a bar would tear them.
             write(with_progress(chunks, table, hidden=destination.on_screen))

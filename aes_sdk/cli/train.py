@@ -47,6 +47,8 @@ _scoring = click.option(
 )
 @click.option("--language-steps", type=int, help="First teach the encoder mistakes and word order.")
 @click.option("--feed-forward", type=int, help="Then prune each layer to this many neurons.")
+@click.option("--teacher", metavar="NAME|FOLDER", help="Distil this model into small convolutions.")
+@click.option("--distil-steps", type=int, help="With --teacher. Default: 4000.")
 @click.option("--fine-tune/--frozen", default=None, help="Whether scores train the encoder too.")
 @click.option(
     "--pairing",

@@ -7,35 +7,43 @@ from pathlib import Path
 import numpy as np
 
 from aes_sdk.errors import BundleError
+from aes_sdk.forks import no_fork
 from aes_sdk.model.classifier import ClassifierModel
+from aes_sdk.model.cuda import check_device
 from aes_sdk.model.encoder import Embeddings, SimilarityModel
-from aes_sdk.model.manifest import REFERENCES, RESTORE, Manifest, file_hash, read_manifest
-from aes_sdk.model.sessions import check_device
+from aes_sdk.model.manifest import MANIFEST, REFERENCES, RESTORE, Manifest, file_hash, read_manifest
 from aes_sdk.model.workers import Workers
 from aes_sdk.prompts.estimators import Estimator, general_vote, likeliest_class, make_estimator
 from aes_sdk.prompts.features import MERIT, FeatureSpace
 from aes_sdk.prompts.references import References, embeddings_from_arrays, shares_from_arrays
 from aes_sdk.prompts.rubric import Lengths, Rubric
+from aes_sdk.prompts.topic import TopicCheck
 from aes_sdk.scale import Floats, Scale
 from aes_sdk.text.prepared import Prepared, prepare
 from aes_sdk.text.surface import LOG_WORDS
 from aes_sdk.text.words import trigrams
 
 _PACKAGE = Path(__file__).resolve().parents[1]
-_SHIPPED = ("default",)
+
+
+def is_shipped(model: str | os.PathLike[str]) -> bool:
+    """A user's own bundle in ./fast keeps that name: programs from before ours rely on it."""
+    return model == "default" or (model == "fast" and not os.access(f"fast/{MANIFEST}", os.F_OK))
 
 
 def locate(model: str | os.PathLike[str]) -> Path:
     if not isinstance(model, str | os.PathLike) or not os.fspath(model):
-        raise BundleError(f'{model!r} names no model. Give "default" or a bundle\'s folder.')
-    if model in _SHIPPED:
+        raise BundleError(
+            f'{model!r} names no model. Give "default", "fast" or a bundle\'s folder.'
+        )
+    if is_shipped(model):
         in_wheel = _PACKAGE / "exported"
         return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent / "exported") / model
     folder = Path(model).expanduser()
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on an overlong name
         raise BundleError(
-            f'There is no model bundle at {folder}: no such folder was found. Give "default" or '
-            "the folder that `aes train` wrote."
+            f'There is no model bundle at {folder}: no such folder was found. Give "default", '
+            '"fast" or the folder that `aes train` wrote.'
         )
     return folder.resolve()
 
@@ -79,7 +87,7 @@ class Bundle:
         self.space = FeatureSpace(self._arrays["mean"], self._arrays["spread"])
 
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> Embeddings:
-        return np.array(workers.map(self.model.embed, essays))
+        return np.array(self.model.embed_all(essays, workers))
 
     def features(self, embeddings: Embeddings) -> tuple[Floats, Floats]:
         """Each essay's features for the fit, and its merit for the vote."""
@@ -89,7 +97,9 @@ class Bundle:
     def estimator(
         self, features: Floats, merits: Floats, scores: Floats, voters: int = 0
     ) -> Estimator:
-        return make_estimator(self.manifest.scoring, features, merits, scores, self.signals, voters)
+        scoring = self.manifest.scoring
+        with no_fork:
+            return make_estimator(scoring, features, merits, scores, self.signals, voters)
 
     def rubric(
         self,
@@ -111,7 +121,7 @@ class Bundle:
             estimator,
             Lengths.of(references.embeddings[:, LOG_WORDS].astype(np.float64)),
             1.0 if bundled is None else self.manifest.interval_factor,
-            references.topic,
+            TopicCheck(references.topic, self.background),
             set(trigrams(prepare(assignment).words)) if assignment else None,
         )
 

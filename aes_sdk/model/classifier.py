@@ -13,7 +13,7 @@ from aes_sdk.model.linear import Features, Linear, load_classifiers
 from aes_sdk.model.manifest import CLASSIFIERS, PICKLE, VECTORS, Manifest
 from aes_sdk.model.pickles import load_estimators
 from aes_sdk.model.vectors import WordVectors
-from aes_sdk.model.workers import ONE_THREAD, Workers
+from aes_sdk.model.workers import Workers
 from aes_sdk.scale import Floats
 from aes_sdk.text.ngrams import ngram_hashes
 from aes_sdk.text.prepared import Prepared
@@ -26,7 +26,7 @@ def class_probabilities(classifiers: Sequence[Linear], essays: Sequence[Features
 
 
 def untokenized_surface(essay: Prepared) -> Embeddings:
-    return surface_features(essay.text, essay.words, len(essay.words)).astype(np.float32)
+    return surface_features(essay, len(essay.words)).astype(np.float32)
 
 
 def judge_classes(classes: Classes, embeddings: Embeddings) -> Floats:
@@ -57,18 +57,29 @@ class ClassifierModel:
             return self.encoder.provider
         return "numpy" if self.classifiers[0].estimator is None else "scikit-learn"
 
-    def embed(self, essay: Prepared, workers: Workers = ONE_THREAD) -> Embeddings:
-        features: Features
+    @property
+    def batches(self) -> bool:
+        return self.encoder is not None and self.encoder.batches
+
+    def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
         if self.encoder:
-            features = self.encoder.embed(essay, workers)
-        elif self._vectors:
+            return list(map(self._classified, self.encoder.embed_all(essays, workers)))
+        return workers.map(self._without_encoder, essays)
+
+    def _without_encoder(self, essay: Prepared) -> Embeddings:
+        features: Features
+        if self._vectors:
             features = self._vectors.mean(essay.words)
         else:
             features = ngram_hashes(
                 essay.text, self._tagger([essay.text])[0] if self._tagger else ()
             )
-        surface = features[:SURFACE_SIZE] if self.encoder else untokenized_surface(essay)
-        return np.concatenate([surface, class_probabilities(self.classifiers, [features])[0]])
+        probabilities = class_probabilities(self.classifiers, [features])[0]
+        return np.concatenate([untokenized_surface(essay), probabilities])
+
+    def _classified(self, encoded: Embeddings) -> Embeddings:
+        probabilities = class_probabilities(self.classifiers, [encoded])[0]
+        return np.concatenate([encoded[:SURFACE_SIZE], probabilities])
 
     def judge(self, embeddings: Embeddings) -> Floats:
         return judge_classes(self.classes, embeddings)

@@ -1,6 +1,6 @@
 """One essay to one embedding: surface features, then the mean of its windows' vectors."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,13 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.errors import BundleError
+from aes_sdk.model.cuda import BatchedEncoder, open_cuda
 from aes_sdk.model.manifest import ENCODER, HEAD, TOKENIZER
-from aes_sdk.model.sessions import open_session
-from aes_sdk.model.workers import ONE_THREAD, Workers
+from aes_sdk.model.sessions import Session
+from aes_sdk.model.workers import Workers
 from aes_sdk.scale import Floats
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.surface import surface_features
-from aes_sdk.text.tokens import Ids, Windowing, load_tokenizer
+from aes_sdk.text.tokens import Ids, Tokenize, Windowing, load_tokenizer
 
 Embeddings = NDArray[np.float32]
 
@@ -27,11 +28,9 @@ class Inputs:
     surface: Floats
 
     @classmethod
-    def of(
-        cls, essay: Prepared, tokenize: Callable[[str], list[int]], windowing: Windowing
-    ) -> "Inputs":
+    def of(cls, essay: Prepared, tokenize: Tokenize, windowing: Windowing) -> "Inputs":
         ids = tokenize(essay.text)
-        return cls(windowing.split(ids), surface_features(essay.text, essay.words, len(ids)))
+        return cls(windowing.split(ids), surface_features(essay, len(ids)))
 
     @property
     def shares(self) -> Floats:
@@ -39,39 +38,56 @@ class Inputs:
         lengths = np.array([len(window) for window in self.windows], dtype=np.float64)
         return np.asarray(lengths / lengths.sum())
 
+    def embedding(self, vectors: list[Embeddings]) -> Embeddings:
+        """From the encoder's vector for each window."""
+        pooled = vectors[0] if len(vectors) == 1 else (vectors * self.shares[:, None]).sum(axis=0)
+        return np.concatenate([self.surface, pooled], dtype=np.float32)
+
 
 class Encoder:
     def __init__(self, folder: Path, windowing: Windowing, device: str) -> None:
         try:
-            self._tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
+            self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
         except Exception as error:  # tokenizers raises plain Exception.
             raise BundleError(
                 f"Cannot load {folder / TOKENIZER}: {error} Upgrade tokenizers."
             ) from error
-        self._windowing = windowing
-        self._encoder = open_session(folder / ENCODER, device)
+        self.windowing, self._device = windowing, device
+        self._cpu = Session(folder / ENCODER)
+        self._cuda = open_cuda(folder / ENCODER, device)
 
     @property
     def provider(self) -> str:
-        return str(self._encoder.get_providers()[0])
+        return (self._gpu.session if self._gpu else self._cpu).provider
 
-    def embed(self, essay: Prepared, workers: Workers = ONE_THREAD) -> Embeddings:
-        inputs = Inputs.of(essay, self._tokenize, self._windowing)
-        vectors = np.array(workers.map(self._run, inputs.windows))
-        pooled = (vectors * inputs.shares[:, None]).sum(axis=0)
-        return np.concatenate([inputs.surface, pooled]).astype(np.float32)
+    @property
+    def batches(self) -> bool:
+        """Whether many essays should reach `embed_all` at once."""
+        return self._gpu is not None
 
-    def _run(self, window: Ids) -> Embeddings:
+    @property
+    def _gpu(self) -> BatchedEncoder | None:
+        """With "auto", a forked child carries on with the CPU."""
+        lost = self._cuda and self._cuda.inherited and self._device == "auto"
+        return None if lost else self._cuda
+
+    def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
+        inputs = [Inputs.of(essay, self.tokenize, self.windowing) for essay in essays]
+        windows, gpu = [window for essay in inputs for window in essay.windows], self._gpu
+        vectors = iter(gpu.run(windows) if gpu else workers.map(self.run, windows))
+        return [essay.embedding([next(vectors) for _ in essay.windows]) for essay in inputs]
+
+    def run(self, window: Ids) -> Embeddings:
         # Alone in its run: dynamic int8 would make it depend on its batch mates and padding.
-        feed = {"input_ids": window[None], "attention_mask": np.ones((1, len(window)), np.int64)}
-        return np.asarray(self._encoder.run(None, feed)[0][0])
+        mask = np.ones((1, len(window)), np.int64)
+        return np.asarray(self._cpu.run(input_ids=window[None], attention_mask=mask)[0][0])
 
 
 class SimilarityModel(Encoder):
     def __init__(self, folder: Path, windowing: Windowing, device: str) -> None:
         super().__init__(folder, windowing, device)
-        self._head = open_session(folder / HEAD)
+        self._head = Session(folder / HEAD)
 
     def judge(self, embeddings: Embeddings) -> Floats:
         """The head's two numbers for each essay: overall merit, and language alone."""
-        return np.asarray(self._head.run(None, {"embeddings": embeddings})[0], dtype=np.float64)
+        return np.asarray(self._head.run(embeddings=embeddings)[0], dtype=np.float64)

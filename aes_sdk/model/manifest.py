@@ -62,6 +62,10 @@ class Manifest:
     def file_names(self) -> tuple[str, ...]:
         return (*_MODEL_FILES[self.method], REFERENCES, CARD)
 
+    @property
+    def distilled(self) -> bool:
+        return "teacher" in self.provenance
+
     def to_json(self) -> str:
         version, own = self._versioned()
         fields = {"format": FORMAT, "format_version": version, **own}

@@ -1,65 +1,66 @@
-"""ONNX Runtime sessions: quiet, offline, and on the device that was asked for."""
+"""ONNX Runtime sessions: quiet, offline, and without threads of their own."""
 
 import os
+from collections.abc import Mapping, Sequence
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from aes_sdk.errors import BundleError, DeviceError, InputError
+from numpy.typing import NDArray
+
+from aes_sdk.errors import BundleError
+from aes_sdk.forks import no_fork
 
 # onnxruntime reads this as it is imported, and otherwise sends usage events.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
-import onnxruntime
+import onnxruntime as onnxruntime
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 _ERRORS_ONLY = 3
 # On a CPU this fused kernel takes several times as long as the Add and LayerNorm it replaces.
 _SLOWER_FUSED = ["SkipLayerNormFusion"]
-_CUDA_FIX = (
-    'Replace onnxruntime with onnxruntime-gpu and install the CUDA libraries, or use device="cpu".'
-)
 
 
-def check_device(device: str) -> None:
-    if device not in ("auto", "cpu", "cuda"):
-        raise InputError(f'Unknown device {device!r}. Use "auto", "cpu" or "cuda".')
-    if device == "cuda" and not has_cuda():
-        raise DeviceError(f"CUDA was asked for, but this onnxruntime has none. {_CUDA_FIX}")
+class Session:
+    """Has no thread pool: the caller runs windows side by side instead.
 
-
-def has_cuda() -> bool:
-    return CUDA in onnxruntime.get_available_providers()
-
-
-def open_session(graph: Path, device: str = "cpu") -> Any:
-    """A session without a thread pool: the caller runs windows side by side instead.
-
-    It has no threads to spin while idle or to lose in a fork, and the thread count cannot
+    So it has no threads to spin while idle or to lose in a fork, and the thread count cannot
     change a result.
     """
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = options.inter_op_num_threads = 1
-    options.log_severity_level = _ERRORS_ONLY
-    options.enable_mem_pattern = False  # It keeps a plan for every window length it has seen.
-    providers = [CUDA, CPU] if device != "cpu" and has_cuda() else [CPU]
-    try:
-        session = onnxruntime.InferenceSession(
-            str(graph), options, providers=providers, disabled_optimizers=_SLOWER_FUSED
-        )
-    except Exception as error:  # onnxruntime's errors share no narrower base.
-        raise BundleError(
-            f"onnxruntime {onnxruntime.__version__} cannot load {graph}: {error} "
-            "Upgrade onnxruntime, or export the bundle again."
-        ) from error
-    # onnxruntime falls back to the CPU without a word.
-    if device == "cuda" and CUDA not in session.get_providers():
-        raise DeviceError(f"CUDA was asked for, but it failed to start. {_CUDA_FIX}")
-    return session
+
+    def __init__(self, graph: Path | bytes, providers: Sequence[Any] = (CPU,)) -> None:
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = options.inter_op_num_threads = 1
+        options.log_severity_level = _ERRORS_ONLY
+        options.enable_mem_pattern = False  # It keeps a plan for every window length it has seen.
+        try:
+            with no_fork:
+                self._session = onnxruntime.InferenceSession(
+                    graph,
+                    options,
+                    providers=providers,
+                    disabled_optimizers=_SLOWER_FUSED if providers[0] == CPU else None,
+                    enable_fallback=False,  # It would print, and move to the CPU.
+                )
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            name = graph if isinstance(graph, Path) else "the encoder"
+            raise BundleError(
+                f"onnxruntime {onnxruntime.__version__} cannot load {name}: {error} "
+                "Upgrade onnxruntime, or export the bundle again."
+            ) from error
+        self.provider = str(self._session.get_providers()[0])
+        # Some encoders can be traced only for one window at a time.
+        self.takes_batches = not isinstance(self._session.get_inputs()[0].shape[0], int)
+
+    def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        with no_fork:
+            outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+        return outputs
 
 
-def installed_runtimes() -> dict[str, str]:
-    """Version by wheel. The two wheels overwrite each other's files, so two is a fault."""
+def installed_runtimes() -> Mapping[str, str]:
+    """Version by wheel. The two wheels share their files, and the last one installed wins."""
     return {
         name: found.version
         for name in ("onnxruntime", "onnxruntime-gpu")

@@ -39,11 +39,12 @@ class FeatureSpace:
         return cls(values.mean(axis=0), safe_spread(values))
 
     def features(self, judged: Floats, embeddings: Embeddings) -> Floats:
-        features: Floats = (np.hstack([judged, embeddings]) - self.mean) / self.spread
-        features[:, RATES.start :] = features[:, RATES.start :].clip(-CLIP, CLIP)
+        features: Floats = (np.concatenate([judged, embeddings], axis=1) - self.mean) / self.spread
+        rates = features[:, RATES.start :]
+        np.maximum(np.minimum(rates, CLIP), -CLIP, out=rates)  # np.clip takes five times as long.
         return with_bends(features)
 
 
 def with_bends(features: Floats) -> Floats:
-    bends = np.tanh(features[:, [MERIT, VOCABULARY], None] - _KNOTS)
-    return np.hstack([features, bends.reshape(len(features), BENDS)])
+    bends = [np.tanh(features[:, bent, None] - _KNOTS) for bent in (MERIT, VOCABULARY)]
+    return np.concatenate([features, *bends], axis=1)

@@ -89,11 +89,12 @@ class Fit:
         return np.asarray(self.offset + np.einsum("ij,j->i", features - self.centre, self.weights))
 
     def estimate(self, features: Floats, merit: float, embedding: Embeddings) -> Estimate:
-        # einsum, unlike @, wakes no BLAS threads.
+        # vecdot, unlike @, wakes no BLAS threads.
         away = features - self.centre
-        variance = 1 + np.einsum("i,i", away, np.einsum("ij,j->i", self.covariance, away))
+        variance = 1 + np.vecdot(away, np.vecdot(self.covariance, away))
         novelty = math.sqrt(variance / self.usual_variance)
-        return Estimate(float(self.scores(features[None])[0]), self.margin * novelty, novelty)
+        score = self.offset + float(np.vecdot(away, self.weights))
+        return Estimate(score, self.margin * novelty, novelty)
 
 
 def fit_references(features: Floats, scores: Floats, signals: int, prior: Prior = PRIOR) -> Fit:

@@ -20,8 +20,13 @@ from aes_sdk.prompts.store import PromptStore, Stamp
 @dataclass(frozen=True)
 class _Added:
     info: PromptInfo
+    references: References
     rubric: Rubric
     stamp: Stamp | None
+
+
+# Prompts that no file holds, as numbers and without their essays' text.
+InMemory = tuple[tuple[PromptInfo, References], ...]
 
 
 def open_library(
@@ -43,11 +48,21 @@ def open_library(
 class PromptLibrary:
     """Needs no lock: entries are immutable, and a race at worst builds the same one twice."""
 
-    def __init__(self, bundle: Bundle, workers: Workers, store: PromptStore | None) -> None:
+    def __init__(
+        self, bundle: Bundle, workers: Workers, store: PromptStore | None, known: InMemory = ()
+    ) -> None:
         self.bundle, self.workers, self._store = bundle, workers, store
         self._positions = {p.name: index for index, p in enumerate(bundle.manifest.prompts)}
         self._bundled: dict[str | None, Rubric] = {}
-        self._added: dict[str, _Added] = {}
+        self._added = {info.name: self._entry(info, references, None) for info, references in known}
+
+    @property
+    def folder(self) -> Path | None:
+        return self._store.folder if self._store else None
+
+    def in_memory(self) -> InMemory:
+        added = () if self._store else self._added.copy().values()
+        return tuple((prompt.info, prompt.references) for prompt in added)
 
     def __contains__(self, name: str) -> bool:
         return name in self._positions or self._is_users(name)
@@ -89,7 +104,7 @@ class PromptLibrary:
             stamp = self._store.write(prompt, replace) if self._store else None
         except FileExistsError:
             raise exists from None
-        added = self._entry(prompt, references, stamp)
+        added = self._entry(info_of(prompt), references, stamp)
         if replace or self._store:
             self._added[prompt.name] = added
         elif self._added.setdefault(prompt.name, added) is not added:
@@ -131,16 +146,17 @@ class PromptLibrary:
         # Checked on every call, so that what another process adds or removes shows at once.
         stamp = self._store.stamp(name)
         if stamp is None:
+            self._added.pop(name, None)
             return None
         if added is None or added.stamp != stamp:
             prompt = self._store.read(self._store.path(name))
-            added = self._added[name] = self._entry(prompt, self._embed(prompt), stamp)
+            added = self._added[name] = self._entry(info_of(prompt), self._embed(prompt), stamp)
         return added
 
     def _embed(self, prompt: Definition) -> References:
         cache = self._store.cache_folder(prompt.name) if self._store else None
         return embed_prompt(prompt, self.bundle, self.workers, cache)
 
-    def _entry(self, prompt: Definition, references: References, stamp: Stamp | None) -> _Added:
-        rubric = self.bundle.rubric(references, prompt.scale, prompt.assignment)
-        return _Added(info_of(prompt), rubric, stamp)
+    def _entry(self, info: PromptInfo, references: References, stamp: Stamp | None) -> _Added:
+        rubric = self.bundle.rubric(references, info.scale, info.assignment)
+        return _Added(info, references, rubric, stamp)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.model.encoder import Embeddings
-from aes_sdk.prompts.topic import Shares, Topic, Typical, learn_topic, terms
+from aes_sdk.prompts.topic import Shares, Topic, Typical, learn_topic
 from aes_sdk.scale import Floats
 from aes_sdk.text.prepared import Prepared, prepare
 
@@ -51,16 +51,11 @@ def embeddings_from_arrays(arrays: Arrays, prefix: str) -> Embeddings:
 
 
 def shares_to_arrays(shares: Shares, prefix: str) -> Arrays:
-    known = sorted(shares)
-    return {
-        f"{prefix}terms": np.array(known, dtype=np.uint32),
-        f"{prefix}shares": np.array([shares[term] for term in known], dtype=np.float64),
-    }
+    return {f"{prefix}terms": shares.terms, f"{prefix}shares": shares.values}
 
 
 def shares_from_arrays(arrays: Arrays, prefix: str) -> Shares:
-    known, shares = arrays[f"{prefix}terms"].tolist(), arrays[f"{prefix}shares"].tolist()
-    return dict(zip(known, shares, strict=True))
+    return Shares(arrays[f"{prefix}terms"], arrays[f"{prefix}shares"])
 
 
 def group_duplicates(essays: Sequence[Prepared]) -> list[list[int]]:
@@ -87,8 +82,8 @@ def make_references(
     """The references without copies, and the positions of the essays that were kept."""
     firsts, scores = merge_duplicates(essays, unit_scores)
     topic = learn_topic(
-        [terms(essays[first].words) for first in firsts],
-        terms(prepare(assignment or "").words),
+        [essays[first].wording.terms for first in firsts],
+        prepare(assignment or "").wording.terms,
         background,
     )
     return References(embeddings[firsts], scores, topic), firsts

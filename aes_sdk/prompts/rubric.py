@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from aes_sdk.prompts.estimators import Estimator
-from aes_sdk.prompts.topic import Topic
+from aes_sdk.prompts.topic import TopicCheck
 from aes_sdk.scale import Floats, Scale
 from aes_sdk.text.repeats import Phrases
 
@@ -32,7 +32,7 @@ class Rubric:
     lengths: Lengths
     interval_factor: float = 1.0
     # None for the general references, which answer no one prompt.
-    topic: Topic | None = None
+    topic: TopicCheck | None = None
     assignment: Phrases | None = None
 
     @property

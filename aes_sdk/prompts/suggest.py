@@ -23,7 +23,7 @@ def suggest_essays(texts: Sequence[str], count: int, bundle: Bundle, workers: Wo
     sound = [
         row
         for row, at in enumerate(distinct)
-        if not (essays[at].repetitive or garbled(essays[at], embeddings[row], bundle))
+        if not (essays[at].repetitive or garbled(essays[at], embeddings[row], bundle.manifest))
     ]
     if not sound:
         return []

@@ -6,21 +6,17 @@ An essay is judged by its weakest half, so that padding shows as well as a wrong
 """
 
 import math
-import zlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import truediv
 from typing import NamedTuple
 
 import numpy as np
 
 from aes_sdk.scale import Floats
-from aes_sdk.text.english import FUNCTION_WORDS
+from aes_sdk.text.hashes import Hashes
 
-# Term -> the share of essays that use it. Terms are hashes, so a bundle holds no words.
-Shares = Mapping[int, float]
-
-_STEM_LETTERS = 6
 _SMOOTHING = 0.015
 _RARE_SHARE = 0.03
 _FOREIGN_THEME = 0.5  # A word that the references lack counts against the essay more if it recurs.
@@ -34,26 +30,36 @@ _FEWEST_TERMS = 8
 _PROMPTS_FOR_BACKGROUND = 3
 _EIGHTHS = np.arange(8)
 # Every run of four eighths, also round the end: padding can stand on both sides of an essay.
-_HALVES = (_EIGHTHS[None] - _EIGHTHS[:, None]) % 8 < 4
+_HALVES = ((_EIGHTHS[:, None] - _EIGHTHS[None]) % 8 < 4).astype(np.float64)
 
 
-def terms(words: list[str]) -> list[int]:
-    return [
-        zlib.crc32(word.removesuffix("'s").removesuffix("s")[:_STEM_LETTERS].encode())
-        for word in words
-        if word not in FUNCTION_WORDS and word.replace("'", "").isalpha()
-    ]
+class Shares(NamedTuple):
+    """For each term, the share of essays that use it."""
+
+    terms: Hashes  # Sorted.
+    values: Floats
+
+    @classmethod
+    def of(cls, shares: Mapping[int, float]) -> "Shares":
+        terms = sorted(shares)
+        return cls(np.array(terms, np.uint32), np.array([shares[t] for t in terms], np.float64))
+
+    def among(self, terms: Hashes) -> Floats:
+        """The share for each of the sorted `terms`, which include ours."""
+        values = np.zeros(len(terms))
+        values[terms.searchsorted(self.terms)] = self.values
+        return values
 
 
-def background_shares(prompts: Sequence[Sequence[list[int]]]) -> Shares:
+def background_shares(prompts: Sequence[Sequence[Hashes]]) -> Shares:
     """Term use across prompts. With too few, it would only mirror each prompt's own topic."""
     if len(prompts) < _PROMPTS_FOR_BACKGROUND:
-        return {}
+        return Shares.of({})
     total: dict[int, float] = {}
     for essays in prompts:
         for term, count in _essay_counts(essays).items():
             total[term] = total.get(term, 0) + count / len(essays) / len(prompts)
-    return {term: share for term, share in total.items() if share >= _SMOOTHING / 30}
+    return Shares.of({term: share for term, share in total.items() if share >= _SMOOTHING / 30})
 
 
 class Typical(NamedTuple):
@@ -71,12 +77,46 @@ class Topic:
     shares: Shares
     typical: Typical
 
-    def strays(self, essay: list[int], background: Shares) -> bool:
-        typical = self.typical
+
+class Evidence:
+    """What each term says for a topic, worked out once for all essays."""
+
+    def __init__(self, known: Shares, background: Shares) -> None:
+        self._terms = np.union1d(known.terms, background.terms)
+        shares = known.among(self._terms)
+        familiar = np.log1p(shares / _SMOOTHING)
+        close = familiar - np.log1p(background.among(self._terms) / _SMOOTHING)
+        foreign = _FOREIGN_THEME * (shares < _RARE_SHARE)
+        # A last column for every term that neither knows.
+        self._table = np.column_stack(
+            [np.array([close, familiar, foreign]), [0, 0, _FOREIGN_THEME]]
+        )
+        self._padded = np.append(self._terms, np.uint32(0))
+
+    def weakest_half(self, essay: Hashes) -> tuple[float, float]:
+        """The lowest closeness and the lowest familiarity of any half."""
+        order = essay.argsort()  # Sorted terms are looked up several times faster.
+        terms = essay[order]
+        columns = self._terms.searchsorted(terms)
+        columns[self._padded[columns] != terms] = -1
+        close, familiar, foreign = self._table.take(columns, axis=1)
+        foreign *= np.log(terms.searchsorted(terms, "right") - terms.searchsorted(terms))
+        eighth = order * 8 // len(essay)
+        sums = [np.bincount(eighth, each) for each in (None, close - foreign, familiar - foreign)]
+        sizes, *halves = np.dot(sums, _HALVES).tolist()
+        closeness, familiarity = (min(map(truediv, half, sizes)) for half in halves)
+        return closeness, familiarity
+
+
+class TopicCheck:
+    def __init__(self, topic: Topic, background: Shares) -> None:
+        self._typical, self._evidence = topic.typical, Evidence(topic.shares, background)
+
+    def strays(self, essay: Hashes) -> bool:
+        typical = self._typical
         if len(essay) < _FEWEST_TERMS or typical.essays < 2:
             return False
-        shares = np.array([self.shares.get(term, 0) for term in essay])
-        closeness, familiarity = _weakest_half(essay, shares, background)
+        closeness, familiarity = self._evidence.weakest_half(essay)
         weight = math.pow(len(essay) / typical.terms, _LENGTH_POWER)
         caution = 1 + _CAUTION_ESSAYS / typical.essays
         distant = (typical.closeness - closeness) * weight > _SPREADS * typical.spread * caution
@@ -86,42 +126,25 @@ class Topic:
         )
 
 
-def learn_topic(essays: Sequence[list[int]], assignment: list[int], background: Shares) -> Topic:
+def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> Topic:
     counts = _essay_counts([*essays, *[assignment] * _ASSIGNMENT_ESSAYS])
-    total = len(essays) + _ASSIGNMENT_ESSAYS * bool(assignment)
+    total = len(essays) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
     judged = [essay for essay in essays if len(essay) >= _FEWEST_TERMS]
     if len(judged) < 2:
-        return Topic({}, Typical(0, 0, 0, 0, 0))
+        return Topic(Shares.of({}), Typical(0, 0, 0, 0, 0))
+    others = Shares.of({term: (n - 1) / (total - 1) for term, n in counts.items()})
     closeness, familiarity = np.array(
-        [
-            _weakest_half(essay, np.array([counts[t] - 1 for t in essay]) / (total - 1), background)
-            for essay in judged
-        ]
+        list(map(Evidence(others, background).weakest_half, judged))
     ).T
     lengths = np.array([len(essay) for essay in judged])
     length, centre = float(np.exp(np.log(lengths).mean())), float(np.median(closeness))
     squares = len(judged) * np.var((centre - closeness) * (lengths / length) ** _LENGTH_POWER)
     variance = (squares + _USUAL_ESSAYS * _USUAL_SPREAD**2) / (len(judged) - 1 + _USUAL_ESSAYS)
     return Topic(
-        {term: n / total for term, n in counts.items() if n / total >= _SMOOTHING / 10},
+        Shares.of({term: n / total for term, n in counts.items() if n / total >= _SMOOTHING / 10}),
         Typical(len(judged), length, centre, math.sqrt(variance), float(np.median(familiarity))),
     )
 
 
-def _essay_counts(essays: Sequence[list[int]]) -> Counter[int]:
-    return Counter(term for essay in essays for term in set(essay))
-
-
-def _weakest_half(essay: list[int], shares: Floats, background: Shares) -> tuple[float, float]:
-    """The lowest closeness and the lowest familiarity of any half."""
-    uses = Counter(essay)
-    familiar = np.log1p(shares / _SMOOTHING)
-    familiar -= _FOREIGN_THEME * np.log([uses[term] for term in essay]) * (shares < _RARE_SHARE)
-    close = familiar - np.log1p(np.array([background.get(term, 0) for term in essay]) / _SMOOTHING)
-    eighth = np.arange(len(essay)) * 8 // len(essay)
-    sizes = (_HALVES * np.bincount(eighth)).sum(axis=1)
-
-    def lowest(evidence: Floats) -> float:
-        return float(((_HALVES * np.bincount(eighth, evidence)).sum(axis=1) / sizes).min())
-
-    return lowest(close), lowest(familiar)
+def _essay_counts(essays: Sequence[Hashes]) -> Counter[int]:
+    return Counter(term for essay in essays for term in set(essay.tolist()))

@@ -1,5 +1,10 @@
 """The small words of English. They mark a text as English, and say nothing about its topic."""
 
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
 _LISTED = """
 a about after again against all almost also although always am an and another any anyone anything
 are aren't around as at away back be because been before being between both but by can can't cannot
@@ -22,17 +27,16 @@ _PASSAGE_WORDS = 40
 _FOREIGN_PASSAGES = 0.3
 
 
-def is_english(words: list[str]) -> bool:
+def is_english(words: list[str], is_function: NDArray[np.bool_]) -> bool:
     """Whether most passages are English. A few words get the benefit of the doubt."""
     if len(words) < _WORDS_TO_TELL:
         letters = "".join(words)
         return sum(map(str.isascii, letters)) >= len(letters) / 2
     count = max(1, len(words) // _PASSAGE_WORDS)
-    passages = [
-        words[len(words) * i // count : len(words) * (i + 1) // count] for i in range(count)
-    ]
+    edges = [len(words) * index // count for index in range(count + 1)]
+    marks = is_function.tobytes()
     foreign = sum(
-        sum(word in FUNCTION_WORDS for word in passage) < _ENGLISH_SHARE * len(passage)
-        for passage in passages
+        marks.count(1, start, end) < _ENGLISH_SHARE * (end - start)
+        for start, end in pairwise(edges)
     )
     return foreign < _FOREIGN_PASSAGES * count

@@ -14,8 +14,8 @@ _INVISIBLE = re.compile(
     "\uffa0\ufff0-\ufffd\U0001bca0-\U0001bca3\U0001d173-\U0001d17a\U000e0000-\U000e0fff]"
 )
 # Windows-1252 quotes and dashes that were once read as Latin-1 control characters.
-_MISREAD_PUNCTUATION = str.maketrans("\x91\x92\x93\x94\x96\x97", "''\"\"--")
-_PLAIN_PUNCTUATION = str.maketrans(
+_MISREAD_PUNCTUATION = dict(zip("\x91\x92\x93\x94\x96\x97", "''\"\"--", strict=True))
+_PLAIN_PUNCTUATION = (
     dict.fromkeys("\u2018\u2019\u201a\u201b\u2032\u02bc\u2039\u203a", "'")
     | dict.fromkeys("\u201c\u201d\u201e\u201f\xab\xbb", '"')
     | dict.fromkeys("\u2010\u2012\u2013\u2014\u2015\u2212", "-")
@@ -24,7 +24,9 @@ _PLAIN_PUNCTUATION = str.maketrans(
 _ASCII_LETTER = re.compile("[a-zA-Z]")
 _DASH_RUN = re.compile("--+")
 # Where an export dropped a paragraph break: "end.Next", "Dear Sir,I" or "TitleFirst".
-_LOST_BREAK = re.compile(r"(?:(?<=[a-z0-9)\"'][.!?,:;])|(?<=[.!?][\"')])|(?<=[a-z]{2}))(?=[A-Z])")
+# It starts with the capital and looks back, because re finds a first letter far faster.
+_LOST_BREAK = re.compile(r"[A-Z](?:(?<=[a-z0-9)\"'][.!?,:;].)|(?<=[.!?][\"')].)|(?<=[a-z]{2}.))")
+_ASCII_INVISIBLE = bytes(code for code in range(128) if _INVISIBLE.match(chr(code)))
 
 
 def normalise(text: str) -> str:
@@ -32,17 +34,30 @@ def normalise(text: str) -> str:
 
     Paragraph breaks go too. LMS exports lose them, so no score may depend on them.
     """
-    text = visible(text).text
-    if text.isascii():
-        text = _INVISIBLE.sub("", text)
+    return normalise_plain(visible(text).text)
+
+
+def normalise_plain(text: str) -> str:
+    """For text whose markup is gone: what still looks like a tag is the writer's own."""
+    # Most essays are ASCII but for their quotes and spaces, and can take a short way.
+    plain = text if text.isascii() else _replaced(text.replace("\xa0", " "), _PLAIN_PUNCTUATION)
+    if plain.isascii():
+        text = plain.encode().translate(None, _ASCII_INVISIBLE).decode()
     else:
-        text = _INVISIBLE.sub("", text.translate(_MISREAD_PUNCTUATION))
+        text = _INVISIBLE.sub("", _replaced(text, _MISREAD_PUNCTUATION))
         text = unicodedata.normalize("NFKC", text)
         # NFKC turns accent keys typed as quotes into a space and a combining mark.
         text = text.replace(" \u0301", "'").replace(" \u0308", '"')
-        text = fold_lookalikes(text.translate(_PLAIN_PUNCTUATION))
-    text = _LOST_BREAK.sub(" ", _DASH_RUN.sub("-", text))
+        text = fold_lookalikes(_replaced(text, _PLAIN_PUNCTUATION))
+    text = _LOST_BREAK.sub(lambda capital: " " + capital[0], _DASH_RUN.sub("-", text))
     return " ".join(text.split())
+
+
+def _replaced(text: str, plain: dict[str, str]) -> str:
+    """What str.translate would do, in a tenth of its time."""
+    for character in filter(text.__contains__, plain):
+        text = text.replace(character, plain[character])
+    return text
 
 
 def is_blank(text: str) -> bool:

@@ -1,10 +1,11 @@
 """Finds passages that an essay has already said, so that saying them again earns nothing."""
 
-from collections.abc import Iterator
-from itertools import groupby
+from bisect import bisect_right
+from itertools import accumulate, groupby
 from typing import NamedTuple
 
-from aes_sdk.text.words import sentences, trigrams, words
+from aes_sdk.text.wording import Wording
+from aes_sdk.text.words import word_counts
 
 _LONGEST_PIECE = 40  # Words. Text without stops is judged in pieces of half this length.
 # Shares of a piece's words that stand in three-word phrases used earlier in the essay.
@@ -13,6 +14,8 @@ _ECHO, _NEAR_COPY, _VERBATIM = 0.4, 0.6, 0.9
 _REPEATED_RUNS = ((40, 0.7), (100, 0.55))
 _HABIT = 0.25  # When near copies fill this much of an essay, they are repeats wherever they stand.
 _FEWEST_WORDS = 6
+# Unless some piece reaches this share, no rule can drop anything.
+_LEAST_TO_DROP = min(_NEAR_COPY, *(share for _, share in _REPEATED_RUNS)) - 1e-9
 
 Phrase = tuple[str, str, str]
 Phrases = set[Phrase]
@@ -27,9 +30,14 @@ class _Piece(NamedTuple):
         return self.words >= _FEWEST_WORDS and self.echoed >= share * self.words
 
 
-def drop_repeats(text: str) -> str:
+def drop_repeats(sentences: list[str], wording: Wording) -> str:
     """Return the text without its repeats, even lightly edited or reordered ones."""
-    pieces = list(_pieces(text))
+    texts = [piece for sentence in sentences for piece in _shorten(sentence)]
+    counts = word_counts(texts)
+    echoed = _echoed_by_piece(counts, wording)
+    if all(number < _LEAST_TO_DROP * counts[at] for at, number in echoed.items()):
+        return "".join(sentences).strip()
+    pieces = [_Piece(text, counts[at], echoed.get(at, 0)) for at, text in enumerate(texts)]
     near_copies = sum(piece.words for piece in pieces if piece.copies(_NEAR_COPY))
     habit = near_copies >= _HABIT * sum(piece.words for piece in pieces)
     echoes = [piece.echoed >= _ECHO * piece.words for piece in pieces]
@@ -50,31 +58,35 @@ def _is_repeat(run: list[_Piece]) -> bool:
     return any(length >= least and echoed >= share * length for least, share in _REPEATED_RUNS)
 
 
-def echoed_words(phrases: list[Phrase], known: Phrases, skip: int = 0) -> int:
-    """Count the words behind a text's `phrases` that stand in a known one, but the first `skip`."""
+def echoed_words(phrases: list[Phrase], known: Phrases) -> int:
+    """Count the words behind a text's `phrases` that stand in a known one."""
     starts = [start for start, phrase in enumerate(phrases) if phrase in known]
-    return len(
-        {start + offset for start in starts for offset in range(3) if start + offset >= skip}
-    )
+    return len({start + offset for start in starts for offset in range(3)})
 
 
-def _pieces(text: str) -> Iterator[_Piece]:
-    seen: Phrases = set()
-    lead_in: list[str] = []
-    for sentence in sentences(text):
-        for piece in _shorten(sentence):
-            own = words(piece)
-            # The two words before the piece let a one-word sentence echo too.
-            phrases = trigrams(lead_in + own)
-            yield _Piece(piece, len(own), echoed_words(phrases, seen, skip=len(lead_in)))
-            seen.update(phrases)
-            lead_in = (lead_in + own)[-2:]
+def _echoed_by_piece(counts: list[int], wording: Wording) -> dict[int, int]:
+    """How many of a piece's words stand in phrases of earlier pieces. Pieces with none are absent.
+
+    A phrase belongs to the piece in which it ends, so that a one-word sentence can echo too.
+    """
+    starts = [0, *accumulate(counts)]
+    echoed: dict[int, int] = {}
+    first_use: dict[int, int] = {}
+    counted_to = 0
+    repeats = wording.repeated_phrases
+    for again, before in sorted(zip(repeats.again.tolist(), repeats.before.tolist(), strict=True)):
+        first = first_use[again] = first_use.get(before, before)
+        piece = bisect_right(starts, again + 2) - 1
+        if first + 2 < starts[piece]:
+            echoed[piece] = echoed.get(piece, 0) + again + 3 - max(again, starts[piece], counted_to)
+            counted_to = again + 3
+    return echoed
 
 
 def _shorten(sentence: str) -> list[str]:
-    chunks = sentence.split(" ")
-    if len(chunks) <= _LONGEST_PIECE:
+    if sentence.count(" ") < _LONGEST_PIECE:
         return [sentence]
+    chunks = sentence.split(" ")
     size = _LONGEST_PIECE // 2
     return [
         (" " if start else "") + " ".join(chunks[start : start + size])

@@ -27,7 +27,7 @@ from aes_sdk.model.manifest import (
 from aes_sdk.model.workers import Workers
 from aes_sdk.prompts.features import FeatureSpace
 from aes_sdk.prompts.references import make_references, shares_to_arrays
-from aes_sdk.prompts.topic import background_shares, terms
+from aes_sdk.prompts.topic import background_shares
 from aes_sdk.text.english import is_english
 from aes_sdk.version import __version__
 from trainer.export import graphs
@@ -35,6 +35,7 @@ from trainer.export.card import render_card
 from trainer.export.check import HeldOut, check_agreement, check_fp32
 from trainer.export.publish import check_target, publish, staging_folder
 from trainer.model import Trained
+from trainer.student.network import DILATIONS
 from trainer.workbench import fingerprint, progress
 
 _ESSAYS_AT_ONCE = 50
@@ -60,7 +61,7 @@ def export_bundle(
         _write_model(folder, trained, exporter)
         fp32_gap = check_fp32(folder, manifest, trained)
         if trained.network:
-            graphs.convert_encoder(folder / ENCODER, precision)
+            graphs.convert_encoder(folder / ENCODER, precision, bool(settings.teacher))
         _write_references(folder, trained)
 
         (folder / CARD).touch()
@@ -95,7 +96,7 @@ def _write_references(folder: Path, trained: Trained) -> None:
     space = FeatureSpace.of(trained.judge(embeddings), embeddings)
     members = [train.of_prompt(index) for index in range(len(prompts))]
     background = background_shares(
-        [[terms(train.essays[at].words) for at in own] for own in members]
+        [[train.essays[at].wording.terms for at in own] for own in members]
     )
     arrays = {"mean": space.mean, "spread": space.spread}
     arrays |= shares_to_arrays(background, "background_")
@@ -116,14 +117,14 @@ def _embed_references(folder: Path, trained: Trained) -> Embeddings:
     essays, workers, embeddings = trained.corpus.train.essays, Workers(), []
     with progress(len(essays), "References", "essay") as bar:
         for start in range(0, len(essays), _ESSAYS_AT_ONCE):
-            embeddings += workers.map(encoder.embed, essays[start : start + _ESSAYS_AT_ONCE])
+            embeddings += encoder.embed_all(essays[start : start + _ESSAYS_AT_ONCE], workers)
             bar.update(len(embeddings) - bar.n)
     return np.array(embeddings)
 
 
 def _describe(trained: Trained, name: str, precision: str, exporter: str) -> Manifest:
     corpus, settings = trained.corpus, trained.settings
-    english = np.mean([is_english(essay.words) for essay in corpus.train.essays])
+    english = np.mean([is_english(e.words, e.wording.is_function) for e in corpus.train.essays])
     return Manifest(
         name=name,
         method=settings.method,
@@ -155,6 +156,8 @@ def _provenance(trained: Trained, exporter: str) -> dict[str, Any]:
         encoder = Path(settings.encoder)
         facts["encoder"] = encoder.name if encoder.is_absolute() else settings.encoder
         facts["layers"] = trained.backbone.model.config.num_hidden_layers
+        if settings.teacher:
+            facts |= {"teacher": Path(settings.teacher).name, "layers": len(DILATIONS)}
         packages += ["torch", "transformers", "onnx", *["optimum-onnx"] * (exporter == "optimum")]
     return facts | {
         "training_essays": len(trained.corpus.train),

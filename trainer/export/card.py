@@ -90,7 +90,14 @@ In fp32 the bundle differs from {source} by at most {fp32_gap:.0e} on essays of 
 
 def _facts(manifest: Manifest, trained: Trained) -> Iterator[tuple[str, str]]:
     settings, provenance = trained.settings, manifest.provenance
-    if settings.has_encoder:
+    if settings.teacher:
+        table, teacher = _text(provenance["encoder"]), _text(provenance["teacher"])
+        yield (
+            "Encoder",
+            f"{provenance['layers']} convolutions over a narrowed token table of {table}",
+        )
+        yield "Distilled", f"from the model {teacher}, {settings.distil_steps:,} steps"
+    elif settings.has_encoder:
         reads = "the first" if settings.truncates else "windows of"
         name, layers = _text(provenance["encoder"]), provenance["layers"]
         yield "Encoder", f"{name}, {layers} layer(s), {reads} {settings.window} tokens"

@@ -16,7 +16,7 @@ from aes_sdk.metrics import fisher_mean
 from aes_sdk.model.bundle import Bundle, open_model
 from aes_sdk.model.encoder import Embeddings, Inputs
 from aes_sdk.model.manifest import Manifest
-from aes_sdk.model.workers import Workers
+from aes_sdk.model.workers import ONE_THREAD, Workers
 from aes_sdk.scale import Floats, to_unit
 from aes_sdk.text.prepared import Prepared, prepare
 from aes_sdk.text.surface import SURFACE_SIZE
@@ -37,7 +37,7 @@ def check_fp32(folder: Path, manifest: Manifest, trained: Trained) -> float:
     for essay, embedding in _several_lengths(trained):
         expected = np.hstack([embedding, trained.judge(embedding)])
         try:
-            exported = model.embed(essay)[None]
+            exported = np.array(model.embed_all([essay], ONE_THREAD))
             gap = float(np.abs(np.hstack([exported, model.judge(exported)]) - expected).max())
         except Exception as error:  # onnxruntime's errors share no narrower base.
             raise TrainingError(
@@ -62,8 +62,8 @@ def _several_lengths(trained: Trained) -> Iterator[tuple[Prepared, Embeddings]]:
     by_length = sorted(essays, key=lambda essay: len(essay.text))
     chosen = [by_length[round(share * (len(essays) - 1))] for share in np.linspace(0, 1, 6)]
     chosen += [prepare(" ".join(by_length[-1].words[:count])) for count in _WORD_COUNTS]
-    filling = list(islice(cycle(by_length[-1].words), backbone.windowing.size))
-    chosen.append(Prepared(" ".join(filling), filling, 0))
+    filling = islice(cycle(by_length[-1].words), backbone.windowing.size)
+    chosen.append(Prepared.of(" ".join(filling)))
     for essay in chosen:
         with torch.no_grad():
             inputs = Inputs.of(essay, backbone.tokenize, backbone.windowing)

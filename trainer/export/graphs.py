@@ -20,7 +20,9 @@ from aes_sdk.text.tokens import Windowing
 from trainer.export.attention import fuse_attention
 from trainer.export.longformer import exportable
 from trainer.export.tracing import trace, trace_encoder
-from trainer.network import WindowEncoder
+from trainer.network import TransformerEncoder
+from trainer.student.network import StudentEncoder
+from trainer.windows import WindowEncoder
 
 _LARGE_TABLE = 10_000  # Values. Smaller lookup tables are not worth quantising.
 
@@ -62,19 +64,22 @@ def write_head(head: nn.Module, size: int, path: Path) -> None:
 
 def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, path: Path) -> None:
     """Write the fused fp32 graph."""
-    config = encoder.transformer.config
     longest = min(windowing.room, 24)
     ids, mask = encoder.pad([torch.from_numpy(windowing.wrap([5] * n)) for n in (longest, 9, 5)])
+    inputs = {"input_ids": ids, "attention_mask": mask}
     with _quietly():
+        if isinstance(encoder, StudentEncoder):
+            _save(trace_encoder(encoder.with_plain_table(), inputs), path)
+            return
+        assert isinstance(encoder, TransformerEncoder)
         encoder.transformer.set_attn_implementation("eager")
-        inputs = {"input_ids": ids, "attention_mask": mask}
         if exporter == "optimum":
             from trainer.export.with_optimum import trace_with_optimum
 
             model = trace_with_optimum(exportable(encoder), inputs, path)
         else:
             model = trace_encoder(exportable(encoder), inputs)
-        fuse_attention(model, config.num_attention_heads)
+        fuse_attention(model, encoder.transformer.config.num_attention_heads)
         options = FusionOptions("bert")
         # Attention is done. The token table stays a plain Gather, to be quantised row by row.
         options.enable_attention = options.enable_embed_layer_norm = False
@@ -86,11 +91,17 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, p
         _save(fused.model, path)
 
 
-def convert_encoder(path: Path, precision: str) -> None:
-    """Replace the fp32 graph at `path` by one in `precision`."""
+def convert_encoder(path: Path, precision: str, only_tables: bool = False) -> None:
+    """Replace the fp32 graph at `path` by one in `precision`.
+
+    `only_tables` keeps int8 to the lookup tables, for a graph with little else to shrink.
+    """
     model = onnx.load(path)
     with _quietly():
-        if precision == "int8":
+        if precision == "int8" and only_tables:
+            _quantise_tables(model.graph)
+            onnx.save(model, path)
+        elif precision == "int8":
             _quantise_tables(model.graph)
             # Seven-bit weights: with eight, AVX2 without VNNI saturates and CPUs would disagree.
             quantize_dynamic(

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from trainer.network import WindowEncoder
+from trainer.network import TransformerEncoder
 
 
 class _Output(NamedTuple):
@@ -61,7 +61,7 @@ class _Banded(nn.Module):
         return torch.matmul(scores.softmax(-1), value).transpose(1, 2).flatten(2)
 
 
-def exportable(encoder: WindowEncoder) -> WindowEncoder:
+def exportable(encoder: TransformerEncoder) -> TransformerEncoder:
     if not encoder.is_longformer:
         return encoder
     banded = copy.deepcopy(encoder)

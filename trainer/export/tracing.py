@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from aes_sdk.errors import TrainingError
-from trainer.network import WindowEncoder
+from trainer.windows import WindowEncoder
 
 OPSET = 18
 WINDOW_AXES = {0: "windows", 1: "tokens"}

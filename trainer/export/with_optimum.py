@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from aes_sdk.errors import TrainingError
 from trainer.export.tracing import OPSET, WINDOW_AXES
-from trainer.network import WindowEncoder
+from trainer.network import TransformerEncoder
 
 
 class _Model(nn.Module):
@@ -44,7 +44,7 @@ class _Signature(OnnxConfig):  # type: ignore[misc]
 
 
 def trace_with_optimum(
-    encoder: WindowEncoder, inputs: dict[str, Tensor], path: Path
+    encoder: TransformerEncoder, inputs: dict[str, Tensor], path: Path
 ) -> onnx.ModelProto:
     config = encoder.transformer.config
     try:

@@ -4,13 +4,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from tqdm import tqdm
-
-from aes_sdk.cli.terminal import warn
 from aes_sdk.errors import UnknownPromptError
 from aes_sdk.flags import Flag
 from aes_sdk.reading.essays import Essay, some_of
-from aes_sdk.reading.records import Table
+from aes_sdk.reading.records import Warn
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
 from aes_sdk.scorer import Scorer
@@ -21,9 +18,8 @@ _NAMES_REMEMBERED = 1000
 
 
 def score_stream(
-    scorer: Scorer, essays: Iterator[Essay], prompt: str | None, scale: Scale | None
+    scorer: Scorer, essays: Iterator[Essay], prompt: str | None, scale: Scale | None, warn: Warn
 ) -> Iterator[Scored]:
-
     @lru_cache(maxsize=_NAMES_REMEMBERED)
     def is_known(name: str) -> bool:
         try:
@@ -50,27 +46,14 @@ def score_stream(
             results.update(zip(positions, scored, strict=True))
         yield [(essay, _as_read(results[at], essay)) for at, essay in enumerate(chunk)]
     if unknown:
-        warn(
-            f"Unknown prompt(s): {some_of(list(unknown))}. Their essays were scored on the general "
-            "references and flagged uncalibrated. Add graded essays with `aes prompt add`."
-        )
+        warn(unknown_prompts(list(unknown)))
 
 
-def with_progress(chunks: Iterator[Scored], table: Table, hidden: bool) -> Iterator[Scored]:
-    """A bar on a terminal's standard error. Its length is the input's size, if that is known."""
-    layout = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]" if table.progress else None
-    count = 0
-    with tqdm(
-        total=1 if table.progress else None,
-        bar_format=layout or "{desc} [{elapsed}]",
-        disable=hidden or None,
-        leave=False,
-    ) as bar:
-        for chunk in chunks:
-            count += len(chunk)
-            bar.set_description_str(f"{count:,} essays", refresh=False)
-            bar.update(min(table.progress(), 1) - bar.n if table.progress else len(chunk))
-            yield chunk
+def unknown_prompts(names: list[str]) -> str:
+    return (
+        f"Unknown prompt(s): {some_of(names)}. Their essays were scored on the general "
+        "references and flagged uncalibrated. Add graded essays with `aes prompt add`."
+    )
 
 
 def in_chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:

@@ -1,0 +1,42 @@
+"""Keeps a fork from falling in the middle of another thread's native call.
+
+onnxruntime, tokenizers and BLAS take locks of their own while they run without the GIL. A child
+forked just then would inherit a lock that no thread of its own can release.
+"""
+
+import os
+import threading
+import time
+
+
+class _NoFork:
+    """Any number of threads may be inside `with no_fork`, and a fork waits for them. No nesting."""
+
+    def __init__(self) -> None:
+        self._reset()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(
+                before=self._close, after_in_parent=self._open, after_in_child=self._reset
+            )
+
+    def __enter__(self) -> None:
+        with self._door:
+            self._inside.add(threading.get_ident())
+
+    def __exit__(self, *_: object) -> None:
+        self._inside.discard(threading.get_ident())
+
+    def _reset(self) -> None:
+        self._door = threading.RLock()
+        self._inside: set[int] = set()
+
+    def _close(self) -> None:
+        self._door.acquire()
+        while self._inside - {threading.get_ident()}:
+            time.sleep(0.001)
+
+    def _open(self) -> None:
+        self._door.release()
+
+
+no_fork = _NoFork()

@@ -1,0 +1,1 @@
+"""Distils a bundle into a small convolutional encoder."""
