@@ -7,10 +7,12 @@ from typing import Any
 
 import click
 
+from aes_sdk.cli.bench import bench
 from aes_sdk.cli.evaluate import evaluate
 from aes_sdk.cli.experiment import compare, experiment
 from aes_sdk.cli.info import info
 from aes_sdk.cli.prompt import prompt
+from aes_sdk.cli.ray import ray_job
 from aes_sdk.cli.score import score
 from aes_sdk.cli.terminal import printable
 from aes_sdk.cli.train import export, train
@@ -49,7 +51,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, prompt, evaluate, train, export, compare, experiment, info],
+    commands=[score, prompt, evaluate, train, export, compare, experiment, bench, ray_job, info],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="aes-sdk")

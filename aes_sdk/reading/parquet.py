@@ -45,14 +45,14 @@ def read_parquet(stream: IO[bytes], name: str) -> Table:
             for batch in file.iter_batches(_ROWS_AT_ONCE, columns=columns, use_threads=False):
                 for row in batch.to_pylist():
                     done += 1
-                    yield Record(f"{name}, row {done}", {k: _shown(v) for k, v in row.items()})
+                    yield Record(f"{name}, row {done}", {k: as_cell(v) for k, v in row.items()})
         except faults as error:
             raise damaged(error) from error
 
     return Table(name, columns, records(), lambda: done / max(file.metadata.num_rows, 1))
 
 
-def _shown(value: object) -> str:
+def as_cell(value: object) -> str:
     if isinstance(value, float):  # pandas turns whole numbers into these if one is missing.
         return "" if math.isnan(value) else f"{value:.15g}"
     if isinstance(value, bytes):

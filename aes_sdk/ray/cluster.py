@@ -1,0 +1,57 @@
+"""Joins a Ray cluster, or starts one that talks to nothing beyond this machine."""
+
+import logging
+import os
+import site
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from aes_sdk.errors import InputError
+from aes_sdk.model.cpus import available_cpus
+
+_LOCAL = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On every system, this binds Ray to loopback.
+    "RAY_USAGE_STATS_ENABLED": "0",
+}
+
+
+@contextmanager
+def ray_cluster(address: str | None) -> Iterator[None]:
+    """Enter this before Ray is first imported: it reads its environment then."""
+    if address:
+        with _connected(address):
+            yield
+        return
+    before = os.environ.copy()
+    with TemporaryDirectory(prefix="aes-ray-") as home:
+        # Even with usage statistics off, Ray asks the cloud metadata addresses where it runs,
+        # unless it finds this file in the home folder.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        moved = {"HOME": home, "USERPROFILE": home, "PYTHONUSERBASE": site.getuserbase()}
+        os.environ.update(_LOCAL | moved)
+        try:
+            # One more than there are, for the reading and writing beside a full set of actors.
+            with _connected("local", num_cpus=available_cpus() + 1, include_dashboard=False):
+                yield
+        finally:
+            os.environ.clear()
+            os.environ.update(before)
+
+
+@contextmanager
+def _connected(address: str, **options: object) -> Iterator[None]:
+    import ray
+
+    try:
+        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
+    except (ConnectionError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"Cannot use the Ray cluster {address!r}: {str(error).strip()} Check --address, and "
+            "that `ray status` answers."
+        ) from error
+    try:
+        yield
+    finally:
+        ray.shutdown()

@@ -1,0 +1,108 @@
+"""The Ray job against one process, on a Ray of its own: loopback only, usage statistics off."""
+
+import json
+import subprocess
+import sys
+
+import essays
+import pyarrow
+import pyarrow.parquet
+import pytest
+from conftest import example, graded_examples, run
+
+from aes_sdk import InputError, Scorer
+from aes_sdk.ray import score_dataset
+
+ODD_ROWS = [
+    {"id": "007", "prompt": "late-start", "text": example("amara")},
+    {"id": "1.23E+11", "prompt": "persuade-3", "text": 'One line,\r\nand "another".'},
+    {"id": "blank", "prompt": "", "text": ""},
+    {"id": "long", "prompt": "", "text": "a " * 100_001},
+]
+NUMBERS = ("score", "raw", "low", "high", "needs_review")
+
+
+def apart(*arguments):
+    """Ray reads its environment as it is imported, so each cluster gets a new process."""
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, timeout=400)
+
+
+def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
+    Scorer("fast", prompts_dir=prompts_dir).add_prompt("late-start", **graded_examples())
+    data = tmp_path / "data"
+    (data / "prompt=late-start").mkdir(parents=True)
+    (data / "_SUCCESS").touch()
+    (data / "empty.csv").write_text("id,text\n")
+    rows = [{key: row[key] for key in ODD_ROWS[0]} for row in essays.graded("parks", 1100)]
+    table = essays.write_csv(data / "a.csv", ODD_ROWS + rows, delimiter=";")
+    part = data / "prompt=late-start" / "b.parquet"
+    cells = {"essay_id": [1, 2], "full_text": [example("ben"), None]}
+    pyarrow.parquet.write_table(pyarrow.table(cells), part)
+
+    done = apart("-m", "aes_sdk", "ray", data, "-o", tmp_path / "out", "--model", "fast")
+    assert done.returncode == 1, done.stderr
+    assert "1,106 essay(s)" in done.stderr
+    assert "Unknown prompt(s): parks." in done.stderr
+    alone = ["--model", "fast", "--format", "jsonl"]
+    lines = run("score", table, *alone, status=1).stdout
+    lines += run("score", part, *alone, "--prompt", "late-start").stdout
+    expected = [
+        {key: row[key] for key in ("id", "prompt", *NUMBERS, "error")}
+        | {"flags": ";".join(row["flags"])}
+        for row in map(json.loads, lines.splitlines())
+    ]
+    found = pyarrow.parquet.read_table(tmp_path / "out").to_pylist()
+    assert sorted(found, key=lambda row: row["id"]) == sorted(expected, key=lambda row: row["id"])
+    assert {path.name for path in tmp_path.iterdir()} == {"data", "out"}
+
+
+_WITH_A_DATASET = """
+import json, sys
+from aes_sdk import InputError, Scorer
+from aes_sdk.ray import score_dataset
+from aes_sdk.ray.cluster import ray_cluster
+graded, scorer = json.loads(sys.argv[1]), Scorer("fast")
+scorer.add_prompt("own", **graded)
+with ray_cluster(None):
+    import ray.data
+    from ray._common.usage.usage_lib import usage_stats_enabled
+    assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]
+    assert not usage_stats_enabled()
+    rows = ray.data.from_items([{"n": n, "answer": e} for n, e in enumerate(graded["essays"])])
+    try:
+        score_dataset(rows, scorer)
+    except InputError as error:
+        assert "no id column" in str(error)
+    else:
+        sys.exit("The rows have no ids.")
+    found = score_dataset(rows, scorer, prompt="own", scale=(0, 100), id_column="n", actors=1)
+    raws = {int(row["id"]): row["raw"] for row in found.take_all()}
+assert raws == dict(enumerate(r.raw for r in scorer.score_batch(graded["essays"], "own", (0, 100))))
+"""
+
+
+def test_a_dataset_is_scored_on_prompts_that_live_in_memory():
+    done = apart("-c", _WITH_A_DATASET, json.dumps(graded_examples()))
+    assert done.returncode == 0, done.stderr
+    with pytest.raises(InputError, match="Dataset"):
+        score_dataset([], "fast")
+
+
+@pytest.mark.parametrize(
+    ("files", "arguments", "said"),
+    [
+        ({"a.csv": "text\nHello."}, [], "no id column"),
+        ({"a.csv": "id,text\n1,Hello.", "b.txt": "Hello."}, [], "neither Parquet nor CSV"),
+        ({}, [], "no Parquet or CSV"),
+        ({"a.csv": "id,text\n1,Hello."}, ["--prompt", "nope"], "Unknown prompt"),
+        ({"a.csv": "id,text\n1,Hello."}, ["-o", "."], "new folder"),
+    ],
+)
+def test_bad_input_is_refused_before_ray_starts(tmp_path, files, arguments, said):
+    (tmp_path / "data").mkdir()
+    for name, content in files.items():
+        (tmp_path / "data" / name).write_text(content)
+    command = ["ray", tmp_path / "data", "-o", tmp_path / "out", "--model", "fast", *arguments]
+    assert said in run(*command, status=2).stderr
+    assert not (tmp_path / "out").exists()
