@@ -1,5 +1,6 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
+MODEL = default
 
 .PHONY: demo test lint install-check model benchmarks experiments
 
@@ -22,15 +23,20 @@ lint: .venv/installed
 install-check: .venv/installed
 	.ci/install-check .venv/bin/python
 
-# Trains the shipped model again. Run it again after a kill, and it resumes.
+# Trains a shipped model again: default, or fast with `make model MODEL=fast`. It resumes after a kill.
 model: .venv/installed
 	.venv/bin/aes train "$(DATA)/persuade/train.csv.gz" \
 		--validation "$(DATA)/persuade/validation.csv.gz" --prompts "$(DATA)/persuade/prompts.csv" \
-		--recipe recipes/default.toml --checkpoint build/default.checkpoint -o exported/default
+		--recipe recipes/$(MODEL).toml --checkpoint build/$(MODEL).checkpoint -o exported/$(MODEL)
 
-benchmarks: .venv/installed
-	for name in speed training accuracy own_prompts suggest gaming fairness; do \
-		AES_DATA="$(DATA)" .venv/bin/python -m benchmarks.$$name || exit; \
+# Times and memory are taken in the bare install, but for the peers, which need PyTorch.
+benchmarks: export AES_DATA = $(DATA)
+benchmarks: .venv/installed .venv-demo/installed
+	for name in scaling memory; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
+	for name in speed devices training suggest "own_prompts --picture docs/graded-essays.png" \
+		accuracy gaming fairness; do .venv/bin/python -m benchmarks.$$name || exit; done
+	for name in accuracy own_prompts gaming fairness; do \
+		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done
 
 # Scaled down, and resumable. VECTORS is a file of word vectors in GloVe's text format.

@@ -3,18 +3,20 @@
 import atexit
 import hashlib
 import os
+import time
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from aes_sdk import PromptWarning, Result, Scale, Scorer
+from aes_sdk.bench.timing import milliseconds
 from aes_sdk.cli.terminal import warn
 from aes_sdk.metrics import qwk
 from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.workers import ONE_THREAD, Workers
+from aes_sdk.model.workers import Workers
 from aes_sdk.reading.columns import Columns
 from aes_sdk.reading.essays import Graded, read_graded
 from aes_sdk.scale import Floats
@@ -24,7 +26,11 @@ from trainer.corpus import read_prompts
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("AES_DATA", ROOT.parent / "shared" / "data"))
 MODEL = os.environ.get("AES_MODEL", "default")
+SHIPPED = ("default", "fast")
+BUILD = ROOT / "build"
+BUILD.mkdir(exist_ok=True)
 ELLIPSE_SCALE = Scale(1, 5, 0.5)
+_ESSAYS_IN_A_TURN = 25
 
 ByPrompt = dict[str, list[Graded]]
 
@@ -98,27 +104,44 @@ def teach(
     return report.qwk_interval
 
 
-def remembering_scorer() -> Scorer:
+def remembering_scorer(model: str = MODEL) -> Scorer:
     """A Scorer that encodes each text once, also across runs. Its results are the same."""
-    scorer = Scorer(MODEL)
+    scorer = Scorer(model, device="cpu")
     bundle = scorer._bundle
-    path = ROOT / "build" / f"embeddings-{bundle.manifest.files['encoder.onnx'][:16]}.npz"
+    path = BUILD / f"embeddings-{bundle.manifest.files['encoder.onnx'][:16]}.npz"
     known: dict[str, Embeddings] = {}
     if path.exists():
         with np.load(path) as stored:
             known = dict(zip(stored["keys"].tolist(), stored["values"], strict=True))
-    embed = bundle.model.embed
+    embed_all = bundle.model.embed_all
 
-    def remember(essay: Prepared, workers: Workers = ONE_THREAD) -> Embeddings:
-        key = hashlib.sha256(essay.text.encode()).hexdigest()[:24]
-        if key not in known:
-            known[key] = embed(essay, workers)
-        return known[key]
+    def remember(essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
+        keys = [hashlib.sha256(essay.text.encode()).hexdigest()[:24] for essay in essays]
+        new = {key: essay for key, essay in zip(keys, essays, strict=True) if key not in known}
+        known.update(zip(new, embed_all(list(new.values()), workers), strict=True))
+        return [known[key] for key in keys]
 
-    bundle.model.embed = remember  # type: ignore[method-assign]
-    path.parent.mkdir(exist_ok=True)
+    bundle.model.embed_all = remember  # type: ignore[method-assign]
     atexit.register(lambda: np.savez(path, keys=list(known), values=list(known.values())))
     return scorer
+
+
+def timed(count: int) -> list[str]:
+    """The essays that times are taken on."""
+    return texts(draw(everyone(load("persuade", "test")), count, 0)[0])
+
+
+def in_turns(
+    runs: Mapping[str, Callable[[str], object]], essays: list[str]
+) -> dict[str, list[float]]:
+    """Milliseconds for each essay. Systems take turns, so a drifting machine slows all alike."""
+    times: dict[str, list[float]] = {name: [] for name in runs}
+    for start in range(0, len(essays), _ESSAYS_IN_A_TURN):
+        for name, run in runs.items():
+            time.sleep(0.3)  # Lets the last system's threads stop spinning.
+            run(essays[start - 1])
+            times[name] += [milliseconds(run, e) for e in essays[start : start + _ESSAYS_IN_A_TURN]]
+    return times
 
 
 def print_table(header: Sequence[object], rows: Iterable[Sequence[object]]) -> None:

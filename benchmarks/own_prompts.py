@@ -84,8 +84,8 @@ def _plot(curves: dict[str, list[Point]], path: str) -> None:
 
 
 @click.command(help=__doc__)
-@click.option("--picture", default="docs/graded-essays.png", show_default=True)
-def main(picture: str) -> None:
+@click.option("--picture", help="Draw the curves into this file.")
+def main(picture: str | None) -> None:
     scorer = common.remembering_scorer()
     curves = {}
     for corpus in _COLOURS:
@@ -100,7 +100,8 @@ def main(picture: str) -> None:
                 ["QWK in the reported 95% interval", *(f"{p.claim_holds:.0%}" for p in points)],
             ],
         )
-    _plot(curves, picture)
+    if picture:
+        _plot(curves, picture)
 
 
 if __name__ == "__main__":

@@ -1,105 +1,144 @@
-"""Latency against DistilBERT in PyTorch, cold start, memory and size. Needs a quiet machine."""
+"""QWK against latency: the shipped models beside their peers, in one run. Needs a quiet machine."""
 
-import json
-import subprocess
-import sys
-import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 
 import click
 import numpy as np
 import tokenizers
-import torch
-import transformers
+from sklearn.linear_model import RidgeCV
 
-from aes_sdk import Scorer
-from aes_sdk.model.bundle import locate
+from aes_sdk import Scale, Scorer
+from aes_sdk.metrics import fisher_mean, qwk, word_count_scores
 from aes_sdk.model.cpus import available_cpus
-from benchmarks import common
+from aes_sdk.reading.essays import Graded
+from aes_sdk.scale import Floats, snap
+from benchmarks import common, peers
+from benchmarks.common import human, texts, word_counts
 
-_DISTILBERT = "distilbert/distilbert-base-uncased"
-_PROMPT = "persuade-3"
-# VmHWM, as ru_maxrss would count this parent's PyTorch too.
-_COLD_START = """
-import json, re, sys, time
-text = sys.stdin.read()
-start = time.perf_counter()
-from aes_sdk import Scorer
-Scorer(sys.argv[1]).score(text, sys.argv[2] or None)
-seconds = time.perf_counter() - start
-peak = re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]
-print(json.dumps([seconds, int(peak) * 1024 / 1e6]))
-"""
+_SCALE, _PROMPT = Scale(1, 6), "persuade-3"
+_DISTILBERT, _MINILM = "DistilBERT, PyTorch", "MiniLM, fp32 onnxruntime"
+_OURS = {"aes-sdk default": "default", "aes-sdk fast": "fast"}
+_PAIRED = f"{peers.PAIRS} pairs, uncached"
+
+# A prompt's name, its training essays and its test essays, to scores.
+Predict = Callable[[str, list[Graded], list[Graded]], Floats]
 
 
-def _distilbert() -> Callable[[str], object]:
-    transformers.logging.set_verbosity_error()
-    tokenizer = transformers.AutoTokenizer.from_pretrained(_DISTILBERT)
-    model = transformers.AutoModel.from_pretrained(_DISTILBERT).eval()
-
-    @torch.inference_mode()
-    def run(text: str) -> object:
-        return model(**tokenizer(text, truncation=True, max_length=512, return_tensors="pt"))
-
-    return run
+@dataclass(frozen=True)
+class System:
+    run: Callable[[str], object]
+    predict: Predict | None = None
 
 
-def _milliseconds(run: Callable[[str], object], essays: list[str]) -> list[float]:
-    time.sleep(0.5)  # Lets the other system's threads stop spinning.
-    run(essays[0])
-    times = []
-    for essay in essays:
-        start = time.perf_counter()
-        run(essay)
-        times.append(1000 * (time.perf_counter() - start))
-    return times
+def _by_scorer(scorer: Scorer) -> Predict:
+    return lambda name, _, test: common.raws(scorer.score_batch(texts(test), name))
 
 
-def _cold_start(text: str, prompt: str) -> list[str]:
-    command = [sys.executable, "-c", _COLD_START, common.MODEL, prompt]
-    runs = [json.loads(subprocess.check_output(command, input=text, text=True)) for _ in range(5)]
-    seconds, megabytes = np.median(runs, axis=0)
-    return [prompt or "none", f"{seconds:.2f} s", f"{megabytes:.0f} MB"]
+def _by_ridge(label: str, embed: peers.Embed) -> Predict:
+    """A ridge on the embedding and the length, stretched to the scores' spread as our fit is."""
+
+    def predict(_: str, train: list[Graded], test: list[Graded]) -> Floats:
+        vectors = peers.remembered(label, embed, texts(train + test))
+        length = np.log(word_counts(train + test))
+        features = np.column_stack([vectors, length, length**2])
+        features = (features - features[: len(train)].mean(0)) / features[: len(train)].std(0)
+        features[:, :-2] /= np.sqrt(vectors.shape[1])  # All dimensions together weigh as much.
+        ridge = RidgeCV(np.logspace(-2, 3, 16)).fit(features[: len(train)], human(train))
+        known, new = np.split(ridge.predict(features), [len(train)])
+        return np.asarray(known.mean() + (new - known.mean()) * human(train).std() / known.std())
+
+    return predict
+
+
+def _by_pairs(scorer: Scorer) -> Predict:
+    def predict(_: str, train: list[Graded], test: list[Graded]) -> Floats:
+        references = common.draw(train, peers.PAIRS, 0)[0]
+        score = partial(peers.paired_score, scorer._bundle, references=references, scale=_SCALE)
+        return np.array(list(map(score, texts(test))))
+
+    return predict
+
+
+def _by_word_count(_: str, train: list[Graded], test: list[Graded]) -> Floats:
+    return word_count_scores(word_counts(train), human(train), word_counts(test), _SCALE)
+
+
+def _qwk(predict: Predict) -> float:
+    train, test = common.load("persuade", "train"), common.load("persuade", "test")
+    return fisher_mean(
+        qwk(human(essays), snap(predict(name, train[name], essays), _SCALE))
+        for name, essays in test.items()
+    )
+
+
+def _systems() -> dict[str, System]:
+    minilm, remembering = peers.MiniLM(), common.remembering_scorer("default")
+    static = peers.model2vec(minilm)
+    references = common.draw(common.load("persuade", "train")[_PROMPT], peers.PAIRS, 0)[0]
+    bundle = Scorer(device="cpu")._bundle
+    paired = partial(peers.paired_score, bundle, references=references, scale=_SCALE)
+    systems = {
+        _PAIRED: System(paired, _by_pairs(remembering)),
+        _DISTILBERT: System(peers.distilbert()),
+        _MINILM: System(minilm, _by_ridge("minilm", minilm)),
+        "N-grams": System(
+            partial(peers.ngrams().score, prompt=_PROMPT), _by_scorer(peers.ngrams())
+        ),
+        "model2vec": System(static, _by_ridge("model2vec", static)),
+    }
+    for label, model in _OURS.items():
+        predict = _by_scorer(common.remembering_scorer(model))
+        for suffix, threads in (("", None), (", one thread", 1)):
+            run = partial(Scorer(model, device="cpu", threads=threads).score, prompt=_PROMPT)
+            systems[label + suffix] = System(run, None if suffix else predict)
+    return systems
+
+
+def _plot(medians: dict[str, float], qwks: dict[str, float], counted: float, path: str) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7, 4), layout="constrained")
+    axes = figure.subplots()
+    for name, figure_of in qwks.items():
+        colour, point = "#2563b4" if name in _OURS else "#555555", (medians[name], figure_of)
+        axes.plot(*point, "o", color=colour, markersize=9 if name in _OURS else 6)
+        axes.annotate(name, point, (0, 9), textcoords="offset points", ha="center", color=colour)
+    note = {"color": "#777777", "fontsize": 9, "textcoords": "offset points"}
+    axes.axhline(counted, color="#999999", linestyle="--", linewidth=1)
+    axes.annotate("Word count alone", (4, counted), (0, 4), **note)  # type: ignore[arg-type]
+    axes.axvline(medians[_DISTILBERT], color="#999999", linestyle=":", linewidth=1)
+    place, label = (medians[_DISTILBERT], 0.64), f"{_DISTILBERT}\n(time only)"
+    axes.annotate(label, place, (-5, 5), ha="right", **note)  # type: ignore[arg-type]
+    axes.set(
+        xscale="log", xlim=(0.2, 4000), ylim=(0.64, 0.8), ylabel="QWK on PERSUADE's test split"
+    )
+    axes.set_xlabel(f"Median milliseconds for one essay, on {available_cpus()} CPU cores")
+    axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1,000"])
+    axes.grid(alpha=0.25)
+    axes.spines[["top", "right"]].set_visible(False)
+    figure.savefig(path, dpi=130)
 
 
 @click.command(help=__doc__)
-@click.option("--essays", "count", default=150, show_default=True)
-def main(count: int) -> None:
-    essays = common.texts(
-        common.draw(common.everyone(common.load("persuade", "test")), count, 0)[0]
-    )
-    cores = available_cpus()
-    torch.set_num_threads(cores)
-    scorer, single = (
-        Scorer(common.MODEL, device="cpu"),
-        Scorer(common.MODEL, device="cpu", threads=1),
-    )
-    systems: dict[str, Callable[[str], object]] = {
-        "DistilBERT in PyTorch, cut at 512 tokens": _distilbert(),
-        "aes-sdk": lambda text: scorer.score(text, _PROMPT),
-        "aes-sdk, one thread": lambda text: single.score(text, _PROMPT),
-    }
-    times: dict[str, list[float]] = {name: [] for name in systems}
-    for start in range(0, count, 25):  # In turns, so that a drifting machine slows all alike.
-        for name, run in systems.items():
-            times[name] += _milliseconds(run, essays[start : start + 25])
-    slowest = np.median(next(iter(times.values())))
-    print(f"{cores} cores, {count} essays, tokenizers {tokenizers.__version__}\n")
+@click.option("--essays", "count", default=150, show_default=True, help="To time each system on.")
+@click.option("--picture", default="docs/qwk-latency.png", show_default=True)
+def main(count: int, picture: str) -> None:
+    systems = _systems()
+    times = common.in_turns({name: s.run for name, s in systems.items()}, common.timed(count))
+    medians = {name: float(np.median(own)) for name, own in times.items()}
+    qwks = {name: _qwk(s.predict) for name, s in systems.items() if s.predict}
+    print(f"{available_cpus()} cores, {count} essays, tokenizers {tokenizers.__version__}\n")
     common.print_table(
-        ["One essay", "Median", "95th percentile", "Times faster"],
+        ["System", "QWK", "Median", "95th percentile", "Against DistilBERT", "Against MiniLM"],
         [
-            [name, *(f"{ms:.1f} ms" for ms in np.quantile(own, [0.5, 0.95])),
-             f"{slowest / np.median(own):.1f}"]
+            [name, qwks.get(name, ""), *(f"{ms:,.1f} ms" for ms in np.quantile(own, [0.5, 0.95])),
+             *(f"{medians[peer] / medians[name]:.1f}" for peer in (_DISTILBERT, _MINILM))]
             for name, own in times.items()
         ],
     )  # fmt: skip
-
-    began = time.perf_counter()
-    scorer.score_batch(essays, _PROMPT)
-    print(f"Batch: {count / (time.perf_counter() - began):.0f} essays a second\n")
-    rows = [_cold_start(essays[0], prompt) for prompt in ("", _PROMPT)]
-    common.print_table(["Prompt", "Import, load and first score", "Peak resident"], rows)
-    print(f"Bundle: {sum(f.stat().st_size for f in locate(common.MODEL).iterdir()) / 1e6:.1f} MB")
+    _plot(medians, qwks, _qwk(_by_word_count), picture)
 
 
 if __name__ == "__main__":
