@@ -21,7 +21,7 @@ from aes_sdk.scale import ScaleLike, as_scale
 class Scorer:
     """Scores essays with one model. Make one and keep it: threads may share it.
 
-    It works on in a forked child, and pickles as a reference to its model.
+    It survives a fork, and pickles as a reference to its model.
 
     Args:
         model: "default", "fast", or a bundle's folder.

@@ -27,8 +27,10 @@ def train(tmp_path_factory, tiny_encoder):
 
 
 @pytest.fixture(scope="module")
-def teacher(train):
-    return train("teacher", "--language-steps", 40, "--window", 64)[0]
+def teacher(train, tmp_path_factory):
+    recipe = tmp_path_factory.mktemp("recipe") / "teacher.toml"
+    recipe.write_text('language_steps = 40\nwindow = 64\nterms = "For parks only."')
+    return train("teacher", "--recipe", recipe)[0]
 
 
 def test_a_student_learns_its_teachers_merit_and_scores(train, teacher):
@@ -45,6 +47,7 @@ def test_a_student_learns_its_teachers_merit_and_scores(train, teacher):
     assert np.corrcoef(ours[:, 5:] @ merit_axis, merits)[0, 1] > 0.85
     card = (folder / "README.md").read_text()
     assert "from the model teacher, 150 steps" in card
+    assert "For parks only." in card
     assert str(folder.parent) not in card + (folder / "manifest.json").read_text()
 
     checkpoint = Checkpoint(folder.with_suffix(".checkpoint"))

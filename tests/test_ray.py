@@ -1,6 +1,7 @@
 """The Ray job against one process, on a Ray of its own: loopback only, usage statistics off."""
 
 import json
+import os
 import subprocess
 import sys
 
@@ -25,7 +26,8 @@ NUMBERS = ("score", "raw", "low", "high", "needs_review")
 def apart(*arguments):
     """Ray reads its environment as it is imported, so each cluster gets a new process."""
     command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, timeout=400)
+    environment = os.environ | {"RAY_worker_niceness": "0"}  # Or a busy machine starves them.
+    return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=400)
 
 
 def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):

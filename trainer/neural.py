@@ -41,6 +41,9 @@ class NeuralRun:
         """`states` is the folder for the stages' weights."""
         self.corpus, self._bench, self._states = corpus, bench, states
         self._elapsed = 0.0
+        self._teacher = Teacher(settings.teacher) if settings.teacher else None
+        if self._teacher:  # What binds a model binds its student.
+            settings = replace(settings, terms=settings.terms or self._teacher.terms)
         wanted = settings.encoder, settings.layers, settings.window, settings.truncates
         trains = settings.fine_tune or settings.language_steps or settings.teacher
         self.backbone: Backbone = (
@@ -82,7 +85,8 @@ class NeuralRun:
 
     def _distil(self, student: StudentEncoder, task: LanguageTask, data: Sequence[object]) -> None:
         settings, essays = self.settings, self.corpus.train.essays
-        teacher, steps = Teacher(settings.teacher), settings.distil_steps
+        teacher, steps = self._teacher, settings.distil_steps
+        assert teacher is not None
         sample = " ".join(essay.text for essay in essays[:_PROBES])
         if not np.array_equal(teacher.tokenize(sample), self.backbone.tokenize(sample)):
             raise TrainingError(

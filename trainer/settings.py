@@ -26,12 +26,8 @@ _CHOICES = {
     "schedule": ("linear", "constant", "cyclical", "two-rate", "1-cycle"),
     "scoring": ("fit", "vote"),
 }
-_LEAST = {
-    "window": 16,
-    "epochs": 1,
-    "batch_size": 2,
-    "distil_steps": 1,
-}  # Any other count may be 0.
+# Any other count may be 0.
+_LEAST = {"window": 16, "epochs": 1, "batch_size": 2, "distil_steps": 1}
 _CARD = ("data", "credit", "terms", "limits")
 _FOR_ALL = ("method", "seed", *_CARD)
 _ENCODER = ("encoder", "layers", "window")
@@ -181,7 +177,7 @@ def _check_together(settings: Settings, given: dict[str, Any]) -> None:
     if settings.distil_steps and not settings.teacher:
         raise InputError("distil_steps needs a model to distil. Give --teacher as well.")
     if settings.teacher and (idle := [name for name in _NOT_FOR_STUDENTS if name in given]):
-        raise InputError(f"A distilled model has no use for {idle[0]}. Leave out it or --teacher.")
+        raise InputError(f"A distilled model has no use for {idle[0]}. Leave that out.")
     if settings.feed_forward and not settings.language_steps:
         raise InputError("feed_forward needs the language stage. Set language_steps as well.")
     if settings.language_steps and settings.truncates:

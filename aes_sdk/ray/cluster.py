@@ -14,6 +14,7 @@ from aes_sdk.model.cpus import available_cpus
 _LOCAL = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On every system, this binds Ray to loopback.
     "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_BACKEND_LOG_LEVEL": "fatal",  # Its core reports harmless things as errors.
 }
 
 

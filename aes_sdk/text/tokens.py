@@ -16,8 +16,6 @@ from aes_sdk.forks import no_fork
 from aes_sdk.text.memo import Memo
 
 Ids = NDArray[np.int64]
-
-
 Tokenize = Callable[[str], Ids]
 
 
@@ -96,6 +94,7 @@ class Windowing:
         return self.size - len(self.prefix) - len(self.suffix)
 
     def wrap(self, ids: Ids | list[int]) -> Ids:
+        # "unsafe", because numpy takes an empty tuple for floats.
         return np.concatenate([self.prefix, ids, self.suffix], dtype=np.int64, casting="unsafe")
 
     def split(self, ids: Ids) -> list[Ids]:

@@ -10,11 +10,10 @@ from aes_sdk.text.surface import SURFACE_SIZE
 from trainer.language import new_probe, signals_of
 from trainer.windows import SIGNALS, WindowEncoder
 
-_HIDDEN = 64
+# Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
 DILATIONS = (1, 1, 2)  # One for each convolution of three tokens.
-_WIDTH = 64
-_TABLE_WIDTH, _TABLE_INNER = 72, 256
-_OWN_ROWS = 3000
+_WIDTH, _HIDDEN = 64, 64
+_TABLE_WIDTH, _TABLE_INNER, _OWN_ROWS = 72, 256, 3000
 
 
 class NarrowedTable(nn.Module):

@@ -50,7 +50,7 @@ class Teacher:
         self._session = Session(graph.SerializeToString())
         self._windowing, self._signals = manifest.windowing, len(manifest.signals)
         self._size = len(self._bundle.space.mean) - JUDGEMENTS - SURFACE_SIZE
-        self.model_id = self._bundle.model_id
+        self.model_id, self.terms = self._bundle.model_id, str(manifest.provenance["terms"])
         self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
 
     def read(self, essays: Sequence[Prepared], bench: Workbench) -> list[Reading]:
