@@ -21,6 +21,7 @@ from aes_sdk.text.prepared import Prepared, without_repeats
 from aes_sdk.text.surface import surface_features
 
 _ESSAYS_FOR_A_GPU, _ESSAYS_IN_A_TURN = 256, 8
+_FEWEST_TURNS = 8  # For each thread. One stands idle during the first turn, and one at the end.
 
 
 def not_text(value: object) -> str:
@@ -43,7 +44,7 @@ class Pipeline:
                 return [self._overlapped(texts[0], model, workers)]
             return self._score(workers, texts)  # The threads share its windows.
         elif distilled:  # Half of its time is Python's, which only one thread can run at once.
-            size = min(_ESSAYS_IN_A_TURN, len(texts) // (2 * workers.threads) or 1)
+            size = min(_ESSAYS_IN_A_TURN, len(texts) // (_FEWEST_TURNS * workers.threads) or 1)
             scored = workers.map(partial(self._in_turns, Turns()), _chunks(texts, size))
         else:
             scored = workers.map(partial(self._score, ONE_THREAD), _chunks(texts, 1))

@@ -20,6 +20,7 @@ from aes_sdk.model.workers import Workers
 from aes_sdk.reading.columns import Columns
 from aes_sdk.reading.essays import Graded, read_graded
 from aes_sdk.scale import Floats
+from aes_sdk.text import wording
 from aes_sdk.text.prepared import Prepared
 from trainer.corpus import read_prompts
 
@@ -137,7 +138,12 @@ def in_turns(
     """Milliseconds for each essay. Systems take turns, so a drifting machine slows all alike."""
     times: dict[str, list[float]] = {name: [] for name in runs}
     for start in range(0, len(essays), _ESSAYS_IN_A_TURN):
+        known, spent = dict(wording._MEMO), wording._MEMO._spent
         for name, run in runs.items():
+            # All Scorers share it, and none may gain from another's turn at the same essays.
+            wording._MEMO.clear()
+            wording._MEMO.update(known)
+            wording._MEMO._spent = spent
             time.sleep(0.3)  # Lets the last system's threads stop spinning.
             run(essays[start - 1])
             times[name] += [milliseconds(run, e) for e in essays[start : start + _ESSAYS_IN_A_TURN]]

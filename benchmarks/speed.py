@@ -18,7 +18,7 @@ from benchmarks import common, peers
 from benchmarks.common import human, texts, word_counts
 
 _SCALE, _PROMPT = Scale(1, 6), "persuade-3"
-_DISTILBERT, _MINILM = "DistilBERT, PyTorch", "MiniLM, fp32 onnxruntime"
+_DISTILBERT, _MINILM = "DistilBERT, PyTorch", "MiniLM, fp32"
 _OURS = {"aes-sdk default": "default", "aes-sdk fast": "fast"}
 _PAIRED = f"{peers.PAIRS} pairs, uncached"
 
@@ -104,7 +104,8 @@ def _plot(medians: dict[str, float], qwks: dict[str, float], counted: float, pat
     for name, figure_of in qwks.items():
         colour, point = "#2563b4" if name in _OURS else "#555555", (medians[name], figure_of)
         axes.plot(*point, "o", color=colour, markersize=9 if name in _OURS else 6)
-        axes.annotate(name, point, (0, 9), textcoords="offset points", ha="center", color=colour)
+        label = name.replace(", ", ",\n")
+        axes.annotate(label, point, (0, 9), textcoords="offset points", ha="center", color=colour)
     note = {"color": "#777777", "fontsize": 9, "textcoords": "offset points"}
     axes.axhline(counted, color="#999999", linestyle="--", linewidth=1)
     axes.annotate("Word count alone", (4, counted), (0, 4), **note)  # type: ignore[arg-type]
@@ -112,10 +113,13 @@ def _plot(medians: dict[str, float], qwks: dict[str, float], counted: float, pat
     place, label = (medians[_DISTILBERT], 0.64), f"{_DISTILBERT}\n(time only)"
     axes.annotate(label, place, (-5, 5), ha="right", **note)  # type: ignore[arg-type]
     axes.set(
-        xscale="log", xlim=(0.2, 4000), ylim=(0.64, 0.8), ylabel="QWK on PERSUADE's test split"
+        xscale="log",
+        xlim=(min(medians.values()) / 3, 5 * max(medians.values())),
+        ylim=(0.64, 0.8),
+        ylabel="QWK on PERSUADE's test split",
     )
     axes.set_xlabel(f"Median milliseconds for one essay, on {available_cpus()} CPU cores")
-    axes.set_xticks([1, 10, 100, 1000], ["1", "10", "100", "1,000"])
+    axes.set_xticks([0.1, 1, 10, 100, 1000], ["0.1", "1", "10", "100", "1,000"])
     axes.grid(alpha=0.25)
     axes.spines[["top", "right"]].set_visible(False)
     figure.savefig(path, dpi=130)
@@ -133,8 +137,9 @@ def main(count: int, picture: str) -> None:
     common.print_table(
         ["System", "QWK", "Median", "95th percentile", "Against DistilBERT", "Against MiniLM"],
         [
-            [name, qwks.get(name, ""), *(f"{ms:,.1f} ms" for ms in np.quantile(own, [0.5, 0.95])),
-             *(f"{medians[peer] / medians[name]:.1f}" for peer in (_DISTILBERT, _MINILM))]
+            [name, qwks.get(name, ""),
+             *(f"{ms:,.{2 if ms < 10 else 1}f} ms" for ms in np.quantile(own, [0.5, 0.95])),
+             *(f"{medians[peer] / medians[name]:,.1f}" for peer in (_DISTILBERT, _MINILM))]
             for name, own in times.items()
         ],
     )  # fmt: skip
