@@ -31,18 +31,21 @@ _submissions = click.option(
 )
 
 
-def columns(*roles: str) -> Callable[[Command], Command]:
-    """Add --ROLE-column for each role and the reader's options, as one `columns` argument."""
+def columns(*roles: str, plain_tables: bool = False) -> Callable[[Command], Command]:
+    """Add --ROLE-column for each role and the reader's options, as one `columns` argument.
+
+    With `plain_tables`, the options for workbooks and worksheets are left out.
+    """
 
     def decorate(command: Command) -> Command:
         @wraps(command)
         def with_columns(**options: Any) -> Any:
             usual = vars(Columns())
             named = {role: usual[role].named(options.pop(f"{role}_column")) for role in roles}
-            places = {name: options.pop(name) for name in ("sheet", "submissions")}
+            places = {name: options.pop(name, None) for name in ("sheet", "submissions")}
             return command(columns=Columns(**named, **places), **options)
 
-        decorated: Command = _sheet(_submissions(with_columns))
+        decorated: Command = with_columns if plain_tables else _sheet(_submissions(with_columns))
         for role in reversed(roles):
             label = vars(Columns())[role].label
             help_text = f"The {label} column, if it has no usual name."

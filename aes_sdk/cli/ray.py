@@ -43,7 +43,7 @@ _ROWS_IN_A_FILE = 100_000
     help="The cluster. By default one is started on this machine, on loopback.",
 )
 @click.option("--actors", type=click.IntRange(min=1), help="At most so many, each on one core.")
-@options.columns("text", "id", "prompt")
+@options.columns("text", "id", "prompt", plain_tables=True)
 def ray_job(
     source: Path,
     output: Path,
