@@ -117,7 +117,7 @@ def _spoil(path, suits):
 def test_an_unfaithful_export_is_refused(trained, tmp_path, monkeypatch, fault):
     write = graphs.write_encoder
 
-    def spoil(path, _=None):
+    def spoil(path, *_):
         _spoil(path, lambda values: values.dtype == np.float32)
 
     if fault == "fp32":
