@@ -10,7 +10,6 @@ import lms
 import pytest
 from conftest import FIXTURES, run
 
-from aes_sdk import Scorer
 from aes_sdk.pipeline import Pipeline
 from aes_sdk.writing.journal import Journal
 
@@ -70,8 +69,7 @@ def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name,
 
 def test_after_a_real_kill(tmp_path, source):
     script = (
-        "import os, sys; from aes_sdk.cli import main; from aes_sdk.pipeline import Pipeline
-from aes_sdk.writing.journal import "
+        "import os, sys; from aes_sdk.cli import main; from aes_sdk.writing.journal import "
         "Journal\nadd = Journal.add\n"
         "Journal.add = lambda own, results: os._exit(9) if own.count else add(own, results)\n"
         "main()"

@@ -85,9 +85,6 @@ class Fit:
     usual_variance: float
     margin: float
 
-    def scores(self, features: Floats) -> Floats:
-        return np.asarray(self.offset + np.einsum("ij,j->i", features - self.centre, self.weights))
-
     def estimate(self, features: Floats, merit: float, embedding: Embeddings) -> Estimate:
         # vecdot, unlike @, wakes no BLAS threads.
         away = features - self.centre
