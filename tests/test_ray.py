@@ -66,7 +66,7 @@ from aes_sdk.ray import score_dataset
 from aes_sdk.ray.cluster import ray_cluster
 graded, scorer = json.loads(sys.argv[1]), Scorer("fast")
 scorer.add_prompt("own", **graded)
-with ray_cluster(None):
+with ray_cluster("local"):
     import ray.data
     from ray._common.usage.usage_lib import usage_stats_enabled
     assert [node["NodeManagerAddress"] for node in ray.nodes()] == ["127.0.0.1"]

@@ -21,7 +21,7 @@ _LOCAL = {
 @contextmanager
 def ray_cluster(address: str | None) -> Iterator[None]:
     """Enter this before Ray is first imported: it reads its environment then."""
-    if address:
+    if address and address != "local":  # Ray's own word for starting one here.
         with _connected(address):
             yield
         return
