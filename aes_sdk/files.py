@@ -41,6 +41,19 @@ def atomic_path(path: Path, *, replace: bool = True) -> Iterator[Path]:
             scratch.unlink()
 
 
+@contextmanager
+def staging_folder(target: Path) -> Iterator[Path]:
+    """Yield a scratch folder beside `target`, which is deleted unless the block moves it."""
+    for stale in leftovers(target, "part"):
+        shutil.rmtree(stale, ignore_errors=True)
+    folder = sibling(target, "part")
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
 def _publish_new(scratch: Path, path: Path) -> None:
     try:
         os.link(scratch, path)

@@ -28,6 +28,7 @@ def info(model: str, trust_pickle: bool, device: str, prompts_dir: Path, as_json
     bundle = Bundle(locate(model), device, trust_pickle)
     manifest, provenance = bundle.manifest, bundle.manifest.provenance
     size = sum((bundle.folder / name).stat().st_size for name in manifest.file_names)
+    installed = versions()
     facts = {
         "model": bundle.model_id,
         "card": str(bundle.folder / CARD),
@@ -42,13 +43,13 @@ def info(model: str, trust_pickle: bool, device: str, prompts_dir: Path, as_json
         "provider": bundle.model.provider,
         "cpus": available_cpus(),
         "prompts_dir": str(prompts_dir),
-        "versions": versions(),
+        "versions": installed,
     }
     if as_json:
         click.echo(json.dumps(facts, indent=2))
         return
     facts["prompts"] = ", ".join(prompt.name for prompt in manifest.prompts)
-    facts["versions"] = ", ".join(f"{name} {version}" for name, version in versions().items())
+    facts["versions"] = ", ".join(f"{name} {version}" for name, version in installed.items())
     print_table([[name, str(value)] for name, value in facts.items()])
 
 

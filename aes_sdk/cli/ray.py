@@ -1,12 +1,10 @@
 """aes ray"""
 
 import logging
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import mkdtemp
 from typing import Any
 
 import click
@@ -14,6 +12,7 @@ import click
 from aes_sdk.cli import options
 from aes_sdk.cli.terminal import note, warn
 from aes_sdk.errors import AesError, InputError
+from aes_sdk.files import staging_folder
 from aes_sdk.flags import Flag
 from aes_sdk.ray.cluster import ray_cluster
 from aes_sdk.ray.dataset import need_ray, score_rows
@@ -72,7 +71,8 @@ def ray_job(
     scorer = Scorer(model, device=device, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
     scorer.score_batch([], prompt, scale)  # Before Ray takes its time to start.
 
-    with _whole_or_not_at_all(output) as scratch, ray_cluster(address), _as_our_errors():
+    output.parent.mkdir(parents=True, exist_ok=True)
+    with staging_folder(output) as scratch, ray_cluster(address), _as_our_errors():
         import ray.data
 
         _hush(ray.data.DataContext.get_current())
@@ -84,6 +84,7 @@ def ray_job(
         results.write_parquet(str(scratch), min_rows_per_file=_ROWS_IN_A_FILE)
         if not any(scratch.iterdir()):
             raise InputError(f"{source} has column names but no essays. Add a row for each.")
+        scratch.rename(output)
     if not _sum_up(output):
         raise SystemExit(1)
 
@@ -93,18 +94,6 @@ def _hush(context: Any) -> None:
     context.enable_progress_bars = sys.stderr.isatty()
     context.print_on_execution_start = False
     logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-
-
-@contextmanager
-def _whole_or_not_at_all(output: Path) -> Iterator[Path]:
-    output.parent.mkdir(parents=True, exist_ok=True)
-    holder = Path(mkdtemp(prefix=f".{output.name[:200]}.", dir=output.parent))
-    try:
-        (scratch := holder / "results").mkdir()
-        yield scratch
-        scratch.rename(output)
-    finally:
-        shutil.rmtree(holder, ignore_errors=True)
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from aes_sdk.files import staging_folder
 from aes_sdk.flags import MAX_CHARACTERS
 from aes_sdk.model.encoder import Embeddings, Encoder
 from aes_sdk.model.linear import save_classifiers
@@ -33,7 +34,7 @@ from aes_sdk.version import __version__
 from trainer.export import graphs
 from trainer.export.card import render_card
 from trainer.export.check import HeldOut, check_agreement, check_fp32
-from trainer.export.publish import check_target, publish, staging_folder
+from trainer.export.publish import check_target, publish
 from trainer.model import Trained
 from trainer.student.network import DILATIONS
 from trainer.workbench import fingerprint, progress

@@ -2,15 +2,12 @@
 
 import ctypes
 import os
-import shutil
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
 from aes_sdk.errors import TrainingError
-from aes_sdk.files import leftovers, sibling
+from aes_sdk.files import sibling, staging_folder
 from aes_sdk.model.manifest import ENCODER, MANIFEST, REFERENCES
 
 _CURRENT_FOLDER, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE.
@@ -26,18 +23,6 @@ def check_target(target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with staging_folder(target):
         pass
-
-
-@contextmanager
-def staging_folder(target: Path) -> Iterator[Path]:
-    for stale in leftovers(target, "part"):
-        shutil.rmtree(stale, ignore_errors=True)
-    folder = sibling(target, "part")
-    folder.mkdir()
-    try:
-        yield folder
-    finally:
-        shutil.rmtree(folder, ignore_errors=True)
 
 
 def publish(staged: Path, target: Path) -> Path | None:
