@@ -18,6 +18,7 @@ test: lint install-check .venv/tagger .venv-optimum/installed
 lint: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
+	.venv/bin/lint-imports
 	.venv/bin/mypy
 
 install-check: .venv/installed

@@ -13,7 +13,7 @@ from aes_sdk.flags import Flag
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
-from aes_sdk.scorer import Scorer
+from aes_sdk.scoring.scorer import Scorer
 from aes_sdk.version import __version__
 
 __all__ = [

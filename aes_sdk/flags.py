@@ -22,6 +22,8 @@ class Flag(StrEnum):
     LOW_CONFIDENCE = "low_confidence"
     SEVERAL_FILES = "several_files"
     UNCALIBRATED = "uncalibrated"
+    HIDDEN_TEXT = "hidden_text"
+    DUPLICATE = "duplicate"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -50,4 +52,6 @@ _REASONS = {
         "There are no graded essays for this prompt, so the score is a rough guide and does not "
         "follow your rubric."
     ),
+    Flag.HIDDEN_TEXT: "It holds text that a reader cannot see, which was not scored.",
+    Flag.DUPLICATE: "This is an essay that you graded, and it stands under more than one name.",
 }

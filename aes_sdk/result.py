@@ -21,6 +21,9 @@ class Result:
     flags: tuple[Flag, ...] = ()
     model: str
     error: str | None = None
+    words: int = 0  # How many were scored.
+    ignored: tuple[str, ...] = ()  # The kinds of passage that were left out.
+    graded: bool = False  # Whether `score` is the teacher's own.
 
     @property
     def needs_review(self) -> bool:
@@ -45,6 +48,9 @@ class Result:
             "needs_review": self.needs_review,
             "model": self.model,
             "error": self.error,
+            "words": self.words,
+            "ignored": list(self.ignored),
+            "graded": self.graded,
         }
 
     def to_lti_score(self, user_id: str, *, submitted_at: datetime | None = None) -> dict[str, Any]:

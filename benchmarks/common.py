@@ -13,16 +13,16 @@ import numpy as np
 
 from aes_sdk import PromptWarning, Result, Scale, Scorer
 from aes_sdk.bench.timing import milliseconds
-from aes_sdk.cli.terminal import warn
+from aes_sdk.io.essays import Graded, read_graded
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.metrics import qwk
 from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.workers import Workers
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.essays import Graded, read_graded
 from aes_sdk.scale import Floats
-from aes_sdk.text import wording
+from aes_sdk.system.terminal import warn
+from aes_sdk.system.threads import Workers
+from aes_sdk.text import word_facts
 from aes_sdk.text.prepared import Prepared
-from trainer.corpus import read_prompts
+from aes_trainer.corpus import read_prompts
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("AES_DATA", ROOT.parent / "shared" / "data"))
@@ -108,7 +108,7 @@ def teach(
 def remembering_scorer(model: str = MODEL) -> Scorer:
     """A Scorer that encodes each text once, also across runs. Its results are the same."""
     scorer = Scorer(model, device="cpu")
-    bundle = scorer._bundle
+    bundle = scorer._engine.bundle
     path = BUILD / f"embeddings-{bundle.manifest.files['encoder.onnx'][:16]}.npz"
     known: dict[str, Embeddings] = {}
     if path.exists():
@@ -138,12 +138,12 @@ def in_turns(
     """Milliseconds for each essay. Systems take turns, so a drifting machine slows all alike."""
     times: dict[str, list[float]] = {name: [] for name in runs}
     for start in range(0, len(essays), _ESSAYS_IN_A_TURN):
-        known, spent = dict(wording._MEMO), wording._MEMO._spent
+        known, spent = dict(word_facts._MEMO), word_facts._MEMO._spent
         for name, run in runs.items():
             # All Scorers share it, and none may gain from another's turn at the same essays.
-            wording._MEMO.clear()
-            wording._MEMO.update(known)
-            wording._MEMO._spent = spent
+            word_facts._MEMO.clear()
+            word_facts._MEMO.update(known)
+            word_facts._MEMO._spent = spent
             time.sleep(0.3)  # Lets the last system's threads stop spinning.
             run(essays[start - 1])
             times[name] += [milliseconds(run, e) for e in essays[start : start + _ESSAYS_IN_A_TURN]]

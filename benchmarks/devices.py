@@ -7,19 +7,19 @@ import numpy as np
 from aes_sdk import Result, Scorer
 from aes_sdk.metrics import fisher_mean
 from aes_sdk.model.cuda import BatchedEncoder
-from aes_sdk.model.encoder import SimilarityModel
 from aes_sdk.model.float_graph import float_graph
 from aes_sdk.model.manifest import ENCODER
+from aes_sdk.model.methods.similarity import SimilarityModel
 from aes_sdk.model.sessions import Session
 from benchmarks import common
 
 
 def _batching(model: str) -> Scorer:
     scorer = Scorer(model)
-    encoder = scorer._bundle.model
+    encoder = scorer._engine.bundle.model
     assert isinstance(encoder, SimilarityModel)
     if not encoder.batches:
-        encoder._cuda = BatchedEncoder(Session(float_graph(scorer._bundle.folder / ENCODER)))
+        encoder._cuda = BatchedEncoder(Session(float_graph(scorer._engine.bundle.folder / ENCODER)))
     return scorer
 
 
@@ -39,7 +39,7 @@ def main() -> None:
         (before, old_qwk, old_rate), (after, qwk, rate) = map(
             _score, (Scorer(model, device="cpu"), batching)
         )
-        print(f"{model}: {rate:.0f} essays a second on {batching._bundle.model.provider}, "
+        print(f"{model}: {rate:.0f} essays a second on {batching._engine.bundle.model.provider}, "
               f"against {old_rate:.0f} on the CPU's path")  # fmt: skip
         moves, pairs = (
             np.abs(common.raws(after) - common.raws(before)),

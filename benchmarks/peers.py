@@ -12,21 +12,21 @@ from huggingface_hub import hf_hub_download
 from model2vec import StaticModel
 
 from aes_sdk import Scorer
+from aes_sdk.estimators.vote import difference
+from aes_sdk.io.essays import Graded
 from aes_sdk.model.bundle import Bundle
-from aes_sdk.model.cpus import available_cpus
 from aes_sdk.model.encoder import Embeddings
+from aes_sdk.model.reading import MERIT
 from aes_sdk.model.sessions import onnxruntime
-from aes_sdk.model.workers import Workers
-from aes_sdk.prompts.features import MERIT
-from aes_sdk.prompts.vote import difference
-from aes_sdk.reading.essays import Graded
 from aes_sdk.scale import Scale, from_unit, to_unit
-from aes_sdk.text.prepared import prepare
+from aes_sdk.system.cpus import available_cpus
+from aes_sdk.system.threads import Workers
+from aes_sdk.text.admission import prepare
 from aes_sdk.text.tokens import Ids, Windowing
+from aes_trainer import commands
+from aes_trainer.corpus import Sources
+from aes_trainer.settings import make_settings
 from benchmarks import common
-from trainer import commands
-from trainer.corpus import Sources
-from trainer.settings import make_settings
 
 Embed = Callable[[str], Embeddings]
 

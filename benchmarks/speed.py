@@ -10,10 +10,10 @@ import tokenizers
 from sklearn.linear_model import RidgeCV
 
 from aes_sdk import Scale, Scorer
+from aes_sdk.io.essays import Graded
 from aes_sdk.metrics import fisher_mean, qwk, word_count_scores
-from aes_sdk.model.cpus import available_cpus
-from aes_sdk.reading.essays import Graded
 from aes_sdk.scale import Floats, snap
+from aes_sdk.system.cpus import available_cpus
 from benchmarks import common, peers
 from benchmarks.common import human, texts, word_counts
 
@@ -55,7 +55,9 @@ def _by_ridge(label: str, embed: peers.Embed) -> Predict:
 def _by_pairs(scorer: Scorer) -> Predict:
     def predict(_: str, train: list[Graded], test: list[Graded]) -> Floats:
         references = common.draw(train, peers.PAIRS, 0)[0]
-        score = partial(peers.paired_score, scorer._bundle, references=references, scale=_SCALE)
+        score = partial(
+            peers.paired_score, scorer._engine.bundle, references=references, scale=_SCALE
+        )
         return np.array(list(map(score, texts(test))))
 
     return predict
@@ -77,7 +79,7 @@ def _systems() -> dict[str, System]:
     minilm, remembering = peers.MiniLM(), common.remembering_scorer("default")
     static = peers.model2vec(minilm)
     references = common.draw(common.load("persuade", "train")[_PROMPT], peers.PAIRS, 0)[0]
-    bundle = Scorer(device="cpu")._bundle
+    bundle = Scorer(device="cpu")._engine.bundle
     paired = partial(peers.paired_score, bundle, references=references, scale=_SCALE)
     systems = {
         _PAIRED: System(paired, _by_pairs(remembering)),

@@ -4,9 +4,9 @@ import click
 import numpy as np
 
 from aes_sdk import Scale, Scorer
+from aes_sdk.io.essays import Graded
 from aes_sdk.metrics import fisher_mean
-from aes_sdk.prompts.suggest import suggest_essays
-from aes_sdk.reading.essays import Graded
+from aes_sdk.scoring.suggest import suggest_essays
 from benchmarks import common
 
 _CLASS, _DRAWS = 120, 10
@@ -16,7 +16,9 @@ def _compare(
     scorer: Scorer, pool: list[Graded], tested: list[Graded], scale: Scale, count: int
 ) -> list[float]:
     """Both picks are tested on the same essays, from outside the class."""
-    chosen = suggest_essays(common.texts(pool), count, scorer._bundle, scorer._workers)
+    chosen = suggest_essays(
+        common.texts(pool), count, scorer._engine.bundle, scorer._engine.workers
+    )
     figures = []
     for references in (pool[:count], [pool[at] for at in chosen]):
         common.teach(scorer, "own", references, scale)

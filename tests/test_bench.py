@@ -8,7 +8,7 @@ from conftest import EXAMPLES, FIXTURES, run
 
 from aes_sdk.bench import timing
 from aes_sdk.bench.essays import made_up
-from aes_sdk.text.prepared import prepare
+from aes_sdk.text.admission import prepare
 
 QUICK = ["--seconds", "0.01"]
 

@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import Scorer
-from aes_sdk.reading.columns import TEXT
-from aes_sdk.reading.delimited import read_delimited
+from aes_sdk.io.tables.columns import TEXT
+from aes_sdk.io.tables.delimited import read_delimited
 
 MODEL = FIXTURES / "bundle-v1"
 TEXTS = [row["text"] for row in essays.graded("parks", 4)[1:]]
@@ -50,7 +50,9 @@ FILES = {
 def test_every_format_gives_the_same_rows(tmp_path, name, piped):
     (tmp_path / name).write_bytes(FILES[name])
     output = (score("-", stdin=FILES[name]) if piped else score(tmp_path / name)).stdout
-    assert output.startswith("id,prompt,score,raw,low,high,flags,needs_review,error\n")
+    assert output.startswith(
+        "id,prompt,score,raw,low,high,flags,needs_review,error,words,ignored,graded\n"
+    )
     assert [(r["id"], float(r["raw"])) for r in rows_of(output)] == list(
         zip(IDS, RAWS, strict=True)
     )

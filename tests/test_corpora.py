@@ -6,9 +6,9 @@ import numpy as np
 from conftest import DATA, needs_data, run
 
 from aes_sdk import Scorer
+from aes_sdk.io.essays import read_graded
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.metrics import qwk
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.essays import read_graded
 
 pytestmark = needs_data
 

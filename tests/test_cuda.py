@@ -11,11 +11,11 @@ from hypothesis import strategies as st
 
 from aes_sdk import DeviceError, Scorer
 from aes_sdk.model import cuda
-from aes_sdk.model.buckets import length_buckets
 from aes_sdk.model.bundle import locate
+from aes_sdk.model.cuda import length_buckets
 from aes_sdk.model.float_graph import float_graph
 from aes_sdk.model.sessions import Session
-from trainer.export.graphs import convert_encoder
+from aes_trainer.export.graphs import convert_encoder
 
 TEXTS = [*graded_examples()["essays"], example("dev"), "", None, "Yes.", example("amara")]
 
@@ -32,7 +32,7 @@ def simulated(monkeypatch):
 
 def assert_close_to_the_cpu(model):
     on_gpu, on_cpu = Scorer(model, device="cuda"), Scorer(model, device="cpu")
-    assert on_gpu._bundle.model.batches
+    assert on_gpu._engine.bundle.model.batches
     found = on_gpu.score_batch(TEXTS)
     for text, result, expected in zip(TEXTS, found, on_cpu.score_batch(TEXTS), strict=True):
         assert result.raw == pytest.approx(expected.raw, abs=0.1)
@@ -111,7 +111,7 @@ def test_cuda_is_never_silently_the_cpu(simulated, monkeypatch, name, value, sai
     monkeypatch.setattr(cuda, name, value)
     with pytest.raises(DeviceError, match=said):
         Scorer("fast", device="cuda")
-    assert not Scorer("fast", device="auto")._bundle.model.batches
+    assert not Scorer("fast", device="auto")._engine.bundle.model.batches
 
 
 @pytest.mark.parametrize("gpu_wheel_won", [False, True])

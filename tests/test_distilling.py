@@ -7,11 +7,11 @@ import torch
 from conftest import FIXTURES, run
 
 from aes_sdk import Scorer
-from aes_sdk.text.prepared import prepare
-from trainer.checkpoint import Checkpoint
-from trainer.student.network import StudentEncoder
-from trainer.student.stage import summary_targets
-from trainer.student.teacher import Teacher
+from aes_sdk.text.admission import prepare
+from aes_trainer.checkpoint import Checkpoint
+from aes_trainer.student.network import StudentEncoder
+from aes_trainer.student.stage import summary_targets
+from aes_trainer.student.teacher import Teacher
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,9 @@ def test_a_student_learns_its_teachers_merit_and_scores(train, teacher):
     raws = [result.raw for result in scorers[0].score_batch(texts)]
     assert np.corrcoef(raws, [row["score"] for row in rows])[0, 1] > 0.85
     prepared = list(map(prepare, texts))
-    ours, theirs = (s._bundle.embed_all(prepared, s._workers)[:, 26:] for s in scorers)
+    ours, theirs = (
+        s._engine.bundle.embed_all(prepared, s._engine.workers)[:, 26:] for s in scorers
+    )
     merit_axis = summary_targets(torch.eye(3), torch.arange(3.0), 64)[1].numpy()
     merits = Teacher(str(teacher)).merits(theirs)
     assert np.corrcoef(ours[:, 5:] @ merit_axis, merits)[0, 1] > 0.85

@@ -12,19 +12,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import InputError
-from aes_sdk.reading import limits
-from aes_sdk.reading.documents import read_document
-from aes_sdk.reading.documents.pdf import _mended
-from aes_sdk.reading.submissions import without_name
-from aes_sdk.text.markup import visible
-from aes_sdk.text.normalise import normalise
+from aes_sdk.io import limits
+from aes_sdk.io.documents import read_document
+from aes_sdk.io.documents.pdf import _mended
+from aes_sdk.io.submissions import mark_name
+from aes_sdk.text.admission import normalise
+from aes_sdk.text.markup import as_document
 
 ESSAY = example("amara").strip() + " At the café, “x < y” & I <3 sleep."
 seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 def read(content, name):
-    return normalise(read_document(content, name, print).text)
+    return normalise(read_document(content, name, print).document)
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
@@ -57,7 +57,7 @@ def test_a_fragment_scores_as_its_text(scorer):
     ],
 )  # fmt: skip
 def test_plain_text_keeps_every_character(text):
-    assert visible(text).text == normalise(text) == text
+    assert as_document(text) == normalise(text) == text
 
 
 @pytest.mark.parametrize(
@@ -84,7 +84,7 @@ def test_html_gives_what_a_reader_sees(fragment, seen):
 @seeded
 @given(st.text("ab <>&;/\"'=p3", max_size=30))
 def test_escaped_text_comes_back_whole(text):
-    assert visible(f"<p>{html.escape(text)}</p>").text == text.strip()
+    assert as_document(f"<p>{html.escape(text)}</p>") == text.strip()
 
 
 @seeded
@@ -94,7 +94,7 @@ def test_escaped_text_comes_back_whole(text):
     )
 )
 def test_no_markup_breaks_the_parser(pieces):
-    assert len(visible("".join(pieces)).text) <= 2 * len("".join(pieces))
+    assert len(as_document("".join(pieces))) <= 2 * len("".join(pieces))
 
 
 def test_a_heading_with_the_name_is_left_out_but_no_sentence():
@@ -102,9 +102,9 @@ def test_a_heading_with_the_name_is_left_out_but_no_sentence():
         "My name is Ada Lovelace.\nAda Lovelace wrote a long note on engines and what they might do"
     )
     for name in ("Ada Lovelace", "lovelaceada", "Lovelace, Ada"):
-        kept = without_name(f"Title\nBy Ada Lovelace\n{body}", name)
-        assert kept == f"Title\n\n{body}"
-    assert without_name(f"Name: Ada\n{body}", "") == f"\n{body}"
+        marked = mark_name(as_document(f"Title\nBy Ada Lovelace\n{body}"), name)
+        assert marked.spans == (("heading", 6, 21),)
+    assert mark_name(as_document(f"Name: Ada\n{body}"), "").spans == (("heading", 0, 9),)
 
 
 def docx_of(body):

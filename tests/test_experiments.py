@@ -10,9 +10,9 @@ from conftest import run
 
 from aes_sdk import Scorer
 from aes_sdk.cli.experiment import experiment
-from trainer.experiments import cells, plan
-from trainer.experiments.embedding_space import separation
-from trainer.experiments.run import EXPERIMENTS
+from aes_trainer.experiments import cells, plan
+from aes_trainer.experiments.embedding_space import separation
+from aes_trainer.experiments.run import EXPERIMENTS
 
 TOPICS = list(essays.TOPICS)
 PROMPTS = {"persuade": range(3), "asap": range(2, 7)}

@@ -12,11 +12,11 @@ from conftest import run
 from tiny_encoder import save_tiny_encoder
 
 from aes_sdk import Scorer
-from aes_sdk.files import sibling
 from aes_sdk.metrics import qwk
 from aes_sdk.model.sessions import Session
-from trainer.checkpoint import Checkpoint
-from trainer.export import graphs, publish
+from aes_sdk.system.files import sibling
+from aes_trainer.checkpoint import Checkpoint
+from aes_trainer.export import graphs, publish
 
 UNSEEN = essays.graded("space", 35, seed=7)
 

@@ -16,11 +16,11 @@ from conftest import example, graded_examples
 
 from aes_sdk import BundleError, InputError, Scorer, UnknownPromptError
 from aes_sdk.bench.essays import made_up
-from aes_sdk.forks import no_fork
-from aes_sdk.model import cpus
 from aes_sdk.model.sessions import Session
-from aes_sdk.model.workers import Workers
-from aes_sdk.text import memo, wording
+from aes_sdk.system import cpus
+from aes_sdk.system.forks import no_fork
+from aes_sdk.system.threads import Workers
+from aes_sdk.text import memo, word_facts
 
 GRADED = graded_examples()
 ESSAYS = [*GRADED["essays"], example("dev"), ""]
@@ -113,7 +113,7 @@ def test_a_pickle_refers_to_the_model_and_carries_prompts_without_their_essays(s
     packed = pickle.dumps(scorer)
     assert len(packed) < 100_000
     assert GRADED["essays"][8][:40].encode() not in packed
-    assert str(scorer._bundle.folder).encode() not in packed
+    assert str(scorer._engine.bundle.folder).encode() not in packed
     copy = pickle.loads(packed)
     assert copy.prompts == scorer.prompts
     assert copy.score_batch(ESSAYS, "late-start") == scorer.score_batch(ESSAYS, "late-start")
@@ -200,7 +200,7 @@ def test_it_prints_nothing_and_leaves_the_hosts_settings_alone(shipped):
 
 
 def test_no_native_thread_is_left_to_spin(scorer):
-    options = scorer._bundle.model._cpu._session.get_session_options()
+    options = scorer._engine.bundle.model._cpu._session.get_session_options()
     assert (options.intra_op_num_threads, options.inter_op_num_threads) == (1, 1)
 
 
@@ -221,8 +221,8 @@ def test_the_word_cache_is_bounded_whatever_the_words():
     for _ in range(12):
         scorer.score(" ".join(rng.randbytes(4).hex() for _ in range(5000)))
         scorer.score(made_up(20, rng) + rng.randbytes(50_000).hex())
-        assert sum(map(len, wording._MEMO)) <= memo._BUDGET
-        assert len(wording._MEMO) < 25_000
+        assert sum(map(len, word_facts._MEMO)) <= memo._BUDGET
+        assert len(word_facts._MEMO) < 25_000
 
 
 def test_an_error_in_any_thread_reaches_the_caller_and_stops_the_rest():

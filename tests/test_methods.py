@@ -18,8 +18,8 @@ from aes_sdk import BundleError, Scorer
 from aes_sdk.metrics import qwk
 from aes_sdk.model.encoder import Inputs
 from aes_sdk.scale import from_unit
-from trainer.checkpoint import Checkpoint
-from trainer.predict import class_scores, similarity_scores
+from aes_trainer.checkpoint import Checkpoint
+from aes_trainer.predict import class_scores, similarity_scores
 
 UNSEEN = essays.graded("space", 28, seed=7)
 TEXTS = [row["text"] for row in UNSEEN]
@@ -132,7 +132,7 @@ def test_longformer_holds_at_every_length_up_to_1024_tokens(tmp_path, recipe):
     options = ["--recipe", recipe, "--encoder", encoder, "--epochs", 1]
     run("train", source, "-o", tmp_path / "m", *options, *["--pairs", 12] * (recipe == "bexte"))
     network = agrees_with_its_model(tmp_path / "m").network
-    model = Scorer(tmp_path / "m")._bundle.model
+    model = Scorer(tmp_path / "m")._engine.bundle.model
     generator = torch.Generator().manual_seed(0)
     for length in (3, 31, 64, 65, 200, 700, 1023, 1024):
         ids = torch.randint(5, 90, (1, length), generator=generator)
@@ -173,7 +173,8 @@ def test_a_changed_or_outdated_pickle_is_never_loaded(bundle_of, tmp_path, monke
 def test_a_model_with_tags_names_the_extra_it_needs(bundle_of, monkeypatch):
     bundle = bundle_of("tags")
     counts = [
-        len(Scorer(b)._bundle.model.classifiers[0].ngrams) for b in (bundle_of("ngram"), bundle)
+        len(Scorer(b)._engine.bundle.model.classifiers[0].ngrams)
+        for b in (bundle_of("ngram"), bundle)
     ]
     assert counts[0] < counts[1]
     monkeypatch.setitem(sys.modules, "spacy", None)

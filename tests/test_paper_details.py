@@ -11,21 +11,22 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import InputError
+from aes_sdk.estimators.vote import vote_of
 from aes_sdk.model.linear import Linear
-from aes_sdk.prompts.vote import vote_of
-from aes_sdk.text.hashes import hashes_of
+from aes_sdk.model.reading import Reading
 from aes_sdk.text.ngrams import ngram_hashes
-from trainer import loop
-from trainer.classical import _logistic, _naive_bayes
-from trainer.corpus import Split
-from trainer.experiments.corpora import prompt_combinations
-from trainer.glove import read_vectors
-from trainer.heads import PaperHead
-from trainer.labels import binned
-from trainer.pairs import FIRST_ROWS, draw_pairs, listed_pair_loss
-from trainer.schedules import rate_factor
-from trainer.settings import make_settings, recipes
-from trainer.workbench import Workbench
+from aes_sdk.text.words import hashes_of
+from aes_trainer import loop
+from aes_trainer.classical import _logistic, _naive_bayes
+from aes_trainer.corpus import Split
+from aes_trainer.experiments.corpora import prompt_combinations
+from aes_trainer.feature_cache import FeatureCache
+from aes_trainer.glove import read_vectors
+from aes_trainer.heads import PaperHead
+from aes_trainer.labels import binned
+from aes_trainer.pairs import FIRST_ROWS, draw_pairs, listed_pair_loss
+from aes_trainer.schedules import rate_factor
+from aes_trainer.settings import make_settings, recipes
 
 SPLIT = Split([""] * 60, np.repeat([0, 1, 2], 20), np.tile(np.arange(4) / 3, 15))
 
@@ -75,7 +76,7 @@ def test_the_papers_head_is_a_sigmoid_of_the_difference():
 
 def test_only_the_voters_vote():
     merits, scores = np.linspace(-2, 2, 100), np.linspace(0, 1, 100)
-    vote = vote_of(merits, scores, stretched=False, voters=25).estimate(None, 0.3, None)
+    vote = vote_of(merits, scores, stretched=False, voters=25).estimate(Reading(None, 0.3, None))
     votes = scores[::4] + 2 / (1 + np.exp(merits[::4] - 0.3)) - 1
     assert vote.score == pytest.approx(votes.mean())
 
@@ -109,7 +110,7 @@ def test_halting_rules(tmp_path, schedule, epochs_run):
 
     rates = [(list(module.parameters()), 0.1)]
     stage = loop.Stage("Test", module, rates, 21, loss, validate, 7, schedule)
-    bench = Workbench(tmp_path, torch.device("cpu"))
+    bench = FeatureCache(tmp_path, torch.device("cpu"))
     history = loop.run_stage(stage, tmp_path / "state.pt", 0, bench)
     assert len(history.figures) == len(history.seconds) == epochs_run
     assert module.bias.item() == ends[1]

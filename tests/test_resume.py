@@ -10,8 +10,8 @@ import lms
 import pytest
 from conftest import FIXTURES, run
 
-from aes_sdk.pipeline import Pipeline
-from aes_sdk.writing.journal import Journal
+from aes_sdk.io.output.journal import Journal
+from aes_sdk.scoring import steps
 
 MODEL = ["--model", FIXTURES / "bundle-v1"]
 ROWS = essays.graded("parks", 100)
@@ -59,8 +59,8 @@ def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name,
     stopped(monkeypatch, [*command, "--resume"], OSError(errno.ENOSPC, "No space left"), 2)
     assert output.read_text() == "earlier"
 
-    scored, score = [], Pipeline._read
-    monkeypatch.setattr(Pipeline, "_read", lambda *a: scored.append(a[1]) or score(*a))
+    scored, score = [], steps.admit
+    monkeypatch.setattr(steps, "admit", lambda *a: scored.append(a[0]) or score(*a))
     run(*command, "--resume")
     assert output.read_bytes() == unbroken
     assert len(list(filter(None, scored))) == 36
@@ -69,7 +69,7 @@ def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name,
 
 def test_after_a_real_kill(tmp_path, source):
     script = (
-        "import os, sys; from aes_sdk.cli import main; from aes_sdk.writing.journal import "
+        "import os, sys; from aes_sdk.cli import main; from aes_sdk.io.output.journal import "
         "Journal\nadd = Journal.add\n"
         "Journal.add = lambda own, results: os._exit(9) if own.count else add(own, results)\n"
         "main()"

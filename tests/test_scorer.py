@@ -166,7 +166,7 @@ text = sys.stdin.read()
 first = scorer.score(text)
 scorer.add_prompt("p", scale=(1, 3), essays=["One.", "Two words.", text], scores=[1, 2, 3])
 assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
-assert not {"torch", "transformers", "pandas", "trainer", "huggingface_hub"} & set(sys.modules)
+assert not {"torch", "transformers", "pandas", "aes_trainer", "huggingface_hub"} & set(sys.modules)
 if hasattr(os, "fork"):
     if not os.fork():
         os._exit(scorer.score(text) != first)

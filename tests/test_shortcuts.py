@@ -11,13 +11,14 @@ import tokenizers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aes_sdk.estimators.vote import Voters, difference
 from aes_sdk.model.bundle import locate
-from aes_sdk.prompts.vote import Voters, difference
 from aes_sdk.text import normalise as steps
+from aes_sdk.text.document import Document
+from aes_sdk.text.features import surface_features
 from aes_sdk.text.lookalikes import fold_lookalikes
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.text.prepared import Prepared, Prose
 from aes_sdk.text.repeats import _echoed_by_piece
-from aes_sdk.text.surface import surface_features
 from aes_sdk.text.tokens import load_tokenizer
 from aes_sdk.text.words import trigrams, word_counts, words
 
@@ -59,20 +60,20 @@ def test_words_and_tokens(text):
 @seeded
 @given(normalised)
 def test_echoes(text):
-    essay, seen, lead_in, expected = Prepared.of(text), set(), [], Counter()
+    essay, seen, lead_in, expected = Prepared.of(Prose(Document(), text)), set(), [], Counter()
     for at, own in enumerate(map(words, essay.sentences)):
         phrases = trigrams(lead_in + own)
         echoed = {n + step for n, known in enumerate(phrases) if known in seen for step in range(3)}
         expected[at] = sum(position >= len(lead_in) for position in echoed)
         seen.update(phrases)
         lead_in = (lead_in + own)[-2:]
-    assert _echoed_by_piece(word_counts(essay.sentences), essay.wording) == +expected
+    assert _echoed_by_piece(word_counts(essay.sentences), essay.facts) == +expected
 
 
 @seeded
 @given(normalised)
 def test_surface_features(text):
-    essay = Prepared.of(text)
+    essay = Prepared.of(Prose(Document(), text))
     own, count, phrases = essay.words, max(len(essay.words), 1), trigrams(essay.words)
     lengths = np.array([min(len(word), 15) for word in own] or [0])
     parts = [part for part in essay.sentences if re.search(r"[^\W\d_]", part)] or [text]

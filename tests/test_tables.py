@@ -16,8 +16,8 @@ from documents import paragraphs, zipped
 from lms import ADA, BEN, CHLOE
 
 from aes_sdk import InputError
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.essays import read_graded
+from aes_sdk.io.essays import read_graded
+from aes_sdk.io.tables.columns import Columns
 
 CLEAN = [("007", ADA + " Café.", 4.5), ("12", BEN, 3.0), ("1.23E+11", CHLOE, 1.0)]
 OBJECTS = [{"id": id_, "text": text, "score": score} for id_, text, score in CLEAN]
@@ -134,7 +134,7 @@ def test_a_worksheet_gives_its_grades_with_the_essays_beside_it(tmp_path):
     sheet = lms.worksheet(tmp_path / "w.csv", people)
     (tmp_path / "all.zip").write_bytes(zipped({"Ada L_1_assignsubmission_file/a.txt": ADA}))
     (tmp_path / "other.zip").write_bytes(zipped({"Ada L_8_assignsubmission_file/a.txt": BEN}))
-    assert graded(sheet) == [("Participant 1", ADA, 4.5), ("Participant 2", paragraphs(BEN), 3)]
+    assert graded(sheet) == [("Participant 1", ADA, 4.5), ("Participant 2", BEN.strip(), 3)]
 
 
 @pytest.mark.parametrize(

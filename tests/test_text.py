@@ -7,9 +7,8 @@ from conftest import example
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aes_sdk.text.normalise import is_blank, normalise
-from aes_sdk.text.prepared import prepare
-from aes_sdk.text.surface import SURFACE_SIZE, surface_features
+from aes_sdk.text.admission import Refusal, admit, normalise, prepare
+from aes_sdk.text.features import SURFACE_SIZE, surface_features
 from aes_sdk.text.tokens import Windowing
 from aes_sdk.text.words import sentences
 
@@ -51,7 +50,7 @@ def test_any_text_gives_finite_features(text):
     assert features.shape == (SURFACE_SIZE,)
     assert np.isfinite(features).all()
     assert 0 <= essay.repeated_share < 1
-    assert is_blank(text) == (not essay.words)
+    assert isinstance(admit(text), Refusal) == (not essay.words)
 
 
 @seeded

@@ -10,17 +10,18 @@ import torch
 from conftest import ROOT, run
 
 from aes_sdk import InputError, Scale
-from aes_sdk.prompts.vote import difference, vote_of
-from trainer import loop
-from trainer.backbone import load_backbone
-from trainer.checkpoint import Checkpoint
-from trainer.corpus import Sources, load_corpus
-from trainer.corruption import Corrupter
-from trainer.pairs import epoch_batches, pair_loss, validation_references
-from trainer.pruning import narrow_feed_forward
-from trainer.settings import make_settings
-from trainer.train import train
-from trainer.workbench import Workbench
+from aes_sdk.estimators.vote import difference, vote_of
+from aes_sdk.model.reading import Reading
+from aes_trainer import loop
+from aes_trainer.backbone import load_backbone
+from aes_trainer.checkpoint import Checkpoint
+from aes_trainer.corpus import Sources, load_corpus
+from aes_trainer.corruption import Corrupter
+from aes_trainer.feature_cache import FeatureCache
+from aes_trainer.pairs import epoch_batches, pair_loss, validation_references
+from aes_trainer.pruning import narrow_feed_forward
+from aes_trainer.settings import make_settings
+from aes_trainer.train import train
 
 CPU = torch.device("cpu")
 
@@ -44,7 +45,7 @@ def test_the_vote_is_the_papers():
     merits, scores = np.array([-1.0, 0.5, 2.0]), np.array([0.0, 0.6, 1.0])
     differences = 2 / (1 + np.exp(merits - 0.7)) - 1
     assert difference(0.7, merits) == pytest.approx(differences)
-    vote = vote_of(merits, scores, stretched=False).estimate(None, 0.7, None)
+    vote = vote_of(merits, scores, stretched=False).estimate(Reading(None, 0.7, None))
     assert vote.score == pytest.approx(np.mean(scores + differences))
 
 
@@ -92,7 +93,7 @@ def test_the_best_epoch_is_kept(tmp_path):
 
     rates = [(list(module.parameters()), 0.1)]
     stage = loop.Stage("Test", module, rates, 6, lambda *_: module.bias.sum(), validate, 3)
-    history = loop.run_stage(stage, tmp_path / "state.pt", 0, Workbench(tmp_path, CPU))
+    history = loop.run_stage(stage, tmp_path / "state.pt", 0, FeatureCache(tmp_path, CPU))
     assert history.figures == [0.1, 0.8, 0.3]
     assert module.bias.item() == seen[1] != seen[2]
 

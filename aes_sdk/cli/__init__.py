@@ -14,9 +14,9 @@ from aes_sdk.cli.info import info
 from aes_sdk.cli.prompt import prompt
 from aes_sdk.cli.ray import ray_job
 from aes_sdk.cli.score import score
-from aes_sdk.cli.terminal import printable
 from aes_sdk.cli.train import export, train
 from aes_sdk.errors import AesError
+from aes_sdk.system.terminal import printable
 from aes_sdk.version import __version__
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141

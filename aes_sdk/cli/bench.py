@@ -17,15 +17,16 @@ from aes_sdk.bench.process import new_process
 from aes_sdk.bench.timing import latency, throughput
 from aes_sdk.cli import options
 from aes_sdk.cli.info import versions
-from aes_sdk.cli.terminal import note, print_table, warn
 from aes_sdk.errors import InputError
-from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.model.cpus import available_cpus
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.essays import read_essays
-from aes_sdk.reading.inputs import open_input
-from aes_sdk.scorer import Scorer
-from aes_sdk.text.normalise import is_blank
+from aes_sdk.io.essays import read_essays
+from aes_sdk.io.inputs import open_input
+from aes_sdk.io.tables.columns import Columns
+from aes_sdk.scoring.engine import open_engine
+from aes_sdk.scoring.scorer import Scorer
+from aes_sdk.system.cpus import available_cpus
+from aes_sdk.system.terminal import note, print_table, warn
+from aes_sdk.text.admission import admit
+from aes_sdk.text.prepared import Prose
 
 _LENGTHS, _USUAL_LENGTH = (100, 400, 1000, 4000), 400
 _MOST_OWN_ESSAYS, _ESSAYS_FOR_MEMORY = 2000, 32
@@ -67,22 +68,22 @@ def bench(
         raise InputError(f"--seconds {seconds} is no time. Give a number above 0.")
     settings: dict[str, Any] = {"model": model, "device": device, "trust_pickle": trust_pickle}
     settings["prompts_dir"] = str(prompts_dir)
-    scorer = Scorer(**settings, threads=threads)
-    scorer.score_batch([], prompt)
+    engine = open_engine(**settings, threads=threads)
+    engine.score([], prompt)
     by_length, usual = _own_essays(source, columns) if source else _made_up_essays()
-    most = scorer._workers.threads
+    most = engine.workers.threads
     counts = sorted({most, *(2**power for power in range(most.bit_length()))})
     note("Measuring. Other work on this machine will slow the figures.")
 
     sample = list(islice(usual, _ESSAYS_FOR_MEMORY))
     started = new_process(settings | {"threads": most}, prompt, sample)
-    latencies = [latency(partial(scorer.score, prompt=prompt), e, seconds) for e in by_length]
+    latencies = [latency(lambda text: engine.score([text], prompt), e, seconds) for e in by_length]
     runs = {n: partial(Scorer(**settings, threads=n).score_batch, prompt=prompt) for n in counts}
     report = {
-        "model": scorer._bundle.model_id,
+        "model": engine.bundle.model_id,
         "prompt": prompt,
         "essays": source or "made up",
-        "provider": scorer._bundle.model.provider,
+        "provider": engine.bundle.model.provider,
         "machine": f"{platform.system()} {platform.machine()}",
         "cpus": available_cpus(),
         "threads": most,
@@ -108,8 +109,8 @@ def _own_essays(source: str, columns: Columns) -> tuple[list[Iterator[str]], Ite
     """Each quarter of the essays by length, and all of them."""
     with open_input(source, columns, warn) as (table, _):
         texts = (essay.text for essay in read_essays(table, columns, warn) if not essay.error)
-        usable = (text for text in texts if len(text) <= MAX_CHARACTERS and not is_blank(text))
-        essays = list(islice(usable, _MOST_OWN_ESSAYS))
+        usable = (text for text in texts if isinstance(admit(text), Prose))
+        essays: list[str] = list(islice(usable, _MOST_OWN_ESSAYS))
     if not essays:
         raise InputError(f"{table.name} has no essay that can be scored. Leave out INPUT.")
     ordered = sorted(essays, key=lambda text: len(text.split()))

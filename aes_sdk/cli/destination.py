@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import TextIO
 
 from aes_sdk.cli.output import open_binary, open_output, write_table
-from aes_sdk.cli.terminal import note, warn
 from aes_sdk.errors import InputError
 from aes_sdk.flags import Flag
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.inputs import Input
-from aes_sdk.writing.canvas import check_ids, find_target, write_canvas
-from aes_sdk.writing.class_report import write_class_report
-from aes_sdk.writing.grades import Grader
-from aes_sdk.writing.moodle import check_worksheet, write_moodle
-from aes_sdk.writing.rows import Scored, write_csv, write_json_lines
-from aes_sdk.writing.workbook import write_workbook
+from aes_sdk.io.inputs import Input
+from aes_sdk.io.lms.canvas import check_ids, find_target, write_canvas
+from aes_sdk.io.lms.grades import Grader
+from aes_sdk.io.lms.moodle.upload import check_worksheet, write_moodle
+from aes_sdk.io.output.rows import Scored, write_csv, write_json_lines
+from aes_sdk.io.output.xlsx import write_workbook
+from aes_sdk.io.tables.columns import Columns
+from aes_sdk.reports.class_report import write_class_report
+from aes_sdk.system.terminal import note, warn
 
 Write = Callable[[Iterable[Scored]], None]
 

@@ -10,23 +10,23 @@ from click.core import ParameterSource
 
 from aes_sdk.cli import options
 from aes_sdk.cli.output import check_not_read, check_output, open_output
-from aes_sdk.cli.progress import with_progress
-from aes_sdk.cli.terminal import note, print_table, printable, warn
 from aes_sdk.errors import InputError
 from aes_sdk.evaluation import tables
 from aes_sdk.evaluation.figures import Figures, measure
 from aes_sdk.evaluation.notes import notes_on
-from aes_sdk.evaluation.report import render_report
 from aes_sdk.evaluation.sample import GROUP, PREDICTED, SECOND_SCORE, Ratings, collect
 from aes_sdk.evaluation.verdict import judge
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.essays import Essay, read_essays
-from aes_sdk.reading.inputs import open_input
-from aes_sdk.reading.records import Table
+from aes_sdk.io.batch import score_stream
+from aes_sdk.io.essays import Essay, read_essays
+from aes_sdk.io.inputs import open_input
+from aes_sdk.io.records import Table
+from aes_sdk.io.tables.columns import Columns
+from aes_sdk.reports.evaluation_report import render_report
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
-from aes_sdk.scorer import Scorer
-from aes_sdk.stream import score_stream
+from aes_sdk.scoring.engine import open_engine
+from aes_sdk.system.progress import with_progress
+from aes_sdk.system.terminal import note, print_table, printable, warn
 
 
 @click.command()
@@ -74,13 +74,13 @@ def evaluate(
         scored: Iterable[tuple[Essay, Result | None]] = ((essay, None) for essay in essays)
         if not predicted_column:
             chunks = score_stream(
-                Scorer(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle),
+                open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle),
                 essays,
                 prompt,
                 scale,
                 warn,
             )
-            scored = chain.from_iterable(with_progress(chunks, table, hidden=False))
+            scored = chain.from_iterable(with_progress(chunks, table.progress, hidden=False))
         sample = collect(table.name, scored, ratings, scale)
 
     figures, first = measure(sample), sample.rows[0].result
@@ -89,7 +89,7 @@ def evaluate(
         "verdict": judge(figures),
         **figures,
         "left_out": sample.left_out,
-        "notes": list(notes_on(sample, None if predicted_column else prompts_dir)),
+        "notes": list(notes_on(sample)),
     }
     if report:
         with open_output(report) as file:

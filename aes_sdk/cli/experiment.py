@@ -5,9 +5,9 @@ from pathlib import Path
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.cli.extras import need_training
-from aes_sdk.reading.columns import Columns
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.scale import Scale
+from aes_sdk.system.extras import need_training
 
 _NAMES = (
     "single-prompt", "mixed-prompts", "embedding-space", "leave-one-out", "five-fold", "mayfield"
@@ -65,8 +65,8 @@ def experiment(
     mayfield         Mayfield and Black, Tables 1 and 2 and Figure 2
     """
     need_training(*_ALSO_NEEDED)
-    from trainer.experiments.plan import Plan
-    from trainer.experiments.run import run_experiment
+    from aes_trainer.experiments.plan import Plan
+    from aes_trainer.experiments.run import run_experiment
 
     plan = Plan(data, full, encoder, vectors)
     if not run_experiment(name, plan, output, only, not report_only, device):
@@ -108,8 +108,8 @@ def compare(
     where it stopped.
     """
     need_training(*_ALSO_NEEDED)
-    from trainer.corpus import Sources
-    from trainer.experiments.compare import choose_systems, run_comparison
+    from aes_trainer.corpus import Sources
+    from aes_trainer.experiments.compare import choose_systems, run_comparison
 
     systems = choose_systems(methods, encoder, vectors)
     if not run_comparison(

@@ -7,12 +7,13 @@ import click
 import tokenizers
 
 from aes_sdk.cli import options
-from aes_sdk.cli.terminal import print_table, warn
 from aes_sdk.model.bundle import Bundle, locate
-from aes_sdk.model.cpus import available_cpus
 from aes_sdk.model.cuda import wheel_clash
 from aes_sdk.model.manifest import CARD, Manifest
+from aes_sdk.model.methods import file_names
 from aes_sdk.model.sessions import installed_runtimes
+from aes_sdk.system.cpus import available_cpus
+from aes_sdk.system.terminal import print_table, warn
 from aes_sdk.version import __version__
 
 
@@ -27,7 +28,7 @@ def info(model: str, trust_pickle: bool, device: str, prompts_dir: Path, as_json
         warn(clash)
     bundle = Bundle(locate(model), device, trust_pickle)
     manifest, provenance = bundle.manifest, bundle.manifest.provenance
-    size = sum((bundle.folder / name).stat().st_size for name in manifest.file_names)
+    size = sum((bundle.folder / name).stat().st_size for name in file_names(manifest))
     installed = versions()
     facts = {
         "model": bundle.model_id,

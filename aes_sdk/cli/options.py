@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from aes_sdk.reading.columns import Columns
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.scale import Scale, parse_scale
 
 Command = Callable[..., Any]

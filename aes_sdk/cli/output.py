@@ -8,12 +8,12 @@ from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-from aes_sdk.cli.terminal import aligned, column_widths
 from aes_sdk.errors import InputError
-from aes_sdk.files import atomic_path
-from aes_sdk.reading.documents import format_suffix
-from aes_sdk.reading.records import Table
-from aes_sdk.writing.rows import Scored, terminal_cells
+from aes_sdk.io.documents import format_suffix
+from aes_sdk.io.output.rows import Scored, terminal_cells
+from aes_sdk.io.records import Table
+from aes_sdk.system.files import atomic_path
+from aes_sdk.system.terminal import aligned, column_widths
 
 FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle")
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx"}

@@ -8,15 +8,15 @@ import click
 
 from aes_sdk.cli import options
 from aes_sdk.cli.suggest import suggest
-from aes_sdk.cli.terminal import note, print_table, printable, warn
 from aes_sdk.errors import InputError
+from aes_sdk.io.essays import read_graded, some_of
+from aes_sdk.io.sources import read_text
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.prompts.definition import define
-from aes_sdk.prompts.library import open_library
 from aes_sdk.prompts.report import PromptInfo, PromptReport
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.essays import read_graded, some_of
-from aes_sdk.reading.sources import read_text
 from aes_sdk.scale import Scale, check_score
+from aes_sdk.scoring.engine import open_engine
+from aes_sdk.system.terminal import note, print_table, printable, warn
 
 _ESSAYS_WORTH_A_NOTE = 300
 _GOOD_START = 25
@@ -60,7 +60,7 @@ def add(
     if task is not None and not task.strip():
         raise InputError(f"The assignment {assignment} is empty. Write the task into it.")
     definition = define(name, scale, [e.text for e in essays], [e.score for e in essays], task)
-    library = open_library(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
     if len(essays) >= _ESSAYS_WORTH_A_NOTE:
         note(f"Reading {len(essays):,} essays. This is done once.")
     _print(library.add(definition, replace), as_json)
@@ -73,9 +73,8 @@ def add(
 @options.as_json
 def list_prompts(model: str, trust_pickle: bool, prompts_dir: Path, as_json: bool) -> None:
     """List your prompts and the model's."""
-    infos = (
-        open_library(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).infos(warn).values()
-    )
+    engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    infos = engine.library.infos(warn).values()
     ordered = sorted(infos, key=lambda info: info.bundled)
     if as_json:
         click.echo(json.dumps([asdict(info) for info in ordered], indent=2))
@@ -94,10 +93,8 @@ def list_prompts(model: str, trust_pickle: bool, prompts_dir: Path, as_json: boo
 @options.as_json
 def show(name: str, model: str, trust_pickle: bool, prompts_dir: Path, as_json: bool) -> None:
     """Show a prompt, and how well the model agrees with its graded essays."""
-    _print(
-        open_library(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).describe(name),
-        as_json,
-    )
+    engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    _print(engine.library.describe(name), as_json)
 
 
 @prompt.command()
@@ -106,7 +103,7 @@ def show(name: str, model: str, trust_pickle: bool, prompts_dir: Path, as_json: 
 @options.prompts_dir
 def remove(name: str, model: str, trust_pickle: bool, prompts_dir: Path) -> None:
     """Delete one of your prompts, with its copies of the graded essays."""
-    open_library(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).remove(name)
+    open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library.remove(name)
     click.echo(printable(f"Removed {name}."))
 
 

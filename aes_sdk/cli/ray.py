@@ -10,17 +10,17 @@ from typing import Any
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.cli.terminal import note, warn
 from aes_sdk.errors import AesError, InputError
-from aes_sdk.files import staging_folder
 from aes_sdk.flags import Flag
+from aes_sdk.io.batch import unknown_prompts
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.ray.cluster import ray_cluster
 from aes_sdk.ray.dataset import need_ray, score_rows
 from aes_sdk.ray.files import data_files, open_file, rows_of
-from aes_sdk.reading.columns import Columns
 from aes_sdk.scale import Scale
-from aes_sdk.scorer import Scorer
-from aes_sdk.stream import unknown_prompts
+from aes_sdk.scoring.engine import open_engine
+from aes_sdk.system.files import staging_folder
+from aes_sdk.system.terminal import note, warn
 
 _ROWS_IN_A_FILE = 100_000
 
@@ -68,8 +68,8 @@ def ray_job(
     for path in files:
         with open_file(path, source, columns, warn) as table:
             columns.text.choose(table, warn)
-    scorer = Scorer(model, device=device, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
-    scorer.score_batch([], prompt, scale)  # Before Ray takes its time to start.
+    engine = open_engine(model, device=device, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    engine.score([], prompt, scale)  # Before Ray takes its time to start.
 
     output.parent.mkdir(parents=True, exist_ok=True)
     with staging_folder(output) as scratch, ray_cluster(address), _as_our_errors():
@@ -80,7 +80,7 @@ def ray_job(
             [{"path": str(p)} for p in files], override_num_blocks=len(files)
         )
         rows = paths.flat_map(rows_of, fn_args=(source, columns))
-        results = score_rows(rows, scorer, Columns(), prompt, scale, actors)
+        results = score_rows(rows, engine.blueprint(), Columns(), prompt, scale, actors)
         results.write_parquet(str(scratch), min_rows_per_file=_ROWS_IN_A_FILE)
         if not any(scratch.iterdir()):
             raise InputError(f"{source} has column names but no essays. Add a row for each.")

@@ -7,15 +7,14 @@ from itertools import chain
 from pathlib import Path
 
 from aes_sdk.cli.output import is_device
-from aes_sdk.cli.terminal import note
 from aes_sdk.errors import InputError
-from aes_sdk.files import leftovers
-from aes_sdk.model.manifest import file_hash
-from aes_sdk.reading.essays import Essay
-from aes_sdk.reading.records import Table
-from aes_sdk.stream import in_chunks
-from aes_sdk.writing.journal import Conditions, Journal
-from aes_sdk.writing.rows import Scored
+from aes_sdk.io.batch import in_chunks
+from aes_sdk.io.essays import Essay
+from aes_sdk.io.output.journal import Conditions, Journal
+from aes_sdk.io.output.rows import Scored
+from aes_sdk.io.records import Table
+from aes_sdk.system.files import file_hash, leftovers
+from aes_sdk.system.terminal import note
 
 
 def digest_of(paths: list[Path]) -> str:

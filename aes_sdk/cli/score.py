@@ -9,21 +9,21 @@ import click
 from aes_sdk.cli import options
 from aes_sdk.cli.destination import Destination
 from aes_sdk.cli.output import FORMATS, check_not_read, check_output, choose_format
-from aes_sdk.cli.progress import with_progress
 from aes_sdk.cli.resume import digest_of, open_journal, through_journal
-from aes_sdk.cli.terminal import note, warn
-from aes_sdk.prompts.store import PromptStore
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.documents import format_suffix
-from aes_sdk.reading.essays import read_essays
-from aes_sdk.reading.inputs import open_input, worksheet_beside
-from aes_sdk.reading.records import Table
+from aes_sdk.io.batch import score_stream
+from aes_sdk.io.documents import format_suffix
+from aes_sdk.io.essays import read_essays
+from aes_sdk.io.inputs import open_input, worksheet_beside
+from aes_sdk.io.lms.grades import Grader
+from aes_sdk.io.output.journal import Conditions
+from aes_sdk.io.records import Table
+from aes_sdk.io.tables.columns import Columns
+from aes_sdk.prompts.stores.folder import FolderStore
 from aes_sdk.scale import Scale
-from aes_sdk.scorer import Scorer
-from aes_sdk.stream import score_stream
+from aes_sdk.scoring.engine import open_engine
+from aes_sdk.system.progress import with_progress
+from aes_sdk.system.terminal import note, warn
 from aes_sdk.version import __version__
-from aes_sdk.writing.grades import Grader
-from aes_sdk.writing.journal import Conditions
 
 
 @click.command()
@@ -86,18 +86,18 @@ def score(
         columns = replace(columns, submissions=Path(source))
         source = str(worksheet_beside(Path(source), path))
         note(f"Filling {source}.")
-    scorer = Scorer(
+    engine = open_engine(
         model, device=device, threads=threads, prompts_dir=prompts_dir, trust_pickle=trust_pickle
     )
 
     def conditions(table: Table) -> Conditions:
-        store = PromptStore(prompts_dir.expanduser())
+        store = FolderStore(prompts_dir.expanduser())
         used = (
             [store.path(prompt)] if prompt else store.files() * bool(columns.prompt.column(table))
         )
         return {
             "the input": digest_of(list(table.origins)),
-            "the model": scorer._bundle.model_id,
+            "the model": engine.bundle.model_id,
             "a prompt": digest_of(used),
             "an option": repr((prompt, scale, replace(columns, submissions=None), device)),
             "aes-sdk's version": __version__,
@@ -108,9 +108,9 @@ def score(
         check_not_read(path, table)
         write, essays = destination.prepare(opened, columns), read_essays(table, columns, warn)
         with open_journal(path, table, resume, partial(conditions, table)) as journal:
-            score_new = partial(score_stream, scorer, prompt=prompt, scale=scale, warn=warn)
+            score_new = partial(score_stream, engine, prompt=prompt, scale=scale, warn=warn)
             chunks = through_journal(journal, essays, score_new)
             # Rows on the screen are their own progress, and a bar would tear them.
-            write(with_progress(chunks, table, hidden=destination.on_screen))
+            write(with_progress(chunks, table.progress, hidden=destination.on_screen))
     if not destination.sum_up():
         raise SystemExit(1)

@@ -7,17 +7,17 @@ import click
 
 from aes_sdk.cli import options
 from aes_sdk.cli.output import check_output, open_output
-from aes_sdk.cli.terminal import note, print_table, warn
 from aes_sdk.errors import InputError
+from aes_sdk.io.documents import format_suffix
+from aes_sdk.io.essays import read_essays, some_of
+from aes_sdk.io.inputs import open_input
+from aes_sdk.io.output.rows import as_text_cell, csv_rows
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.model.bundle import Bundle, locate
-from aes_sdk.model.workers import Workers
-from aes_sdk.prompts.suggest import suggest_essays
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.documents import format_suffix
-from aes_sdk.reading.essays import read_essays, some_of
-from aes_sdk.reading.inputs import open_input
-from aes_sdk.text.markup import visible
-from aes_sdk.writing.rows import as_text_cell, csv_rows
+from aes_sdk.scoring.suggest import suggest_essays
+from aes_sdk.system.terminal import note, print_table, warn
+from aes_sdk.system.threads import Workers
+from aes_sdk.text.markup import as_source
 
 _OPENING = 70
 
@@ -45,7 +45,7 @@ def suggest(
         essays = list(read_essays(table, columns, warn))
     if broken := [essay for essay in essays if essay.error]:
         warn(f"Could not read {some_of([e.id for e in broken])}. The first: {broken[0].error}")
-    readable = [essay for essay in essays if not (essay.error or visible(essay.text).problem)]
+    readable = [essay for essay in essays if not essay.error]
     bundle = Bundle(locate(model), "auto", trust_pickle)
     picked = [
         readable[at] for at in suggest_essays([e.text for e in readable], count, bundle, Workers())
@@ -64,7 +64,7 @@ def suggest(
             write = csv_rows(file)
             write(["id", "score", "text"])
             for essay in picked:
-                write([as_text_cell(essay.id), "", as_text_cell(visible(essay.text).text)])
+                write([as_text_cell(essay.id), "", as_text_cell(as_source(essay.text))])
     if output:
         note(f"Wrote {len(picked)} essays to {output}. Fill in the scores, then: aes prompt add")
     if broken:

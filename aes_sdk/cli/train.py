@@ -6,10 +6,10 @@ from typing import Any
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.cli.extras import need_optimum, need_training
-from aes_sdk.model.manifest import METHODS
-from aes_sdk.reading.columns import Columns
+from aes_sdk.io.tables.columns import Columns
+from aes_sdk.model.methods import METHODS
 from aes_sdk.scale import Scale
+from aes_sdk.system.extras import need_optimum, need_training
 
 _PATH = click.Path(path_type=Path)
 _bundle = click.option("-o", "--output", type=_PATH, required=True, help="The bundle's folder.")
@@ -36,7 +36,7 @@ _scoring = click.option(
     metavar="NAME|FILE",
     help="Settings: a TOML file, or a name such as best, bexte or mayfield-1-cycle. Options win.",
 )
-@click.option("--method", type=click.Choice(METHODS), help="Default: similarity.")
+@click.option("--method", type=click.Choice(list(METHODS)), help="Default: similarity.")
 @click.option("--encoder", metavar="NAME|FOLDER", help="Default: 3 layers of all-MiniLM-L6-v2.")
 @click.option("--layers", type=int, help="Keep the encoder's first layers; 0 keeps all.")
 @click.option("--window", type=int, help="Tokens that the encoder reads at once. Default: 128.")
@@ -95,9 +95,9 @@ def train(
     After a kill, the same command goes on where it stopped.
     """
     need_training()
-    from trainer import commands
-    from trainer.corpus import Sources
-    from trainer.settings import make_settings
+    from aes_trainer import commands
+    from aes_trainer.corpus import Sources
+    from aes_trainer.settings import make_settings
 
     sources = Sources(data, validation, prompts, scale, columns)
     commands.train(sources, make_settings(recipe, settings), output, checkpoint, precision, device)
@@ -120,6 +120,6 @@ def export(
 ) -> None:
     """Export a finished training's checkpoint as a bundle."""
     need_optimum() if exporter == "optimum" else need_training()
-    from trainer import commands
+    from aes_trainer import commands
 
     commands.export(checkpoint, output, precision, scoring, exporter)

@@ -1,20 +1,17 @@
 """What a reader must know about a sample before believing its figures."""
 
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
 from aes_sdk.evaluation.figures import mixed_scales
-from aes_sdk.evaluation.sample import Sample, excerpt
+from aes_sdk.evaluation.sample import Sample
 from aes_sdk.flags import Flag
-from aes_sdk.prompts.store import PromptStore
-from aes_sdk.reading.essays import some_of
+from aes_sdk.io.essays import some_of
 from aes_sdk.scale import on_grid
-from aes_sdk.text.normalise import normalise
 
 
-def notes_on(sample: Sample, prompts_dir: Path | None) -> Iterator[str]:
+def notes_on(sample: Sample) -> Iterator[str]:
     yield from sample.notes
     rows = sample.rows
     if sample.left_out:
@@ -41,17 +38,3 @@ def notes_on(sample: Sample, prompts_dir: Path | None) -> Iterator[str]:
             f"{general} essay(s) were scored without graded essays for their prompt. Add some with "
             "`aes prompt add`, and name the prompt with --prompt."
         )
-    if prompts_dir and (taught := _references_among(sample, PromptStore(prompts_dir))):
-        yield (
-            f"{taught} essay(s) are among the prompt's own graded essays, which flatters every "
-            "figure here. Evaluate on essays that the prompt has not seen."
-        )
-
-
-def _references_among(sample: Sample, store: PromptStore) -> int:
-    count = 0
-    for name, rows in sample.by_prompt().items():
-        if store.stamp(name):
-            known = {excerpt(normalise(text)) for text in store.read(store.path(name)).essays}
-            count += sum(row.excerpt in known for row in rows)
-    return count

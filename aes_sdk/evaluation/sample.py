@@ -7,11 +7,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from aes_sdk.errors import InputError
-from aes_sdk.reading.columns import Role
-from aes_sdk.reading.essays import Essay, read_number
+from aes_sdk.io.essays import Essay, read_number
+from aes_sdk.io.tables.columns import Role
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale, check_score, infer_scale, snap, span
-from aes_sdk.text.normalise import normalise
+from aes_sdk.text.admission import normalise
 from aes_sdk.text.words import words
 
 SECOND_SCORE = Role("second score", "--second-score-column")

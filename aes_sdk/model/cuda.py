@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.errors import BundleError, DeviceError, InputError
-from aes_sdk.model.buckets import length_buckets
 from aes_sdk.model.sessions import CPU, CUDA, Session, installed_runtimes, onnxruntime
 from aes_sdk.text.tokens import Ids
 
@@ -116,3 +115,20 @@ class BatchedEncoder:
                 ) from error
             vectors.update(zip(bucket, run, strict=True))
         return [vectors[at] for at in range(len(windows))]
+
+
+def length_buckets(
+    lengths: Sequence[int], most_tokens: int, most_padding: float
+) -> list[list[int]]:
+    """Positions, shortest first. `most_padding` is a share of a bucket's padded size."""
+    buckets: list[list[int]] = []
+    filled = 0
+    for at in sorted(range(len(lengths)), key=lengths.__getitem__):
+        padded = (len(buckets[-1]) + 1) * lengths[at] if buckets else 0
+        padding = padded - filled - lengths[at]
+        if not buckets or padded > most_tokens or padding > most_padding * padded:
+            buckets.append([])
+            filled = 0
+        buckets[-1].append(at)
+        filled += lengths[at]
+    return buckets

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from aes_sdk.errors import BundleError
 from aes_sdk.model.cuda import BatchedEncoder, open_cuda
-from aes_sdk.model.manifest import ENCODER, HEAD, TOKENIZER
+from aes_sdk.model.manifest import ENCODER, TOKENIZER
 from aes_sdk.model.sessions import Session
-from aes_sdk.model.workers import Workers
 from aes_sdk.scale import Floats
+from aes_sdk.system.threads import Workers
+from aes_sdk.text.features import surface_features
 from aes_sdk.text.prepared import Prepared
-from aes_sdk.text.surface import surface_features
 from aes_sdk.text.tokens import Ids, Tokenize, Windowing, load_tokenizer
 
 Embeddings = NDArray[np.float32]
@@ -81,13 +81,3 @@ class Encoder:
         # Alone in its run: dynamic int8 would make it depend on its batch mates and padding.
         mask = np.ones((1, len(window)), np.int64)
         return np.asarray(self._cpu.run(input_ids=window[None], attention_mask=mask)[0][0])
-
-
-class SimilarityModel(Encoder):
-    def __init__(self, folder: Path, windowing: Windowing, device: str) -> None:
-        super().__init__(folder, windowing, device)
-        self._head = Session(folder / HEAD)
-
-    def judge(self, embeddings: Embeddings) -> Floats:
-        """The head's two numbers for each essay: overall merit, and language alone."""
-        return np.asarray(self._head.run(embeddings=embeddings)[0], dtype=np.float64)

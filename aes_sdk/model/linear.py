@@ -1,15 +1,17 @@
-"""One prompt's linear classifier, as plain arrays or as the scikit-learn model they came from."""
+"""Each prompt's linear classifier, and the scores that its classes stand for."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aes_sdk.model.encoder import Embeddings
 from aes_sdk.scale import Floats
-from aes_sdk.text.hashes import Hashes, positions_in
+from aes_sdk.text.words import Hashes, positions_in
 
 # An essay's n-gram hashes, or a vector whose last values are the classifier's input.
 Features = NDArray[Any]
@@ -17,6 +19,8 @@ Features = NDArray[Any]
 
 @dataclass(frozen=True)
 class Linear:
+    """As plain arrays, or as the scikit-learn model that they came from."""
+
     scores: Floats  # Of each class, on 0-1.
     weights: Floats  # [inputs, classes]
     bias: Floats
@@ -73,3 +77,25 @@ def _stored(arrays: Mapping[str, Any], prefix: str) -> Linear:
     scores, weights, bias = (arrays[prefix + name] for name in ("scores", "weights", "bias"))
     one_vs_rest, ngrams = bool(arrays[f"{prefix}one_vs_rest"]), arrays.get(f"{prefix}ngrams")
     return Linear(scores, weights, bias, one_vs_rest, ngrams)
+
+
+class Classes:
+    """A row of probabilities holds the first prompt's classes, then the second's, and so on."""
+
+    def __init__(self, scores: Sequence[Floats]) -> None:
+        self.scores = scores  # Of each class, on 0-1.
+        edges = list(accumulate(map(len, scores), initial=0))
+        self.columns = [slice(start, end) for start, end in pairwise(edges)]
+        self.count = edges[-1]
+
+    def likeliest(self, probabilities: Embeddings, prompt: int | None) -> Floats:
+        """Each essay's score on a prompt. With none, the mean of its scores on all."""
+        prompts = range(len(self.scores)) if prompt is None else [prompt]
+        picks = [self.scores[p][probabilities[:, self.columns[p]].argmax(axis=1)] for p in prompts]
+        return np.asarray(np.mean(picks, axis=0))
+
+    def expected(self, probabilities: Embeddings, prompt: int | None) -> Floats:
+        """Like `likeliest`, with every class weighted by its probability."""
+        prompts = range(len(self.scores)) if prompt is None else [prompt]
+        means = [(probabilities[:, self.columns[p]] * self.scores[p]).sum(axis=1) for p in prompts]
+        return np.asarray(np.mean(means, axis=0))

@@ -15,14 +15,6 @@ FORMAT_VERSION = 2
 MANIFEST, ENCODER, HEAD = "manifest.json", "encoder.onnx", "head.onnx"
 TOKENIZER, REFERENCES, CARD = "tokenizer.json", "references.npz", "README.md"
 CLASSIFIERS, PICKLE, VECTORS = "classifiers.npz", "classifiers.joblib", "vectors.npz"
-_MODEL_FILES = {
-    "similarity": (ENCODER, HEAD, TOKENIZER),
-    "instance": (ENCODER, TOKENIZER, CLASSIFIERS),
-    "ngram": (CLASSIFIERS, PICKLE),
-    "glove": (VECTORS, CLASSIFIERS, PICKLE),
-    "bert-features": (ENCODER, TOKENIZER, CLASSIFIERS, PICKLE),
-}
-METHODS = tuple(_MODEL_FILES)
 RESTORE = "Copy or export the bundle again; for the shipped one, reinstall aes-sdk."
 
 
@@ -59,10 +51,6 @@ class Manifest:
     tags: bool = False  # Whether the n-grams include spaCy's part-of-speech tags.
 
     @property
-    def file_names(self) -> tuple[str, ...]:
-        return (*_MODEL_FILES[self.method], REFERENCES, CARD)
-
-    @property
     def distilled(self) -> bool:
         return "teacher" in self.provenance
 
@@ -91,11 +79,6 @@ def _checksum(fields: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
-def file_hash(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
 def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST
     try:
@@ -105,7 +88,7 @@ def read_manifest(folder: Path) -> Manifest:
                 f"The bundle {folder} has format version {fields['format_version']}, newer than "
                 f"the version {FORMAT_VERSION} that this aes-sdk reads. Upgrade aes-sdk."
             )
-        manifest = _parse(fields)
+        return _parse(fields)
     except FileNotFoundError:
         raise BundleError(
             f"{folder} is not a model bundle: {MANIFEST} is missing. Name the folder that "
@@ -115,12 +98,6 @@ def read_manifest(folder: Path) -> Manifest:
         raise BundleError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         raise BundleError(f"{path} is damaged ({error!r}). {RESTORE}") from error
-    if manifest.method not in METHODS:
-        raise BundleError(
-            f"The bundle {folder} uses the method {manifest.method!r}, which is newer than this "
-            "aes-sdk. Upgrade aes-sdk."
-        )
-    return manifest
 
 
 def _parse(fields: dict[str, Any]) -> Manifest:

@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from aes_sdk.errors import BundleError
-from aes_sdk.forks import no_fork
+from aes_sdk.system.forks import no_fork
 
 # onnxruntime reads this as it is imported, and otherwise sends usage events.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")

@@ -8,7 +8,10 @@ from typing import Any
 from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
 from aes_sdk.scale import Scale, ScaleLike, as_scale, check_score, is_number
-from aes_sdk.text.normalise import is_blank
+from aes_sdk.text.admission import normalise
+from aes_sdk.text.document import Document
+from aes_sdk.text.markup import as_document, as_source
+from aes_sdk.text.words import has_words
 
 MIN_ESSAYS = 3
 _LONGEST_NAME = 1000
@@ -18,7 +21,7 @@ _LONGEST_NAME = 1000
 class Definition:
     name: str
     scale: Scale
-    essays: tuple[str, ...]
+    essays: tuple[Document, ...]
     scores: tuple[float, ...]
     assignment: str | None
 
@@ -43,18 +46,17 @@ def define(
             f"A prompt needs at least {MIN_ESSAYS} graded essays, and {len(texts)} were given. "
             "Grade more: 25 is a good start."
         )
+    documents = []
     for number, (text, mark) in enumerate(zip(texts, marks, strict=True), 1):
         where = f"Essay {number}"
-        _check_text(text, where)
-        if is_blank(text):
+        documents.append(_document(text, where))
+        if not has_words(normalise(documents[-1])):
             raise InputError(f"{where} is blank. Leave it out: nothing can be learned from it.")
         if not is_number(mark):
             raise InputError(f"{where}: the score {mark!r} is not a number. Give one, such as 3.5.")
         check_score(float(mark), checked, where)
-    if assignment is not None:
-        _check_text(assignment, "The assignment")
-    task = None if assignment is None or is_blank(assignment) else assignment
-    return Definition(name, checked, tuple(texts), tuple(map(float, marks)), task)
+    task = _teachers_words(assignment, "The assignment")
+    return Definition(name, checked, tuple(documents), tuple(map(float, marks)), task)
 
 
 def as_list(items: Iterable[Any], name: str) -> list[Any]:
@@ -73,8 +75,15 @@ def _check_name(name: str) -> None:
         )
 
 
-def _check_text(text: str, where: str) -> None:
+def _teachers_words(text: str | None, where: str) -> str | None:
+    if text is None or not has_words(normalise(_document(text, where))):
+        return None
+    return as_source(text)
+
+
+def _document(text: str, where: str) -> Document:
     if not isinstance(text, str):
         raise InputError(f"{where} is a {type(text).__name__}, not text. Give a str.")
-    if len(text) > MAX_CHARACTERS:
+    if len(document := as_document(text)) > MAX_CHARACTERS:
         raise InputError(f"{where} is over {MAX_CHARACTERS:,} characters long. Leave it out.")
+    return document

@@ -1,162 +1,109 @@
-"""All prompts that one Scorer knows: the bundle's, and the user's in memory or in a folder."""
+"""All prompts that one Scorer knows: the bundle's, and the user's in a store."""
 
 import difflib
-import os
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from contextlib import suppress
 
-from aes_sdk.errors import InputError, PromptError, UnknownPromptError
-from aes_sdk.model.bundle import Bundle, locate
-from aes_sdk.model.workers import Workers
-from aes_sdk.prompts.cache import embed_prompt
+from aes_sdk.errors import PromptError, UnknownPromptError
 from aes_sdk.prompts.definition import Definition
-from aes_sdk.prompts.references import References
-from aes_sdk.prompts.report import PromptInfo, PromptReport, info_of, report_on
-from aes_sdk.prompts.rubric import Rubric
-from aes_sdk.prompts.store import PromptStore, Stamp
+from aes_sdk.prompts.fitted import FittedPrompt, fit_bundled, fit_general, fit_users
+from aes_sdk.prompts.learning import LearnedPrompt, Learner
+from aes_sdk.prompts.report import PromptInfo, PromptReport
+from aes_sdk.prompts.stores import PromptStore
 
-
-@dataclass(frozen=True)
-class _Added:
-    info: PromptInfo
-    references: References
-    rubric: Rubric
-    stamp: Stamp | None
-
-
-# Prompts that no file holds, as numbers and without their essays' text.
-InMemory = tuple[tuple[PromptInfo, References], ...]
-
-
-def open_library(
-    model: str | os.PathLike[str],
-    device: str = "auto",
-    threads: int | None = None,
-    prompts_dir: str | os.PathLike[str] | None = None,
-    trust_pickle: bool = False,
-) -> "PromptLibrary":
-    store = None
-    if prompts_dir is not None:
-        if not isinstance(prompts_dir, str | os.PathLike) or not os.fspath(prompts_dir):
-            raise InputError(f"prompts_dir={prompts_dir!r} is not a path. Give a folder, or None.")
-        store = PromptStore(Path(prompts_dir).expanduser().absolute())
-    workers = Workers(threads)
-    return PromptLibrary(Bundle(locate(model), device, trust_pickle), workers, store)
+_MOST_FITTED = 80  # Of the user's prompts. Each takes up to 1.6 MB.
 
 
 class PromptLibrary:
     """Needs no lock: entries are immutable, and a race at worst builds the same one twice."""
 
-    def __init__(
-        self, bundle: Bundle, workers: Workers, store: PromptStore | None, known: InMemory = ()
-    ) -> None:
-        self.bundle, self.workers, self._store = bundle, workers, store
-        self._positions = {p.name: index for index, p in enumerate(bundle.manifest.prompts)}
-        self._bundled: dict[str | None, Rubric] = {}
-        self._added = {info.name: self._entry(info, references, None) for info, references in known}
-
-    @property
-    def folder(self) -> Path | None:
-        return self._store.folder if self._store else None
-
-    def in_memory(self) -> InMemory:
-        added = () if self._store else self._added.copy().values()
-        return tuple((prompt.info, prompt.references) for prompt in added)
+    def __init__(self, learner: Learner, store: PromptStore) -> None:
+        self._bundle, self._learner, self._store = learner.bundle, learner, store
+        self._positions = {p.name: index for index, p in enumerate(self._bundle.manifest.prompts)}
+        self._bundled: dict[str | None, FittedPrompt] = {}
+        self._recent: OrderedDict[str, tuple[Hashable, FittedPrompt]] = OrderedDict()
 
     def __contains__(self, name: str) -> bool:
-        return name in self._positions or self._is_users(name)
+        return name in self._positions or self._store.stamp(name) is not None
 
-    def infos(self, warn: Callable[[str], None] | None = None) -> dict[str, PromptInfo]:
-        infos = {
-            prompt.name: PromptInfo(
-                **vars(prompt), essays=self.bundle.reference_count(index), bundled=True
-            )
-            for index, prompt in enumerate(self.bundle.manifest.prompts)
-        }
-        if self._store:
-            return infos | {prompt.name: info_of(prompt) for prompt in self._store.readable(warn)}
-        return infos | {name: added.info for name, added in self._added.copy().items()}
+    def infos(self, warn: Callable[[str], None] = lambda _: None) -> dict[str, PromptInfo]:
+        """By name. `warn` is told of each prompt that cannot be read."""
+        bundled = {name: self._bundled_info(index) for name, index in self._positions.items()}
+        return bundled | {info.name: info for info in self._store.infos(warn)}
 
-    def rubric(self, name: str | None) -> Rubric:
-        """A user's prompt hides a bundled one of the same name."""
-        if name is not None and (added := self._users(name)):
-            return added.rubric
+    def fitted(self, name: str | None) -> FittedPrompt:
+        """With None, the general references. A user's prompt hides a bundled one of its name."""
+        if name is not None and (users := self._users(name)):
+            return users
         if name not in self._bundled:
             if name is None:
-                self._bundled[name] = self.bundle.general_rubric()
+                self._bundled[name] = fit_general(self._bundle)
             elif name in self._positions:
-                self._bundled[name] = self.bundle.bundled_rubric(self._positions[name])
+                self._bundled[name] = fit_bundled(self._bundle, self._positions[name])
             else:
-                raise self.unknown(name)
+                raise self._unknown(name)
         return self._bundled[name]
 
     def add(self, prompt: Definition, replace: bool) -> PromptReport:
+        """Learn the prompt and keep it."""
         exists = PromptError(
             f"The prompt {prompt.name!r} already exists. Choose another name, or replace it with "
             "replace=True (--replace)."
         )
         if not replace and prompt.name in self:
             raise exists
-        references = self._embed(prompt)
-        report = report_on(prompt, references, self.bundle)
         try:
-            stamp = self._store.write(prompt, replace) if self._store else None
+            learned, stamp = self._store.add(prompt, self._learner, replace)
         except FileExistsError:
             raise exists from None
-        added = self._entry(info_of(prompt), references, stamp)
-        if replace or self._store:
-            self._added[prompt.name] = added
-        elif self._added.setdefault(prompt.name, added) is not added:
-            raise exists
-        return report
+        self._fit(learned, stamp)
+        return learned.report
 
     def remove(self, name: str) -> None:
-        if not self._is_users(name):
+        """Delete a user's prompt."""
+        existed = self._store.stamp(name) is not None
+        self._store.remove(name)  # An add that was killed may have left essays, and no prompt.
+        self._recent.pop(name, None)
+        if not existed:
             if name in self._positions:
                 raise PromptError(f"{name!r} is part of the model. Only added prompts can go.")
-            raise self.unknown(name)
-        if self._store:
-            self._store.remove(name)
-        self._added.pop(name, None)
+            raise self._unknown(name)
 
     def describe(self, name: str) -> PromptInfo:
-        """For a stored prompt, its report under this model."""
-        if self._store and self._is_users(name):
-            prompt = self._store.read(self._store.path(name))
-            return report_on(prompt, self._embed(prompt), self.bundle)
-        if name not in self:
-            raise self.unknown(name)
-        return self.infos()[name]
+        """For a user's prompt, its report under this model."""
+        if learned := self._store.load(name, self._learner):
+            return learned.report
+        if name not in self._positions:
+            raise self._unknown(name)
+        return self._bundled_info(self._positions[name])
 
-    def unknown(self, name: str) -> PromptError:
+    def _bundled_info(self, index: int) -> PromptInfo:
+        essays = len(self._bundle.arrays[f"{index}/scores"])
+        return PromptInfo(**vars(self._bundle.manifest.prompts[index]), essays=essays, bundled=True)
+
+    def _unknown(self, name: str) -> PromptError:
         nearest = difflib.get_close_matches(name, self.infos(), n=3, cutoff=0)
         return UnknownPromptError(
             f"Unknown prompt {name!r}. The nearest are {', '.join(map(repr, nearest))}. Use a "
             "known one, or add yours with add_prompt (aes prompt add)."
         )
 
-    def _is_users(self, name: str) -> bool:
-        return self._store.stamp(name) is not None if self._store else name in self._added
+    def _users(self, name: str) -> FittedPrompt | None:
+        # Asked on every call, so that what another process adds or removes shows at once.
+        stamp, recent = self._store.stamp(name), self._recent.get(name)
+        if recent and recent[0] == stamp:
+            with suppress(KeyError):
+                self._recent.move_to_end(name)
+            return recent[1]
+        self._recent.pop(name, None)
+        learned = None if stamp is None else self._store.load(name, self._learner)
+        return self._fit(learned, stamp) if learned else None
 
-    def _users(self, name: str) -> _Added | None:
-        added = self._added.get(name)
-        if not self._store:
-            return added
-        # Checked on every call, so that what another process adds or removes shows at once.
-        stamp = self._store.stamp(name)
-        if stamp is None:
-            self._added.pop(name, None)
-            return None
-        if added is None or added.stamp != stamp:
-            prompt = self._store.read(self._store.path(name))
-            added = self._added[name] = self._entry(info_of(prompt), self._embed(prompt), stamp)
-        return added
-
-    def _embed(self, prompt: Definition) -> References:
-        cache = self._store.cache_folder(prompt.name) if self._store else None
-        return embed_prompt(prompt, self.bundle, self.workers, cache)
-
-    def _entry(self, info: PromptInfo, references: References, stamp: Stamp | None) -> _Added:
-        rubric = self.bundle.rubric(references, info.scale, info.assignment)
-        return _Added(info, references, rubric, stamp)
+    def _fit(self, learned: LearnedPrompt, stamp: Hashable) -> FittedPrompt:
+        fitted = fit_users(self._bundle, learned)
+        self._recent[learned.report.name] = stamp, fitted
+        with suppress(KeyError):
+            while len(self._recent) > _MOST_FITTED:
+                self._recent.popitem(last=False)
+        return fitted

@@ -7,10 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.topic import Shares, Topic, Typical, learn_topic
 from aes_sdk.scale import Floats
-from aes_sdk.text.prepared import Prepared, prepare
+from aes_sdk.text.admission import normalise
+from aes_sdk.text.prepared import Prepared
+from aes_sdk.text.word_facts import WordFacts
+from aes_sdk.text.words import words
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -58,6 +62,11 @@ def shares_from_arrays(arrays: Arrays, prefix: str) -> Shares:
     return Shares(arrays[f"{prefix}terms"], arrays[f"{prefix}shares"])
 
 
+def background_of(bundle: Bundle) -> Shares:
+    """How much each term is used across the bundle's prompts."""
+    return shares_from_arrays(bundle.arrays, "background_")
+
+
 def group_duplicates(essays: Sequence[Prepared]) -> list[list[int]]:
     """Positions of the essays, grouped by text. A copy must not vouch for its original."""
     groups: dict[tuple[str, ...], list[int]] = {}
@@ -82,8 +91,8 @@ def make_references(
     """The references without copies, and the positions of the essays that were kept."""
     firsts, scores = merge_duplicates(essays, unit_scores)
     topic = learn_topic(
-        [essays[first].wording.terms for first in firsts],
-        prepare(assignment or "").wording.terms,
+        [essays[first].facts.terms for first in firsts],
+        WordFacts.of(words(normalise(assignment or ""))).terms,
         background,
     )
     return References(embeddings[firsts], scores, topic), firsts

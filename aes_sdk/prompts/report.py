@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from typing import Any
 
 import numpy as np
 
 from aes_sdk import metrics
+from aes_sdk.estimators.choice import for_prompt
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.prompts.definition import Definition
 from aes_sdk.prompts.references import References
@@ -36,6 +38,20 @@ class PromptReport(PromptInfo):
     warnings: tuple[str, ...]
 
 
+def plain_info(report: PromptReport) -> PromptInfo:
+    """The part of a report that holds under any model."""
+    return PromptInfo(**{own.name: getattr(report, own.name) for own in fields(PromptInfo)})
+
+
+def report_from_json(stored: dict[str, Any]) -> PromptReport:
+    """The reverse of `asdict` and JSON, which make lists of its tuples."""
+    typed: dict[str, Any] = {
+        name: tuple(value) for name, value in stored.items() if isinstance(value, list)
+    }
+    typed["scale"] = Scale(*stored["scale"])
+    return PromptReport(**stored | typed)
+
+
 def info_of(prompt: Definition) -> PromptInfo:
     return PromptInfo(
         name=prompt.name,
@@ -58,17 +74,16 @@ def report_on(prompt: Definition, references: References, bundle: Bundle) -> Pro
 
 
 def _cross_validated(references: References, bundle: Bundle) -> Floats:
-    features, merits = bundle.features(references.embeddings)
-    scores = references.scores
+    readings, scores = bundle.read(references.embeddings), references.scores
+    scoring = bundle.manifest.scoring
     # Dealt out in score order, so that every fold leaves a like mix of scores behind.
     folds = np.argsort(np.argsort(scores, kind="stable")) % _FOLDS
     predicted = np.zeros(len(scores))
     for fold in np.unique(folds):
         rest = folds != fold
-        estimator = bundle.estimator(features[rest], merits[rest], scores[rest])
+        estimator = for_prompt(scoring, readings.of_essays(rest), scores[rest], bundle.signals)
         for held in np.flatnonzero(~rest):
-            essay = features[held], merits[held], references.embeddings[held]
-            predicted[held] = estimator.estimate(*essay).score
+            predicted[held] = estimator.estimate(readings.of_essay(int(held))).score
     return predicted
 
 

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aes_sdk.scale import Floats
-from aes_sdk.text.hashes import Hashes
+from aes_sdk.text.words import Hashes
 
 _SMOOTHING = 0.015
 _RARE_SHARE = 0.03

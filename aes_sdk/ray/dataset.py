@@ -5,20 +5,22 @@ from importlib.util import find_spec
 from typing import Any
 
 from aes_sdk.errors import InputError
-from aes_sdk.reading.columns import ID, PROMPT, TEXT, Columns
-from aes_sdk.reading.essays import read_essays
-from aes_sdk.reading.parquet import as_cell
-from aes_sdk.reading.records import Record, Table
+from aes_sdk.io.batch import score_stream
+from aes_sdk.io.essays import read_essays
+from aes_sdk.io.output.rows import cells_of
+from aes_sdk.io.records import Record, Table
+from aes_sdk.io.tables.columns import ID, PROMPT, TEXT, Columns
+from aes_sdk.io.tables.parquet import as_cell
 from aes_sdk.scale import Scale, ScaleLike, as_scale
-from aes_sdk.scorer import Scorer
-from aes_sdk.stream import score_stream
-from aes_sdk.writing.rows import cells_of
+from aes_sdk.scoring.engine import Blueprint
+from aes_sdk.scoring.scorer import Scorer
 
 READ_ERROR = "aes_read_error"  # A column that says why a row could not be read.
 _ROWS_IN_A_BLOCK = 500
 _TYPES = {
     "id": "string", "prompt": "string", "score": "float64", "raw": "float64", "low": "float64",
     "high": "float64", "flags": "string", "needs_review": "bool", "error": "string",
+    "words": "int64", "ignored": "string", "graded": "bool",
 }  # fmt: skip
 
 
@@ -49,7 +51,8 @@ def score_dataset(
         raise InputError("score_dataset takes a ray.data.Dataset, and then a Scorer. Give both.")
     columns = Columns(TEXT.named(text_column), ID.named(id_column), PROMPT.named(prompt_column))
     check_columns(Table("The dataset", dataset.columns() or (), iter(())), columns)
-    return score_rows(dataset, scorer, columns, prompt, scale, actors)
+    scorer.score_batch([], prompt, scale)  # A wrong prompt or scale fails here, not in an actor.
+    return score_rows(dataset, scorer.__getstate__(), columns, prompt, scale, actors)
 
 
 def check_columns(table: Table, columns: Columns) -> None:
@@ -61,7 +64,7 @@ def check_columns(table: Table, columns: Columns) -> None:
 
 def score_rows(
     dataset: Any,
-    scorer: Scorer,
+    blueprint: Blueprint,
     columns: Columns,
     prompt: str | None,
     scale: ScaleLike | None,
@@ -71,25 +74,26 @@ def score_rows(
 
     if actors is not None and not (isinstance(actors, int) and actors >= 1):
         raise InputError(f"actors={actors!r} is no count. Give 1 or more, or None.")
-    scorer.score_batch([], prompt, scale)  # A wrong prompt or scale fails here, not in an actor.
-    state = scorer.__getstate__() | {"threads": 1}
+    # Ray does not hide the GPUs from an actor that asks for none, so "auto" would have all actors
+    # crowd onto the first, and mix its scores with those of machines that have none.
+    device = "cuda" if blueprint.device == "cuda" else "cpu"
+    blueprint = replace(blueprint, threads=1, device=device)
     # Small blocks, or one large file would go to one actor.
     return dataset.repartition(target_num_rows_per_block=_ROWS_IN_A_BLOCK).map_batches(
         _Actor,
-        fn_constructor_args=(state, columns, prompt, scale and as_scale(scale)),
+        fn_constructor_args=(blueprint, columns, prompt, scale and as_scale(scale)),
         batch_format="pyarrow",
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors),
         num_cpus=1,
-        num_gpus=int(state["device"] == "cuda"),
+        num_gpus=int(device == "cuda"),
     )
 
 
 class _Actor:
     def __init__(
-        self, state: dict[str, Any], columns: Columns, prompt: str | None, scale: Scale | None
+        self, blueprint: Blueprint, columns: Columns, prompt: str | None, scale: Scale | None
     ) -> None:
-        self._scorer = Scorer.__new__(Scorer)
-        self._scorer.__setstate__(state)
+        self._engine = blueprint.open()
         self._columns, self._prompt, self._scale = columns, prompt, scale
 
     def __call__(self, batch: Any) -> Any:
@@ -102,7 +106,7 @@ class _Actor:
         records = (Record("", {name: as_cell(cell) for name, cell in row.items()}) for row in rows)
         read = read_essays(Table("The dataset", batch.column_names, records), self._columns, _quiet)
         essays = (replace(e, error=row.get(READ_ERROR)) for e, row in zip(read, rows, strict=True))
-        chunks = score_stream(self._scorer, essays, self._prompt, self._scale, _quiet)
+        chunks = score_stream(self._engine, essays, self._prompt, self._scale, _quiet)
         return pyarrow.Table.from_pylist([cells_of(*p) for chunk in chunks for p in chunk], schema)
 
 

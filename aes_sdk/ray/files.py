@@ -9,11 +9,11 @@ from typing import Any
 from urllib.parse import unquote
 
 from aes_sdk.errors import InputError
+from aes_sdk.io.essays import read_essays
+from aes_sdk.io.records import Table, Warn
+from aes_sdk.io.sources import open_table
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.ray.dataset import READ_ERROR, check_columns
-from aes_sdk.reading.columns import Columns
-from aes_sdk.reading.essays import read_essays
-from aes_sdk.reading.records import Table, Warn
-from aes_sdk.reading.sources import open_table
 
 _SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -62,7 +62,8 @@ def rows_of(item: dict[str, Any], source: Path, columns: Columns) -> Iterator[di
             return
         whole = replace(table, records=chain([first], table.records))
         for essay in read_essays(whole, columns, lambda _: None):
-            cells = essay.id, essay.prompt or "", essay.text, essay.error or ""
+            text = columns.text.cell(essay.record) or ""  # As it stands: the actor parses it.
+            cells = essay.id, essay.prompt or "", text, essay.error or ""
             names = "id", "prompt", "text", READ_ERROR
             # Arrow takes no lone surrogates.
             yield {n: c.encode(errors="ignore").decode() for n, c in zip(names, cells, strict=True)}

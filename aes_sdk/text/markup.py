@@ -1,11 +1,12 @@
 """Recognises HTML as an LMS hands it over, and takes from it the text that a reader would see."""
 
+import html
 import re
 from collections import Counter
 from html.parser import HTMLParser
-from typing import NamedTuple
 
 from aes_sdk.flags import MAX_CHARACTERS
+from aes_sdk.text.document import Document, blanked
 
 
 def _names(listed: str) -> frozenset[str]:
@@ -31,30 +32,11 @@ _TAG = re.compile(
 _OPENING = re.compile(r"[\s\ufeff]*(<!doctype\s+html|<\?xml|<!--)", re.IGNORECASE)
 _UNSEEN_STYLE = re.compile(r"line-through|display\s*:\s*none|visibility\s*:\s*hidden", re.I)
 _CLASS_SELECTOR = re.compile(r"\s*\w*\.([\w-]+)\s*")
-_LINK = re.compile(r"\b(?:https?://|www\.|(?:docs|drive)\.google\.com/)\S+", re.IGNORECASE)
 _LESS_THAN = re.compile(r'<(?!!--|[^<>]*+>|(?:[^<>"]++|"[^"]*+")*+>)')  # As in "<p>x<y</p>".
 _NAMED_HIDER = re.compile(rf"(?<= )<(?=(?:{'|'.join(_UNSEEN | _STRUCK)})>[ ,.])", re.IGNORECASE)
 _PASTED_PICTURE = re.compile(r"data:[\w/+.-]{1,50};base64,[\w+/=\s]*+")
 _MOST_UNCLOSED = 50
 LONGEST_MARKUP = 10 * MAX_CHARACTERS  # Without its pasted pictures.
-_FEWEST_WORDS = 20  # Beside a picture or link, fewer are a caption and not the essay.
-
-
-class Visible(NamedTuple):
-    text: str
-    has_picture: bool = False
-    has_link: bool = False
-
-    @property
-    def problem(self) -> str | None:
-        """Why a score would be unjust: the essay is somewhere else than in this text."""
-        if len(self.text.split(maxsplit=_FEWEST_WORDS)) >= _FEWEST_WORDS:
-            return None
-        if self.has_picture:
-            return "It holds a picture or scan, and next to no text. Ask for the typed essay."
-        if self.has_link or _LINK.search(self.text):
-            return "It holds a link, not the essay. Follow the link, and save the essay as a file."
-        return None
 
 
 def is_html(text: str) -> bool:
@@ -82,16 +64,24 @@ def is_html(text: str) -> bool:
     return bool(opened and _OPENING.match(text))
 
 
-def visible(text: str) -> Visible:
-    """A plain text comes back with every character, as does markup too long to be an essay."""
+def as_document(text: str) -> Document:
+    """What a reader sees. Plain text keeps every character, as does markup too long to parse."""
+    if isinstance(text, Document):
+        return text
     source = without_pictures(text) if len(text) > MAX_CHARACTERS else text
     if len(source) > LONGEST_MARKUP or not is_html(source):
-        return Visible(text)
-    if not source.lstrip().startswith(
-        "<"
-    ):  # It may be an essay about HTML, and must lose no prose.
+        return Document(text)
+    if not source.lstrip().startswith("<"):  # It may be an essay about HTML.
         source = _NAMED_HIDER.sub("&lt;", source)
-    return Page(source).visible
+    return Page(source).document
+
+
+def as_source(text: str) -> str:
+    """A plain str, for a file or a cell, in which `as_document` finds the same prose again."""
+    if not isinstance(text, Document):
+        return text
+    plain = blanked(text, text.spans)
+    return f"<pre>{html.escape(plain, quote=False)}</pre>" if is_html(plain) else plain
 
 
 def without_pictures(source: str) -> str:
@@ -115,7 +105,8 @@ class Page(HTMLParser):
         if self.rawdata.count("<") > _MOST_UNCLOSED:  # Closing would scan the rest for each.
             self.rawdata = self.rawdata.replace("<", "&lt;")
         self.close()
-        self.visible = Visible("".join(self._parts).strip(), self._picture, self._link)
+        text = "".join(self._parts).strip()
+        self.document = Document(text, has_picture=self._picture, has_link=self._link)
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}

@@ -4,8 +4,6 @@ import re
 import unicodedata
 
 from aes_sdk.text.lookalikes import fold_lookalikes
-from aes_sdk.text.markup import visible
-from aes_sdk.text.words import words
 
 # Control and format characters, variation selectors, fillers and lone surrogates.
 _INVISIBLE = re.compile(
@@ -21,7 +19,6 @@ _PLAIN_PUNCTUATION = (
     | dict.fromkeys("\u2010\u2012\u2013\u2014\u2015\u2212", "-")
     | {"\u2800": " "}
 )
-_ASCII_LETTER = re.compile("[a-zA-Z]")
 _DASH_RUN = re.compile("--+")
 # Where an export dropped a paragraph break: "end.Next", "Dear Sir,I" or "TitleFirst".
 # It starts with the capital and looks back, because re finds a first letter far faster.
@@ -29,16 +26,11 @@ _LOST_BREAK = re.compile(r"[A-Z](?:(?<=[a-z0-9)\"'][.!?,:;].)|(?<=[.!?][\"')].)|
 _ASCII_INVISIBLE = bytes(code for code in range(128) if _INVISIBLE.match(chr(code)))
 
 
-def normalise(text: str) -> str:
-    """Return the essay as one line of plainly punctuated words, without any HTML.
+def normalise_plain(text: str) -> str:
+    """Text whose markup is gone, as one line of plainly punctuated words.
 
     Paragraph breaks go too. LMS exports lose them, so no score may depend on them.
     """
-    return normalise_plain(visible(text).text)
-
-
-def normalise_plain(text: str) -> str:
-    """For text whose markup is gone: what still looks like a tag is the writer's own."""
     # Most essays are ASCII but for their quotes and spaces, and can take a short way.
     plain = text if text.isascii() else _replaced(text.replace("\xa0", " "), _PLAIN_PUNCTUATION)
     if plain.isascii():
@@ -58,8 +50,3 @@ def _replaced(text: str, plain: dict[str, str]) -> str:
     for character in filter(text.__contains__, plain):
         text = text.replace(character, plain[character])
     return text
-
-
-def is_blank(text: str) -> bool:
-    """Whether the text has no words."""
-    return not (("<" not in text and _ASCII_LETTER.search(text)) or words(normalise(text)))

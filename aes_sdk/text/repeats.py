@@ -1,10 +1,10 @@
 """Finds passages that an essay has already said, so that saying them again earns nothing."""
 
 from bisect import bisect_right
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, pairwise
 from typing import NamedTuple
 
-from aes_sdk.text.wording import Wording
+from aes_sdk.text.word_facts import WordFacts
 from aes_sdk.text.words import word_counts
 
 _LONGEST_PIECE = 40  # Words. Text without stops is judged in pieces of half this length.
@@ -17,12 +17,14 @@ _FEWEST_WORDS = 6
 # Unless some piece reaches this share, no rule can drop anything.
 _LEAST_TO_DROP = min(_NEAR_COPY, *(share for _, share in _REPEATED_RUNS)) - 1e-9
 
+Range = tuple[int, int]
 Phrase = tuple[str, str, str]
 Phrases = set[Phrase]
 
 
 class _Piece(NamedTuple):
-    text: str
+    start: int
+    end: int
     words: int
     echoed: int
 
@@ -30,14 +32,15 @@ class _Piece(NamedTuple):
         return self.words >= _FEWEST_WORDS and self.echoed >= share * self.words
 
 
-def drop_repeats(sentences: list[str], wording: Wording) -> str:
-    """Return the text without its repeats, even lightly edited or reordered ones."""
+def find_repeats(sentences: list[str], facts: WordFacts) -> tuple[Range, ...]:
+    """Where the joined sentences repeat themselves, even lightly edited or reordered."""
     texts = [piece for sentence in sentences for piece in _shorten(sentence)]
     counts = word_counts(texts)
-    echoed = _echoed_by_piece(counts, wording)
+    echoed = _echoed_by_piece(counts, facts)
     if all(number < _LEAST_TO_DROP * counts[at] for at, number in echoed.items()):
-        return "".join(sentences).strip()
-    pieces = [_Piece(text, counts[at], echoed.get(at, 0)) for at, text in enumerate(texts)]
+        return ()
+    edges = pairwise(accumulate(map(len, texts), initial=0))
+    pieces = [_Piece(*own, counts[at], echoed.get(at, 0)) for at, own in enumerate(edges)]
     near_copies = sum(piece.words for piece in pieces if piece.copies(_NEAR_COPY))
     habit = near_copies >= _HABIT * sum(piece.words for piece in pieces)
     echoes = [piece.echoed >= _ECHO * piece.words for piece in pieces]
@@ -45,12 +48,15 @@ def drop_repeats(sentences: list[str], wording: Wording) -> str:
         # One heavily edited sentence does not end a run.
         if echoes[index - 1] and pieces[index].echoed and all(echoes[index + 1 : index + 2]):
             echoes[index] = True
-    kept: list[_Piece] = []
+    repeats: list[Range] = []
     for echo, group in groupby(zip(echoes, pieces, strict=True), key=lambda pair: pair[0]):
         run = [piece for _, piece in group]
-        if not (echo and _is_repeat(run)):
-            kept += [piece for piece in run if not piece.copies(_NEAR_COPY if habit else _VERBATIM)]
-    return "".join(piece.text for piece in kept).strip()
+        if echo and _is_repeat(run):
+            repeats.append((run[0].start, run[-1].end))
+        else:
+            share = _NEAR_COPY if habit else _VERBATIM
+            repeats += [(piece.start, piece.end) for piece in run if piece.copies(share)]
+    return tuple(repeats)
 
 
 def _is_repeat(run: list[_Piece]) -> bool:
@@ -64,7 +70,7 @@ def echoed_words(phrases: list[Phrase], known: Phrases) -> int:
     return len({start + offset for start in starts for offset in range(3)})
 
 
-def _echoed_by_piece(counts: list[int], wording: Wording) -> dict[int, int]:
+def _echoed_by_piece(counts: list[int], facts: WordFacts) -> dict[int, int]:
     """How many of a piece's words stand in phrases of earlier pieces. Pieces with none are absent.
 
     A phrase belongs to the piece in which it ends, so that a one-word sentence can echo too.
@@ -73,7 +79,7 @@ def _echoed_by_piece(counts: list[int], wording: Wording) -> dict[int, int]:
     echoed: dict[int, int] = {}
     first_use: dict[int, int] = {}
     counted_to = 0
-    repeats = wording.repeated_phrases
+    repeats = facts.repeated_phrases
     for again, before in sorted(zip(repeats.again.tolist(), repeats.before.tolist(), strict=True)):
         first = first_use[again] = first_use.get(before, before)
         piece = bisect_right(starts, again + 2) - 1

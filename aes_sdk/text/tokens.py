@@ -12,7 +12,7 @@ import numpy as np
 import tokenizers
 from numpy.typing import NDArray
 
-from aes_sdk.forks import no_fork
+from aes_sdk.system.forks import no_fork
 from aes_sdk.text.memo import Memo
 
 Ids = NDArray[np.int64]

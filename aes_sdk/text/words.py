@@ -1,8 +1,13 @@
-"""Words and sentences of a normalised text, found without regard to spacing."""
+"""Words and sentences of a normalised text, and the hashes by which a bundle knows words."""
 
 import re
 import unicodedata
+import zlib
+from collections.abc import Iterable
 from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 # The same words from ASCII, several times faster: blank out all else, and split.
@@ -23,7 +28,13 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_ACCENT.sub("", unicodedata.normalize("NFD", text.lower())))
 
 
+def has_words(text: str) -> bool:
+    """Whether `words` would find any, without finding them all."""
+    return bool(_WORD.search(text))
+
+
 def word_counts(lines: list[str]) -> list[int]:
+    """How many words each line has."""
     if (text := "\n".join(lines)).isascii():
         return list(map(len, map(str.split, _only_words(text).split("\n"))))[: len(lines)]
     return [len(words(line)) for line in lines]
@@ -42,3 +53,16 @@ def sentences(text: str) -> list[str]:
 
 def trigrams(sequence: list[str]) -> list[tuple[str, str, str]]:
     return list(zip(sequence, sequence[1:], sequence[2:], strict=False))
+
+
+Hashes = NDArray[np.uint32]
+
+
+def hashes_of(strings: Iterable[str]) -> Hashes:
+    return np.array([zlib.crc32(string.encode()) for string in strings], dtype=np.uint32)
+
+
+def positions_in(known: Hashes, wanted: Hashes) -> NDArray[np.intp]:
+    """Where the wanted hashes stand among the sorted known ones. Unknown ones are left out."""
+    positions = np.searchsorted(known, wanted).clip(max=len(known) - 1)
+    return np.asarray(positions[known[positions] == wanted])

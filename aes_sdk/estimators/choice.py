@@ -1,0 +1,23 @@
+"""Which estimator a bundle's `scoring` setting means, for one prompt and for none."""
+
+from aes_sdk.estimators.fit import fit_references
+from aes_sdk.estimators.protocol import Estimator
+from aes_sdk.estimators.vote import vote_of
+from aes_sdk.model.reading import Readings
+from aes_sdk.scale import Floats
+from aes_sdk.system.forks import no_fork
+
+
+def for_prompt(
+    scoring: str, references: Readings, scores: Floats, signals: int, voters: int = 0
+) -> Estimator:
+    """From references. A classifier's classes hold only for its own prompts: others are fitted."""
+    with no_fork:
+        if scoring == "vote":
+            return vote_of(references.merits, scores, stretched=False, voters=voters)
+        return fit_references(references.features, scores, signals)
+
+
+def for_no_prompt(scoring: str, merits: Floats, scores: Floats, voters: int) -> Estimator:
+    """From the references of all prompts."""
+    return vote_of(merits, scores, stretched=scoring != "vote", voters=voters)

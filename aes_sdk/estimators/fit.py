@@ -1,0 +1,147 @@
+"""The closed-form fit of one prompt's references.
+
+A Bayesian linear regression. Its prior mean is the shared model, so a few references only shift
+and stretch that model, and many can overrule it. The prior is a mixture of four kinds of rubric,
+weighted by how well each explains the scores. docs/architecture.md says how it was tuned.
+"""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from aes_sdk.estimators.protocol import STEADYING, USUAL_EXPLAINED, Estimate, margin_of, steadied
+from aes_sdk.model.reading import BENDS, LANGUAGE, LENGTHS, MERIT, RATES, VOCABULARY, Reading
+from aes_sdk.scale import Floats
+
+# The first three signals: grammar, spelling and punctuation.
+_MISTAKES = np.array([0.7, 0.25, 0.25])
+
+
+class _Kind(NamedTuple):
+    """A kind of rubric, by what it rewards. Mistakes count against an essay."""
+
+    probability: float
+    merit: float = 0
+    language: float = 0
+    vocabulary: float = 0
+    mistakes: float = 0
+
+    def weights(self, size: int, signals: int) -> Floats:
+        weights = np.zeros(size)
+        weights[[MERIT, LANGUAGE, VOCABULARY]] = self.merit, self.language, self.vocabulary
+        if signals:
+            weights[RATES.stop : RATES.stop + len(_MISTAKES)] = -self.mistakes * _MISTAKES
+        return weights
+
+
+class Prior(NamedTuple):
+    # Standard deviations of the weights, in units of the noise.
+    merit: float = 0.2
+    language: float = 0.1
+    vocabulary: float = 0.2
+    lengths: float = 0.18
+    rates: float = 0.03
+    signals: float = 0.06
+    bends: float = 0.25
+    hidden: float = 0.5  # Shared by all of the encoder's dimensions.
+    rubrics: tuple[_Kind, ...] = (
+        _Kind(0.4, merit=0.3, language=0.15, vocabulary=0.6),
+        _Kind(0.25, merit=1.0, language=0.1),
+        _Kind(0.15, merit=0.3, language=0.8),
+        _Kind(0.2, merit=0.3, language=0.4, mistakes=0.5),
+    )
+    correlation: float = 0.7  # Expected between a rubric's mix and the scores.
+
+    def spreads(self, size: int, signals: int) -> Floats:
+        hidden = slice(RATES.stop + signals, size - BENDS)
+        spreads = np.full(size, self.signals)
+        spreads[hidden] = self.hidden / math.sqrt(hidden.stop - hidden.start)
+        spreads[-BENDS:] = self.bends
+        spreads[LENGTHS], spreads[RATES] = self.lengths, self.rates
+        spreads[[MERIT, LANGUAGE, VOCABULARY]] = self.merit, self.language, self.vocabulary
+        return spreads
+
+
+PRIOR = Prior()
+_MOST_STRETCH = 2.0
+
+
+@dataclass(frozen=True)
+class Fit:
+    centre: Floats
+    weights: Floats
+    offset: float
+    covariance: Floats
+    usual_variance: float
+    margin: float
+
+    def estimate(self, reading: Reading) -> Estimate:
+        # vecdot, unlike @, wakes no BLAS threads.
+        away = reading.features - self.centre
+        variance = 1 + np.vecdot(away, np.vecdot(self.covariance, away))
+        novelty = math.sqrt(variance / self.usual_variance)
+        score = self.offset + float(np.vecdot(away, self.weights))
+        return Estimate(score, self.margin * novelty, novelty)
+
+
+def fit_references(features: Floats, scores: Floats, signals: int, prior: Prior = PRIOR) -> Fit:
+    count, size = features.shape
+    centre, offset, spread = features.mean(axis=0), float(scores.mean()), float(scores.std())
+    if not np.ptp(scores):
+        # Equal scores show no rubric at all: the interval is the whole scale.
+        return Fit(centre, np.zeros(size), offset, np.zeros((size, size)), 1, 1)
+    centred, targets = features - centre, (scores - offset) / spread
+    spreads = prior.spreads(size, signals)
+    covariance = _posterior_covariance(centred * spreads) * np.outer(spreads, spreads)
+    solver = covariance @ centred.T
+    start = _prior_mean(centred, targets, solver, signals, prior)
+    weights = start + solver @ (targets - centred @ start)
+
+    fitted = centred @ weights
+    # Regression huddles in the middle. Stretching gives its scores the references' spread.
+    explained = steadied(fitted.var(), count, USUAL_EXPLAINED)
+    stretch = min(1 / math.sqrt(explained), _MOST_STRETCH)
+
+    leverage = np.einsum("ij,ji->i", centred, solver)
+    left_out = targets - (targets - fitted) / (1 - leverage - 1 / count)
+    others = -targets / (count - 1)
+    misses = scores - (offset + spread * (others + stretch * (left_out - others))).clip(0, 1)
+    return Fit(
+        centre,
+        spread * stretch * weights,
+        offset,
+        covariance,
+        float(np.mean(1 / (1 - leverage))),
+        margin_of(misses, spread),
+    )
+
+
+def _posterior_covariance(scaled: Floats) -> Floats:
+    count, size = scaled.shape
+    if count < size:  # The same matrix from the smaller system.
+        inner = np.linalg.solve(scaled @ scaled.T + np.eye(count), scaled)
+        return np.asarray(np.eye(size) - scaled.T @ inner)
+    return np.asarray(np.linalg.inv(scaled.T @ scaled + np.eye(size)))
+
+
+def _prior_mean(
+    centred: Floats, targets: Floats, solver: Floats, signals: int, prior: Prior
+) -> Floats:
+    count, size = centred.shape
+    means, evidence = [], []
+    for kind in prior.rubrics:
+        mean = kind.weights(size, signals)
+        variance = steadied(float((centred @ mean).var()), count, 1)
+        mean *= prior.correlation / math.sqrt(variance)
+        left = targets - centred @ mean
+        misfit = left @ (left - centred @ (solver @ left))
+        # The marginal likelihood, with the unknown noise integrated out.
+        noise = (1 - USUAL_EXPLAINED) * STEADYING
+        evidence.append(
+            math.log(kind.probability) - (count + STEADYING) / 2 * math.log(misfit + noise)
+        )
+        means.append(mean)
+    belief = np.exp(np.array(evidence) - max(evidence))
+    return np.asarray(belief @ np.array(means) / belief.sum())

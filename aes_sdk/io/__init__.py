@@ -1,0 +1,1 @@
+"""Files in and out: tables, documents, and what each LMS exports and imports."""

@@ -1,0 +1,79 @@
+"""Scores a stream of essays in bounded memory, each on its own row's prompt."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+
+from aes_sdk.errors import UnknownPromptError
+from aes_sdk.flags import Flag
+from aes_sdk.io.essays import Essay, some_of
+from aes_sdk.io.output.rows import Scored
+from aes_sdk.io.records import Warn
+from aes_sdk.result import Result
+from aes_sdk.scale import Scale
+from aes_sdk.scoring.engine import Engine
+
+_ESSAYS_AT_ONCE, _CHARACTERS_AT_ONCE = 32, 1_000_000
+_NAMES_REMEMBERED = 1000
+
+
+def score_stream(
+    engine: Engine, essays: Iterator[Essay], prompt: str | None, scale: Scale | None, warn: Warn
+) -> Iterator[Scored]:
+    @lru_cache(maxsize=_NAMES_REMEMBERED)
+    def is_known(name: str) -> bool:
+        try:
+            engine.score([], name)
+        except UnknownPromptError:  # A damaged prompt file is not unknown: that error stands.
+            return False
+        return True
+
+    unknown: dict[str, None] = {}
+    for chunk in in_chunks(essays):
+        by_prompt: dict[str | None, list[int]] = {}
+        for position, essay in enumerate(chunk):
+            name = essay.prompt if prompt is None else prompt
+            by_prompt.setdefault(name, []).append(position)
+        results: dict[int, Result] = {}
+        for name, positions in by_prompt.items():
+            texts = ["" if chunk[at].error else chunk[at].text for at in positions]
+            if prompt is None and name is not None and not is_known(name):
+                if len(unknown) < _NAMES_REMEMBERED:
+                    unknown[name] = None
+                scored = [_uncalibrated(r, name) for r in engine.score(texts, None, scale)]
+            else:
+                scored = engine.score(texts, name, scale)
+            results.update(zip(positions, scored, strict=True))
+        yield [(essay, _as_read(results[at], essay)) for at, essay in enumerate(chunk)]
+    if unknown:
+        warn(unknown_prompts(list(unknown)))
+
+
+def unknown_prompts(names: list[str]) -> str:
+    return (
+        f"Unknown prompt(s): {some_of(names)}. Their essays were scored on the general "
+        "references and flagged uncalibrated. Add graded essays with `aes prompt add`."
+    )
+
+
+def in_chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:
+    chunk: list[Essay] = []
+    for essay in essays:
+        chunk.append(essay)
+        if len(chunk) == _ESSAYS_AT_ONCE or sum(len(e.text) for e in chunk) > _CHARACTERS_AT_ONCE:
+            yield chunk
+            chunk = []
+    if chunk:
+        yield chunk
+
+
+def _uncalibrated(result: Result, name: str) -> Result:
+    missing = result.score is not None and Flag.UNCALIBRATED not in result.flags
+    return replace(result, prompt=name, flags=result.flags + (Flag.UNCALIBRATED,) * missing)
+
+
+def _as_read(result: Result, essay: Essay) -> Result:
+    if essay.error:
+        result = replace(result, flags=(Flag.UNREADABLE,), error=essay.error)
+    several = essay.record.submission and essay.record.submission.several
+    return replace(result, flags=(*result.flags, Flag.SEVERAL_FILES)) if several else result

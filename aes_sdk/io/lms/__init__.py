@@ -1,0 +1,1 @@
+"""One home for each LMS: what it exports, and what it imports."""

@@ -1,0 +1,68 @@
+"""Blackboard's attempts: a receipt for each, which may hold a typed essay, and any files."""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+from typing import NamedTuple
+
+from aes_sdk.errors import InputError
+from aes_sdk.io.documents import read_document
+from aes_sdk.io.entries import Entry, Item
+from aes_sdk.io.records import Warn
+
+_NAME = re.compile(r"(?P<owner>.+?)_attempt_\d{4}(?:-\d\d){5}(?:(?P<receipt>\.txt)|_.+)", re.S)
+_STUDENT = re.compile(r"[^:\r\n]{1,20}:[ \t]*([^\r\n]*?)(?:[ \t]*\(([^()\r\n]+)\))?[ \t]*[\r\n]")
+_FIELD = re.compile(r"^Submission Field:", re.M)
+_AFTER_FIELD = re.compile(r"^Comments:", re.M), re.compile(r"^Files:", re.M)
+_NOTHING_TYPED = "There is no student submission text data for this assignment."
+
+
+class _Receipt(NamedTuple):
+    student: str = ""
+    username: str | None = None
+    typed: str | None = None  # None if the receipt cannot be made out.
+
+
+def _receipt(entry: Entry, warn: Warn) -> _Receipt:
+    try:
+        text = read_document(entry.read(), entry.name, warn).document
+    except InputError:
+        return _Receipt()
+    named = _STUDENT.match(text[:500])
+    student, username = named.groups() if named else ("", None)
+    if not (field := _FIELD.search(text)):
+        return _Receipt(student, username)
+    typed = text[field.end() :]
+    # The last heading of its kind: the essay may have a line that begins the same.
+    ends = next(filter(None, (list(heading.finditer(typed)) for heading in _AFTER_FIELD)), None)
+    typed = typed[: ends[-1].start() if ends else None].strip()
+    return _Receipt(student, username, "" if typed == _NOTHING_TYPED else typed)
+
+
+def blackboard_items(entries: list[Entry], warn: Warn) -> Iterator[Item]:
+    named = [(entry, _NAME.fullmatch(entry.base_name)) for entry in entries]
+    receipts = {e.name: _receipt(e, warn) for e, name in named if name and name["receipt"]}
+    people = {name["owner"]: receipts[e.name] for e, name in named if name and name["receipt"]}
+    owners = list({name["owner"]: None for _, name in named if name})
+    with_files = {name["owner"] for _, name in named if name and not name["receipt"]}
+    # Both the assignment's title and a username may hold underscores.
+    columns = zip(*(owner.split("_")[:-1] for owner in owners), strict=False)
+    shared = sum(len(parts[0]) + 1 for parts in takewhile(lambda own: len(set(own)) == 1, columns))
+
+    for entry, name in named:
+        if not name:
+            yield Item(entry.name, "", entry)
+            continue
+        owner = name["owner"]
+        person = people.get(owner, _Receipt())
+        confirmed = person.username and owner.endswith(f"_{person.username}")
+        username = str(person.username) if confirmed else owner[shared:]
+        if not name["receipt"]:
+            yield Item(username, person.student, entry)
+        elif typed := receipts[entry.name].typed:
+            yield Item(username, person.student, entry, typed)
+        elif owner not in with_files:
+            warn(
+                f"{entry.name} is a receipt with no file, and no text under 'Submission Field:'. "
+                f"{username} gets no row for it."
+            )

@@ -1,0 +1,1 @@
+"""Results as rows, workbooks, and a journal to resume from."""

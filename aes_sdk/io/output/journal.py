@@ -1,0 +1,81 @@
+"""Results as they are made, kept beside the output so that a stopped run can go on."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from aes_sdk.errors import InputError
+from aes_sdk.flags import Flag
+from aes_sdk.result import Result
+from aes_sdk.scale import Scale
+
+# What a run's results depend on, each under the words that a refusal names it by.
+Conditions = dict[str, str]
+
+
+class Journal:
+    """A line of conditions, then a line for each chunk of results. It holds no essay text."""
+
+    def __init__(self, output: Path) -> None:
+        self.path = output.with_name(f".{output.name[:200]}.resume")
+        self.count = 0  # Of the results in it.
+        self._kept_bytes = 0
+
+    def start(self, conditions: Conditions) -> None:
+        self.path.write_bytes(json.dumps(conditions).encode() + b"\n")
+
+    def resume(self, conditions: Conditions) -> None:
+        with self.path.open("rb+") as file:
+            try:
+                earlier = dict(json.loads(file.readline()))
+            except (ValueError, TypeError):  # It was stopped before its first result.
+                return self.start(conditions)
+            if changed := [name for name in conditions if earlier.get(name) != conditions[name]]:
+                raise InputError(
+                    f"Cannot resume: {' and '.join(changed)} changed since the run that was "
+                    "stopped. Undo that, or leave out --resume to start again."
+                )
+            self._kept_bytes = file.tell()
+            for line in file:
+                if (results := _results(line)) is None:  # A kill or full disk cut this line off.
+                    break
+                self.count += len(results)
+                self._kept_bytes += len(line)
+            file.truncate(self._kept_bytes)
+        return None
+
+    def earlier(self) -> Iterator[Result]:
+        """The results that `resume` found."""
+        if self._kept_bytes:
+            with self.path.open("rb") as file:
+                file.readline()
+                while file.tell() < self._kept_bytes:
+                    yield from _results(file.readline()) or ()
+
+    def add(self, results: list[Result]) -> None:
+        with self.path.open("ab") as file:
+            file.write(json.dumps([vars(result) for result in results]).encode() + b"\n")
+        self.count += len(results)
+
+    def remove(self) -> None:
+        with suppress(OSError):
+            self.path.unlink()
+
+
+def _results(line: bytes) -> list[Result] | None:
+    try:
+        return [_result(fields) for fields in json.loads(line)] if line.endswith(b"\n") else None
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def _result(fields: dict[str, Any]) -> Result:
+    typed: dict[str, Any] = {
+        "interval": fields["interval"] and tuple(fields["interval"]),
+        "scale": Scale(*fields["scale"]),
+        "flags": tuple(map(Flag, fields["flags"])),
+        "ignored": tuple(fields["ignored"]),
+    }
+    return Result(**fields | typed)

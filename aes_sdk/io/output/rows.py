@@ -1,0 +1,102 @@
+"""One row for each essay: as CSV, JSON Lines or a table for the terminal."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import TextIO
+
+from aes_sdk.io.essays import Essay
+from aes_sdk.result import Result
+from aes_sdk.scale import format_number
+
+Scored = list[tuple[Essay, Result]]
+Cell = str | float | bool | None
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_LAST_FIELDS = ("words", "ignored", "graded")
+
+
+def is_formula(text: str) -> bool:
+    return text.lstrip().startswith(_FORMULA_STARTS)
+
+
+def as_text_cell(text: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
+    return f"'{text}" if is_formula(text) else text
+
+
+def csv_rows(file: TextIO, delimiter: str = ",") -> Callable[[Sequence[str]], None]:
+    plain = csv.writer(file, delimiter=delimiter, lineterminator="\n")
+    # With this line end, the csv module would leave a carriage return unquoted.
+    quoted = csv.writer(file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
+
+    def write(row: Sequence[str]) -> None:
+        (quoted if any("\r" in cell for cell in row) else plain).writerow(row)
+
+    return write
+
+
+def cells_of(essay: Essay, result: Result) -> dict[str, Cell]:
+    """By column. A newer one comes after all older ones, so that those keep their places."""
+    low, high = result.interval or (None, None)
+    return {
+        "id": essay.id,
+        "prompt": result.prompt,
+        "score": result.score,
+        "raw": result.raw,
+        "low": low,
+        "high": high,
+        "flags": ";".join(result.flags),
+        "needs_review": result.needs_review,
+        "error": result.error,
+        **_from_lms(essay),
+        "words": result.words,
+        "ignored": ";".join(result.ignored),
+        "graded": result.graded,
+    }
+
+
+def _from_lms(essay: Essay) -> dict[str, Cell]:
+    handed_in = essay.record.submission
+    return {"student": handed_in.student, "file": handed_in.file} if handed_in else {}
+
+
+def write_csv(file: TextIO, chunks: Iterable[Scored]) -> None:
+    write = csv_rows(file)
+    for number, scored in enumerate(chunks):
+        if not number:
+            write(list(cells_of(*scored[0])))
+        for pair in scored:
+            write([_csv_cell(cell) for cell in cells_of(*pair).values()])
+
+
+def _csv_cell(cell: Cell) -> str:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    return format_number(cell) if isinstance(cell, int | float) else as_text_cell(cell or "")
+
+
+def write_json_lines(file: TextIO, chunks: Iterable[Scored]) -> None:
+    for scored in chunks:
+        for essay, result in scored:
+            low, high = result.interval or (None, None)
+            fields = result.to_dict()
+            last = {name: fields.pop(name) for name in _LAST_FIELDS}
+            row = {"id": essay.id, **fields, "low": low, "high": high, **_from_lms(essay), **last}
+            file.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def terminal_cells(essay: Essay, result: Result) -> dict[str, str]:
+    numbers = ["-"] * 3
+    if result.score is not None and result.interval:
+        low, high = result.interval
+        numbers = [format_number(result.score), f"{result.raw:.2f}", f"{low:.1f} to {high:.1f}"]
+    handed_in = essay.record.submission
+    return {
+        "id": essay.id,
+        **({"student": handed_in.student or "-"} if handed_in else {}),
+        "prompt": result.prompt or "-",
+        **dict(zip(("score", "raw", "80% interval"), numbers, strict=True)),
+        "review": "yes" if result.needs_review else "no",
+        "flags": ", ".join(result.flags) + (f": {result.error}" if result.error else ""),
+    }

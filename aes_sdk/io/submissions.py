@@ -1,0 +1,80 @@
+"""A folder or zip of essay files as a table, with the student's id and name if an LMS made it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+from aes_sdk.errors import InputError
+from aes_sdk.io.documents import SAVE_AS, EssayFile, is_handed_in, read_document, refusal
+from aes_sdk.io.entries import Entry, Item
+from aes_sdk.io.lms.platforms import recognise
+from aes_sdk.io.records import FILES, Record, Submission, Table, Warn
+from aes_sdk.text.document import Document, Ignored, Span
+from aes_sdk.text.markup import as_document
+from aes_sdk.text.words import words
+
+_HEADING_LINES, _HEADING_WORDS = 5, 10
+_NAME_LINE = re.compile(r"\s*(student|(student )?name)\s*:", re.IGNORECASE)
+
+
+def read_entries(entries: list[Entry], name: str, warn: Warn) -> Table:
+    platform, items = recognise(entries, warn)
+    if not items or (platform == FILES and not any(is_handed_in(entry.name) for entry in entries)):
+        found = (
+            f" It holds {entries[0].name}: {refusal(entries[0].name) or 'a receipt.'}"
+            if entries
+            else ""
+        )
+        raise InputError(f"{name} holds no essay files.{found} {SAVE_AS} Or name a table's file.")
+    counts, done = Counter(item.id for item in items), 0
+
+    def records() -> Iterator[Record]:
+        nonlocal done
+        for item in items:
+            done += 1
+            record = item_record(item, f"{name}/{item.entry.name}", warn)
+            assert record.submission is not None
+            handed_in = replace(record.submission, several=counts[item.id] > 1)
+            yield replace(record, submission=None if platform == FILES else handed_in)
+
+    return Table(name, ["id", "text"], records(), lambda: done / len(items), platform)
+
+
+def item_record(item: Item, where: str, warn: Warn) -> Record:
+    entry, student = item.entry, item.student
+    try:
+        if problem := refusal(entry.name):
+            raise InputError(problem)
+        if item.typed:
+            file = EssayFile(as_document(item.typed))
+        else:
+            file = read_document(entry.read(), entry.name, warn)
+    except InputError as error:
+        return Record(where, {"id": item.id}, str(error), Submission(student, entry.name))
+    if file.heading and student:  # Canvas's file names hold only "lovelaceada".
+        student = file.heading.rpartition(": ")[2]
+    cells = {"id": item.id, "text": mark_name(file.document, student)}
+    return Record(where, cells, None, Submission(student, entry.name))
+
+
+def mark_name(text: Document, student: str) -> Document:
+    """Mark short lines at the top that give the student's name. Sentences stay."""
+    name = "".join(words(student))
+    spans = []
+    for _, line in zip(
+        range(_HEADING_LINES), re.finditer(r"[^\r\n]*\S[^\r\n]*", text[:2000]), strict=False
+    ):
+        own = words(line[0])
+        if len(own) > _HEADING_WORDS or line.end() == 2000:
+            break
+        is_sentence = line[0].rstrip().endswith((".", "!", "?"))
+        if not is_sentence and (_NAME_LINE.match(line[0]) or _has_name(own, name)):
+            spans.append(Span(Ignored.HEADING, *line.span()))
+    return text.marked(spans)
+
+
+def _has_name(line: list[str], name: str) -> bool:
+    """Whether two or more of the words in a row spell the name, surname first or last."""
+    runs = (line[start:end] for end in range(len(line) + 1) for start in range(end - 1))
+    return any("".join(run[at:] + run[:at]) == name for run in runs for at in range(len(run)))

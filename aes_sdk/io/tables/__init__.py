@@ -1,0 +1,1 @@
+"""Tables of essays, and which column holds what."""

@@ -1,0 +1,114 @@
+"""Everything that is known about one prompt when an essay is scored on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from aes_sdk.estimators.choice import for_no_prompt, for_prompt
+from aes_sdk.estimators.classes import LikeliestClass
+from aes_sdk.estimators.protocol import Estimator
+from aes_sdk.model.bundle import Bundle
+from aes_sdk.model.reading import MERIT
+from aes_sdk.prompts.learning import LearnedPrompt
+from aes_sdk.prompts.references import References, background_of, embeddings_from_arrays
+from aes_sdk.prompts.topic import TopicCheck
+from aes_sdk.scale import Floats, Scale
+from aes_sdk.text.admission import normalise
+from aes_sdk.text.features import LOG_WORDS
+from aes_sdk.text.repeats import Phrases
+from aes_sdk.text.words import trigrams, words
+
+
+@dataclass(frozen=True)
+class Lengths:
+    """The references' log word counts."""
+
+    count: int
+    median: float
+    spread: float
+    shortest: float
+    longest: float
+
+    @classmethod
+    def of(cls, log_words: Floats) -> "Lengths":
+        """From one value for each reference."""
+        ordered = sorted(log_words.tolist())
+        middle = ordered[len(ordered) // 2]
+        return cls(len(ordered), middle, float(log_words.std()), ordered[0], ordered[-1])
+
+
+@dataclass(frozen=True)
+class FittedPrompt:
+    """It never changes, so threads may share it."""
+
+    scale: Scale
+    estimator: Estimator
+    lengths: Lengths
+    interval_factor: float = 1.0
+    # None for the general references, which answer no one prompt.
+    topic: TopicCheck | None = None
+    assignment: Phrases | None = None
+
+    @property
+    def calibrated(self) -> bool:
+        """Whether its references answer the prompt that the essay does."""
+        return self.topic is not None
+
+
+def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
+    """A prompt that a user has added."""
+    references, report = learned.references, learned.report
+    readings, scoring = bundle.read(references.embeddings), bundle.manifest.scoring
+    estimator = for_prompt(scoring, readings, references.scores, bundle.signals)
+    return _fitted(bundle, references, report.scale, report.assignment, estimator, 1.0)
+
+
+def fit_bundled(bundle: Bundle, index: int) -> FittedPrompt:
+    """The prompt at this position in the manifest."""
+    manifest, references = bundle.manifest, References.from_arrays(bundle.arrays, f"{index}/")
+    prompt, scores = manifest.prompts[index], references.scores
+    estimator: Estimator
+    if bundle.model.classes:
+        estimator = LikeliestClass.of(bundle.model.classes, index, scores)
+    else:
+        readings = bundle.read(references.embeddings)
+        estimator = for_prompt(manifest.scoring, readings, scores, bundle.signals, manifest.voters)
+    factor = manifest.interval_factor
+    return _fitted(bundle, references, prompt.scale, prompt.assignment, estimator, factor)
+
+
+def fit_general(bundle: Bundle) -> FittedPrompt:
+    """For an essay with no prompt. A model made for one prompt takes that prompt as meant."""
+    manifest = bundle.manifest
+    if len(manifest.prompts) == 1 and not manifest.transfer:
+        return fit_bundled(bundle, 0)
+    parts = []
+    for index in range(len(manifest.prompts)):
+        embeddings = embeddings_from_arrays(bundle.arrays, f"{index}/")
+        merits = bundle.model.judge(embeddings)[:, MERIT]
+        parts.append(np.stack([merits, bundle.arrays[f"{index}/scores"], embeddings[:, LOG_WORDS]]))
+    merits, scores, log_words = np.hstack(parts)
+    estimator = (
+        LikeliestClass.of(bundle.model.classes, None, scores)
+        if bundle.model.classes
+        else for_no_prompt(manifest.scoring, merits, scores, manifest.voters)
+    )
+    return FittedPrompt(manifest.scale, estimator, Lengths.of(log_words), manifest.interval_factor)
+
+
+def _fitted(
+    bundle: Bundle,
+    references: References,
+    scale: Scale,
+    assignment: str | None,
+    estimator: Estimator,
+    interval_factor: float,
+) -> FittedPrompt:
+    return FittedPrompt(
+        scale,
+        estimator,
+        Lengths.of(references.embeddings[:, LOG_WORDS].astype(np.float64)),
+        interval_factor,
+        TopicCheck(references.topic, background_of(bundle)),
+        set(trigrams(words(normalise(assignment)))) if assignment else None,
+    )

@@ -1,0 +1,80 @@
+"""From a user's prompt to numbers, under one model."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from aes_sdk.model.bundle import Bundle
+from aes_sdk.model.encoder import Embeddings
+from aes_sdk.prompts.definition import Definition
+from aes_sdk.prompts.references import Arrays, References, background_of, make_references
+from aes_sdk.prompts.report import PromptReport, report_from_json, report_on
+from aes_sdk.scale import to_unit
+from aes_sdk.system.threads import Workers
+from aes_sdk.text.admission import prepare
+from aes_sdk.version import __version__
+
+
+def digest_of(value: object) -> str:
+    """A short hash of anything in JSON types."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+
+@dataclass(frozen=True)
+class LearnedPrompt:
+    """All that scoring needs of a user's prompt, and none of its essays' text."""
+
+    report: PromptReport
+    references: References
+    keys: tuple[str, ...]  # Of each reference's text.
+
+    @property
+    def embeddings(self) -> dict[str, Embeddings]:
+        """By key, so that an essay that stays in a changed prompt is not encoded again."""
+        return dict(zip(self.keys, self.references.embeddings, strict=True))
+
+    def to_arrays(self) -> Arrays:
+        """For a store's cache."""
+        facts = {"report": asdict(self.report), "keys": self.keys}
+        as_bytes = np.frombuffer(json.dumps(facts).encode(), np.uint8)
+        return {**self.references.to_arrays(), "facts": as_bytes}
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "LearnedPrompt":
+        """The reverse of `to_arrays`."""
+        facts = json.loads(arrays["facts"].tobytes())
+        report = report_from_json(facts["report"])
+        return cls(report, References.from_arrays(arrays), tuple(facts["keys"]))
+
+
+@dataclass(frozen=True)
+class Learner:
+    """Learns prompts with one model. A store calls it for what it has not cached."""
+
+    bundle: Bundle
+    workers: Workers
+
+    @property
+    def key(self) -> str:
+        """Two learners with one key learn the same."""
+        return digest_of([__version__, self.bundle.model_id, self.bundle.model.provider])[:16]
+
+    def learn(self, prompt: Definition, known: Mapping[str, Embeddings]) -> LearnedPrompt:
+        """`known` are the embeddings of an earlier form of the prompt."""
+        essays = [prepare(text) for text in prompt.essays]
+        keys = [digest_of(essay.text) for essay in essays]
+        new = {key: essay for key, essay in zip(keys, essays, strict=True) if key not in known}
+        embedded = self.bundle.embed_all(list(new.values()), self.workers)
+        embeddings = {**known, **dict(zip(new, embedded, strict=True))}
+        references, firsts = make_references(
+            essays,
+            np.array([embeddings[key] for key in keys]),
+            to_unit(np.array(prompt.scores), prompt.scale),
+            prompt.assignment,
+            background_of(self.bundle),
+        )
+        report = report_on(prompt, references, self.bundle)
+        return LearnedPrompt(report, references, tuple(keys[at] for at in firsts))

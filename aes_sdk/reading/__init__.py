@@ -1,1 +1,0 @@
-"""One reading layer for every command: files and folders in, essays out."""

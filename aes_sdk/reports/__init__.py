@@ -1,0 +1,1 @@
+"""HTML pages for people to read."""

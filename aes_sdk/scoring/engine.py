@@ -1,0 +1,95 @@
+"""A model, its prompts and its threads. `Scorer` is the public face of this."""
+
+import os
+from collections.abc import Sequence
+from copy import copy
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from aes_sdk.errors import BundleError, InputError
+from aes_sdk.model.bundle import Bundle, is_shipped, locate
+from aes_sdk.prompts.learning import Learner
+from aes_sdk.prompts.library import PromptLibrary
+from aes_sdk.prompts.stores import PromptStore
+from aes_sdk.prompts.stores.folder import FolderStore
+from aes_sdk.prompts.stores.memory import MemoryStore
+from aes_sdk.result import Result
+from aes_sdk.scale import ScaleLike, as_scale
+from aes_sdk.scoring.sharing import score_shared
+from aes_sdk.scoring.steps import Task
+from aes_sdk.system.threads import Workers
+
+
+@dataclass(frozen=True)
+class Blueprint:
+    """An engine as it travels to another process: where its model is, and not the model."""
+
+    model: str  # A shipped model's name, which holds on any machine, or an absolute path.
+    model_id: str
+    device: str
+    threads: int | None
+    trust_pickle: bool
+    store: PromptStore
+
+    def open(self) -> "Engine":
+        """Raise BundleError if another model now stands in that place."""
+        return Engine(_bundle(self.model, self.model_id, self.device, self.trust_pickle), self)
+
+
+class Engine:
+    """What the SDK's own clients score with."""
+
+    def __init__(self, bundle: Bundle, blueprint: Blueprint) -> None:
+        self.bundle, self._blueprint = bundle, blueprint
+        self.workers = Workers(blueprint.threads)
+        self.library = PromptLibrary(Learner(bundle, self.workers), blueprint.store)
+
+    def blueprint(self) -> Blueprint:
+        """With the prompts as they are now."""
+        return replace(self._blueprint, store=copy(self._blueprint.store))
+
+    def score(
+        self, texts: Sequence[object], prompt: str | None = None, scale: ScaleLike | None = None
+    ) -> list[Result]:
+        """One result for each text, in order. With no texts, it checks the other arguments."""
+        if not (prompt is None or isinstance(prompt, str)):
+            raise InputError(f"prompt={prompt!r} is not a name. Give a str, or None.")
+        fitted = self.library.fitted(prompt)
+        task = Task(self.bundle, fitted, prompt, fitted.scale if scale is None else as_scale(scale))
+        return score_shared(texts, task, self.workers)
+
+
+def open_engine(
+    model: str | os.PathLike[str] = "default",
+    *,
+    device: str = "auto",
+    threads: int | None = None,
+    prompts_dir: str | os.PathLike[str] | None = None,
+    trust_pickle: bool = False,
+) -> Engine:
+    """The arguments are those of `Scorer`."""
+    store = _store(prompts_dir)
+    bundle = Bundle(locate(model), device, trust_pickle)
+    place = str(model if is_shipped(model) else bundle.folder)
+    return Engine(bundle, Blueprint(place, bundle.model_id, device, threads, trust_pickle, store))
+
+
+def _store(prompts_dir: str | os.PathLike[str] | None) -> PromptStore:
+    if prompts_dir is None:
+        return MemoryStore()
+    if not isinstance(prompts_dir, str | os.PathLike) or not os.fspath(prompts_dir):
+        raise InputError(f"prompts_dir={prompts_dir!r} is not a path. Give a folder, or None.")
+    return FolderStore(Path(prompts_dir).expanduser().absolute())
+
+
+# A process pool sends its Scorer along with every task.
+@lru_cache(maxsize=2)
+def _bundle(model: str, model_id: str, device: str, trust_pickle: bool) -> Bundle:
+    bundle = Bundle(locate(model), device, trust_pickle)
+    if bundle.model_id != model_id:
+        raise BundleError(
+            f"This Scorer was pickled with the model {model_id}, but {bundle.folder} now holds "
+            f"{bundle.model_id}. Put the same model there, or make a new Scorer."
+        )
+    return bundle

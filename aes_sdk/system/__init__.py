@@ -1,0 +1,1 @@
+"""What any program needs of its machine: files, forks, cores, threads and the terminal."""

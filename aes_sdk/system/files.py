@@ -1,0 +1,81 @@
+"""Writing files so that a crash leaves the old one or the new one, never half of either."""
+
+import glob
+import hashlib
+import os
+import secrets
+import shutil
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+_LONGEST_NAME = 62  # A prompt file's, which is never cut.
+
+
+def file_hash(path: Path) -> str:
+    """Its SHA-256."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def sibling(path: Path, ending: str) -> Path:
+    """An unused hidden name beside `path`: on the same file system, so a rename is atomic."""
+    return path.with_name(f".{_short_name(path)}.{secrets.token_hex(6)}.{ending}")
+
+
+def leftovers(path: Path, ending: str) -> list[Path]:
+    """The siblings of `path` that killed runs left behind."""
+    return list(path.parent.glob(f".{glob.escape(_short_name(path))}.{'[0-9a-f]' * 12}.{ending}"))
+
+
+def _short_name(path: Path) -> str:
+    """Leaves room for an ending, and still tells two long names apart."""
+    if len(path.name) <= _LONGEST_NAME:
+        return path.name
+    return f"{path.name[: _LONGEST_NAME - 9]}-{zlib.crc32(os.fsencode(path.name)):08x}"
+
+
+@contextmanager
+def atomic_path(path: Path, *, replace: bool = True) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` if the block ends well.
+
+    With `replace=False`, raise FileExistsError if `path` is there, however close the race.
+    """
+    scratch = sibling(path, "part")
+    try:
+        yield scratch
+        with scratch.open("rb+") as written:
+            os.fsync(written.fileno())
+        if not replace:
+            _publish_new(scratch, path)
+        else:
+            with suppress(FileNotFoundError):
+                shutil.copymode(path, scratch)
+            scratch.replace(path)
+    finally:
+        with suppress(OSError):
+            scratch.unlink()
+
+
+@contextmanager
+def staging_folder(target: Path) -> Iterator[Path]:
+    """Yield a scratch folder beside `target`, which is deleted unless the block moves it."""
+    for stale in leftovers(target, "part"):
+        shutil.rmtree(stale, ignore_errors=True)
+    folder = sibling(target, "part")
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _publish_new(scratch: Path, path: Path) -> None:
+    try:
+        os.link(scratch, path)
+    except FileExistsError:
+        raise
+    except OSError:  # No hard links here (FAT, some network shares): claim the name first.
+        path.touch(exist_ok=False)
+        scratch.replace(path)

@@ -1,0 +1,100 @@
+"""An essay as a reader sees it, with the passages that are not the student's prose marked on it."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple, Self
+
+
+class Ignored(StrEnum):
+    """Why a passage is left out of the score. Equal to its string."""
+
+    HEADING = "heading"
+    REFERENCES = "references"
+    TEMPLATE = "template"
+    DECORATION = "decoration"
+    HIDDEN = "hidden"
+    REPEAT = "repeat"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+class Span(NamedTuple):
+    """A passage of a Document, in code points. Hidden text is not in it, so its span is empty."""
+
+    kind: Ignored
+    start: int
+    end: int
+
+
+class Document(str):
+    """Plain text: whatever in it looks like markup is the writer's own, and is never parsed.
+
+    It is a str, so that it can be given wherever an essay's text is asked for.
+    """
+
+    spans: tuple[Span, ...]
+    has_picture: bool
+    has_link: bool
+
+    def __new__(
+        cls,
+        text: str = "",
+        spans: Iterable[Span] = (),
+        *,
+        has_picture: bool = False,
+        has_link: bool = False,
+    ) -> Self:
+        """`has_picture` and `has_link` tell of what stood beside the text."""
+        document = super().__new__(cls, text)
+        document.spans = tuple(sorted(spans, key=lambda span: (span.start, span.end)))
+        document.has_picture, document.has_link = has_picture, has_link
+        return document
+
+    @property
+    def hides_text(self) -> bool:
+        """Whether its file held words that a reader cannot see."""
+        return any(span.kind is Ignored.HIDDEN for span in self.spans)
+
+    def marked(self, spans: Iterable[Span]) -> "Document":
+        """The same text, with these spans as well."""
+        every = (*self.spans, *spans)
+        return Document(self, every, has_picture=self.has_picture, has_link=self.has_link)
+
+
+class DocumentBuilder:
+    """Collects a file's text piece by piece, and notes where hidden words stood."""
+
+    def __init__(self) -> None:
+        self._pieces: list[str] = []
+        self._length = 0
+        self._hidden: dict[int, None] = {}
+
+    def add(self, text: str) -> None:
+        """Append text that a reader sees."""
+        self._pieces.append(text)
+        self._length += len(text)
+
+    def hide(self, text: str) -> None:
+        """Leave out text that a reader cannot see. White spaces and dots hide nothing."""
+        if any(map(str.isalnum, text)):
+            self._hidden[self._length] = None
+
+    def build(self, *, has_picture: bool = False, has_link: bool = False) -> Document:
+        """The text without the blank space around it."""
+        whole = "".join(self._pieces)
+        text, lead = whole.strip(), len(whole) - len(whole.lstrip())
+        places = {min(max(place - lead, 0), len(text)) for place in self._hidden}
+        spans = (Span(Ignored.HIDDEN, place, place) for place in places)
+        return Document(text, spans, has_picture=has_picture, has_link=has_link)
+
+
+def blanked(text: str, spans: Iterable[Span]) -> str:
+    """The text with spaces in place of the spans, so that every position stays what it was."""
+    pieces, position = [], 0
+    for span in sorted(spans, key=lambda span: span.start):
+        start, end = max(span.start, position), max(span.end, position)
+        lines = text[start:end].split("\n")
+        pieces += [text[position:start], "\n".join(" " * len(line) for line in lines)]
+        position = end
+    return "".join([*pieces, text[position:]])

@@ -1,1 +1,0 @@
-"""Results to files: tables, a class report, and what an LMS imports."""

@@ -1,0 +1,88 @@
+"""A cell is one model, trained and tested. Its result is a file, so experiments resume by cell."""
+
+import json
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from aes_sdk.scale import Floats
+from aes_sdk.system.files import atomic_path
+from aes_trainer.corpus import prompt_qwks
+from aes_trainer.experiments.corpora import Dataset, Task
+from aes_trainer.feature_cache import FeatureCache, fingerprint
+from aes_trainer.predict import word_count_baseline
+from aes_trainer.settings import Settings
+from aes_trainer.train import Fitted, fit
+
+Outcome = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Cell:
+    system: str
+    place: str  # Which prompts or fold.
+    settings: Settings
+    dataset: Dataset
+    task: Callable[[], Task]
+    # More to note, from the model and its predictions for the test essays.
+    measure: Callable[[Fitted, Task, Floats], Outcome] | None = None
+
+    @property
+    def name(self) -> str:
+        return f"{self.system}/{self.place}"
+
+
+class Results:
+    """A result is filed under its settings and data, and never stands in for another's."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def get(self, cell: Cell) -> Outcome | None:
+        try:
+            outcome = json.loads(self._path(cell).read_bytes())
+        except (FileNotFoundError, ValueError):
+            return None
+        return outcome if isinstance(outcome, dict) and "qwk" in outcome else None
+
+    def run(self, cell: Cell, cache: FeatureCache) -> Outcome:
+        path = self._path(cell)
+        states = cache.folder / fingerprint(cell.name, path.name)
+        task = cell.task()
+        fitted = fit(task.corpus, cell.settings, cache, states)
+        extracting = cache.cost(fitted.extractor, task.test.essays)
+        began = cache.clock()
+        predicted = fitted.predict(task.prompts, task.test)
+        predicting = cache.clock() - began
+        if cell.settings.fine_tune:  # A fine-tuned encoder's pass is its prediction.
+            extracting, predicting = 0.0, predicting + extracting
+        baseline = word_count_baseline(task.corpus, task.prompts, task.test)
+        outcome: Outcome = {
+            "settings": _without_paths(fitted.model.settings),
+            "device": cache.device.type,
+            "qwk": prompt_qwks(task.prompts, task.test, predicted),
+            "word_count": prompt_qwks(task.prompts, task.test, baseline),
+            "seconds": [extracting, fitted.seconds[-1], predicting],
+            "epoch_qwks": fitted.model.history,
+            "epoch_seconds": fitted.seconds,
+        }
+        outcome |= cell.measure(fitted, task, predicted) if cell.measure else {}
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with atomic_path(path) as scratch:
+            scratch.write_text(json.dumps(outcome))
+        shutil.rmtree(states, ignore_errors=True)
+        return outcome
+
+    def _path(self, cell: Cell) -> Path:
+        vectors = Path(cell.settings.vectors)
+        size = vectors.stat().st_size if vectors.is_file() else None
+        key = fingerprint(_without_paths(cell.settings), size, cell.dataset.key, cell.place)
+        place = "".join(c if c.isalnum() or c in "-+" else "-" for c in cell.place[:100])
+        return self._folder / cell.system / f"{place}-{key}.json"
+
+
+def _without_paths(settings: Settings) -> dict[str, Any]:
+    used = settings.without_card().used() | {"scoring": settings.scoring, "voters": settings.voters}
+    return used | {"vectors": Path(settings.vectors).name}

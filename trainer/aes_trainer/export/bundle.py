@@ -1,0 +1,178 @@
+"""Assembles a bundle in a staging folder, checks it there, and only then publishes it."""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from aes_sdk.flags import MAX_CHARACTERS
+from aes_sdk.model.encoder import Embeddings, Encoder
+from aes_sdk.model.linear import save_classifiers
+from aes_sdk.model.manifest import (
+    CARD,
+    CLASSIFIERS,
+    ENCODER,
+    HEAD,
+    MANIFEST,
+    PICKLE,
+    REFERENCES,
+    TOKENIZER,
+    VECTORS,
+    Manifest,
+)
+from aes_sdk.model.methods import file_names
+from aes_sdk.model.reading import FeatureSpace
+from aes_sdk.prompts.references import make_references, shares_to_arrays
+from aes_sdk.prompts.topic import background_shares
+from aes_sdk.system.files import file_hash, staging_folder
+from aes_sdk.system.progress import progress
+from aes_sdk.system.threads import Workers
+from aes_sdk.text.english import is_english
+from aes_sdk.version import __version__
+from aes_trainer.export import graphs
+from aes_trainer.export.card import render_card
+from aes_trainer.export.check import HeldOut, check_agreement, check_fp32
+from aes_trainer.export.publish import check_target, publish
+from aes_trainer.feature_cache import fingerprint
+from aes_trainer.model import Trained
+from aes_trainer.student.network import DILATIONS
+
+_ESSAYS_AT_ONCE = 50
+_ENGLISH_ESSAYS = 0.9
+
+
+@dataclass(frozen=True)
+class Exported:
+    held_out: HeldOut
+    previous: Path | None
+
+
+def export_bundle(
+    trained: Trained, target: Path, precision: str | None = None, exporter: str = "torch"
+) -> Exported:
+    check_target(target)
+    settings = trained.settings
+    # A single token's vector, or a choice between classes, bears rounding less well than a mean.
+    is_ours = settings.method == "similarity" and not settings.truncates
+    precision = precision or ("int8" if is_ours else "fp32")
+    with staging_folder(target) as folder:
+        manifest = _describe(trained, target.name, precision, exporter)
+        _write_model(folder, trained, exporter)
+        fp32_gap = check_fp32(folder, manifest, trained)
+        if trained.network:
+            graphs.convert_encoder(folder / ENCODER, precision, bool(settings.teacher))
+        _write_references(folder, trained)
+
+        (folder / CARD).touch()
+        manifest = _write_manifest(folder, manifest)
+        held_out = check_agreement(folder, trained, precision)
+        card = render_card(manifest, trained, held_out, fp32_gap)
+        (folder / CARD).write_text(card, encoding="utf-8")
+        _write_manifest(folder, replace(manifest, interval_factor=held_out.interval_factor))
+        return Exported(held_out, publish(folder, target))
+
+
+def _write_model(folder: Path, trained: Trained, exporter: str) -> None:
+    if (network := trained.network) and (backbone := trained.backbone):
+        (folder / TOKENIZER).write_text(backbone.tokenizer_json, encoding="utf-8")
+        if not trained.classifiers:
+            graphs.write_head(network.head, network.encoder.size, folder / HEAD)
+        graphs.write_encoder(network.encoder, backbone.windowing, exporter, folder / ENCODER)
+    if trained.vectors:
+        trained.vectors.save(folder / VECTORS)
+    if trained.classifiers:
+        save_classifiers(trained.classifiers, folder / CLASSIFIERS)
+    if trained.settings.is_classical:
+        import joblib
+
+        pairs = zip(trained.corpus.prompts, trained.classifiers, strict=True)
+        joblib.dump({p.name: linear.estimator for p, linear in pairs}, folder / PICKLE, compress=3)
+
+
+def _write_references(folder: Path, trained: Trained) -> None:
+    train, prompts = trained.corpus.train, trained.corpus.prompts
+    embeddings = _embed_references(folder, trained)
+    space = FeatureSpace.of(trained.judge(embeddings), embeddings)
+    members = [train.of_prompt(index) for index in range(len(prompts))]
+    background = background_shares(
+        [[train.essays[at].facts.terms for at in own] for own in members]
+    )
+    arrays = {"mean": space.mean, "spread": space.spread}
+    arrays |= shares_to_arrays(background, "background_")
+    for index, (prompt, own) in enumerate(zip(prompts, members, strict=True)):
+        essays = [train.essays[at] for at in own]
+        references, _ = make_references(
+            essays, embeddings[own], train.scores[own], prompt.assignment, background
+        )
+        arrays |= references.to_arrays(f"{index}/", compact=True)
+    np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays)
+
+
+def _embed_references(folder: Path, trained: Trained) -> Embeddings:
+    """With the exported graph, so that references carry the same rounding as scored essays."""
+    if trained.classifiers or not trained.backbone:  # Its scores do not depend on references.
+        return trained.train_embeddings
+    encoder = Encoder(folder, trained.backbone.windowing, "cpu")
+    essays, workers, embeddings = trained.corpus.train.essays, Workers(), []
+    with progress(len(essays), "References", "essay") as bar:
+        for start in range(0, len(essays), _ESSAYS_AT_ONCE):
+            embeddings += encoder.embed_all(essays[start : start + _ESSAYS_AT_ONCE], workers)
+            bar.update(len(embeddings) - bar.n)
+    return np.array(embeddings)
+
+
+def _describe(trained: Trained, name: str, precision: str, exporter: str) -> Manifest:
+    corpus, settings = trained.corpus, trained.settings
+    english = np.mean([is_english(e.words, e.facts.is_function) for e in corpus.train.essays])
+    return Manifest(
+        name=name,
+        method=settings.method,
+        scoring=settings.scoring,
+        precision=precision,
+        language="en" if english >= _ENGLISH_ESSAYS else None,
+        scale=Counter(prompt.scale for prompt in corpus.prompts).most_common(1)[0][0],
+        windowing=trained.backbone.windowing if trained.backbone else None,
+        signals=trained.signals,
+        limits={"max_characters": MAX_CHARACTERS},
+        interval_factor=1.0,
+        prompts=corpus.prompts,
+        files={},
+        provenance=_provenance(trained, exporter),
+        voters=settings.voters,
+        transfer=settings.transfer,
+        tags=settings.tags,
+    )
+
+
+def _provenance(trained: Trained, exporter: str) -> dict[str, Any]:
+    settings = trained.settings
+    facts = settings.used()
+    packages = ["scikit-learn"] * settings.is_classical + ["spacy"] * settings.tags
+    # A path would tell of the machine that trained the model.
+    if trained.vectors:
+        facts["vectors"] = Path(settings.vectors).name
+    if trained.backbone:
+        encoder = Path(settings.encoder)
+        facts["encoder"] = encoder.name if encoder.is_absolute() else settings.encoder
+        facts["layers"] = trained.backbone.model.config.num_hidden_layers
+        if settings.teacher:
+            facts |= {"teacher": Path(settings.teacher).name, "layers": len(DILATIONS)}
+        packages += ["torch", "transformers", "onnx", *["optimum-onnx"] * (exporter == "optimum")]
+    return facts | {
+        "training_essays": len(trained.corpus.train),
+        "validation_essays": len(trained.corpus.validation),
+        "corpus_fingerprint": fingerprint(trained.corpus.to_json()),
+        "validation_qwk_by_epoch": [round(figure, 4) for figure in trained.history],
+        "versions": {"aes-sdk": __version__} | {name: metadata.version(name) for name in packages},
+    }
+
+
+def _write_manifest(folder: Path, manifest: Manifest) -> Manifest:
+    manifest = replace(
+        manifest, files={name: file_hash(folder / name) for name in file_names(manifest)}
+    )
+    (folder / MANIFEST).write_text(manifest.to_json(), encoding="utf-8")
+    return manifest

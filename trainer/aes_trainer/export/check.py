@@ -1,0 +1,134 @@
+"""Holds an exported bundle against the model it came from."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from aes_sdk import Scorer
+from aes_sdk.errors import TrainingError
+from aes_sdk.metrics import fisher_mean
+from aes_sdk.model.bundle import Bundle
+from aes_sdk.model.encoder import Embeddings, Inputs
+from aes_sdk.model.manifest import Manifest
+from aes_sdk.model.methods import open_model
+from aes_sdk.scale import Floats, to_unit
+from aes_sdk.system.threads import ONE_THREAD, Workers
+from aes_sdk.text.admission import prepare
+from aes_sdk.text.document import Document
+from aes_sdk.text.features import SURFACE_SIZE
+from aes_sdk.text.prepared import Prepared, Prose
+from aes_trainer.corpus import Corpus, prompt_qwks
+from aes_trainer.model import Trained
+from aes_trainer.predict import class_scores, similarity_scores, word_count_baseline
+
+FP32_TOLERANCE = 1e-3
+MOST_QWK_COST = 0.01
+_UNTOUCHED = "No bundle was written, and any older one is untouched."
+_WORD_COUNTS = (1, 7, 40)
+
+
+def check_fp32(folder: Path, manifest: Manifest, trained: Trained) -> float:
+    """Return the largest difference. A traced graph can be right at one length only."""
+    model, largest = open_model(folder, manifest, "cpu"), 0.0
+    source = "PyTorch" if trained.network else "scikit-learn"
+    for essay, embedding in _several_lengths(trained):
+        expected = np.hstack([embedding, trained.judge(embedding)])
+        try:
+            exported = np.array(model.embed_all([essay], ONE_THREAD))
+            gap = float(np.abs(np.hstack([exported, model.judge(exported)]) - expected).max())
+        except Exception as error:  # onnxruntime's errors share no narrower base.
+            raise TrainingError(
+                f"The fp32 export fails on an essay of {len(essay.words)} words ({error}). "
+                f"Choose another --encoder. {_UNTOUCHED}"
+            ) from error
+        if not gap <= FP32_TOLERANCE:
+            raise TrainingError(
+                f"The fp32 export differs from {source} by {gap:.2g} on an essay of "
+                f"{len(essay.words)} words. Choose another --encoder. {_UNTOUCHED}"
+            )
+        largest = max(largest, gap)
+    return largest
+
+
+def _several_lengths(trained: Trained) -> Iterator[tuple[Prepared, Embeddings]]:
+    """Essays with their embeddings, from one word to more than the encoder reads at once."""
+    essays = trained.corpus.validation.essays
+    if not (trained.network and (backbone := trained.backbone)):
+        yield from zip(essays, trained.validation_embeddings[:, None], strict=True)
+        return
+    by_length = sorted(essays, key=lambda essay: len(essay.text))
+    chosen = [by_length[round(share * (len(essays) - 1))] for share in np.linspace(0, 1, 6)]
+    chosen += [prepare(" ".join(by_length[-1].words[:count])) for count in _WORD_COUNTS]
+    filling = islice(cycle(by_length[-1].words), backbone.windowing.size)
+    chosen.append(Prepared.of(Prose(Document(), " ".join(filling))))
+    for essay in chosen:
+        with torch.no_grad():
+            inputs = Inputs.of(essay, backbone.tokenize, backbone.windowing)
+            features = trained.network.encoder.embed([inputs]).numpy()
+        yield essay, trained.embeddings([essay], list(features))
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Figures on the validation essays. QWKs are by prompt."""
+
+    bundle: dict[str, float]
+    original: dict[str, float]
+    word_count: dict[str, float]
+    qwk_cost: float
+    interval_factor: float
+
+
+def check_agreement(folder: Path, trained: Trained, precision: str) -> HeldOut:
+    corpus, held_out = trained.corpus, trained.corpus.validation
+    exported, margins = _bundle_scores(folder, corpus)
+    original = _model_scores(trained, trained.validation_embeddings)
+    # Unrounded: among a teacher's few held-out essays, one tipped rounding moves QWK by 0.01.
+    unrounded = [original, exported]
+    if trained.classifiers and precision != "fp32":  # As does one tipped class.
+        embedded = Bundle(folder, "cpu").embed_all(held_out.essays, Workers())
+        sides = trained.validation_embeddings, embedded
+        unrounded = [_model_scores(trained, side, likeliest=False) for side in sides]
+    before, after = (
+        fisher_mean(prompt_qwks(corpus.prompts, held_out, scores, rounded=False).values())
+        for scores in unrounded
+    )
+    cost = float(np.nan_to_num(before - after))
+    if cost > MOST_QWK_COST:
+        raise TrainingError(
+            f"{precision} costs {cost:.3f} QWK on the held-out essays, over the limit of "
+            f"{MOST_QWK_COST}. Use `aes export --precision fp32`. {_UNTOUCHED}"
+        )
+    misses = np.abs(exported - held_out.scores)
+    baseline = word_count_baseline(corpus, corpus.prompts, held_out)
+    # Rounded up: a classifier's misses are whole steps, and must not fall just outside.
+    factor = math.ceil(1000 * float(np.quantile(misses / margins, 0.8)) + 1e-6) / 1000
+    qwks = partial(prompt_qwks, corpus.prompts, held_out)
+    return HeldOut(qwks(exported), qwks(original), qwks(baseline), cost, max(1.0, factor))
+
+
+def _bundle_scores(folder: Path, corpus: Corpus) -> tuple[Floats, Floats]:
+    """Scores on 0-1 and their intervals' reach, through the Scorer as a user would get them."""
+    scorer, held_out = Scorer(folder, device="cpu"), corpus.validation
+    scores, margins = np.zeros(len(held_out)), np.zeros(len(held_out))
+    for index, prompt in enumerate(corpus.prompts):
+        own = held_out.of_prompt(index)
+        results = scorer.score_batch([held_out.texts[at] for at in own], prompt.name)
+        for at, result in zip(own, results, strict=True):
+            assert result.raw is not None and result.interval is not None
+            raw, low, high = to_unit(np.array([result.raw, *result.interval]), prompt.scale)
+            scores[at], margins[at] = raw, max(raw - low, high - raw, 1e-9)
+    return scores, margins
+
+
+def _model_scores(trained: Trained, embeddings: Embeddings, likeliest: bool = True) -> Floats:
+    own = trained.corpus.validation.prompts.tolist()
+    if trained.classifiers:
+        return class_scores(trained, embeddings[:, SURFACE_SIZE:], own, likeliest)
+    return similarity_scores(trained, trained.train_embeddings, embeddings, own)

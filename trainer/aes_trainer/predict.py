@@ -1,0 +1,85 @@
+"""Scores on 0-1 from a model that has not been exported, by the rules that its bundle follows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from aes_sdk.estimators.choice import for_no_prompt, for_prompt
+from aes_sdk.estimators.protocol import Estimator
+from aes_sdk.metrics import word_count_scores
+from aes_sdk.model.encoder import Embeddings
+from aes_sdk.model.manifest import BundledPrompt
+from aes_sdk.model.reading import FeatureSpace, Readings
+from aes_sdk.prompts.references import merge_duplicates
+from aes_sdk.scale import Floats, from_unit, to_unit
+from aes_trainer.corpus import Corpus, Split
+from aes_trainer.model import Model
+
+# For each essay, the position of its prompt among the model's, or None for another prompt.
+Own = Sequence[int | None]
+
+
+def own_prompts(
+    corpus: Corpus, prompts: Sequence[BundledPrompt], split: Split, transfer: bool = False
+) -> Own:
+    known = {prompt.name: index for index, prompt in enumerate(corpus.prompts)}
+    # As in a bundle, a model made for one prompt takes that prompt as meant.
+    other = 0 if len(known) == 1 and not transfer else None
+    return [known.get(prompts[index].name, other) for index in split.prompts]
+
+
+def _groups(own: Own) -> dict[int | None, list[int]]:
+    groups: dict[int | None, list[int]] = {}
+    for at, prompt in enumerate(own):
+        groups.setdefault(prompt, []).append(at)
+    return groups
+
+
+def class_scores(model: Model, probabilities: Embeddings, own: Own, likeliest: bool) -> Floats:
+    pick = model.classes.likeliest if likeliest else model.classes.expected
+    scores = np.zeros(len(own))
+    for prompt, members in _groups(own).items():
+        scores[members] = pick(probabilities[members], prompt)
+    return scores
+
+
+def similarity_scores(model: Model, known: Embeddings, new: Embeddings, own: Own) -> Floats:
+    """`known` embeds the training essays, which are the references."""
+    train, settings = model.corpus.train, model.settings
+    judged = model.judge(known)
+    space = FeatureSpace.of(judged, known)
+    known_readings, readings = space.read(judged, known), space.read(model.judge(new), new)
+
+    def references(prompt: int) -> tuple[Readings, Floats]:
+        members = train.of_prompt(prompt)
+        kept, means = merge_duplicates([train.essays[at] for at in members], train.scores[members])
+        return known_readings.of_essays(members[kept]), means
+
+    def estimator_of(prompt: int | None) -> Estimator:
+        if prompt is not None:
+            signals = len(model.signals)
+            return for_prompt(settings.scoring, *references(prompt), signals, settings.voters)
+        every, means = zip(*map(references, range(len(model.corpus.prompts))), strict=True)
+        merits = np.hstack([own.merits for own in every])
+        return for_no_prompt(settings.scoring, merits, np.hstack(means), settings.voters)
+
+    scores = np.zeros(len(new))
+    for prompt, members in _groups(own).items():
+        estimator = estimator_of(prompt)
+        for at in members:
+            scores[at] = estimator.estimate(readings.of_essay(at)).score
+    return scores.clip(0, 1)
+
+
+def word_count_baseline(corpus: Corpus, prompts: Sequence[BundledPrompt], split: Split) -> Floats:
+    """Fitted on the essay's own prompt if the corpus has it, and else on the whole corpus."""
+    train, own = corpus.train, own_prompts(corpus, prompts, split)
+    known, new = (np.array([float(len(t.split())) for t in s.texts]) for s in (train, split))
+    scores = np.zeros(len(split))
+    for index in np.unique(split.prompts):
+        asked, scale = split.of_prompt(index), prompts[index].scale
+        prompt = own[asked[0]]
+        taught = np.arange(len(train)) if prompt is None else train.of_prompt(prompt)
+        graded = from_unit(train.scores[taught], scale)
+        scores[asked] = to_unit(word_count_scores(known[taught], graded, new[asked], scale), scale)
+    return scores

@@ -1,0 +1,93 @@
+"""What a bundle makes of each token and each window of the training essays."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import onnx
+from numpy.typing import NDArray
+
+from aes_sdk.errors import TrainingError
+from aes_sdk.model.bundle import Bundle, locate
+from aes_sdk.model.manifest import ENCODER, TOKENIZER
+from aes_sdk.model.reading import JUDGEMENTS, MERIT
+from aes_sdk.model.sessions import Session
+from aes_sdk.system.threads import Workers
+from aes_sdk.text.features import SURFACE_SIZE
+from aes_sdk.text.prepared import Prepared
+from aes_sdk.text.tokens import Ids, load_tokenizer
+from aes_trainer.feature_cache import Extractor, FeatureCache, fingerprint
+
+Halves = NDArray[np.float16]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The teacher on one window."""
+
+    ids: Ids
+    probed: Halves  # For each token, a logit for each mistake and then its quality.
+    vector: Halves
+
+
+class Teacher:
+    def __init__(self, model: str) -> None:
+        self._bundle = Bundle(locate(model), "cpu")
+        manifest, folder = self._bundle.manifest, self._bundle.folder
+        if not (manifest.signals and manifest.windowing):
+            raise TrainingError(
+                f"The model {model} has had no language stage, so it cannot teach. Give --teacher "
+                "default, or a bundle that was trained with --language-steps."
+            )
+        graph = onnx.load(folder / ENCODER)
+        probed = _probe_output(graph.graph)
+        if not probed or manifest.distilled:
+            raise TrainingError(
+                f"The model {model} is no transformer with a probe, so it cannot teach. Give "
+                "--teacher default, or the model that this one was distilled from."
+            )
+        graph.graph.output.append(onnx.ValueInfoProto(name=probed))
+        self._session = Session(graph.SerializeToString())
+        self._windowing, self._signals = manifest.windowing, len(manifest.signals)
+        self._size = len(self._bundle.space.mean) - JUDGEMENTS - SURFACE_SIZE
+        self.model_id, self.terms = self._bundle.model_id, str(manifest.provenance["terms"])
+        self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
+
+    def read(self, essays: Sequence[Prepared], cache: FeatureCache) -> list[Reading]:
+        workers = Workers()
+        extractor = Extractor(
+            fingerprint("teacher", self.model_id), lambda some: workers.map(self._run, some)
+        )
+        readings = []
+        for essay, packed in zip(essays, cache.features(extractor, essays), strict=True):
+            rest = np.asarray(packed, np.float16)
+            for ids in self._windows(essay):
+                cuts = np.cumsum([len(ids) * self._signals, self._size])
+                probed, vector, rest = np.split(rest, cuts)
+                readings.append(Reading(ids, probed.reshape(len(ids), -1), vector))
+        return readings
+
+    def merits(self, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
+        """What each window would be worth in an essay with the usual surface."""
+        usual = self._bundle.space.mean[JUDGEMENTS : JUDGEMENTS + SURFACE_SIZE]
+        embeddings = np.hstack([np.tile(usual, (len(vectors), 1)), vectors], dtype=np.float32)
+        return self._bundle.model.judge(embeddings)[:, MERIT]
+
+    def _windows(self, essay: Prepared) -> list[Ids]:
+        return self._windowing.split(self.tokenize(essay.text))
+
+    def _run(self, essay: Prepared) -> Halves:
+        parts = []
+        for ids in self._windows(essay):
+            mask = np.ones_like(ids)[None]
+            vector, probed = self._session.run(input_ids=ids[None], attention_mask=mask)
+            parts += [probed.ravel(), vector.ravel()]
+        return np.concatenate(parts).astype(np.float16)
+
+
+def _probe_output(graph: onnx.GraphProto) -> str | None:
+    """The graph's last sigmoid takes a slice of the probe's output."""
+    makers = {name: node for node in graph.node for name in node.output}
+    sigmoids = [node for node in graph.node if node.op_type == "Sigmoid"]
+    before = makers.get(sigmoids[-1].input[0]) if sigmoids else None
+    return str(before.input[0]) if before and before.op_type == "Slice" else None

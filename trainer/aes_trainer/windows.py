@@ -1,0 +1,45 @@
+"""What all encoders share: windows in, and an essay's embedding out."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from aes_sdk.model.cuda import length_buckets
+from aes_sdk.model.encoder import Inputs
+from aes_trainer.corruption import Mistake
+
+SIGNALS = (*(mistake.name.lower() for mistake in Mistake), "quality")
+# Tokens in one run, and the share of them that may be padding.
+_RUN_LIMITS = {"cpu": (2048, 0.08), "cuda": (16384, 0.5)}
+
+
+class WindowEncoder(nn.Module):
+    """Its forward takes ids and a mask, and gives each window's signals, then its hidden values."""
+
+    def __init__(self, signals: tuple[str, ...], size: int, filler: int = 0) -> None:
+        super().__init__()
+        self.signals, self.size, self._filler = signals, size, filler
+
+    def embed(self, essays: Sequence[Inputs]) -> Tensor:
+        """What `aes_sdk.model.encoder.Encoder.embed_all` computes, with gradients."""
+        device = next(self.parameters()).device
+        windows = [torch.from_numpy(window) for essay in essays for window in essay.windows]
+        buckets = length_buckets([len(window) for window in windows], *_RUN_LIMITS[device.type])
+        runs = [
+            self(*(part.to(device) for part in self.pad([windows[at] for at in bucket])))
+            for bucket in buckets
+        ]
+        order = torch.tensor([at for bucket in buckets for at in bucket])
+        parts = torch.cat(runs).float()[order.argsort()].split([len(e.windows) for e in essays])
+        pooled = [
+            (v * v.new_tensor(e.shares)[:, None]).sum(0) for v, e in zip(parts, essays, strict=True)
+        ]
+        surface = parts[0].new_tensor(np.array([essay.surface for essay in essays]))
+        return torch.cat([surface, torch.stack(pooled)], dim=1)
+
+    def pad(self, windows: list[Tensor]) -> tuple[Tensor, Tensor]:
+        ids = nn.utils.rnn.pad_sequence(windows, batch_first=True, padding_value=self._filler)
+        mask = nn.utils.rnn.pad_sequence([torch.ones_like(w) for w in windows], batch_first=True)
+        return ids, mask
