@@ -50,8 +50,8 @@ def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
     lines = run("score", table, *alone, status=1).stdout
     lines += run("score", part, *alone, "--prompt", "late-start").stdout
     expected = [
-        {key: row[key] for key in ("id", "prompt", *NUMBERS, "error")}
-        | {"flags": ";".join(row["flags"])}
+        {key: row[key] for key in ("id", "prompt", *NUMBERS, "error", "words", "graded")}
+        | {key: ";".join(row[key]) for key in ("flags", "ignored")}
         for row in map(json.loads, lines.splitlines())
     ]
     found = pyarrow.parquet.read_table(tmp_path / "out").to_pylist()

@@ -33,6 +33,11 @@ def notes_on(sample: Sample) -> Iterator[str]:
         )
     if not any(row.words for row in rows):
         yield "The file holds no essays, so there is no word-count baseline."
+    if taught := sum(row.result.graded for row in rows if row.result):
+        yield (
+            f"{taught} essay(s) are among the prompt's own graded essays, which flatters every "
+            "figure here. Evaluate on essays that the prompt has not seen."
+        )
     if general := sum(Flag.UNCALIBRATED in row.result.flags for row in rows if row.result):
         yield (
             f"{general} essay(s) were scored without graded essays for their prompt. Add some with "

@@ -1,6 +1,7 @@
 """Everything that is known about one prompt when an essay is scored on it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -48,6 +49,7 @@ class FittedPrompt:
     # None for the general references, which answer no one prompt.
     topic: TopicCheck | None = None
     assignment: Phrases | None = None
+    grades: Mapping[str, float] = field(default_factory=dict)  # By the prose's fingerprint.
 
     @property
     def calibrated(self) -> bool:
@@ -60,7 +62,8 @@ def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
     references, report = learned.references, learned.report
     readings, scoring = bundle.read(references.embeddings), bundle.manifest.scoring
     estimator = for_prompt(scoring, readings, references.scores, bundle.signals)
-    return _fitted(bundle, references, report.scale, report.assignment, estimator, 1.0)
+    fitted = _fitted(bundle, references, report.scale, report.assignment, estimator, 1.0)
+    return replace(fitted, grades=learned.grades)
 
 
 def fit_bundled(bundle: Bundle, index: int) -> FittedPrompt:

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
+from statistics import fmean
 
 import numpy as np
 
@@ -12,9 +13,10 @@ from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.definition import Definition
 from aes_sdk.prompts.references import Arrays, References, background_of, make_references
 from aes_sdk.prompts.report import PromptReport, report_from_json, report_on
-from aes_sdk.scale import to_unit
+from aes_sdk.scale import snap, to_unit
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import prepare
+from aes_sdk.text.prepared import Prepared
 from aes_sdk.version import __version__
 
 
@@ -30,6 +32,7 @@ class LearnedPrompt:
     report: PromptReport
     references: References
     keys: tuple[str, ...]  # Of each reference's text.
+    grades: dict[str, float]  # The teacher's, by the fingerprint of the essay's prose.
 
     @property
     def embeddings(self) -> dict[str, Embeddings]:
@@ -38,7 +41,7 @@ class LearnedPrompt:
 
     def to_arrays(self) -> Arrays:
         """For a store's cache."""
-        facts = {"report": asdict(self.report), "keys": self.keys}
+        facts = {"report": asdict(self.report), "keys": self.keys, "grades": self.grades}
         as_bytes = np.frombuffer(json.dumps(facts).encode(), np.uint8)
         return {**self.references.to_arrays(), "facts": as_bytes}
 
@@ -47,7 +50,7 @@ class LearnedPrompt:
         """The reverse of `to_arrays`."""
         facts = json.loads(arrays["facts"].tobytes())
         report = report_from_json(facts["report"])
-        return cls(report, References.from_arrays(arrays), tuple(facts["keys"]))
+        return cls(report, References.from_arrays(arrays), tuple(facts["keys"]), facts["grades"])
 
 
 @dataclass(frozen=True)
@@ -77,4 +80,16 @@ class Learner:
             background_of(self.bundle),
         )
         report = report_on(prompt, references, self.bundle)
-        return LearnedPrompt(report, references, tuple(keys[at] for at in firsts))
+        kept = tuple(keys[at] for at in firsts)
+        return LearnedPrompt(report, references, kept, _grades(essays, prompt))
+
+
+def _grades(essays: list[Prepared], prompt: Definition) -> dict[str, float]:
+    """An essay that was given different scores gets the step nearest to their mean."""
+    given: dict[str, list[float]] = {}
+    for essay, score in zip(essays, prompt.scores, strict=True):
+        given.setdefault(essay.prose.fingerprint, []).append(score)
+    return {
+        fingerprint: own[0] if len(set(own)) == 1 else float(snap(fmean(own), prompt.scale))
+        for fingerprint, own in given.items()
+    }

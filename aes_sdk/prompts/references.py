@@ -12,11 +12,15 @@ from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.topic import Shares, Topic, Typical, learn_topic
 from aes_sdk.scale import Floats
 from aes_sdk.text.admission import normalise
+from aes_sdk.text.features import Surface, surface_features
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.word_facts import WordFacts
 from aes_sdk.text.words import words
 
 Arrays = Mapping[str, NDArray[Any]]
+
+_FROM_TEXT_ALONE = [at for at, name in enumerate(Surface._fields) if name != "log_tokens_per_word"]
+_FLOAT_NOISE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,25 @@ def shares_to_arrays(shares: Shares, prefix: str) -> Arrays:
 
 def shares_from_arrays(arrays: Arrays, prefix: str) -> Shares:
     return Shares(arrays[f"{prefix}terms"], arrays[f"{prefix}shares"])
+
+
+class TrainingEssays:
+    """Knows a bundle's own references again by their surface features, as it holds no text."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        prefixes = [f"{index}/" for index in range(len(bundle.manifest.prompts))]
+        self._prompts = [
+            (embeddings_from_arrays(bundle.arrays, prefix)[:, _FROM_TEXT_ALONE],
+             bundle.arrays[f"{prefix}step"][_FROM_TEXT_ALONE] / 2 + _FLOAT_NOISE)
+            for prefix in prefixes
+        ]  # fmt: skip
+
+    def holds(self, essay: Prepared) -> bool:
+        """Whether some reference has the same features, to within their stored precision."""
+        own = surface_features(essay, 1)[_FROM_TEXT_ALONE]
+        return any(
+            (np.abs(known - own) <= reach).all(axis=1).any() for known, reach in self._prompts
+        )
 
 
 def background_of(bundle: Bundle) -> Shares:

@@ -4,13 +4,14 @@ import os
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from aes_sdk.errors import BundleError, InputError
 from aes_sdk.model.bundle import Bundle, is_shipped, locate
 from aes_sdk.prompts.learning import Learner
 from aes_sdk.prompts.library import PromptLibrary
+from aes_sdk.prompts.references import TrainingEssays
 from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.prompts.stores.folder import FolderStore
 from aes_sdk.prompts.stores.memory import MemoryStore
@@ -19,6 +20,8 @@ from aes_sdk.scale import ScaleLike, as_scale
 from aes_sdk.scoring.sharing import score_shared
 from aes_sdk.scoring.steps import Task
 from aes_sdk.system.threads import Workers
+from aes_sdk.text.admission import admit, prepare
+from aes_sdk.text.prepared import Prose
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,19 @@ class Engine:
         fitted = self.library.fitted(prompt)
         task = Task(self.bundle, fitted, prompt, fitted.scale if scale is None else as_scale(scale))
         return score_shared(texts, task, self.workers)
+
+    def fingerprint(self, text: str, prompt: str | None) -> str | None:
+        """The same for all copies of an essay's prose. None if there is none."""
+        prose = admit(text)
+        return prose.fingerprint if isinstance(prose, Prose) else None
+
+    def trained_on(self, text: str) -> bool:
+        """Whether the essay is one of those that the model's weights learned from."""
+        return self._training_essays.holds(prepare(text))
+
+    @cached_property
+    def _training_essays(self) -> TrainingEssays:
+        return TrainingEssays(self.bundle)
 
 
 def open_engine(

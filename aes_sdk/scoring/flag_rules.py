@@ -26,7 +26,6 @@ _LENGTH_SPREADS, _LEAST_LENGTH_SPREAD = 4.0, 0.25
 _NOVELTY = 1.6
 _WIDE_SHARE, _WIDE_STEPS = 0.9, 2
 _FEW_REFERENCES = 8
-_IN_ORDER = tuple(Flag)
 
 
 def text_flags(essay: Prepared, prompt: FittedPrompt, manifest: Manifest) -> set[Flag]:
@@ -53,8 +52,8 @@ def all_flags(
     estimate: Estimate,
     prompt: FittedPrompt,
     manifest: Manifest,
-) -> tuple[Flag, ...]:
-    """Those from the text, and those that need the encoder, in the order of `Flag`."""
+) -> set[Flag]:
+    """Those from the text, and those that need the encoder."""
     flags = set(from_text)
     # Another language looks disordered too, and shuffled words have no topic: name the real cause.
     if Flag.NOT_ENGLISH not in flags and _disordered(essay, embedding, manifest):
@@ -63,7 +62,7 @@ def all_flags(
         flags.add(Flag.TRUNCATED)
     if prompt.calibrated and _unsure(estimate, prompt):
         flags.add(Flag.LOW_CONFIDENCE)
-    return tuple(sorted(flags, key=_IN_ORDER.index))
+    return flags
 
 
 def refusal_flags(refusal: Refusal) -> tuple[Flag, ...]:

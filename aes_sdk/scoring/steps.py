@@ -9,14 +9,14 @@ from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.result import Result
-from aes_sdk.scale import Scale, from_unit, snap
+from aes_sdk.scale import Scale, from_unit, snap, to_unit
 from aes_sdk.scoring.flag_rules import all_flags, refusal_flags, text_flags
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import Refusal, admit
 from aes_sdk.text.document import Document, Ignored
 from aes_sdk.text.prepared import Prepared, Prose, without_repeats
 
-_KINDS = tuple(Ignored)
+_FLAGS, _KINDS = tuple(Flag), tuple(Ignored)
 
 
 @dataclass(frozen=True)
@@ -49,17 +49,23 @@ def judge(task: Task, essay: Prepared, embedding: Embeddings, flags: set[Flag]) 
         round(from_unit(_clip(unit), scale), 9)
         for unit in (centre, centre - margin, centre + margin)
     )
-    score = float(snap(raw, scale))
+    teachers = _teachers_score(essay, prompt, scale)
+    if teachers is None:
+        score = float(snap(raw, scale))
+        flags = all_flags(flags, essay, embedding, estimate, prompt, bundle.manifest)
+    else:  # A person has read it already, but for what no one can see.
+        score, flags = teachers, flags & {Flag.HIDDEN_TEXT}
     return Result(
         score=score,
         raw=raw,
         interval=(min(low, score), max(high, score)),
         scale=scale,
         prompt=task.prompt_name,
-        flags=all_flags(flags, essay, embedding, estimate, prompt, bundle.manifest),
+        flags=tuple(sorted(flags, key=_FLAGS.index)),
         model=bundle.model_id,
         words=len(essay.words),
         ignored=_ignored(essay.prose.document, repeats=bool(essay.repeats)),
+        graded=teachers is not None,
     )
 
 
@@ -73,6 +79,13 @@ def refuse(task: Task, refusal: Refusal) -> Result:
         error=refusal.error,
         ignored=_ignored(refusal.document, repeats=False),
     )
+
+
+def _teachers_score(essay: Prepared, prompt: FittedPrompt, scale: Scale) -> float | None:
+    score = prompt.grades.get(essay.prose.fingerprint) if prompt.grades else None
+    if score is None or scale == prompt.scale:
+        return score
+    return float(snap(from_unit(to_unit(score, prompt.scale), scale), scale))
 
 
 def _ignored(document: Document, repeats: bool) -> tuple[str, ...]:
