@@ -1,7 +1,5 @@
 """Rows of a table as essays, graded or not."""
 
-import math
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,17 +7,24 @@ from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS, Flag
 from aes_sdk.io.inputs import open_input
 from aes_sdk.io.records import Record, Table, Warn
-from aes_sdk.io.tables.columns import STUDENT, Columns, Role
-from aes_sdk.scale import OutOf
+from aes_sdk.io.tables.columns import STUDENT, Columns
+from aes_sdk.io.tables.scores import RaterCode, check_mostly_numbers, read_number, read_score
 from aes_sdk.text.admission import Refusal, admit
 from aes_sdk.text.document import Document
 from aes_sdk.text.markup import as_document
 
-_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
-_DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")  # 1,234 could be a thousand.
-_OUT_OF = re.compile(r"\s*(?:/|out of)\s*")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-[A-Za-z]{3}|\d+[/.]\d+[/.]\d+")
-_NO_VALUE = ("", "-", "na", "n/a", "nan", "null")
+__all__ = [
+    "Essay",
+    "Graded",
+    "RaterCode",
+    "check_mostly_numbers",
+    "read_essays",
+    "read_graded",
+    "read_number",
+    "read_score",
+    "some_of",
+]
+
 _REFUSED = {
     Flag.UNREADABLE: "with a link, picture or unreadable file",
     Flag.TOO_LONG: f"of over {MAX_CHARACTERS:,} characters",
@@ -78,30 +83,12 @@ def read_essays(
     return essays()
 
 
-def read_number(role: Role, record: Record) -> float | None:
-    """The number in a cell, or None if the cell is empty."""
-    cell = (role.cell(record) or "").strip().replace("\u2212", "-")
-    if cell.lower() in _NO_VALUE:
-        return None
-    parts = [
-        part.replace(",", ".") if _DECIMAL_COMMA.fullmatch(part) else part
-        for part in _OUT_OF.split(cell[:100], maxsplit=1)
-    ]
-    if not parts[0] and len(parts) == 2:  # Google Forms writes " / 6" until there is a score.
-        return None
-    if not all(_NUMBER.fullmatch(part) and math.isfinite(float(part)) for part in parts):
-        date = " A spreadsheet may have turned a score such as 4/6 into this date."
-        raise InputError(
-            f"{record.where}: the {role.label} {cell[:40]!r} is not a number. Write it like 4, 3.5 "
-            f"or 4/6, or leave the cell empty.{date if _DATE.fullmatch(cell) else ''}"
-        )
-    return OutOf(float(parts[0]), float(parts[1])) if len(parts) == 2 else float(parts[0])
-
-
 def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
     """The essays that a model can learn from. Blank and ungraded rows are named in a warning."""
     graded: list[Graded] = []
     left_out: dict[str, list[str]] = {}
+    codes: list[str] = []
+    numbers = 0
     with open_input(source, columns, warn) as (table, _):
         essays = read_essays(table, columns, warn)
         columns.score.choose(table, warn)
@@ -109,9 +96,13 @@ def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
             handed_in = essay.record.submission
             if essay.error and not handed_in:
                 raise InputError(essay.error)
-            score = read_number(columns.score, essay.record)
+            score = read_score(columns.score, essay.record)
+            numbers += isinstance(score, float)
             if score is None:
                 left_out.setdefault("with no score", []).append(essay.id)
+            elif isinstance(score, RaterCode):
+                codes.append(score)
+                left_out.setdefault(f"marked {score!r} in place of a score", []).append(essay.id)
             elif essay.error:
                 left_out.setdefault(_REFUSED[Flag.UNREADABLE], []).append(essay.id)
             elif handed_in and handed_in.several:
@@ -120,6 +111,7 @@ def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
                 left_out.setdefault(_REFUSED[admitted.flag], []).append(essay.id)
             else:
                 graded.append(Graded(essay.id, essay.prompt, essay.text, score, essay.record.where))
+    check_mostly_numbers(columns.score, table.name, codes, numbers)
     for reason, ids in left_out.items():
         warn(f"{table.name}: left out {len(ids)} row(s) {reason} (id {some_of(ids)}).")
     if not graded:
