@@ -18,6 +18,7 @@ from aes_sdk import BundleError, Scorer
 from aes_sdk.metrics import qwk
 from aes_sdk.model.encoder import Inputs
 from aes_sdk.scale import from_unit
+from aes_sdk.scoring.engine import open_engine
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.predict import class_scores, similarity_scores
 
@@ -85,7 +86,11 @@ def agrees_with_its_model(bundle):
 )
 def test_the_bundle_agrees_with_its_model(bundle_of, name):
     bundle = bundle_of(name)
-    agrees_with_its_model(bundle)
+    corpus, engine = agrees_with_its_model(bundle).corpus, open_engine(bundle)
+    for text in (*corpus.train.texts, *corpus.validation.texts):
+        assert engine.trained_on(text)
+        assert engine.trained_on(f"<p>{text.replace('. ', '.</p><p>')}</p>")
+    assert not any(map(engine.trained_on, [*TEXTS, ""]))
     assert name in run("info", "--model", bundle).stdout
     for path in bundle.iterdir():
         assert str(bundle.parents[1]).encode() not in path.read_bytes()

@@ -1,6 +1,6 @@
 """A prompt's graded essays as numbers: all that scoring needs, and none of their text."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from aes_sdk.prompts.topic import Shares, Topic, Typical, learn_topic
 from aes_sdk.scale import Floats
 from aes_sdk.text.admission import normalise
 from aes_sdk.text.features import Surface, surface_features
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.text.prepared import Prepared, Prose, without_repeats
 from aes_sdk.text.word_facts import WordFacts
 from aes_sdk.text.words import words
 
@@ -21,6 +21,7 @@ Arrays = Mapping[str, NDArray[Any]]
 
 _FROM_TEXT_ALONE = [at for at, name in enumerate(Surface._fields) if name != "log_tokens_per_word"]
 _FLOAT_NOISE = 1e-4
+_SEEN = "seen_essays"
 
 
 @dataclass(frozen=True)
@@ -67,22 +68,41 @@ def shares_from_arrays(arrays: Arrays, prefix: str) -> Shares:
 
 
 class TrainingEssays:
-    """Knows a bundle's own references again by their surface features, as it holds no text."""
+    """Knows the essays that shaped a bundle again, though the bundle holds no text."""
 
     def __init__(self, bundle: Bundle) -> None:
+        self._fingerprints = bundle.arrays.get(_SEEN)
         prefixes = [f"{index}/" for index in range(len(bundle.manifest.prompts))]
-        self._prompts = [
+        self._surfaces = [
             (embeddings_from_arrays(bundle.arrays, prefix)[:, _FROM_TEXT_ALONE],
              bundle.arrays[f"{prefix}step"][_FROM_TEXT_ALONE] / 2 + _FLOAT_NOISE)
             for prefix in prefixes
+            if self._fingerprints is None
         ]  # fmt: skip
 
+    @staticmethod
+    def to_arrays(essays: Iterable[Prepared]) -> Arrays:
+        """What a bundle keeps of its training and validation essays."""
+        return {_SEEN: np.unique(np.array(list(map(_short_fingerprint, essays))))}
+
     def holds(self, essay: Prepared) -> bool:
-        """Whether some reference has the same features, to within their stored precision."""
+        """A bundle without fingerprints knows only its references, by their surface features."""
+        if self._fingerprints is not None:
+            return _short_fingerprint(essay) in self._fingerprints
+        # Such a bundle read headings and reference lists as prose.
+        document = essay.prose.document
+        whole = without_repeats(Prose(document, normalise(document)))
+        return self._is_reference(essay) or (whole.text != essay.text and self._is_reference(whole))
+
+    def _is_reference(self, essay: Prepared) -> bool:
         own = surface_features(essay, 1)[_FROM_TEXT_ALONE]
         return any(
-            (np.abs(known - own) <= reach).all(axis=1).any() for known, reach in self._prompts
+            (np.abs(known - own) <= reach).all(axis=1).any() for known, reach in self._surfaces
         )
+
+
+def _short_fingerprint(essay: Prepared) -> np.uint64:
+    return np.uint64(int(essay.prose.fingerprint[:16], 16))
 
 
 def background_of(bundle: Bundle) -> Shares:

@@ -25,7 +25,7 @@ from aes_sdk.model.manifest import (
 )
 from aes_sdk.model.methods import file_names
 from aes_sdk.model.reading import FeatureSpace
-from aes_sdk.prompts.references import make_references, shares_to_arrays
+from aes_sdk.prompts.references import TrainingEssays, make_references, shares_to_arrays
 from aes_sdk.prompts.topic import background_shares
 from aes_sdk.system.files import file_hash, staging_folder
 from aes_sdk.system.progress import progress
@@ -102,6 +102,7 @@ def _write_references(folder: Path, trained: Trained) -> None:
     )
     arrays = {"mean": space.mean, "spread": space.spread}
     arrays |= shares_to_arrays(background, "background_")
+    arrays |= TrainingEssays.to_arrays([*train.essays, *trained.corpus.validation.essays])
     for index, (prompt, own) in enumerate(zip(prompts, members, strict=True)):
         essays = [train.essays[at] for at in own]
         references, _ = make_references(
