@@ -9,6 +9,8 @@ from aes_sdk.errors import (
     PromptWarning,
     UnknownPromptError,
 )
+from aes_sdk.evaluation.api import evaluate
+from aes_sdk.evaluation.results import Evaluation, Figures, Verdict
 from aes_sdk.flags import Flag
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.result import Result
@@ -20,6 +22,8 @@ __all__ = [
     "AesError",
     "BundleError",
     "DeviceError",
+    "Evaluation",
+    "Figures",
     "Flag",
     "InputError",
     "PromptError",
@@ -30,5 +34,7 @@ __all__ = [
     "Scale",
     "Scorer",
     "UnknownPromptError",
+    "Verdict",
     "__version__",
+    "evaluate",
 ]

@@ -12,6 +12,7 @@ _BOOTSTRAP_ROUNDS = 1000
 
 
 def ratio(numerator: float, denominator: float) -> float:
+    """The quotient, or NaN where the denominator is zero but for rounding noise."""
     return float(numerator / denominator) if denominator > _NO_VARIANCE else math.nan
 
 
@@ -51,6 +52,7 @@ def fisher_mean(figures: Iterable[float]) -> float:
 
 
 def correlation(human: Floats, system: Floats) -> float:
+    """Pearson's r."""
     covariance = np.mean((human - human.mean()) * (system - system.mean()))
     return ratio(covariance, math.sqrt(human.var() * system.var()) if _vary(human, system) else 0)
 

@@ -131,7 +131,7 @@ def test_evaluating_on_a_prompts_own_essays_is_called_out():
     ("score", "options", "message"),
     [
         (9, [*PREDICTED, "--scale", "1:6"], "line 3: the score 9 is outside the scale 1:6"),
-        ("B+", PREDICTED, "line 3: the score 'B+' is not a number"),
+        ("3 or 4", PREDICTED, "line 3: the score '3 or 4' is not a number"),
         (2, ["--predicted-column", "score"], "compared with itself"),
         (2, [*PREDICTED, "--group-by", "sex"], "no column 'sex'"),
         (2, [*PREDICTED, "--model", "default"], "uses no model"),

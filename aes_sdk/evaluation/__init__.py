@@ -1,1 +1,1 @@
-"""`aes evaluate`: how well scores agree with human ones, and whether that is enough."""
+"""`evaluate` and `aes evaluate`: how well scores agree with human ones, and if that is enough."""

@@ -2,24 +2,38 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk import metrics
+from aes_sdk.evaluation.results import (
+    Agreement,
+    Figures,
+    GroupFigures,
+    OverallFigures,
+    RaterAgreement,
+)
 from aes_sdk.evaluation.sample import Rated, Sample
 from aes_sdk.metrics import ratio, spread
-from aes_sdk.scale import Floats, snap, span, to_unit
-
-Figures = dict[str, Any]
+from aes_sdk.scale import Floats, Scale, snap, span, to_unit
 
 _TRIM = 0.4998  # Steps beyond each end of the scale at which unrounded scores are cut off.
 _BASELINE_FOLDS = 5
+_SAME = 1e-6  # In steps.
+
+
+class Measured(NamedTuple):
+    """Every figure of a sample."""
+
+    overall: OverallFigures
+    prompts: dict[str, Figures]
+    groups: dict[str, dict[str, GroupFigures]]
 
 
 @dataclass(frozen=True)
-class Scores:
+class _Scores:
     """Rows as arrays. Rows on different scales are all mapped to 0-1."""
 
     human: Floats
@@ -29,31 +43,49 @@ class Scores:
     baseline: Floats
     step: Floats
 
-    def where(self, chosen: NDArray[np.bool_]) -> "Scores":
-        return Scores(*(values[chosen] for values in vars(self).values()))
+    def where(self, chosen: NDArray[np.bool_]) -> "_Scores":
+        return _Scores(*(values[chosen] for values in vars(self).values()))
 
 
-def mixed_scales(rows: list[Rated]) -> bool:
-    return len({row.scale for row in rows}) > 1
+def measure(sample: Sample) -> Measured:
+    """With no rows, every figure is undefined."""
+    if not sample.rows:
+        return Measured(OverallFigures(n=0), {}, {name: {} for name in sample.group_names})
+    prompts, mixed = sample.by_prompt(), sample.mixed_scales
+    rows = [row for own in prompts.values() for row in own]
+    parts = [vars(_scores_of(own, on_unit_scale=mixed)).values() for own in prompts.values()]
+    pooled = _Scores(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+    by_prompt = {
+        name: _figures(_scores_of(own), own, own[0].scale) for name, own in prompts.items()
+    }
+    overall = OverallFigures(
+        **vars(_figures(pooled, rows, None if mixed else rows[0].scale)),
+        qwk_prompt_mean=metrics.fisher_mean(figures.qwk for figures in by_prompt.values()),
+    )
+    groups = {
+        name: _subgroups(pooled, [row.given.groups[index] for row in rows])
+        for index, name in enumerate(sample.group_names)
+    }
+    return Measured(overall, by_prompt, groups)
 
 
-def scores_of(rows: list[Rated], on_unit_scale: bool = False) -> Scores:
+def _scores_of(rows: list[Rated], on_unit_scale: bool = False) -> _Scores:
     """`rows` share one prompt, and so one scale."""
     scale = rows[0].scale
     human, second, raw = np.array([(row.human, row.second, row.raw) for row in rows]).T
     raw = raw.clip(scale.min - _TRIM * scale.step, scale.max + _TRIM * scale.step)
     columns = [human, second, raw, snap(raw, scale), _word_count_baseline(rows, human)]
-    step = np.full(len(rows), scale.step)
+    steps = np.full(len(rows), scale.step)
     if on_unit_scale:
-        return Scores(*[to_unit(values, scale) for values in columns], *[step / span(scale)])
-    return Scores(*columns, *[step])
+        return _Scores(*[*(to_unit(values, scale) for values in columns), steps / span(scale)])
+    return _Scores(*[*columns, steps])
 
 
 def _word_count_baseline(rows: list[Rated], human: Floats) -> Floats:
     """Cross-validated within the prompt, so that the baseline never sees the score it predicts."""
     predicted = np.full(len(rows), math.nan)
-    if len(rows) >= _BASELINE_FOLDS and any(row.words for row in rows):
-        words = np.array([row.words or 0 for row in rows], dtype=np.float64)
+    words = np.array([row.given.words for row in rows], dtype=np.float64)
+    if len(rows) >= _BASELINE_FOLDS and words.any():
         folds = np.random.default_rng(0).permutation(len(rows)) % _BASELINE_FOLDS
         for fold in range(_BASELINE_FOLDS):
             held = folds == fold
@@ -63,85 +95,64 @@ def _word_count_baseline(rows: list[Rated], human: Floats) -> Floats:
     return predicted
 
 
-def measure(sample: Sample) -> Figures:
-    prompts = sample.by_prompt()
-    rows = [row for group in prompts.values() for row in group]
-    parts = [vars(scores_of(group, mixed_scales(rows))).values() for group in prompts.values()]
-    pooled = Scores(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
-    by_prompt = {name: _figures(scores_of(group), group) for name, group in prompts.items()}
-    overall = _figures(pooled, rows)
-    overall["qwk_prompt_mean"] = metrics.fisher_mean(f["qwk"] for f in by_prompt.values())
-    return {
-        "overall": overall,
-        "prompts": by_prompt,
-        "groups": {
-            name: _subgroups(pooled, [row.groups[index] for row in rows])
-            for index, name in enumerate(sample.group_names)
-        },
-    }
-
-
-def _figures(scores: Scores, rows: list[Rated]) -> Figures:
-    figures = _agreement(scores)
-    raters = _between_raters(scores)
-    results = [row.result for row in rows if row.result]
-    covered = [
-        row.result.interval[0] <= row.human <= row.result.interval[1]
-        for row in rows
-        if row.result and row.result.interval
-    ]
+def _figures(scores: _Scores, rows: list[Rated], scale: Scale | None) -> Figures:
+    agreement, raters = _agreement(scores), _between_raters(scores)
+    results = [(row.human, row.given.result) for row in rows if row.given.result]
+    covered = [r.interval[0] <= human <= r.interval[1] for human, r in results if r.interval]
     based = scores.where(~np.isnan(scores.baseline))
-    return figures | {
-        "scale": None if mixed_scales(rows) else list(rows[0].scale),
-        "qwk_interval": list(metrics.qwk_interval(scores.human, scores.rounded)),
-        "prmse": metrics.prmse(scores.human, scores.second, scores.raw),
-        "human_human": raters,
-        "degradation": figures["qwk"] - raters["qwk"] if raters else math.nan,
-        "degradation_raw": figures["qwk_raw"] - raters["qwk"] if raters else math.nan,
-        "word_count_qwk": metrics.qwk(based.human, based.baseline) if len(based.raw) else math.nan,
-        "interval_coverage": ratio(sum(covered), len(covered)),
-        "needs_review": ratio(sum(result.needs_review for result in results), len(results)),
-    }
+    return Figures(
+        **vars(agreement),
+        scale=scale,
+        qwk_interval=metrics.qwk_interval(scores.human, scores.rounded),
+        prmse=metrics.prmse(scores.human, scores.second, scores.raw),
+        human_human=raters,
+        degradation=agreement.qwk - raters.qwk if raters else math.nan,
+        degradation_raw=agreement.qwk_raw - raters.qwk if raters else math.nan,
+        word_count_qwk=metrics.qwk(based.human, based.baseline) if len(based.raw) else math.nan,
+        interval_coverage=ratio(sum(covered), len(covered)),
+        needs_review=ratio(sum(result.needs_review for _, result in results), len(results)),
+    )
 
 
-def _agreement(scores: Scores) -> Figures:
+def _agreement(scores: _Scores) -> Agreement:
     human, raw = scores.human, scores.raw
-    return {
-        "n": len(human),
-        "qwk": metrics.qwk(human, scores.rounded),
-        "qwk_raw": metrics.qwk(human, raw),
-        **_matches(human, scores.rounded, scores.step),
-        "r": metrics.correlation(human, raw),
-        "rmse": math.sqrt(np.mean((human - raw) ** 2)),
-        "smd": ratio(raw.mean() - human.mean(), spread(human)),
-        "human_mean": float(human.mean()),
-        "human_sd": spread(human),
-        "system_mean": float(raw.mean()),
-        "system_sd": spread(raw),
-    }
+    return Agreement(
+        n=len(human),
+        qwk=metrics.qwk(human, scores.rounded),
+        qwk_raw=metrics.qwk(human, raw),
+        exact=_share_within(0, human, scores.rounded, scores.step),
+        adjacent=_share_within(1, human, scores.rounded, scores.step),
+        r=metrics.correlation(human, raw),
+        rmse=math.sqrt(np.mean((human - raw) ** 2)),
+        smd=ratio(raw.mean() - human.mean(), spread(human)),
+        human_mean=float(human.mean()),
+        human_sd=spread(human),
+        system_mean=float(raw.mean()),
+        system_sd=spread(raw),
+    )
 
 
-def _matches(first: Floats, second: Floats, step: Floats) -> Figures:
-    apart = np.abs(first - second) / step
-    return {"exact": float(np.mean(apart < 1e-6)), "adjacent": float(np.mean(apart < 1 + 1e-6))}
+def _share_within(steps: int, first: Floats, second: Floats, step: Floats) -> float:
+    return float(np.mean(np.abs(first - second) / step < steps + _SAME))
 
 
-def _between_raters(scores: Scores) -> Figures | None:
+def _between_raters(scores: _Scores) -> RaterAgreement | None:
     double = scores.where(~np.isnan(scores.second))
     first, second = double.human, double.second
     if not len(first):
         return None
     pooled_spread = math.sqrt((spread(first) ** 2 + spread(second) ** 2) / 2)
-    return {
-        "n": len(first),
-        "qwk": metrics.qwk(first, second),
-        **_matches(first, second, double.step),
-        "r": metrics.correlation(first, second),
-        "smd": ratio(second.mean() - first.mean(), pooled_spread),
-    }
+    return RaterAgreement(
+        n=len(first),
+        qwk=metrics.qwk(first, second),
+        exact=_share_within(0, first, second, double.step),
+        adjacent=_share_within(1, first, second, double.step),
+        r=metrics.correlation(first, second),
+        smd=ratio(second.mean() - first.mean(), pooled_spread),
+    )
 
 
-def _subgroups(scores: Scores, labels: list[str]) -> dict[str, Figures]:
+def _subgroups(scores: _Scores, labels: list[str]) -> dict[str, GroupFigures]:
     def standardised(values: Floats) -> Floats:
         return (values - float(values.mean())) * ratio(1, spread(values))
 
@@ -151,8 +162,9 @@ def _subgroups(scores: Scores, labels: list[str]) -> dict[str, Figures]:
         members = np.array([other == label for other in labels])
         dsm = float(difference[members].mean())
         margin = 1.96 * spread(difference[members]) / math.sqrt(members.sum())
-        groups[label] = _agreement(scores.where(members)) | {
-            "dsm": dsm,
-            "dsm_interval": [dsm - margin, dsm + margin],
-        }
+        groups[label] = GroupFigures(
+            **vars(_agreement(scores.where(members))),
+            dsm=dsm,
+            dsm_interval=(dsm - margin, dsm + margin),
+        )
     return groups

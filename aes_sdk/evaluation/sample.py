@@ -1,146 +1,158 @@
-"""Collects human and system scores from a graded file."""
+"""Sorts rows into those that can be compared and those that are left out, with the reason."""
 
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
+from typing import NamedTuple
 
 import numpy as np
 
 from aes_sdk.errors import InputError
-from aes_sdk.io.essays import Essay, read_number
-from aes_sdk.io.tables.columns import Role
+from aes_sdk.io.tables.scores import RaterCode
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale, check_score, infer_scale, snap, span
-from aes_sdk.text.admission import normalise
-from aes_sdk.text.words import words
 
-SECOND_SCORE = Role("second score", "--second-score-column")
-PREDICTED = Role("predicted score", "--predicted-column")
-GROUP = Role("group", "--group-by")
+Mark = float | RaterCode | None
+
 NO_GROUP = "(not given)"
-_EXCERPT = 400
 # Prompts of this size whose scores span so differently were graded on different scales.
 _ESSAYS_TO_SHOW_A_SCALE, _DIFFERENT_SPANS = 20, 2
 
 
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    """One essay's scores as they were given, in a file or in Python."""
+
+    id: str
+    where: str
+    human: Mark = None
+    second: Mark = None
+    predicted: Mark = None  # Unrounded.
+    result: Result | None = None
+    prompt: str | None = None
+    groups: tuple[str, ...] = ()
+    words: int = 0
+    excerpt: str = ""
+    error: str | None = None  # Why the row could not be read or scored.
+    refusal: str | None = None  # Why its essay is not admitted, though another system scored it.
+    graded: bool = False  # Whether it is one of the prompt's graded essays.
+    trained_on: bool = False
+
+
 @dataclass(frozen=True)
 class Rated:
-    id: str
-    prompt: str | None
+    """A row that counts."""
+
+    given: Row
     human: float
     second: float  # NaN without a second rating.
     raw: float
     scale: Scale
-    words: int | None
-    excerpt: str
-    groups: tuple[str, ...]
-    result: Result | None
-    where: str
+
+
+class Cause(Enum):
+    """Why a row is left out."""
+
+    UNREADABLE = auto()
+    NO_SCORE = auto()
+    CODE = auto()
+    NO_ESSAY = auto()
+    GRADED = auto()
+    TRAINED_ON = auto()
+
+
+class Omitted(NamedTuple):
+    """A row that does not count."""
+
+    id: str
+    cause: Cause
+    reason: str
 
 
 @dataclass
 class Sample:
-    source: str
+    """All the rows of one evaluation."""
+
     group_names: tuple[str, ...]
     rows: list[Rated] = field(default_factory=list)
-    left_out: list[dict[str, str]] = field(default_factory=list)
-    unreadable: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    omitted: list[Omitted] = field(default_factory=list)
+    scales_inferred: bool = False
+
+    @property
+    def mixed_scales(self) -> bool:
+        """Whether the prompts were graded on different scales."""
+        return len({row.scale for row in self.rows}) > 1
 
     def by_prompt(self) -> dict[str, list[Rated]]:
+        """The rows that count, under their prompt's name."""
         prompts: dict[str, list[Rated]] = {}
         for row in self.rows:
-            prompts.setdefault(row.prompt or "(no prompt)", []).append(row)
+            prompts.setdefault(row.given.prompt or "(no prompt)", []).append(row)
         return prompts
 
-
-@dataclass(frozen=True)
-class Ratings:
-    """The columns that hold scores and groups."""
-
-    human: Role
-    second: Role
-    predicted: Role
-    groups: tuple[Role, ...]
+    def omitted_for(self, *causes: Cause) -> list[Omitted]:
+        """The rows that were left out for one of these causes."""
+        return [row for row in self.omitted if row.cause in causes]
 
 
-def collect(
-    source: str,
-    scored: Iterable[tuple[Essay, Result | None]],
-    ratings: Ratings,
-    scale: Scale | None,
-) -> Sample:
-    """An essay's result is None when its prediction stands in a column."""
-    sample = Sample(source, tuple(role.given or "" for role in ratings.groups))
-    for essay, result in scored:
-        problem = essay.error or (result.error if result else None)
-        if problem:
-            sample.unreadable.append(problem)
+def collect(rows: Iterable[Row], group_names: tuple[str, ...], scale: Scale | None) -> Sample:
+    """`scale` is for rows without a Result. By default it is taken from the scores."""
+    sample = Sample(group_names)
+    for row in rows:
+        compared = _rated(row, scale or Scale(0, 1))
+        if isinstance(compared, Rated):
+            sample.rows.append(compared)
         else:
-            row = _rated(essay, result, ratings, scale)
-            if isinstance(row, Rated):
-                sample.rows.append(row)
-                continue
-            problem = row
-        sample.left_out.append({"id": essay.id, "reason": problem})
-    if not sample.rows:
-        raise InputError(
-            f"{source} has no row with both a human and a system score: "
-            f"{sample.left_out[0]['reason']} Check the file and --score-column."
-        )
-    if scale is None and sample.rows[0].result is None:
+            sample.omitted.append(compared)
+    if scale is None and sample.rows and sample.rows[0].given.result is None:
         _infer_scales(sample)
-    for row in sample.rows:
-        for score in (row.human, row.second):
+    for rated in sample.rows:
+        for score in (rated.human, rated.second):
             if not math.isnan(score):
-                check_score(score, row.scale, row.where)
+                check_score(score, rated.scale, rated.given.where)
     return sample
 
 
-def _rated(
-    essay: Essay, result: Result | None, ratings: Ratings, scale: Scale | None
-) -> Rated | str:
-    """The row, or why it cannot be compared."""
-    human = read_number(ratings.human, essay.record)
-    raw = result.raw if result else read_number(ratings.predicted, essay.record)
-    if human is None:
-        return "It has no human score."
-    if raw is None:
-        return "The essay is blank." if result else "It has no predicted score."
-    second = read_number(ratings.second, essay.record)
-    text = normalise(essay.text)
-    return Rated(
-        id=essay.id,
-        prompt=result.prompt if result else essay.prompt,
-        human=human,
-        second=math.nan if second is None else second,
-        raw=raw,
-        scale=result.scale if result else scale or Scale(0, 1),
-        words=len(words(text)) or None,
-        excerpt=excerpt(text),
-        groups=tuple(
-            (role.cell(essay.record) or "").strip() or NO_GROUP for role in ratings.groups
-        ),
-        result=result,
-        where=essay.record.where,
-    )
+def check_comparable(sample: Sample, source: str, fix: str) -> None:
+    """Refuse a sample in which no row has both scores. One of seen essays is only inconclusive."""
+    if not sample.rows and not sample.omitted_for(Cause.GRADED, Cause.TRAINED_ON):
+        raise InputError(
+            f"{source} has no row with both a human and a system score: "
+            f"{sample.omitted[0].reason} {fix}"
+        )
 
 
-def excerpt(text: str) -> str:
-    return text[:_EXCERPT] + ("…" if len(text) > _EXCERPT else "")
+def _rated(row: Row, scale: Scale) -> Rated | Omitted:
+    if row.error:
+        return Omitted(row.id, Cause.UNREADABLE, row.error)
+    marks = {"human": row.human, "second": row.second, "predicted": row.predicted}
+    for name, mark in marks.items():
+        if isinstance(mark, RaterCode):
+            return Omitted(row.id, Cause.CODE, f"It has {mark!r} in place of the {name} score.")
+    if not isinstance(row.human, float):
+        return Omitted(row.id, Cause.NO_SCORE, "It has no human score.")
+    if not isinstance(row.predicted, float):
+        reason = "The essay is blank." if row.result else "It has no predicted score."
+        return Omitted(row.id, Cause.NO_SCORE, reason)
+    if row.refusal:
+        return Omitted(row.id, Cause.NO_ESSAY, row.refusal)
+    if row.graded:
+        return Omitted(row.id, Cause.GRADED, "It is one of the prompt's own graded essays.")
+    if row.trained_on:
+        return Omitted(row.id, Cause.TRAINED_ON, "It is one of the model's training essays.")
+    second = row.second if isinstance(row.second, float) else math.nan
+    return Rated(row, row.human, second, row.predicted, row.result.scale if row.result else scale)
 
 
 def _infer_scales(sample: Sample) -> None:
     prompts = sample.by_prompt()
     scales = {name: _scale_of(rows) for name, rows in prompts.items()}
     spans = [span(scales[n]) for n, rows in prompts.items() if len(rows) >= _ESSAYS_TO_SHOW_A_SCALE]
-    if spans and max(spans) > _DIFFERENT_SPANS * min(spans):
-        found = "each prompt's scale was"
-    else:
+    if not spans or max(spans) <= _DIFFERENT_SPANS * min(spans):
         scales = dict.fromkeys(scales, _scale_of(sample.rows))
-        found = f"the scale {next(iter(scales.values()))} was"
     sample.rows = [replace(r, scale=scales[name]) for name, rows in prompts.items() for r in rows]
-    sample.notes.append(f"No --scale was given, so {found} taken from the scores.")
+    sample.scales_inferred = True
 
 
 def _scale_of(rows: list[Rated]) -> Scale:

@@ -1,103 +1,120 @@
-"""The report's pictures, as inline SVG and HTML."""
+"""What the pages' charts show, as numbers. templates/charts.html draws them."""
 
 import math
-from html import escape
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from aes_sdk.evaluation.figures import Figures
+from aes_sdk.evaluation.results import GroupFigures
 from aes_sdk.evaluation.sample import Rated
 from aes_sdk.evaluation.verdict import MAX_DSM, MIN_ESSAYS
-from aes_sdk.scale import format_number, snap, span
+from aes_sdk.result import Result
+from aes_sdk.scale import Scale, format_number, snap, span
 
-_MOST_LEVELS = 13
-
-
-def cross_table(rows: list[Rated]) -> tuple[list[str], NDArray[np.int64]]:
-    """Counts of human by system score over every level, used or not. Fine scales are banded."""
-    scale = rows[0].scale
-    levels = round(span(scale) / scale.step) + 1
-    width = -(-levels // _MOST_LEVELS)
-    more = "+" if width > 1 else ""
-    labels = [format_number(scale.min + at * scale.step) + more for at in range(0, levels, width)]
-    scores = snap(np.array([(row.human, row.raw) for row in rows]), scale)
-    bands = np.rint((scores - scale.min) / scale.step).astype(np.int64) // width
-    counts = np.zeros((len(labels), len(labels)), dtype=np.int64)
-    np.add.at(counts, (bands[:, 0], bands[:, 1]), 1)
-    return labels, counts
+_MOST_BANDS = 13
+_LEAST_REACH = 0.4
 
 
-def confusion_matrix(labels: list[str], counts: NDArray[np.int64]) -> str:
-    def cell(human: int, system: int) -> str:
-        count = counts[human, system]
-        shade = f"background:rgba(37,99,180,{0.55 * math.sqrt(count / counts.max()):.2f})"
-        mark = ' class="same"' if human == system else ""
-        return f'<td{mark} style="{shade}">{count or ""}</td>'
+class _Bands:
+    """Every level of a scale, used or not. Those of a fine scale are taken several at a time."""
 
-    head = "".join(f'<th scope="col">{label}</th>' for label in labels)
-    body = "".join(
-        f'<tr><th scope="row">{label}</th>{"".join(cell(h, s) for s in range(len(labels)))}</tr>'
-        for h, label in enumerate(labels)
+    def __init__(self, scale: Scale) -> None:
+        levels = round(span(scale) / scale.step) + 1
+        self._scale, self._width = scale, math.ceil(levels / _MOST_BANDS)
+        self.labels = [
+            format_number(scale.min + level * scale.step)
+            + ("+" if self._width > 1 and level + 1 < levels else "")
+            for level in range(0, levels, self._width)
+        ]
+
+    def of(self, score: float) -> int:
+        scale = self._scale
+        return round((float(snap(score, scale)) - scale.min) / scale.step) // self._width
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    """How many essays got each human score (a row) and system score (a column)."""
+
+    labels: list[str]
+    counts: list[list[int]]
+    totals: dict[str, list[int]]  # Of the human and of the system, at each score.
+
+
+def cross_table(rows: Sequence[Rated]) -> CrossTable:
+    """`rows` share a scale."""
+    bands = _Bands(rows[0].scale)
+    pairs = Counter((bands.of(row.human), bands.of(row.raw)) for row in rows)
+    every = range(len(bands.labels))
+    counts = [[pairs[human, system] for system in every] for human in every]
+    totals = {"human": list(map(sum, counts)), "system": list(map(sum, zip(*counts, strict=True)))}
+    return CrossTable(bands.labels, counts, totals)
+
+
+class Bar(NamedTuple):
+    """The essays at one score, each counted once."""
+
+    label: str
+    plain: int
+    graded: int
+    review: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A class's scores on one prompt."""
+
+    prompt: str | None
+    median: float
+    bars: list[Bar]
+
+
+def distribution(results: Sequence[Result]) -> Distribution:
+    """`results` share a prompt and a scale, and some have a score."""
+    bands = _Bands(results[0].scale)
+    scored = [(result.score, result) for result in results if result.score is not None]
+    counts = Counter(
+        (bands.of(score), "review" if r.needs_review else "graded" if r.graded else "plain")
+        for score, r in scored
     )
-    return (
-        '<figure class="scroll"><figcaption>Confusion matrix: human score (down) by system score '
-        f'(across)</figcaption><table class="matrix"><tr><td></td>{head}</tr>{body}</table>'
-        "</figure>"
-    )
+    bars = []
+    for band, label in enumerate(bands.labels):
+        plain, graded, review = (counts[band, kind] for kind in ("plain", "graded", "review"))
+        bars.append(Bar(label, plain, graded, review, plain + graded + review))
+    return Distribution(results[0].prompt, median(score for score, _ in scored), bars)
 
 
-def distributions(labels: list[str], counts: NDArray[np.int64]) -> str:
-    series = {"human": counts.sum(axis=1), "system": counts.sum(axis=0)}
-    tallest = max(totals.max() for totals in series.values())
-    slot = 440 / len(labels)
-    shapes = ['<line class="axis" x1="0" x2="440" y1="190" y2="190"/>']
-    for index, label in enumerate(labels):
-        for side, (name, totals) in enumerate(series.items()):
-            x, height = (index + 0.1 + 0.4 * side) * slot, 170 * totals[index] / tallest
-            shapes.append(
-                f'<rect class="{name}" x="{x:.1f}" y="{190 - height:.1f}" width="{0.4 * slot:.1f}" '
-                f'height="{height:.1f}"/><text class="count" x="{x + 0.2 * slot:.1f}" '
-                f'y="{186 - height:.1f}">{totals[index]}</text>'
-            )
-        shapes.append(f'<text x="{(index + 0.5) * slot:.1f}" y="206">{label}</text>')
-    return (
-        '<figure><figcaption>Score distributions: <span class="key human"></span>human '
-        '<span class="key system"></span>system</figcaption><svg viewBox="0 0 440 212" role="img" '
-        f'aria-label="Essays at each human and system score">{"".join(shapes)}</svg></figure>'
-    )
+class Dot(NamedTuple):
+    """A group's DSM and its interval. `kind` is "in" or "out" of the limit, or "few"."""
+
+    name: str
+    n: int
+    kind: str
+    low: float
+    dsm: float
+    high: float
 
 
-def subgroup_plot(groups: Figures) -> str:
-    known = {name: group for name, group in groups.items() if not math.isnan(group["dsm"])}
-    reach = max([0.4, *(1.2 * abs(g["dsm"]) for g in known.values() if g["n"] >= MIN_ESSAYS)])
-    bottom = 26 * len(known) + 10
+@dataclass(frozen=True)
+class GroupPlot:
+    """An axis from -`reach` to `reach`, with the acceptable band up to `limit`."""
 
-    def x(value: float) -> float:
-        return round(560 + 230 * min(max(value / reach, -1), 1), 1)
+    dots: list[Dot]
+    reach: float
+    limit: float = MAX_DSM
 
-    shapes = [
-        f'<rect class="band" x="{x(-MAX_DSM)}" width="{x(MAX_DSM) - x(-MAX_DSM):.1f}" y="0" '
-        f'height="{bottom}"/><line class="axis" x1="560" x2="560" y1="0" y2="{bottom}"/>',
-        f'<text x="400" y="{bottom + 34}">← scored lower than by people</text>'
-        f'<text x="705" y="{bottom + 34}">scored higher than by people →</text>',
-        *(
-            f'<text x="{x(tick)}" y="{bottom + 15}">{tick:z.2f}</text>'
-            for tick in (-reach, -MAX_DSM, MAX_DSM, reach)
-        ),
-    ]
-    for row, (name, group) in enumerate(known.items()):
-        y = 26 * row + 18
-        kind = "few" if group["n"] < MIN_ESSAYS else "out" if abs(group["dsm"]) > MAX_DSM else "in"
-        low, high = (group["dsm"] if math.isnan(end) else end for end in group["dsm_interval"])
-        label = name if len(name) <= 36 else name[:35] + "…"
-        shapes.append(
-            f'<text class="label" x="315" y="{y + 4}">{escape(label)} ({group["n"]})</text>'
-            f'<g class="{kind}"><line x1="{x(low)}" x2="{x(high)}" y1="{y}" y2="{y}"/>'
-            f'<circle cx="{x(group["dsm"])}" cy="{y}" r="5"/></g>'
-        )
-    return (
-        f'<figure><svg viewBox="0 0 820 {bottom + 42}" role="img" '
-        f'aria-label="Difference of standardised means for each group">{"".join(shapes)}</svg>'
-        "</figure>"
-    )
+
+def group_plot(groups: Mapping[str, GroupFigures]) -> GroupPlot:
+    """Small groups do not stretch the axis: their values are cut off at its ends."""
+    known = {name: group for name, group in groups.items() if not math.isnan(group.dsm)}
+    reach = max([_LEAST_REACH, *(1.2 * abs(g.dsm) for g in known.values() if g.n >= MIN_ESSAYS)])
+    dots = []
+    for name, group in known.items():
+        kind = "few" if group.n < MIN_ESSAYS else "out" if abs(group.dsm) > MAX_DSM else "in"
+        low, high = (group.dsm if math.isnan(end) else end for end in group.dsm_interval)
+        places = (min(max(value, -reach), reach) for value in (low, group.dsm, high))
+        dots.append(Dot(name, group.n, kind, *places))
+    return GroupPlot(dots, reach)

@@ -1,19 +1,32 @@
-"""The frame of every HTML report: self-contained, and forbidden to run or fetch anything."""
+"""Fills a template. Every page is self-contained, and forbidden to run or fetch anything."""
 
-from collections.abc import Iterable
-from pathlib import Path
+from functools import cache
+from typing import TYPE_CHECKING
 
 from aes_sdk.io.entries import GENERATOR
+from aes_sdk.scale import format_number
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
 
 
-def html_page(title: str, sections: Iterable[str]) -> str:
-    style = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-    return (
-        f'<!doctype html><html lang="en"><head><meta charset="utf-8">{GENERATOR}'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
-        '<meta http-equiv="Content-Security-Policy" content="default-src \'none\'; '
-        "style-src 'unsafe-inline'\">"
-        f"<title>{title}</title><style>{style}</style></head><body><main>\n"
-        + "\n".join(sections)
-        + "\n</main></body></html>\n"
+def render(template: str, **values: object) -> str:
+    """The page. Whatever the values hold stays text."""
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> "Environment":
+    import jinja2  # Slow to import, and most commands make no page.
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("aes_sdk.reports"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
     )
+    environment.globals["generator"] = GENERATOR
+    environment.filters |= {"number": format_number, "thousands": "{:,}".format}
+    return environment
