@@ -2,6 +2,7 @@
 
 from aes_sdk.scoring.engine import Engine
 
+_FINGERPRINTS = "seen_essays"  # A bundle without this array knows only its references.
 # With a larger share of essays that chose the epoch, a pass would be partly their doing.
 _HARMLESS_SHARE = 0.1
 
@@ -12,11 +13,11 @@ class Training:
     def __init__(self, engine: Engine) -> None:
         self._engine = engine
         facts = engine.bundle.manifest.provenance
-        self._trained: int = facts["training_essays"]
+        self._trained: int = facts.get("training_essays", 1)
         # A method without epochs lets its validation essays choose nothing.
-        self._unrecorded: int = (
-            facts["validation_essays"] if facts["validation_qwk_by_epoch"] else 0
-        )
+        chose_epoch = facts.get("validation_qwk_by_epoch")
+        unrecorded = chose_epoch and _FINGERPRINTS not in engine.bundle.arrays
+        self._unrecorded: int = facts.get("validation_essays", 0) if unrecorded else 0
 
     def holds(self, essay: str) -> bool:
         """Whether the model learned from this essay."""
