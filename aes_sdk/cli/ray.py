@@ -13,6 +13,7 @@ from aes_sdk.cli import options
 from aes_sdk.errors import AesError, InputError
 from aes_sdk.flags import Flag
 from aes_sdk.io.batch import unknown_prompts
+from aes_sdk.io.tables.choosing import choose_columns
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.ray.cluster import ray_cluster
 from aes_sdk.ray.dataset import need_ray, score_rows
@@ -67,7 +68,7 @@ def ray_job(
     files = data_files(source)
     for path in files:
         with open_file(path, source, columns, warn) as table:
-            columns.text.choose(table, warn)
+            choose_columns(table, columns, warn)
     engine = open_engine(model, device=device, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
     engine.score([], prompt, scale)  # Before Ray takes its time to start.
 

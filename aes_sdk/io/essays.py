@@ -1,14 +1,16 @@
 """Rows of a table as essays, graded or not."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS, Flag
 from aes_sdk.io.inputs import open_input
 from aes_sdk.io.records import Record, Table, Warn
-from aes_sdk.io.tables.columns import STUDENT, Columns
+from aes_sdk.io.tables.choosing import choose_columns
+from aes_sdk.io.tables.columns import STUDENT, Columns, shown
 from aes_sdk.io.tables.scores import RaterCode, check_mostly_numbers, read_number, read_score
+from aes_sdk.io.tables.totals import totals_label
 from aes_sdk.text.admission import Refusal, admit
 from aes_sdk.text.document import Document
 from aes_sdk.text.markup import as_document
@@ -17,7 +19,9 @@ __all__ = [
     "Essay",
     "Graded",
     "RaterCode",
+    "as_essay",
     "check_mostly_numbers",
+    "choose_columns",
     "read_essays",
     "read_graded",
     "read_number",
@@ -34,6 +38,8 @@ _REFUSED = {
 
 @dataclass(frozen=True)
 class Essay:
+    """One row or file. With an `error`, it has no text to score."""
+
     id: str
     prompt: str | None
     text: Document
@@ -48,6 +54,8 @@ class Essay:
 
 @dataclass(frozen=True)
 class Graded:
+    """An essay that a model can learn from."""
+
     id: str
     prompt: str | None
     text: str
@@ -58,29 +66,39 @@ class Graded:
 def read_essays(
     table: Table, columns: Columns, warn: Warn, *, need_text: bool = True
 ) -> Iterator[Essay]:
-    """One essay for each row. Missing columns are reported before any row is read."""
-    chosen = columns.text.choose(table, warn, required=need_text)
-    columns.id.column(table)
-    columns.prompt.column(table)
+    """One essay for each row, but for totals. Missing columns are reported at once."""
+    if not columns.chosen:
+        table, columns = choose_columns(table, columns, warn, need_text=need_text)
+    return _essays(table, columns, warn, need_text)
 
-    def essays() -> Iterator[Essay]:
-        number = 0
-        for number, record in enumerate(table.records, 1):
-            text, essay_id = columns.text.cell(record), columns.id.cell(record)
-            error = record.error
-            if text is None and need_text and not error:
-                error = f"It has no text under {chosen!r}. Add it, or quote a cell of many lines."
-            yield Essay(
-                str(number) if essay_id is None else essay_id,
-                (columns.prompt.cell(record) or "").strip() or None,
-                as_document(text or ""),
-                record,
-                error and f"{record.where}: {error}",
-            )
-        if not number:
-            raise InputError(f"{table.name} has column names but no essays. Add a row for each.")
 
-    return essays()
+def _essays(table: Table, columns: Columns, warn: Warn, need_text: bool) -> Iterator[Essay]:
+    chosen = shown(columns.text.find(table.columns) or "")
+    number, totals = 0, []
+    for number, record in enumerate(table.records, 1):
+        if label := totals_label(record, columns):
+            totals.append(f"{label} in {record.where.removeprefix(f'{table.name}, ')}")
+            continue
+        if need_text and not record.error and columns.text.cell(record) is None:
+            problem = f"It has no text under {chosen}. Add it, or quote a cell of many lines."
+            record = replace(record, error=problem)
+        yield as_essay(record, columns, number)
+    if number == len(totals):
+        raise InputError(f"{table.name} has column names but no essays. Add a row for each.")
+    if totals:
+        warn(f"{table.name}: left out {len(totals)} row(s) of totals ({some_of(totals)}).")
+
+
+def as_essay(record: Record, columns: Columns, number: int) -> Essay:
+    """The essay in a record. `number` is its id if it has no other."""
+    essay_id = columns.id.cell(record)
+    return Essay(
+        str(number) if essay_id is None else essay_id,
+        (columns.prompt.cell(record) or "").strip() or None,
+        as_document(columns.text.cell(record) or ""),
+        record,
+        record.error and f"{record.where}: {record.error}",
+    )
 
 
 def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
@@ -89,10 +107,9 @@ def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
     left_out: dict[str, list[str]] = {}
     codes: list[str] = []
     numbers = 0
-    with open_input(source, columns, warn) as (table, _):
-        essays = read_essays(table, columns, warn)
-        columns.score.choose(table, warn)
-        for essay in essays:
+    with open_input(source, columns, warn) as opened:
+        table, columns = choose_columns(opened.table, columns, warn, need_score=True)
+        for essay in read_essays(table, columns, warn):
             handed_in = essay.record.submission
             if essay.error and not handed_in:
                 raise InputError(essay.error)
@@ -120,5 +137,6 @@ def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
 
 
 def some_of(names: list[str], most: int = 8) -> str:
-    shown = ", ".join(name[:60] for name in names[:most])
-    return shown + (f" and {len(names) - most} more" if len(names) > most else "")
+    """The first of the names, for a message."""
+    first = ", ".join(name[:60] for name in names[:most])
+    return first + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -6,7 +6,7 @@ from typing import Any
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.batch import score_stream
-from aes_sdk.io.essays import read_essays
+from aes_sdk.io.essays import as_essay
 from aes_sdk.io.output.rows import cells_of
 from aes_sdk.io.records import Record, Table
 from aes_sdk.io.tables.columns import ID, PROMPT, TEXT, Columns
@@ -104,7 +104,7 @@ class _Actor:
             return schema.empty_table()
         rows = batch.to_pylist()
         records = (Record("", {name: as_cell(cell) for name, cell in row.items()}) for row in rows)
-        read = read_essays(Table("The dataset", batch.column_names, records), self._columns, _quiet)
+        read = (as_essay(record, self._columns, 0) for record in records)
         essays = (replace(e, error=row.get(READ_ERROR)) for e, row in zip(read, rows, strict=True))
         chunks = score_stream(self._engine, essays, self._prompt, self._scale, _quiet)
         return pyarrow.Table.from_pylist([cells_of(*p) for chunk in chunks for p in chunk], schema)

@@ -8,29 +8,38 @@ import click
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
+class Remark(str):
+    """A message that travels with the warnings, and tells of nothing wrong."""
+
+
 def printable(text: str) -> str:
     """Users' text must not steer the terminal."""
     return _CONTROL.sub(" ", text)
 
 
 def warn(message: str) -> None:
-    note(f"Warning: {message}")
+    """Print a warning on standard error."""
+    note(message if isinstance(message, Remark) else f"Warning: {message}")
 
 
 def note(message: str) -> None:
+    """Print a line on standard error."""
     click.echo(printable(message), err=True)
 
 
 def aligned(row: Sequence[str], widths: Sequence[int]) -> str:
+    """A row as one line, each cell padded to its column's width."""
     cells = (printable(cell).ljust(width) for cell, width in zip(row, widths, strict=True))
     return "  ".join(cells).rstrip()
 
 
 def column_widths(rows: Iterable[Sequence[str]]) -> list[int]:
+    """The length of each column's longest cell."""
     return [max(map(len, column)) for column in zip(*rows, strict=True)]
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
+    """Print the rows in columns on standard output."""
     widths = column_widths(rows)
     for row in rows:
         click.echo(aligned(row, widths))

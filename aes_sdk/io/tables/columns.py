@@ -9,25 +9,44 @@ from pathlib import Path
 from aes_sdk.errors import InputError
 from aes_sdk.io.records import Record, Table, Warn
 
+# A quiz's or survey's question: "882: Should the lot be paved?" or "Q2: Your name".
+NUMBERED_QUESTION = re.compile(r"(\d+|Q[\w.#]+): (.*)", re.DOTALL)
+_QUESTION_WORDS = 6
 
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+def is_question(column: str) -> bool:
+    """Whether a column's name reads as a question or task, and not as a label."""
+    return column.endswith("?") or len(column.split()) >= _QUESTION_WORDS
+
+
+def name_words(column: str) -> list[str]:
+    """The words and numbers of a column's name in lower case, however they are joined."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", column)]
 
 
 @dataclass(frozen=True)
 class Role:
+    """What a column is for, and the names that it goes by."""
+
     label: str
     option: str
     usual_names: tuple[str, ...] = ()  # The likeliest first.
     given: str | None = None
 
     def named(self, given: str | None) -> "Role":
+        """The role as played by this column, or with None by one of a usual name."""
         return replace(self, given=given)
 
     def matches(self, column: str) -> bool:
-        return _plain(column) in self.usual_names
+        """Whether the column has one of the usual names."""
+        return bool(self.usual_among([column]))
+
+    def usual_among(self, columns: Sequence[str]) -> list[str]:
+        """The columns that have a usual name, the likeliest first."""
+        return _called(self.usual_names, columns)
 
     def find(self, columns: Sequence[str]) -> str | None:
+        """The column, going by names alone."""
         return _find(self, tuple(columns))
 
     def cell(self, record: Record) -> str | None:
@@ -36,42 +55,80 @@ class Role:
         return None if column is None else record.cells[column]
 
     def column(self, table: Table, *, required: bool = False) -> str | None:
-        """A column that the user named must be there."""
+        """Like `find`, but a column that the user named must be there."""
         column = _find(self, tuple(table.columns))
         if column is None and (required or self.given is not None):
-            wanted = f"column {self.given!r}" if self.given else f"{self.label} column"
-            fix = f"Name the {self.label} column with {self.option}."
-            raise InputError(
-                f"{table.name} has no {wanted}. Its columns are: {_listed(table.columns)}. "
-                + (fix if self.option else "Add it.")
-                + " Check that a row near the top holds the column names."
-            )
+            raise self.missing(table)
         if column is not None and table.columns.count(column) > 1:
             raise InputError(f"{table.name} has two columns named {column!r}. Rename one of them.")
         return column
 
     def choose(self, table: Table, warn: Warn, *, required: bool = True) -> str | None:
-        """Like `column`, and say so if another column could play the role as well."""
-        chosen = self.column(table, required=required)
-        rivals = [column for column in table.columns if column != chosen and self.matches(column)]
-        if rivals and self.given is None and _plain(chosen or "") != self.usual_names[0]:
-            warn(
-                f"{table.name}: the {self.label} is read from {chosen!r}, not {rivals[0]!r}. "
-                f"{self.option} changes that."
-            )
-        return chosen
+        """Like `column`, for a role that is usually required."""
+        return self.column(table, required=required)
+
+    def missing(self, table: Table) -> InputError:
+        """The error for a table that has no such column."""
+        wanted = f"column {self.given!r}" if self.given else f"{self.label} column"
+        fix = f"Name the {self.label} column with {self.option}." if self.option else "Add it."
+        return InputError(
+            f"{table.name} has no {wanted}. Its columns are: {listed(table.columns)}. {fix} "
+            "Check that a row near the top holds the column names."
+        )
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def _joined(name: str) -> str:
+    return re.sub(r"[\s_.-]+", "", name.casefold())
+
+
+def _called(names: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The columns of these names: first as they are spelt, then joined up, as in EssayText."""
+    spelt = [(column, _plain(column)) for column in columns]
+    found = [column for name in names for column, own in spelt if own == name]
+    for column in columns:
+        if numbered := NUMBERED_QUESTION.fullmatch(column):
+            spelt += [(column, part) for part in numbered.groups()]
+    joined = [(column, _joined(own)) for column, own in spelt]
+    found += [column for name in map(_joined, names) for column, own in joined if own == name]
+    return list(dict.fromkeys(found))
 
 
 @lru_cache(maxsize=256)
 def _find(role: Role, columns: tuple[str, ...]) -> str | None:
+    if role.given is None:
+        return next(iter(role.usual_among(columns)), None)
     if role.given in columns:
         return role.given
-    names = role.usual_names if role.given is None else (_plain(role.given),)
-    return next((column for name in names for column in columns if _plain(column) == name), None)
+    if called := _called([_plain(role.given)], columns):
+        return called[0]
+    # Nobody should have to type a whole question, line breaks and all.
+    opening = _plain(role.given.rstrip(".…"))
+    begun = [column for column in columns if opening and _begins(column, opening)]
+    return begun[0] if len(begun) == 1 else None
 
 
-def _listed(columns: Sequence[str]) -> str:
-    return ", ".join(repr(column[:40]) for column in columns[:30])
+def _begins(column: str, opening: str) -> bool:
+    numbered = NUMBERED_QUESTION.fullmatch(column)
+    wordings = (column, numbered[2]) if numbered else (column,)
+    # By whole words: Q1 is not the beginning of Q10.
+    words = re.compile(re.escape(opening) + r"(?![^\W_])")
+    return is_question(column) and any(words.match(_plain(wording)) for wording in wordings)
+
+
+def shown(column: str) -> str:
+    """A column's name for a message. A long one is cut, and can still be given to an option."""
+    line = " ".join(column.split())
+    return repr(line if len(line) <= 60 else line[:60].rsplit(" ", 1)[0] + "…")
+
+
+def listed(columns: Sequence[str]) -> str:
+    """Columns' names for a message."""
+    more = f" and {len(columns) - 30} more" if len(columns) > 30 else ""
+    return ", ".join(map(shown, columns[:30])) + more
 
 
 TEXT = Role(
@@ -88,12 +145,12 @@ ID = Role(
 )  # fmt: skip
 STUDENT = Role("name", "", ("full_name", "student_name", "your_name", "name", "student"))
 PROMPT = Role("prompt", "--prompt-column", ("prompt", "prompt_id", "prompt_name", "essay_set"))
-# "grade" comes last: in the published corpora it is the school year.
+# "grade" comes late: in the published corpora it is the school year.
 SCORE = Role(
     "score",
     "--score-column",
     ("score", "domain1_score", "holistic_essay_score", "overall", "human_score", "mark", "points",
-     "label", "grade"),
+     "label", "grade", "band"),
 )  # fmt: skip
 
 
@@ -107,3 +164,4 @@ class Columns:
     score: Role = SCORE
     sheet: str | None = None  # Of a workbook.
     submissions: Path | None = None  # The zip or folder that goes with a Moodle worksheet.
+    chosen: bool = False  # Whether `choose_columns` has settled them on one table.

@@ -10,7 +10,7 @@ from aes_sdk.errors import InputError
 from aes_sdk.io import limits
 from aes_sdk.io.records import Table, Warn
 from aes_sdk.io.tables.columns import Role
-from aes_sdk.io.tables.headers import MOST_TITLE_ROWS, header_position, records_under
+from aes_sdk.io.tables.headers import MOST_TITLE_ROWS, column_names, header_position, records_under
 
 _DELIMITERS = ",\t;"
 # Excel's way to name the delimiter, and the empty cells that it pads that line with.
@@ -19,6 +19,7 @@ _LONGEST_ID = 64
 
 
 def is_empty_row(line: str) -> bool:
+    """Whether the line holds nothing but delimiters and quotes."""
     return not line.strip(_DELIMITERS + ' "\r\n')
 
 
@@ -30,6 +31,7 @@ def split_header(line: str, marks: str = _DELIMITERS) -> tuple[str, list[str]]:
 
 
 def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn: Warn) -> Table:
+    """The table under any title rows. With `tabs`, a tab wins a tie between delimiters."""
     start: list[str] = []
     filled: list[int] = []
     marks = "\t,;" if tabs else _DELIMITERS
@@ -48,7 +50,7 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn
     position = header_position([cells for _, cells in splits], name, text, warn)
     (delimiter, header), first = splits[position], filled[position]
     rows = _rows(chain(start[first:], lines), first + 1, delimiter, len(header), name)
-    columns = [cell.strip() for cell in next(rows)[1]]
+    columns = column_names(next(rows)[1])
     placed = ((f"{name}, line {at}", row, _swallowed(row, delimiter)) for at, row in rows)
     return Table(name, columns, records_under(columns, placed), delimiter=delimiter)
 

@@ -1,105 +1,212 @@
-"""Tables whose essay column has no usual name: Google Forms sheets and Moodle's quiz report."""
+"""The exports of forms, surveys and quizzes, whose columns are questions."""
 
+import ast
+import json
 import re
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from itertools import chain, islice
+import warnings
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, islice, pairwise
+from typing import Any
 
-from aes_sdk.errors import InputError
 from aes_sdk.io.records import Record, Submission, Table, Warn
-from aes_sdk.io.tables.columns import ID, SCORE, STUDENT, TEXT, Role
+from aes_sdk.io.tables.columns import ID, NUMBERED_QUESTION, STUDENT, TEXT, Role, is_question
+from aes_sdk.io.tables.contents import ESSAY_WORDS, look_into
+from aes_sdk.io.tables.headers import RESPONSE_ID, is_wording
 
-_SAMPLED_ROWS, _ESSAY_WORDS = 200, 20
-_RESPONSE = re.compile(r"response \d+", re.IGNORECASE)
-_TOTAL = re.compile(r"grade ?/ ?(\d+(?:[.,]\d+)?)", re.IGNORECASE)
-_ATTACHMENTS = re.compile(r"Attachments: (?=[^\r\n]{1,1000}\([\d.,]+\s?\w+\)\s*\Z)")
 _TIMESTAMPS = ("timestamp", "zeitstempel", "horodateur", "marca temporal", "carimbo de data/hora")
 _EMAIL = Role("email", "", ("id_number", "email_address", "email", "username"))
 _NAMES = (
-    Role("name", "", ("first_name",)),
-    Role("name", "", ("last_name", "surname")),
+    Role("name", "", ("first_name", "recipient_first_name")),
+    Role("name", "", ("last_name", "surname", "recipient_last_name")),
 )
+_MICROSOFT_TIMES = (Role("", "", ("start_time",)), Role("", "", ("completion_time",)))
+_QUIZ_TOTAL = Role("", "", ("total_points", "total_score"))
+# Where Microsoft Forms and Google Forms put a question's marks.
+_MARKS_OF = ("Points - {}", "{} [Score]")
+
+_MOODLE_RESPONSE = re.compile(r"response \d+", re.IGNORECASE)
+_MOODLE_TOTAL = re.compile(r"grade ?/ ?(\d+(?:[.,]\d+)?)", re.IGNORECASE)
+_ATTACHMENTS = re.compile(r"Attachments: (?=[^\r\n]{1,1000}\([\d.,]+\s?\w+\)\s*\Z)")
+_ATTACHED = "The essay is an attachment, which the report does not hold. Download it."
+_CANVAS_POINTS = re.compile(r"\d+(\.\d+)?( \(\d+\))?")
+_QUALTRICS_TAG = re.compile(r"Q[\w.#]+")
+_EDX_ANSWER = re.compile(r"""\s*\{\s*u?["'](parts|text|file_keys?|files_\w+)["']\s*:""")
+_LONGEST_EDX_ANSWER = 2_000_000
+
+
+@dataclass(frozen=True)
+class Form(Table):
+    """A table, and what its layout tells about its columns."""
+
+    questions: Sequence[str] = ()  # Those that students may have written in.
+    essay: str | None = None  # The one to take even if the answers are short.
+    marks: Mapping[str, str] = field(default_factory=dict)  # A question's own, by the question.
+    totals: Sequence[str] = ()  # Marks for the whole quiz.
+    ids: Sequence[str] = ()  # The first of them that a row fills is its id.
+    # Mends a record, once the essay's column is known.
+    mend: Callable[[Record, str], Record] = lambda record, _: record
 
 
 def as_form(table: Table, text: Role, warn: Warn) -> Table:
-    """Give a quiz report or form the usual columns. Any other table comes back as it is."""
-    responses = [column for column in table.columns if _RESPONSE.fullmatch(column)]
+    """Make a form's or quiz's layout plain. Any other table comes back with the same rows."""
+    table, start = _first_rows(table)
+    if start and is_wording(table.columns, [start[0].cells.get(c, "") for c in table.columns]):
+        return _qualtrics(table, start)
+    if marks := _canvas_marks(table.columns):
+        # With no platform: its ids are Canvas's own, and may be used to upload grades.
+        return _with_students(_form(table, questions=list(marks), marks=marks, totals=["score"]))
+    responses = list(filter(_MOODLE_RESPONSE.fullmatch, table.columns))
     named = text.find(table.columns)
     if responses and (named is None or named in responses):
-        return _quiz(*_choose(table, responses, named, text), len(responses) == 1)
-    is_form = any(column.casefold() in _TIMESTAMPS for column in table.columns[:1])
-    questions = [c for c in table.columns if is_form or c.endswith("?") or len(c.split()) >= 6]
-    if not questions or (named and (not is_form or TEXT.matches(named))):
-        return table
-    table, column = _choose(table, questions, named, text)
-    if column and not named:
-        warn(f"{table.name}: the essay is read from {column[:60]!r}. {text.option} changes that.")
-    return _with_students(table, "Google Forms", column, lambda record: record) if column else table
+        return _moodle_quiz(table, responses)
+    return _online_form(_open_edx(table), text)
 
 
-def _choose(
-    table: Table, columns: Sequence[str], named: str | None, text: Role
-) -> tuple[Table, str | None]:
-    """The one of these columns that holds essays, going by the first rows."""
-    if named or text.given:
-        return table, named
-    sample = list(islice(table.records, _SAMPLED_ROWS))
-    table = replace(table, records=chain(sample, table.records))
-
-    def is_long(column: str) -> bool:
-        cells = [len(row.cells.get(column, "").split()) for row in sample]
-        return sum(cells) >= _ESSAY_WORDS * max(sum(length > 1 for length in cells), 1)
-
-    long = list(filter(is_long, columns))
-    if len(long) > 1:
-        raise InputError(
-            f"{table.name} has several columns of essays: {', '.join(map(repr, long))}. Choose one "
-            f"with {text.option}."
-        )
-    lone_response = len(columns) == 1 and _RESPONSE.fullmatch(columns[0])
-    return table, long[0] if long else columns[0] if lone_response else None
+def _first_rows(table: Table) -> tuple[Table, list[Record]]:
+    start = list(islice(table.records, 2))
+    return replace(table, records=chain(start, table.records)), start
 
 
-def _quiz(table: Table, column: str | None, one_question: bool) -> Table:
-    if column is None:
-        return table
-    # The quiz's total is the essay's score only if there is nothing else in it.
-    total = next(filter(None, map(_TOTAL.fullmatch, table.columns)), None) if one_question else None
-
-    def clean(record: Record) -> Record:
-        cells, error = dict(record.cells), record.error
-        if column in cells:
-            answer, *attached = _ATTACHMENTS.split(cells[column], maxsplit=1)
-            cells[column] = "" if answer.strip() == "-" else answer
-            if attached and len(answer.split()) < _ESSAY_WORDS:
-                error = "The essay is an attachment, which the report does not hold. Download it."
-        if total:
-            grade = cells.get(total[0], "").strip()
-            cells["score"] = f"{grade}/{total[1]}" if re.search(r"\d", grade) else ""
-        return replace(record, cells=cells, error=error)
-
-    if total and not SCORE.find(table.columns):
-        table = replace(table, columns=[*table.columns, "score"])
-    return _with_students(table, "Moodle quiz", column, clean)
+def _form(table: Table, **layout: Any) -> Form:
+    return Form(**{**vars(table), **layout})
 
 
-def _with_students(
-    table: Table, platform: str, column: str, clean: Callable[[Record], Record]
-) -> Table:
-    if table.columns.count(column) > 1:
-        raise InputError(f"{table.name} has two columns named {column!r}. Rename one of them.")
-    emails = [] if ID.find(table.columns) else [c for c in table.columns if _EMAIL.matches(c)]
+def _with_students(form: Form) -> Form:
+    """Give each record its student's name, and an id if the table has no column of that name."""
+    if not form.ids and not ID.find(form.columns):
+        form = replace(form, ids=list(filter(_EMAIL.matches, form.columns)))
 
     def records() -> Iterator[Record]:
-        for record in map(clean, table.records):
+        for record in form.records:
             parts = filter(None, (role.cell(record) for role in _NAMES))
             student = " ".join(parts) or STUDENT.cell(record) or ""
-            added = {"text": record.cells[column]} if column in record.cells else {}
-            if known := next(filter(None, map(record.cells.get, emails)), None):
-                added["id"] = known
-            yield replace(
-                record, cells={**added, **record.cells, **added}, submission=Submission(student)
-            )
+            cells = dict(record.cells)
+            if known := next(filter(None, map(cells.get, form.ids)), None):
+                cells.setdefault("id", known)
+            yield replace(record, cells=cells, submission=Submission(student))
 
-    columns = ["text", *(own for own in table.columns if own != "text")]
-    return replace(table, columns=columns, records=records(), platform=platform)
+    return replace(form, records=records())
+
+
+def _online_form(table: Table, text: Role) -> Table:
+    """Google Forms, Microsoft Forms, or any table with a question for a column's name."""
+    columns = table.columns
+    platform = None
+    if any(column.casefold() in _TIMESTAMPS for column in columns[:1]):
+        platform = "Google Forms"
+    elif all(role.find(columns[:4]) for role in _MICROSOFT_TIMES):
+        platform = "Microsoft Forms"
+    marks = {c: own for c in columns for name in _MARKS_OF if (own := name.format(c)) in columns}
+    questions = [c for c in columns if platform == "Google Forms" or is_question(c)]
+    if TEXT.matches(text.find(columns) or ""):
+        # A plain table may well have a timestamp, but then it has ids of its own.
+        has_emails = _EMAIL.find(columns) and not ID.find(columns)
+        if not (marks or platform == "Microsoft Forms" or (platform and has_emails)):
+            return table
+    elif not (platform or questions):
+        return table
+    if platform is None and text.given is None:
+        platform = "a form"
+    totals = _QUIZ_TOTAL.usual_among(columns) if marks else []
+    form = _form(table, platform=platform, questions=questions, marks=marks, totals=totals)
+    return _with_students(form)
+
+
+def _qualtrics(table: Table, start: list[Record]) -> Form:
+    """Under the column names come the questions' wording and, in newer exports, their ImportIds."""
+    wording = start[0].cells
+    names = {}
+    for column in table.columns:
+        words = wording.get(column, "").strip()
+        if re.fullmatch(r"V\d+", column):  # Older exports number their own columns too.
+            names[column] = words or column
+        elif _QUALTRICS_TAG.fullmatch(column) and words:
+            names[column] = f"{column}: {words}"
+    imports = any('"ImportId"' in cell for row in start[1:] for cell in row.cells.values())
+    records = (
+        replace(record, cells={names.get(name, name): cell for name, cell in record.cells.items()})
+        for record in islice(table.records, 1 + imports, None)
+    )
+    columns = [names.get(column, column) for column in table.columns]
+    renamed = replace(table, columns=columns, records=records, platform="Qualtrics")
+    ids = ["id"] if "id" in columns else RESPONSE_ID.usual_among(columns)
+    return _with_students(_form(renamed, questions=columns, ids=ids))
+
+
+def _canvas_marks(columns: Sequence[str]) -> dict[str, str]:
+    """In a quiz's student analysis, a question's marks follow it, headed by its points."""
+    return {
+        question: marks
+        for question, marks in pairwise(columns)
+        if NUMBERED_QUESTION.fullmatch(question) and _CANVAS_POINTS.fullmatch(marks)
+    }
+
+
+def _moodle_quiz(table: Table, responses: list[str]) -> Form:
+    totals = list(filter(None, map(_MOODLE_TOTAL.fullmatch, table.columns)))
+    form = _form(table, platform="Moodle quiz", questions=responses, mend=_without_attachments)
+    form = replace(form, totals=[total[0] for total in totals])
+    if len(responses) > 1:
+        return _with_students(form)
+    form = replace(form, essay=responses[0])
+    if not totals:
+        return _with_students(form)
+    # The quiz's total is the essay's score, as there is nothing else in it.
+    total, most = totals[0][0], totals[0][1]
+    own = f"Grade out of {most}"
+
+    def with_marks(record: Record) -> Record:
+        grade = record.cells.get(total, "").strip()
+        marks = f"{grade}/{most}" if re.search(r"\d", grade) else ""
+        return replace(record, cells={**record.cells, own: marks})
+
+    columns, records = [*form.columns, own], map(with_marks, form.records)
+    return _with_students(
+        replace(form, columns=columns, records=records, marks={responses[0]: own})
+    )
+
+
+def _without_attachments(record: Record, column: str) -> Record:
+    if column not in record.cells:
+        return record
+    answer, *attached = _ATTACHMENTS.split(record.cells[column], maxsplit=1)
+    error = _ATTACHED if attached and len(answer.split()) < ESSAY_WORDS else record.error
+    cells = {**record.cells, column: "" if answer.strip() == "-" else answer}
+    return replace(record, cells=cells, error=error)
+
+
+def _open_edx(table: Table) -> Table:
+    """An open response is stored as {"parts": [{"text": ...}]}, with a part for each question."""
+    if not (column := Role("", "", ("response",)).find(table.columns)):
+        return table
+    table, contents = look_into(table)
+    answers = contents.filled(column)
+    if 2 * sum(bool(_EDX_ANSWER.match(answer)) for answer in answers) <= len(answers):
+        return table
+    return replace(table, records=(_unwrapped(record, column) for record in table.records))
+
+
+def _unwrapped(record: Record, column: str) -> Record:
+    cell = record.cells.get(column, "").strip()
+    if not cell.startswith("{"):
+        return record
+    try:
+        answer = _stored_answer(cell)
+        text = "\n\n".join(part["text"] for part in answer.get("parts", [answer]) if part)
+    except (ValueError, SyntaxError, TypeError, KeyError, AttributeError, RecursionError):
+        return replace(record, error=f"Its {column!r} is damaged or cut off. Export it again.")
+    attached = answer.get("file_keys") or answer.get("file_key")
+    error = _ATTACHED if attached and len(text.split()) < ESSAY_WORDS else record.error
+    return replace(record, cells={**record.cells, column: text}, error=error)
+
+
+def _stored_answer(cell: str) -> dict[str, Any]:
+    """JSON, or the same as Python prints it."""
+    if cell[1:].lstrip().startswith('"') or len(cell) > _LONGEST_EDX_ANSWER:
+        return dict(json.loads(cell))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return dict(ast.literal_eval(cell))
+    except MemoryError as error:  # How the parser tells of deep nesting.
+        raise ValueError(cell[:40]) from error

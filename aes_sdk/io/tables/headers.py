@@ -1,12 +1,14 @@
 """Finds a table's column names below its title rows, and its records below them."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from aes_sdk.io.records import Record, Warn
-from aes_sdk.io.tables.columns import ID, PROMPT, SCORE, TEXT, Role
+from aes_sdk.io.tables.columns import ID, NUMBERED_QUESTION, PROMPT, SCORE, TEXT, Role
 
 MOST_TITLE_ROWS = 15
 _LONGEST_NAME = 2000
+RESPONSE_ID = Role("id", "", ("response_id",))
 
 
 def _filled(row: Sequence[str]) -> list[str]:
@@ -27,6 +29,8 @@ def header_position(rows: Sequence[Sequence[str]], name: str, text: Role, warn: 
 
     alone = [at for at in range(len(rows)) if max(widths[: at + 1]) == 1]
     likeliest_first = (
+        # Qualtrics repeats its column names in words, a row further down.
+        [at for at in range(len(rows) - 1) if is_wording(rows[at], rows[at + 1])],
         naming(wide, text),
         naming(wide, TEXT, ID, PROMPT, SCORE),
         naming(alone, text),
@@ -37,6 +41,26 @@ def header_position(rows: Sequence[Sequence[str]], name: str, text: Role, warn: 
         title = _filled(rows[0])[0][:60]
         warn(f"{name}: skipped {position} title row(s) above the column names, from {title!r}.")
     return position
+
+
+def is_wording(columns: Sequence[str], row: Sequence[str]) -> bool:
+    """Whether the row is Qualtrics's second, which spells out the column names above it."""
+    return any(
+        (name == "V1" or RESPONSE_ID.matches(name)) and RESPONSE_ID.matches(cell)
+        for name, cell in zip(columns, row, strict=False)
+        if len(cell) < _LONGEST_NAME
+    )
+
+
+def column_names(header: Sequence[str]) -> list[str]:
+    """Canvas heads each question's marks by its points, so like ones get the question's number."""
+    names = [cell.strip() for cell in header]
+    counts = Counter(names)
+    for at, name in enumerate(names[1:], 1):
+        question = NUMBERED_QUESTION.fullmatch(names[at - 1])
+        if question and counts[name] > 1 and name.replace(".", "", 1).isdigit():
+            names[at] = f"{name} ({question[1]})"
+    return names
 
 
 def records_under(

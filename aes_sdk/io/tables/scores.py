@@ -36,9 +36,9 @@ def as_number(cell: str) -> float | None:
 
 
 def is_empty(cell: str) -> bool:
-    """Whether the cell stands for no value. Google Forms writes " / 6" until there is a score."""
+    """Whether the cell stands for no value. Google Forms writes " / 6" or "-- / 6" for that."""
     cell = _tidy(cell)
-    return cell.lower() in _NO_VALUE or bool(_OUT_OF.match(cell))
+    return cell.lower() in _NO_VALUE or bool(_OUT_OF.match(cell.removeprefix("--")))
 
 
 def read_number(role: Role, record: Record) -> float | None:

@@ -14,7 +14,7 @@ from aes_sdk.io.archives import check_entry, check_unpacked, open_zip
 from aes_sdk.io.records import Table, Warn
 from aes_sdk.io.streams import OLD_OFFICE
 from aes_sdk.io.tables.columns import Role
-from aes_sdk.io.tables.headers import MOST_TITLE_ROWS, header_position, records_under
+from aes_sdk.io.tables.headers import MOST_TITLE_ROWS, column_names, header_position, records_under
 
 Row = tuple[int, list[str]]
 
@@ -74,7 +74,7 @@ def _table(sheet: Any, name: str, text: Role, warn: Warn) -> Table | None:
     if not (start := list(islice(rows, MOST_TITLE_ROWS + 1))):
         return None
     position = header_position([row for _, row in start], name, text, warn)
-    columns = [cell.strip() for cell in start[position][1]]
+    columns = column_names(start[position][1])
     # A note beside the table is no fault here: cells cannot slip as they do in a CSV.
     placed = (
         (f"{name}, row {at}", (row + [""] * len(columns))[: len(columns)], None)
