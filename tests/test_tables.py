@@ -115,7 +115,8 @@ def test_every_command_reads_them(tmp_path, name):
         json.loads(run("prompt", "add", "p", source, "--scale=1:5:0.5", "--json").stdout)["essays"]
         == 3
     )
-    assert json.loads(run("evaluate", source, "--prompt=p", "--json").stdout)["overall"]["n"] == 3
+    evaluation = json.loads(run("evaluate", source, "--scale=1:5:0.5", "--json").stdout)
+    assert evaluation["overall"]["n"] == 3
     assert "there are 3" in run("train", source, "-o", tmp_path / "m", status=2).stderr
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
@@ -25,7 +26,7 @@ from aes_sdk.evaluation.results import Evaluation
 from aes_sdk.evaluation.sample import Cause, check_comparable, collect
 from aes_sdk.evaluation.training import Training
 from aes_sdk.io.batch import score_stream
-from aes_sdk.io.essays import read_essays
+from aes_sdk.io.essays import choose_columns, read_essays
 from aes_sdk.io.inputs import open_input
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.reports.evaluation_report import render_report
@@ -79,6 +80,15 @@ def evaluate(
     )
     with open_input(source, columns, warn) as (table, _):
         check_not_read(report, table)
+        table, columns = choose_columns(
+            table,
+            columns,
+            warn,
+            need_text=not predicted_column,
+            need_score=True,
+            beside=(ratings.second, ratings.predicted),
+        )
+        ratings = replace(ratings, human=columns.score)
         ratings.check(table, warn)
         essays = read_essays(table, columns, warn, need_text=not predicted_column)
         if predicted_column:

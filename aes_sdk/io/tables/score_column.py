@@ -48,12 +48,13 @@ def score_column(
     named = list(dict.fromkeys(column for column in (*usual, *others) if column != essay))
     if not named:
         raise role.missing(form)
+    named = [column for column in named if column not in taken] or named
 
     candidates = _holding_scores(named, usual, contents)
     best = _best(candidates, usual)
     doubted = [column for column in best if _could_be_year(column, contents)]
     if len(best) == 1 and doubted:
-        rivals = [column for column in candidates if column not in (*best, *taken)]
+        rivals = [column for column in candidates if column not in best]
         best = _grade_or_rival(best[0], _best(rivals, usual), contents, essay)
         if best == doubted and _is_surely_year(best[0], contents, essay):
             # Beside an empty or lettered score column, that one is meant: reading it says why not.
@@ -65,7 +66,7 @@ def score_column(
             f"Choose one with {role.option}."
         )
     chosen = best[0] if best else named[0]
-    rivals = [c for c in named if c not in (chosen, *taken) and (c in usual or _is_whole(c))]
+    rivals = [c for c in named if c != chosen and (c in usual or _is_whole(c))]
     if _could_be_year(chosen, contents) and _is_surely_year(chosen, contents, essay):
         numbers = [c for c in form.columns if contents.numbers(c) and c not in (chosen, *taken)]
         warn(
