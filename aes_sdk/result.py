@@ -8,6 +8,9 @@ from aes_sdk.errors import InputError
 from aes_sdk.flags import Flag
 from aes_sdk.scale import Scale, points_of
 
+# Canvas's extension of an LTI score. Other platforms pass over it.
+_CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
@@ -53,10 +56,18 @@ class Result:
             "graded": self.graded,
         }
 
-    def to_lti_score(self, user_id: str, *, submitted_at: datetime | None = None) -> dict[str, Any]:
+    @property
+    def safe_for_moodle(self) -> bool:
+        """Whether its LTI score may be posted to Moodle, where any other erases the grade."""
+        return self.score is not None and not self.needs_review
+
+    def to_lti_score(
+        self, user_id: str, *, submitted_at: datetime | None = None, overwrite: bool = False
+    ) -> dict[str, Any]:
         """The body to POST to an LTI 1.3 line item's /scores. Build it just before sending.
 
-        Without `submitted_at`, a grade posted after the due date can mark the work as late.
+        On Canvas it uses up no attempt and leaves an existing grade alone. With `overwrite`, a
+        score that needs no review replaces that grade. Post to Moodle only if `safe_for_moodle`.
         """
         if type(user_id) not in (str, int) or not str(user_id).strip():
             raise InputError(f"user_id={user_id!r} names no user. Give the launch's `sub` claim.")
@@ -64,7 +75,6 @@ class Result:
             "userId": str(user_id),
             "timestamp": _lti_time(datetime.now(UTC)),
             "activityProgress": "Submitted" if self.needs_review else "Completed",
-            # With no score, either of the other two would clear a grade in Canvas.
             "gradingProgress": "Pending",
         }
         if self.score is not None:
@@ -72,6 +82,12 @@ class Result:
             payload["scoreGiven"], payload["scoreMaximum"] = points_of(self.score, self.scale)
         if submitted_at is not None:
             payload["submission"] = {"submittedAt": _lti_time(submitted_at)}
+        payload[_CANVAS_SUBMISSION] = {
+            "new_submission": False,
+            # Beside a score, this would keep Canvas from entering it.
+            "preserve_score": self.score is None,
+            "prioritize_non_tool_grade": self.needs_review or not overwrite,
+        }
         return payload
 
 

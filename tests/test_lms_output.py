@@ -1,9 +1,6 @@
 """What goes back to the LMS: workbooks, gradebook imports, worksheets and LTI scores."""
 
-import json
 import re
-from dataclasses import replace
-from datetime import UTC, datetime
 
 import essays
 import lms
@@ -12,8 +9,6 @@ import pytest
 from conftest import EXAMPLES, rows_of, run
 from documents import paragraphs, zipped
 from lms import ADA, BEN, CHLOE, DEV
-
-from aes_sdk import InputError, Scale
 
 PROMPT = ["--prompt", "late-start"]
 
@@ -160,27 +155,3 @@ def test_essays_come_from_the_zip_beside_the_worksheet(tmp_path, given):
 def test_what_cannot_be_filled_is_named(tmp_path, header, options, message):
     source = lms.worksheet(tmp_path / "w.csv", PEOPLE, header)
     assert message in run("score", source, *options, status=2).stderr
-
-
-def test_lti_scores(scorer):
-    sound, flagged, blank = scorer.score_batch([ADA, DEV, ""], "late-start")
-    payload = sound.to_lti_score("u-1", submitted_at=datetime(2026, 10, 9, 8, tzinfo=UTC))
-    assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}\+00:00", payload.pop("timestamp"))
-    assert json.loads(json.dumps(payload)) == {
-        "userId": "u-1", "activityProgress": "Completed", "gradingProgress": "FullyGraded",
-        "scoreGiven": 4.5, "scoreMaximum": 5,
-        "submission": {"submittedAt": "2026-10-09T08:00:00.000+00:00"},
-    }  # fmt: skip
-    held = flagged.to_lti_score(7)
-    assert (held["userId"], held["gradingProgress"], held["scoreGiven"]) == (
-        "7",
-        "PendingManual",
-        2,
-    )
-    empty = blank.to_lti_score("u")
-    assert empty["gradingProgress"] == "Pending" and "scoreGiven" not in empty
-    below = replace(sound, score=-1.0, scale=Scale(-2, 2)).to_lti_score("u")
-    assert (below["scoreGiven"], below["scoreMaximum"]) == (1, 4)
-    for user, moment in (("", None), (None, None), ("u", datetime(2026, 1, 1))):
-        with pytest.raises(InputError):
-            sound.to_lti_score(user, submitted_at=moment)

@@ -1,0 +1,65 @@
+"""LTI scores, and what each platform makes of them."""
+
+import json
+import re
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import product
+
+import pytest
+from importers import CANVAS_EXTENSION, Standing, canvas_takes_score, moodle_takes_score
+
+from aes_sdk import Flag, InputError, Result, Scale
+
+SOUND = Result(score=4.5, raw=4.4, scale=Scale(1, 5, 0.5), prompt="p", model="m")
+FLAGGED = replace(SOUND, score=2.0, flags=(Flag.REPETITIVE,))
+BLANK = replace(SOUND, score=None, raw=None, flags=(Flag.BLANK,))
+EVERY_KIND = [
+    replace(SOUND, score=score, flags=flags)
+    for score, flags in product((None, 1.0, 4.5), [(), *((flag,) for flag in Flag)])
+]
+
+
+def test_the_payload():
+    payload = SOUND.to_lti_score("u-1", submitted_at=datetime(2026, 10, 9, 8, tzinfo=UTC))
+    assert re.fullmatch(r"\d{4}-\d\d-\d\dT[\d:]{8}\.\d{3}\+00:00", payload.pop("timestamp"))
+    assert json.loads(json.dumps(payload)) == {
+        "userId": "u-1", "activityProgress": "Completed", "gradingProgress": "FullyGraded",
+        "scoreGiven": 4.5, "scoreMaximum": 5,
+        "submission": {"submittedAt": "2026-10-09T08:00:00.000+00:00"},
+        CANVAS_EXTENSION: {
+            "new_submission": False, "preserve_score": False, "prioritize_non_tool_grade": True,
+        },
+    }  # fmt: skip
+    held = FLAGGED.to_lti_score(7)
+    assert [held[key] for key in ("userId", "gradingProgress", "scoreGiven")] == [
+        "7", "PendingManual", 2,
+    ]  # fmt: skip
+    empty = BLANK.to_lti_score("u")
+    assert empty["gradingProgress"] == "Pending" and "scoreGiven" not in empty
+    below = replace(SOUND, score=-1.0, scale=Scale(-2, 2)).to_lti_score("u")
+    assert (below["scoreGiven"], below["scoreMaximum"]) == (1, 4)
+
+
+@pytest.mark.parametrize(
+    ("user", "moment"), [("", None), (None, None), ("u", datetime(2026, 1, 1))]
+)
+def test_a_payload_needs_a_user_and_a_zone(user, moment):
+    with pytest.raises(InputError):
+        SOUND.to_lti_score(user, submitted_at=moment)
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+@pytest.mark.parametrize("entered", [None, 0.0, 13.0])
+def test_canvas_loses_no_grade_and_counts_no_attempt(entered, overwrite):
+    for result in EVERY_KIND:
+        payload = result.to_lti_score("u", overwrite=overwrite)
+        is_free = entered is None or (overwrite and not result.needs_review)
+        grade = result.score * 4 if result.score is not None and is_free else entered
+        assert canvas_takes_score(Standing(entered), payload, 20) == Standing(grade)
+
+
+def test_exactly_what_is_not_safe_for_moodle_would_erase_a_grade_there():
+    for result in EVERY_KIND:
+        after = moodle_takes_score(Standing(13.0), result.to_lti_score("u"), 20)
+        assert after.grade == (result.score * 4 if result.safe_for_moodle else None)
