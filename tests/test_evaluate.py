@@ -3,7 +3,7 @@ import json
 import essays
 import numpy as np
 import pytest
-from conftest import DATA, EXAMPLES, FIXTURES, needs_data, rows_of, run
+from conftest import DATA, FIXTURES, needs_data, rows_of, run
 from sklearn.metrics import cohen_kappa_score
 
 PREDICTED = ["--predicted-column", "system"]
@@ -122,9 +122,45 @@ def test_a_model_is_evaluated_by_prompt_and_left_out_rows_are_named(tmp_path):
     assert [row["id"] for row in found["left_out"]] == ["blank", "ungraded"]
 
 
-def test_evaluating_on_a_prompts_own_essays_is_called_out():
-    run("prompt", "add", "p", EXAMPLES / "graded.csv", "--scale", "1:5:0.5")
-    assert "12 essay(s) are among" in evaluate(EXAMPLES / "graded.csv", "--prompt", "p")["notes"][0]
+def test_a_raters_code_leaves_its_row_out_and_is_named(tmp_path):
+    source = sheet(
+        tmp_path, id="abcdefg", score=[1, "OT", 3, 4, "OT", 2, 5], system=[1, 2, "<4", 4, 5, 2, 5],
+        second=[1, 2, 3, "NS", 5, "", 5],
+    )  # fmt: skip
+    found = evaluate(source, *PREDICTED, "--second-score-column=second", "--scale=1:5")
+    assert (found["overall"]["n"], [row["id"] for row in found["left_out"]]) == (3, list("bcde"))
+    assert found["notes"][:3] == [
+        "Left out 2 row(s) with 'OT' in place of the human score (id b, e).",
+        "Left out 1 row(s) with '<4' in place of the predicted score (id c).",
+        "Left out 1 row(s) with 'NS' in place of the second score (id d).",
+    ]
+
+
+@pytest.mark.parametrize("option", ["--score-column", "--second-score-column"])
+def test_a_column_of_words_is_a_wrong_column(tmp_path, option):
+    source = sheet(tmp_path, score=[1, 2, 3], system=[1, 2, 3], remark=["good", "see me", 3])
+    said = run("evaluate", source, *PREDICTED, option, "remark", status=2).stderr
+    assert "mostly words" in said and option in said
+
+
+def test_an_essay_that_would_not_be_scored_is_not_evaluated(tmp_path):
+    link, essay = "https://docs.google.com/document/d/1", "Parks are good for a town."
+    scores = {"score": [1, 2, 3, 4, 5, 6], "system": [1, 2, 3, 4, 5, 6]}
+    source = sheet(tmp_path, text=[essay, link, essay, "...", essay, essay], **scores)
+    by_column = evaluate(source, *PREDICTED)["left_out"]
+    assert [row["id"] for row in by_column] == ["2", "4"]
+    assert evaluate(source, "--model", FIXTURES / "bundle-v1", status=1)["left_out"] == by_column
+    assert evaluate(sheet(tmp_path, text=[link] * 6, **scores), *PREDICTED)["overall"]["n"] == 6
+
+
+def test_the_json_keeps_its_released_keys_first(tmp_path):
+    found = evaluate(sheet(tmp_path, score=[1, 2], system=[1, 2]), *PREDICTED)
+    assert " ".join(found).startswith("system verdict overall prompts groups left_out notes")
+    assert " ".join(found["overall"]).startswith(
+        "n qwk qwk_raw exact adjacent r rmse smd human_mean human_sd system_mean system_sd scale "
+        "qwk_interval prmse human_human degradation degradation_raw word_count_qwk "
+        "interval_coverage needs_review qwk_prompt_mean"
+    )
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,18 @@
 """The reports in a real browser."""
 
+import io
 import shutil
 
 import essays
 import pytest
 from conftest import FIXTURES, run
 from playwright.sync_api import sync_playwright
+
+from aes_sdk import Flag, Result, Scale
+from aes_sdk.io.essays import Essay
+from aes_sdk.io.records import Record, Submission
+from aes_sdk.reports.class_report import write_class_report
+from aes_sdk.text.document import Document
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -75,3 +82,35 @@ def test_the_class_report_puts_review_first_and_keeps_text_as_text(page, tmp_pat
     assert sum(int(n or 0) for n in page.locator("svg .total").all_text_contents()) == len(rows) - 1
     assert page.locator("img, script").count() == 0
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
+
+
+def test_the_class_report_tells_own_grades_and_what_was_left_out(page):
+    def scored(name, **facts):
+        record = Record(name, submission=Submission(student=name, file=MARKUP))
+        usual = {
+            "score": 4,
+            "raw": 3.1,
+            "interval": (2.5, 4.0),
+            "scale": Scale(1, 6),
+            "words": 1200,
+        }
+        essay = Essay(name, None, Document("A park is good."), record)
+        return essay, Result(prompt=MARKUP, model=MARKUP, **usual | facts)
+
+    rows = [
+        scored("Ada", graded=True),
+        scored("Ben", ignored=("heading", "references")),
+        scored("Cy", ignored=("hidden",), flags=(Flag.HIDDEN_TEXT,)),
+        scored("Di", graded=True, flags=(Flag.DUPLICATE,)),
+    ]
+    write_class_report(file := io.StringIO(), [rows], MARKUP)
+    page = page.context.browser.new_page()
+    page.set_content(file.getvalue())
+    cy, di, ada, ben = page.locator(".essays tr:has(td)").all_inner_texts()
+    assert "your grade" in ada and "2.5 to 4.0" not in ada
+    assert "your grade" not in ben and "2.5 to 4.0" in ben
+    assert "1,200 words scored. Left out: heading, reference list." in ben
+    assert Flag.HIDDEN_TEXT.reason in cy and Flag.DUPLICATE.reason in di
+    for words in ("2 of 4 need", "Hidden text in 1", "under several names", "You graded 2"):
+        assert words in page.inner_text("#summary")
+    assert page.locator("img, script").count() == 0
