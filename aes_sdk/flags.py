@@ -46,7 +46,10 @@ _REASONS = {
     Flag.COPIED_PROMPT: "Much of the essay is copied from the assignment.",
     Flag.UNUSUAL_LENGTH: "The essay is far shorter or longer than the graded ones.",
     Flag.TRUNCATED: "The essay is longer than this model reads, and its end was not scored.",
-    Flag.LOW_CONFIDENCE: "The graded essays say too little about an essay like this one.",
+    Flag.LOW_CONFIDENCE: (
+        "The graded essays say too little about an essay like this one, or the model does not "
+        "agree with their scores."
+    ),
     Flag.SEVERAL_FILES: "The student handed in several files, and this is only one of them.",
     Flag.UNCALIBRATED: (
         "There are no graded essays for this prompt, so the score is a rough guide and does not "

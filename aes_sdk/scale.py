@@ -48,7 +48,12 @@ def format_number(value: float) -> str:
 
 
 def is_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool) and math.isfinite(value)
+    if not isinstance(value, Real) or isinstance(value, bool):
+        return False
+    try:
+        return math.isfinite(value)
+    except OverflowError:  # An int beyond any float.
+        return False
 
 
 def points_of(score: float, scale: Scale) -> tuple[float, float]:

@@ -45,7 +45,8 @@ def test_many_references_overrule_the_shared_model(small):
 
 def test_reported_agreement_is_held_out_and_owns_its_uncertainty(small):
     noise = np.random.default_rng(0).integers(0, 4, 100)
-    report = small.add_prompt("noise", **graded(100, scores=noise))
+    with pytest.warns(PromptWarning, match="does not agree"):
+        report = small.add_prompt("noise", **graded(100, scores=noise))
     assert report.qwk_interval[0] < 0.1
     assert abs(report.qwk) < 0.25
     few = small.add_prompt("few", **graded(3, scores=[0, 1.5, 3]))
@@ -66,7 +67,7 @@ def test_reported_agreement_is_held_out_and_owns_its_uncertainty(small):
 def test_what_would_hurt_is_warned_of(small, changes, message):
     with pytest.warns(PromptWarning, match=message):
         report = small.add_prompt("p", **graded(**changes))
-    assert len(report.warnings) == 1
+    assert len(report.warnings) == 1 + (not report.reliable)
     assert 0 <= small.score(TEXT, "p").raw <= 3
 
 

@@ -14,7 +14,7 @@ from aes_sdk.io.sources import read_text
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.prompts.definition import define
 from aes_sdk.prompts.report import PromptInfo, PromptReport
-from aes_sdk.scale import Scale, check_score
+from aes_sdk.scale import Scale, check_score, format_number
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.terminal import note, print_table, printable, warn
 
@@ -32,6 +32,11 @@ def prompt() -> None:
 @click.argument("graded")
 @options.scale("The scale that the essays were graded on.", required=True)
 @click.option("--assignment", type=click.Path(path_type=Path), help="A text file with the task.")
+@click.option(
+    "--template",
+    type=click.Path(path_type=Path),
+    help="The sheet that the students wrote into. Its words are not scored.",
+)
 @click.option("--replace", is_flag=True, help="Replace a prompt of this name.")
 @options.model
 @options.prompts_dir
@@ -42,6 +47,7 @@ def add(
     graded: str,
     scale: Scale,
     assignment: Path | None,
+    template: Path | None,
     replace: bool,
     model: str,
     trust_pickle: bool,
@@ -56,10 +62,14 @@ def add(
     if len(named := list({essay.prompt: None for essay in essays if essay.prompt})) > 1:
         listed = some_of([str(other) for other in named], 4)
         warn(f"{graded} names several prompts ({listed}). All its essays go into {name!r}.")
-    task = read_text(assignment, warn) if assignment else None
-    if task is not None and not task.strip():
-        raise InputError(f"The assignment {assignment} is empty. Write the task into it.")
-    definition = define(name, scale, [e.text for e in essays], [e.score for e in essays], task)
+    definition = define(
+        name,
+        scale,
+        [essay.text for essay in essays],
+        [essay.score for essay in essays],
+        _text_of(assignment, "assignment"),
+        _text_of(template, "template"),
+    )
     library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
     if len(essays) >= _ESSAYS_WORTH_A_NOTE:
         note(f"Reading {len(essays):,} essays. This is done once.")
@@ -107,12 +117,24 @@ def remove(name: str, model: str, trust_pickle: bool, prompts_dir: Path) -> None
     click.echo(printable(f"Removed {name}."))
 
 
+def _text_of(path: Path | None, what: str) -> str | None:
+    text = read_text(path, warn) if path else None
+    if text is not None and not text.strip():
+        raise InputError(f"The {what} {path} is empty. Write the {what} into it.")
+    return text
+
+
 def _print(info: PromptInfo, as_json: bool) -> None:
     rows = [["prompt", info.name], ["scale", str(info.scale)], ["graded essays", str(info.essays)]]
     for label, text in (("title", info.title), ("assignment", info.assignment)):
         if text:
             rows.append([label, " ".join(text.split())])
     if isinstance(info, PromptReport):
+        if info.template:
+            rows.append(["template", " ".join(info.template.split())])
+        rows += [["shared, so not scored", line] for line in info.shared_lines]
+        if info.lowest_is_best:
+            rows.append(["best score", f"{format_number(info.scale.min)}, going by these essays"])
         rows.append(["agreement", _agreement(info)])
         for message in info.warnings:
             warn(message)

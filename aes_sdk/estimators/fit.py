@@ -29,6 +29,7 @@ class _Kind(NamedTuple):
     mistakes: float = 0
 
     def weights(self, size: int, signals: int) -> Floats:
+        """One for each feature."""
         weights = np.zeros(size)
         weights[[MERIT, LANGUAGE, VOCABULARY]] = self.merit, self.language, self.vocabulary
         if signals:
@@ -37,6 +38,8 @@ class _Kind(NamedTuple):
 
 
 class Prior(NamedTuple):
+    """What is believed of a rubric before any of its essays is seen."""
+
     # Standard deviations of the weights, in units of the noise.
     merit: float = 0.2
     language: float = 0.1
@@ -55,6 +58,7 @@ class Prior(NamedTuple):
     correlation: float = 0.7  # Expected between a rubric's mix and the scores.
 
     def spreads(self, size: int, signals: int) -> Floats:
+        """How far each feature's weight may stray from the prior's mean."""
         hidden = slice(RATES.stop + signals, size - BENDS)
         spreads = np.full(size, self.signals)
         spreads[hidden] = self.hidden / math.sqrt(hidden.stop - hidden.start)
@@ -66,18 +70,24 @@ class Prior(NamedTuple):
 
 PRIOR = Prior()
 _MOST_STRETCH = 2.0
+# The odds that the lowest score is the best. A few essays often run backwards by chance.
+_REVERSED_ODDS, _REVERSED_ODDS_OF_FEW, _FEW = 0.2, 0.03, 6
 
 
 @dataclass(frozen=True)
 class Fit:
+    """An Estimator that is linear in an essay's features."""
+
     centre: Floats
     weights: Floats
     offset: float
     covariance: Floats
     usual_variance: float
     margin: float
+    lowest_is_best: bool = False
 
     def estimate(self, reading: Reading) -> Estimate:
+        """The further an essay lies from the references, the wider its margin."""
         # vecdot, unlike @, wakes no BLAS threads.
         away = reading.features - self.centre
         variance = 1 + np.vecdot(away, np.vecdot(self.covariance, away))
@@ -87,6 +97,7 @@ class Fit:
 
 
 def fit_references(features: Floats, scores: Floats, signals: int, prior: Prior = PRIOR) -> Fit:
+    """`scores` are on 0-1, and `signals` says how many of the features are the probe's."""
     count, size = features.shape
     centre, offset, spread = features.mean(axis=0), float(scores.mean()), float(scores.std())
     if not np.ptp(scores):
@@ -96,7 +107,13 @@ def fit_references(features: Floats, scores: Floats, signals: int, prior: Prior 
     spreads = prior.spreads(size, signals)
     covariance = _posterior_covariance(centred * spreads) * np.outer(spreads, spreads)
     solver = covariance @ centred.T
-    start = _prior_mean(centred, targets, solver, signals, prior)
+    start, evidence = _prior_mean(centred, targets, solver, signals, prior)
+    # One direction or the other: a blend of the two would score every essay alike.
+    mirrored, against = _prior_mean(centred, -targets, solver, signals, prior)
+    odds = _REVERSED_ODDS_OF_FEW if count <= _FEW else _REVERSED_ODDS
+    lowest_is_best = against + math.log(odds) > evidence
+    if lowest_is_best:
+        start = -mirrored
     weights = start + solver @ (targets - centred @ start)
 
     fitted = centred @ weights
@@ -115,6 +132,7 @@ def fit_references(features: Floats, scores: Floats, signals: int, prior: Prior 
         covariance,
         float(np.mean(1 / (1 - leverage))),
         margin_of(misses, spread),
+        lowest_is_best,
     )
 
 
@@ -128,7 +146,8 @@ def _posterior_covariance(scaled: Floats) -> Floats:
 
 def _prior_mean(
     centred: Floats, targets: Floats, solver: Floats, signals: int, prior: Prior
-) -> Floats:
+) -> tuple[Floats, float]:
+    """The kinds of rubric, weighted by how well they explain the scores, and their log evidence."""
     count, size = centred.shape
     means, evidence = [], []
     for kind in prior.rubrics:
@@ -144,4 +163,4 @@ def _prior_mean(
         )
         means.append(mean)
     belief = np.exp(np.array(evidence) - max(evidence))
-    return np.asarray(belief @ np.array(means) / belief.sum())
+    return belief @ np.array(means) / belief.sum(), max(evidence) + math.log(belief.sum())

@@ -40,35 +40,42 @@ class Voters:
         return cls(centre + reach * points, weights / count)
 
     def mean_difference(self, merit: float) -> float:
+        """How much better than the voters an essay of this merit is, on average."""
         return float((difference(np.array(merit), self.merits) * self.weights).sum())
 
 
 @dataclass(frozen=True)
 class Vote:
+    """An Estimator that needs only an essay's merit."""
+
     voters: Voters
     offset: float
     stretch: float
     margin: float
 
     def estimate(self, reading: Reading) -> Estimate:
+        """Every essay has the same margin."""
         return Estimate(
             self.offset + self.stretch * self.voters.mean_difference(reading.merit), self.margin
         )
 
 
-def vote_of(merits: Floats, scores: Floats, *, stretched: bool, voters: int = 0) -> Vote:
+def vote_of(
+    merits: Floats, scores: Floats, *, stretched: bool, voters: int = 0, direction: int = 1
+) -> Vote:
     """The plain vote of Bexte et al., or that vote stretched to the references' spread.
 
     With `voters`, only so many references vote, taken at even steps through them all.
+    `direction` is -1 where the lowest score is the best.
     """
     count = min(voters or len(merits), len(merits))
     voting = np.arange(count) * len(merits) // count
-    vote = Vote(Voters.of(merits[voting]), float(scores[voting].mean()), 1, 1)
+    vote = Vote(Voters.of(merits[voting]), float(scores[voting].mean()), direction, 1)
     # The vote is smooth in merit, so a curve spares comparing every pair of references.
     points = np.linspace(merits.min(), merits.max(), _CURVE_POINTS)
     votes = np.interp(merits, points, [vote.voters.mean_difference(at) for at in points])
     if stretched and votes.std() > 0:
-        vote = replace(vote, stretch=float(scores.std() / votes.std()))
+        vote = replace(vote, stretch=direction * float(scores.std() / votes.std()))
     if not np.ptp(scores):
         return vote
     misses = scores - (vote.offset + vote.stretch * votes).clip(0, 1)

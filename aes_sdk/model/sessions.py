@@ -49,11 +49,13 @@ class Session:
                 f"onnxruntime {onnxruntime.__version__} cannot load {name}: {error} "
                 "Upgrade onnxruntime, or export the bundle again."
             ) from error
+        self._session.disable_fallback()  # Release 1.22 ignores the argument above.
         self.provider = str(self._session.get_providers()[0])
         # Some encoders can be traced only for one window at a time.
         self.takes_batches = not isinstance(self._session.get_inputs()[0].shape[0], int)
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        """All of the graph's outputs."""
         with no_fork:
             outputs: list[NDArray[Any]] = self._session.run(None, inputs)
         return outputs

@@ -19,11 +19,14 @@ _LONGEST_NAME = 1000
 
 @dataclass(frozen=True)
 class Definition:
+    """All that a prompt's file holds."""
+
     name: str
     scale: Scale
     essays: tuple[Document, ...]
     scores: tuple[float, ...]
     assignment: str | None
+    template: str | None = None
 
 
 def define(
@@ -32,7 +35,9 @@ def define(
     essays: Iterable[str],
     scores: Iterable[float],
     assignment: str | None,
+    template: str | None = None,
 ) -> Definition:
+    """Raise InputError for the first thing that is wrong with them."""
     _check_name(name)
     checked = as_scale(scale)
     texts, marks = as_list(essays, "essays"), as_list(scores, "scores")
@@ -55,12 +60,23 @@ def define(
         if not is_number(mark):
             raise InputError(f"{where}: the score {mark!r} is not a number. Give one, such as 3.5.")
         check_score(float(mark), checked, where)
-    task = _teachers_words(assignment, "The assignment")
-    return Definition(name, checked, tuple(documents), tuple(map(float, marks)), task)
+    return Definition(
+        name,
+        checked,
+        tuple(documents),
+        tuple(map(float, marks)),
+        _teachers_words(assignment, "The assignment"),
+        _teachers_words(template, "The template"),
+    )
 
 
 def as_list(items: Iterable[Any], name: str) -> list[Any]:
     """Refuse what would be misread: a string by letter, a dict by key, a set in no order."""
+    if hasattr(items, "columns") or hasattr(items, "column_names") or getattr(items, "ndim", 1) > 1:
+        raise InputError(
+            f"`{name}` is a whole table (a {type(items).__name__}). Give one of its columns, "
+            'such as table["essay"].'
+        )
     if isinstance(items, str | bytes | Mapping | Set) or not isinstance(items, Iterable):
         raise InputError(f"`{name}` is a {type(items).__name__}. Give a list, one item an essay.")
     return list(items)

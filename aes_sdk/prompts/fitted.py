@@ -10,12 +10,14 @@ from aes_sdk.estimators.classes import LikeliestClass
 from aes_sdk.estimators.protocol import Estimator
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.reading import MERIT
+from aes_sdk.prompts.graded import teachers_words
 from aes_sdk.prompts.learning import LearnedPrompt
 from aes_sdk.prompts.references import References, background_of, embeddings_from_arrays
 from aes_sdk.prompts.topic import TopicCheck
 from aes_sdk.scale import Floats, Scale
 from aes_sdk.text.admission import normalise
 from aes_sdk.text.features import LOG_WORDS
+from aes_sdk.text.prose.template import NO_TEMPLATE, Template
 from aes_sdk.text.repeats import Phrases
 from aes_sdk.text.words import trigrams, words
 
@@ -50,6 +52,8 @@ class FittedPrompt:
     topic: TopicCheck | None = None
     assignment: Phrases | None = None
     grades: Mapping[str, float] = field(default_factory=dict)  # By the prose's fingerprint.
+    template: Template = NO_TEMPLATE
+    reliable: bool = True
 
     @property
     def calibrated(self) -> bool:
@@ -63,7 +67,8 @@ def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
     readings, scoring = bundle.read(references.embeddings), bundle.manifest.scoring
     estimator = for_prompt(scoring, readings, references.scores, bundle.signals)
     fitted = _fitted(bundle, references, report.scale, report.assignment, estimator, 1.0)
-    return replace(fitted, grades=learned.grades)
+    template = teachers_words(report.template, report.assignment, report.shared_lines)
+    return replace(fitted, grades=learned.grades, template=template, reliable=report.reliable)
 
 
 def fit_bundled(bundle: Bundle, index: int) -> FittedPrompt:
@@ -114,4 +119,5 @@ def _fitted(
         interval_factor,
         TopicCheck(references.topic, background_of(bundle)),
         set(trigrams(words(normalise(assignment)))) if assignment else None,
+        template=teachers_words(None, assignment),
     )

@@ -11,12 +11,11 @@ import numpy as np
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.definition import Definition
+from aes_sdk.prompts.graded import GradedEssays, admit_graded
 from aes_sdk.prompts.references import Arrays, References, background_of, make_references
 from aes_sdk.prompts.report import PromptReport, report_from_json, report_on
-from aes_sdk.scale import snap, to_unit
+from aes_sdk.scale import Scale, snap, to_unit
 from aes_sdk.system.threads import Workers
-from aes_sdk.text.admission import prepare
-from aes_sdk.text.prepared import Prepared
 from aes_sdk.version import __version__
 
 
@@ -67,7 +66,8 @@ class Learner:
 
     def learn(self, prompt: Definition, known: Mapping[str, Embeddings]) -> LearnedPrompt:
         """`known` are the embeddings of an earlier form of the prompt."""
-        essays = [prepare(text) for text in prompt.essays]
+        graded = admit_graded(prompt)
+        essays = graded.essays
         keys = [digest_of(essay.text) for essay in essays]
         new = {key: essay for key, essay in zip(keys, essays, strict=True) if key not in known}
         embedded = self.bundle.embed_all(list(new.values()), self.workers)
@@ -75,21 +75,21 @@ class Learner:
         references, firsts = make_references(
             essays,
             np.array([embeddings[key] for key in keys]),
-            to_unit(np.array(prompt.scores), prompt.scale),
+            to_unit(np.array(graded.scores), prompt.scale),
             prompt.assignment,
             background_of(self.bundle),
         )
-        report = report_on(prompt, references, self.bundle)
+        report = report_on(prompt, graded, references, self.bundle)
         kept = tuple(keys[at] for at in firsts)
-        return LearnedPrompt(report, references, kept, _grades(essays, prompt))
+        return LearnedPrompt(report, references, kept, _grades(graded, prompt.scale))
 
 
-def _grades(essays: list[Prepared], prompt: Definition) -> dict[str, float]:
+def _grades(graded: GradedEssays, scale: Scale) -> dict[str, float]:
     """An essay that was given different scores gets the step nearest to their mean."""
     given: dict[str, list[float]] = {}
-    for essay, score in zip(essays, prompt.scores, strict=True):
+    for essay, score in zip(graded.essays, graded.scores, strict=True):
         given.setdefault(essay.prose.fingerprint, []).append(score)
     return {
-        fingerprint: own[0] if len(set(own)) == 1 else float(snap(fmean(own), prompt.scale))
+        fingerprint: own[0] if len(set(own)) == 1 else float(snap(fmean(own), scale))
         for fingerprint, own in given.items()
     }

@@ -8,6 +8,7 @@ from contextlib import suppress
 from aes_sdk.errors import PromptError, UnknownPromptError
 from aes_sdk.prompts.definition import Definition
 from aes_sdk.prompts.fitted import FittedPrompt, fit_bundled, fit_general, fit_users
+from aes_sdk.prompts.graded import check_enough
 from aes_sdk.prompts.learning import LearnedPrompt, Learner
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.prompts.stores import PromptStore
@@ -53,6 +54,7 @@ class PromptLibrary:
         )
         if not replace and prompt.name in self:
             raise exists
+        check_enough(prompt)
         try:
             learned, stamp = self._store.add(prompt, self._learner, replace)
         except FileExistsError:

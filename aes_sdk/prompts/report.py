@@ -2,25 +2,33 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any
 
 import numpy as np
 
 from aes_sdk import metrics
-from aes_sdk.estimators.choice import for_prompt
+from aes_sdk.estimators.choice import for_prompt, lowest_is_best
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.prompts.definition import Definition
+from aes_sdk.prompts.graded import GradedEssays
 from aes_sdk.prompts.references import References
 from aes_sdk.scale import Floats, Scale, format_number, from_unit, on_grid, snap, span
+from aes_sdk.text.english import is_english
 
 _FOLDS = 10
 _NARROW_SHARE = 0.4
 _LOPSIDED_SHARE = 0.9
+_LEAST_QWK = 0.3
+FEWEST_TO_TRUST = 8  # With fewer graded essays, every score needs review whatever their QWK.
+_FOREIGN_SHARE = 0.5
+_MOST_NAMED = 10
 
 
 @dataclass(frozen=True, kw_only=True)
 class PromptInfo:
+    """A prompt that a Scorer knows. `essays` counts its graded essays."""
+
     name: str
     scale: Scale
     essays: int
@@ -36,6 +44,10 @@ class PromptReport(PromptInfo):
     qwk: float | None
     qwk_interval: tuple[float, float] | None
     warnings: tuple[str, ...]
+    template: str | None = None
+    shared_lines: tuple[str, ...] = ()  # Most essays have them, so they are left out of all.
+    reliable: bool = True  # If not, every score on this prompt needs review.
+    lowest_is_best: bool = False
 
 
 def plain_info(report: PromptReport) -> PromptInfo:
@@ -53,6 +65,7 @@ def report_from_json(stored: dict[str, Any]) -> PromptReport:
 
 
 def info_of(prompt: Definition) -> PromptInfo:
+    """What can be told of a prompt without a model."""
     return PromptInfo(
         name=prompt.name,
         scale=prompt.scale,
@@ -62,15 +75,31 @@ def info_of(prompt: Definition) -> PromptInfo:
     )
 
 
-def report_on(prompt: Definition, references: References, bundle: Bundle) -> PromptReport:
+def report_on(
+    prompt: Definition, graded: GradedEssays, references: References, bundle: Bundle
+) -> PromptReport:
+    """`references` are made from `graded`, and each text is among them once."""
     qwk = interval = None
     if np.ptp(references.scores):
         human = from_unit(references.scores, prompt.scale)
         system = snap(from_unit(_cross_validated(references, bundle), prompt.scale), prompt.scale)
         qwk = metrics.qwk(human, system)
         interval = _honest_interval(qwk, human, system)
-    warnings = tuple(_warnings(prompt, len(references.scores)))
-    return PromptReport(**vars(info_of(prompt)), qwk=qwk, qwk_interval=interval, warnings=warnings)
+    enough = len(references.scores) >= FEWEST_TO_TRUST
+    doubt = _doubt(graded, qwk if enough else None, bundle.manifest.language)
+    warnings = [*_left_out(graded), *_score_warnings(graded, prompt.scale, len(references.scores))]
+    return PromptReport(
+        **vars(replace(info_of(prompt), essays=len(graded.essays))),
+        qwk=qwk,
+        qwk_interval=interval,
+        warnings=tuple([doubt, *warnings] if doubt else warnings),
+        template=prompt.template,
+        shared_lines=graded.shared_lines,
+        reliable=doubt is None,
+        lowest_is_best=lowest_is_best(
+            bundle.read(references.embeddings), references.scores, bundle.signals
+        ),
+    )
 
 
 def _cross_validated(references: References, bundle: Bundle) -> Floats:
@@ -97,8 +126,38 @@ def _honest_interval(qwk: float, human: Floats, system: Floats) -> tuple[float, 
     return float(np.nanmin(ends)), float(np.nanmax(ends))
 
 
-def _warnings(prompt: Definition, distinct: int) -> Iterator[str]:
-    scores, scale = np.array(prompt.scores), prompt.scale
+def _doubt(graded: GradedEssays, qwk: float | None, language: str | None) -> str | None:
+    """Why no score on this prompt can be trusted."""
+    count = len(graded.essays)
+    foreign = sum(not is_english(essay.words, essay.facts.is_function) for essay in graded.essays)
+    if language == "en" and foreign >= _FOREIGN_SHARE * count:
+        return (
+            f"{foreign} of the {count} graded essays are not in English, the only language that "
+            "this model reads. EVERY SCORE ON THIS PROMPT WILL NEED REVIEW. Check that the right "
+            "column was read, or train a model for their language with `aes train`."
+        )
+    if qwk is not None and qwk < _LEAST_QWK:
+        return (
+            f"The model does not agree with the scores of these essays (cross-validated QWK "
+            f"{qwk:z.2f}). EVERY SCORE ON THIS PROMPT WILL NEED REVIEW. Check that the scores "
+            "come from the right column and stand beside their own essays, or grade more essays."
+        )
+    return None
+
+
+def _left_out(graded: GradedEssays) -> Iterator[str]:
+    for reason in dict.fromkeys(graded.left_out.values()):
+        numbers = [str(number) for number, own in graded.left_out.items() if own == reason]
+        more = len(numbers) - _MOST_NAMED
+        named = ", ".join(numbers[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
+        if len(numbers) == 1:
+            yield f"Essay {named} was left out. {reason}"
+        else:
+            yield f"Essays {named} were left out, each for this reason: {reason}"
+
+
+def _score_warnings(graded: GradedEssays, scale: Scale, distinct: int) -> Iterator[str]:
+    scores = np.array(graded.scores)
     low, high = format_number(scores.min()), format_number(scores.max())
     if not np.ptp(scores):
         yield (

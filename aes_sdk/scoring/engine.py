@@ -64,7 +64,7 @@ class Engine:
 
     def fingerprint(self, text: str, prompt: str | None) -> str | None:
         """The same for all copies of an essay's prose. None if there is none."""
-        prose = admit(text)
+        prose = admit(text, self.library.fitted(prompt).template)
         return prose.fingerprint if isinstance(prose, Prose) else None
 
     def trained_on(self, text: str) -> bool:

@@ -9,13 +9,15 @@ from aes_sdk.flags import Flag
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.manifest import Manifest
 from aes_sdk.prompts.fitted import FittedPrompt
+from aes_sdk.prompts.report import FEWEST_TO_TRUST
 from aes_sdk.scale import span
-from aes_sdk.text.admission import Refusal
+from aes_sdk.text.admission import Refusal, normalise
+from aes_sdk.text.document import Document, Ignored
 from aes_sdk.text.english import is_english
 from aes_sdk.text.features import SURFACE_SIZE, token_count_of
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.repeats import echoed_words
-from aes_sdk.text.words import trigrams
+from aes_sdk.text.words import trigrams, words
 
 _SHORT_WITHOUT_PROMPT = 20  # Words.
 _SHORT_SHARE, _SHORT_AT_MOST = 0.12, 50  # Of the references' median length, and in words.
@@ -25,7 +27,6 @@ _COPIED_SHARE = 0.45
 _LENGTH_SPREADS, _LEAST_LENGTH_SPREAD = 4.0, 0.25
 _NOVELTY = 1.6
 _WIDE_SHARE, _WIDE_STEPS = 0.9, 2
-_FEW_REFERENCES = 8
 
 
 def text_flags(essay: Prepared, prompt: FittedPrompt, manifest: Manifest) -> set[Flag]:
@@ -37,7 +38,8 @@ def text_flags(essay: Prepared, prompt: FittedPrompt, manifest: Manifest) -> set
         Flag.GIBBERISH: garble is Flag.GIBBERISH,
         Flag.NOT_ENGLISH: garble is Flag.NOT_ENGLISH,
         Flag.OFF_TOPIC: not garble and _off_topic(essay, prompt),
-        Flag.COPIED_PROMPT: _copied(essay, prompt),
+        Flag.COPIED_PROMPT: _copied(essay.words, prompt)
+        or (short and _mostly_pasted(essay.prose.document, prompt)),
         Flag.UNUSUAL_LENGTH: not short and _unusual_length(essay, prompt),
         Flag.UNCALIBRATED: not prompt.calibrated,
         Flag.HIDDEN_TEXT: essay.prose.document.hides_text,
@@ -60,17 +62,23 @@ def all_flags(
         flags = (flags | {Flag.GIBBERISH}) - {Flag.OFF_TOPIC}
     if _truncated(embedding, manifest):
         flags.add(Flag.TRUNCATED)
-    if prompt.calibrated and _unsure(estimate, prompt):
+    if not prompt.reliable or (prompt.calibrated and _unsure(estimate, prompt)):
         flags.add(Flag.LOW_CONFIDENCE)
     return flags
 
 
-def refusal_flags(refusal: Refusal) -> tuple[Flag, ...]:
+def refusal_flags(refusal: Refusal, prompt: FittedPrompt) -> tuple[Flag, ...]:
     """Why there is no score, and what else a person should know."""
-    return (refusal.flag, Flag.HIDDEN_TEXT) if refusal.document.hides_text else (refusal.flag,)
+    raised = {
+        refusal.flag: True,
+        Flag.COPIED_PROMPT: _mostly_pasted(refusal.document, prompt),
+        Flag.HIDDEN_TEXT: refusal.document.hides_text,
+    }
+    return tuple(flag for flag, applies in raised.items() if applies)
 
 
 def garbled(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
+    """Whether it would be flagged as gibberish or as not English."""
     return bool(_garbled_words(essay, manifest)) or _disordered(essay, embedding, manifest)
 
 
@@ -101,11 +109,16 @@ def _off_topic(essay: Prepared, prompt: FittedPrompt) -> bool:
     return prompt.topic is not None and prompt.topic.strays(essay.facts.terms)
 
 
-def _copied(essay: Prepared, prompt: FittedPrompt) -> bool:
+def _copied(written: list[str], prompt: FittedPrompt) -> bool:
     if not prompt.assignment:
         return False
-    copied = echoed_words(trigrams(essay.words), prompt.assignment)
-    return copied >= _COPIED_SHARE * len(essay.words)
+    return echoed_words(trigrams(written), prompt.assignment) >= _COPIED_SHARE * len(written)
+
+
+def _mostly_pasted(document: Document, prompt: FittedPrompt) -> bool:
+    """Whether the assignment, which was left out, is why so little remains."""
+    was_cut = any(span.kind is Ignored.TEMPLATE for span in document.spans)
+    return was_cut and _copied(words(normalise(document)), prompt)
 
 
 def _unusual_length(essay: Prepared, prompt: FittedPrompt) -> bool:
@@ -126,4 +139,4 @@ def _truncated(embedding: Embeddings, manifest: Manifest) -> bool:
 def _unsure(estimate: Estimate, prompt: FittedPrompt) -> bool:
     width = 2 * estimate.margin
     wide = width >= max(_WIDE_SHARE, min(_WIDE_STEPS * prompt.scale.step / span(prompt.scale), 2))
-    return wide or estimate.novelty >= _NOVELTY or prompt.lengths.count < _FEW_REFERENCES
+    return wide or estimate.novelty >= _NOVELTY or prompt.lengths.count < FEWEST_TO_TRUST

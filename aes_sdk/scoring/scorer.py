@@ -99,9 +99,15 @@ class Scorer:
         scores: Iterable[float],
         assignment: str | None = None,
         replace: bool = False,
+        template: str | None = None,
     ) -> PromptReport:
-        """Learn a rubric from three or more graded essays, and report how well that went."""
-        report = self._engine.library.add(define(name, scale, essays, scores, assignment), replace)
+        """Learn a rubric from three or more graded essays, and report how well that went.
+
+        `template` is the sheet that the students wrote into. Its words are left out of every
+        essay on this prompt, as is the `assignment` where it is pasted whole.
+        """
+        definition = define(name, scale, essays, scores, assignment, template)
+        report = self._engine.library.add(definition, replace)
         for message in report.warnings:
             warnings.warn(f"Prompt {name!r}: {message}", PromptWarning, stacklevel=2)
         return report

@@ -43,7 +43,7 @@ def _in_turns(task: Task, turns: Turns, texts: Sequence[object]) -> list[Result]
 
 def _overlapped(text: object, task: Task, encoder: Encoder, workers: Workers) -> Result:
     """One core encodes the whole prose, while another finds out whether all of it counts."""
-    prose = admit(text)
+    prose = admit(text, task.prompt.template)
     if isinstance(prose, Refusal):
         return refuse(task, prose)
     ids = encoder.tokenize(prose.text)

@@ -31,7 +31,7 @@ class Task:
 
 def score_essays(texts: Sequence[object], task: Task, workers: Workers) -> list[Result]:
     """Admit, drop repeats, flag, encode, and judge. A refused essay marks only its own result."""
-    admitted = [admit(text) for text in texts]
+    admitted = [admit(text, task.prompt.template) for text in texts]
     essays = [without_repeats(prose) for prose in admitted if isinstance(prose, Prose)]
     flags = [text_flags(essay, task.prompt, task.bundle.manifest) for essay in essays]
     embeddings = task.bundle.model.embed_all(essays, workers)
@@ -74,7 +74,7 @@ def refuse(task: Task, refusal: Refusal) -> Result:
     return Result(
         scale=task.scale,
         prompt=task.prompt_name,
-        flags=refusal_flags(refusal),
+        flags=refusal_flags(refusal, task.prompt),
         model=task.bundle.model_id,
         error=refusal.error,
         ignored=_ignored(refusal.document, repeats=False),

@@ -4,10 +4,12 @@ import re
 from typing import NamedTuple
 
 from aes_sdk.flags import MAX_CHARACTERS, Flag
-from aes_sdk.text.document import Document, blanked
+from aes_sdk.text.document import Document, Ignored, blanked
 from aes_sdk.text.markup import as_document
 from aes_sdk.text.normalise import normalise_plain
 from aes_sdk.text.prepared import Prepared, Prose, without_repeats
+from aes_sdk.text.prose import find_prose
+from aes_sdk.text.prose.template import NO_TEMPLATE, Template
 from aes_sdk.text.words import has_words
 
 _LINK = re.compile(r"\b(?:https?://|www\.|(?:docs|drive)\.google\.com/)\S+", re.IGNORECASE)
@@ -26,16 +28,16 @@ class Refusal(NamedTuple):
     document: Document = Document()
 
 
-def admit(essay: object) -> Prose | Refusal:
+def admit(essay: object, template: Template = NO_TEMPLATE) -> Prose | Refusal:
     """The student's prose, or why a score would be meaningless or unjust."""
     if not isinstance(essay, str):
         return Refusal(Flag.UNREADABLE, not_text(essay))
     document = as_document(essay)
     if len(document) > MAX_CHARACTERS:
         return Refusal(Flag.TOO_LONG, _TOO_LONG)
-    if problem := stands_elsewhere(document):
-        return Refusal(Flag.UNREADABLE, problem)
-    prose = Prose(document, normalise_plain(blanked(document, document.spans)))
+    prose = find_prose(document, template)
+    if problem := stands_elsewhere(prose.document):
+        return Refusal(Flag.UNREADABLE, problem, prose.document)
     return prose if has_words(prose.text) else Refusal(Flag.BLANK, None, prose.document)
 
 
@@ -46,18 +48,20 @@ def not_text(value: object) -> str:
 
 def stands_elsewhere(document: Document) -> str | None:
     """What to do, if the essay is in a picture or behind a link and not in this text."""
-    if len(document.split(maxsplit=_FEWEST_WORDS)) >= _FEWEST_WORDS:
+    # A link on a line of its own reads as a source, so sources count here.
+    text = blanked(document, (s for s in document.spans if s.kind is not Ignored.REFERENCES))
+    if len(text.split(maxsplit=_FEWEST_WORDS)) >= _FEWEST_WORDS:
         return None
     if document.has_picture:
         return "It holds a picture or scan, and next to no text. Ask for the typed essay."
-    if document.has_link or _LINK.search(document):
+    if document.has_link or _LINK.search(text):
         return "It holds a link, not the essay. Follow the link, and save the essay as a file."
     return None
 
 
-def prepare(essay: str) -> Prepared:
+def prepare(essay: str, template: Template = NO_TEMPLATE) -> Prepared:
     """All the text steps. An essay that is not admitted comes out without a word."""
-    admitted = admit(essay)
+    admitted = admit(essay, template)
     return without_repeats(Prose(Document(), "") if isinstance(admitted, Refusal) else admitted)
 
 

@@ -19,6 +19,9 @@ _PLAIN_PUNCTUATION = (
     | dict.fromkeys("\u2010\u2012\u2013\u2014\u2015\u2212", "-")
     | {"\u2800": " "}
 )
+# Unicode normalisation sorts a letter's marks in quadratic time, and no language has over 30.
+_MARK = r"(?:[^\w\s\x00-\x7f]|[\uff9e\uff9f])"
+_PILE_OF_MARKS = re.compile(f"({_MARK}{{30}}){_MARK}++")
 _DASH_RUN = re.compile("--+")
 # Where an export dropped a paragraph break: "end.Next", "Dear Sir,I" or "TitleFirst".
 # It starts with the capital and looks back, because re finds a first letter far faster.
@@ -37,7 +40,7 @@ def normalise_plain(text: str) -> str:
         text = plain.encode().translate(None, _ASCII_INVISIBLE).decode()
     else:
         text = _INVISIBLE.sub("", _replaced(text, _MISREAD_PUNCTUATION))
-        text = unicodedata.normalize("NFKC", text)
+        text = unicodedata.normalize("NFKC", _PILE_OF_MARKS.sub(r"\1", text))
         # NFKC turns accent keys typed as quotes into a space and a combining mark.
         text = text.replace(" \u0301", "'").replace(" \u0308", '"')
         text = fold_lookalikes(_replaced(text, _PLAIN_PUNCTUATION))

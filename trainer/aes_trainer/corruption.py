@@ -35,7 +35,7 @@ _CONFUSED_WITH = {
     for words in _CONFUSION_SETS
     for word in words
 }
-_SMALL_WORDS = "the a to is are of it that be in for they have will and with you do".split()  # noqa: SIM905
+_SMALL_WORDS = "the a to is are of it that be in for they have will and with you do".split()
 _ENDINGS = ("", "s", "es", "e", "ed", "ing", "ly", "y", "ies", "ion", "ful", "er", "ment", "al")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm", "abcdefghijklmnopqrstuvwxyz")
 _WORD_PARTS = re.compile(r"(\W*)(.*?)(\W*)", re.DOTALL)

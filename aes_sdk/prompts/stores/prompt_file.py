@@ -19,6 +19,7 @@ def prompt_bytes(prompt: Definition) -> bytes:
         "name": prompt.name,
         "scale": prompt.scale,
         "assignment": prompt.assignment,
+        **({"template": prompt.template} if prompt.template else {}),
         "references": [
             {"score": score, "text": as_source(essay)}
             for score, essay in zip(prompt.scores, prompt.essays, strict=True)
@@ -39,7 +40,8 @@ def parse_prompt(content: bytes, path: Path) -> Definition:
                 f"version {FORMAT_VERSION} that this aes-sdk reads. Upgrade aes-sdk."
             )
         essays, scores = ([r[key] for r in fields["references"]] for key in ("text", "score"))
-        return define(fields["name"], fields["scale"], essays, scores, fields["assignment"])
+        teachers = fields["assignment"], fields.get("template")
+        return define(fields["name"], fields["scale"], essays, scores, *teachers)
     except (ValueError, KeyError, TypeError, RecursionError) as error:
         cause = error if isinstance(error, InputError) else repr(error)
         raise PromptError(
