@@ -2,9 +2,14 @@
 
 import csv
 import io
+import re
+from functools import cache
 
-from conftest import example
-from documents import paragraphs, pdf, word
+import essays
+from conftest import FIXTURES, example, run
+from documents import paragraphs, pdf, word, zipped
+
+from aes_sdk import Scorer
 
 ADA, BEN, CHLOE, DEV = map(example, ("amara", "ben", "chloe", "dev"))
 
@@ -65,6 +70,15 @@ def downloads():
             },
             [("10001", "Ada King-Lovelace", ADA), ("10002", "Ben Bo", BEN)],
         ),
+        "schoology": (
+            {
+                "Bo, Ben - 2026-17/Revision 1 - Late/essay.txt": BEN,
+                "King-Lovelace, Ada - s1/Revision 3 - On time/essay.docx": word(ADA),
+                "Noid, Chloe - /Revision 1 - On time/essay.txt": CHLOE,
+            },
+            [("2026-17", "Bo, Ben", BEN), ("s1", "King-Lovelace, Ada", ADA),
+             ("Noid, Chloe", "Noid, Chloe", CHLOE)],
+        ),
     }  # fmt: skip
 
 
@@ -89,3 +103,40 @@ def worksheet(path, people, header=ENGLISH, maximum="5.00", word="Participant ")
     csv.writer(file).writerows([header.split(","), *rows])
     path.write_bytes(file.getvalue().encode("utf-8-sig"))
     return path
+
+
+# A made-up class for a small model, so that a test can afford many runs.
+TAUGHT = essays.graded("parks", 18)
+FRESH = [row["text"] for row in essays.graded("parks", 36, seed=1)]
+PARKS = ["--model", FIXTURES / "bundle-v1", "--prompt", "unit"]
+
+
+def add_parks(folder):
+    graded = essays.write_csv(folder / "parks.csv", TAUGHT)
+    run("prompt", "add", "unit", graded, "--scale=1:6", *PARKS[:2])
+    graded.unlink()
+
+
+@cache
+def parks_results():
+    """What the Python API gives each of the class's essays."""
+    scorer, texts = Scorer(FIXTURES / "bundle-v1"), [row["text"] for row in TAUGHT]
+    scorer.add_prompt("unit", scale=(1, 6), essays=texts, scores=[row["score"] for row in TAUGHT])
+    every = [*texts, *FRESH, "", "Too short."]
+    return dict(zip(every, scorer.score_batch(every, "unit"), strict=True))
+
+
+def sound_essays():
+    """Those that are not the teacher's graded ones and need no review."""
+    return [text for text in FRESH if not parks_results()[text].needs_review]
+
+
+def write_zip(path, files):
+    path.write_bytes(zipped(files))
+    return path
+
+
+def summary(stderr):
+    """How many grades an upload says that it holds, and the numbers of the students left."""
+    filled = int(re.search(r"(\d+) grade\(s\) filled in", stderr)[1])
+    return filled, {int(number) for number in re.findall(r"^  \D*(\d+)", stderr, re.MULTILINE)}

@@ -6,16 +6,11 @@ import lms
 import pytest
 from conftest import rows_of, run
 from documents import picture, zipped
-from lms import ADA, BEN, CHLOE
+from lms import ADA, BEN, CHLOE, write_zip
 
 from aes_sdk.io import limits
 
 DOWNLOADS = lms.downloads()
-
-
-def write_zip(path, files):
-    path.write_bytes(zipped(files))
-    return path
 
 
 @pytest.mark.parametrize("form", ["zip", "folder", "wrapped"])
@@ -46,6 +41,26 @@ def test_several_files_of_a_student_are_all_reported(tmp_path):
         ("3", True, False), ("notes.txt", True, False),
     ]  # fmt: skip
     assert [row["needs_review"] for row in rows[:5]] == ["true"] * 4 + ["false"]
+
+
+def test_schoologys_revisions_are_one_students_files(tmp_path):
+    files = {
+        "Bo, Ben - s2/Revision 1 - On time/essay.txt": ADA,
+        "Bo, Ben - s2/Revision 2 - Late/essay.txt": BEN,
+        "Cy, Chloe - s3/Revision 1 - On time/essay.txt": CHLOE,
+    }
+    rows = rows_of(run("score", write_zip(tmp_path / "in.zip", files)).stdout)
+    assert [(row["id"], "several_files" in row["flags"]) for row in rows] == [
+        ("s2", True), ("s2", True), ("s3", False),
+    ]  # fmt: skip
+
+
+def test_markup_typed_into_a_blackboard_receipt_is_parsed_once(tmp_path, default):
+    essay = f'{lms.paragraphs(BEN)}<p>A &lt;p&gt; tag.</p><p style="display:none">{ADA}</p>'
+    files = {"Essay_ben_attempt_2026-10-10-10-22-05.txt": lms.receipt("Ben Bo", "ben", essay)}
+    (row,) = rows_of(run("score", write_zip(tmp_path / "in.zip", files)).stdout)
+    direct = default.score(essay)
+    assert (row["student"], float(row["raw"])) == ("Ben Bo", direct.raw)
 
 
 def test_ordinary_names_are_no_platform(tmp_path):

@@ -1,4 +1,4 @@
-"""What goes back to the LMS: workbooks, gradebook imports, worksheets and LTI scores."""
+"""What goes back to the LMS: workbooks, gradebook imports and worksheets, for the example class."""
 
 import re
 
@@ -67,13 +67,13 @@ def test_a_gradebook_gives_names_points_and_entered_grades(canvas_zip, tmp_path)
     (book := tmp_path / "grades.csv").write_text(
         "Student,ID,SIS Login ID,Section,Quiz (7),Essay 1 (55),Final Score\n,,,,,Manual Posting,\n"
         '    Points Possible,,,,10.00,20.00,(read only)\n"Lovelace, Ada",101,ada,9B,3,,30\n'
-        '"Bo, Ben",102,ben,9B,,EX,0\n'
+        '"Bo, Ben",102,ben,9B,,7.00,0\n'
     )
     options = ["score", canvas_zip, "--format=canvas", "--gradebook", book, *PROMPT]
     assert "Quiz (7), Essay 1 (55)" in run(*options, status=2).stderr
     result = run(*options, "--assignment", "essay 1", status=1)
     assert result.stdout == 'Student,ID,Section,Essay 1 (55)\n"Lovelace, Ada",101,9B,18\n'
-    assert "Bo, Ben: already graded (EX)" in result.stderr
+    assert "Bo, Ben: already graded (7.00)" in result.stderr
     assert "103 dodev: is not in the gradebook" in result.stderr
     assert ",102,9B,12\n" in run(*options, "--assignment=55", "--overwrite-grades", status=1).stdout
     assert "is the input" in run(*options, "-o", book, status=2).stderr
@@ -97,11 +97,11 @@ PEOPLE = [
 @pytest.mark.parametrize(
     ("layout", "grades"),
     [
-        ({}, ["4.5", "3", "2.00", "", ""]),
-        ({"maximum": "100.00"}, ["90", "60", "2.00", "", ""]),
+        ({}, ["4.5", "3", None, "", ""]),
+        ({"maximum": "100.00"}, ["90", "60", None, "", ""]),
         (
             {"header": lms.GERMAN, "maximum": "5,00", "word": "Teilnehmer/in"},
-            ["4,5", "3", "2.00", "", ""],
+            ["4,5", "3", None, "", ""],
         ),
     ],
 )
@@ -110,8 +110,11 @@ def test_a_worksheet_gets_its_grades_and_nothing_else_changes(tmp_path, layout, 
     listed = run("score", source, "--format=moodle", "-o", output, *PROMPT).stderr
     column = list(read_rows(source)[0])[4]
     assert output.read_bytes().startswith(b"\xef\xbb\xbf")
+    without_feedback = [dict(list(row.items())[:-1]) for row in read_rows(source)]
     assert read_rows(output) == [
-        row | {column: grade} for row, grade in zip(read_rows(source), grades, strict=True)
+        row | {column: grade}
+        for row, grade in zip(without_feedback, grades, strict=True)
+        if grade is not None
     ]
     assert re.findall(r"\d (\w+) \w+: (\w+)", listed) == [
         ("Cy", "already"),
@@ -136,6 +139,7 @@ def test_essays_come_from_the_zip_beside_the_worksheet(tmp_path, given):
         ("Ben B", ""),
         ("Cy C", "3"),
     ]
+    assert "No name in" in listed
     assert "handed in 2" in listed and "9 X: is in the zip, but not in the worksheet" in listed
     (tmp_path / "out.csv").unlink()
     before = (tmp_path / "w.csv").read_bytes()

@@ -3,19 +3,18 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
-from typing import TextIO
 
-from aes_sdk.cli.output import open_binary, open_output, write_table
-from aes_sdk.errors import InputError
+from aes_sdk.cli.output import is_device, open_binary, open_output, write_table
 from aes_sdk.flags import Flag
 from aes_sdk.io.inputs import Input
-from aes_sdk.io.lms.canvas import check_ids, find_target, write_canvas
+from aes_sdk.io.lms.canvas.gradebook import Gradebook, check_ids
 from aes_sdk.io.lms.grades import Grader
-from aes_sdk.io.lms.moodle.upload import check_worksheet, write_moodle
-from aes_sdk.io.output.rows import Scored, write_csv, write_json_lines
+from aes_sdk.io.lms.uploads import choose_upload
+from aes_sdk.io.output.locks import OutputLockedError, replacing
+from aes_sdk.io.output.rows import Scored, WriteText, write_csv, write_json_lines
 from aes_sdk.io.output.xlsx import write_workbook
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.reports.class_report import write_class_report
@@ -24,92 +23,120 @@ from aes_sdk.system.terminal import note, warn
 Write = Callable[[Iterable[Scored]], None]
 
 
-@dataclass
 class Destination:
-    path: Path | None
-    format: str
-    grader: Grader
-    assignment: str | None
-    gradebook: Path | None
-    _flags: Counter[Flag] = field(default_factory=Counter)
-    _counts: Counter[str] = field(default_factory=Counter)
-    _first_error: str | None = None
+    """A file or standard output, its format, and a tally of the results that went there."""
 
-    def __post_init__(self) -> None:
-        if (self.assignment or self.gradebook) and self.format != "canvas":
-            raise InputError("--assignment and --gradebook are for --format canvas. Add that.")
-        if (self.grader.grade_flagged or self.grader.overwrite) and not self._is_for_lms:
-            raise InputError(
-                "--grade-flagged and --overwrite-grades are for --format canvas or moodle. Add one."
-            )
+    def __init__(
+        self,
+        path: Path | None,
+        format_name: str,
+        grader: Grader,
+        assignment: str | None,
+        gradebook: Path | None,
+    ) -> None:
+        self._path, self._format, self._grader = path, format_name, grader
+        self._gradebook = Gradebook.read(gradebook, warn) if gradebook else None
+        self._upload = choose_upload(format_name, grader, assignment, self._gradebook)
+        self._flags: Counter[Flag] = Counter()
+        self._ignored: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+        self._first_error: str | None = None
+        self._locked: OutputLockedError | None = None
 
     @property
     def on_screen(self) -> bool:
-        return self.path is None and sys.stdout.isatty()
+        """Whether the rows themselves are shown on a terminal."""
+        return self._path is None and sys.stdout.isatty()
 
-    @property
-    def _is_for_lms(self) -> bool:
-        return self.format in ("canvas", "moodle")
+    def locate(self, source: str, columns: Columns) -> tuple[str, Columns]:
+        """What to read. An upload may need another file than the one that the user named."""
+        if not self._upload:
+            return source, columns
+        found, columns = self._upload.locate(source, columns, self._path)
+        if found != source:
+            note(f"Filling {found}.")
+        return found, columns
 
     def prepare(self, opened: Input, columns: Columns) -> Write:
         """Refuses an input that does not suit the format, before any essay is scored."""
-        write = None if self.format == "xlsx" else self._text_writer(opened, columns)
+        write = None if self._format == "xlsx" else self._text_writer(opened, columns)
+        if self._gradebook:
+            check_ids(opened.table, columns, "--gradebook")
+        return partial(self._save, write)
 
-        def write_all(chunks: Iterable[Scored]) -> None:
-            if write:
-                with open_output(self.path) as file:
-                    write(file, self._counted(chunks))
-            elif self.path:
-                with open_binary(self.path) as book:
-                    write_workbook(book, self._counted(chunks))
-
-        return write_all
-
-    def _text_writer(
-        self, opened: Input, columns: Columns
-    ) -> Callable[[TextIO, Iterable[Scored]], None]:
-        if self.format == "moodle":
-            if columns.id.given:
-                raise InputError("A worksheet's ids are its Identifiers. Leave out --id-column.")
-            worksheet = check_worksheet(opened.worksheet, opened.table.name)
-            return partial(write_moodle, worksheet=worksheet, grader=self.grader)
-        if self.format == "canvas":
-            check_ids(opened.table, columns)
-            target = find_target(self.assignment, self.gradebook, warn)
-            return partial(write_canvas, target=target, grader=self.grader)
-        if self.format == "html":
+    def _text_writer(self, opened: Input, columns: Columns) -> WriteText:
+        if self._upload:
+            return self._upload.prepare(opened, columns, warn)
+        if self._format == "html":
             return partial(write_class_report, source=opened.table.name)
-        return {"csv": write_csv, "jsonl": write_json_lines, "table": write_table}[self.format]
+        return {"csv": write_csv, "jsonl": write_json_lines, "table": write_table}[self._format]
+
+    def _save(self, write: WriteText | None, chunks: Iterable[Scored]) -> None:
+        chunks = self._counted(self._gradebook.with_names(chunks) if self._gradebook else chunks)
+        output = self._path
+        try:
+            with (
+                replacing(output)
+                if output and not is_device(output)
+                else nullcontext(output) as path
+            ):
+                if write:
+                    with open_output(path) as file:
+                        write(file, chunks)
+                elif path:
+                    with open_binary(path) as book:
+                        write_workbook(book, chunks)
+        except OutputLockedError as error:
+            if not error.saved_as:
+                raise
+            self._path, self._locked = error.saved_as, error  # Raised after the summary.
 
     def _counted(self, chunks: Iterable[Scored]) -> Iterator[Scored]:
         for scored in chunks:
             for _, result in scored:
                 self._flags.update(result.flags)
-                self._counts.update(essays=1, review=result.needs_review, errors=bool(result.error))
+                self._ignored.update(result.ignored)
+                self._counts.update(
+                    essays=1,
+                    review=result.needs_review,
+                    graded=result.graded,
+                    errors=bool(result.error),
+                )
                 self._first_error = self._first_error or result.error
             yield scored
 
     def sum_up(self) -> bool:
         """Return whether every essay could be read."""
-        counts, grader = self._counts, self.grader
-        written = f" Written to {self.path}." if self.path else ""
-        if self._is_for_lms:
-            note(f"{grader.graded:,} grade(s) filled in, and {len(grader.left):,} left.{written}")
-            for student, reason in grader.left:
-                note(f"  {' '.join(filter(None, (student.id, student.name)))}: {reason}")
-            for remark in grader.remarks:
-                warn(remark)
-        elif self.path or self.on_screen:
-            note("")
-            note(
-                f"{counts['essays']:,} essay(s), of which {counts['review']:,} need "
-                f"review.{written}"
-            )
-            for flag in self._flags if self.on_screen else ():
-                note(f"  {flag}: {flag.reason}")
-        if counts["errors"]:
+        written = f" Written to {self._path}." if self._path else ""
+        if self._upload:
+            self._sum_up_grades(written)
+        elif self._path or self.on_screen:
+            self._sum_up_essays(written)
+        if errors := self._counts["errors"]:
             warn(
-                f"{counts['errors']:,} essay(s) could not be read and have no score. The first: "
+                f"{errors:,} essay(s) could not be read and have no score. The first: "
                 f"{self._first_error}"
             )
-        return not counts["errors"]
+        if self._locked:
+            raise self._locked
+        return not errors
+
+    def _sum_up_grades(self, written: str) -> None:
+        grader = self._grader
+        own = f" {grader.teachers_own:,} of the grades are your own." if grader.teachers_own else ""
+        note(f"{grader.filled:,} grade(s) filled in, and {len(grader.left):,} left.{own}{written}")
+        for student, reason in grader.left:
+            note(f"  {' '.join(filter(None, (student.id, student.name)))}: {reason}")
+        for remark in grader.remarks:
+            warn(remark)
+
+    def _sum_up_essays(self, written: str) -> None:
+        essays, review, graded = (self._counts[key] for key in ("essays", "review", "graded"))
+        own = f" {graded:,} have the score that you gave them." if graded else ""
+        note("")
+        note(f"{essays:,} essay(s), of which {review:,} need review.{own}{written}")
+        for flag in self._flags if self.on_screen else ():
+            note(f"  {flag}: {flag.reason}")
+        if self._ignored:
+            kinds = ", ".join(f"{kind} in {count:,}" for kind, count in self._ignored.items())
+            note(f"Left out of the scores: {kinds}.")

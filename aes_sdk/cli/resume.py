@@ -13,7 +13,7 @@ from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.journal import Conditions, Journal
 from aes_sdk.io.output.rows import Scored
 from aes_sdk.io.records import Table
-from aes_sdk.system.files import file_hash, leftovers
+from aes_sdk.system.files import file_hash
 from aes_sdk.system.terminal import note
 
 
@@ -43,16 +43,13 @@ def open_journal(
         yield None
         return
     journal = Journal(output.resolve())
-    stopped_before = journal.path.exists()
-    if resume and stopped_before:
+    if resume and journal.path.exists():
         journal.resume(conditions())
         note(f"Resuming after {journal.count:,} essay(s).")
     else:
         if resume:
             note("There is no stopped run to resume, so this one starts from the first essay.")
         journal.start(conditions())
-    for stale in leftovers(output.resolve(), "part") if stopped_before else ():
-        stale.unlink(missing_ok=True)
     try:
         yield journal
     except InputError:  # The input must change, and then nothing in the journal holds.

@@ -11,18 +11,19 @@ from aes_sdk.cli.destination import Destination
 from aes_sdk.cli.output import FORMATS, check_not_read, check_output, choose_format
 from aes_sdk.cli.resume import digest_of, open_journal, through_journal
 from aes_sdk.io.batch import score_stream
-from aes_sdk.io.documents import format_suffix
+from aes_sdk.io.duplicates import flag_duplicates
 from aes_sdk.io.essays import read_essays
-from aes_sdk.io.inputs import open_input, worksheet_beside
+from aes_sdk.io.inputs import open_input
 from aes_sdk.io.lms.grades import Grader
 from aes_sdk.io.output.journal import Conditions
+from aes_sdk.io.output.locks import check_not_open
 from aes_sdk.io.records import Table
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.prompts.stores.folder import FolderStore
 from aes_sdk.scale import Scale
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.progress import with_progress
-from aes_sdk.system.terminal import note, warn
+from aes_sdk.system.terminal import warn
 from aes_sdk.version import __version__
 
 
@@ -47,7 +48,7 @@ from aes_sdk.version import __version__
 @click.option(
     "--gradebook",
     type=click.Path(path_type=Path),
-    help="For canvas: its export, which tells the points and the grades already entered.",
+    help="Canvas's export: the students' names, the points, and the grades already entered.",
 )
 @click.option("--grade-flagged", is_flag=True, help="For an LMS: grade essays that need review.")
 @click.option("--overwrite-grades", is_flag=True, help="For an LMS: replace entered grades.")
@@ -78,23 +79,19 @@ def score(
     path = None if output is None or output == "-" else Path(output)
     if path:
         check_output(path, source, gradebook)
+        check_not_open(path)
     grader = Grader(grade_flagged, overwrite_grades)
     destination = Destination(path, choose_format(path, format_name), grader, assignment, gradebook)
-    if destination.format == "moodle" and (
-        Path(source).is_dir() or format_suffix(source) == ".zip"
-    ):
-        columns = replace(columns, submissions=Path(source))
-        source = str(worksheet_beside(Path(source), path))
-        note(f"Filling {source}.")
+    source, columns = destination.locate(source, columns)
     engine = open_engine(
         model, device=device, threads=threads, prompts_dir=prompts_dir, trust_pickle=trust_pickle
     )
 
     def conditions(table: Table) -> Conditions:
         store = FolderStore(prompts_dir.expanduser())
-        used = (
-            [store.path(prompt)] if prompt else store.files() * bool(columns.prompt.column(table))
-        )
+        used = [store.path(prompt)] if prompt else []
+        if not prompt and columns.prompt.column(table):
+            used = store.files()
         return {
             "the input": digest_of(list(table.origins)),
             "the model": engine.bundle.model_id,
@@ -110,7 +107,10 @@ def score(
         with open_journal(path, table, resume, partial(conditions, table)) as journal:
             score_new = partial(score_stream, engine, prompt=prompt, scale=scale, warn=warn)
             chunks = through_journal(journal, essays, score_new)
-            # Rows on the screen are their own progress, and a bar would tear them.
-            write(with_progress(chunks, table.progress, hidden=destination.on_screen))
+            bar = partial(with_progress, share_read=table.progress, hidden=False)
+            if destination.on_screen:  # Rows are their own progress, and a bar would tear them.
+                write(flag_duplicates(chunks, engine, while_held=bar))
+            else:
+                write(flag_duplicates(bar(chunks), engine))
     if not destination.sum_up():
         raise SystemExit(1)

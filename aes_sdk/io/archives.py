@@ -51,6 +51,7 @@ def _too_many(name: str) -> InputError:
 
 
 def open_zip(stream: IO[bytes], name: str) -> zipfile.ZipFile:
+    """Refuse a zip that is damaged or has too many entries."""
     guarded: Any = _ShortReads(stream, name)
     try:
         archive = zipfile.ZipFile(guarded)
@@ -75,6 +76,7 @@ def check_unpacked(entries: Iterable[zipfile.ZipInfo], most: int, name: str) -> 
 
 
 def explodes(unpacked: int, packed: int) -> bool:
+    """Whether it shrank more than any essay does."""
     return unpacked > max(limits.ZIP_RATIO_FROM, limits.ZIP_RATIO * packed)
 
 
@@ -86,6 +88,7 @@ def _exploding(name: str) -> InputError:
 
 
 def check_entry(entry: zipfile.ZipInfo) -> None:
+    """Refuse an entry that cannot be unpacked, or not within a bound."""
     if entry.flag_bits & _ENCRYPTED:
         raise InputError("It is locked with a password. Unpack it, and name the folder.")
     # Python unpacks the other methods without a bound on memory.
@@ -94,6 +97,7 @@ def check_entry(entry: zipfile.ZipInfo) -> None:
 
 
 def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int) -> bytes:
+    """The entry's bytes, if they are at most `most`."""
     check_entry(entry)
     if entry.file_size > most:
         raise too_large(most)
@@ -107,12 +111,14 @@ def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int) -> b
 
 
 def too_large(most: int) -> InputError:
+    """The error for an essay file of over `most` bytes."""
     return InputError(
         f"It is too large: the limit is {limits.in_words(most)}. Save the essay without pictures."
     )
 
 
 def entry_name(entry: zipfile.ZipInfo) -> str:
+    """Its path with slashes, in composed letters."""
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME:  # macOS and many servers write UTF-8 without saying so.
         try:

@@ -20,6 +20,8 @@ _NAMES_REMEMBERED = 1000
 def score_stream(
     engine: Engine, essays: Iterator[Essay], prompt: str | None, scale: Scale | None, warn: Warn
 ) -> Iterator[Scored]:
+    """Chunks of essays with their results, in order. `prompt` overrides each row's own."""
+
     @lru_cache(maxsize=_NAMES_REMEMBERED)
     def is_known(name: str) -> bool:
         try:
@@ -50,6 +52,7 @@ def score_stream(
 
 
 def unknown_prompts(names: list[str]) -> str:
+    """The warning for names in a prompt column that no prompt has."""
     return (
         f"Unknown prompt(s): {some_of(names)}. Their essays were scored on the general "
         "references and flagged uncalibrated. Add graded essays with `aes prompt add`."
@@ -57,6 +60,7 @@ def unknown_prompts(names: list[str]) -> str:
 
 
 def in_chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:
+    """As many essays as are scored together. The same essays always fall alike."""
     chunk: list[Essay] = []
     for essay in essays:
         chunk.append(essay)
@@ -68,8 +72,9 @@ def in_chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:
 
 
 def _uncalibrated(result: Result, name: str) -> Result:
-    missing = result.score is not None and Flag.UNCALIBRATED not in result.flags
-    return replace(result, prompt=name, flags=result.flags + (Flag.UNCALIBRATED,) * missing)
+    if result.score is None or Flag.UNCALIBRATED in result.flags:
+        return replace(result, prompt=name)
+    return replace(result, prompt=name, flags=(*result.flags, Flag.UNCALIBRATED))
 
 
 def _as_read(result: Result, essay: Essay) -> Result:

@@ -26,11 +26,14 @@ _SYSTEM_FILES = ("~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Icon\r")
 
 @dataclass(frozen=True)
 class Entry:
+    """One file, which is read only when it is wanted."""
+
     name: str  # Below the folder or in the zip, with slashes. Only ever a label.
     read: Callable[[], bytes]
 
     @property
     def base_name(self) -> str:
+        """Without the folders."""
         return self.name.rpartition("/")[2]
 
 
@@ -39,6 +42,7 @@ def _is_system(part: str) -> bool:
 
 
 def read_file(path: Path) -> bytes:
+    """An essay file's bytes. The InputError is written to follow the file's name."""
     try:
         if not path.is_file():
             raise InputError("It is not a file, or a link to one that is gone. Check it.")
@@ -62,6 +66,7 @@ def _is_our_page(path: Path) -> bool:
 
 
 def folder_entries(folder: Path, files: list[Path]) -> list[Entry]:
+    """The files, named by their paths below the folder."""
     names = (unicodedata.normalize("NFC", path.relative_to(folder).as_posix()) for path in files)
     return [Entry(name, partial(read_file, path)) for name, path in zip(names, files, strict=True)]
 
@@ -82,6 +87,7 @@ def _walk(folder: Path, ignore: Path | None, parents: tuple[Path, ...]) -> Itera
 
 
 def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
+    """The zip's files, without those that systems add. They are read while `stream` is open."""
     archive = open_zip(stream, name)
     named = [(entry_name(info), info) for info in archive.infolist()]
     kept = [
@@ -101,7 +107,10 @@ def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
 
 
 class Item(NamedTuple):
+    """An entry that is an essay, and whose it is."""
+
     id: str  # The platform's for the student, or else the file's path.
     student: str
     entry: Entry
     typed: str | None = None  # The essay, if it stood in a receipt and not in a file of its own.
+    student_in: Callable[[str], str] | None = None  # Finds a fuller name in the page's heading.

@@ -14,6 +14,7 @@ class Submission:
     student: str = ""
     file: str = ""
     several: bool = False  # Whether the student handed in more than this.
+    group: str = ""  # If a group handed it in, for all its members.
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class Record:
 
 @dataclass(frozen=True)
 class Table:
+    """Any input, as column names and a stream of records."""
+
     name: str
     columns: Sequence[str]
     records: Iterator[Record]

@@ -19,6 +19,7 @@ _NAME_LINE = re.compile(r"\s*(student|(student )?name)\s*:", re.IGNORECASE)
 
 
 def read_entries(entries: list[Entry], name: str, warn: Warn) -> Table:
+    """A record for each essay among the entries."""
     platform, items = recognise(entries, warn)
     if not items or (platform == FILES and not any(is_handed_in(entry.name) for entry in entries)):
         found = (
@@ -42,6 +43,7 @@ def read_entries(entries: list[Entry], name: str, warn: Warn) -> Table:
 
 
 def item_record(item: Item, where: str, warn: Warn) -> Record:
+    """The item's essay, or the reason why it cannot be read."""
     entry, student = item.entry, item.student
     try:
         if problem := refusal(entry.name):
@@ -52,8 +54,8 @@ def item_record(item: Item, where: str, warn: Warn) -> Record:
             file = read_document(entry.read(), entry.name, warn)
     except InputError as error:
         return Record(where, {"id": item.id}, str(error), Submission(student, entry.name))
-    if file.heading and student:  # Canvas's file names hold only "lovelaceada".
-        student = file.heading.rpartition(": ")[2]
+    if file.heading and item.student_in:
+        student = item.student_in(file.heading)
     cells = {"id": item.id, "text": mark_name(file.document, student)}
     return Record(where, cells, None, Submission(student, entry.name))
 

@@ -1,16 +1,22 @@
 """Blackboard's attempts: a receipt for each, which may hold a typed essay, and any files."""
 
+import io
 import re
 from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
 from aes_sdk.errors import InputError
-from aes_sdk.io.documents import read_document
+from aes_sdk.io import limits
 from aes_sdk.io.entries import Entry, Item
+from aes_sdk.io.lms.layout import Layout
 from aes_sdk.io.records import Warn
+from aes_sdk.io.streams import text_lines, text_up_to
 
-_NAME = re.compile(r"(?P<owner>.+?)_attempt_\d{4}(?:-\d\d){5}(?:(?P<receipt>\.txt)|_.+)", re.S)
+# The id here is still the assignment's title and the username. The receipt names the student.
+_NAME = re.compile(
+    r"(?P<student>)(?P<id>.+?)_attempt_\d{4}(?:-\d\d){5}(?:(?P<receipt>\.txt)|_.+)", re.DOTALL
+)
 _STUDENT = re.compile(r"[^:\r\n]{1,20}:[ \t]*([^\r\n]*?)(?:[ \t]*\(([^()\r\n]+)\))?[ \t]*[\r\n]")
 _FIELD = re.compile(r"^Submission Field:", re.M)
 _AFTER_FIELD = re.compile(r"^Comments:", re.M), re.compile(r"^Files:", re.M)
@@ -25,7 +31,9 @@ class _Receipt(NamedTuple):
 
 def _receipt(entry: Entry, warn: Warn) -> _Receipt:
     try:
-        text = read_document(entry.read(), entry.name, warn).document
+        # Not as a document: the essay's markup is parsed once, without the receipt around it.
+        lines = text_lines(io.BufferedReader(io.BytesIO(entry.read())), entry.name, warn)
+        text = text_up_to(lines, limits.MARKUP)
     except InputError:
         return _Receipt()
     named = _STUDENT.match(text[:500])
@@ -39,12 +47,12 @@ def _receipt(entry: Entry, warn: Warn) -> _Receipt:
     return _Receipt(student, username, "" if typed == _NOTHING_TYPED else typed)
 
 
-def blackboard_items(entries: list[Entry], warn: Warn) -> Iterator[Item]:
-    named = [(entry, _NAME.fullmatch(entry.base_name)) for entry in entries]
+def _with_receipts(items: list[Item], warn: Warn) -> Iterator[Item]:
+    named = [(item.entry, BLACKBOARD.match(item.entry)) for item in items]
     receipts = {e.name: _receipt(e, warn) for e, name in named if name and name["receipt"]}
-    people = {name["owner"]: receipts[e.name] for e, name in named if name and name["receipt"]}
-    owners = list({name["owner"]: None for _, name in named if name})
-    with_files = {name["owner"] for _, name in named if name and not name["receipt"]}
+    people = {name["id"]: receipts[e.name] for e, name in named if name and name["receipt"]}
+    owners = list({name["id"]: None for _, name in named if name})
+    with_files = {name["id"] for _, name in named if name and not name["receipt"]}
     # Both the assignment's title and a username may hold underscores.
     columns = zip(*(owner.split("_")[:-1] for owner in owners), strict=False)
     shared = sum(len(parts[0]) + 1 for parts in takewhile(lambda own: len(set(own)) == 1, columns))
@@ -53,7 +61,7 @@ def blackboard_items(entries: list[Entry], warn: Warn) -> Iterator[Item]:
         if not name:
             yield Item(entry.name, "", entry)
             continue
-        owner = name["owner"]
+        owner = name["id"]
         person = people.get(owner, _Receipt())
         confirmed = person.username and owner.endswith(f"_{person.username}")
         username = str(person.username) if confirmed else owner[shared:]
@@ -66,3 +74,6 @@ def blackboard_items(entries: list[Entry], warn: Warn) -> Iterator[Item]:
                 f"{entry.name} is a receipt with no file, and no text under 'Submission Field:'. "
                 f"{username} gets no row for it."
             )
+
+
+BLACKBOARD: Layout = Layout("Blackboard", _NAME, finish=_with_receipts)

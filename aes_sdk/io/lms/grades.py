@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from aes_sdk.flags import Flag
 from aes_sdk.io.output.rows import Scored
@@ -11,18 +12,28 @@ from aes_sdk.scale import format_number, points_of
 
 @dataclass
 class Student:
+    """One student, with a result for each file or text that they handed in."""
+
     id: str
     name: str
     results: list[Result] = field(default_factory=list)
 
 
+class Grade(NamedTuple):
+    """Points for the gradebook, and the result that they come from."""
+
+    points: float
+    result: Result
+
+
 def by_student(chunks: Iterable[Scored]) -> dict[str, Student]:
+    """By id, in the order of the essays."""
     students: dict[str, Student] = {}
     for essay, result in (pair for scored in chunks for pair in scored):
-        handed_in = essay.record.submission
+        handed_in, key = essay.record.submission, essay.id.strip()
         name = handed_in.student if handed_in else essay.name
-        student = students.setdefault(essay.id, Student(essay.id, name))
-        # Of Canvas's two forms of a name, "Ada Lovelace" is better than "lovelaceada".
+        student = students.setdefault(key, Student(key, name))
+        # Of two forms of a name, "Ada Lovelace" is better than "lovelaceada".
         student.name = name if " " in name else student.name
         student.results.append(result)
     return students
@@ -30,48 +41,74 @@ def by_student(chunks: Iterable[Scored]) -> dict[str, Student]:
 
 @dataclass
 class Grader:
+    """The user's rules, and a tally of what became of each student."""
+
     grade_flagged: bool = False
     overwrite: bool = False
-    graded: int = 0
+    filled: int = 0
+    teachers_own: int = 0  # Of those filled.
     left: list[tuple[Student, str]] = field(default_factory=list)
     remarks: dict[str, None] = field(default_factory=dict)
 
-    def grade(self, student: Student, entered: str, maximum: float | None) -> str | None:
-        """The student's points out of `maximum`, or None after noting why there are none."""
+    def decide(self, student: Student, entered: str, maximum: float | None) -> Grade | None:
+        """The student's grade out of `maximum`, or None after noting why there is none."""
         scored = [result for result in student.results if result.score is not None]
-        if reason := self._objection(student, scored, entered.strip()):
+        # Among several files, the one that the teacher graded is the essay, however often it came.
+        teachers = {result.score: result for result in scored if result.graded}
+        candidates = list(teachers.values()) or scored
+        if reason := self._objection(student, candidates, entered):
             self.leave(student, reason)
             return None
-        result = scored[0]
+        result = candidates[0]
         assert result.score is not None
         points, out_of = points_of(result.score, result.scale)
         if maximum is not None and maximum != out_of:
             top, full = format_number(out_of), format_number(maximum)
-            self.remarks[
+            self.remark(
                 f"Scores out of {top} became the same share of {full} points. --scale 0:{full} "
                 "would spread them over the whole range instead."
-            ] = None
+            )
             points = min(round(points / out_of * maximum, 2), maximum)
-        if Flag.UNCALIBRATED in result.flags:
-            self.remarks[
+        return Grade(points, result)
+
+    def fill(self, grade: Grade) -> str:
+        """Count a grade that goes into the file, and return its cell."""
+        self.filled += 1
+        self.teachers_own += grade.result.graded
+        if Flag.UNCALIBRATED in grade.result.flags:
+            self.remark(
                 "These grades are uncalibrated: they do not follow your rubric. Add graded essays "
                 "with `aes prompt add`, and give --prompt."
-            ] = None
-        self.graded += 1
-        return format_number(points)
+            )
+        return format_number(grade.points)
 
     def leave(self, student: Student, reason: str) -> None:
+        """Note why a student gets no grade."""
         self.left.append((student, reason))
 
-    def _objection(self, student: Student, scored: list[Result], entered: str) -> str | None:
-        first = student.results[0]
+    def remark(self, warning: str) -> None:
+        """Note something to tell once, at the end."""
+        self.remarks[warning] = None
+
+    def _objection(self, student: Student, candidates: list[Result], entered: str) -> str | None:
+        results = student.results
         if entered and not self.overwrite:
             return f"already graded ({entered[:20]}); --overwrite-grades replaces it"
-        if len(scored) > 1 or (len(student.results) > 1 and not self.grade_flagged):
-            return f"handed in {len(student.results)} files or texts"
-        if not scored:
-            return first.error or "no submission, or a blank one"
-        if first.needs_review and not self.grade_flagged:
-            flags = (flag for flag in first.flags if flag is not Flag.UNCALIBRATED)
-            return f"needs review: {', '.join(flags)}"
+        if any(Flag.DUPLICATE in result.flags for result in results):
+            return (
+                "needs review: duplicate; you graded this essay, and it stands under several names"
+            )
+        if len(candidates) > 1 or (len(results) > 1 and not self.grade_flagged):
+            return f"handed in {len(results)} files or texts{_teachers_score(candidates)}"
+        if not candidates:
+            return results[0].error or "no submission, or a blank one"
+        if results[0].needs_review and not self.grade_flagged:
+            flags = (flag for flag in results[0].flags if flag is not Flag.UNCALIBRATED)
+            return f"needs review: {', '.join(flags)}{_teachers_score(candidates)}"
         return None
+
+
+def _teachers_score(candidates: list[Result]) -> str:
+    if len(candidates) != 1 or not candidates[0].graded or candidates[0].score is None:
+        return ""
+    return f"; --grade-flagged enters your own score of {format_number(candidates[0].score)}"

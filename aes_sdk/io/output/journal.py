@@ -24,9 +24,11 @@ class Journal:
         self._kept_bytes = 0
 
     def start(self, conditions: Conditions) -> None:
+        """Begin anew, over any earlier journal."""
         self.path.write_bytes(json.dumps(conditions).encode() + b"\n")
 
     def resume(self, conditions: Conditions) -> None:
+        """Take up the earlier results, or refuse if the conditions have changed."""
         with self.path.open("rb+") as file:
             try:
                 earlier = dict(json.loads(file.readline()))
@@ -55,11 +57,13 @@ class Journal:
                     yield from _results(file.readline()) or ()
 
     def add(self, results: list[Result]) -> None:
+        """Note the next chunk."""
         with self.path.open("ab") as file:
             file.write(json.dumps([vars(result) for result in results]).encode() + b"\n")
         self.count += len(results)
 
     def remove(self) -> None:
+        """Delete the journal, if it can be."""
         with suppress(OSError):
             self.path.unlink()
 

@@ -10,6 +10,7 @@ from aes_sdk.result import Result
 from aes_sdk.scale import format_number
 
 Scored = list[tuple[Essay, Result]]
+WriteText = Callable[[TextIO, Iterable[Scored]], None]
 Cell = str | float | bool | None
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -17,6 +18,7 @@ _LAST_FIELDS = ("words", "ignored", "graded")
 
 
 def is_formula(text: str) -> bool:
+    """Whether a spreadsheet would run the text."""
     return text.lstrip().startswith(_FORMULA_STARTS)
 
 
@@ -26,6 +28,7 @@ def as_text_cell(text: str) -> str:
 
 
 def csv_rows(file: TextIO, delimiter: str = ",") -> Callable[[Sequence[str]], None]:
+    """A function that writes one row."""
     plain = csv.writer(file, delimiter=delimiter, lineterminator="\n")
     # With this line end, the csv module would leave a carriage return unquoted.
     quoted = csv.writer(file, delimiter=delimiter, lineterminator="\n", quoting=csv.QUOTE_ALL)
@@ -62,6 +65,7 @@ def _from_lms(essay: Essay) -> dict[str, Cell]:
 
 
 def write_csv(file: TextIO, chunks: Iterable[Scored]) -> None:
+    """A header, and a row for each essay."""
     write = csv_rows(file)
     for number, scored in enumerate(chunks):
         if not number:
@@ -77,6 +81,7 @@ def _csv_cell(cell: Cell) -> str:
 
 
 def write_json_lines(file: TextIO, chunks: Iterable[Scored]) -> None:
+    """An object for each essay, with every field of its result."""
     for scored in chunks:
         for essay, result in scored:
             low, high = result.interval or (None, None)
@@ -87,10 +92,12 @@ def write_json_lines(file: TextIO, chunks: Iterable[Scored]) -> None:
 
 
 def terminal_cells(essay: Essay, result: Result) -> dict[str, str]:
+    """By column, as a person reads them."""
     numbers = ["-"] * 3
     if result.score is not None and result.interval:
         low, high = result.interval
-        numbers = [format_number(result.score), f"{result.raw:.2f}", f"{low:.1f} to {high:.1f}"]
+        interval = "graded by you" if result.graded else f"{low:.1f} to {high:.1f}"
+        numbers = [format_number(result.score), f"{result.raw:.2f}", interval]
     handed_in = essay.record.submission
     return {
         "id": essay.id,

@@ -26,6 +26,7 @@ _EPOCH = datetime.datetime(1980, 1, 1)
 
 
 def write_workbook(file: IO[bytes], chunks: Iterable[Scored]) -> None:
+    """One sheet, with the columns of the CSV."""
     from openpyxl import Workbook
     from openpyxl.writer.excel import ExcelWriter
 

@@ -1,0 +1,1 @@
+"""Canvas: its download, its exported gradebook, and the file that it imports."""

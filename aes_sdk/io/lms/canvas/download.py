@@ -1,0 +1,24 @@
+"""The names in Canvas's "Download Submissions"."""
+
+import re
+
+from aes_sdk.io.entries import Item
+from aes_sdk.io.lms.layout import Layout
+from aes_sdk.io.records import Warn
+
+_FILE = r"_(?:[1-9]\d*_.+|text\.html|link\.html)"
+_NAME = re.compile(rf"(?P<student>[^\sA-Z.-]*?)(?:_LATE|_late)?_(?P<id>[1-9]\d*){_FILE}")
+_ANONYMOUS_NAME = re.compile(r"(?:LATE_|late_)?anon_(?P<student>)(?P<id>[A-Za-z0-9]+)_.+")
+
+
+def _student_in(heading: str) -> str:
+    """A text entry's heading is "assignment: student", where its name has only "lovelaceada"."""
+    return heading.rpartition(": ")[2]
+
+
+def _named_by_headings(items: list[Item], _: Warn) -> list[Item]:
+    return [item._replace(student_in=_student_in) if item.student else item for item in items]
+
+
+CANVAS = Layout("Canvas", _NAME, finish=_named_by_headings)
+ANONYMOUS_CANVAS = Layout("anonymous Canvas", _ANONYMOUS_NAME)

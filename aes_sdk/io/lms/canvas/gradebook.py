@@ -1,0 +1,125 @@
+"""The gradebook that Canvas exports: its students, assignments, points and entered grades."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from aes_sdk.errors import InputError
+from aes_sdk.io.essays import Essay, read_number, some_of
+from aes_sdk.io.lms.canvas.download import ANONYMOUS_CANVAS, CANVAS
+from aes_sdk.io.output.rows import Scored
+from aes_sdk.io.records import Record, Submission, Table, Warn
+from aes_sdk.io.sources import open_table
+from aes_sdk.io.tables.columns import Columns, Role
+
+ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)  # Its title and its id.
+# The columns that Canvas works out itself have these words, in just this case.
+TOTAL = re.compile("(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade|Status)")
+POINTS_ROW = "Points Possible"
+_STUDENT, _LAST_NAME, _FIRST_NAME, _ID, _SECTION, _USER_ID = (
+    Role(name, "", (name.lower(),))
+    for name in ("Student", "LastName", "FirstName", "ID", "Section", "user_id")
+)
+
+
+@dataclass(frozen=True)
+class Gradebook:
+    """An export, with each student's row under their user id."""
+
+    name: str
+    columns: list[str]
+    students: dict[str, Record]
+    points_row: Record
+
+    @classmethod
+    def read(cls, path: Path, warn: Warn) -> "Gradebook":
+        """Names may stand in one column or, split, in two."""
+        with open_table(str(path), warn) as table:
+            columns, rows = list(table.columns), list(table.records)
+        if not (_ID.find(columns) and (_STUDENT.find(columns) or _LAST_NAME.find(columns))):
+            raise InputError(
+                f"{table.name} is not a Canvas gradebook: it needs the columns Student (or "
+                "LastName) and ID. In the gradebook, choose Export, and give --gradebook that file."
+            )
+        students = {user: row for row in rows if (user := (_ID.cell(row) or "").strip())}
+        for row in rows:
+            is_cut_off = bool(_ID.cell(row)) and len(row.cells) < len(set(columns))
+            if row.error or is_cut_off:
+                raise InputError(f"{row.where}: {row.error or 'It lacks cells. Export it again.'}")
+        points = (row for row in rows if _name(row) == POINTS_ROW and not _ID.cell(row))
+        return cls(table.name, columns, students, next(points, Record("")))
+
+    def column(self, wanted: str | None) -> str:
+        """The assignment with this title, id or header. None will do if there is only one."""
+        names = {
+            column: (column.casefold(), match[1].casefold(), match[2])
+            for column in self.columns
+            if (match := ASSIGNMENT.fullmatch(column)) and not self._is_total(column)
+        }
+        fitting = [own for own in names if not wanted or wanted.casefold() in names[own]]
+        if len(fitting) != 1:
+            raise InputError(
+                f"Choose one assignment of {self.name} with --assignment. It has: "
+                f"{some_of(list(names), 30) or 'none'}."
+            )
+        return fitting[0]
+
+    def _is_total(self, column: str) -> bool:
+        """A grading period named 2026 gives "Final Score (2026)", which has no points."""
+        return bool(TOTAL.search(column)) and not re.search(
+            r"\d", self.points_row.cells.get(column, "")
+        )
+
+    def points(self, column: str) -> float | None:
+        """What the assignment is out of. None if it has no points."""
+        return read_number(Role("points possible", "").named(column), self.points_row) or None
+
+    def student(self, user: str) -> str:
+        """The name, as "Lovelace, Ada"."""
+        return _name(self.students[user])
+
+    def section(self, user: str) -> str:
+        """The student's sections."""
+        return _SECTION.cell(self.students[user]) or ""
+
+    def with_names(self, chunks: Iterable[Scored]) -> Iterator[Scored]:
+        """The same results, with the students named as the gradebook names them."""
+        for scored in chunks:
+            yield [(self._with_name(essay), result) for essay, result in scored]
+
+    def _with_name(self, essay: Essay) -> Essay:
+        user, handed_in = essay.id.strip(), essay.record.submission or Submission()
+        known = self.student(user) if user in self.students else ""
+        handed_in = replace(handed_in, student=known or handed_in.student or essay.name)
+        return replace(essay, record=replace(essay.record, submission=handed_in))
+
+
+def _name(row: Record) -> str:
+    parts = (
+        [_STUDENT.cell(row)]
+        if _STUDENT.cell(row)
+        else [_LAST_NAME.cell(row), _FIRST_NAME.cell(row)]
+    )
+    return ", ".join(part.strip() for part in parts if part and part.strip())
+
+
+def check_ids(table: Table, columns: Columns, option: str) -> None:
+    """Refuse essays whose ids are not Canvas's user ids, which `option` needs."""
+    if table.platform == ANONYMOUS_CANVAS.platform:
+        raise InputError(
+            f"This download is anonymous, and {option} needs Canvas's user ids. Write a class "
+            "report with -o report.html, and enter the grades in SpeedGrader."
+        )
+    if table.platform == CANVAS.platform or columns.id.given:
+        return
+    if table.platform or not (column := columns.id.column(table)):
+        raise InputError(
+            f'{option} needs Canvas\'s user ids. Name the zip from "Download Submissions" in '
+            f"place of {table.name}, or a table with the ids in --id-column."
+        )
+    if user := _USER_ID.find(table.columns):
+        raise InputError(
+            f"{table.name} has both {column!r} and {user!r}. Name the one that holds Canvas's "
+            "user ids with --id-column."
+        )

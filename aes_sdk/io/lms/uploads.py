@@ -1,0 +1,41 @@
+"""The platforms that take a file of grades, behind one protocol."""
+
+from pathlib import Path
+from typing import Protocol
+
+from aes_sdk.errors import InputError
+from aes_sdk.io.inputs import Input
+from aes_sdk.io.lms.canvas.gradebook import Gradebook
+from aes_sdk.io.lms.canvas.upload import CanvasUpload
+from aes_sdk.io.lms.grades import Grader
+from aes_sdk.io.lms.moodle.upload import MoodleUpload
+from aes_sdk.io.output.rows import WriteText
+from aes_sdk.io.records import Warn
+from aes_sdk.io.tables.columns import Columns
+
+
+class Upload(Protocol):
+    """One platform's file of grades."""
+
+    def locate(self, source: str, columns: Columns, output: Path | None) -> tuple[str, Columns]:
+        """What to read, when the user has named `source`."""
+
+    def prepare(self, opened: Input, columns: Columns, warn: Warn) -> WriteText:
+        """The writer. An input that does not suit is refused here, before any essay is scored."""
+
+
+def choose_upload(
+    format_name: str, grader: Grader, assignment: str | None, gradebook: Gradebook | None
+) -> Upload | None:
+    """None if the format is no platform's. Options that would have no effect are refused."""
+    if format_name == "canvas":
+        return CanvasUpload(grader, assignment, gradebook)
+    if assignment:
+        raise InputError("--assignment is for --format canvas. Add that.")
+    if format_name == "moodle":
+        return MoodleUpload(grader)
+    if grader.grade_flagged or grader.overwrite:
+        raise InputError(
+            "--grade-flagged and --overwrite-grades are for --format canvas or moodle. Add one."
+        )
+    return None
