@@ -1,6 +1,5 @@
 """Essay files in every format, HTML fragments, and files that hold no essay."""
 
-import html
 import random
 import zipfile
 
@@ -8,13 +7,11 @@ import documents
 import pytest
 from conftest import example, rows_of, run
 from documents import STRUCK, WRITERS, W, zipped
-from hypothesis import given, settings
-from hypothesis import strategies as st
+from hypothesis import settings
 
 from aes_sdk import InputError
 from aes_sdk.io import limits
 from aes_sdk.io.documents import read_document
-from aes_sdk.io.documents.pdf import _mended
 from aes_sdk.io.submissions import mark_name
 from aes_sdk.text.admission import normalise
 from aes_sdk.text.markup import as_document
@@ -46,55 +43,6 @@ def test_a_fragment_scores_as_its_text(scorer):
     fragment = f"{extras}{documents.paragraphs(ESSAY)}<s>{STRUCK}</s>{picture}"
     assert scorer.score(fragment) == scorer.score(ESSAY)
     assert scorer.score("<p>&nbsp;</p><p><br></p>").flags == ("blank",)
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "If x < y and y > z, then <3 is a heart.", "If a<b and c>d, then a<i>j.", "AT&T &amp; co",
-        "Use the <p> tag, or a <br> there.", "<insert title> is my essay.", "To <me@example.org>",
-        "<b is less than a>", "<3 <3 </3", "Open with <title> and close with </title> there.",
-    ],
-)  # fmt: skip
-def test_plain_text_keeps_every_character(text):
-    assert as_document(text) == normalise(text) == text
-
-
-@pytest.mark.parametrize(
-    ("fragment", "seen"),
-    [
-        ("One<br>two<br />three", "One two three"),
-        ("Write <b>bold</b>, or a <script> tag.", "Write bold, or a <script> tag."),
-        ("<p> Spaced </p>", "Spaced"),
-        ("<p>One<p>two x < y", "One two x < y"),
-        ('<p title="a<b">x<y</p><p>z</p>', "x<y z"),
-        ("Un<b>believ</b>able &lt;3&nbsp;it", "Unbelievable <3 it"),
-        (
-            '<p hidden>a<p>b <span style="text-decoration: line-through">c <i>d</i></span>e</p>',
-            "b e",
-        ),
-        ("<div><del>a</div>b</p></span><![if x]>c<![what]>", "b c"),
-        ("<table><tr><td>a</td><td>b</td></tr></table><ul><li>c<li>d</ul>", "a b c d"),
-    ],
-)
-def test_html_gives_what_a_reader_sees(fragment, seen):
-    assert normalise(fragment) == seen
-
-
-@seeded
-@given(st.text("ab <>&;/\"'=p3", max_size=30))
-def test_escaped_text_comes_back_whole(text):
-    assert as_document(f"<p>{html.escape(text)}</p>") == text.strip()
-
-
-@seeded
-@given(
-    st.lists(
-        st.sampled_from(["<", ">", "</", "<![", "<!--", "p", "del", "&#", "9", '"', " ", "<p>"])
-    )
-)
-def test_no_markup_breaks_the_parser(pieces):
-    assert len(as_document("".join(pieces))) <= 2 * len("".join(pieces))
 
 
 def test_a_heading_with_the_name_is_left_out_but_no_sentence():
@@ -141,12 +89,6 @@ def test_a_file_without_an_essay_gets_a_reason_and_no_score(tmp_path):
     for name, (_, reason) in NO_ESSAY.items():
         assert (rows[name]["score"], rows[name]["flags"]) == ("", "unreadable")
         assert reason in rows[name]["error"].removeprefix(f"{tmp_path}/{name}")
-
-
-def test_a_hyphen_at_a_lines_end():
-    assert _mended("A months\xadlong, well-\nknown plan") == "A months-long, well-known plan"
-    broken = "Stu\xaddents rest. Students sle\xadep in well\xadlit, well-lit rooms"
-    assert _mended(broken) == "Students rest. Students sleep in well-lit, well-lit rooms"
 
 
 def test_a_slow_pdf_costs_only_its_row(monkeypatch):

@@ -135,7 +135,8 @@ def test_a_worksheet_gives_its_grades_with_the_essays_beside_it(tmp_path):
     sheet = lms.worksheet(tmp_path / "w.csv", people)
     (tmp_path / "all.zip").write_bytes(zipped({"Ada L_1_assignsubmission_file/a.txt": ADA}))
     (tmp_path / "other.zip").write_bytes(zipped({"Ada L_8_assignsubmission_file/a.txt": BEN}))
-    assert graded(sheet) == [("Participant 1", ADA, 4.5), ("Participant 2", BEN.strip(), 3)]
+    in_lines = BEN.strip().replace("\n\n", "\n")
+    assert graded(sheet) == [("Participant 1", ADA, 4.5), ("Participant 2", in_lines, 3)]
 
 
 @pytest.mark.parametrize(

@@ -19,4 +19,5 @@ WHOLE_TABLE = 512 * MB  # A JSON document, or an xlsx unpacked.
 
 
 def in_words(size: int) -> str:
+    """A limit as messages give it."""
     return f"{size // MB // 1024} GB" if size >= 1024 * MB else f"{size // MB} MB"

@@ -3,7 +3,7 @@
 import io
 import re
 from pathlib import PurePosixPath
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
@@ -13,7 +13,16 @@ from aes_sdk.io.records import Warn
 from aes_sdk.io.streams import OLD_OFFICE, text_lines, text_up_to
 from aes_sdk.text.admission import stands_elsewhere
 from aes_sdk.text.document import Document
-from aes_sdk.text.markup import LONGEST_MARKUP, Page, as_document, without_pictures
+from aes_sdk.text.markup import (
+    LONGEST_MARKUP,
+    MOST_TAGS,
+    as_document,
+    is_too_long,
+    without_pictures,
+)
+
+if TYPE_CHECKING:
+    from aes_sdk.text.markup.page import Page
 
 PLAIN_SUFFIXES = (".txt", ".text", "")
 _MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm", ".xhtml")
@@ -41,6 +50,7 @@ class EssayFile(NamedTuple):
 
 
 def format_suffix(name: str) -> str:
+    """The ending that tells a file's format, in lower case and without ".gz"."""
     return PurePosixPath(name.lower().removesuffix(".gz")).suffix
 
 
@@ -108,11 +118,7 @@ def _markup(content: bytes, name: str, warn: Warn) -> str:
 
 
 def _web_page(source: str, name: str) -> tuple[Document, str | None]:
-    if len(source := without_pictures(source)) > LONGEST_MARKUP:
-        raise InputError(
-            f"It has over {LONGEST_MARKUP:,} characters of markup, the limit. {SAVE_AS}"
-        )
-    page = Page(source)
+    page = _page(without_pictures(source))
     if page.redirects or re.search(r"_\w+_link\.html$", name):
         raise InputError(_LINK)
     heading = " ".join(page.heading.split())
@@ -120,7 +126,7 @@ def _web_page(source: str, name: str) -> tuple[Document, str | None]:
         r"</h1>\s*<div", source
     )
     if ": " in heading and (looks_like_canvas or name.endswith("_text.html")):
-        return Page(source, skip_heading=True).document, heading
+        return page.below_heading, heading
     return page.document, None
 
 
@@ -131,4 +137,15 @@ def _markdown(source: str) -> Document:
         return Document(source)  # To be refused as too long, without the wait.
     # Students indent paragraphs, and mean no code by it.
     parser = MarkdownIt("commonmark").enable(["strikethrough", "table"]).disable("code")
-    return Page(parser.render(_FRONT_MATTER.sub("", source))).document
+    return _page(parser.render(_FRONT_MATTER.sub("", source)), names_tags=True).document
+
+
+def _page(source: str, *, names_tags: bool = False) -> "Page":
+    from aes_sdk.text.markup.page import Page
+
+    if is_too_long(source):
+        raise InputError(
+            f"It has over {LONGEST_MARKUP:,} characters of markup or {MOST_TAGS:,} tags, the "
+            f"limit. {SAVE_AS}"
+        )
+    return Page(source, names_tags=names_tags)

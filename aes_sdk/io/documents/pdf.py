@@ -1,20 +1,22 @@
-"""The text of a PDF, without page numbers and running heads."""
+"""The text of a PDF that a reader sees, a paragraph to a line."""
 
 import json
 import re
 import subprocess
 import sys
-from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from aes_sdk.errors import InputError
+from aes_sdk.flags import MAX_CHARACTERS
 from aes_sdk.io import limits
+from aes_sdk.io.documents.pdf_layout import Sheet, Word, paragraphs
 from aes_sdk.text.document import Document
+from aes_sdk.text.visibility import Look, Sight, Transcript, sight
 
-_PAGE_NUMBER = re.compile(r"[-\s]*(page )?#( ?(of|/) ?#)?[-\s]*", re.IGNORECASE)
-_LONGEST_RUNNING_HEAD = 10  # Words.
-_LINE_END_HYPHEN = re.compile(r"\b(\w+)(?:\xad|-\n)\s*(\w+)")
+_BULLETS = "\u2022\u25aa\u25cb\u25cf\u25e6\uf0a7\uf0b7"  # The last two are Word's, in its fonts.
+_BROKEN = re.compile(r"\b(\w++)[\xad-]$")
 _SCAN_WORDS, _SCAN_COVER, _SCANNED_PAGES = 20, 0.4, 0.3
 _UNMAPPED_SHARE = 0.05
 _PROBLEMS = {
@@ -23,28 +25,34 @@ _PROBLEMS = {
     "damaged": "It is damaged, or past the limits on time and memory. Ask for the file again.",
 }
 
+Page = dict[str, Any]  # As pdf_worker.py writes it.
+
 
 def read_pdf(content: bytes) -> Document:
+    """Raise InputError for a scan without a text layer, and for a locked or damaged file."""
     pages = _in_a_process(content)
-    scans = [
-        len(page["text"].split()) < _SCAN_WORDS and page["covered"] > _SCAN_COVER for page in pages
-    ]
+    scans = [len(page["words"]) < _SCAN_WORDS and page["covered"] > _SCAN_COVER for page in pages]
     if any(scans) and sum(scans) >= _SCANNED_PAGES * len(pages):
         raise InputError("It is a scan, with no text layer to score. Ask for the typed essay.")
-    text = _mended("\n".join(_without_furniture([page["text"] for page in pages])))
-    if not text.strip():
+    any_is_typed = any(map(_is_typed, pages))
+    sheets = [Sheet.of(_words(page, any_is_typed), *page["size"]) for page in pages]
+    found = [[word for line in own for word in line.words] for own in paragraphs(sheets)]
+    if not found:
         raise InputError(
             "It has no text layer: it is a scan, a drawing or empty. Ask for the typed essay."
         )
-    if sum(page["unmapped"] for page in pages) > _UNMAPPED_SHARE * len(text):
+    length = sum(len(word.text) + 1 for words in found for word in words)
+    if sum(page["unmapped"] for page in pages) > _UNMAPPED_SHARE * length:
         raise InputError("Its fonts do not say which letters they draw. Ask for it as .docx.")
-    return Document(text, has_picture=any(page["covered"] for page in pages))
+    _mend_hyphens([word for words in found for word in words])
+    return _transcript(found).document(has_picture=any(page["covered"] for page in pages))
 
 
-def _in_a_process(content: bytes) -> list[dict[str, Any]]:
+def _in_a_process(content: bytes) -> list[Page]:
     """A PDF can make its reader hang, crash or swallow all memory. That must cost only its row."""
     worker = Path(__file__).with_name("pdf_worker.py")
-    command = [sys.executable, "-P", str(worker), str(limits.PDF_PAGES), str(limits.PDF_MEMORY)]
+    bounds = (limits.PDF_PAGES, 2 * MAX_CHARACTERS, limits.PDF_MEMORY)
+    command = [sys.executable, "-P", str(worker), *map(str, bounds)]
     try:
         done = subprocess.run(
             command, input=content, capture_output=True, timeout=limits.PDF_SECONDS
@@ -57,37 +65,55 @@ def _in_a_process(content: bytes) -> list[dict[str, Any]]:
     return list(answer)
 
 
-def _mended(text: str) -> str:
+def _is_typed(page: Page) -> bool:
+    """Whether its words are drawn as text, and are not those that OCR found in a picture of it."""
+    drawn = sum(word["is_drawn"] for word in page["words"])
+    return page["covered"] <= _SCAN_COVER or drawn >= _SCAN_WORDS
+
+
+def _words(page: Page, any_is_typed: bool) -> list[Word]:
+    words, is_scan = [], not _is_typed(page)
+    for word in page["words"]:
+        points, ink, opacity, is_invisible = word["pen"]
+        ground = word["ground"] and tuple(word["ground"])
+        look = Look(ink and tuple(ink), ground, points, opacity)
+        # OCR lays its text unseen over the scan, or under it.
+        if is_scan and ground and (is_invisible or not opacity or not any_is_typed):
+            look = Look(points=max(points, 6))
+        elif not word["is_drawn"] and any(map(str.isalnum, word["text"])):
+            blends_in = ground and sight(look) is Sight.BLENDS_IN
+            look = look if blends_in else look._replace(opacity=0.0)
+        elif not word["is_drawn"] and (is_invisible or not ground):
+            look = look._replace(opacity=0.0)
+        words.append(Word(word["text"], word["after"], word["space_is_typed"], *word["box"], look))
+    return words
+
+
+def _mend_hyphens(words: list[Word]) -> None:
     """A hyphen at a line's end is the writer's own, unless the essay is seen to break words."""
-    whole = set(re.findall(r"[\w-]+", text.lower()))
-    breaks = [(a.lower(), b.lower()) for a, b in _LINE_END_HYPHEN.findall(text)]
-    breaks_words = any(a + b in whole for a, b in breaks)
-
-    def mend(match: re.Match[str]) -> str:
-        hyphened = f"{match[1]}-{match[2]}"
-        return match[1] + match[2] if breaks_words and hyphened.lower() not in whole else hyphened
-
-    return _LINE_END_HYPHEN.sub(mend, text)
-
-
-def _without_furniture(pages: list[str]) -> list[str]:
-    """Drop short lines at a page's edge that are its number, or that recur on other pages."""
-    lines = [[line for line in page.splitlines() if line.strip()] for page in pages]
-
-    def shape(line: str) -> str:
-        return re.sub(r"\d+", "#", line.strip())
-
-    edges = Counter(kind for own in lines for kind in set(map(shape, own[:2] + own[-2:])))
-
-    def is_furniture(line: str) -> bool:
-        short = len(line.split()) <= _LONGEST_RUNNING_HEAD and not line.rstrip().endswith(".")
-        recurs = edges[shape(line)] >= max(2, len(pages) - 1)
-        only_head = len(pages) == 1 and re.fullmatch(r"\S+ 1\s*", line)  # As MLA's "Surname 1".
-        return bool(_PAGE_NUMBER.fullmatch(shape(line)) or only_head) or (short and recurs)
-
-    return [
-        line
-        for own in lines
-        for at, line in enumerate(own)
-        if 2 <= at < len(own) - 2 or not is_furniture(line)
+    whole = {own for word in words for own in re.findall(r"[\w-]+", word.text.lower())}
+    breaks = [
+        (word, start[1].lower(), end[0].lower())
+        for word, following in pairwise(words)
+        if word.after == "\n"
+        and (start := _BROKEN.search(word.text))
+        and (end := re.match(r"\w+", following.text))
     ]
+    breaks_words = any(start + end in whole for _, start, end in breaks)
+    for word, start, end in breaks:
+        is_writers = not breaks_words or f"{start}-{end}" in whole
+        word.text, word.after = word.text[:-1] + ("-" if is_writers else ""), ""
+
+
+def _transcript(found: list[list[Word]]) -> Transcript:
+    transcript = Transcript()
+    for words in found:
+        if words[0].text[:1] in tuple(_BULLETS):
+            transcript.begin_item()
+            words[0].text = words[0].text[1:]
+        for word in words:
+            space = " " if word.after and word is not words[-1] else ""
+            transcript.write(word.text + space, word.look)
+        if words[-1].after:  # Else a broken word goes on in the next line.
+            transcript.end_item()
+    return transcript

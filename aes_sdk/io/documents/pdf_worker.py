@@ -1,19 +1,30 @@
 """A script: a PDF on standard input, its pages as JSON on standard output.
 
-It imports nothing of the SDK, so that it starts quickly.
+It imports nothing of the SDK, so that it starts quickly. A PDF does not say what lies under or
+over its text, so each page is drawn twice, with and without the text, and the two are compared.
 """
 
+import ctypes
 import json
+import math
 import sys
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 Box = tuple[float, float, float, float]  # Left, bottom, right, top.
 
 _PAGE_CHARACTERS = 50_000
+_LONGEST_SIDE = 1000  # Pixels.
 _THICKEST_STRIKE = 3.0  # Points.
 _STRIKE_HEIGHTS = (0.3, 0.7)  # Within a line's box. An underline lies lower.
 _BROKEN_WORD = (0x2, 0xFFFE)  # PDFium's marks for a hyphen at the end of a line.
+
+
+class _Pen(NamedTuple):
+    points: float
+    ink: tuple[float, ...] | None
+    opacity: float
+    is_invisible: bool  # The mode in which OCR lays its text over a scan.
 
 
 def _limit_memory(size: int) -> None:
@@ -46,22 +57,117 @@ def _is_struck(letter: Box, strikes: list[Box]) -> bool:
     return any(s[0] < (left + right) / 2 < s[2] and low < (s[1] + s[3]) / 2 < high for s in strikes)
 
 
-def _page(page: Any, raw: Any) -> dict[str, Any]:
+def _pen(text: Any, index: int, run: Any, raw: Any) -> _Pen:
+    matrix, channels = raw.FS_MATRIX(), [ctypes.c_uint() for _ in range(4)]
+    raw.FPDFText_GetMatrix(text, index, matrix)
+    scale = min(math.hypot(matrix.c, matrix.d), 2 * math.hypot(matrix.a, matrix.b))
+    points = abs(raw.FPDFText_GetFontSize(text, index)) * scale
+    # A font of drawn glyphs (Type 3) may be of any size, whatever is asked of it.
+    _, bottom, _, top = text.get_charbox(index)
+    mode = raw.FPDFTextObj_GetTextRenderMode(run)
+    is_outlined = mode in (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_FILL_STROKE)
+    colour_of = raw.FPDFText_GetStrokeColor if is_outlined else raw.FPDFText_GetFillColor
+    is_known = colour_of(text, index, *channels)
+    *ink, opacity = (channel.value / 255 for channel in channels)
+    return _Pen(
+        points if points > 1.01 else max(points, top - bottom),
+        tuple(ink) if is_known else None,
+        opacity if is_known else 1.0,
+        mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE,
+    )
+
+
+def _words(page: Any, raw: Any) -> tuple[list[dict[str, Any]], int]:
+    """The words in the order of drawing, and how many letters their fonts do not name.
+
+    A word ends where its pen changes, too. Its `after` is " ", "\\n" or nothing.
+    """
     text, strikes = page.get_textpage(), _strikes(page, raw)
-    letters, unmapped = [], 0
+    words: list[dict[str, Any]] = []
+    pens: dict[int | None, _Pen] = {}
+    unmapped = 0
     for index in range(min(text.count_chars(), _PAGE_CHARACTERS)):
         code = raw.FPDFText_GetUnicode(text, index)
         letter = "\xad" if code in _BROKEN_WORD else chr(code) if code < 0x110000 else ""
         unmapped += raw.FPDFText_HasUnicodeMapError(text, index) == 1
-        if letter.isspace() or not (strikes and _is_struck(text.get_charbox(index, True), strikes)):
-            letters.append(letter)
+        last = words[-1] if words else None
+        if letter.isspace():
+            if last and last["after"] != "\n":
+                last["after"] = "\n" if letter in "\r\n" else " "
+            if last and not raw.FPDFText_IsGenerated(text, index):
+                last["space_is_typed"] = True
+            continue
+        box = text.get_charbox(index, True)
+        if strikes and _is_struck(box, strikes):
+            continue
+        run = raw.FPDFText_GetTextObject(text, index)
+        if (address := ctypes.cast(run, ctypes.c_void_p).value) not in pens:
+            pens[address] = _pen(text, index, run, raw)
+        pen = pens[address]
+        if last and not last["after"] and last["pen"] == pen and _runs_on(last["box"], box, pen):
+            last["text"] += letter
+            last["box"] = (*map(min, last["box"][:2], box[:2]), *map(max, last["box"][2:], box[2:]))
+        else:
+            words.append(
+                {"text": letter, "after": "", "space_is_typed": False, "box": box, "pen": pen}
+            )
+        if letter == "\xad":
+            words[-1]["after"] = "\n"
+    return words, unmapped
+
+
+def _runs_on(word: Box, letter: Box, pen: _Pen) -> bool:
+    apart = max(letter[0] - word[2], word[0] - letter[2], letter[1] - word[3], word[1] - letter[3])
+    return apart < max(pen.points, 4)
+
+
+def _upright(box: Box, page: Box, rotation: int) -> Box:
+    """The box as the page is shown, from its lower left corner."""
+    left, bottom, right, top = (edge - page[at % 2] for at, edge in enumerate(box))
+    width, height = page[2] - page[0], page[3] - page[1]
+    for _ in range(rotation // 90):
+        left, bottom, right, top = bottom, width - right, top, width - left
+        width, height = height, width
+    return left, bottom, right, top
+
+
+def _note_what_shows(words: list[dict[str, Any]], page: Any, raw: Any) -> None:
+    """Give each word the colour of its `ground`, and whether it `is_drawn` on the page."""
+    scale = min(_LONGEST_SIDE / max(*page.get_size(), 1), 1.5)
+    options = {"rev_byteorder": True, "prefer_bgrx": True, "may_draw_forms": False}
+    with_text = bytes(page.render(scale, draw_annots=False, **options).buffer)
+    for run in page.get_objects([raw.FPDF_PAGEOBJ_TEXT]):
+        raw.FPDFTextObj_SetTextRenderMode(run, raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+    bitmap = page.render(scale, draw_annots=False, **options)
+    bare, height = bytes(bitmap.buffer), page.get_height()
+    for word in words:
+        left, bottom, right, top = word["box"]
+        first, last = max(int(left * scale), 0), min(math.ceil(right * scale), bitmap.width)
+        lines = range(
+            max(int((height - top) * scale), 0),
+            min(math.ceil((height - bottom) * scale), bitmap.height) if first < last else 0,
+        )
+        rows = [slice(y * bitmap.stride + 4 * first, y * bitmap.stride + 4 * last) for y in lines]
+        word["is_drawn"] = any(with_text[row] != bare[row] for row in rows)
+        pixels = b"".join(bare[row] for row in rows[len(rows) // 4 :: len(rows) // 4 + 1])
+        channels = (sorted(pixels[channel::4]) for channel in range(3))
+        word["ground"] = [own[len(own) // 2] / 255 for own in channels] if pixels else None
+
+
+def _page(page: Any, raw: Any) -> dict[str, Any]:
+    words, unmapped = _words(page, raw)
     pictures = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
     area = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
-    covered = area / max(page.get_width() * page.get_height(), 1)
-    return {"text": "".join(letters), "unmapped": unmapped, "covered": covered}
+    (width, height), shown, rotation = page.get_size(), page.get_bbox(), page.get_rotation()
+    for word in words:
+        word["box"] = _upright(word["box"], shown, rotation)
+    if words:
+        _note_what_shows(words, page, raw)
+    covered = area / max(width * height, 1)
+    return {"words": words, "unmapped": unmapped, "covered": covered, "size": (width, height)}
 
 
-def _read(content: bytes, most_pages: int) -> str | list[dict[str, Any]]:
+def _read(content: bytes, most_pages: int, most_letters: int) -> str | list[dict[str, Any]]:
     try:
         import pypdfium2
     except ImportError:
@@ -72,9 +178,16 @@ def _read(content: bytes, most_pages: int) -> str | list[dict[str, Any]]:
         return "locked" if "password" in str(error).lower() else "damaged"
     if len(document) > most_pages:
         return "long"
-    return [_page(page, pypdfium2.raw) for page in document]
+    pages: list[dict[str, Any]] = []
+    for page in document:
+        pages.append(_page(page, pypdfium2.raw))
+        most_letters -= sum(len(word["text"]) for word in pages[-1]["words"])
+        if most_letters < 0:  # It will be refused as too long, so the rest need not be read.
+            break
+    return pages
 
 
 if __name__ == "__main__":
-    _limit_memory(int(sys.argv[2]))
-    json.dump(_read(sys.stdin.buffer.read(), int(sys.argv[1])), sys.stdout)
+    most_pages, most_letters, memory = map(int, sys.argv[1:])
+    _limit_memory(memory)
+    sys.stdout.write(json.dumps(_read(sys.stdin.buffer.read(), most_pages, most_letters)))

@@ -1,10 +1,16 @@
 """XML from a stranger's file, as a tree without namespaces and within the limits."""
 
+import re
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
 from aes_sdk.errors import InputError
 from aes_sdk.io import limits
+
+Properties = dict[str, str]
+Styles = dict[str | None, tuple[str | None, Properties]]  # By name: the parent, and its own.
+
+_MOST_ANCESTORS = 20  # Of a style. Also ends a loop among them.
 
 
 def _local(name: str) -> str:
@@ -12,6 +18,7 @@ def _local(name: str) -> str:
 
 
 def parse_xml(content: bytes) -> Element:
+    """Raise InputError for XML that is damaged, too deep, too large or defines entities."""
     builder, parser = TreeBuilder(), expat.ParserCreate()
     depth = elements = 0
 
@@ -40,3 +47,25 @@ def parse_xml(content: bytes) -> Element:
     except (expat.ExpatError, LookupError, ValueError) as error:
         raise InputError(f"It is damaged ({error}). Ask for the file again.") from error
     return builder.close()
+
+
+def holds(tree: Element, *tags: str) -> bool:
+    """Whether an element with one of these names is anywhere in the tree."""
+    return any(next(tree.iter(tag), None) is not None for tag in tags)
+
+
+def inherited(styles: Styles, name: str | None) -> Properties:
+    """A style's own properties, over those of its ancestors."""
+    properties: Properties = {}
+    for _ in range(_MOST_ANCESTORS):
+        if name is None or name not in styles:
+            break
+        name, own = styles[name]
+        properties = own | properties
+    return properties
+
+
+def number(text: str | None) -> float | None:
+    """The number that a measure such as "12pt" or "50%" begins with."""
+    found = re.match(r"\d{1,9}(?:\.\d{1,9})?", text or "")
+    return float(found[0]) if found else None
