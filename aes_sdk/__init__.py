@@ -12,6 +12,7 @@ from aes_sdk.errors import (
 from aes_sdk.evaluation.api import evaluate
 from aes_sdk.evaluation.results import Evaluation, Figures, Verdict
 from aes_sdk.flags import Flag
+from aes_sdk.io.api import Essay, read_essays
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
@@ -22,6 +23,7 @@ __all__ = [
     "AesError",
     "BundleError",
     "DeviceError",
+    "Essay",
     "Evaluation",
     "Figures",
     "Flag",
@@ -37,4 +39,5 @@ __all__ = [
     "Verdict",
     "__version__",
     "evaluate",
+    "read_essays",
 ]
