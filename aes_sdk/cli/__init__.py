@@ -1,11 +1,11 @@
 """The `aes` command."""
 
-import io
-import os
-import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import click
+from click.exceptions import Exit
 
 from aes_sdk.cli.bench import bench
 from aes_sdk.cli.evaluate import evaluate
@@ -13,9 +13,11 @@ from aes_sdk.cli.experiment import compare, experiment
 from aes_sdk.cli.info import info
 from aes_sdk.cli.prompt import prompt
 from aes_sdk.cli.ray import ray_job
+from aes_sdk.cli.repeats import check_repeats
 from aes_sdk.cli.score import score
 from aes_sdk.cli.train import export, train
 from aes_sdk.errors import AesError
+from aes_sdk.system.standard_streams import guarded_streams
 from aes_sdk.system.terminal import printable
 from aes_sdk.version import __version__
 
@@ -26,27 +28,47 @@ class _Failure(click.ClickException):
     exit_code = 2
 
 
-class _Commands(click.Group):
+@contextmanager
+def _as_messages() -> Iterator[None]:
     """The one place where errors become messages and exit statuses."""
-
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            return super().invoke(ctx)
-        except AesError as error:
-            raise _Failure(printable(str(error))) from error
-        except BrokenPipeError:
-            # The reader has left, as `head` does. Python would complain once more on exit.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(_PIPE_CLOSED)
-        except OSError as error:
-            where = f" ({error.filename})" if error.filename else ""
-            raise _Failure(
+    try:
+        yield
+    except AesError as error:
+        raise _Failure(printable(str(error))) from error
+    except BrokenPipeError as error:  # The reader has left, as `head` does.
+        raise Exit(_PIPE_CLOSED) from error
+    except OSError as error:
+        where = f" ({error.filename})" if error.filename else ""
+        raise _Failure(
+            printable(
                 f"{error.strerror or error}{where}. Check the path, its permissions and the free "
                 "disk space."
-            ) from error
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted.", err=True)
-            ctx.exit(_INTERRUPTED)
+            )
+        ) from error
+    except KeyboardInterrupt as error:
+        click.echo("\nInterrupted.", err=True)
+        raise Exit(_INTERRUPTED) from error
+
+
+class _Commands(click.Group):
+    """What holds for every command."""
+
+    def main(self, *arguments: Any, **settings: Any) -> Any:
+        """Run with the standard streams guarded."""
+        with guarded_streams():
+            return super().main(*arguments, **settings)
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """--help and --version print from here."""
+        with _as_messages():
+            if not ctx.resilient_parsing:
+                check_repeats(self, args)
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        """Run the command."""
+        with _as_messages():
+            return super().invoke(ctx)
 
 
 @click.group(
@@ -57,6 +79,3 @@ class _Commands(click.Group):
 @click.version_option(__version__, prog_name="aes-sdk")
 def main() -> None:
     """Score essays offline, on your own scale."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        encoding = sys.stdout.encoding if sys.stdout.isatty() else "utf-8"
-        sys.stdout.reconfigure(encoding=encoding, errors="backslashreplace")

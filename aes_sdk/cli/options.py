@@ -18,6 +18,7 @@ def _scale(_context: click.Context, _option: click.Parameter, text: str | None) 
 
 
 def scale(help: str, required: bool = False) -> Callable[[Command], Command]:
+    """Adds --scale."""
     return click.option(
         "--scale", metavar="MIN:MAX[:STEP]", callback=_scale, required=required, help=help
     )
@@ -48,7 +49,7 @@ def columns(*roles: str, plain_tables: bool = False) -> Callable[[Command], Comm
         decorated: Command = with_columns if plain_tables else _sheet(_submissions(with_columns))
         for role in reversed(roles):
             label = vars(Columns())[role].label
-            help_text = f"The {label} column, if it has no usual name."
+            help_text = f"The {label} column. By default chosen by name and contents."
             decorated = click.option(f"--{role}-column", metavar="NAME", help=help_text)(decorated)
         return decorated
 

@@ -13,6 +13,7 @@ from aes_sdk.io.documents import format_suffix
 from aes_sdk.io.output.rows import Scored, terminal_cells
 from aes_sdk.io.records import Table
 from aes_sdk.system.files import atomic_path
+from aes_sdk.system.standard_streams import is_closed
 from aes_sdk.system.terminal import aligned, column_widths
 
 FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle")
@@ -21,6 +22,7 @@ _BY_SUFFIX |= {".html": "html", ".htm": "html"}
 
 
 def choose_format(output: Path | None, asked: str | None) -> str:
+    """The format that was asked for, or else the one that suits the output."""
     suffix = format_suffix(output.name) if output else ""
     if asked == "xlsx" and output is None:
         raise InputError("A workbook is written to a file. Name it with -o.")
@@ -41,6 +43,7 @@ def choose_format(output: Path | None, asked: str | None) -> str:
 
 
 def check_output(output: Path, *inputs: Path | str | None) -> None:
+    """Refuse a place that cannot be written, or that is one of the inputs."""
     if output.is_dir() or not output.parent.is_dir():
         raise InputError(f"Cannot write {output}. Name a file in a folder that exists.")
     for given in filter(None, inputs if output.is_file() else ()):
@@ -72,7 +75,10 @@ def open_binary(output: Path) -> Iterator[IO[bytes]]:
 
 @contextmanager
 def open_output(output: Path | None) -> Iterator[TextIO]:
+    """A UTF-8 file, packed if it ends in .gz, or with None standard output."""
     if output is None:
+        if is_closed(sys.stdout):
+            raise InputError("Standard output is closed. Name a file with -o.")
         yield sys.stdout
         sys.stdout.flush()
         return
@@ -84,6 +90,7 @@ def open_output(output: Path | None) -> Iterator[TextIO]:
 
 
 def write_table(file: TextIO, chunks: Iterable[Scored]) -> None:
+    """Results in columns, for a person to read."""
     widths: list[int] = []
     for scored in chunks:
         rows = [list(terminal_cells(*pair).values()) for pair in scored]

@@ -30,6 +30,7 @@ from aes_sdk.io.tables.delimited import SEPARATOR_LINE, is_empty_row, read_delim
 from aes_sdk.io.tables.json_tables import read_json
 from aes_sdk.io.tables.parquet import read_parquet
 from aes_sdk.io.tables.spreadsheets import read_workbook
+from aes_sdk.system.standard_streams import is_closed
 from aes_sdk.text.markup import as_document
 
 _JSON, _TABS = (".jsonl", ".ndjson", ".json"), (".tsv", ".tab")
@@ -48,9 +49,7 @@ def open_table(
     path = Path(source)
     with ExitStack() as stack:
         if source == "-":
-            stream = cast(io.BufferedReader, sys.stdin.buffer)
-            stream = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
-            lines = text_lines(stream, "standard input", warn)
+            lines = text_lines(_standard_input(), "standard input", warn)
             yield _sniffed(lines, "standard input", "stdin", columns.text, warn)
         elif path.is_dir() or format_suffix(source) == ".zip":
             entries, origins = stack.enter_context(open_entries(path, ignore))
@@ -81,6 +80,7 @@ def open_entries(
 
 @contextmanager
 def open_lines(path: Path, warn: Warn) -> Iterator[Iterator[str]]:
+    """The lines of a text file, which may be gzipped."""
     with _open(path) as stream:
         yield text_lines(stream, str(path), warn)
 
@@ -94,6 +94,13 @@ def read_text(path: Path, warn: Warn) -> str:
         return read_document(read_file(path), path.name, warn).document
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+
+
+def _standard_input() -> io.BufferedReader:
+    if is_closed(sys.stdin) or not hasattr(sys.stdin, "buffer"):
+        raise InputError("Standard input is closed. Pipe the essays in, or name their file.")
+    stream = cast(io.BufferedReader, sys.stdin.buffer)
+    return stream if hasattr(stream, "peek") else io.BufferedReader(stream)
 
 
 def _open(path: Path) -> io.BufferedReader:

@@ -41,5 +41,5 @@ def column_widths(rows: Iterable[Sequence[str]]) -> list[int]:
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     """Print the rows in columns on standard output."""
     widths = column_widths(rows)
-    for row in rows:
-        click.echo(aligned(row, widths))
+    # In one write, so that a reader that leaves early, as `grep -q` does, breaks no pipe.
+    click.echo("".join(aligned(row, widths) + "\n" for row in rows), nl=False)
