@@ -107,6 +107,7 @@ def test_every_table_gives_the_clean_files_essays(tmp_path, name):
     assert graded(tmp_path / name) == CLEAN
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["book.xlsx", "form.csv", "quiz.csv", "fractions.csv"])
 def test_every_command_reads_them(tmp_path, name):
     (source := tmp_path / name).write_bytes(FILES[name])
@@ -143,9 +144,10 @@ def test_a_worksheet_gives_its_grades_with_the_essays_beside_it(tmp_path):
     ("name", "content", "message"),
     [
         ("a.xlsx", workbook([HEADER, *CLEAN], [HEADER, *CLEAN]), "--sheet: 'Class 0', 'Class 1'"),
-        ("a.xls", b"\xd0\xcf\x11\xe0....", "old format"),
+        ("a.xls", b"\xd0\xcf\x11\xe0....", "locked with a password"),
         ("a.xlsx", zipped({"a": "b"}), "no Excel workbook"),
-        ("a.ods", b"PK", "Save it as .xlsx"),
+        ("a.ods", b"PK", "damaged or cut off"),
+        ("a.numbers", b"PK", "Save it as .xlsx"),
         ("a.parquet", b"PAR1 no", "not Parquet"),
         ("a.json", b'[{"text": "a"},\n{"text"', "not valid JSON"),
         ("a.json", b'{"a": [{}], "b": [{}]}', "several lists"),
@@ -191,7 +193,10 @@ def test_parquet_names_its_extra(tmp_path, monkeypatch):
     assert "aes-sdk[parquet]" in run("score", tmp_path / "a.parquet", status=2).stderr
 
 
-@pytest.mark.parametrize("name", FILES)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=pytest.mark.slow if "xlsx" in name else ()) for name in FILES],
+)
 def test_a_damaged_table_gives_essays_or_an_input_error(tmp_path, name):
     rng, refused = random.Random(name), 0
     for _ in range(40):

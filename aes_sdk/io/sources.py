@@ -29,13 +29,13 @@ from aes_sdk.io.tables.columns import TEXT, Columns, Role
 from aes_sdk.io.tables.delimited import SEPARATOR_LINE, is_empty_row, read_delimited, split_header
 from aes_sdk.io.tables.json_tables import read_json
 from aes_sdk.io.tables.parquet import read_parquet
-from aes_sdk.io.tables.spreadsheets import read_workbook
+from aes_sdk.io.tables.spreadsheets import is_workbook, read_workbook
 from aes_sdk.system.standard_streams import is_closed
 from aes_sdk.text.markup import as_document
 
 _JSON, _TABS = (".jsonl", ".ndjson", ".json"), (".tsv", ".tab")
-_WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xls"), (".parquet", ".pq")
-_OTHER_TABLES = (".ods", ".numbers", ".xlsb", ".gsheet")
+_WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (".parquet", ".pq")
+_OTHER_TABLES = (".numbers", ".gsheet")
 _TABLES = (".csv", *_TABS, *_JSON, *_WORKBOOKS, *_PARQUET, *_OTHER_TABLES)
 _COLUMN_NAME = re.compile(r"(\w[\w -]{0,40})?")
 _USUAL = Columns()
@@ -124,7 +124,9 @@ def _packed(entries: list[Entry], path: Path, columns: Columns, warn: Warn) -> T
 
 def _file(stream: io.BufferedReader, name: str, columns: Columns, warn: Warn) -> Table:
     suffix, file_name = format_suffix(name), Path(name).name
-    if suffix in _WORKBOOKS:
+    # Some platforms give tab-separated text the ending .xls, so that Excel opens it.
+    is_text = suffix == ".xls" and not is_workbook(stream.peek(4)) and b"\t" in stream.peek()
+    if suffix in _WORKBOOKS and not is_text:
         return read_workbook(stream, name, columns.sheet, columns.text, warn)
     if suffix in _PARQUET:
         return read_parquet(stream, name)
@@ -134,7 +136,7 @@ def _file(stream: io.BufferedReader, name: str, columns: Columns, warn: Warn) ->
         return read_json(text_lines(stream, name, warn), name)
     if suffix in _TABLES:
         return read_delimited(
-            text_lines(stream, name, warn), name, suffix in _TABS, columns.text, warn
+            text_lines(stream, name, warn), name, suffix in _TABS or is_text, columns.text, warn
         )
     if suffix in PLAIN_SUFFIXES:
         return _sniffed(text_lines(stream, name, warn), name, file_name, columns.text, warn)
