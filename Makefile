@@ -2,7 +2,7 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 MODEL = default
 
-.PHONY: demo test lint install-check model benchmarks experiments
+.PHONY: demo test quick lint install-check model benchmarks experiments
 
 # Scores essays with nothing but the bare install: on the model's rubric, then on a teacher's.
 demo: export AES_PROMPTS_DIR = .venv-demo/prompts
@@ -14,6 +14,12 @@ demo: .venv-demo/installed
 
 test: lint install-check .venv/tagger .venv-optimum/installed
 	AES_WITH_OPTIMUM="$(CURDIR)/.venv-optimum/bin/aes" .venv/bin/pytest
+
+# Ruff, and the runtime's tests but for the slow ones.
+quick: .venv/installed
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/pytest --quiet -m "not slow"
 
 lint: .venv/installed
 	.venv/bin/ruff check .
@@ -35,7 +41,7 @@ benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
 	for name in scaling memory; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training suggest "own_prompts --picture docs/graded-essays.png" \
-		accuracy gaming fairness; do .venv/bin/python -m benchmarks.$$name || exit; done
+		accuracy gaming fairness prose; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming fairness; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done

@@ -1,5 +1,6 @@
 import json
 import multiprocessing
+import re
 from concurrent.futures import ProcessPoolExecutor
 
 import essays
@@ -65,8 +66,9 @@ def test_reported_agreement_is_held_out_and_owns_its_uncertainty(small):
     ],
 )
 def test_what_would_hurt_is_warned_of(small, changes, message):
-    with pytest.warns(PromptWarning, match=message):
+    with pytest.warns(PromptWarning) as caught:
         report = small.add_prompt("p", **graded(**changes))
+    assert re.search(message, str(caught[-1].message))
     assert len(report.warnings) == 1 + (not report.reliable)
     assert 0 <= small.score(TEXT, "p").raw <= 3
 

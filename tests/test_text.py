@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from aes_sdk.text.admission import Refusal, admit, normalise, prepare
 from aes_sdk.text.features import SURFACE_SIZE, surface_features
+from aes_sdk.text.prose.template import Template
 from aes_sdk.text.tokens import Windowing
 from aes_sdk.text.words import sentences
 
@@ -84,3 +85,29 @@ def test_an_edited_copy_is_dropped(seed, stops):
 def test_one_word_over_and_over_is_dropped():
     assert len(prepare("Yes. " * 500).words) < 10
     assert len(prepare("good " * 500).words) <= 20
+
+
+PIECES = [
+    *"\n\n\r\t  .,:;!?()[]\"'-_*=1aA\u2022\u0301\u0316\u200b\ufb01\u0430\ud800\u0130\xdf",
+    *("Name: ", "Works Cited", "2019", "Okafor, N.", "http://", "word count ", "<p>", "</p>"),
+    *("&#", "&amp;", "Dear ", "Mr. Tran", "Period 4", "____", "Say why.", "school is good "),
+]
+pages = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
+
+
+@seeded
+@given(pages, pages)
+def test_every_scored_letter_leads_back_to_its_place(text, teachers):
+    essay = prepare(text, Template(teachers, teachers[::2]))
+    document, left_out = essay.prose.document, essay.ignored()
+    assert all(0 <= span.start <= span.end <= len(document) for span in left_out)
+    for at, letter in enumerate(essay.text):
+        if letter.isascii() and letter.isalnum():
+            start, end = essay.in_document(at, at + 1)
+            assert not any(span.start <= start < span.end for span in left_out)
+            assert end == start + 1
+            assert document[start] == letter or not document[start].isascii()
+
+
+def test_a_pile_of_marks_is_cut_to_what_a_language_could_have():
+    assert len(normalise("a" + "\u0316\u0301" * 99_990)) <= 31

@@ -21,20 +21,21 @@ class _Page:
         self.lines = lines_of(self.text)
         self.spans: list[Span] = []
 
-    def leave_out(self, spans: list[Span]) -> bool:
+    def leave_out(self, spans: list[Span]) -> None:
         if spans:
             self.spans += spans
             self.text = blanked(self.text, spans)
             self.lines = lines_of(self.text)
-        return bool(spans)
 
 
 def find_prose(document: Document, template: Template) -> Prose:
     """Mark all that is not the student's prose, and normalise the rest."""
     page = _Page(document)
     page.leave_out(find_decoration(page.text, page.lines))
-    page.leave_out(find_headings(page.lines))
-    if page.leave_out(template.find(page.text)):
+    # Both see the same text: either may need a line of which the other takes a part.
+    teachers = template.find(page.text)
+    page.leave_out(find_headings(page.lines) + teachers)
+    if teachers:
         page.leave_out(find_headings(page.lines))  # The student's heading may follow the template.
     page.leave_out(find_bibliography(page.lines))
     markers, stops = find_list_items(page.lines)
