@@ -44,8 +44,11 @@ def _properties(style: Element) -> Properties:
         if ground or fill == "none":
             found[name] = ground or "transparent"
         if own.tag == "text-properties":
-            found |= {"use-window-font-color": "false"} if "color" in own.attrib else {}
+            if "color" in own.attrib:
+                found |= {"use-window-font-color": "false", "opacity": "100%"}
             found |= {name: own.attrib[name] for name in _OF_TEXT if name in own.attrib}
+            if own.get("use-window-font-color") == "true":  # LibreOffice writes 0% beside it.
+                found["opacity"] = "100%"
         elif own.get("run-through") == "background":
             found["behind"] = "true"
         elif "page" in (own.get("break-before"), own.get("break-after")):
