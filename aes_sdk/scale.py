@@ -34,6 +34,7 @@ class OutOf(float):
     maximum: float
 
     def __new__(cls, score: float, maximum: float) -> "OutOf":
+        """It counts as `score` wherever a float is asked for."""
         number = super().__new__(cls, score)
         number.maximum = maximum
         return number
@@ -48,6 +49,7 @@ def format_number(value: float) -> str:
 
 
 def is_number(value: object) -> bool:
+    """Whether it is a finite real number, and no bool."""
     if not isinstance(value, Real) or isinstance(value, bool):
         return False
     try:
@@ -86,6 +88,7 @@ def as_scale(values: ScaleLike) -> Scale:
 
 
 def parse_scale(text: str) -> Scale:
+    """From MIN:MAX[:STEP], as on the command line."""
     try:
         parts = [float(part) for part in text.split(":")]
     except ValueError:
@@ -104,14 +107,17 @@ def infer_scale(scores: Floats) -> Scale:
 
 
 def span(scale: Scale) -> float:
+    """From its lowest score to its highest."""
     return scale.max - scale.min
 
 
 def to_unit(scores: Values, scale: Scale) -> Values:
+    """From the scale to 0-1."""
     return (scores - scale.min) / span(scale)
 
 
 def from_unit(unit: Values, scale: Scale) -> Values:
+    """From 0-1 to the scale, unrounded."""
     return scale.min + unit * span(scale)
 
 
@@ -123,11 +129,13 @@ def snap(raw: float | Floats, scale: Scale) -> Floats:
 
 
 def on_grid(scores: Floats, scale: Scale) -> NDArray[np.bool_]:
+    """Which scores fall on one of the scale's steps."""
     steps = (scores - scale.min) / scale.step
     return np.asarray(np.abs(steps - np.round(steps)) < _TOLERANCE)
 
 
 def check_score(score: float, scale: Scale, where: str) -> None:
+    """Raise InputError, naming `where`, if the score cannot be on this scale."""
     if isinstance(score, OutOf) and score.maximum != scale.max:
         raise InputError(
             f"{where}: the score is out of {format_number(score.maximum)}, but the scale is "

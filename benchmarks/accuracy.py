@@ -22,6 +22,7 @@ def _counted(known: list[Graded], essays: list[Graded]) -> float:
 @click.command(help=__doc__)
 @click.option("--split", type=click.Choice(["test", "validation"]), default="test")
 def main(split: str) -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     scorer = common.remembering_scorer()
     train, held_out = common.load("persuade", "train"), common.load("persuade", split)
     rows = []

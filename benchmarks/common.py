@@ -38,6 +38,7 @@ ByPrompt = dict[str, list[Graded]]
 
 @cache
 def load(corpus: str, *splits: str) -> ByPrompt:
+    """The essays of these splits, by prompt."""
     if not DATA.is_dir():
         raise SystemExit(f"No corpora at {DATA}. Set AES_DATA; docs/benchmarks.md has the layout.")
     prompts: ByPrompt = {}
@@ -48,35 +49,43 @@ def load(corpus: str, *splits: str) -> ByPrompt:
 
 
 def scales(corpus: str) -> dict[str, Scale]:
+    """Of each prompt of the corpus."""
     listed = read_prompts(str(DATA / corpus / "prompts.csv"), warn)
     return {name: prompt.scale for name, prompt in listed.items()}
 
 
 def everyone(prompts: ByPrompt) -> list[Graded]:
+    """The essays of all prompts, in one list."""
     return [essay for essays in prompts.values() for essay in essays]
 
 
 def texts(essays: Iterable[Graded]) -> list[str]:
+    """What the students wrote."""
     return [essay.text for essay in essays]
 
 
 def human(essays: Iterable[Graded]) -> Floats:
+    """The raters' scores."""
     return np.array([essay.score for essay in essays])
 
 
 def word_counts(essays: Iterable[Graded]) -> Floats:
+    """The baseline that any model has to beat."""
     return np.array([float(len(essay.text.split())) for essay in essays])
 
 
 def raws(results: Iterable[Result]) -> Floats:
+    """The unrounded scores."""
     return np.array([result.raw for result in results], dtype=np.float64)
 
 
 def agreement(essays: Sequence[Graded], results: Sequence[Result]) -> float:
+    """QWK between the raters and the results."""
     return qwk(human(essays), np.array([result.score for result in results], dtype=np.float64))
 
 
 def covered(essays: Sequence[Graded], results: Sequence[Result]) -> list[bool]:
+    """Whether each rater's score lies in its result's interval."""
     return [
         result.interval is not None and result.interval[0] <= essay.score <= result.interval[1]
         for essay, result in zip(essays, results, strict=True)

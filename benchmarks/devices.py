@@ -33,6 +33,7 @@ def _score(scorer: Scorer) -> tuple[list[Result], float, float]:
 
 
 def main() -> None:
+    """Measure, and print the table of docs/gpu.md."""
     rows = []
     for model in common.SHIPPED:
         batching = _batching(model)

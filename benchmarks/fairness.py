@@ -20,6 +20,7 @@ _REFERENCES = 100
 @click.command(help=__doc__)
 @click.option("--report", help="Write the HTML report here too. It quotes corpus essays.")
 def main(report: str | None) -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     scorer = common.remembering_scorer()
     references, rest = common.draw(
         common.everyone(common.load("ellipse", "sample")), _REFERENCES, 0

@@ -99,6 +99,7 @@ def _ellipse(scorer: Scorer) -> list[list[str]]:
 @click.option("--split", type=click.Choice(["test", "validation"]), default="test")
 @click.option("--tricks/--no-tricks", default=True)
 def main(split: str, tricks: bool) -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     scorer = common.remembering_scorer()
     persuade, asap = common.load("persuade", split), common.load("asap", "validation", split)
     shipped = [r for name, e in persuade.items() for r in scorer.score_batch(texts(e), name)]

@@ -86,6 +86,7 @@ def _of_the_command(model: str, rows: int) -> str:
 @click.command(help=__doc__)
 @click.option("--model", default="fast", show_default=True, help="For the long runs.")
 def main(model: str) -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     rows = [[name, *_at_start(name)] for name in common.SHIPPED]
     common.print_table(["Model", "Bundle", "Import, load and first score", "Peak resident"], rows)
     header = ["Resident after calls", *(f"{calls:,}" for calls in _CALLS), "CPU in 10 idle seconds"]

@@ -22,6 +22,8 @@ Task = tuple[list[Graded], list[Graded], Scale]
 
 @dataclass(frozen=True)
 class Point:
+    """One point of the curve."""
+
     qwk: float
     spread: float  # Between draws.
     word_count: float
@@ -86,6 +88,7 @@ def _plot(curves: dict[str, list[Point]], path: str) -> None:
 @click.command(help=__doc__)
 @click.option("--picture", help="Draw the curves into this file.")
 def main(picture: str | None) -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     scorer = common.remembering_scorer()
     curves = {}
     for corpus in _COLOURS:

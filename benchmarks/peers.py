@@ -37,6 +37,7 @@ _STATIC_SIZE, _SMOOTHING = 256, 1e-4  # model2vec's own defaults.
 
 
 def distilbert() -> Callable[[str], object]:
+    """Its encoder in PyTorch, cut at 512 tokens."""
     transformers.logging.set_verbosity_error()
     torch.set_num_threads(available_cpus())
     tokenizer = transformers.AutoTokenizer.from_pretrained(_DISTILBERT)
@@ -62,10 +63,12 @@ class MiniLM:
         self.tokenizer.no_truncation()
 
     def __call__(self, text: str) -> Embeddings:
+        """The mean of the essay's windows."""
         ids = np.array(self.tokenizer.encode(text, add_special_tokens=False).ids)
         return np.asarray(self.means(_WINDOWS.split(ids)).mean(axis=0))
 
     def means(self, windows: list[Ids]) -> Embeddings:
+        """The mean of each window's token vectors."""
         ids = np.zeros((len(windows), max(map(len, windows))), np.int64)
         for row, window in zip(ids, windows, strict=True):
             row[: len(window)] = window
@@ -92,6 +95,7 @@ def model2vec(minilm: MiniLM) -> Embed:
 
 @cache
 def ngrams() -> Scorer:
+    """A bundle of the n-gram method, trained on first use."""
     folder, data = common.BUILD / "ngram", common.DATA / "persuade"
     if not folder.exists():
         train, *rest = (str(data / f) for f in ("train.csv.gz", "validation.csv.gz", "prompts.csv"))

@@ -73,6 +73,7 @@ def _by_length(model: str) -> list[str]:
 
 
 def main() -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     _against_tokenizing()
     for header, measure in (
         (["Batch, essays a second", "One thread", "Two threads", "Ratio"], _by_threads),

@@ -28,6 +28,8 @@ Predict = Callable[[str, list[Graded], list[Graded]], Floats]
 
 @dataclass(frozen=True)
 class System:
+    """One row of the table."""
+
     run: Callable[[str], object]
     predict: Predict | None = None
 
@@ -131,6 +133,7 @@ def _plot(medians: dict[str, float], qwks: dict[str, float], counted: float, pat
 @click.option("--essays", "count", default=150, show_default=True, help="To time each system on.")
 @click.option("--picture", default="docs/qwk-latency.png", show_default=True)
 def main(count: int, picture: str) -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     systems = _systems()
     times = common.in_turns({name: s.run for name, s in systems.items()}, common.timed(count))
     medians = {name: float(np.median(own)) for name, own in times.items()}

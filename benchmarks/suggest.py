@@ -28,6 +28,7 @@ def _compare(
 
 @click.command(help=__doc__)
 def main() -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     scorer = common.remembering_scorer()
     train, scales = common.load("asap", "train"), common.scales("asap")
     held_out = common.load("asap", "validation", "test")

@@ -11,6 +11,7 @@ from benchmarks import common
 
 
 def main() -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
     essays = common.load("persuade", "train")["persuade-3"][:500]
     with tempfile.TemporaryDirectory() as folder:
         with (Path(folder) / "graded.csv").open("w", newline="", encoding="utf-8") as file:

@@ -30,6 +30,8 @@ app = FastAPI(title="Essay scoring")
 
 
 class Essay(BaseModel):
+    """What a client sends to be scored."""
+
     model_config = ConfigDict(extra="forbid")  # A mistyped "prompt" must not go unnoticed.
     text: str
     prompt: str | None = None
@@ -37,6 +39,8 @@ class Essay(BaseModel):
 
 
 class Graded(BaseModel):
+    """What a client sends to add a prompt."""
+
     model_config = ConfigDict(extra="forbid")
     scale: list[float]
     essays: list[str]
@@ -46,6 +50,7 @@ class Graded(BaseModel):
 
 @app.post("/score")
 async def score(essay: Essay) -> dict[str, Any]:
+    """Score one essay, without blocking the event loop."""
     result = await scorer.ascore(essay.text, essay.prompt, essay.scale)
     return result.to_dict() | {"worker": os.getpid()}
 
@@ -53,17 +58,20 @@ async def score(essay: Essay) -> dict[str, Any]:
 # Not async: FastAPI then runs it on a thread, and scoring goes on meanwhile.
 @app.put("/prompts/{name}")
 def put_prompt(name: str, graded: Graded) -> dict[str, Any]:
+    """Add or replace a prompt."""
     report = asdict(scorer.add_prompt(name, **graded.model_dump(), replace=True))
     return {key: report[key] for key in ("name", "essays", "qwk", "qwk_interval", "warnings")}
 
 
 @app.get("/prompts")
 def prompts() -> list[str]:
+    """The names of all prompts."""
     return list(scorer.prompts)
 
 
 @app.exception_handler(AesError)
 def refuse(_: Request, error: AesError) -> JSONResponse:
+    """Turn the SDK's errors into HTTP's."""
     if isinstance(error, UnknownPromptError):
         return JSONResponse({"detail": str(error)}, 404)
     return JSONResponse({"detail": str(error)}, 422 if isinstance(error, InputError) else 500)

@@ -8,7 +8,7 @@ from aes_sdk.text.admission import Refusal, admit, normalise
 BODY = example("ben").strip()
 
 HEADINGS = [
-    "Nia Okafor\nMr. Lindqvist\nEnglish 9, Period 4\n12 March 2025\nWhy Mornings Should Start Later",
+    "Nia Okafor\nMr. Lindqvist\nEnglish 9, Period 4\n12 March 2025\nWhy We Should Start Later",
     "Name: Nia Okafor      Date: 3/12/25\nClass: ELA 8",
     "Why Mornings Should Start Later\n\nNia Okafor\nDepartment of English, Harlow College\n"
     "ENG 101: Composition\nDr. Imre Varga\nMarch 12, 2025\n\nWhy Mornings Should Start Later",

@@ -29,6 +29,8 @@ print(json.dumps([seconds, peak_megabytes()]))
 
 @dataclass(frozen=True)
 class NewProcess:
+    """What a process costs that only loads the model and scores."""
+
     cold_start_seconds: float  # Import, load and first score.
     peak_megabytes: float | None  # Resident, after a batch too. Unknown on Windows.
 
@@ -52,6 +54,7 @@ def new_process(options: dict[str, Any], prompt: str | None, essays: Sequence[st
 
 
 def peak_megabytes() -> float | None:
+    """This process's peak resident memory, or None where the system does not tell."""
     status = Path("/proc/self/status")
     if status.exists():  # On Linux, ru_maxrss would count the parent's peak too.
         return round(int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6, 1)

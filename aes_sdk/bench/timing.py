@@ -12,6 +12,8 @@ _FEWEST_RUNS, _BATCH = 10, 64
 
 @dataclass(frozen=True)
 class Latency:
+    """How long one essay takes."""
+
     words: int  # The median.
     runs: int
     p50_ms: float
@@ -21,18 +23,22 @@ class Latency:
 
 @dataclass(frozen=True)
 class Throughput:
+    """How fast batches go on so many threads."""
+
     threads: int
     essays_per_second: float
     speedup: float  # Over the first thread count.
 
 
 def milliseconds(run: Callable[[str], object], text: str) -> float:
+    """The time of one call."""
     began = time.perf_counter()
     run(text)
     return 1000 * (time.perf_counter() - began)
 
 
 def latency(run: Callable[[str], object], essays: Iterator[str], seconds: float) -> Latency:
+    """Time one essay after another for about so many seconds."""
     run(next(essays))
     times: list[float] = []
     words, end = [], time.perf_counter() + seconds

@@ -55,6 +55,7 @@ def info(model: str, trust_pickle: bool, device: str, prompts_dir: Path, as_json
 
 
 def versions() -> dict[str, str]:
+    """Of the SDK and the libraries that decide its scores."""
     return {"aes-sdk": __version__, **installed_runtimes(), "tokenizers": tokenizers.__version__}
 
 

@@ -21,6 +21,7 @@ _INSTALL = f'In a clone, run pip install ".[gpu]" and then {_REINSTALL}. Or use 
 
 
 def has_cuda() -> bool:
+    """Whether this onnxruntime was built with CUDA. There may still be no GPU."""
     return CUDA in onnxruntime.get_available_providers()
 
 
@@ -36,6 +37,7 @@ def wheel_clash() -> str | None:
 
 
 def check_device(device: str) -> None:
+    """Refuse an unknown device, and CUDA where onnxruntime has none."""
     if device not in ("auto", "cpu", "cuda"):
         raise InputError(f'Unknown device {device!r}. Use "auto", "cpu" or "cuda".')
     if device == "cuda" and not has_cuda():
@@ -86,6 +88,8 @@ def _has_gpu() -> bool:
 
 
 class BatchedEncoder:
+    """Runs windows on the GPU, in padded batches."""
+
     def __init__(self, session: Session) -> None:
         self.session, self._owner = session, os.getpid()
 
@@ -95,6 +99,7 @@ class BatchedEncoder:
         return self._owner != os.getpid()
 
     def run(self, windows: Sequence[Ids]) -> list[NDArray[np.float32]]:
+        """A vector for each window, in their order."""
         if self.inherited:
             raise DeviceError(
                 "CUDA does not survive a fork. Make the Scorer in each worker (for gunicorn, leave "

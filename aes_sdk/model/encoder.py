@@ -29,6 +29,7 @@ class Inputs:
 
     @classmethod
     def of(cls, essay: Prepared, tokenize: Tokenize, windowing: Windowing) -> "Inputs":
+        """Tokenize the essay, and cut it into windows."""
         ids = tokenize(essay.text)
         return cls(windowing.split(ids), surface_features(essay, len(ids)))
 
@@ -45,6 +46,8 @@ class Inputs:
 
 
 class Encoder:
+    """A bundle's tokenizer and encoder graph, on the CPU or a GPU."""
+
     def __init__(self, folder: Path, windowing: Windowing, device: str) -> None:
         try:
             self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
@@ -58,6 +61,7 @@ class Encoder:
 
     @property
     def provider(self) -> str:
+        """The onnxruntime provider that is really in use."""
         return (self._gpu.session if self._gpu else self._cpu).provider
 
     @property
@@ -72,12 +76,14 @@ class Encoder:
         return None if lost else self._cuda
 
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
+        """An embedding for each essay. The workers share the windows."""
         inputs = [Inputs.of(essay, self.tokenize, self.windowing) for essay in essays]
         windows, gpu = [window for essay in inputs for window in essay.windows], self._gpu
         vectors = iter(gpu.run(windows) if gpu else workers.map(self.run, windows))
         return [essay.embedding([next(vectors) for _ in essay.windows]) for essay in inputs]
 
     def run(self, window: Ids) -> Embeddings:
+        """One window's vector, on the CPU."""
         # Alone in its run: dynamic int8 would make it depend on its batch mates and padding.
         mask = np.ones((1, len(window)), np.int64)
         return np.asarray(self._cpu.run(input_ids=window[None], attention_mask=mask)[0][0])

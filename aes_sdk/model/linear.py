@@ -29,6 +29,7 @@ class Linear:
     estimator: Any = None  # If there is one, it is asked instead of the weights.
 
     def probabilities(self, essays: Sequence[Features]) -> Floats:
+        """A row for each essay, and a column for each class."""
         if self.estimator is not None:
             return np.asarray(self.estimator.predict_proba(model_input(essays, self)))
         logits = np.array([self._logits(features) for features in essays]) + self.bias
@@ -44,12 +45,14 @@ class Linear:
 
 
 def model_input(essays: Sequence[Features], linear: Linear) -> Any:
+    """The matrix that scikit-learn is given for these essays."""
     if linear.ngrams is not None:
         return ngram_matrix(essays, linear.ngrams)
     return np.array([features[-len(linear.weights) :] for features in essays], dtype=np.float64)
 
 
 def ngram_matrix(essays: Sequence[Hashes], ngrams: Hashes) -> Any:
+    """A sparse row for each essay, with a one for each of the `ngrams` that it has."""
     from scipy.sparse import csr_matrix  # Only scikit-learn reads these, and it brings SciPy.
 
     rows = [positions_in(ngrams, hashes) for hashes in essays]
@@ -59,6 +62,7 @@ def ngram_matrix(essays: Sequence[Hashes], ngrams: Hashes) -> Any:
 
 
 def save_classifiers(classifiers: Sequence[Linear], path: Path) -> None:
+    """As plain arrays, without their scikit-learn models."""
     arrays = {
         f"{index}/{name}": value
         for index, linear in enumerate(classifiers)
@@ -69,6 +73,7 @@ def save_classifiers(classifiers: Sequence[Linear], path: Path) -> None:
 
 
 def load_classifiers(path: Path, count: int) -> list[Linear]:
+    """The reverse of `save_classifiers`."""
     with np.load(path) as stored:
         return [_stored(stored, f"{index}/") for index in range(count)]
 

@@ -20,6 +20,8 @@ RESTORE = "Copy or export the bundle again; for the shipped one, reinstall aes-s
 
 @dataclass(frozen=True)
 class BundledPrompt:
+    """A prompt whose references are part of the bundle."""
+
     name: str
     scale: Scale
     title: str | None = None
@@ -27,11 +29,14 @@ class BundledPrompt:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "BundledPrompt":
+        """From its entry in the manifest."""
         return cls(stored["name"], as_scale(stored["scale"]), stored["title"], stored["assignment"])
 
 
 @dataclass(frozen=True)
 class Manifest:
+    """docs/formats.md describes each field."""
+
     name: str
     method: str
     scoring: str  # "fit", the paper's "vote", or a classifier's likeliest "class".
@@ -52,9 +57,11 @@ class Manifest:
 
     @property
     def distilled(self) -> bool:
+        """Whether the encoder is a small one that another bundle has taught."""
         return "teacher" in self.provenance
 
     def to_json(self) -> str:
+        """The file's content, with its checksum."""
         version, own = self._versioned()
         fields = {"format": FORMAT, "format_version": version, **own}
         return json.dumps(fields | {"checksum": _checksum(fields)}, indent=1) + "\n"
@@ -80,6 +87,7 @@ def _checksum(fields: dict[str, Any]) -> str:
 
 
 def read_manifest(folder: Path) -> Manifest:
+    """Raise BundleError if it is missing, damaged or too new."""
     path = folder / MANIFEST
     try:
         fields = json.loads(path.read_bytes())

@@ -61,6 +61,7 @@ class FeatureSpace:
 
     @classmethod
     def of(cls, judged: Floats, embeddings: Embeddings) -> "FeatureSpace":
+        """From the judgements and embeddings of all references."""
         values = np.hstack([judged, embeddings])
         return cls(values.mean(axis=0), safe_spread(values))
 

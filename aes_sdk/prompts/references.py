@@ -26,6 +26,8 @@ _SEEN = "seen_essays"
 
 @dataclass(frozen=True)
 class References:
+    """One prompt's graded essays, each text once."""
+
     embeddings: Embeddings
     scores: Floats  # On 0-1.
     topic: Topic
@@ -47,12 +49,14 @@ class References:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays, prefix: str = "") -> "References":
+        """The reverse of `to_arrays`."""
         typical = Typical(*arrays[f"{prefix}topic"].tolist())
         topic = Topic(shares_from_arrays(arrays, f"{prefix}topic_"), typical)
         return cls(embeddings_from_arrays(arrays, prefix), arrays[f"{prefix}scores"], topic)
 
 
 def embeddings_from_arrays(arrays: Arrays, prefix: str) -> Embeddings:
+    """The references' embeddings as floats, however they were stored."""
     embeddings = arrays[f"{prefix}embeddings"]
     if embeddings.dtype == np.uint8:
         embeddings = embeddings * arrays[f"{prefix}step"] + arrays[f"{prefix}low"]
@@ -60,10 +64,12 @@ def embeddings_from_arrays(arrays: Arrays, prefix: str) -> Embeddings:
 
 
 def shares_to_arrays(shares: Shares, prefix: str) -> Arrays:
+    """For a bundle or a cache."""
     return {f"{prefix}terms": shares.terms, f"{prefix}shares": shares.values}
 
 
 def shares_from_arrays(arrays: Arrays, prefix: str) -> Shares:
+    """The reverse of `shares_to_arrays`."""
     return Shares(arrays[f"{prefix}terms"], arrays[f"{prefix}shares"])
 
 

@@ -41,6 +41,7 @@ class Shares(NamedTuple):
 
     @classmethod
     def of(cls, shares: Mapping[int, float]) -> "Shares":
+        """From the shares by term."""
         terms = sorted(shares)
         return cls(np.array(terms, np.uint32), np.array([shares[t] for t in terms], np.float64))
 
@@ -74,6 +75,8 @@ class Typical(NamedTuple):
 
 @dataclass(frozen=True)
 class Topic:
+    """The words that a prompt's essays use, and how closely they keep to them."""
+
     shares: Shares
     typical: Typical
 
@@ -109,10 +112,13 @@ class Evidence:
 
 
 class TopicCheck:
+    """Holds essays against one topic."""
+
     def __init__(self, topic: Topic, background: Shares) -> None:
         self._typical, self._evidence = topic.typical, Evidence(topic.shares, background)
 
     def strays(self, essay: Hashes) -> bool:
+        """Whether some half of an essay, given as its terms, is about something else."""
         typical = self._typical
         if len(essay) < _FEWEST_TERMS or typical.essays < 2:
             return False
@@ -127,6 +133,7 @@ class TopicCheck:
 
 
 def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> Topic:
+    """From the terms of each reference and of the assignment."""
     counts = _essay_counts([*essays, *[assignment] * _ASSIGNMENT_ESSAYS])
     total = len(essays) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
     judged = [essay for essay in essays if len(essay) >= _FEWEST_TERMS]

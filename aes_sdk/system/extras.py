@@ -13,6 +13,7 @@ def _missing(modules: tuple[str, ...]) -> str:
 
 
 def need_training(*more: str) -> None:
+    """Raise TrainingError unless the training packages, and any `more`, are installed."""
     if missing := _missing(_TRAINING + more):
         raise TrainingError(
             f"Training needs {missing}. Install the extra aes-sdk[train]: in a clone, "
@@ -21,6 +22,7 @@ def need_training(*more: str) -> None:
 
 
 def need_optimum() -> None:
+    """Raise TrainingError unless Optimum's exporter is installed."""
     if _missing((*_TRAINING, "optimum")) or _missing(("optimum.exporters.onnx",)):
         raise TrainingError(
             "--exporter optimum needs the extra aes-sdk[optimum]. It pins an older transformers, "

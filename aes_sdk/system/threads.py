@@ -19,6 +19,8 @@ Outcome = TypeVar("Outcome")
 
 
 class Workers:
+    """A pool that starts its threads on first use, and again after a fork."""
+
     def __init__(self, threads: int | None = None) -> None:
         if threads is not None and not (isinstance(threads, int) and threads >= 1):
             raise InputError(f"threads={threads!r} is no count. Give 1 or more, or None.")
@@ -27,6 +29,7 @@ class Workers:
         self._owner = 0
 
     def submit(self, work: Callable[[], Outcome]) -> Future[Outcome]:
+        """Run it on one of the pool's threads."""
         if self._pool is None or self._owner != os.getpid():  # A child inherits no threads.
             self._pool = ThreadPoolExecutor(self.threads, thread_name_prefix="aes-sdk")
             self._owner = os.getpid()
@@ -83,6 +86,7 @@ class Turns(Workers):
             self._lock.release()
 
     def map(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
+        """Do the work on this thread, while another has its turn."""
         self.__exit__()
         outcomes = super().map(work, items)
         self.__enter__()

@@ -21,4 +21,5 @@ class Memo(dict[str, bytes]):
         return value
 
     def joined(self, words: list[str]) -> bytes:
+        """The values of these words, one after another."""
         return b"".join(map(self.__getitem__, words))

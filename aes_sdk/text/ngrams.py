@@ -34,6 +34,8 @@ _UNUSED = ["parser", "senter", "ner", "attribute_ruler", "lemmatizer"]
 
 
 class Tagger:
+    """spaCy's part-of-speech tagger, which threads may share."""
+
     def __init__(self) -> None:
         try:
             import spacy
@@ -49,6 +51,7 @@ class Tagger:
         self._lock = threading.Lock()
 
     def __call__(self, texts: Sequence[str]) -> list[list[str]]:
+        """The tags of each text's tokens."""
         # The zone frees the words that spaCy would keep forever. Threads cannot share one.
         with self._lock, self._pipeline.memory_zone():
             return [[token.tag_ for token in self._pipeline(text)] for text in texts]

@@ -91,9 +91,11 @@ class Windowing:
 
     @property
     def room(self) -> int:
+        """How many of an essay's tokens fit in a window."""
         return self.size - len(self.prefix) - len(self.suffix)
 
     def wrap(self, ids: Ids | list[int]) -> Ids:
+        """These tokens between the special ones."""
         # "unsafe", because numpy takes an empty tuple for floats.
         return np.concatenate([self.prefix, ids, self.suffix], dtype=np.int64, casting="unsafe")
 

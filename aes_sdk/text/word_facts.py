@@ -49,6 +49,8 @@ class Repeats(NamedTuple):
 
 
 class WordFacts(NamedTuple):
+    """The first arrays have a value for each word."""
+
     words: list[str]
     lengths: NDArray[np.int32]
     is_function: NDArray[np.bool_]
@@ -59,6 +61,7 @@ class WordFacts(NamedTuple):
 
     @classmethod
     def of(cls, words: list[str]) -> "WordFacts":
+        """From words as `words` gives them."""
         facts = np.frombuffer(_MEMO.joined(words), _FACTS)
         ids = facts["identity"]
         return cls(

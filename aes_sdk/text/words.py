@@ -52,6 +52,7 @@ def sentences(text: str) -> list[str]:
 
 
 def trigrams(sequence: list[str]) -> list[tuple[str, str, str]]:
+    """Every three words in a row."""
     return list(zip(sequence, sequence[1:], sequence[2:], strict=False))
 
 
@@ -59,6 +60,7 @@ Hashes = NDArray[np.uint32]
 
 
 def hashes_of(strings: Iterable[str]) -> Hashes:
+    """The CRC-32 of each."""
     return np.array([zlib.crc32(string.encode()) for string in strings], dtype=np.uint32)
 
 

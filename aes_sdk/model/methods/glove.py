@@ -17,6 +17,8 @@ from aes_sdk.text.words import Hashes, hashes_of, positions_in
 
 @dataclass(frozen=True)
 class WordVectors:
+    """A vector for each word, which is known by its hash."""
+
     words: Hashes  # Sorted.
     vectors: NDArray[np.float16]
 
@@ -26,10 +28,12 @@ class WordVectors:
         return np.asarray(known.sum(axis=0, dtype=np.float32) / np.float32(max(len(known), 1)))
 
     def save(self, path: Path) -> None:
+        """As an .npz file."""
         np.savez(path, words=self.words, vectors=self.vectors)
 
     @classmethod
     def load(cls, path: Path) -> "WordVectors":
+        """The reverse of `save`."""
         with np.load(path) as stored:
             return cls(stored["words"], stored["vectors"])
 
