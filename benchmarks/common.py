@@ -99,7 +99,12 @@ def draw(essays: Sequence[Graded], count: int, seed: int) -> tuple[list[Graded],
 
 
 def teach(
-    scorer: Scorer, name: str, essays: Sequence[Graded], scale: Scale, assignment: str | None = None
+    scorer: Scorer,
+    name: str,
+    essays: Sequence[Graded],
+    scale: Scale,
+    assignment: str | None = None,
+    template: str | None = None,
 ) -> tuple[float, float] | None:
     """Add a prompt, and return the interval it reports for its own QWK."""
     with warnings.catch_warnings(action="ignore", category=PromptWarning):
@@ -109,6 +114,7 @@ def teach(
             essays=texts(essays),
             scores=human(essays),
             assignment=assignment,
+            template=template,
             replace=True,
         )
     return report.qwk_interval
