@@ -61,6 +61,7 @@ def test_markup_typed_into_a_blackboard_receipt_is_parsed_once(tmp_path, default
     (row,) = rows_of(run("score", write_zip(tmp_path / "in.zip", files)).stdout)
     direct = default.score(essay)
     assert (row["student"], float(row["raw"])) == ("Ben Bo", direct.raw)
+    assert "hidden_text" in row["flags"]
 
 
 def test_ordinary_names_are_no_platform(tmp_path):

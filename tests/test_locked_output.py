@@ -29,8 +29,11 @@ def refuse_to_replace(monkeypatch, is_locked):
     monkeypatch.setattr(os, "replace", guarded)
 
 
-def test_an_open_output_is_told_before_any_essay_is_scored(tmp_path, source, monkeypatch):
-    (output := tmp_path / "out.xlsx").write_text("earlier")
+@pytest.mark.parametrize(("command", "option"), [("score", "-o"), ("evaluate", "--report")])
+def test_an_open_output_is_told_before_any_essay_is_scored(
+    tmp_path, source, monkeypatch, command, option
+):
+    (output := tmp_path / "out.html").write_text("earlier")
     opened, scored = Path.open, []
 
     def guarded(path, mode="r", *rest, **named):
@@ -40,7 +43,7 @@ def test_an_open_output_is_told_before_any_essay_is_scored(tmp_path, source, mon
 
     monkeypatch.setattr(Path, "open", guarded)
     monkeypatch.setattr(steps, "admit", scored.append)
-    told = run("score", source, "-o", output, *MODEL, status=2).stderr
+    told = run(command, source, option, output, *MODEL, status=2).stderr
     assert "open in another program, such as Excel" in told and "Close it" in told
     assert (scored, output.read_text()) == ([], "earlier")
 

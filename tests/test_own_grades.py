@@ -117,7 +117,7 @@ def test_a_copy_is_never_uploaded_but_ones_own_second_file_is_no_copy(tmp_path):
     files = {"ada_1_11_a.txt": BEST, "ben_2_12_a.docx": word(BEST)}
     files |= {"cy_3_13_a.txt": own, "cy_3_14_a.docx": word(own)}
     source = write_zip(tmp_path / "in.zip", files)
-    flags = [row["flags"] for row in rows_of(run("score", source, *PARKS).stdout)]
+    flags = [row["flags"].split(";")[-1] for row in rows_of(run("score", source, *PARKS).stdout)]
     assert flags == ["duplicate", "duplicate", "several_files", "several_files"]
     done = run("score", source, *PARKS, "--format=canvas", "--grade-flagged")
     assert summary(done.stderr) == (1, {1, 2}) and "ada: needs review: duplicate" in done.stderr
@@ -139,6 +139,7 @@ def test_a_flagged_essay_gets_the_teachers_grade_and_no_other(tmp_path):
     source = write_zip(tmp_path / "in.zip", files | {"ben_2_14_a.html": hiding})
     held = run("score", source, *PARKS, "--format=canvas", status=1).stderr
     assert "ada: handed in 3 files or texts; --grade-flagged enters your own score of 6" in held
+    assert "ben: needs review: hidden_text; --grade-flagged enters your own score of 3" in held
     done = run("score", source, *PARKS, "--format=canvas", "--grade-flagged", status=1)
     assert done.stdout.splitlines()[1:] == ["ada,1,,6", "ben,2,,3"]
 

@@ -101,6 +101,18 @@ def test_resume_refuses_when_anything_has_changed(tmp_path, source, monkeypatch)
     assert "Resuming after 64" in run(*command, *MODEL).stderr
 
 
+def test_a_run_of_an_earlier_release_says_why_it_cannot_go_on(tmp_path, source):
+    journal, part = tmp_path / ".o.csv.resume", tmp_path / ".o.csv.0123456789ab.part"
+    begun = '{"an option": "(None, None)", "aes-sdk\'s version": "0.2.0"}\n[{"score": 3.0}]\n'
+    journal.write_text(begun)
+    part.write_text("id,prompt")
+    command = ["score", source, "-o", tmp_path / "o.csv", *MODEL]
+    assert "begun by aes-sdk 0.2.0" in run(*command, "--resume", status=2).stderr
+    assert journal.read_text() == begun
+    run(*command)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "o.csv"]
+
+
 def test_resume_needs_files(source):
     assert "give -o" in run("score", source, "--resume", *MODEL, status=2).stderr
 

@@ -3,17 +3,16 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from aes_sdk.cli.output import is_device, open_binary, open_output, write_table
+from aes_sdk.cli.output import open_binary, open_output, write_table
 from aes_sdk.flags import Flag
 from aes_sdk.io.inputs import Input
 from aes_sdk.io.lms.canvas.gradebook import Gradebook, check_ids
 from aes_sdk.io.lms.grades import Grader
 from aes_sdk.io.lms.uploads import choose_upload
-from aes_sdk.io.output.locks import OutputLockedError, replacing
+from aes_sdk.io.output.locks import OutputLockedError
 from aes_sdk.io.output.rows import Scored, WriteText, write_csv, write_json_lines
 from aes_sdk.io.output.xlsx import write_workbook
 from aes_sdk.io.tables.columns import Columns
@@ -73,19 +72,13 @@ class Destination:
 
     def _save(self, write: WriteText | None, chunks: Iterable[Scored]) -> None:
         chunks = self._counted(self._gradebook.with_names(chunks) if self._gradebook else chunks)
-        output = self._path
         try:
-            with (
-                replacing(output)
-                if output and not is_device(output)
-                else nullcontext(output) as path
-            ):
-                if write:
-                    with open_output(path) as file:
-                        write(file, chunks)
-                elif path:
-                    with open_binary(path) as book:
-                        write_workbook(book, chunks)
+            if write:
+                with open_output(self._path) as file:
+                    write(file, chunks)
+            elif self._path:
+                with open_binary(self._path) as book:
+                    write_workbook(book, chunks)
         except OutputLockedError as error:
             if not error.saved_as:
                 raise

@@ -10,9 +10,9 @@ from typing import IO, Any, TextIO
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.documents import format_suffix
+from aes_sdk.io.output.locks import check_not_open, replacing
 from aes_sdk.io.output.rows import Scored, terminal_cells
 from aes_sdk.io.records import Table
-from aes_sdk.system.files import atomic_path
 from aes_sdk.system.standard_streams import is_closed
 from aes_sdk.system.terminal import aligned, column_widths
 
@@ -50,6 +50,7 @@ def check_output(output: Path, *inputs: Path | str | None) -> None:
         origin = Path("/dev/stdin" if given == "-" else given)
         if origin.exists() and output.samefile(origin):
             raise InputError(f"{output} is the input and would be overwritten. Name another file.")
+    check_not_open(output)
 
 
 def check_not_read(output: Path | None, table: Table) -> None:
@@ -67,7 +68,7 @@ def is_device(output: Path) -> bool:
 def open_binary(output: Path) -> Iterator[IO[bytes]]:
     """A file appears whole when the block ends, or not at all."""
     with (
-        nullcontext(output) if is_device(output) else atomic_path(output.resolve()) as path,
+        nullcontext(output) if is_device(output) else replacing(output) as path,
         path.open("wb") as file,
     ):
         yield file

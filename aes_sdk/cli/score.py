@@ -15,8 +15,7 @@ from aes_sdk.io.duplicates import flag_duplicates
 from aes_sdk.io.essays import read_essays
 from aes_sdk.io.inputs import open_input
 from aes_sdk.io.lms.grades import Grader
-from aes_sdk.io.output.journal import Conditions
-from aes_sdk.io.output.locks import check_not_open
+from aes_sdk.io.output.journal import VERSION, Conditions
 from aes_sdk.io.records import Table
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.prompts.stores.folder import FolderStore
@@ -79,7 +78,6 @@ def score(
     path = None if output is None or output == "-" else Path(output)
     if path:
         check_output(path, source, gradebook)
-        check_not_open(path)
     grader = Grader(grade_flagged, overwrite_grades)
     destination = Destination(path, choose_format(path, format_name), grader, assignment, gradebook)
     source, columns = destination.locate(source, columns)
@@ -97,7 +95,7 @@ def score(
             "the model": engine.bundle.model_id,
             "a prompt": digest_of(used),
             "an option": repr((prompt, scale, replace(columns, submissions=None), device)),
-            "aes-sdk's version": __version__,
+            VERSION: __version__,
         }
 
     with open_input(source, columns, warn, ignore=path) as opened:

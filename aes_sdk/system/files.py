@@ -63,6 +63,8 @@ def staging_folder(target: Path) -> Iterator[Path]:
     """Yield a scratch folder beside `target`, which is deleted unless the block moves it."""
     for stale in leftovers(target, "part"):
         shutil.rmtree(stale, ignore_errors=True)
+        with suppress(OSError):
+            stale.unlink()  # If it is a file, from `atomic_path`.
     folder = sibling(target, "part")
     folder.mkdir()
     try:

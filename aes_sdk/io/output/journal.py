@@ -13,6 +13,7 @@ from aes_sdk.scale import Scale
 
 # What a run's results depend on, each under the words that a refusal names it by.
 Conditions = dict[str, str]
+VERSION = "aes-sdk's version"
 
 
 class Journal:
@@ -34,6 +35,12 @@ class Journal:
                 earlier = dict(json.loads(file.readline()))
             except (ValueError, TypeError):  # It was stopped before its first result.
                 return self.start(conditions)
+            if earlier.get(VERSION) != conditions[VERSION]:  # The others cannot be compared then.
+                raise InputError(
+                    f"Cannot resume: the run was begun by aes-sdk {earlier.get(VERSION)}, and "
+                    f"{conditions[VERSION]} may score differently. Leave out --resume to start "
+                    "again."
+                )
             if changed := [name for name in conditions if earlier.get(name) != conditions[name]]:
                 raise InputError(
                     f"Cannot resume: {' and '.join(changed)} changed since the run that was "

@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from aes_sdk.errors import AesError
-from aes_sdk.system.files import staging_folder
+from aes_sdk.system.files import atomic_path, staging_folder
 
 
 class OutputLockedError(AesError):
@@ -38,7 +38,8 @@ def replacing(output: Path) -> Iterator[Path]:
     with staging_folder(target) as folder:
         draft = folder / output.name
         try:
-            yield draft
+            with atomic_path(draft) as part:
+                yield part
             with suppress(FileNotFoundError):
                 shutil.copymode(target, draft)
             draft.replace(target)
