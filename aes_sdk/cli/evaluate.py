@@ -89,7 +89,7 @@ def evaluate(
             beside=(ratings.second, ratings.predicted),
         )
         ratings = replace(ratings, human=columns.score)
-        ratings.check(table, warn)
+        ratings.check(table)
         essays = read_essays(table, columns, warn, need_text=not predicted_column)
         if predicted_column:
             system, training = f"the column {predicted_column!r}", None

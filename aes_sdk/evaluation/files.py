@@ -7,7 +7,7 @@ from aes_sdk.errors import InputError
 from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row
 from aes_sdk.evaluation.training import Training
 from aes_sdk.io.essays import Essay
-from aes_sdk.io.records import Table, Warn
+from aes_sdk.io.records import Table
 from aes_sdk.io.tables.columns import Role
 from aes_sdk.io.tables.scores import check_mostly_numbers, read_score
 from aes_sdk.result import Result
@@ -31,9 +31,9 @@ class Ratings:
     predicted: Role
     groups: tuple[Role, ...]
 
-    def check(self, table: Table, warn: Warn) -> None:
+    def check(self, table: Table) -> None:
         """Refuse columns that are missing, or that would set the system against itself."""
-        human = self.human.choose(table, warn)
+        human = self.human.column(table, required=True)
         names = [human, self.second.column(table), self.predicted.column(table)]
         if twice := [name for name in names if name and names.count(name) > 1]:
             raise InputError(

@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from aes_sdk.errors import InputError
-from aes_sdk.io.records import Record, Table, Warn
+from aes_sdk.io.records import Record, Table
 
 # A quiz's or survey's question: "882: Should the lot be paved?" or "Q2: Your name".
 NUMBERED_QUESTION = re.compile(r"(\d+|Q[\w.#]+): (.*)", re.DOTALL)
@@ -62,10 +62,6 @@ class Role:
         if column is not None and table.columns.count(column) > 1:
             raise InputError(f"{table.name} has two columns named {column!r}. Rename one of them.")
         return column
-
-    def choose(self, table: Table, warn: Warn, *, required: bool = True) -> str | None:
-        """Like `column`, for a role that is usually required."""
-        return self.column(table, required=required)
 
     def missing(self, table: Table) -> InputError:
         """The error for a table that has no such column."""

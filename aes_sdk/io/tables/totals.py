@@ -4,7 +4,7 @@ import re
 
 from aes_sdk.io.records import Record
 from aes_sdk.io.tables.columns import Columns
-from aes_sdk.io.tables.scores import as_number
+from aes_sdk.io.tables.scores import as_number, is_empty
 
 _LONGEST_LABEL = 40
 # Either "9B average" or "Total (25 students)". Words that can be a student's name, such as Sum or
@@ -24,7 +24,7 @@ def totals_label(record: Record, columns: Columns) -> str | None:
     if len(essay or "") > _LONGEST_LABEL or (record.submission and record.submission.file):
         return None
     cells = [cell.strip() for cell in record.cells.values()]
-    filled = [cell for cell in cells if cell and cell != "-"]
+    filled = [cell for cell in cells if not is_empty(cell)]
     label = next(filter(_is_label, filled), None)
     words = [cell for cell in filled if not _is_figure(cell)]
     student = (columns.id.cell(record) or "").strip()
@@ -34,7 +34,7 @@ def totals_label(record: Record, columns: Columns) -> str | None:
     # "Average" can also be a student's level, or the whole of an answer.
     names_the_row = student == label or (not student and label in words[:1])
     writing = (essay or "").strip()
-    has_writing = writing in words and writing != label
+    has_writing = writing in words and not _is_label(writing)
     has_figures = len(words) < len(filled)
     is_bare = len(filled) == 1 and writing != label  # A formula that was never worked out.
     return repr(label) if names_the_row and not has_writing and (has_figures or is_bare) else None
