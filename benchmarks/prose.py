@@ -1,6 +1,7 @@
 """Whether what surrounds an essay leaves its score alone, and whether its prose is all kept."""
 
 import csv
+import gzip
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -25,6 +26,7 @@ _ONE_TO_SIX = (1, 6)
 _TOLERANCE = 0.05
 _SHARE_WHO_EDIT = 0.3  # Of the students who fill in a teacher's form.
 _SHARE_WHO_DELETE = 0.1  # Of those whose essays were graded.
+_WORD = re.compile(r"\W*[^\W\d_]+(?:[-,'\u2019][^\W\d_]+)*\W*")  # No number or web address.
 _NAMED_AS = {
     Kind.HEADING: Ignored.HEADING,
     Kind.WORD_COUNT: Ignored.HEADING,
@@ -88,10 +90,21 @@ def _assignments() -> dict[str, str]:
         return {row["prompt"]: row["assignment"] for row in csv.DictReader(file)}
 
 
+def _untouched(corpus: str, *splits: str) -> common.ByPrompt:
+    """Not by `common.load`, whose reader would drop an essay that loses all its prose."""
+    prompts: common.ByPrompt = {}
+    for path in (common.DATA / corpus / f"{split}.csv.gz" for split in splits):
+        with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
+            for row in csv.DictReader(file):
+                essay = Graded(row["id"], row["prompt"], row["text"], float(row["score"]), corpus)
+                prompts.setdefault(row["prompt"], []).append(essay)
+    return prompts
+
+
 def _classes(split: str, size: int) -> Iterator[Class]:
     for corpus in ("persuade", "asap"):
-        train, scales = common.load(corpus, "train"), common.scales(corpus)
-        for name, essays in common.load(corpus, split).items():
+        scales, train = common.scales(corpus), _untouched(corpus, "train")
+        for name, essays in _untouched(corpus, split).items():
             graded = common.draw(train[name], _GRADED, 0)[0]
             drawn = common.texts(common.draw(essays, size, 0)[0])
             yield Class(name, scales[name], _assignments().get(name), graded, drawn)
@@ -143,7 +156,7 @@ def _sentences(passage: str) -> list[str]:
     """
     found = []
     for piece in re.split(r"(?<=[.!?])\s+|\n", passage):
-        words = re.findall(r"[^\W\d_][\w'\u2019]*", piece)
+        words = [token for token in piece.split() if _WORD.fullmatch(token)]
         fewest = 3 if piece.rstrip().endswith((".", "!", "?")) else 5
         small = sum(word.islower() for word in words)
         if len(words) >= fewest and (piece.isupper() or 2 * small >= len(words)):
@@ -207,9 +220,9 @@ def main(development: bool, misses: bool, essays: int) -> None:
             _print_miss(trial)
 
     splits = ("train", "validation") if development else ("test",)
-    untouched = {name: common.load(name.lower(), *splits) for name in ("PERSUADE", "ASAP")}
+    untouched = {name: _untouched(name.lower(), *splits) for name in ("PERSUADE", "ASAP")}
     if not development:
-        untouched["ELLIPSE"] = common.load("ellipse", "sample")
+        untouched["ELLIPSE"] = _untouched("ellipse", "sample")
     losses = [_losses(scorer, label, prompts, misses) for label, prompts in untouched.items()]
 
     rows = [_row(kind.value, own) for kind, own in by_kind.items()]
