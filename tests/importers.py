@@ -191,6 +191,9 @@ class MoodleAssignment:
 
     def take(self, upload, newest=True, allow_stale=False):
         words = MOODLE_WORDS[self.language]
+        assert (
+            '\\"' not in upload
+        )  # PHP's fgetcsv takes that quote as escaped, and loses its place.
         reader = csv.DictReader(io.StringIO(upload.removeprefix("\ufeff"), newline=""))
         assert {words["id"], words["grade"], words["modified"]} <= set(reader.fieldnames)
         for row in reader:

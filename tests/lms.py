@@ -6,6 +6,7 @@ import re
 from functools import cache
 
 import essays
+import pytest
 from conftest import FIXTURES, example, run
 from documents import paragraphs, pdf, word, zipped
 
@@ -129,6 +130,11 @@ def parks_results():
 def sound_essays():
     """Those that are not the teacher's graded ones and need no review."""
     return [text for text in FRESH if not parks_results()[text].needs_review]
+
+
+def seeds(count):
+    """All but the first few are marked slow."""
+    return [pytest.param(n, marks=[pytest.mark.slow] if n >= 3 else []) for n in range(count)]
 
 
 def write_zip(path, files):

@@ -30,7 +30,7 @@ def score(tmp_path, course, texts, *options, status=0, **layout):
     )
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", lms.seeds(25))
 def test_an_import_changes_only_the_grades_that_it_lists(tmp_path, seed):
     rng = random.Random(seed)
     users, points = range(101, 131), rng.choice([6, 7.5, 20, 100, 1000])

@@ -4,6 +4,7 @@ import random
 import re
 from copy import deepcopy
 
+import essays
 import lms
 import pytest
 from conftest import rows_of, run
@@ -87,7 +88,7 @@ def random_class(rng):
     return assignment, files, texts
 
 
-@pytest.mark.parametrize("seed", range(40))
+@pytest.mark.parametrize("seed", lms.seeds(40))
 def test_an_upload_changes_only_the_grades_that_it_lists(tmp_path, seed):
     rng = random.Random(seed)
     assignment, files, texts = random_class(rng)
@@ -158,6 +159,31 @@ def test_an_unknown_language_finds_its_groups_and_warns_of_drafts(tmp_path, monk
     done = fill(tmp_path, assignment, {f"{k}_assignsubmission_file/a.txt": files[k] for k in files})
     assert grades_after(assignment, done) == [16.67, 20]
     assert "drafts and reopened attempts may have got a grade" in done.stderr
+
+
+def test_one_unknown_status_among_known_ones_is_told(tmp_path, monkeypatch):
+    people = {n: Participant(f"S{n}", text=TAUGHT[n]["text"]) for n in (1, 2)}
+    assignment = MoodleAssignment(people)
+    assert "not known here" not in fill(tmp_path, assignment, {}).stderr
+    monkeypatch.setitem(MOODLE_WORDS["en"], "draft", "In progress")  # A site may reword it.
+    people[2].status = "draft"
+    assert "not known here" in fill(tmp_path, assignment, {}).stderr
+
+
+@pytest.mark.parametrize("ending", [' She wrote \\"no\\", twice.', ", see C:\\"])
+def test_a_backslash_in_online_text_cannot_shift_the_cells(tmp_path, ending):
+    texts = [sound_essays()[0] + ending, TAUGHT[5]["text"]]
+    assignment = MoodleAssignment({n: Participant("S", text=own) for n, own in enumerate(texts)})
+    first, second = grades_after(assignment, fill(tmp_path, assignment, {}, "--grade-flagged"))
+    assert first and second == 20
+
+
+def test_a_separator_other_than_moodles_is_told(tmp_path):
+    assignment = MoodleAssignment({1: Participant("Ada", text=TAUGHT[5]["text"])})
+    rows = rows_of(assignment.export().removeprefix("\ufeff"))
+    sheet = essays.write_csv(tmp_path / "sheet.csv", rows, delimiter=";")
+    done = run("score", sheet, *PARKS, "--format=moodle")
+    assert ";20;20.00;" in done.stdout and "Choose that separator" in done.stderr
 
 
 @pytest.mark.parametrize("language", MOODLE_WORDS)

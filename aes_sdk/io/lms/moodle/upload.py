@@ -1,7 +1,7 @@
 """A grading worksheet with new grades, and with nothing else that Moodle would read back."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TextIO
@@ -19,6 +19,8 @@ from aes_sdk.io.records import Record, Warn
 from aes_sdk.io.tables.columns import Columns, Role
 
 _MARKER_OR_FEEDBACK = re.compile(r".+ \d+|Feedback comments", re.IGNORECASE)  # As "Marker 1".
+# Moodle's CSV reader takes that quote as escaped, also the one that closes the cell.
+_BACKSLASH_BEFORE_QUOTE = re.compile(r'\\(?="|\Z)')
 
 
 @dataclass(frozen=True)
@@ -39,10 +41,10 @@ class MoodleUpload:
         if columns.id.given:
             raise InputError("A worksheet's ids are its Identifiers. Leave out --id-column.")
         worksheet = _checked(opened.worksheet, opened.table.name)
-        if worksheet.status is None:
+        if (delimiter := worksheet.table.delimiter) != ",":
             self.grader.remark(
-                "This worksheet's statuses are not known here, so drafts and reopened attempts "
-                "may have got a grade. Check them, or set Moodle to English and download again."
+                f"{worksheet.table.name} has {delimiter!r} between its cells, and so has this "
+                "file. Choose that separator on Moodle's upload page."
             )
         return lambda file, chunks: self._write(file, chunks, worksheet)
 
@@ -76,16 +78,26 @@ class MoodleUpload:
             if grade.points == 0:
                 grader.leave(student, "gets 0, which Moodle's upload skips; enter it yourself")
                 return ""
-            if not worksheet.in_english and cell(row, worksheet.graded_at) != "-":
-                grader.remark(
-                    "Moodle reads only English dates, and so may skip students who have a grade or "
-                    "feedback. On the upload page, allow updating records that were modified more "
-                    "recently."
-                )
+            for doubt in _doubts(worksheet, row):
+                grader.remark(doubt)
             # Moodle reads decimals as the teacher's language writes them.
             point = "," if "," in cell(row, worksheet.maximum) else "."
             return grader.fill(grade).replace(".", point)
         return ""
+
+
+def _doubts(worksheet: Worksheet, row: Record) -> Iterator[str]:
+    """What the teacher should know of a row that gets a grade."""
+    if not words.SUBMITTED.match(cell(row, worksheet.status)):
+        yield (
+            "Some statuses in this worksheet are not known here, so drafts and reopened attempts "
+            "may have got a grade. Check them, or set Moodle to English and download again."
+        )
+    if not worksheet.in_english and cell(row, worksheet.graded_at) != "-":
+        yield (
+            "Moodle reads only English dates, and so may skip students who have a grade or "
+            "feedback. On the upload page, allow updating records that were modified more recently."
+        )
 
 
 def _checked(worksheet: Worksheet | None, source: str) -> Worksheet:
@@ -126,8 +138,10 @@ def _harmless_columns(worksheet: Worksheet) -> list[str]:
 
 
 def _safe(text: str) -> str:
-    """Moodle writes "-" for no date."""
-    return text if text.strip() == "-" else as_text_cell(text)
+    """The cell so that no spreadsheet runs it, and Moodle finds its end."""
+    if text.strip() == "-":  # No date.
+        return text
+    return as_text_cell(_BACKSLASH_BEFORE_QUOTE.sub(r"\\ ", text))
 
 
 def _entered(worksheet: Worksheet, row: Record) -> str:

@@ -8,7 +8,7 @@ import re
 
 SUBMITTED = re.compile(
     "submitted|opdracht ingestuurd|remis pour|zur bewertung|terkirim|consegnato|pateikta"
-    "|enviado para|inlämnad",
+    "|enviado para|submetido para|inlämnad",
     re.IGNORECASE,
 )
 DRAFT = re.compile(

@@ -1,0 +1,54 @@
+"""Downloads that once put a wrong grade on a student, with the default model."""
+
+import pytest
+from conftest import DATA, rows_of, run
+
+CASES = DATA.parent / "cases"
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(not CASES.is_dir(), reason="the files in ../shared/cases are absent"),
+]
+
+
+@pytest.fixture(scope="module")
+def score(tmp_path_factory):
+    store = ["--prompts-dir", tmp_path_factory.mktemp("prompts")]
+    task = ["--scale=1:5:0.5", "--assignment", CASES / "task.txt"]
+    run("prompt", "add", "lot", CASES / "graded.csv", *task, *store)
+    return lambda name, *options: run(
+        "score", CASES / "lms" / name, "--prompt=lot", *store, *options
+    )
+
+
+@pytest.mark.parametrize("given", ["worksheet.csv", "submissions.zip"])
+@pytest.mark.parametrize(
+    ("case", "grades"), [("groups", ["18", "18", "6", "6"]), ("drafts", ["", "", "18"])]
+)
+def test_moodle(score, case, grades, given):
+    filled = score(f"moodle-{case}/{given}", "--format=moodle").stdout
+    assert [row["Grade"] for row in rows_of(filled)] == grades
+
+
+def canvas(score, gradebook, *options):
+    book = CASES / "lms" / "canvas" / gradebook
+    return score("canvas/submissions.zip", "--format=canvas", "--gradebook", book, *options)
+
+
+def test_canvas_with_split_names(score):
+    rows = canvas(score, "split-names.csv").stdout.splitlines()
+    assert rows[1:] == ['"A, Student",101,S,18', '"B, Student",102,S,12']
+
+
+def test_canvass_special_cells(score):
+    done = canvas(score, "special-cells.csv", "--assignment=Essay 1", "--overwrite-grades")
+    assert rows_of(done.stdout) == []
+    assert "A, Student: has N/A" in done.stderr and "B, Student: is excused" in done.stderr
+    done = canvas(score, "special-cells.csv", "--assignment=Essay Final Grade")
+    assert [row["Essay final grade (4712)"] for row in rows_of(done.stdout)] == ["18", "12"]
+
+
+def test_schoology(score):
+    rows = rows_of(score("schoology.zip").stdout)
+    assert [(row["id"], row["student"], row["flags"]) for row in rows] == [
+        ("s1003", "Castellan, Wren", ""), *[("s1001", "Okafor, Nia", "several_files")] * 2,
+    ]  # fmt: skip
