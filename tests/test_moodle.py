@@ -12,6 +12,8 @@ from documents import paragraphs, picture
 from importers import MOODLE_WORDS, MoodleAssignment, Participant
 from lms import FRESH, PARKS, TAUGHT, parks_results, sound_essays, summary, write_zip
 
+import aes_sdk
+
 GROUPS = ["Red", "Blue_2", "R&D: Team 1/2", "7", "Team 12", "Grün", "Default group", "=Sum"]
 STATUSES = ["submitted"] * 7 + ["draft", "reopened", "new"]
 
@@ -216,6 +218,17 @@ def test_a_profile_field_is_never_taken_for_the_maximum(tmp_path, scale, grade, 
     assert [
         row["student"] for row in rows_of(run("score", tmp_path / "sheet.csv", *PARKS).stdout)
     ] == ["S1", "S2"]
+
+
+def test_online_text_is_taken_from_the_zip_which_shows_what_is_hidden(tmp_path):
+    seen, hidden = f"{sound_essays()[0]} A &lt;p&gt; tag &amp;lt; a word.", FRESH[5]
+    assignment = MoodleAssignment({1: Participant("Ada", text=seen + hidden)})
+    assert "so hidden text is scored" in fill(tmp_path, assignment, {}).stderr
+    page = f'<p>{seen}</p><p style="color:white">{hidden}</p>'
+    done = fill(tmp_path, assignment, {"Ada_1_assignsubmission_onlinetext/onlinetext.html": page})
+    assert "Ada: needs review: hidden_text" in done.stderr and "is scored" not in done.stderr
+    (essay,) = aes_sdk.read_essays(tmp_path / "sheet.csv", submissions=tmp_path / "all.zip")
+    assert essay.text.endswith("A <p> tag &lt; a word.")
 
 
 def test_a_document_attached_to_online_text_is_a_second_file(tmp_path):

@@ -52,6 +52,7 @@ def test_every_output_has_the_teachers_scores(tmp_path):
     assert "18 of the grades are your own" in upload.stderr
 
 
+@pytest.mark.slow
 def test_grades_given_on_the_suggested_sheet_come_back_to_their_students(tmp_path):
     forms = {
         "a.docx": lambda text: word(f"Ada Lovelace\n\n{text}"),
@@ -144,6 +145,7 @@ def test_a_flagged_essay_gets_the_teachers_grade_and_no_other(tmp_path):
     assert done.stdout.splitlines()[1:] == ["ada,1,,6", "ben,2,,3"]
 
 
+@pytest.mark.slow
 def test_results_wait_for_a_late_copy_in_bounded_memory(monkeypatch):
     class Engine:
         def fingerprint(self, text, prompt):

@@ -67,6 +67,7 @@ def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name,
     assert list(output.parent.iterdir()) == [output]
 
 
+@pytest.mark.slow
 def test_after_a_real_kill(tmp_path, source):
     script = (
         "import os, sys; from aes_sdk.cli import main; from aes_sdk.io.output.journal import "

@@ -123,6 +123,12 @@ def _essays(worksheet: Worksheet, text: Role, items: list[Item], packed: str, wa
         )
     shares = share_out(worksheet, items)
     _warn_of_doubts(worksheet, shares, packed, warn)
+    typed = [own for row in worksheet.rows if (own := cell(row, worksheet.online_text))]
+    if typed and not items and not any(map(is_html, typed)):
+        warn(
+            f"Moodle has stripped the online text in {table.name} of its formatting, so hidden "
+            'text is scored. Put the zip from "Download all submissions" beside it.'
+        )
     done = 0
 
     def read(own: list[Item]) -> list[Record]:
