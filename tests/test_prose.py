@@ -16,7 +16,13 @@ HEADINGS = [
     "Later Mornings\nby Nia Okafor",
     "Okafor 1\nNia Okafor\nMs. Tran\nAP Lang\n4 May 2024",
 ]
-WORD_COUNTS = ["\nWord count: 143", "\n(143 words)", "\n\nWORDS: 1,043", " [143 words]"]
+END_LABELS = [
+    "\nWord count: 143",
+    "\n(143 words)",
+    "\n\nWORDS: 1,043",
+    " [143 words]",
+    "\nSigned: Nia Okafor",
+]
 SOURCES = {
     "MLA": 'Brandt, Ilse. "Sleep and the Teenage Clock." Harlow Review, vol. 4, no. 2, 2019, '
     "pp. 11-29.\nOyelaran, Tunde. The Early Bell. Marlin Press, 2021.",
@@ -25,6 +31,9 @@ SOURCES = {
     "Oyelaran, T. (2021). The early bell. Marlin Press.",
     "IEEE": '[1] I. Brandt, "Sleep and the teenage clock," Harlow Review, vol. 4, pp. 11-29, 2019.'
     "\n[2] T. Oyelaran, The Early Bell. Leeds: Marlin Press, 2021.",
+    "no author": "Why we cannot sleep when it is early. (n.d.). Retrieved May 2, 2024, from "
+    "https://example.org/sleep\nWhat the bell does to us. (2020). https://example.org/bell",
+    "informal": '"The Early Bell" by Tunde Oyelaran\n"Why We Are Tired" by Ilse Brandt',
     "links": "https://example.org/sleep/teenagers\nwww.example.com/early-bell",
 }
 DECORATION = [
@@ -51,9 +60,9 @@ def test_a_heading_is_left_out(heading, newline):
     assert scored(text) == (normalise(BODY), {"heading"})
 
 
-@pytest.mark.parametrize("count", WORD_COUNTS)
-def test_a_word_count_is_left_out(count):
-    assert scored(BODY + count) == (normalise(BODY), {"heading"})
+@pytest.mark.parametrize("label", END_LABELS)
+def test_a_word_count_or_signature_is_left_out(label):
+    assert scored(BODY + label) == (normalise(BODY), {"heading"})
 
 
 @pytest.mark.parametrize("style", SOURCES)

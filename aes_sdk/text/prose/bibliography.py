@@ -60,13 +60,16 @@ _LOCATOR = re.compile(
     r"|YouTube|[Aa]ccessed|[Rr]etrieved|Available|Print\.|Web\.|[Ii]nterview|[Ee]dition)"
 )
 _QUOTED_TITLE = re.compile(r"\"[^\"]{2,220}\"|(?<!\w)'[^\"]{2,220}?'(?!\w)")
+_TITLE_BY_NAME = re.compile(rf"\"[^\"]{{2,220}}\",? by {_NAME}(?:\.? {_NAME}){{1,3}}\.?")
 _JARGON = frozenset(
     "vol no pp p ed eds edn n d edited translated directed uploaded accessed retrieved available "
     "viewed online last modified updated published doi page pages chapter edition".split()
 )
 _TITLE_END = re.compile(r"(?<=\w\w)[.!?]+ ")
 _BEGINS_AN_ENTRY = re.compile(r"[\[\d\"\u201c\u2022*-]|\S+ ?, [A-Z]|[A-Z]\. |http|www")
-_ENDS_AN_ENTRY = re.compile(r"[12]\d\d\d|n\. ?d\.|http|www\.|\.(?:com|org|gov|edu)")
+_ENDS_AN_ENTRY = re.compile(
+    r"[12]\d\d\d|n\. ?d\.|http|www\.|\.(?:com|org|gov|edu)|[\"\u201d],? by "
+)
 
 
 def find_bibliography(lines: list[Line]) -> list[Span]:
@@ -166,10 +169,15 @@ def _is_entry(text: str) -> bool:
     text = text[marker.end() :] if marker else text
     has_address, has_year = bool(_ADDRESS.search(text)), bool(_HAS_YEAR.search(text))
     has_locator = has_address or bool(_LOCATOR.search(text))
+    if _TITLE_BY_NAME.fullmatch(text):
+        return True
     if not (has_year or has_locator) or CLOSING.match(text) or not _says_no_more_than_a_title(text):
         return False
     author, dated = _AUTHOR.match(text), _DATED.match(text)
     if dated and _is_label(dated["lead"]) and (author or has_locator or ")." in dated[0][-4:]):
+        return True
+    # With no author, a title stands before the date.
+    if dated and ")." in dated[0][-4:] and has_address and _is_label(text[dated.end() :]):
         return True
     if _is_label(text):
         quoted = _QUOTED_TITLE.search(text)

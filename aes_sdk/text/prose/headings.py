@@ -10,7 +10,6 @@ from aes_sdk.text.document import Ignored, Span
 from aes_sdk.text.english import FUNCTION_WORDS
 from aes_sdk.text.normalise import normalise_plain
 from aes_sdk.text.prose.lines import (
-    CLOSING,
     MINOR_WORDS,
     SALUTATION,
     Line,
@@ -61,6 +60,7 @@ _OTHER = (
     r"(?:due |submission )?date(?: due| submitted)?|due|class|period|per|block|hour|section|grade"
     r"|course(?: code| name| title)?|teacher|instructor|professor|tutor|school|module|e-?mail"
     r"|(?:student|candidate) (?:id|number|no\.?)|id|homeroom|submitted (?:to|by|on)|word count"
+    r"|signed|signature"
 )
 _FIELD = re.compile(
     rf"\b(?:(?P<person>{_PERSON}|^from)|(?P<topic>{_TOPIC})|{_OTHER}|^to) ?(?:#? ?:|#|- )", re.I
@@ -76,7 +76,7 @@ _WORD_COUNT = (
 _SECTION = (
     r"(?:[\divx]{1,3}[.)] ?)?(?:(?:first|second|third|final|main) )?"
     r"(?:intro(?:duction)?|introductory|body|conclusion|concluding|abstract|paragraph"
-    r"|counter[ -]?(?:argument|claim)|rebuttal|thesis(?: statement)?)"
+    r"|counter[ -]?(?:argument|claim)|rebuttal|thesis(?: statement)?|(?:my |your )?(?:answer|response))"
     r"(?: paragraphs?)?(?: #?(?:\d|one|two|three))?[:.]?"
 )
 _LABEL = re.compile(
@@ -124,7 +124,7 @@ def _is_label(line: str, names: set[str]) -> bool:
     if names and (head := _PAGE_HEAD.fullmatch(line)):  # "Okafor 2", at the top of each page.
         return bool(head[1]) and names.issuperset(written_words(head[1]))
     field = ":" in line and _FIELD.match(line)
-    if not field or field["topic"] or CLOSING.match(field[0]):
+    if not field or field["topic"] or field[0].lower().startswith("from"):
         return False
     return _field_role(line) is not None
 
