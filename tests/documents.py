@@ -127,14 +127,19 @@ def pdf(text, password=None):
     )
 
 
+def drawn(draw):
+    """The PDF that `draw` makes on a canvas."""
+    canvas = Canvas(io.BytesIO())
+    draw(canvas)
+    return canvas.getpdfdata()
+
+
 def scan():
-    def draw(file):
-        canvas = Canvas(file)
+    def draw(canvas):
         canvas.drawImage(ImageReader(io.BytesIO(picture())), 0, 0, 595, 842)
         canvas.drawString(20, 20, "Scanned with a phone")
-        canvas.save()
 
-    return _saved(draw)
+    return drawn(draw)
 
 
 WRITERS = {

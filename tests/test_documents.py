@@ -7,7 +7,6 @@ import documents
 import pytest
 from conftest import example, rows_of, run
 from documents import STRUCK, WRITERS, W, zipped
-from hypothesis import settings
 
 from aes_sdk import InputError
 from aes_sdk.io import limits
@@ -17,7 +16,6 @@ from aes_sdk.text.admission import normalise
 from aes_sdk.text.markup import as_document
 
 ESSAY = example("amara").strip() + " At the café, “x < y” & I <3 sleep."
-seeded = settings(derandomize=True, deadline=None, database=None)
 
 
 def read(content, name):

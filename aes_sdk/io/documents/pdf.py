@@ -19,6 +19,7 @@ _BULLETS = "\u2022\u25aa\u25cb\u25cf\u25e6\uf0a7\uf0b7"  # The last two are Word
 _BROKEN = re.compile(r"\b(\w++)[\xad-]$")
 _SCAN_WORDS, _SCAN_COVER, _SCANNED_PAGES = 20, 0.4, 0.3
 _UNMAPPED_SHARE = 0.05
+_FAINTEST = 0.12  # Of its ink's strength. Thin strokes cover only a part of each pixel.
 _PROBLEMS = {
     "locked": "It is locked with a password. Ask for a copy without one.",
     "long": f"It has over {limits.PDF_PAGES} pages, the limit. Check that it is one essay.",
@@ -83,10 +84,18 @@ def _words(page: Page, any_is_typed: bool) -> list[Word]:
         elif not word["is_drawn"] and any(map(str.isalnum, word["text"])):
             blends_in = ground and sight(look) is Sight.BLENDS_IN
             look = look if blends_in else look._replace(opacity=0.0)
-        elif not word["is_drawn"] and (is_invisible or not ground):
+        elif _is_faded(word, look) if word["is_drawn"] else (is_invisible or not ground):
             look = look._replace(opacity=0.0)
         words.append(Word(word["text"], word["after"], word["space_is_typed"], *word["box"], look))
     return words
+
+
+def _is_faded(word: dict[str, Any], look: Look) -> bool:
+    """A browser fades a whole group of words, and their pen tells nothing of it."""
+    if not (word["change"] and look.ink and look.ground and any(map(str.isalnum, word["text"]))):
+        return False
+    full = max(abs(ink - ground) for ink, ground in zip(look.ink, look.ground, strict=True))
+    return word["change"] < _FAINTEST * full
 
 
 def _mend_hyphens(words: list[Word]) -> None:

@@ -65,7 +65,11 @@ class Sheet:
         """From words in the order of drawing."""
         rows: list[list[Word]] = []
         for word in _with_drop_caps_joined(words):
-            if not rows or rows[-1][-1].after == "\n" or _lies_below(word, rows[-1][-1]):
+            before = rows[-1][-1] if rows else None
+            if before and before.after == "\n" and _lies_beside(word, before):
+                # PDFium ends a line at a raised or lowered letter, too.
+                before.after = " " if word.left - before.right > 0.15 * word.look.points else ""
+            elif not before or before.after == "\n" or _lies_below(word, before):
                 rows.append([])
             rows[-1].append(word)
         for row in rows:
@@ -76,9 +80,11 @@ class Sheet:
 def paragraphs(sheets: list[Sheet]) -> list[list[Line]]:
     """The lines of each paragraph, without page numbers and running heads."""
     _drop_furniture(sheets)
+    starts: list[int] = []
     for sheet in sheets:
         sheet.lines = _by_column(sheet.lines, sheet.width)
-        _measure_columns(sheet, sheets)
+        starts = _column_starts(sheet, starts)
+        _measure_columns(sheet, starts, sheets)
     steps = Counter(
         round(above.bottom - below.bottom)
         for sheet in sheets
@@ -87,15 +93,23 @@ def paragraphs(sheets: list[Sheet]) -> list[list[Line]]:
     )
     pitch = max(steps, key=steps.__getitem__, default=0)
     found: list[list[Line]] = []
+    hangs = False  # Whether the latest paragraph of several lines did, as a reference does.
     for line in (line for sheet in sheets for line in sheet.lines):
-        if not (found and _continues(found[-1], line, pitch)):
+        if not (found and _continues(found[-1], line, pitch, hangs)):
             found.append([])
+        elif len(found[-1]) == 1:
+            hangs = _shift(found[-1][0], line) > line.points
         found[-1].append(line)
     return found
 
 
 def _lies_below(word: Word, before: Word) -> bool:
     return word.top < before.bottom + before.look.points / 4 and word.left < before.left
+
+
+def _lies_beside(word: Word, before: Word) -> bool:
+    is_level = word.bottom < before.top and before.bottom < word.top
+    return is_level and -1 < word.left - before.right < 0.7 * word.look.points
 
 
 def _with_drop_caps_joined(words: list[Word]) -> list[Word]:
@@ -208,12 +222,17 @@ def _is_running_text(lines: list[Line]) -> bool:
     return runs_on >= 0.3 * (len(lines) - 1)
 
 
-def _measure_columns(sheet: Sheet, sheets: list[Sheet]) -> None:
-    """Give each line its column's left margin and right edge."""
+def _column_starts(sheet: Sheet, earlier: list[int]) -> list[int]:
+    """Where the second and later columns begin. A last page may fill only its first."""
     long = [line for line in sheet.lines if len(line.words) >= _FEWEST_IN_A_FULL_LINE]
     counts = Counter(round(line.left) for line in long if line.left > 0.25 * sheet.width)
     starts = sorted(start - 1 for start, count in counts.most_common(3) if count >= 3)
     starts = [start for start in starts if sum(line.right < start for line in long) >= 3]
+    return starts or [x for x in earlier if not any(own.left < x < own.right for own in long)]
+
+
+def _measure_columns(sheet: Sheet, starts: list[int], sheets: list[Sheet]) -> None:
+    """Give each line its column's left margin and right edge."""
     columns: dict[int | None, list[Line]] = {}
     for line in sheet.lines:
         columns.setdefault(next((x for x in starts if x > line.right), None), []).append(line)
@@ -235,17 +254,21 @@ def _is_full(line: Line, following: Line) -> bool:
     # Some programs wrap by a count of letters, which leaves the edge more ragged.
     slack = 0 if _SENTENCE_END.search(line.text) else 0.1 * (line.edge - line.margin)
     needed = first.right - first.left + line.points / 2 + slack
-    is_long = len(line.words) >= _FEWEST_IN_A_FULL_LINE or line.right - line.left > 15 * line.points
+    is_long = len(line.words) >= _FEWEST_IN_A_FULL_LINE or line.right - line.left > 10 * line.points
     return is_long and line.right + needed > line.edge
 
 
-def _continues(paragraph: list[Line], line: Line, pitch: float) -> bool:
+def _continues(paragraph: list[Line], line: Line, pitch: float, hangs: bool) -> bool:
     last = paragraph[-1]
     if last.text.endswith("\xad"):
         return True
-    if abs(last.points - line.points) > 0.15 * last.points or _ITEM.match(line.words[0].text):
+    if abs(last.points - line.points) > 0.15 * last.points:
         return False
-    is_mid_sentence = line.text[:1].islower() and not _SENTENCE_END.search(last.text)
+    has_ended = bool(_SENTENCE_END.search(last.text))
+    if _ITEM.match(line.words[0].text):  # Or a number that ends a sentence, as in "aged / 12."
+        in_list = _ITEM.match(paragraph[0].words[0].text) or not line.text[0].isdigit()
+        return not (in_list or has_ended) and _is_full(last, line)
+    is_mid_sentence = line.text[:1].islower() and not has_ended
     if not _is_full(last, line):
         is_long = last.right - last.left > 0.6 * (last.edge - last.margin)
         return is_mid_sentence and is_long and len(last.words) >= _FEWEST_IN_A_FULL_LINE
@@ -254,6 +277,12 @@ def _continues(paragraph: list[Line], line: Line, pitch: float) -> bool:
     if last.bottom - line.bottom > 1.25 * max(pitch, last.points):
         return False
     # A first line may be indented or may hang. After it, any change of indent begins a paragraph.
-    is_below = line.top < last.top and line.left < last.right
-    shift = line.left - last.left if is_below else line.left - line.margin - last.left + last.margin
-    return len(paragraph) == 1 or abs(shift) < 0.7 * line.points
+    is_level = abs(_shift(last, line)) < 0.7 * line.points
+    return is_level if len(paragraph) > 1 else not (is_level and hangs and has_ended)
+
+
+def _shift(last: Line, line: Line) -> float:
+    """How much further the line is indented, also where it opens a column or a page."""
+    if line.top < last.top and line.left < last.right:
+        return line.left - last.left
+    return (line.left - line.margin) - (last.left - last.margin)

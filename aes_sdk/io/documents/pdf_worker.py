@@ -132,7 +132,10 @@ def _upright(box: Box, page: Box, rotation: int) -> Box:
 
 
 def _note_what_shows(words: list[dict[str, Any]], page: Any, raw: Any) -> None:
-    """Give each word the colour of its `ground`, and whether it `is_drawn` on the page."""
+    """Give each word the colour of its `ground`, and whether it `is_drawn` on the page.
+
+    On a plain ground, `change` is the most that drawing it alters a colour channel.
+    """
     scale = min(_LONGEST_SIDE / max(*page.get_size(), 1), 1.5)
     options = {"rev_byteorder": True, "prefer_bgrx": True, "may_draw_forms": False}
     with_text = bytes(page.render(scale, draw_annots=False, **options).buffer)
@@ -152,6 +155,13 @@ def _note_what_shows(words: list[dict[str, Any]], page: Any, raw: Any) -> None:
         pixels = b"".join(bare[row] for row in rows[len(rows) // 4 :: len(rows) // 4 + 1])
         channels = (sorted(pixels[channel::4]) for channel in range(3))
         word["ground"] = [own[len(own) // 2] / 255 for own in channels] if pixels else None
+        word["change"] = _change(*(b"".join(own[row] for row in rows) for own in (bare, with_text)))
+
+
+def _change(bare: bytes, with_text: bytes) -> float | None:
+    if not bare or bare != bare[:4] * (len(bare) // 4):
+        return None
+    return max(abs(own - bare[at]) for at in range(3) for own in set(with_text[at::4])) / 255
 
 
 def _page(page: Any, raw: Any) -> dict[str, Any]:

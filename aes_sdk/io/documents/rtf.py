@@ -24,6 +24,7 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 _SHOWN = {"shptxt", "dptxbxtext", "ud"}  # Text boxes, and the Unicode half of a pair.
+_WORDS_OF_A_SHAPE = "gtextUNICODE"  # As WordArt has them, and a shape from LibreOffice.
 _WRAPPERS = {"shp", "shpgrp", "shpinst", "do", "upr", "background", "sp"}  # Around such groups.
 _TABLES = {"colortbl", "fonttbl", "sn", "sv"}
 _NO_TEXT = destinations | {"NeXTGraphic", "listtext"}
@@ -131,7 +132,7 @@ class _Reader:
     def _control(self, word: str, number: int | None) -> None:
         group = self._groups[-1]
         is_starred, self._is_starred = self._is_starred and word not in _STYLES, False
-        if word in _SHOWN:
+        if word in _SHOWN or (word == "sv" and self._shape_key == _WORDS_OF_A_SHAPE):
             group.destination = "body"
             if word != "ud":
                 group.settings, group.ground = {}, self._shape_fill(group.ground)

@@ -16,7 +16,9 @@ from aes_sdk.text.visibility import Transcript
 
 _SPACES = re.compile(r"[ \t\r\n\f]+")
 _FOR_SCREEN_READERS = re.compile(
-    r"screen-?reader|\bsr-only|visually-?hidden|accesshide|assistive|a11y|katex-mathml", re.I
+    r"(?:screen-?reader(?:-?only|-?text)?|(?<!not-)sr-only|visually-?hidden|accesshide|a11y-hidden"
+    r"|assistive[-_](?:text|mathml)|katex-mathml)(?!\S)",
+    re.IGNORECASE,
 )
 _LONGEST_LABEL = 200  # Characters. More than this "for screen readers" is hidden text.
 _DROP_CAP = re.compile(r"\W?[^\W\d]")
@@ -104,7 +106,7 @@ class Page:
             style = self._styles[key]
         if _is_no_part_of_the_text(node, given):
             style = style._replace(look=style.look._replace(struck=True))
-        elif _FOR_SCREEN_READERS.search(given.get("class", "")) and not style.look.concealed:
+        elif _FOR_SCREEN_READERS.search(given.get("class", "")) and not parent.look.concealed:
             is_label = style.look.struck or len(node.text()) <= _LONGEST_LABEL
             style = style._replace(look=style.look._replace(struck=is_label, concealed=True))
         if tag == "br":
