@@ -76,7 +76,8 @@ _WORD_COUNT = (
 _SECTION = (
     r"(?:[\divx]{1,3}[.)] ?)?(?:(?:first|second|third|final|main) )?"
     r"(?:intro(?:duction)?|introductory|body|conclusion|concluding|abstract|paragraph"
-    r"|counter[ -]?(?:argument|claim)|rebuttal|thesis(?: statement)?|(?:my |your )?(?:answer|response))"
+    r"|counter[ -]?(?:argument|claim)|rebuttal|thesis(?: statement)?"
+    r"|(?:my |your )?(?:answer|response))"
     r"(?: paragraphs?)?(?: #?(?:\d|one|two|three))?[:.]?"
 )
 _LABEL = re.compile(
