@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
+from unittest.mock import Mock
 
 import essays
 import pyarrow
@@ -12,14 +14,23 @@ import pytest
 from conftest import example, graded_examples, run
 
 from aes_sdk import InputError, Scorer
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.ray import score_dataset
+from aes_sdk.ray.cluster import ray_cluster
+from aes_sdk.ray.dataset import score_rows
+from aes_sdk.ray.files import check_files, data_files, rows_of
+from aes_sdk.scoring.engine import open_engine
 
+GRADED = graded_examples()["essays"]
 ODD_ROWS = [
     {"id": "007", "prompt": "late-start", "text": example("amara")},
     {"id": "1.23E+11", "prompt": "persuade-3", "text": 'One line,\r\nand "another".'},
+    *({"id": name, "prompt": "late-start", "text": GRADED[0]} for name in ("author", "copier")),
+    {"id": "graded", "prompt": "late-start", "text": GRADED[1]},
     {"id": "blank", "prompt": "", "text": ""},
     {"id": "long", "prompt": "", "text": "a " * 100_001},
 ]
+RELEASED_COLUMNS = ["id", "prompt", "score", "raw", "low", "high", "flags", "needs_review", "error"]
 NUMBERS = ("score", "raw", "low", "high", "needs_review")
 
 
@@ -30,6 +41,7 @@ def apart(*arguments):
     return subprocess.run(command, capture_output=True, text=True, env=environment, timeout=400)
 
 
+@pytest.mark.slow
 def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
     Scorer("fast", prompts_dir=prompts_dir).add_prompt("late-start", **graded_examples())
     data = tmp_path / "data"
@@ -44,7 +56,7 @@ def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
 
     done = apart("-m", "aes_sdk", "ray", data, "-o", tmp_path / "out", "--model", "fast")
     assert done.returncode == 1, done.stderr
-    assert "1,106 essay(s)" in done.stderr
+    assert "1,109 essay(s)" in done.stderr
     assert "Unknown prompt(s): parks." in done.stderr
     alone = ["--model", "fast", "--format", "jsonl"]
     lines = run("score", table, *alone, status=1).stdout
@@ -56,13 +68,20 @@ def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
     ]
     found = pyarrow.parquet.read_table(tmp_path / "out").to_pylist()
     assert sorted(found, key=lambda row: row["id"]) == sorted(expected, key=lambda row: row["id"])
+    assert {row["id"] for row in found if "duplicate" in row["flags"]} == {"author", "copier"}
+    assert list(found[0]) == [*RELEASED_COLUMNS, "words", "ignored", "graded"]
     assert {path.name for path in tmp_path.iterdir()} == {"data", "out"}
 
 
 _WITH_A_DATASET = """
 import json, sys
 from aes_sdk import InputError, Scorer
+from aes_sdk.io.tables.columns import Columns
 from aes_sdk.ray import score_dataset
+from aes_sdk.ray.cluster import ray_cluster
+from aes_sdk.ray.dataset import score_rows
+from aes_sdk.ray.files import check_files, data_files, rows_of
+from aes_sdk.scoring.engine import open_engine
 from aes_sdk.ray.cluster import ray_cluster
 graded, scorer = json.loads(sys.argv[1]), Scorer("fast")
 scorer.add_prompt("own", **graded)
@@ -79,11 +98,13 @@ with ray_cluster("local"):
     else:
         sys.exit("The rows have no ids.")
     found = score_dataset(rows, scorer, prompt="own", scale=(0, 100), id_column="n", actors=1)
+    assert found.columns()[-1] == "graded"
     raws = {int(row["id"]): row["raw"] for row in found.take_all()}
 assert raws == dict(enumerate(r.raw for r in scorer.score_batch(graded["essays"], "own", (0, 100))))
 """
 
 
+@pytest.mark.slow
 def test_a_dataset_is_scored_on_prompts_that_live_in_memory():
     done = apart("-c", _WITH_A_DATASET, json.dumps(graded_examples()))
     assert done.returncode == 0, done.stderr
@@ -108,3 +129,38 @@ def test_bad_input_is_refused_before_ray_starts(tmp_path, files, arguments, said
     command = ["ray", tmp_path / "data", "-o", tmp_path / "out", "--model", "fast", *arguments]
     assert said in run(*command, status=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("asked", "device", "gpus"), [("auto", "cpu", 0), ("cpu", "cpu", 0), ("cuda", "cuda", 1)]
+)
+def test_only_an_actor_that_holds_a_gpu_may_use_one(asked, device, gpus):
+    dataset, blueprint = Mock(), replace(open_engine("fast").blueprint(), device=asked)
+    score_rows(dataset, blueprint, Columns(), None, None, None)
+    settings = dataset.repartition.return_value.map_batches.call_args.kwargs
+    assert (settings["fn_constructor_args"][0].device, settings["num_gpus"]) == (device, gpus)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"Student": "s1", "Content": 3, "Writing Sample": example("ben")},
+        {"Submission ID": "s1", "Response": json.dumps({"parts": [{"text": example("ben")}]})},
+        {"Timestamp": "9:00", "Email Address": "s1", "Later or not?": example("ben")},
+    ],
+)
+def test_columns_are_chosen_as_aes_score_chooses_them_and_told_once(tmp_path, row):
+    for name in ("a.csv", "b.csv"):
+        essays.write_csv(tmp_path / name, [row] * 3)
+    said = []
+    check_files(data_files(tmp_path), tmp_path, Columns(), said.append)
+    assert sum(message.startswith("Columns taken") for message in said) == 1
+    first = next(rows_of({"path": tmp_path / "b.csv"}, tmp_path, Columns()))
+    assert (first["id"], first["text"]) == ("s1", example("ben"))
+
+
+def test_a_cluster_that_does_not_start_gives_a_message(monkeypatch):
+    monkeypatch.setitem(sys.modules, "ray", Mock(init=Mock(side_effect=Exception("Timed out."))))
+    with pytest.raises(InputError, match=r"Timed out\. Try again"), ray_cluster(None):
+        pytest.fail("There is no cluster.")

@@ -13,11 +13,11 @@ from aes_sdk.cli import options
 from aes_sdk.errors import AesError, InputError
 from aes_sdk.flags import Flag
 from aes_sdk.io.batch import unknown_prompts
-from aes_sdk.io.tables.choosing import choose_columns
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.ray.cluster import ray_cluster
-from aes_sdk.ray.dataset import need_ray, score_rows
-from aes_sdk.ray.files import data_files, open_file, rows_of
+from aes_sdk.ray.dataset import actor_device, need_ray, score_rows
+from aes_sdk.ray.duplicates import flag_duplicates
+from aes_sdk.ray.files import check_files, data_files, rows_of
 from aes_sdk.scale import Scale
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.files import staging_folder
@@ -66,9 +66,8 @@ def ray_job(
     if output.exists() or output.is_relative_to(source):
         raise InputError(f"{output} exists, or lies inside INPUT. Give -o a new folder.")
     files = data_files(source)
-    for path in files:
-        with open_file(path, source, columns, warn) as table:
-            choose_columns(table, columns, warn)
+    check_files(files, source, columns, warn)
+    device = actor_device(device)
     engine = open_engine(model, device=device, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
     engine.score([], prompt, scale)  # Before Ray takes its time to start.
 
@@ -85,6 +84,7 @@ def ray_job(
         results.write_parquet(str(scratch), min_rows_per_file=_ROWS_IN_A_FILE)
         if not any(scratch.iterdir()):
             raise InputError(f"{source} has column names but no essays. Add a row for each.")
+        flag_duplicates(scratch)
         scratch.rename(output)
     if not _sum_up(output):
         raise SystemExit(1)

@@ -47,10 +47,12 @@ def _connected(address: str, **options: object) -> Iterator[None]:
 
     try:
         ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **options)
-    except (ConnectionError, ValueError, RuntimeError) as error:
+    except Exception as error:  # On a busy machine, Ray gives up with a bare Exception.
+        fix = "Check --address, and that `ray status` answers."
+        if address == "local":
+            fix = "Try again when this machine is less busy, or use `aes score`."
         raise InputError(
-            f"Cannot use the Ray cluster {address!r}: {str(error).strip()} Check --address, and "
-            "that `ray status` answers."
+            f"Cannot use the Ray cluster {address!r}: {str(error).strip()} {fix}"
         ) from error
     try:
         yield

@@ -1,21 +1,24 @@
 """A Ray Dataset of essays to one of results, with one Scorer in each actor."""
 
+import logging
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.batch import score_stream
-from aes_sdk.io.essays import as_essay
-from aes_sdk.io.output.rows import cells_of
+from aes_sdk.io.essays import Essay, as_essay
+from aes_sdk.io.output.rows import Cell, cells_of
 from aes_sdk.io.records import Record, Table
 from aes_sdk.io.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.io.tables.parquet import as_cell
+from aes_sdk.result import Result
 from aes_sdk.scale import Scale, ScaleLike, as_scale
 from aes_sdk.scoring.engine import Blueprint
 from aes_sdk.scoring.scorer import Scorer
 
 READ_ERROR = "aes_read_error"  # A column that says why a row could not be read.
+GRADED_AS = "aes_graded_as"  # A column that says which of the graded essays a row holds.
 _ROWS_IN_A_BLOCK = 500
 _TYPES = {
     "id": "string", "prompt": "string", "score": "float64", "raw": "float64", "low": "float64",
@@ -25,6 +28,7 @@ _TYPES = {
 
 
 def need_ray() -> None:
+    """Raise InputError if the extra is not installed."""
     if not all(map(find_spec, ("ray", "pandas", "pyarrow"))):
         raise InputError('This needs the extra aes-sdk[ray]. In a clone, run pip install ".[ray]"')
 
@@ -50,16 +54,27 @@ def score_dataset(
     if not (isinstance(dataset, ray.data.Dataset) and isinstance(scorer, Scorer)):
         raise InputError("score_dataset takes a ray.data.Dataset, and then a Scorer. Give both.")
     columns = Columns(TEXT.named(text_column), ID.named(id_column), PROMPT.named(prompt_column))
-    check_columns(Table("The dataset", dataset.columns() or (), iter(())), columns)
+    _check_columns(Table("The dataset", dataset.columns() or (), iter(())), columns)
     scorer.score_batch([], prompt, scale)  # A wrong prompt or scale fails here, not in an actor.
-    return score_rows(dataset, scorer.__getstate__(), columns, prompt, scale, actors)
+    results = score_rows(dataset, scorer.__getstate__(), columns, prompt, scale, actors)
+    return results.select_columns(list(_TYPES))
 
 
-def check_columns(table: Table, columns: Columns) -> None:
-    """Ray keeps no order, so a row's number cannot stand in for its id."""
-    for role in (columns.text, columns.id):
-        role.column(table, required=True)
-    columns.prompt.column(table)
+def _check_columns(table: Table, columns: Columns) -> None:
+    """By name alone: to look at the rows would run a lazy dataset twice."""
+    # Ray keeps no order, so a row's number cannot stand in for its id.
+    text, key = (role.column(table, required=True) for role in (columns.text, columns.id))
+    taken = "Columns taken from the dataset: essay %r, prompt %r, id %r."
+    logging.getLogger("aes_sdk").info(taken, text, columns.prompt.column(table), key)
+
+
+def actor_device(device: str) -> str:
+    """Actors use a GPU only if told to.
+
+    Ray does not hide the GPUs from an actor that asks for none, so with "auto" all would crowd
+    onto the first, and mix its float scores with the int8 ones of machines that have none.
+    """
+    return "cuda" if device == "cuda" else "cpu"
 
 
 def score_rows(
@@ -70,13 +85,12 @@ def score_rows(
     scale: ScaleLike | None,
     actors: int | None,
 ) -> Any:
+    """Like `score_dataset`, once the arguments are checked, and with the column GRADED_AS."""
     import ray.data
 
     if actors is not None and not (isinstance(actors, int) and actors >= 1):
         raise InputError(f"actors={actors!r} is no count. Give 1 or more, or None.")
-    # Ray does not hide the GPUs from an actor that asks for none, so "auto" would have all actors
-    # crowd onto the first, and mix its scores with those of machines that have none.
-    device = "cuda" if blueprint.device == "cuda" else "cpu"
+    device = actor_device(blueprint.device)
     blueprint = replace(blueprint, threads=1, device=device)
     # Small blocks, or one large file would go to one actor.
     return dataset.repartition(target_num_rows_per_block=_ROWS_IN_A_BLOCK).map_batches(
@@ -99,7 +113,7 @@ class _Actor:
     def __call__(self, batch: Any) -> Any:
         import pyarrow
 
-        schema = pyarrow.schema(_TYPES.items())
+        schema = pyarrow.schema([*_TYPES.items(), (GRADED_AS, "string")])
         if not len(batch):
             return schema.empty_table()
         rows = batch.to_pylist()
@@ -107,7 +121,15 @@ class _Actor:
         read = (as_essay(record, self._columns, 0) for record in records)
         essays = (replace(e, error=row.get(READ_ERROR)) for e, row in zip(read, rows, strict=True))
         chunks = score_stream(self._engine, essays, self._prompt, self._scale, _quiet)
-        return pyarrow.Table.from_pylist([cells_of(*p) for chunk in chunks for p in chunk], schema)
+        cells = [self._cells(*pair) for chunk in chunks for pair in chunk]
+        return pyarrow.Table.from_pylist(cells, schema)
+
+    def _cells(self, essay: Essay, result: Result) -> dict[str, Cell]:
+        cells = cells_of(essay, result)
+        if result.graded:
+            fingerprint = self._engine.fingerprint(essay.text, result.prompt)
+            cells[GRADED_AS] = f"{result.prompt}/{fingerprint}"
+        return cells
 
 
 def _quiet(_: str) -> None:
