@@ -62,11 +62,8 @@ def test_results_give_what_the_command_gives(tmp_path, scale):
     expected = from_command(source, "--model", bundle, "--prompt=parks", *options)
     results = Scorer(bundle).score_batch([row["text"] for row in rows], "parks")
     found = evaluate([row["score"] for row in rows], results, scale).to_dict()
-    for name in ("n", "qwk", "smd", "interval_coverage", "needs_review", "scale"):
+    for name in ("n", "qwk", "smd", "interval_coverage", "needs_review", "scale", "word_count_qwk"):
         assert found["overall"][name] == pytest.approx(expected["overall"][name])
-    # Result.words leaves out repeated sentences, which the command's count includes.
-    baseline = expected["overall"]["word_count_qwk"]
-    assert found["overall"]["word_count_qwk"] == pytest.approx(baseline, abs=0.02)
     for name in ("system", "left_out", "notes"):
         assert found[name] == expected[name]
     assert found["left_out"] == [{"id": "37", "reason": "The essay is blank."}]

@@ -19,7 +19,7 @@ BROWSER = next(
 )
 MARKUP = "<img src=x onerror=\"document.title='run'\"></td></svg>"
 
-pytestmark = pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")]
 
 
 @pytest.fixture(scope="module")

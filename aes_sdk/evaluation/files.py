@@ -59,6 +59,7 @@ def scored_rows(
             predicted=result.raw,
             result=result,
             prompt=result.prompt,
+            words=result.words,
             graded=result.graded,
             trained_on=result.raw is not None and training.holds(essay.text),
         )

@@ -73,7 +73,7 @@ def _row(essay: Essay, result: Result) -> _Row:
         file=handed_in.file.rpartition("/")[2] if handed_in else "",
         opening=_opening(essay),
         reasons=reasons,
-        left_out=[_PASSAGES.get(kind, kind) for kind in result.ignored],
+        left_out=[_PASSAGES.get(kind, kind) for kind in result.ignored if not result.error],
         result=result,
     )
 
