@@ -24,8 +24,8 @@ from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import prepare
 from aes_sdk.text.tokens import Ids, Windowing
 from aes_trainer import commands
-from aes_trainer.corpus import Sources
-from aes_trainer.settings import make_settings
+from aes_trainer.configure import make_settings
+from aes_trainer.corpus import Sources, read_corpus
 from benchmarks import common
 
 Embed = Callable[[str], Embeddings]
@@ -100,7 +100,8 @@ def ngrams() -> Scorer:
     if not folder.exists():
         train, *rest = (str(data / f) for f in ("train.csv.gz", "validation.csv.gz", "prompts.csv"))
         settings = make_settings(None, {"method": "ngram"})
-        commands.train(Sources([train], rest[0], rest[1]), settings, folder, None, None, "cpu")
+        corpus = read_corpus(Sources([train], rest[0], rest[1]), print)
+        commands.train(corpus, settings, folder, None, None, "cpu")
     return Scorer(folder)
 
 

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pytest
 from conftest import DATA, needs_data, run
 
 from aes_sdk import Scorer
@@ -10,7 +11,7 @@ from aes_sdk.io.essays import read_graded
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.metrics import qwk
 
-pytestmark = needs_data
+pytestmark = [needs_data, pytest.mark.slow]
 
 
 def test_persuade(shipped):

@@ -13,6 +13,8 @@ from aes_trainer.student.network import StudentEncoder
 from aes_trainer.student.stage import summary_targets
 from aes_trainer.student.teacher import Teacher
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def train(tmp_path_factory, tiny_encoder):

@@ -14,6 +14,8 @@ from aes_trainer.experiments import cells, plan
 from aes_trainer.experiments.embedding_space import separation
 from aes_trainer.experiments.run import EXPERIMENTS
 
+pytestmark = pytest.mark.slow
+
 TOPICS = list(essays.TOPICS)
 PROMPTS = {"persuade": range(3), "asap": range(2, 7)}
 

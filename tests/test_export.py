@@ -18,6 +18,8 @@ from aes_sdk.system.files import sibling
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.export import graphs, publish
 
+pytestmark = pytest.mark.slow
+
 UNSEEN = essays.graded("space", 35, seed=7)
 
 

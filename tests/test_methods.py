@@ -22,6 +22,8 @@ from aes_sdk.scoring.engine import open_engine
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.predict import class_scores, similarity_scores
 
+pytestmark = pytest.mark.slow
+
 UNSEEN = essays.graded("space", 28, seed=7)
 TEXTS = [row["text"] for row in UNSEEN]
 needs_spacy = pytest.mark.skipif(

@@ -11,6 +11,8 @@ from tiny_encoder import save_tiny_encoder
 
 from aes_sdk import Scorer
 
+pytestmark = pytest.mark.slow
+
 AES = os.environ.get("AES_WITH_OPTIMUM")
 TEXTS = [row["text"] for row in essays.graded("space", 14, seed=7)]
 

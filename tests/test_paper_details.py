@@ -16,17 +16,21 @@ from aes_sdk.model.linear import Linear
 from aes_sdk.model.reading import Reading
 from aes_sdk.text.ngrams import ngram_hashes
 from aes_sdk.text.words import hashes_of
-from aes_trainer import loop
-from aes_trainer.classical import _logistic, _naive_bayes
+from aes_trainer.configure import make_settings
 from aes_trainer.corpus import Split
-from aes_trainer.experiments.corpora import prompt_combinations
+from aes_trainer.experiments.datasets import prompt_combinations
 from aes_trainer.feature_cache import FeatureCache
-from aes_trainer.glove import read_vectors
-from aes_trainer.heads import PaperHead
-from aes_trainer.labels import binned
-from aes_trainer.pairs import FIRST_ROWS, draw_pairs, listed_pair_loss
-from aes_trainer.schedules import rate_factor
-from aes_trainer.settings import make_settings, recipes
+from aes_trainer.methods.classes import binned
+from aes_trainer.methods.classical import Lesson, logistic
+from aes_trainer.methods.glove import read_vectors
+from aes_trainer.methods.ngram import naive_bayes
+from aes_trainer.methods.similarity import FIRST_ROWS, draw_pairs, listed_pair_loss
+from aes_trainer.neural import loop
+from aes_trainer.neural.heads import PaperHead
+from aes_trainer.neural.loop import rate_factor
+from aes_trainer.settings import recipes
+
+pytestmark = pytest.mark.slow
 
 SPLIT = Split([""] * 60, np.repeat([0, 1, 2], 20), np.tile(np.arange(4) / 3, 15))
 
@@ -135,10 +139,10 @@ def test_plain_arrays_give_scikit_learns_probabilities(seed, classes):
     rng, labels, scores = np.random.default_rng(seed), np.arange(30) % classes, np.zeros(classes)
     grams = [np.unique(rng.integers(80, size=20).astype(np.uint32)) for _ in labels]
     vectors = rng.normal(size=(30, 6))
-    bayes = _naive_bayes(grams, labels, scores, "p")
+    bayes = naive_bayes(Lesson(grams, labels, scores))
     counts = Counter(np.concatenate(grams).tolist())
     assert bayes.ngrams.tolist() == sorted(gram for gram, count in counts.items() if count >= 5)
-    for linear, essays in ((bayes, grams), (_logistic(vectors, labels, scores, 0), vectors)):
+    for linear, essays in ((bayes, grams), (logistic(Lesson(vectors, labels, scores)), vectors)):
         plain: Linear = replace(linear, estimator=None)
         assert plain.probabilities(essays) == pytest.approx(linear.probabilities(essays))
 

@@ -12,23 +12,28 @@ from conftest import ROOT, run
 from aes_sdk import InputError, Scale
 from aes_sdk.estimators.vote import difference, vote_of
 from aes_sdk.model.reading import Reading
-from aes_trainer import loop
-from aes_trainer.backbone import load_backbone
 from aes_trainer.checkpoint import Checkpoint
-from aes_trainer.corpus import Sources, load_corpus
-from aes_trainer.corruption import Corrupter
+from aes_trainer.configure import make_settings
+from aes_trainer.corpus import Sources, read_corpus
 from aes_trainer.feature_cache import FeatureCache
-from aes_trainer.pairs import epoch_batches, pair_loss, validation_references
-from aes_trainer.pruning import narrow_feed_forward
-from aes_trainer.settings import make_settings
+from aes_trainer.methods.similarity import epoch_batches, pair_loss, validation_references
+from aes_trainer.neural import loop
+from aes_trainer.neural.backbone import load_backbone
+from aes_trainer.neural.corruption import Corrupter
+from aes_trainer.neural.pruning import narrow_feed_forward
+from aes_trainer.splitting import divide
 from aes_trainer.train import train
+
+pytestmark = pytest.mark.slow
 
 CPU = torch.device("cpu")
 
 
 def corpus_of(folder, topics=tuple(essays.TOPICS)):
     rows = [row for topic in topics for row in essays.graded(topic, 30)]
-    return load_corpus(Sources([str(essays.write_csv(folder / "d.csv", rows))]), 0, print)
+    return divide(
+        read_corpus(Sources([str(essays.write_csv(folder / "d.csv", rows))]), print), 0, print
+    )
 
 
 @pytest.mark.parametrize(("pairing", "pairs"), [("standard", [(0, 1)]), ("generalize", [(1, 2)])])
@@ -71,7 +76,7 @@ def test_each_prompt_is_scaled_by_its_own_range(tmp_path):
 
 def test_copies_of_an_essay_are_not_held_out_against_each_other(tmp_path):
     source = essays.write_csv(tmp_path / "d.csv", essays.graded("parks", 30) * 2)
-    corpus = load_corpus(Sources([str(source)], scale=Scale(1, 6)), 0, print)
+    corpus = divide(read_corpus(Sources([str(source)], scale=Scale(1, 6)), print), 0, print)
     assert (len(corpus.train), len(corpus.validation)) == (50, 10)
     assert not set(corpus.train.texts) & set(corpus.validation.texts)
 

@@ -8,6 +8,7 @@ from aes_sdk.cli import options
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.scale import Scale
 from aes_sdk.system.extras import need_training
+from aes_sdk.system.terminal import warn
 
 _NAMES = (
     "single-prompt", "mixed-prompts", "embedding-space", "leave-one-out", "five-fold", "mayfield"
@@ -108,11 +109,11 @@ def compare(
     where it stopped.
     """
     need_training(*_ALSO_NEEDED)
-    from aes_trainer.corpus import Sources
+    from aes_trainer.corpus import Sources, read_corpus
+
+    corpus = read_corpus(Sources(data, None, prompts, scale, columns, test), warn)
     from aes_trainer.experiments.compare import choose_systems, run_comparison
 
     systems = choose_systems(methods, encoder, vectors)
-    if not run_comparison(
-        Sources(data, test, prompts, scale, columns), systems, output, device, as_json
-    ):
+    if not run_comparison(corpus, systems, output, device, as_json):
         raise SystemExit(1)

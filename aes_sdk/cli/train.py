@@ -10,6 +10,7 @@ from aes_sdk.io.tables.columns import Columns
 from aes_sdk.model.methods import METHODS
 from aes_sdk.scale import Scale
 from aes_sdk.system.extras import need_optimum, need_training
+from aes_sdk.system.terminal import warn
 
 _PATH = click.Path(path_type=Path)
 _bundle = click.option("-o", "--output", type=_PATH, required=True, help="The bundle's folder.")
@@ -28,7 +29,14 @@ _scoring = click.option(
 @click.command()
 @click.argument("data", nargs=-1, required=True)
 @_bundle
-@click.option("--validation", metavar="FILE", help="Held-out essays. By default a sixth of DATA.")
+@click.option(
+    "--validation", metavar="FILE", help="Essays that choose the epoch. By default a sixth of DATA."
+)
+@click.option(
+    "--test",
+    metavar="FILE",
+    help="Essays for the held-out QWK alone. By default half of --validation, or a sixth of DATA.",
+)
 @click.option("--prompts", metavar="FILE", help="A table of prompt, min, max and step.")
 @options.scale("The scale of all prompts. By default taken from the scores.")
 @click.option(
@@ -81,6 +89,7 @@ def train(
     data: tuple[str, ...],
     output: Path,
     validation: str | None,
+    test: str | None,
     prompts: str | None,
     scale: Scale | None,
     recipe: str | None,
@@ -95,12 +104,14 @@ def train(
     After a kill, the same command goes on where it stopped.
     """
     need_training()
-    from aes_trainer import commands
-    from aes_trainer.corpus import Sources
-    from aes_trainer.settings import make_settings
+    from aes_trainer.corpus import Sources, read_corpus
 
-    sources = Sources(data, validation, prompts, scale, columns)
-    commands.train(sources, make_settings(recipe, settings), output, checkpoint, precision, device)
+    # Before PyTorch loads, so that a fault in the files is told at once.
+    corpus = read_corpus(Sources(data, validation, prompts, scale, columns, test), warn)
+    from aes_trainer import commands
+    from aes_trainer.configure import make_settings
+
+    commands.train(corpus, make_settings(recipe, settings), output, checkpoint, precision, device)
 
 
 @click.command()
@@ -119,7 +130,10 @@ def export(
     checkpoint: Path, output: Path, precision: str | None, scoring: str | None, exporter: str
 ) -> None:
     """Export a finished training's checkpoint as a bundle."""
-    need_optimum() if exporter == "optimum" else need_training()
+    if exporter == "optimum":
+        need_optimum()
+    else:
+        need_training()
     from aes_trainer import commands
 
     commands.export(checkpoint, output, precision, scoring, exporter)

@@ -19,7 +19,7 @@ from aes_sdk.text.words import words
 
 Arrays = Mapping[str, NDArray[Any]]
 
-_FROM_TEXT_ALONE = [at for at, name in enumerate(Surface._fields) if name != "log_tokens_per_word"]
+FROM_TEXT_ALONE = [at for at, name in enumerate(Surface._fields) if name != "log_tokens_per_word"]
 _FLOAT_NOISE = 1e-4
 _SEEN = "seen_essays"
 
@@ -80,8 +80,8 @@ class TrainingEssays:
         self._fingerprints = bundle.arrays.get(_SEEN)
         prefixes = [f"{index}/" for index in range(len(bundle.manifest.prompts))]
         self._surfaces = [
-            (embeddings_from_arrays(bundle.arrays, prefix)[:, _FROM_TEXT_ALONE],
-             bundle.arrays[f"{prefix}step"][_FROM_TEXT_ALONE] / 2 + _FLOAT_NOISE)
+            (embeddings_from_arrays(bundle.arrays, prefix)[:, FROM_TEXT_ALONE],
+             bundle.arrays[f"{prefix}step"][FROM_TEXT_ALONE] / 2 + _FLOAT_NOISE)
             for prefix in prefixes
             if self._fingerprints is None
         ]  # fmt: skip
@@ -101,7 +101,7 @@ class TrainingEssays:
         return self._is_reference(essay) or (whole.text != essay.text and self._is_reference(whole))
 
     def _is_reference(self, essay: Prepared) -> bool:
-        own = surface_features(essay, 1)[_FROM_TEXT_ALONE]
+        own = surface_features(essay, 1)[FROM_TEXT_ALONE]
         return any(
             (np.abs(known - own) <= reach).all(axis=1).any() for known, reach in self._surfaces
         )

@@ -6,23 +6,29 @@ applies, and can never mix in the work of other data or settings.
 
 import json
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import torch
+from numpy.typing import NDArray
 
 from aes_sdk.errors import TrainingError
-from aes_sdk.model.linear import load_classifiers, save_classifiers
-from aes_sdk.model.manifest import CLASSIFIERS, VECTORS
-from aes_sdk.model.methods.glove import WordVectors
-from aes_sdk.system.extras import need_training
+from aes_sdk.io.essays import some_of
+from aes_sdk.model.encoder import Embeddings
+from aes_sdk.model.linear import save_classifiers
+from aes_sdk.model.manifest import CLASSIFIERS
+from aes_sdk.model.methods.classifier import untokenized_surface
+from aes_sdk.prompts.references import FROM_TEXT_ALONE
 from aes_sdk.system.files import atomic_path
-from aes_trainer.backbone import backbone_of
-from aes_trainer.corpus import Corpus
-from aes_trainer.loop import UNREADABLE
-from aes_trainer.model import Trained
-from aes_trainer.network import new_network
+from aes_sdk.system.terminal import warn
+from aes_trainer.corpus import Corpus, Split
+from aes_trainer.methods import METHODS
+from aes_trainer.methods.classical import save_features
+from aes_trainer.model import Model, Trained
+from aes_trainer.neural.loop import UNREADABLE
+from aes_trainer.neural.run import save_network
 from aes_trainer.settings import Settings
 
 FORMAT_VERSION = 2
@@ -30,11 +36,38 @@ _MARKER = "checkpoint.json"
 
 
 class Checkpoint:
+    """`work` has the features and each stage's weights, and `model-KEY` the finished model."""
+
     def __init__(self, folder: Path) -> None:
         self.folder, self.work = folder, folder / "work"
 
-    def check(self) -> None:
-        """Refuse a folder that holds anything else. Nothing is written before there is work."""
+    @property
+    def begun_without_test(self) -> bool:
+        """Whether it holds a stopped run of a release that trained on what is now the test split.
+
+        Those releases wrote the marker only when a run had finished.
+        """
+        return not (self.folder / _MARKER).exists() and any(self.work.glob("*.pt"))
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        """Mark the folder as a run's. One that ends before it has any work leaves nothing."""
+        self._check()
+        is_new, marker = not self.folder.exists(), self.folder / _MARKER
+        if marker.exists() or self.begun_without_test:
+            yield
+            return
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self._mark(None)
+        try:
+            yield
+        finally:
+            if not self.work.exists():
+                marker.unlink()
+                if is_new:
+                    self.folder.rmdir()
+
+    def _check(self) -> None:
         if (self.folder / _MARKER).exists():
             self._finished()
         elif self.folder.is_file() or not self._holds_only_work():
@@ -43,6 +76,7 @@ class Checkpoint:
             )
 
     def save(self, trained: Trained, key: str) -> None:
+        """Keep the finished model in place of any older one. `key` stands for what made it."""
         folder = self.folder / f"model-{key}"
         if self._finished() in (None, folder.name):
             self._mark(None)
@@ -53,6 +87,7 @@ class Checkpoint:
             shutil.rmtree(older)
 
     def load(self) -> Trained:
+        """The finished model, with its essays as this release reads them."""
         if not (self.folder / _MARKER).is_file() and not self.work.is_dir():
             raise TrainingError(
                 f"{self.folder} is not a checkpoint. Name the folder that `aes train` left beside "
@@ -91,50 +126,55 @@ class Checkpoint:
 
 def _save(trained: Trained, folder: Path) -> None:
     if trained.backbone and trained.network:
-        trained.backbone.save(folder / "encoder")
-        own = trained.network.state_dict().items()
-        weights = {name: value for name, value in own if not name.startswith("encoder.transformer")}
-        torch.save(weights, folder / "head.pt")
-    if features := trained.train_features:
-        ends = np.cumsum([len(essay) for essay in features])
-        np.savez(folder / "features.npz", values=np.concatenate(features), ends=ends)
+        save_network(trained.backbone, trained.network, folder)
+    if trained.train_features:
+        save_features(trained.train_features, folder)
     elif trained.classifiers:
         save_classifiers(trained.classifiers, folder / CLASSIFIERS)
-    if trained.vectors:
-        trained.vectors.save(folder / VECTORS)
+    for name, write in trained.files.items():
+        write(folder / name)
     np.savez(
         folder / "embeddings.npz",
         train=trained.train_embeddings,
         validation=trained.validation_embeddings,
     )
     run = {"settings": trained.settings.to_json(), "history": trained.history}
-    (folder / "run.json").write_text(json.dumps(run | {"corpus": trained.corpus.to_json()}))
+    corpus = trained.corpus.to_json() | {"test": trained.corpus.test.to_json()}
+    (folder / "run.json").write_text(json.dumps(run | {"corpus": corpus}))
 
 
 def _load(folder: Path) -> Trained:
     run = json.loads((folder / "run.json").read_bytes())
     settings, corpus = Settings(**run["settings"]), Corpus.from_json(run["corpus"])
-    parts: dict[str, Any] = {"settings": settings, "corpus": corpus, "history": run["history"]}
-    if settings.is_classical:
-        need_training("sklearn", "joblib")
-        from aes_trainer.classical import fit_classifiers
-
-        with np.load(folder / "features.npz") as stored:
-            features = np.split(stored["values"], stored["ends"][:-1])
-        parts["classifiers"] = fit_classifiers(corpus, features, settings)
-    elif settings.method == "instance":
-        parts["classifiers"] = load_classifiers(folder / CLASSIFIERS, len(corpus.prompts))
-    if settings.method == "glove":
-        parts["vectors"] = WordVectors.load(folder / VECTORS)
-    if settings.has_encoder:
-        encoder = str(folder.resolve() / "encoder")
-        backbone = backbone_of(settings, encoder, None)
-        classes = sum(len(linear.scores) for linear in parts.get("classifiers", ()))
-        network = new_network(backbone, settings, classes)
-        weights = torch.load(folder / "head.pt", map_location="cpu", weights_only=True)
-        network.load_state_dict(network.state_dict() | weights)
-        parts |= {"backbone": backbone, "network": network}
+    model = METHODS[settings.method].restore(corpus, settings, folder)
     with np.load(folder / "embeddings.npz") as stored:
-        return Trained(
-            **parts, train_embeddings=stored["train"], validation_embeddings=stored["validation"]
+        train, known = _read_again(model, corpus.train, stored["train"], "training")
+        validation, held = _read_again(model, corpus.validation, stored["validation"], "validation")
+    test = corpus.test.without(_refused(corpus.test, "test"))
+    corpus = Corpus(corpus.prompts, train, validation, test)
+    model = replace(model, corpus=corpus, history=run["history"])
+    return Trained(**vars(model), train_embeddings=known, validation_embeddings=held)
+
+
+def _read_again(
+    model: Model, split: Split, embeddings: Embeddings, name: str
+) -> tuple[Split, Embeddings]:
+    """The release that saved these embeddings may have taken other passages for prose."""
+    refused = _refused(split, name)
+    split, embeddings = split.without(refused), np.delete(embeddings, refused, axis=0)
+    surface = np.array(list(map(untokenized_surface, split.essays)))
+    alike = np.isclose(surface[:, FROM_TEXT_ALONE], embeddings[:, FROM_TEXT_ALONE], atol=1e-6)
+    if len(changed := np.flatnonzero(~alike.all(axis=1))):
+        essays = split.take(changed).essays
+        embeddings[changed] = model.embeddings(essays, model.extract(essays))
+    return split, embeddings
+
+
+def _refused(split: Split, name: str) -> NDArray[np.int64]:
+    refused = np.flatnonzero([not essay.words for essay in split.essays])
+    if len(refused):
+        warn(
+            f"Left out {len(refused)} of the checkpoint's {name} essays, which hold no prose to "
+            f"score (number {some_of([str(at + 1) for at in refused])})."
         )
+    return refused

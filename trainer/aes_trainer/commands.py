@@ -1,76 +1,90 @@
-"""What `aes train` and `aes export` do. PyTorch loads only once the input has been checked."""
+"""What `aes train` and `aes export` do."""
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
+import numpy as np
 
 from aes_sdk.errors import InputError, TrainingError
 from aes_sdk.evaluation.tables import show
-from aes_sdk.metrics import fisher_mean
-from aes_sdk.system.extras import need_training
+from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.terminal import note, print_table, warn
-from aes_trainer.corpus import Sources, load_corpus
+from aes_trainer import train as training
+from aes_trainer.checkpoint import Checkpoint
+from aes_trainer.configure import uses
+from aes_trainer.corpus import Corpus
+from aes_trainer.export.bundle import export_bundle
+from aes_trainer.export.card import headline
 from aes_trainer.export.publish import check_target
+from aes_trainer.figures import FEWEST_OF_A_PROMPT, FEWEST_TEST_ESSAYS
+from aes_trainer.model import Trained
+from aes_trainer.neural.loop import pick_device
 from aes_trainer.settings import Settings
+from aes_trainer.splitting import HELD_OUT_ONE_IN, divide
 
-if TYPE_CHECKING:
-    from aes_trainer.model import Trained
+_FOR_A_FIGURE = (
+    f"A figure needs {FEWEST_TEST_ESSAYS} essays that had no part in training, at least "
+    f"{FEWEST_OF_A_PROMPT} on a prompt. `aes train` takes them from --test FILE, or sets them "
+    f"aside from {HELD_OUT_ONE_IN} times as many. Or run `aes evaluate` on other graded essays."
+)
 
 
 def train(
-    sources: Sources,
+    given: Corpus,
     settings: Settings,
     output: Path,
-    checkpoint: Path | None,
+    work: Path | None,
     precision: str | None,
     device_name: str,
 ) -> None:
-    corpus = load_corpus(sources, settings.seed, warn)
+    """`given` is from `read_corpus`, and `work` is the checkpoint's folder."""
     target = output.resolve()
-    checkpoint = checkpoint or Path(f"{target}.checkpoint")
-    _check_places(target, checkpoint)
+    checkpoint = Checkpoint(work or Path(f"{target}.checkpoint"))
+    corpus = divide(given, settings.seed, warn, find_test=not checkpoint.begun_without_test)
+    _check_places(target, checkpoint.folder)
     _check_export(settings, precision, "torch")
-
-    from aes_trainer import train as training
-    from aes_trainer.checkpoint import Checkpoint
-    from aes_trainer.loop import pick_device
-
     device = pick_device(device_name)
+    if settings.teacher:
+        corpus = _unseen_by(settings.teacher, corpus)
+    if checkpoint.begun_without_test and not given.test:
+        note("An older aes-sdk began this run, and set no test essays aside. It goes on that way.")
     note(
         f"Training on {len(corpus.train):,} essays of {len(corpus.prompts)} prompt(s), with "
-        f"{len(corpus.validation):,} held out, on {device.type}. If this is stopped, the same "
-        f"command resumes from {checkpoint}."
+        f"{len(corpus.validation):,} to validate on and {len(corpus.test):,} to test on, on "
+        f"{device.type}. If this is stopped, the same command resumes from {checkpoint.folder}."
     )
-    trained = training.train(corpus, settings, Checkpoint(checkpoint), device)
-    _export(trained, target, precision, "torch")
+    _export(training.train(corpus, settings, checkpoint, device), target, precision, "torch")
 
 
 def export(
     checkpoint: Path, output: Path, precision: str | None, scoring: str | None, exporter: str
 ) -> None:
+    """Write the checkpoint's finished model as a bundle."""
     target = output.resolve()
     _check_places(target, checkpoint)
-
-    from aes_trainer.checkpoint import Checkpoint
-
     trained = Checkpoint(checkpoint).load()
-    if scoring and trained.settings.method != "similarity":
+    if scoring and not uses(trained.settings, "scoring"):
         raise InputError(f"A {trained.settings.method} model has no --scoring. Leave it out.")
     settings = replace(trained.settings, scoring=scoring or trained.settings.scoring)
     _check_export(settings, precision, exporter)
     _export(replace(trained, settings=settings), target, precision, exporter)
 
 
+def _unseen_by(teacher: str, corpus: Corpus) -> Corpus:
+    """What a teacher has learned, its student learns too."""
+    engine = open_engine(teacher, device="cpu")
+    if len(seen := np.flatnonzero(list(map(engine.trained_on, corpus.test.texts)))):
+        warn(f"Left out {len(seen):,} test essay(s) that the teacher was trained on.")
+    return replace(corpus, test=corpus.test.without(seen))
+
+
 def _check_export(settings: Settings, precision: str | None, exporter: str) -> None:
-    if not settings.has_encoder and (precision not in (None, "fp32") or exporter != "torch"):
+    if not uses(settings, "encoder") and (precision not in (None, "fp32") or exporter != "torch"):
         option = "--precision" if exporter == "torch" else "--exporter"
         raise InputError(f"A {settings.method} model has no encoder. Leave out {option}.")
     if settings.teacher and exporter != "torch":
         raise InputError("optimum exports only transformers. Leave out --exporter.")
-    if settings.is_classical:
-        need_training("sklearn", "joblib")
 
 
 def _check_places(target: Path, checkpoint: Path) -> None:
@@ -79,22 +93,18 @@ def _check_places(target: Path, checkpoint: Path) -> None:
     check_target(target)
 
 
-def _export(trained: "Trained", target: Path, precision: str | None, exporter: str) -> None:
-    from aes_trainer.export.bundle import export_bundle
-
+def _export(trained: Trained, target: Path, precision: str | None, exporter: str) -> None:
     note("Exporting, and checking the bundle against the model.")
     exported = export_bundle(trained, target, precision, exporter)
     if exported.previous:
         note(f"The bundle that stood there is kept as {exported.previous}.")
-    model, baseline = exported.held_out.bundle, exported.held_out.word_count
     click.echo(f"Wrote {target}")
-    if len(model) > 1:
-        rows = [[name, show(model[name]), show(baseline[name])] for name in model]
+    held_out = exported.held_out
+    if held_out and len(trained.corpus.prompts) > 1:
+        rows = [[name, *map(show, figures)] for name, figures in held_out.by_prompt.items()]
         print_table([["prompt", "QWK", "word count"], *rows])
-    ours, counted = fisher_mean(model.values()), fisher_mean(baseline.values())
-    if ours <= counted:
+    if not exported.beats_word_count:
         warn("On the held-out essays this model does no better than counting words.")
-    click.echo(
-        f"Held-out QWK: {show(ours)} (word count alone: {show(counted)}) "
-        f"on {len(trained.corpus.validation):,} essays"
-    )
+    click.echo(headline(held_out))
+    if held_out is None:
+        note(_FOR_A_FIGURE)

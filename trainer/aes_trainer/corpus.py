@@ -1,8 +1,8 @@
-"""Graded essays, split for training and validation, with each prompt's scale."""
+"""Graded essays with each prompt's scale, and how they are read from a user's files."""
 
-import random
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,26 +14,22 @@ from aes_sdk.io.essays import Graded, read_graded, read_number, some_of
 from aes_sdk.io.records import Warn
 from aes_sdk.io.sources import open_table
 from aes_sdk.io.tables.columns import PROMPT, Columns, Role
-from aes_sdk.metrics import qwk
 from aes_sdk.model.manifest import BundledPrompt
 from aes_sdk.prompts.definition import MIN_ESSAYS
-from aes_sdk.prompts.references import group_duplicates
 from aes_sdk.scale import (
     Floats,
     Scale,
     as_scale,
     check_score,
-    from_unit,
     infer_scale,
-    snap,
     to_unit,
 )
 from aes_sdk.text.admission import prepare
+from aes_sdk.text.markup import as_source
 from aes_sdk.text.prepared import Prepared
 
 UNNAMED_PROMPT = "default"
 _FEWEST_ESSAYS = 20
-_HELD_OUT_ONE_IN = 6
 _BOUNDS = [Role(name, "", (name,)) for name in ("min", "max", "step")]
 # Experiments put the same essays into hundreds of splits.
 _prepared = lru_cache(maxsize=30_000)(prepare)
@@ -42,7 +38,9 @@ _TITLE, _ASSIGNMENT = Role("title", "", ("title", "name")), Role("assignment", "
 
 @dataclass(frozen=True, eq=False)
 class Split:
-    texts: list[str]
+    """Some graded essays, in order."""
+
+    texts: list[str]  # As `as_source` gives them, so that a checkpoint's copy reads the same.
     prompts: NDArray[np.int64]  # Positions in the corpus's prompts.
     scores: Floats  # On 0-1.
 
@@ -51,14 +49,21 @@ class Split:
 
     @cached_property
     def essays(self) -> list[Prepared]:
+        """Each text after all the text steps."""
         return [_prepared(text) for text in self.texts]
 
     def of_prompt(self, prompt: int) -> NDArray[np.int64]:
+        """The positions of this prompt's essays."""
         return np.flatnonzero(self.prompts == prompt)
 
     def take(self, positions: NDArray[np.int64]) -> "Split":
+        """The essays at these positions."""
         texts = [self.texts[at] for at in positions]
         return Split(texts, self.prompts[positions], self.scores[positions])
+
+    def without(self, positions: NDArray[np.int64]) -> "Split":
+        """All the other essays."""
+        return self.take(np.setdiff1d(np.arange(len(self)), positions))
 
     def standing(self) -> Floats:
         """Each score as a z-score within its prompt."""
@@ -69,56 +74,56 @@ class Split:
         return standing
 
     def to_json(self) -> list[Any]:
+        """Its three columns, as lists."""
         return [self.texts, self.prompts.tolist(), self.scores.tolist()]
+
+    @classmethod
+    def from_json(cls, stored: Sequence[Any] = ((), (), ())) -> "Split":
+        """The reverse of `to_json`. By default it has no essays."""
+        texts, prompts, scores = stored
+        return cls(list(texts), np.array(prompts, np.int64), np.array(scores, np.float64))
 
 
 @dataclass(frozen=True)
 class Corpus:
+    """The weights learn from `train`. `validation` chooses the epoch and the intervals' width."""
+
     prompts: tuple[BundledPrompt, ...]
     train: Split
     validation: Split
+    test: Split = field(default_factory=Split.from_json)  # It chooses nothing.
 
     def to_json(self) -> dict[str, Any]:
+        """All that shapes a model, so not the test essays."""
         splits = {"train": self.train.to_json(), "validation": self.validation.to_json()}
         return {"prompts": [vars(prompt) for prompt in self.prompts], **splits}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Corpus":
+        """From a checkpoint. Older ones have no test essays."""
         prompts = tuple(BundledPrompt.from_json(prompt) for prompt in stored["prompts"])
-        train, validation = (
-            Split(texts, np.array(positions), np.array(scores))
-            for texts, positions, scores in (stored["train"], stored["validation"])
-        )
-        return cls(prompts, train, validation)
-
-
-def prompt_qwks(
-    prompts: Sequence[BundledPrompt], split: Split, predicted: Floats, *, rounded: bool = True
-) -> dict[str, float]:
-    """Each prompt's QWK, from predictions on 0-1 for the split's essays."""
-    figures = {}
-    for index, prompt in enumerate(prompts):
-        if len(own := split.of_prompt(index)):
-            human = from_unit(split.scores[own], prompt.scale)
-            system = from_unit(predicted[own].clip(0, 1), prompt.scale)
-            figures[prompt.name] = qwk(human, snap(system, prompt.scale) if rounded else system)
-    return figures
+        splits = (name for name in ("train", "validation", "test") if name in stored)
+        return cls(prompts, **{name: Split.from_json(stored[name]) for name in splits})
 
 
 @dataclass(frozen=True)
 class Sources:
+    """The user's files, and how to read them."""
+
     data: Sequence[str]
     validation: str | None = None
     prompts: str | None = None
     scale: Scale | None = None
     columns: Columns = Columns()  # noqa: RUF009 - frozen
+    test: str | None = None
 
     def __post_init__(self) -> None:
         if self.prompts and self.scale:
             raise InputError("Both --prompts and --scale were given. Give one of them.")
 
 
-def load_corpus(sources: Sources, seed: int, warn: Warn) -> Corpus:
+def read_corpus(sources: Sources, warn: Warn) -> Corpus:
+    """The essays as the files divide them. A split that has no file is empty."""
     train = [essay for path in sources.data for essay in read_graded(path, sources.columns, warn)]
     if len(train) < _FEWEST_ESSAYS:
         raise InputError(
@@ -126,65 +131,37 @@ def load_corpus(sources: Sources, seed: int, warn: Warn) -> Corpus:
             f"`aes prompt add` works from {MIN_ESSAYS}, with no training."
         )
     names = list(dict.fromkeys(map(_prompt_of, train)))
-    if sources.validation:
-        held_out = read_graded(sources.validation, sources.columns, warn)
-        if shared := {e.text for e in train} & {e.text for e in held_out}:
-            warn(f"{len(shared)} validation essay(s) are training essays too, which flatters QWK.")
-    else:
-        train, held_out = _hold_out(train, seed)
-    _check_prompts(names, train, held_out)
-    prompts = _describe(names, [*train, *held_out], sources, warn)
-    corpus = Corpus(prompts, make_split(train, prompts), make_split(held_out, prompts))
-    scores = corpus.train.scores
-    if not any(np.ptp(scores[corpus.train.of_prompt(index)]) for index in range(len(prompts))):
-        raise InputError(
-            "All training essays of a prompt have the same score, so no pair shows a difference. "
-            "Add weaker and stronger essays, or check --score-column."
-        )
-    return corpus
+    check_enough([(_prompt_of(essay), essay.text) for essay in train], names)
+    validation, test = (
+        _read_held_out(path, names, sources.columns, warn) if path else []
+        for path in (sources.validation, sources.test)
+    )
+    prompts = _describe(names, [*train, *validation, *test], sources, warn)
+    return Corpus(prompts, *(make_split(own, prompts) for own in (train, validation, test)))
 
 
-def hold_out(corpus: Corpus) -> Corpus:
-    """The corpus's training essays, split again into training and validation."""
-    split, prompts = corpus.train, corpus.prompts
-    essays = [
-        Graded("", prompts[at].name, text, round(from_unit(float(unit), prompts[at].scale), 9), "")
-        for text, at, unit in zip(split.texts, split.prompts, split.scores, strict=True)
-    ]
-    train, held_out = _hold_out(essays, 0)
-    _check_prompts([prompt.name for prompt in prompts], train, held_out)
-    return Corpus(prompts, make_split(train, prompts), make_split(held_out, prompts))
-
-
-def _prompt_of(essay: Graded) -> str:
-    return essay.prompt or UNNAMED_PROMPT
-
-
-def _hold_out(essays: list[Graded], seed: int) -> tuple[list[Graded], list[Graded]]:
-    """Every sixth essay in order of prompt and score. Copies of an essay stay on one side."""
-    groups = group_duplicates([prepare(essay.text) for essay in essays])
-    random.Random(seed).shuffle(groups)
-    groups.sort(key=lambda group: (_prompt_of(essays[group[0]]), essays[group[0]].score))
-    held = {at for group in groups[_HELD_OUT_ONE_IN // 2 :: _HELD_OUT_ONE_IN] for at in group}
-    return [e for at, e in enumerate(essays) if at not in held], [essays[at] for at in sorted(held)]
-
-
-def _check_prompts(names: list[str], train: list[Graded], held_out: list[Graded]) -> None:
-    texts: dict[str, set[str]] = {name: set() for name in names}
-    for essay in train:
-        texts[_prompt_of(essay)].add(essay.text)
-    if thin := [name for name in names if len(texts[name]) < MIN_ESSAYS]:
+def check_enough(essays: Sequence[tuple[str, str]], prompts: Sequence[str]) -> None:
+    """Refuse prompts that have too few of these essays, each a prompt's name and a text."""
+    counts = Counter(prompt for prompt, _ in set(essays))
+    if thin := [name for name in prompts if counts[name] < MIN_ESSAYS]:
         raise InputError(
             f"These prompts have fewer than {MIN_ESSAYS} different essays to train on: "
             f"{some_of(thin)}. Add essays, leave them out, or check --prompt-column."
         )
-    if unseen := sorted(set(map(_prompt_of, held_out)) - set(names)):
+
+
+def _read_held_out(path: str, names: list[str], columns: Columns, warn: Warn) -> list[Graded]:
+    essays = read_graded(path, columns, warn)
+    if unseen := sorted(set(map(_prompt_of, essays)) - set(names)):
         raise InputError(
-            f"The validation essays have prompts that the training essays lack: {some_of(unseen)}. "
-            "Validate on the training prompts, and measure transfer with `aes evaluate`."
+            f"{path} has prompts that the training essays lack: {some_of(unseen)}. Hold out "
+            "essays of the training prompts, and measure transfer with `aes evaluate`."
         )
-    if len(held_out) < 2:
-        raise InputError("Fewer than 2 different essays are left for validation. Add more essays.")
+    return essays
+
+
+def _prompt_of(essay: Graded) -> str:
+    return essay.prompt or UNNAMED_PROMPT
 
 
 def _describe(
@@ -209,6 +186,7 @@ def _describe(
 
 
 def read_prompts(path: str, warn: Warn) -> dict[str, BundledPrompt]:
+    """From a table of prompt, min and max, and perhaps step, title and assignment."""
     prompts = {}
     with open_table(path, warn) as table:
         for role in (Role("prompt", "", PROMPT.usual_names), *_BOUNDS[:2]):
@@ -226,10 +204,11 @@ def read_prompts(path: str, warn: Warn) -> dict[str, BundledPrompt]:
 
 
 def make_split(essays: Sequence[Graded], prompts: Sequence[BundledPrompt]) -> Split:
+    """Refuse a score that is not on its prompt's scale."""
     position = {prompt.name: index for index, prompt in enumerate(prompts)}
     positions = [position[_prompt_of(essay)] for essay in essays]
     scores = []
     for essay, index in zip(essays, positions, strict=True):
         check_score(essay.score, prompts[index].scale, essay.where)
         scores.append(to_unit(essay.score, prompts[index].scale))
-    return Split([essay.text for essay in essays], np.array(positions), np.array(scores))
+    return Split.from_json(([as_source(essay.text) for essay in essays], positions, scores))

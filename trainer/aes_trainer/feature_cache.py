@@ -21,8 +21,11 @@ from aes_sdk.text.prepared import Prepared
 _ESSAYS_IN_A_CHUNK = 100
 _SECONDS_TO_WAIT = 600  # For another process that is writing the same cache.
 
+Extract = Callable[[Sequence[Prepared]], Sequence[Features]]
+
 
 def fingerprint(*parts: Any) -> str:
+    """A short hash of anything in JSON types."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
@@ -31,11 +34,13 @@ class Extractor:
     """Essays to features. Two extractors with one key give the same features."""
 
     key: str
-    compute: Callable[[Sequence[Prepared]], Sequence[Features]]
+    compute: Extract
 
 
 @dataclass(frozen=True)
 class FeatureCache:
+    """Each essay's features in a SQLite file, with the device and clock of the runs that use it."""
+
     folder: Path
     device: torch.device
     clock: Callable[[], float] = time.perf_counter
@@ -44,11 +49,13 @@ class FeatureCache:
     _loaded: dict[Any, Any] = field(default_factory=dict)
 
     def load_once(self, load: Callable[..., Any], *arguments: Any) -> Any:
+        """What `load` gave the first time that it had these arguments."""
         if (key := (load, *arguments)) not in self._loaded:
             self._loaded[key] = load(*arguments)
         return self._loaded[key]
 
     def features(self, extractor: Extractor, essays: Sequence[Prepared]) -> list[Features]:
+        """For each essay. Only those that the cache lacks are computed."""
         keys = [_key(extractor, essay) for essay in essays]
         with self._cache() as cache:
             found = {key: row for key in keys if (row := _row(cache, key))}

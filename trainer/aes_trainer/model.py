@@ -1,7 +1,8 @@
 """A fitted model of any method, as PyTorch and scikit-learn hold it before export."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -9,36 +10,48 @@ import torch
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.linear import Classes, Features, Linear
 from aes_sdk.model.methods.classifier import class_probabilities, judge_classes, untokenized_surface
-from aes_sdk.model.methods.glove import WordVectors
 from aes_sdk.scale import Floats
 from aes_sdk.text.features import SURFACE_SIZE
 from aes_sdk.text.prepared import Prepared
-from aes_trainer.backbone import Backbone
-from aes_trainer.corpus import Corpus
-from aes_trainer.network import Network
+from aes_trainer.corpus import Corpus, Split
+from aes_trainer.feature_cache import Extract, Extractor, FeatureCache
+from aes_trainer.neural.backbone import Backbone
+from aes_trainer.neural.network import Network
 from aes_trainer.settings import Settings
 
 
 @dataclass(frozen=True, kw_only=True)
 class Model:
+    """Each method fills in the parts that it has. Checkpoints and export go by those parts."""
+
     settings: Settings
     corpus: Corpus
+    extract: Extract  # What the head or the classifiers are given of each essay.
+    # What only this method has: files, each with what writes it, and rows for the model card.
+    files: Mapping[str, Callable[[Path], None]] = field(default_factory=dict)
+    facts: Mapping[str, str] = field(default_factory=dict)
     # For the methods with an encoder.
     backbone: Backbone | None = None
     network: Network | None = None
     history: list[float] = field(default_factory=list)  # Validation QWK after each epoch.
     # For the methods that classify.
     classifiers: Sequence[Linear] = ()
-    vectors: WordVectors | None = None
-    # What scikit-learn was fitted on. A checkpoint keeps these, so that it need hold no pickle.
-    train_features: Sequence[Features] = ()
+    train_features: Sequence[Features] = ()  # What scikit-learn was fitted on.
 
     @property
     def classes(self) -> Classes:
+        """Those of all the classifiers."""
         return Classes([linear.scores for linear in self.classifiers])
 
     @property
+    def estimators(self) -> dict[str, object]:
+        """scikit-learn's, by prompt, if it fitted the classifiers."""
+        pairs = zip(self.corpus.prompts, self.classifiers, strict=False)
+        return {prompt.name: own.estimator for prompt, own in pairs if own.estimator is not None}
+
+    @property
     def signals(self) -> tuple[str, ...]:
+        """The names of the language stage's outputs, if it had one."""
         return self.network.encoder.signals if self.network else ()
 
     def embeddings(self, essays: Sequence[Prepared], features: Sequence[Features]) -> Embeddings:
@@ -52,12 +65,34 @@ class Model:
         return np.hstack([surface, class_probabilities(self.classifiers, features)])
 
     def judge(self, embeddings: Embeddings) -> Floats:
+        """Two numbers for each essay: overall merit, and language alone."""
         if self.classifiers or not self.network:
             return judge_classes(self.classes, embeddings)
         head = self.network.head
         with torch.no_grad():
             inputs = torch.from_numpy(embeddings).to(next(head.parameters()).device)
             return np.asarray(head(inputs).double().cpu().numpy())
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model fresh from its method, with the cache that holds its features."""
+
+    model: Model
+    key: str  # Stands for all that decides the model's features.
+    cache: FeatureCache
+    # Of training until the end of each epoch, or of the one fit. Features are counted apart.
+    seconds: list[float]
+
+    @property
+    def extractor(self) -> Extractor:
+        """The model's features, as the cache knows them."""
+        return Extractor(self.key, self.model.extract)
+
+    def embed(self, split: Split) -> Embeddings:
+        """A row for each essay."""
+        features = self.cache.features(self.extractor, split.essays)
+        return self.model.embeddings(split.essays, features)
 
 
 @dataclass(frozen=True, kw_only=True)

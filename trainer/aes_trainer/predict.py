@@ -9,17 +9,28 @@ from aes_sdk.estimators.protocol import Estimator
 from aes_sdk.metrics import word_count_scores
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.manifest import BundledPrompt
+from aes_sdk.model.methods.classifier import class_probabilities
 from aes_sdk.model.reading import FeatureSpace, Readings
 from aes_sdk.prompts.references import merge_duplicates
 from aes_sdk.scale import Floats, from_unit, to_unit
 from aes_trainer.corpus import Corpus, Split
-from aes_trainer.model import Model
+from aes_trainer.model import Fitted, Model
 
 # For each essay, the position of its prompt among the model's, or None for another prompt.
 Own = Sequence[int | None]
 
 
-def own_prompts(
+def predict(fitted: Fitted, prompts: Sequence[BundledPrompt], split: Split) -> Floats:
+    """For essays on any `prompts`, the model's own or not."""
+    model = fitted.model
+    own = _own_prompts(model.corpus, prompts, split, model.settings.transfer)
+    if model.classifiers:
+        features = fitted.cache.features(fitted.extractor, split.essays)
+        return class_scores(model, class_probabilities(model.classifiers, features), own)
+    return similarity_scores(model, fitted.embed(model.corpus.train), fitted.embed(split), own)
+
+
+def _own_prompts(
     corpus: Corpus, prompts: Sequence[BundledPrompt], split: Split, transfer: bool = False
 ) -> Own:
     known = {prompt.name: index for index, prompt in enumerate(corpus.prompts)}
@@ -35,7 +46,10 @@ def _groups(own: Own) -> dict[int | None, list[int]]:
     return groups
 
 
-def class_scores(model: Model, probabilities: Embeddings, own: Own, likeliest: bool) -> Floats:
+def class_scores(
+    model: Model, probabilities: Embeddings, own: Own, likeliest: bool = True
+) -> Floats:
+    """The likeliest class's score, or else the mean of all classes by probability."""
     pick = model.classes.likeliest if likeliest else model.classes.expected
     scores = np.zeros(len(own))
     for prompt, members in _groups(own).items():
@@ -73,7 +87,7 @@ def similarity_scores(model: Model, known: Embeddings, new: Embeddings, own: Own
 
 def word_count_baseline(corpus: Corpus, prompts: Sequence[BundledPrompt], split: Split) -> Floats:
     """Fitted on the essay's own prompt if the corpus has it, and else on the whole corpus."""
-    train, own = corpus.train, own_prompts(corpus, prompts, split)
+    train, own = corpus.train, _own_prompts(corpus, prompts, split)
     known, new = (np.array([float(len(t.split())) for t in s.texts]) for s in (train, split))
     scores = np.zeros(len(split))
     for index in np.unique(split.prompts):

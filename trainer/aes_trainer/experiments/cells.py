@@ -9,18 +9,22 @@ from typing import Any
 
 from aes_sdk.scale import Floats
 from aes_sdk.system.files import atomic_path
-from aes_trainer.corpus import prompt_qwks
-from aes_trainer.experiments.corpora import Dataset, Task
+from aes_trainer.configure import used
+from aes_trainer.experiments.datasets import Dataset, Task
 from aes_trainer.feature_cache import FeatureCache, fingerprint
-from aes_trainer.predict import word_count_baseline
+from aes_trainer.figures import prompt_qwks
+from aes_trainer.model import Fitted
+from aes_trainer.predict import predict, word_count_baseline
 from aes_trainer.settings import Settings
-from aes_trainer.train import Fitted, fit
+from aes_trainer.train import fit
 
 Outcome = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Cell:
+    """One system in one place. Its essays are read only when `task` is called."""
+
     system: str
     place: str  # Which prompts or fold.
     settings: Settings
@@ -31,6 +35,7 @@ class Cell:
 
     @property
     def name(self) -> str:
+        """What --only matches."""
         return f"{self.system}/{self.place}"
 
 
@@ -41,6 +46,7 @@ class Results:
         self._folder = folder
 
     def get(self, cell: Cell) -> Outcome | None:
+        """None if the cell has not run."""
         try:
             outcome = json.loads(self._path(cell).read_bytes())
         except (FileNotFoundError, ValueError):
@@ -48,13 +54,14 @@ class Results:
         return outcome if isinstance(outcome, dict) and "qwk" in outcome else None
 
     def run(self, cell: Cell, cache: FeatureCache) -> Outcome:
+        """Train and test the cell's model, and file the outcome."""
         path = self._path(cell)
         states = cache.folder / fingerprint(cell.name, path.name)
         task = cell.task()
         fitted = fit(task.corpus, cell.settings, cache, states)
         extracting = cache.cost(fitted.extractor, task.test.essays)
         began = cache.clock()
-        predicted = fitted.predict(task.prompts, task.test)
+        predicted = predict(fitted, task.prompts, task.test)
         predicting = cache.clock() - began
         if cell.settings.fine_tune:  # A fine-tuned encoder's pass is its prediction.
             extracting, predicting = 0.0, predicting + extracting
@@ -84,5 +91,5 @@ class Results:
 
 
 def _without_paths(settings: Settings) -> dict[str, Any]:
-    used = settings.without_card().used() | {"scoring": settings.scoring, "voters": settings.voters}
-    return used | {"vectors": Path(settings.vectors).name}
+    own = used(settings.without_card()) | {"scoring": settings.scoring, "voters": settings.voters}
+    return own | {"vectors": Path(settings.vectors).name}

@@ -5,7 +5,7 @@ import math
 import time
 import warnings
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import click
@@ -13,31 +13,37 @@ import numpy as np
 
 from aes_sdk import AesError, InputError, PromptWarning, Scorer
 from aes_sdk.model.manifest import read_manifest
-from aes_sdk.model.methods import METHODS
-from aes_sdk.scale import Floats, from_unit, to_unit
+from aes_sdk.scale import Floats, from_unit
 from aes_sdk.system.files import atomic_path
 from aes_sdk.system.terminal import note, warn
-from aes_trainer.corpus import Corpus, Sources, hold_out, load_corpus
+from aes_trainer.configure import make_settings, used, uses
+from aes_trainer.corpus import Corpus
 from aes_trainer.experiments.compare_report import WORD_COUNT, Row, draw, judge, print_rows
 from aes_trainer.export.bundle import export_bundle
+from aes_trainer.export.check import bundle_scores
 from aes_trainer.feature_cache import FeatureCache, fingerprint
-from aes_trainer.loop import pick_device
+from aes_trainer.methods import METHODS
+from aes_trainer.neural.loop import pick_device
 from aes_trainer.predict import word_count_baseline
-from aes_trainer.settings import Settings, make_settings, recipes
+from aes_trainer.settings import Given, Settings, recipes
+from aes_trainer.splitting import HELD_OUT_ONE_IN, divide, one_in
 from aes_trainer.train import finish, fit
 
 SHIPPED = "shipped"
-_CHEAPEST_FIRST = (SHIPPED, "ngram", "glove", "similarity", "bert-features", "instance")
+_CHEAPEST_FIRST = tuple(
+    dict.fromkeys((SHIPPED, "ngram", "glove", "similarity", "bert-features", *METHODS))
+)
 _TIMED_ESSAYS = 30
 
 Systems = dict[str, Settings | None]  # The shipped model has no settings.
 
 
 def choose_systems(listed: str | None, encoder: str | None, vectors: str | None) -> Systems:
+    """From --methods: the settings of each method or recipe, by its label."""
     names = [name.strip() for name in listed.split(",")] if listed else list(_CHEAPEST_FIRST)
     if not (listed or vectors):
-        names.remove("glove")
-        note("Without --vectors, glove is left out.")
+        names = [name for name in names if not _reads_vectors(name)]
+        note(f"Without --vectors, {', '.join(filter(_reads_vectors, METHODS))} is left out.")
     systems: Systems = {}
     for name in names:
         if name not in (SHIPPED, *METHODS, *recipes()) and not Path(name).is_file():
@@ -50,27 +56,37 @@ def choose_systems(listed: str | None, encoder: str | None, vectors: str | None)
     return systems
 
 
+def _reads_vectors(name: str) -> bool:
+    return name in METHODS and "vectors" in METHODS[name].SETTINGS
+
+
 def _settings(name: str, encoder: str | None, vectors: str | None) -> Settings:
-    recipe, options = (None, {"method": name}) if name in METHODS else (name, {})
-    settings = make_settings(recipe, options | {"vectors": vectors if name == "glove" else None})
-    return (
-        make_settings(recipe, options | {"encoder": encoder}) if settings.has_encoder else settings
-    )
+    recipe = None if name in METHODS else name
+    options: Given = {} if recipe else {"method": name}
+    if _reads_vectors(name):
+        options["vectors"] = vectors
+    if uses(make_settings(recipe, options), "encoder"):
+        options["encoder"] = encoder
+    return make_settings(recipe, options)
 
 
 def run_comparison(
-    sources: Sources, systems: Systems, folder: Path, device_name: str, as_json: bool
+    given: Corpus, systems: Systems, folder: Path, device_name: str, as_json: bool
 ) -> bool:
     """Return whether every system has run."""
-    tested = load_corpus(sources, 0, warn)
-    corpus, test = hold_out(tested), tested.validation
+    if not given.test:
+        held = one_in(HELD_OUT_ONE_IN, given.train, given, 0)
+        given = replace(given, train=given.train.without(held), test=given.train.take(held))
+    corpus = divide(given, 0, warn, find_test=False)
+    if len(test := corpus.test) < 2:
+        raise InputError("Fewer than 2 different essays are left to judge on. Add other essays.")
     cache = FeatureCache(folder / "work", pick_device(device_name))
     cache.folder.mkdir(parents=True, exist_ok=True)
     note(
         f"{len(corpus.train):,} essays to train on, {len(corpus.validation):,} to pick epochs and "
         f"{len(test):,} to judge on. If this is stopped, the same command resumes from {folder}."
     )
-    rows = [Row(WORD_COUNT, *judge(tested, word_count_baseline(corpus, corpus.prompts, test)))]
+    rows = [Row(WORD_COUNT, *judge(corpus, word_count_baseline(corpus, corpus.prompts, test)))]
     for name, settings in systems.items():
         note(f"{name}:")
         try:
@@ -83,8 +99,8 @@ def run_comparison(
             warn(f"{name} is not run: {error}")
             rows.append(Row(name, error=str(error)))
             continue
-        scores, latency = _score(scorer, tested)
-        rows.append(Row(name, *judge(tested, scores), seconds, latency, bundle))
+        scores, latency = _score(scorer, corpus)
+        rows.append(Row(name, *judge(corpus, scores), seconds, latency, bundle))
 
     report = json.dumps({"test_essays": len(test), "methods": list(map(asdict, rows))}, indent=2)
     with atomic_path(folder / "comparison.json") as scratch:
@@ -111,7 +127,8 @@ def _train(corpus: Corpus, settings: Settings, cache: FeatureCache, bundle: Path
     """Return the seconds of feature extraction and training, also if an earlier run spent them."""
     vectors = Path(settings.vectors)
     changed = vectors.stat().st_mtime_ns if vectors.is_file() else None
-    receipt = cache.folder / f"{fingerprint(settings.used(), changed, corpus.to_json())}.json"
+    key = fingerprint(used(settings), changed, corpus.to_json(), corpus.test.to_json())
+    receipt = cache.folder / f"{key}.json"
     with suppress(OSError, ValueError, AesError):
         model_id, seconds = json.loads(receipt.read_bytes())
         if model_id == read_manifest(bundle).model_id:
@@ -126,16 +143,12 @@ def _train(corpus: Corpus, settings: Settings, cache: FeatureCache, bundle: Path
     return float(seconds)
 
 
-def _score(scorer: Scorer, tested: Corpus) -> tuple[Floats, float]:
+def _score(scorer: Scorer, corpus: Corpus) -> tuple[Floats, float]:
     """Scores on 0-1, and the median milliseconds of one essay alone."""
-    test, scores = tested.validation, np.zeros(len(tested.validation))
-    for index, prompt in enumerate(tested.prompts):
-        own = test.of_prompt(index)
-        results = scorer.score_batch(test.take(own).texts, prompt.name)
-        scores[own] = to_unit(np.array([result.score for result in results], float), prompt.scale)
-    times = []
+    test, times = corpus.test, []
+    scores, _ = bundle_scores(scorer, corpus.prompts, test)
     for at in range(0, len(test), math.ceil(len(test) / _TIMED_ESSAYS)):
         began = time.perf_counter()
-        scorer.score(test.texts[at], tested.prompts[test.prompts[at]].name)
+        scorer.score(test.texts[at], corpus.prompts[test.prompts[at]].name)
         times.append(1000 * (time.perf_counter() - began))
     return scores, float(np.median(times))

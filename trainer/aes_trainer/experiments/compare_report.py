@@ -1,25 +1,25 @@
 """The figures of `aes compare`, as a table and as a plot."""
 
-import math
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
 import numpy as np
 
-from aes_sdk.metrics import fisher_mean
 from aes_sdk.scale import Floats
 from aes_sdk.system.terminal import print_table
-from aes_trainer.corpus import Corpus, prompt_qwks
+from aes_trainer.corpus import Corpus
 from aes_trainer.experiments.plots import COLOURS, GREY, panels
 from aes_trainer.experiments.tables import NOT_RUN
+from aes_trainer.figures import qwk_with_interval
 
 WORD_COUNT = "word count"
-_BOOTSTRAP_ROUNDS = 500
 
 
 @dataclass(frozen=True)
 class Row:
+    """One method's figures, or why it did not run."""
+
     method: str
     qwk: float | None = None
     qwk_interval: tuple[float, float] | None = None
@@ -30,20 +30,14 @@ class Row:
 
 
 def judge(corpus: Corpus, scores: Floats) -> tuple[float | None, tuple[float, float] | None]:
-    """The Fisher-z mean of the prompts' QWKs on the held-out essays, and its 95% interval."""
-    test, rng = corpus.validation, np.random.default_rng(0)
-    draws = [np.arange(len(test)), *rng.integers(len(test), size=(_BOOTSTRAP_ROUNDS, len(test)))]
-    figure, *drawn = (
-        fisher_mean(prompt_qwks(corpus.prompts, test.take(draw), scores[draw]).values())
-        for draw in draws
-    )
-    if math.isnan(figure):
-        return None, None
-    low, high = np.nanquantile([figure, *drawn], [0.025, 0.975])
-    return figure, (min(float(low), figure), max(float(high), figure))
+    """QWK on the test essays and its interval, or None for what is undefined."""
+    figure, interval = qwk_with_interval(corpus.prompts, corpus.test, scores)
+    return (figure if interval else None), interval
 
 
 def print_rows(rows: list[Row], essays: int) -> None:
+    """The table for the terminal."""
+
     def cells(row: Row) -> list[str]:
         interval = "{:.2f} to {:.2f}".format(*row.qwk_interval) if row.qwk_interval else "-"
         figure = NOT_RUN if row.error else "-" if row.qwk is None else f"{row.qwk:.3f}"
@@ -59,6 +53,7 @@ def print_rows(rows: list[Row], essays: int) -> None:
 
 
 def draw(rows: list[Row], path: Path) -> None:
+    """QWK against training time, and against latency."""
     costs = {"training_seconds": "Training, seconds", "latency_ms": "One essay, milliseconds"}
     with panels(path, 1, 2, (10, 4.4)) as axes:
         for panel, (cost, label) in zip(axes, costs.items(), strict=True):

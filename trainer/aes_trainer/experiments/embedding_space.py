@@ -15,12 +15,12 @@ from aes_sdk.model.encoder import Embeddings
 from aes_sdk.scale import Floats
 from aes_sdk.text.features import SURFACE_SIZE
 from aes_trainer.experiments.cells import Cell, Outcome, Results
-from aes_trainer.experiments.corpora import Task
+from aes_trainer.experiments.datasets import Task
 from aes_trainer.experiments.mixed_prompts import mixed_place
 from aes_trainer.experiments.plan import Experiment
 from aes_trainer.experiments.plots import panels
 from aes_trainer.experiments.tables import Figure, mean_of, table
-from aes_trainer.train import Fitted
+from aes_trainer.model import Fitted
 
 _NEIGHBOURS, _PERPLEXITY = 10, 30
 
@@ -46,7 +46,10 @@ def _space(fitted: Fitted, task: Task, _: Floats) -> Outcome:
 
 
 class EmbeddingSpace(Experiment):
+    """`aes experiment embedding-space`."""
+
     def cells(self) -> Iterator[Cell]:
+        """Both kinds of pairing on both corpora."""
         for dataset in (self.plan.asap, self.plan.persuade):
             for pairing in ("standard", "generalize"):
                 settings = self.plan.similarity(dataset, pairing, fine_tune=True)
@@ -57,6 +60,7 @@ class EmbeddingSpace(Experiment):
                 yield Cell(f"fine-tuned-{pairing}", place, settings, dataset, task, _space)
 
     def report(self, results: Results, picture: Path) -> Iterator[str]:
+        """A t-SNE plot and a separation for each cell."""
         yield (
             "# Embedding spaces\n\nBexte et al. (2025), Figure 4. The encoder is fine-tuned on a "
             "mix of all prompts, and embeds the test essays. Separation is the share of an essay's "

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from aes_trainer.configure import uses
 from aes_trainer.experiments.cells import Cell, Outcome, Results
-from aes_trainer.experiments.corpora import FOLDS, Dataset
+from aes_trainer.experiments.datasets import FOLDS, Dataset
 from aes_trainer.experiments.plan import Experiment
 from aes_trainer.experiments.plots import dots, panels
 from aes_trainer.experiments.tables import Figure, mean_of, plain_mean, shown, table
@@ -20,7 +21,7 @@ class FoldRuns:
     def __init__(
         self, system: str, settings: Settings, asap: Dataset, names: Sequence[str]
     ) -> None:
-        validates = settings.method in ("similarity", "instance")  # The others have no epochs.
+        validates = uses(settings, "epochs")
         self.cells = {
             name: [
                 Cell(
@@ -39,6 +40,7 @@ class FoldRuns:
         return (cell for cells in self.cells.values() for cell in cells)
 
     def outcomes(self, results: Results) -> dict[str, list[Outcome]]:
+        """For each prompt, those of the folds that have run."""
         return {
             name: [outcome for cell in cells if (outcome := results.get(cell))]
             for name, cells in self.cells.items()
@@ -62,10 +64,14 @@ class FoldRuns:
 
 
 class FiveFold(Experiment):
+    """`aes experiment five-fold`."""
+
     def cells(self) -> Iterator[Cell]:
+        """The recipe `best` on every prompt and fold."""
         return iter(self._runs())
 
     def report(self, results: Results, picture: Path) -> Iterator[str]:
+        """Each prompt's mean over its folds, beside word count."""
         runs, names = self._runs(), self.plan.asap.names
         measures = {"Our best recipe": "qwk", "Word count alone": "word_count"}
         yield (

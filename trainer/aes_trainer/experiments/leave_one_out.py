@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from aes_sdk.scale import Floats
-from aes_trainer.corpus import prompt_qwks
 from aes_trainer.experiments.cells import Cell, Outcome, Results
-from aes_trainer.experiments.corpora import Task
+from aes_trainer.experiments.datasets import Task
 from aes_trainer.experiments.plan import Experiment
 from aes_trainer.experiments.plots import dots, panels
 from aes_trainer.experiments.tables import Figure, mean_of, plain_mean, table
-from aes_trainer.train import Fitted
+from aes_trainer.figures import prompt_qwks
+from aes_trainer.model import Fitted
 
 _PMAES = 0.687
 _SYSTEMS = {
@@ -38,10 +38,14 @@ def _on_the_curve(fitted: Fitted, task: Task, predicted: Floats) -> Outcome:
 
 
 class LeaveOneOut(Experiment):
+    """`aes experiment leave-one-out`."""
+
     def cells(self) -> Iterator[Cell]:
+        """Each system without each prompt."""
         return (self._cell(system, name) for system in _SYSTEMS for name in self.plan.asap.names)
 
     def report(self, results: Results, picture: Path) -> Iterator[str]:
+        """QWK without the target's unlabelled essays, and with them."""
         names = self.plan.asap.names
 
         def row(system: str, measure: str) -> list[Figure]:

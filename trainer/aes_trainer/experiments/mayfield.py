@@ -8,7 +8,7 @@ import numpy as np
 
 from aes_sdk.system.terminal import warn
 from aes_trainer.experiments.cells import Cell, Outcome, Results
-from aes_trainer.experiments.corpora import FOLDS
+from aes_trainer.experiments.datasets import FOLDS
 from aes_trainer.experiments.folds import FoldRuns
 from aes_trainer.experiments.plan import Experiment
 from aes_trainer.experiments.plots import COLOURS, panels
@@ -47,7 +47,10 @@ _SMALL_PLACE, _SMALL_BERT_EPOCHS = "asap-4-fold-0", 3
 
 
 class Mayfield(Experiment):
+    """`aes experiment mayfield`."""
+
     def cells(self) -> Iterator[Cell]:
+        """Scaled down, only one fold of one prompt is fine-tuned."""
         if not self.plan.vectors:
             warn("Without --vectors, the row of word vectors is not run.")
         for system, runs in self._runs().items():
@@ -57,6 +60,7 @@ class Mayfield(Experiment):
                     yield cell
 
     def report(self, results: Results, picture: Path) -> Iterator[str]:
+        """QWK, seconds, and both by epoch."""
         runs = self._runs()
         vectors = Path(self.plan.vectors or "").name
         yield (

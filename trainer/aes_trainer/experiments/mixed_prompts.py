@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aes_trainer.experiments.cells import Cell, Results
-from aes_trainer.experiments.corpora import Dataset, prompt_combinations
+from aes_trainer.experiments.datasets import Dataset, prompt_combinations
 from aes_trainer.experiments.plan import Experiment
 from aes_trainer.experiments.plots import COLOURS, GREY, panels
 from aes_trainer.experiments.single_prompt import single_cell
 from aes_trainer.experiments.tables import Figure, mean_of, table
-from aes_trainer.pairs import FIRST_ROWS
+from aes_trainer.methods.similarity import FIRST_ROWS
 
 _WORD_COUNT = "word count"
 _STYLES = {
@@ -34,17 +34,22 @@ class _Curve(NamedTuple):
 
 
 def mixed_place(dataset: Dataset, names: Sequence[str]) -> str:
+    """The place of a cell that trains on these prompts, such as `asap-1+4`."""
     return f"{dataset.name}-{'+'.join(name.removeprefix(f'{dataset.name}-') for name in names)}"
 
 
 class MixedPrompts(Experiment):
+    """`aes experiment mixed-prompts`."""
+
     def cells(self) -> Iterator[Cell]:
+        """Each kind of pairing, on combinations of every size."""
         for curve in self._curves():
             for size in range(1, len(curve.names) + 1):
                 for names in prompt_combinations(curve.names, size):
                     yield from (self._cell(curve, names, pairing) for pairing in curve.pairings)
 
     def report(self, results: Results, picture: Path) -> Iterator[str]:
+        """QWK within the training prompts and across to the others, by their number."""
         yield (
             "# Mixed prompts\n\nBexte et al. (2025), Figure 3. Test QWK at a constant number of "
             "essays and pairs: Fisher-z means over the prompts, then over at most ten "

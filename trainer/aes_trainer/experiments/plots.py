@@ -18,6 +18,7 @@ GREY = "#8a8a8a"
 
 @contextmanager
 def panels(path: Path, rows: int, columns: int, size: tuple[float, float]) -> Iterator[list[Any]]:
+    """Yield the axes to draw on, then save them as a PNG with one legend."""
     canvas = Canvas(figsize=size, layout="constrained")
     axes = list(canvas.subplots(rows, columns, squeeze=False).flat)
     yield axes

@@ -20,7 +20,7 @@ from aes_trainer.experiments.plan import Experiment, Plan
 from aes_trainer.experiments.single_prompt import SinglePrompt
 from aes_trainer.experiments.tables import settings_table
 from aes_trainer.feature_cache import FeatureCache
-from aes_trainer.loop import pick_device
+from aes_trainer.neural.loop import pick_device
 from aes_trainer.settings import Settings
 
 EXPERIMENTS: dict[str, type[Experiment]] = {

@@ -7,12 +7,12 @@ from pathlib import Path
 from aes_sdk.metrics import qwk
 from aes_sdk.scale import Floats
 from aes_trainer.experiments.cells import Cell, Outcome, Results
-from aes_trainer.experiments.corpora import TASKS, Dataset, Task
+from aes_trainer.experiments.datasets import TASKS, Dataset, Task
 from aes_trainer.experiments.plan import Experiment, Plan
 from aes_trainer.experiments.plots import dots, panels
 from aes_trainer.experiments.tables import Figure, mean_of, published, table
-from aes_trainer.labels import binned
-from aes_trainer.train import Fitted
+from aes_trainer.methods.classes import binned
+from aes_trainer.model import Fitted
 
 _COLUMNS = ("Within", "Cross: all", "Cross: integrated", "Cross: independent")
 _GROUPS = (*TASKS, "all")
@@ -27,6 +27,7 @@ _PUBLISHED = {
 
 
 def single_cell(plan: Plan, dataset: Dataset, system: str, prompt: str) -> Cell:
+    """The system, trained on this prompt alone and tested on all."""
     settings = {
         "similarity": lambda: plan.similarity(dataset, "standard"),
         "instance": lambda: plan.instance(dataset),
@@ -44,12 +45,16 @@ def _qwk_of_bins(fitted: Fitted, task: Task, predicted: Floats) -> Outcome:
 
 
 class SinglePrompt(Experiment):
+    """`aes experiment single-prompt`."""
+
     def cells(self) -> Iterator[Cell]:
+        """Each system on each prompt of both corpora."""
         for dataset in (self.plan.asap, self.plan.persuade):
             for system in _SYSTEMS:
                 yield from (single_cell(self.plan, dataset, system, p) for p in dataset.names)
 
     def report(self, results: Results, picture: Path) -> Iterator[str]:
+        """Means beside the published ones, then each training prompt's figures."""
         yield (
             "# Single prompts\n\nBexte et al. (2025), Tables 2 and 3. Test QWK, with Fisher-z "
             "means. On ASAP the instance classifier is judged on four bins, as in the paper."

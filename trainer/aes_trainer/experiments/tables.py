@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from aes_sdk.metrics import fisher_mean
-from aes_trainer.settings import Settings
+from aes_trainer.configure import used
+from aes_trainer.settings import CARD, Settings
 
 NOT_RUN = "not run"
 Figure = float | None  # None if it was not run, and NaN if it is undefined.
@@ -15,6 +16,7 @@ Figure = float | None  # None if it was not run, and NaN if it is undefined.
 def mean_of(
     figures: Iterable[Figure], mean: Callable[[list[float]], float] = fisher_mean
 ) -> Figure:
+    """None if any of them has not run."""
     listed = list(figures)
     known = [figure for figure in listed if figure is not None]
     if len(known) < len(listed):
@@ -23,10 +25,12 @@ def mean_of(
 
 
 def plain_mean(figures: Iterable[Figure]) -> Figure:
+    """Without Fisher's z-transformation."""
     return mean_of(figures, lambda known: float(np.mean(known)))
 
 
 def shown(value: object) -> str:
+    """A value as a table's cell."""
     if value is None:
         return NOT_RUN
     if isinstance(value, float):
@@ -40,6 +44,7 @@ def published(value: float | None) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """In Markdown."""
     lines = (header, ["---"] * len(header), *rows)
     return "\n".join(f"| {' | '.join(map(shown, row))} |" for row in lines)
 
@@ -49,9 +54,9 @@ def settings_table(systems: dict[str, list[Settings]]) -> str:
     rows = []
     for system, cells in systems.items():
         values = {
-            name: list(dict.fromkeys(str(cell.used()[name]) for cell in cells))
-            for name in cells[0].used()
-            if name not in ("data", "credit", "terms", "limits")
+            name: list(dict.fromkeys(str(used(cell)[name]) for cell in cells))
+            for name in used(cells[0])
+            if name not in CARD
         }
         listed = (f"{name} {' or '.join(own)}" for name, own in values.items())
         rows.append([system, ", ".join(listed)])

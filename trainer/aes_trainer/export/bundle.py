@@ -20,7 +20,6 @@ from aes_sdk.model.manifest import (
     PICKLE,
     REFERENCES,
     TOKENIZER,
-    VECTORS,
     Manifest,
 )
 from aes_sdk.model.methods import file_names
@@ -30,33 +29,38 @@ from aes_sdk.prompts.topic import background_shares
 from aes_sdk.system.files import file_hash, staging_folder
 from aes_sdk.system.progress import progress
 from aes_sdk.system.threads import Workers
-from aes_sdk.text.english import is_english
 from aes_sdk.version import __version__
+from aes_trainer.configure import used
 from aes_trainer.export import graphs
 from aes_trainer.export.card import render_card
-from aes_trainer.export.check import HeldOut, check_agreement, check_fp32
+from aes_trainer.export.check import check_agreement, check_fp32, measure
 from aes_trainer.export.publish import check_target, publish
 from aes_trainer.feature_cache import fingerprint
+from aes_trainer.figures import HeldOut
+from aes_trainer.languages import foreign_essays
 from aes_trainer.model import Trained
 from aes_trainer.student.network import DILATIONS
 
 _ESSAYS_AT_ONCE = 50
-_ENGLISH_ESSAYS = 0.9
 
 
 @dataclass(frozen=True)
 class Exported:
-    held_out: HeldOut
-    previous: Path | None
+    """What there is to tell of a published bundle."""
+
+    held_out: HeldOut | None
+    beats_word_count: bool
+    previous: Path | None  # Where the bundle that it replaced is kept.
 
 
 def export_bundle(
     trained: Trained, target: Path, precision: str | None = None, exporter: str = "torch"
 ) -> Exported:
+    """Write the bundle to `target`, or raise TrainingError and leave that as it was."""
     check_target(target)
     settings = trained.settings
     # A single token's vector, or a choice between classes, bears rounding less well than a mean.
-    is_ours = settings.method == "similarity" and not settings.truncates
+    is_ours = not trained.classifiers and not settings.truncates
     precision = precision or ("int8" if is_ours else "fp32")
     with staging_folder(target) as folder:
         manifest = _describe(trained, target.name, precision, exporter)
@@ -68,11 +72,13 @@ def export_bundle(
 
         (folder / CARD).touch()
         manifest = _write_manifest(folder, manifest)
-        held_out = check_agreement(folder, trained, precision)
-        card = render_card(manifest, trained, held_out, fp32_gap)
+        validated = check_agreement(folder, trained, precision)
+        held_out = measure(folder, trained.corpus)
+        card = render_card(manifest, trained, held_out, fp32_gap, validated.qwk_cost)
         (folder / CARD).write_text(card, encoding="utf-8")
-        _write_manifest(folder, replace(manifest, interval_factor=held_out.interval_factor))
-        return Exported(held_out, publish(folder, target))
+        _write_manifest(folder, replace(manifest, interval_factor=validated.interval_factor))
+        beats = not held_out.qwk <= held_out.word_count if held_out else validated.beats_word_count
+        return Exported(held_out, beats, publish(folder, target))
 
 
 def _write_model(folder: Path, trained: Trained, exporter: str) -> None:
@@ -81,15 +87,14 @@ def _write_model(folder: Path, trained: Trained, exporter: str) -> None:
         if not trained.classifiers:
             graphs.write_head(network.head, network.encoder.size, folder / HEAD)
         graphs.write_encoder(network.encoder, backbone.windowing, exporter, folder / ENCODER)
-    if trained.vectors:
-        trained.vectors.save(folder / VECTORS)
+    for name, write in trained.files.items():
+        write(folder / name)
     if trained.classifiers:
         save_classifiers(trained.classifiers, folder / CLASSIFIERS)
-    if trained.settings.is_classical:
+    if estimators := trained.estimators:
         import joblib
 
-        pairs = zip(trained.corpus.prompts, trained.classifiers, strict=True)
-        joblib.dump({p.name: linear.estimator for p, linear in pairs}, folder / PICKLE, compress=3)
+        joblib.dump(estimators, folder / PICKLE, compress=3)
 
 
 def _write_references(folder: Path, trained: Trained) -> None:
@@ -127,13 +132,12 @@ def _embed_references(folder: Path, trained: Trained) -> Embeddings:
 
 def _describe(trained: Trained, name: str, precision: str, exporter: str) -> Manifest:
     corpus, settings = trained.corpus, trained.settings
-    english = np.mean([is_english(e.words, e.facts.is_function) for e in corpus.train.essays])
     return Manifest(
         name=name,
         method=settings.method,
         scoring=settings.scoring,
         precision=precision,
-        language="en" if english >= _ENGLISH_ESSAYS else None,
+        language=None if foreign_essays(corpus.train.essays) else "en",
         scale=Counter(prompt.scale for prompt in corpus.prompts).most_common(1)[0][0],
         windowing=trained.backbone.windowing if trained.backbone else None,
         signals=trained.signals,
@@ -150,10 +154,12 @@ def _describe(trained: Trained, name: str, precision: str, exporter: str) -> Man
 
 def _provenance(trained: Trained, exporter: str) -> dict[str, Any]:
     settings = trained.settings
-    facts = settings.used()
-    packages = ["scikit-learn"] * settings.is_classical + ["spacy"] * settings.tags
+    facts = used(settings)
+    packages = ["scikit-learn"] if trained.estimators else []
+    if settings.tags:
+        packages.append("spacy")
     # A path would tell of the machine that trained the model.
-    if trained.vectors:
+    if settings.vectors:
         facts["vectors"] = Path(settings.vectors).name
     if trained.backbone:
         encoder = Path(settings.encoder)
@@ -161,10 +167,13 @@ def _provenance(trained: Trained, exporter: str) -> dict[str, Any]:
         facts["layers"] = trained.backbone.model.config.num_hidden_layers
         if settings.teacher:
             facts |= {"teacher": Path(settings.teacher).name, "layers": len(DILATIONS)}
-        packages += ["torch", "transformers", "onnx", *["optimum-onnx"] * (exporter == "optimum")]
+        packages += ["torch", "transformers", "onnx"]
+    if exporter == "optimum":
+        packages.append("optimum-onnx")
     return facts | {
         "training_essays": len(trained.corpus.train),
         "validation_essays": len(trained.corpus.validation),
+        "test_essays": len(trained.corpus.test),
         "corpus_fingerprint": fingerprint(trained.corpus.to_json()),
         "validation_qwk_by_epoch": [round(figure, 4) for figure in trained.history],
         "versions": {"aes-sdk": __version__} | {name: metadata.version(name) for name in packages},

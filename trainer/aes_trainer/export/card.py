@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator
 
 from aes_sdk.evaluation.tables import show
-from aes_sdk.metrics import fisher_mean
 from aes_sdk.model.manifest import Manifest
-from aes_trainer.export.check import HeldOut
+from aes_trainer.corpus import Corpus
+from aes_trainer.figures import HeldOut
+from aes_trainer.methods import METHODS
 from aes_trainer.model import Trained
 
 _NOT_STATED = "Not stated by whoever trained this model."
@@ -16,76 +17,82 @@ _LIMITS = """\
 - Do not let a score decide a grade that matters, a placement or an admission without a person who
   reads the essay. Read every essay that needs review.
 - On another prompt, add graded essays with `aes prompt add`, and check with `aes evaluate`."""
-_NO_ORDER = """
-- Trained without the language stage, this model does not flag shuffled words."""
-_CUT = """
-- It reads only an essay's first window, and flags a longer essay as truncated."""
-_METHODS = {
-    "similarity": "It scores an essay by comparing it with graded reference essays, whose\n"
-    "embeddings and scores it holds (Bexte, Ding and Horbach 2025).",
-    "instance": "It classifies an essay with a head on a transformer's embedding.",
-    "ngram": "It classifies an essay by its n-grams, with Naive Bayes (Mayfield and Black 2020).",
-    "glove": "It classifies an essay by its mean word vector (Mayfield and Black 2020).",
-    "bert-features": "It classifies an essay by a frozen [CLS] vector (Mayfield and Black 2020).",
-}
+_NO_ORDER = "- Trained without the language stage, this model does not flag shuffled words."
+_CUT = "- It reads only an essay's first window, and flags a longer essay as truncated."
+_MEASURED = """\
+That is this bundle's quadratic weighted kappa on the test essays, prompt given, as a Fisher-z mean
+over the prompts. They had no part in its weights, its epoch or its intervals."""
+_NOT_MEASURED = """\
+The validation essays helped to make this model, so a figure on them would flatter it. Measure it
+with `aes evaluate`, on graded essays that it has not seen."""
 
 
-def render_card(manifest: Manifest, trained: Trained, held_out: HeldOut, fp32_gap: float) -> str:
+def render_card(
+    manifest: Manifest, trained: Trained, held_out: HeldOut | None, fp32_gap: float, cost: float
+) -> str:
+    """`fp32_gap` and `cost` are what the export's checks found."""
     settings, corpus = trained.settings, trained.corpus
-    figures = held_out.bundle, held_out.original, held_out.word_count
-    rows = [
-        [_text(prompt.name), _text(prompt.title or ""), str(prompt.scale),
-         str(len(corpus.train.of_prompt(index))), str(len(corpus.validation.of_prompt(index))),
-         *(show(qwks.get(prompt.name, float("nan"))) for qwks in figures)]
-        for index, prompt in enumerate(corpus.prompts)
-    ]  # fmt: skip
-    rows.append(["**Fisher-z mean**", *[""] * 4, *(show(fisher_mean(q.values())) for q in figures)])
-    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
     facts = "\n".join(f"| {name} | {fact} |" for name, fact in _facts(manifest, trained))
-    chose = " They also chose the epoch,\nso these figures may be a little high." * bool(
-        trained.history
+    source = "scikit-learn" if trained.estimators else "PyTorch"
+    checks = [
+        f"In fp32 the bundle differs from {source} by at most {fp32_gap:.0e} on essays of several "
+        "lengths."
+    ]
+    if manifest.precision != "fp32":
+        checks.append(f"{manifest.precision} costs {cost:z.4f} QWK on unrounded validation scores.")
+    limits = [_LIMITS]
+    if not manifest.signals:
+        limits.append(_NO_ORDER)
+    if settings.truncates:
+        limits.append(_CUT)
+    blocks = [
+        f"# Essay scoring model: {_text(manifest.name)}",
+        f"A bundle for aes-sdk, which holds no essay's text.\n{METHODS[settings.method].SUMMARY}",
+        f"| | |\n| --- | --- |\n{facts}",
+        "## Data",
+        f"{len(corpus.train):,} training essays, {len(corpus.validation):,} validation essays and "
+        f"{len(corpus.test):,} test essays.\n{settings.data.strip()}",
+        f"**Credit.** {settings.credit.strip() or _NOT_STATED}",
+        f"**Terms.** {settings.terms.strip() or _NOT_STATED}",
+        "## Figures",
+        f"{headline(held_out)}.",
+        _MEASURED if held_out else _NOT_MEASURED,
+        _prompts_table(corpus, held_out),
+        "\n".join(checks),
+        "## Limits",
+        "\n".join([*limits, settings.limits.strip()]),
+    ]
+    return "\n\n".join(block.rstrip() for block in blocks) + "\n"
+
+
+def headline(held_out: HeldOut | None) -> str:
+    """The figure in one line, for the card and the terminal alike."""
+    if held_out is None:
+        return "Held-out QWK: not measured, as too few essays were set aside to test on"
+    line = (
+        f"Held-out QWK: {show(held_out.qwk)} (word count alone: {show(held_out.word_count)}) "
+        f"on {held_out.essays:,} essays that chose nothing"
     )
-    cost = f"\n{manifest.precision} costs {held_out.qwk_cost:z.4f} QWK on unrounded scores."
-    source = "scikit-learn" if settings.is_classical else "PyTorch"
-    return (
-        f"""\
-# Essay scoring model: {_text(manifest.name)}
+    if held_out.interval is None:
+        return line
+    low, high = held_out.interval
+    return f"{line}, 95% interval {low:z.2f} to {high:z.2f}"
 
-A bundle for aes-sdk, which holds no essay's text.
-{_METHODS[settings.method]}
 
-| | |
-| --- | --- |
-{facts}
-| Language of the essays | {"English" if manifest.language == "en" else "not English"} |
-
-## Data
-
-{len(corpus.train):,} training essays and {len(corpus.validation):,} validation essays.
-{settings.data.strip()}
-
-**Credit.** {settings.credit.strip() or _NOT_STATED}
-
-**Terms.** {settings.terms.strip() or _NOT_STATED}
-
-## Figures
-
-Quadratic weighted kappa (QWK) on the validation essays, prompt given.{chose}
-
-| Prompt | Title | Scale | Training | Validation | This bundle | {source} | Word count alone |
-| --- | --- | --- | --- | --- | --- | --- | --- |
-{table}
-
-In fp32 the bundle differs from {source} by at most {fp32_gap:.0e} on essays of several lengths.\
-{"" if manifest.precision == "fp32" else cost}
-
-## Limits
-
-{_LIMITS}{"" if manifest.signals else _NO_ORDER}{_CUT if settings.truncates else ""}
-{settings.limits.strip()}
-""".rstrip()
-        + "\n"
-    )
+def _prompts_table(corpus: Corpus, held_out: HeldOut | None) -> str:
+    header = ["Prompt", "Title", "Scale", "Training", "Validation"]
+    if held_out:
+        header += ["Test", "QWK", "Word count alone"]
+    rows = [header, ["---"] * len(header)]
+    for index, prompt in enumerate(corpus.prompts):
+        row = [_text(prompt.name), _text(prompt.title or ""), str(prompt.scale)]
+        row += [str(len(split.of_prompt(index))) for split in (corpus.train, corpus.validation)]
+        if held_out:
+            figures = held_out.by_prompt.get(prompt.name)
+            row.append(str(len(corpus.test.of_prompt(index))))
+            row += map(show, figures) if figures else ["too few essays"] * 2
+        rows.append(row)
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
 def _facts(manifest: Manifest, trained: Trained) -> Iterator[tuple[str, str]]:
@@ -97,31 +104,25 @@ def _facts(manifest: Manifest, trained: Trained) -> Iterator[tuple[str, str]]:
             f"{provenance['layers']} convolutions over a narrowed token table of {table}",
         )
         yield "Distilled", f"from the model {teacher}, {settings.distil_steps:,} steps"
-    elif settings.has_encoder:
+    elif trained.backbone:
         reads = "the first" if settings.truncates else "windows of"
         name, layers = _text(provenance["encoder"]), provenance["layers"]
         yield "Encoder", f"{name}, {layers} layer(s), {reads} {settings.window} tokens"
     if settings.language_steps:
-        narrowed = f", then feed-forward blocks narrowed to {settings.feed_forward} neurons"
-        yield (
-            "Language stage",
-            f"{settings.language_steps:,} steps{narrowed * bool(settings.feed_forward)}",
-        )
+        stage = f"{settings.language_steps:,} steps"
+        if settings.feed_forward:
+            stage += f", then feed-forward blocks narrowed to {settings.feed_forward} neurons"
+        yield "Language stage", stage
     if history := trained.history:
         lesson = "classes" if trained.classifiers else f"{settings.pairing} pairs"
         weights = "fine-tuned" if settings.fine_tune else "frozen"
         epoch = f"epoch {history.index(max(history)) + 1} of {len(history)}"
         yield "Training", f"{lesson}, encoder {weights}, {epoch}, seed {settings.seed}"
-    if settings.method == "ngram":
-        yield "N-grams", "words, characters" + ", and spaCy's part-of-speech tags" * settings.tags
-    if trained.vectors:
-        yield (
-            "Word vectors",
-            f"{_text(provenance['vectors'])}, {len(trained.vectors.words):,} words",
-        )
+    yield from ((name, _text(fact)) for name, fact in trained.facts.items())
     if settings.bins:
         yield "Classes", f"{settings.bins} equal bins of each scale"
     yield "Scoring", f"{manifest.scoring}, {manifest.precision}"
+    yield "Language of the essays", "English" if manifest.language == "en" else "not English"
 
 
 def _text(name: str) -> str:

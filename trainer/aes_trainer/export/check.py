@@ -1,9 +1,8 @@
 """Holds an exported bundle against the model it came from."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -15,15 +14,15 @@ from aes_sdk.errors import TrainingError
 from aes_sdk.metrics import fisher_mean
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings, Inputs
-from aes_sdk.model.manifest import Manifest
+from aes_sdk.model.manifest import BundledPrompt, Manifest
 from aes_sdk.model.methods import open_model
 from aes_sdk.scale import Floats, to_unit
 from aes_sdk.system.threads import ONE_THREAD, Workers
-from aes_sdk.text.admission import prepare
 from aes_sdk.text.document import Document
 from aes_sdk.text.features import SURFACE_SIZE
 from aes_sdk.text.prepared import Prepared, Prose
-from aes_trainer.corpus import Corpus, prompt_qwks
+from aes_trainer.corpus import Corpus, Split
+from aes_trainer.figures import HeldOut, measurable, prompt_qwks
 from aes_trainer.model import Trained
 from aes_trainer.predict import class_scores, similarity_scores, word_count_baseline
 
@@ -64,9 +63,9 @@ def _several_lengths(trained: Trained) -> Iterator[tuple[Prepared, Embeddings]]:
         return
     by_length = sorted(essays, key=lambda essay: len(essay.text))
     chosen = [by_length[round(share * (len(essays) - 1))] for share in np.linspace(0, 1, 6)]
-    chosen += [prepare(" ".join(by_length[-1].words[:count])) for count in _WORD_COUNTS]
-    filling = islice(cycle(by_length[-1].words), backbone.windowing.size)
-    chosen.append(Prepared.of(Prose(Document(), " ".join(filling))))
+    for count in (*_WORD_COUNTS, backbone.windowing.size):
+        words = islice(cycle(by_length[-1].words), count)
+        chosen.append(Prepared.of(Prose(Document(), " ".join(words))))
     for essay in chosen:
         with torch.no_grad():
             inputs = Inputs.of(essay, backbone.tokenize, backbone.windowing)
@@ -75,19 +74,18 @@ def _several_lengths(trained: Trained) -> Iterator[tuple[Prepared, Embeddings]]:
 
 
 @dataclass(frozen=True)
-class HeldOut:
-    """Figures on the validation essays. QWKs are by prompt."""
+class Validated:
+    """What the validation essays tell of a bundle."""
 
-    bundle: dict[str, float]
-    original: dict[str, float]
-    word_count: dict[str, float]
-    qwk_cost: float
+    qwk_cost: float  # Of its precision.
     interval_factor: float
+    beats_word_count: bool
 
 
-def check_agreement(folder: Path, trained: Trained, precision: str) -> HeldOut:
+def check_agreement(folder: Path, trained: Trained, precision: str) -> Validated:
+    """Refuse a bundle that scores the validation essays worse than its model does."""
     corpus, held_out = trained.corpus, trained.corpus.validation
-    exported, margins = _bundle_scores(folder, corpus)
+    exported, margins = bundle_scores(Scorer(folder, device="cpu"), corpus.prompts, held_out)
     original = _model_scores(trained, trained.validation_embeddings)
     # Unrounded: among a teacher's few held-out essays, one tipped rounding moves QWK by 0.01.
     unrounded = [original, exported]
@@ -102,22 +100,35 @@ def check_agreement(folder: Path, trained: Trained, precision: str) -> HeldOut:
     cost = float(np.nan_to_num(before - after))
     if cost > MOST_QWK_COST:
         raise TrainingError(
-            f"{precision} costs {cost:.3f} QWK on the held-out essays, over the limit of "
+            f"{precision} costs {cost:.3f} QWK on the validation essays, over the limit of "
             f"{MOST_QWK_COST}. Use `aes export --precision fp32`. {_UNTOUCHED}"
         )
     misses = np.abs(exported - held_out.scores)
     baseline = word_count_baseline(corpus, corpus.prompts, held_out)
     # Rounded up: a classifier's misses are whole steps, and must not fall just outside.
     factor = math.ceil(1000 * float(np.quantile(misses / margins, 0.8)) + 1e-6) / 1000
-    qwks = partial(prompt_qwks, corpus.prompts, held_out)
-    return HeldOut(qwks(exported), qwks(original), qwks(baseline), cost, max(1.0, factor))
+    ours, counted = (
+        fisher_mean(prompt_qwks(corpus.prompts, held_out, scores).values())
+        for scores in (exported, baseline)
+    )
+    return Validated(cost, max(1.0, factor), not ours <= counted)
 
 
-def _bundle_scores(folder: Path, corpus: Corpus) -> tuple[Floats, Floats]:
-    """Scores on 0-1 and their intervals' reach, through the Scorer as a user would get them."""
-    scorer, held_out = Scorer(folder, device="cpu"), corpus.validation
+def measure(folder: Path, corpus: Corpus) -> HeldOut | None:
+    """The finished bundle on the test essays, if there are enough of them."""
+    if not (test := corpus.test.take(measurable(corpus.test))):
+        return None
+    scores, _ = bundle_scores(Scorer(folder, device="cpu"), corpus.prompts, test)
+    baseline = word_count_baseline(corpus, corpus.prompts, test)
+    return HeldOut.of(corpus.prompts, test, scores, baseline)
+
+
+def bundle_scores(
+    scorer: Scorer, prompts: Sequence[BundledPrompt], held_out: Split
+) -> tuple[Floats, Floats]:
+    """Unrounded scores on 0-1 and their intervals' reach, as a user would get them."""
     scores, margins = np.zeros(len(held_out)), np.zeros(len(held_out))
-    for index, prompt in enumerate(corpus.prompts):
+    for index, prompt in enumerate(prompts):
         own = held_out.of_prompt(index)
         results = scorer.score_batch([held_out.texts[at] for at in own], prompt.name)
         for at, result in zip(own, results, strict=True):

@@ -20,9 +20,9 @@ from aes_sdk.text.tokens import Windowing
 from aes_trainer.export.attention import fuse_attention
 from aes_trainer.export.longformer import exportable
 from aes_trainer.export.tracing import trace, trace_encoder
-from aes_trainer.network import TransformerEncoder
+from aes_trainer.neural.network import TransformerEncoder
+from aes_trainer.neural.windows import WindowEncoder
 from aes_trainer.student.network import StudentEncoder
-from aes_trainer.windows import WindowEncoder
 
 _LARGE_TABLE = 10_000  # Values. Smaller lookup tables are not worth quantising.
 
@@ -57,6 +57,7 @@ def _save(model: onnx.ModelProto, path: Path) -> None:
 
 
 def write_head(head: nn.Module, size: int, path: Path) -> None:
+    """Write the graph from embeddings of this size to judgements."""
     with _quietly():
         example = {"embeddings": torch.zeros(3, size)}
         _save(trace(head, example, {0: "essays"}, "judgements"), path)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
-from aes_trainer.network import TransformerEncoder
+from aes_trainer.neural.network import TransformerEncoder
 
 
 class _Output(NamedTuple):
@@ -62,6 +62,7 @@ class _Banded(nn.Module):
 
 
 def exportable(encoder: TransformerEncoder) -> TransformerEncoder:
+    """A Longformer's banded copy, or any other encoder as it is."""
     if not encoder.is_longformer:
         return encoder
     banded = copy.deepcopy(encoder)

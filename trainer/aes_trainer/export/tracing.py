@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from aes_sdk.errors import TrainingError
-from aes_trainer.windows import WindowEncoder
+from aes_trainer.neural.windows import WindowEncoder
 
 OPSET = 18
 WINDOW_AXES = {0: "windows", 1: "tokens"}
@@ -18,6 +18,7 @@ WINDOW_AXES = {0: "windows", 1: "tokens"}
 def trace(
     module: nn.Module, inputs: dict[str, Tensor], axes: dict[int, str], output: str
 ) -> onnx.ModelProto:
+    """`axes` names those of each input that may vary in size."""
     # The exporter prints its half-made graph when it fails.
     with redirect_stderr(io.StringIO()):
         program = torch.onnx.export(
@@ -32,6 +33,7 @@ def trace(
 
 
 def trace_encoder(encoder: WindowEncoder, inputs: dict[str, Tensor]) -> onnx.ModelProto:
+    """By the newer exporter if it can, or else by the older."""
     with suppress(torch.onnx.OnnxExporterError):
         return trace(encoder, inputs, WINDOW_AXES, "vectors")
     # For encoders that branch on their input. The older exporter records only the branches that

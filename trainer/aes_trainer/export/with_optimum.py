@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from aes_sdk.errors import TrainingError
 from aes_trainer.export.tracing import OPSET, WINDOW_AXES
-from aes_trainer.network import TransformerEncoder
+from aes_trainer.neural.network import TransformerEncoder
 
 
 class _Model(nn.Module):
@@ -46,6 +46,7 @@ class _Signature(OnnxConfig):  # type: ignore[misc]
 def trace_with_optimum(
     encoder: TransformerEncoder, inputs: dict[str, Tensor], path: Path
 ) -> onnx.ModelProto:
+    """Optimum writes the graph to `path`, from where it is loaded."""
     config = encoder.transformer.config
     try:
         signature = _Signature(config, inputs)

@@ -7,8 +7,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aes_sdk.text.features import SURFACE_SIZE
-from aes_trainer.language import new_probe, signals_of
-from aes_trainer.windows import SIGNALS, WindowEncoder
+from aes_trainer.neural.language_stage import new_probe, signals_of
+from aes_trainer.neural.windows import SIGNALS, WindowEncoder
 
 # Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
 DILATIONS = (1, 1, 2)  # One for each convolution of three tokens.
@@ -38,10 +38,12 @@ class NarrowedTable(nn.Module):
         nn.init.zeros_(self.own.weight)
 
     def favour(self, counts: Tensor) -> None:
+        """Give the commonest tokens, by these counts, the rows of their own."""
         commonest = counts.argsort(descending=True, stable=True)[:_OWN_ROWS]
         self.own_row[commonest] = torch.arange(len(commonest), device=self.own_row.device) + 1
 
     def forward(self, ids: Tensor) -> Tensor:
+        """A narrow vector for each id."""
         distinct, positions = ids.unique(return_inverse=True)
         wide = self.source[distinct]
         rows = self.straight(wide) + self.bent(wide) + self.own(self.own_row[distinct])
@@ -49,6 +51,8 @@ class NarrowedTable(nn.Module):
 
 
 class StudentEncoder(WindowEncoder):
+    """Gives a window the signals that its teacher does, and a summary of its hidden values."""
+
     def __init__(self, table: Tensor) -> None:
         super().__init__(SIGNALS, SURFACE_SIZE + len(SIGNALS) + _HIDDEN)
         self.table: nn.Module = NarrowedTable(table, _TABLE_WIDTH)
@@ -74,6 +78,7 @@ class StudentEncoder(WindowEncoder):
         return weights, self.probe(state), self.summary(pooled)
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """A vector for each window."""
         weights, probed, summary = self.read(input_ids, attention_mask)
         return torch.cat([signals_of(probed, weights), summary], dim=1)
 

@@ -9,11 +9,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aes_sdk.model.reading import safe_spread
-from aes_trainer.corruption import Mistake
-from aes_trainer.language import LanguageTask
-from aes_trainer.loop import Stage
+from aes_trainer.neural.corruption import Mistake
+from aes_trainer.neural.language_stage import LanguageTask
+from aes_trainer.neural.loop import Stage
 from aes_trainer.student.network import NarrowedTable, StudentEncoder
-from aes_trainer.student.teacher import Reading, Teacher
+from aes_trainer.student.teacher import ReadWindow, Teacher
 
 _RATE = 6e-3
 _REAL_WINDOWS = 24
@@ -43,10 +43,11 @@ def summary_targets(hidden: Tensor, merits: Tensor, size: int) -> tuple[Tensor, 
 def distillation_stage(
     student: StudentEncoder,
     teacher: Teacher,
-    readings: Sequence[Reading],
+    readings: Sequence[ReadWindow],
     task: LanguageTask,
     steps: int,
 ) -> Stage:
+    """`readings` are the teacher's, of the training essays' windows."""
     device = student.probe.weight.device
     readings = sorted(readings, key=lambda reading: len(reading.ids))
     vectors = np.array([reading.vector for reading in readings], dtype=np.float32)

@@ -22,7 +22,7 @@ Halves = NDArray[np.float16]
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadWindow:
     """The teacher on one window."""
 
     ids: Ids
@@ -31,6 +31,8 @@ class Reading:
 
 
 class Teacher:
+    """A transformer bundle, opened so that its probe's output on each token can be read."""
+
     def __init__(self, model: str) -> None:
         self._bundle = Bundle(locate(model), "cpu")
         manifest, folder = self._bundle.manifest, self._bundle.folder
@@ -53,7 +55,8 @@ class Teacher:
         self.model_id, self.terms = self._bundle.model_id, str(manifest.provenance["terms"])
         self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
 
-    def read(self, essays: Sequence[Prepared], cache: FeatureCache) -> list[Reading]:
+    def read(self, essays: Sequence[Prepared], cache: FeatureCache) -> list[ReadWindow]:
+        """Every window of these essays, in order."""
         workers = Workers()
         extractor = Extractor(
             fingerprint("teacher", self.model_id), lambda some: workers.map(self._run, some)
@@ -64,7 +67,7 @@ class Teacher:
             for ids in self._windows(essay):
                 cuts = np.cumsum([len(ids) * self._signals, self._size])
                 probed, vector, rest = np.split(rest, cuts)
-                readings.append(Reading(ids, probed.reshape(len(ids), -1), vector))
+                readings.append(ReadWindow(ids, probed.reshape(len(ids), -1), vector))
         return readings
 
     def merits(self, vectors: NDArray[np.float32]) -> NDArray[np.float64]:

@@ -9,10 +9,11 @@ from torch import Tensor, nn
 
 from aes_sdk.metrics import fisher_mean
 from aes_sdk.scale import Floats
-from aes_trainer.corpus import Corpus, Split, prompt_qwks
-from aes_trainer.heads import Standardising
-from aes_trainer.loop import Stage
-from aes_trainer.network import Network
+from aes_trainer.corpus import Corpus, Split
+from aes_trainer.figures import prompt_qwks
+from aes_trainer.neural.heads import Standardising
+from aes_trainer.neural.loop import Stage
+from aes_trainer.neural.network import Network
 from aes_trainer.settings import Settings
 
 # The embeddings of some of a split's essays: looked up when frozen, computed when fine-tuning.

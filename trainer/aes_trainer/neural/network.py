@@ -7,29 +7,30 @@ import torch
 from torch import Tensor, nn
 
 from aes_sdk.text.features import SURFACE_SIZE
-from aes_trainer.backbone import Backbone
-from aes_trainer.heads import MeritHead, PaperHead, PooledClasses, StandardisedClasses
-from aes_trainer.language import new_probe, signals_of
+from aes_trainer.neural.backbone import Backbone
+from aes_trainer.neural.language_stage import new_probe, signals_of
+from aes_trainer.neural.windows import SIGNALS, WindowEncoder
 from aes_trainer.settings import Settings
 from aes_trainer.student.network import StudentEncoder
-from aes_trainer.windows import SIGNALS, WindowEncoder
 
 
 class TransformerEncoder(WindowEncoder):
     """A window's vector: the probe's signals, if it has one, then its pooled hidden states."""
 
-    def __init__(self, transformer: Any, probe: nn.Linear | None, settings: Settings) -> None:
+    def __init__(
+        self, transformer: Any, probe: nn.Linear | None, pooling: str, global_first: bool
+    ) -> None:
         width, signals = int(transformer.config.hidden_size), SIGNALS if probe else ()
         filler = transformer.config.pad_token_id or 0
         super().__init__(signals, SURFACE_SIZE + len(signals) + width, filler)
-        self.transformer, self.probe, self.pooling = transformer, probe, settings.pooling
+        self.transformer, self.probe, self.pooling = transformer, probe, pooling
         lacks_pooler = self.pooling == "pooled" and getattr(transformer, "pooler", None) is None
         self.pooler = nn.Sequential(nn.Linear(width, width), nn.Tanh()) if lacks_pooler else None
-        # Longformer's classifier lets the first token see all others. The similarity paper doesn't.
         self.is_longformer = transformer.config.model_type == "longformer"
-        self._global_first = self.is_longformer and settings.method != "similarity"
+        self._global_first = self.is_longformer and global_first
 
     def forward(self, input_ids: Tensor, attention_mask: Tensor) -> Tensor:
+        """A vector for each window."""
         inputs = {"input_ids": input_ids, "attention_mask": attention_mask}
         if self._global_first:
             inputs["global_attention_mask"] = (torch.ones_like(input_ids).cumsum(1) == 1).long()
@@ -52,26 +53,20 @@ class TransformerEncoder(WindowEncoder):
 
 
 class Network(nn.Module):
+    """Both parts as one module, so that they train and are saved together."""
+
     def __init__(self, encoder: WindowEncoder, head: nn.Module) -> None:
         super().__init__()
         self.encoder, self.head = encoder, head
 
 
-def new_network(backbone: Backbone, settings: Settings, classes: int = 0) -> Network:
-    """`classes` counts those of all prompts together, for the instance method."""
+def new_encoder(backbone: Backbone, settings: Settings, *, global_first: bool) -> WindowEncoder:
+    """It seeds PyTorch, also for the head that is made next.
+
+    With `global_first`, Longformer's first token sees all others, as in its own classifier.
+    """
     torch.manual_seed(settings.seed)
-    encoder: WindowEncoder
     if settings.teacher:
-        encoder = StudentEncoder(backbone.model.get_input_embeddings().weight.detach())
-    else:
-        probe = new_probe(backbone.model.config.hidden_size) if settings.language_steps else None
-        encoder = TransformerEncoder(backbone.model, probe, settings)
-    size, signals = encoder.size, len(encoder.signals)
-    head: nn.Module = nn.Identity()
-    if settings.method == "similarity":
-        head = (
-            PaperHead(size) if settings.truncates else MeritHead(size, signals, settings.transfer)
-        )
-    elif settings.method == "instance":
-        head = (PooledClasses if settings.truncates else StandardisedClasses)(size, classes)
-    return Network(encoder, head).eval()
+        return StudentEncoder(backbone.model.get_input_embeddings().weight.detach())
+    probe = new_probe(backbone.model.config.hidden_size) if settings.language_steps else None
+    return TransformerEncoder(backbone.model, probe, settings.pooling, global_first)

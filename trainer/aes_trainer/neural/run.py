@@ -1,8 +1,8 @@
-"""Trains an encoder and its head: language or distillation if asked for, then pairs or classes."""
+"""Trains an encoder and its head: language or distillation if asked for, then scores."""
 
 import math
 import random
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -13,18 +13,20 @@ from torch import Tensor
 
 from aes_sdk.errors import TrainingError
 from aes_sdk.model.encoder import Embeddings, Inputs
+from aes_sdk.system.terminal import warn
+from aes_sdk.text.admission import normalise
 from aes_sdk.text.prepared import Prepared
-from aes_trainer.backbone import Backbone, backbone_of, load_backbone
 from aes_trainer.corpus import Corpus, Split
-from aes_trainer.feature_cache import Extractor, FeatureCache, fingerprint
-from aes_trainer.heads import MeritHead, Standardising
-from aes_trainer.instance import instance_stage
-from aes_trainer.labels import label
-from aes_trainer.language import LanguageTask, language_stage
-from aes_trainer.loop import History, Stage, mixed_precision, run_stage
-from aes_trainer.network import TransformerEncoder, new_network
-from aes_trainer.pairs import fit_language_output, pair_stage
-from aes_trainer.pruning import check_prunable, narrow_feed_forward
+from aes_trainer.feature_cache import FeatureCache, fingerprint
+from aes_trainer.languages import language_warning
+from aes_trainer.model import Fitted, Model
+from aes_trainer.neural.backbone import Backbone, backbone_of, load_backbone
+from aes_trainer.neural.heads import Standardising
+from aes_trainer.neural.language_stage import LanguageTask, language_stage
+from aes_trainer.neural.loop import History, Stage, mixed_precision, run_stage
+from aes_trainer.neural.network import Network, TransformerEncoder
+from aes_trainer.neural.pruning import check_prunable, narrow_feed_forward
+from aes_trainer.neural.scoring_stage import Embed
 from aes_trainer.settings import Settings
 from aes_trainer.student.network import StudentEncoder
 from aes_trainer.student.stage import distillation_stage
@@ -33,15 +35,21 @@ from aes_trainer.student.teacher import Teacher
 _LANGUAGE_RATE, _MENDING_RATE = 4e-4, 2e-4
 _PRUNING_BATCHES, _MENDING_SHARE = 16, 0.2
 _PROBES = 20  # Essays on which a teacher's tokenizer is compared with the student's.
+_ENCODER_FOLDER, _OWN_WEIGHTS = "encoder", "head.pt"
+
+# A method's untrained network.
+Build = Callable[[Backbone, Settings, Corpus], Network]
 
 
 class NeuralRun:
+    """One network on its way through the stages, each of which resumes where it stopped."""
+
     def __init__(
-        self, corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path
+        self, build: Build, corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path
     ) -> None:
         """`states` is the folder for the stages' weights."""
         self.corpus, self._cache, self._states = corpus, cache, states
-        self._elapsed = 0.0
+        self._elapsed, self._history = 0.0, History([], [], 0.0)
         self._teacher = Teacher(settings.teacher) if settings.teacher else None
         if self._teacher:  # What binds a model binds its student.
             settings = replace(settings, terms=settings.terms or self._teacher.terms)
@@ -53,24 +61,28 @@ class NeuralRun:
             else cache.load_once(load_backbone, *wanted, settings.seed)
         )
         self.settings = replace(settings, window=self.backbone.windowing.size)
+        if warning := language_warning(corpus.train.essays, self.backbone, settings.encoder):
+            warn(warning)
         if settings.feed_forward:
             check_prunable(self.backbone.model, settings.feed_forward)
-        classes = label(corpus, settings.bins)[0].count if settings.method == "instance" else 0
-        self.network = new_network(self.backbone, settings, classes).to(cache.device)
+        self.network = build(self.backbone, settings, corpus).to(cache.device)
         # Stands for what the encoder computes now, and grows with each stage that trains it.
         self._key = fingerprint(self.backbone.weights_hash, self.settings.window, settings.pooling)
         if settings.pooling == "pooled":  # It may have a pooler of its own, drawn by the seed.
             self._key = fingerprint(self._key, settings.seed, settings.method)
 
-    @property
-    def extractor(self) -> Extractor:
-        def compute(essays: Sequence[Prepared]) -> list[Embeddings]:
-            with torch.no_grad(), mixed_precision(self._cache.device):
-                return list(self.network.encoder.embed(self._inputs(essays)).cpu().numpy())
+    def fitted(self) -> Fitted:
+        """The model as it is now."""
+        model = _model(self.corpus, self.settings, self.backbone, self.network)
+        model = replace(model, history=self._history.figures)
+        return Fitted(model, self._key, self._cache, self._history.seconds)
 
-        return Extractor(self._key, compute)
+    def embed(self, split: Split) -> Embeddings:
+        """What the encoder now makes of each essay."""
+        return self.fitted().embed(split)
 
     def learn_language(self) -> None:
+        """Run the language stage or distillation, if the settings ask for either."""
         split, encoder = self.corpus.train, self.network.encoder
         if not encoder.signals:
             return
@@ -78,7 +90,8 @@ class NeuralRun:
         task = LanguageTask(
             texts, split.scores, split.standing(), self.backbone.tokenize, self.backbone.windowing
         )
-        depends_on = texts, split.to_json()[1:]
+        # The whole texts, so that saved work outlives a change in what counts as prose.
+        depends_on = list(map(normalise, split.texts)), split.to_json()[1:]
         if isinstance(encoder, StudentEncoder):
             self._distil(encoder, task, depends_on)
         elif isinstance(encoder, TransformerEncoder):
@@ -112,9 +125,13 @@ class NeuralRun:
             stage = language_stage(encoder.transformer, encoder.probe, task, steps, _MENDING_RATE)
             self._run(replace(stage, label="Mending"), True, width)
 
-    def learn_scores(self) -> History:
+    def learn_scores(self, make_stage: Callable[[Network, Corpus, Embed, Settings], Stage]) -> None:
+        """Train the head, and the encoder too when fine-tuning."""
         corpus, settings, head = self.corpus, self.settings, self.network.head
-        inputs, frozen = cache(lambda split: self._inputs(split.essays)), cache(self._embed)
+        inputs, frozen = (
+            cache(lambda split: _inputs(self.backbone, split.essays)),
+            cache(self.embed),
+        )
 
         def embed(split: Split, positions: Sequence[int]) -> Tensor:
             if settings.fine_tune:
@@ -125,14 +142,10 @@ class NeuralRun:
             head.standardise_on(frozen(corpus.train))
         if not settings.fine_tune:
             frozen(corpus.train), frozen(corpus.validation)  # Before the loop starts its clock.
-        make_stage = pair_stage if settings.method == "similarity" else instance_stage
         stage = make_stage(self.network, corpus, embed, settings)
         depends_on = corpus.to_json(), settings.without_card().to_json()
-        history = self._run(stage, settings.fine_tune, *depends_on)
+        self._history = self._run(stage, settings.fine_tune, *depends_on)
         self.network.eval()
-        if isinstance(head, MeritHead):
-            fit_language_output(head.cpu(), self._embed(corpus.train), corpus.train)
-        return history
 
     def _run(self, stage: Stage, trains_encoder: bool, *depends_on: object) -> History:
         key = fingerprint(self._key, *depends_on)
@@ -143,8 +156,33 @@ class NeuralRun:
         before, self._elapsed = self._elapsed, self._elapsed + history.elapsed
         return history._replace(seconds=[before + seconds for seconds in history.seconds])
 
-    def _inputs(self, essays: Sequence[Prepared]) -> list[Inputs]:
-        return [Inputs.of(e, self.backbone.tokenize, self.backbone.windowing) for e in essays]
 
-    def _embed(self, split: Split) -> Embeddings:
-        return np.array(self._cache.features(self.extractor, split.essays))
+def save_network(backbone: Backbone, network: Network, folder: Path) -> None:
+    """Into a checkpoint: the transformer as Hugging Face keeps it, and our own weights apart."""
+    backbone.save(folder / _ENCODER_FOLDER)
+    own = network.state_dict().items()
+    weights = {name: value for name, value in own if not name.startswith("encoder.transformer")}
+    torch.save(weights, folder / _OWN_WEIGHTS)
+
+
+def restore_network(build: Build, corpus: Corpus, settings: Settings, folder: Path) -> Model:
+    """The reverse of `save_network`."""
+    backbone = backbone_of(settings, str(folder.resolve() / _ENCODER_FOLDER), None)
+    network = build(backbone, settings, corpus)
+    weights = torch.load(folder / _OWN_WEIGHTS, map_location="cpu", weights_only=True)
+    network.load_state_dict(network.state_dict() | weights)
+    return _model(corpus, settings, backbone, network)
+
+
+def _model(corpus: Corpus, settings: Settings, backbone: Backbone, network: Network) -> Model:
+    def extract(essays: Sequence[Prepared]) -> list[Embeddings]:
+        with torch.no_grad(), mixed_precision(next(network.encoder.parameters()).device):
+            return list(network.encoder.embed(_inputs(backbone, essays)).cpu().numpy())
+
+    return Model(
+        settings=settings, corpus=corpus, extract=extract, backbone=backbone, network=network
+    )
+
+
+def _inputs(backbone: Backbone, essays: Sequence[Prepared]) -> list[Inputs]:
+    return [Inputs.of(essay, backbone.tokenize, backbone.windowing) for essay in essays]

@@ -12,6 +12,7 @@ _RIDGE = 1e-4
 
 
 def check_prunable(transformer: Any, width: int) -> None:
+    """Refuse, before any training, what `narrow_feed_forward` cannot do."""
     layers = getattr(getattr(transformer, "encoder", None), "layer", [None])
     if not hasattr(layers[0], "intermediate"):
         raise TrainingError("feed_forward needs an encoder built like BERT. Leave the setting out.")

@@ -1,6 +1,7 @@
 """The similarity method of Bexte et al. (2025), section 3: learning score differences of pairs."""
 
 import random
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -13,20 +14,64 @@ from aes_sdk.model.reading import MERIT
 from aes_sdk.scale import Floats
 from aes_sdk.text.features import LOG_WORDS
 from aes_trainer.corpus import Corpus, Split
-from aes_trainer.heads import MeritHead
-from aes_trainer.loop import Stage
-from aes_trainer.network import Network
-from aes_trainer.settings import Settings
-from aes_trainer.stages import Embed, scoring_stage
+from aes_trainer.feature_cache import FeatureCache
+from aes_trainer.model import Fitted, Model
+from aes_trainer.neural.backbone import Backbone
+from aes_trainer.neural.heads import MeritHead, PaperHead
+from aes_trainer.neural.loop import Stage
+from aes_trainer.neural.network import Network, new_encoder
+from aes_trainer.neural.run import NeuralRun, restore_network
+from aes_trainer.neural.scoring_stage import Embed, scoring_stage
+from aes_trainer.settings import DISTILLING, ENCODER, LOOP, Given, Settings
+
+SUMMARY = (
+    "It scores an essay by comparing it with graded reference essays, whose\n"
+    "embeddings and scores it holds (Bexte, Ding and Horbach 2025)."
+)
+SETTINGS: tuple[str, ...] = (
+    *ENCODER, *LOOP, "language_steps", "feed_forward", "pairing", "pairs", "transfer", "scoring",
+    "voters", *DISTILLING,
+)  # fmt: skip
 
 Positions = NDArray[np.int64]
 Pair = tuple[int, int]
 # Standard pairs as the paper's code draws them: from the first prompt's essays, over and over.
 FIRST_ROWS = "first-rows"
 
+_FINE_TUNED: Given = {"epochs": 3, "batch_size": 8, "learning_rate": 5e-5}
+# A convolution's cost is linear, so one window can hold all but the longest essays.
+_STUDENT: Given = {"window": 2048, "distil_steps": 4000}
 _VALIDATION_REFERENCES = 15
 _POOL_PER_PROMPT = 50  # Bounds what a fine-tuned encoder must embed again for each validation.
 _LANGUAGE_PENALTY = 100.0
+
+
+def defaults(given: Given) -> Given:
+    """A frozen encoder needs none."""
+    loop = _FINE_TUNED if given.get("fine_tune") else {}
+    return loop | _STUDENT if given.get("teacher") else loop
+
+
+def fit(corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path) -> Fitted:
+    """The language stage or distillation, if asked for, and then pairs."""
+    run = NeuralRun(_network, corpus, settings, cache, states)
+    run.learn_language()
+    run.learn_scores(_pair_stage)
+    if isinstance(head := run.network.head, MeritHead):
+        _fit_language_output(head.cpu(), run.embed(corpus.train), corpus.train)
+    return run.fitted()
+
+
+def restore(corpus: Corpus, settings: Settings, folder: Path) -> Model:
+    """The network is all there is."""
+    return restore_network(_network, corpus, settings, folder)
+
+
+def _network(backbone: Backbone, settings: Settings, corpus: Corpus) -> Network:
+    encoder = new_encoder(backbone, settings, global_first=False)
+    size, signals = encoder.size, len(encoder.signals)
+    head = PaperHead(size) if settings.truncates else MeritHead(size, signals, settings.transfer)
+    return Network(encoder, head).eval()
 
 
 def may_pair(first: Positions, second: Positions, pairing: str) -> NDArray[np.bool_]:
@@ -72,6 +117,7 @@ def draw_pairs(train: Split, count: int, pairing: str, rng: random.Random) -> li
 
 
 def listed_batches(pairs: list[Pair], size: int, rng: random.Random) -> list[list[int]]:
+    """Every pair once, `size` in a batch, with its two essays one after the other."""
     essays = [essay for pair in rng.sample(pairs, len(pairs)) for essay in pair]
     return [essays[start : start + 2 * size] for start in range(0, len(essays), 2 * size)]
 
@@ -101,7 +147,7 @@ def validation_references(corpus: Corpus, pairing: str, seed: int) -> list[Posit
     return [rng.permutation(pool[row])[:_VALIDATION_REFERENCES] for row in allowed]
 
 
-def pair_stage(network: Network, corpus: Corpus, embed: Embed, settings: Settings) -> Stage:
+def _pair_stage(network: Network, corpus: Corpus, embed: Embed, settings: Settings) -> Stage:
     train, head, pairing = corpus.train, network.head, settings.pairing
     pairs = draw_pairs(train, settings.pairs, pairing, random.Random(settings.seed))
     references = validation_references(corpus, pairing, settings.seed)
@@ -132,7 +178,7 @@ def pair_stage(network: Network, corpus: Corpus, embed: Embed, settings: Setting
     return scoring_stage("Pairs", network, corpus, settings, batches, loss, predict, 1 / 8)
 
 
-def fit_language_output(head: MeritHead, embeddings: Embeddings, train: Split) -> None:
+def _fit_language_output(head: MeritHead, embeddings: Embeddings, train: Split) -> None:
     """Fit the head's second output: what rates and signals add to a score once length is known."""
     features = head.standardised(torch.from_numpy(embeddings)).numpy().astype(np.float64)
     length = features[:, LOG_WORDS]

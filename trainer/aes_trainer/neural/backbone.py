@@ -18,16 +18,20 @@ _USUAL_LIMIT = 512
 
 @dataclass(frozen=True)
 class Backbone:
+    """A pretrained transformer, its tokenizer, and how an essay is cut up for it."""
+
     model: Any
     tokenizer: Any
     windowing: Windowing
 
     @property
     def tokenizer_json(self) -> str:
+        """As a bundle holds it."""
         return str(self.tokenizer.backend_tokenizer.to_str())
 
     @cached_property
     def tokenize(self) -> Tokenize:
+        """The runtime's own way, so that training sees the ids that scoring will."""
         return load_tokenizer(self.tokenizer_json)
 
     @cached_property
@@ -39,6 +43,7 @@ class Backbone:
         return digest.hexdigest()
 
     def save(self, folder: Path) -> None:
+        """In a form that `load_backbone` opens."""
         self.model.save_pretrained(folder)
         self.tokenizer.save_pretrained(folder)
 

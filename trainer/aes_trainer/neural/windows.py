@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from aes_sdk.model.cuda import length_buckets
 from aes_sdk.model.encoder import Inputs
-from aes_trainer.corruption import Mistake
+from aes_trainer.neural.corruption import Mistake
 
 SIGNALS = (*(mistake.name.lower() for mistake in Mistake), "quality")
 # Tokens in one run, and the share of them that may be padding.
@@ -40,6 +40,7 @@ class WindowEncoder(nn.Module):
         return torch.cat([surface, torch.stack(pooled)], dim=1)
 
     def pad(self, windows: list[Tensor]) -> tuple[Tensor, Tensor]:
+        """The ids at one length, and their mask."""
         ids = nn.utils.rnn.pad_sequence(windows, batch_first=True, padding_value=self._filler)
         mask = nn.utils.rnn.pad_sequence([torch.ones_like(w) for w in windows], batch_first=True)
         return ids, mask

@@ -8,6 +8,8 @@ from enum import IntEnum
 
 
 class Mistake(IntEnum):
+    """The kinds that are planted, in the order of the probe's outputs."""
+
     GRAMMAR = 0
     SPELLING = 1
     PUNCTUATION = 2

@@ -17,8 +17,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aes_sdk.text.tokens import Tokenize, Windowing
-from aes_trainer.corruption import Corrupter, Marked, Mistake
-from aes_trainer.loop import Stage
+from aes_trainer.neural.corruption import Corrupter, Marked, Mistake
+from aes_trainer.neural.loop import Stage
 
 _WITH_MISTAKES, _SCRAMBLED, _UNTOUCHED = 13, 1, 10  # Windows in one step.
 _LONGEST_WINDOW = 126
@@ -113,6 +113,7 @@ class LanguageTask:
 
 
 def new_probe(width: int) -> nn.Linear:
+    """From a token's state to a logit for each mistake, and then its quality."""
     probe = nn.Linear(width, len(Mistake) + 1)
     nn.init.constant_(probe.bias[: len(Mistake)], -3.0)  # Mistakes are rare.
     return probe

@@ -40,6 +40,7 @@ class Standardising(nn.Module):
         self.weights = nn.Parameter(torch.zeros(*outputs, size))
 
     def standardise_on(self, embeddings: Embeddings) -> None:
+        """Take each column's mean and spread from the training essays."""
         self.mean.copy_(torch.from_numpy(embeddings.mean(axis=0)))
         self.spread.copy_(torch.from_numpy(safe_spread(embeddings)))
 
@@ -62,9 +63,11 @@ class MeritHead(Standardising):
         self.register_buffer("language", torch.zeros(size))
 
     def standardised(self, embeddings: Tensor) -> Tensor:
+        """As z-scores, with all but the lengths clipped."""
         return torch.clamp((embeddings - self.mean) / self.spread, -self.limit, self.limit)
 
     def forward(self, embeddings: Tensor) -> Tensor:
+        """Merit and language for each essay."""
         features = self.standardised(embeddings)
         # Not a matrix product, which mixed precision would round to 16 bits.
         columns = [(features * w).sum(1) for w in (self.prior * self.weights, self.language)]
@@ -85,16 +88,20 @@ class PaperHead(nn.Module):
         )
 
     def forward(self, embeddings: Tensor) -> Tensor:
+        """Merit for each essay, and zero for language."""
         merits = self.layers(embeddings[:, SURFACE_SIZE:]).float()
         return torch.cat([merits, torch.zeros_like(merits)], dim=1)
 
 
 class StandardisedClasses(Standardising):
+    """A linear classifier on the whole embedding."""
+
     def __init__(self, size: int, classes: int) -> None:
         super().__init__(_prior(size, 0, False), classes)
         self.bias = nn.Parameter(torch.zeros(classes))
 
     def forward(self, embeddings: Tensor) -> Tensor:
+        """The logits of every prompt's classes."""
         features = (embeddings - self.mean) / self.spread
         return nn.functional.linear(features, self.prior * self.weights, self.bias)
 
@@ -107,5 +114,6 @@ class PooledClasses(nn.Module):
         self.layers = nn.Sequential(nn.Dropout(0.1), nn.Linear(size - SURFACE_SIZE, classes))
 
     def forward(self, embeddings: Tensor) -> Tensor:
+        """The logits of every prompt's classes."""
         logits: Tensor = self.layers(embeddings[:, SURFACE_SIZE:])
         return logits

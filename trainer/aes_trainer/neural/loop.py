@@ -1,4 +1,7 @@
-"""The one training loop: seeded, resumable, with progress and mixed precision."""
+"""The one training loop: seeded, resumable, with progress and mixed precision.
+
+Its curricula are ours, and those of Mayfield and Black (2020), section 3.3.
+"""
 
 import pickle
 import random
@@ -16,10 +19,15 @@ from aes_sdk.errors import DeviceError, TrainingError
 from aes_sdk.system.files import atomic_path
 from aes_sdk.system.progress import progress
 from aes_trainer.feature_cache import FeatureCache
-from aes_trainer.schedules import SECOND_RATE, halts, is_drop, rate_factor
 
 _SECONDS_BETWEEN_SAVES = 45
 _WORK_PER_SAVE = 30  # A large model is saved less often, so that saving takes little of the time.
+_WARM_UP_SHARE = 0.06
+_LOWEST = 0.04  # Of the highest rate, at both ends of a cycle.
+_TOLERATED_DROP = 0.01
+_SECOND_RATE = 0.1
+# How many drops in validation QWK end the training.
+_DROPS_TO_HALT = {"cyclical": 1, "two-rate": 2}
 # What loading a damaged file of weights or arrays raises.
 UNREADABLE = (OSError, ValueError, KeyError, EOFError, RuntimeError, BadZipFile, pickle.PickleError)
 
@@ -27,6 +35,7 @@ State = dict[str, Any]
 
 
 def pick_device(name: str) -> torch.device:
+    """From --device."""
     if name == "cuda" and not torch.cuda.is_available():
         raise DeviceError(
             "--device cuda was asked for, but PyTorch finds no CUDA GPU. Install a CUDA build of "
@@ -36,6 +45,7 @@ def pick_device(name: str) -> torch.device:
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:
+    """16 bits on a GPU, and no change on a CPU."""
     on_gpu = device.type == "cuda"
     return torch.autocast(device.type, torch.float16 if on_gpu else None, enabled=on_gpu)
 
@@ -57,6 +67,8 @@ class Stage:
 
 
 class History(NamedTuple):
+    """How a stage went."""
+
     figures: list[float]  # From validation, after each epoch.
     seconds: list[float]  # Of work until the end of each epoch, over all resumed runs.
     elapsed: float
@@ -84,7 +96,7 @@ def run_stage(stage: Stage, state_file: Path, seed: int, cache: FeatureCache) ->
             began = cache.clock()
             factor = rate_factor(stage.schedule, step, stage.steps, stage.epochs)
             for group, (_, rate) in zip(optimiser.param_groups, stage.rates, strict=True):
-                group["lr"] = rate * factor * SECOND_RATE ** state["drops"]
+                group["lr"] = rate * factor * _SECOND_RATE ** state["drops"]
             rng = random.Random(f"{seed}/{stage.label}/{step}")
             _seed(rng.getrandbits(63), device)
             with mixed_precision(device):
@@ -97,7 +109,7 @@ def run_stage(stage: Stage, state_file: Path, seed: int, cache: FeatureCache) ->
                 bar.set_postfix_str(f"validation QWK {state['history'][-1]:.3f}", refresh=False)
             state["elapsed"] += cache.clock() - began
             bar.update()
-            if halts(stage.schedule, state["drops"]):
+            if state["drops"] == _DROPS_TO_HALT.get(stage.schedule):
                 break
             if (now := time.monotonic()) > next_save and step + 1 < stage.steps:
                 running = {"optimiser": optimiser.state_dict(), "scaler": scaler.state_dict()}
@@ -110,6 +122,22 @@ def run_stage(stage: Stage, state_file: Path, seed: int, cache: FeatureCache) ->
     }
     _save(finished, stage.module, state_file)
     return History(state["history"], state["seconds"], state["elapsed"])
+
+
+def rate_factor(schedule: str, step: int, steps: int, epochs: int) -> float:
+    """The share of the full learning rate at this step."""
+    if schedule == "constant":
+        return 1.0
+    if schedule == "linear":
+        warm_up = _WARM_UP_SHARE * steps
+        return min(1.0, (step + 1) / warm_up, (steps - step) / (steps - warm_up))
+    cycle = steps if schedule == "1-cycle" else steps // epochs
+    height = 1 - abs(2 * (step % cycle) / (cycle - 1) - 1) if cycle > 2 else 1.0
+    return _LOWEST + (1 - _LOWEST) * height
+
+
+def _is_drop(schedule: str, before: float | None, after: float) -> bool:
+    return schedule in _DROPS_TO_HALT and before is not None and before - after > _TOLERATED_DROP
 
 
 def _pause_after(saving: float) -> float:
@@ -131,7 +159,7 @@ def _end_epoch(stage: Stage, figure: float, state: State, optimiser: torch.optim
     if best:
         state["best"] = weights()
     state["history"].append(figure)
-    if not is_drop(stage.schedule, state.get("last_figure"), figure):
+    if not _is_drop(stage.schedule, state.get("last_figure"), figure):
         state["last_figure"] = figure
         if stage.schedule == "two-rate":
             state["last"] = state["best"] if best else weights()

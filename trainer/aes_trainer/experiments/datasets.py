@@ -36,6 +36,8 @@ class Task:
 
 
 class Dataset:
+    """One corpus in the folder that --data names."""
+
     def __init__(self, data: Path, name: str) -> None:
         self.name, self._folder = name, data / name
         listing = self._file("prompts.csv")
@@ -48,6 +50,7 @@ class Dataset:
 
     @cached_property
     def key(self) -> str:
+        """Stands for the contents of its files."""
         return fingerprint(*map(file_hash, sorted(self._folder.glob("*.csv*"))))
 
     def mixed(self, names: Sequence[str]) -> Task:

@@ -1,0 +1,103 @@
+"""Checkpoints that earlier releases wrote still export, and their stopped runs go on."""
+
+import json
+import shutil
+
+import essays
+import numpy as np
+import pytest
+from conftest import FIXTURES, run
+
+from aes_sdk import Scorer
+from aes_sdk.scoring.engine import open_engine
+from aes_trainer.checkpoint import Checkpoint
+from aes_trainer.neural import loop
+
+pytestmark = pytest.mark.slow
+
+STORED = FIXTURES / "checkpoints"
+EXPECTED = json.loads((STORED / "expected.json").read_text())
+TEXTS = [row["text"] for row in essays.graded("space", 7, seed=7)]
+# Tracing an encoder takes seconds, and these differ from others of EXPECTED only in their settings.
+ONLY_OPENED = ("v2-early-similarity", "v2-early-instance")
+
+
+def unpacked(name, folder):
+    shutil.unpack_archive(STORED / f"{name}.zip", folder)
+    return folder
+
+
+@pytest.mark.parametrize("name", EXPECTED)
+def test_a_finished_checkpoint_gives_its_essays_as_they_are_read_now(tmp_path, name):
+    trained = Checkpoint(unpacked(name, tmp_path)).load()
+    corpus = trained.corpus
+    assert (len(corpus.train), len(corpus.validation), len(corpus.test)) == (34, 13, 0)
+    for split, stored in (
+        (corpus.train, trained.train_embeddings),
+        (corpus.validation, trained.validation_embeddings),
+    ):
+        fresh = trained.embeddings(split.essays, trained.extract(split.essays))
+        assert stored == pytest.approx(fresh, abs=1e-4)
+
+
+@pytest.mark.parametrize("name", [name for name in EXPECTED if name not in ONLY_OPENED])
+def test_a_finished_checkpoint_exports_and_scores_as_it_did(tmp_path, name):
+    checkpoint = unpacked(name, tmp_path / "c")
+    result = run("export", checkpoint, "-o", tmp_path / "m", "--precision", "fp32")
+    assert "Held-out QWK: not measured" in result.stdout
+    # Format 1 learned from the bare link, which `score` refuses.
+    assert ("training essays, which hold no prose" in result.stderr) == name.startswith("v1")
+    raws = [own.raw for own in Scorer(tmp_path / "m").score_batch(TEXTS)]
+    if "similarity" in name or "student" in name:  # Its references have lost their headings.
+        assert np.corrcoef(raws, EXPECTED[name])[0, 1] > 0.97
+        assert raws == pytest.approx(EXPECTED[name], abs=0.5)
+    else:
+        assert raws == EXPECTED[name]
+
+
+@pytest.fixture
+def go_on(tmp_path, monkeypatch):
+    """Runs the command that was stopped: 4 steps of language, then 5 epochs of pairs."""
+    monkeypatch.chdir(unpacked("inputs", tmp_path))
+    steps, descend = [], loop._descend
+    monkeypatch.setattr(loop, "_descend", lambda *own: steps.append(1) or descend(*own))
+
+    def go_on(name):
+        unpacked(name, tmp_path / "m.checkpoint")
+        options = ["--encoder", "encoder", "--window", 64, "--language-steps", 4, "--epochs", 5]
+        return run("train", "class.csv", "-o", "m", *options), len(steps)
+
+    return go_on
+
+
+def test_a_stopped_run_of_format_2_takes_only_the_steps_that_were_left(go_on, tmp_path):
+    result, steps = go_on("v2-stopped")
+    assert steps == 4 + 5 * 4 - 12
+    assert "An older aes-sdk began this run" in result.stderr
+    assert "Held-out QWK: not measured" in result.stdout
+    assert Scorer(tmp_path / "m").prompts["space"].essays == 117
+    assert not Checkpoint(tmp_path / "m.checkpoint").begun_without_test
+
+
+def test_a_stopped_run_of_format_1_is_taken_up_from_its_start(go_on, tmp_path):
+    result, steps = go_on("v1-stopped")
+    assert steps == 4 + 5 * 3
+    assert "on 23 essays that chose nothing" in result.stdout
+    assert Scorer(tmp_path / "m").prompts["space"].essays == 94
+
+
+def test_a_checkpoint_of_a_newer_release_is_refused(tmp_path):
+    checkpoint = unpacked("v2-ngram", tmp_path / "c")
+    (checkpoint / "checkpoint.json").write_text('{"format_version": 3, "finished": "model-1"}')
+    assert "Upgrade" in run("export", checkpoint, "-o", tmp_path / "m", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["ngram", "glove", "bert-features"])
+def test_the_pickle_of_an_old_bundle_names_no_package_of_ours(name, monkeypatch):
+    bundle = FIXTURES / "bundle-v2" / name
+    versions = json.loads((bundle / "manifest.json").read_text())["provenance"]["versions"]
+    monkeypatch.setattr("sklearn.__version__", versions["scikit-learn"])
+    trusting = open_engine(bundle, trust_pickle=True)
+    for linear in trusting.bundle.model.classifiers:
+        assert type(linear.estimator).__module__.startswith("sklearn.")
+    assert trusting.score(TEXTS) == Scorer(bundle).score_batch(TEXTS)
