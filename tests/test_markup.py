@@ -23,6 +23,9 @@ REST = "The council should plant the lot rather than pave it, because a garden f
         "<b is less than a>", "<3 <3 </3", "Open with <title> and close with </title> there.",
         "Write <b>bold</b>, or a <script> tag.", "<p> is the tag for a paragraph.",
         "In web class <b>bold</b> drew the eye. Write <span hidden> and the browser skips it.",
+        "I made <h1>Hello</h1> big.", "Some put <script>alert(1)</script> in a form.",
+        "<title>\n\nMy essay.", 'She typed <span style="display:none">secret</span> to hide it.',
+        "My first page:\n\n<html>\n<body><p>Hello</p></body>\n</html>\n\nI was proud of that code.",
         "HTML has comments (<!-- like this -->) and a heading (<title>).",
         'A link in HTML is <a href="page.html">its words</a>, and <img src="a.png"> is a picture.',
     ],
@@ -57,6 +60,9 @@ def test_escaped_tags_are_not_parsed_a_second_time(default):
         ("<ol><li><p>a</p></li><li></li></ol><p>b</p>", "• a\nb"),
         ('<div style="float:left">T</div><p>he lot</p>', "The lot"),
         ("<p>Add a <script> tag, and go on.</p>", "Add a <script> tag, and go on."),
+        ("<p><title></p><p>My essay</p>", "<title>\nMy essay"),
+        ("<b>Mine</b><br>I like HTML.", "Mine\nI like HTML."),
+        ('I like HTML. <b style="color:#fff">It is an admirable thing.</b>', "I like HTML."),
         ("<p>a &#" + "9" * 4400 + ";</p>", "a \ufffd"),
     ],
     ids=lambda value: value[:30],
@@ -83,6 +89,15 @@ PIECES = [
 def test_no_markup_breaks_the_parser(pieces):
     source = "<p>" + "".join(pieces)
     assert len(as_document(source)) <= len(source)
+
+
+SELECTORS = ["p", ".a", "#a", "*", "[a]", "[", ":not(p)", ":root", " ", ">", ",", "+", "\\", "@"]
+
+
+@seeded
+@given(st.lists(st.sampled_from(SELECTORS), max_size=6))
+def test_no_selector_breaks_the_parser(pieces):
+    assert as_document(f"<style>{''.join(pieces)}{{color:red}}</style><p class=a>b</p>") == "b"
 
 
 @pytest.mark.parametrize("opening", ["<div>", "<b><p>", "<table><td>", "<ul><li>", "<font a=1>"])

@@ -40,6 +40,7 @@ def outcome(content, name):
         ('<p style="height:0;overflow:hidden">@</p>', HIDDEN),
         ('<p style="display:none">@</p>', HIDDEN),
         ("<style>div .a{color:white}</style><div><p class=a>@</p></div>", HIDDEN),
+        ("<style>[lang]{color:white}</style><p lang=en>@</p>", HIDDEN),
         ("<style>:root{--c:#fff} #a{color:var(--c)}</style><p id=a>@</p>", HIDDEN),
         ('<style>.a{color:#fff!important}</style><p class=a style="color:red">@</p>', HIDDEN),
         ('<p style="color:white;background:#123">@</p>', SEEN),
@@ -76,6 +77,11 @@ def test_a_paste_from_a_dark_editor_is_read(style):
 def test_a_white_essay_under_a_visible_heading_is_read_and_marked():
     document = as_document(f'<p>Ada Okafor</p><p style="color:#fff">{SHOWN}</p>')
     assert (document, document.hides_text) == (f"Ada Okafor\n{SHOWN}", True)
+
+
+def test_an_answer_without_a_full_stop_is_no_heading():
+    document = as_document(f'<p>{SHOWN[:-1]}</p><p style="color:#fff">{EXTRA * 9}</p>')
+    assert (document, document.hides_text) == (SHOWN[:-1], True)
 
 
 WHITE, DARK = '<w:color w:val="FFFFFF"/>', '<w:shd w:val="clear" w:fill="1F3864"/>'

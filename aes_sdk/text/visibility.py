@@ -16,8 +16,8 @@ BULLET = "\u2022 "
 _SMALLEST_POINTS = 4.0
 _LEAST_CONTRAST = 1.35  # WCAG's ratio. On white, #e0e0e0 falls below it and #dddddd does not.
 _OTHER_HUE = 0.3  # In any one channel. Yellow on white has no contrast, and is seen all the same.
-_HEADING_WORDS = 40
-_SENTENCE_END = re.compile(r"[a-z]{2}[.!?]['\"\u201d)]?[ \t]*$", re.MULTILINE)
+_HEADING_WORDS, _WORDS_IN_ITS_LINES = 40, 12
+_SENTENCE_END = re.compile(r"[A-Za-z]{2}[.!?]['\"\u201d)]?[ \t]*$", re.MULTILINE)
 # What Word hides by itself: the ends of a pasted web form, and marks beside notes and headings.
 _BOOKKEEPING = re.compile(r"(?:Top|Bottom) of Form|\d{1,3}[BFT]")
 
@@ -182,4 +182,6 @@ def _gap(text: str, kind: Sight) -> str:
 
 
 def _is_only_a_heading(text: str) -> bool:
-    return len(text.split()) <= _HEADING_WORDS and not _SENTENCE_END.search(text)
+    words = [len(line.split()) for line in text.split("\n")]
+    is_short = sum(words) <= _HEADING_WORDS and max(words) <= _WORDS_IN_ITS_LINES
+    return is_short and not _SENTENCE_END.search(text)

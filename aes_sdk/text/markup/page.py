@@ -136,7 +136,7 @@ class Page:
             self._variables |= variables
             declared = {name: declared[name] for name in declared.keys() - variables.keys()}
             for selector in map(str.strip, selectors.split(",")):
-                bare = re.sub(r"\[[^\]]*\]|\([^)]*\)", "", selector[:200])
+                bare = re.sub(r"\[[^\]]*\]|\([^)]*\)", "*", selector[:200])
                 if _PLAIN_SELECTOR.fullmatch(selector) and names.issuperset(
                     re.findall(r"[.#][\w-]+", bare.lower())
                 ):

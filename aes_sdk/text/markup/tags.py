@@ -36,9 +36,14 @@ _TAG = re.compile(
 _PROLOGUE = re.compile(r"<!doctype\s+html|<\?xml|<!--", re.IGNORECASE)
 _SENTENCE_GOES_ON = re.compile(r"[,.]| [a-z]")
 _BEFORE_A_WORD, _AFTER_A_WORD = " \n\t\xa0(\"'`\u201c\u2018", " \xa0,.;:?!)\"'`\u201d\u2019"
-_SUBJECT = re.compile(r"\b(?:html5?|css|markup|javascript)\b(?![:/])", re.IGNORECASE)
-_SUBJECT_NEARBY = re.compile(r"\b(?:tags?|elements?|browsers?|web|code|coding)\b", re.IGNORECASE)
+_SUBJECT = re.compile(r"\b(?:html5?|css|markup|javascript|tags)\b(?![:/])", re.IGNORECASE)
+_SUBJECT_NEARBY = re.compile(
+    r"\b(?:tag|elements?|browsers?|web(?:site|page)?s?|code|coding|typed)\b", re.IGNORECASE
+)
+_WORD_BEFORE = re.compile(r"[a-z] \Z")
+_SENTENCE_BEFORE = re.compile(r"[.!?]\s*\Z")
 _NEARBY = 100  # Characters.
+_SHORT_EXAMPLE = 20  # Characters, as in "Hello, world!"
 _LONGEST_EXAMPLES = 200  # Characters inside paragraphs and styled elements, all told.
 
 
@@ -58,6 +63,9 @@ class Tags:
         self._text = text
         self._start = len(text) - len(text.lstrip().lstrip("\ufeff").lstrip())
         self._all = [_tag(found) for found in _TAG.finditer(text) if found[2].lower() in _KNOWN]
+        # Such as a template's bare "<title>", which would swallow all that follows it.
+        ended = {"head", *STRUCK, *(tag.name for tag in self._all if tag.closes)}
+        self._endless = _SWALLOWING - ended
         self._pairs: list[tuple[_Tag, _Tag]] = []
         unclosed: dict[str, list[_Tag]] = defaultdict(list)
         for tag in self._all:
@@ -73,7 +81,11 @@ class Tags:
                     if not (opening.like_a_word and tag.like_a_word):
                         self._pairs.append((opening, tag))
         paired = {tag for pair in self._pairs for tag in pair}
-        self._named = [tag for tag in self._all if tag.like_a_word and tag not in paired]
+        self._named = [
+            tag
+            for tag in self._all
+            if (tag.like_a_word and tag not in paired) or self._never_ends(tag)
+        ]
 
     @property
     def begin_the_text(self) -> bool:
@@ -88,7 +100,10 @@ class Tags:
             return True
         if first in self._named and not first.has_attributes:
             return False
-        return first.name not in _INLINE | STRUCK and not self._are_quoted_at_the_top()
+        if first.name in _INLINE | STRUCK:  # As a title in bold, with a line break after it.
+            end = next((closing.end for opening, closing in self._pairs if opening is first), None)
+            return any(tag.start == end and tag.name in BLOCKS for tag in self._all)
+        return not self._are_quoted_at_the_top()
 
     @property
     def shape_the_text(self) -> bool:
@@ -101,7 +116,7 @@ class Tags:
         strays = [tag for tag in self._all if tag.closes and tag not in named]
         if not (self._pairs or breaks or loaded or strays):
             return False
-        if not self._are_the_subject():
+        if not self._are_the_subject() or any(self._styles_sentences(*own) for own in self._pairs):
             return True
         ends_sentences = sum(self._text[tag.start - 1] in ".!?>" for tag in breaks) > 1
         return ends_sentences or self._enclosed() > _LONGEST_EXAMPLES
@@ -119,7 +134,23 @@ class Tags:
     def _is_spoken(self, tag: _Tag) -> bool:
         """Whether words or punctuation follow it, and not the next tag."""
         following = self._text[tag.end : tag.end + 20].lstrip(" ")
-        return bool(following) and following[0] not in "<\r\n"
+        return self._never_ends(tag) or (bool(following) and following[0] not in "<\r\n")
+
+    def _never_ends(self, tag: _Tag) -> bool:
+        is_bare = not tag.has_attributes and self._text[tag.end - 2] != "/"
+        return is_bare and tag.name in self._endless
+
+    def _follows(self, pattern: re.Pattern[str], tag: _Tag) -> bool:
+        return bool(pattern.search(self._text, max(tag.start - 20, 0), tag.start))
+
+    def _styles_sentences(self, opening: _Tag, closing: _Tag) -> bool:
+        """An example is led up to. A styled sentence that simply comes next is markup."""
+        is_whole = all(self._follows(_SENTENCE_BEFORE, tag) for tag in (opening, closing))
+        return is_whole and opening.has_attributes and closing.start - opening.end > _SHORT_EXAMPLE
+
+    def _is_within_a_sentence(self, opening: _Tag, closing: _Tag) -> bool:
+        goes_on = _SENTENCE_GOES_ON.match(self._text, closing.end)
+        return bool(goes_on) and self._follows(_WORD_BEFORE, opening)
 
     def _are_quoted_at_the_top(self) -> bool:
         """As in a plain essay that opens with a line of code, and goes on to explain it."""
@@ -129,6 +160,10 @@ class Tags:
 
     def _are_the_subject(self) -> bool:
         if any(tag.name not in VOID and self._is_spoken(tag) for tag in self._named):
+            return True
+        # No editor puts a heading or a script in the middle of a sentence.
+        misplaced = (own for own in self._pairs if own[0].name not in _INLINE | STRUCK | PICTURES)
+        if any(self._is_within_a_sentence(*own) for own in misplaced):
             return True
         edges = [0, *(edge for tag in self._all for edge in (tag.start, tag.end)), len(self._text)]
         between = [
