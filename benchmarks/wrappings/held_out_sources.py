@@ -1,102 +1,106 @@
 """The held-out set's reference lists. Do not read this if you change the prose rules."""
 
-import textwrap
-
 from benchmarks.wrappings.forms import Paper, Slot, numbers
 
-# As citation generators, databases and footnotes give them, and as students copy them by hand.
-_MANNERS = {
-    "generator": (
-        "$family, $given. \u201c$Headline.\u201d $outlet, $outlet, $dd $abbr $yyyy, $bare.",
-        "\u201c$Headline | $outlet.\u201d $host, $yyyy, $bare. Accessed $dd $abbr $yyyy.",
-        "$agency. \u201c$Headline.\u201d YouTube, uploaded by $outlet, $dd $abbr $yyyy, $link.",
-        "$family, $given. \u201c$Headline.\u201d $periodical, vol. $vol, $yyyy, p. $page. JSTOR.",
+_ENTRIES = {
+    "mla_web": (
+        "$surname, $forename. \u201c$Story.\u201d $paper, $nth $short_month $yr, $address.",
+        "\u201c$Story.\u201d $reference_work, $press, $yr, $address.",
+        "$office. \u201c$Story.\u201d $yr, https://$address. Accessed $nth $short_month 2025.",
+        '$surname, $forename. "$Story." $paper, $nth $short_month $yr, p. A$digit. Student '
+        "Research Collection, $address.",
     ),
-    "older_mla": (
-        '$family, $given. "$Headline." $periodical $vol.2 ($yyyy): $span. Print.',
-        "$family, $given, ed. $volume_title. $place: $house, $yyyy. Print.",
-        '"$Headline." $outlet. $agency, n.d. Web. $dd $abbr $yyyy. <$link>.',
-        "$family, $given. Personal interview. $dd $abbr $yyyy.",
+    "mla_print": (
+        "$surname, $forename. \u201c$Story.\u201d $anthology, edited by $editor, $press, $yr, "
+        "pp. $range.",
+        "$surname, $forename, and $editor. $monograph. 4th ed., $press, $yr.",
+        "$monograph. Directed by $editor, Halfmoon Pictures, $yr.",
+        "$surname, $forename. \u201c$Story.\u201d $review, vol. $nth, no. $digit, Spring $yr, pp. "
+        "$range, https://doi.org/10.5555/$serial.",
     ),
-    "psychology": (
-        "$family, $i. M., $second, A., & Yoon, H.-J. ($yyyy). $headline. $periodical, $vol, $span.",
-        "$family, $i. (${yyyy}a). $headline. In L. $second (Ed.), $volume_title (pp. $span). "
-        "$house.",
-        "$agency. (n.d.). $headline [Fact sheet]. $link",
-        "$family, $i. ($yyyy). $headline [Doctoral dissertation, University of Tarn]. $link",
+    "apa_seventh": (
+        "$surname, $letter., & Okonjo, T. B. ($yr). $story. $review, $nth($digit), Article "
+        "e$serial. https://doi.org/10.5555/$serial",
+        "$surname, $letter. ($yr, $long_month $nth). $story. $paper. https://$address",
+        "$office. ($yr). $story (Report No. $yr-$nth). https://$address",
+        "$surname, $letter. (Host). ($yr). $story [Audio podcast episode]. In Homeroom Hour.",
     ),
-    "notes": (
-        "$given $family, $volume_title ($place: $house, $yyyy), $page.",
-        "$given $family, \u201c$Headline,\u201d $outlet, $full_month $dd, $yyyy, $link.",
-        "$given $family and Ruth $second, \u201c$Headline,\u201d $periodical $vol ($yyyy): $page.",
+    "author_date": (
+        "$surname, $forename. $yr. $monograph. $town: $press.",
+        "$surname $letter ($yr) $story. $review $nth:$range",
+        "$surname, $letter. ($yr). $monograph. $town, $press.",
     ),
-    "turabian": (
-        "$family, $given. $volume_title. Translated by Ruth $second. $place: $house, $yyyy.",
-        "$agency. \u201c$Headline.\u201d Accessed $full_month $dd, $yyyy. $link.",
+    "half_remembered": (
+        "$surname, $forename. $Story. $yr",
+        "$paper. \u201c$story\u201d $long_month $yr. $address",
+        "$Story by $forename $surname, $paper",
+        "$monograph, chapter $digit",
+        "$reference_work ($address)",
     ),
-    "british": (
-        "$family, $i., $yyyy. $volume_title. 3rd edn. $place: $house.",
-        "$agency, $yyyy. $headline. [online] Available at: <$link> [Accessed $dd $abbr $yyyy].",
-        "$family, $i. & $second, D. $yyyy, \u2018$headline\u2019, $periodical, $vol, pp.$span.",
+    "labelled": (
+        "Title: $Story\nAuthor: $forename $surname\nWebsite: https://$address",
+        "$Story\nhttps://$address",
     ),
-    "medical": (
-        "$family ${i}A, $second B, et al. $headline. $periodical $yyyy; $vol: $span.",
-        "$agency. $headline [Internet]. $yyyy [cited $yyyy $abbr $dd]. Available from: $link",
+    "addresses": ("https://$address", "https://$address ", "https://docs.example.com/d/1x$serial"),
+    "annotated": (
+        "$surname, $forename. \u201c$Story.\u201d $paper, $yr.\nI used this for my statistics.",
+        "$surname, $forename. $monograph. $press, $yr.\nThis book gave me the other side's view.",
     ),
-    "pasted": ("$link", "$link?utm_source=share&ref=$page", "$bare", "$link#:~:text=the%20study"),
-    "by_hand": ("$Headline, $outlet, $yyyy", "$given $family, $volume_title", "$Headline: $link"),
 }
-_NUMBERED = ("notes", "medical")
+_SHARES = (7, 3, 5, 2, 3, 1, 3, 1)
 
 
-def _sources(paper: Paper) -> str:
+def _citations(paper: Paper) -> str:
     rng = paper.rng
-    manner = rng.choice([*_MANNERS, "generator", "psychology"])
-    entries = paper.several(f"${manner}", 1, 7)
-    if manner in _NUMBERED or rng.random() < 0.2:
-        label = rng.choice(["{}. ", "{}.\t", "({}) ", "{}) ", "[{}] "])
-        entries = [label.format(at) + entry for at, entry in enumerate(entries, 1)]
-    else:
+    (style,) = rng.choices(list(_ENTRIES), _SHARES)
+    entries = paper.several(f"${style}", 1, 5)
+    if rng.random() < 0.2:  # One more, added in haste.
+        entries += paper.several(rng.choice(["$addresses", "$half_remembered"]), 1, 1)
+    elif rng.random() < 0.7:
         entries.sort()
-    if rng.random() < 0.15:  # A hanging indent made with the return and tab keys.
-        wrapper = textwrap.TextWrapper(
-            85, subsequent_indent="\t", break_long_words=False, break_on_hyphens=False
-        )
-        entries = [wrapper.fill(entry) for entry in entries]
-    return rng.choice(["\n", "\n\n", "\n \n"]).join(entries)
+    lead = rng.choice([*[""] * 10, "\t", "\u2022 ", "{}. ", "Source {}: "])
+    lines = (lead.format(at) + entry for at, entry in enumerate(entries, 1))
+    return rng.choice(["\n", "\n", "\n\n", "\r\n"]).join(lines)
 
 
-SOURCES: dict[str, Slot] = {
-    **_MANNERS,
-    "sources": _sources,
-    "caption": (
-        *("Works Cited", "Works Cited:", "Works cited", "\t\t\tWorks Cited", "Works Cited Page"),
-        *("References", "References:", "REFERENCES", "Bibliography:", "Works Consulted"),
-        *("Sources used", "Resources", "Source(s):", "My sources", "**References**"),
+CITATIONS: dict[str, Slot] = {
+    **_ENTRIES,
+    "citations": _citations,
+    "label": (
+        *["Works Cited"] * 7,
+        *["References"] * 4,
+        *("Bibliography", "Bibliography", "Sources", "sources -", "Work cited:", "Cited Works"),
+        *("Reference", "Links:", "Websites I used:", "MLA Citations", "V. References"),
     ),
-    "second": ("Van der Wal", "Ferreira", "Quill", "Abdi"),
-    "i": lambda paper: paper["given"][0],
-    "headline": (
-        "Young drivers are more distracted than they think",
-        "Ten things parents should know about online school",
-        "Peer effects on civic participation among rural youth",
-        "Is the four-day week here to stay",
-        "Mapping a hostile planet: Lessons from three probes",
-        "After-school clubs and later earnings",
+    "letter": lambda paper: paper["forename"][0],
+    "story": (
+        "Later bells, better grades",
+        "Can a phone ban bring back lunchtime conversation",
+        "Self-driving shuttles get a cool welcome downtown",
+        "Measuring belonging in ninth grade: A mixed-methods study",
+        "The case for paying students to tutor",
+        "Five myths about the swing states",
+        "How one village gave up its parking lots",
     ),
-    "Headline": lambda paper: " ".join(
-        word.capitalize() if len(word) > 3 else word for word in paper["headline"].split()
+    "Story": lambda paper: " ".join(
+        word if word in ("a", "the", "for", "to") else word.capitalize()
+        for word in paper["story"].split()
     ),
-    "volume_title": ("Minds at Work", "The Vote and Its Discontents", "Growing Up Wired: A Guide"),
-    "periodical": ("Adolescence and Society", "Am. J. Educ. Pract.", "Planetary Notes"),
-    "outlet": ("Daily Meridian", "KidFacts", "WQRT", "The Tarn Valley Post"),
-    "agency": ("Institute for Safer Streets", "Dept. of Youth Affairs", "Fenwick Research Center"),
-    "house": ("Bramble Books", "Tarn UP", "Oakhurst and Sons"),
-    "place": ("Oxford", "Toronto", "San Francisco", "Washington, DC"),
-    "vol": numbers(1, 112),
-    "page": numbers(3, 410),
-    "span": ("44\u201361", "7-9", "1120\u20131134", "88-102"),
-    "host": ("meridian.example.com", "kidfacts.example.org", "data.example.net"),
-    "bare": ("$host/$yyyy/$dd/ten-things-to-know/", "$host/wiki/Civic_duty", "$host/r$page.pdf"),
-    "link": ("https://$bare",),
+    "monograph": ("Detention", "The Long Way to School", "Reading Faces: What Machines Get Wrong"),
+    "anthology": ("Arguments for Our Time", "The Kestrel Reader", "Viewpoints on Education"),
+    "editor": ("Colm Hathersage", "Renata B. Szalai", "Oyelaran Pike"),
+    "review": ("Teaching and Mind", "Transport Policy Letters", "Northern Journal of Psychology"),
+    "paper": ("Gorse County Ledger", "The Evening Lantern", "BrightDesk", "Channel 14 News"),
+    "reference_work": ("Encyclopedia Corvina", "Factbook Junior", "OpenAlmanac"),
+    "office": ("Bureau of Learning Statistics", "Wexcombe Foundation", "Parents for Play"),
+    "press": ("Kestrel House", "Marlowe-Finch", "U of Wexcombe P", "Corvina, Inc."),
+    "town": ("Melbourne", "Cambridge, MA", "Edinburgh", "Minneapolis"),
+    "range": ("3\u201318", "56-74", "209\u201331", "640\u2013652"),
+    "serial": numbers(104200, 104900),
+    "address": (
+        "www.lantern.example.com/opinion/later-bells-better-grades-$serial",
+        "corvina.example.org/topic/public-transport",
+        "stats.example.net/fastfacts/display.asp?id=$nth",
+        "brightdesk.example.com/blog/$yr/0$digit/phones",
+    ),
 }
