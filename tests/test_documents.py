@@ -79,6 +79,7 @@ NO_ESSAY = {
 }
 
 
+@pytest.mark.slow
 def test_a_file_without_an_essay_gets_a_reason_and_no_score(tmp_path):
     for name, (content, _) in NO_ESSAY.items():
         (tmp_path / name).write_bytes(content)
@@ -106,6 +107,7 @@ def _mangled(content, rng):
 
 
 @pytest.mark.parametrize("suffix", WRITERS)
+@pytest.mark.slow
 def test_damage_gives_text_or_an_input_error(tmp_path, suffix):
     rng, content, outcomes = random.Random(suffix), WRITERS[suffix](ESSAY), []
     (tmp_path / "a").write_bytes(content)

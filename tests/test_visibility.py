@@ -31,6 +31,7 @@ def outcome(content, name):
         ('<p style="color:rgb(250 250 250)">@</p>', HIDDEN),
         ('<p style="color:rgba(0,0,0,.02)">@</p>', HIDDEN),
         ('<p style="color:transparent">@</p>', HIDDEN),
+        ('<p style="color:white;color:nonsense">@</p>', HIDDEN),
         ('<p><font color="white">@</font></p>', HIDDEN),
         ('<p style="background:black">@</p>', HIDDEN),
         ('<p style="font:1px serif">@</p>', HIDDEN),

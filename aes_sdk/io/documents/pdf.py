@@ -75,38 +75,46 @@ def _is_typed(page: Page) -> bool:
 def _words(page: Page, any_is_typed: bool) -> list[Word]:
     words, is_scan = [], not _is_typed(page)
     for word in page["words"]:
-        points, ink, opacity, is_invisible = word["pen"]
-        ground = word["ground"] and tuple(word["ground"])
-        look = Look(ink and tuple(ink), ground, points, opacity)
-        # OCR lays its text unseen over the scan, or under it.
-        if is_scan and ground and (is_invisible or not opacity or not any_is_typed):
-            look = Look(points=max(points, 6))
-        elif not word["is_drawn"] and any(map(str.isalnum, word["text"])):
-            blends_in = ground and sight(look) is Sight.BLENDS_IN
-            look = look if blends_in else look._replace(opacity=0.0)
-        elif _is_faded(word, look) if word["is_drawn"] else (is_invisible or not ground):
-            look = look._replace(opacity=0.0)
-        words.append(Word(word["text"], word["after"], word["space_is_typed"], *word["box"], look))
+        left, bottom, right, top = word["box"]
+        text, after, is_typed = word["text"], word["after"], word["space_is_typed"]
+        look = _look(word, is_scan=is_scan, any_is_typed=any_is_typed)
+        words.append(Word(text, after, is_typed, left, bottom, right, top, look))
     return words
 
 
-def _is_faded(word: dict[str, Any], look: Look) -> bool:
+def _look(word: dict[str, Any], *, is_scan: bool, any_is_typed: bool) -> Look:
+    points, ink, opacity, is_invisible = word["pen"]
+    ground = word["ground"] and tuple(word["ground"])
+    look = Look(ink and tuple(ink), ground, points, opacity)
+    # OCR lays its text unseen over the scan, or under it.
+    if is_scan and ground and (is_invisible or not opacity or not any_is_typed):
+        return Look(points=max(points, 6))
+    if not any(map(str.isalnum, word["text"])):  # A dot may be too small to alter a pixel.
+        is_unseen = is_invisible or not ground
+    elif word["is_drawn"]:
+        is_unseen = _is_faded(word["change"], look)
+    else:
+        is_unseen = not ground or sight(look) is not Sight.BLENDS_IN
+    return look._replace(opacity=0.0) if is_unseen else look
+
+
+def _is_faded(change: float | None, look: Look) -> bool:
     """A browser fades a whole group of words, and their pen tells nothing of it."""
-    if not (word["change"] and look.ink and look.ground and any(map(str.isalnum, word["text"]))):
+    if not (change and look.ink and look.ground):
         return False
     full = max(abs(ink - ground) for ink, ground in zip(look.ink, look.ground, strict=True))
-    return word["change"] < _FAINTEST * full
+    return change < _FAINTEST * full
 
 
 def _mend_hyphens(words: list[Word]) -> None:
     """A hyphen at a line's end is the writer's own, unless the essay is seen to break words."""
     whole = {own for word in words for own in re.findall(r"[\w-]+", word.text.lower())}
     breaks = [
-        (word, start[1].lower(), end[0].lower())
+        (word, first[1].lower(), second[0].lower())
         for word, following in pairwise(words)
         if word.after == "\n"
-        and (start := _BROKEN.search(word.text))
-        and (end := re.match(r"\w+", following.text))
+        and (first := _BROKEN.search(word.text))
+        and (second := re.match(r"\w+", following.text))
     ]
     breaks_words = any(start + end in whole for _, start, end in breaks)
     for word, start, end in breaks:

@@ -175,9 +175,9 @@ def _by_column(lines: list[Line], width: float) -> list[Line]:
     starts = Counter(
         round(word.left)
         for line in lines
-        for before, word in pairwise([None, *line.words])
+        for at, word in enumerate(line.words)
         if word.left > 0.25 * width
-        and (before is None or word.left - before.right > 0.7 * line.points)
+        and (at == 0 or word.left - line.words[at - 1].right > 0.7 * line.points)
     )
     usual = [start for start, count in starts.most_common(4) if count >= _FEWEST_IN_A_COLUMN]
     for start in sorted(usual):

@@ -19,6 +19,7 @@ _PROPERTIES = re.compile(
     r"|(?:max-)?(?:width|height)|clip(?:-path)?|transform|scale|zoom|mso-list"
 )
 _SAME_AS = {"font": "font-size", "background-color": "background", "overflow-y": "overflow"}
+_INHERITING = ("inherit", "unset", "revert", "currentcolor")
 _LONGEST_VALUE = 300
 _LENGTH = re.compile(r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e-?\d{1,2})?)([a-z%]*)")
 _POINTS = {"pt": 1, "px": 0.75, "": 0.75, "pc": 12, "in": 72, "cm": 28.35, "mm": 2.835, "rem": 12}
@@ -79,8 +80,9 @@ def _declarations(source: Any) -> Declarations:
         for own in tinycss2.parse_blocks_contents(source, skip_comments=True):
             if own.type == "declaration" and _PROPERTIES.fullmatch(name := own.lower_name):
                 value = tinycss2.serialize(t for t in own.value if t.type != "comment")
-                name = _SAME_AS.get(name, name) + ("!" if own.important else "")
-                found[name] = value.strip().lower()[:_LONGEST_VALUE]
+                value = value.strip().lower()[:_LONGEST_VALUE]
+                if name != "color" or value in _INHERITING or _colour(value):  # Else it is void.
+                    found[_SAME_AS.get(name, name) + ("!" if own.important else "")] = value
     except (ValueError, RecursionError):
         pass
     return found

@@ -101,8 +101,8 @@ class Tags:
         if first in self._named and not first.has_attributes:
             return False
         if first.name in _INLINE | STRUCK:  # As a title in bold, with a line break after it.
-            end = next((closing.end for opening, closing in self._pairs if opening is first), None)
-            return any(tag.start == end and tag.name in BLOCKS for tag in self._all)
+            ends = [closing.end for opening, closing in self._pairs if opening is first]
+            return any(tag.start in ends and tag.name in BLOCKS for tag in self._all)
         return not self._are_quoted_at_the_top()
 
     @property
