@@ -82,7 +82,7 @@ def _fill_closed_descriptors() -> None:
     os.close(descriptor)
 
 
-def _guarded(stream: Any, original: TextIO | None, kind: type[io.FileIO]) -> Any:
+def _guarded(stream: Any, original: Any, kind: type[io.FileIO]) -> Any:
     if is_closed(stream):
         return Nowhere()
     if stream is not original or stream.isatty():  # A host's own, or a console.

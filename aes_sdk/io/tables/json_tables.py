@@ -20,6 +20,7 @@ def _parse(text: str) -> Any:
 
 
 def read_json(lines: Iterator[str], name: str) -> Table:
+    """JSON Lines, or one JSON document that holds the rows."""
     rest = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
     start = list(islice(rest, 2))
     numbered = chain(start, rest)

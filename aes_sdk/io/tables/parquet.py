@@ -13,6 +13,7 @@ _ROW_GROUP = 8 * limits.WHOLE_TABLE  # It is read page by page, so it may be lar
 
 
 def read_parquet(stream: IO[bytes], name: str) -> Table:
+    """A Parquet file as a table of text. It needs the extra."""
     try:
         import pyarrow
         from pyarrow.parquet import ParquetFile
@@ -53,6 +54,7 @@ def read_parquet(stream: IO[bytes], name: str) -> Table:
 
 
 def as_cell(value: object) -> str:
+    """A typed value as a CSV would spell it."""
     if isinstance(value, float):  # pandas turns whole numbers into these if one is missing.
         return "" if math.isnan(value) else f"{value:.15g}"
     if isinstance(value, bytes):

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Sequence
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.records import Record
@@ -63,7 +64,7 @@ def read_score(role: Role, record: Record) -> float | RaterCode | None:
     return read_number(role, record)
 
 
-def check_mostly_numbers(role: Role, table_name: str, codes: list[str], numbers: int) -> None:
+def check_mostly_numbers(role: Role, table_name: str, codes: Sequence[str], numbers: int) -> None:
     """Refuse a column with more codes than numbers: it holds something other than scores."""
     if len(codes) <= numbers:
         return
