@@ -15,6 +15,22 @@ HEADINGS = [
     "Nia Okafor\nperiod 4\n3-12-25",
     "Later Mornings\nby Nia Okafor",
     "Okafor 1\nNia Okafor\nMs. Tran\nAP Lang\n4 May 2024",
+    "Why Mornings Should Start Later",
+    "Nia O. 11/23",
+    "nia o.\n2-1-24\n8B\nPersuasive essay",
+    "Nia O.\nCoach Varga\nCivics Pd 7\nFall 2024\nAssignment 4.2\nWhy we all need a later bell",
+    "Surname: Okafor\nForename: Nia\nCentre number: 40213\nCandidate no. 0071\nPaper 2",
+    "Name\tNia Okafor\nClass\t9C\nRoll No.\t14\nDate\t12.03.2025",
+    "Student name\nNia Okafor\nTeacher\nMs. Tran\nDue date\n4 May",
+    "Name:\nNia Okafor\nDate:\n4 May 2024",
+    "Nombre: Nia Okafor\nFecha: 12 de marzo de 2025",
+    "HARLOW COLLEGE\nSCHOOL OF EDUCATION\nAssignment Cover Sheet\nStudent ID: s4410293\n"
+    "I declare that this essay is my own work.\nSignature: N. Okafor\n2024/25",
+    "Later Mornings\nAn essay submitted in partial fulfillment of the requirements for ENG 101\n"
+    "by\nNia Okafor\nHarlow, Ohio\nMay 2024",
+    "Okafor, Nia (she/her)\nnia@example.edu\nYear 10 English \u2013 Mr Varga\nTerm 2, Week 5",
+    "# Later Mornings\n**Nia Okafor** \u00b7 Grade 9 \u00b7 May 4",
+    "TO: Ms. Tran\nFROM: Nia Okafor\nDATE: May 4, 2024\nRE: Why we should start later",
 ]
 END_LABELS = [
     "\nWord count: 143",
@@ -22,6 +38,17 @@ END_LABELS = [
     "\n\nWORDS: 1,043",
     " [143 words]",
     "\nSigned: Nia Okafor",
+    "\nWord Count\u2013 143",
+    "\nThis essay is 143 words long.",
+    "\nTotal: approx. 1,430 wds (not including the title)",
+    "\nWord count:\n143",
+    "\n143/500 words, 812 characters",
+    "\nW/C = 143",
+    " Word count: 143.",
+    " (Total words: 143)",
+    "\nNia Okafor\nPeriod 4\n3/12/25",
+    "\nStudent signature      Date",
+    "\nPage 2 of 2\nEND OF PAPER",
 ]
 SOURCES = {
     "MLA": 'Brandt, Ilse. "Sleep and the Teenage Clock." Harlow Review, vol. 4, no. 2, 2019, '
@@ -35,6 +62,27 @@ SOURCES = {
     "https://example.org/sleep\nWhat the bell does to us. (2020). https://example.org/bell",
     "informal": '"The Early Bell" by Tunde Oyelaran\n"Why We Are Tired" by Ilse Brandt',
     "links": "https://example.org/sleep/teenagers\nwww.example.com/early-bell",
+    "Vancouver": "1. De La Cruz MA, Cho B, et al. Is the early bell here to stay. Am. J. Sch. "
+    "Rest. 2014; 40: 88-102.\n2. Office of Rest. Teenagers are more tired than they think "
+    "[Internet]. 2023 [cited 2024 Apr 10]. Available from: https://example.org/tired",
+    "Harvard": "Office of Rest, 2014. Teenagers are more tired than they think. [online] "
+    "Available at: <https://example.ac.uk/tired> [Accessed 2 May 2024].",
+    "footnotes": "\u00b9 Ilse Brandt, The Teenage Clock (Leeds: Marlin, 2019), 44.\n"
+    "\u00b2 Ibid., 45.\n\u00b3 Oyelaran, Early Bell, 12.",
+    "hanging indent": "Brandt, I. (2018a). After-school naps and later grades. In M. Cho (Ed.),\n"
+    "\tThe Teenage Clock (pp. 88-102).\n\tMarlin Press.",
+    "wrapped": 'Brandt, Ilse. "Sleep and the Teenage Clock." Harlow Review of Rest, vol. 61,\n'
+    "2019, pp. 11-29. Accessed 2 May 2024.",
+    "by hand": "Tunde Oyelaran, The Early Bell\nTeens are More Tired Than They Think, WHRL, 2020",
+    "named links": "Is the Early Bell Here to Stay: https://example.org/bell\n"
+    "Why teenagers sleep late - example.com",
+    "links under titles": "The Teenage Clock\nhttps://example.org/clock\n"
+    "The Early Bell\nhttps://example.org/bell",
+    "other media": "The Early Bell. Directed by Ilse Brandt, Marlin Films, 2019.\n"
+    "Harlow v. Varga, 347 U.S. 483 (1954).\n"
+    "Rest Lab. (2021, May 2). Why you are tired [Video]. YouTube. https://youtu.be/x1",
+    "ABNT": "BRANDT, Ilse. The teenage clock. 2. ed. Leeds: Marlin, 2019.",
+    "ACS": "Brandt, I.; Cho, M. Melatonin in the late riser. J. Sch. Rest 2019, 4, 11-29.",
 }
 DECORATION = [
     "_" * 60,
@@ -44,6 +92,11 @@ DECORATION = [
     "\u2500" * 40,
     "Teacher's comments: ______________",
     "Score: ____ / 20",
+    "Mark ....................  out of 20",
+    "1. ________",
+    "____ / 20 points",
+    "\u2610 First draft   \u2610 Final copy",
+    "~o~O~o~",
 ]
 
 
@@ -66,7 +119,7 @@ def test_a_word_count_or_signature_is_left_out(label):
 
 
 @pytest.mark.parametrize("style", SOURCES)
-@pytest.mark.parametrize("heading", ["", "Works Cited\n", "REFERENCES\n", "Sources:\n"])
+@pytest.mark.parametrize("heading", ["", "Works Cited\n", "REFERENCES\n", "Source(s):\n"])
 def test_a_list_of_sources_is_left_out(style, heading):
     assert scored(f"{BODY}\n\n{heading}{SOURCES[style]}") == (normalise(BODY), {"references"})
 
@@ -76,13 +129,31 @@ def test_decoration_is_left_out(line):
     assert scored(f"{line}\n{BODY}\n{line}\n{line}") == (normalise(BODY), {"decoration"})
 
 
+def test_a_row_of_dots_leaves_the_sentence_its_stop():
+    assert scored(f"{'.' * 28}{BODY}{'.' * 28}") == (normalise(BODY), {"decoration"})
+
+
+@pytest.mark.parametrize("heading", ["Where I got my information", "Websites I used:", "Credits"])
+def test_an_informal_list_of_sources_is_left_out(heading):
+    listed = "- my notes from class\n- the article we read\n- Wikipedia"
+    assert scored(f"{BODY}\n{heading}\n{listed}") == (normalise(BODY), {"references"})
+
+
+def test_a_title_is_left_out_with_or_without_a_heading():
+    titled = f"Phones & Sleep\n{BODY}"
+    assert scored(titled) == scored(f"{HEADINGS[0]}\n{titled}") == (normalise(BODY), {"heading"})
+
+
 def test_a_filled_blank_keeps_its_words():
     assert scored("I think that ____school____ starts too early.")[0].split() == (
         "I think that school starts too early.".split()
     )
 
 
-@pytest.mark.parametrize("markers", ["• • •", "- - -", "* * *", "1. 2. 3.", "a) b) c)"])
+@pytest.mark.parametrize(
+    "markers",
+    ["• • •", "- - -", "* * *", "1. 2. 3.", "a) b) c)", "-> -> ->", "i. ii. iii.", "1- 2- 3-"],
+)
 def test_the_items_of_a_list_are_sentences(markers):
     items = ["Students sleep longer", "Fewer of them are late", "Grades go up"]
     listed = "".join(f"\n{m} {item}" for m, item in zip(markers.split(), items, strict=True))
@@ -94,7 +165,11 @@ def test_the_items_of_a_list_are_sentences(markers):
     [
         f"{BODY} As Brandt (2019) shows, teenagers sleep late (Oyelaran 21).",
         f"Dear Mr. Lindqvist,\n{BODY}\nSincerely,\nNia Okafor",
-        f"Why Mornings Should Start Later\n{BODY}",
+        f"Why we should all be let sleep longer\n{BODY}",
+        f"Are you tired?\n{BODY}",
+        f"{BODY}\nYou can read more at www.example.org if you want to.",
+        f"{BODY}\nIt was 2019. I was late every day. Ask Mr. Varga.",
+        f"{BODY} I could say it in 3 words.",
         f"On March 12, 2025 I overslept.\n{BODY}",
         f"{BODY}\nIn 2019, Harlow moved its bell. It worked.",
         f"{BODY}\nMy teacher said that it had to be 300 words.",

@@ -7,6 +7,9 @@ from conftest import EXAMPLES, example, graded_examples, rows_of, run
 from essays import write_csv
 
 from aes_sdk import PromptWarning, Scorer
+from aes_sdk.text.admission import admit, normalise
+from aes_sdk.text.prose.shared import shared_lines
+from aes_sdk.text.prose.template import Template
 
 BODY = example("ben").strip()
 TASK = graded_examples()["assignment"].strip()
@@ -105,3 +108,63 @@ def test_the_command_line_stores_the_template(tmp_path):
     table = write_csv(tmp_path / "class.csv", [{"text": BODY}, {"text": filled(BODY + " Yes.")}])
     alone, inside = rows_of(run("score", table, "--prompt", "p", "--model", "fast").stdout)
     assert float(inside["raw"]) == pytest.approx(float(alone["raw"]), abs=0.2)
+
+
+ADVICE = "Use at least two details from the reading, and explain each of them in your own words."
+SHEETS = {
+    "an arrow": ("Step 1) Open with a claim \u2192", "Step 1) Open with a claim \u2192 {}"),
+    "typed straight on": ("Question 1 (25 marks)", "Question 1 (25 marks) {}"),
+    "no sign between": ("Write your essay here", "Write your essay here {}"),
+    "cut short": (ADVICE, "Use at least two details from the reading\n{}"),
+    "a word changed": (ADVICE, "{}\n" + ADVICE.replace("two", "2").replace(" own", "")),
+    "advice deleted": ("Hook (grab your reader):", "Hook: {}"),
+    "filled in": ("Checked with ______ on table ___", "{}\nChecked with Imre V. on table 4"),
+    "ticked": (
+        "[ ] I gave two reasons.\n[ ] I read it.",
+        "{}\n[x] I gave two reasons.\n[X] I read it.",
+    ),
+    "answered": ("Did you read it aloud? Yes / No", "{}\nDid you read it aloud? Yes"),
+    "marked": ("Ideas are clear\t___/4\nTotal\t___", "{}\nIdeas are clear\t3/4\nTotal\t3"),
+    "a placeholder": ("Claim: <type here>", "Claim: {}"),
+    "a starter left open": ("In my opinion\u2026", "In my opinion\u2026 {}"),
+}
+
+
+@pytest.mark.parametrize("kind", SHEETS)
+def test_a_sheet_is_found_however_it_was_used(kind):
+    sheet, used = SHEETS[kind]
+    assert admit(used.format(BODY), Template(sheet)).text == normalise(BODY)
+
+
+@pytest.mark.parametrize(
+    ("sheet", "own"),
+    [
+        ("One reason is that ______", "One reason is that buses come late."),
+        ("One reason is that", "One reason is that Harlow is far away."),
+        ("Explain why schools should start later.", "Schools should start later."),
+        ("Why should all schools start later in the day?", "All schools start later in the day."),
+        (ADVICE, "Use at least two alarms or you will never wake up."),
+    ],
+)
+def test_what_a_student_made_of_the_teachers_words_stays(sheet, own):
+    text = f"{own}\n{BODY}"
+    assert admit(text, Template(sheet)).text == normalise(text)
+
+
+@pytest.mark.parametrize(
+    "page", ["Essay topic\n{1}\nMy essay\n{0}", "Q: {1}\nA: {0}", "{0}\n(The assignment: {1})"]
+)
+def test_the_labels_around_an_assignment_go_with_it(page):
+    assert admit(page.format(BODY, TASK), Template(assignment=TASK)).text == normalise(BODY)
+
+
+def test_an_echo_straight_after_the_assignment_stays():
+    own = f"{TASK.split('. ')[0]}. {BODY}"
+    assert admit(f"{TASK}\n{own}", Template(assignment=TASK)).text == normalise(own)
+
+
+def test_a_sheet_that_under_half_of_the_graded_essays_have_is_found():
+    note = ["Dear class,", DIRECTIONS, ADVICE]
+    essays = graded_examples()["essays"]
+    essays[:5] = ["\n".join([*note, essay]) for essay in essays[:5]]
+    assert set(shared_lines(essays)) == set(note)

@@ -9,7 +9,8 @@ from aes_sdk.text.admission import Refusal, admit, normalise
 from aes_sdk.text.document import blanked
 from aes_sdk.text.markup import as_document
 from aes_sdk.text.prepared import Prepared, Prose, without_repeats
-from aes_sdk.text.prose.template import Template, shared_lines
+from aes_sdk.text.prose.shared import shared_lines
+from aes_sdk.text.prose.template import Template
 
 _NO_PROSE = "It holds none of the student's own prose."
 

@@ -8,7 +8,7 @@ from aes_sdk.text.normalise import normalise_plain
 from aes_sdk.text.prepared import Prose
 from aes_sdk.text.prose.bibliography import find_bibliography
 from aes_sdk.text.prose.decoration import find_decoration, find_list_items
-from aes_sdk.text.prose.headings import find_headings
+from aes_sdk.text.prose.headings import find_headings, find_signature
 from aes_sdk.text.prose.lines import lines_of
 from aes_sdk.text.prose.template import Template
 
@@ -17,7 +17,7 @@ class _Page:
     """A text from which passages are blanked out, so that each rule sees what the others left."""
 
     def __init__(self, document: Document) -> None:
-        self.text = blanked(document, document.spans)
+        self.text = blanked(document, document.spans) if document.spans else document
         self.lines = lines_of(self.text)
         self.spans: list[Span] = []
 
@@ -33,11 +33,12 @@ def find_prose(document: Document, template: Template) -> Prose:
     page = _Page(document)
     page.leave_out(find_decoration(page.text, page.lines))
     # Both see the same text: either may need a line of which the other takes a part.
-    teachers = template.find(page.text)
+    teachers = template.find(page.text, page.lines)
     page.leave_out(find_headings(page.lines) + teachers)
     if teachers:
         page.leave_out(find_headings(page.lines))  # The student's heading may follow the template.
-    page.leave_out(find_bibliography(page.lines))
+    page.leave_out(find_bibliography(page.text, page.lines))
+    page.leave_out(find_signature(page.lines))
     markers, stops = find_list_items(page.lines)
     page.leave_out(markers)
     text = page.text

@@ -6,58 +6,78 @@ from collections.abc import Iterator
 
 from aes_sdk.text.document import Ignored, Span
 from aes_sdk.text.prose.lines import (
-    CLOSING,
     LIST_MARKER,
-    SALUTATION,
     Line,
     clause_words,
+    is_courtesy,
+    without_marker,
     written_words,
 )
 from aes_sdk.text.words import has_words, sentences
 
 _SYMBOLS = "=*~#+^<>|\\\\/\u00b7\u2022\u2190-\u21ff\u2500-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff"
 _DASHES = "\\-\u2010-\u2015"
-_BLANK = r"[_\uff3f](?: ?[_\uff3f])++|(?<=[:\s])(?:\.(?: ?\.){7,}+|\u2026{3,}+)"
+# A row of dots that follows a word leaves it one, as its stop.
+_BLANK = r"[_\uff3f](?: ?[_\uff3f])++|(?<![^\W_])(?:\.(?: ?\.){7,}+|\u2026{3,}+\.*+)"
 # Between two letters, a run is the writer's own: a long dash, or a word that is starred out.
 _RUN = re.compile(
     rf"{_BLANK}|(?<![^\W_])(?<![{_SYMBOLS}{_DASHES}])"
     rf"(?:[{_SYMBOLS}]\ufe0f?(?: ?[{_SYMBOLS}{_DASHES}]\ufe0f?){{2,}}+|[{_DASHES}]{{4,}}+)"
 )
-_RUN_BEGINS = re.compile(rf"[_\uff3f\u2026{_SYMBOLS}\u2010-\u2012\u2015]")
-_COMMON_RUNS = ("----", "\u2014\u2014", "\u2013\u2013", "....", ". . . .")
+_ASCII = bytes(range(128))
+_SIGNS_ALIKE = bytes.maketrans(b"=*~+^<>|\\/-", b"#" * 11)
+_RARE_SIGN = re.compile(rf"[\uff3f{_SYMBOLS}]|[\u2026{_DASHES}]{{2}}")
+_DRAWN_IN_LETTERS = re.compile(r"[\W_]*(?:[xXoO0][\W_]*+){3,}+")
+_BOX = re.compile(r"[☐☑☒□]|\[[ xX]?\]")
 BLANK = re.compile(_BLANK)
 _STRAY_PUNCTUATION = re.compile(r"[.,;:!?\"'()\[\]\u2018-\u201f\u2026\s-]{1,4}")
-_LABEL_WORDS = 4  # For each blank in a line.
+_LABEL_WORDS = 6  # For each blank in a line.
+_AFTER_A_BLANK = frozenset("out of points pts marks total percent words minutes".split())
 _CLOSED = re.compile(r"[.!?:;,\u2026][\"')\]\u2019\u201d]*$")
 _LONGEST_ITEM = 300  # Characters.
 
 
 def find_decoration(text: str, lines: list[Line]) -> list[Span]:
     """Lines without a word, the lines of a form, and runs of signs within a line."""
-    has_runs = bool(_RUN_BEGINS.search(text)) or any(run in text for run in _COMMON_RUNS)
+    may_have_runs = _may_have_runs(text)
     spans = []
     for line in lines:
         if not has_words(line.text):
             # A stop or a quote that slipped to a line of its own still belongs to its sentence.
             if not _STRAY_PUNCTUATION.fullmatch(line.text) or line.text.count("-") > 1:
                 spans.append(line.span(Ignored.DECORATION))
-        elif has_runs and _is_form_line(line.text):
+        elif _DRAWN_IN_LETTERS.fullmatch(line.text):
             spans.append(line.span(Ignored.DECORATION))
-        elif has_runs:
-            runs = _RUN.finditer(text, line.start, line.end)
-            spans += [Span(Ignored.DECORATION, *run.span()) for run in runs]
+        elif may_have_runs and _may_have_runs(line.text):
+            if _is_form_line(line.text):
+                spans.append(line.span(Ignored.DECORATION))
+            else:
+                runs = _RUN.finditer(text, line.start, line.end)
+                spans += [Span(Ignored.DECORATION, *run.span()) for run in runs]
     return spans
 
 
+def _may_have_runs(text: str) -> bool:
+    """A quick look, which most essays and lines do not pass."""
+    encoded = text.encode(errors="ignore")
+    close = encoded.translate(_SIGNS_ALIKE, b" ")
+    if b"###" in close or b"__" in close or b"...." in close or b"[]" in close:
+        return True
+    return not text.isascii() and bool(_RARE_SIGN.search(encoded.translate(None, _ASCII).decode()))
+
+
 def _is_form_line(line: str) -> bool:
-    """Such as "Teacher's comments: ______": labels, and blanks that were left empty."""
+    """Such as "Teacher's comments: ______": labels, and blanks or boxes that were left empty."""
+    if len(_BOX.findall(line)) > 1:
+        line = _BOX.sub("__", line) + " __"
+    line = without_marker(line)
     *labels, rest = map(written_words, BLANK.split(line))
     return (
         bool(labels)
-        and bool(labels[0])
-        and all(word.isdigit() or word in ("points", "pts", "marks") for word in rest)
+        and (any(labels) or not rest or rest[0].isdigit())
+        and all(word.isdigit() or word.lower() in _AFTER_A_BLANK for word in rest)
         and all(len(label) <= _LABEL_WORDS and not clause_words(label) for label in labels)
-        and not (re.search(r"[.!?]\s*_", line) or SALUTATION.match(line) or CLOSING.match(line))
+        and not (re.search(r"(?:\w{4}\.|[!?])\s*_|[!?]\s*\.{4}", line) or is_courtesy(line))
     )
 
 

@@ -17,7 +17,8 @@ CLAUSE_WORDS = frozenset(
     "that this there think".split()
 )
 SALUTATION = re.compile(
-    r"\W*(dear|hello|hi|hey|greetings|good (morning|afternoon|evening|day)|to (whom|the|my|our))\b",
+    r"\W*(d[ea]{1,2}re?|hello|hi|hey|greetings|good (morning|afternoon|evening|day)"
+    r"|to (whom?|the|my|our))\b",
     re.IGNORECASE,
 )
 CLOSING = re.compile(
@@ -26,9 +27,12 @@ CLOSING = re.compile(
     re.IGNORECASE,
 )
 LIST_MARKER = re.compile(
-    r"(?P<bullet>[•◦▪▫‣∙·●○■□◆◇❖➢➤➔►▶→✓✔☐☑☒★\uf0a7\uf0b7\uf0d8\uf0fc])\s*"
-    r"|(?P<dash>[-*+\u2013\u2014](?:\s+|(?=[^\W\d_]))|o\t\s*)"
-    r"|(?P<number>\(?\d{1,2}(?:\.\)|[.)])(?:\s+|(?=[A-Z\"\u201c]))|\(?[a-hA-H]\)\s+|[a-h]\.\s+)"
+    r"(?P<bullet>[•‣\u2043∙·\u2190-\u21ff\u25a0-\u27bf\u2b00-\u2bff\uf020-\uf0ff"
+    r"\U0001f300-\U0001faff]\ufe0f?|[-=]{1,2}>|\[[ xX✓✔]?\])\s*"
+    r"|(?P<dash>(?:--?|[*+~>»\u203a\u2013\u2014])(?:\s+|(?=[^\W\d_]))|o\t\s*|[o§Ø] +(?=[A-Z]))"
+    r"|(?P<number>[(#]?\d{1,2}(?:\.\d)?(?:\.\)|[.)]|:| ?[-\u2013])(?:\s+|(?=[A-Z\"\u201c]))"
+    r"|(?:#\d\d?|\d\.\d|\[\d\d?\]) +(?=[A-Z])|\d\d?(?:\.\d)?\t\s*"
+    r"|\(?(?:[a-hA-H]|[ivx]{1,4}|[IVX]{1,4})(?:\.?\)|\.)\s+)"
 )
 _WORD = re.compile(r"[^\W_]+(?:['\u2019][^\W_]+)*")
 _EDGE = " \t\xa0\ufeff\u200b"
@@ -40,6 +44,7 @@ class Line(NamedTuple):
     start: int
     end: int
     text: str
+    indent: int = 0
 
     def span(self, kind: Ignored) -> Span:
         """The whole line, as a passage to leave out."""
@@ -51,8 +56,8 @@ def lines_of(text: str) -> list[Line]:
     lines, position = [], 0
     for whole in text.splitlines(keepends=True):
         if own := whole.strip().strip(_EDGE):
-            start = position + whole.index(own[0])
-            lines.append(Line(start, start + len(own), own))
+            indent = whole.index(own[0])
+            lines.append(Line(position + indent, position + indent + len(own), own, indent))
         position += len(whole)
     return lines
 
@@ -70,3 +75,21 @@ def running_words(words: list[str]) -> list[str]:
 def clause_words(words: list[str]) -> int:
     """How many of them show that something is being said."""
     return sum(word.lower() in CLAUSE_WORDS for word in words)
+
+
+def is_title_case(words: list[str]) -> bool:
+    """Many writers leave a title's short words, such as "is", in lower case."""
+    running = running_words(words)
+    capitalised = sum(word[0].isupper() for word in words)
+    return capitalised > 0 and sum(1 if len(word) < 5 else 2 for word in running) <= capitalised / 2
+
+
+def is_courtesy(line: str) -> bool:
+    """Whether it opens as a letter's greeting or closing does."""
+    return bool(SALUTATION.match(line) or CLOSING.match(line))
+
+
+def without_marker(line: str) -> str:
+    """A list's item without its bullet or number."""
+    marker = LIST_MARKER.match(line)
+    return line[marker.end() :] if marker else line
