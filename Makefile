@@ -34,6 +34,7 @@ install-check: .venv/installed
 model: .venv/installed
 	.venv/bin/aes train "$(DATA)/persuade/train.csv.gz" \
 		--validation "$(DATA)/persuade/validation.csv.gz" --prompts "$(DATA)/persuade/prompts.csv" \
+		--test "$(DATA)/persuade/test.csv.gz" \
 		--recipe recipes/$(MODEL).toml --checkpoint build/$(MODEL).checkpoint -o exported/$(MODEL)
 
 # Times and memory are taken in the bare install, but for the peers, which need PyTorch.
