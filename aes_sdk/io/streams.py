@@ -55,17 +55,17 @@ def _decoded(source: io.BufferedReader | gzip.GzipFile, name: str, warn: Warn) -
     """Line by line: a table's first accent may be in its last row, and rows have many origins."""
     whole = encoding_of(source.peek(1))
     is_wide, warned = whole.startswith(("utf-16", "utf-32")), False  # No byte ends their lines.
-    text = io.TextIOWrapper(source, whole if is_wide else "latin-1", newline="")
-    while line := text.readline(LINE_OR_CELL + 1):
-        if len(line) > LINE_OR_CELL:
-            raise InputError(
-                f"{name} has a line of over {in_words(LINE_OR_CELL)}, the limit. Write each "
-                "essay on a line or in a file of its own."
-            )
-        if not (is_wide or line.isascii()):
-            content = line.encode("latin-1")
-            line = content.decode(encoding := encoding_of(content), "replace")
-            if encoding == "cp1252" and not warned:
-                warn(f"{name} is not UTF-8 and was read as Windows-1252.")
-                warned = True
-        yield line
+    with io.TextIOWrapper(source, whole if is_wide else "latin-1", newline="") as text:
+        while line := text.readline(LINE_OR_CELL + 1):
+            if len(line) > LINE_OR_CELL:
+                raise InputError(
+                    f"{name} has a line of over {in_words(LINE_OR_CELL)}, the limit. Write each "
+                    "essay on a line or in a file of its own."
+                )
+            if not (is_wide or line.isascii()):
+                content = line.encode("latin-1")
+                line = content.decode(encoding := encoding_of(content), "replace")
+                if encoding == "cp1252" and not warned:
+                    warn(f"{name} is not UTF-8 and was read as Windows-1252.")
+                    warned = True
+            yield line

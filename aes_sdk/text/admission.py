@@ -37,7 +37,7 @@ def admit(essay: object, template: Template = NO_TEMPLATE) -> Prose | Refusal:
         return Refusal(Flag.TOO_LONG, _TOO_LONG)
     prose = find_prose(document, template)
     if problem := stands_elsewhere(prose.document):
-        return Refusal(Flag.UNREADABLE, problem, prose.document)
+        return Refusal(Flag.UNREADABLE, problem, document)
     return prose if has_words(prose.text) else Refusal(Flag.BLANK, None, prose.document)
 
 
