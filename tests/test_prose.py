@@ -17,6 +17,9 @@ HEADINGS = [
     "Okafor 1\nNia Okafor\nMs. Tran\nAP Lang\n4 May 2024",
     "Why Mornings Should Start Later",
     "Nia O. 11/23",
+    "Nia Okafor - persuasive essay - last try",
+    "Is it time for a later bell?\nNia Okafor\nHarlow College\nMarch 2025",
+    "Nia Okafor\n3/4/25\nShould we start later?",
     "nia o.\n2-1-24\n8B\nPersuasive essay",
     "Nia O.\nCoach Varga\nCivics Pd 7\nFall 2024\nAssignment 4.2\nWhy we all need a later bell",
     "Surname: Okafor\nForename: Nia\nCentre number: 40213\nCandidate no. 0071\nPaper 2",
@@ -44,6 +47,9 @@ END_LABELS = [
     "\nWord count:\n143",
     "\n143/500 words, 812 characters",
     "\nW/C = 143",
+    "\nWord count 143, checked in Google Docs",
+    "\nI wrote 143 words.",
+    "\nTeacher comments:",
     " Word count: 143.",
     " (Total words: 143)",
     "\nNia Okafor\nPeriod 4\n3/12/25",
@@ -81,6 +87,9 @@ SOURCES = {
     "other media": "The Early Bell. Directed by Ilse Brandt, Marlin Films, 2019.\n"
     "Harlow v. Varga, 347 U.S. 483 (1954).\n"
     "Rest Lab. (2021, May 2). Why you are tired [Video]. YouTube. https://youtu.be/x1",
+    "author and year": "Brandt, Ilse 2019, Why we do not sleep any more, Marlin, Leeds.",
+    "a question for a title": "Does rest help? Notes from two schools. (n.d.). Retrieved May 2, "
+    "2024, from https://example.org/rest",
     "ABNT": "BRANDT, Ilse. The teenage clock. 2. ed. Leeds: Marlin, 2019.",
     "ACS": "Brandt, I.; Cho, M. Melatonin in the late riser. J. Sch. Rest 2019, 4, 11-29.",
 }
@@ -135,8 +144,14 @@ def test_a_row_of_dots_leaves_the_sentence_its_stop():
 
 @pytest.mark.parametrize("heading", ["Where I got my information", "Websites I used:", "Credits"])
 def test_an_informal_list_of_sources_is_left_out(heading):
-    listed = "- my notes from class\n- the article we read\n- Wikipedia"
+    listed = (
+        "- my notes from class\n- the article we read\n- Wikipedia\n- Why we are tired - WHRL News"
+    )
     assert scored(f"{BODY}\n{heading}\n{listed}") == (normalise(BODY), {"references"})
+
+
+def test_informal_sources_may_follow_on_their_headings_line():
+    assert scored(f"{BODY}\nSources: Wikipedia, my textbook") == (normalise(BODY), {"references"})
 
 
 def test_a_title_is_left_out_with_or_without_a_heading():

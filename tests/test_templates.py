@@ -168,3 +168,11 @@ def test_a_sheet_that_under_half_of_the_graded_essays_have_is_found():
     essays = graded_examples()["essays"]
     essays[:5] = ["\n".join([*note, essay]) for essay in essays[:5]]
     assert set(shared_lines(essays)) == set(note)
+
+
+@pytest.mark.parametrize("closing", ["Sincerely,", "From,"])
+def test_a_closing_typed_after_the_teachers_words_stays(closing):
+    step = "Step 3) Now wrap it all up for your reader \u2192"
+    page = f"{BODY}\n{step} {closing}\nNia Okafor\n{ADVICE}"
+    kept = admit(page, Template(f"{step}\n{ADVICE}")).text
+    assert kept == normalise(f"{BODY} {closing} Nia Okafor")

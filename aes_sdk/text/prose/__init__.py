@@ -37,7 +37,7 @@ def find_prose(document: Document, template: Template) -> Prose:
     page.leave_out(find_headings(page.lines) + teachers)
     if teachers:
         page.leave_out(find_headings(page.lines))  # The student's heading may follow the template.
-    page.leave_out(find_bibliography(page.text, page.lines))
+    page.leave_out(find_bibliography(page.lines))
     page.leave_out(find_signature(page.lines))
     markers, stops = find_list_items(page.lines)
     page.leave_out(markers)

@@ -44,13 +44,13 @@ _RUN_IN_HEADING = re.compile(
     r"|(?:Source|Citation|Reference)s?:)\s*(?=\S)"
 )
 _RUN_IN_HINTS = ("Work", "WORK", "Reference", "Bibliography", "Source:", "Sources:", "Citation")
+_DATE_OR_ADDRESS = re.compile(r"[\d/]|n\. ?d\b")
 _ADDRESS_HINTS = ("www.", ".com", ".org", ".gov", ".edu", ".net")
 
 
-def find_bibliography(text: str, lines: list[Line]) -> list[Span]:
+def find_bibliography(lines: list[Line]) -> list[Span]:
     """Entries under a heading, and without one those that end the essay or stand together."""
-    if any(map(text.__contains__, _RUN_IN_HINTS)):
-        lines = _with_headings_apart(lines)
+    lines = _with_headings_apart(lines)
     spans: list[Span] = []
     headed, at = False, 0
     while at < len(lines):
@@ -86,9 +86,11 @@ def _may_open_a_list(lines: list[Line], at: int) -> bool:
     signs = len(line.encode(errors="ignore").translate(None, _SMALL_LETTERS))
     if signs < _DENSE * len(line):
         return len(line) < _LONGEST_WRAPPED and any(map(line.__contains__, _ADDRESS_HINTS))
+    if len(line) > _LONGEST_WRAPPED and signs < 2 * _DENSE * len(line):
+        return bool(_DATE_OR_ADDRESS.search(line))
     is_signature = at > 0 and len(lines[at - 1].text) < 20 and CLOSING.match(lines[at - 1].text)
     if is_signature or at == 0 or len(line) < 20:
-        return "." in line[:-1] or any(map(str.isdigit, line))
+        return "." in line[:-1] or " by " in line or any(map(str.isdigit, line))
     return not CLOSING.match(line)
 
 
@@ -107,11 +109,13 @@ def _with_headings_apart(lines: list[Line]) -> list[Line]:
     """Break a line around a heading within it, if sources follow."""
     apart = []
     for line in lines:
-        found = not _heading(line) and _RUN_IN_HEADING.search(line.text)
-        rest = normalise_plain(line.text[found.end() :]) if found else ""
-        if not found or not (
-            is_run_of_entries(rest) or (0 < len(rest) <= LONGEST_ENTRY and is_entry(rest))
-        ):
+        text = line.text
+        # A colon, an address or a year, which are far quicker to look for than words.
+        has_hint = (":" in text or "/" in text or "0" in text or "9" in text) and any(
+            map(text.__contains__, _RUN_IN_HINTS)
+        )
+        found = has_hint and not _heading(line) and _RUN_IN_HEADING.search(text)
+        if not found or not _lists_sources(normalise_plain(line.text[found.end() :]), found[1]):
             apart.append(line)
             continue
         cuts = [(0, found.start()), found.span(1), (found.end(), len(line.text))]
@@ -121,6 +125,13 @@ def _with_headings_apart(lines: list[Line]) -> list[Line]:
             if start < end
         ]
     return apart
+
+
+def _lists_sources(text: str, heading: str) -> bool:
+    if is_run_of_entries(text):
+        return True
+    is_short = 0 < len(text) <= LONGEST_ENTRY
+    return is_short and (is_entry(text) or (heading.endswith(":") and is_fragment(text)))
 
 
 def _list_from(lines: list[Line], start: int, under_heading: bool) -> tuple[int, int]:

@@ -28,7 +28,7 @@ AUTHOR = re.compile(
 )
 _NUMBERED = re.compile(r"\[\^?\d{1,3}\]:? ?|\^?\d{1,2} ?(?=[A-Z\"])|(?:Source|Link) ?#?\w?[:.] ")
 _DATED = re.compile(
-    rf"(?P<lead>[^!?]{{2,300}}?)(?: ?\({_YEAR}[^()]{{0,25}}\)[.,:]?|[.,] {_YEAR}[.,]) +(?![a-z])"
+    rf"(?P<lead>[^!?]{{2,300}}?)(?: ?\({_YEAR}[^()]{{0,25}}\)[.,:]?|[.,]? {_YEAR}[.,]) +(?![a-z])"
 )
 _HAS_YEAR = re.compile(rf"\b{_YEAR}")
 # Some exports put a space after each dot of an address.
@@ -50,8 +50,9 @@ _JARGON = frozenset(
     "viewed online last modified updated published doi page pages chapter edition "
     "cited ibid op cit v pg para trans rev access date web print video internet".split()
 )
-_TITLE_END = re.compile(r"(?<=\w[\w\])])[.!?]+ ")
+_TITLE_END = re.compile(r"(?:(?<=\w\w)|(?<=[\])]))[.!?]+ ")
 _PARTED = re.compile(r"[,:] | [-|/] | by | \(|\w\w\. ")
+_ON_A_SITE = re.compile(r"[\w?] [-|](?: \w*[A-Z]\w*){1,4}$")  # As a browser names a page.
 _FROM_CLASS = re.compile(r"\b(?:that )?(?:we|[Ii]) (?:read|watched|used|did|took|had|got|saw)\b")
 
 
@@ -138,6 +139,8 @@ def is_fragment(text: str) -> bool:
     if ADDRESS.search(text) or (_LOCATOR.search(text) and _HAS_YEAR.search(text)):
         return said <= 2 or _is_label(text)
     if is_short and is_title_case(words) and not (said and (text.isupper() or text[-1] in ".!")):
+        return True
+    if is_short and _ON_A_SITE.search(text):
         return True
     if AUTHOR.match(text) or _HAS_YEAR.search(text) or " by " in text:
         return _is_label(text) or (is_short and not said)

@@ -25,7 +25,8 @@ _RUN = re.compile(
     rf"(?:[{_SYMBOLS}]\ufe0f?(?: ?[{_SYMBOLS}{_DASHES}]\ufe0f?){{2,}}+|[{_DASHES}]{{4,}}+)"
 )
 _ASCII = bytes(range(128))
-_SIGNS_ALIKE = bytes.maketrans(b"=*~+^<>|\\/-", b"#" * 11)
+_SIGNS_ALIKE = bytes.maketrans(b"=*~+^<>|\\/-_.[]", b"#" * 15)
+_SHORT_RUN = re.compile(r"[_=*~#+^<>|\\/\[] ?[_=*~#+^<>|\\/\]-]")
 _RARE_SIGN = re.compile(rf"[\uff3f{_SYMBOLS}]|[\u2026{_DASHES}]{{2}}")
 _DRAWN_IN_LETTERS = re.compile(r"[\W_]*(?:[xXoO0][\W_]*+){3,}+")
 _BOX = re.compile(r"[☐☑☒□]|\[[ xX]?\]")
@@ -42,7 +43,7 @@ def find_decoration(text: str, lines: list[Line]) -> list[Span]:
     may_have_runs = _may_have_runs(text)
     spans = []
     for line in lines:
-        if not has_words(line.text):
+        if not (line.text[0].isalnum() or has_words(line.text)):
             # A stop or a quote that slipped to a line of its own still belongs to its sentence.
             if not _STRAY_PUNCTUATION.fullmatch(line.text) or line.text.count("-") > 1:
                 spans.append(line.span(Ignored.DECORATION))
@@ -61,7 +62,7 @@ def _may_have_runs(text: str) -> bool:
     """A quick look, which most essays and lines do not pass."""
     encoded = text.encode(errors="ignore")
     close = encoded.translate(_SIGNS_ALIKE, b" ")
-    if b"###" in close or b"__" in close or b"...." in close or b"[]" in close:
+    if b"##" in close and (b"####" in close or _SHORT_RUN.search(text)):
         return True
     return not text.isascii() and bool(_RARE_SIGN.search(encoded.translate(None, _ASCII).decode()))
 

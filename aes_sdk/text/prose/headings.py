@@ -28,6 +28,7 @@ _LONGEST_LABEL = 80  # Characters.
 _LONGEST_NAME, _LONGEST_PLAIN_TITLE, _LONGEST_TITLE = 4, 10, 20  # Words.
 
 _BYLINE = re.compile(r"(?:written |an essay |prepared )?by\b:? ?(.*)", re.IGNORECASE)
+_NAME_AND_MORE = re.compile(r"(?:[A-Z][\w'.-]* ){2,4}[-|/\u00b7\u2022] ")
 _PAGE_HEAD = re.compile(r"([^\W\d]+(?:[ '-][^\W\d]+)*) +\d{1,2}")
 _INNER_STOP = re.compile(r"[a-z]{4}[.!?] ")
 _LAST_WORDS = re.compile(r"(?<=[.!?\"\u201d])\s++|(?<![\w,] )(?=[(\[])| (?=[(\[]|W|TOTAL|Total)")
@@ -112,8 +113,14 @@ def _heading_length(lines: list[Line]) -> int:
     # A heading has one title, which a title page gives again above the text.
     if details and end < len(roles):
         above = {line.text.casefold() for line in lines[:end]}
-        has_title = _Role.TITLE is roles[end - 1] or _Role.PLAIN_TITLE in roles[:end]
-        end += not has_title or lines[end].text.casefold() in above
+        *others, last = roles[:end]
+        has_title = last is _Role.TITLE or (last is _Role.NAME and _Role.NAME in others)
+        # Under a form or a single line, a question is more likely the essay's first sentence.
+        is_form = not others or any(":" in line for line in above)
+        is_opening = (
+            has_title or _Role.PLAIN_TITLE in others or (is_form and "?" in lines[end].text)
+        )
+        end += not is_opening or lines[end].text.casefold() in above
     return end
 
 
@@ -163,12 +170,14 @@ def _title_role(line: str, words: list[str], following: str) -> _Role | None:
     if is_title_case(words) and not line.isupper() and not (runs_on and running_words(words)):
         is_sentence = has_stop and (len(words) <= 2 or running_words(words))
         return None if is_sentence else _Role.TITLE
+    if _NAME_AND_MORE.match(line) and not (has_stop or runs_on or clause_words(words)):
+        return _Role.TITLE
     # Without capitals to show it, it has to be short and to stand apart from the next line.
     if has_stop or len(words) > _LONGEST_PLAIN_TITLE or words[-1].lower() in MINOR_WORDS:
         return None
     if len(words) <= _LONGEST_NAME and line[-1] != "?" and not (runs_on or clause_words(words)):
         return _Role.TITLE if line[0].isupper() else _Role.NAME
-    return None if runs_on or line[-1] == "?" else _Role.PLAIN_TITLE
+    return None if runs_on else _Role.PLAIN_TITLE
 
 
 def _reads_as_name(words: list[str]) -> bool:

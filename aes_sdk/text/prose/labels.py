@@ -58,7 +58,8 @@ _OTHER = (
     r"|course|code|teacher|instructor|professor|lecturer|supervisor|tutor|school|module|e-?mail"
     r"|(?:roll |index |seat |registration )?(?:number|no\.?)|id|homeroom|group|semester|term"
     r"|submitted(?: to| by| on)?|(?:graded|marked|checked|reviewed) by|signed|signature|initials"
-    r"|score|marks?|nombre|fecha|clase|nom|pr[eé]nom|classe|datum|klasse|nome|nama|kelas"
+    r"|score|marks?|comments?|feedback"
+    r"|nombre|fecha|clase|nom|pr[eé]nom|classe|datum|klasse|nome|nama|kelas"
 )
 _FIELD = re.compile(
     rf"\b{_WHOSE}(?:(?P<topic>{_TOPIC})|{_OTHER}|^from|^to) ?(?:#? ?:|#|- |=)", re.IGNORECASE
@@ -79,6 +80,7 @@ _SECTION = re.compile(
     r"|(?:my |your |student )?(?:answer|response|essay)|(?:question|part|section|task) \w\w?"
     r"|(?:the )?end(?: of (?:essay|paper|exam|test|answer|response|document))?)"
     r"(?: paragraphs?)?(?: #?(?:\d|one|two|three))?(?: [(\[]\d+ \w+[)\]])?\W*"
+    r"|\W*(?:do not write (?:below|above|in) this \w+|sent from my \w+)\W*"
     r"|\W*(?:page (?:\d+(?: ?(?:of|/) ?\d+)?|break)|\d+ \| p ?a ?g ?e)\W*|- ?\d{1,3} ?-",
     re.IGNORECASE,
 )
@@ -89,8 +91,10 @@ _AROUND_A_COUNT = _COUNTED | frozenset(
     "count counts total final essay paper text body main response answer number no nr of in all "
     "the my this is has contains approx approximately about around roughly exactly ca c circa "
     "length long used written actual w limit max maximum min minimum out page pages character "
-    "characters chars paragraphs and end".split()
+    "characters chars paragraphs and end i wrote".split()
 )
+_OPENS_A_COUNT = re.compile(r"\W*(?:word ?count(?::|\W+\d)|\d{2,5} ?w\W*$)")
+_LONGEST_COUNT = 10  # Words.
 _PROVISO = re.compile(r"\b(?:excl|incl|not (?:incl|count)|without|with\b|minus|w/o)[a-z .,&-]*")
 
 
@@ -98,6 +102,8 @@ def is_word_count(text: str) -> bool:
     """A number of words, however it is put, and nothing else."""
     text = _PROVISO.sub(" ", text.lower().replace("w/c", "wc").replace("w.c", "wc"))
     words = re.findall(r"[^\W\d_]+", text)
+    if _OPENS_A_COUNT.match(text):
+        return len(words) <= _LONGEST_COUNT and not clause_words(words)
     return (
         any(map(str.isdigit, text))
         and not _COUNTED.isdisjoint(words)

@@ -23,7 +23,7 @@ SALUTATION = re.compile(
 )
 CLOSING = re.compile(
     r"\W*(s[ie]nc\w+ly|yours|your (\w+ )?(student|friend)|respectfully|cordially|thanks?|love|"
-    r"(best|kind|warm) (regards|wishes)|regards|best\W*$|from\W*$|signed)\b",
+    r"(best|kind|warm) (regards|wishes)|regards|(best|from)(?=\W*$)|signed)\b",
     re.IGNORECASE,
 )
 LIST_MARKER = re.compile(

@@ -34,6 +34,8 @@ _UNFINISHED = (
 )
 _WORD = re.compile(r"[^\W_]+")
 _NOT_IN_WORDS = (string.punctuation + string.whitespace).encode() + bytes(range(32))
+_LOWER_CASE = bytes(range(256)).lower()
+_LIGATURES = "\xdf\ufb00\ufb01\ufb02\ufb03\ufb04"
 _BREAK = re.compile("[\n\r\v\f\x85\u2028\u2029]")
 _SIGNS = r":=>|\u2026\u2190-\u21ff\u2700-\u27bf"
 _STOP = re.compile(rf"[.!?\t)\]{_SIGNS}]|\s[-\u2013\u2014]|[-\u2013\u2014]\s")
@@ -166,6 +168,8 @@ class Template:
         if len(words) < _LABEL_WORDS:
             return False
         for original in [*self._by_edge.get(words[:2], ()), *self._by_edge.get(words[-2:], ())]:
+            if words[: len(original)] == original:
+                continue  # The student has added to it.
             kept = len(set(words).intersection(original))
             # The end of an instruction may be the very thesis that it asks for.
             is_most = words[:2] == original[:2] or (
@@ -205,7 +209,9 @@ def words_of(text: str) -> Words:
 
 
 def _letters(text: str) -> bytes:
-    return text.casefold().encode("ascii", "ignore").translate(None, _NOT_IN_WORDS)
+    if any(map(text.__contains__, _LIGATURES)):
+        text = text.casefold()  # It spells them out, but is too slow to do for every essay.
+    return text.encode("ascii", "ignore").translate(_LOWER_CASE, _NOT_IN_WORDS)
 
 
 def _is_frame(text: str) -> bool:
@@ -237,7 +243,7 @@ def _filled_in(rest: str, lines: list[Line]) -> list[Span]:
         own = rest[line.start : line.end].strip()
         is_value = len(own) <= _LONGEST_VALUE and reads_as_label(own) and not is_courtesy(own)
         if own == line.text:
-            if between is not None and is_value and own[-1] not in ".!?":
+            if between is not None and is_value and own[-1] not in ".!?,":
                 between.append(line.span(Ignored.TEMPLATE))
             else:
                 between = None
