@@ -92,6 +92,28 @@ def test_a_child_scores_though_it_was_forked_in_the_middle_of_scoring(shipped):
     run_program(_FORKING, shipped)
 
 
+_IMPORTING = """
+import asyncio, os, sys, warnings
+from aes_sdk import PromptWarning, Scorer
+warnings.simplefilter("ignore", PromptWarning)
+scorer, text = Scorer("fast", threads=2, prompts_dir=sys.argv[1]), sys.stdin.read()
+scorer.score_batch([text] * 3)  # Now there is another thread.
+if not os.fork():
+    os._exit(0)
+loaded = set(sys.modules)
+essays = [text.replace("e", letter) for letter in "abcdfghijklm"]
+scorer.add_prompt("p", scale=(1, 12), essays=essays, scores=range(1, 13), template="Name: ___")
+scorer.score(f"<style>p {{ color: red }}</style><p>Caf&eacute; {text}</p>", "p")
+asyncio.run(scorer.ascore(text))
+assert set(sys.modules) == loaded, set(sys.modules) - loaded
+"""
+
+
+@needs_fork
+def test_after_a_fork_nothing_is_left_to_import(tmp_path):
+    run_program(_IMPORTING, tmp_path)
+
+
 def test_a_fork_waits_for_native_calls_and_holds_back_new_ones():
     events, closed = [], threading.Event()
 

@@ -11,8 +11,11 @@ from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.result import Result
 from aes_sdk.scale import ScaleLike
 from aes_sdk.scoring.engine import Blueprint, Engine, open_engine
+from aes_sdk.system.forks import import_before_forks
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import not_text
+
+import_before_forks("aes_sdk.text.markup.page", "asyncio", "numpy.ma", "numpy.random")
 
 
 class Scorer:

@@ -1,12 +1,13 @@
-"""Keeps a fork from falling in the middle of another thread's native call.
+"""Keeps a fork from falling in the middle of another thread's native call or import.
 
-onnxruntime, tokenizers and BLAS take locks of their own while they run without the GIL. A child
-forked just then would inherit a lock that no thread of its own can release.
+onnxruntime, tokenizers and BLAS take locks of their own while they run without the GIL, and so does
+an import. A child forked just then would inherit a lock that no thread of its own can release.
 """
 
 import os
 import threading
 import time
+from importlib import import_module
 
 
 class _NoFork:
@@ -40,3 +41,14 @@ class _NoFork:
 
 
 no_fork = _NoFork()
+
+
+def import_before_forks(*names: str) -> None:
+    """For modules that load on first use, which another thread could be doing at any fork."""
+
+    def load() -> None:
+        for name in names if threading.active_count() > 1 else ():
+            import_module(name)
+
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(before=load)
