@@ -48,7 +48,8 @@ def main(report: str | None) -> None:
     common.print_table(
         ["Column", "Group", "Essays", "QWK", "DSM", "95% interval"],
         [
-            [column, name, g["n"], g["qwk"], f"{g['dsm']:+z.2f}",
+            [column, name, g["n"], "undefined" if g["qwk"] is None else g["qwk"],
+             f"{g['dsm']:+z.2f}",
              "undefined" if g["n"] < 2 else "{:+z.2f} to {:+z.2f}".format(*g["dsm_interval"])]
             for column, groups in evaluation["groups"].items()
             for name, g in groups.items()

@@ -109,6 +109,7 @@ def test_a_failing_gpu_is_an_error_of_ours(simulated, monkeypatch):
 )
 def test_cuda_is_never_silently_the_cpu(simulated, monkeypatch, name, value, said):
     monkeypatch.setattr(cuda, name, value)
+    monkeypatch.setattr(cuda, "wheel_clash", lambda: None)
     with pytest.raises(DeviceError, match=said):
         Scorer("fast", device="cuda")
     assert not Scorer("fast", device="auto")._engine.bundle.model.batches

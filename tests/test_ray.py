@@ -140,6 +140,7 @@ def test_only_an_actor_that_holds_a_gpu_may_use_one(asked, device, gpus):
     score_rows(dataset, blueprint, Columns(), None, None, None)
     settings = dataset.repartition.return_value.map_batches.call_args.kwargs
     assert (settings["fn_constructor_args"][0].device, settings["num_gpus"]) == (device, gpus)
+    assert settings["batch_size"] > 0  # Or Ray would refuse a GPU.
 
 
 @pytest.mark.parametrize(

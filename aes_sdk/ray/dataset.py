@@ -95,6 +95,7 @@ def score_rows(
     # Small blocks, or one large file would go to one actor.
     return dataset.repartition(target_num_rows_per_block=_ROWS_IN_A_BLOCK).map_batches(
         _Actor,
+        batch_size=_ROWS_IN_A_BLOCK,  # With a GPU, Ray has no default.
         fn_constructor_args=(blueprint, columns, prompt, scale and as_scale(scale)),
         batch_format="pyarrow",
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors),
