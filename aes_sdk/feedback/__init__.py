@@ -1,0 +1,1 @@
+"""What `Scorer.explain` tells a student about their essay."""
