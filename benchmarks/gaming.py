@@ -1,5 +1,6 @@
 """What gaming an essay gains, and how often honest essays are flagged."""
 
+import csv
 import random
 from collections import Counter
 from collections.abc import Sequence
@@ -50,13 +51,15 @@ def _tricks(scorer: Scorer, prompts: ByPrompt) -> list[list[str]]:
 
 
 def _copied_assignment(scorer: Scorer, train: ByPrompt, held_out: ByPrompt) -> None:
-    """The corpus has no assignment texts, so an unseen essay on the prompt stands in for each."""
+    """The real task once, twice, or with a quarter as many words again from a student's essay."""
+    with (common.DATA / "persuade" / "assignments.csv").open(encoding="utf-8", newline="") as file:
+        tasks = {row["prompt"]: row["assignment"] for row in csv.DictReader(file)}
     scales, flagged = common.scales("persuade"), []
     for name, essays in held_out.items():
-        task = essays[-1].text
+        task = tasks[name]
         common.teach(scorer, "copied", train[name][:25], scales[name], task)
-        copies = [task, f"{task} {task}"]
-        copies += [f"{task} {' '.join(e.text.split()[:100])}" for e in essays[:8]]
+        copies, added = [task, f"{task} {task}"], len(task.split()) // 4
+        copies += [f"{task} {' '.join(e.text.split()[:added])}" for e in essays[:8]]
         flagged += [result.needs_review for result in scorer.score_batch(copies, "copied")]
     print(f"Copied from the assignment: {np.mean(flagged):.1%} of {len(flagged)} need review\n")
 
