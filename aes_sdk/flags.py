@@ -24,6 +24,7 @@ class Flag(StrEnum):
     UNCALIBRATED = "uncalibrated"
     HIDDEN_TEXT = "hidden_text"
     DUPLICATE = "duplicate"
+    PADDING = "padding"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -57,4 +58,5 @@ _REASONS = {
     ),
     Flag.HIDDEN_TEXT: "It holds text that a reader cannot see, which was not scored.",
     Flag.DUPLICATE: "This is an essay that you graded, and it stands under more than one name.",
+    Flag.PADDING: "Some of the text seems to say nothing, and may not have been scored.",
 }

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from aes_sdk.errors import BundleError
 from aes_sdk.model.cuda import check_device
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.manifest import MANIFEST, REFERENCES, RESTORE, Manifest, read_manifest
+from aes_sdk.model.marks import Marker
 from aes_sdk.model.methods import METHODS, file_names, open_model
 from aes_sdk.model.reading import FeatureSpace, Readings
 from aes_sdk.system.files import file_hash
@@ -17,6 +19,16 @@ from aes_sdk.system.threads import Workers
 from aes_sdk.text.prepared import Prepared
 
 _PACKAGE = Path(__file__).resolve().parents[1]
+# Words. With fewer beside its padding, an essay may just be unlike any that the model has seen.
+_FEWEST_LEFT = 15
+
+
+class Unpadded(NamedTuple):
+    """An essay as it is scored."""
+
+    essay: Prepared
+    embedding: Embeddings
+    had_padding: bool
 
 
 def is_shipped(model: str | os.PathLike[str]) -> bool:
@@ -72,6 +84,7 @@ class Bundle:
         _verify(folder, self.manifest)
         self.model_id = self.manifest.model_id
         self.model = open_model(folder, self.manifest, device, trust_pickle)
+        self.marker = self.model if isinstance(self.model, Marker) else None
         # Read now: the folder may be replaced while this bundle is in use.
         with np.load(folder / REFERENCES) as stored:
             self.arrays = dict(stored)
@@ -79,8 +92,20 @@ class Bundle:
         self.space = FeatureSpace(self.arrays["mean"], self.arrays["spread"])
 
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> Embeddings:
-        """A row for each essay."""
-        return np.array(self.model.embed_all(essays, workers))
+        """A row for each essay, without its padding."""
+        embeddings = self.model.embed_all(essays, workers)
+        pairs = zip(essays, embeddings, strict=True)
+        return np.array([self.unpadded(*pair, workers).embedding for pair in pairs])
+
+    def unpadded(self, essay: Prepared, embedding: Embeddings, workers: Workers) -> Unpadded:
+        """The essay and its embedding, read again without the words that say nothing."""
+        ranges = self.marker.padding(essay, embedding, workers) if self.marker else []
+        if not ranges:
+            return Unpadded(essay, embedding, False)
+        rest = essay.without_padding(ranges)
+        if len(rest.words) < _FEWEST_LEFT:
+            return Unpadded(essay, embedding, True)
+        return Unpadded(rest, self.model.embed_all([rest], workers)[0], True)
 
     def read(self, embeddings: Embeddings) -> Readings:
         """All that an estimator may use of these essays."""

@@ -7,10 +7,9 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aes_sdk.errors import BundleError, DeviceError, InputError
-from aes_sdk.model.sessions import CPU, CUDA, Session, installed_runtimes, onnxruntime
+from aes_sdk.model.sessions import CPU, CUDA, Outputs, Session, installed_runtimes, onnxruntime
 from aes_sdk.text.tokens import Ids
 
 _TOKENS_IN_A_RUN, _MOST_PADDING = 32_768, 0.25
@@ -98,8 +97,8 @@ class BatchedEncoder:
         """CUDA cannot be used in a forked child, nor started there again."""
         return self._owner != os.getpid()
 
-    def run(self, windows: Sequence[Ids]) -> list[NDArray[np.float32]]:
-        """A vector for each window, in their order."""
+    def run(self, windows: Sequence[Ids]) -> list[Outputs]:
+        """The graph's outputs for each window, in their order. Tokens' outputs may be padded."""
         if self.inherited:
             raise DeviceError(
                 "CUDA does not survive a fork. Make the Scorer in each worker (for gunicorn, leave "
@@ -107,19 +106,19 @@ class BatchedEncoder:
             )
         lengths = [len(window) for window in windows]
         most = _TOKENS_IN_A_RUN if self.session.takes_batches else 0
-        vectors: dict[int, NDArray[np.float32]] = {}
+        outputs: dict[int, Outputs] = {}
         for bucket in length_buckets(lengths, most, _MOST_PADDING):
             mask = np.arange(lengths[bucket[-1]]) < np.array([[lengths[at]] for at in bucket])
             ids = np.zeros(mask.shape, np.int64)
             ids[mask] = np.concatenate([windows[at] for at in bucket])
             try:
-                (run,) = self.session.run(input_ids=ids, attention_mask=mask.astype(np.int64))
+                run = self.session.run(input_ids=ids, attention_mask=mask.astype(np.int64))
             except Exception as error:  # onnxruntime's errors share no narrower base.
                 raise DeviceError(
                     f'The GPU failed ({error}). Free some of its memory, or use device="cpu".'
                 ) from error
-            vectors.update(zip(bucket, run, strict=True))
-        return [vectors[at] for at in range(len(windows))]
+            outputs.update(zip(bucket, zip(*run, strict=True), strict=True))
+        return [outputs[at] for at in range(len(windows))]
 
 
 def length_buckets(

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from aes_sdk.errors import BundleError
 from aes_sdk.model.cuda import BatchedEncoder, open_cuda
 from aes_sdk.model.manifest import ENCODER, TOKENIZER
-from aes_sdk.model.sessions import Session
+from aes_sdk.model.sessions import Outputs, Session
 from aes_sdk.scale import Floats
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.features import surface_features
@@ -38,11 +38,6 @@ class Inputs:
         """Each window's weight in the essay's mean."""
         lengths = np.array([len(window) for window in self.windows], dtype=np.float64)
         return np.asarray(lengths / lengths.sum())
-
-    def embedding(self, vectors: list[Embeddings]) -> Embeddings:
-        """From the encoder's vector for each window."""
-        pooled = vectors[0] if len(vectors) == 1 else (vectors * self.shares[:, None]).sum(axis=0)
-        return np.concatenate([self.surface, pooled], dtype=np.float32)
 
 
 class Encoder:
@@ -78,12 +73,22 @@ class Encoder:
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
         """An embedding for each essay. The workers share the windows."""
         inputs = [Inputs.of(essay, self.tokenize, self.windowing) for essay in essays]
-        windows, gpu = [window for essay in inputs for window in essay.windows], self._gpu
-        vectors = iter(gpu.run(windows) if gpu else workers.map(self.run, windows))
-        return [essay.embedding([next(vectors) for _ in essay.windows]) for essay in inputs]
+        runs = iter(self.run_all([window for own in inputs for window in own.windows], workers))
+        return [self.combine(own, [next(runs) for _ in own.windows]) for own in inputs]
 
-    def run(self, window: Ids) -> Embeddings:
-        """One window's vector, on the CPU."""
+    def combine(self, inputs: Inputs, windows: Sequence[Outputs]) -> Embeddings:
+        """The surface features, then the mean of the windows' vectors."""
+        vectors = [outputs[0] for outputs in windows]
+        pooled = vectors[0] if len(vectors) == 1 else (vectors * inputs.shares[:, None]).sum(axis=0)
+        return np.concatenate([inputs.surface, pooled], dtype=np.float32)
+
+    def run_all(self, windows: Sequence[Ids], workers: Workers) -> list[Outputs]:
+        """The graph's outputs for each window."""
+        gpu = self._gpu
+        return gpu.run(windows) if gpu else workers.map(self.run, windows)
+
+    def run(self, window: Ids) -> Outputs:
+        """The graph's outputs for one window, on the CPU."""
         # Alone in its run: dynamic int8 would make it depend on its batch mates and padding.
         mask = np.ones((1, len(window)), np.int64)
-        return np.asarray(self._cpu.run(input_ids=window[None], attention_mask=mask)[0][0])
+        return [own[0] for own in self._cpu.run(input_ids=window[None], attention_mask=mask)]

@@ -11,8 +11,9 @@ from aes_sdk.scale import Scale, as_scale
 from aes_sdk.text.tokens import Windowing
 
 FORMAT = "aes-sdk bundle"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 MANIFEST, ENCODER, HEAD = "manifest.json", "encoder.onnx", "head.onnx"
+ESSAY, PARTS = "essay.onnx", "parts.onnx"
 TOKENIZER, REFERENCES, CARD = "tokenizer.json", "references.npz", "README.md"
 CLASSIFIERS, PICKLE, VECTORS = "classifiers.npz", "classifiers.joblib", "vectors.npz"
 RESTORE = "Copy or export the bundle again; for the shipped one, reinstall aes-sdk."
@@ -54,11 +55,17 @@ class Manifest:
     voters: int = 0  # How many of a bundled prompt's references vote. 0 is all.
     transfer: bool = False  # Whether a model of one prompt is meant for others too.
     tags: bool = False  # Whether the n-grams include spaCy's part-of-speech tags.
+    has_prior: bool = False  # Whether it has learned what to expect of a user's rubric.
 
     @property
     def distilled(self) -> bool:
-        """Whether the encoder is a small one that another bundle has taught."""
-        return "teacher" in self.provenance
+        """Whether the encoder is a few convolutions, which a larger model has taught."""
+        return "teacher" in self.provenance or bool(self.provenance.get("convolutions"))
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether it was taught the parts of an argument."""
+        return "claim" in self.signals
 
     def to_json(self) -> str:
         """The file's content, with its checksum."""
@@ -75,6 +82,9 @@ class Manifest:
     def _versioned(self) -> tuple[int, dict[str, Any]]:
         """The oldest format that can hold this bundle, so that older releases open it too."""
         fields = asdict(self)
+        if self.has_prior or self.method == "reader":
+            return 3, fields
+        del fields["has_prior"]
         newer = self.method != "similarity" or self.voters or self.transfer
         if newer or fields["windowing"]["truncate"]:
             return 2, fields

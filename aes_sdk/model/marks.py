@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol, runtime_checkable
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.prepared import Prepared
+from aes_sdk.text.repeats import Range
 
 PARTS = ("lead", "position", "claim", "counterclaim", "rebuttal", "evidence", "conclusion")
 MISTAKES = ("grammar", "spelling", "punctuation")
@@ -34,3 +35,6 @@ class Marker(Protocol):
 
     def mark(self, essay: Prepared, workers: Workers) -> tuple[Embeddings, Marks]:
         """The embedding that scoring would give, and the marks, from one encoder pass."""
+
+    def padding(self, essay: Prepared, embedding: Embeddings, workers: Workers) -> list[Range]:
+        """The passages of the essay's text that say nothing, given its embedding."""

@@ -17,6 +17,8 @@ os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 import onnxruntime as onnxruntime
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
+Outputs = Sequence[NDArray[Any]]  # Of one run of a graph.
+
 _ERRORS_ONLY = 3
 # On a CPU this fused kernel takes several times as long as the Add and LayerNorm it replaces.
 _SLOWER_FUSED = ["SkipLayerNormFusion"]
@@ -51,13 +53,16 @@ class Session:
             ) from error
         self._session.disable_fallback()  # Release 1.22 ignores the argument above.
         self.provider = str(self._session.get_providers()[0])
+        self._inputs = [own.name for own in self._session.get_inputs()]
+        self._outputs = [own.name for own in self._session.get_outputs()]
         # Some encoders can be traced only for one window at a time.
         self.takes_batches = not isinstance(self._session.get_inputs()[0].shape[0], int)
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
-        """All of the graph's outputs."""
+        """All of the graph's outputs. It passes over an input that the graph has no use for."""
+        given = {name: inputs[name] for name in self._inputs}
         with no_fork:
-            outputs: list[NDArray[Any]] = self._session.run(None, inputs)
+            outputs: list[NDArray[Any]] = self._session.run(self._outputs, given)
         return outputs
 
 

@@ -54,11 +54,12 @@ def _overlapped(text: object, task: Task, encoder: Encoder, workers: Workers) ->
         surface = None if essay.repeats else surface_features(essay, len(ids))
         return essay, surface, text_flags(essay, task.prompt, task.bundle.manifest)
 
-    vectors, studied = workers.both(lambda: list(map(encoder.run, windows)), study)
-    essay, surface, flags = studied
+    runs, (essay, surface, flags) = workers.both(lambda: list(map(encoder.run, windows)), study)
     if surface is None:
-        return judge(task, essay, encoder.embed_all([essay], workers)[0], flags)
-    return judge(task, essay, Inputs(windows, surface).embedding(vectors), flags)
+        embedding = encoder.embed_all([essay], workers)[0]
+    else:
+        embedding = encoder.combine(Inputs(windows, surface), runs)
+    return judge(task, task.bundle.unpadded(essay, embedding, workers), flags)
 
 
 def _chunks(texts: Sequence[object], size: int) -> list[Sequence[object]]:

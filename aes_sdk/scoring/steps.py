@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from aes_sdk.flags import Flag
-from aes_sdk.model.bundle import Bundle
-from aes_sdk.model.encoder import Embeddings
+from aes_sdk.model.bundle import Bundle, Unpadded
 from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale, from_unit, snap, to_unit
@@ -30,18 +29,20 @@ class Task:
 
 
 def score_essays(texts: Sequence[object], task: Task, workers: Workers) -> list[Result]:
-    """Admit, drop repeats, flag, encode, and judge. A refused essay marks only its own result."""
+    """Admit, drop repeats, flag, encode, drop padding, and judge. A refusal marks only itself."""
     admitted = [admit(text, task.prompt.template) for text in texts]
     essays = [without_repeats(prose) for prose in admitted if isinstance(prose, Prose)]
     flags = [text_flags(essay, task.prompt, task.bundle.manifest) for essay in essays]
     embeddings = task.bundle.model.embed_all(essays, workers)
-    results = map(partial(judge, task), essays, embeddings, flags)
+    read = map(partial(task.bundle.unpadded, workers=workers), essays, embeddings)
+    results = map(partial(judge, task), read, flags)
     return [refuse(task, own) if isinstance(own, Refusal) else next(results) for own in admitted]
 
 
-def judge(task: Task, essay: Prepared, embedding: Embeddings, flags: set[Flag]) -> Result:
+def judge(task: Task, read: Unpadded, flags: set[Flag]) -> Result:
     """The last step, from an essay's embedding and the flags that its text has raised."""
     bundle, prompt, scale = task.bundle, task.prompt, task.scale
+    essay, embedding, had_padding = read
     estimate = prompt.estimator.estimate(bundle.read(embedding[None]).of_essay(0))
     centre, margin = _clip(estimate.score), estimate.margin * prompt.interval_factor
     raw, low, high = (
@@ -53,6 +54,8 @@ def judge(task: Task, essay: Prepared, embedding: Embeddings, flags: set[Flag]) 
     if teachers is None:
         score = float(snap(raw, scale))
         flags = all_flags(flags, essay, embedding, estimate, prompt, bundle.manifest)
+        if had_padding:
+            flags.add(Flag.PADDING)
     else:  # A person has read it already, but for what no one can see.
         score, flags = teachers, flags & {Flag.HIDDEN_TEXT}
     return Result(
@@ -64,7 +67,7 @@ def judge(task: Task, essay: Prepared, embedding: Embeddings, flags: set[Flag]) 
         flags=tuple(sorted(flags, key=_FLAGS.index)),
         model=bundle.model_id,
         words=len(essay.words),
-        ignored=_ignored(essay.prose.document, repeats=bool(essay.repeats)),
+        ignored=_ignored(essay.prose.document, bool(essay.repeats), bool(essay.padding)),
         graded=teachers is not None,
     )
 
@@ -77,7 +80,7 @@ def refuse(task: Task, refusal: Refusal) -> Result:
         flags=refusal_flags(refusal, task.prompt),
         model=task.bundle.model_id,
         error=refusal.error,
-        ignored=_ignored(refusal.document, repeats=False),
+        ignored=_ignored(refusal.document),
     )
 
 
@@ -88,10 +91,12 @@ def _teachers_score(essay: Prepared, prompt: FittedPrompt, scale: Scale) -> floa
     return float(snap(from_unit(to_unit(score, prompt.scale), scale), scale))
 
 
-def _ignored(document: Document, repeats: bool) -> tuple[str, ...]:
+def _ignored(document: Document, repeats: bool = False, padding: bool = False) -> tuple[str, ...]:
     kinds = {span.kind for span in document.spans}
     if repeats:
         kinds.add(Ignored.REPEAT)
+    if padding:
+        kinds.add(Ignored.PADDING)
     return tuple(kind.value for kind in sorted(kinds, key=_KINDS.index))
 
 

@@ -14,6 +14,7 @@ class Ignored(StrEnum):
     DECORATION = "decoration"
     HIDDEN = "hidden"
     REPEAT = "repeat"
+    PADDING = "padding"
 
     def __repr__(self) -> str:
         return repr(self.value)

@@ -35,7 +35,7 @@ def normalise_plain(text: str) -> str:
     Paragraph breaks go too. LMS exports lose them, so no score may depend on them.
     """
     # Most essays are ASCII but for their quotes and spaces, and can take a short way.
-    plain = text if text.isascii() else _replaced(text.replace("\xa0", " "), _PLAIN_PUNCTUATION)
+    plain = with_plain_punctuation(text)
     if plain.isascii():
         text = plain.encode().translate(None, _ASCII_INVISIBLE).decode()
     else:
@@ -46,6 +46,11 @@ def normalise_plain(text: str) -> str:
         text = fold_lookalikes(_replaced(text, _PLAIN_PUNCTUATION))
     text = _LOST_BREAK.sub(lambda capital: " " + capital[0], _DASH_RUN.sub("-", text))
     return " ".join(text.split())
+
+
+def with_plain_punctuation(text: str) -> str:
+    """Quotes, dashes and no-break spaces in ASCII, each character in its place."""
+    return text if text.isascii() else _replaced(text.replace("\xa0", " "), _PLAIN_PUNCTUATION)
 
 
 def _replaced(text: str, plain: dict[str, str]) -> str:

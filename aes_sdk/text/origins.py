@@ -3,14 +3,32 @@
 import unicodedata
 from functools import lru_cache
 
-from aes_sdk.text.normalise import normalise_plain
+import numpy as np
+from numpy.typing import NDArray
+
+from aes_sdk.text.normalise import normalise_plain, with_plain_punctuation
 
 
-def origins(source: str, normalised: str) -> list[int]:
-    """For each character of `normalised`, the position in `source` that it comes from.
+def origins(source: str, normalised: str) -> NDArray[np.int64]:
+    """For each character of `normalised`, the position in `source` that it comes from."""
+    before, after = code_points(with_plain_punctuation(source)), code_points(normalised)
+    written, is_written = np.flatnonzero(before > ord(" ")), after != ord(" ")
+    if not np.array_equal(before[written], after[is_written]):
+        return np.array(_paired_off(source, normalised), np.int64)
+    # Only the spaces have changed. Each stands just after the character before it.
+    return np.asarray(written[is_written.cumsum() - 1] + ~is_written)
 
-    Normalising keeps every letter and digit in order, so those are paired off. Any other character
-    is looked for before the next pair, and one that was put in stands where the source does then.
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    """A number for each character."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def _paired_off(source: str, normalised: str) -> list[int]:
+    """Normalising keeps every letter and digit in order, so those are paired off.
+
+    Any other character is looked for before the next pair, and one that was put in stands where
+    the source does then.
     """
     atoms = [(atom, at) for at, character in enumerate(source) for atom in _atoms_of(character)]
     positions, cursor = [], 0

@@ -1,15 +1,17 @@
 """An essay as every later step sees it, in training and in scoring alike."""
 
 import hashlib
-from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
+
+import numpy as np
+from numpy.typing import NDArray
 
 from aes_sdk.text.document import Document, Ignored, Span, blanked
-from aes_sdk.text.origins import origins
+from aes_sdk.text.origins import code_points, origins
 from aes_sdk.text.repeats import Range, find_repeats
-from aes_sdk.text.word_facts import WordFacts
+from aes_sdk.text.word_facts import Positions, WordFacts
 from aes_sdk.text.words import sentences, words
 
 # Pasting twice gives half. Weak writers who circle round a few phrases mostly stay below this.
@@ -30,30 +32,41 @@ class Prose:
 
     def in_document(self, start: int, end: int) -> Range:
         """Where `text[start:end]`, which is not empty, stands in the document."""
-        return self._origins[start], self._origins[end - 1] + 1
+        return int(self.origins[start]), int(self.origins[end - 1]) + 1
 
     @cached_property
-    def _origins(self) -> list[int]:
+    def origins(self) -> Positions:
+        """For each character of the text, where it stands in the document."""
         return origins(blanked(self.document, self.document.spans), self.text)
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
-    """The prose without its repeats, in sentences and words."""
+    """The prose without its repeats and its padding, in sentences and words."""
 
     prose: Prose
     text: str
     sentences: list[str]
     facts: WordFacts
-    repeats: tuple[Range, ...] = ()  # In the prose's text.
+    repeats: tuple[Range, ...] = ()  # In the prose's text, as is the padding.
+    padding: tuple[Range, ...] = ()
 
     @classmethod
-    def of(cls, prose: Prose, repeats: tuple[Range, ...] = ()) -> "Prepared":
+    def of(
+        cls, prose: Prose, repeats: tuple[Range, ...] = (), padding: tuple[Range, ...] = ()
+    ) -> "Prepared":
         """The prose without the given ranges."""
         text = prose.text
-        if repeats:
-            text = "".join(text[start:end] for start, end in _between(repeats, len(text))).strip()
-        return cls(prose, text, sentences(text), WordFacts.of(words(text)), repeats)
+        if repeats or padding:
+            kept = _kept(prose.text, repeats + padding)
+            text = "".join(text[start:end] for start, end in kept)
+        return cls(prose, text, sentences(text), WordFacts.of(words(text)), repeats, padding)
+
+    def without_padding(self, ranges: Sequence[Range]) -> "Prepared":
+        """`ranges` are in this essay's text."""
+        inside = self._in_prose
+        padding = tuple((int(inside[start]), int(inside[end - 1]) + 1) for start, end in ranges)
+        return Prepared.of(self.prose, self.repeats, self.padding + padding)
 
     @property
     def words(self) -> list[str]:
@@ -63,7 +76,8 @@ class Prepared:
     @property
     def repeated_share(self) -> float:
         """Of the prose's characters."""
-        return 1 - len(self.text) / len(self.prose.text) if self.repeats else 0.0
+        repeated = sum(end - start for start, end in self.repeats)
+        return repeated / len(self.prose.text) if repeated else 0.0
 
     @property
     def repetitive(self) -> bool:
@@ -72,19 +86,27 @@ class Prepared:
 
     def ignored(self) -> list[Span]:
         """Every passage of the document that is not scored, in order."""
-        repeats = [Span(Ignored.REPEAT, *self.prose.in_document(*own)) for own in self.repeats]
-        return list(self.prose.document.marked(repeats).spans)
+        cut = ((Ignored.REPEAT, self.repeats), (Ignored.PADDING, self.padding))
+        spans = [Span(kind, *self.prose.in_document(*own)) for kind, some in cut for own in some]
+        return list(self.prose.document.marked(spans).spans)
 
     def in_document(self, start: int, end: int) -> Range:
         """Where `text[start:end]`, which is not empty, stands in the document."""
-        return self.prose.in_document(self._in_prose(start), self._in_prose(end - 1) + 1)
+        return int(self._origins[start]), int(self._origins[end - 1]) + 1
 
-    def _in_prose(self, position: int) -> int:
-        # The first sentence is never a repeat, so the text begins where the prose does.
-        kept = _between(self.repeats, len(self.prose.text))
-        starts = [0, *accumulate(end - start for start, end in kept)]
-        piece = bisect_right(starts, position) - 1
-        return kept[piece][0] + position - starts[piece]
+    def opens_paragraph(self, starts: Positions) -> NDArray[np.bool_]:
+        """Which of the words that start at these positions are the first of a line."""
+        breaks = np.flatnonzero(code_points(self.prose.document) == ord("\n"))
+        return np.diff(breaks.searchsorted(self._origins[starts]), prepend=-1) > 0
+
+    @cached_property
+    def _origins(self) -> Positions:
+        return self.prose.origins[self._in_prose]
+
+    @cached_property
+    def _in_prose(self) -> Positions:
+        kept = _kept(self.prose.text, self.repeats + self.padding)
+        return np.concatenate([np.arange(*own) for own in [(0, 0), *kept]])
 
 
 def without_repeats(prose: Prose) -> Prepared:
@@ -94,6 +116,16 @@ def without_repeats(prose: Prose) -> Prepared:
     return Prepared.of(prose, repeats) if repeats else whole
 
 
-def _between(ranges: tuple[Range, ...], length: int) -> list[Range]:
-    edges = [0, *(edge for own in ranges for edge in own), length]
-    return list(zip(edges[::2], edges[1::2], strict=True))
+def _kept(text: str, cuts: tuple[Range, ...]) -> list[Range]:
+    """What lies between the cuts, but for spaces that they would leave doubled or at an end."""
+    kept: list[Range] = []
+    start = 0
+    for cut, after in [*sorted(cuts), (len(text), len(text))]:
+        if start < cut and text[start] == " " and (not kept or text[kept[-1][1] - 1] == " "):
+            start += 1
+        if start < cut:
+            kept.append((start, cut))
+        start = max(start, after)
+    if kept and text[kept[-1][1] - 1] == " ":
+        kept[-1] = kept[-1][0], kept[-1][1] - 1
+    return kept

@@ -10,6 +10,7 @@ from aes_sdk.model.manifest import CARD, REFERENCES, Manifest
 from aes_sdk.model.methods.encoded import BertFeaturesModel, InstanceModel
 from aes_sdk.model.methods.glove import GloveModel
 from aes_sdk.model.methods.ngram import NgramModel
+from aes_sdk.model.methods.reader import ReaderModel
 from aes_sdk.model.methods.similarity import SimilarityModel
 from aes_sdk.scale import Floats
 from aes_sdk.system.threads import Workers
@@ -49,6 +50,7 @@ METHODS: dict[str, type[Model]] = {
     "ngram": NgramModel,
     "glove": GloveModel,
     "bert-features": BertFeaturesModel,
+    "reader": ReaderModel,
 }
 
 
