@@ -11,6 +11,7 @@ from aes_sdk.errors import (
 )
 from aes_sdk.evaluation.api import evaluate
 from aes_sdk.evaluation.results import Evaluation, Figures, Verdict
+from aes_sdk.feedback.types import Feedback
 from aes_sdk.flags import Flag
 from aes_sdk.io.api import Essay, read_essays
 from aes_sdk.prompts.report import PromptInfo, PromptReport
@@ -25,6 +26,7 @@ __all__ = [
     "DeviceError",
     "Essay",
     "Evaluation",
+    "Feedback",
     "Figures",
     "Flag",
     "InputError",

@@ -99,13 +99,20 @@ class Bundle:
 
     def unpadded(self, essay: Prepared, embedding: Embeddings, workers: Workers) -> Unpadded:
         """The essay and its embedding, read again without the words that say nothing."""
+        rest, had_padding = self.without_padding(essay, embedding, workers)
+        if rest is not essay:
+            embedding = self.model.embed_all([rest], workers)[0]
+        return Unpadded(rest, embedding, had_padding)
+
+    def without_padding(
+        self, essay: Prepared, embedding: Embeddings, workers: Workers
+    ) -> tuple[Prepared, bool]:
+        """What is to be scored of the essay, and whether it has any padding."""
         ranges = self.marker.padding(essay, embedding, workers) if self.marker else []
         if not ranges:
-            return Unpadded(essay, embedding, False)
+            return essay, False
         rest = essay.without_padding(ranges)
-        if len(rest.words) < _FEWEST_LEFT:
-            return Unpadded(essay, embedding, True)
-        return Unpadded(rest, self.model.embed_all([rest], workers)[0], True)
+        return (essay if len(rest.words) < _FEWEST_LEFT else rest), True
 
     def read(self, embeddings: Embeddings) -> Readings:
         """All that an estimator may use of these essays."""

@@ -1,7 +1,8 @@
 """Everything that is known about one prompt when an essay is scored on it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from aes_sdk.estimators.choice import for_no_prompt, for_prompt
 from aes_sdk.estimators.classes import LikeliestClass
 from aes_sdk.estimators.protocol import Estimator
 from aes_sdk.model.bundle import Bundle
+from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.reading import MERIT
 from aes_sdk.prompts.graded import teachers_words
 from aes_sdk.prompts.learning import LearnedPrompt
@@ -41,12 +43,30 @@ class Lengths:
 
 
 @dataclass(frozen=True)
+class Sample:
+    """Some of the references, for feedback to hold an essay against."""
+
+    embeddings: Embeddings
+    scores: Floats  # On 0-1, in rising order.
+    mean: float  # Of all references' scores.
+
+    @classmethod
+    def of(cls, embeddings: Embeddings, scores: Floats, most: int = 300) -> "Sample":
+        """Taken at even steps through the scores."""
+        count = min(most, len(scores))
+        steps = (2 * np.arange(count) + 1) * len(scores) // (2 * count)
+        chosen = scores.argsort(kind="stable")[steps]
+        return cls(embeddings[chosen], scores[chosen], float(scores.mean()))
+
+
+@dataclass(frozen=True, eq=False)
 class FittedPrompt:
     """It never changes, so threads may share it."""
 
     scale: Scale
     estimator: Estimator
     lengths: Lengths
+    sample: Callable[[], Sample]  # Scoring never asks for it.
     interval_factor: float = 1.0
     # None for the general references, which answer no one prompt.
     topic: TopicCheck | None = None
@@ -66,7 +86,10 @@ def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
     references, report = learned.references, learned.report
     readings, scoring = bundle.read(references.embeddings), bundle.manifest.scoring
     estimator = for_prompt(scoring, readings, references.scores, bundle.signals)
-    fitted = _fitted(bundle, references, report.scale, report.assignment, estimator, 1.0)
+    sample = Sample.of(references.embeddings, references.scores)
+    fitted = _fitted(
+        bundle, references, report.scale, report.assignment, estimator, 1.0, lambda: sample
+    )
     template = teachers_words(report.template, report.assignment, report.shared_lines)
     return replace(fitted, grades=learned.grades, template=template, reliable=report.reliable)
 
@@ -81,8 +104,8 @@ def fit_bundled(bundle: Bundle, index: int) -> FittedPrompt:
     else:
         readings = bundle.read(references.embeddings)
         estimator = for_prompt(manifest.scoring, readings, scores, bundle.signals, manifest.voters)
-    factor = manifest.interval_factor
-    return _fitted(bundle, references, prompt.scale, prompt.assignment, estimator, factor)
+    factor, sample = manifest.interval_factor, partial(bundled_sample, bundle, [index])
+    return _fitted(bundle, references, prompt.scale, prompt.assignment, estimator, factor, sample)
 
 
 def fit_general(bundle: Bundle) -> FittedPrompt:
@@ -101,7 +124,17 @@ def fit_general(bundle: Bundle) -> FittedPrompt:
         if bundle.model.classes
         else for_no_prompt(manifest.scoring, merits, scores, manifest.voters)
     )
-    return FittedPrompt(manifest.scale, estimator, Lengths.of(log_words), manifest.interval_factor)
+    sample = partial(bundled_sample, bundle, range(len(manifest.prompts)), 900)
+    return FittedPrompt(
+        manifest.scale, estimator, Lengths.of(log_words), sample, manifest.interval_factor
+    )
+
+
+def bundled_sample(bundle: Bundle, indices: Sequence[int], most: int = 400) -> Sample:
+    """From the prompts at these positions in the manifest."""
+    embeddings = [embeddings_from_arrays(bundle.arrays, f"{index}/") for index in indices]
+    scores = [bundle.arrays[f"{index}/scores"] for index in indices]
+    return Sample.of(np.vstack(embeddings), np.concatenate(scores), most)
 
 
 def _fitted(
@@ -111,11 +144,13 @@ def _fitted(
     assignment: str | None,
     estimator: Estimator,
     interval_factor: float,
+    sample: Callable[[], Sample],
 ) -> FittedPrompt:
     return FittedPrompt(
         scale,
         estimator,
         Lengths.of(references.embeddings[:, LOG_WORDS].astype(np.float64)),
+        sample,
         interval_factor,
         TopicCheck(references.topic, background_of(bundle)),
         set(trigrams(words(normalise(assignment)))) if assignment else None,

@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from pathlib import Path
 
 from aes_sdk.errors import BundleError, InputError
+from aes_sdk.feedback.types import Feedback
 from aes_sdk.model.bundle import Bundle, is_shipped, locate
 from aes_sdk.prompts.learning import Learner
 from aes_sdk.prompts.library import PromptLibrary
@@ -56,11 +57,21 @@ class Engine:
         self, texts: Sequence[object], prompt: str | None = None, scale: ScaleLike | None = None
     ) -> list[Result]:
         """One result for each text, in order. With no texts, it checks the other arguments."""
+        return score_shared(texts, self._task(prompt, scale), self.workers)
+
+    def explain(
+        self, texts: Sequence[object], prompt: str | None = None, scale: ScaleLike | None = None
+    ) -> list[Feedback]:
+        """As `score`, with each result inside its feedback."""
+        from aes_sdk.scoring.explaining import explain_essays  # Scoring must not wait for it.
+
+        return explain_essays(texts, self._task(prompt, scale), self.workers)
+
+    def _task(self, prompt: str | None, scale: ScaleLike | None) -> Task:
         if not (prompt is None or isinstance(prompt, str)):
             raise InputError(f"prompt={prompt!r} is not a name. Give a str, or None.")
         fitted = self.library.fitted(prompt)
-        task = Task(self.bundle, fitted, prompt, fitted.scale if scale is None else as_scale(scale))
-        return score_shared(texts, task, self.workers)
+        return Task(self.bundle, fitted, prompt, fitted.scale if scale is None else as_scale(scale))
 
     def fingerprint(self, text: str, prompt: str | None) -> str | None:
         """The same for all copies of an essay's prose. None if there is none."""

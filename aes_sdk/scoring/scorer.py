@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from aes_sdk.errors import InputError, PromptWarning
+from aes_sdk.feedback.types import Feedback
 from aes_sdk.prompts.definition import as_list, define
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.result import Result
@@ -92,6 +93,14 @@ class Scorer:
     ) -> list[Result]:
         """One result for each text, in order. A text that cannot be scored marks only its own."""
         return self._engine.score(as_list(texts, "texts"), prompt, scale)
+
+    def explain(
+        self, text: str, prompt: str | None = None, scale: ScaleLike | None = None
+    ) -> Feedback:
+        """Score one essay as `score` does, and say why, with a comment for the student."""
+        if not isinstance(text, str):
+            raise InputError(not_text(text))
+        return self._engine.explain([text], prompt, scale)[0]
 
     def add_prompt(
         self,

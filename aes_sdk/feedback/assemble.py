@@ -1,0 +1,56 @@
+"""Puts an essay's Feedback together from what scoring has found."""
+
+from aes_sdk.feedback.factors import in_points
+from aes_sdk.feedback.mistakes import find_mistakes
+from aes_sdk.feedback.norms import norms_of
+from aes_sdk.feedback.spans import ignored_spans, mistake_spans, part_spans
+from aes_sdk.feedback.types import Feedback
+from aes_sdk.model.bundle import Bundle, Unpadded
+from aes_sdk.model.marks import Marks
+from aes_sdk.prompts.fitted import FittedPrompt
+from aes_sdk.result import Result
+from aes_sdk.scale import from_unit, span
+from aes_sdk.text.document import Document
+
+
+def with_score(
+    bundle: Bundle, prompt: FittedPrompt, read: Unpadded, marks: Marks, result: Result
+) -> Feedback:
+    """`marks` are positions in the essay that was read."""
+    assert result.raw is not None
+    essay, embedding, _ = read
+    norms, scale, text = norms_of(bundle, prompt), result.scale, str(essay.prose.document)
+    mean = from_unit(norms.mean, scale)
+    estimate = prompt.estimator.estimate(bundle.read(embedding[None]).of_essay(0))
+    unclipped = from_unit(estimate.score, scale)
+    shares = norms.attribution.shares(embedding)
+    ignored = ignored_spans(text, essay.ignored())
+    return Feedback(
+        result=result,
+        text=text,
+        ignored=ignored,
+        parts=part_spans(essay, marks.parts, ignored),
+        mistakes=mistake_spans(essay, find_mistakes(essay, marks.mistakes), ignored),
+        factors=in_points(shares, unclipped - mean, result.raw - mean, span(scale)),
+        mean=mean,
+        lacks=_lacks(bundle),
+    )
+
+
+def without_score(bundle: Bundle, document: Document, result: Result) -> Feedback:
+    """For an essay that was refused."""
+    return Feedback(
+        result=result,
+        text=str(document),
+        ignored=ignored_spans(document, document.spans),
+        lacks=_lacks(bundle),
+    )
+
+
+def _lacks(bundle: Bundle) -> tuple[str, ...]:
+    has = {
+        "parts": bundle.marker is not None and bundle.manifest.has_parts,
+        "grammar": bundle.marker is not None,
+        "organisation": "coherence" in bundle.manifest.signals,
+    }
+    return tuple(name for name, present in has.items() if not present)

@@ -1,0 +1,46 @@
+"""An essay's way from text to Feedback: the scoring steps, with the model's marks kept."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from aes_sdk.feedback.assemble import with_score, without_score
+from aes_sdk.feedback.types import Feedback
+from aes_sdk.flags import Flag
+from aes_sdk.model.bundle import Bundle, Unpadded
+from aes_sdk.model.marks import Marks
+from aes_sdk.scoring.flag_rules import text_flags
+from aes_sdk.scoring.steps import Task, judge, refuse
+from aes_sdk.system.threads import ONE_THREAD, Workers
+from aes_sdk.text.admission import Refusal, admit
+from aes_sdk.text.markup import as_document
+from aes_sdk.text.prepared import Prepared, without_repeats
+
+
+def explain_essays(texts: Sequence[object], task: Task, workers: Workers) -> list[Feedback]:
+    """The threads share the essays of a batch, or the windows of a lone one."""
+    within = workers if len(texts) == 1 else ONE_THREAD
+    return workers.map(partial(_explain, task, within), texts)
+
+
+def _explain(task: Task, workers: Workers, text: object) -> Feedback:
+    bundle, prompt = task.bundle, task.prompt
+    prose = admit(text, prompt.template)
+    if isinstance(prose, Refusal):
+        is_unread = prose.flag is Flag.TOO_LONG
+        document = as_document(text) if is_unread and isinstance(text, str) else prose.document
+        return without_score(bundle, document, refuse(task, prose))
+    essay = without_repeats(prose)
+    flags = text_flags(essay, prompt, bundle.manifest)
+    read, marks = _read(bundle, essay, workers)
+    return with_score(bundle, prompt, read, marks, judge(task, read, flags))
+
+
+def _read(bundle: Bundle, essay: Prepared, workers: Workers) -> tuple[Unpadded, Marks]:
+    """One encoder pass, and a second where padding is dropped."""
+    if bundle.marker is None:
+        return Unpadded(essay, bundle.model.embed_all([essay], workers)[0], False), Marks([], [])
+    embedding, marks = bundle.marker.mark(essay, workers)
+    rest, had_padding = bundle.without_padding(essay, embedding, workers)
+    if rest is not essay:
+        embedding, marks = bundle.marker.mark(rest, workers)
+    return Unpadded(rest, embedding, had_padding), marks
