@@ -1,14 +1,36 @@
-"""How many of learners' mistakes `Scorer.explain` finds, and how often its suggestions are right."""
+"""How many of learners' mistakes `Scorer.explain` finds, and how good its suggestions are."""
 
 import csv
 import gzip
+import os
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from difflib import get_close_matches
 from typing import NamedTuple
+from unittest.mock import patch
 
+import click
+import harper
+
+from aes_sdk import Scorer
+from aes_sdk.feedback.mistakes import find_mistakes, finder
+from aes_sdk.model.marks import Marker
+from aes_sdk.system.threads import Workers
+from aes_sdk.text.admission import prepare
 from aes_sdk.text.repeats import Range
 from benchmarks import common
 
+Found = list[list[Range]]  # For each sentence.
+
+_THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+_FIGURES = ["Precision", "Recall", "F0.5"]
+_HEADER = [*_FIGURES, *(f"{name}, ungarbled" for name in _FIGURES)]
+# Some of REALEC's sentences have every word twice, and none labelled as a mistake.
+_GARBLED = re.compile(r"\b(\w+) \1 (\w+) \2\b")
+_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|es|ed|ing|e|s|y)$")
+_HARPERS_ADVICE = {"Enhancement", "Formatting", "Readability", "Redundancy", "Style"}
+_HARPERS_BEST = {"Agreement", "Capitalization", "Grammar", "Spelling", "Typo"}  # On validation.
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]]+|n't|'(?:s|re|ve|ll|d|m)?")
 
 
@@ -70,3 +92,113 @@ def measure(sentences: Sequence[Sentence], found: Sequence[Sequence[Range]]) -> 
             marked += is_marked
             wrong += token.wrong
     return Figures(hits / max(marked, 1), hits / wrong, 1.25 * hits / (marked + 0.25 * wrong))
+
+
+def _figures(sentences: Sequence[Sentence], found: Found) -> list[float]:
+    """On all sentences, then on those that are not garbled."""
+    kept = [at for at, sentence in enumerate(sentences) if not _GARBLED.search(sentence.text)]
+    ungarbled = measure([sentences[at] for at in kept], [found[at] for at in kept])
+    return [*measure(sentences, found), *ungarbled]
+
+
+def _by_explain(model: str, sentences: Sequence[Sentence]) -> Found:
+    scorer = Scorer(model, device="cpu")
+    explained = (scorer.explain(sentence.text) for sentence in sentences)
+    return [[(own.start, own.end) for own in feedback.mistakes] for feedback in explained]
+
+
+def _by_rules(sentences: Sequence[Sentence]) -> Found:
+    essays = (prepare(sentence.text) for sentence in sentences)
+    return [[e.in_document(own.start, own.end) for own in find_mistakes(e)] for e in essays]
+
+
+def _by_harper(sentences: Sequence[Sentence]) -> dict[str, Found]:
+    """With all its checks for mistakes, and with only those that serve it best."""
+    with _silenced():
+        linter = harper.Linter(harper.Dialect.BRITISH)
+        lints = [linter.lint(own.text, language=harper.Language.PLAINTEXT) for own in sentences]
+    mistakes = {lint.lint_kind for own in lints for lint in own} - _HARPERS_ADVICE
+    return {
+        name: [[(x.span.start, x.span.end) for x in own if x.lint_kind in kinds] for own in lints]
+        for name, kinds in (("Harper", mistakes), ("Harper, its best checks", _HARPERS_BEST))
+    }
+
+
+@contextmanager
+def _silenced() -> Iterator[None]:
+    """Harper prints from compiled code, which `redirect_stdout` would not catch."""
+    kept, nowhere = os.dup(1), os.open(os.devnull, os.O_WRONLY)
+    os.dup2(nowhere, 1)
+    try:
+        yield
+    finally:
+        os.dup2(kept, 1)
+        os.close(kept)
+        os.close(nowhere)
+
+
+def _sweep(name: str, sentences: Sequence[Sentence]) -> Iterator[list[object]]:
+    """A row for each threshold, from one pass of the model."""
+    model = Scorer(name, device="cpu")._engine.bundle.model
+    if not isinstance(model, Marker):
+        raise click.ClickException(f"The model {name} marks no mistakes. Set AES_MODEL to another.")
+    essays, workers = [prepare(sentence.text) for sentence in sentences], Workers(1)
+    marks = [model.mark(essay, workers)[1].mistakes if essay.words else [] for essay in essays]
+    for threshold in _THRESHOLDS:
+        with patch.object(finder, "THRESHOLD", threshold):
+            found = [
+                [essay.in_document(own.start, own.end) for own in find_mistakes(essay, marked)]
+                for essay, marked in zip(essays, marks, strict=True)
+            ]
+        yield [name, threshold, *_figures(sentences, found)]
+
+
+def _suggestions(split: str) -> list[object]:
+    """A suggestion is right if one of JFLEG's four corrections has it.
+
+    The correctors mend grammar too, so the last figure overlooks endings, and counts only the
+    misspellings that they replaced by a like word.
+    """
+    misspelled = suggested = right = mended = right_stem = 0
+    for row in _rows("jfleg.csv.gz")[split == "test" :: 2]:
+        essay = prepare(typed(row.pop("source")).text)
+        corrected = prepare(" ".join(typed(own).text for own in row.values())).words
+        for kind, start, end, suggestion in find_mistakes(essay):
+            misspelled += kind == "spelling"
+            if kind == "spelling" and suggestion:
+                wanted, written = prepare(suggestion).words, essay.text[start:end].lower()
+                suggested += 1
+                right += f" {' '.join(wanted)} " in f" {' '.join(corrected)} "
+                has_stem = _stems(wanted) <= _stems(corrected)
+                right_stem += has_stem
+                new = set(corrected) - set(essay.words)
+                mended += has_stem or bool(get_close_matches(written, new))
+    return [misspelled, suggested / misspelled, right / suggested, right_stem / mended]
+
+
+def _stems(words: list[str]) -> set[str]:
+    return {_ENDING.sub("", word) for word in words}
+
+
+@click.command(help=__doc__)
+@click.option("--split", type=click.Choice(["validation", "test"]), default="test")
+@click.option("--thresholds", is_flag=True, help="Sweep the marks' threshold, on validation.")
+def main(split: str, thresholds: bool) -> None:
+    """Print the tables."""
+    models = [common.MODEL] if "AES_MODEL" in os.environ else common.SHIPPED
+    if thresholds:
+        rows = [row for model in models for row in _sweep(model, realec("validation"))]
+        common.print_table(["Model", "Threshold", *_HEADER], rows)
+        return
+    sentences = realec(split)
+    found = {f"`{model}`": _by_explain(model, sentences) for model in models}
+    found["Dictionary and rules alone"] = _by_rules(sentences)
+    found |= _by_harper(sentences)
+    rows = [[name, *_figures(sentences, own)] for name, own in found.items()]
+    common.print_table([f"REALEC, {split}", *_HEADER], rows)
+    header = ["JFLEG's misspellings", "With a suggestion", "Right", "Right but for the ending"]
+    common.print_table(header, [_suggestions(split)])
+
+
+if __name__ == "__main__":
+    main()

@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from aes_sdk.feedback.mistakes.quotations import Quotations
+from aes_sdk.feedback.mistakes.rules import STOP, Rule
 from aes_sdk.feedback.mistakes.tokens import EDGE, Token, tokens_of
 from aes_sdk.feedback.mistakes.words import UNKNOWN, Fix
 from aes_sdk.model.marks import Mark
@@ -30,6 +31,7 @@ _OPENERS = FUNCTION_WORDS | frozenset(
 )
 _SHORTEST_OPENER = 5
 _LONGEST_INDENT = 40
+_MOST_GUESSES = 300  # For one essay. A guess takes as long as a hundred right words.
 _CUT = re.compile(r"\w-$")  # At the end of a printed line.
 _LONGEST_PARTICLE = 3  # "Leonardo da Vinci"
 
@@ -75,27 +77,25 @@ class _Text:
         self._essay, self._known = essay, known
         self._pieces = essay.text.split(" ")
         self._tokens = tokens_of(self._pieces)
+        self._guessed = 0
 
     def by_rules(self) -> Iterator[Mistake]:
         """What the dictionary and the rules find."""
-        earlier = previous = EDGE
-        followers = [*self._tokens[1:], EDGE]
-        for at, (token, following) in enumerate(zip(self._tokens, followers, strict=True)):
+        previous = EDGE
+        for at, token in enumerate(self._tokens):
             if token.fix and (fix := self._alone(at)):
                 yield self._mistake(at, *fix)
-            for rule in token.rules:
-                if rule.holds(
-                    earlier.as_previous,
-                    token.as_following and previous.as_previous,
-                    token.as_previous and following.as_following,
-                ) and (token.word.islower() or self._opens_sentence(at)):
-                    yield self._mistake(at, rule.kind, rule.fixes[token.lower])
+            if token.rules:
+                neighbour = token.as_following and previous.as_previous
+                for rule in token.rules.after.get(neighbour, token.rules.otherwise):
+                    if self._breaks(at, rule):
+                        yield self._mistake(at, rule.kind, rule.fixes[token.lower])
             if previous.ends_sentence and self._lacks_capital(token):
                 yield self._mistake(at, "punctuation", token.word)
-            if token.word == previous.as_previous != "" and self._is_doubled(at):
+            if token.word == previous.as_previous != STOP and self._is_doubled(at):
                 end = self._start(at) + len(token.word)
                 yield Mistake("grammar", self._start(at - 1), end, previous.word)
-            earlier, previous = previous, token
+            previous = token
 
     def by_model(self, marked: Sequence[Mark]) -> Iterator[Mistake]:
         """The marks that are sure enough, and on no name or British form."""
@@ -133,13 +133,20 @@ class _Text:
         around = self._tokens[max(at - 1, 0) : at + 2]
         if len(word) <= _LONGEST_PARTICLE and sum(token.word.istitle() for token in around) == 2:
             return None
-        suggestion = correction(lower, self._words)
+        self._guessed += 1
+        suggestion = correction(lower, self._words) if self._guessed <= _MOST_GUESSES else None
         if word != lower:
             is_opener = suggestion in _OPENERS and len(word) >= _SHORTEST_OPENER
             return ("spelling", suggestion) if is_opener else None
         if not suggestion and (names := self._written & {word.title(), word.upper()}):
             return "punctuation", min(names)
         return "spelling", suggestion
+
+    def _breaks(self, at: int, rule: Rule) -> bool:
+        token, earlier = self._tokens[at], self._tokens[at - 2] if at > 1 else EDGE
+        following = self._tokens[at + 1] if at + 1 < len(self._tokens) else EDGE
+        holds = rule.holds(earlier.as_previous, token.as_previous and following.as_following)
+        return holds and (token.word.islower() or self._opens_sentence(at))
 
     def _lacks_capital(self, token: Token) -> bool:
         return token.word.islower() and not token.offset and token.word not in _DOMAINS

@@ -16,16 +16,14 @@ class Rule(NamedTuple):
     name: str
     kind: str
     fixes: Mapping[str, str | None]
-    previous: Container[str] | None = None
+    previous: set[str] | None = None
     following: Container[str] | None = None
     earlier: Container[str] | None = None  # The word before the previous one.
 
-    def holds(self, earlier: str, previous: str, following: str) -> bool:
-        """Whether one of its words is wrong between these neighbours."""
-        return (
-            (self.previous is None or previous in self.previous)
-            and (self.following is None or following in self.following)
-            and (self.earlier is None or earlier in self.earlier)
+    def holds(self, earlier: str, following: str) -> bool:
+        """Whether a word that has the right previous one is wrong between these."""
+        return (self.following is None or following in self.following) and (
+            self.earlier is None or earlier in self.earlier
         )
 
 
@@ -66,7 +64,7 @@ _NOUNS_TOO = _set(
     " runs shows studies talks uses visits works"
 )
 _ENDS_A_NOUN = {STOP} | _set("are at for from have in is of on that to were which who with")
-_VOWEL_SOUND = r"(?:[ai]|e(?![uw])|o(?!ne|nce|ui)|u(?:[glmp]|n(?!i|an))|hour|hones|hono)[a-z]{2}"
+_VOWEL_SOUND = r"(?:[ai]|e(?![uw])|o(?!ne|nce|ui)|u(?:[glmp]|n(?!i|an))|ho(?=ur|nes|no))[a-z]{2}"
 _CONSONANT_SOUND = (
     r"[bcdfgj-np-tvwyz][lrh]?[aeiou][a-z]|s[cmpt][a-z]{2}|h[au][a-z]|hi[gd]|uni[qvt]|use|euro"
 )
@@ -128,7 +126,22 @@ _RULES = [
 ]
 # fmt: on
 
-RULES_FOR: dict[str, list[Rule]] = {}
-for _rule in _RULES:
-    for _word in _rule.fixes:
-        RULES_FOR.setdefault(_word, []).append(_rule)
+
+class Rules(NamedTuple):
+    """Those for one word, so arranged that most are never tried."""
+
+    after: dict[str, list[Rule]]  # By the previous word.
+    otherwise: list[Rule]
+
+
+def _arranged(word: str) -> Rules:
+    own = [rule for rule in _RULES if word in rule.fixes]
+    anywhere = [rule for rule in own if rule.previous is None]
+    after: dict[str, list[Rule]] = {}
+    for rule in own:
+        for previous in rule.previous or ():
+            after.setdefault(previous, [*anywhere]).append(rule)
+    return Rules(after, anywhere)
+
+
+RULES_FOR = {word: _arranged(word) for word in {word for rule in _RULES for word in rule.fixes}}

@@ -1,11 +1,10 @@
 """What can be told of a word without its neighbours. It is worked out once, and remembered."""
 
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
-from aes_sdk.feedback.mistakes.rules import RULES_FOR, STOP, Rule
+from aes_sdk.feedback.mistakes.rules import RULES_FOR, STOP, Rules
 from aes_sdk.feedback.mistakes.words import Fix, fix_for
 from aes_sdk.text.english import FUNCTION_WORDS
 from aes_sdk.text.spelling import dictionary
@@ -22,7 +21,8 @@ _ABBREVIATIONS = frozenset(
 )
 
 
-class Token(NamedTuple):
+@dataclass(slots=True)
+class Token:
     """What stands between two spaces."""
 
     word: str = ""  # As written, without the punctuation around it. Empty, if it is no plain word.
@@ -32,7 +32,7 @@ class Token(NamedTuple):
     as_following: str = STOP  # ... and from the one before.
     ends_sentence: bool = False
     fix: Fix | None = None  # If it is wrong wherever it stands, unless it is a name.
-    rules: Sequence[Rule] = ()
+    rules: Rules | None = None
 
 
 EDGE = Token(ends_sentence=True)  # Before the first word, and after the last.
@@ -42,14 +42,16 @@ _NO_WORD = Token(as_previous=_OTHER, as_following=_OTHER)
 
 def tokens_of(pieces: list[str]) -> list[Token]:
     """One for each piece of a text that was split at its spaces."""
-    return [_token(piece) if len(piece) <= _LONGEST else _NO_WORD for piece in pieces]
+    if max(map(len, pieces)) > _LONGEST:  # No word, and too long to remember.
+        pieces = [piece if len(piece) <= _LONGEST else "" for piece in pieces]
+    return list(map(_token, pieces))
 
 
 @lru_cache(_REMEMBERED)
 def _token(piece: str) -> Token:
     if cramped := _CRAMPED.match(piece):
         word = cramped[0]
-        return _NO_WORD._replace(word=word, fix=("punctuation", word.replace(",", ", ")))
+        return Token(word, word, 0, _OTHER, _OTHER, fix=("punctuation", word.replace(",", ", ")))
     if not (plain := _PLAIN.fullmatch(piece)):
         return _NO_WORD
     before, word, after = plain.groups()
@@ -66,5 +68,5 @@ def _token(piece: str) -> Token:
         STOP if before else _OTHER if is_name else lower,
         after in (".", "?", "!") and not is_short and (word == lower or lower in dictionary()),
         None if is_short or is_item or "[" in before else fix_for(lower),
-        () if may_own else RULES_FOR.get(lower, ()),
+        None if may_own else RULES_FOR.get(lower),
     )

@@ -9,7 +9,6 @@ import re
 from collections.abc import Container
 from functools import cache, lru_cache
 from itertools import permutations
-from os.path import commonprefix
 from string import ascii_lowercase
 
 from aes_sdk.text.english import FUNCTION_WORDS
@@ -37,6 +36,7 @@ _WEIGHT_OF_COUNT = 0.8
 _USED_NEARBY = 2.5  # The bonus of a word that the essay has elsewhere.
 _NONE_OF_THEM, _NONE_PER_LETTER = 4.0, -0.8  # A long word is seldom like another by chance.
 _SURE = 0.75
+_NEGLIGIBLE = 2.0  # So far below the best, even by the cheapest slip, a guess is not weighed.
 _PREFIXES = frozenset(("down", "in", "off", "out", "over", "under", "up"))
 _ENDINGS = {"ys": "ies", "yed": "ied", "yest": "iest", "yly": "ily", "fs": "ves"}
 # Never put to a student, however likely.
@@ -81,7 +81,12 @@ def _guesses(word: str) -> list[tuple[str, float]]:
             return [(inflected, _commonness(known[inflected]))]
     near = known.keys() & _one_slip_from(word)
     near.update(_by_sound().get(_sound(word), [])[:_MOST_BY_SOUND])
-    found = [(own, _commonness(known[own]) - _cost(word, own)) for own in sorted(near)]
+    found, best = [], -math.inf
+    for count, own in sorted(((known[own], own) for own in near), reverse=True):
+        if _commonness(count) - _DOUBLING < best - _NEGLIGIBLE:
+            break
+        found.append((own, _commonness(count) - _cost(word, own)))
+        best = max(best, found[-1][1])
     for at in range(1, len(word) - 1):
         first, second = word[:at], word[at:]
         if first in known and second in known and _ran_together(first, second):
@@ -136,8 +141,8 @@ def _by_sound() -> dict[str, list[str]]:
 
 def _cost(written: str, meant: str) -> float:
     """Of the most natural slips that turn one into the other: a weighted edit distance."""
-    head = len(commonprefix([written, meant]))
-    tail = len(commonprefix([written[head:][::-1], meant[head:][::-1]]))
+    head = _shared(written, meant)
+    tail = _shared(written[head:][::-1], meant[head:][::-1])
     extra = _letters(written, head, tail, _EXTRA_VOWEL, _EXTRA_CONSONANT)
     missing = _letters(meant, head, tail, _NO_VOWEL, _NO_CONSONANT)
     rows = [[0.0]]
@@ -154,6 +159,14 @@ def _cost(written: str, meant: str) -> float:
             row.append(least)
         rows.append(row)
     return rows[-1][-1] + (_FIRST_LETTER if head == 0 else 0)
+
+
+def _shared(one: str, other: str) -> int:
+    """How many letters both begin with."""
+    count, most = 0, min(len(one), len(other))
+    while count < most and one[count] == other[count]:
+        count += 1
+    return count
 
 
 def _letters(
