@@ -1,10 +1,13 @@
 """Puts an essay's Feedback together from what scoring has found."""
 
+from aes_sdk.feedback.advice import advise, advise_unscored
+from aes_sdk.feedback.draft import Draft
 from aes_sdk.feedback.factors import in_points
 from aes_sdk.feedback.mistakes import find_mistakes
 from aes_sdk.feedback.norms import norms_of
-from aes_sdk.feedback.spans import ignored_spans, mistake_spans, part_spans
+from aes_sdk.feedback.spans import Gaps, ignored_spans, mistake_spans, part_spans
 from aes_sdk.feedback.types import Feedback
+from aes_sdk.flags import Flag
 from aes_sdk.model.bundle import Bundle, Unpadded
 from aes_sdk.model.marks import Marks
 from aes_sdk.prompts.fitted import FittedPrompt
@@ -14,9 +17,14 @@ from aes_sdk.text.document import Document
 
 
 def with_score(
-    bundle: Bundle, prompt: FittedPrompt, read: Unpadded, marks: Marks, result: Result
+    bundle: Bundle,
+    prompt: FittedPrompt,
+    read: Unpadded,
+    marks: Marks,
+    flags: set[Flag],
+    result: Result,
 ) -> Feedback:
-    """`marks` are positions in the essay that was read."""
+    """`marks` are positions in the essay that was read, and `flags` those that its text raised."""
     assert result.raw is not None
     essay, embedding, _ = read
     norms, scale, text = norms_of(bundle, prompt), result.scale, str(essay.prose.document)
@@ -25,14 +33,20 @@ def with_score(
     unclipped = from_unit(estimate.score, scale)
     shares = norms.attribution.shares(embedding)
     ignored = ignored_spans(text, essay.ignored())
+    gaps = Gaps(text, ignored)
+    mistakes = find_mistakes(essay, marks.mistakes, norms.given_words.__contains__)
+    # Words that meet only because text between them was left out make no mistake.
+    mistakes = [own for own in mistakes if not gaps.within(*essay.in_document(own.start, own.end))]
+    draft = Draft(essay, embedding, marks.parts, mistakes, gaps, norms)
     return Feedback(
         result=result,
         text=text,
         ignored=ignored,
-        parts=part_spans(essay, marks.parts, ignored),
-        mistakes=mistake_spans(essay, find_mistakes(essay, marks.mistakes), ignored),
+        parts=part_spans(essay, marks.parts, gaps),
+        mistakes=mistake_spans(essay, mistakes),
         factors=in_points(shares, unclipped - mean, result.raw - mean, span(scale)),
         mean=mean,
+        **advise(draft, result, flags)._asdict(),
         lacks=_lacks(bundle),
     )
 
@@ -43,6 +57,7 @@ def without_score(bundle: Bundle, document: Document, result: Result) -> Feedbac
         result=result,
         text=str(document),
         ignored=ignored_spans(document, document.spans),
+        **advise_unscored(result)._asdict(),
         lacks=_lacks(bundle),
     )
 

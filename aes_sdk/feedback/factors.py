@@ -4,7 +4,7 @@ A fit's own weights cannot do that, because merit and the hidden values carry le
 estimator's output is regressed on named measures, once for each prompt.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +13,6 @@ from aes_sdk.feedback.types import Factors
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.reading import CLIP
 from aes_sdk.scale import Floats
-from aes_sdk.text.features import Surface
 
 CONTENT = "content"
 # Surface features and signals, of which a bundle may have only some.
@@ -45,12 +44,11 @@ class Attribution:
 
 
 def attribute(
-    signals: Sequence[str],
+    position: Mapping[str, int],
     own: tuple[Embeddings, Floats],
     others: Sequence[tuple[Embeddings, Floats]],
 ) -> Attribution:
     """From embeddings and their estimates: the prompt's own, and those of each of the bundle's."""
-    position = {name: at for at, name in enumerate((*Surface._fields, *signals))}
     named = [(factor, name) for factor in MEASURES for name in MEASURES[factor] if name in position]
     owners = np.array([factor for factor, _ in named])
     columns = [position[name] for _, name in named]

@@ -1,7 +1,7 @@
 """From positions in the scored prose to spans in the student's own text."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from aes_sdk.feedback import mistakes
 from aes_sdk.feedback.types import Mistake, Span
@@ -12,41 +12,7 @@ from aes_sdk.text.repeats import Range
 from aes_sdk.text.words import has_words
 
 
-def ignored_spans(text: str, spans: Iterable[document.Span]) -> tuple[Span, ...]:
-    """No two overlap: a repeat that runs across a heading is cut round it."""
-    of_prose = (document.Ignored.REPEAT, document.Ignored.PADDING)
-    every = list(spans)
-    kept = [Span(kind.value, start, end) for kind, start, end in every if kind not in of_prose]
-    for own in of_prose:
-        gaps = _Gaps(text, kept)
-        ranges = [(start, end) for kind, start, end in every if kind is own]
-        kept += [Span(own.value, *piece) for whole in ranges for piece in gaps.pieces(*whole)]
-    return tuple(sorted(kept, key=lambda span: (span.start, span.end)))
-
-
-def part_spans(essay: Prepared, parts: Iterable[Mark], ignored: Sequence[Span]) -> tuple[Span, ...]:
-    """A part with left-out text in it becomes one span on each side of that."""
-    gaps = _Gaps(essay.prose.document, ignored)
-    return tuple(
-        Span(part.kind, *piece)
-        for part in parts
-        for piece in gaps.pieces(*essay.in_document(part.start, part.end))
-    )
-
-
-def mistake_spans(
-    essay: Prepared, found: Iterable[mistakes.Mistake], ignored: Sequence[Span]
-) -> tuple[Mistake, ...]:
-    """Words that meet only because text between them was left out make no mistake."""
-    gaps = _Gaps(essay.prose.document, ignored)
-    placed = [
-        Mistake(kind, *essay.in_document(start, end), suggestion)
-        for kind, start, end, suggestion in found
-    ]
-    return tuple(mistake for mistake in placed if not gaps.within(mistake.start, mistake.end))
-
-
-class _Gaps:
+class Gaps:
     """The passages of a text that were left out."""
 
     def __init__(self, text: str, ignored: Iterable[Span]) -> None:
@@ -68,3 +34,32 @@ class _Gaps:
             if has_words(piece):
                 yield gap - len(piece.lstrip()), start + len(piece.rstrip())
             start = after
+
+
+def ignored_spans(text: str, spans: Iterable[document.Span]) -> tuple[Span, ...]:
+    """No two overlap: a repeat that runs across a heading is cut round it."""
+    of_prose = (document.Ignored.REPEAT, document.Ignored.PADDING)
+    every = list(spans)
+    kept = [Span(kind.value, start, end) for kind, start, end in every if kind not in of_prose]
+    for own in of_prose:
+        gaps = Gaps(text, kept)
+        ranges = [(start, end) for kind, start, end in every if kind is own]
+        kept += [Span(own.value, *piece) for whole in ranges for piece in gaps.pieces(*whole)]
+    return tuple(sorted(kept, key=lambda span: (span.start, span.end)))
+
+
+def part_spans(essay: Prepared, parts: Iterable[Mark], gaps: Gaps) -> tuple[Span, ...]:
+    """A part with left-out text in it becomes one span on each side of that."""
+    return tuple(
+        Span(part.kind, *piece)
+        for part in parts
+        for piece in gaps.pieces(*essay.in_document(part.start, part.end))
+    )
+
+
+def mistake_spans(essay: Prepared, found: Iterable[mistakes.Mistake]) -> tuple[Mistake, ...]:
+    """The same mistakes, in the document."""
+    return tuple(
+        Mistake(kind, *essay.in_document(start, end), suggestion)
+        for kind, start, end, suggestion in found
+    )

@@ -15,7 +15,7 @@ from aes_sdk.model.reading import MERIT
 from aes_sdk.prompts.graded import teachers_words
 from aes_sdk.prompts.learning import LearnedPrompt
 from aes_sdk.prompts.references import References, background_of, embeddings_from_arrays
-from aes_sdk.prompts.topic import TopicCheck
+from aes_sdk.prompts.topic import Shares, TopicCheck
 from aes_sdk.scale import Floats, Scale
 from aes_sdk.text.admission import normalise
 from aes_sdk.text.features import LOG_WORDS
@@ -71,6 +71,7 @@ class FittedPrompt:
     # None for the general references, which answer no one prompt.
     topic: TopicCheck | None = None
     assignment: Phrases | None = None
+    terms: Shares | None = None  # How many of the references use each.
     grades: Mapping[str, float] = field(default_factory=dict)  # By the prose's fingerprint.
     template: Template = NO_TEMPLATE
     reliable: bool = True
@@ -154,5 +155,6 @@ def _fitted(
         interval_factor,
         TopicCheck(references.topic, background_of(bundle)),
         set(trigrams(words(normalise(assignment)))) if assignment else None,
+        terms=references.topic.shares,
         template=teachers_words(None, assignment),
     )
