@@ -15,7 +15,6 @@ import harper
 
 from aes_sdk import Scorer
 from aes_sdk.feedback.mistakes import find_mistakes, finder
-from aes_sdk.model.marks import Marker
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import prepare
 from aes_sdk.text.repeats import Range
@@ -139,8 +138,8 @@ def _silenced() -> Iterator[None]:
 
 def _sweep(name: str, sentences: Sequence[Sentence]) -> Iterator[list[object]]:
     """A row for each threshold, from one pass of the model."""
-    model = Scorer(name, device="cpu")._engine.bundle.model
-    if not isinstance(model, Marker):
+    model = Scorer(name, device="cpu")._engine.bundle.marker
+    if model is None:
         raise click.ClickException(f"The model {name} marks no mistakes. Set AES_MODEL to another.")
     essays, workers = [prepare(sentence.text) for sentence in sentences], Workers(1)
     marks = [model.mark(essay, workers)[1].mistakes if essay.words else [] for essay in essays]
