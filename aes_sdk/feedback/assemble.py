@@ -30,8 +30,7 @@ def with_score(
     norms, scale, text = norms_of(bundle, prompt), result.scale, str(essay.prose.document)
     mean = from_unit(norms.mean, scale)
     estimate = prompt.estimator.estimate(bundle.read(embedding[None]).of_essay(0))
-    unclipped = from_unit(estimate.score, scale)
-    shares = norms.attribution.shares(embedding)
+    shares = norms.attribution.shares(embedding, estimate.score - norms.mean)
     ignored = ignored_spans(text, essay.ignored())
     gaps = Gaps(text, ignored)
     mistakes = find_mistakes(essay, marks.mistakes, norms.given_words.__contains__)
@@ -44,7 +43,7 @@ def with_score(
         ignored=ignored,
         parts=part_spans(essay, marks.parts, gaps),
         mistakes=mistake_spans(essay, mistakes),
-        factors=in_points(shares, unclipped - mean, result.raw - mean, span(scale)),
+        factors=in_points(shares, span(scale), result.raw - mean),
         mean=mean,
         **advise(draft, result, flags)._asdict(),
         lacks=_lacks(bundle),
