@@ -38,14 +38,10 @@ class Norms:
     given_words: frozenset[str]
     shared_terms: frozenset[int]  # Those that many references use, as from a source.
 
-    def unshared(self, words: list[str]) -> list[str]:
-        """Those that neither the assignment nor the class has put in a student's way."""
-        return [
-            word
-            for word in words
-            if word not in self.given_words
-            and self.shared_terms.isdisjoint(WordFacts.of([word]).terms.tolist())
-        ]
+    def is_shared(self, word: str) -> bool:
+        """Whether the assignment or a source has put a word in the students' way."""
+        terms = WordFacts.of([word]).terms.tolist()
+        return word in self.given_words or not self.shared_terms.isdisjoint(terms)
 
 
 # No lock is needed: a race at worst works the same norms out twice.

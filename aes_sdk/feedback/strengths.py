@@ -165,8 +165,13 @@ def _word_choice(draft: Draft) -> Iterator[str]:
         for word, uses in draft.counts.items()
         if uses == 1 and len(word) >= _LONG_WORD and _VERY_RARE < known.get(word, 0) < _RARE
     ]
-    for start, end in draft.places_of(norms.unshared(sorted(rare, key=known.__getitem__))):
-        if draft.essay.text[start:end].islower() and draft.is_clean(draft.sentence_at(start)):
+    for start, end in draft.places_of(sorted(rare, key=known.__getitem__)):
+        word = draft.essay.text[start:end]
+        if (
+            word.islower()
+            and draft.is_clean(draft.sentence_at(start))
+            and not norms.is_shared(word)
+        ):
             chosen.append(draft.quote(start, end))
         if len(chosen) == _CHOICE_WORDS:
             yield draft.say("word choice", words=listed(chosen))
