@@ -1,0 +1,176 @@
+"""All that a reader learns from: scored and unscored essays, their parts, and corrections."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from functools import cache
+
+import numpy as np
+
+from aes_sdk.errors import InputError
+from aes_sdk.io.essays import read_essays
+from aes_sdk.io.sources import open_table
+from aes_sdk.io.tables.columns import Columns
+from aes_sdk.model.marks import PARTS
+from aes_sdk.scale import Floats
+from aes_sdk.system.terminal import warn
+from aes_sdk.text.admission import normalise, prepare
+from aes_sdk.text.prepared import Prepared
+from aes_sdk.text.spelling import is_misspelled
+from aes_trainer.corpus import Corpus
+from aes_trainer.reader import passage as label
+from aes_trainer.reader.passage import Passage
+from aes_trainer.settings import Settings
+
+_WELL_SCORED_QUANTILE = 0.6
+_PART_NAMES = {name: at for at, name in enumerate(PARTS, 1)}
+_PART_NAMES["concluding statement"] = _PART_NAMES["conclusion"]
+_LOOSE = re.compile(r" (?=[.,;:!?)]|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=\() ")
+
+Part = tuple[int, int, int]  # Its start, its end, and its kind from 1.
+
+
+@dataclass(frozen=True)
+class Material:
+    """It is only read, so that worker processes can share it."""
+
+    essays: list[Passage]
+    prompts: list[list[Passage]]  # The scored ones, by prompt.
+    well_written: list[Passage]  # In weak essays, real mistakes would be labelled as correct.
+    corrected: list[Passage]  # Sentences with real mistakes, and their corrections.
+    worth_of_length: float  # Merit for each unit of log words.
+
+    @property
+    def essay_labels(self) -> int:
+        """How many labels an essay has."""
+        return len(self.essays[0].essay)
+
+
+def bare(word: str) -> str:
+    """Without the punctuation around it."""
+    return word.strip("\"'()[].,;:!?-")
+
+
+def gather(corpus: Corpus, settings: Settings) -> Material:
+    """Validation and test essays are never among it, whichever file repeats them."""
+    train, rubrics = corpus.train, corpus.rubrics
+    size = label.MERIT + 1 + len(rubrics.names)
+    parts = _read_parts(settings.parts) if settings.parts else {}
+    held_out = {e.prose.fingerprint for e in (*corpus.validation.essays, *corpus.test.essays)}
+    unscored = list(_read_unscored(settings.unscored)) if settings.unscored else []
+    copies = Counter([*train.ids, *(name for name, _ in unscored)])
+    if parts and copies.keys().isdisjoint(parts):
+        raise InputError(f"No id in {settings.parts} is a training essay's. Check its id column.")
+
+    def labelled(name: str, essay: Prepared) -> Passage:
+        return _labelled(essay, parts.get(name, []) if copies[name] == 1 else [], size)
+
+    scored = list(map(labelled, train.ids, train.essays))
+    merits = _z_scores(train.scores)
+    for own, merit, standing in zip(scored, merits, train.standing(), strict=True):
+        own.essay[label.MERIT], own.labels[:, label.QUALITY] = merit, standing
+    others = [labelled(*own) for own in unscored if own[1].prose.fingerprint not in held_out]
+    for essay, scores in zip(rubrics.essays, _z_scores(rubrics.scores), strict=True):
+        if essay.prose.fingerprint not in held_out:
+            others.append(_labelled(essay, [], size))
+            others[-1].essay[label.MERIT + 1 :] = scores
+    bar = np.quantile(train.scores, _WELL_SCORED_QUANTILE)
+    lengths = np.log([len(own.words) for own in scored])
+    return Material(
+        scored + others,
+        [[scored[at] for at in train.of_prompt(index)] for index in range(len(corpus.prompts))],
+        [scored[at] for at in np.flatnonzero(train.scores >= bar)],
+        list(_read_corrections(settings.corrections, size)) if settings.corrections else [],
+        max(float(np.mean(merits * _z_scores(lengths)) / max(lengths.std(), 0.1)), 0),
+    )
+
+
+def spelled(words: list[str], essay_labels: int) -> Passage:
+    """Honest writing, whose spelling the dictionary has judged."""
+    own = Passage.of(words, essay_labels)
+    own.labels[:, label.SPELLING] = list(map(_is_misspelled, words))
+    return own
+
+
+@cache
+def _is_misspelled(word: str) -> bool:
+    return is_misspelled(bare(word))
+
+
+def _z_scores(values: Floats) -> Floats:
+    if not len(values):
+        return values
+    spread = np.maximum(np.nanstd(values, axis=0), 1e-6)
+    return np.asarray((values - np.nanmean(values, axis=0)) / spread)
+
+
+def _labelled(essay: Prepared, parts: Sequence[Part], size: int) -> Passage:
+    own = spelled(essay.text.split(" "), size)
+    lengths = np.array(list(map(len, own.words)))
+    starts = np.cumsum(lengths + 1) - lengths - 1
+    own.opens[:], own.essay[label.COHERENCE] = essay.opens_paragraph(starts), 1
+    if parts:
+        middles = essay.origins[starts + lengths // 2]
+        kinds, own.labels[:, label.BEGINS] = np.zeros(len(starts), np.int64), 0
+        for start, end, kind in parts:
+            first, after = middles.searchsorted([start, end])
+            if first < after:
+                kinds[first:after], own.labels[first, label.BEGINS] = kind, 1
+        own.labels[:, label.PART] = np.eye(len(PARTS) + 1)[kinds]
+        own.essay[label.HAS_PART] = own.labels[:, label.PART].max(axis=0)[1:]
+    return own
+
+
+def _read_unscored(path: str) -> Iterator[tuple[str, Prepared]]:
+    with open_table(path, warn) as table:
+        for row in read_essays(table, Columns(), warn):
+            if row.error:
+                raise InputError(row.error)
+            if (essay := prepare(row.text)).words:
+                yield row.id, essay
+
+
+def _read_parts(path: str) -> dict[str, list[Part]]:
+    parts = defaultdict(list)
+    with open_table(path, warn) as table:
+        for record in table.records:
+            cells = record.cells
+            try:
+                kind = _PART_NAMES[cells["type"].strip().lower()]
+                parts[cells["id"]].append((int(cells["start"]), int(cells["end"]), kind))
+            except (KeyError, ValueError):
+                raise InputError(
+                    f"{record.where}: a part needs an id, a start and an end in characters, and a "
+                    f"type among {', '.join(PARTS)}. Name the columns id, start, end and type."
+                ) from None
+    return parts
+
+
+def _read_corrections(path: str, size: int) -> Iterator[Passage]:
+    """A word is as wrong as the share of its sentence's corrections that change it."""
+    with open_table(path, warn) as table:
+        for record in table.records:
+            joined = [_LOOSE.sub("", normalise(cell)) for cell in record.cells.values()]
+            written, *corrections = (text.split() for text in joined)
+            if record.error or not (written and (corrections := list(filter(None, corrections)))):
+                raise InputError(
+                    f"{record.where}: give a sentence in the first column, and one or more "
+                    "corrections of it in the next."
+                )
+            wrong = np.mean([_changed(written, own) for own in corrections], axis=0)
+            for words, shares in ((written, wrong), (corrections[0], 0)):
+                own = spelled(words, size)
+                own.labels[:, label.GRAMMAR] = shares * (1 - own.labels[:, label.SPELLING])
+                yield own
+
+
+def _changed(written: list[str], corrected: list[str]) -> Floats:
+    """What is missing shows on the word after it."""
+    before, after = ([bare(word).lower() for word in side] for side in (written, corrected))
+    changed = np.zeros(len(before))
+    for action, start, end, _, _ in SequenceMatcher(None, before, after, False).get_opcodes():
+        if action != "equal":
+            changed[start : max(end, start + 1)] = 1
+    return changed

@@ -1,0 +1,119 @@
+"""The reading stage: a reader learns from labels, and from its tutor where it has one."""
+
+import random
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from aes_trainer.neural.loop import Stage
+from aes_trainer.reader import passage as label
+from aes_trainer.reader.batches import Batch, Batches, View
+from aes_trainer.reader.network import Read, Reader
+
+_HEAD_RATE = 1.5e-3
+_TUTORS_SAY = 0.6  # Where there is a label too.
+_WEIGHTS = {
+    "mistakes": 10.0, "order": 1.0, "quality": 0.1, "padding": 2.0, "parts": 1.0, "begins": 4.0,
+    "coherence": 0.3, "has_parts": 0.5, "merit": 1.5, "rubrics": 0.7,
+    "word_summaries": 1.5, "essay_summaries": 0.4,
+}  # fmt: skip
+_binary = functional.binary_cross_entropy_with_logits
+
+
+def reading_stage(
+    name: str, reader: Reader, tutor: Reader | None, batches: Batches, steps: int, rate: float
+) -> Stage:
+    """`rate` is that of the window reader. The heads learn faster."""
+    device, inner = reader.essay.centre.device, reader.windows.reader
+    modules = nn.ModuleList([reader])
+    if tutor:
+        widths = inner.summary_width, tutor.windows.reader.summary_width
+        modules.append(nn.Linear(*widths, device=device))
+
+    def loss(step: int, _: random.Random) -> Tensor:
+        reader.train()
+        batch = batches.next(step, device)
+        view, words, essays = batch.views[0], batch.word_labels.float(), batch.essay_labels.float()
+        read, present, losses = _read(reader, view, batch), view.tokens.present, {}
+        if tutor:
+            taught_words, taught_essays, summaries = _taught(tutor, batch)
+            words, essays = _blend(words, taught_words), _blend(essays, taught_essays)
+            misses = (modules[1](read.summaries) - summaries[view.words]) * present[..., None]
+            losses = _summary_losses(misses, present, summaries)
+        losses |= _word_losses(read.tokens, words[view.words].where(present[..., None], torch.nan))
+        losses |= _essay_losses(read.essays, essays)
+        return torch.stack([_WEIGHTS[name] * own for name, own in losses.items()]).sum()
+
+    own = [parameter for parameter in inner.parameters() if parameter.requires_grad]
+    inside = set(inner.parameters())
+    heads = [parameter for parameter in modules.parameters() if parameter not in inside]
+    return Stage(name, modules, [(own, rate), (heads, max(rate, _HEAD_RATE))], steps, loss)
+
+
+def _read(reader: Reader, view: View, batch: Batch) -> Read:
+    is_first = view.words.diff(prepend=view.words[:, :1] - 1) > 0
+    read: Read = reader(view.tokens, (batch.opens[view.words] & is_first).float())
+    return read
+
+
+@torch.no_grad()
+def _taught(tutor: Reader, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+    """Its labels for words and essays, and each word's summary, standardised over the batch."""
+    view = batch.views[1]
+    read, present = _read(tutor.eval(), view, batch), view.tokens.present
+    values = torch.cat([read.tokens[present], read.summaries[present].float()], dim=1)
+    sums = values.new_zeros(len(batch.opens), values.shape[1])
+    words = view.words[present]
+    means = sums.index_add(0, words, values) / words.bincount(minlength=len(sums))[:, None]
+    logits, summaries = means[:, : label.WORD_LABELS], means[:, label.WORD_LABELS :]
+    labels = logits.sigmoid()
+    labels[:, label.QUALITY] = logits[:, label.QUALITY]
+    labels[:, label.PART] = logits[:, label.PART].softmax(1)
+    essays = torch.cat([read.essays[:, : label.MERIT].sigmoid(), read.essays[:, label.MERIT :]], 1)
+    return labels, essays, (summaries - summaries.mean(0)) / (summaries.std(0) + 1e-4)
+
+
+def _blend(labels: Tensor, taught: Tensor) -> Tensor:
+    return torch.where(labels.isnan(), taught, labels.lerp(taught, _TUTORS_SAY))
+
+
+def _known_mean(losses: Tensor, labels: Tensor) -> Tensor:
+    known = ~labels.isnan()
+    return (losses * known).sum() / known.sum().clamp(min=1)
+
+
+def _word_losses(logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
+    wanted = labels.nan_to_num()
+    wrong = _binary(logits, wanted, reduction="none")
+    mistakes = [_known_mean(wrong[..., at], labels[..., at]) for at in range(label.ORDER)]
+    parts = -(logits[..., label.PART].log_softmax(2) * wanted[..., label.PART]).sum(2)
+    columns = {"order": label.ORDER, "padding": label.PADDING, "begins": label.BEGINS}
+    missed = (logits - wanted)[..., label.QUALITY].square()
+    return {name: _known_mean(wrong[..., at], labels[..., at]) for name, at in columns.items()} | {
+        "mistakes": torch.stack(mistakes).mean(),
+        "quality": _known_mean(missed, labels[..., label.QUALITY]),
+        "parts": _known_mean(parts, labels[..., label.PART.start]),
+    }
+
+
+def _essay_losses(outputs: Tensor, labels: Tensor) -> dict[str, Tensor]:
+    wanted = labels.nan_to_num()
+    wrong, missed = _binary(outputs, wanted, reduction="none"), (outputs - wanted).square()
+    losses = {
+        "coherence": (wrong, label.COHERENCE),
+        "has_parts": (wrong, label.HAS_PART),
+        "merit": (missed, label.MERIT),
+        "rubrics": (missed, slice(label.MERIT + 1, None)),
+    }
+    return {name: _known_mean(own[:, at], labels[:, at]) for name, (own, at) in losses.items()}
+
+
+def _summary_losses(misses: Tensor, present: Tensor, summaries: Tensor) -> dict[str, Tensor]:
+    """A fit sees only an essay's mean, in which little of the words' spread is left."""
+    lengths = present.sum(1)
+    of_essays = (misses.sum(1) / lengths[:, None]).square().mean(1)
+    return {
+        "word_summaries": misses.square().sum() / (lengths.sum() * summaries.shape[1]),
+        "essay_summaries": 50 * (of_essays * lengths).sum() / lengths.sum(),
+    }

@@ -1,0 +1,74 @@
+"""What reads a window's tokens: a transformer, or a few convolutions."""
+
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+
+from aes_trainer.student.network import NarrowedTable
+
+# Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
+_TABLE_WIDTH, _WIDTH = 80, 64
+CONVOLUTIONS = ((3, 1), (3, 1), (5, 1), (5, 2))  # Each one's tokens, and the step between them.
+
+
+class WindowReader(nn.Module):
+    """Its forward gives each token's last state, and the layers whose mean sums the token up."""
+
+    width: int  # Of the last state.
+    summary_width: int
+
+    def summary(self, layers: list[Tensor]) -> Tensor:
+        """From the layers of tokens, or from their means over a window."""
+        raise NotImplementedError
+
+
+class Transformer(WindowReader):
+    """The token table stays as it is: words that the essays lack must keep their meaning."""
+
+    def __init__(self, model: Any, is_tutor: bool) -> None:
+        super().__init__()
+        self.model = model
+        self.width = self.summary_width = int(model.config.hidden_size)
+        model.get_input_embeddings().requires_grad_(False)
+        # A deep encoder reads best in its middle. In a shallow one, the low layers keep the words.
+        depth = model.config.num_hidden_layers + 1
+        self._summed = slice(depth * 2 // 5, depth * 4 // 5) if is_tutor else slice(depth)
+
+    def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, list[Tensor]]:
+        """For windows padded to one length."""
+        layers = self.model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        return layers[-1], list(layers[self._summed])
+
+    def summary(self, layers: list[Tensor]) -> Tensor:
+        """Their mean."""
+        return sum(layers[1:], layers[0]) / len(layers)
+
+
+class Convolutions(WindowReader):
+    """Separable, and two-dimensional: onnxruntime runs those three times as fast."""
+
+    def __init__(self, table: Tensor) -> None:
+        super().__init__()
+        self.width, self.summary_width = _WIDTH, _TABLE_WIDTH + _WIDTH
+        self.table: nn.Module = NarrowedTable(table, _TABLE_WIDTH)
+        self.layers = nn.ModuleList()
+        for depth, (tokens, step) in enumerate(CONVOLUTIONS):
+            given, reach = _WIDTH if depth else _TABLE_WIDTH, (0, step * (tokens // 2))
+            along = nn.Conv2d(given, given, (1, tokens), 1, reach, (1, step), given, bias=False)
+            self.layers.append(nn.Sequential(along, nn.Conv2d(given, _WIDTH, 1), nn.ReLU()))
+
+    def forward(self, ids: Tensor, mask: Tensor | None) -> tuple[Tensor, list[Tensor]]:
+        """A window that is alone needs no mask."""
+        rows = self.table(ids)
+        state = rows.transpose(1, 2).unsqueeze(2)
+        for depth, layer in enumerate(self.layers):
+            # Masked, so that padding reads as the convolution's own zeros.
+            change = layer(state if mask is None else state * mask[:, None, None])
+            state = state + change if depth else change
+        state = state.squeeze(2).transpose(1, 2)
+        return state, [rows, state]
+
+    def summary(self, layers: list[Tensor]) -> Tensor:
+        """Side by side."""
+        return torch.cat(layers, dim=-1)
