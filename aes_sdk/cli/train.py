@@ -38,6 +38,9 @@ _scoring = click.option(
     help="Essays for the held-out QWK alone. By default half of --validation, or a sixth of DATA.",
 )
 @click.option("--prompts", metavar="FILE", help="A table of prompt, min, max and step.")
+@click.option(
+    "--rubrics", metavar="FILE", help="More essays, with a score column for each criterion."
+)
 @options.scale("The scale of all prompts. By default taken from the scores.")
 @click.option(
     "--recipe",
@@ -79,6 +82,15 @@ _scoring = click.option(
 @click.option("--bins", type=int, help="Classify into so many equal bins, not into every score.")
 @click.option("--tags/--no-tags", default=None, help="Add part-of-speech n-grams. Needs spaCy.")
 @click.option("--vectors", metavar="FILE", help="For glove: word vectors in GloVe's text format.")
+@click.option("--reading-steps", type=int, help="For reader. Default: 1000.")
+@click.option(
+    "--tutor", metavar="NAME|FOLDER", help="For reader: a larger encoder that teaches it."
+)
+@click.option("--tutor-steps", type=int, help="With --tutor. Default: 1000.")
+@click.option("--convolutions/--transformer", default=None, help="For reader: what reads windows.")
+@click.option("--unscored", metavar="FILE", help="For reader: more essays, with no scores.")
+@click.option("--parts", metavar="FILE", help="For reader: a table of id, start, end and type.")
+@click.option("--corrections", metavar="FILE", help="For reader: sentences and their corrections.")
 @click.option("--seed", type=int, help="Default: 0.")
 @_scoring
 @_precision
@@ -91,6 +103,7 @@ def train(
     validation: str | None,
     test: str | None,
     prompts: str | None,
+    rubrics: str | None,
     scale: Scale | None,
     recipe: str | None,
     precision: str | None,
@@ -107,7 +120,7 @@ def train(
     from aes_trainer.corpus import Sources, read_corpus
 
     # Before PyTorch loads, so that a fault in the files is told at once.
-    corpus = read_corpus(Sources(data, validation, prompts, scale, columns, test), warn)
+    corpus = read_corpus(Sources(data, validation, prompts, scale, columns, test, rubrics), warn)
     from aes_trainer import commands
     from aes_trainer.configure import make_settings
 

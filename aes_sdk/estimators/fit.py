@@ -1,74 +1,21 @@
 """The closed-form fit of one prompt's references.
 
 A Bayesian linear regression. Its prior mean is the shared model, so a few references only shift
-and stretch that model, and many can overrule it. The prior is a mixture of four kinds of rubric,
+and stretch that model, and many can overrule it. The prior is a mixture of kinds of rubric,
 weighted by how well each explains the scores. docs/architecture.md says how it was tuned.
 """
 
 import math
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
+from aes_sdk.estimators.prior import Prior
 from aes_sdk.estimators.protocol import STEADYING, USUAL_EXPLAINED, Estimate, margin_of, steadied
-from aes_sdk.model.reading import BENDS, LANGUAGE, LENGTHS, MERIT, RATES, VOCABULARY, Reading
+from aes_sdk.model.reading import Reading
 from aes_sdk.scale import Floats
 
-# The first three signals: grammar, spelling and punctuation.
-_MISTAKES = np.array([0.7, 0.25, 0.25])
-
-
-class _Kind(NamedTuple):
-    """A kind of rubric, by what it rewards. Mistakes count against an essay."""
-
-    probability: float
-    merit: float = 0
-    language: float = 0
-    vocabulary: float = 0
-    mistakes: float = 0
-
-    def weights(self, size: int, signals: int) -> Floats:
-        """One for each feature."""
-        weights = np.zeros(size)
-        weights[[MERIT, LANGUAGE, VOCABULARY]] = self.merit, self.language, self.vocabulary
-        if signals:
-            weights[RATES.stop : RATES.stop + len(_MISTAKES)] = -self.mistakes * _MISTAKES
-        return weights
-
-
-class Prior(NamedTuple):
-    """What is believed of a rubric before any of its essays is seen."""
-
-    # Standard deviations of the weights, in units of the noise.
-    merit: float = 0.2
-    language: float = 0.1
-    vocabulary: float = 0.2
-    lengths: float = 0.18
-    rates: float = 0.03
-    signals: float = 0.06
-    bends: float = 0.25
-    hidden: float = 0.5  # Shared by all of the encoder's dimensions.
-    rubrics: tuple[_Kind, ...] = (
-        _Kind(0.4, merit=0.3, language=0.15, vocabulary=0.6),
-        _Kind(0.25, merit=1.0, language=0.1),
-        _Kind(0.15, merit=0.3, language=0.8),
-        _Kind(0.2, merit=0.3, language=0.4, mistakes=0.5),
-    )
-    correlation: float = 0.7  # Expected between a rubric's mix and the scores.
-
-    def spreads(self, size: int, signals: int) -> Floats:
-        """How far each feature's weight may stray from the prior's mean."""
-        hidden = slice(RATES.stop + signals, size - BENDS)
-        spreads = np.full(size, self.signals)
-        spreads[hidden] = self.hidden / math.sqrt(hidden.stop - hidden.start)
-        spreads[-BENDS:] = self.bends
-        spreads[LENGTHS], spreads[RATES] = self.lengths, self.rates
-        spreads[[MERIT, LANGUAGE, VOCABULARY]] = self.merit, self.language, self.vocabulary
-        return spreads
-
-
-PRIOR = Prior()
+_CORRELATION = 0.7  # Expected between a kind of rubric and the scores.
 _MOST_STRETCH = 2.0
 # The odds that the lowest score is the best. A few essays often run backwards by chance.
 _REVERSED_ODDS, _REVERSED_ODDS_OF_FEW, _FEW = 0.2, 0.03, 6
@@ -96,20 +43,20 @@ class Fit:
         return Estimate(score, self.margin * novelty, novelty)
 
 
-def fit_references(features: Floats, scores: Floats, signals: int, prior: Prior = PRIOR) -> Fit:
-    """`scores` are on 0-1, and `signals` says how many of the features are the probe's."""
+def fit_references(features: Floats, scores: Floats, prior: Prior) -> Fit:
+    """`scores` are on 0-1."""
     count, size = features.shape
     centre, offset, spread = features.mean(axis=0), float(scores.mean()), float(scores.std())
     if not np.ptp(scores):
         # Equal scores show no rubric at all: the interval is the whole scale.
         return Fit(centre, np.zeros(size), offset, np.zeros((size, size)), 1, 1)
     centred, targets = features - centre, (scores - offset) / spread
-    spreads = prior.spreads(size, signals)
+    spreads = prior.spreads
     covariance = _posterior_covariance(centred * spreads) * np.outer(spreads, spreads)
     solver = covariance @ centred.T
-    start, evidence = _prior_mean(centred, targets, solver, signals, prior)
+    start, evidence = _prior_mean(centred, targets, solver, prior)
     # One direction or the other: a blend of the two would score every essay alike.
-    mirrored, against = _prior_mean(centred, -targets, solver, signals, prior)
+    mirrored, against = _prior_mean(centred, -targets, solver, prior)
     odds = _REVERSED_ODDS_OF_FEW if count <= _FEW else _REVERSED_ODDS
     lowest_is_best = against + math.log(odds) > evidence
     if lowest_is_best:
@@ -145,22 +92,19 @@ def _posterior_covariance(scaled: Floats) -> Floats:
 
 
 def _prior_mean(
-    centred: Floats, targets: Floats, solver: Floats, signals: int, prior: Prior
+    centred: Floats, targets: Floats, solver: Floats, prior: Prior
 ) -> tuple[Floats, float]:
     """The kinds of rubric, weighted by how well they explain the scores, and their log evidence."""
-    count, size = centred.shape
+    count = len(centred)
     means, evidence = [], []
-    for kind in prior.rubrics:
-        mean = kind.weights(size, signals)
-        variance = steadied(float((centred @ mean).var()), count, 1)
-        mean *= prior.correlation / math.sqrt(variance)
+    for probability, kind in zip(prior.probabilities, prior.kinds, strict=True):
+        variance = steadied(float((centred @ kind).var()), count, 1)
+        mean = kind * (_CORRELATION / math.sqrt(variance))
         left = targets - centred @ mean
         misfit = left @ (left - centred @ (solver @ left))
         # The marginal likelihood, with the unknown noise integrated out.
         noise = (1 - USUAL_EXPLAINED) * STEADYING
-        evidence.append(
-            math.log(kind.probability) - (count + STEADYING) / 2 * math.log(misfit + noise)
-        )
+        evidence.append(math.log(probability) - (count + STEADYING) / 2 * math.log(misfit + noise))
         means.append(mean)
     belief = np.exp(np.array(evidence) - max(evidence))
     return belief @ np.array(means) / belief.sum(), max(evidence) + math.log(belief.sum())

@@ -88,7 +88,6 @@ class Bundle:
         # Read now: the folder may be replaced while this bundle is in use.
         with np.load(folder / REFERENCES) as stored:
             self.arrays = dict(stored)
-        self.signals = len(self.manifest.signals)
         self.space = FeatureSpace(self.arrays["mean"], self.arrays["spread"])
 
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> Embeddings:

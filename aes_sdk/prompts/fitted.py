@@ -8,6 +8,7 @@ import numpy as np
 
 from aes_sdk.estimators.choice import for_no_prompt, for_prompt
 from aes_sdk.estimators.classes import LikeliestClass
+from aes_sdk.estimators.prior import prior_of
 from aes_sdk.estimators.protocol import Estimator
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings
@@ -86,7 +87,7 @@ def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
     """A prompt that a user has added."""
     references, report = learned.references, learned.report
     readings, scoring = bundle.read(references.embeddings), bundle.manifest.scoring
-    estimator = for_prompt(scoring, readings, references.scores, bundle.signals)
+    estimator = for_prompt(scoring, readings, references.scores, prior_of(bundle))
     sample = Sample.of(references.embeddings, references.scores)
     fitted = _fitted(
         bundle, references, report.scale, report.assignment, estimator, 1.0, lambda: sample
@@ -103,8 +104,8 @@ def fit_bundled(bundle: Bundle, index: int) -> FittedPrompt:
     if bundle.model.classes:
         estimator = LikeliestClass.of(bundle.model.classes, index, scores)
     else:
-        readings = bundle.read(references.embeddings)
-        estimator = for_prompt(manifest.scoring, readings, scores, bundle.signals, manifest.voters)
+        readings, prior = bundle.read(references.embeddings), prior_of(bundle, own_prompt=True)
+        estimator = for_prompt(manifest.scoring, readings, scores, prior, manifest.voters)
     factor, sample = manifest.interval_factor, partial(bundled_sample, bundle, [index])
     return _fitted(bundle, references, prompt.scale, prompt.assignment, estimator, factor, sample)
 

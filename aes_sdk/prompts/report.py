@@ -9,6 +9,7 @@ import numpy as np
 
 from aes_sdk import metrics
 from aes_sdk.estimators.choice import for_prompt, lowest_is_best
+from aes_sdk.estimators.prior import prior_of
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.prompts.definition import Definition
 from aes_sdk.prompts.graded import GradedEssays
@@ -97,20 +98,20 @@ def report_on(
         shared_lines=graded.shared_lines,
         reliable=doubt is None,
         lowest_is_best=lowest_is_best(
-            bundle.read(references.embeddings), references.scores, bundle.signals
+            bundle.read(references.embeddings), references.scores, prior_of(bundle)
         ),
     )
 
 
 def _cross_validated(references: References, bundle: Bundle) -> Floats:
     readings, scores = bundle.read(references.embeddings), references.scores
-    scoring = bundle.manifest.scoring
+    scoring, prior = bundle.manifest.scoring, prior_of(bundle)
     # Dealt out in score order, so that every fold leaves a like mix of scores behind.
     folds = np.argsort(np.argsort(scores, kind="stable")) % _FOLDS
     predicted = np.zeros(len(scores))
     for fold in np.unique(folds):
         rest = folds != fold
-        estimator = for_prompt(scoring, readings.of_essays(rest), scores[rest], bundle.signals)
+        estimator = for_prompt(scoring, readings.of_essays(rest), scores[rest], prior)
         for held in np.flatnonzero(~rest):
             predicted[held] = estimator.estimate(readings.of_essay(int(held))).score
     return predicted

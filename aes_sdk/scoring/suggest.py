@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aes_sdk.estimators.fit import PRIOR
+from aes_sdk.estimators.prior import Prior, prior_of
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.reading import MERIT
 from aes_sdk.prompts.references import group_duplicates
@@ -27,16 +27,16 @@ def suggest_essays(texts: Sequence[str], count: int, bundle: Bundle, workers: Wo
     if not sound:
         return []
     features = bundle.read(embeddings[sound]).features
-    return sorted(distinct[sound[row]] for row in pick(features, bundle.signals, count))
+    return sorted(distinct[sound[row]] for row in pick(features, prior_of(bundle), count))
 
 
-def pick(features: Floats, signals: int, count: int) -> list[int]:
+def pick(features: Floats, prior: Prior, count: int) -> list[int]:
     """One essay from each band of predicted merit, so the picks' scores mirror the class's.
 
     Within the bands, picks are traded until their mean matches the class's mean on everything
     else that the fit may weigh. Returns positions, weakest band first.
     """
-    weighted = (features - features.mean(axis=0)) * PRIOR.spreads(features.shape[1], signals)
+    weighted = (features - features.mean(axis=0)) * prior.spreads
     order = np.argsort(features[:, MERIT], kind="stable")
     bands = np.array_split(order, min(count, len(order)))
     picks = [int(band[len(band) // 2]) for band in bands]

@@ -92,15 +92,16 @@ class Prepared:
 
     def in_document(self, start: int, end: int) -> Range:
         """Where `text[start:end]`, which is not empty, stands in the document."""
-        return int(self._origins[start]), int(self._origins[end - 1]) + 1
+        return int(self.origins[start]), int(self.origins[end - 1]) + 1
 
     def opens_paragraph(self, starts: Positions) -> NDArray[np.bool_]:
         """Which of the words that start at these positions are the first of a line."""
         breaks = np.flatnonzero(code_points(self.prose.document) == ord("\n"))
-        return np.diff(breaks.searchsorted(self._origins[starts]), prepend=-1) > 0
+        return np.diff(breaks.searchsorted(self.origins[starts]), prepend=-1) > 0
 
     @cached_property
-    def _origins(self) -> Positions:
+    def origins(self) -> Positions:
+        """For each character of the text, where it stands in the document."""
         return self.prose.origins[self._in_prose]
 
     @cached_property

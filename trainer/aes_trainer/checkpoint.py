@@ -31,7 +31,7 @@ from aes_trainer.neural.loop import UNREADABLE
 from aes_trainer.neural.run import save_network
 from aes_trainer.settings import Settings
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 _MARKER = "checkpoint.json"
 
 
@@ -151,7 +151,7 @@ def _load(folder: Path) -> Trained:
         train, known = _read_again(model, corpus.train, stored["train"], "training")
         validation, held = _read_again(model, corpus.validation, stored["validation"], "validation")
     test = corpus.test.without(_refused(corpus.test, "test"))
-    corpus = Corpus(corpus.prompts, train, validation, test)
+    corpus = replace(corpus, train=train, validation=validation, test=test)
     model = replace(model, corpus=corpus, history=run["history"])
     return Trained(**vars(model), train_embeddings=known, validation_embeddings=held)
 

@@ -83,8 +83,8 @@ def _check_export(settings: Settings, precision: str | None, exporter: str) -> N
     if not uses(settings, "encoder") and (precision not in (None, "fp32") or exporter != "torch"):
         option = "--precision" if exporter == "torch" else "--exporter"
         raise InputError(f"A {settings.method} model has no encoder. Leave out {option}.")
-    if settings.teacher and exporter != "torch":
-        raise InputError("optimum exports only transformers. Leave out --exporter.")
+    if (settings.teacher or settings.reading_steps) and exporter != "torch":
+        raise InputError("optimum exports only plain transformers. Leave out --exporter.")
 
 
 def _check_places(target: Path, checkpoint: Path) -> None:

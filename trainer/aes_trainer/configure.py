@@ -19,6 +19,7 @@ _CHOICES = {
 }
 # Any other count may be 0.
 _LEAST = {"window": 16, "epochs": 1, "batch_size": 2, "distil_steps": 1}
+_LEAST |= {"reading_steps": 1, "tutor_steps": 1}
 _FOR_ALL = ("method", "seed", *CARD)
 _NOT_FOR_STUDENTS = ("layers", "pooling", "language_steps", "feed_forward")
 
@@ -49,7 +50,7 @@ def uses(settings: Settings, name: str) -> bool:
 def used(settings: Settings) -> Given:
     """The settings that mean something for this run."""
     names = ("method", *METHODS[settings.method].SETTINGS, "seed", *CARD)
-    idle = _NOT_FOR_STUDENTS if settings.teacher else DISTILLING
+    idle = _NOT_FOR_STUDENTS if settings.teacher or settings.convolutions else DISTILLING
     return {name: getattr(settings, name) for name in names if name not in idle}
 
 
@@ -90,7 +91,11 @@ def _check_together(settings: Settings, given: Given) -> None:
         raise InputError("distil_steps needs a model to distil. Give --teacher as well.")
     if settings.teacher and (idle := [name for name in _NOT_FOR_STUDENTS if name in given]):
         raise InputError(f"A distilled model has no use for {idle[0]}. Leave that out.")
-    if settings.feed_forward and not settings.language_steps:
+    if settings.tutor_steps and not settings.tutor:
+        raise InputError("tutor_steps needs an encoder to train. Give --tutor as well.")
+    if settings.convolutions and (idle := [name for name in _NOT_FOR_STUDENTS if name in given]):
+        raise InputError(f"Convolutions have no use for {idle[0]}. Leave that out.")
+    if settings.feed_forward and not (settings.language_steps or settings.reading_steps):
         raise InputError("feed_forward needs the language stage. Set language_steps as well.")
     if settings.language_steps and settings.truncates:
         raise InputError("The language stage needs --pooling mean. Set it, or leave the stage out.")

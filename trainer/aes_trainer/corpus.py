@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -27,6 +27,7 @@ from aes_sdk.scale import (
 from aes_sdk.text.admission import prepare
 from aes_sdk.text.markup import as_source
 from aes_sdk.text.prepared import Prepared
+from aes_trainer.rubrics import Rubrics, read_rubrics
 
 UNNAMED_PROMPT = "default"
 _FEWEST_ESSAYS = 20
@@ -43,6 +44,7 @@ class Split:
     texts: list[str]  # As `as_source` gives them, so that a checkpoint's copy reads the same.
     prompts: NDArray[np.int64]  # Positions in the corpus's prompts.
     scores: Floats  # On 0-1.
+    ids: Sequence[str] = ()  # From the user's file. A checkpoint does not keep them.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -59,7 +61,8 @@ class Split:
     def take(self, positions: NDArray[np.int64]) -> "Split":
         """The essays at these positions."""
         texts = [self.texts[at] for at in positions]
-        return Split(texts, self.prompts[positions], self.scores[positions])
+        ids = [self.ids[at] for at in positions] if self.ids else ()
+        return Split(texts, self.prompts[positions], self.scores[positions], ids)
 
     def without(self, positions: NDArray[np.int64]) -> "Split":
         """All the other essays."""
@@ -92,18 +95,23 @@ class Corpus:
     train: Split
     validation: Split
     test: Split = field(default_factory=Split.from_json)  # It chooses nothing.
+    rubrics: Rubrics = field(default_factory=Rubrics)
 
     def to_json(self) -> dict[str, Any]:
         """All that shapes a model, so not the test essays."""
         splits = {"train": self.train.to_json(), "validation": self.validation.to_json()}
-        return {"prompts": [vars(prompt) for prompt in self.prompts], **splits}
+        further = {"rubrics": self.rubrics.to_json()} if self.rubrics.names else {}
+        return {"prompts": [vars(prompt) for prompt in self.prompts], **splits, **further}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Corpus":
         """From a checkpoint. Older ones have no test essays."""
         prompts = tuple(BundledPrompt.from_json(prompt) for prompt in stored["prompts"])
-        splits = (name for name in ("train", "validation", "test") if name in stored)
-        return cls(prompts, **{name: Split.from_json(stored[name]) for name in splits})
+        splits = (stored[name] for name in ("train", "validation", "test") if name in stored)
+        corpus = cls(prompts, *map(Split.from_json, splits))  # type: ignore[arg-type]
+        if "rubrics" in stored:
+            return replace(corpus, rubrics=Rubrics.from_json(stored["rubrics"]))
+        return corpus
 
 
 @dataclass(frozen=True)
@@ -116,6 +124,7 @@ class Sources:
     scale: Scale | None = None
     columns: Columns = Columns()  # noqa: RUF009 - frozen
     test: str | None = None
+    rubrics: str | None = None
 
     def __post_init__(self) -> None:
         if self.prompts and self.scale:
@@ -137,7 +146,9 @@ def read_corpus(sources: Sources, warn: Warn) -> Corpus:
         for path in (sources.validation, sources.test)
     )
     prompts = _describe(names, [*train, *validation, *test], sources, warn)
-    return Corpus(prompts, *(make_split(own, prompts) for own in (train, validation, test)))
+    rubrics = read_rubrics(sources.rubrics, warn) if sources.rubrics else Rubrics()
+    splits = [make_split(own, prompts) for own in (train, validation, test)]
+    return Corpus(prompts, splits[0], splits[1], splits[2], rubrics)
 
 
 def check_enough(essays: Sequence[tuple[str, str]], prompts: Sequence[str]) -> None:
@@ -211,4 +222,5 @@ def make_split(essays: Sequence[Graded], prompts: Sequence[BundledPrompt]) -> Sp
     for essay, index in zip(essays, positions, strict=True):
         check_score(essay.score, prompts[index].scale, essay.where)
         scores.append(to_unit(essay.score, prompts[index].scale))
-    return Split.from_json(([as_source(essay.text) for essay in essays], positions, scores))
+    split = Split.from_json(([as_source(essay.text) for essay in essays], positions, scores))
+    return replace(split, ids=[essay.id for essay in essays])

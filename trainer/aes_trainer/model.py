@@ -70,7 +70,7 @@ class Model:
             return judge_classes(self.classes, embeddings)
         head = self.network.head
         with torch.no_grad():
-            inputs = torch.from_numpy(embeddings).to(next(head.parameters()).device)
+            inputs = torch.from_numpy(embeddings).to(next(iter(head.state_dict().values())).device)
             return np.asarray(head(inputs).double().cpu().numpy())
 
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from aes_sdk.estimators.choice import for_no_prompt, for_prompt
+from aes_sdk.estimators.prior import set_prior
 from aes_sdk.estimators.protocol import Estimator
 from aes_sdk.metrics import word_count_scores
 from aes_sdk.model.encoder import Embeddings
@@ -71,8 +72,8 @@ def similarity_scores(model: Model, known: Embeddings, new: Embeddings, own: Own
 
     def estimator_of(prompt: int | None) -> Estimator:
         if prompt is not None:
-            signals = len(model.signals)
-            return for_prompt(settings.scoring, *references(prompt), signals, settings.voters)
+            prior = set_prior(len(space.mean), len(model.signals))
+            return for_prompt(settings.scoring, *references(prompt), prior, settings.voters)
         every, means = zip(*map(references, range(len(model.corpus.prompts))), strict=True)
         merits = np.hstack([own.merits for own in every])
         return for_no_prompt(settings.scoring, merits, np.hstack(means), settings.voters)

@@ -10,6 +10,8 @@ CARD = ("data", "credit", "terms", "limits")
 ENCODER = ("encoder", "layers", "window")
 LOOP = ("pooling", "fine_tune", "epochs", "batch_size", "learning_rate", "schedule")
 DISTILLING = ("teacher", "distil_steps")
+FILES = ("unscored", "parts", "corrections")
+READING = ("reading_steps", "convolutions", "tutor", "tutor_steps", *FILES)
 
 Given = dict[str, Any]  # Some settings, by name.
 
@@ -42,6 +44,13 @@ class Settings:
     bins: int = 0  # 0 makes each score a class.
     tags: bool = False
     vectors: str = ""
+    reading_steps: int = 0
+    convolutions: bool = False  # They then stand in for the encoder's layers.
+    tutor: str = ""  # A larger encoder that learns first, and then teaches.
+    tutor_steps: int = 0
+    unscored: str = ""
+    parts: str = ""
+    corrections: str = ""
     seed: int = 0
     # For the model card.
     data: str = ""
@@ -55,10 +64,9 @@ class Settings:
         return self.pooling != "mean"
 
     def to_json(self) -> dict[str, Any]:
-        """Only a student has the distilling settings: others' saved work keeps its fingerprint."""
-        return {
-            n: value for n, value in asdict(self).items() if self.teacher or n not in DISTILLING
-        }
+        """Without the groups that it has no use for, so that saved work keeps its fingerprint."""
+        idle = (() if self.teacher else DISTILLING) + (() if self.reading_steps else READING)
+        return {name: value for name, value in asdict(self).items() if name not in idle}
 
     def without_card(self) -> "Settings":
         """What decides the weights."""

@@ -1,15 +1,18 @@
 """Assembles a bundle in a staging folder, checks it there, and only then publishes it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib import metadata
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from aes_sdk.estimators.prior import set_prior
 from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.model.encoder import Embeddings, Encoder
+from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.linear import save_classifiers
 from aes_sdk.model.manifest import (
     CARD,
@@ -22,13 +25,15 @@ from aes_sdk.model.manifest import (
     TOKENIZER,
     Manifest,
 )
-from aes_sdk.model.methods import file_names
+from aes_sdk.model.methods import Model, file_names, open_model
 from aes_sdk.model.reading import FeatureSpace
 from aes_sdk.prompts.references import TrainingEssays, make_references, shares_to_arrays
 from aes_sdk.prompts.topic import background_shares
+from aes_sdk.scale import Floats
 from aes_sdk.system.files import file_hash, staging_folder
 from aes_sdk.system.progress import progress
 from aes_sdk.system.threads import Workers
+from aes_sdk.text.prepared import Prepared
 from aes_sdk.version import __version__
 from aes_trainer.configure import used
 from aes_trainer.export import graphs
@@ -39,6 +44,9 @@ from aes_trainer.feature_cache import fingerprint
 from aes_trainer.figures import HeldOut
 from aes_trainer.languages import foreign_essays
 from aes_trainer.model import Trained
+from aes_trainer.prior import has_many_rubrics, learn_prior
+from aes_trainer.reader.window_readers import CONVOLUTIONS
+from aes_trainer.settings import FILES
 from aes_trainer.student.network import DILATIONS
 
 _ESSAYS_AT_ONCE = 50
@@ -64,11 +72,11 @@ def export_bundle(
     precision = precision or ("int8" if is_ours else "fp32")
     with staging_folder(target) as folder:
         manifest = _describe(trained, target.name, precision, exporter)
-        _write_model(folder, trained, exporter)
+        _write_model(folder, manifest, trained, exporter)
         fp32_gap = check_fp32(folder, manifest, trained)
         if trained.network:
-            graphs.convert_encoder(folder / ENCODER, precision, bool(settings.teacher))
-        _write_references(folder, trained)
+            graphs.convert_encoder(folder / ENCODER, precision, manifest.distilled)
+        _write_references(folder, manifest, trained)
 
         (folder / CARD).touch()
         manifest = _write_manifest(folder, manifest)
@@ -81,10 +89,10 @@ def export_bundle(
         return Exported(held_out, beats, publish(folder, target))
 
 
-def _write_model(folder: Path, trained: Trained, exporter: str) -> None:
+def _write_model(folder: Path, manifest: Manifest, trained: Trained, exporter: str) -> None:
     if (network := trained.network) and (backbone := trained.backbone):
         (folder / TOKENIZER).write_text(backbone.tokenizer_json, encoding="utf-8")
-        if not trained.classifiers:
+        if HEAD in file_names(manifest):
             graphs.write_head(network.head, network.encoder.size, folder / HEAD)
         graphs.write_encoder(network.encoder, backbone.windowing, exporter, folder / ENCODER)
     for name, write in trained.files.items():
@@ -97,9 +105,12 @@ def _write_model(folder: Path, trained: Trained, exporter: str) -> None:
         joblib.dump(estimators, folder / PICKLE, compress=3)
 
 
-def _write_references(folder: Path, trained: Trained) -> None:
-    train, prompts = trained.corpus.train, trained.corpus.prompts
-    embeddings = _embed_references(folder, trained)
+def _write_references(folder: Path, manifest: Manifest, trained: Trained) -> None:
+    corpus = trained.corpus
+    train, prompts = corpus.train, corpus.prompts
+    embed = partial(_embed, open_model(folder, manifest, "cpu"))
+    # A classifier's scores do not depend on its references.
+    embeddings = trained.train_embeddings if trained.classifiers else embed(train.essays)
     space = FeatureSpace.of(trained.judge(embeddings), embeddings)
     members = [train.of_prompt(index) for index in range(len(prompts))]
     background = background_shares(
@@ -107,7 +118,16 @@ def _write_references(folder: Path, trained: Trained) -> None:
     )
     arrays = {"mean": space.mean, "spread": space.spread}
     arrays |= shares_to_arrays(background, "background_")
-    arrays |= TrainingEssays.to_arrays([*train.essays, *trained.corpus.validation.essays])
+    seen = [*train.essays, *corpus.validation.essays, *corpus.rubrics.essays]
+    arrays |= TrainingEssays.to_arrays(seen)
+    if manifest.has_prior:
+
+        def features(own: Embeddings) -> Floats:
+            return space.read(trained.judge(own), own).features
+
+        usual = set_prior(len(space.mean), len(manifest.signals))
+        prior = learn_prior(corpus, features(embeddings), lambda own: features(embed(own)), usual)
+        arrays |= prior.to_arrays()
     for index, (prompt, own) in enumerate(zip(prompts, members, strict=True)):
         essays = [train.essays[at] for at in own]
         references, _ = make_references(
@@ -117,15 +137,12 @@ def _write_references(folder: Path, trained: Trained) -> None:
     np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays)
 
 
-def _embed_references(folder: Path, trained: Trained) -> Embeddings:
+def _embed(model: Model, essays: Sequence[Prepared]) -> Embeddings:
     """With the exported graph, so that references carry the same rounding as scored essays."""
-    if trained.classifiers or not trained.backbone:  # Its scores do not depend on references.
-        return trained.train_embeddings
-    encoder = Encoder(folder, trained.backbone.windowing, "cpu")
-    essays, workers, embeddings = trained.corpus.train.essays, Workers(), []
+    workers, embeddings = Workers(), []
     with progress(len(essays), "References", "essay") as bar:
         for start in range(0, len(essays), _ESSAYS_AT_ONCE):
-            embeddings += encoder.embed_all(essays[start : start + _ESSAYS_AT_ONCE], workers)
+            embeddings += model.embed_all(essays[start : start + _ESSAYS_AT_ONCE], workers)
             bar.update(len(embeddings) - bar.n)
     return np.array(embeddings)
 
@@ -149,6 +166,7 @@ def _describe(trained: Trained, name: str, precision: str, exporter: str) -> Man
         voters=settings.voters,
         transfer=settings.transfer,
         tags=settings.tags,
+        has_prior=has_many_rubrics(corpus) and settings.scoring == "fit",
     )
 
 
@@ -159,14 +177,17 @@ def _provenance(trained: Trained, exporter: str) -> dict[str, Any]:
     if settings.tags:
         packages.append("spacy")
     # A path would tell of the machine that trained the model.
-    if settings.vectors:
-        facts["vectors"] = Path(settings.vectors).name
+    facts |= {name: Path(facts[name]).name for name in ("vectors", *FILES) if facts.get(name)}
+    if Path(settings.tutor).is_absolute():
+        facts["tutor"] = Path(settings.tutor).name
     if trained.backbone:
         encoder = Path(settings.encoder)
         facts["encoder"] = encoder.name if encoder.is_absolute() else settings.encoder
         facts["layers"] = trained.backbone.model.config.num_hidden_layers
         if settings.teacher:
             facts |= {"teacher": Path(settings.teacher).name, "layers": len(DILATIONS)}
+        if settings.convolutions:
+            facts["layers"] = len(CONVOLUTIONS)
         packages += ["torch", "transformers", "onnx"]
     if exporter == "optimum":
         packages.append("optimum-onnx")

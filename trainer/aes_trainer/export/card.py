@@ -97,17 +97,19 @@ def _prompts_table(corpus: Corpus, held_out: HeldOut | None) -> str:
 
 def _facts(manifest: Manifest, trained: Trained) -> Iterator[tuple[str, str]]:
     settings, provenance = trained.settings, manifest.provenance
-    if settings.teacher:
-        table, teacher = _text(provenance["encoder"]), _text(provenance["teacher"])
+    if manifest.distilled:
+        table = _text(provenance["encoder"])
         yield (
             "Encoder",
             f"{provenance['layers']} convolutions over a narrowed token table of {table}",
         )
-        yield "Distilled", f"from the model {teacher}, {settings.distil_steps:,} steps"
     elif trained.backbone:
         reads = "the first" if settings.truncates else "windows of"
         name, layers = _text(provenance["encoder"]), provenance["layers"]
         yield "Encoder", f"{name}, {layers} layer(s), {reads} {settings.window} tokens"
+    if settings.teacher:
+        teacher = _text(provenance["teacher"])
+        yield "Distilled", f"from the model {teacher}, {settings.distil_steps:,} steps"
     if settings.language_steps:
         stage = f"{settings.language_steps:,} steps"
         if settings.feed_forward:

@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import onnx
@@ -16,12 +17,16 @@ from onnxruntime.transformers.onnx_model import OnnxModel
 from onnxruntime.transformers.optimizer import optimize_by_fusion
 from torch import nn
 
+from aes_sdk.model.manifest import ESSAY, PARTS
 from aes_sdk.text.tokens import Windowing
 from aes_trainer.export.attention import fuse_attention
 from aes_trainer.export.longformer import exportable
-from aes_trainer.export.tracing import trace, trace_encoder
+from aes_trainer.export.reader_graphs import convolutions_graph, essay_graph, parts_graph
+from aes_trainer.export.tracing import WINDOW_AXES, trace, trace_encoder
 from aes_trainer.neural.network import TransformerEncoder
 from aes_trainer.neural.windows import WindowEncoder
+from aes_trainer.reader.network import Reader
+from aes_trainer.reader.window_readers import Transformer
 from aes_trainer.student.network import StudentEncoder
 
 _LARGE_TABLE = 10_000  # Values. Smaller lookup tables are not worth quantising.
@@ -72,6 +77,9 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, p
         if isinstance(encoder, StudentEncoder):
             _save(trace_encoder(encoder.with_plain_table(), inputs), path)
             return
+        if isinstance(encoder, Reader):
+            _write_reader(encoder, inputs, path)
+            return
         assert isinstance(encoder, TransformerEncoder)
         encoder.transformer.set_attn_implementation("eager")
         if exporter == "optimum":
@@ -80,16 +88,32 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, p
             model = trace_with_optimum(exportable(encoder), inputs, path)
         else:
             model = trace_encoder(exportable(encoder), inputs)
-        fuse_attention(model, encoder.transformer.config.num_attention_heads)
-        options = FusionOptions("bert")
-        # Attention is done. The token table stays a plain Gather, to be quantised row by row.
-        options.enable_attention = options.enable_embed_layer_norm = False
-        # Slower fused than apart: see aes_sdk.model.sessions.
-        options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
-        fused = optimize_by_fusion(model, "bert", optimization_options=options)
-        fused.prune_graph()
-        fused.topological_sort(is_deterministic=True)
-        _save(fused.model, path)
+        _save(_fused(model, encoder.transformer.config.num_attention_heads), path)
+
+
+def _write_reader(reader: Reader, inputs: dict[str, torch.Tensor], path: Path) -> None:
+    """Its two other graphs go beside the encoder's."""
+    if isinstance(inner := reader.windows.reader, Transformer):
+        inner.model.set_attn_implementation("eager")
+        model = trace(reader.windows, inputs, WINDOW_AXES, "vectors", "states")
+        _save(_fused(model, inner.model.config.num_attention_heads), path)
+    else:
+        _save(convolutions_graph(reader, inputs["input_ids"]), path)
+    _save(essay_graph(reader), path.with_name(ESSAY))
+    _save(parts_graph(reader), path.with_name(PARTS))
+
+
+def _fused(model: onnx.ModelProto, heads: int) -> onnx.ModelProto:
+    fuse_attention(model, heads)
+    options = FusionOptions("bert")
+    # Attention is done. The token table stays a plain Gather, to be quantised row by row.
+    options.enable_attention = options.enable_embed_layer_norm = False
+    # Slower fused than apart: see aes_sdk.model.sessions.
+    options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
+    fused = optimize_by_fusion(model, "bert", optimization_options=options)
+    fused.prune_graph()
+    fused.topological_sort(is_deterministic=True)
+    return cast(onnx.ModelProto, fused.model)
 
 
 def convert_encoder(path: Path, precision: str, only_tables: bool = False) -> None:

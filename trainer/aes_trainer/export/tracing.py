@@ -16,7 +16,7 @@ WINDOW_AXES = {0: "windows", 1: "tokens"}
 
 
 def trace(
-    module: nn.Module, inputs: dict[str, Tensor], axes: dict[int, str], output: str
+    module: nn.Module, inputs: dict[str, Tensor], axes: dict[int, str], *outputs: str
 ) -> onnx.ModelProto:
     """`axes` names those of each input that may vary in size."""
     # The exporter prints its half-made graph when it fails.
@@ -25,7 +25,7 @@ def trace(
             module.eval(),
             tuple(inputs.values()),
             dynamic_shapes=(axes,) * len(inputs),
-            **_options(inputs, output),
+            **_options(inputs, outputs),
         )
     assert program is not None
     model: onnx.ModelProto = program.model_proto
@@ -40,7 +40,7 @@ def trace_encoder(encoder: WindowEncoder, inputs: dict[str, Tensor]) -> onnx.Mod
     # the example takes, and fixes the batch at one window. The export check shows whether it holds.
     graph, alone = io.BytesIO(), tuple(example[:1] for example in inputs.values())
     lengths = {name: {1: WINDOW_AXES[1]} for name in inputs}
-    options = _options(inputs, "vectors")
+    options = _options(inputs, ("vectors",))
     options |= {"f": graph, "dynamo": False, "dynamic_axes": lengths}
     try:
         torch.onnx.export(encoder.eval(), alone, **options)
@@ -52,6 +52,6 @@ def trace_encoder(encoder: WindowEncoder, inputs: dict[str, Tensor]) -> onnx.Mod
     return onnx.load_from_string(graph.getvalue())
 
 
-def _options(inputs: dict[str, Tensor], output: str) -> dict[str, Any]:
-    names = {"input_names": list(inputs), "output_names": [output]}
+def _options(inputs: dict[str, Tensor], outputs: tuple[str, ...]) -> dict[str, Any]:
+    names = {"input_names": list(inputs), "output_names": list(outputs)}
     return names | {"opset_version": OPSET, "verbose": False}

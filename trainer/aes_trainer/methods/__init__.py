@@ -8,7 +8,7 @@ from typing import Protocol
 
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache
-from aes_trainer.methods import bert_features, glove, instance, ngram, similarity
+from aes_trainer.methods import bert_features, glove, instance, ngram, reader, similarity
 from aes_trainer.model import Fitted, Model
 from aes_trainer.settings import Given, Settings
 
@@ -35,4 +35,5 @@ METHODS: dict[str, Method] = {
     "ngram": ngram,
     "glove": glove,
     "bert-features": bert_features,
+    "reader": reader,
 }

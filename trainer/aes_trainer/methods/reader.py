@@ -28,7 +28,7 @@ from aes_trainer.reader.lessons import Lessons
 from aes_trainer.reader.material import gather
 from aes_trainer.reader.network import CONVOLUTIONAL, TRANSFORMER, TUTOR, Reader, signal_weights
 from aes_trainer.reader.stage import reading_stage
-from aes_trainer.reader.window_readers import CONVOLUTIONS, Convolutions, Transformer
+from aes_trainer.reader.window_readers import Convolutions, Transformer
 from aes_trainer.settings import ENCODER, READING, Given, Settings
 from aes_trainer.student.network import NarrowedTable
 
@@ -87,7 +87,9 @@ def fit(corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path) -
     assert isinstance(network.encoder, Reader)
     backbones, readers = [backbone, *backbones], [network.encoder, *readers]
     seconds += teach("Reading", backbones, readers, settings.reading_steps, settings.learning_rate)
-    return Fitted(_with_facts(model_of(corpus, settings, backbone, network.eval())), key, cache, [seconds])
+    return Fitted(
+        _with_facts(model_of(corpus, settings, backbone, network.eval())), key, cache, [seconds]
+    )
 
 
 def restore(corpus: Corpus, settings: Settings, folder: Path) -> Model:
@@ -98,9 +100,12 @@ def restore(corpus: Corpus, settings: Settings, folder: Path) -> Model:
 class _Judgements(nn.Module):
     """Merit and language are among the signals."""
 
+    columns: torch.Tensor
+
     def __init__(self, signals: tuple[str, ...]) -> None:
         super().__init__()
-        self.columns = [SURFACE_SIZE + signals.index(name) for name in ("merit", "language")]
+        columns = [SURFACE_SIZE + signals.index(name) for name in ("merit", "language")]
+        self.register_buffer("columns", torch.tensor(columns))
 
     def forward(self, embeddings: torch.Tensor) -> torch.Tensor:
         return embeddings[:, self.columns]
@@ -128,8 +133,6 @@ def _with_facts(model: Model) -> Model:
     if settings.feed_forward:
         reading += f", with feed-forward blocks narrowed to {settings.feed_forward} neurons"
     facts = {"Reading stage": reading}
-    if settings.convolutions:
-        facts["Encoder"] = f"{len(CONVOLUTIONS)} convolutions over a narrowed token table"
     if settings.tutor:
         facts["Tutor"] = f"{Path(settings.tutor).name}, {settings.tutor_steps:,} steps"
     return replace(model, facts=facts)
@@ -152,7 +155,9 @@ def _file_hashes(settings: Settings) -> list[str]:
         paths = settings.unscored, settings.parts, settings.corrections
         return [path and file_hash(Path(path)) for path in paths]
     except OSError as error:
-        raise InputError(f"Cannot read {error.filename}: {error.strerror}. Check the path.") from error
+        raise InputError(
+            f"Cannot read {error.filename}: {error.strerror}. Check the path."
+        ) from error
 
 
 def _sample(backbone: Backbone, corpus: Corpus) -> list[Inputs]:

@@ -81,7 +81,7 @@ def load_backbone(
 
 def backbone_of(settings: Settings, name: str, layers: int | None) -> Backbone:
     """A student takes only the token table, so its window may outgrow the encoder's."""
-    if not settings.teacher:
+    if not (settings.teacher or settings.convolutions):
         return load_backbone(name, layers, settings.window, settings.truncates, settings.seed)
     backbone = load_backbone(name, 1, 0, seed=settings.seed)
     return replace(backbone, windowing=replace(backbone.windowing, size=settings.window))

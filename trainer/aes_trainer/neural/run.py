@@ -73,7 +73,7 @@ class NeuralRun:
 
     def fitted(self) -> Fitted:
         """The model as it is now."""
-        model = _model(self.corpus, self.settings, self.backbone, self.network)
+        model = model_of(self.corpus, self.settings, self.backbone, self.network)
         model = replace(model, history=self._history.figures)
         return Fitted(model, self._key, self._cache, self._history.seconds)
 
@@ -160,8 +160,9 @@ class NeuralRun:
 def save_network(backbone: Backbone, network: Network, folder: Path) -> None:
     """Into a checkpoint: the transformer as Hugging Face keeps it, and our own weights apart."""
     backbone.save(folder / _ENCODER_FOLDER)
+    kept = {weights.data_ptr() for weights in backbone.model.state_dict().values()}
     own = network.state_dict().items()
-    weights = {name: value for name, value in own if not name.startswith("encoder.transformer")}
+    weights = {name: value for name, value in own if value.data_ptr() not in kept}
     torch.save(weights, folder / _OWN_WEIGHTS)
 
 
@@ -171,10 +172,12 @@ def restore_network(build: Build, corpus: Corpus, settings: Settings, folder: Pa
     network = build(backbone, settings, corpus)
     weights = torch.load(folder / _OWN_WEIGHTS, map_location="cpu", weights_only=True)
     network.load_state_dict(network.state_dict() | weights)
-    return _model(corpus, settings, backbone, network)
+    return model_of(corpus, settings, backbone, network)
 
 
-def _model(corpus: Corpus, settings: Settings, backbone: Backbone, network: Network) -> Model:
+def model_of(corpus: Corpus, settings: Settings, backbone: Backbone, network: Network) -> Model:
+    """A model whose features are this network's embeddings."""
+
     def extract(essays: Sequence[Prepared]) -> list[Embeddings]:
         with torch.no_grad(), mixed_precision(next(network.encoder.parameters()).device):
             return list(network.encoder.embed(_inputs(backbone, essays)).cpu().numpy())

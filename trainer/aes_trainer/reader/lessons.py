@@ -84,7 +84,9 @@ class Lessons:
             mark = rng.choice(["@NAME{}", "@PLACE{}", "[name]", "XXX", "PERSON_{}"]).format(number)
             names[rng.choice([*counts, ""])] = mark
         names.pop("", None)
-        words = [w.replace(own, names[own]) if (own := bare(w)) in names else w for w in essay.words]
+        words = [
+            w.replace(own, names[own]) if (own := bare(w)) in names else w for w in essay.words
+        ]
         return replace(essay, words=words)
 
     def _excerpt(self, rng: random.Random) -> Passage:
@@ -92,7 +94,8 @@ class Lessons:
 
     def _planted(self, rng: random.Random) -> Passage:
         words = _some_sentences(rng.choice(self._material.well_written), rng)
-        return self._marked(self._corrupter.add_mistakes(words, rng), label.ANY_MISTAKE)
+        marked = self._corrupter.add_mistakes(words, rng) or [(words[0], None)]
+        return self._marked(marked, label.ANY_MISTAKE)
 
     def _scrambled(self, rng: random.Random) -> Passage:
         words = _some_sentences(rng.choice(self._material.essays), rng, fewest=3)

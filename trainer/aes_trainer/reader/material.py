@@ -3,7 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cache
 
@@ -72,7 +72,7 @@ def gather(corpus: Corpus, settings: Settings) -> Material:
     for own, merit, standing in zip(scored, merits, train.standing(), strict=True):
         own.essay[label.MERIT], own.labels[:, label.QUALITY] = merit, standing
     others = [labelled(*own) for own in unscored if own[1].prose.fingerprint not in held_out]
-    for essay, scores in zip(rubrics.essays, _z_scores(rubrics.scores), strict=True):
+    for essay, scores in zip(rubrics.essays, rubrics.scores, strict=True):
         if essay.prose.fingerprint not in held_out:
             others.append(_labelled(essay, [], size))
             others[-1].essay[label.MERIT + 1 :] = scores
@@ -100,13 +100,11 @@ def _is_misspelled(word: str) -> bool:
 
 
 def _z_scores(values: Floats) -> Floats:
-    if not len(values):
-        return values
-    spread = np.maximum(np.nanstd(values, axis=0), 1e-6)
-    return np.asarray((values - np.nanmean(values, axis=0)) / spread)
+    return np.asarray((values - values.mean()) / max(values.std(), 1e-6))
 
 
 def _labelled(essay: Prepared, parts: Sequence[Part], size: int) -> Passage:
+    essay = replace(essay, prose=replace(essay.prose))  # The corpus need not keep the origins.
     own = spelled(essay.text.split(" "), size)
     lengths = np.array(list(map(len, own.words)))
     starts = np.cumsum(lengths + 1) - lengths - 1

@@ -86,7 +86,7 @@ class Context(nn.Module):
 
 
 class WindowHead(nn.Module):
-    """encoder.onnx: a vector for each window, and for each token a state that ends in the probes."""
+    """encoder.onnx: a vector for each window, and for each token a state, the probes last."""
 
     def __init__(self, reader: WindowReader, state: int) -> None:
         super().__init__()

@@ -54,7 +54,10 @@ class Padder:
         for word in known:
             for pool in self._by_class[: 1 + (used[word] > 1)]:
                 pool.setdefault(_class_of(word), []).append(word)
-        self._long = [" ".join(phrases("long_words")).split(), [w for w in known if len(w) >= _LONG]]
+        self._long = [
+            " ".join(phrases("long_words")).split(),
+            [w for w in known if len(w) >= _LONG],
+        ]
         self._general = _general_sentences(material.prompts)
 
     def like(self, word: str, rng: random.Random) -> str:
@@ -143,7 +146,9 @@ class Padder:
 def _topics(essay: Passage) -> list[str]:
     """Likely nouns: what follows an article, as often as it does."""
     pairs = pairwise(essay.words)
-    return [bare(word) for before, word in pairs if before in ("the", "a") and is_content(bare(word))]
+    return [
+        bare(word) for before, word in pairs if before in ("the", "a") and is_content(bare(word))
+    ]
 
 
 def _some_joined(made: list[str], rng: random.Random) -> list[str]:
@@ -165,7 +170,9 @@ def _general_sentences(prompts: list[list[Passage]]) -> list[str]:
     users: Counter[str] = Counter()
     for essays in prompts:
         counts = Counter(word for essay in essays for word in set(essay.words))
-        users.update(word for word, count in counts.items() if count >= _GENERAL_SHARE * len(essays))
+        users.update(
+            word for word, count in counts.items() if count >= _GENERAL_SHARE * len(essays)
+        )
     general = {bare(w).lower() for w, n in users.items() if n >= _GENERAL_PROMPTS * len(prompts)}
     general |= FUNCTION_WORDS
     found = (

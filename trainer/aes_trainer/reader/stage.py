@@ -16,7 +16,7 @@ _TUTORS_SAY = 0.6  # Where there is a label too.
 _WEIGHTS = {
     "mistakes": 10.0, "order": 1.0, "quality": 0.1, "padding": 2.0, "parts": 1.0, "begins": 4.0,
     "coherence": 0.3, "has_parts": 0.5, "merit": 1.5, "rubrics": 0.7,
-    "word_summaries": 1.5, "essay_summaries": 0.4,
+    "word_summaries": 1.5, "essay_summaries": 20.0,
 }  # fmt: skip
 _binary = functional.binary_cross_entropy_with_logits
 
@@ -115,5 +115,5 @@ def _summary_losses(misses: Tensor, present: Tensor, summaries: Tensor) -> dict[
     of_essays = (misses.sum(1) / lengths[:, None]).square().mean(1)
     return {
         "word_summaries": misses.square().sum() / (lengths.sum() * summaries.shape[1]),
-        "essay_summaries": 50 * (of_essays * lengths).sum() / lengths.sum(),
+        "essay_summaries": (of_essays * lengths).sum() / lengths.sum(),
     }

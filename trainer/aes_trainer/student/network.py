@@ -42,6 +42,12 @@ class NarrowedTable(nn.Module):
         commonest = counts.argsort(descending=True, stable=True)[:_OWN_ROWS]
         self.own_row[commonest] = torch.arange(len(commonest), device=self.own_row.device) + 1
 
+    @torch.no_grad()
+    def worked_out(self) -> nn.Embedding:
+        """The same function as a plain table: what a bundle holds."""
+        table: nn.Embedding = nn.Embedding.from_pretrained(self(torch.arange(len(self.source))))
+        return table
+
     def forward(self, ids: Tensor) -> Tensor:
         """A narrow vector for each id."""
         distinct, positions = ids.unique(return_inverse=True)
@@ -82,10 +88,9 @@ class StudentEncoder(WindowEncoder):
         weights, probed, summary = self.read(input_ids, attention_mask)
         return torch.cat([signals_of(probed, weights), summary], dim=1)
 
-    @torch.no_grad()
     def with_plain_table(self) -> "StudentEncoder":
         """The same function, with every row worked out: what a bundle holds."""
         assert isinstance(self.table, NarrowedTable)
         plain = copy.deepcopy(self)
-        plain.table = nn.Embedding.from_pretrained(self.table(torch.arange(len(self.table.source))))
+        plain.table = self.table.worked_out()
         return plain
