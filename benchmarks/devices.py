@@ -7,9 +7,9 @@ import numpy as np
 from aes_sdk import Result, Scorer
 from aes_sdk.metrics import fisher_mean
 from aes_sdk.model.cuda import BatchedEncoder
+from aes_sdk.model.encoder import Encoder
 from aes_sdk.model.float_graph import float_graph
 from aes_sdk.model.manifest import ENCODER
-from aes_sdk.model.methods.similarity import SimilarityModel
 from aes_sdk.model.sessions import Session
 from benchmarks import common
 
@@ -17,7 +17,7 @@ from benchmarks import common
 def _batching(model: str) -> Scorer:
     scorer = Scorer(model)
     encoder = scorer._engine.bundle.model
-    assert isinstance(encoder, SimilarityModel)
+    assert isinstance(encoder, Encoder)
     if not encoder.batches:
         encoder._cuda = BatchedEncoder(Session(float_graph(scorer._engine.bundle.folder / ENCODER)))
     return scorer

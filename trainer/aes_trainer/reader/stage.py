@@ -12,7 +12,7 @@ from aes_trainer.reader.batches import Batch, Batches, View
 from aes_trainer.reader.network import Read, Reader
 
 _HEAD_RATE = 1.5e-3
-_TUTORS_SAY = 0.6  # Where there is a label too.
+_TUTORS_SAY = 0.7  # Where there is a label too.
 _WEIGHTS = {
     "mistakes": 10.0, "order": 1.0, "quality": 0.1, "padding": 2.0, "parts": 1.0, "begins": 4.0,
     "coherence": 0.3, "has_parts": 0.5, "merit": 1.5, "rubrics": 0.7,
