@@ -62,12 +62,18 @@ class Result:
         return self.score is not None and not self.needs_review
 
     def to_lti_score(
-        self, user_id: str, *, submitted_at: datetime | None = None, overwrite: bool = False
+        self,
+        user_id: str,
+        *,
+        submitted_at: datetime | None = None,
+        overwrite: bool = False,
+        comment: str | None = None,
     ) -> dict[str, Any]:
         """The body to POST to an LTI 1.3 line item's /scores. Build it just before sending.
 
         On Canvas it uses up no attempt and leaves an existing grade alone. With `overwrite`, a
         score that needs no review replaces that grade. Post to Moodle only if `safe_for_moodle`.
+        The student sees `comment`, which may be `Feedback.comment`.
         """
         if type(user_id) not in (str, int) or not str(user_id).strip():
             raise InputError(f"user_id={user_id!r} names no user. Give the launch's `sub` claim.")
@@ -80,6 +86,10 @@ class Result:
         if self.score is not None:
             payload["gradingProgress"] = "PendingManual" if self.needs_review else "FullyGraded"
             payload["scoreGiven"], payload["scoreMaximum"] = points_of(self.score, self.scale)
+        if not (comment is None or isinstance(comment, str)):
+            raise InputError("comment= takes a str. From a Feedback, give its `comment`.")
+        if comment:
+            payload["comment"] = comment
         if submitted_at is not None:
             payload["submission"] = {"submittedAt": _lti_time(submitted_at)}
         payload[_CANVAS_SUBMISSION] = {

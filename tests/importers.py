@@ -210,6 +210,21 @@ class MoodleAssignment:
             person.feedback = row.get(words["feedback"], person.feedback)
 
 
+def canvas_attaches(name):
+    """app/models/abstract_assignment.rb: the user and attachment of a re-uploaded file, or None."""
+    pieces = name.rpartition("/")[2].split("_")
+    numbers = [int(piece) for piece in pieces if re.fullmatch(r"\d+", piece)][:2]
+    return tuple(numbers) if len(numbers) == 2 and not pieces[-1].startswith("link") else None
+
+
+def moodle_attaches(path):
+    """mod/assign/feedback/file/importziplib.php: the participant or group, and the file's name."""
+    folder, name = path.split("/")
+    _, number, kind, plugin = folder.split("_", 4)
+    assert (kind, plugin) == ("assignsubmission", "file") and not name.startswith((".", "~"))
+    return int(number), name
+
+
 def _is_english_date(text):
     """Moodle reads the date with PHP's strtotime, and takes any other as the oldest possible."""
     try:

@@ -41,6 +41,14 @@ def test_the_payload():
     assert (below["scoreGiven"], below["scoreMaximum"]) == (1, 4)
 
 
+def test_a_comment_goes_only_on_request():
+    assert "comment" not in SOUND.to_lti_score("u") | SOUND.to_lti_score("u", comment="")
+    payload = SOUND.to_lti_score("u", comment="Well argued.")
+    assert moodle_takes_score(Standing(), payload, 5) == Standing(4.5, "Well argued.")
+    with pytest.raises(InputError, match="give its `comment`"):
+        SOUND.to_lti_score("u", comment=SOUND)
+
+
 @pytest.mark.parametrize(
     ("user", "moment"), [("", None), (None, None), ("u", datetime(2026, 1, 1))]
 )

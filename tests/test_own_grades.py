@@ -16,6 +16,7 @@ from lms import FRESH, PARKS, TAUGHT, parks_results, summary, write_zip
 from aes_sdk.io import duplicates
 from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.journal import Journal
+from aes_sdk.io.output.rows import Outcome
 from aes_sdk.io.records import Record
 from aes_sdk.text.document import Document
 
@@ -154,7 +155,7 @@ def test_results_wait_for_a_late_copy_in_bounded_memory(monkeypatch):
     def chunks():
         for start in range(0, 3200, 32):
             yield [
-                (
+                Outcome(
                     Essay(str(at), None, Document(f"{at} " * 2000), Record("")),
                     replace(parks_results()[BEST], graded=at in (0, 3199)),
                 )
@@ -166,7 +167,7 @@ def test_results_wait_for_a_late_copy_in_bounded_memory(monkeypatch):
     tracemalloc.start()
     try:
         held = duplicates.flag_duplicates(chunks(), Engine())
-        flagged = [essay.id for scored in held for essay, result in scored if result.flags]
+        flagged = [essay.id for scored in held for essay, result, _ in scored if result.flags]
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

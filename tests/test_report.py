@@ -10,6 +10,7 @@ from playwright.sync_api import sync_playwright
 
 from aes_sdk import Flag, Result, Scale
 from aes_sdk.io.essays import Essay
+from aes_sdk.io.output.rows import Outcome
 from aes_sdk.io.records import Record, Submission
 from aes_sdk.reports.class_report import write_class_report
 from aes_sdk.text.document import Document
@@ -95,7 +96,7 @@ def test_the_class_report_tells_own_grades_and_what_was_left_out(page):
             "words": 1200,
         }
         essay = Essay(name, None, Document("A park is good."), record)
-        return essay, Result(prompt=MARKUP, model=MARKUP, **usual | facts)
+        return Outcome(essay, Result(prompt=MARKUP, model=MARKUP, **usual | facts))
 
     rows = [
         scored("Ada", graded=True),

@@ -6,17 +6,19 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from aes_sdk.cli.output import open_binary, open_output, write_table
+from aes_sdk.cli.output import is_feedback_zip, open_binary, open_output, write_table
 from aes_sdk.flags import Flag
 from aes_sdk.io.inputs import Input
 from aes_sdk.io.lms.canvas.gradebook import Gradebook, check_ids
 from aes_sdk.io.lms.grades import Grader
 from aes_sdk.io.lms.uploads import choose_upload
 from aes_sdk.io.output.locks import OutputLockedError
-from aes_sdk.io.output.rows import Scored, WriteText, write_csv, write_json_lines
+from aes_sdk.io.output.rows import Scored, WriteBytes, WriteText, write_csv, write_json_lines
 from aes_sdk.io.output.xlsx import write_workbook
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.reports.class_report import write_class_report
+from aes_sdk.reports.feedback_zips import choose_zip
+from aes_sdk.reports.student_pages import write_student_pages
 from aes_sdk.system.terminal import note, warn
 
 Write = Callable[[Iterable[Scored]], None]
@@ -29,13 +31,18 @@ class Destination:
         self,
         path: Path | None,
         format_name: str,
+        feedback: bool,
         grader: Grader,
         assignment: str | None,
         gradebook: Path | None,
     ) -> None:
         self._path, self._format, self._grader = path, format_name, grader
         self._gradebook = Gradebook.read(gradebook, warn) if gradebook else None
-        self._upload = choose_upload(format_name, grader, assignment, self._gradebook)
+        self._feedback, self._zip, self._upload = feedback, None, None
+        if is_feedback_zip(path, format_name, feedback):
+            self._zip = choose_zip(format_name, grader, assignment)
+        else:
+            self._upload = choose_upload(format_name, grader, assignment, self._gradebook, feedback)
         self._flags: Counter[Flag] = Counter()
         self._ignored: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
@@ -58,7 +65,12 @@ class Destination:
 
     def prepare(self, opened: Input, columns: Columns) -> Write:
         """Refuses an input that does not suit the format, before any essay is scored."""
-        write = None if self._format == "xlsx" else self._text_writer(opened, columns)
+        if self._zip:
+            write = partial(self._as_bytes, self._zip(opened))
+        elif self._format == "xlsx":
+            write = partial(self._as_bytes, write_workbook)
+        else:
+            write = partial(self._as_text, self._text_writer(opened, columns))
         if self._gradebook:
             check_ids(opened.table, columns, "--gradebook")
         return partial(self._save, write)
@@ -66,19 +78,25 @@ class Destination:
     def _text_writer(self, opened: Input, columns: Columns) -> WriteText:
         if self._upload:
             return self._upload.prepare(opened, columns, warn)
+        if self._format == "html" and self._feedback:
+            return write_student_pages
         if self._format == "html":
             return partial(write_class_report, source=opened.table.name)
         return {"csv": write_csv, "jsonl": write_json_lines, "table": write_table}[self._format]
 
-    def _save(self, write: WriteText | None, chunks: Iterable[Scored]) -> None:
+    def _as_text(self, write: WriteText, chunks: Iterable[Scored]) -> None:
+        with open_output(self._path) as file:
+            write(file, chunks)
+
+    def _as_bytes(self, write: WriteBytes, chunks: Iterable[Scored]) -> None:
+        assert self._path is not None
+        with open_binary(self._path) as file:
+            write(file, chunks)
+
+    def _save(self, write: Write, chunks: Iterable[Scored]) -> None:
         chunks = self._counted(self._gradebook.with_names(chunks) if self._gradebook else chunks)
         try:
-            if write:
-                with open_output(self._path) as file:
-                    write(file, chunks)
-            elif self._path:
-                with open_binary(self._path) as book:
-                    write_workbook(book, chunks)
+            write(chunks)
         except OutputLockedError as error:
             if not error.saved_as:
                 raise
@@ -86,7 +104,7 @@ class Destination:
 
     def _counted(self, chunks: Iterable[Scored]) -> Iterator[Scored]:
         for scored in chunks:
-            for _, result in scored:
+            for _, result, _ in scored:
                 self._flags.update(result.flags)
                 self._ignored.update(result.ignored)
                 self._counts.update(
@@ -101,7 +119,7 @@ class Destination:
     def sum_up(self) -> bool:
         """Return whether every essay could be read."""
         written = f" Written to {self._path}." if self._path else ""
-        if self._upload:
+        if self._upload or (self._zip and self._format != "zip"):
             self._sum_up_grades(written)
         elif self._path or self.on_screen:
             self._sum_up_essays(written)
@@ -117,7 +135,8 @@ class Destination:
     def _sum_up_grades(self, written: str) -> None:
         grader = self._grader
         own = f" {grader.teachers_own:,} of the grades are your own." if grader.teachers_own else ""
-        note(f"{grader.filled:,} grade(s) filled in, and {len(grader.left):,} left.{own}{written}")
+        done = "feedback file(s) written" if self._zip else "grade(s) filled in"
+        note(f"{grader.filled:,} {done}, and {len(grader.left):,} left.{own}{written}")
         for student, reason in grader.left:
             note(f"  {' '.join(filter(None, (student.id, student.name)))}: {reason}")
         for remark in grader.remarks:

@@ -3,6 +3,7 @@
 import gzip
 import io
 import sys
+import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
@@ -14,11 +15,13 @@ from aes_sdk.io.output.locks import check_not_open, replacing
 from aes_sdk.io.output.rows import Scored, terminal_cells
 from aes_sdk.io.records import Table
 from aes_sdk.system.standard_streams import is_closed
-from aes_sdk.system.terminal import aligned, column_widths
+from aes_sdk.system.terminal import aligned, column_widths, printable
 
-FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle")
+FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle", "zip")
+_LMS_FORMATS = ("canvas", "moodle")
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx"}
-_BY_SUFFIX |= {".html": "html", ".htm": "html"}
+_BY_SUFFIX |= {".html": "html", ".htm": "html", ".zip": "zip"}
+_COMMENT_WIDTH = 76
 
 
 def choose_format(output: Path | None, asked: str | None) -> str:
@@ -28,7 +31,7 @@ def choose_format(output: Path | None, asked: str | None) -> str:
         raise InputError("A workbook is written to a file. Name it with -o.")
     if output and output.suffix.lower() == ".gz" and (asked or _BY_SUFFIX.get(suffix)) == "xlsx":
         raise InputError("A workbook is packed already. End -o in .xlsx, without .gz.")
-    if asked in ("canvas", "moodle") and _BY_SUFFIX.get(suffix, "csv") != "csv":
+    if asked in _LMS_FORMATS and _BY_SUFFIX.get(suffix, "csv") not in ("csv", "zip"):
         raise InputError(f"--format {asked} writes CSV. End -o in .csv.")
     if asked:
         return asked
@@ -40,6 +43,23 @@ def choose_format(output: Path | None, asked: str | None) -> str:
             "--format as well."
         )
     return _BY_SUFFIX.get(suffix, "csv")
+
+
+def is_feedback_zip(output: Path | None, format_name: str, feedback: bool) -> bool:
+    """Whether a file for each student is wanted. What does not go with that is refused."""
+    is_named_zip = output is not None and format_suffix(output.name) == ".zip"
+    if not (format_name == "zip" or (is_named_zip and format_name in _LMS_FORMATS)):
+        if feedback and format_name == "canvas":
+            raise InputError(
+                "Canvas's gradebook file has no place for comments. Write the grades without "
+                "--feedback, and the comments with --feedback and -o feedback.zip."
+            )
+        return False
+    if not feedback:
+        raise InputError("A zip holds each student's feedback. Add --feedback, or end -o in .csv.")
+    if output is None or output.suffix.lower() == ".gz":
+        raise InputError("A zip is written to a file. Name it with -o, ending in .zip.")
+    return True
 
 
 def check_output(output: Path, *inputs: Path | str | None) -> None:
@@ -94,8 +114,13 @@ def write_table(file: TextIO, chunks: Iterable[Scored]) -> None:
     """Results in columns, for a person to read."""
     widths: list[int] = []
     for scored in chunks:
-        rows = [list(terminal_cells(*pair).values()) for pair in scored]
+        rows = [list(terminal_cells(outcome).values()) for outcome in scored]
         if not widths:  # The first essays set the widths, so that rows can be shown as they come.
-            rows.insert(0, list(terminal_cells(*scored[0])))
-            widths = column_widths(rows)
-        file.writelines(aligned(row, widths) + "\n" for row in rows)
+            header = list(terminal_cells(scored[0]))
+            widths = column_widths([header, *rows])
+            file.write(aligned(header, widths) + "\n")
+        for row, (_, _, feedback) in zip(rows, scored, strict=True):
+            file.write(aligned(row, widths) + "\n")
+            if feedback:
+                comment = textwrap.fill(printable(feedback.comment), _COMMENT_WIDTH)
+                file.write(textwrap.indent(comment, "    ") + "\n\n")

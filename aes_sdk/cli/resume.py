@@ -10,7 +10,7 @@ from aes_sdk.cli.output import is_device
 from aes_sdk.errors import InputError
 from aes_sdk.io.batch import in_chunks
 from aes_sdk.io.essays import Essay
-from aes_sdk.io.output.journal import Conditions, Journal
+from aes_sdk.io.output.journal import Conditions, Journal, outcome_of
 from aes_sdk.io.output.rows import Scored
 from aes_sdk.io.records import Table
 from aes_sdk.system.files import file_hash
@@ -76,8 +76,8 @@ def through_journal(
     earlier, left = journal.earlier(), journal.count
     chunks = in_chunks(essays)
     while left and (chunk := next(chunks, None)):  # The same input falls into the same chunks.
-        yield [(essay, next(earlier)) for essay in chunk]
+        yield [outcome_of(essay, next(earlier)) for essay in chunk]
         left -= len(chunk)
     for scored in score(chain.from_iterable(chunks)):
-        journal.add([result for _, result in scored])
+        journal.add(scored)
         yield scored

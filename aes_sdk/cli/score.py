@@ -28,7 +28,7 @@ from aes_sdk.version import __version__
 
 @click.command()
 @click.argument("source", metavar="INPUT")
-@click.option("-o", "--output", help="Write to this .csv, .jsonl, .xlsx or .html file.")
+@click.option("-o", "--output", help="Write to this .csv, .jsonl, .xlsx, .html or .zip file.")
 @click.option(
     "--format",
     "format_name",
@@ -51,6 +51,11 @@ from aes_sdk.version import __version__
 )
 @click.option("--grade-flagged", is_flag=True, help="For an LMS: grade essays that need review.")
 @click.option("--overwrite-grades", is_flag=True, help="For an LMS: replace entered grades.")
+@click.option(
+    "--feedback",
+    is_flag=True,
+    help="Add a comment for each student. To .html or .zip, write their marked-up pages.",
+)
 def score(
     source: str,
     output: str | None,
@@ -68,6 +73,7 @@ def score(
     gradebook: Path | None,
     grade_flagged: bool,
     overwrite_grades: bool,
+    feedback: bool,
 ) -> None:
     """Score essays.
 
@@ -79,7 +85,8 @@ def score(
     if path:
         check_output(path, source, gradebook)
     grader = Grader(grade_flagged, overwrite_grades)
-    destination = Destination(path, choose_format(path, format_name), grader, assignment, gradebook)
+    format_name = choose_format(path, format_name)
+    destination = Destination(path, format_name, feedback, grader, assignment, gradebook)
     source, columns = destination.locate(source, columns)
     engine = open_engine(
         model, device=device, threads=threads, prompts_dir=prompts_dir, trust_pickle=trust_pickle
@@ -94,7 +101,9 @@ def score(
             "the input": digest_of(list(table.origins)),
             "the model": engine.bundle.model_id,
             "a prompt": digest_of(used),
-            "an option": repr((prompt, scale, replace(columns, submissions=None), device)),
+            "an option": repr(
+                (prompt, scale, replace(columns, submissions=None), device, feedback)
+            ),
             VERSION: __version__,
         }
 
@@ -103,7 +112,9 @@ def score(
         check_not_read(path, table)
         write, essays = destination.prepare(opened, columns), read_essays(table, columns, warn)
         with open_journal(path, table, resume, partial(conditions, table)) as journal:
-            score_new = partial(score_stream, engine, prompt=prompt, scale=scale, warn=warn)
+            score_new = partial(
+                score_stream, engine, prompt=prompt, scale=scale, warn=warn, explain=feedback
+            )
             chunks = through_journal(journal, essays, score_new)
             bar = partial(with_progress, share_read=table.progress, hidden=False)
             if destination.on_screen:  # Rows are their own progress, and a bar would tear them.

@@ -7,10 +7,10 @@ from aes_sdk.errors import InputError
 from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row
 from aes_sdk.evaluation.training import Training
 from aes_sdk.io.essays import Essay
+from aes_sdk.io.output.rows import Outcome
 from aes_sdk.io.records import Table
 from aes_sdk.io.tables.columns import Role
 from aes_sdk.io.tables.scores import check_mostly_numbers, read_score
-from aes_sdk.result import Result
 from aes_sdk.text.admission import Refusal, admit, normalise
 from aes_sdk.text.words import words
 
@@ -50,7 +50,7 @@ class Ratings:
 
 
 def scored_rows(
-    scored: Iterable[tuple[Essay, Result]], ratings: Ratings, training: Training, source: str
+    scored: Iterable[Outcome], ratings: Ratings, training: Training, source: str
 ) -> list[Row]:
     """The rows of essays that a model has just scored."""
     rows = [
@@ -63,7 +63,7 @@ def scored_rows(
             graded=result.graded,
             trained_on=result.raw is not None and training.holds(essay.text),
         )
-        for essay, result in scored
+        for essay, result, _ in scored
     ]
     _check_columns(rows, ratings, source)
     return rows

@@ -7,7 +7,7 @@ from functools import lru_cache
 from aes_sdk.errors import UnknownPromptError
 from aes_sdk.flags import Flag
 from aes_sdk.io.essays import Essay, some_of
-from aes_sdk.io.output.rows import Scored
+from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.io.records import Warn
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
@@ -18,7 +18,12 @@ _NAMES_REMEMBERED = 1000
 
 
 def score_stream(
-    engine: Engine, essays: Iterator[Essay], prompt: str | None, scale: Scale | None, warn: Warn
+    engine: Engine,
+    essays: Iterator[Essay],
+    prompt: str | None,
+    scale: Scale | None,
+    warn: Warn,
+    explain: bool = False,
 ) -> Iterator[Scored]:
     """Chunks of essays with their results, in order. `prompt` overrides each row's own."""
 
@@ -30,23 +35,30 @@ def score_stream(
             return False
         return True
 
+    def outcomes(essays: list[Essay], name: str | None) -> Scored:
+        texts = ["" if essay.error else essay.text for essay in essays]
+        if not explain:
+            return list(map(Outcome, essays, engine.score(texts, name, scale)))
+        explained = engine.explain(texts, name, scale)
+        return list(map(Outcome, essays, [own.result for own in explained], explained))
+
     unknown: dict[str, None] = {}
     for chunk in in_chunks(essays):
         by_prompt: dict[str | None, list[int]] = {}
         for position, essay in enumerate(chunk):
             name = essay.prompt if prompt is None else prompt
             by_prompt.setdefault(name, []).append(position)
-        results: dict[int, Result] = {}
+        found: dict[int, Outcome] = {}
         for name, positions in by_prompt.items():
-            texts = ["" if chunk[at].error else chunk[at].text for at in positions]
+            alike = [chunk[at] for at in positions]
             if prompt is None and name is not None and not is_known(name):
                 if len(unknown) < _NAMES_REMEMBERED:
                     unknown[name] = None
-                scored = [_uncalibrated(r, name) for r in engine.score(texts, None, scale)]
+                scored = [o.changed(_uncalibrated(o.result, name)) for o in outcomes(alike, None)]
             else:
-                scored = engine.score(texts, name, scale)
-            results.update(zip(positions, scored, strict=True))
-        yield [(essay, _as_read(results[at], essay)) for at, essay in enumerate(chunk)]
+                scored = outcomes(alike, name)
+            found.update(zip(positions, scored, strict=True))
+        yield [own.changed(_as_read(own.result, own.essay)) for _, own in sorted(found.items())]
     if unknown:
         warn(unknown_prompts(list(unknown)))
 

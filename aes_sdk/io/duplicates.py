@@ -28,7 +28,7 @@ def flag_duplicates(
     file until all are known. They pass through `while_held` on their way there.
     """
     for scored in chunks:
-        if any(result.graded for _, result in scored):
+        if any(own.result.graded for own in scored):
             yield from _held_back(while_held(chain([scored], chunks)), engine)
             return
         yield scored
@@ -43,11 +43,11 @@ def _held_back(chunks: Iterator[Scored], engine: Engine) -> Iterator[Scored]:
         for scored in chunks:
             graded = {
                 at: (result.prompt, engine.fingerprint(essay.text, result.prompt))
-                for at, (essay, result) in enumerate(scored)
+                for at, (essay, result, _) in enumerate(scored)
                 if result.graded
             }
             for at, prose in graded.items():
-                author = _author(scored[at][0])
+                author = _author(scored[at].essay)
                 if first_author.setdefault(prose, author) != author:
                     copied.add(prose)
             pickle.dump((scored, graded), held)
@@ -56,8 +56,8 @@ def _held_back(chunks: Iterator[Scored], engine: Engine) -> Iterator[Scored]:
         for _ in range(count):
             scored, graded = pickle.load(held)
             yield [
-                (essay, _flagged(result) if graded.get(at) in copied else result)
-                for at, (essay, result) in enumerate(scored)
+                own.changed(_flagged(own.result)) if graded.get(at) in copied else own
+                for at, own in enumerate(scored)
             ]
 
 

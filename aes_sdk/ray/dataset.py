@@ -7,12 +7,11 @@ from typing import Any
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.batch import score_stream
-from aes_sdk.io.essays import Essay, as_essay
-from aes_sdk.io.output.rows import Cell, cells_of
+from aes_sdk.io.essays import as_essay
+from aes_sdk.io.output.rows import Cell, Outcome, cells_of
 from aes_sdk.io.records import Record, Table
 from aes_sdk.io.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.io.tables.parquet import as_cell
-from aes_sdk.result import Result
 from aes_sdk.scale import Scale, ScaleLike, as_scale
 from aes_sdk.scoring.engine import Blueprint
 from aes_sdk.scoring.scorer import Scorer
@@ -122,11 +121,11 @@ class _Actor:
         read = (as_essay(record, self._columns, 0) for record in records)
         essays = (replace(e, error=row.get(READ_ERROR)) for e, row in zip(read, rows, strict=True))
         chunks = score_stream(self._engine, essays, self._prompt, self._scale, _quiet)
-        cells = [self._cells(*pair) for chunk in chunks for pair in chunk]
+        cells = [self._cells(outcome) for chunk in chunks for outcome in chunk]
         return pyarrow.Table.from_pylist(cells, schema)
 
-    def _cells(self, essay: Essay, result: Result) -> dict[str, Cell]:
-        cells = cells_of(essay, result)
+    def _cells(self, outcome: Outcome) -> dict[str, Cell]:
+        (essay, result, _), cells = outcome, cells_of(outcome)
         if result.graded:
             fingerprint = self._engine.fingerprint(essay.text, result.prompt)
             cells[GRADED_AS] = f"{result.prompt}/{fingerprint}"

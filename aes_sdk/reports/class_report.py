@@ -19,13 +19,14 @@ from aes_sdk.text.normalise import normalise_plain
 
 _OPENING = 140
 _TOLD_ELSEWHERE = (Flag.UNCALIBRATED, Flag.UNREADABLE, Flag.TOO_LONG)  # In the summary or error.
-_PASSAGES: dict[str, str] = {
+PASSAGES: dict[str, str] = {
     Ignored.HEADING: "heading",
     Ignored.REFERENCES: "reference list",
     Ignored.TEMPLATE: "the template or assignment",
     Ignored.DECORATION: "rules or blanks",
     Ignored.HIDDEN: "hidden text",
     Ignored.REPEAT: "repeated sentences",
+    Ignored.PADDING: "padding",
 }
 
 
@@ -41,7 +42,7 @@ class _Row(NamedTuple):
 
 def write_class_report(file: TextIO, chunks: Iterable[Scored], source: str) -> None:
     """Write the page of the essays that were read from `source`."""
-    rows = [_row(essay, result) for scored in chunks for essay, result in scored]
+    rows = [_row(essay, result) for scored in chunks for essay, result, _ in scored]
     results = [row.result for row in rows]
     review = [row for row in rows if row.result.needs_review]
     scored_alike: dict[tuple[str | None, Scale], list[Result]] = {}
@@ -73,7 +74,7 @@ def _row(essay: Essay, result: Result) -> _Row:
         file=handed_in.file.rpartition("/")[2] if handed_in else "",
         opening=_opening(essay),
         reasons=reasons,
-        left_out=[_PASSAGES.get(kind, kind) for kind in result.ignored if not result.error],
+        left_out=[PASSAGES.get(kind, kind) for kind in result.ignored if not result.error],
         result=result,
     )
 

@@ -25,10 +25,10 @@ if TYPE_CHECKING:
     from aes_sdk.text.markup.page import Page
 
 PLAIN_SUFFIXES = (".txt", ".text", "")
-_MARKDOWN, _HTML = (".md", ".markdown"), (".html", ".htm", ".xhtml")
+_MARKDOWN, HTML_SUFFIXES = (".md", ".markdown"), (".html", ".htm", ".xhtml")
 # A .doc is often RTF or .docx by another name.
 _BINARY = (".docx", ".doc", ".odt", ".rtf", ".pdf")
-ESSAY_SUFFIXES = (*PLAIN_SUFFIXES, *_MARKDOWN, *_HTML, *_BINARY)
+ESSAY_SUFFIXES = (*PLAIN_SUFFIXES, *_MARKDOWN, *HTML_SUFFIXES, *_BINARY)
 SAVE_AS = "Save the essay as .docx, .odt, .rtf, .pdf, .html, .md or .txt."
 _PICTURE = "It is a picture, and has no text to score. Ask for the typed essay."
 _LINK = "It is a link, not the essay. Follow the link, and save the essay as a file."
@@ -74,7 +74,7 @@ def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:
         if suffix in _BINARY:
             state = "damaged, or not what its name says" if content else "empty"
             raise InputError(f"It is {state}. Ask for the file again.")
-        if suffix in _HTML:
+        if suffix in HTML_SUFFIXES:
             seen, heading = _web_page(_markup(content, name, warn), name)
         elif suffix in _MARKDOWN:
             seen = _markdown(_markup(content, name, warn))

@@ -2,40 +2,47 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from aes_sdk.flags import Flag
-from aes_sdk.io.output.rows import Scored
+from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.result import Result
 from aes_sdk.scale import format_number, points_of
 
 
 @dataclass
 class Student:
-    """One student, with a result for each file or text that they handed in."""
+    """One student, with an outcome for each file or text that they handed in."""
 
     id: str
     name: str
-    results: list[Result] = field(default_factory=list)
+    outcomes: list[Outcome] = field(default_factory=list)
+
+    @property
+    def results(self) -> list[Result]:
+        """One for each outcome."""
+        return [own.result for own in self.outcomes]
 
 
 class Grade(NamedTuple):
-    """Points for the gradebook, and the result that they come from."""
+    """Points for the gradebook, and the essay that earned them."""
 
     points: float
-    result: Result
+    outcome: Outcome
 
 
 def by_student(chunks: Iterable[Scored]) -> dict[str, Student]:
     """By id, in the order of the essays."""
     students: dict[str, Student] = {}
-    for essay, result in (pair for scored in chunks for pair in scored):
+    for outcome in chain.from_iterable(chunks):
+        essay = outcome.essay
         handed_in, key = essay.record.submission, essay.id.strip()
         name = handed_in.student if handed_in else essay.name
         student = students.setdefault(key, Student(key, name))
         # Of two forms of a name, "Ada Lovelace" is better than "lovelaceada".
         student.name = name if " " in name else student.name
-        student.results.append(result)
+        student.outcomes.append(outcome)
     return students
 
 
@@ -52,14 +59,9 @@ class Grader:
 
     def decide(self, student: Student, entered: str, maximum: float | None) -> Grade | None:
         """The student's grade out of `maximum`, or None after noting why there is none."""
-        scored = [result for result in student.results if result.score is not None]
-        # Among several files, the one that the teacher graded is the essay, however often it came.
-        teachers = {result.score: result for result in scored if result.graded}
-        candidates = list(teachers.values()) or scored
-        if reason := self._objection(student, candidates, entered):
-            self.leave(student, reason)
+        if not (outcome := self.choose(student, entered)):
             return None
-        result = candidates[0]
+        result = outcome.result
         assert result.score is not None
         points, out_of = points_of(result.score, result.scale)
         if maximum is not None and maximum != out_of:
@@ -69,13 +71,24 @@ class Grader:
                 "would spread them over the whole range instead."
             )
             points = min(round(points / out_of * maximum, 2), maximum)
-        return Grade(points, result)
+        return Grade(points, outcome)
+
+    def choose(self, student: Student, entered: str = "") -> Outcome | None:
+        """The essay that counts for a student, or None after noting why none does."""
+        scored = [own for own in student.outcomes if own.result.score is not None]
+        # Among several files, the one that the teacher graded is the essay, however often it came.
+        teachers = {own.result.score: own for own in scored if own.result.graded}
+        candidates = list(teachers.values()) or scored
+        if reason := self._objection(student, [own.result for own in candidates], entered):
+            self.leave(student, reason)
+            return None
+        return candidates[0]
 
     def fill(self, grade: Grade) -> str:
         """Count a grade that goes into the file, and return its cell."""
         self.filled += 1
-        self.teachers_own += grade.result.graded
-        if Flag.UNCALIBRATED in grade.result.flags:
+        self.teachers_own += grade.outcome.result.graded
+        if Flag.UNCALIBRATED in grade.outcome.result.flags:
             self.remark(
                 "These grades are uncalibrated: they do not follow your rubric. Add graded essays "
                 "with `aes prompt add`, and give --prompt."

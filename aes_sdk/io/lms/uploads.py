@@ -25,7 +25,11 @@ class Upload(Protocol):
 
 
 def choose_upload(
-    format_name: str, grader: Grader, assignment: str | None, gradebook: Gradebook | None
+    format_name: str,
+    grader: Grader,
+    assignment: str | None,
+    gradebook: Gradebook | None,
+    comments: bool = False,
 ) -> Upload | None:
     """None if the format is no platform's. Options that would have no effect are refused."""
     if format_name == "canvas":
@@ -33,7 +37,7 @@ def choose_upload(
     if assignment:
         raise InputError("--assignment is for --format canvas. Add that.")
     if format_name == "moodle":
-        return MoodleUpload(grader)
+        return MoodleUpload(grader, comments)
     if grader.grade_flagged or grader.overwrite:
         raise InputError(
             "--grade-flagged and --overwrite-grades are for --format canvas or moodle. Add one."

@@ -3,21 +3,29 @@
 import json
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from aes_sdk.errors import InputError
+from aes_sdk.feedback.types import Factors, Feedback, Mistake, Span
 from aes_sdk.flags import Flag
+from aes_sdk.io.essays import Essay
+from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.result import Result
 from aes_sdk.scale import Scale
 
 # What a run's results depend on, each under the words that a refusal names it by.
 Conditions = dict[str, str]
 VERSION = "aes-sdk's version"
+Noted = Result | Feedback  # The feedback lacks its text.
 
 
 class Journal:
-    """A line of conditions, then a line for each chunk of results. It holds no essay text."""
+    """A line of conditions, then a line for each chunk of results. It holds no essay.
+
+    With feedback it does hold the comments, and so the words that those quote.
+    """
 
     def __init__(self, output: Path) -> None:
         self.path = output.with_name(f".{output.name[:200]}.resume")
@@ -55,19 +63,19 @@ class Journal:
             file.truncate(self._kept_bytes)
         return None
 
-    def earlier(self) -> Iterator[Result]:
-        """The results that `resume` found."""
+    def earlier(self) -> Iterator[Noted]:
+        """What `resume` found, for `outcome_of`."""
         if self._kept_bytes:
             with self.path.open("rb") as file:
                 file.readline()
                 while file.tell() < self._kept_bytes:
                     yield from _results(file.readline()) or ()
 
-    def add(self, results: list[Result]) -> None:
+    def add(self, scored: Scored) -> None:
         """Note the next chunk."""
         with self.path.open("ab") as file:
-            file.write(json.dumps([vars(result) for result in results]).encode() + b"\n")
-        self.count += len(results)
+            file.write(json.dumps(list(map(_fields, scored))).encode() + b"\n")
+        self.count += len(scored)
 
     def remove(self) -> None:
         """Delete the journal, if it can be."""
@@ -75,11 +83,37 @@ class Journal:
             self.path.unlink()
 
 
-def _results(line: bytes) -> list[Result] | None:
+def outcome_of(essay: Essay, noted: Noted) -> Outcome:
+    """From an essay that was read again, and what the journal has on it."""
+    if isinstance(noted, Result):
+        return Outcome(essay, noted)
+    return Outcome(essay, noted.result, replace(noted, text="" if essay.error else str(essay.text)))
+
+
+def _fields(outcome: Outcome) -> dict[str, Any]:
+    if outcome.feedback is None:
+        return vars(outcome.result)
+    return vars(outcome.feedback) | {"result": vars(outcome.result), "text": ""}
+
+
+def _results(line: bytes) -> list[Noted] | None:
     try:
-        return [_result(fields) for fields in json.loads(line)] if line.endswith(b"\n") else None
+        return [_noted(fields) for fields in json.loads(line)] if line.endswith(b"\n") else None
     except (ValueError, TypeError, KeyError):
         return None
+
+
+def _noted(fields: dict[str, Any]) -> Noted:
+    if "result" not in fields:
+        return _result(fields)
+    typed: dict[str, Any] = {
+        "result": _result(fields["result"]),
+        "mistakes": tuple(Mistake(*own) for own in fields["mistakes"]),
+        "factors": Factors(fields["factors"]),
+    }
+    typed |= {name: tuple(Span(*own) for own in fields[name]) for name in ("ignored", "parts")}
+    typed |= {name: tuple(fields[name]) for name in ("strengths", "next_steps", "lacks")}
+    return Feedback(**fields | typed)
 
 
 def _result(fields: dict[str, Any]) -> Result:

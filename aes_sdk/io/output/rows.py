@@ -3,14 +3,33 @@
 import csv
 import json
 from collections.abc import Callable, Iterable, Sequence
-from typing import TextIO
+from typing import IO, NamedTuple, TextIO
 
+from aes_sdk.feedback.types import Feedback
 from aes_sdk.io.essays import Essay
 from aes_sdk.result import Result
 from aes_sdk.scale import format_number
 
-Scored = list[tuple[Essay, Result]]
+
+class Outcome(NamedTuple):
+    """An essay, its result and, if that was asked for, its feedback."""
+
+    essay: Essay
+    result: Result
+    feedback: Feedback | None = None
+
+    def changed(self, result: Result) -> "Outcome":
+        """With another result, and feedback that suits it."""
+        if self.feedback is None:
+            return self._replace(result=result)
+        from aes_sdk.feedback.advice import with_result  # Scoring must not wait for it.
+
+        return Outcome(self.essay, result, with_result(self.feedback, result))
+
+
+Scored = list[Outcome]
 WriteText = Callable[[TextIO, Iterable[Scored]], None]
+WriteBytes = Callable[[IO[bytes], Iterable[Scored]], None]
 Cell = str | float | bool | None
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
@@ -39,8 +58,9 @@ def csv_rows(file: TextIO, delimiter: str = ",") -> Callable[[Sequence[str]], No
     return write
 
 
-def cells_of(essay: Essay, result: Result) -> dict[str, Cell]:
+def cells_of(outcome: Outcome) -> dict[str, Cell]:
     """By column. A newer one comes after all older ones, so that those keep their places."""
+    essay, result, feedback = outcome
     low, high = result.interval or (None, None)
     return {
         "id": essay.id,
@@ -56,6 +76,16 @@ def cells_of(essay: Essay, result: Result) -> dict[str, Cell]:
         "words": result.words,
         "ignored": ";".join(result.ignored),
         "graded": result.graded,
+        **(_from_feedback(feedback) if feedback else {}),
+    }
+
+
+def _from_feedback(feedback: Feedback) -> dict[str, Cell]:
+    factors = sorted(feedback.factors.items(), key=lambda factor: -abs(factor[1]))
+    return {
+        "comment": feedback.comment,
+        "factors": "; ".join(f"{name} {points:+z.2f}" for name, points in factors),
+        "mistakes": len(feedback.mistakes) if feedback.result.words else None,
     }
 
 
@@ -69,9 +99,9 @@ def write_csv(file: TextIO, chunks: Iterable[Scored]) -> None:
     write = csv_rows(file)
     for number, scored in enumerate(chunks):
         if not number:
-            write(list(cells_of(*scored[0])))
-        for pair in scored:
-            write([_csv_cell(cell) for cell in cells_of(*pair).values()])
+            write(list(cells_of(scored[0])))
+        for outcome in scored:
+            write([_csv_cell(cell) for cell in cells_of(outcome).values()])
 
 
 def _csv_cell(cell: Cell) -> str:
@@ -83,16 +113,21 @@ def _csv_cell(cell: Cell) -> str:
 def write_json_lines(file: TextIO, chunks: Iterable[Scored]) -> None:
     """An object for each essay, with every field of its result."""
     for scored in chunks:
-        for essay, result in scored:
+        for essay, result, feedback in scored:
             low, high = result.interval or (None, None)
             fields = result.to_dict()
             last = {name: fields.pop(name) for name in _LAST_FIELDS}
             row = {"id": essay.id, **fields, "low": low, "high": high, **_from_lms(essay), **last}
+            if feedback:
+                explained = feedback.to_dict()
+                del explained["result"]
+                row |= {"comment": feedback.comment, "feedback": explained}
             file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
 
-def terminal_cells(essay: Essay, result: Result) -> dict[str, str]:
+def terminal_cells(outcome: Outcome) -> dict[str, str]:
     """By column, as a person reads them."""
+    essay, result, _ = outcome
     numbers = ["-"] * 3
     if result.score is not None and result.interval:
         low, high = result.interval

@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import zipfile
 from collections.abc import Iterable
+from itertools import chain
 from typing import IO, Any
 
 from aes_sdk.errors import InputError
@@ -21,6 +22,9 @@ _WIDTHS = {
     "error": 30,
     "student": 24,
     "file": 40,
+    "comment": 90,
+    "factors": 40,
+    "mistakes": 10,
 }
 _EPOCH = datetime.datetime(1980, 1, 1)
 
@@ -35,8 +39,7 @@ def write_workbook(file: IO[bytes], chunks: Iterable[Scored]) -> None:
     book.properties.created = book.properties.modified = _EPOCH
     sheet = book.create_sheet("Scores")
     try:
-        for number, pair in enumerate(pair for scored in chunks for pair in scored):
-            cells = cells_of(*pair)
+        for number, cells in enumerate(map(cells_of, chain.from_iterable(chunks))):
             if not number:
                 _begin(sheet, list(cells))
             if number == _MOST_ROWS:
@@ -64,6 +67,7 @@ def _begin(sheet: Any, columns: list[str]) -> None:
 
 def _cell(sheet: Any, column: str, value: Cell) -> Any:
     from openpyxl.cell import WriteOnlyCell
+    from openpyxl.styles import Alignment
 
     if not isinstance(value, str):
         cell = WriteOnlyCell(sheet, value)
@@ -74,6 +78,8 @@ def _cell(sheet: Any, column: str, value: Cell) -> Any:
     if value:
         cell.data_type = "s"  # openpyxl would take "=1+1" for a formula, and "#N/A" for an error.
         cell.quotePrefix = is_formula(value)  # So that it stays text when edited, too.
+    if column in ("comment", "factors"):
+        cell.alignment = Alignment(wrap_text=True, vertical="top")
     return cell
 
 

@@ -11,6 +11,18 @@ _NAME = re.compile(rf"(?P<student>[^\sA-Z.-]*?)(?:_LATE|_late)?_(?P<id>[1-9]\d*)
 _ANONYMOUS_NAME = re.compile(r"(?:LATE_|late_)?anon_(?P<student>)(?P<id>[A-Za-z0-9]+)_.+")
 
 
+def is_upload(name: str) -> bool:
+    """Whether Canvas finds this file's student and attachment when it gets the name back.
+
+    It takes the first two numbers between underscores, whatever they stand for.
+    """
+    match, pieces = _NAME.fullmatch(name), name.split("_")
+    numbers = [piece for piece in pieces if piece.isdecimal()]
+    if not match or len(numbers) < 2 or pieces[-1].startswith("link"):
+        return False
+    return numbers[0] == match["id"]
+
+
 def _student_in(heading: str) -> str:
     """A text entry's heading is "assignment: student", where its name has only "lovelaceada"."""
     return heading.rpartition(": ")[2]

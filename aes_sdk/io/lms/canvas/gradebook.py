@@ -86,7 +86,7 @@ class Gradebook:
     def with_names(self, chunks: Iterable[Scored]) -> Iterator[Scored]:
         """The same results, with the students named as the gradebook names them."""
         for scored in chunks:
-            yield [(self._with_name(essay), result) for essay, result in scored]
+            yield [own._replace(essay=self._with_name(own.essay)) for own in scored]
 
     def _with_name(self, essay: Essay) -> Essay:
         user, handed_in = essay.id.strip(), essay.record.submission or Submission()

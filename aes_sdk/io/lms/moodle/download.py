@@ -18,6 +18,18 @@ def is_online_text(item: Item) -> bool:
     return "_assignsubmission_onlinetext" in item.entry.name
 
 
+def number_in(path: str) -> str | None:
+    """The participant's or the group's, in the name of a downloaded file."""
+    match = _PATH.fullmatch(path)
+    return match["id"] if match else None
+
+
+def feedback_folder(name: str, number: str) -> str:
+    """Moodle reads the number after the first underscore, and passes over the name."""
+    plain = " ".join(re.findall(r"[^\W_]+", name))[:60] or "Participant"
+    return f"{plain}_{number}_assignsubmission_file"
+
+
 def _without_embedded(items: list[Item], _: Warn) -> list[Item]:
     """A picture or recording in online text is part of that page, and no second submission."""
     pages = {item.id for item in items if is_online_text(item) and not refusal(item.entry.name)}

@@ -1,5 +1,6 @@
-"""A grading worksheet with new grades, and with nothing else that Moodle would read back."""
+"""A grading worksheet with new grades and comments, and nothing else that Moodle reads back."""
 
+import html
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from aes_sdk.errors import InputError
 from aes_sdk.io.documents import format_suffix
 from aes_sdk.io.essays import read_number
 from aes_sdk.io.inputs import Input
-from aes_sdk.io.lms.grades import Grader, Student, by_student
+from aes_sdk.io.lms.grades import Grade, Grader, Student, by_student
 from aes_sdk.io.lms.moodle import words
 from aes_sdk.io.lms.moodle.essays import worksheet_beside
 from aes_sdk.io.lms.moodle.worksheet import Worksheet, cell
@@ -28,6 +29,7 @@ class MoodleUpload:
     """Fills the worksheet that is the input."""
 
     grader: Grader
+    comments: bool = False
 
     def locate(self, source: str, columns: Columns, output: Path | None) -> tuple[str, Columns]:
         """A zip or folder stands for the worksheet beside it."""
@@ -46,20 +48,27 @@ class MoodleUpload:
                 f"{worksheet.table.name} has {delimiter!r} between its cells, and so has this "
                 "file. Choose that separator on Moodle's upload page."
             )
-        return lambda file, chunks: self._write(file, chunks, worksheet)
+        feedback = _feedback_column(worksheet) if self.comments else None
+        return lambda file, chunks: self._write(file, chunks, worksheet, feedback)
 
-    def _write(self, file: TextIO, chunks: Iterable[Scored], worksheet: Worksheet) -> None:
-        students, columns = by_student(chunks), _harmless_columns(worksheet)
+    def _write(
+        self, file: TextIO, chunks: Iterable[Scored], worksheet: Worksheet, feedback: str | None
+    ) -> None:
+        students = by_student(chunks)
+        columns = [*_harmless_columns(worksheet), *filter(None, [feedback])]
         file.write("\ufeff")
         write = csv_rows(file, worksheet.table.delimiter)
         write(columns)
         for row in filter(worksheet.participant, worksheet.rows):
-            grade = self._grade(students.pop(worksheet.identifier(row)), worksheet, row)
-            # An entered grade is shown rounded, and Moodle would store it again as shown.
-            if grade or not _entered(worksheet, row):
-                write(
-                    [grade if own == worksheet.grade else _safe(row.cells[own]) for own in columns]
-                )
+            student = students.pop(worksheet.identifier(row))
+            grade = self._grade(student, worksheet, row, bool(cell(row, feedback)))
+            # An entered grade is shown rounded, and Moodle would store it again as shown. In the
+            # column for feedback, it stores even a blank.
+            if grade or not (feedback or _entered(worksheet, row)):
+                new = {worksheet.grade: self._fill(grade, worksheet, row) if grade else ""}
+                if grade and grade.outcome.feedback:
+                    new[feedback] = _as_html(grade.outcome.feedback.comment)
+                write([new.get(own, _safe(row.cells[own])) for own in columns])
         in_worksheet = set(map(worksheet.identifier, worksheet.rows))
         for stray in students.values():
             if stray.id in in_worksheet:
@@ -67,8 +76,10 @@ class MoodleUpload:
             else:
                 self.grader.leave(stray, "is in the zip, but not in the worksheet")
 
-    def _grade(self, student: Student, worksheet: Worksheet, row: Record) -> str:
-        """The new cell, which is empty if the student is left."""
+    def _grade(
+        self, student: Student, worksheet: Worksheet, row: Record, has_feedback: bool
+    ) -> Grade | None:
+        """None if the student is left."""
         grader = self.grader
         if words.NO.match(cell(row, worksheet.changeable)):
             grader.leave(student, "Moodle does not let this grade be changed")
@@ -77,13 +88,18 @@ class MoodleUpload:
         elif grade := grader.decide(student, _entered(worksheet, row), _maximum(worksheet, row)):
             if grade.points == 0:
                 grader.leave(student, "gets 0, which Moodle's upload skips; enter it yourself")
-                return ""
-            for doubt in _doubts(worksheet, row):
-                grader.remark(doubt)
-            # Moodle reads decimals as the teacher's language writes them.
-            point = "," if "," in cell(row, worksheet.maximum) else "."
-            return grader.fill(grade).replace(".", point)
-        return ""
+            elif has_feedback:
+                grader.leave(student, "has your own comment; for the grade, leave out --feedback")
+            else:
+                return grade
+        return None
+
+    def _fill(self, grade: Grade, worksheet: Worksheet, row: Record) -> str:
+        for doubt in _doubts(worksheet, row):
+            self.grader.remark(doubt)
+        # Moodle reads decimals as the teacher's language writes them.
+        point = "," if "," in cell(row, worksheet.maximum) else "."
+        return self.grader.fill(grade).replace(".", point)
 
 
 def _doubts(worksheet: Worksheet, row: Record) -> Iterator[str]:
@@ -135,6 +151,26 @@ def _harmless_columns(worksheet: Worksheet) -> list[str]:
     needed = columns[0], worksheet.grade, worksheet.graded_at
     last = max(columns.index(column) for column in needed if column)
     return [own for own in columns[: last + 1] if not _MARKER_OR_FEEDBACK.fullmatch(own)]
+
+
+def _feedback_column(worksheet: Worksheet) -> str:
+    """In any language, it is the one that follows the date of grading."""
+    columns = list(worksheet.table.columns)
+    after = [own for own in columns[columns.index(str(worksheet.graded_at)) + 1 :] if own]
+    named = (
+        [own for own in after if _MARKER_OR_FEEDBACK.fullmatch(own)] if len(after) > 1 else after
+    )
+    if len(named) != 1 or (worksheet.in_english and not _MARKER_OR_FEEDBACK.fullmatch(named[0])):
+        raise InputError(
+            f"{worksheet.table.name} has no column for comments. Switch on 'Feedback comments' in "
+            "the assignment and download it again, or write feedback files with -o feedback.zip."
+        )
+    return named[0]
+
+
+def _as_html(comment: str) -> str:
+    """Moodle stores the cell as HTML. Its CSV reader then meets no quote or backslash, either."""
+    return "<p>" + html.escape(comment).replace("\\", "&#92;") + "</p>"
 
 
 def _safe(text: str) -> str:

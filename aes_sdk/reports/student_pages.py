@@ -1,0 +1,83 @@
+"""A printable page for each student: the comment, and their essay marked up."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
+from typing import NamedTuple, TextIO, TypeVar
+
+from aes_sdk.feedback.types import Feedback, Mistake, Span
+from aes_sdk.flags import Flag
+from aes_sdk.io.output.rows import Outcome, Scored
+from aes_sdk.reports.page import render
+from aes_sdk.result import Result
+
+Marked = TypeVar("Marked", Span, Mistake)
+
+
+class _Piece(NamedTuple):
+    """A stretch of the essay within which nothing changes."""
+
+    text: str
+    left_out: bool
+    part: str | None
+    opens_part: bool
+    mistake: Mistake | None
+    ends_mistake: bool
+
+
+class _Page(NamedTuple):
+    name: str
+    result: Result | None  # None where the student is not to see a score.
+    feedback: Feedback
+    pieces: list[_Piece]
+
+
+def write_student_pages(file: TextIO, chunks: Iterable[Scored]) -> None:
+    """One document, in which each student begins on a new sheet."""
+    pages = (_page(outcome, with_score=True) for outcome in chain.from_iterable(chunks))
+    file.write(render("student_pages.html", pages=pages))
+
+
+def student_page(outcome: Outcome, *, with_score: bool) -> bytes:
+    """A document for one student."""
+    page = render("student_pages.html", pages=[_page(outcome, with_score)])
+    return page.encode(errors="replace")
+
+
+def student_of(outcome: Outcome) -> str:
+    """The student's name, or else the essay's id."""
+    essay = outcome.essay
+    handed_in = essay.record.submission
+    return (handed_in.student if handed_in else essay.name) or essay.id
+
+
+def _page(outcome: Outcome, with_score: bool) -> _Page:
+    _, result, feedback = outcome
+    assert feedback is not None
+    stands = not (result.needs_review or Flag.UNCALIBRATED in result.flags)
+    pieces = list(_pieces(feedback)) if result.score is not None else []
+    return _Page(student_of(outcome), result if with_score and stands else None, feedback, pieces)
+
+
+def _pieces(feedback: Feedback) -> Iterator[_Piece]:
+    # Where no position is taken, or the work is in doubt, an argument's labels would mislead.
+    argues = feedback.strengths and any(part.kind == "position" for part in feedback.parts)
+    parts = feedback.parts if argues else ()
+    ignored = [span for span in feedback.ignored if span.start < span.end]
+    spans: list[Span | Mistake] = [*parts, *ignored, *feedback.mistakes]
+    edges = {0, len(feedback.text), *(edge for span in spans for edge in (span.start, span.end))}
+    for start, end in pairwise(sorted(edges)):
+        part, mistake = _covering(parts, start), _covering(feedback.mistakes, start)
+        yield _Piece(
+            feedback.text[start:end],
+            _covering(ignored, start) is not None,
+            part.kind if part else None,
+            part is not None and part.start == start,
+            mistake,
+            mistake is not None and mistake.end == end,
+        )
+
+
+def _covering(spans: Sequence[Marked], position: int) -> Marked | None:
+    at = bisect_right(spans, position, key=lambda span: span.start) - 1
+    return spans[at] if at >= 0 and position < spans[at].end else None
