@@ -1,6 +1,7 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 MODEL = default
+RECIPE = $(if $(filter fast,$(MODEL)),reader-fast,reader)
 
 .PHONY: demo test quick lint install-check model benchmarks experiments
 
@@ -34,8 +35,10 @@ install-check: .venv/installed
 model: .venv/installed
 	.venv/bin/aes train "$(DATA)/persuade/train.csv.gz" \
 		--validation "$(DATA)/persuade/validation.csv.gz" --prompts "$(DATA)/persuade/prompts.csv" \
-		--test "$(DATA)/persuade/test.csv.gz" \
-		--recipe recipes/$(MODEL).toml --checkpoint build/$(MODEL).checkpoint -o exported/$(MODEL)
+		--test "$(DATA)/persuade/test.csv.gz" --rubrics "$(DATA)/ellipse/train.csv.gz" \
+		--unscored "$(DATA)/persuade/unscored.csv.gz" --parts "$(DATA)/persuade/parts.csv.gz" \
+		--corrections "$(DATA)/mistakes/jfleg.csv.gz" \
+		--recipe $(RECIPE) --checkpoint build/$(MODEL).checkpoint -o exported/$(MODEL)
 
 # Times and memory are taken in the bare install, but for the peers, which need PyTorch.
 benchmarks: export AES_DATA = $(DATA)

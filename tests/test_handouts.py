@@ -34,6 +34,11 @@ def parks(tmp_path):
     lms.add_parks(tmp_path)
 
 
+def longest():
+    """They stay on their topic when a sentence is added."""
+    return sorted(sound_essays(), key=len, reverse=True)
+
+
 def files_of(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
@@ -63,9 +68,7 @@ def test_every_table_has_the_comment_of_explain_after_its_other_columns(tmp_path
 def test_a_page_holds_the_whole_essay_as_text(tmp_path):
     attack = "<script>alert(1)</script>"
     text = f"I wrote {attack} & <b> in my notes. {example('amara')}{SLIP}"
-    rows = [
-        {"id": 1, "name": f"<img src=x>{attack}", "text": html.escape(text).join(["<p>", "</p>"])}
-    ]
+    rows = [{"id": 1, "name": f"<img src=x>{attack}", "text": f"<p>{html.escape(text)}</p>"}]
     rows.append({"id": 2, "name": "Ben", "text": ""})
     run("score", essays.write_csv(tmp_path / "in.csv", rows), *SMALL, "-o", tmp_path / "a.html")
     page = LexborHTMLParser((tmp_path / "a.html").read_text(encoding="utf-8"))
@@ -118,7 +121,7 @@ def test_a_resumed_run_writes_the_same_feedback(tmp_path, monkeypatch):
 
 def test_canvas_gets_a_file_of_each_upload_s_own_name_and_format(tmp_path, parks):
     makers = {"docx": word, "odt": open_document, "rtf": rich_text, "pdf": pdf, "html": web_page}
-    texts = iter(sound_essays())
+    texts = iter(longest())
     uploads = {
         f"ñu_LATE_{user}_9{user}_my_2_essay.{kind}": make(next(texts) + SLIP)
         for user, (kind, make) in enumerate([*makers.items(), ("txt", str)], 101)
@@ -137,7 +140,7 @@ def test_canvas_gets_a_file_of_each_upload_s_own_name_and_format(tmp_path, parks
 
 
 def moodle_class(tmp_path, language="en"):
-    texts = [text + r' He said "a\" <or> not.' + SLIP for text in sound_essays()]
+    texts = [text + r' He said "a\" <or> not.' + SLIP for text in longest()]
     people = {
         11: Participant("Ada O_Neil", text=texts[0]),
         12: Participant("Ben", text=texts[1], feedback="<p>See <b>me</b></p>"),

@@ -105,6 +105,7 @@ essays = [text.replace("e", letter) for letter in "abcdfghijklm"]
 scorer.add_prompt("p", scale=(1, 12), essays=essays, scores=range(1, 13), template="Name: ___")
 scorer.score(f"<style>p {{ color: red }}</style><p>Caf&eacute; {text}</p>", "p")
 asyncio.run(scorer.ascore(text))
+scorer.explain(text + " We recieve it.", "p")
 assert set(sys.modules) == loaded, set(sys.modules) - loaded
 """
 

@@ -5,7 +5,6 @@ import zlib
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate
 
 from aes_sdk.feedback.genre import essays_genre
@@ -16,6 +15,7 @@ from aes_sdk.feedback.spans import Gaps
 from aes_sdk.feedback.wording import WORDING
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.marks import Mark
+from aes_sdk.system.forks import lazy
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.repeats import Range, echoed_words
 from aes_sdk.text.words import trigrams, words
@@ -93,7 +93,7 @@ class Draft:
                 if not any(map(str.isalnum, around)) and start not in self.quotations:
                     yield start, end
 
-    @cached_property
+    @lazy
     def quotations(self) -> Quotations:
         """Where the words are someone else's."""
         return Quotations(self.essay.text)

@@ -32,19 +32,19 @@ class References:
     scores: Floats  # On 0-1.
     topic: Topic
 
-    def to_arrays(self, prefix: str = "", *, compact: bool = False) -> Arrays:
-        """`compact` stores each embedding column in 256 levels."""
+    def to_arrays(self, prefix: str = "", levels: NDArray[np.int64] | None = None) -> Arrays:
+        """`levels` says for each embedding column in how many to store it, up to 256."""
         arrays: dict[str, NDArray[Any]] = {
             "embeddings": self.embeddings,
             "scores": self.scores,
             "topic": np.array(self.topic.typical, dtype=np.float64),
             **shares_to_arrays(self.topic.shares, "topic_"),
         }
-        if compact:
+        if levels is not None:
             low = self.embeddings.min(axis=0)
-            step = np.maximum(np.ptp(self.embeddings, axis=0) / 255, np.float32(1e-12))
-            levels = np.rint((self.embeddings - low) / step).astype(np.uint8)
-            arrays |= {"embeddings": levels, "low": low, "step": step}
+            step = (np.ptp(self.embeddings, axis=0) / (levels - 1)).clip(1e-12).astype(np.float32)
+            rounded = np.rint((self.embeddings - low) / step).astype(np.uint8)
+            arrays |= {"embeddings": rounded, "low": low, "step": step}
         return {prefix + name: array for name, array in arrays.items()}
 
     @classmethod

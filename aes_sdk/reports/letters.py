@@ -34,7 +34,8 @@ def _paragraphs(feedback: Feedback) -> Iterator[str]:
         yield "Places to check:" if mistakes == feedback.mistakes else "The first places to check:"
         for number, mistake in enumerate(mistakes, 1):
             change = f" Try “{mistake.suggestion}”." if mistake.suggestion else ""
-            yield f"{number}. {mistake.kind.title()}: “{_in_context(feedback.text, mistake)}”{change}"
+            place = _in_context(feedback.text, mistake)
+            yield f"{number}. {mistake.kind.title()}: “{place}”{change}"
     yield "A computer program wrote this feedback. It can be wrong: ask your teacher if in doubt."
 
 
@@ -66,9 +67,8 @@ def _rtf(paragraphs: list[str]) -> bytes:
     def escaped(character: str) -> str:
         if character.isascii() and character not in "\\{}":
             return character
-        return "".join(
-            f"\\u{unit}?" for unit in memoryview(character.encode("utf-16-le")).cast("h")
-        )
+        units = memoryview(character.encode("utf-16-le")).cast("h")
+        return "".join(f"\\u{unit}?" for unit in units)
 
     body = "".join("".join(map(escaped, own)) + "\\par\n" for own in paragraphs)
     return ("{\\rtf1\\ansi\\sa160 " + body + "}").encode()
@@ -118,10 +118,8 @@ def _pdf(paragraphs: list[str]) -> bytes:
         for row, line in enumerate(lines[first : first + on_a_page]):
             if line:
                 # The standard font has only Western European letters.
-                shown = unicodedata.normalize("NFC", line).encode("cp1252", "replace")
-                wide = ctypes.create_string_buffer(
-                    f"{shown.decode('cp1252')}\0".encode("utf-16-le")
-                )
+                western = unicodedata.normalize("NFC", line).encode("cp1252", "replace") + b"\0"
+                wide = ctypes.create_string_buffer(western.decode("cp1252").encode("utf-16-le"))
                 text = raw.FPDFPageObj_NewTextObj(document, b"Helvetica", _FONT_SIZE)
                 raw.FPDFText_SetText(text, ctypes.cast(wide, raw.FPDF_WIDESTRING))
                 height = _PAGE[1] - _MARGIN - row * _LEADING

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 from aes_sdk.errors import BundleError, InputError
@@ -20,6 +20,7 @@ from aes_sdk.result import Result
 from aes_sdk.scale import ScaleLike, as_scale
 from aes_sdk.scoring.sharing import score_shared
 from aes_sdk.scoring.steps import Task
+from aes_sdk.system.forks import lazy
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import admit, prepare
 from aes_sdk.text.prepared import Prose
@@ -82,7 +83,7 @@ class Engine:
         """Whether the essay is one of those that the model's weights learned from."""
         return self._training_essays.holds(prepare(text))
 
-    @cached_property
+    @lazy
     def _training_essays(self) -> TrainingEssays:
         return TrainingEssays(self.bundle)
 

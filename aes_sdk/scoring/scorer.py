@@ -16,7 +16,9 @@ from aes_sdk.system.forks import import_before_forks
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import not_text
 
-import_before_forks("aes_sdk.text.markup.page", "asyncio", "numpy.ma", "numpy.random")
+import_before_forks(
+    "aes_sdk.scoring.explaining", "aes_sdk.text.markup.page", "asyncio", "numpy.ma", "numpy.random"
+)
 
 
 class Scorer:

@@ -7,7 +7,11 @@ an import. A child forked just then would inherit a lock that no thread of its o
 import os
 import threading
 import time
+from collections.abc import Callable
 from importlib import import_module
+from typing import Any, Generic, TypeVar
+
+Value = TypeVar("Value")
 
 
 class _NoFork:
@@ -41,6 +45,19 @@ class _NoFork:
 
 
 no_fork = _NoFork()
+
+
+class lazy(Generic[Value]):
+    """A cached_property without Python 3.11's lock, which all instances and a child would share."""
+
+    def __init__(self, work_out: Callable[[Any], Value]) -> None:
+        self._work_out = work_out
+
+    def __get__(self, instance: object, _: type | None = None) -> Value:
+        if instance is None:
+            raise AttributeError(self._work_out.__name__)
+        value = vars(instance)[self._work_out.__name__] = self._work_out(instance)
+        return value
 
 
 def import_before_forks(*names: str) -> None:

@@ -3,11 +3,11 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aes_sdk.system.forks import lazy
 from aes_sdk.text.document import Document, Ignored, Span, blanked
 from aes_sdk.text.origins import code_points, origins
 from aes_sdk.text.repeats import Range, find_repeats
@@ -34,7 +34,7 @@ class Prose:
         """Where `text[start:end]`, which is not empty, stands in the document."""
         return int(self.origins[start]), int(self.origins[end - 1]) + 1
 
-    @cached_property
+    @lazy
     def origins(self) -> Positions:
         """For each character of the text, where it stands in the document."""
         return origins(blanked(self.document, self.document.spans), self.text)
@@ -99,12 +99,12 @@ class Prepared:
         breaks = np.flatnonzero(code_points(self.prose.document) == ord("\n"))
         return np.diff(breaks.searchsorted(self.origins[starts]), prepend=-1) > 0
 
-    @cached_property
+    @lazy
     def origins(self) -> Positions:
         """For each character of the text, where it stands in the document."""
         return self.prose.origins[self._in_prose]
 
-    @cached_property
+    @lazy
     def _in_prose(self) -> Positions:
         kept = _kept(self.prose.text, self.repeats + self.padding)
         return np.concatenate([np.arange(*own) for own in [(0, 0), *kept]])

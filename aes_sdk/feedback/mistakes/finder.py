@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from aes_sdk.feedback.mistakes.rules import STOP, Rule
 from aes_sdk.feedback.mistakes.tokens import EDGE, Token, tokens_of
 from aes_sdk.feedback.mistakes.words import UNKNOWN, Fix
 from aes_sdk.model.marks import Mark
+from aes_sdk.system.forks import lazy
 from aes_sdk.text.english import FUNCTION_WORDS
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.spelling import correction, dictionary, is_british, is_misspelled
@@ -185,14 +185,14 @@ class _Text:
         """Of a token's word in the text."""
         return self._letters_before[at] + at + self._tokens[at].offset
 
-    @cached_property
+    @lazy
     def _letters_before(self) -> list[int]:
         return [0, *accumulate(map(len, self._pieces))]
 
-    @cached_property
+    @lazy
     def _words(self) -> set[str]:
         return set(self._essay.words)
 
-    @cached_property
+    @lazy
     def _written(self) -> set[str]:
         return {token.word for token in self._tokens}

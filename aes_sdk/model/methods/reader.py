@@ -1,7 +1,6 @@
 """The method `reader`: one encoder pass gives the score's features, the parts and the mistakes."""
 
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
@@ -13,6 +12,7 @@ from aes_sdk.model.marking import Words, mistake_marks, padding_ranges, part_mar
 from aes_sdk.model.marks import MISTAKES, Marks
 from aes_sdk.model.sessions import Outputs, Session
 from aes_sdk.scale import Floats
+from aes_sdk.system.forks import lazy
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.features import SURFACE_SIZE, token_count_of
 from aes_sdk.text.memo import Memo
@@ -64,7 +64,7 @@ class ReaderModel(Encoder):
         (logits,) = self._parts.run(states=states, opens=words.on_first_tokens(opens))
         return embedding, Marks(part_marks(words, logits, opens), mistakes)
 
-    @cached_property
+    @lazy
     def _parts(self) -> Session | None:
         return Session(self._parts_graph) if self._parts_graph else None
 

@@ -33,6 +33,7 @@ from aes_sdk.scale import Floats
 from aes_sdk.system.files import file_hash, staging_folder
 from aes_sdk.system.progress import progress
 from aes_sdk.system.threads import Workers
+from aes_sdk.text.features import SURFACE_SIZE
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.version import __version__
 from aes_trainer.configure import used
@@ -50,6 +51,8 @@ from aes_trainer.settings import FILES
 from aes_trainer.student.network import DILATIONS
 
 _ESSAYS_AT_ONCE = 50
+# Of the stored references. Hidden values that no head reads, but only a fit, need few.
+_LEVELS, _LEVELS_FOR_A_FIT = 256, 64
 
 
 @dataclass(frozen=True)
@@ -128,12 +131,15 @@ def _write_references(folder: Path, manifest: Manifest, trained: Trained) -> Non
         usual = set_prior(len(space.mean), len(manifest.signals))
         prior = learn_prior(corpus, features(embeddings), lambda own: features(embed(own)), usual)
         arrays |= prior.to_arrays()
+    levels = np.full(embeddings.shape[1], _LEVELS)
+    if HEAD not in file_names(manifest) and not trained.classifiers:
+        levels[SURFACE_SIZE + len(manifest.signals) :] = _LEVELS_FOR_A_FIT
     for index, (prompt, own) in enumerate(zip(prompts, members, strict=True)):
         essays = [train.essays[at] for at in own]
         references, _ = make_references(
             essays, embeddings[own], train.scores[own], prompt.assignment, background
         )
-        arrays |= references.to_arrays(f"{index}/", compact=True)
+        arrays |= references.to_arrays(f"{index}/", levels)
     np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays)
 
 

@@ -112,6 +112,8 @@ class Batches(Dataset[Batch]):
             remaining = range(step, self._steps)
             self._ahead = iter(DataLoader(self, None, sampler=remaining, num_workers=workers))
         batch: Batch = moved(next(self._ahead), device)
+        if step + 1 == self._steps:
+            self._ahead = None  # Ends its processes, before a later stage's can inherit them.
         return batch
 
 

@@ -20,7 +20,7 @@ from aes_sdk.text.tokens import Windowing
 from aes_trainer.neural.windows import WindowEncoder
 from aes_trainer.reader import passage as label
 from aes_trainer.reader.batches import Tokens, moved
-from aes_trainer.reader.window_readers import WindowReader
+from aes_trainer.reader.window_readers import AlongTokens, WindowReader
 
 _RARE = -3.0  # The logit that a mistake starts from.
 _SHARPER = 3.0  # A word that is hardly padding adds next to nothing to the essay's share.
@@ -100,10 +100,11 @@ class WindowHead(nn.Module):
         """Also the layers, for a tutor to teach."""
         last, layers = self.reader(ids, mask)
         if mask is None:
-            means = [layer.mean(1) for layer in layers]
+            # As a product, which onnxruntime works out several times as fast as a mean.
+            weights = torch.ones_like(ids, dtype=last.dtype)[:, None] / ids.shape[1]
         else:
             weights = mask[:, None].float() / mask.sum(1)[:, None, None]
-            means = [(weights @ layer)[:, 0] for layer in layers]
+        means = [(weights @ layer)[:, 0] for layer in layers]
         states = torch.cat([self.narrow(last), self.probe(last)], dim=2)
         return self.reader.summary(means), states, layers
 
@@ -176,10 +177,10 @@ class PartsHead(nn.Module):
     def __init__(self, state: int, sizes: Sizes) -> None:
         super().__init__()
         width, given = sizes.parts, state + len(PROBES) + 1
-        self.near = nn.Conv2d(given, width, (1, 3), padding=(0, 1))
+        self.near = AlongTokens(given, width, 3)
         self.context = Context(width + 1, width, _PARTS_BLOCK, sizes.parts_layers)
         self.far = nn.Linear(2 * width, width)
-        self.both = nn.Conv2d(width, width, (1, 3), padding=(0, 2), dilation=(1, 2))
+        self.both = AlongTokens(width, width, 3, step=2)
         self.dropout = nn.Dropout(0.1)
         self.output = nn.Linear(width, label.WORD_LABELS - len(PROBES))
 
@@ -197,7 +198,7 @@ class PartsHead(nn.Module):
         return self.read(states[None], opens[None], None)[0]
 
 
-def _along(convolution: nn.Conv2d, tokens: Tensor, rows: Rows | None) -> Tensor:
+def _along(convolution: AlongTokens, tokens: Tensor, rows: Rows | None) -> Tensor:
     image = _masked(tokens, rows).transpose(1, 2).unsqueeze(2)
     return functional.relu(convolution(image)).squeeze(2).transpose(1, 2)
 

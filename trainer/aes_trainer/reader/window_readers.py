@@ -4,12 +4,46 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from aes_trainer.student.network import NarrowedTable
 
 # Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
 _TABLE_WIDTH, _WIDTH = 80, 64
 CONVOLUTIONS = ((3, 1), (3, 1), (5, 1), (5, 2))  # Each one's tokens, and the step between them.
+
+
+class AlongTokens(nn.Conv2d):
+    """A convolution over [essays, channels, 1, tokens] that keeps the number of tokens.
+
+    Two-dimensional, because onnxruntime runs those three times as fast.
+    """
+
+    def __init__(
+        self, given: int, made: int, tokens: int = 1, step: int = 1, separate: bool = False
+    ) -> None:
+        """With `separate`, each channel is read on its own, and has no bias."""
+        self._reach, groups = step * (tokens // 2), given if separate else 1
+        super().__init__(
+            given, made, (1, tokens), 1, (0, self._reach), (1, step), groups, bias=not separate
+        )
+
+    def forward(self, input: Tensor) -> Tensor:
+        """On a GPU, cuDNN would plan for seconds at each new length."""
+        return self.by_shifts(input) if input.is_cuda else super().forward(input)
+
+    def by_shifts(self, image: Tensor) -> Tensor:
+        """The same function from plain products."""
+        count, step, weights = image.shape[3], self.dilation[1], self.weight[:, :, 0]
+        padded = functional.pad(image[:, :, 0].transpose(1, 2), (0, 0, self._reach, self._reach))
+        shifts = [padded[:, at * step : at * step + count] for at in range(weights.shape[2])]
+        if self.groups > 1:
+            terms = [own * weights[:, 0, at] for at, own in enumerate(shifts)]
+            made = sum(terms[1:], terms[0])
+        else:
+            matrix = weights.transpose(1, 2).flatten(1)
+            made = functional.linear(torch.cat(shifts, dim=2), matrix, self.bias)
+        return made.transpose(1, 2)[:, :, None]
 
 
 class WindowReader(nn.Module):
@@ -46,7 +80,7 @@ class Transformer(WindowReader):
 
 
 class Convolutions(WindowReader):
-    """Separable, and two-dimensional: onnxruntime runs those three times as fast."""
+    """Separable: each layer first reads along the tokens, and then mixes the channels."""
 
     def __init__(self, table: Tensor) -> None:
         super().__init__()
@@ -54,9 +88,9 @@ class Convolutions(WindowReader):
         self.table: nn.Module = NarrowedTable(table, _TABLE_WIDTH)
         self.layers = nn.ModuleList()
         for depth, (tokens, step) in enumerate(CONVOLUTIONS):
-            given, reach = _WIDTH if depth else _TABLE_WIDTH, (0, step * (tokens // 2))
-            along = nn.Conv2d(given, given, (1, tokens), 1, reach, (1, step), given, bias=False)
-            self.layers.append(nn.Sequential(along, nn.Conv2d(given, _WIDTH, 1), nn.ReLU()))
+            given = _WIDTH if depth else _TABLE_WIDTH
+            along = AlongTokens(given, given, tokens, step, separate=True)
+            self.layers.append(nn.Sequential(along, AlongTokens(given, _WIDTH), nn.ReLU()))
 
     def forward(self, ids: Tensor, mask: Tensor | None) -> tuple[Tensor, list[Tensor]]:
         """A window that is alone needs no mask."""

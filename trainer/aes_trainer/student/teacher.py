@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from aes_sdk.errors import TrainingError
 from aes_sdk.model.bundle import Bundle, locate
 from aes_sdk.model.manifest import ENCODER, TOKENIZER
+from aes_sdk.model.methods.reader import PROBES
 from aes_sdk.model.reading import JUDGEMENTS, MERIT
 from aes_sdk.model.sessions import Session
 from aes_sdk.system.threads import Workers
@@ -17,6 +18,7 @@ from aes_sdk.text.features import SURFACE_SIZE
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.tokens import Ids, load_tokenizer
 from aes_trainer.feature_cache import Extractor, FeatureCache, fingerprint
+from aes_trainer.neural.windows import SIGNALS
 
 Halves = NDArray[np.float16]
 
@@ -42,16 +44,19 @@ class Teacher:
                 "default, or a bundle that was trained with --language-steps."
             )
         graph = onnx.load(folder / ENCODER)
+        self._is_reader = self._bundle.marker is not None  # Its graph gives the probes already.
         probed = _probe_output(graph.graph)
-        if not probed or manifest.distilled:
+        if not (probed or self._is_reader) or manifest.distilled:
             raise TrainingError(
                 f"The model {model} is no transformer with a probe, so it cannot teach. Give "
                 "--teacher default, or the model that this one was distilled from."
             )
-        graph.graph.output.append(onnx.ValueInfoProto(name=probed))
+        if not self._is_reader:
+            graph.graph.output.append(onnx.ValueInfoProto(name=probed))
         self._session = Session(graph.SerializeToString())
-        self._windowing, self._signals = manifest.windowing, len(manifest.signals)
-        self._size = len(self._bundle.space.mean) - JUDGEMENTS - SURFACE_SIZE
+        self._windowing = manifest.windowing
+        hidden = len(self._bundle.space.mean) - JUDGEMENTS - SURFACE_SIZE - len(manifest.signals)
+        self._size = len(SIGNALS) + hidden
         self.model_id, self.terms = self._bundle.model_id, str(manifest.provenance["terms"])
         self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
 
@@ -65,13 +70,15 @@ class Teacher:
         for essay, packed in zip(essays, cache.features(extractor, essays), strict=True):
             rest = np.asarray(packed, np.float16)
             for ids in self._windows(essay):
-                cuts = np.cumsum([len(ids) * self._signals, self._size])
+                cuts = np.cumsum([len(ids) * len(SIGNALS), self._size])
                 probed, vector, rest = np.split(rest, cuts)
                 readings.append(ReadWindow(ids, probed.reshape(len(ids), -1), vector))
         return readings
 
     def merits(self, vectors: NDArray[np.float32]) -> NDArray[np.float64]:
         """What each window would be worth in an essay with the usual surface."""
+        if self._is_reader:  # Its merit needs the whole essay, so the window's quality stands in.
+            return vectors[:, SIGNALS.index("quality")].astype(np.float64)
         usual = self._bundle.space.mean[JUDGEMENTS : JUDGEMENTS + SURFACE_SIZE]
         embeddings = np.hstack([np.tile(usual, (len(vectors), 1)), vectors], dtype=np.float32)
         return self._bundle.model.judge(embeddings)[:, MERIT]
@@ -84,6 +91,9 @@ class Teacher:
         for ids in self._windows(essay):
             mask = np.ones_like(ids)[None]
             vector, probed = self._session.run(input_ids=ids[None], attention_mask=mask)
+            if self._is_reader:
+                probed = probed[..., [PROBES.index(name) - len(PROBES) for name in SIGNALS]]
+                vector = np.hstack([probed.mean(axis=1), vector])
             parts += [probed.ravel(), vector.ravel()]
         return np.concatenate(parts).astype(np.float16)
 

@@ -157,15 +157,14 @@ def _feedback_column(worksheet: Worksheet) -> str:
     """In any language, it is the one that follows the date of grading."""
     columns = list(worksheet.table.columns)
     after = [own for own in columns[columns.index(str(worksheet.graded_at)) + 1 :] if own]
-    named = (
-        [own for own in after if _MARKER_OR_FEEDBACK.fullmatch(own)] if len(after) > 1 else after
-    )
-    if len(named) != 1 or (worksheet.in_english and not _MARKER_OR_FEEDBACK.fullmatch(named[0])):
+    if worksheet.in_english:
+        after = [own for own in after if own.lower() == "feedback comments"]
+    if len(after) != 1:
         raise InputError(
             f"{worksheet.table.name} has no column for comments. Switch on 'Feedback comments' in "
             "the assignment and download it again, or write feedback files with -o feedback.zip."
         )
-    return named[0]
+    return after[0]
 
 
 def _as_html(comment: str) -> str:
