@@ -87,7 +87,7 @@ def _has_gpu() -> bool:
 
 
 class BatchedEncoder:
-    """Runs windows on the GPU, in padded batches."""
+    """Runs windows on the GPU in batches: padded, or of one length if the graph has no mask."""
 
     def __init__(self, session: Session) -> None:
         self.session, self._owner = session, os.getpid()
@@ -107,7 +107,8 @@ class BatchedEncoder:
         lengths = [len(window) for window in windows]
         most = _TOKENS_IN_A_RUN if self.session.takes_batches else 0
         outputs: dict[int, Outputs] = {}
-        for bucket in length_buckets(lengths, most, _MOST_PADDING):
+        padding = _MOST_PADDING if self.session.takes_padding else 0
+        for bucket in length_buckets(lengths, most, padding):
             mask = np.arange(lengths[bucket[-1]]) < np.array([[lengths[at]] for at in bucket])
             ids = np.zeros(mask.shape, np.int64)
             ids[mask] = np.concatenate([windows[at] for at in bucket])

@@ -57,6 +57,7 @@ class Session:
         self._outputs = [own.name for own in self._session.get_outputs()]
         # Some encoders can be traced only for one window at a time.
         self.takes_batches = not isinstance(self._session.get_inputs()[0].shape[0], int)
+        self.takes_padding = "attention_mask" in self._inputs
 
     def run(self, **inputs: NDArray[Any]) -> list[NDArray[Any]]:
         """All of the graph's outputs. It passes over an input that the graph has no use for."""

@@ -1,6 +1,7 @@
 """Remembers what was worked out for a word. Most of an essay's words were in the last few."""
 
 from collections.abc import Callable
+from operator import itemgetter
 
 # Characters: about 20,000 ordinary words, or 4 MB. Longer words fill it sooner.
 _BUDGET, _COST_OF_AN_ENTRY = 400_000, 12
@@ -22,4 +23,5 @@ class Memo(dict[str, bytes]):
 
     def joined(self, words: list[str]) -> bytes:
         """The values of these words, one after another."""
-        return b"".join(map(self.__getitem__, words))
+        # One call for all is quicker, but gives a tuple only for two or more.
+        return b"".join(itemgetter(*words)(self) if len(words) > 1 else map(self.__getitem__, words))

@@ -41,16 +41,21 @@ def fuse_attention(model: onnx.ModelProto, heads: int) -> None:
     graph = _Graph(model.graph)
     for node in model.graph.node:
         if node.op_type == "Reshape" and (fused := _fused(graph, node, heads)):
+            if len(model.graph.input) == 1:  # Given no mask, transformers traces one of zeros.
+                del fused.input[3:]
             node.CopyFrom(fused)
     if all(opset.domain != "com.microsoft" for opset in model.opset_import):
         model.opset_import.append(helper.make_opsetid("com.microsoft", 1))
 
 
 def _fused(graph: _Graph, merge: onnx.NodeProto, heads: int) -> onnx.NodeProto | None:
-    nodes = graph.back(merge.input[0], "Transpose", "MatMul", "Softmax", "Add", "Mul", "MatMul")
+    last = "Transpose", "MatMul", "Softmax"
+    nodes = graph.back(merge.input[0], *last, "Add", "Mul", "MatMul")
+    nodes = nodes or graph.back(merge.input[0], *last, "Mul", "MatMul")
     if nodes is None:
         return None
-    transpose, mix, _, masked, scaled, scores = nodes
+    transpose, mix, _, *masked, scaled, scores = nodes
+    mask = ["", "", masked[0].input[1]] if masked else []
     query = graph.projection(scores.input[0], [0, 2, 1, 3])
     key = graph.projection(scores.input[1], [0, 2, 3, 1])
     value = graph.projection(mix.input[1], [0, 2, 1, 3])
@@ -59,7 +64,7 @@ def _fused(graph: _Graph, merge: onnx.NodeProto, heads: int) -> onnx.NodeProto |
         return None
     return helper.make_node(
         "MultiHeadAttention",
-        [query, key, value, "", "", masked.input[1]],
+        [query, key, value, *mask],
         list(merge.output),
         name=f"attention_{merge.name}",
         domain="com.microsoft",

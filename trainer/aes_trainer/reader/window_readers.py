@@ -69,8 +69,8 @@ class Transformer(WindowReader):
         depth = model.config.num_hidden_layers + 1
         self._summed = slice(depth * 2 // 5, depth * 4 // 5) if is_tutor else slice(depth)
 
-    def forward(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, list[Tensor]]:
-        """For windows padded to one length."""
+    def forward(self, ids: Tensor, mask: Tensor | None) -> tuple[Tensor, list[Tensor]]:
+        """Windows that are not padded need no mask."""
         layers = self.model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
         return layers[-1], list(layers[self._summed])
 
