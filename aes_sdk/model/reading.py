@@ -15,8 +15,9 @@ LENGTHS = slice(JUDGEMENTS, JUDGEMENTS + LENGTH_FEATURES)
 RATES = slice(LENGTHS.stop, JUDGEMENTS + SURFACE_SIZE)
 VOCABULARY = LENGTHS.start + LOG_VOCABULARY
 # Soft steps along merit and vocabulary size, with which many references can bend the line.
-_KNOTS = np.arange(-8.0, 4.5)
-BENDS = 2 * len(_KNOTS)
+_KNOTS = np.tile(np.arange(-8.0, 4.5), 2)
+BENDS = len(_KNOTS)
+_BENT = np.repeat([MERIT, VOCABULARY], BENDS // 2)
 # One freak rate, such as an essay of nothing but commas, must not decide a score.
 CLIP = 4.0
 _NO_SPREAD = 1e-6
@@ -74,5 +75,4 @@ class FeatureSpace:
 
 
 def _with_bends(features: Floats) -> Floats:
-    bends = [np.tanh(features[:, bent, None] - _KNOTS) for bent in (MERIT, VOCABULARY)]
-    return np.concatenate([features, *bends], axis=1)
+    return np.concatenate([features, np.tanh(features.take(_BENT, axis=1) - _KNOTS)], axis=1)

@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from functools import partial
 
-from aes_sdk.flags import Flag
-from aes_sdk.model.encoder import Encoder, Inputs
+from aes_sdk.model.encoder import Embeddings, Encoder, Inputs
+from aes_sdk.model.sessions import Outputs
 from aes_sdk.result import Result
 from aes_sdk.scale import Floats
 from aes_sdk.scoring.flag_rules import text_flags
 from aes_sdk.scoring.steps import Task, judge, refuse, score_essays
 from aes_sdk.system.threads import ONE_THREAD, Turns, Workers
 from aes_sdk.text.admission import Refusal, admit
-from aes_sdk.text.features import surface_features
+from aes_sdk.text.features import surface_features, with_token_count
 from aes_sdk.text.prepared import Prepared, without_repeats
+from aes_sdk.text.tokens import Ids
 
 _ESSAYS_FOR_A_GPU, _ESSAYS_IN_A_TURN = 256, 8
 _FEWEST_TURNS = 8  # For each thread. One stands idle during the first turn, and one at the end.
@@ -42,23 +43,28 @@ def _in_turns(task: Task, turns: Turns, texts: Sequence[object]) -> list[Result]
 
 
 def _overlapped(text: object, task: Task, encoder: Encoder, workers: Workers) -> Result:
-    """One core encodes the whole prose, while another finds out whether all of it counts."""
+    """One core runs the graphs on the whole prose, while another does Python's work on it."""
     prose = admit(text, task.prompt.template)
     if isinstance(prose, Refusal):
         return refuse(task, prose)
-    ids = encoder.tokenize(prose.text)
-    windows = encoder.windowing.split(ids)
 
-    def study() -> tuple[Prepared, Floats | None, set[Flag]]:
+    def encode() -> tuple[int, list[Ids], list[Outputs]]:
+        windows = encoder.windowing.split(ids := encoder.tokenize(prose.text))
+        return len(ids), windows, list(map(encoder.run, windows))
+
+    def study() -> tuple[Prepared, Floats]:
         essay = without_repeats(prose)
-        surface = None if essay.repeats else surface_features(essay, len(ids))
-        return essay, surface, text_flags(essay, task.prompt, task.bundle.manifest)
+        return essay, surface_features(essay, 0)
 
-    runs, (essay, surface, flags) = workers.both(lambda: list(map(encoder.run, windows)), study)
-    if surface is None:
-        embedding = encoder.embed_all([essay], workers)[0]
-    else:
-        embedding = encoder.combine(Inputs(windows, surface), runs)
+    (tokens, windows, runs), (essay, surface) = workers.both(encode, study)
+
+    def embed() -> Embeddings:
+        if essay.repeats:
+            return encoder.embed_all([essay], workers)[0]
+        return encoder.combine(Inputs(windows, with_token_count(surface, essay, tokens)), runs)
+
+    flag = partial(text_flags, essay, task.prompt, task.bundle.manifest)
+    embedding, flags = workers.both(embed, flag)
     return judge(task, task.bundle.unpadded(essay, embedding, workers), flags)
 
 

@@ -8,7 +8,7 @@ from aes_sdk.flags import Flag
 from aes_sdk.model.bundle import Bundle, Unpadded
 from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.result import Result
-from aes_sdk.scale import Scale, from_unit, snap, to_unit
+from aes_sdk.scale import Scale, from_unit, snap_one, to_unit
 from aes_sdk.scoring.flag_rules import all_flags, refusal_flags, text_flags
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import Refusal, admit
@@ -52,7 +52,7 @@ def judge(task: Task, read: Unpadded, flags: set[Flag]) -> Result:
     )
     teachers = _teachers_score(essay, prompt, scale)
     if teachers is None:
-        score = float(snap(raw, scale))
+        score = snap_one(raw, scale)
         flags = all_flags(flags, essay, embedding, estimate, prompt, bundle.manifest)
         if had_padding:
             flags.add(Flag.PADDING)
@@ -88,7 +88,7 @@ def _teachers_score(essay: Prepared, prompt: FittedPrompt, scale: Scale) -> floa
     score = prompt.grades.get(essay.prose.fingerprint) if prompt.grades else None
     if score is None or scale == prompt.scale:
         return score
-    return float(snap(from_unit(to_unit(score, prompt.scale), scale), scale))
+    return snap_one(from_unit(to_unit(score, prompt.scale), scale), scale)
 
 
 def _ignored(document: Document, repeats: bool = False, padding: bool = False) -> tuple[str, ...]:

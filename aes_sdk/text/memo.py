@@ -24,4 +24,6 @@ class Memo(dict[str, bytes]):
     def joined(self, words: list[str]) -> bytes:
         """The values of these words, one after another."""
         # One call for all is quicker, but gives a tuple only for two or more.
-        return b"".join(itemgetter(*words)(self) if len(words) > 1 else map(self.__getitem__, words))
+        return b"".join(
+            itemgetter(*words)(self) if len(words) > 1 else map(self.__getitem__, words)
+        )

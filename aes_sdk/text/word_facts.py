@@ -3,7 +3,6 @@
 import re
 import struct
 import zlib
-from hashlib import blake2s
 from typing import NamedTuple
 
 import numpy as np
@@ -21,21 +20,21 @@ _MASH = re.compile(
     rf"^{_CONSONANT}{{4}}|{_CONSONANT}{{6}}|^{_CONSONANT}{{3}}$|([a-z])\1\1|[a-z]{{30}}"
     r"|asd|sdf|dfg|fgh|ghj|hjk|jkl|lkj|kjh|dsa|qwe|uiop|zxc|xcv|cvb|vbn"
 )
+# An identity is compared only with others of the same process.
 _FACTS = np.dtype(
     [("identity", "<i8"), ("length", "<i4"), ("stem", "<u4")]
     + [(name, "?") for name in ("is_term", "is_function", "is_mash")],
     align=True,
 )
-_PACK = struct.Struct("<8siI???5x").pack
+_PACK = struct.Struct("<qiI???5x").pack
 _MIXER = 0x2545F4914F6CDD1D  # Any large odd number makes a phrase's identity from its words'.
 
 
 def _facts_of(word: str) -> bytes:
-    identity = blake2s(word.encode(), digest_size=8).digest()
     stem = zlib.crc32(word.removesuffix("'s").removesuffix("s")[:_STEM_LETTERS].encode())
     is_function = word in FUNCTION_WORDS
     is_term = not is_function and word.replace("'", "").isalpha()
-    return _PACK(identity, len(word), stem, is_term, is_function, _MASH.search(word))
+    return _PACK(hash(word), len(word), stem, is_term, is_function, _MASH.search(word))
 
 
 _MEMO = Memo(_facts_of)
