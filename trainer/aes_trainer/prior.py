@@ -7,12 +7,17 @@ from typing import NamedTuple
 import numpy as np
 
 from aes_sdk.estimators.prior import Prior
+from aes_sdk.model.reading import VOCABULARY
 from aes_sdk.scale import Floats
 from aes_sdk.text.document import Document
 from aes_sdk.text.prepared import Prepared, Prose
 from aes_trainer.corpus import Corpus
 
-_SHARES = {"set": 0.3, "prompts": 0.25, "short": 0.25, "criteria": 0.2}
+# Which rubrics a kind is learned from, its probability, and how far it also leans on vocabulary
+# size: a foreign rubric shares that with ours more surely than anything that the encoder sees.
+_KINDS = (("short", 0.27, 1), ("prompts", 0.15, 0.5), ("criteria", 0.18, 0.7), ("criteria", 0.2, 0))
+_EACH_CRITERION, _SET_BY_HAND = 0.1, 0.1
+_NARROWER = 0.75  # A learned kind leaves less to be corrected.
 _OPENING, _MOST_OPENINGS = 0.3, 3000  # A share of the sentences, and essays.
 _LIKE_SO_MANY = 300  # Essays. A ridge on more would follow its own corpus too closely.
 
@@ -52,23 +57,21 @@ def learn_prior(
 def prior_from(
     prompts: list[Rubric], short: list[Rubric], criteria: list[Rubric], usual: Prior
 ) -> Prior:
-    """A kind for all prompts together, one for their openings, and one for each criterion."""
-    families = {
-        "set": list(zip(usual.probabilities, usual.kinds, strict=True)),
-        "prompts": [(1, _ridge(prompts, usual))],
-        "short": [(1, _ridge(short, usual))],
-        "criteria": [(0.5 / len(criteria), _ridge([own], usual)) for own in criteria],
-    }
-    if criteria:
-        families["criteria"].append((0.5, _ridge(criteria, usual)))
-    kinds = [
-        (_SHARES[name] * share, weights)
-        for name, family in families.items()
-        for share, weights in family
-        if weights.any()
-    ]
-    probabilities, weights = map(np.array, zip(*kinds, strict=True))
-    return Prior(probabilities / probabilities.sum(), weights, usual.spreads)
+    """Kinds for all prompts together, for their openings, for all criteria, and for each."""
+    essays = np.vstack([own.features - own.features.mean(axis=0) for own in prompts])
+    vocabulary = np.eye(len(usual.spreads))[VOCABULARY]
+
+    def kind(rubrics: list[Rubric], lean: float = 0) -> Floats:
+        weights = _ridge(rubrics, usual)
+        spread = float((essays @ weights).std())
+        return weights + lean * spread * vocabulary / max(essays[:, VOCABULARY].std(), 1e-6)
+
+    families = {"prompts": prompts, "short": short, "criteria": criteria}
+    kinds = [(share, kind(families[name], lean)) for name, share, lean in _KINDS]
+    kinds += [(_EACH_CRITERION / len(criteria), kind([own])) for own in criteria]
+    kinds += zip(_SET_BY_HAND * usual.probabilities, usual.kinds, strict=True)
+    probabilities, weights = map(np.array, zip(*(k for k in kinds if k[1].any()), strict=True))
+    return Prior(probabilities / probabilities.sum(), weights, usual.spreads * _NARROWER)
 
 
 def _opening(essay: Prepared) -> Prepared:
