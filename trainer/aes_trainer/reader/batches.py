@@ -94,7 +94,8 @@ class Batches(Dataset[Batch]):
 
     def __getitem__(self, step: int) -> Batch:
         rng, tutored = random.Random(f"{self._seed}/{step}"), len(self._views) > 1
-        lessons = [self._lessons.draw(rng, tutored) for _ in range(self._size)]
+        turns = range(step * self._size, (step + 1) * self._size)
+        lessons = [self._lessons.draw(turn, rng, tutored) for turn in turns]
         essays = [Prepared.of(Prose(Document(), " ".join(own.words))) for own in lessons]
         return Batch(
             [view(essays) for view in self._views],

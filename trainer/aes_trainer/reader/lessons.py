@@ -3,7 +3,9 @@
 import math
 import random
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -26,14 +28,18 @@ class Lessons:
 
     def __init__(self, material: Material) -> None:
         self._material, self._size = material, material.essay_labels
+        self._in_turn = random.Random(0).sample(material.essays, len(material.essays))
         self._padder = Padder(material)
         self._corrupter = Corrupter(" ".join(essay.words) for essay in material.well_written)
         self._far_afield = [spelled(line.split(), self._size) for line in phrases("honest")]
 
-    def draw(self, rng: random.Random, tutored: bool) -> Passage:
-        """With a tutor to label it, real writing teaches more than planted mistakes do."""
-        kinds = {
-            self._essay: 70,
+    def draw(self, turn: int, rng: random.Random, tutored: bool) -> Passage:
+        """Whole essays come in turn, so that a short run sees as many as it can.
+
+        With a tutor to label it, real writing teaches more than planted mistakes do.
+        """
+        kinds: dict[Callable[[random.Random], Passage], int] = {
+            partial(self._essay, self._in_turn[turn % len(self._in_turn)]): 70,
             self._far_essay: 3,
             self._excerpt: 9 if tutored else 2,
             self._planted: 14 if tutored else 20,
@@ -46,8 +52,7 @@ class Lessons:
             lesson = lesson.take([*range(_LONGEST // 2), *range(count - _LONGEST // 2, count)])
         return lesson
 
-    def _essay(self, rng: random.Random) -> Passage:
-        essay = rng.choice(self._material.essays)
+    def _essay(self, essay: Passage, rng: random.Random) -> Passage:
         if rng.random() < _CUT_DOWN:
             essay = self._cut_down(essay, rng)
         if rng.random() < _RENAMED:

@@ -25,6 +25,7 @@ from aes_trainer.reader.window_readers import AlongTokens, WindowReader
 _RARE = -3.0  # The logit that a mistake starts from.
 _SHARPER = 3.0  # A word that is hardly padding adds next to nothing to the essay's share.
 _ESSAYS_AT_ONCE = 16
+_TOKENS_AT_ONCE = 3072  # On a CPU, which spends as long on padding as on words.
 
 
 class Sizes(NamedTuple):
@@ -209,7 +210,7 @@ class Read(NamedTuple):
     embeddings: Tensor
     essays: Tensor
     tokens: Tensor  # [essays, tokens, labels]
-    summaries: Tensor  # [essays, tokens, width]
+    summaries: Tensor | None  # [essays, tokens, width]
 
 
 class Reader(WindowEncoder):
@@ -230,14 +231,13 @@ class Reader(WindowEncoder):
         self.essay = EssayHead(self.windows.state, reader.summary_width, sizes, to_signals)
         self.parts = PartsHead(self.windows.state, sizes)
 
-    def forward(self, tokens: Tokens, opens: Tensor) -> Read:
-        """`opens` is one for the first token of each paragraph."""
-        pooled, states, layers, rows = self._windows(tokens)
+    def forward(self, tokens: Tokens, opens: Tensor, summarise: bool) -> Read:
+        """`opens` is one for the first token of each paragraph. A tutor teaches by summaries."""
+        pooled, states, summaries, rows = self._windows(tokens, summarise)
         embeddings, essays, padding = self.essay.read(pooled, states, rows)
         labels = [states[..., -len(PROBES) : -1], padding, self.parts.read(states, opens, rows)]
-        summaries = self.windows.reader.summary(layers).flatten(0, 1)
         by_token = torch.cat([own.float() for own in labels], dim=2)
-        return Read(embeddings, essays, by_token, _in_rows(summaries, tokens))
+        return Read(embeddings, essays, by_token, summaries)
 
     def embed(self, essays: Sequence[Inputs]) -> Tensor:
         """What `ReaderModel.embed_all` computes."""
@@ -248,20 +248,37 @@ class Reader(WindowEncoder):
             embedded.append(self.essay.read(pooled, states, rows)[0])
         return torch.cat(embedded)
 
-    def _windows(self, tokens: Tokens) -> tuple[Tensor, Tensor, list[Tensor], Rows]:
-        vectors, states, layers = self.windows.read(tokens.ids, tokens.mask)
+    def _windows(
+        self, tokens: Tokens, summarise: bool = False
+    ) -> tuple[Tensor, Tensor, Tensor | None, Rows]:
+        vectors, states, *summaries = self._read_by_length(tokens, summarise)
         sizes = tokens.mask.sum(1, keepdim=True).float()
         weighted = torch.cat([sizes, vectors * sizes], dim=1)
         sums = weighted.new_zeros(len(tokens.lengths), weighted.shape[1])
         sums = sums.index_add(0, tokens.owners, weighted)
         pooled = torch.cat([tokens.surface, sums[:, 1:] / sums[:, :1]], dim=1)
         rows = Rows(tokens.present[..., None].float(), tokens.lengths)
-        return pooled, _in_rows(states.flatten(0, 1), tokens), layers, rows
+        in_rows = _in_rows(summaries[0], tokens) if summarise else None
+        return pooled, _in_rows(states, tokens), in_rows, rows
+
+    def _read_by_length(self, tokens: Tokens, summarise: bool) -> list[Tensor]:
+        """The windows' vectors, their states and, if asked for, their summaries."""
+        (count, widest), sizes = tokens.ids.shape, tokens.mask.sum(1)
+        order, read = sizes.argsort(stable=True), []
+        for some in order.split(count if sizes.is_cuda else max(_TOKENS_AT_ONCE // widest, 1)):
+            width = widest if sizes.is_cuda else int(sizes[some[-1]])
+            ids, mask = tokens.ids[some, :width], tokens.mask[some, :width]
+            vectors, states, layers = self.windows.read(ids, mask)
+            by_token = [states, self.windows.reader.summary(layers)] if summarise else [states]
+            filled = [functional.pad(own, (0, 0, 0, widest - width)) for own in by_token]
+            read.append([vectors, *filled])
+        back = order.argsort()
+        return [torch.cat(own).index_select(0, back) for own in zip(*read, strict=True)]
 
 
 def _in_rows(values: Tensor, tokens: Tokens) -> Tensor:
     # As a lookup table, whose gradient is quick even where all padding points to one place.
-    return functional.embedding(tokens.places, values)
+    return functional.embedding(tokens.places, values.flatten(0, 1))
 
 
 def signal_weights(

@@ -35,7 +35,7 @@ def reading_stage(
         reader.train()
         batch = batches.next(step, device)
         view, words, essays = batch.views[0], batch.word_labels.float(), batch.essay_labels.float()
-        read, present, losses = _read(reader, view, batch), view.tokens.present, {}
+        read, present, losses = _read(reader, view, batch, bool(tutor)), view.tokens.present, {}
         if tutor:
             taught_words, taught_essays, summaries = _taught(tutor, batch)
             words, essays = _blend(words, taught_words), _blend(essays, taught_essays)
@@ -51,9 +51,9 @@ def reading_stage(
     return Stage(name, modules, [(own, rate), (heads, max(rate, _HEAD_RATE))], steps, loss)
 
 
-def _read(reader: Reader, view: View, batch: Batch) -> Read:
+def _read(reader: Reader, view: View, batch: Batch, summarise: bool) -> Read:
     is_first = view.words.diff(prepend=view.words[:, :1] - 1) > 0
-    read: Read = reader(view.tokens, (batch.opens[view.words] & is_first).float())
+    read: Read = reader(view.tokens, (batch.opens[view.words] & is_first).float(), summarise)
     return read
 
 
@@ -61,7 +61,8 @@ def _read(reader: Reader, view: View, batch: Batch) -> Read:
 def _taught(tutor: Reader, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
     """Its labels for words and essays, and each word's summary, standardised over the batch."""
     view = batch.views[1]
-    read, present = _read(tutor.eval(), view, batch), view.tokens.present
+    read, present = _read(tutor.eval(), view, batch, True), view.tokens.present
+    assert read.summaries is not None
     values = torch.cat([read.tokens[present], read.summaries[present].float()], dim=1)
     sums = values.new_zeros(len(batch.opens), values.shape[1])
     words = view.words[present]

@@ -65,6 +65,10 @@ class Transformer(WindowReader):
         self.model = model
         self.width = self.summary_width = int(model.config.hidden_size)
         model.get_input_embeddings().requires_grad_(False)
+        if not is_tutor:  # It sees few essays twice, and on a CPU dropout is a third of the work.
+            for module in model.modules():
+                if isinstance(module, nn.Dropout):
+                    module.p = 0
         # A deep encoder reads best in its middle. In a shallow one, the low layers keep the words.
         depth = model.config.num_hidden_layers + 1
         self._summed = slice(depth * 2 // 5, depth * 4 // 5) if is_tutor else slice(depth)
