@@ -1,5 +1,6 @@
 """What reads a window's tokens: a transformer, or a few convolutions."""
 
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -11,6 +12,8 @@ from aes_trainer.student.network import NarrowedTable
 # Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
 _TABLE_WIDTH, _WIDTH = 80, 64
 CONVOLUTIONS = ((3, 1), (3, 1), (5, 1), (5, 2))  # Each one's tokens, and the step between them.
+# A CPU with 16-bit products trains a transformer twice as fast.
+_HALVES_ON_CPU = not torch.cuda.is_available() and torch.cpu._is_avx512_bf16_supported()
 
 
 class AlongTokens(nn.Conv2d):
@@ -69,13 +72,17 @@ class Transformer(WindowReader):
             for module in model.modules():
                 if isinstance(module, nn.Dropout):
                     module.p = 0
+        if _HALVES_ON_CPU:  # There the fused attention is slower in 16 bits than in 32.
+            model.set_attn_implementation("eager")
         # A deep encoder reads best in its middle. In a shallow one, the low layers keep the words.
         depth = model.config.num_hidden_layers + 1
         self._summed = slice(depth * 2 // 5, depth * 4 // 5) if is_tutor else slice(depth)
 
     def forward(self, ids: Tensor, mask: Tensor | None) -> tuple[Tensor, list[Tensor]]:
         """Windows that are not padded need no mask."""
-        layers = self.model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
+        halved = _HALVES_ON_CPU and self.training and not ids.is_cuda
+        with torch.autocast("cpu", torch.bfloat16) if halved else nullcontext():
+            layers = self.model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
         return layers[-1], list(layers[self._summed])
 
     def summary(self, layers: list[Tensor]) -> Tensor:
