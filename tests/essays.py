@@ -50,6 +50,28 @@ def write_csv(path, rows, **dialect):
     return path
 
 
+def write_reader_data(folder):
+    """The data's path, then options for more. An essay's first sentence is its position."""
+    rows, further = graded("parks", 60) + graded("space", 42), graded("food", 30)
+    parts = []
+    for row in rows:
+        text, cut = row["text"], row["text"].index(".") + 1
+        parts.append({"id": row["id"], "start": 0, "end": cut, "type": "Position"})
+        parts.append({"id": row["id"], "start": cut + 1, "end": len(text), "type": "Evidence"})
+    tables = {
+        "parts": parts,
+        "rubrics": [
+            {"text": r["text"], "wording": r["score"], "length": len(r["text"])} for r in further
+        ],
+        "unscored": [{"text": row["text"]} for row in graded("food", 5, seed=2)],
+        "corrections": [
+            {"sentence": "The park help a tree .", "mended": "The park helps a tree ."}
+        ],
+    }
+    options = [f"--{name}={write_csv(folder / f'{name}.csv', own)}" for name, own in tables.items()]
+    return [write_csv(folder / "data.csv", rows), *options]
+
+
 def write_vectors(path):
     """Made-up word vectors in GloVe's format. The first number tells rich words from plain."""
     rng = random.Random(0)

@@ -88,7 +88,7 @@ def test_a_stopped_run_of_format_1_is_taken_up_from_its_start(go_on, tmp_path):
 
 def test_a_checkpoint_of_a_newer_release_is_refused(tmp_path):
     checkpoint = unpacked("v2-ngram", tmp_path / "c")
-    (checkpoint / "checkpoint.json").write_text('{"format_version": 3, "finished": "model-1"}')
+    (checkpoint / "checkpoint.json").write_text('{"format_version": 4, "finished": "model-1"}')
     assert "Upgrade" in run("export", checkpoint, "-o", tmp_path / "m", status=2).stderr
 
 

@@ -60,8 +60,10 @@ def versions() -> dict[str, str]:
 
 
 def _encoder(manifest: Manifest) -> str:
-    if manifest.distilled:
-        return "{layers} convolutions, distilled from {teacher}".format(**manifest.provenance)
+    if manifest.is_convolutional:
+        teacher = manifest.provenance.get("teacher")
+        taught = f", distilled from {teacher}" if teacher else ""
+        return f"{manifest.provenance['layers']} convolutions{taught}"
     return (
         "{encoder}, {layers} layers".format(**manifest.provenance) if manifest.windowing else "none"
     )

@@ -10,7 +10,7 @@ from aes_sdk.feedback.strengths import SURE_PART
 from aes_sdk.text.spelling import dictionary
 
 # A part is missing if no span of it was found, and its signal is below this. The most needed
-# comes first. `benchmarks.advice` measures how often that is right.
+# comes first. `benchmarks.parts` measures how often that is right.
 MISSING_BELOW = {
     "position": 0.05,
     "claim": 0.05,

@@ -58,8 +58,8 @@ class Manifest:
     has_prior: bool = False  # Whether it has learned what to expect of a user's rubric.
 
     @property
-    def distilled(self) -> bool:
-        """Whether the encoder is a few convolutions, which a larger model has taught."""
+    def is_convolutional(self) -> bool:
+        """Whether the encoder is a few convolutions, and no transformer."""
         return "teacher" in self.provenance or bool(self.provenance.get("convolutions"))
 
     @property

@@ -21,7 +21,7 @@ _FEWEST_TURNS = 8  # For each thread. One stands idle during the first turn, and
 
 def score_shared(texts: Sequence[object], task: Task, workers: Workers) -> list[Result]:
     """`score_essays`, in the way that is quickest for this model and so many essays."""
-    model, distilled = task.bundle.model, task.bundle.manifest.distilled
+    model, distilled = task.bundle.model, task.bundle.manifest.is_convolutional
     if model.batches:
         scored = [score_essays(some, task, workers) for some in _chunks(texts, _ESSAYS_FOR_A_GPU)]
     elif len(texts) == 1:

@@ -78,7 +78,7 @@ def export_bundle(
         _write_model(folder, manifest, trained, exporter)
         fp32_gap = check_fp32(folder, manifest, trained)
         if trained.network:
-            graphs.convert_encoder(folder / ENCODER, precision, manifest.distilled)
+            graphs.convert_encoder(folder / ENCODER, precision, manifest.is_convolutional)
         _write_references(folder, manifest, trained)
 
         (folder / CARD).touch()

@@ -97,7 +97,7 @@ def _prompts_table(corpus: Corpus, held_out: HeldOut | None) -> str:
 
 def _facts(manifest: Manifest, trained: Trained) -> Iterator[tuple[str, str]]:
     settings, provenance = trained.settings, manifest.provenance
-    if manifest.distilled:
+    if manifest.is_convolutional:
         table = _text(provenance["encoder"])
         yield (
             "Encoder",

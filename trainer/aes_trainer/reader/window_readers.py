@@ -12,9 +12,8 @@ from aes_trainer.student.network import NarrowedTable
 # Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
 _TABLE_WIDTH, _WIDTH = 80, 64
 CONVOLUTIONS = ((3, 1), (3, 1), (5, 1), (5, 2))  # Each one's tokens, and the step between them.
-_CPU_HAS = {name for name, value in torch.cpu.get_capabilities().items() if value is True}
 # A CPU with 16-bit products trains a transformer twice as fast.
-_HALVES_ON_CPU = not torch.cuda.is_available() and "avx512_bf16" in _CPU_HAS
+_HALVES_ON_CPU = not torch.cuda.is_available() and torch.cpu.get_capabilities().get("avx512_bf16")
 
 
 class AlongTokens(nn.Conv2d):

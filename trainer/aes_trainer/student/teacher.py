@@ -46,7 +46,7 @@ class Teacher:
         graph = onnx.load(folder / ENCODER)
         self._is_reader = self._bundle.marker is not None  # Its graph gives the probes already.
         probed = _probe_output(graph.graph)
-        if not (probed or self._is_reader) or manifest.distilled:
+        if not (probed or self._is_reader) or manifest.is_convolutional:
             raise TrainingError(
                 f"The model {model} is no transformer with a probe, so it cannot teach. Give "
                 "--teacher default, or the model that this one was distilled from."
