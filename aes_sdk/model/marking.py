@@ -7,13 +7,12 @@ from numpy.typing import NDArray
 
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.marks import MISTAKES, PARTS, Mark
-from aes_sdk.text.repeats import Range
 
 Positions = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 _AROUND_A_WORD = "\"'()[].,;:!?-"
-_STOPS, _PAUSES = (".", "!", "?", '."', '!"', '?"', ".)"), (",", ";", ":")
+STOPS, _PAUSES = (".", "!", "?", '."', '!"', '?"', ".)"), (",", ";", ":")
 _LEAST_CONFIDENCE = 0.2
 
 # Chosen on PERSUADE's validation essays: the chance at which a word begins a new part, and for
@@ -28,10 +27,6 @@ _LEAST = {
     "evidence": (14, 0.55),
     "conclusion": (10, 0.55),
 }
-
-# Chosen on validation essays, so that next to no honest essay has any padding.
-_EMPTY_SENTENCE, _EMPTY_WORD = 0.8, 0.95
-_FEWEST_PADDED_WORDS = 15
 
 
 class Words(NamedTuple):
@@ -53,7 +48,7 @@ class Words(NamedTuple):
 
     def means(self, values: Embeddings) -> Embeddings:
         """From a value or a row for each token to one for each word."""
-        return _means(values, self.first_tokens)
+        return run_means(values, self.first_tokens)
 
     def on_first_tokens(self, chosen: Flags) -> Embeddings:
         """One for the first token of each chosen word, and zero for all others."""
@@ -88,11 +83,11 @@ def part_marks(words: Words, logits: Embeddings, opens_paragraph: Flags) -> list
     logits = words.means(logits)
     odds = np.exp(logits[:, :-1] - logits[:, :-1].max(axis=1, keepdims=True))
     chances, begins = odds / odds.sum(axis=1, keepdims=True), _sigmoid(logits[:, -1]) >= _BEGINS
-    clauses = np.flatnonzero(words.follow(_STOPS + _PAUSES) | opens_paragraph | begins)
-    kinds = _means(chances, clauses).argmax(axis=1)
+    clauses = np.flatnonzero(words.follow(STOPS + _PAUSES) | opens_paragraph | begins)
+    kinds = run_means(chances, clauses).argmax(axis=1)
     is_new = np.append(True, kinds[1:] != kinds[:-1]) | begins[clauses]
     firsts, kinds = clauses[is_new], kinds[is_new]
-    confidences = _means(chances, firsts)[np.arange(len(firsts)), kinds].tolist()
+    confidences = run_means(chances, firsts)[np.arange(len(firsts)), kinds].tolist()
     lasts = np.append(firsts[1:], len(logits)) - 1
     marks = []
     for kind, first, last, confidence in zip(kinds, firsts, lasts, confidences, strict=True):
@@ -105,21 +100,7 @@ def part_marks(words: Words, logits: Embeddings, opens_paragraph: Flags) -> list
     return marks
 
 
-def padding_ranges(words: Words, logits: Embeddings) -> list[Range]:
-    """Whole sentences that say nothing, and single words beyond doubt. A few are no padding."""
-    chances, opens = _sigmoid(logits), words.follow(_STOPS)
-    in_sentence = _means(chances, np.flatnonzero(opens))[opens.cumsum() - 1]
-    empty = (in_sentence >= _EMPTY_SENTENCE) | (chances >= _EMPTY_WORD)
-    if empty.sum() < _FEWEST_PADDED_WORDS:
-        return []
-    edges = np.flatnonzero(np.diff(empty, prepend=False, append=False))
-    return [
-        (int(words.starts[first]), int(words.ends[after - 1]))
-        for first, after in edges.reshape(-1, 2)
-    ]
-
-
-def _means(values: Embeddings, firsts: Positions) -> Embeddings:
+def run_means(values: Embeddings, firsts: Positions) -> Embeddings:
     """Of the rows from each of `firsts` to the next."""
     counts = np.maximum(np.diff(firsts, append=len(values)), 1)
     return np.asarray((np.add.reduceat(values, firsts).T / counts).T, np.float32)

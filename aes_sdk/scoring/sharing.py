@@ -21,14 +21,14 @@ _FEWEST_TURNS = 8  # For each thread. One stands idle during the first turn, and
 
 def score_shared(texts: Sequence[object], task: Task, workers: Workers) -> list[Result]:
     """`score_essays`, in the way that is quickest for this model and so many essays."""
-    model, distilled = task.bundle.model, task.bundle.manifest.is_convolutional
+    model, is_small = task.bundle.model, task.bundle.manifest.is_convolutional
     if model.batches:
         scored = [score_essays(some, task, workers) for some in _chunks(texts, _ESSAYS_FOR_A_GPU)]
     elif len(texts) == 1:
-        if distilled and workers.threads > 1 and isinstance(model, Encoder):
+        if is_small and workers.threads > 1 and isinstance(model, Encoder):
             return [_overlapped(texts[0], task, model, workers)]
         return score_essays(texts, task, workers)  # The threads share its windows.
-    elif distilled:  # Half of its time is Python's, which only one thread can run at once.
+    elif is_small:  # Half of its time is Python's, which only one thread can run at once.
         size = min(_ESSAYS_IN_A_TURN, len(texts) // (_FEWEST_TURNS * workers.threads) or 1)
         scored = workers.map(partial(_in_turns, task, Turns()), _chunks(texts, size))
     else:

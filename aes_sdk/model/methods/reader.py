@@ -8,8 +8,9 @@ import numpy as np
 
 from aes_sdk.model.encoder import Embeddings, Encoder, Inputs
 from aes_sdk.model.manifest import ENCODER, ESSAY, PARTS, TOKENIZER, Manifest
-from aes_sdk.model.marking import Words, mistake_marks, padding_ranges, part_marks
+from aes_sdk.model.marking import Words, mistake_marks, part_marks
 from aes_sdk.model.marks import MISTAKES, Marks
+from aes_sdk.model.padding import padding_ranges
 from aes_sdk.model.sessions import Outputs, Session
 from aes_sdk.scale import Floats
 from aes_sdk.system.forks import lazy
@@ -21,7 +22,7 @@ from aes_sdk.text.repeats import Range
 
 # The last values of each token's state.
 PROBES = (*MISTAKES, "order", "quality", "padding")
-_PADDED_TOKENS = 12  # With fewer in sight, no essay is looked at word by word.
+_PADDED_TOKENS = 1  # With fewer in sight, no essay is looked at word by word.
 
 
 class ReaderModel(Encoder):
