@@ -20,8 +20,8 @@ HEADING = "Ben Okafor\r\nMs. Rivera\r\nEnglish 9\r\n4 March 2026\r\n\r\n"
 STORY = (
     "Last winter my grandmother took me to the frozen lake behind her farm. We walked across the "
     "field before sunrise, and I carried the lantern. The ice was black and it groaned under our "
-    'boots. "Listen to it," she said, and she knelt down and put her ear to it. I felt silly, but I '
-    "did the same. Suddenly a long note ran from one shore to the other. I looked at her and she was "
+    'boots. "Listen to it," she said, and she knelt down and put her ear to it. I felt silly, '
+    "but I did the same. Suddenly a long note ran from one shore to the other. I saw that she was "
     "laughing. We sat there until the sun came up and our tea went cold. She told me that her own "
     "father had brought her there, and I knew that I had been given something to keep."
 )

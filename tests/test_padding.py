@@ -13,7 +13,7 @@ from aes_sdk.text.words import sentences
 
 LONG_WORDS = (
     "Antediluvian perambulation obfuscatory crepuscular tintinnabulation eleemosynary "
-    "defenestration sagacious perfidious halcyon sycophantic vituperative lachrymose pulchritudinous "
+    "defenestration sagacious perfidious halcyon sycophantic vituperative lachrymose pellucid "
     "insouciant bellicose truculent abstemious garrulous munificence prevaricate obdurate "
     "somnambulist parsimony inchoate recondite sempiternal noctilucent apotheosis susurration."
 )
