@@ -55,6 +55,16 @@ def test_a_finished_checkpoint_exports_and_scores_as_it_did(tmp_path, name):
         assert raws == EXPECTED[name]
 
 
+def test_a_reader_of_format_3_exports_the_bundle_that_it_did(tmp_path):
+    run("export", unpacked("v3-reader", tmp_path / "c"), "-o", tmp_path / "m")
+    for prompt in (None, "space"):
+        now, then = (
+            [own.raw for own in Scorer(bundle).score_batch(TEXTS, prompt)]
+            for bundle in (tmp_path / "m", FIXTURES / "bundle-v3")
+        )
+        assert now == pytest.approx(then, abs=0.05)
+
+
 @pytest.fixture
 def go_on(tmp_path, monkeypatch):
     """Runs the command that was stopped: 4 steps of language, then 5 epochs of pairs."""

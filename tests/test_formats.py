@@ -33,6 +33,16 @@ def test_version_2_bundles_score_as_they_did(case):
     assert result.model == case["model"]
 
 
+@pytest.mark.parametrize("case", json.loads((FIXTURES / "expected-v3.json").read_text()))
+def test_a_version_3_bundle_scores_and_marks_as_it_did(case, stored_prompts):
+    scorer = Scorer(FIXTURES / "bundle-v3", prompts_dir=stored_prompts)
+    feedback = scorer.explain(case["text"], case["prompt"])
+    assert feedback.result.raw == pytest.approx(case["raw"], abs=0.03)
+    assert feedback.result.interval == pytest.approx(case["interval"], abs=0.03)
+    assert feedback.result.model == case["model"]
+    assert [part.kind for part in feedback.parts] == case["parts"]
+
+
 def test_a_version_1_bundle_keeps_its_id():
     assert Scorer(FIXTURES / "bundle-v1").score("").model == "bundle-v1@40b64df07125"
 

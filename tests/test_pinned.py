@@ -1,4 +1,4 @@
-"""Results on the example essays: today's shipped models', and those of a copy of the earlier ones."""
+"""Results on the example essays: the shipped models', and those of the ones before them."""
 
 import io
 import json

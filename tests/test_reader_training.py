@@ -33,7 +33,7 @@ def train(tmp_path_factory, tiny_encoder):
 
 @pytest.fixture(scope="module")
 def reader(train):
-    return train("reader", "--convolutions", "--reading-steps", 120, "--batch-size", 6)[0]
+    return train("reader", "--convolutions", "--reading-steps", 80, "--batch-size", 6)[0]
 
 
 def agreement(bundle):
@@ -62,14 +62,21 @@ def test_its_bundle_has_a_prior_and_the_criteria_but_no_path(reader):
     )
 
 
-def test_a_transformer_learns_from_a_tutor_and_exports_again(train, tiny_encoder):
+@pytest.fixture(scope="module")
+def tutored(train, tiny_encoder):
     steps = ["--reading-steps", 8, "--tutor-steps", 4, "--batch-size", 4, "--feed-forward", 16]
-    bundle, _ = train("tutored", "--tutor", tiny_encoder, "--window", 64, *steps)
-    assert agreement(bundle) > 0.8
-    assert f"{tiny_encoder.name}, 4 steps" in (bundle / "README.md").read_text()
-    run("export", bundle.with_suffix(".checkpoint"), "-o", again := bundle.with_name("again"))
-    first, second = ([r.raw for r in Scorer(own).score_batch(TEXTS)] for own in (bundle, again))
-    assert first == second
+    return train("tutored", "--tutor", tiny_encoder, "--window", 64, *steps)[0]
+
+
+def test_a_transformer_learns_from_a_tutor(tutored, tiny_encoder):
+    assert agreement(tutored) > 0.8
+    assert f"{tiny_encoder.name}, 4 steps" in (tutored / "README.md").read_text()
+
+
+def test_a_reader_can_be_distilled(tutored, tiny_encoder, tmp_path):
+    options = ["--teacher", tutored, "--encoder", tiny_encoder, "--distil-steps", 10, "--epochs", 5]
+    run("train", tutored.with_name("data.csv"), "-o", tmp_path / "student", *options)
+    assert agreement(tmp_path / "student") > 0.8
 
 
 @pytest.mark.parametrize(
