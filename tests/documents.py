@@ -52,6 +52,12 @@ def word(text):
     return _saved(document.save)
 
 
+def plain_word(text):
+    document = docx.Document()
+    document.add_paragraph(text)
+    return _saved(document.save)
+
+
 def word_with_picture(caption):
     document = docx.Document()
     document.add_paragraph(caption)

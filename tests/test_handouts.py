@@ -10,7 +10,7 @@ import lms
 import openpyxl
 import pytest
 from conftest import EXAMPLES, FIXTURES, example, rows_of, run
-from documents import open_document, pdf, rich_text, web_page, word
+from documents import open_document, pdf, plain_word, rich_text, web_page
 from importers import (
     MOODLE_WORDS,
     MoodleAssignment,
@@ -120,7 +120,13 @@ def test_a_resumed_run_writes_the_same_feedback(tmp_path, monkeypatch):
 
 
 def test_canvas_gets_a_file_of_each_upload_s_own_name_and_format(tmp_path, parks):
-    makers = {"docx": word, "odt": open_document, "rtf": rich_text, "pdf": pdf, "html": web_page}
+    makers = {
+        "docx": plain_word,
+        "odt": open_document,
+        "rtf": rich_text,
+        "pdf": pdf,
+        "html": web_page,
+    }
     texts = iter(longest())
     uploads = {
         f"ñu_LATE_{user}_9{user}_my_2_essay.{kind}": make(next(texts) + SLIP)
@@ -130,7 +136,7 @@ def test_canvas_gets_a_file_of_each_upload_s_own_name_and_format(tmp_path, parks
     source = write_zip(tmp_path / "in.zip", uploads | others)
     done = run("score", source, *PARKS, "--feedback", "--format=canvas", "-o", tmp_path / "a.zip")
     files = files_of(tmp_path / "a.zip")
-    assert sorted(files) == sorted(uploads)
+    assert sorted(files) == sorted(uploads), done.stderr
     assert sorted(map(canvas_attaches, files)) == [(n, 9000 + n) for n in range(101, 107)]
     for name, content in files.items():
         text = read_document(content, name, pytest.fail).document

@@ -17,7 +17,13 @@ from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import not_text
 
 import_before_forks(
-    "aes_sdk.scoring.explaining", "aes_sdk.text.markup.page", "asyncio", "numpy.ma", "numpy.random"
+    "aes_sdk.scoring.explaining",
+    "aes_sdk.text.markup.page",
+    "asyncio",
+    "encodings.utf_32_le",
+    "encodings.utf_8_sig",
+    "numpy.ma",
+    "numpy.random",
 )
 
 

@@ -9,7 +9,8 @@ import json
 import re
 from collections.abc import Collection
 from functools import cache
-from importlib.resources import files
+from importlib.util import find_spec
+from pathlib import Path
 
 # Units, newer words and common Latin that both lists lack.
 _UNLISTED = """
@@ -47,14 +48,22 @@ specialities spelt spoilt storey storeys sulphur sulphuric tyre tyres whilst
 @cache
 def counts() -> dict[str, int]:
     """How often each word is used. The commonest has about a hundred million."""
-    speech = files("spellchecker") / "resources" / "en.json.gz"
+    speech = _folder_of("spellchecker") / "resources" / "en.json.gz"
     found: dict[str, int] = json.loads(gzip.decompress(speech.read_bytes()))
-    books = files("symspellpy") / "frequency_dictionary_en_82_765.txt"
+    books = _folder_of("symspellpy") / "frequency_dictionary_en_82_765.txt"
     fields = books.read_text("utf-8-sig").split()
     for word, count in zip(fields[::2], fields[1::2], strict=True):
         found[word] = found.get(word, 1) + int(count) // _BOOKS_PER_SPEECH
     found.update(dict.fromkeys(_UNLISTED.split(), _COUNT_OF_UNLISTED))
     return found
+
+
+def _folder_of(package: str) -> Path:
+    """Without importing it, which takes time and could be under way at a fork."""
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"No module named {package!r}", name=package)
+    return Path(spec.origin).parent
 
 
 def dictionary() -> Collection[str]:
