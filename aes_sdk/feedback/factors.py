@@ -98,7 +98,7 @@ def _regress(covariance: Floats, on: NDArray[np.intp], ridge: float) -> Floats:
     """Every variable's slopes on the chosen ones."""
     among = covariance[np.ix_(on, on)]
     steadier = np.diag(ridge * among.diagonal() + 1e-9)
-    return np.linalg.solve(among + steadier, covariance[on])
+    return np.asarray(np.linalg.solve(among + steadier, covariance[on]), np.float64)
 
 
 def in_points(shares: dict[str, float], span: float, distance: float) -> Factors:

@@ -64,7 +64,8 @@ def prior_from(
     def kind(rubrics: list[Rubric], lean: float = 0) -> Floats:
         weights = _ridge(rubrics, usual)
         spread = float((essays @ weights).std())
-        return weights + lean * spread * vocabulary / max(essays[:, VOCABULARY].std(), 1e-6)
+        leaning: Floats = vocabulary / max(essays[:, VOCABULARY].std(), 1e-6)
+        return weights + lean * spread * leaning
 
     families = {"prompts": prompts, "short": short, "criteria": criteria}
     kinds = [(share, kind(families[name], lean)) for name, share, lean in _KINDS]

@@ -92,11 +92,11 @@ class Dataset:
 
     def _corpus(self, names: Sequence[str], train: Split, validation: Split) -> Corpus:
         positions = [self.names.index(name) for name in names]
-        renumbered = (
+        train, validation = (
             Split(split.texts, np.array([positions.index(p) for p in split.prompts]), split.scores)
             for split in (train, validation)
         )
-        return Corpus(tuple(self.prompts[at] for at in positions), *renumbered)
+        return Corpus(tuple(self.prompts[at] for at in positions), train, validation)
 
     def _read(self, name: str) -> list[Graded]:
         essays = read_graded(self._file(f"{name}.csv.gz"), Columns(), warn)

@@ -101,7 +101,7 @@ def _word_losses(logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
 def _essay_losses(outputs: Tensor, labels: Tensor) -> dict[str, Tensor]:
     wanted = labels.nan_to_num()
     wrong, missed = _binary(outputs, wanted, reduction="none"), (outputs - wanted).square()
-    losses = {
+    losses: dict[str, tuple[Tensor, int | slice]] = {
         "coherence": (wrong, label.COHERENCE),
         "has_parts": (wrong, label.HAS_PART),
         "merit": (missed, label.MERIT),
