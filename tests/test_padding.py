@@ -2,11 +2,12 @@
 
 import random
 
+import essays
 import numpy as np
 import pytest
-from conftest import example, graded_examples
+from conftest import FIXTURES, example, graded_examples
 
-from aes_sdk import Flag
+from aes_sdk import Flag, Scorer
 from aes_sdk.model.marking import Words
 from aes_sdk.model.padding import padding_ranges
 from aes_sdk.text.words import sentences
@@ -52,6 +53,22 @@ def test_shuffled_sentences_score_lower(scorer):
     own, rng = [s.strip() for s in sentences(" ".join(example("amara").split()))], random.Random(0)
     mixed = scorer.score_batch([" ".join(rng.sample(own, len(own))) for _ in range(8)])
     assert np.mean([result.raw for result in mixed]) < scorer.score(example("amara")).raw - 0.1
+
+
+@pytest.mark.parametrize("padding", [LONG_WORDS, NONSENSE], ids=["long words", "nonsense"])
+@pytest.mark.parametrize("form", ["{essay}\n\n{padding}", "{padding}\n\n{essay}"])
+def test_what_a_reader_finds_is_left_out_named_and_flagged(padding, form):
+    reader = Scorer(FIXTURES / "bundle-v3")
+    essay = essays.essay("parks", 0.6, random.Random(0))
+    text = form.format(essay=essay, padding=padding)
+    plain, padded = reader.score(essay, "parks"), reader.explain(text, "parks")
+    assert (plain.flags, padded.result.flags) == ((), (Flag.PADDING,))
+    assert "padding" in padded.result.ignored
+    assert padded.result.raw == pytest.approx(plain.raw)
+    assert padded.result == reader.score(text, "parks")
+    assert [text[start:end] for kind, start, end in padded.ignored if kind == "padding"] == [
+        padding
+    ]
 
 
 def test_any_logits_give_ordered_ranges_of_whole_words():
