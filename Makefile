@@ -1,7 +1,9 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 MODEL = default
-RECIPE = $(if $(filter fast,$(MODEL)),reader-fast,reader)
+IS_READER = $(filter reader%,$(MODEL))
+READING = --rubrics "$(DATA)/ellipse/train.csv.gz" --unscored "$(DATA)/persuade/unscored.csv.gz" \
+	--parts "$(DATA)/persuade/parts.csv.gz" --corrections "$(DATA)/mistakes/jfleg.csv.gz"
 
 .PHONY: demo test quick lint install-check model benchmarks experiments
 
@@ -32,20 +34,20 @@ install-check: .venv/installed
 	.ci/install-check .venv/bin/python
 
 # Trains a shipped model again: default, or fast with `make model MODEL=fast`. It resumes after a kill.
+# MODEL=reader and MODEL=reader-fast train readers, into build/.
 model: .venv/installed
 	.venv/bin/aes train "$(DATA)/persuade/train.csv.gz" \
 		--validation "$(DATA)/persuade/validation.csv.gz" --prompts "$(DATA)/persuade/prompts.csv" \
-		--test "$(DATA)/persuade/test.csv.gz" --rubrics "$(DATA)/ellipse/train.csv.gz" \
-		--unscored "$(DATA)/persuade/unscored.csv.gz" --parts "$(DATA)/persuade/parts.csv.gz" \
-		--corrections "$(DATA)/mistakes/jfleg.csv.gz" \
-		--recipe $(RECIPE) --checkpoint build/$(MODEL).checkpoint -o exported/$(MODEL)
+		--test "$(DATA)/persuade/test.csv.gz" $(if $(IS_READER),$(READING)) \
+		--recipe $(MODEL) --checkpoint build/$(MODEL).checkpoint \
+		-o $(if $(IS_READER),build,exported)/$(MODEL)
 
 # Times and memory are taken in the bare install, but for the peers, which need PyTorch.
 benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
 	for name in scaling memory release; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training suggest "own_prompts --picture docs/graded-essays.png" \
-		accuracy gaming padding fairness prose parts mistakes; do .venv/bin/python -m benchmarks.$$name || exit; done
+		accuracy gaming padding fairness prose mistakes; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming padding fairness; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done
