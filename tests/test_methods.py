@@ -144,7 +144,7 @@ def test_longformer_holds_at_every_length_up_to_1024_tokens(tmp_path, recipe):
     for length in (3, 31, 64, 65, 200, 700, 1023, 1024):
         ids = torch.randint(5, 90, (1, length), generator=generator)
         expected = network.encoder(ids, torch.ones_like(ids))[0].detach().numpy()
-        exported = getattr(model, "encoder", model).run(ids[0].numpy())
+        (exported,) = getattr(model, "encoder", model).run(ids[0].numpy())
         assert exported == pytest.approx(expected, abs=1e-4)
 
 

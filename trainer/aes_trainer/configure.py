@@ -26,9 +26,10 @@ _NOT_FOR_STUDENTS = ("layers", "pooling", "language_steps", "feed_forward")
 
 def make_settings(recipe: Path | str | None, options: Given) -> Settings:
     """Options win over the recipe, and the recipe over the defaults."""
-    given = (_read_recipe(Path(recipe)) if recipe else {}) | {
-        name: value for name, value in options.items() if value is not None
-    }
+    written = _read_recipe(Path(recipe)) if recipe else {}
+    if str(recipe) == "best" and options.get("encoder"):
+        written.pop("window", None)  # It suits that recipe's own encoder. Another may read less.
+    given = written | {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
         _check(name, value)
     chosen = METHODS[given.get("method", Settings.method)].defaults(given) | given
