@@ -4,6 +4,11 @@ MODEL = default
 IS_READER = $(filter reader%,$(MODEL))
 READING = --rubrics "$(DATA)/ellipse/train.csv.gz" --unscored "$(DATA)/persuade/unscored.csv.gz" \
 	--parts "$(DATA)/persuade/parts.csv.gz" --corrections "$(DATA)/mistakes/jfleg.csv.gz"
+# Two workers of one thread each. A file's tests stay together, since they share trained models.
+PYTEST = OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
+
+# Packages are installed uncompiled, so without bytecode each new process would compile them again.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test quick lint install-check model benchmarks experiments
 
@@ -15,14 +20,15 @@ demo: .venv-demo/installed
 		--assignment examples/assignment.txt --replace
 	.venv-demo/bin/aes score examples/class --prompt late-start
 
-test: lint install-check .venv/tagger .venv-optimum/installed
-	AES_WITH_OPTIMUM="$(CURDIR)/.venv-optimum/bin/aes" .venv/bin/pytest
+test:
+	$(MAKE) --jobs 2 .venv/installed .venv-optimum/installed install-check lint .venv/tagger
+	AES_WITH_OPTIMUM="$(CURDIR)/.venv-optimum/bin/aes" $(PYTEST)
 
 # Ruff, and the runtime's tests but for the slow ones.
 quick: .venv/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
-	.venv/bin/pytest --quiet -m "not slow"
+	$(PYTEST) --quiet -m "not slow"
 
 lint: .venv/installed
 	.venv/bin/ruff check .

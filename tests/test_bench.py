@@ -13,6 +13,7 @@ from aes_sdk.text.admission import prepare
 QUICK = ["--seconds", "0.01"]
 
 
+@pytest.mark.slow
 def test_the_json_has_every_figure():
     options = ["--model", "fast", "--prompt", "persuade-3", "--threads", "3", "--device", "cpu"]
     report = json.loads(run("bench", *options, *QUICK, "--json").stdout)
@@ -24,6 +25,7 @@ def test_the_json_has_every_figure():
     assert [row["threads"] for row in report["throughput"]] == [1, 2, 3]
 
 
+@pytest.mark.slow
 def test_the_table_for_any_bundle_and_own_essays():
     model = FIXTURES / "bundle-v2" / "ngram"
     table = run("bench", EXAMPLES / "class", "--model", model, "--threads", "1", *QUICK).stdout

@@ -40,6 +40,7 @@ def assert_close_to_the_cpu(model):
         assert on_gpu.score_batch([text])[0].raw == pytest.approx(result.raw, abs=1e-4)
 
 
+@pytest.mark.slow
 def test_padded_batches_on_the_float_graph_score_like_the_cpu(simulated, shipped):
     assert_close_to_the_cpu(shipped)
 

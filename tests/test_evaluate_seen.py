@@ -23,6 +23,7 @@ def evaluate(folder, rows, *options):
     return json.loads(done.stdout, parse_constant=pytest.fail), done.stderr
 
 
+@pytest.mark.slow
 def test_a_prompts_own_essays_alone_are_inconclusive(tmp_path):
     run("prompt", "add", "p", EXAMPLES / "graded.csv", "--scale", "1:5:0.5")
     rows = [row | {"set": "a"} for row in rows_of((EXAMPLES / "graded.csv").read_text())]
@@ -36,6 +37,7 @@ def test_a_prompts_own_essays_alone_are_inconclusive(tmp_path):
         assert "12 essay(s) are among" in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", ["csv", "jsonl"])
 def test_graded_essays_are_left_out_of_saved_scores_too(tmp_path, suffix):
     model, taught = ["--model", FIXTURES / "bundle-v1"], essays.graded("parks", 12, seed=6)
@@ -64,6 +66,7 @@ def test_the_models_own_score_is_not_taken_for_the_humans(tmp_path):
     assert "--score-column" in run("evaluate", saved, "--predicted-column=raw", status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", TRAINING_FILES)
 def test_a_released_bundle_does_not_pass_on_its_training_file(tmp_path, name):
     facts = json.loads((FIXTURES / name / "manifest.json").read_text())["provenance"]
@@ -76,6 +79,7 @@ def test_a_released_bundle_does_not_pass_on_its_training_file(tmp_path, name):
     assert ("cannot earn a pass" in said) == ("holds no record" in said) == chose_epoch
 
 
+@pytest.mark.slow
 def test_essays_that_may_have_chosen_the_epoch_withhold_a_pass(tmp_path):
     model, training = ["--model", FIXTURES / "bundle-v1"], essays.graded("parks", 60)
     fresh, said = evaluate(tmp_path, FRESH, *model)

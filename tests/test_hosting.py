@@ -35,6 +35,7 @@ def run_program(program, *arguments):
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("stored", [False, True])
 def test_sixteen_threads_get_the_single_thread_results(shipped, stored, prompts_dir, monkeypatch):
     alone = Scorer(shipped, threads=1)
@@ -87,6 +88,7 @@ assert statuses == [0] * 8, statuses
 """
 
 
+@pytest.mark.slow
 @needs_fork
 def test_a_child_scores_though_it_was_forked_in_the_middle_of_scoring(shipped):
     run_program(_FORKING, shipped)
@@ -110,6 +112,7 @@ assert set(sys.modules) == loaded, set(sys.modules) - loaded
 """
 
 
+@pytest.mark.slow
 @needs_fork
 def test_after_a_fork_nothing_is_left_to_import(tmp_path):
     run_program(_IMPORTING, tmp_path)
@@ -239,6 +242,7 @@ def test_a_dropped_scorer_takes_its_threads_along():
     assert not any(thread.is_alive() for thread in started)
 
 
+@pytest.mark.slow
 def test_the_word_cache_is_bounded_whatever_the_words():
     scorer, rng = Scorer("fast"), random.Random(0)
     for _ in range(12):

@@ -106,6 +106,7 @@ def test_a_zip_past_a_limit_is_refused(tmp_path, monkeypatch, limit, value, mess
     assert message in run("score", source, status=2).stderr
 
 
+@pytest.mark.slow
 def test_one_huge_file_and_deep_folders(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "ESSAY_FILE", limits.MB)
     source = write_zip(tmp_path / "in.zip", {"a.txt": "a" * 2 * limits.MB, "b.txt": BEN})

@@ -54,6 +54,7 @@ def test_an_essay_that_is_taken_out_leaves_nothing(two_models, prompts_dir, name
     assert len(after) == 2 and before.isdisjoint(after)
 
 
+@pytest.mark.slow
 def test_a_damaged_cache_is_rebuilt(prompts_dir):
     scorer = Scorer(SMALL, prompts_dir=prompts_dir)
     scorer.add_prompt("p", **graded())

@@ -131,6 +131,7 @@ def test_the_file_holds_the_essays_as_given(small, prompts_dir):
     assert [r["text"] for r in json.loads(path.read_bytes())["references"]] == prompt["essays"]
 
 
+@pytest.mark.slow
 def test_embeddings_are_a_cache(small, prompts_dir, monkeypatch):
     small.add_prompt("p", **graded())
     expected, calls, embed = small.score(TEXT, "p"), [], Encoder.embed_all
@@ -168,6 +169,7 @@ def _race(folder, barrier, count):
         return None
 
 
+@pytest.mark.slow
 def test_of_several_processes_exactly_one_adds_a_prompt(small, prompts_dir):
     context = multiprocessing.get_context("spawn")
     with context.Manager() as manager, ProcessPoolExecutor(4, context) as pool:
@@ -189,6 +191,7 @@ def test_a_failed_write_keeps_the_old_prompt(small, prompts_dir, monkeypatch):
     assert not list(prompts_dir.rglob("*.part"))
 
 
+@pytest.mark.slow
 def test_the_command_line_from_add_to_remove():
     add = ["prompt", "add", "late", EXAMPLES / "graded.csv", "--scale", "1:5:0.5"]
     assert "cross-validated" in run(*add, "--assignment", EXAMPLES / "assignment.txt").stdout

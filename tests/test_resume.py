@@ -38,6 +38,7 @@ def stopped(monkeypatch, command, fault=KeyboardInterrupt, status=130):
         assert "64 result(s) are kept" in run(*command, status=status).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "options"),
     [
@@ -85,6 +86,7 @@ def test_after_a_real_kill(tmp_path, source):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "o.csv"]
 
 
+@pytest.mark.slow
 def test_resume_refuses_when_anything_has_changed(tmp_path, source, monkeypatch):
     graded = essays.write_csv(tmp_path / "g.csv", ROWS[:9])
     run("prompt", "add", "p", graded, "--scale=1:6", *MODEL)

@@ -47,6 +47,7 @@ def test_the_same_essay_gets_the_same_result_in_any_company(scorer, prompt):
         assert list(pool.map(lambda text: scorer.score(text, prompt), batch)) == expected
 
 
+@pytest.mark.slow
 def test_the_thread_count_changes_nothing(shipped):
     shuffled = " ".join(sorted(example("amara").split()))
     texts = [*map(example, ("amara", "dev", "eli")), shuffled, "...", " ".join(ESSAYS * 2), "\x00"]

@@ -49,6 +49,7 @@ def from_both_workers(call, body):
     return list(answers.values())
 
 
+@pytest.mark.slow
 def test_both_workers_score_alike_and_see_a_prompt_that_one_added(call):
     scorer, text, graded = Scorer("fast"), example("amara"), graded_examples()
     assert from_both_workers(call, {"text": text}) == [scorer.score(text).to_dict()] * 2

@@ -38,6 +38,7 @@ PLAIN_TOKENIZER.no_truncation(), PLAIN_TOKENIZER.no_padding()
 PLAIN_TOKENIZER.encode_special_tokens = True
 
 
+@pytest.mark.slow
 @seeded
 @given(texts)
 def test_normalising(text):
@@ -49,6 +50,7 @@ def test_normalising(text):
     assert steps.normalise_plain(text) == " ".join(plain.split())
 
 
+@pytest.mark.slow
 @seeded
 @given(normalised)
 def test_words_and_tokens(text):
@@ -57,6 +59,7 @@ def test_words_and_tokens(text):
     assert TOKENIZE(text).tolist() == PLAIN_TOKENIZER.encode(text, add_special_tokens=False).ids
 
 
+@pytest.mark.slow
 @seeded
 @given(normalised)
 def test_echoes(text):
@@ -70,6 +73,7 @@ def test_echoes(text):
     assert _echoed_by_piece(word_counts(essay.sentences), essay.facts) == +expected
 
 
+@pytest.mark.slow
 @seeded
 @given(normalised)
 def test_surface_features(text):

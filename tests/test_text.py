@@ -95,6 +95,7 @@ PIECES = [
 pages = st.lists(st.sampled_from(PIECES), max_size=60).map("".join)
 
 
+@pytest.mark.slow
 @seeded
 @given(pages, pages)
 def test_every_scored_letter_leads_back_to_its_place(text, teachers):
