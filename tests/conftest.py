@@ -44,6 +44,11 @@ def run(*arguments, stdin=None, status=0):
     return result
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Every worker must collect the same ids, and a file's bytes may hold a time stamp."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def prompts_dir(tmp_path_factory, monkeypatch):
     """Keeps the tests away from the prompts of whoever runs them."""
