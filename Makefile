@@ -5,7 +5,7 @@ IS_READER = $(filter reader%,$(MODEL))
 READING = --rubrics "$(DATA)/ellipse/train.csv.gz" --unscored "$(DATA)/persuade/unscored.csv.gz" \
 	--parts "$(DATA)/persuade/parts.csv.gz" --corrections "$(DATA)/mistakes/jfleg.csv.gz"
 # Two workers of one thread each. A file's tests stay together, since they share trained models.
-PYTEST = OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile
+PYTEST = OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 # Packages are installed uncompiled, so without bytecode each new process would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
@@ -73,6 +73,7 @@ experiments: .venv/tagger
 	$(PYTHON) -m venv .venv-optimum
 	.venv-optimum/bin/pip install --quiet --no-compile $$(grep -E '^(onnx|torch)' requirements-dev.txt) \
 		--editable ".[optimum]"
+	.venv-optimum/bin/python -c "import aes_trainer.export.with_optimum"
 	touch $@
 
 .venv-demo/installed: pyproject.toml

@@ -22,6 +22,7 @@ def read(content, name):
     return normalise(read_document(content, name, print).document)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("suffix", WRITERS)
 def test_the_same_essay_gets_the_same_score_in_every_format(tmp_path, default, suffix):
     path = tmp_path / f"essay{suffix.upper()}"

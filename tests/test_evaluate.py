@@ -70,6 +70,7 @@ def test_predictions_on_another_scale_are_called_out(tmp_path):
     assert "2 predicted score(s) lie" in evaluate(source, *PREDICTED, "--scale", "1:6")["notes"][0]
 
 
+@pytest.mark.slow
 def test_prmse_finds_the_true_error_with_a_second_rater_on_some_rows(tmp_path):
     rng = np.random.default_rng(0)
     true = rng.normal(50, 10, 6000)

@@ -39,6 +39,7 @@ def from_command(*arguments):
     return json.loads(run("evaluate", *arguments, "--json").stdout)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("convert", [list, np.asarray, iter, pd.Series.convert_dtypes])
 def test_numbers_give_what_the_command_gives(tmp_path, convert):
     frame = FRAME.assign(system=FRAME.system.where(FRAME.index != 4))
@@ -117,6 +118,7 @@ def test_several_groupings_and_years_with_a_gap():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(5))
 def test_order_and_left_out_rows_change_no_figure(seed):
     rng = np.random.default_rng(seed)

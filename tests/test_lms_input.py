@@ -13,6 +13,7 @@ from aes_sdk.io import limits
 DOWNLOADS = lms.downloads()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["zip", "folder", "wrapped"])
 @pytest.mark.parametrize("platform", DOWNLOADS)
 def test_a_download_is_recognised(tmp_path, default, platform, form):

@@ -207,6 +207,7 @@ def test_a_grade_of_zero_is_left_for_the_teacher_to_enter(tmp_path):
     assert "gets 0, which Moodle's upload skips" in done.stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workflow", [False, True])
 @pytest.mark.parametrize("grade", [None, 3])
 @pytest.mark.parametrize("scale", ["1\n2\n3", "1 2 3", "Schwach\nGut", "Schwach Gut"])

@@ -67,6 +67,7 @@ def test_a_damaged_cache_is_rebuilt(prompts_dir):
         assert Scorer(SMALL, prompts_dir=prompts_dir).score(TEXT, "p") == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("value", [10**400, "x", None, [1], True])
 @pytest.mark.parametrize("place", ["score", "scale", "template"])
 def test_one_impossible_value_spoils_only_its_prompt(prompts_dir, place, value):

@@ -193,6 +193,7 @@ def test_parquet_names_its_extra(tmp_path, monkeypatch):
     assert "aes-sdk[parquet]" in run("score", tmp_path / "a.parquet", status=2).stderr
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [pytest.param(name, marks=pytest.mark.slow if "xlsx" in name else ()) for name in FILES],
