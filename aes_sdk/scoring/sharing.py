@@ -3,17 +3,16 @@
 from collections.abc import Sequence
 from functools import partial
 
-from aes_sdk.model.encoder import Embeddings, Encoder, Inputs
-from aes_sdk.model.sessions import Outputs
+from aes_sdk.flags import Flag
+from aes_sdk.model.encoder import Encoder, Inputs
 from aes_sdk.result import Result
 from aes_sdk.scale import Floats
 from aes_sdk.scoring.flag_rules import text_flags
 from aes_sdk.scoring.steps import Task, judge, refuse, score_essays
 from aes_sdk.system.threads import ONE_THREAD, Turns, Workers
 from aes_sdk.text.admission import Refusal, admit
-from aes_sdk.text.features import surface_features, with_token_count
+from aes_sdk.text.features import surface_features
 from aes_sdk.text.prepared import Prepared, without_repeats
-from aes_sdk.text.tokens import Ids
 
 _ESSAYS_FOR_A_GPU, _ESSAYS_IN_A_TURN = 256, 8
 _FEWEST_TURNS = 8  # For each thread. One stands idle during the first turn, and one at the end.
@@ -47,24 +46,20 @@ def _overlapped(text: object, task: Task, encoder: Encoder, workers: Workers) ->
     prose = admit(text, task.prompt.template)
     if isinstance(prose, Refusal):
         return refuse(task, prose)
+    ids = encoder.tokenize(prose.text)
+    windows = encoder.windowing.split(ids)
 
-    def encode() -> tuple[int, list[Ids], list[Outputs]]:
-        windows = encoder.windowing.split(ids := encoder.tokenize(prose.text))
-        return len(ids), windows, list(map(encoder.run, windows))
-
-    def study() -> tuple[Prepared, Floats]:
+    def study() -> tuple[Prepared, Floats | None, set[Flag]]:
         essay = without_repeats(prose)
-        return essay, surface_features(essay, 0)
+        surface = None if essay.repeats else surface_features(essay, len(ids))
+        return essay, surface, text_flags(essay, task.prompt, task.bundle.manifest)
 
-    (tokens, windows, runs), (essay, surface) = workers.both(encode, study)
-
-    def embed() -> Embeddings:
-        if essay.repeats:
-            return encoder.embed_all([essay], workers)[0]
-        return encoder.combine(Inputs(windows, with_token_count(surface, essay, tokens)), runs)
-
-    flag = partial(text_flags, essay, task.prompt, task.bundle.manifest)
-    embedding, flags = workers.both(embed, flag)
+    # One hand-over, after tokenizing: each further one costs more in waiting than it saves.
+    runs, (essay, surface, flags) = workers.both(lambda: list(map(encoder.run, windows)), study)
+    if surface is None:
+        embedding = encoder.embed_all([essay], workers)[0]
+    else:
+        embedding = encoder.combine(Inputs(windows, surface), runs)
     return judge(task, task.bundle.unpadded(essay, embedding, workers), flags)
 
 

@@ -115,15 +115,6 @@ def surface_features(essay: Prepared, token_count: int) -> NDArray[np.float64]:
     return np.array(surface, dtype=np.float64)
 
 
-def with_token_count(
-    surface: NDArray[np.float64], essay: Prepared, token_count: int
-) -> NDArray[np.float64]:
-    """The same features, for a count that was not known when they were worked out."""
-    surface = surface.copy()
-    surface[_LOG_TOKENS_PER_WORD] = log(max(token_count, 1) / max(len(essay.words), 1))
-    return surface
-
-
 def _diversity(words: int, repeats: Repeats) -> float:
     """The mean share of distinct words in spans that overlap by half."""
     step = _DIVERSITY_SPAN // 2
