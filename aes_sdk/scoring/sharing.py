@@ -55,7 +55,8 @@ def _overlapped(text: object, task: Task, encoder: Encoder, workers: Workers) ->
         return essay, surface, text_flags(essay, task.prompt, task.bundle.manifest)
 
     # One hand-over, after tokenizing: each further one costs more in waiting than it saves.
-    runs, (essay, surface, flags) = workers.both(lambda: list(map(encoder.run, windows)), study)
+    runs, studied = workers.both(lambda: list(map(encoder.run, windows)), study)
+    essay, surface, flags = studied
     if surface is None:
         embedding = encoder.embed_all([essay], workers)[0]
     else:
