@@ -36,7 +36,7 @@ def with_score(
     mistakes = find_mistakes(essay, marks.mistakes, norms.given_words.__contains__)
     # Words that meet only because text between them was left out make no mistake.
     mistakes = [own for own in mistakes if not gaps.within(*essay.in_document(own.start, own.end))]
-    draft = Draft(essay, embedding, marks.parts, mistakes, gaps, norms)
+    draft = Draft(essay, embedding, marks, mistakes, gaps, norms)
     return Feedback(
         result=result,
         text=text,

@@ -14,7 +14,7 @@ from aes_sdk.feedback.norms import Norms
 from aes_sdk.feedback.spans import Gaps
 from aes_sdk.feedback.wording import WORDING
 from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.marks import Mark
+from aes_sdk.model.marks import Marks
 from aes_sdk.system.forks import lazy
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.repeats import Range, echoed_words
@@ -22,6 +22,7 @@ from aes_sdk.text.words import trigrams, words
 
 _FEWEST_WORDS, _BEST_WORDS, _MOST_WORDS = 6, 16, 36  # Of a sentence that is held up as good.
 OPENING_WORDS = 8
+_DOUBT = 0.3
 _LONGEST_QUOTE = 300  # Characters.
 _WHOLE = re.compile(r"\"?[A-Z].*[^ ][.!?][\"')]?")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|St|Jr|Prof|vs|etc|pg|pp|par)\.$", re.IGNORECASE)
@@ -38,18 +39,20 @@ class Draft:
         self,
         essay: Prepared,
         embedding: Embeddings,
-        parts: Sequence[Mark],
+        marks: Marks,
         mistakes: Sequence[Mistake],
         gaps: Gaps,
         norms: Norms,
     ) -> None:
-        self.essay, self.parts, self.mistakes, self.norms = essay, parts, mistakes, norms
+        self.essay, self.parts, self.mistakes, self.norms = essay, marks.parts, mistakes, norms
         self._embedding, self._gaps = embedding, gaps
         self.counts = Counter(essay.words)
         self.genre = essays_genre(self.counts, norms.genre)
         self.sizes = [sentence.count(" ", 1) + 1 for sentence in essay.sentences]  # In words.
         self._edges = [0, *accumulate(map(len, essay.sentences))]
-        self._mistake_starts = [mistake.start for mistake in mistakes]
+        # A mark too unsure to be shown is still reason enough not to praise.
+        self.doubts = [mark for mark in marks.mistakes if mark.confidence >= _DOUBT]
+        self._mistake_starts = sorted(own.start for own in (*mistakes, *self.doubts))
         # Unlike str.lower, this leaves every character in its place.
         plain = essay.text.encode("ascii", "replace").lower()
         self._lower, self._seed = plain.decode(), zlib.crc32(plain)
@@ -99,12 +102,15 @@ class Draft:
         return Quotations(self.essay.text)
 
     def is_clean(self, sentence: int) -> bool:
-        """Whether no mistake is marked in it."""
+        """Whether no mistake is marked or suspected in it."""
         start, end = self._edges[sentence : sentence + 2]
         return bisect_left(self._mistake_starts, start) == bisect_left(self._mistake_starts, end)
 
     def is_unbroken(self, sentence: int) -> bool:
-        """Whether it is all in one paragraph, with nothing left out of it."""
+        """Whether it is all in one paragraph, with nothing left out, and no word cut at a dot."""
+        edges = self._edges[max(sentence, 1) : sentence + 2]
+        if any(self.essay.text[edge : edge + 1].strip() for edge in edges):
+            return False
         start, end = self.essay.in_document(*self.range_of(sentence))
         is_cut = self._gaps.within(start, end)
         return not (is_cut or _BLANK_LINE.search(self.essay.prose.document, start, end))

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from itertools import islice
 
 from aes_sdk.feedback.draft import OPENING_WORDS, Draft, listed, quoted
 from aes_sdk.feedback.genre import Genre
 from aes_sdk.feedback.mistakes import Mistake
 from aes_sdk.feedback.strengths import SURE_PART
-from aes_sdk.text.spelling import dictionary
+from aes_sdk.text.spelling import correction, dictionary
 
 # A part is missing if no span of it was found, and its signal is below this. The most needed
 # comes first. `benchmarks.parts` measures how often that is right.
@@ -21,6 +22,7 @@ MISSING_BELOW = {
     "lead": 0.1,
 }
 _MOST_SHOWN = 3
+_CERTAIN = 0.98  # A comment orders a change, where a mark only suggests it.
 _RUN_ON = 45  # Words.
 _JOINING = (" and ", " but ", " so ", " because ", " then ")
 _SAME_OPENINGS, _SAME_OPENING_SHARE = 4, 0.3
@@ -123,9 +125,8 @@ def _corrections(draft: Draft, mistakes: list[Mistake]) -> str:
     if kind == "spelling":
         # A real word may be right elsewhere in the essay, so it needs its place.
         wrong = [own for own in distinct if text[own.start : own.end].lower() not in dictionary()]
-        if changes := [
-            _change(draft, own) for own in [w for w in wrong if w.suggestion][:_MOST_SHOWN]
-        ]:
+        certain = (own for own in wrong if own.suggestion and _is_certain(draft, own))
+        if changes := [_change(draft, own) for own in islice(certain, _MOST_SHOWN)]:
             return draft.say("spelling", changes=listed(changes))
         if words := [draft.quote(own.start, own.end) for own in wrong[:_MOST_SHOWN]]:
             return draft.say("spelling, unsure", words=listed(words))
@@ -139,6 +140,11 @@ def _corrections(draft: Draft, mistakes: list[Mistake]) -> str:
     elif mistake.suggestion.replace("'", "").lower() == written.replace("'", "").lower():
         kind = "apostrophes"
     return draft.say(kind, quote=place, changes=_change(draft, mistake))
+
+
+def _is_certain(draft: Draft, misspelling: Mistake) -> bool:
+    written = draft.essay.text[misspelling.start : misspelling.end]
+    return correction(written.lower(), draft.counts, _CERTAIN) is not None
 
 
 def _change(draft: Draft, mistake: Mistake) -> str:

@@ -21,7 +21,7 @@ class _Move(NamedTuple):
     phrases: tuple[str, ...]
     before: int = 0  # The fewest characters of its sentence before the phrase, ...
     opens: bool = False  # ... or whether it must come first.
-    needs: str = ""  # What must follow it.
+    needs: tuple[str, ...] = ("",)  # One of these must follow it.
 
 
 def _phrases(listed: str) -> tuple[str, ...]:
@@ -46,13 +46,15 @@ _SOURCE = _Move(
 )
 _EXAMPLE = _Move("example", ("for example", "for instance"), opens=True)
 _CONTRAST = _Move(
-    "contrast", ("although", "even though", "on the other hand"), opens=True, needs=","
+    "contrast", ("although", "even though", "on the other hand"), opens=True, needs=(",",)
 )
 _REASON = _Move("reason", ("because",), before=20)
 _VIEW = _Move(
     "view",
     _phrases("i believe / in my opinion / i think / i agree / i disagree / i feel that"),
     opens=True,
+    # "I think I took nine trips" is a guess, and no view.
+    needs=(" should", " is ", " are ", " would ", " will ", " can ", " because ", " with "),
 )
 _MEANING = _Move("meaning", ("this shows", "this means", "this proves"), opens=True)
 _SIGNPOST = _Move(
@@ -143,7 +145,8 @@ def _places(draft: Draft, move: _Move) -> Iterator[tuple[int, int, int]]:
         first, last = draft.range_of(sentence)
         stands_right = start == first if move.opens else start - first >= move.before
         is_denied = draft.essay.text.endswith(("just ", "not "), first, start)
-        leads_on = last - end >= _LEAST_AFTER and move.needs in draft.essay.text[end:last]
+        rest = draft.essay.text[end:last]
+        leads_on = len(rest) >= _LEAST_AFTER and any(own in rest for own in move.needs)
         if stands_right and leads_on and not is_denied:
             yield sentence, start, end
 
@@ -187,9 +190,9 @@ def _variety(draft: Draft) -> Iterator[str]:
 
 
 def _spelling(draft: Draft) -> Iterator[str]:
-    # A dictionary misses "there" for "their", so the model must agree.
-    is_doubtful = draft.is_above_usual("spelling") or draft.is_above_usual("grammar")
-    if not draft.mistakes and not is_doubtful:
+    # A dictionary misses "there" for "their", so a reader must agree.
+    is_doubtful = draft.doubts or draft.is_above_usual("spelling")
+    if draft.parts and not (draft.mistakes or is_doubtful):
         yield draft.say("careful spelling")
 
 

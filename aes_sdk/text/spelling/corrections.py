@@ -19,7 +19,7 @@ _REMEMBERED = 5000
 _LEAST_COUNT = 1000  # Of a word that is guessed by its sound alone.
 _MOST_BY_SOUND = 5
 _VOWELS = "aeiouy"
-_DOUBLING, _SWAP, _FIRST_LETTER, _NO_SPACE = 2.5, 3.5, 2.0, 8.0
+_DOUBLING, _SWAP, _FIRST_LETTER, _NO_SPACE, _NO_SYLLABLE = 2.5, 3.5, 2.0, 8.0, 5.5
 _NO_VOWEL, _NO_CONSONANT, _EXTRA_VOWEL, _EXTRA_CONSONANT, _WRONG_LETTER = 3.5, 4.5, 5.5, 7.0, 8.0
 _KEYS = "qwertyuiop asdfghjkl zxcvbnm"
 _EXCHANGE = {
@@ -56,20 +56,20 @@ _CONSONANTS = str.maketrans("cqzj", "kksg", "aeiouyhw")
 _DOUBLED = [(letter * 2, letter) for letter in "bdfgklmnprsst"]
 
 
-def correction(word: str, nearby: Container[str] = ()) -> str | None:
+def correction(word: str, nearby: Container[str] = (), sure: float = _SURE) -> str | None:
     """For a lower-case word that the dictionary lacks, a guess far likelier than all others.
 
-    `nearby` are the essay's words.
+    `nearby` are the essay's words, and `sure` is the least chance that the guess must have.
     """
     if "-" in word:
-        parts = [correction(p, nearby) if is_misspelled(p) else p for p in word.split("-")]
+        parts = [correction(p, nearby, sure) if is_misspelled(p) else p for p in word.split("-")]
         return None if None in parts else "-".join(map(str, parts))
     if len(word) > _LONGEST or not (guesses := _guesses(word)):
         return None
     odds = {text: math.exp(score + _USED_NEARBY * (text in nearby)) for text, score in guesses}
     total = sum(odds.values()) + math.exp(_NONE_OF_THEM + _NONE_PER_LETTER * len(word))
     best = max(odds, key=odds.__getitem__)
-    return best if odds[best] >= _SURE * total and not _OFFENSIVE.search(best) else None
+    return best if odds[best] >= sure * total and not _OFFENSIVE.search(best) else None
 
 
 @lru_cache(_REMEMBERED)
@@ -79,15 +79,17 @@ def _guesses(word: str) -> list[tuple[str, float]]:
     for wrong, right in _ENDINGS.items():
         if word.endswith(wrong) and (inflected := word.removesuffix(wrong) + right) in known:
             return [(inflected, _commonness(known[inflected]))]
-    near = known.keys() & _one_slip_from(word)
+    longer = known.keys() & _with_a_syllable(word)
+    near = longer | (known.keys() & _one_slip_from(word))
     near.update(_by_sound().get(_sound(word), [])[:_MOST_BY_SOUND])
     found, best = [], -math.inf
     for count, own in sorted(((known[own], own) for own in near), reverse=True):
         if _commonness(count) - _DOUBLING < best - _NEGLIGIBLE:
             break
-        found.append((own, _commonness(count) - _cost(word, own)))
+        cost = min(_cost(word, own), _NO_SYLLABLE if own in longer else math.inf)
+        found.append((own, _commonness(count) - cost))
         best = max(best, found[-1][1])
-    for at in range(1, len(word) - 1):
+    for at in range(1, len(word) - (not word.endswith("a"))):
         first, second = word[:at], word[at:]
         if first in known and second in known and _ran_together(first, second):
             together = known[first] * known[second] / known["the"]
@@ -114,6 +116,12 @@ def _one_slip_from(word: str) -> list[str]:
     slips += [head + tail[1::-1] + tail[2:] for head, tail in cuts]
     gaps = cuts + [(head, tail[1:]) for head, tail in cuts[:-1]]
     return slips + [head + letter + tail for head, tail in gaps for letter in ascii_lowercase]
+
+
+def _with_a_syllable(word: str) -> list[str]:
+    """Of two like syllables in a row, one is easily lost: "rember", "probly"."""
+    cuts = [(word[:at], word[at - 1 :]) for at in range(2, len(word))]
+    return [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
 
 
 def _sound(text: str) -> str:
