@@ -52,7 +52,7 @@ class Draft:
         self._edges = [0, *accumulate(map(len, essay.sentences))]
         # A mark too unsure to be shown is still reason enough not to praise.
         self.doubts = [mark for mark in marks.mistakes if mark.confidence >= _DOUBT]
-        self._mistake_starts = sorted(own.start for own in (*mistakes, *self.doubts))
+        self._mistake_starts = sorted(start for _, start, _, _ in (*mistakes, *self.doubts))
         # Unlike str.lower, this leaves every character in its place.
         plain = essay.text.encode("ascii", "replace").lower()
         self._lower, self._seed = plain.decode(), zlib.crc32(plain)
