@@ -11,6 +11,7 @@ from statistics import fmean
 import click
 
 from aes_sdk import Feedback, Scorer
+from aes_sdk.feedback.next_steps import MISSING_BELOW
 from aes_sdk.feedback.types import Span
 from aes_sdk.feedback.wording import WORDING
 from aes_sdk.model.marks import PARTS
@@ -61,7 +62,7 @@ def _f1s(essays: Sequence[Found]) -> list[float]:
 def _missing(essays: Sequence[Found]) -> list[str]:
     """For each kind: how often the advice says that it is missing, and how often rightly."""
     cells = []
-    for kind in PARTS:
+    for kind in MISSING_BELOW:
         told = [wanted for own, wanted in essays if set(own.next_steps) & {*WORDING[f"no {kind}"]}]
         right = sum(all(span.kind != kind for span in wanted) for wanted in told)
         cells.append(f"{right} of {len(told)}" if told else "never said")
@@ -88,7 +89,7 @@ def main(split: str) -> None:
     rows = [[name, len(essays), *_f1s(essays)] for name, essays in found.items()]
     common.print_table([f"F1, {split}", "Essays", *PARTS, "Mean"], rows)
     rows = [[name, *_missing(essays)] for name, essays in found.items()]
-    common.print_table([f"Rightly called missing, {split}", *PARTS], rows)
+    common.print_table([f"Rightly called missing, {split}", *MISSING_BELOW], rows)
 
 
 if __name__ == "__main__":

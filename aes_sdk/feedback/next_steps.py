@@ -11,16 +11,9 @@ from aes_sdk.feedback.strengths import SURE_PART
 from aes_sdk.text.spelling import correction, dictionary
 
 # A part is missing if no span of it was found, and its signal is below this. The most needed
-# comes first. `benchmarks.parts` measures how often that is right.
-MISSING_BELOW = {
-    "position": 0.05,
-    "claim": 0.05,
-    "evidence": 0.05,
-    "conclusion": 0.1,
-    "counterclaim": 0.1,
-    "rebuttal": 0.1,
-    "lead": 0.1,
-}
+# comes first. `benchmarks.parts` measures how often that is right. Of the other parts, which
+# nearly all essays have, the models are never sure enough.
+MISSING_BELOW = {"counterclaim": 0.15, "rebuttal": 0.12, "lead": 0.17}
 _MOST_SHOWN = 3
 _CERTAIN = 0.98  # A comment orders a change, where a mark only suggests it.
 _RUN_ON = 45  # Words.

@@ -17,15 +17,15 @@ _LEAST_CONFIDENCE = 0.2
 
 # Chosen on PERSUADE's validation essays: the chance at which a word begins a new part, and for
 # each kind the fewest words and the least confidence.
-_BEGINS = 0.35
+_BEGINS = 0.4
 _LEAST = {
-    "lead": (8, 0.5),
-    "position": (5, 0.5),
-    "claim": (3, 0.45),
-    "counterclaim": (6, 0.45),
-    "rebuttal": (5, 0.45),
-    "evidence": (14, 0.55),
-    "conclusion": (10, 0.55),
+    "lead": (12, 0.55),
+    "position": (5, 0.4),
+    "claim": (3, 0.4),
+    "counterclaim": (8, 0.4),
+    "rebuttal": (8, 0.35),
+    "evidence": (18, 0.6),
+    "conclusion": (12, 0.55),
 }
 
 

@@ -17,7 +17,7 @@ from aes_trainer.corpus import Corpus
 # size: a foreign rubric shares that with ours more surely than anything that the encoder sees.
 _KINDS = (("short", 0.27, 1), ("prompts", 0.15, 0.5), ("criteria", 0.18, 0.7), ("criteria", 0.2, 0))
 _EACH_CRITERION, _SET_BY_HAND = 0.1, 0.1
-_NARROWER = 0.75  # A learned kind leaves less to be corrected.
+_NARROWER = 0.85  # A learned kind leaves less to be corrected.
 _OPENING, _MOST_OPENINGS = 0.3, 3000  # A share of the sentences, and essays.
 _LIKE_SO_MANY = 300  # Essays. A ridge on more would follow its own corpus too closely.
 
