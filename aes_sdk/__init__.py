@@ -14,8 +14,10 @@ from aes_sdk.evaluation.results import Evaluation, Figures, Verdict
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.flags import Flag
 from aes_sdk.io.api import Essay, read_essays
+from aes_sdk.prompts.agreement import CriterionReport
 from aes_sdk.prompts.report import PromptInfo, PromptReport
-from aes_sdk.result import Result
+from aes_sdk.result import CriterionResult, Result
+from aes_sdk.rubric import Criterion
 from aes_sdk.scale import Scale
 from aes_sdk.scoring.scorer import Scorer
 from aes_sdk.version import __version__
@@ -23,6 +25,9 @@ from aes_sdk.version import __version__
 __all__ = [
     "AesError",
     "BundleError",
+    "Criterion",
+    "CriterionReport",
+    "CriterionResult",
     "DeviceError",
     "Essay",
     "Evaluation",

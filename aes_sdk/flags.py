@@ -25,6 +25,7 @@ class Flag(StrEnum):
     HIDDEN_TEXT = "hidden_text"
     DUPLICATE = "duplicate"
     PADDING = "padding"
+    WORD_LIMIT = "word_limit"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -48,8 +49,8 @@ _REASONS = {
     Flag.UNUSUAL_LENGTH: "The essay is far shorter or longer than the graded ones.",
     Flag.TRUNCATED: "The essay is longer than this model reads, and its end was not scored.",
     Flag.LOW_CONFIDENCE: (
-        "The graded essays say too little about an essay like this one, or the model does not "
-        "agree with their scores."
+        "The graded essays say too little about an essay like this one, as when it scores well "
+        "above or below them all, or the model does not agree with their scores."
     ),
     Flag.SEVERAL_FILES: "The student handed in several files, and this is only one of them.",
     Flag.UNCALIBRATED: (
@@ -59,4 +60,5 @@ _REASONS = {
     Flag.HIDDEN_TEXT: "It holds text that a reader cannot see, which was not scored.",
     Flag.DUPLICATE: "This is an essay that you graded, and it stands under more than one name.",
     Flag.PADDING: "Some of the text seems to say nothing, and may not have been scored.",
+    Flag.WORD_LIMIT: "The essay has fewer or more words than the task allows.",
 }

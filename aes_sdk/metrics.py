@@ -8,7 +8,7 @@ import numpy as np
 from aes_sdk.scale import Floats, Scale, snap
 
 _NO_VARIANCE = 1e-18
-_BOOTSTRAP_ROUNDS = 1000
+_BOOTSTRAP_ROUNDS, _DRAWN_AT_ONCE = 1000, 20_000
 
 
 def ratio(numerator: float, denominator: float) -> float:
@@ -35,12 +35,23 @@ def qwk(human: Floats, system: Floats) -> float:
 def qwk_interval(human: Floats, system: Floats) -> tuple[float, float]:
     """A seeded 95% percentile bootstrap interval over essays."""
     rng = np.random.default_rng(0)
-    draws = (rng.integers(len(human), size=len(human)) for _ in range(_BOOTSTRAP_ROUNDS))
-    figures = np.array([qwk(human[draw], system[draw]) for draw in draws])
+    rounds, count = [], len(human)
+    at_once = max(_DRAWN_AT_ONCE // count, 1)
+    for start in range(0, _BOOTSTRAP_ROUNDS, at_once):
+        draws = rng.integers(count, size=(min(at_once, _BOOTSTRAP_ROUNDS - start), count))
+        rounds.append(_qwk_of_rows(human[draws], system[draws]))
+    figures = np.concatenate(rounds)
     if not spread(human) > 0 or np.isnan(figures).mean() > 0.5:
         return math.nan, math.nan
     low, high = np.nanquantile(figures, [0.025, 0.975])
     return float(low), float(high)
+
+
+def _qwk_of_rows(human: Floats, system: Floats) -> Floats:
+    gaps = human.mean(axis=1) - system.mean(axis=1)
+    by_chance = human.var(axis=1) + system.var(axis=1) + gaps**2
+    by_chance[by_chance <= _NO_VARIANCE] = math.nan
+    return np.asarray(1 - ((human - system) ** 2).mean(axis=1) / by_chance)
 
 
 def fisher_mean(figures: Iterable[float]) -> float:

@@ -1,15 +1,49 @@
 """What scoring one essay returns."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from typing import Any, NoReturn, TypeVar
 
 from aes_sdk.errors import InputError
 from aes_sdk.flags import Flag
-from aes_sdk.scale import Scale, points_of
+from aes_sdk.scale import Scale, is_number, points_of
 
 # Canvas's extension of an LTI score. Other platforms pass over it.
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
+
+
+Value = TypeVar("Value")
+
+
+class FrozenDict(dict[str, Value]):
+    """Unlike a mappingproxy, it pickles and is JSON."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("This cannot be changed. Copy it with dict().")
+
+    __setitem__ = __delitem__ = __ior__ = _refuse
+    clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[type, tuple[dict[str, Value]]]:
+        return type(self), (dict(self),)
+
+
+@dataclass(frozen=True, slots=True)
+class CriterionResult:
+    """One criterion's score, on its own scale. The fields mean what they do in a Result."""
+
+    score: float
+    raw: float
+    interval: tuple[float, float]
+    scale: Scale
+    label: str | None
+    confidence: float
+    graded: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        """In plain JSON types."""
+        return asdict(self) | {"interval": list(self.interval), "scale": list(self.scale)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +61,10 @@ class Result:
     words: int = 0  # How many were scored.
     ignored: tuple[str, ...] = ()  # The kinds of passage that were left out.
     graded: bool = False  # Whether `score` is the teacher's own.
+    confidence: float | None = None  # The chance that the teacher would give this score.
+    label: str | None = None  # The level's name, on a scale of levels.
+    points: float | None = None  # What the level uploads as, if the levels were given points.
+    criteria: Mapping[str, CriterionResult] = field(default_factory=FrozenDict, hash=False)
 
     @property
     def needs_review(self) -> bool:
@@ -54,6 +92,10 @@ class Result:
             "words": self.words,
             "ignored": list(self.ignored),
             "graded": self.graded,
+            "confidence": self.confidence,
+            "label": self.label,
+            "points": self.points,
+            "criteria": {name: own.to_dict() for name, own in self.criteria.items()},
         }
 
     @property
@@ -68,12 +110,14 @@ class Result:
         submitted_at: datetime | None = None,
         overwrite: bool = False,
         comment: str | None = None,
+        maximum: float | None = None,
     ) -> dict[str, Any]:
         """The body to POST to an LTI 1.3 line item's /scores. Build it just before sending.
 
         On Canvas it uses up no attempt and leaves an existing grade alone. With `overwrite`, a
         score that needs no review replaces that grade. Post to Moodle only if `safe_for_moodle`.
-        The student sees `comment`, which may be `Feedback.comment`.
+        The student sees `comment`, which may be `Feedback.comment`. A level's points are out of
+        `maximum`, and by default out of the highest level's.
         """
         if type(user_id) not in (str, int) or not str(user_id).strip():
             raise InputError(f"user_id={user_id!r} names no user. Give the launch's `sub` claim.")
@@ -86,6 +130,10 @@ class Result:
         if self.score is not None:
             payload["gradingProgress"] = "PendingManual" if self.needs_review else "FullyGraded"
             payload["scoreGiven"], payload["scoreMaximum"] = points_of(self.score, self.scale)
+            if maximum is not None and self.points is not None:
+                if not (is_number(maximum) and maximum >= self.scale.max):
+                    raise InputError(f"maximum={maximum!r} is below the highest level's points.")
+                payload["scoreMaximum"] = maximum
         if not (comment is None or isinstance(comment, str)):
             raise InputError("comment= takes a str. From a Feedback, give its `comment`.")
         if comment:

@@ -1,9 +1,10 @@
 """Score scales, and the way to and from the unit range that models work in."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Real
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeGuard, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,11 @@ Values = TypeVar("Values", float, Floats)
 
 _TOLERANCE = 1e-6
 _USUAL_STEPS = (1.0, 0.5, 0.25, 0.1, 0.05, 0.01)
+_NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_DECIMAL_COMMA = re.compile(r"[+-]?\d+,(\d{1,2}|\d{4,})")  # 1,234 could be a thousand.
+_OUT_OF = re.compile(r"\s*(?:/|out of)\s*")
+_NO_VALUE = ("", "-", "na", "n/a", "nan", "null")
+_LONGEST = 100
 
 
 class Scale(NamedTuple):
@@ -40,7 +46,36 @@ class OutOf(float):
         return number
 
 
+class Percent(float):
+    """A score that was written as a share of the maximum, as 90%. It counts as 90."""
+
+
 ScaleLike = Sequence[float]
+
+
+def as_number(text: str) -> float | None:
+    """The number that the text spells, such as 4, 3,5, 4/6 or 90%. None for anything else."""
+    text = tidy(text)[:_LONGEST]
+    parts = [
+        part.replace(",", ".") if _DECIMAL_COMMA.fullmatch(part) else part
+        for part in _OUT_OF.split(text.removesuffix("%").rstrip(), maxsplit=1)
+    ]
+    if not all(_NUMBER.fullmatch(part) and math.isfinite(float(part)) for part in parts):
+        return None
+    if len(parts) == 2:
+        return OutOf(float(parts[0]), float(parts[1]))
+    return Percent(parts[0]) if text.endswith("%") else float(parts[0])
+
+
+def is_empty(text: str) -> bool:
+    """Whether it stands for no value. Google Forms writes " / 6" or "-- / 6" for that."""
+    text = tidy(text)
+    return text.lower() in _NO_VALUE or bool(_OUT_OF.match(text.removeprefix("--")))
+
+
+def tidy(text: str) -> str:
+    """A written score without the space around it, and with a plain minus."""
+    return text.strip().replace("\u2212", "-")
 
 
 def format_number(value: float) -> str:
@@ -48,7 +83,7 @@ def format_number(value: float) -> str:
     return f"{round(value, 9) + 0.0:.9f}".rstrip("0").rstrip(".")
 
 
-def is_number(value: object) -> bool:
+def is_number(value: object) -> TypeGuard[float]:
     """Whether it is a finite real number, and no bool."""
     if not isinstance(value, Real) or isinstance(value, bool):
         return False
@@ -71,7 +106,7 @@ def as_scale(values: ScaleLike) -> Scale:
     if len(parts) not in (2, 3) or not all(map(is_number, parts)):
         raise InputError(
             f"{values!r} is not a scale. Give two or three finite numbers, (min, max) or "
-            "(min, max, step), such as (1, 6) or (1, 5, 0.5)."
+            "(min, max, step), such as (1, 6) or (1, 5, 0.5), or a list of the levels' names."
         )
     scale = Scale(*map(float, parts))
     if scale.min >= scale.max:
@@ -94,7 +129,10 @@ def parse_scale(text: str) -> Scale:
     except ValueError:
         parts = []
     if len(parts) not in (2, 3):
-        raise InputError(f"{text!r} is not a scale. Write MIN:MAX[:STEP], such as 1:6 or 1:5:0.5.")
+        raise InputError(
+            f"{text!r} is not a scale. Write MIN:MAX[:STEP], such as 1:6 or 1:5:0.5, or the levels "
+            "from the lowest, such as F,D,C,B,A."
+        )
     return as_scale(parts)
 
 
@@ -104,6 +142,11 @@ def infer_scale(scores: Floats) -> Scale:
     low = math.floor(scores.min() / step + _TOLERANCE)
     high = max(math.ceil(scores.max() / step - _TOLERANCE), low + 1)
     return Scale(round(low * step, 9), round(high * step, 9), step)
+
+
+def common_step(amounts: Iterable[float]) -> float:
+    """The largest step that divides them all, to nine decimal places."""
+    return math.gcd(*(round(amount * 1e9) for amount in amounts)) / 1e9
 
 
 def span(scale: Scale) -> float:
@@ -146,6 +189,10 @@ def check_score(score: float, scale: Scale, where: str) -> None:
         raise InputError(
             f"{where}: the score is out of {format_number(score.maximum)}, but the scale is "
             f"{scale}. Give --scale the scale it was graded on, or correct the score."
+        )
+    if isinstance(score, Percent) and scale.max != 100:
+        raise InputError(
+            f"{where}: the score is a percentage, but the scale is {scale}. Give --scale 0:100."
         )
     if not scale.min <= score <= scale.max:
         raise InputError(

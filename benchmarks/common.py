@@ -13,7 +13,7 @@ import numpy as np
 
 from aes_sdk import PromptWarning, Result, Scale, Scorer
 from aes_sdk.bench.timing import milliseconds
-from aes_sdk.io.essays import Graded, read_graded
+from aes_sdk.io.grades.reading import Graded, read_graded
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.metrics import qwk
 from aes_sdk.model.encoder import Embeddings
@@ -22,6 +22,7 @@ from aes_sdk.system.terminal import warn
 from aes_sdk.system.threads import Workers
 from aes_sdk.text import word_facts
 from aes_sdk.text.prepared import Prepared
+from aes_sdk.text.repeats import Range
 from aes_trainer.corpus import read_prompts
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -138,6 +139,16 @@ def remembering_scorer(model: str = MODEL) -> Scorer:
         return [known[key] for key in keys]
 
     bundle.model.embed_all = remember  # type: ignore[method-assign]
+    if marker := bundle.marker:
+        found: dict[str, list[Range]] = {}
+        find = marker.padding
+
+        def padding(essay: Prepared, embedding: Embeddings, workers: Workers) -> list[Range]:
+            if essay.text not in found:
+                found[essay.text] = find(essay, embedding, workers)
+            return found[essay.text]
+
+        marker.padding = padding  # type: ignore[method-assign]
     atexit.register(lambda: np.savez(path, keys=list(known), values=list(known.values())))
     return scorer
 

@@ -8,7 +8,7 @@ import click
 import numpy as np
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.io.essays import Graded
+from aes_sdk.io.grades.reading import Graded
 from aes_sdk.metrics import fisher_mean, qwk, word_count_scores
 from benchmarks import common
 from benchmarks.common import human, texts, word_counts

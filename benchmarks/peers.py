@@ -13,7 +13,7 @@ from model2vec import StaticModel
 
 from aes_sdk import Scorer
 from aes_sdk.estimators.vote import difference
-from aes_sdk.io.essays import Graded
+from aes_sdk.io.grades.reading import Graded
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.reading import MERIT

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import click
 
 from aes_sdk import Flag, Result, Scale, Scorer
-from aes_sdk.io.essays import Graded
+from aes_sdk.io.grades.reading import Graded
 from aes_sdk.text.admission import admit
 from aes_sdk.text.document import Ignored
 from benchmarks import common

@@ -10,7 +10,7 @@ import tokenizers
 from sklearn.linear_model import RidgeCV
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.io.essays import Graded
+from aes_sdk.io.grades.reading import Graded
 from aes_sdk.metrics import fisher_mean, qwk, word_count_scores
 from aes_sdk.scale import Floats, snap
 from aes_sdk.system.cpus import available_cpus

@@ -4,7 +4,7 @@ import click
 import numpy as np
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.io.essays import Graded
+from aes_sdk.io.grades.reading import Graded
 from aes_sdk.metrics import fisher_mean
 from aes_sdk.scoring.suggest import suggest_essays
 from benchmarks import common

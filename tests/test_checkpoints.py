@@ -55,12 +55,14 @@ def test_a_finished_checkpoint_exports_and_scores_as_it_did(tmp_path, name):
         assert raws == EXPECTED[name]
 
 
-def test_a_reader_of_format_3_exports_the_bundle_that_it_did(tmp_path):
-    run("export", unpacked("v3-reader", tmp_path / "c"), "-o", tmp_path / "m")
-    for prompt in (None, "space"):
+@pytest.mark.parametrize(("name", "own"), [("v3-reader", "space"), ("v4-criteria", "default")])
+def test_a_later_checkpoint_exports_the_bundle_that_it_did(tmp_path, name, own):
+    precision = ["--precision", "fp32"] if name == "v4-criteria" else []
+    run("export", unpacked(name, tmp_path / "c"), "-o", tmp_path / "m", *precision)
+    for prompt in (None, own):
         now, then = (
-            [own.raw for own in Scorer(bundle).score_batch(TEXTS, prompt)]
-            for bundle in (tmp_path / "m", FIXTURES / "bundle-v3")
+            [result.raw for result in Scorer(bundle).score_batch(TEXTS, prompt)]
+            for bundle in (tmp_path / "m", FIXTURES / f"bundle-{name[:2]}")
         )
         assert now == pytest.approx(then, abs=0.05)
 
@@ -98,7 +100,7 @@ def test_a_stopped_run_of_format_1_is_taken_up_from_its_start(go_on, tmp_path):
 
 def test_a_checkpoint_of_a_newer_release_is_refused(tmp_path):
     checkpoint = unpacked("v2-ngram", tmp_path / "c")
-    (checkpoint / "checkpoint.json").write_text('{"format_version": 4, "finished": "model-1"}')
+    (checkpoint / "checkpoint.json").write_text('{"format_version": 5, "finished": "model-1"}')
     assert "Upgrade" in run("export", checkpoint, "-o", tmp_path / "m", status=2).stderr
 
 

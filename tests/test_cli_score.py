@@ -51,7 +51,7 @@ def test_every_format_gives_the_same_rows(tmp_path, name, piped):
     (tmp_path / name).write_bytes(FILES[name])
     output = (score("-", stdin=FILES[name]) if piped else score(tmp_path / name)).stdout
     assert output.startswith(
-        "id,prompt,score,raw,low,high,flags,needs_review,error,words,ignored,graded\n"
+        "id,prompt,score,raw,low,high,flags,needs_review,error,words,ignored,graded,confidence,"
     )
     assert [(r["id"], float(r["raw"])) for r in rows_of(output)] == list(
         zip(IDS, RAWS, strict=True)

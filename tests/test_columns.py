@@ -8,7 +8,7 @@ import pytest
 from conftest import graded_examples
 
 from aes_sdk import InputError
-from aes_sdk.io.essays import read_graded
+from aes_sdk.io.grades.reading import read_graded
 from aes_sdk.io.tables.columns import SCORE, TEXT, Columns
 
 ESSAYS, SCORES = (graded_examples()[key] for key in ("essays", "scores"))

@@ -7,7 +7,7 @@ import pytest
 from conftest import DATA, needs_data, run
 
 from aes_sdk import Scorer
-from aes_sdk.io.essays import read_graded
+from aes_sdk.io.grades.reading import read_graded
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.metrics import qwk
 

@@ -7,6 +7,7 @@ import pytest
 from conftest import FIXTURES
 
 from aes_sdk import BundleError, PromptError, Scorer
+from aes_sdk.prompts.stores.prompt_file import parse_prompt, prompt_bytes
 
 GOLDEN = json.loads((FIXTURES / "expected.json").read_text())
 
@@ -43,6 +44,33 @@ def test_a_version_3_bundle_scores_and_marks_as_it_did(case, stored_prompts):
     assert [part.kind for part in feedback.parts] == case["parts"]
 
 
+@pytest.mark.parametrize("case", json.loads((FIXTURES / "expected-v4.json").read_text()))
+def test_criteria_levels_and_a_curve_score_as_they_did(case, tmp_path):
+    prompts = shutil.copytree(FIXTURES / "prompts-v2", tmp_path / "prompts")
+    result = Scorer(FIXTURES / case["bundle"], prompts_dir=prompts).score(
+        case["text"], case["prompt"]
+    )
+    assert result.raw == pytest.approx(case["raw"], rel=0.01)
+    raws = {name: own.raw for name, own in result.criteria.items()}
+    assert raws == pytest.approx(case["criteria"], abs=0.02)
+    assert (result.label, result.model) == (case["label"], case["model"])
+
+
+@pytest.mark.parametrize("path", sorted(FIXTURES.glob("prompts-v*/*.json")), ids=lambda p: p.name)
+def test_a_prompt_file_is_written_again_with_nothing_lost(path):
+    assert json.loads(prompt_bytes(parse_prompt(path.read_bytes(), path))) == json.loads(
+        path.read_bytes()
+    )
+
+
+@pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
+def test_a_version_1_prompt_takes_more_grades(stored_prompts):
+    scorer = Scorer(FIXTURES / "bundle-v1", prompts_dir=stored_prompts)
+    assert scorer.add_grades("Unit 4/é", essays=["Moons are far."], scores=[0], ids=[7]).essays == 9
+    (path,) = stored_prompts.glob("*.json")
+    assert json.loads(path.read_bytes())["format_version"] == 2
+
+
 def test_a_version_1_bundle_keeps_its_id():
     assert Scorer(FIXTURES / "bundle-v1").score("").model == "bundle-v1@40b64df07125"
 
@@ -70,7 +98,7 @@ def test_a_damaged_or_missing_file_is_named(small_bundle, name):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 4}, "newer.*Upgrade"), ({"scale": [1, 60, 1]}, "damaged")],
+    [({"format_version": 5}, "newer.*Upgrade"), ({"scale": [1, 60, 1]}, "damaged")],
 )
 def test_a_changed_manifest_is_refused(small_bundle, change, message):
     path = small_bundle / "manifest.json"
@@ -87,7 +115,7 @@ def test_a_missing_bundle_is_an_error(model):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("{", "damaged"), ("[]", "damaged"), ('{"format_version": 2}', "newer.*Upgrade")],
+    [("{", "damaged"), ("[]", "damaged"), ('{"format_version": 3}', "newer.*Upgrade")],
 )
 def test_a_bad_prompt_file_spoils_only_its_prompt(stored_prompts, content, message):
     (path,) = stored_prompts.glob("*.json")

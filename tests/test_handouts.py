@@ -44,12 +44,12 @@ def files_of(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-def test_every_table_has_the_comment_of_explain_after_its_other_columns(tmp_path):
+def test_every_table_has_the_comment_of_explain_in_its_place(tmp_path):
     feedback = Scorer(FIXTURES / "bundle-v1").explain(example("chloe"))
     source = EXAMPLES / "class" / "chloe.txt"
     (plain,), (row,) = (rows_of(run("score", source, *own).stdout) for own in (SMALL[:2], SMALL))
-    assert list(row.items())[: len(plain)] == list(plain.items())
-    assert list(row)[len(plain) :] == ["comment", "factors", "mistakes"]
+    assert plain.items() < row.items()
+    assert list(row) == [*list(plain)[:-2], "comment", "factors", "mistakes", "confidence", "label"]
     assert (row["comment"], int(row["mistakes"])) == (feedback.comment, len(feedback.mistakes))
     shown = dict(factor.split() for factor in row["factors"].split("; "))
     assert {k: float(v) for k, v in shown.items()} == pytest.approx(feedback.factors, abs=0.006)

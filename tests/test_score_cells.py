@@ -3,7 +3,7 @@
 import pytest
 
 from aes_sdk import InputError
-from aes_sdk.io.essays import read_graded
+from aes_sdk.io.grades.reading import read_graded
 from aes_sdk.io.records import Record
 from aes_sdk.io.tables.columns import SCORE, Columns
 from aes_sdk.io.tables.scores import RaterCode, read_score
@@ -45,8 +45,8 @@ def test_coded_rows_are_left_out_and_named(tmp_path):
 @pytest.mark.parametrize(
     ("scores", "message"),
     [
-        (["A", "B+", "F"], "only numbers are read"),
-        (["A1", "B2", "C1"], "only numbers are read"),
+        (["A", "B+", "F"], "--scale F,D-,D,D"),
+        (["A1", "B2", "C1"], "--scale A1,A2,B1"),
         (["good work", "see me", 3], "mostly words.*--score-column"),
     ],
 )

@@ -7,7 +7,7 @@ import pytest
 from conftest import DATA, rows_of, run
 
 from aes_sdk import Scorer, read_essays
-from aes_sdk.io.essays import read_graded
+from aes_sdk.io.grades.reading import read_graded
 from aes_sdk.io.tables.columns import Columns
 
 CASES = DATA.parent / "cases" / "tables"
@@ -79,13 +79,13 @@ def test_a_condition_code_leaves_its_row_out():
 
 
 @pytest.mark.parametrize(
-    ("name", "options", "message"),
+    ("name", "options"),
     [
-        ("two-raters.csv", ["--score-column=Score 1", "--score-column=Score 2"], "more than once"),
-        ("letters.csv", [], "Write a number for each level"),
-        ("cefr.csv", [], "Write a number for each level"),
+        ("two-raters.csv", ["--score-column=Score 1", "--score-column=Score 2", "--scale=1:6"]),
+        ("letters.csv", ["--scale=F,D,C,B-,B,B+,A-,A"]),
+        ("cefr.csv", ["--scale=A1,A2,B1,B2,C1,C2"]),
     ],
 )
-def test_what_cannot_be_learned_is_told(name, options, message):
-    arguments = ["prompt", "add", "p", CASES / name, "--scale=1:6", *options]
-    assert message in run(*arguments, status=2).stderr
+def test_raters_and_levels_are_learned(name, options):
+    report = json.loads(run("prompt", "add", "p", CASES / name, *options, "--json").stdout)
+    assert report["essays"] == len(column(name, 0)) and report["qwk"] > 0.7

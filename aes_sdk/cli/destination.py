@@ -5,23 +5,39 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from aes_sdk.cli.output import is_feedback_zip, open_binary, open_output, write_table
+from aes_sdk.errors import InputError
 from aes_sdk.flags import Flag
+from aes_sdk.grading import Grading
 from aes_sdk.io.inputs import Input
 from aes_sdk.io.lms.canvas.gradebook import Gradebook, check_ids
 from aes_sdk.io.lms.grades import Grader
 from aes_sdk.io.lms.uploads import choose_upload
+from aes_sdk.io.output.layout import Layout, criteria_of
 from aes_sdk.io.output.locks import OutputLockedError
-from aes_sdk.io.output.rows import Scored, WriteBytes, WriteText, write_csv, write_json_lines
+from aes_sdk.io.output.rows import Scored, WriteBytes, WriteText
+from aes_sdk.io.output.text_files import write_csv, write_json_lines
 from aes_sdk.io.output.xlsx import write_workbook
 from aes_sdk.io.tables.columns import Columns
+from aes_sdk.prompts.library import PromptLibrary
 from aes_sdk.reports.class_report import write_class_report
 from aes_sdk.reports.feedback_zips import choose_zip
 from aes_sdk.reports.student_pages import write_student_pages
+from aes_sdk.rubric import Rubric
 from aes_sdk.system.terminal import note, warn
 
 Write = Callable[[Iterable[Scored]], None]
+_WITH_COLUMNS = ("csv", "jsonl", "xlsx")
+
+
+class Scoring(NamedTuple):
+    """What the essays are scored on."""
+
+    library: PromptLibrary
+    rubric: Rubric | None  # None if each row names its own prompt.
+    scale: Grading | None
 
 
 class Destination:
@@ -35,7 +51,13 @@ class Destination:
         grader: Grader,
         assignment: str | None,
         gradebook: Path | None,
+        keep_columns: bool,
     ) -> None:
+        if keep_columns and format_name not in _WITH_COLUMNS:
+            raise InputError(
+                "--keep-columns is for CSV, JSON Lines and workbooks. Name one with -o."
+            )
+        self._keep_columns = keep_columns
         self._path, self._format, self._grader = path, format_name, grader
         self._gradebook = Gradebook.read(gradebook, warn) if gradebook else None
         self._feedback, self._zip, self._upload = feedback, None, None
@@ -63,26 +85,44 @@ class Destination:
             note(f"Filling {found}.")
         return found, columns
 
-    def prepare(self, opened: Input, columns: Columns) -> Write:
+    def prepare(self, opened: Input, columns: Columns, scoring: Scoring) -> Write:
         """Refuses an input that does not suit the format, before any essay is scored."""
+        layout = self._layout(opened, columns, scoring)
         if self._zip:
             write = partial(self._as_bytes, self._zip(opened))
         elif self._format == "xlsx":
-            write = partial(self._as_bytes, write_workbook)
+            write = partial(self._as_bytes, partial(write_workbook, layout=layout))
         else:
-            write = partial(self._as_text, self._text_writer(opened, columns))
+            write = partial(self._as_text, self._text_writer(opened, columns, scoring, layout))
         if self._gradebook:
             check_ids(opened.table, columns, "--gradebook")
         return partial(self._save, write)
 
-    def _text_writer(self, opened: Input, columns: Columns) -> WriteText:
+    def _layout(self, opened: Input, columns: Columns, scoring: Scoring) -> Layout:
+        names = opened.table.columns if self._keep_columns else ()
+        ours = {role.find(names) for role in (columns.text, columns.id, columns.prompt)}
+        kept = [name for name in dict.fromkeys(names) if name and name not in ours]
+        if scoring.rubric:
+            return Layout(criteria_of(scoring.rubric), kept)
+        has_criteria = any(info.criteria for info in scoring.library.infos().values())
+        return Layout(None if has_criteria else {}, kept)
+
+    def _text_writer(
+        self, opened: Input, columns: Columns, scoring: Scoring, layout: Layout
+    ) -> WriteText:
         if self._upload:
-            return self._upload.prepare(opened, columns, warn)
+            return self._upload.prepare(opened, columns, scoring.rubric, warn)
         if self._format == "html" and self._feedback:
             return write_student_pages
         if self._format == "html":
-            return partial(write_class_report, source=opened.table.name)
-        return {"csv": write_csv, "jsonl": write_json_lines, "table": write_table}[self._format]
+            return partial(
+                write_class_report,
+                source=opened.table.name,
+                library=scoring.library,
+                scale=scoring.scale,
+            )
+        writers = {"csv": write_csv, "jsonl": write_json_lines, "table": write_table}
+        return partial(writers[self._format], layout=layout)
 
     def _as_text(self, write: WriteText, chunks: Iterable[Scored]) -> None:
         with open_output(self._path) as file:

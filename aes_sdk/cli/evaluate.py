@@ -3,6 +3,7 @@
 import json
 import sys
 from dataclasses import replace
+from functools import cache, partial
 from itertools import chain
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from click.core import ParameterSource
 
 from aes_sdk.cli import options
 from aes_sdk.cli.output import check_not_read, check_output, open_output
-from aes_sdk.errors import InputError
+from aes_sdk.errors import InputError, UnknownPromptError
 from aes_sdk.evaluation import tables
 from aes_sdk.evaluation.assess import assess
 from aes_sdk.evaluation.files import (
@@ -23,14 +24,20 @@ from aes_sdk.evaluation.files import (
     scored_rows,
 )
 from aes_sdk.evaluation.results import Evaluation
-from aes_sdk.evaluation.sample import Cause, check_comparable, collect
+from aes_sdk.evaluation.sample import Cause, Row, check_comparable, collect
 from aes_sdk.evaluation.training import Training
+from aes_sdk.grading import Grading
 from aes_sdk.io.batch import score_stream
-from aes_sdk.io.essays import choose_columns, read_essays
+from aes_sdk.io.essays import read_essays
+from aes_sdk.io.grades.marking import criterion_columns, level_column
 from aes_sdk.io.inputs import open_input
+from aes_sdk.io.records import Table
+from aes_sdk.io.tables.choosing import choose_columns
 from aes_sdk.io.tables.columns import Columns
+from aes_sdk.io.tables.contents import look_into
+from aes_sdk.prompts.library import PromptLibrary
 from aes_sdk.reports.evaluation_report import render_report
-from aes_sdk.scale import Scale
+from aes_sdk.rubric import Rubric
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.progress import with_progress
 from aes_sdk.system.terminal import note, print_table, printable, warn
@@ -56,7 +63,7 @@ def evaluate(
     second_score_column: str | None,
     group_by: tuple[str, ...],
     prompt: str | None,
-    scale: Scale | None,
+    scale: Grading | None,
     prompts_dir: Path,
     as_json: bool,
     report: Path | None,
@@ -77,32 +84,45 @@ def evaluate(
         SECOND_SCORE.named(second_score_column),
         PREDICTED.named(predicted_column),
         tuple(map(GROUP.named, group_by)),
+        scale,
     )
+    engine, criteria = None, dict[str, list[Row]]()
+    if not predicted_column:
+        engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
     with open_input(source, columns, warn) as (table, _):
         check_not_read(report, table)
+        grading = scale or (engine.library.fitted(prompt).rubric.total if engine else None)
+        of_criteria = _criteria_columns(engine.library, prompt, table, columns) if engine else []
+        need_score = bool(columns.scores or not of_criteria)
+        table, columns = _with_level_column(table, columns, grading)
+        names = table.columns
         table, columns = choose_columns(
-            table,
+            replace(
+                table, columns=[c for c in names if c not in of_criteria or c in columns.scores]
+            ),
             columns,
             warn,
             need_text=not predicted_column,
-            need_score=True,
+            need_score=need_score,
             beside=(ratings.second, ratings.predicted),
         )
-        ratings = replace(ratings, human=columns.score)
+        table = replace(table, columns=names)
+        ratings = replace(ratings, human=columns.score if need_score else None)
         ratings.check(table)
         essays = read_essays(table, columns, warn, need_text=not predicted_column)
-        if predicted_column:
+        if engine is None:
             system, training = f"the column {predicted_column!r}", None
             rows = saved_rows(essays, ratings, table.name)
         else:
-            engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
             system, training = f"the model {engine.bundle.model_id}", Training(engine)
             chunks = score_stream(engine, essays, prompt, scale, warn)
             scored = chain.from_iterable(with_progress(chunks, table.progress, hidden=False))
-            rows = scored_rows(scored, ratings, training, table.name)
-    sample = collect(rows, group_by, scale)
+            rubric_of = cache(partial(_rubric_of, engine.library))
+            rows, criteria = scored_rows(scored, ratings, training, rubric_of, table)
+    sample = collect(rows, group_by, scale.grid if scale else None)
     check_comparable(sample, table.name, "Check the file and --score-column.")
-    evaluation = assess(sample, system, training)
+    samples = {name: collect(own, (), None) for name, own in criteria.items()}
+    evaluation = assess(sample, system, training, samples)
 
     if report:
         with open_output(report) as file:
@@ -120,6 +140,35 @@ def evaluate(
     if unreadable := sample.omitted_for(Cause.UNREADABLE):
         warn(f"{len(unreadable)} row(s) could not be read. The first: {unreadable[0].reason}")
         raise SystemExit(1)
+
+
+def _criteria_columns(
+    library: PromptLibrary, prompt: str | None, table: Table, columns: Columns
+) -> list[str]:
+    """The table's columns for the criteria of any prompt that its essays may be scored on."""
+    if prompt is None and columns.prompt.find(table.columns):
+        names = [own.name for info in library.infos().values() for own in info.criteria]
+    else:
+        names = list(library.fitted(prompt).rubric.names)
+    return [column for name in names for column in criterion_columns(name, table.columns)]
+
+
+def _with_level_column(
+    table: Table, columns: Columns, grading: Grading | None
+) -> tuple[Table, Columns]:
+    if columns.scores or not (grading and grading.levels):
+        return table, columns
+    table, contents = look_into(table)
+    return table, replace(
+        columns, score=columns.score.named(level_column(grading, table, contents))
+    )
+
+
+def _rubric_of(library: PromptLibrary, prompt: str | None) -> Rubric:
+    try:
+        return library.fitted(prompt).rubric
+    except UnknownPromptError:
+        return library.fitted(None).rubric
 
 
 def _print(evaluation: Evaluation) -> None:

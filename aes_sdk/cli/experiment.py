@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from aes_sdk.cli import options
+from aes_sdk.grading import Grading
 from aes_sdk.io.tables.columns import Columns
-from aes_sdk.scale import Scale
 from aes_sdk.system.extras import need_training
 from aes_sdk.system.terminal import warn
 
@@ -96,7 +96,7 @@ def compare(
     methods: str | None,
     test: str | None,
     prompts: str | None,
-    scale: Scale | None,
+    scale: Grading | None,
     encoder: str | None,
     vectors: str | None,
     device: str,
@@ -111,7 +111,8 @@ def compare(
     need_training(*_ALSO_NEEDED)
     from aes_trainer.corpus import Sources, read_corpus
 
-    corpus = read_corpus(Sources(data, None, prompts, scale, columns, test), warn)
+    rubric = options.rubric_from(scale, None, columns)
+    corpus = read_corpus(Sources(data, None, prompts, rubric, columns, test), warn)
     from aes_trainer.experiments.compare import choose_systems, run_comparison
 
     systems = choose_systems(methods, encoder, vectors)

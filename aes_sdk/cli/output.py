@@ -11,13 +11,14 @@ from typing import IO, Any, TextIO
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.documents import format_suffix
+from aes_sdk.io.output.layout import Layout
 from aes_sdk.io.output.locks import check_not_open, replacing
 from aes_sdk.io.output.rows import Scored, terminal_cells
 from aes_sdk.io.records import Table
 from aes_sdk.system.standard_streams import is_closed
 from aes_sdk.system.terminal import aligned, column_widths, printable
 
-FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle", "zip")
+FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle", "zip", "canvas-rubric")
 _LMS_FORMATS = ("canvas", "moodle")
 _BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx"}
 _BY_SUFFIX |= {".html": "html", ".htm": "html", ".zip": "zip"}
@@ -33,6 +34,8 @@ def choose_format(output: Path | None, asked: str | None) -> str:
         raise InputError("A workbook is packed already. End -o in .xlsx, without .gz.")
     if asked in _LMS_FORMATS and _BY_SUFFIX.get(suffix, "csv") not in ("csv", "zip"):
         raise InputError(f"--format {asked} writes CSV. End -o in .csv.")
+    if asked == "canvas-rubric" and _BY_SUFFIX.get(suffix, "csv") != "csv":
+        raise InputError("--format canvas-rubric writes CSV. End -o in .csv.")
     if asked:
         return asked
     if output is None:
@@ -49,9 +52,9 @@ def is_feedback_zip(output: Path | None, format_name: str, feedback: bool) -> bo
     """Whether a file for each student is wanted. What does not go with that is refused."""
     is_named_zip = output is not None and format_suffix(output.name) == ".zip"
     if not (format_name == "zip" or (is_named_zip and format_name in _LMS_FORMATS)):
-        if feedback and format_name == "canvas":
+        if feedback and format_name.startswith("canvas"):
             raise InputError(
-                "Canvas's gradebook file has no place for comments. Write the grades without "
+                "Canvas's files of grades have no place for comments. Write the grades without "
                 "--feedback, and the comments with --feedback and -o feedback.zip."
             )
         return False
@@ -110,13 +113,13 @@ def open_output(output: Path | None) -> Iterator[TextIO]:
         yield stack.enter_context(io.TextIOWrapper(file, "utf-8", "backslashreplace", newline=""))
 
 
-def write_table(file: TextIO, chunks: Iterable[Scored]) -> None:
+def write_table(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
     """Results in columns, for a person to read."""
     widths: list[int] = []
-    for scored in chunks:
-        rows = [list(terminal_cells(outcome).values()) for outcome in scored]
+    for scored, criteria in layout.with_criteria(chunks):
+        rows = [list(terminal_cells(outcome, criteria).values()) for outcome in scored]
         if not widths:  # The first essays set the widths, so that rows can be shown as they come.
-            header = list(terminal_cells(scored[0]))
+            header = list(terminal_cells(scored[0], criteria))
             widths = column_widths([header, *rows])
             file.write(aligned(header, widths) + "\n")
         for row, (_, _, feedback) in zip(rows, scored, strict=True):

@@ -1,53 +1,69 @@
-"""aes prompt add|list|show|remove|suggest"""
+"""aes prompt add|list|show|remove"""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 import click
 
-from aes_sdk.cli import options
+from aes_sdk.cli import grades, options
+from aes_sdk.cli.prompt_display import print_prompt
 from aes_sdk.cli.suggest import suggest
 from aes_sdk.errors import InputError
-from aes_sdk.io.essays import read_graded, some_of
+from aes_sdk.grading import Grading
+from aes_sdk.io.essays import some_of
+from aes_sdk.io.grades.reading import GradeReader
 from aes_sdk.io.sources import read_text
 from aes_sdk.io.tables.columns import Columns
-from aes_sdk.prompts.definition import define
-from aes_sdk.prompts.report import PromptInfo, PromptReport
-from aes_sdk.scale import Scale, check_score, format_number
+from aes_sdk.prompts.arguments import as_typical, as_word_limits, teachers_text
+from aes_sdk.prompts.definition import Definition, Entry
+from aes_sdk.prompts.report import rubric_of
+from aes_sdk.scale import as_number
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.terminal import note, print_table, printable, warn
 
 _ESSAYS_WORTH_A_NOTE = 300
-_GOOD_START = 25
 
 
-@click.group(commands=[suggest])
+@click.group(
+    commands=[
+        suggest, grades.add_grades, grades.remove_grades, grades.find_student, grades.remove_student
+    ]
+)  # fmt: skip
 def prompt() -> None:
     """Score on your own rubric, from essays that you have graded."""
 
 
 @prompt.command()
 @click.argument("name")
-@click.argument("graded")
-@options.scale("The scale that the essays were graded on.", required=True)
+@click.argument("graded", required=False)
+@options.scale("The scale that the essays were graded on.")
+@options.rubric
 @click.option("--assignment", type=click.Path(path_type=Path), help="A text file with the task.")
 @click.option(
     "--template",
     type=click.Path(path_type=Path),
     help="The sheet that the students wrote into. Its words are not scored.",
 )
+@click.option("--words", metavar="MIN:MAX", help="Flag essays outside this. Either may be empty.")
+@grades.ungraded
+@click.option("--typical", metavar="MEAN:SD", help="Your usual scores, until you have graded some.")
+@grades.all_rows
 @click.option("--replace", is_flag=True, help="Replace a prompt of this name.")
 @options.model
 @options.prompts_dir
 @options.as_json
-@options.columns("text", "score", "id")
+@options.columns("text", "score", "id", grades=True)
 def add(
     name: str,
-    graded: str,
-    scale: Scale,
+    graded: str | None,
+    scale: Grading | None,
+    rubric_file: Path | None,
     assignment: Path | None,
     template: Path | None,
+    words: str | None,
+    ungraded: str | None,
+    typical: str | None,
+    all_rows: bool,
     replace: bool,
     model: str,
     trust_pickle: bool,
@@ -55,25 +71,37 @@ def add(
     as_json: bool,
     columns: Columns,
 ) -> None:
-    """Add the prompt NAME from GRADED, a table of three or more essays and their scores."""
-    essays = read_graded(graded, columns, warn)
-    for essay in essays:
-        check_score(essay.score, scale, essay.where)
-    if len(named := list({essay.prompt: None for essay in essays if essay.prompt})) > 1:
-        listed = some_of([str(other) for other in named], 4)
-        warn(f"{graded} names several prompts ({listed}). All its essays go into {name!r}.")
-    definition = define(
+    """Add the prompt NAME from GRADED, a table of three or more essays and their scores.
+
+    GRADED may also be a sheet of ids and scores or a Canvas gradebook, beside --submissions or
+    --ungraded. With --ungraded alone, the class is graded on a curve.
+    """
+    if not (graded or ungraded):
+        raise InputError("Name a table of graded essays, or give the class with --ungraded.")
+    rubric = options.rubric_from(scale, rubric_file, columns)
+    members, roster = grades.class_of(ungraded, columns, rubric) if ungraded else ([], None)
+    entries: list[Entry] = []
+    if graded:
+        read = GradeReader(columns, warn, rubric, True, roster, all_rows).read(graded)
+        rubric, entries = read.rubric, grades.entries_of(read.essays, graded)
+        if len(named := list({own.prompt: None for own in read.essays if own.prompt})) > 1:
+            listed = some_of([str(other) for other in named], 4)
+            warn(f"{graded} names several prompts ({listed}). All its essays go into {name!r}.")
+    if rubric is None:
+        raise InputError("Give --scale, such as --scale 1:6 or --scale F,D,C,B,A, or --rubric.")
+    definition = Definition(
         name,
-        scale,
-        [essay.text for essay in essays],
-        [essay.score for essay in essays],
+        rubric,
+        tuple(members),
         _text_of(assignment, "assignment"),
         _text_of(template, "template"),
-    )
+        as_typical(_pair(typical), rubric),
+        as_word_limits(_pair(words)),
+    ).with_entries(entries)
     library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
-    if len(essays) >= _ESSAYS_WORTH_A_NOTE:
-        note(f"Reading {len(essays):,} essays. This is done once.")
-    _print(library.add(definition, replace), as_json)
+    if len(definition.entries) >= _ESSAYS_WORTH_A_NOTE:
+        note(f"Reading {len(definition.entries):,} essays. This is done once.")
+    print_prompt(library.add(definition, replace), as_json)
     note(f"Saved in {prompts_dir}.")
 
 
@@ -87,10 +115,16 @@ def list_prompts(model: str, trust_pickle: bool, prompts_dir: Path, as_json: boo
     infos = engine.library.infos(warn).values()
     ordered = sorted(infos, key=lambda info: info.bundled)
     if as_json:
-        click.echo(json.dumps([asdict(info) for info in ordered], indent=2))
+        click.echo(json.dumps([info.to_dict() for info in ordered], indent=2))
         return
     rows = [
-        [i.name, str(i.scale), str(i.essays), "model" if i.bundled else "yours", i.title or ""]
+        [
+            i.name,
+            str(rubric_of(i).total),
+            str(i.essays),
+            "model" if i.bundled else "yours",
+            i.title or "",
+        ]
         for i in ordered
     ]
     print_table([["prompt", "scale", "essays", "from", "title"], *rows])
@@ -104,7 +138,7 @@ def list_prompts(model: str, trust_pickle: bool, prompts_dir: Path, as_json: boo
 def show(name: str, model: str, trust_pickle: bool, prompts_dir: Path, as_json: bool) -> None:
     """Show a prompt, and how well the model agrees with its graded essays."""
     engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
-    _print(engine.library.describe(name), as_json)
+    print_prompt(engine.library.describe(name), as_json)
 
 
 @prompt.command()
@@ -121,33 +155,11 @@ def _text_of(path: Path | None, what: str) -> str | None:
     text = read_text(path, warn) if path else None
     if text is not None and not text.strip():
         raise InputError(f"The {what} {path} is empty. Write the {what} into it.")
-    return text
+    return teachers_text(text, f"The {what}")
 
 
-def _print(info: PromptInfo, as_json: bool) -> None:
-    rows = [["prompt", info.name], ["scale", str(info.scale)], ["graded essays", str(info.essays)]]
-    for label, text in (("title", info.title), ("assignment", info.assignment)):
-        if text:
-            rows.append([label, " ".join(text.split())])
-    if isinstance(info, PromptReport):
-        if info.template:
-            rows.append(["template", " ".join(info.template.split())])
-        rows += [["shared, so not scored", line] for line in info.shared_lines]
-        if info.lowest_is_best:
-            rows.append(["best score", f"{format_number(info.scale.min)}, going by these essays"])
-        rows.append(["agreement", _agreement(info)])
-        for message in info.warnings:
-            warn(message)
-    if as_json:
-        click.echo(json.dumps(asdict(info), indent=2))
-        return
-    print_table(rows)
-    if info.essays < _GOOD_START:
-        note(f"More graded essays would help: {_GOOD_START} is a good start.")
-
-
-def _agreement(report: PromptReport) -> str:
-    if report.qwk is None or report.qwk_interval is None:
-        return "undefined: the scores do not vary"
-    low, high = report.qwk_interval
-    return f"QWK {report.qwk:z.2f}, cross-validated (95% interval {low:z.2f} to {high:z.2f})"
+def _pair(text: str | None) -> list[float | str | None] | None:
+    """Each side of the colon as a number where it is one, and None where it is empty."""
+    if text is None:
+        return None
+    return [(side or None) if (own := as_number(side)) is None else own for side in text.split(":")]

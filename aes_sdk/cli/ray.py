@@ -12,13 +12,13 @@ import click
 from aes_sdk.cli import options
 from aes_sdk.errors import AesError, InputError
 from aes_sdk.flags import Flag
+from aes_sdk.grading import Grading
 from aes_sdk.io.batch import unknown_prompts
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.ray.cluster import ray_cluster
 from aes_sdk.ray.dataset import actor_device, need_ray, score_rows
 from aes_sdk.ray.duplicates import flag_duplicates
 from aes_sdk.ray.files import check_files, data_files, rows_of
-from aes_sdk.scale import Scale
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.files import staging_folder
 from aes_sdk.system.terminal import note, warn
@@ -50,7 +50,7 @@ def ray_job(
     model: str,
     trust_pickle: bool,
     prompt: str | None,
-    scale: Scale | None,
+    scale: Grading | None,
     prompts_dir: Path,
     device: str,
     address: str | None,

@@ -9,11 +9,11 @@ from aes_sdk.system.terminal import warn
 # overrides, as when a script adds its own to a shell alias.
 _NAME_DATA = (
     "-column", "--sheet", "--submissions", "--gradebook", "--assignment", "--template",
-    "--validation", "--test", "--prompts", "--methods",
+    "--validation", "--test", "--prompts", "--methods", "--rubric", "--ungraded",
 )  # fmt: skip
 _FIXES = {
-    "--score-column": "For two raters, put the score that counts in a column of its own. To "
-    "compare them, `aes evaluate` has --second-score-column.",
+    "--score-column": "`aes evaluate` takes a second rater with --second-score-column, and finds "
+    "the columns of a prompt's criteria by their names.",
     "--text-column": "Run the command once for each essay question.",
     "--sheet": "Run the command once for each sheet, or copy their rows into one.",
     "--methods": "Join them with commas.",

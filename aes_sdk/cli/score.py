@@ -7,9 +7,10 @@ from pathlib import Path
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.cli.destination import Destination
+from aes_sdk.cli.destination import Destination, Scoring
 from aes_sdk.cli.output import FORMATS, check_not_read, check_output, choose_format
 from aes_sdk.cli.resume import digest_of, open_journal, through_journal
+from aes_sdk.grading import Grading
 from aes_sdk.io.batch import score_stream
 from aes_sdk.io.duplicates import flag_duplicates
 from aes_sdk.io.essays import read_essays
@@ -17,9 +18,9 @@ from aes_sdk.io.inputs import open_input
 from aes_sdk.io.lms.grades import Grader
 from aes_sdk.io.output.journal import VERSION, Conditions
 from aes_sdk.io.records import Table
+from aes_sdk.io.tables.choosing import Chosen, choose_columns
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.prompts.stores.folder import FolderStore
-from aes_sdk.scale import Scale
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.progress import with_progress
 from aes_sdk.system.terminal import warn
@@ -56,6 +57,7 @@ from aes_sdk.version import __version__
     is_flag=True,
     help="Add a comment for each student. To .html or .zip, write their marked-up pages.",
 )
+@click.option("--keep-columns", is_flag=True, help="Add the input's other columns to the output.")
 def score(
     source: str,
     output: str | None,
@@ -63,7 +65,7 @@ def score(
     model: str,
     trust_pickle: bool,
     prompt: str | None,
-    scale: Scale | None,
+    scale: Grading | None,
     prompts_dir: Path,
     device: str,
     threads: int | None,
@@ -74,6 +76,7 @@ def score(
     grade_flagged: bool,
     overwrite_grades: bool,
     feedback: bool,
+    keep_columns: bool,
 ) -> None:
     """Score essays.
 
@@ -86,7 +89,9 @@ def score(
         check_output(path, source, gradebook)
     grader = Grader(grade_flagged, overwrite_grades)
     format_name = choose_format(path, format_name)
-    destination = Destination(path, format_name, feedback, grader, assignment, gradebook)
+    destination = Destination(
+        path, format_name, feedback, grader, assignment, gradebook, keep_columns
+    )
     source, columns = destination.locate(source, columns)
     engine = open_engine(
         model, device=device, threads=threads, prompts_dir=prompts_dir, trust_pickle=trust_pickle
@@ -110,7 +115,11 @@ def score(
     with open_input(source, columns, warn, ignore=path) as opened:
         table = opened.table
         check_not_read(path, table)
-        write, essays = destination.prepare(opened, columns), read_essays(table, columns, warn)
+        by_row = prompt is None and columns.prompt.column(table)
+        rubric = None if by_row else engine.library.fitted(prompt).rubric
+        chosen = choose_columns(table, columns, warn) if keep_columns else Chosen(table, columns)
+        write = destination.prepare(opened, chosen.columns, Scoring(engine.library, rubric, scale))
+        essays = read_essays(*chosen, warn)
         with open_journal(path, table, resume, partial(conditions, table)) as journal:
             score_new = partial(
                 score_stream, engine, prompt=prompt, scale=scale, warn=warn, explain=feedback

@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 from aes_sdk.cli import options
+from aes_sdk.grading import Grading
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.model.methods import METHODS
-from aes_sdk.scale import Scale
 from aes_sdk.system.extras import need_optimum, need_training
 from aes_sdk.system.terminal import warn
 
@@ -42,6 +42,7 @@ _scoring = click.option(
     "--rubrics", metavar="FILE", help="More essays, with a score column for each criterion."
 )
 @options.scale("The scale of all prompts. By default taken from the scores.")
+@options.rubric
 @click.option(
     "--recipe",
     metavar="NAME|FILE",
@@ -96,7 +97,7 @@ _scoring = click.option(
 @_precision
 @options.device
 @click.option("--checkpoint", type=_PATH, help="Where work is kept. Default: OUTPUT.checkpoint.")
-@options.columns("text", "score", "id", "prompt")
+@options.columns("text", "score", "id", "prompt", grades=True)
 def train(
     data: tuple[str, ...],
     output: Path,
@@ -104,7 +105,8 @@ def train(
     test: str | None,
     prompts: str | None,
     rubrics: str | None,
-    scale: Scale | None,
+    scale: Grading | None,
+    rubric_file: Path | None,
     recipe: str | None,
     precision: str | None,
     device: str,
@@ -119,8 +121,9 @@ def train(
     need_training()
     from aes_trainer.corpus import Sources, read_corpus
 
+    rubric = options.rubric_from(scale, rubric_file, columns)
     # Before PyTorch loads, so that a fault in the files is told at once.
-    corpus = read_corpus(Sources(data, validation, prompts, scale, columns, test, rubrics), warn)
+    corpus = read_corpus(Sources(data, validation, prompts, rubric, columns, test, rubrics), warn)
     from aes_trainer import commands
     from aes_trainer.configure import make_settings
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from aes_sdk.estimators.prior import Prior
 from aes_sdk.estimators.protocol import STEADYING, USUAL_EXPLAINED, Estimate, margin_of, steadied
+from aes_sdk.estimators.regression import Doubt, Regression
 from aes_sdk.model.reading import Reading
 from aes_sdk.scale import Floats
 
@@ -28,83 +29,81 @@ class Fit:
     centre: Floats
     weights: Floats
     offset: float
-    covariance: Floats
-    usual_variance: float
     margin: float
+    doubt: Doubt | None = None
     lowest_is_best: bool = False
+    stretch: float = 1.0  # How much further from the offset a score is put than is likeliest.
 
     def estimate(self, reading: Reading) -> Estimate:
         """The further an essay lies from the references, the wider its margin."""
-        # vecdot, unlike @, wakes no BLAS threads.
         away = reading.features - self.centre
-        variance = 1 + np.vecdot(away, np.vecdot(self.covariance, away))
-        novelty = math.sqrt(variance / self.usual_variance)
-        score = self.offset + float(np.vecdot(away, self.weights))
-        return Estimate(score, self.margin * novelty, novelty)
+        novelty = self.doubt.novelty(away) if self.doubt else 1.0
+        rise = float(np.vecdot(away, self.weights))
+        likeliest = self.offset + rise / self.stretch
+        return Estimate(self.offset + rise, self.margin * novelty, novelty, likeliest)
+
+    def scores(self, features: Floats) -> Floats:
+        """Of many essays at once."""
+        return np.asarray(self.offset + (features - self.centre) @ self.weights)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A regression of standardised scores, before it is stretched."""
+
+    centre: Floats
+    weights: Floats
+    fitted: Floats
+    left_out: Floats  # Each reference's prediction from the others.
+    doubt: Doubt
+    lowest_is_best: bool
 
 
 def fit_references(features: Floats, scores: Floats, prior: Prior) -> Fit:
     """`scores` are on 0-1."""
-    count, size = features.shape
-    centre, offset, spread = features.mean(axis=0), float(scores.mean()), float(scores.std())
+    offset, spread = float(scores.mean()), float(scores.std())
     if not np.ptp(scores):
         # Equal scores show no rubric at all: the interval is the whole scale.
-        return Fit(centre, np.zeros(size), offset, np.zeros((size, size)), 1, 1)
-    centred, targets = features - centre, (scores - offset) / spread
-    spreads = prior.spreads
-    covariance = _posterior_covariance(centred * spreads) * np.outer(spreads, spreads)
-    solver = covariance @ centred.T
-    start, evidence = _prior_mean(centred, targets, solver, prior)
+        return Fit(features.mean(axis=0), np.zeros(features.shape[1]), offset, 1)
+    targets = (scores - offset) / spread
+    line = fit_line(features, targets, prior)
+    stretch = stretch_of(float(line.fitted.var()), len(scores))
+    others = -targets / (len(scores) - 1)
+    misses = scores - (offset + spread * (others + stretch * (line.left_out - others))).clip(0, 1)
+    weights, margin = spread * stretch * line.weights, margin_of(misses, spread)
+    return Fit(line.centre, weights, offset, margin, line.doubt, line.lowest_is_best, stretch)
+
+
+def fit_line(features: Floats, targets: Floats, prior: Prior) -> Line:
+    """`targets` have a mean of 0 and a standard deviation of 1."""
+    centre = features.mean(axis=0)
+    regression = Regression(features - centre, prior.spreads)
+    start, evidence = _prior_mean(regression, targets, prior)
     # One direction or the other: a blend of the two would score every essay alike.
-    mirrored, against = _prior_mean(centred, -targets, solver, prior)
-    odds = _REVERSED_ODDS_OF_FEW if count <= _FEW else _REVERSED_ODDS
+    mirrored, against = _prior_mean(regression, -targets, prior)
+    odds = _REVERSED_ODDS_OF_FEW if len(targets) <= _FEW else _REVERSED_ODDS
     lowest_is_best = against + math.log(odds) > evidence
-    if lowest_is_best:
-        start = -mirrored
-    weights = start + solver @ (targets - centred @ start)
-
-    fitted = centred @ weights
-    # Regression huddles in the middle. Stretching gives its scores the references' spread.
-    explained = steadied(fitted.var(), count, USUAL_EXPLAINED)
-    stretch = min(1 / math.sqrt(explained), _MOST_STRETCH)
-
-    leverage = np.einsum("ij,ji->i", centred, solver)
-    left_out = targets - (targets - fitted) / (1 - leverage - 1 / count)
-    others = -targets / (count - 1)
-    misses = scores - (offset + spread * (others + stretch * (left_out - others))).clip(0, 1)
-    return Fit(
-        centre,
-        spread * stretch * weights,
-        offset,
-        covariance,
-        float(np.mean(1 / (1 - leverage))),
-        margin_of(misses, spread),
-        lowest_is_best,
-    )
+    weights = regression.weights(targets, -mirrored if lowest_is_best else start)
+    fitted = regression.centred @ weights
+    left_out = regression.left_out(targets, fitted)
+    return Line(centre, weights, fitted, left_out, regression.doubt, lowest_is_best)
 
 
-def _posterior_covariance(scaled: Floats) -> Floats:
-    count, size = scaled.shape
-    if count < size:  # The same matrix from the smaller system.
-        inner = np.linalg.solve(scaled @ scaled.T + np.eye(count), scaled)
-        return np.asarray(np.eye(size) - scaled.T @ inner)
-    return np.asarray(np.linalg.inv(scaled.T @ scaled + np.eye(size)))
+def stretch_of(explained: float, count: int) -> float:
+    """Regression huddles in the middle. Stretching gives its scores the references' spread."""
+    return min(1 / math.sqrt(steadied(explained, count, USUAL_EXPLAINED)), _MOST_STRETCH)
 
 
-def _prior_mean(
-    centred: Floats, targets: Floats, solver: Floats, prior: Prior
-) -> tuple[Floats, float]:
+def _prior_mean(regression: Regression, targets: Floats, prior: Prior) -> tuple[Floats, float]:
     """The kinds of rubric, weighted by how well they explain the scores, and their log evidence."""
-    count = len(centred)
-    means, evidence = [], []
-    for probability, kind in zip(prior.probabilities, prior.kinds, strict=True):
-        variance = steadied(float((centred @ kind).var()), count, 1)
-        mean = kind * (_CORRELATION / math.sqrt(variance))
-        left = targets - centred @ mean
-        misfit = left @ (left - centred @ (solver @ left))
-        # The marginal likelihood, with the unknown noise integrated out.
-        noise = (1 - USUAL_EXPLAINED) * STEADYING
-        evidence.append(math.log(probability) - (count + STEADYING) / 2 * math.log(misfit + noise))
-        means.append(mean)
-    belief = np.exp(np.array(evidence) - max(evidence))
-    return belief @ np.array(means) / belief.sum(), max(evidence) + math.log(belief.sum())
+    count, predicted = len(targets), regression.centred @ prior.kinds.T
+    sizes = _CORRELATION / np.sqrt(
+        (count * predicted.var(axis=0) + STEADYING) / (count + STEADYING)
+    )
+    misfits = regression.misfits(targets[:, None] - predicted * sizes)
+    # The marginal likelihood, with the unknown noise integrated out.
+    noise = (1 - USUAL_EXPLAINED) * STEADYING
+    evidence = np.log(prior.probabilities) - (count + STEADYING) / 2 * np.log(misfits + noise)
+    belief = np.exp(evidence - evidence.max())
+    mean = (belief * sizes) @ prior.kinds / belief.sum()
+    return mean, float(evidence.max() + math.log(belief.sum()))

@@ -13,12 +13,13 @@ import numpy as np
 from aes_sdk.errors import InputError
 from aes_sdk.evaluation.assess import assess
 from aes_sdk.evaluation.results import Evaluation
-from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row, check_comparable, collect
+from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row, check_comparable, collect, on_even_steps
+from aes_sdk.grading import Grading, GradingLike, as_grading
 from aes_sdk.io.records import Record
 from aes_sdk.io.tables.columns import Role
 from aes_sdk.io.tables.scores import read_score
 from aes_sdk.result import Result
-from aes_sdk.scale import Scale, ScaleLike, as_scale, format_number, from_unit, to_unit
+from aes_sdk.scale import Scale, format_number, from_unit, to_unit
 
 Scores = Iterable[float | str | None]
 Labels = Iterable[object]
@@ -27,7 +28,7 @@ Labels = Iterable[object]
 def evaluate(
     human: Scores,
     predicted: Iterable[Result | float | str | None],
-    scale: ScaleLike | None = None,
+    scale: GradingLike | None = None,
     second: Scores | None = None,
     groups: Labels | Mapping[str, Labels] | None = None,
 ) -> Evaluation:
@@ -40,12 +41,14 @@ def evaluate(
     Args:
         human: The human scores.
         predicted: Numbers, best unrounded, or `Result`s. A `Result` that is `graded` is left out.
-        scale: That of the human scores: (min, max) or (min, max, step). By default the Results'
-            own, or for numbers the narrowest that holds them. Results on another are converted.
+        scale: That of the human scores: numbers or levels, as for a prompt. By default the
+            Results' own, or for numbers the narrowest that holds them. Results on another are
+            converted.
         second: A second rater's scores, missing where an essay had only one.
         groups: A label for each essay, or a mapping or DataFrame of several such columns by name.
     """
-    checked = None if scale is None else as_scale(scale)
+    grading = None if scale is None else as_grading(scale)
+    checked = grading.scale if grading else None
     grouped = _groups_by_name(groups)
     given: dict[str, Any] = {"human": human, "predicted": predicted}
     if second is not None:
@@ -56,7 +59,7 @@ def evaluate(
         result.raw if result else item
         for result, item in zip(results, columns["predicted"], strict=True)
     ]
-    marks = {name: _marks(columns.pop(name), name) for name in given}
+    marks = {name: _marks(columns.pop(name), name, grading) for name in given}
     rows = []
     for at, result in enumerate(results):
         row = Row(
@@ -67,8 +70,9 @@ def evaluate(
             predicted=marks["predicted"][at],
             groups=tuple(_label(labels[at]) for labels in columns.values()),
         )
-        rows.append(_with_result(row, result) if result else row)
-    sample = collect(rows, tuple(grouped), checked)
+        row = _with_result(row, result) if result else row
+        rows.append(on_even_steps(row, grading) if grading else row)
+    sample = collect(rows, tuple(grouped), grading.grid if grading else None)
     check_comparable(sample, "The input", "Check `human` and `predicted`.")
     models = " and ".join(dict.fromkeys(result.model for result in results if result))
     return assess(sample, f"the model {models}" if models else "the scores in `predicted`")
@@ -170,12 +174,18 @@ def _with_result(row: Row, result: Result) -> Row:
     )
 
 
-def _marks(items: list[Any], name: str) -> list[Mark]:
+def _marks(items: list[Any], name: str, grading: Grading | None) -> list[Mark]:
+    levels = [grading and isinstance(item, str) and grading.level(item) for item in items]
+    items = [
+        own if isinstance(own, float) else item for own, item in zip(levels, items, strict=True)
+    ]
     marks = [_mark(item, name, f"Essay {number}") for number, item in enumerate(items, 1)]
     codes = [mark for mark in marks if isinstance(mark, str)]
     if len(codes) > sum(isinstance(mark, float) for mark in marks):
         examples = ", ".join(map(repr, list(dict.fromkeys(codes))[:4]))
-        raise InputError(f"`{name}` holds mostly words ({examples}). Give the scores as numbers.")
+        raise InputError(
+            f"`{name}` holds mostly words ({examples}). Give numbers, or give `scale` the levels."
+        )
     return marks
 
 

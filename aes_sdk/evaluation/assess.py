@@ -1,5 +1,7 @@
 """From a sample to its evaluation: the one path of `evaluate` and `aes evaluate`."""
 
+from collections.abc import Mapping
+
 from aes_sdk.evaluation.figures import measure
 from aes_sdk.evaluation.notes import notes_on, warnings_on
 from aes_sdk.evaluation.results import Evaluation, LeftOut, Seen
@@ -13,7 +15,12 @@ _NO_MODEL_TO_ASK = (
 )
 
 
-def assess(sample: Sample, system: str, training: Training | None = None) -> Evaluation:
+def assess(
+    sample: Sample,
+    system: str,
+    training: Training | None = None,
+    criteria: Mapping[str, Sample] | None = None,
+) -> Evaluation:
     """`training` is that of the model which has just scored the essays, if one has."""
     measured = measure(sample)
     trained_on = len(sample.omitted_for(Cause.TRAINED_ON))
@@ -27,6 +34,7 @@ def assess(sample: Sample, system: str, training: Training | None = None) -> Eva
         groups=measured.groups,
         left_out=tuple(LeftOut(row.id, row.reason) for row in sample.omitted),
         notes=(*warnings, *notes_on(sample)),
+        criteria={name: measure(own).overall for name, own in (criteria or {}).items() if own.rows},
         seen=Seen(
             graded=len(sample.omitted_for(Cause.GRADED)),
             training=trained_on if training else None,

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from aes_sdk.scale import Scale
@@ -138,3 +138,4 @@ class Evaluation(_Part):
     left_out: tuple[LeftOut, ...]
     notes: tuple[str, ...]
     seen: Seen
+    criteria: Mapping[str, Figures] = field(default_factory=dict)

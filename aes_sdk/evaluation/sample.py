@@ -4,14 +4,15 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from aes_sdk.errors import InputError
+from aes_sdk.grading import Grading
 from aes_sdk.io.tables.scores import RaterCode
 from aes_sdk.result import Result
-from aes_sdk.scale import Scale, check_score, infer_scale, snap, span
+from aes_sdk.scale import Scale, check_score, from_unit, infer_scale, snap, span
 
 Mark = float | RaterCode | None
 
@@ -94,6 +95,24 @@ class Sample:
     def omitted_for(self, *causes: Cause) -> list[Omitted]:
         """The rows that were left out for one of these causes."""
         return [row for row in self.omitted if row.cause in causes]
+
+
+def on_even_steps(row: Row, grading: Grading) -> Row:
+    """Agreement on levels goes by their places, whatever their points."""
+    if not grading.points:
+        return row
+
+    def place(mark: Any) -> Any:
+        is_score = isinstance(mark, float)
+        return round(from_unit(grading.to_unit(mark), grading.grid), 9) if is_score else mark
+
+    marks = {name: place(getattr(row, name)) for name in ("human", "second", "predicted")}
+    if result := row.result:
+        interval = result.interval and tuple(map(place, result.interval))
+        marks["result"] = replace(
+            result, raw=place(result.raw), interval=interval, scale=grading.grid
+        )
+    return replace(row, **marks)
 
 
 def collect(rows: Iterable[Row], group_names: tuple[str, ...], scale: Scale | None) -> Sample:

@@ -61,18 +61,9 @@ def figure_tables(evaluation: Evaluation) -> list[TextTable]:
     scopes: list[tuple[str, Figures]] = [("overall", evaluation.overall)]
     if len(evaluation.prompts) > 1:
         scopes += evaluation.prompts.items()
-    tables = [
-        TextTable(
-            "Agreement with the human scores",
-            ["Prompt", "Essays", "QWK", "95% interval", "Word count QWK", "Exact", "Adjacent", "r",
-             "RMSE", "SMD"],
-            [
-                [name, str(f.n), show(f.qwk), _between(f.qwk_interval), show(f.word_count_qwk),
-                 *_shares(f), show(f.r), show(f.rmse), show(f.smd)]
-                for name, f in scopes
-            ],
-        )
-    ]  # fmt: skip
+    tables = [_agreement_table("Agreement with the human scores", "Prompt", scopes)]
+    if criteria := list(evaluation.criteria.items()):
+        tables.append(_agreement_table("Agreement on each criterion", "Criterion", criteria))
     if evaluation.overall.human_human:
         header = ["Prompt", "Essays", "Raters' QWK", "Exact", "Adjacent", "Degradation", "PRMSE"]
         rows = [
@@ -83,6 +74,19 @@ def figure_tables(evaluation: Evaluation) -> list[TextTable]:
         ]  # fmt: skip
         tables.append(TextTable("Against a second rater", header, rows))
     return tables
+
+
+def _agreement_table(title: str, kind: str, scopes: list[tuple[str, Figures]]) -> TextTable:
+    return TextTable(
+        title,
+        [kind, "Essays", "QWK", "95% interval", "Word count QWK", "Exact", "Adjacent", "r", "RMSE",
+         "SMD"],
+        [
+            [name, str(f.n), show(f.qwk), _between(f.qwk_interval), show(f.word_count_qwk),
+             *_shares(f), show(f.r), show(f.rmse), show(f.smd)]
+            for name, f in scopes
+        ],
+    )  # fmt: skip
 
 
 def group_table(column: str, groups: Mapping[str, GroupFigures]) -> TextTable:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from aes_sdk.feedback.draft import Draft
+from aes_sdk.feedback.draft import Draft, quoted
 from aes_sdk.feedback.next_steps import idea_step, language_step
 from aes_sdk.feedback.strengths import strengths_of
 from aes_sdk.feedback.types import Feedback
@@ -29,10 +29,14 @@ class Advice(NamedTuple):
     strengths: tuple[str, ...]
     next_steps: tuple[str, ...]
     comment: str
+    weaker_criterion: str | None = None
 
 
-def advise(draft: Draft, result: Result, text_flags: set[Flag]) -> Advice:
-    """`text_flags` count even where the teacher's own score has cleared them from the result."""
+def advise(draft: Draft, result: Result, text_flags: set[Flag], weaker: str | None) -> Advice:
+    """`text_flags` count even where the teacher's own score has cleared them from the result.
+
+    `weaker` is the criterion to work on, if one stands out.
+    """
     if _NO_ATTEMPT & {*result.flags, *text_flags}:
         return _without_praise(result, (CHECK_THE_WORK,))
     if result.needs_review:
@@ -42,7 +46,8 @@ def advise(draft: Draft, result: Result, text_flags: set[Flag]) -> Advice:
     strengths = strengths_of(draft)
     steps = tuple(filter(None, (idea_step(draft), language)))
     turn = draft.say("one step" if len(steps) == 1 else "two steps")
-    return Advice(strengths, steps, " ".join((*strengths, turn, *steps)))
+    closing = [draft.say("weaker criterion", name=quoted(weaker, 12))] if weaker else []
+    return Advice(strengths, steps, " ".join((*strengths, turn, *steps, *closing)), weaker)
 
 
 def advise_unscored(result: Result) -> Advice:

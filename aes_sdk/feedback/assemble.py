@@ -1,6 +1,7 @@
 """Puts an essay's Feedback together from what scoring has found."""
 
 from aes_sdk.feedback.advice import advise, advise_unscored
+from aes_sdk.feedback.criteria import weaker_criterion
 from aes_sdk.feedback.draft import Draft
 from aes_sdk.feedback.factors import in_points
 from aes_sdk.feedback.mistakes import find_mistakes
@@ -8,11 +9,12 @@ from aes_sdk.feedback.norms import norms_of
 from aes_sdk.feedback.spans import Gaps, ignored_spans, mistake_spans, part_spans
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.flags import Flag
+from aes_sdk.grading import Grading
 from aes_sdk.model.bundle import Bundle, Unpadded
 from aes_sdk.model.marks import Marks
 from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.result import Result
-from aes_sdk.scale import from_unit, span
+from aes_sdk.scale import span
 from aes_sdk.text.document import Document
 
 
@@ -23,12 +25,13 @@ def with_score(
     marks: Marks,
     flags: set[Flag],
     result: Result,
+    grading: Grading,
 ) -> Feedback:
     """`marks` are positions in the essay that was read, and `flags` those that its text raised."""
     assert result.raw is not None
     essay, embedding, _ = read
     norms, scale, text = norms_of(bundle, prompt), result.scale, str(essay.prose.document)
-    mean = from_unit(norms.mean, scale)
+    mean = grading.from_unit(norms.mean)
     estimate = prompt.estimator.estimate(bundle.read(embedding[None]).of_essay(0))
     shares = norms.attribution.shares(embedding, estimate.score - norms.mean)
     ignored = ignored_spans(text, essay.ignored())
@@ -45,7 +48,7 @@ def with_score(
         mistakes=mistake_spans(essay, mistakes),
         factors=in_points(shares, span(scale), result.raw - mean),
         mean=mean,
-        **advise(draft, result, flags)._asdict(),
+        **advise(draft, result, flags, weaker_criterion(prompt, estimate, result))._asdict(),
         lacks=_lacks(bundle),
     )
 

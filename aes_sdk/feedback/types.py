@@ -1,9 +1,9 @@
 """What explaining one essay returns."""
 
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple
 
-from aes_sdk.result import Result
+from aes_sdk.result import FrozenDict, Result
 
 
 class Span(NamedTuple):
@@ -23,17 +23,8 @@ class Mistake(NamedTuple):
     suggestion: str | None = None
 
 
-class Factors(dict[str, float]):
-    """Points by name. Unlike a mappingproxy, it pickles and is JSON."""
-
-    def _refuse(self, *_: object, **__: object) -> NoReturn:
-        raise TypeError("Feedback cannot be changed. Copy its factors with dict().")
-
-    __setitem__ = __delitem__ = __ior__ = _refuse
-    clear = pop = popitem = setdefault = update = _refuse
-
-    def __reduce__(self) -> tuple[type, tuple[dict[str, float]]]:
-        return Factors, (dict(self),)
+class Factors(FrozenDict[float]):
+    """Points by name."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +46,7 @@ class Feedback:
     next_steps: tuple[str, ...] = ()
     comment: str = ""
     lacks: tuple[str, ...] = ()  # What this model cannot give.
+    weaker_criterion: str | None = None  # Only where the prompt can tell it from the others.
 
     def to_dict(self) -> dict[str, Any]:
         """The feedback in plain JSON types."""
@@ -70,4 +62,5 @@ class Feedback:
             "next_steps": list(self.next_steps),
             "comment": self.comment,
             "lacks": list(self.lacks),
+            "weaker_criterion": self.weaker_criterion,
         }

@@ -149,23 +149,6 @@ _STRENGTHS = {
 }
 
 _IDEAS = {
-    "no position": (
-        "State your position in one sentence near the start, so that the reader knows what you "
-        "are arguing.",
-        "Decide what your answer to the question is, and state that position early on.",
-    ),
-    "no claim": (
-        "Give the reasons for your view, each in a sentence of its own.",
-        "Ask yourself why you hold your view, and state each reason clearly.",
-    ),
-    "no evidence": (
-        "Back up your main reason with evidence: a fact, an example or something you have seen.",
-        "Choose your strongest reason, and add evidence that shows it is true.",
-    ),
-    "no conclusion": (
-        "End with a conclusion that brings your points together and says why they matter.",
-        "Add a conclusion: remind the reader of your view, and leave them with a last thought.",
-    ),
     "no counterclaim": (
         "Add a counterclaim: say what someone who disagrees would argue, and then answer them.",
         "Think of the best reason against your view. Put that counterclaim in, and reply to it.",
@@ -273,6 +256,10 @@ _LANGUAGE = {
 }
 
 _TURNS = {
+    "weaker criterion": (
+        "On the rubric, {name} is where you have most to gain.",
+        "Of the rubric's criteria, look at {name} first.",
+    ),
     "one step": ("Here is a next step.", "Now, one thing to try.", "Here is what to try next."),
     "two steps": (
         "Here are two next steps.",

@@ -6,11 +6,11 @@ from functools import lru_cache
 
 from aes_sdk.errors import UnknownPromptError
 from aes_sdk.flags import Flag
+from aes_sdk.grading import Grading
 from aes_sdk.io.essays import Essay, some_of
 from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.io.records import Warn
 from aes_sdk.result import Result
-from aes_sdk.scale import Scale
 from aes_sdk.scoring.engine import Engine
 
 _ESSAYS_AT_ONCE, _CHARACTERS_AT_ONCE = 32, 1_000_000
@@ -21,7 +21,7 @@ def score_stream(
     engine: Engine,
     essays: Iterator[Essay],
     prompt: str | None,
-    scale: Scale | None,
+    scale: Grading | None,
     warn: Warn,
     explain: bool = False,
 ) -> Iterator[Scored]:

@@ -4,36 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from aes_sdk.errors import InputError
-from aes_sdk.flags import MAX_CHARACTERS, Flag
-from aes_sdk.io.inputs import open_input
 from aes_sdk.io.records import Record, Table, Warn
 from aes_sdk.io.tables.choosing import choose_columns
 from aes_sdk.io.tables.columns import STUDENT, Columns, shown
-from aes_sdk.io.tables.scores import RaterCode, check_mostly_numbers, read_number, read_score
 from aes_sdk.io.tables.totals import totals_label
-from aes_sdk.text.admission import Refusal, admit
 from aes_sdk.text.document import Document
 from aes_sdk.text.markup import as_document
-
-__all__ = [
-    "Essay",
-    "Graded",
-    "RaterCode",
-    "as_essay",
-    "check_mostly_numbers",
-    "choose_columns",
-    "read_essays",
-    "read_graded",
-    "read_number",
-    "read_score",
-    "some_of",
-]
-
-_REFUSED = {
-    Flag.UNREADABLE: "with a link, picture or unreadable file",
-    Flag.TOO_LONG: f"of over {MAX_CHARACTERS:,} characters",
-    Flag.BLANK: "with a blank essay",
-}
 
 
 @dataclass(frozen=True)
@@ -50,17 +26,6 @@ class Essay:
     def name(self) -> str:
         """The student's, if a plain table has it."""
         return STUDENT.cell(self.record) or ""
-
-
-@dataclass(frozen=True)
-class Graded:
-    """An essay that a model can learn from."""
-
-    id: str
-    prompt: str | None
-    text: str
-    score: float
-    where: str
 
 
 def read_essays(
@@ -99,41 +64,6 @@ def as_essay(record: Record, columns: Columns, number: int) -> Essay:
         record,
         record.error and f"{record.where}: {record.error}",
     )
-
-
-def read_graded(source: str, columns: Columns, warn: Warn) -> list[Graded]:
-    """The essays that a model can learn from. Blank and ungraded rows are named in a warning."""
-    graded: list[Graded] = []
-    left_out: dict[str, list[str]] = {}
-    codes: list[str] = []
-    numbers = 0
-    with open_input(source, columns, warn) as opened:
-        table, columns = choose_columns(opened.table, columns, warn, need_score=True)
-        for essay in read_essays(table, columns, warn):
-            handed_in = essay.record.submission
-            if essay.error and not handed_in:
-                raise InputError(essay.error)
-            score = read_score(columns.score, essay.record)
-            numbers += isinstance(score, float)
-            if score is None:
-                left_out.setdefault("with no score", []).append(essay.id)
-            elif isinstance(score, RaterCode):
-                codes.append(score)
-                left_out.setdefault(f"marked {score!r} in place of a score", []).append(essay.id)
-            elif essay.error:
-                left_out.setdefault(_REFUSED[Flag.UNREADABLE], []).append(essay.id)
-            elif handed_in and handed_in.several:
-                left_out.setdefault("of students with several files", []).append(essay.id)
-            elif isinstance(admitted := admit(essay.text), Refusal):
-                left_out.setdefault(_REFUSED[admitted.flag], []).append(essay.id)
-            else:
-                graded.append(Graded(essay.id, essay.prompt, essay.text, score, essay.record.where))
-    check_mostly_numbers(columns.score, table.name, codes, numbers)
-    for reason, ids in left_out.items():
-        warn(f"{table.name}: left out {len(ids)} row(s) {reason} (id {some_of(ids)}).")
-    if not graded:
-        raise InputError(f"{table.name} has no row with both an essay and a score. Add scores.")
-    return graded
 
 
 def some_of(names: list[str], most: int = 8) -> str:

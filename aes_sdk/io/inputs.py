@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
+from aes_sdk.errors import InputError
 from aes_sdk.io.lms.moodle.essays import with_essays
 from aes_sdk.io.lms.moodle.worksheet import Worksheet
 from aes_sdk.io.records import Table, Warn
@@ -22,11 +23,23 @@ class Input(NamedTuple):
 
 @contextmanager
 def open_input(
-    source: str, columns: Columns, warn: Warn, ignore: Path | None = None
+    source: str,
+    columns: Columns,
+    warn: Warn,
+    ignore: Path | None = None,
+    *,
+    any_submissions: bool = False,
 ) -> Iterator[Input]:
-    """`source` is a file, a folder or "-". In a folder, the file `ignore` is no essay."""
+    """`source` is a file, a folder or "-". In a folder, the file `ignore` is no essay.
+
+    Only with `any_submissions` may another table than a worksheet have --submissions.
+    """
     with (
         open_table(source, warn, columns, ignore) as opened,
         with_essays(opened, columns, warn, ignore) as (table, worksheet),
     ):
+        if columns.submissions and not (worksheet or any_submissions):
+            raise InputError(
+                f"{table.name} is not a Moodle grading worksheet. Leave out --submissions."
+            )
         yield Input(table if table.platform else as_form(table, columns.text, warn), worksheet)

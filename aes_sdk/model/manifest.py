@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from aes_sdk.errors import BundleError
+from aes_sdk.rubric import Rubric
 from aes_sdk.scale import Scale, as_scale
 from aes_sdk.text.tokens import Windowing
 
 FORMAT = "aes-sdk bundle"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 MANIFEST, ENCODER, HEAD = "manifest.json", "encoder.onnx", "head.onnx"
 ESSAY, PARTS = "essay.onnx", "parts.onnx"
 TOKENIZER, REFERENCES, CARD = "tokenizer.json", "references.npz", "README.md"
@@ -27,11 +28,27 @@ class BundledPrompt:
     scale: Scale
     title: str | None = None
     assignment: str | None = None
+    graded_on: Rubric | None = (
+        None  # If it has criteria or levels. `scale` is then its total's grid.
+    )
+
+    @property
+    def rubric(self) -> Rubric:
+        """Whatever it is graded on."""
+        return self.graded_on or Rubric.of(self.scale)
+
+    def to_json(self) -> dict[str, Any]:
+        """Its entry in the manifest."""
+        fields = vars(self).copy()
+        rubric = fields.pop("graded_on")
+        return fields | ({"rubric": rubric.to_json()} if rubric else {})
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "BundledPrompt":
         """From its entry in the manifest."""
-        return cls(stored["name"], as_scale(stored["scale"]), stored["title"], stored["assignment"])
+        scale = as_scale(stored["scale"])
+        rubric = Rubric.from_json(stored["rubric"]) if "rubric" in stored else None
+        return cls(stored["name"], scale, stored["title"], stored["assignment"], rubric)
 
 
 @dataclass(frozen=True)
@@ -82,6 +99,9 @@ class Manifest:
     def _versioned(self) -> tuple[int, dict[str, Any]]:
         """The oldest format that can hold this bundle, so that older releases open it too."""
         fields = asdict(self)
+        fields["prompts"] = [prompt.to_json() for prompt in self.prompts]
+        if any(prompt.graded_on for prompt in self.prompts):
+            return 4, fields
         if self.has_prior or self.method == "reader":
             return 3, fields
         del fields["has_prior"]

@@ -1,20 +1,42 @@
 """A user's prompt as it was given: checked, but not yet embedded."""
 
-from collections.abc import Iterable, Mapping, Set
-from dataclasses import dataclass
-from decimal import Decimal
-from typing import Any
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
 
 from aes_sdk.errors import InputError
-from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.scale import Scale, ScaleLike, as_scale, check_score, is_number
-from aes_sdk.text.admission import normalise
-from aes_sdk.text.document import Document
-from aes_sdk.text.markup import as_document, as_source
-from aes_sdk.text.words import has_words
+from aes_sdk.rubric import Grade, Rubric
+from aes_sdk.text.markup import as_source
 
-MIN_ESSAYS = 3
 _LONGEST_NAME = 1000
+
+WordLimits = tuple[int | None, int | None]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One essay of a prompt. Without any score, it is one of the ungraded class."""
+
+    text: str
+    grade: Grade
+    id: str | None = None
+    is_correction: bool = False
+    digest: str = field(default="", compare=False)  # Of the text, which a pickle leaves behind.
+
+    def __post_init__(self) -> None:
+        if not self.digest:
+            source = as_source(self.text).encode(errors="surrogatepass")
+            object.__setattr__(self, "digest", hashlib.sha256(source).hexdigest()[:32])
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether it has a score on any criterion."""
+        return any(self.grade)
+
+    @property
+    def known_as(self) -> str:
+        """Its id, or for an essay that was given none, one made from its text."""
+        return f"#{self.digest[:10]}" if self.id is None else self.id
 
 
 @dataclass(frozen=True)
@@ -22,84 +44,77 @@ class Definition:
     """All that a prompt's file holds."""
 
     name: str
-    scale: Scale
-    essays: tuple[Document, ...]
-    scores: tuple[float, ...]
-    assignment: str | None
+    rubric: Rubric
+    entries: tuple[Entry, ...] = ()
+    assignment: str | None = None
     template: str | None = None
+    typical: tuple[float, float] | None = None  # The teacher's usual mean and spread.
+    words: WordLimits | None = None
+
+    def __post_init__(self) -> None:
+        name = self.name
+        if not (isinstance(name, str) and 0 < len(name) <= _LONGEST_NAME):
+            raise InputError(f"A prompt's name must be text of 1 to {_LONGEST_NAME} characters.")
+        if name != name.strip() or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
+            raise InputError(
+                f"The prompt name {name!r} has control characters, or spaces at an end. Remove "
+                "them."
+            )
+
+    def with_entries(self, new: Sequence[Entry]) -> "Definition":
+        """Each takes the place of those with its id, or where an id is lacking, with its text.
+
+        One without text is a grade for the essay that has its id. Where the essay stays the same,
+        so do its scores on criteria that the new grade leaves out.
+        """
+        entries: list[Entry | None] = list(self.entries)
+        by_id: dict[str, list[int]] = {}
+        by_text: dict[str, list[int]] = {}
+        for at, own in enumerate(self.entries):
+            by_id.setdefault(own.known_as, []).append(at)
+            by_text.setdefault(own.digest, []).append(at)
+        for entry in new:
+            places = [] if entry.id is None else by_id.pop(entry.id, [])
+            if not entry.text:
+                _check_alone(entry, places)
+            same = [at for at in places if self.entries[at].digest == entry.digest]
+            if not places:
+                copies = [
+                    at for at in by_text.get(entry.digest, []) if entries[at] is self.entries[at]
+                ]
+                same = [
+                    at
+                    for at in copies
+                    if entry.id is None or self.entries[at].id in (None, entry.id)
+                ][:1]
+            if not (places := same or places):
+                entries.append(entry)
+                continue
+            for at in places[1:]:
+                entries[at] = None
+            entries[places[0]] = _merged(self.entries[places[0]], entry)
+        return replace(self, entries=tuple(filter(None, entries)))
+
+    def without(self, ids: Iterable[str]) -> "Definition":
+        """Without the essays that have these ids."""
+        gone = set(ids)
+        return replace(self, entries=tuple(own for own in self.entries if own.known_as not in gone))
 
 
-def define(
-    name: str,
-    scale: ScaleLike,
-    essays: Iterable[str],
-    scores: Iterable[float],
-    assignment: str | None,
-    template: str | None = None,
-) -> Definition:
-    """Raise InputError for the first thing that is wrong with them."""
-    _check_name(name)
-    checked = as_scale(scale)
-    texts, marks = as_list(essays, "essays"), as_list(scores, "scores")
-    marks = [float(mark) if isinstance(mark, Decimal) else mark for mark in marks]
-    if len(texts) != len(marks):
+def _check_alone(entry: Entry, places: list[int]) -> None:
+    if len(places) != 1:
         raise InputError(
-            f"There are {len(texts)} essays but {len(marks)} scores. Give one score for each essay."
-        )
-    if len(texts) < MIN_ESSAYS:
-        raise InputError(
-            f"A prompt needs at least {MIN_ESSAYS} graded essays, and {len(texts)} were given. "
-            "Grade more: 25 is a good start."
-        )
-    documents = []
-    for number, (text, mark) in enumerate(zip(texts, marks, strict=True), 1):
-        where = f"Essay {number}"
-        documents.append(_document(text, where))
-        if not has_words(normalise(documents[-1])):
-            raise InputError(f"{where} is blank. Leave it out: nothing can be learned from it.")
-        if not is_number(mark):
-            raise InputError(f"{where}: the score {mark!r} is not a number. Give one, such as 3.5.")
-        check_score(float(mark), checked, where)
-    return Definition(
-        name,
-        checked,
-        tuple(documents),
-        tuple(map(float, marks)),
-        _teachers_words(assignment, "The assignment"),
-        _teachers_words(template, "The template"),
-    )
-
-
-def as_list(items: Iterable[Any], name: str) -> list[Any]:
-    """Refuse what would be misread: a string by letter, a dict by key, a set in no order."""
-    if hasattr(items, "columns") or hasattr(items, "column_names") or getattr(items, "ndim", 1) > 1:
-        raise InputError(
-            f"`{name}` is a whole table (a {type(items).__name__}). Give one of its columns, "
-            'such as table["essay"].'
-        )
-    if isinstance(items, str | bytes | Mapping | Set) or not isinstance(items, Iterable):
-        raise InputError(f"`{name}` is a {type(items).__name__}. Give a list, one item an essay.")
-    return list(items)
-
-
-def _check_name(name: str) -> None:
-    if not (isinstance(name, str) and 0 < len(name) <= _LONGEST_NAME):
-        raise InputError(f"A prompt's name must be text of 1 to {_LONGEST_NAME} characters.")
-    if name != name.strip() or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
-        raise InputError(
-            f"The prompt name {name!r} has control characters, or spaces at an end. Remove them."
+            f"The prompt holds {len(places) or 'no'} essays with the id {entry.id!r}. Check the "
+            "id, or give the essay with its grade."
         )
 
 
-def _teachers_words(text: str | None, where: str) -> str | None:
-    if text is None or not has_words(normalise(_document(text, where))):
-        return None
-    return as_source(text)
-
-
-def _document(text: str, where: str) -> Document:
-    if not isinstance(text, str):
-        raise InputError(f"{where} is a {type(text).__name__}, not text. Give a str.")
-    if len(document := as_document(text)) > MAX_CHARACTERS:
-        raise InputError(f"{where} is over {MAX_CHARACTERS:,} characters long. Leave it out.")
-    return document
+def _merged(old: Entry, new: Entry) -> Entry:
+    if new.text and new.digest != old.digest:
+        return new
+    grade = tuple(now or before for now, before in zip(new.grade, old.grade, strict=True))
+    # A grade that was part of the fair sample stays so when the teacher thinks again.
+    is_fair = old.is_graded and not old.is_correction
+    is_correction = new.is_correction and not is_fair if new.is_graded else old.is_correction
+    identity = old.id if new.id in (None, old.known_as) else new.id
+    return Entry(new.text or old.text, grade, identity, is_correction, old.digest)

@@ -10,14 +10,18 @@ from aes_sdk.estimators.choice import for_no_prompt, for_prompt
 from aes_sdk.estimators.classes import LikeliestClass
 from aes_sdk.estimators.prior import prior_of
 from aes_sdk.estimators.protocol import Estimator
+from aes_sdk.estimators.teachers import FEWEST_TO_FIT, Given, fit_given
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.reading import MERIT
-from aes_sdk.prompts.graded import teachers_words
-from aes_sdk.prompts.learning import LearnedPrompt
+from aes_sdk.prompts.definition import WordLimits
+from aes_sdk.prompts.learning import LearnedPrompt, Scores
 from aes_sdk.prompts.references import References, background_of, embeddings_from_arrays
+from aes_sdk.prompts.report import rubric_of
+from aes_sdk.prompts.studies import teachers_words
 from aes_sdk.prompts.topic import Shares, TopicCheck
-from aes_sdk.scale import Floats, Scale
+from aes_sdk.rubric import Rubric
+from aes_sdk.scale import Floats
 from aes_sdk.text.admission import normalise
 from aes_sdk.text.features import LOG_WORDS
 from aes_sdk.text.prose.template import NO_TEMPLATE, Template
@@ -64,7 +68,7 @@ class Sample:
 class FittedPrompt:
     """It never changes, so threads may share it."""
 
-    scale: Scale
+    rubric: Rubric
     estimator: Estimator
     lengths: Lengths
     sample: Callable[[], Sample]  # Scoring never asks for it.
@@ -73,41 +77,75 @@ class FittedPrompt:
     topic: TopicCheck | None = None
     assignment: Phrases | None = None
     terms: Shares | None = None  # How many of the references use each.
-    grades: Mapping[str, float] = field(default_factory=dict)  # By the prose's fingerprint.
+    grades: Mapping[str, Scores] = field(default_factory=dict)  # By the prose's fingerprint.
     template: Template = NO_TEMPLATE
     reliable: bool = True
-
-    @property
-    def calibrated(self) -> bool:
-        """Whether its references answer the prompt that the essay does."""
-        return self.topic is not None
+    calibrated: bool = False  # Whether it has learned from grades on the essay's own prompt.
+    graded: int = 0  # How many, without corrections.
+    graded_range: tuple[float, float] = (0.0, 1.0)  # Of the teacher's totals, on 0-1.
+    words: WordLimits | None = None
+    distinct: tuple[int, ...] = ()  # The criteria that it can tell from the others.
 
 
 def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
     """A prompt that a user has added."""
-    references, report = learned.references, learned.report
-    readings, scoring = bundle.read(references.embeddings), bundle.manifest.scoring
-    estimator = for_prompt(scoring, readings, references.scores, prior_of(bundle))
-    sample = Sample.of(references.embeddings, references.scores)
-    fitted = _fitted(
-        bundle, references, report.scale, report.assignment, estimator, 1.0, lambda: sample
+    references, report, given = learned.references, learned.report, learned.given(bundle)
+    rubric, graded = rubric_of(report), given.is_graded
+    if len(graded) < FEWEST_TO_FIT:  # Its essays have been removed.
+        fitted = replace(fit_general(bundle), rubric=rubric, calibrated=False)
+        others = fitted.sample().embeddings
+        nothing = np.full((len(others), len(rubric.gradings)), np.nan)
+        given = Given(bundle.read(others), nothing, np.zeros(len(others), bool), given.typical)
+        fitted = replace(fitted, estimator=fit_given(given, rubric, bundle, prior_of(bundle)))
+    else:
+        estimator = fit_given(given, rubric, bundle, prior_of(bundle))
+        totals = _totals(given, rubric, estimator)
+        calibrated = bool(graded.sum() >= FEWEST_TO_FIT)
+        shown = graded if calibrated else np.ones_like(graded)
+        sample = Sample.of(references.embeddings[shown], totals[shown])
+        fitted = _fitted(bundle, references, rubric, report.assignment, estimator, lambda: sample)
+        fitted = replace(fitted, calibrated=calibrated, graded=int(graded.sum()))
+        if calibrated:
+            seen = totals[graded | given.is_correction]
+            fitted = replace(fitted, graded_range=(float(seen.min()), float(seen.max())))
+    return replace(
+        fitted,
+        grades=learned.grades,
+        template=teachers_words(report.template, report.assignment, report.shared_lines),
+        reliable=report.reliable,
+        words=report.words,
+        distinct=tuple(at for at, own in enumerate(report.by_criterion) if own.distinct),
     )
-    template = teachers_words(report.template, report.assignment, report.shared_lines)
-    return replace(fitted, grades=learned.grades, template=template, reliable=report.reliable)
+
+
+def _totals(given: Given, rubric: Rubric, estimator: Estimator) -> Floats:
+    """Each essay's total on 0-1: the teacher's, with the estimator's scores in the gaps."""
+    scores = given.scores.copy()
+    for at in np.flatnonzero(np.isnan(scores).any(axis=1)):
+        estimate = estimator.estimate(given.readings.of_essay(int(at)))
+        estimated = np.clip([own.score for own in estimate.criteria or [estimate]], 0, 1)
+        scores[at] = np.where(np.isnan(scores[at]), estimated, scores[at])
+    return np.asarray(np.vecdot(scores, rubric.shares))
 
 
 def fit_bundled(bundle: Bundle, index: int) -> FittedPrompt:
     """The prompt at this position in the manifest."""
     manifest, references = bundle.manifest, References.from_arrays(bundle.arrays, f"{index}/")
     prompt, scores = manifest.prompts[index], references.scores
+    rubric, prior = prompt.rubric, prior_of(bundle, own_prompt=True)
     estimator: Estimator
-    if bundle.model.classes:
+    if rubric.names:
+        by_criterion = bundle.arrays[f"{index}/criteria"]
+        given = Given(bundle.read(references.embeddings), by_criterion, np.zeros(len(scores), bool))
+        estimator = fit_given(given, rubric, bundle, prior)
+    elif bundle.model.classes:
         estimator = LikeliestClass.of(bundle.model.classes, index, scores)
     else:
-        readings, prior = bundle.read(references.embeddings), prior_of(bundle, own_prompt=True)
+        readings = bundle.read(references.embeddings)
         estimator = for_prompt(manifest.scoring, readings, scores, prior, manifest.voters)
-    factor, sample = manifest.interval_factor, partial(bundled_sample, bundle, [index])
-    return _fitted(bundle, references, prompt.scale, prompt.assignment, estimator, factor, sample)
+    sample = partial(bundled_sample, bundle, [index])
+    fitted = _fitted(bundle, references, rubric, prompt.assignment, estimator, sample)
+    return replace(fitted, interval_factor=manifest.interval_factor)
 
 
 def fit_general(bundle: Bundle) -> FittedPrompt:
@@ -127,9 +165,8 @@ def fit_general(bundle: Bundle) -> FittedPrompt:
         else for_no_prompt(manifest.scoring, merits, scores, manifest.voters)
     )
     sample = partial(bundled_sample, bundle, range(len(manifest.prompts)), 900)
-    return FittedPrompt(
-        manifest.scale, estimator, Lengths.of(log_words), sample, manifest.interval_factor
-    )
+    rubric = Rubric.of(manifest.scale)
+    return FittedPrompt(rubric, estimator, Lengths.of(log_words), sample, manifest.interval_factor)
 
 
 def bundled_sample(bundle: Bundle, indices: Sequence[int], most: int = 400) -> Sample:
@@ -142,20 +179,20 @@ def bundled_sample(bundle: Bundle, indices: Sequence[int], most: int = 400) -> S
 def _fitted(
     bundle: Bundle,
     references: References,
-    scale: Scale,
+    rubric: Rubric,
     assignment: str | None,
     estimator: Estimator,
-    interval_factor: float,
     sample: Callable[[], Sample],
 ) -> FittedPrompt:
     return FittedPrompt(
-        scale,
+        rubric,
         estimator,
         Lengths.of(references.embeddings[:, LOG_WORDS].astype(np.float64)),
         sample,
-        interval_factor,
-        TopicCheck(references.topic, background_of(bundle)),
-        set(trigrams(words(normalise(assignment)))) if assignment else None,
+        topic=TopicCheck(references.topic, background_of(bundle)),
+        assignment=set(trigrams(words(normalise(assignment)))) if assignment else None,
         terms=references.topic.shares,
         template=teachers_words(None, assignment),
+        calibrated=True,
+        graded=len(references.scores),
     )

@@ -2,16 +2,19 @@
 
 import difflib
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
 
-from aes_sdk.errors import PromptError, UnknownPromptError
-from aes_sdk.prompts.definition import Definition
+from aes_sdk.errors import InputError, PromptError, UnknownPromptError
+from aes_sdk.prompts.cautions import check_enough, lost_by_grading, lost_by_replacing
+from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.fitted import FittedPrompt, fit_bundled, fit_general, fit_users
-from aes_sdk.prompts.graded import check_enough
 from aes_sdk.prompts.learning import LearnedPrompt, Learner
-from aes_sdk.prompts.report import PromptInfo, PromptReport
+from aes_sdk.prompts.report import PromptInfo, PromptReport, rubric_fields
 from aes_sdk.prompts.stores import PromptStore
+from aes_sdk.rubric import Rubric
 
 _MOST_FITTED = 80  # Of the user's prompts. Each takes up to 1.6 MB.
 
@@ -55,12 +58,67 @@ class PromptLibrary:
         if not replace and prompt.name in self:
             raise exists
         check_enough(prompt)
+        old = None
+        with suppress(PromptError):  # A damaged prompt can be replaced.
+            old = self._store.read(prompt.name)
         try:
             learned, stamp = self._store.add(prompt, self._learner, replace)
         except FileExistsError:
             raise exists from None
         self._fit(learned, stamp)
-        return learned.report
+        return _warning_too(learned.report, lost_by_replacing(old, prompt) if old else None)
+
+    def definition(self, name: str) -> Definition:
+        """A user's prompt as it was given."""
+        if (prompt := self._store.read(name)) is None:
+            raise self._not_the_users(name)
+        return prompt
+
+    def add_entries(self, name: str, rubric: Rubric, *groups: Sequence[Entry]) -> PromptReport:
+        """Add each group in turn. Their scores were read on `rubric`."""
+        lost = None
+
+        def edit(old: Definition) -> Definition:
+            nonlocal lost
+            if old.rubric != rubric:
+                raise PromptError(
+                    f"The prompt {name!r} has just been replaced by one on another scale, so these "
+                    "grades were not added. Check them, and add them again."
+                )
+            new = reduce(Definition.with_entries, groups, old)
+            lost = lost_by_grading(old, new)
+            return new
+
+        return _warning_too(self._change(name, edit), lost)
+
+    def remove_entries(self, name: str, ids: Sequence[str]) -> PromptReport:
+        """Delete the essays that have these ids. If any id is unknown, nothing is deleted."""
+
+        def edit(old: Definition) -> Definition:
+            if unknown := set(ids) - {entry.known_as for entry in old.entries}:
+                raise InputError(
+                    f"The prompt {name!r} holds no essay with the id {min(unknown)!r}, so nothing "
+                    "was removed. Its ids are in its report (aes prompt show --json)."
+                )
+            return old.without(ids)
+
+        return self._change(name, edit)
+
+    def holding(self, student: str) -> list[PromptInfo]:
+        """The prompts that have an essay with this id. One that cannot be read raises."""
+
+        def refuse(problem: str) -> None:
+            raise PromptError(f"{problem} Until then, it cannot be searched for {student!r}.")
+
+        return [own for own in self._store.infos(refuse) if student in own.ids + own.ungraded_ids]
+
+    def remove_student(self, student: str) -> list[str]:
+        """Delete the essays with this id from every prompt, and return those prompts' names."""
+        names = [own.name for own in self.holding(student)]
+        for name in names:
+            with suppress(UnknownPromptError):
+                self._change(name, lambda old: old.without([student]))
+        return names
 
     def remove(self, name: str) -> None:
         """Delete a user's prompt."""
@@ -68,9 +126,7 @@ class PromptLibrary:
         self._store.remove(name)  # An add that was killed may have left essays, and no prompt.
         self._recent.pop(name, None)
         if not existed:
-            if name in self._positions:
-                raise PromptError(f"{name!r} is part of the model. Only added prompts can go.")
-            raise self._unknown(name)
+            raise self._not_the_users(name)
 
     def describe(self, name: str) -> PromptInfo:
         """For a user's prompt, its report under this model."""
@@ -82,7 +138,28 @@ class PromptLibrary:
 
     def _bundled_info(self, index: int) -> PromptInfo:
         essays = len(self._bundle.arrays[f"{index}/scores"])
-        return PromptInfo(**vars(self._bundle.manifest.prompts[index]), essays=essays, bundled=True)
+        prompt = self._bundle.manifest.prompts[index]
+        return PromptInfo(
+            name=prompt.name,
+            essays=essays,
+            bundled=True,
+            title=prompt.title,
+            assignment=prompt.assignment,
+            **rubric_fields(prompt.rubric),
+        )
+
+    def _change(self, name: str, edit: Callable[[Definition], Definition]) -> PromptReport:
+        if (changed := self._store.change(name, edit, self._learner)) is None:
+            raise self._not_the_users(name)
+        self._fit(*changed)
+        return changed[0].report
+
+    def _not_the_users(self, name: str) -> PromptError:
+        if name in self._positions:
+            return PromptError(
+                f"{name!r} is part of the model. Only added prompts can change or go."
+            )
+        return self._unknown(name)
 
     def _unknown(self, name: str) -> PromptError:
         nearest = difflib.get_close_matches(name, self.infos(), n=3, cutoff=0)
@@ -109,3 +186,7 @@ class PromptLibrary:
             while len(self._recent) > _MOST_FITTED:
                 self._recent.popitem(last=False)
         return fitted
+
+
+def _warning_too(report: PromptReport, warning: str | None) -> PromptReport:
+    return replace(report, warnings=(*report.warnings, warning)) if warning else report

@@ -15,7 +15,7 @@ from aes_sdk.text.admission import normalise
 from aes_sdk.text.features import Surface, surface_features
 from aes_sdk.text.prepared import Prepared, Prose, without_repeats
 from aes_sdk.text.word_facts import WordFacts
-from aes_sdk.text.words import words
+from aes_sdk.text.words import Hashes, words
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -26,7 +26,7 @@ _SEEN = "seen_essays"
 
 @dataclass(frozen=True)
 class References:
-    """One prompt's graded essays, each text once."""
+    """One prompt's essays, each text once."""
 
     embeddings: Embeddings
     scores: Floats  # On 0-1.
@@ -116,6 +116,11 @@ def background_of(bundle: Bundle) -> Shares:
     return shares_from_arrays(bundle.arrays, "background_")
 
 
+def terms_of(assignment: str | None) -> Hashes:
+    """The words of it that carry a topic."""
+    return WordFacts.of(words(normalise(assignment or ""))).terms
+
+
 def group_duplicates(essays: Sequence[Prepared]) -> list[list[int]]:
     """Positions of the essays, grouped by text. A copy must not vouch for its original."""
     groups: dict[tuple[str, ...], list[int]] = {}
@@ -139,9 +144,6 @@ def make_references(
 ) -> tuple[References, list[int]]:
     """The references without copies, and the positions of the essays that were kept."""
     firsts, scores = merge_duplicates(essays, unit_scores)
-    topic = learn_topic(
-        [essays[first].facts.terms for first in firsts],
-        WordFacts.of(words(normalise(assignment or ""))).terms,
-        background,
-    )
+    terms = [essays[first].facts.terms for first in firsts]
+    topic = learn_topic(terms, terms_of(assignment), background)
     return References(embeddings[firsts], scores, topic), firsts

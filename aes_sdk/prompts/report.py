@@ -1,41 +1,54 @@
-"""What the SDK tells about a prompt: its facts, its agreement, and what would hurt it."""
+"""What the SDK tells about a prompt: its facts, and its agreement with the teacher."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass, fields, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from aes_sdk import metrics
-from aes_sdk.estimators.choice import for_prompt, lowest_is_best
-from aes_sdk.estimators.prior import prior_of
-from aes_sdk.model.bundle import Bundle
-from aes_sdk.prompts.definition import Definition
-from aes_sdk.prompts.graded import GradedEssays
-from aes_sdk.prompts.references import References
-from aes_sdk.scale import Floats, Scale, format_number, from_unit, on_grid, snap, span
-from aes_sdk.text.english import is_english
+from aes_sdk.estimators.teachers import FEWEST_TO_FIT
+from aes_sdk.model.manifest import Manifest
+from aes_sdk.prompts.agreement import Agreement, CriterionReport
+from aes_sdk.prompts.cautions import FEWEST_TO_TRUST, cautions_on, doubt_of
+from aes_sdk.prompts.definition import Definition, WordLimits
+from aes_sdk.prompts.studies import Study
+from aes_sdk.rubric import Criterion, Rubric
+from aes_sdk.scale import Scale, format_number, span
 
-_FOLDS = 10
-_NARROW_SHARE = 0.4
-_LOPSIDED_SHARE = 0.9
-_LEAST_QWK = 0.3
-FEWEST_TO_TRUST = 8  # With fewer graded essays, every score needs review whatever their QWK.
-_FOREIGN_SHARE = 0.5
-_MOST_NAMED = 10
+GOOD_START = 25
+_GOOD_QWK, _FAIR_QWK = 0.7, 0.5
+_FINE_STEPS = 10
+# In JSON these come first, where programs have long found them.
+_FIRST_FIELDS = (
+    "name", "scale", "essays", "bundled", "title", "assignment", "qwk", "qwk_interval", "warnings",
+    "template", "shared_lines", "reliable", "lowest_is_best",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
 class PromptInfo:
-    """A prompt that a Scorer knows. `essays` counts its graded essays."""
+    """A prompt that a Scorer knows. `essays` counts its graded essays, and `ungraded` the rest."""
 
     name: str
-    scale: Scale
+    scale: Scale  # With criteria, the total's.
     essays: int
     bundled: bool  # Part of the model, not added by the user.
     title: str | None = None
     assignment: str | None = None
+    levels: tuple[str, ...] = ()
+    points: tuple[float, ...] = ()  # Of each level, if they were given.
+    criteria: tuple[Criterion, ...] = ()
+    words: WordLimits | None = None
+    typical: tuple[float, float] | None = None
+    ungraded: int = 0
+    ids: tuple[str, ...] = field(default=(), repr=False)  # Of its graded essays.
+    ungraded_ids: tuple[str, ...] = field(default=(), repr=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields in plain JSON types."""
+        names = [*_FIRST_FIELDS, *(own.name for own in fields(self))]
+        return {name: _as_json(getattr(self, name)) for name in names if hasattr(self, name)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,136 +62,139 @@ class PromptReport(PromptInfo):
     shared_lines: tuple[str, ...] = ()  # Most essays have them, so they are left out of all.
     reliable: bool = True  # If not, every score on this prompt needs review.
     lowest_is_best: bool = False
+    exact: float | None = None  # The share of essays that got the teacher's score, ...
+    adjacent: float | None = None  # ... or one at most a step away.
+    rater_qwk: float | None = None  # Between the first two raters, where there are two.
+    corrections: int = 0  # Among `essays`.
+    by_criterion: tuple[CriterionReport, ...] = ()
+    summary: str = ""  # The agreement and what it means, in a teacher's words.
 
 
-def plain_info(report: PromptReport) -> PromptInfo:
-    """The part of a report that holds under any model."""
-    return PromptInfo(**{own.name: getattr(report, own.name) for own in fields(PromptInfo)})
-
-
-def report_from_json(stored: dict[str, Any]) -> PromptReport:
-    """The reverse of `asdict` and JSON, which make lists of its tuples."""
+def report_from_dict(stored: dict[str, Any]) -> PromptReport:
+    """The reverse of `to_dict`."""
     typed: dict[str, Any] = {
         name: tuple(value) for name, value in stored.items() if isinstance(value, list)
     }
     typed["scale"] = Scale(*stored["scale"])
+    typed["criteria"] = tuple(Criterion(**own) for own in stored["criteria"])
+    typed["by_criterion"] = tuple(CriterionReport(**own) for own in stored["by_criterion"])
     return PromptReport(**stored | typed)
+
+
+def rubric_of(info: PromptInfo) -> Rubric:
+    """The reverse of `rubric_fields`."""
+    if info.criteria:
+        return Rubric.of(None, info.criteria)
+    with_points = dict(zip(info.levels, info.points, strict=False))
+    return Rubric.of(with_points or info.levels or info.scale)
+
+
+def _as_json(value: Any) -> Any:
+    if is_dataclass(value):
+        return {name: _as_json(own) for name, own in vars(value).items()}
+    return list(map(_as_json, value)) if isinstance(value, tuple) else value
+
+
+def rubric_fields(rubric: Rubric) -> dict[str, Any]:
+    """The fields of a PromptInfo that tell how it is graded."""
+    total = rubric.total
+    own = {"scale": total.scale, "levels": total.levels, "points": total.points}
+    return own | {"criteria": rubric.criteria}
 
 
 def info_of(prompt: Definition) -> PromptInfo:
     """What can be told of a prompt without a model."""
+    graded = tuple(own.known_as for own in prompt.entries if own.is_graded)
+    ungraded = tuple(own.known_as for own in prompt.entries if not own.is_graded)
     return PromptInfo(
         name=prompt.name,
-        scale=prompt.scale,
-        essays=len(prompt.essays),
+        essays=len(graded),
         bundled=False,
         assignment=prompt.assignment,
+        words=prompt.words,
+        typical=prompt.typical,
+        ungraded=len(ungraded),
+        ids=graded,
+        ungraded_ids=ungraded,
+        **rubric_fields(prompt.rubric),
     )
 
 
 def report_on(
-    prompt: Definition, graded: GradedEssays, references: References, bundle: Bundle
+    prompt: Definition,
+    studies: Sequence[Study],
+    shared_lines: tuple[str, ...],
+    agreement: Agreement,
+    manifest: Manifest,
 ) -> PromptReport:
-    """`references` are made from `graded`, and each text is among them once."""
-    qwk = interval = None
-    if np.ptp(references.scores):
-        human = from_unit(references.scores, prompt.scale)
-        system = snap(from_unit(_cross_validated(references, bundle), prompt.scale), prompt.scale)
-        qwk = metrics.qwk(human, system)
-        interval = _honest_interval(qwk, human, system)
-    enough = len(references.scores) >= FEWEST_TO_TRUST
-    doubt = _doubt(graded, qwk if enough else None, bundle.manifest.language)
-    warnings = [*_left_out(graded), *_score_warnings(graded, prompt.scale, len(references.scores))]
+    """`studies` has one for each of the prompt's entries."""
+    usable = [entry for entry, own in zip(prompt.entries, studies, strict=True) if not own.refusal]
+    graded = [entry for entry in usable if entry.is_graded]
+    doubt = doubt_of(prompt, studies, agreement, manifest.language)
+    counted = replace(info_of(prompt), essays=len(graded), ungraded=len(usable) - len(graded))
     return PromptReport(
-        **vars(replace(info_of(prompt), essays=len(graded.essays))),
-        qwk=qwk,
-        qwk_interval=interval,
-        warnings=tuple([doubt, *warnings] if doubt else warnings),
+        **vars(counted),
+        qwk=agreement.qwk,
+        qwk_interval=agreement.qwk_interval,
+        warnings=(*filter(None, [doubt]), *cautions_on(prompt, studies)),
         template=prompt.template,
-        shared_lines=graded.shared_lines,
+        shared_lines=shared_lines,
         reliable=doubt is None,
-        lowest_is_best=lowest_is_best(
-            bundle.read(references.embeddings), references.scores, prior_of(bundle)
-        ),
+        lowest_is_best=agreement.lowest_is_best,
+        exact=agreement.exact,
+        adjacent=agreement.adjacent,
+        rater_qwk=_rater_qwk(prompt),
+        corrections=sum(entry.is_correction for entry in graded),
+        by_criterion=agreement.criteria,
+        summary=_summary(agreement, prompt.rubric, doubt is None),
     )
 
 
-def _cross_validated(references: References, bundle: Bundle) -> Floats:
-    readings, scores = bundle.read(references.embeddings), references.scores
-    scoring, prior = bundle.manifest.scoring, prior_of(bundle)
-    # Dealt out in score order, so that every fold leaves a like mix of scores behind.
-    folds = np.argsort(np.argsort(scores, kind="stable")) % _FOLDS
-    predicted = np.zeros(len(scores))
-    for fold in np.unique(folds):
-        rest = folds != fold
-        estimator = for_prompt(scoring, readings.of_essays(rest), scores[rest], prior)
-        for held in np.flatnonzero(~rest):
-            predicted[held] = estimator.estimate(readings.of_essay(int(held))).score
-    return predicted
+def _rater_qwk(prompt: Definition) -> float | None:
+    rubric = prompt.rubric
+    twice = [own.grade for own in prompt.entries if all(len(s) > 1 for s in own.grade)]
+    if len(twice) < FEWEST_TO_FIT:
+        return None
+    units = [[rubric.units(tuple((s[at],) for s in grade)) for grade in twice] for at in (0, 1)]
+    qwk = metrics.qwk(*np.array(units) @ rubric.shares)
+    return None if np.isnan(qwk) else qwk
 
 
-def _honest_interval(qwk: float, human: Floats, system: Floats) -> tuple[float, float]:
-    """The wider of the bootstrap's and Fisher's: a bootstrap of few essays is far too sure."""
-    if len(human) <= 3:
-        return -1.0, 1.0
-    centre, reach = math.atanh(min(max(qwk, -0.95), 0.95)), 1.96 / math.sqrt(len(human) - 3)
-    ends = [qwk, math.tanh(centre - reach), math.tanh(centre + reach)]
-    ends += metrics.qwk_interval(human, system)
-    return float(np.nanmin(ends)), float(np.nanmax(ends))
-
-
-def _doubt(graded: GradedEssays, qwk: float | None, language: str | None) -> str | None:
-    """Why no score on this prompt can be trusted."""
-    count = len(graded.essays)
-    foreign = sum(not is_english(essay.words, essay.facts.is_function) for essay in graded.essays)
-    if language == "en" and foreign >= _FOREIGN_SHARE * count:
+def _summary(agreement: Agreement, rubric: Rubric, reliable: bool) -> str:
+    count, qwk = agreement.essays, agreement.qwk
+    if count < FEWEST_TO_FIT:
         return (
-            f"{foreign} of the {count} graded essays are not in English, the only language that "
-            "this model reads. EVERY SCORE ON THIS PROMPT WILL NEED REVIEW. Check that the right "
-            "column was read, or train a model for their language with `aes train`."
+            "With fewer than three grades to learn from, the class is graded on a curve: the order "
+            "is the model's own, and the level is a guess. Grade some essays before scores count."
         )
-    if qwk is not None and qwk < _LEAST_QWK:
-        return (
-            f"The model does not agree with the scores of these essays (cross-validated QWK "
-            f"{qwk:z.2f}). EVERY SCORE ON THIS PROMPT WILL NEED REVIEW. Check that the scores "
-            "come from the right column and stand beside their own essays, or grade more essays."
-        )
-    return None
+    if qwk is None or agreement.qwk_interval is None:
+        return "All your scores are equal, so nothing shows what earns more or less."
+    figures = f"Tried on each of your {count} graded essays without having seen its grade, it "
+    figures += _in_figures(agreement, rubric)
+    if not reliable or count < FEWEST_TO_TRUST:
+        meaning = "That cannot be relied on yet, so every score needs review."
+    elif qwk < _FAIR_QWK:
+        meaning = "That is weak agreement: use the scores only to sort the pile, and read each."
+    elif qwk < _GOOD_QWK:
+        meaning = "That is fair agreement: take the scores as a draft, and check the least sure."
+    elif agreement.qwk_interval[0] < _FAIR_QWK:
+        meaning = "That looks good, but rests on few essays: grade more to be sure."
+    else:
+        meaning = "That is good agreement. Still read the flagged and the least sure."
+    return f"{figures} {meaning}"
 
 
-def _left_out(graded: GradedEssays) -> Iterator[str]:
-    for reason in dict.fromkeys(graded.left_out.values()):
-        numbers = [str(number) for number, own in graded.left_out.items() if own == reason]
-        more = len(numbers) - _MOST_NAMED
-        named = ", ".join(numbers[:_MOST_NAMED]) + (f" and {more} more" if more > 0 else "")
-        if len(numbers) == 1:
-            yield f"Essay {named} was left out. {reason}"
-        else:
-            yield f"Essays {named} were left out, each for this reason: {reason}"
+def _in_figures(agreement: Agreement, rubric: Rubric) -> str:
+    """On a fine scale, hitting the very score is luck, and says little."""
+    grid, yours = rubric.total.grid, "total" if rubric.names else "score"
 
+    def amount(count: float) -> str:
+        unit = "level" if rubric.total.levels else "point"
+        return f"one {unit}" if count == 1 else f"{format_number(count)} {unit}s"
 
-def _score_warnings(graded: GradedEssays, scale: Scale, distinct: int) -> Iterator[str]:
-    scores = np.array(graded.scores)
-    low, high = format_number(scores.min()), format_number(scores.max())
-    if not np.ptp(scores):
-        yield (
-            f"All scores are equal ({low}), so nothing shows what earns more or less and every "
-            "essay will need review. Add weaker and stronger essays."
-        )
-    elif np.ptp(scores) < _NARROW_SHARE * span(scale):
-        yield (
-            f"The scores cover only a narrow range, {low} to {high} of the scale {scale}, so "
-            "scores beyond it are guesses. Add weaker and stronger essays if you have them."
-        )
-    elif np.unique(scores, return_counts=True)[1].max() >= _LOPSIDED_SHARE * len(scores):
-        yield "Nearly all essays have the same score. Add weaker and stronger essays."
-    if copies := len(scores) - distinct:
-        yield (
-            f"{copies} essay(s) are duplicates of another. Each text counts once, with the mean "
-            "of its scores. Remove the duplicates, or check that the right column was read."
-        )
-    if between := int((~on_grid(scores, scale)).sum()):
-        yield (
-            f"{between} score(s) lie between the steps of the scale {scale}. They are used as "
-            "they are. If you grade in smaller steps, give the scale that step."
-        )
+    if span(grid) >= _FINE_STEPS * grid.step:
+        return f"was within {amount(agreement.usual_miss)} of your {yours} four times in five."
+    exact = f"gave your {yours} {agreement.exact:.0%} of the time"
+    if span(grid) == grid.step:
+        return f"{exact}."
+    return f"{exact}, and was within {amount(grid.step)} {agreement.adjacent:.0%} of the time."

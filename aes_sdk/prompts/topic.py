@@ -6,7 +6,6 @@ An essay is judged by its weakest half, so that padding shows as well as a wrong
 """
 
 import math
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from operator import truediv
@@ -28,6 +27,7 @@ _CAUTION_ESSAYS = 1.5  # Widens both limits when references are few.
 _LENGTH_POWER = 0.3  # A longer essay is more evidence.
 _FEWEST_TERMS = 8
 _PROMPTS_FOR_BACKGROUND = 3
+_ROUNDS = 2
 _EIGHTHS = np.arange(8)
 # Every run of four eighths, also round the end: padding can stand on both sides of an essay.
 _HALVES = ((_EIGHTHS[:, None] - _EIGHTHS[None]) % 8 < 4).astype(np.float64)
@@ -58,7 +58,7 @@ def background_shares(prompts: Sequence[Sequence[Hashes]]) -> Shares:
         return Shares.of({})
     total: dict[int, float] = {}
     for essays in prompts:
-        for term, count in _essay_counts(essays).items():
+        for term, count in zip(*(own.tolist() for own in _essay_counts(essays)), strict=True):
             total[term] = total.get(term, 0) + count / len(essays) / len(prompts)
     return Shares.of({term: share for term, share in total.items() if share >= _SMOOTHING / 30})
 
@@ -134,12 +134,12 @@ class TopicCheck:
 
 def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> Topic:
     """From the terms of each reference and of the assignment."""
-    counts = _essay_counts([*essays, *[assignment] * _ASSIGNMENT_ESSAYS])
+    terms, counts = _essay_counts([*essays, *[assignment] * _ASSIGNMENT_ESSAYS])
     total = len(essays) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
     judged = [essay for essay in essays if len(essay) >= _FEWEST_TERMS]
     if len(judged) < 2:
         return Topic(Shares.of({}), Typical(0, 0, 0, 0, 0))
-    others = Shares.of({term: (n - 1) / (total - 1) for term, n in counts.items()})
+    others = Shares(terms, (counts - 1) / (total - 1))
     closeness, familiarity = np.array(
         list(map(Evidence(others, background).weakest_half, judged))
     ).T
@@ -147,11 +147,34 @@ def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares
     length, centre = float(np.exp(np.log(lengths).mean())), float(np.median(closeness))
     squares = len(judged) * np.var((centre - closeness) * (lengths / length) ** _LENGTH_POWER)
     variance = (squares + _USUAL_ESSAYS * _USUAL_SPREAD**2) / (len(judged) - 1 + _USUAL_ESSAYS)
+    kept = counts / total >= _SMOOTHING / 10
     return Topic(
-        Shares.of({term: n / total for term, n in counts.items() if n / total >= _SMOOTHING / 10}),
+        Shares(terms[kept], counts[kept] / total),
         Typical(len(judged), length, centre, math.sqrt(variance), float(np.median(familiarity))),
     )
 
 
-def _essay_counts(essays: Sequence[Hashes]) -> Counter[int]:
-    return Counter(term for essay in essays for term in set(essay.tolist()))
+def strangers(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> set[int]:
+    """The positions of the essays that stray from the topic of all the others."""
+    apart: set[int] = set()
+    for _ in range(_ROUNDS):  # Each stranger widens the spread, and so may hide another.
+        rest = [at for at in range(len(essays)) if at not in apart]
+        topic = learn_topic([essays[at] for at in rest], assignment, background)
+        total = len(rest) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
+        others = (topic.shares.values * total - 1).clip(0) / max(total - 1, 1)
+        check = TopicCheck(Topic(Shares(topic.shares.terms, others), topic.typical), background)
+        if not (found := {at for at in rest if check.strays(essays[at])}):
+            break
+        apart |= found
+    return apart
+
+
+def _essay_counts(essays: Sequence[Hashes]) -> tuple[Hashes, Floats]:
+    """The terms in order, and how many of the essays use each."""
+    # A term in the high bits and its essay in the low ones, so that one sort serves all essays.
+    uses = np.concatenate([np.zeros(0, np.uint32), *essays]).astype(np.uint64) << 32
+    uses |= np.arange(len(essays), dtype=np.uint64).repeat(np.fromiter(map(len, essays), np.intp))
+    uses.sort()
+    firsts = uses[np.append(True, uses[1:] != uses[:-1])[: len(uses)]]
+    terms, counts = np.unique((firsts >> 32).astype(np.uint32), return_counts=True)
+    return terms, counts.astype(np.float64)

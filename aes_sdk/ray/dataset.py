@@ -6,13 +6,13 @@ from importlib.util import find_spec
 from typing import Any
 
 from aes_sdk.errors import InputError
+from aes_sdk.grading import Grading, GradingLike, as_grading
 from aes_sdk.io.batch import score_stream
 from aes_sdk.io.essays import as_essay
-from aes_sdk.io.output.rows import Cell, Outcome, cells_of
+from aes_sdk.io.output.rows import Outcome, cells_of
 from aes_sdk.io.records import Record, Table
 from aes_sdk.io.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.io.tables.parquet import as_cell
-from aes_sdk.scale import Scale, ScaleLike, as_scale
 from aes_sdk.scoring.engine import Blueprint
 from aes_sdk.scoring.scorer import Scorer
 
@@ -22,7 +22,12 @@ _ROWS_IN_A_BLOCK = 500
 _TYPES = {
     "id": "string", "prompt": "string", "score": "float64", "raw": "float64", "low": "float64",
     "high": "float64", "flags": "string", "needs_review": "bool", "error": "string",
-    "words": "int64", "ignored": "string", "graded": "bool",
+    "words": "int64", "ignored": "string", "graded": "bool", "confidence": "float64",
+    "label": "string",
+}  # fmt: skip
+_CRITERION = {
+    "name": "string", "score": "float64", "raw": "float64", "low": "float64", "high": "float64",
+    "label": "string",
 }  # fmt: skip
 
 
@@ -37,7 +42,7 @@ def score_dataset(
     scorer: Scorer,
     *,
     prompt: str | None = None,
-    scale: ScaleLike | None = None,
+    scale: GradingLike | None = None,
     text_column: str | None = None,
     id_column: str | None = None,
     prompt_column: str | None = None,
@@ -56,7 +61,7 @@ def score_dataset(
     _check_columns(Table("The dataset", dataset.columns() or (), iter(())), columns)
     scorer.score_batch([], prompt, scale)  # A wrong prompt or scale fails here, not in an actor.
     results = score_rows(dataset, scorer.__getstate__(), columns, prompt, scale, actors)
-    return results.select_columns(list(_TYPES))
+    return results.select_columns([*_TYPES, "criteria"])
 
 
 def _check_columns(table: Table, columns: Columns) -> None:
@@ -81,7 +86,7 @@ def score_rows(
     blueprint: Blueprint,
     columns: Columns,
     prompt: str | None,
-    scale: ScaleLike | None,
+    scale: GradingLike | Grading | None,
     actors: int | None,
 ) -> Any:
     """Like `score_dataset`, once the arguments are checked, and with the column GRADED_AS."""
@@ -95,7 +100,12 @@ def score_rows(
     return dataset.repartition(target_num_rows_per_block=_ROWS_IN_A_BLOCK).map_batches(
         _Actor,
         batch_size=_ROWS_IN_A_BLOCK,  # With a GPU, Ray has no default.
-        fn_constructor_args=(blueprint, columns, prompt, scale and as_scale(scale)),
+        fn_constructor_args=(
+            blueprint,
+            columns,
+            prompt,
+            None if scale is None else as_grading(scale),
+        ),
         batch_format="pyarrow",
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors),
         num_cpus=1,
@@ -105,7 +115,7 @@ def score_rows(
 
 class _Actor:
     def __init__(
-        self, blueprint: Blueprint, columns: Columns, prompt: str | None, scale: Scale | None
+        self, blueprint: Blueprint, columns: Columns, prompt: str | None, scale: Grading | None
     ) -> None:
         self._engine = blueprint.open()
         self._columns, self._prompt, self._scale = columns, prompt, scale
@@ -113,7 +123,8 @@ class _Actor:
     def __call__(self, batch: Any) -> Any:
         import pyarrow
 
-        schema = pyarrow.schema([*_TYPES.items(), (GRADED_AS, "string")])
+        criteria = pyarrow.list_(pyarrow.struct(list(_CRITERION.items())))
+        schema = pyarrow.schema([*_TYPES.items(), ("criteria", criteria), (GRADED_AS, "string")])
         if not len(batch):
             return schema.empty_table()
         rows = batch.to_pylist()
@@ -124,8 +135,12 @@ class _Actor:
         cells = [self._cells(outcome) for chunk in chunks for outcome in chunk]
         return pyarrow.Table.from_pylist(cells, schema)
 
-    def _cells(self, outcome: Outcome) -> dict[str, Cell]:
-        (essay, result, _), cells = outcome, cells_of(outcome)
+    def _cells(self, outcome: Outcome) -> dict[str, object]:
+        (essay, result, _), cells = outcome, dict[str, object](cells_of(outcome))
+        cells["criteria"] = [
+            dict(zip(_CRITERION, (name, own.score, own.raw, *own.interval, own.label), strict=True))
+            for name, own in result.criteria.items()
+        ]
         if result.graded:
             fingerprint = self._engine.fingerprint(essay.text, result.prompt)
             cells[GRADED_AS] = f"{result.prompt}/{fingerprint}"

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from aes_sdk.evaluation.results import GroupFigures
 from aes_sdk.evaluation.sample import Rated
 from aes_sdk.evaluation.verdict import MAX_DSM, MIN_ESSAYS
+from aes_sdk.grading import Grading
 from aes_sdk.result import Result
-from aes_sdk.scale import Scale, format_number, snap, span
+from aes_sdk.scale import Scale, format_number, from_unit, snap, span
 
 _MOST_BANDS = 13
 _LEAST_REACH = 0.4
@@ -68,23 +69,27 @@ class Distribution:
     """A class's scores on one prompt."""
 
     prompt: str | None
-    median: float
+    median: str
     bars: list[Bar]
 
 
-def distribution(results: Sequence[Result]) -> Distribution:
+def distribution(results: Sequence[Result], grading: Grading) -> Distribution:
     """`results` share a prompt and a scale, and some have a score."""
-    bands = _Bands(results[0].scale)
+    bands, grid = _Bands(grading.grid), grading.grid
     scored = [(result.score, result) for result in results if result.score is not None]
+    labels = grading.levels if len(grading.levels) == len(bands.labels) else bands.labels
     counts = Counter(
-        (bands.of(score), "review" if r.needs_review else "graded" if r.graded else "plain")
+        (
+            bands.of(from_unit(grading.to_unit(score), grid)),
+            "review" if r.needs_review else "graded" if r.graded else "plain",
+        )
         for score, r in scored
     )
     bars = []
-    for band, label in enumerate(bands.labels):
+    for band, label in enumerate(labels):
         plain, graded, review = (counts[band, kind] for kind in ("plain", "graded", "review"))
         bars.append(Bar(label, plain, graded, review, plain + graded + review))
-    return Distribution(results[0].prompt, median(score for score, _ in scored), bars)
+    return Distribution(results[0].prompt, grading.show(median(s for s, _ in scored)), bars)
 
 
 class Dot(NamedTuple):

@@ -1,23 +1,28 @@
-"""A class's scores as one self-contained page: the distribution, then the essays to read first."""
+"""A class's scores as one self-contained page: how far to trust them, then the essays to read."""
 
 from collections import Counter
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from textwrap import shorten
 from typing import NamedTuple, TextIO
 
+from aes_sdk.errors import UnknownPromptError
 from aes_sdk.flags import MAX_CHARACTERS, Flag
+from aes_sdk.grading import Grading
 from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.rows import Scored
+from aes_sdk.prompts.library import PromptLibrary
+from aes_sdk.prompts.report import PromptInfo, PromptReport, rubric_of
 from aes_sdk.reports import charts
 from aes_sdk.reports.page import render
 from aes_sdk.result import Result
-from aes_sdk.scale import Scale
 from aes_sdk.text.admission import Refusal, admit
 from aes_sdk.text.document import Ignored
 from aes_sdk.text.normalise import normalise_plain
 
 _OPENING = 140
+_LEAST_SURE_ONE_IN, _MOST_LISTED = 5, 60
 _TOLD_ELSEWHERE = (Flag.UNCALIBRATED, Flag.UNREADABLE, Flag.TOO_LONG)  # In the summary or error.
 PASSAGES: dict[str, str] = {
     Ignored.HEADING: "heading",
@@ -31,31 +36,50 @@ PASSAGES: dict[str, str] = {
 
 
 class _Row(NamedTuple):
+    number: int
     id: str
     student: str
     file: str
     opening: str
+    text: str
+    interval: str
     reasons: list[str]
     left_out: list[str]
     result: Result
 
 
-def write_class_report(file: TextIO, chunks: Iterable[Scored], source: str) -> None:
-    """Write the page of the essays that were read from `source`."""
-    rows = [_row(essay, result) for scored in chunks for essay, result, _ in scored]
-    results = [row.result for row in rows]
+def write_class_report(
+    file: TextIO,
+    chunks: Iterable[Scored],
+    source: str,
+    library: PromptLibrary,
+    scale: Grading | None,
+) -> None:
+    """Write the page of the essays that were read from `source`. `scale` is the one asked for."""
+    outcomes = [(essay, result) for scored in chunks for essay, result, _ in scored]
+    results = [result for _, result in outcomes]
+    prompts = _prompts(library, results)
+
+    def grading(result: Result) -> Grading:
+        info = prompts.get(result.prompt)
+        return scale or (rubric_of(info).total if info else Grading(result.scale))
+
+    alike: dict[str | None, list[Result]] = {}
+    for result in (own for own in results if own.score is not None):
+        alike.setdefault(result.prompt, []).append(result)
+    gradings = {name: grading(own[0]) for name, own in alike.items()}
+    rows = [_row(at, *pair, gradings.get(pair[1].prompt)) for at, pair in enumerate(outcomes, 1)]
     review = [row for row in rows if row.result.needs_review]
-    scored_alike: dict[tuple[str | None, Scale], list[Result]] = {}
-    for result in results:
-        if result.score is not None:
-            scored_alike.setdefault((result.prompt, result.scale), []).append(result)
+    rest = [row for row in rows if not row.result.needs_review]
     page = render(
         "class_report.html",
         source=Path(source).name,
         results=results,
+        reports=[own for own in prompts.values() if isinstance(own, PromptReport)],
         review=sorted(review, key=lambda row: row.result.score is not None),
-        rest=[row for row in rows if not row.result.needs_review],
-        distributions=[charts.distribution(alike) for alike in scored_alike.values()],
+        rest=rest,
+        least_sure=_least_sure(rest),
+        distributions=[charts.distribution(own, gradings[name]) for name, own in alike.items()],
         flags=Counter(flag for result in results for flag in result.flags),
         several_prompts=len({result.prompt for result in results}) > 1,
         Flag=Flag,
@@ -63,16 +87,34 @@ def write_class_report(file: TextIO, chunks: Iterable[Scored], source: str) -> N
     file.write(page)
 
 
-def _row(essay: Essay, result: Result) -> _Row:
+def _prompts(library: PromptLibrary, results: list[Result]) -> dict[str | None, PromptInfo]:
+    prompts: dict[str | None, PromptInfo] = {}
+    for name in filter(None, dict.fromkeys(result.prompt for result in results)):
+        with suppress(UnknownPromptError):
+            prompts[name] = library.describe(name)
+    return prompts
+
+
+def _least_sure(rows: list[_Row]) -> list[_Row]:
+    ours = [row for row in rows if not (row.result.graded or row.result.flags)]
+    ours.sort(key=lambda row: row.result.confidence or 0)
+    return ours[: min(len(ours) // _LEAST_SURE_ONE_IN, _MOST_LISTED)]
+
+
+def _row(number: int, essay: Essay, result: Result, grading: Grading | None) -> _Row:
     handed_in = essay.record.submission
     reasons = [flag.reason for flag in result.flags if flag not in _TOLD_ELSEWHERE]
     if result.error:  # The row itself says where.
         reasons.insert(0, result.error.removeprefix(f"{essay.record.where}: "))
+    ends = [(grading and grading.label(end)) or f"{end:.1f}" for end in result.interval or ()]
     return _Row(
+        number=number,
         id=essay.id,
         student=handed_in.student if handed_in else essay.name,
         file=handed_in.file.rpartition("/")[2] if handed_in else "",
         opening=_opening(essay),
+        text="" if result.error else essay.text.strip(),
+        interval=" to ".join(dict.fromkeys(ends)),
         reasons=reasons,
         left_out=[PASSAGES.get(kind, kind) for kind in result.ignored if not result.error],
         result=result,

@@ -28,6 +28,8 @@ def _paragraphs(feedback: Feedback) -> Iterator[str]:
     yield "Feedback on your essay"
     if feedback.strengths:
         yield from ("What works:", *feedback.strengths, "Next steps:", *feedback.next_steps)
+        if feedback.weaker_criterion:
+            yield f"On the rubric, “{feedback.weaker_criterion}” is where you have most to gain."
     else:
         yield feedback.comment
     if mistakes := feedback.mistakes[:_MOST_LISTED]:

@@ -4,6 +4,7 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from aes_sdk.io.entries import GENERATOR
+from aes_sdk.io.output.rows import shown_score
 from aes_sdk.scale import format_number
 
 if TYPE_CHECKING:
@@ -27,6 +28,6 @@ def _environment() -> "Environment":
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.globals["generator"] = GENERATOR
+    environment.globals |= {"generator": GENERATOR, "shown": shown_score}
     environment.filters |= {"number": format_number, "thousands": "{:,}".format}
     return environment

@@ -1,5 +1,6 @@
 """A model, its prompts and its threads. `Scorer` is the public face of this."""
 
+import math
 import os
 from collections.abc import Sequence
 from copy import copy
@@ -9,6 +10,7 @@ from pathlib import Path
 
 from aes_sdk.errors import BundleError, InputError
 from aes_sdk.feedback.types import Feedback
+from aes_sdk.grading import Grading, GradingLike, as_grading
 from aes_sdk.model.bundle import Bundle, is_shipped, locate
 from aes_sdk.prompts.learning import Learner
 from aes_sdk.prompts.library import PromptLibrary
@@ -17,13 +19,14 @@ from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.prompts.stores.folder import FolderStore
 from aes_sdk.prompts.stores.memory import MemoryStore
 from aes_sdk.result import Result
-from aes_sdk.scale import ScaleLike, as_scale
 from aes_sdk.scoring.sharing import score_shared
 from aes_sdk.scoring.steps import Task
 from aes_sdk.system.forks import lazy
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import admit, prepare
 from aes_sdk.text.prepared import Prose
+
+AnyScale = GradingLike | Grading
 
 
 @dataclass(frozen=True)
@@ -55,24 +58,41 @@ class Engine:
         return replace(self._blueprint, store=copy(self._blueprint.store))
 
     def score(
-        self, texts: Sequence[object], prompt: str | None = None, scale: ScaleLike | None = None
+        self, texts: Sequence[object], prompt: str | None = None, scale: AnyScale | None = None
     ) -> list[Result]:
         """One result for each text, in order. With no texts, it checks the other arguments."""
         return score_shared(texts, self._task(prompt, scale), self.workers)
 
+    def score_each(
+        self, texts: Sequence[object], prompts: Sequence[str | None], scale: AnyScale | None
+    ) -> list[Result]:
+        """As `score`, with a prompt for each text. All are checked before any essay is read."""
+        positions: dict[str | None, list[int]] = {}
+        for at, prompt in enumerate(prompts):
+            is_nan = isinstance(prompt, float) and math.isnan(prompt)  # As pandas has None.
+            positions.setdefault(None if is_nan else _checked(prompt), []).append(at)
+        for prompt in positions:
+            self._task(prompt, scale)
+        results: dict[int, Result] = {}
+        for prompt, own in positions.items():
+            results.update(
+                zip(own, self.score([texts[at] for at in own], prompt, scale), strict=True)
+            )
+        return [results[at] for at in range(len(texts))]
+
     def explain(
-        self, texts: Sequence[object], prompt: str | None = None, scale: ScaleLike | None = None
+        self, texts: Sequence[object], prompt: str | None = None, scale: AnyScale | None = None
     ) -> list[Feedback]:
         """As `score`, with each result inside its feedback."""
         from aes_sdk.scoring.explaining import explain_essays  # Scoring must not wait for it.
 
         return explain_essays(texts, self._task(prompt, scale), self.workers)
 
-    def _task(self, prompt: str | None, scale: ScaleLike | None) -> Task:
-        if not (prompt is None or isinstance(prompt, str)):
-            raise InputError(f"prompt={prompt!r} is not a name. Give a str, or None.")
-        fitted = self.library.fitted(prompt)
-        return Task(self.bundle, fitted, prompt, fitted.scale if scale is None else as_scale(scale))
+    def _task(self, prompt: str | None, scale: AnyScale | None) -> Task:
+        fitted = self.library.fitted(_checked(prompt))
+        return Task(
+            self.bundle, fitted, prompt, fitted.rubric.total if scale is None else as_grading(scale)
+        )
 
     def fingerprint(self, text: str, prompt: str | None) -> str | None:
         """The same for all copies of an essay's prose. None if there is none."""
@@ -101,6 +121,12 @@ def open_engine(
     bundle = Bundle(locate(model), device, trust_pickle)
     place = str(model if is_shipped(model) else bundle.folder)
     return Engine(bundle, Blueprint(place, bundle.model_id, device, threads, trust_pickle, store))
+
+
+def _checked(prompt: object) -> str | None:
+    if not (prompt is None or isinstance(prompt, str)):
+        raise InputError(f"prompt={prompt!r} is not a name. Give a str, or None.")
+    return prompt
 
 
 def _store(prompts_dir: str | os.PathLike[str] | None) -> PromptStore:

@@ -32,7 +32,7 @@ def _explain(task: Task, workers: Workers, text: object) -> Feedback:
     essay = without_repeats(prose)
     flags = text_flags(essay, prompt, bundle.manifest)
     read, marks = _read(bundle, essay, workers)
-    return with_score(bundle, prompt, read, marks, flags, judge(task, read, flags))
+    return with_score(bundle, prompt, read, marks, flags, judge(task, read, flags), task.grading)
 
 
 def _read(bundle: Bundle, essay: Prepared, workers: Workers) -> tuple[Unpadded, Marks]:

@@ -2,36 +2,34 @@
 
 import math
 
-import numpy as np
-
 from aes_sdk.estimators.protocol import Estimate
 from aes_sdk.flags import Flag
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.manifest import Manifest
+from aes_sdk.prompts.cautions import FEWEST_TO_TRUST
 from aes_sdk.prompts.fitted import FittedPrompt
-from aes_sdk.prompts.report import FEWEST_TO_TRUST
+from aes_sdk.prompts.soundness import disordered, garbled_words
 from aes_sdk.scale import span
 from aes_sdk.text.admission import Refusal, normalise
 from aes_sdk.text.document import Document, Ignored
-from aes_sdk.text.english import is_english
-from aes_sdk.text.features import SURFACE_SIZE, token_count_of
+from aes_sdk.text.features import token_count_of
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.repeats import echoed_words
 from aes_sdk.text.words import trigrams, words
 
 _SHORT_WITHOUT_PROMPT = 20  # Words.
 _SHORT_SHARE, _SHORT_AT_MOST = 0.12, 50  # Of the references' median length, and in words.
-_MASHED_SHARE = 0.25
-_DISORDER, _WORDS_FOR_ORDER = 0.25, 12
 _COPIED_SHARE = 0.45
 _LENGTH_SPREADS, _LEAST_LENGTH_SPREAD = 4.0, 0.25
 _NOVELTY = 1.6
 _WIDE_SHARE, _WIDE_STEPS = 0.9, 2
+_WELL_OUTSIDE = 0.1  # Of the scale, and at least half a step.
+_FEW_GRADED = 10
 
 
 def text_flags(essay: Prepared, prompt: FittedPrompt, manifest: Manifest) -> set[Flag]:
     """What shows without the encoder."""
-    short, garble = len(essay.words) < _fewest_words(prompt), _garbled_words(essay, manifest)
+    short, garble = len(essay.words) < _fewest_words(prompt), garbled_words(essay, manifest)
     raised = {
         Flag.TOO_SHORT: short,
         Flag.REPETITIVE: essay.repetitive,
@@ -43,6 +41,7 @@ def text_flags(essay: Prepared, prompt: FittedPrompt, manifest: Manifest) -> set
         Flag.UNUSUAL_LENGTH: not short and _unusual_length(essay, prompt),
         Flag.UNCALIBRATED: not prompt.calibrated,
         Flag.HIDDEN_TEXT: essay.prose.document.hides_text,
+        Flag.WORD_LIMIT: _breaks_limits(essay, prompt),
     }
     return {flag for flag, applies in raised.items() if applies}
 
@@ -58,7 +57,7 @@ def all_flags(
     """Those from the text, and those that need the encoder."""
     flags = set(from_text)
     # Another language looks disordered too, and shuffled words have no topic: name the real cause.
-    if Flag.NOT_ENGLISH not in flags and _disordered(essay, embedding, manifest):
+    if Flag.NOT_ENGLISH not in flags and disordered(essay, embedding, manifest):
         flags = (flags | {Flag.GIBBERISH}) - {Flag.OFF_TOPIC}
     if _truncated(embedding, manifest):
         flags.add(Flag.TRUNCATED)
@@ -77,32 +76,10 @@ def refusal_flags(refusal: Refusal, prompt: FittedPrompt) -> tuple[Flag, ...]:
     return tuple(flag for flag, applies in raised.items() if applies)
 
 
-def garbled(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
-    """Whether it would be flagged as gibberish or as not English."""
-    return bool(_garbled_words(essay, manifest)) or _disordered(essay, embedding, manifest)
-
-
 def _fewest_words(prompt: FittedPrompt) -> float:
-    if not prompt.calibrated:
+    if prompt.topic is None:
         return _SHORT_WITHOUT_PROMPT
     return min(_SHORT_SHARE * math.exp(prompt.lengths.median), _SHORT_AT_MOST)
-
-
-def _garbled_words(essay: Prepared, manifest: Manifest) -> Flag | None:
-    """Mash is not English either, so it comes first."""
-    facts = essay.facts
-    mashed = sum(facts.lengths[facts.is_mash].tolist())
-    if mashed >= _MASHED_SHARE * int(np.add.reduce(facts.lengths)):
-        return Flag.GIBBERISH
-    if manifest.language == "en" and not is_english(essay.words, facts.is_function):
-        return Flag.NOT_ENGLISH
-    return None
-
-
-def _disordered(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
-    if "order" not in manifest.signals or len(essay.words) < _WORDS_FOR_ORDER:
-        return False
-    return bool(embedding[SURFACE_SIZE + manifest.signals.index("order")] >= _DISORDER)
 
 
 def _off_topic(essay: Prepared, prompt: FittedPrompt) -> bool:
@@ -128,7 +105,7 @@ def _unusual_length(essay: Prepared, prompt: FittedPrompt) -> bool:
     if log_words > lengths.median + reach:
         return True
     # Without a prompt, a short answer may be just what was asked for.
-    return prompt.calibrated and log_words < min(lengths.median - reach, lengths.shortest)
+    return prompt.topic is not None and log_words < min(lengths.median - reach, lengths.shortest)
 
 
 def _truncated(embedding: Embeddings, manifest: Manifest) -> bool:
@@ -137,6 +114,23 @@ def _truncated(embedding: Embeddings, manifest: Manifest) -> bool:
 
 
 def _unsure(estimate: Estimate, prompt: FittedPrompt) -> bool:
-    width = 2 * estimate.margin
-    wide = width >= max(_WIDE_SHARE, min(_WIDE_STEPS * prompt.scale.step / span(prompt.scale), 2))
-    return wide or estimate.novelty >= _NOVELTY or prompt.lengths.count < FEWEST_TO_TRUST
+    wide = 2 * estimate.margin >= max(_WIDE_SHARE, min(_WIDE_STEPS * _step(prompt), 2))
+    is_unlike = estimate.novelty >= _NOVELTY or _outside_range(estimate, prompt)
+    return wide or is_unlike or prompt.graded < FEWEST_TO_TRUST
+
+
+def _outside_range(estimate: Estimate, prompt: FittedPrompt) -> bool:
+    (low, high), score = prompt.graded_range, min(max(estimate.score, 0), 1)
+    # A few graded essays seldom hold the best or the worst of a class.
+    reach = max(_WELL_OUTSIDE, _step(prompt) / 2) * (1 + _FEW_GRADED / max(prompt.graded, 1))
+    return max(low - score, score - high) > reach
+
+
+def _step(prompt: FittedPrompt) -> float:
+    grid = prompt.rubric.total.grid
+    return grid.step / span(grid)
+
+
+def _breaks_limits(essay: Prepared, prompt: FittedPrompt) -> bool:
+    fewest, most = prompt.words or (None, None)
+    return not (fewest or 0) <= len(essay.words) <= (most or math.inf)

@@ -7,10 +7,12 @@ from types import MappingProxyType
 
 from aes_sdk.errors import InputError, PromptWarning
 from aes_sdk.feedback.types import Feedback
-from aes_sdk.prompts.definition import as_list, define
+from aes_sdk.grading import GradingLike
+from aes_sdk.prompts import arguments
+from aes_sdk.prompts.definition import Definition, WordLimits
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.result import Result
-from aes_sdk.scale import ScaleLike
+from aes_sdk.rubric import Criterion, Rubric
 from aes_sdk.scoring.engine import Blueprint, Engine, open_engine
 from aes_sdk.system.forks import import_before_forks
 from aes_sdk.system.threads import Workers
@@ -79,17 +81,19 @@ class Scorer:
         """The model's prompts and the added ones, by name, as they are now."""
         return MappingProxyType(self._engine.library.infos())
 
-    def score(self, text: str, prompt: str | None = None, scale: ScaleLike | None = None) -> Result:
+    def score(
+        self, text: str, prompt: str | None = None, scale: GradingLike | None = None
+    ) -> Result:
         """Score one essay on a prompt's references, or on the general ones.
 
-        `scale` is (min, max) or (min, max, step), and defaults to the prompt's own.
+        `scale` is as for `add_prompt`, and defaults to the prompt's own.
         """
         if not isinstance(text, str):
             raise InputError(not_text(text))
-        return self.score_batch([text], prompt, scale)[0]
+        return self._engine.score([text], prompt, scale)[0]
 
     async def ascore(
-        self, text: str, prompt: str | None = None, scale: ScaleLike | None = None
+        self, text: str, prompt: str | None = None, scale: GradingLike | None = None
     ) -> Result:
         """`score` on another thread, so that the event loop goes on meanwhile."""
         from asyncio import wrap_future  # Slow to import, and loaded by whoever awaits.
@@ -97,13 +101,27 @@ class Scorer:
         return await wrap_future(self._awaited.submit(lambda: self.score(text, prompt, scale)))
 
     def score_batch(
-        self, texts: Iterable[str], prompt: str | None = None, scale: ScaleLike | None = None
+        self,
+        texts: Iterable[str],
+        prompt: str | Iterable[str | None] | None = None,
+        scale: GradingLike | None = None,
     ) -> list[Result]:
-        """One result for each text, in order. A text that cannot be scored marks only its own."""
-        return self._engine.score(as_list(texts, "texts"), prompt, scale)
+        """One result for each text, in order. A text that cannot be scored marks only its own.
+
+        `prompt` is one name for all, or a list with one for each text.
+        """
+        listed = arguments.as_list(texts, "texts")
+        if prompt is None or isinstance(prompt, str) or not isinstance(prompt, Iterable):
+            return self._engine.score(listed, prompt, scale)
+        if len(prompts := arguments.as_list(prompt, "prompt")) != len(listed):
+            raise InputError(
+                f"There are {len(listed)} texts but {len(prompts)} prompts. Give one prompt for "
+                "each text, or one name for all."
+            )
+        return self._engine.score_each(listed, prompts, scale)
 
     def explain(
-        self, text: str, prompt: str | None = None, scale: ScaleLike | None = None
+        self, text: str, prompt: str | None = None, scale: GradingLike | None = None
     ) -> Feedback:
         """Score one essay as `score` does, and say why, with a comment for the student."""
         if not isinstance(text, str):
@@ -114,24 +132,86 @@ class Scorer:
         self,
         name: str,
         *,
-        scale: ScaleLike,
-        essays: Iterable[str],
-        scores: Iterable[float],
+        scale: GradingLike | None = None,
+        essays: Iterable[str] | None = None,
+        scores: Iterable[object] | None = None,
         assignment: str | None = None,
         replace: bool = False,
         template: str | None = None,
+        criteria: Iterable[Criterion | str] | None = None,
+        ids: Iterable[str | int] | None = None,
+        words: WordLimits | None = None,
+        ungraded: Iterable[object] | None = None,
+        typical: tuple[float | str, float] | None = None,
     ) -> PromptReport:
-        """Learn a rubric from three or more graded essays, and report how well that went.
+        """Learn a rubric from three or more essays, and report how well that went.
 
-        `template` is the sheet that the students wrote into. Its words are left out of every
-        essay on this prompt, as is the `assignment` where it is pasted whole.
+        Args:
+            name: What to call the prompt when scoring.
+            scale: (min, max), (min, max, step), the levels' names from the lowest, or a dict of
+                each level's points.
+            essays: The graded essays.
+            scores: For each essay a number or level, or a pair from two raters. With criteria, a
+                dict of those by criterion.
+            assignment: The task. It is left out of an essay where it is pasted whole.
+            replace: Whether a prompt of this name may be replaced.
+            template: The sheet that the students wrote into. Its words are left out.
+            criteria: In place of one scale. The score is then their weighted sum.
+            ids: One for each essay, by which a grade can later be replaced or removed.
+            words: The fewest and the most words that the task allows. Either may be None.
+            ungraded: The class: texts, a dict of them by id, or what `read_essays` gives. With
+                no grades, it is graded on a curve.
+            typical: That curve's mean and standard deviation.
         """
-        definition = define(name, scale, essays, scores, assignment, template)
-        report = self._engine.library.add(definition, replace)
-        for message in report.warnings:
-            warnings.warn(f"Prompt {name!r}: {message}", PromptWarning, stacklevel=2)
-        return report
+        rubric = Rubric.of(scale, criteria)
+        has_grades = essays is not None or scores is not None
+        texts = arguments.as_list(essays, "essays") if has_grades else []
+        graded = arguments.graded_entries(rubric, texts, scores if has_grades else [], ids)
+        prompt = Definition(
+            name,
+            rubric,
+            () if ungraded is None else tuple(arguments.class_entries(rubric, ungraded)),
+            arguments.teachers_text(assignment, "The assignment"),
+            arguments.teachers_text(template, "The template"),
+            arguments.as_typical(typical, rubric),
+            arguments.as_word_limits(words),
+        )
+        return _told(self._engine.library.add(prompt.with_entries(graded), replace))
+
+    def add_grades(
+        self,
+        name: str,
+        *,
+        essays: Iterable[str] | None = None,
+        scores: Iterable[object],
+        ids: Iterable[str | int] | None = None,
+        corrections: bool = False,
+    ) -> PromptReport:
+        """Add grades to a prompt. A grade replaces an earlier one with its id.
+
+        Without `essays`, they are for essays that the prompt holds under these ids. Set
+        `corrections` if you chose these essays because their scores looked wrong.
+        """
+        library = self._engine.library
+        rubric = library.definition(str(name)).rubric
+        entries = arguments.graded_entries(rubric, essays, scores, ids, corrections)
+        return _told(library.add_entries(str(name), rubric, entries))
+
+    def remove_grades(self, name: str, ids: Iterable[str | int]) -> PromptReport:
+        """Delete from a prompt the essays with these ids, graded or not."""
+        listed = [arguments.as_id(own) for own in arguments.as_list(ids, "ids")]
+        return _told(self._engine.library.remove_entries(str(name), listed))
+
+    def remove_student(self, student: str | int) -> list[str]:
+        """Delete the essays with this id from every prompt, and return those prompts' names."""
+        return self._engine.library.remove_student(arguments.as_id(student))
 
     def remove_prompt(self, name: str) -> None:
         """Forget an added prompt, and delete its file."""
         self._engine.library.remove(str(name))
+
+
+def _told(report: PromptReport) -> PromptReport:
+    for message in report.warnings:
+        warnings.warn(f"Prompt {report.name!r}: {message}", PromptWarning, stacklevel=3)
+    return report

@@ -5,15 +5,16 @@ from dataclasses import dataclass
 from functools import partial
 
 from aes_sdk.flags import Flag
+from aes_sdk.grading import Grading
 from aes_sdk.model.bundle import Bundle, Unpadded
 from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.result import Result
-from aes_sdk.scale import Scale, from_unit, snap_one, to_unit
 from aes_sdk.scoring.flag_rules import all_flags, refusal_flags, text_flags
+from aes_sdk.scoring.scores import scores_of
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import Refusal, admit
 from aes_sdk.text.document import Document, Ignored
-from aes_sdk.text.prepared import Prepared, Prose, without_repeats
+from aes_sdk.text.prepared import Prose, without_repeats
 
 _FLAGS, _KINDS = tuple(Flag), tuple(Ignored)
 
@@ -25,7 +26,7 @@ class Task:
     bundle: Bundle
     prompt: FittedPrompt
     prompt_name: str | None
-    scale: Scale
+    grading: Grading
 
 
 def score_essays(texts: Sequence[object], task: Task, workers: Workers) -> list[Result]:
@@ -41,54 +42,45 @@ def score_essays(texts: Sequence[object], task: Task, workers: Workers) -> list[
 
 def judge(task: Task, read: Unpadded, flags: set[Flag]) -> Result:
     """The last step, from an essay's embedding and the flags that its text has raised."""
-    bundle, prompt, scale = task.bundle, task.prompt, task.scale
+    bundle, prompt = task.bundle, task.prompt
     essay, embedding, had_padding = read
     estimate = prompt.estimator.estimate(bundle.read(embedding[None]).of_essay(0))
-    centre, margin = _clip(estimate.score), estimate.margin * prompt.interval_factor
-    raw, low, high = (
-        # Rounded, so that float noise can neither leave the scale nor tip a tie.
-        round(from_unit(_clip(unit), scale), 9)
-        for unit in (centre, centre - margin, centre + margin)
-    )
-    teachers = _teachers_score(essay, prompt, scale)
-    if teachers is None:
-        score = snap_one(raw, scale)
+    teachers = prompt.grades.get(essay.prose.fingerprint) if prompt.grades else None
+    total, criteria = scores_of(estimate, prompt, teachers, task.grading)
+    if total.graded:  # A person has read it already, but for what no one can see.
+        flags = flags & {Flag.HIDDEN_TEXT}
+    else:
         flags = all_flags(flags, essay, embedding, estimate, prompt, bundle.manifest)
         if had_padding:
             flags.add(Flag.PADDING)
-    else:  # A person has read it already, but for what no one can see.
-        score, flags = teachers, flags & {Flag.HIDDEN_TEXT}
     return Result(
-        score=score,
-        raw=raw,
-        interval=(min(low, score), max(high, score)),
-        scale=scale,
+        score=total.score,
+        raw=total.raw,
+        interval=total.interval,
+        scale=total.scale,
         prompt=task.prompt_name,
         flags=tuple(sorted(flags, key=_FLAGS.index)),
         model=bundle.model_id,
         words=len(essay.words),
         ignored=_ignored(essay.prose.document, bool(essay.repeats), bool(essay.padding)),
-        graded=teachers is not None,
+        graded=total.graded,
+        confidence=total.confidence,
+        label=total.label,
+        points=total.score if task.grading.points else None,
+        criteria=criteria,
     )
 
 
 def refuse(task: Task, refusal: Refusal) -> Result:
     """The result without a score."""
     return Result(
-        scale=task.scale,
+        scale=task.grading.scale,
         prompt=task.prompt_name,
         flags=refusal_flags(refusal, task.prompt),
         model=task.bundle.model_id,
         error=refusal.error,
         ignored=_ignored(refusal.document),
     )
-
-
-def _teachers_score(essay: Prepared, prompt: FittedPrompt, scale: Scale) -> float | None:
-    score = prompt.grades.get(essay.prose.fingerprint) if prompt.grades else None
-    if score is None or scale == prompt.scale:
-        return score
-    return snap_one(from_unit(to_unit(score, prompt.scale), scale), scale)
 
 
 def _ignored(document: Document, repeats: bool = False, padding: bool = False) -> tuple[str, ...]:
@@ -98,7 +90,3 @@ def _ignored(document: Document, repeats: bool = False, padding: bool = False) -
     if padding:
         kinds.add(Ignored.PADDING)
     return tuple(kind.value for kind in sorted(kinds, key=_KINDS.index))
-
-
-def _clip(unit: float) -> float:
-    return min(max(unit, 0.0), 1.0)

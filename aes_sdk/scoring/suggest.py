@@ -8,8 +8,8 @@ from aes_sdk.estimators.prior import Prior, prior_of
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.reading import MERIT
 from aes_sdk.prompts.references import group_duplicates
+from aes_sdk.prompts.soundness import garbled
 from aes_sdk.scale import Floats
-from aes_sdk.scoring.flag_rules import garbled
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import prepare
 

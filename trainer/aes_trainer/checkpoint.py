@@ -31,7 +31,7 @@ from aes_trainer.neural.loop import UNREADABLE
 from aes_trainer.neural.run import save_network
 from aes_trainer.settings import Settings
 
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 _MARKER = "checkpoint.json"
 
 

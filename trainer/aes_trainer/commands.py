@@ -20,6 +20,7 @@ from aes_trainer.export.publish import check_target
 from aes_trainer.figures import FEWEST_OF_A_PROMPT, FEWEST_TEST_ESSAYS
 from aes_trainer.model import Trained
 from aes_trainer.neural.loop import pick_device
+from aes_trainer.rubrics import Rubrics, standardised
 from aes_trainer.settings import Settings
 from aes_trainer.splitting import HELD_OUT_ONE_IN, divide
 
@@ -45,6 +46,7 @@ def train(
     _check_places(target, checkpoint.folder)
     _check_export(settings, precision, "torch")
     device = pick_device(device_name)
+    corpus = _with_own_criteria(corpus, settings)
     if settings.teacher:
         corpus = _unseen_by(settings.teacher, corpus)
     if checkpoint.begun_without_test and not given.test:
@@ -69,6 +71,24 @@ def export(
     settings = replace(trained.settings, scoring=scoring or trained.settings.scoring)
     _check_export(settings, precision, exporter)
     _export(replace(trained, settings=settings), target, precision, exporter)
+
+
+def _with_own_criteria(corpus: Corpus, settings: Settings) -> Corpus:
+    """The prompts' criteria teach the reader and the prior, as those of --rubrics would."""
+    train = corpus.train
+    if train.criteria is None:
+        return corpus
+    if not uses(settings, "scoring") or settings.scoring != "fit":
+        raise InputError(
+            "Criteria are scored by a fit, which only the methods similarity and reader have. "
+            "Choose one of those and leave out --scoring, or train on one score column."
+        )
+    if corpus.rubrics.names:
+        return corpus
+    scores = standardised(train.criteria, train.prompts)
+    return replace(
+        corpus, rubrics=Rubrics(corpus.prompts[0].rubric.names, tuple(train.texts), scores)
+    )
 
 
 def _unseen_by(teacher: str, corpus: Corpus) -> Corpus:

@@ -10,15 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.errors import InputError
-from aes_sdk.io.essays import Graded, read_graded, read_number, some_of
+from aes_sdk.estimators.criteria import without_gaps
+from aes_sdk.estimators.teachers import FEWEST_TO_FIT
+from aes_sdk.io.essays import some_of
+from aes_sdk.io.grades.reading import Graded, GradeReader
 from aes_sdk.io.records import Warn
 from aes_sdk.io.sources import open_table
 from aes_sdk.io.tables.columns import PROMPT, Columns, Role
+from aes_sdk.io.tables.scores import read_number
 from aes_sdk.model.manifest import BundledPrompt
-from aes_sdk.prompts.definition import MIN_ESSAYS
+from aes_sdk.rubric import Rubric
 from aes_sdk.scale import (
     Floats,
-    Scale,
     as_scale,
     check_score,
     infer_scale,
@@ -45,6 +48,7 @@ class Split:
     prompts: NDArray[np.int64]  # Positions in the corpus's prompts.
     scores: Floats  # On 0-1.
     ids: Sequence[str] = ()  # From the user's file. A checkpoint does not keep them.
+    criteria: Floats | None = None  # A column for each, on 0-1 or NaN. `scores` are their totals.
 
     def __len__(self) -> int:
         return len(self.texts)
@@ -62,7 +66,8 @@ class Split:
         """The essays at these positions."""
         texts = [self.texts[at] for at in positions]
         ids = [self.ids[at] for at in positions] if self.ids else ()
-        return Split(texts, self.prompts[positions], self.scores[positions], ids)
+        criteria = None if self.criteria is None else self.criteria[positions]
+        return Split(texts, self.prompts[positions], self.scores[positions], ids, criteria)
 
     def without(self, positions: NDArray[np.int64]) -> "Split":
         """All the other essays."""
@@ -77,14 +82,17 @@ class Split:
         return standing
 
     def to_json(self) -> list[Any]:
-        """Its three columns, as lists."""
-        return [self.texts, self.prompts.tolist(), self.scores.tolist()]
+        """Its three columns as lists, and the criteria if it has any."""
+        criteria = [] if self.criteria is None else [self.criteria.tolist()]
+        return [self.texts, self.prompts.tolist(), self.scores.tolist(), *criteria]
 
     @classmethod
     def from_json(cls, stored: Sequence[Any] = ((), (), ())) -> "Split":
         """The reverse of `to_json`. By default it has no essays."""
-        texts, prompts, scores = stored
-        return cls(list(texts), np.array(prompts, np.int64), np.array(scores, np.float64))
+        texts, prompts, scores, *more = stored
+        criteria = np.array(more[0], np.float64) if more and texts else None
+        columns = np.array(prompts, np.int64), np.array(scores, np.float64)
+        return cls(list(texts), *columns, criteria=criteria)
 
 
 @dataclass(frozen=True)
@@ -101,7 +109,7 @@ class Corpus:
         """All that shapes a model, so not the test essays."""
         splits = {"train": self.train.to_json(), "validation": self.validation.to_json()}
         further = {"rubrics": self.rubrics.to_json()} if self.rubrics.names else {}
-        return {"prompts": [vars(prompt) for prompt in self.prompts], **splits, **further}
+        return {"prompts": [prompt.to_json() for prompt in self.prompts], **splits, **further}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Corpus":
@@ -121,28 +129,32 @@ class Sources:
     data: Sequence[str]
     validation: str | None = None
     prompts: str | None = None
-    scale: Scale | None = None
+    rubric: Rubric | None = None
     columns: Columns = Columns()  # noqa: RUF009 - frozen
     test: str | None = None
     rubrics: str | None = None
 
     def __post_init__(self) -> None:
-        if self.prompts and self.scale:
-            raise InputError("Both --prompts and --scale were given. Give one of them.")
+        if self.prompts and self.rubric:
+            raise InputError("Both --prompts and --scale or --rubric were given. Give one of them.")
+
+    def read(self, path: str, warn: Warn) -> list[Graded]:
+        """The graded essays of one file."""
+        return GradeReader(self.columns, warn, self.rubric).read(path).essays
 
 
 def read_corpus(sources: Sources, warn: Warn) -> Corpus:
     """The essays as the files divide them. A split that has no file is empty."""
-    train = [essay for path in sources.data for essay in read_graded(path, sources.columns, warn)]
+    train = [essay for path in sources.data for essay in sources.read(path, warn)]
     if len(train) < _FEWEST_ESSAYS:
         raise InputError(
             f"Training needs at least {_FEWEST_ESSAYS} graded essays, and there are {len(train)}. "
-            f"`aes prompt add` works from {MIN_ESSAYS}, with no training."
+            f"`aes prompt add` works from {FEWEST_TO_FIT}, with no training."
         )
     names = list(dict.fromkeys(map(_prompt_of, train)))
     check_enough([(_prompt_of(essay), essay.text) for essay in train], names)
     validation, test = (
-        _read_held_out(path, names, sources.columns, warn) if path else []
+        _read_held_out(path, names, sources, warn) if path else []
         for path in (sources.validation, sources.test)
     )
     prompts = _describe(names, [*train, *validation, *test], sources, warn)
@@ -154,15 +166,15 @@ def read_corpus(sources: Sources, warn: Warn) -> Corpus:
 def check_enough(essays: Sequence[tuple[str, str]], prompts: Sequence[str]) -> None:
     """Refuse prompts that have too few of these essays, each a prompt's name and a text."""
     counts = Counter(prompt for prompt, _ in set(essays))
-    if thin := [name for name in prompts if counts[name] < MIN_ESSAYS]:
+    if thin := [name for name in prompts if counts[name] < FEWEST_TO_FIT]:
         raise InputError(
-            f"These prompts have fewer than {MIN_ESSAYS} different essays to train on: "
+            f"These prompts have fewer than {FEWEST_TO_FIT} different essays to train on: "
             f"{some_of(thin)}. Add essays, leave them out, or check --prompt-column."
         )
 
 
-def _read_held_out(path: str, names: list[str], columns: Columns, warn: Warn) -> list[Graded]:
-    essays = read_graded(path, columns, warn)
+def _read_held_out(path: str, names: list[str], sources: Sources, warn: Warn) -> list[Graded]:
+    essays = sources.read(path, warn)
     if unseen := sorted(set(map(_prompt_of, essays)) - set(names)):
         raise InputError(
             f"{path} has prompts that the training essays lack: {some_of(unseen)}. Hold out "
@@ -183,8 +195,9 @@ def _describe(
         if missing := [name for name in names if name not in listed]:
             raise InputError(f"{sources.prompts} has no row for {some_of(missing)}. Add one each.")
         return tuple(listed[name] for name in names)
-    if sources.scale:
-        return tuple(BundledPrompt(name, sources.scale) for name in names)
+    if rubric := sources.rubric:
+        own = None if rubric.is_plain else rubric
+        return tuple(BundledPrompt(name, rubric.total.grid, graded_on=own) for name in names)
     prompts = tuple(
         BundledPrompt(
             name, infer_scale(np.array([e.score for e in essays if _prompt_of(e) == name]))
@@ -218,9 +231,17 @@ def make_split(essays: Sequence[Graded], prompts: Sequence[BundledPrompt]) -> Sp
     """Refuse a score that is not on its prompt's scale."""
     position = {prompt.name: index for index, prompt in enumerate(prompts)}
     positions = [position[_prompt_of(essay)] for essay in essays]
-    scores = []
-    for essay, index in zip(essays, positions, strict=True):
-        check_score(essay.score, prompts[index].scale, essay.where)
-        scores.append(to_unit(essay.score, prompts[index].scale))
+    criteria = None
+    if essays and (rubric := prompts[0].graded_on):  # Then all prompts have that one.
+        units = np.array([rubric.units(essay.grade) for essay in essays])
+        scores, criteria = (
+            (without_gaps(units) @ rubric.shares).tolist(),
+            units if rubric.names else None,
+        )
+    else:
+        scores = []
+        for essay, index in zip(essays, positions, strict=True):
+            check_score(essay.score, prompts[index].scale, essay.where)
+            scores.append(to_unit(essay.score, prompts[index].scale))
     split = Split.from_json(([as_source(essay.text) for essay in essays], positions, scores))
-    return replace(split, ids=[essay.id for essay in essays])
+    return replace(split, ids=[essay.id for essay in essays], criteria=criteria)

@@ -5,14 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from aes_sdk.estimators.choice import for_no_prompt, for_prompt
-from aes_sdk.estimators.prior import set_prior
+from aes_sdk.estimators.criteria import expected_profile, fit_criteria
+from aes_sdk.estimators.prior import Prior, set_prior
 from aes_sdk.estimators.protocol import Estimator
 from aes_sdk.metrics import word_count_scores
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.manifest import BundledPrompt
 from aes_sdk.model.methods.classifier import class_probabilities
 from aes_sdk.model.reading import FeatureSpace, Readings
-from aes_sdk.prompts.references import merge_duplicates
+from aes_sdk.prompts.references import group_duplicates, merge_duplicates
 from aes_sdk.scale import Floats, from_unit, to_unit
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.model import Fitted, Model
@@ -70,9 +71,19 @@ def similarity_scores(model: Model, known: Embeddings, new: Embeddings, own: Own
         kept, means = merge_duplicates([train.essays[at] for at in members], train.scores[members])
         return known_readings.of_essays(members[kept]), means
 
+    def of_criteria(prompt: int, prior: Prior) -> Estimator:
+        assert train.criteria is not None
+        members, rubric = train.of_prompt(prompt), model.corpus.prompts[prompt].rubric
+        kept = members[[own[0] for own in group_duplicates([train.essays[at] for at in members])]]
+        features = known_readings.features[kept]
+        expected = expected_profile(rubric.names, model.signals, space, features.shape[1])
+        return fit_criteria(features, train.criteria[kept], prior, rubric.shares, expected)
+
     def estimator_of(prompt: int | None) -> Estimator:
         if prompt is not None:
             prior = set_prior(len(space.mean), len(model.signals))
+            if train.criteria is not None:
+                return of_criteria(prompt, prior)
             return for_prompt(settings.scoring, *references(prompt), prior, settings.voters)
         every, means = zip(*map(references, range(len(model.corpus.prompts))), strict=True)
         merits = np.hstack([own.merits for own in every])

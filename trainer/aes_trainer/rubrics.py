@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.essays import read_essays, some_of
@@ -69,8 +70,14 @@ def read_rubrics(path: str, warn: Warn) -> Rubrics:
             f"In {path}, each column beside the essay, its id and its prompt must hold at least "
             f"{FEWEST_SCORED} scores on one criterion. Add scores, or delete: {listed(thin)}."
         )
-    prompts = np.array([row.prompt or "" for row in rows])
+    scores = standardised(scores, np.array([row.prompt or "" for row in rows]))
+    return Rubrics(tuple(names), tuple(as_source(row.text) for row in rows), scores)
+
+
+def standardised(scores: Floats, prompts: NDArray[Any]) -> Floats:
+    """Each column as z-scores within each prompt. NaN stays."""
+    z_scores = scores.copy()
     for own in (prompts == name for name in np.unique(prompts)):
         masked = np.ma.masked_invalid(scores[own])
-        scores[own] = ((masked - masked.mean(0)) / masked.std(0).clip(1e-6)).filled(np.nan)
-    return Rubrics(tuple(names), tuple(as_source(row.text) for row in rows), scores)
+        z_scores[own] = ((masked - masked.mean(0)) / masked.std(0).clip(1e-6)).filled(np.nan)
+    return z_scores

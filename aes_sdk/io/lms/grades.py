@@ -6,9 +6,11 @@ from itertools import chain
 from typing import NamedTuple
 
 from aes_sdk.flags import Flag
-from aes_sdk.io.output.rows import Outcome, Scored
+from aes_sdk.io.output.rows import Outcome, Scored, as_text_cell, shown_score
 from aes_sdk.result import Result
 from aes_sdk.scale import format_number, points_of
+
+GIVE_POINTS = "give each level its points, as in --scale F=50,D=65,C=75,B=85,A=95."
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Student:
 class Grade(NamedTuple):
     """Points for the gradebook, and the essay that earned them."""
 
-    points: float
+    points: float | None  # None for a level that was given no points.
     outcome: Outcome
 
 
@@ -63,6 +65,8 @@ class Grader:
             return None
         result = outcome.result
         assert result.score is not None
+        if result.label is not None:
+            return self._of_level(student, outcome, maximum)
         points, out_of = points_of(result.score, result.scale)
         if maximum is not None and maximum != out_of:
             top, full = format_number(out_of), format_number(maximum)
@@ -71,6 +75,19 @@ class Grader:
                 "would spread them over the whole range instead."
             )
             points = min(round(points / out_of * maximum, 2), maximum)
+        return Grade(points, outcome)
+
+    def _of_level(self, student: Student, outcome: Outcome, maximum: float | None) -> Grade | None:
+        """A level's points are never rescaled, and its mere place is no share of anything."""
+        points, top = outcome.result.points, outcome.result.scale.max
+        if points is not None and maximum is not None and maximum != top:
+            if points > maximum:
+                self.leave(student, f"gets {format_number(points)} points, more than are possible")
+                return None
+            self.remark(
+                f"The levels' points are written as they are. The highest level has "
+                f"{format_number(top)}, and the assignment is out of {format_number(maximum)}."
+            )
         return Grade(points, outcome)
 
     def choose(self, student: Student, entered: str = "") -> Outcome | None:
@@ -86,14 +103,24 @@ class Grader:
 
     def fill(self, grade: Grade) -> str:
         """Count a grade that goes into the file, and return its cell."""
+        self.count(grade.outcome)
+        if grade.points is not None:
+            return format_number(grade.points)
+        self.remark(
+            "These levels have no points, so their names are written, which only an assignment "
+            f"with the same grading scheme takes. For points, {GIVE_POINTS}"
+        )
+        return as_text_cell(grade.outcome.result.label or "")
+
+    def count(self, outcome: Outcome) -> None:
+        """Count an essay whose score goes into the file."""
         self.filled += 1
-        self.teachers_own += grade.outcome.result.graded
-        if Flag.UNCALIBRATED in grade.outcome.result.flags:
+        self.teachers_own += outcome.result.graded
+        if Flag.UNCALIBRATED in outcome.result.flags:
             self.remark(
                 "These grades are uncalibrated: they do not follow your rubric. Add graded essays "
                 "with `aes prompt add`, and give --prompt."
             )
-        return format_number(grade.points)
 
     def leave(self, student: Student, reason: str) -> None:
         """Note why a student gets no grade."""
@@ -124,4 +151,4 @@ class Grader:
 def _teachers_score(candidates: list[Result]) -> str:
     if len(candidates) != 1 or not candidates[0].graded or candidates[0].score is None:
         return ""
-    return f"; --grade-flagged enters your own score of {format_number(candidates[0].score)}"
+    return f"; --grade-flagged enters your own score of {shown_score(candidates[0])}"

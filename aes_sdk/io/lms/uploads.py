@@ -6,12 +6,14 @@ from typing import Protocol
 from aes_sdk.errors import InputError
 from aes_sdk.io.inputs import Input
 from aes_sdk.io.lms.canvas.gradebook import Gradebook
+from aes_sdk.io.lms.canvas.rubric_upload import CanvasRubricUpload
 from aes_sdk.io.lms.canvas.upload import CanvasUpload
 from aes_sdk.io.lms.grades import Grader
 from aes_sdk.io.lms.moodle.upload import MoodleUpload
 from aes_sdk.io.output.rows import WriteText
 from aes_sdk.io.records import Warn
 from aes_sdk.io.tables.columns import Columns
+from aes_sdk.rubric import Rubric
 
 
 class Upload(Protocol):
@@ -20,8 +22,13 @@ class Upload(Protocol):
     def locate(self, source: str, columns: Columns, output: Path | None) -> tuple[str, Columns]:
         """What to read, when the user has named `source`."""
 
-    def prepare(self, opened: Input, columns: Columns, warn: Warn) -> WriteText:
-        """The writer. An input that does not suit is refused here, before any essay is scored."""
+    def prepare(
+        self, opened: Input, columns: Columns, rubric: Rubric | None, warn: Warn
+    ) -> WriteText:
+        """The writer. An input that does not suit is refused here, before any essay is scored.
+
+        `rubric` is None if each row has its own prompt.
+        """
 
 
 def choose_upload(
@@ -34,6 +41,8 @@ def choose_upload(
     """None if the format is no platform's. Options that would have no effect are refused."""
     if format_name == "canvas":
         return CanvasUpload(grader, assignment, gradebook)
+    if format_name == "canvas-rubric":
+        return CanvasRubricUpload(grader, assignment, gradebook)
     if assignment:
         raise InputError("--assignment is for --format canvas. Add that.")
     if format_name == "moodle":

@@ -12,7 +12,7 @@ from aes_sdk.feedback.types import Factors, Feedback, Mistake, Span
 from aes_sdk.flags import Flag
 from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.rows import Outcome, Scored
-from aes_sdk.result import Result
+from aes_sdk.result import CriterionResult, FrozenDict, Result
 from aes_sdk.scale import Scale
 
 # What a run's results depend on, each under the words that a refusal names it by.
@@ -92,8 +92,8 @@ def outcome_of(essay: Essay, noted: Noted) -> Outcome:
 
 def _fields(outcome: Outcome) -> dict[str, Any]:
     if outcome.feedback is None:
-        return vars(outcome.result)
-    return vars(outcome.feedback) | {"result": vars(outcome.result), "text": ""}
+        return outcome.result.to_dict()
+    return vars(outcome.feedback) | {"result": outcome.result.to_dict(), "text": ""}
 
 
 def _results(line: bytes) -> list[Noted] | None:
@@ -122,5 +122,15 @@ def _result(fields: dict[str, Any]) -> Result:
         "scale": Scale(*fields["scale"]),
         "flags": tuple(map(Flag, fields["flags"])),
         "ignored": tuple(fields["ignored"]),
+        "criteria": FrozenDict({name: _criterion(own) for name, own in fields["criteria"].items()}),
     }
+    del fields["reasons"], fields["needs_review"]
     return Result(**fields | typed)
+
+
+def _criterion(fields: dict[str, Any]) -> CriterionResult:
+    typed: dict[str, Any] = {
+        "interval": tuple(fields["interval"]),
+        "scale": Scale(*fields["scale"]),
+    }
+    return CriterionResult(**fields | typed)

@@ -1,13 +1,12 @@
 """One row for each essay: as CSV, JSON Lines or a table for the terminal."""
 
 import csv
-import json
 from collections.abc import Callable, Iterable, Sequence
 from typing import IO, NamedTuple, TextIO
 
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.io.essays import Essay
-from aes_sdk.result import Result
+from aes_sdk.result import CriterionResult, Result
 from aes_sdk.scale import format_number
 
 
@@ -33,7 +32,10 @@ WriteBytes = Callable[[IO[bytes], Iterable[Scored]], None]
 Cell = str | float | bool | None
 
 _FORMULA_STARTS = ("=", "+", "-", "@")
-_LAST_FIELDS = ("words", "ignored", "graded")
+
+
+class Kept(str):
+    """A cell of the input that goes into the output as it was."""
 
 
 def is_formula(text: str) -> bool:
@@ -72,11 +74,13 @@ def cells_of(outcome: Outcome) -> dict[str, Cell]:
         "flags": ";".join(result.flags),
         "needs_review": result.needs_review,
         "error": result.error,
-        **_from_lms(essay),
+        **from_lms(essay),
         "words": result.words,
         "ignored": ";".join(result.ignored),
         "graded": result.graded,
         **(_from_feedback(feedback) if feedback else {}),
+        "confidence": result.confidence,
+        "label": result.label,
     }
 
 
@@ -89,56 +93,34 @@ def _from_feedback(feedback: Feedback) -> dict[str, Cell]:
     }
 
 
-def _from_lms(essay: Essay) -> dict[str, Cell]:
+def from_lms(essay: Essay) -> dict[str, Cell]:
+    """The student and the file, where an LMS tells them."""
     handed_in = essay.record.submission
     return {"student": handed_in.student, "file": handed_in.file} if handed_in else {}
 
 
-def write_csv(file: TextIO, chunks: Iterable[Scored]) -> None:
-    """A header, and a row for each essay."""
-    write = csv_rows(file)
-    for number, scored in enumerate(chunks):
-        if not number:
-            write(list(cells_of(scored[0])))
-        for outcome in scored:
-            write([_csv_cell(cell) for cell in cells_of(outcome).values()])
+def shown_score(result: Result | CriterionResult | None) -> str:
+    """As the teacher would write it: the level's name, or else the number."""
+    if result is None or result.score is None:
+        return "-"
+    return result.label or format_number(result.score)
 
 
-def _csv_cell(cell: Cell) -> str:
-    if isinstance(cell, bool):
-        return str(cell).lower()
-    return format_number(cell) if isinstance(cell, int | float) else as_text_cell(cell or "")
-
-
-def write_json_lines(file: TextIO, chunks: Iterable[Scored]) -> None:
-    """An object for each essay, with every field of its result."""
-    for scored in chunks:
-        for essay, result, feedback in scored:
-            low, high = result.interval or (None, None)
-            fields = result.to_dict()
-            last = {name: fields.pop(name) for name in _LAST_FIELDS}
-            row = {"id": essay.id, **fields, "low": low, "high": high, **_from_lms(essay), **last}
-            if feedback:
-                explained = feedback.to_dict()
-                del explained["result"]
-                row |= {"comment": feedback.comment, "feedback": explained}
-            file.write(json.dumps(row, ensure_ascii=False) + "\n")
-
-
-def terminal_cells(outcome: Outcome) -> dict[str, str]:
+def terminal_cells(outcome: Outcome, criteria: Iterable[str]) -> dict[str, str]:
     """By column, as a person reads them."""
     essay, result, _ = outcome
     numbers = ["-"] * 3
     if result.score is not None and result.interval:
         low, high = result.interval
         interval = "graded by you" if result.graded else f"{low:.1f} to {high:.1f}"
-        numbers = [format_number(result.score), f"{result.raw:.2f}", interval]
+        numbers = [shown_score(result), f"{result.raw:.2f}", interval]
     handed_in = essay.record.submission
     return {
         "id": essay.id,
         **({"student": handed_in.student or "-"} if handed_in else {}),
         "prompt": result.prompt or "-",
         **dict(zip(("score", "raw", "80% interval"), numbers, strict=True)),
+        **{f"{name} ": shown_score(result.criteria.get(name)) for name in criteria},
         "review": "yes" if result.needs_review else "no",
         "flags": ", ".join(result.flags) + (f": {result.error}" if result.error else ""),
     }

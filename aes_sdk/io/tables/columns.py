@@ -67,10 +67,18 @@ class Role:
         """The error for a table that has no such column."""
         wanted = f"column {self.given!r}" if self.given else f"{self.label} column"
         fix = f"Name the {self.label} column with {self.option}." if self.option else "Add it."
-        return InputError(
+        error = MissingColumnError(
             f"{table.name} has no {wanted}. Its columns are: {listed(table.columns)}. {fix} "
             "Check that a row near the top holds the column names."
         )
+        error.role = self
+        return error
+
+
+class MissingColumnError(InputError):
+    """No column of a table plays a role that is needed."""
+
+    role: Role
 
 
 def _plain(name: str) -> str:
@@ -160,4 +168,6 @@ class Columns:
     score: Role = SCORE
     sheet: str | None = None  # Of a workbook.
     submissions: Path | None = None  # The zip or folder that goes with a Moodle worksheet.
+    scores: tuple[str, ...] = ()  # All that the user named. `score` is the first of them.
+    raters: bool = False  # Whether the user has said that those are raters', not criteria's.
     chosen: bool = False  # Whether `choose_columns` has settled them on one table.

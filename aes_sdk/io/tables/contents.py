@@ -9,7 +9,7 @@ from itertools import chain
 from typing import NamedTuple, TypeVar
 
 from aes_sdk.io.records import Record, Table
-from aes_sdk.io.tables.scores import as_number, is_empty
+from aes_sdk.scale import as_number, is_empty
 
 _ROWS, _CHARACTERS = 200, 2_000_000
 ESSAY_WORDS, SENTENCE_WORDS = 20, 8

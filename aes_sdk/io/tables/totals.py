@@ -4,7 +4,7 @@ import re
 
 from aes_sdk.io.records import Record
 from aes_sdk.io.tables.columns import Columns
-from aes_sdk.io.tables.scores import as_number, is_empty
+from aes_sdk.scale import as_number, is_empty
 
 _LONGEST_LABEL = 40
 # Either "9B average" or "Total (25 students)". Words that can be a student's name, such as Sum or
@@ -45,4 +45,4 @@ def _is_label(cell: str) -> bool:
 
 
 def _is_figure(cell: str) -> bool:
-    return as_number(cell.removesuffix("%")) is not None or cell.startswith(("=", "#DIV/0"))
+    return as_number(cell) is not None or cell.startswith(("=", "#DIV/0"))

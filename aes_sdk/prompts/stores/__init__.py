@@ -20,6 +20,9 @@ class PromptStore(Protocol):
     def infos(self, warn: Callable[[str], None]) -> Iterable[PromptInfo]:
         """Every prompt. One that is damaged is told to `warn`, and hides no other."""
 
+    def read(self, name: str) -> Definition | None:
+        """The prompt as it was given, or None if there is no such prompt."""
+
     def load(self, name: str, learner: Learner) -> LearnedPrompt | None:
         """The prompt as this learner learns it, or None if there is no such prompt."""
 
@@ -29,6 +32,14 @@ class PromptStore(Protocol):
         """Learn and keep the prompt, and return it with its stamp.
 
         Without `replace`, raise FileExistsError if the name is taken, however close the race.
+        """
+
+    def change(
+        self, name: str, edit: Callable[[Definition], Definition], learner: Learner
+    ) -> tuple[LearnedPrompt, Hashable] | None:
+        """Learn and keep the edited prompt, or return None if there is no such prompt.
+
+        No change that another writer makes meanwhile is lost, so `edit` may be called again.
         """
 
     def remove(self, name: str) -> None:

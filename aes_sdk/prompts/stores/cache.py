@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
-from aes_sdk.model.encoder import Embeddings
 from aes_sdk.prompts.learning import LearnedPrompt, Learner
 from aes_sdk.prompts.references import Arrays
+from aes_sdk.prompts.studies import NOTHING_STUDIED, Studied
 from aes_sdk.system.files import atomic_path
 
 
@@ -25,10 +25,10 @@ class Cache:
         """What this learner made of this very content."""
         return _read(self._path)
 
-    def embeddings(self) -> dict[str, Embeddings]:
+    def studied(self) -> Studied:
         """What this learner made of the essays of any form of the prompt."""
         earlier = filter(None, map(_read, self._files(f"*-{self._learner}.npz")))
-        return {key: row for learned in earlier for key, row in learned.embeddings.items()}
+        return next((learned.studied for learned in earlier), NOTHING_STUDIED)
 
     def put(self, learned: LearnedPrompt) -> None:
         """Keep it. What any model made of other content goes: it tells of essays that are gone."""

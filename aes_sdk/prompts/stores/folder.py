@@ -5,7 +5,7 @@ import os
 import re
 import shutil
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from aes_sdk.errors import PromptError
@@ -14,12 +14,11 @@ from aes_sdk.prompts.learning import LearnedPrompt, Learner
 from aes_sdk.prompts.report import PromptInfo, info_of
 from aes_sdk.prompts.stores.cache import Cache
 from aes_sdk.prompts.stores.prompt_file import parse_prompt, prompt_bytes
-from aes_sdk.system.files import atomic_path
+from aes_sdk.system.files import atomic_path, locked
 
 _FILE_NAME = re.compile(r"[a-z0-9-]*-[0-9a-f]{16}\.json")
 
 Stamp = tuple[int, int, int]
-_OVERTAKEN = (0, 0, 0)  # No file has this stamp.
 
 
 class FolderStore:
@@ -53,6 +52,11 @@ class FolderStore:
             except PromptError as error:
                 warn(str(error))
 
+    def read(self, name: str) -> Definition | None:
+        """From the file."""
+        content = _content(path := self.path(name))
+        return None if content is None else self._parse(content, path)
+
     def load(self, name: str, learner: Learner) -> LearnedPrompt | None:
         """From the cache, or else from the file."""
         path = self.path(name)
@@ -60,7 +64,7 @@ class FolderStore:
             return None
         cache = Cache(self._cache_folder(name), content, learner)
         if (learned := cache.get()) is None:
-            learned = learner.learn(self._parse(content, path), cache.embeddings())
+            learned = learner.learn(self._parse(content, path), cache.studied())
             cache.put(learned)
             if _content(path) != content:  # Its essays may have been removed meanwhile.
                 shutil.rmtree(self._cache_folder(name), ignore_errors=True)
@@ -68,29 +72,42 @@ class FolderStore:
 
     def add(
         self, prompt: Definition, learner: Learner, replace: bool
-    ) -> tuple[LearnedPrompt, Stamp]:
+    ) -> tuple[LearnedPrompt, Stamp | None]:
         """Write the file whole or not at all."""
         content = prompt_bytes(prompt)
         cache = Cache(self._cache_folder(prompt.name), content, learner)
-        learned = cache.get() or learner.learn(prompt, cache.embeddings())
-        stamp = self._write(self.path(prompt.name), content, replace)
-        if stamp != _OVERTAKEN:
-            self._delete_scratch_files(prompt.name)
-            cache.put(learned)
-        return learned, stamp
+        learned = cache.get() or learner.learn(prompt, cache.studied())
+        with self._writing():
+            return learned, self._write(prompt.name, content, replace, cache, learned)
+
+    def change(
+        self, name: str, edit: Callable[[Definition], Definition], learner: Learner
+    ) -> tuple[LearnedPrompt, Stamp | None] | None:
+        """Learning takes time, so only the writing is done under the lock."""
+        path = self.path(name)
+        while (before := _content(path)) is not None:
+            prompt = edit(self._parse(before, path))
+            content = prompt_bytes(prompt)
+            cache = Cache(self._cache_folder(name), content, learner)
+            learned = learner.learn(prompt, cache.studied())
+            with self._writing():
+                if _content(path) == before:
+                    return learned, self._write(name, content, True, cache, learned)
+        return None
 
     def remove(self, name: str) -> None:
         """Delete the file, every model's cache, and what killed writers left."""
         try:
-            self.path(name).unlink(missing_ok=True)
-        except NotADirectoryError:
+            with locked(self.folder):
+                self.path(name).unlink(missing_ok=True)
+                self._delete_scratch_files(name)
+                shutil.rmtree(self._cache_folder(name), ignore_errors=True)
+        except (FileNotFoundError, NotADirectoryError):
             return
         except OSError as error:
             raise PromptError(
                 f"Cannot remove {self.path(name)}: {error.strerror}. Check its permissions."
             ) from error
-        self._delete_scratch_files(name)
-        shutil.rmtree(self._cache_folder(name), ignore_errors=True)
 
     def _cache_folder(self, name: str) -> Path:
         return self.folder / "cache" / self.path(name).stem
@@ -104,25 +121,28 @@ class FolderStore:
             )
         return prompt
 
-    def _write(self, path: Path, content: bytes, replace: bool) -> Stamp:
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
         try:
             self.folder.mkdir(parents=True, exist_ok=True)
-            with atomic_path(path, replace=replace) as scratch:
-                scratch.write_bytes(content)
-                # Taken before publishing: by then another process may have replaced the file.
-                return _stamp(scratch) or _OVERTAKEN
+            with locked(self.folder):
+                yield
         except OSError as error:
             if isinstance(error, FileExistsError) and self.folder.is_dir():
                 raise
-            if isinstance(error, FileNotFoundError) and self.folder.is_dir():
-                # Another writer has finished, and swept the scratch file away. Its change stands.
-                if not replace and path.exists():
-                    raise FileExistsError(path) from error
-                return _OVERTAKEN
             raise PromptError(
                 f"Cannot write to the prompts folder {self.folder}: {error.strerror}. "
                 "Choose a writable folder with free space."
             ) from error
+
+    def _write(
+        self, name: str, content: bytes, replace: bool, cache: Cache, learned: LearnedPrompt
+    ) -> Stamp | None:
+        with atomic_path(self.path(name), replace=replace) as scratch:
+            scratch.write_bytes(content)
+        self._delete_scratch_files(name)
+        cache.put(learned)
+        return self.stamp(name)
 
     def _delete_scratch_files(self, name: str) -> None:
         for scratch in self.folder.glob(f".{self.path(name).stem}*.part"):

@@ -2,28 +2,30 @@
 
 import json
 from pathlib import Path
+from typing import Any
 
 from aes_sdk.errors import InputError, PromptError
-from aes_sdk.prompts.definition import Definition, define
+from aes_sdk.prompts.arguments import as_id, as_typical, as_word_limits, teachers_text
+from aes_sdk.prompts.definition import Definition, Entry
+from aes_sdk.rubric import Rubric
 from aes_sdk.text.markup import as_source
 
 FORMAT = "aes-sdk prompt"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+_FEWEST_IN_VERSION_1 = 3
 
 
 def prompt_bytes(prompt: Definition) -> bytes:
-    """The file's content."""
+    """The file's content, in the oldest format that can hold it, so that older releases open it."""
+    optional = {"template": prompt.template, "typical": prompt.typical, "words": prompt.words}
     fields = {
         "format": FORMAT,
-        "format_version": FORMAT_VERSION,
+        "format_version": 1 if _fits_version_1(prompt) else FORMAT_VERSION,
         "name": prompt.name,
-        "scale": prompt.scale,
+        **prompt.rubric.to_json(),
         "assignment": prompt.assignment,
-        **({"template": prompt.template} if prompt.template else {}),
-        "references": [
-            {"score": score, "text": as_source(essay)}
-            for score, essay in zip(prompt.scores, prompt.essays, strict=True)
-        ],
+        **{name: value for name, value in optional.items() if value},
+        "references": [_written(entry, prompt.rubric) for entry in prompt.entries],
     }
     # A lone surrogate becomes its JSON escape, so the essay comes back as it was given.
     text = json.dumps(fields, indent=1, ensure_ascii=False)
@@ -39,12 +41,44 @@ def parse_prompt(content: bytes, path: Path) -> Definition:
                 f"{path} has format version {fields['format_version']}, newer than the "
                 f"version {FORMAT_VERSION} that this aes-sdk reads. Upgrade aes-sdk."
             )
-        essays, scores = ([r[key] for r in fields["references"]] for key in ("text", "score"))
-        teachers = fields["assignment"], fields.get("template")
-        return define(fields["name"], fields["scale"], essays, scores, *teachers)
-    except (ValueError, KeyError, TypeError, RecursionError) as error:
+        rubric = Rubric.from_json(fields)
+        numbered = enumerate(fields["references"], 1)
+        return Definition(
+            fields["name"],
+            rubric,
+            tuple(_entry(own, rubric, f"Essay {number}") for number, own in numbered),
+            teachers_text(fields["assignment"], "The assignment"),
+            teachers_text(fields.get("template"), "The template"),
+            as_typical(fields.get("typical"), rubric),
+            as_word_limits(fields.get("words")),
+        )
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = error if isinstance(error, InputError) else repr(error)
         raise PromptError(
             f"The prompt file {path} is damaged ({cause}). Mend it, or add the prompt again "
             "and replace it."
         ) from error
+
+
+def _fits_version_1(prompt: Definition) -> bool:
+    entries = prompt.entries
+    are_plain = all(e.id is None and len(e.grade[0]) == 1 and not e.is_correction for e in entries)
+    is_bare = prompt.rubric.is_plain and not (prompt.typical or prompt.words)
+    return is_bare and are_plain and len(entries) >= _FEWEST_IN_VERSION_1
+
+
+def _written(entry: Entry, rubric: Rubric) -> dict[str, Any]:
+    return {
+        **({} if entry.id is None else {"id": entry.id}),
+        **({"score": rubric.written(entry.grade)} if entry.is_graded else {"ungraded": True}),
+        **({"correction": True} if entry.is_correction else {}),
+        "text": as_source(entry.text),
+    }
+
+
+def _entry(stored: dict[str, Any], rubric: Rubric, where: str) -> Entry:
+    if not (isinstance(text := stored["text"], str) and text):
+        raise InputError(f"{where} has no text")
+    grade = rubric.no_grade if stored.get("ungraded") else rubric.read(stored["score"], where)
+    own = as_id(stored["id"]) if "id" in stored else None
+    return Entry(text, grade, own, bool(stored.get("correction")) and any(grade))

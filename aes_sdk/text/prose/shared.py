@@ -5,8 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from aes_sdk.text.prose.lines import CLOSING, SALUTATION, is_courtesy, lines_of, without_marker
 from aes_sdk.text.prose.template import Words, words_of
+from aes_sdk.text.words import Hashes, hashes_of
 
 _FEWEST_SHARING = 3
 _LONGEST_PREFIX = 300  # Characters.
@@ -24,10 +27,7 @@ def shared_lines(essays: Sequence[str]) -> tuple[str, ...]:
     A third of them is enough where they share two whole sentences, which is no accident.
     A letter's greeting and closing are the student's own, however many write the same.
     """
-    pages = [
-        [" ".join(without_marker(line.text).split()) for line in lines_of(essay)]
-        for essay in essays
-    ]
+    pages = list(map(_page, essays))
     bodies = [[line for line in page if not _is_short_courtesy(line)] for page in pages]
     most, third = (max(_FEWEST_SHARING, len(essays) // share + 1) for share in (2, 3))
     whole = _common(bodies, third)
@@ -43,6 +43,25 @@ def shared_lines(essays: Sequence[str]) -> tuple[str, ...]:
         for length in range(1, min(len(words), _LONGEST_PREFIX))
     }
     return tuple(line for words, (line, count) in shared.items() if (words, count) not in heads)
+
+
+def line_hashes(essay: str) -> Hashes:
+    """Of each line and label of which `shared_lines` asks how many essays have it."""
+    body = [line for line in _page(essay) if not _is_short_courtesy(line)]
+    lines = set(map(words_of, [*_prefixes(body, _LABEL_END), *body]))
+    return np.unique(hashes_of(ascii(words) for words in lines if words))
+
+
+def may_share(essays: Sequence[Hashes]) -> bool:
+    """From their `line_hashes`. If not, `shared_lines` would find none."""
+    if len(essays) < _FEWEST_SHARING:
+        return False
+    counts = np.unique(np.concatenate(essays), return_counts=True)[1]
+    return bool((counts >= max(_FEWEST_SHARING, len(essays) // 3 + 1)).any())
+
+
+def _page(essay: str) -> list[str]:
+    return [" ".join(without_marker(line.text).split()) for line in lines_of(essay)]
 
 
 def _common(pages: Iterable[Iterable[str]], fewest: int) -> dict[Words, tuple[str, int]]:

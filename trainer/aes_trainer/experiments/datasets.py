@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from aes_sdk.errors import InputError
-from aes_sdk.io.essays import Graded, read_graded
+from aes_sdk.io.grades.reading import Graded, read_graded
 from aes_sdk.io.sources import open_table
 from aes_sdk.io.tables.columns import PROMPT, Columns, Role
 from aes_sdk.model.manifest import BundledPrompt

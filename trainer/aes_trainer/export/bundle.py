@@ -136,10 +136,12 @@ def _write_references(folder: Path, manifest: Manifest, trained: Trained) -> Non
         levels[SURFACE_SIZE + len(manifest.signals) :] = _LEVELS_FOR_A_FIT
     for index, (prompt, own) in enumerate(zip(prompts, members, strict=True)):
         essays = [train.essays[at] for at in own]
-        references, _ = make_references(
+        references, kept = make_references(
             essays, embeddings[own], train.scores[own], prompt.assignment, background
         )
         arrays |= references.to_arrays(f"{index}/", levels)
+        if train.criteria is not None:
+            arrays[f"{index}/criteria"] = train.criteria[own][kept]
     np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays)
 
 

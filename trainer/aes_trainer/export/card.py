@@ -85,7 +85,7 @@ def _prompts_table(corpus: Corpus, held_out: HeldOut | None) -> str:
         header += ["Test", "QWK", "Word count alone"]
     rows = [header, ["---"] * len(header)]
     for index, prompt in enumerate(corpus.prompts):
-        row = [_text(prompt.name), _text(prompt.title or ""), str(prompt.scale)]
+        row = [_text(prompt.name), _text(prompt.title or ""), _text(str(prompt.rubric.total))]
         row += [str(len(split.of_prompt(index))) for split in (corpus.train, corpus.validation)]
         if held_out:
             figures = held_out.by_prompt.get(prompt.name)

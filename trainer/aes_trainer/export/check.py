@@ -130,7 +130,7 @@ def bundle_scores(
     scores, margins = np.zeros(len(held_out)), np.zeros(len(held_out))
     for index, prompt in enumerate(prompts):
         own = held_out.of_prompt(index)
-        results = scorer.score_batch([held_out.texts[at] for at in own], prompt.name)
+        results = scorer.score_batch([held_out.texts[at] for at in own], prompt.name, prompt.scale)
         for at, result in zip(own, results, strict=True):
             assert result.raw is not None and result.interval is not None
             raw, low, high = to_unit(np.array([result.raw, *result.interval]), prompt.scale)

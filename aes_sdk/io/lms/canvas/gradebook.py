@@ -1,22 +1,28 @@
 """The gradebook that Canvas exports: its students, assignments, points and entered grades."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import NoReturn
 
 from aes_sdk.errors import InputError
-from aes_sdk.io.essays import Essay, read_number, some_of
+from aes_sdk.grading import Grading
+from aes_sdk.io.essays import Essay, some_of
 from aes_sdk.io.lms.canvas.download import ANONYMOUS_CANVAS, CANVAS
 from aes_sdk.io.output.rows import Scored
 from aes_sdk.io.records import Record, Submission, Table, Warn
 from aes_sdk.io.sources import open_table
 from aes_sdk.io.tables.columns import Columns, Role
+from aes_sdk.io.tables.scores import RaterCode, read_number, read_score
+from aes_sdk.rubric import Grade
+from aes_sdk.scale import format_number, points_of
 
 ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)  # Its title and its id.
 # The columns that Canvas works out itself have these words, in just this case.
 TOTAL = re.compile("(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade|Status)")
 POINTS_ROW = "Points Possible"
+_ROUNDED = 0.005  # Points are exported to two decimal places.
 _STUDENT, _LAST_NAME, _FIRST_NAME, _ID, _SECTION, _USER_ID = (
     Role(name, "", (name.lower(),))
     for name in ("Student", "LastName", "FirstName", "ID", "Section", "user_id")
@@ -34,9 +40,14 @@ class Gradebook:
 
     @classmethod
     def read(cls, path: Path, warn: Warn) -> "Gradebook":
-        """Names may stand in one column or, split, in two."""
+        """From its file."""
         with open_table(str(path), warn) as table:
-            columns, rows = list(table.columns), list(table.records)
+            return cls.of(table)
+
+    @classmethod
+    def of(cls, table: Table) -> "Gradebook":
+        """Names may stand in one column or, split, in two."""
+        columns, rows = list(table.columns), list(table.records)
         if not (_ID.find(columns) and (_STUDENT.find(columns) or _LAST_NAME.find(columns))):
             raise InputError(
                 f"{table.name} is not a Canvas gradebook: it needs the columns Student (or "
@@ -50,7 +61,7 @@ class Gradebook:
         points = (row for row in rows if _name(row) == POINTS_ROW and not _ID.cell(row))
         return cls(table.name, columns, students, next(points, Record("")))
 
-    def column(self, wanted: str | None) -> str:
+    def column(self, wanted: str | None, option: str = "--assignment") -> str:
         """The assignment with this title, id or header. None will do if there is only one."""
         names = {
             column: (column.casefold(), match[1].casefold(), match[2])
@@ -60,7 +71,7 @@ class Gradebook:
         fitting = [own for own in names if not wanted or wanted.casefold() in names[own]]
         if len(fitting) != 1:
             raise InputError(
-                f"Choose one assignment of {self.name} with --assignment. It has: "
+                f"Choose one assignment of {self.name} with {option}. It has: "
                 f"{some_of(list(names), 30) or 'none'}."
             )
         return fitting[0]
@@ -74,6 +85,44 @@ class Gradebook:
     def points(self, column: str) -> float | None:
         """What the assignment is out of. None if it has no points."""
         return read_number(Role("points possible", "").named(column), self.points_row) or None
+
+    def scale_to_type(self, column: str) -> NoReturn:
+        """Raise the InputError for grades that are read with no --scale."""
+        top = format_number(self.points(column) or 100)
+        raise InputError(f"Give --scale the scale of {column!r}, such as --scale 0:{top}")
+
+    def reader(
+        self, column: str, grading: Grading, warn: Warn
+    ) -> Callable[[Record], Grade | RaterCode]:
+        """What reads a student's grade. Points become the same share of the scale, as on upload."""
+        role, possible = Role("grade", "--score-column", given=column), self.points(column)
+        scale, (_, out_of) = grading.scale, points_of(grading.scale.max, grading.scale)
+        ratio = out_of / possible if possible and not grading.levels else 1
+        if ratio != 1:
+            warn(
+                f"{column!r} is out of {format_number(possible or 0)}, so its grades became the "
+                f"same share of {format_number(out_of)}."
+            )
+
+        def read(row: Record) -> Grade | RaterCode:
+            if (level := grading.level(role.cell(row) or "")) is not None:
+                return ((level,),)
+            mark = read_score(role, row)
+            if not isinstance(mark, float):
+                return mark or ((),)
+            if grading.levels and not grading.points:
+                raise InputError(
+                    f"{self.name} holds points, and the levels {grading} have none. Give each its "
+                    "points, as in --scale F=50,D=65,C=75,B=85,A=95."
+                )
+            score = mark * ratio + min(scale.min, 0)
+            if mark == 0 < scale.min:  # For work that is missing.
+                return RaterCode("0")
+            if abs(grading.nearest(score) - score) <= _ROUNDED * ratio:
+                score = grading.nearest(score)
+            return ((grading.read(score, row.where),),)
+
+        return read
 
     def student(self, user: str) -> str:
         """The name, as "Lovelace, Ada"."""
@@ -93,6 +142,14 @@ class Gradebook:
         known = self.student(user) if user in self.students else ""
         handed_in = replace(handed_in, student=known or handed_in.student or essay.name)
         return replace(essay, record=replace(essay.record, submission=handed_in))
+
+
+def is_gradebook(columns: Sequence[str]) -> bool:
+    """Whether a table begins as Canvas's export does, and has a column for an assignment."""
+    has_students = _ID.find(columns[:3]) and (
+        _STUDENT.find(columns[:1]) or _LAST_NAME.find(columns[:1])
+    )
+    return bool(has_students and _SECTION.find(columns) and any(map(ASSIGNMENT.fullmatch, columns)))
 
 
 def _name(row: Record) -> str:

@@ -13,6 +13,7 @@ from aes_sdk.io.lms.grades import Grader, Student, by_student
 from aes_sdk.io.output.rows import Scored, WriteText, as_text_cell, csv_rows
 from aes_sdk.io.records import Warn
 from aes_sdk.io.tables.columns import Columns
+from aes_sdk.rubric import Rubric
 
 _NEW_ASSIGNMENT = "Essay score"
 _FIRST_COLUMNS = ("Student", "ID", "Section")
@@ -34,7 +35,9 @@ class CanvasUpload:
         """The essays are read from where the user says."""
         return source, columns
 
-    def prepare(self, opened: Input, columns: Columns, warn: Warn) -> WriteText:
+    def prepare(
+        self, opened: Input, columns: Columns, rubric: Rubric | None, warn: Warn
+    ) -> WriteText:
         """Find the assignment's column, and a header under which Canvas will import it."""
         check_ids(opened.table, columns, "--format canvas")
         if self.gradebook:
@@ -73,18 +76,26 @@ class CanvasUpload:
                 )
 
     def _grade(self, student: Student, column: str, maximum: float | None) -> str | None:
-        book, grader = self.gradebook, self.grader
-        row = book.students.get(student.id) if book else None
-        entered = row.cells[column].strip() if row else ""
-        if not (student.id.isascii() and student.id.isdecimal()):
-            grader.leave(student, "has no Canvas user id")
-        elif book and not row:
-            grader.leave(student, "is not in the gradebook")
-        elif reason := _NO_GRADE_BELONGS.get(entered.upper()):
-            grader.leave(student, reason)
-        elif grade := grader.decide(student, entered, maximum):
-            return grader.fill(grade)
-        return None
+        entered = entered_grade(student, self.gradebook, column, self.grader)
+        grade = None if entered is None else self.grader.decide(student, entered, maximum)
+        return self.grader.fill(grade) if grade else None
+
+
+def entered_grade(
+    student: Student, book: Gradebook | None, column: str | None, grader: Grader
+) -> str | None:
+    """What the gradebook has for a student, or None after noting why no grade belongs there."""
+    row = book.students.get(student.id) if book else None
+    entered = row.cells[column].strip() if row and column else ""
+    if not (student.id.isascii() and student.id.isdecimal()):
+        grader.leave(student, "has no Canvas user id")
+    elif book and not row:
+        grader.leave(student, "is not in the gradebook")
+    elif reason := _NO_GRADE_BELONGS.get(entered.upper()):
+        grader.leave(student, reason)
+    else:
+        return entered
+    return None
 
 
 def _importable(column: str, warn: Warn) -> str:

@@ -31,10 +31,6 @@ def with_essays(
     table, worksheet = as_worksheet(opened)
     packed = columns.submissions
     if worksheet is None:
-        if packed:
-            raise InputError(
-                f"{table.name} is not a Moodle grading worksheet. Leave out --submissions."
-            )
         yield table, None
         return
     if packed is None and table.origins and (packed := _zip_beside(table.origins[0], worksheet)):

@@ -9,15 +9,16 @@ from typing import TextIO
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.documents import format_suffix
-from aes_sdk.io.essays import read_number
 from aes_sdk.io.inputs import Input
-from aes_sdk.io.lms.grades import Grade, Grader, Student, by_student
+from aes_sdk.io.lms.grades import GIVE_POINTS, Grade, Grader, Student, by_student
 from aes_sdk.io.lms.moodle import words
 from aes_sdk.io.lms.moodle.essays import worksheet_beside
 from aes_sdk.io.lms.moodle.worksheet import Worksheet, cell
 from aes_sdk.io.output.rows import Scored, WriteText, as_text_cell, csv_rows
 from aes_sdk.io.records import Record, Warn
 from aes_sdk.io.tables.columns import Columns, Role
+from aes_sdk.io.tables.scores import read_number
+from aes_sdk.rubric import Rubric
 
 _MARKER_OR_FEEDBACK = re.compile(r".+ \d+|Feedback comments", re.IGNORECASE)  # As "Marker 1".
 # Moodle's CSV reader takes that quote as escaped, also the one that closes the cell.
@@ -38,7 +39,9 @@ class MoodleUpload:
             return str(found), replace(columns, submissions=Path(source))
         return source, columns
 
-    def prepare(self, opened: Input, columns: Columns, warn: Warn) -> WriteText:
+    def prepare(
+        self, opened: Input, columns: Columns, rubric: Rubric | None, warn: Warn
+    ) -> WriteText:
         """Refuse a worksheet that Moodle would not take back."""
         if columns.id.given:
             raise InputError("A worksheet's ids are its Identifiers. Leave out --id-column.")
@@ -86,6 +89,8 @@ class MoodleUpload:
         elif reason := worksheet.unfinished(row):
             grader.leave(student, reason)
         elif grade := grader.decide(student, _entered(worksheet, row), _maximum(worksheet, row)):
+            if grade.points is None:
+                raise InputError(f"Moodle's worksheet takes points, so {GIVE_POINTS}")
             if grade.points == 0:
                 grader.leave(student, "gets 0, which Moodle's upload skips; enter it yourself")
             elif has_feedback:

@@ -1,0 +1,196 @@
+"""aes prompt add-grades|remove-grades|find-student|remove-student"""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from aes_sdk.cli import options
+from aes_sdk.cli.prompt_display import print_prompt
+from aes_sdk.errors import InputError
+from aes_sdk.io.essays import some_of
+from aes_sdk.io.grades.marking import are_raters
+from aes_sdk.io.grades.reading import Graded, GradeReader, objection
+from aes_sdk.io.grades.roster import Roster, read_class
+from aes_sdk.io.tables.columns import Columns, listed
+from aes_sdk.prompts.arguments import as_id
+from aes_sdk.prompts.definition import Definition, Entry
+from aes_sdk.rubric import Rubric
+from aes_sdk.scoring.engine import Engine, open_engine
+from aes_sdk.system.terminal import note, print_table, printable, warn
+
+_SAME_LENGTH = 0.05  # More grades may show that a few more words are the teacher's.
+
+ungraded = click.option(
+    "--ungraded", metavar="INPUT", help="The class's essays. They steady the scores, and can be "
+    "graded later by id.",
+)  # fmt: skip
+all_rows = click.option(
+    "--all-rows",
+    is_flag=True,
+    help="In an edited output of `aes score`: take the unchanged scores as your own too.",
+)
+
+
+def entries_of(essays: Sequence[Graded], source: str, corrections: bool = False) -> list[Entry]:
+    """A row's number is no id: in the next file it would stand for another student."""
+    ids = [own.id for own in essays if own.has_id]
+    if len(ids) > len(set(ids)):
+        twice = list(dict.fromkeys(own for own in ids if ids.count(own) > 1))
+        if any(own.id in twice and not own.text for own in essays):
+            raise InputError(f"{source} has several grades for {some_of(twice)}. Keep one each.")
+        warn(f"{source}: these ids stand on several rows, and all are kept: {some_of(twice)}.")
+    return [
+        Entry(own.text, own.grade, own.id[:1000] if own.has_id else None, corrections)
+        for own in essays
+    ]
+
+
+def class_of(source: str, columns: Columns, rubric: Rubric | None) -> tuple[list[Entry], Roster]:
+    """The essays that can be learned from, and all of them by id."""
+    essays, entries = read_class(source, columns, warn), []
+    left_out: dict[str, list[str]] = {}
+    for essay, has_id in essays:
+        if reason := objection(essay):
+            left_out.setdefault(reason, []).append(essay.id)
+        else:
+            no_grade = rubric.no_grade if rubric else ((),)
+            entries.append(Entry(essay.text, no_grade, essay.id.strip()[:1000] if has_id else None))
+    for reason, ids in left_out.items():
+        warn(f"{source}: left out {len(ids)} essay(s) {reason} (id {some_of(ids)}).")
+    return entries, Roster.of(essay for essay, _ in essays)
+
+
+@click.command("add-grades")
+@click.argument("name")
+@click.argument("graded", required=False)
+@click.option(
+    "--corrections/--no-corrections",
+    default=None,
+    help="Whether you chose these essays because their scores looked wrong. By default only an "
+    "edited output of `aes score` counts so.",
+)
+@all_rows
+@ungraded
+@options.model
+@options.prompts_dir
+@options.as_json
+@options.columns("text", "score", "id", grades=True)
+def add_grades(
+    name: str,
+    graded: str | None,
+    corrections: bool | None,
+    all_rows: bool,
+    ungraded: str | None,
+    model: str,
+    trust_pickle: bool,
+    prompts_dir: Path,
+    as_json: bool,
+    columns: Columns,
+) -> None:
+    """Add grades to the prompt NAME. A grade replaces an earlier one with its id.
+
+    GRADED is a table of essays and scores. It may also be a sheet of ids and scores, an edited
+    output of `aes score`, or a Canvas gradebook, for essays in the prompt or in --submissions.
+    """
+    if not (graded or ungraded):
+        raise InputError("There is nothing to add. Name a file of grades, or give --ungraded.")
+    engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    prompt = engine.library.definition(name)
+    rubric, roster = prompt.rubric, Roster(dict.fromkeys(own.known_as for own in prompt.entries))
+    _check_columns(columns, rubric)
+    members, grades = list[Entry](), list[Entry]()
+    if ungraded:
+        members, in_class = class_of(ungraded, columns, rubric)
+        roster = in_class.over(roster)
+    if graded:
+        read = GradeReader(columns, warn, rubric, roster=roster, all_rows=all_rows).read(graded)
+        _check_same_essays(read.essays, prompt, engine)
+        corrections = read.are_edits if corrections is None else corrections
+        grades = entries_of(read.essays, graded, corrections)
+    report = engine.library.add_entries(name, rubric, members, grades)
+    print_prompt(report, as_json)
+    note(f"Took {len(grades):,} {'correction' if corrections else 'grade'}(s) into {name}.")
+
+
+def _check_same_essays(essays: Sequence[Graded], prompt: Definition, engine: Engine) -> None:
+    """Another class may have the same ids, such as 1, 2 and 3. Our own output lets that be seen."""
+    held = {own.known_as: own.text for own in prompt.entries}
+    counted = [own for own in essays if own.words]
+    results = engine.score([own.text or held[own.id] for own in counted], prompt.name)
+    for own, result in zip(counted, results, strict=True):
+        if abs(result.words - (own.words or 0)) > _SAME_LENGTH * result.words:
+            raise InputError(
+                f"{own.where}: the essay that was scored had {own.words} words, and the one with "
+                f"the id {own.id!r} has {result.words}. Give --submissions the essays that were "
+                "scored."
+            )
+
+
+def _check_columns(columns: Columns, rubric: Rubric) -> None:
+    if rubric.names and not set(columns.scores) <= set(rubric.names):
+        raise InputError(
+            f"This prompt's columns are named after its criteria, {listed(rubric.names)}. Leave "
+            "out --score-column."
+        )
+    if (
+        not rubric.names
+        and len(columns.scores) > 1
+        and not (columns.raters or are_raters(columns.scores))
+    ):
+        raise InputError(
+            "This prompt has one scale, and no criteria. Give --score-column once, and a second "
+            "rater with --second-score-column."
+        )
+
+
+@click.command("remove-grades")
+@click.argument("name")
+@click.argument("ids", metavar="ID...", nargs=-1, required=True)
+@options.model
+@options.prompts_dir
+@options.as_json
+def remove_grades(
+    name: str,
+    ids: tuple[str, ...],
+    model: str,
+    trust_pickle: bool,
+    prompts_dir: Path,
+    as_json: bool,
+) -> None:
+    """Delete the essays with these ids from the prompt NAME, with their grades."""
+    library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
+    print_prompt(library.remove_entries(name, list(map(as_id, ids))), as_json)
+    note(f"Removed {some_of(list(ids))} from {name}.")
+
+
+@click.command("find-student")
+@click.argument("student", metavar="ID")
+@options.model
+@options.prompts_dir
+def find_student(student: str, model: str, trust_pickle: bool, prompts_dir: Path) -> None:
+    """List the prompts that hold an essay with this id."""
+    library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
+    student = as_id(student)
+    rows = [
+        [i.name, "graded" if student in i.ids else "ungraded"] for i in library.holding(student)
+    ]
+    if rows:
+        print_table([["prompt", "essay"], *rows])
+    else:
+        note(f"No prompt holds an essay with the id {student!r}.")
+
+
+@click.command("remove-student")
+@click.argument("student", metavar="ID")
+@options.model
+@options.prompts_dir
+def remove_student(student: str, model: str, trust_pickle: bool, prompts_dir: Path) -> None:
+    """Delete the essays with this id from every prompt."""
+    library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
+    if not (names := library.remove_student(as_id(student))):
+        raise InputError(
+            f"No prompt holds an essay with the id {student!r}, so nothing was removed. `aes "
+            "prompt show NAME --json` lists a prompt's ids."
+        )
+    click.echo(printable(f"Removed {student} from {', '.join(names)}."))

@@ -1,0 +1,1 @@
+"""Teachers' grades in tables: beside their essays, or apart from them."""

@@ -1,0 +1,49 @@
+"""Results as CSV or JSON Lines."""
+
+import json
+import re
+from collections.abc import Iterable
+from typing import TextIO
+
+from aes_sdk.io.output.layout import Layout
+from aes_sdk.io.output.rows import Cell, Kept, Scored, as_text_cell, csv_rows, from_lms
+from aes_sdk.scale import format_number
+
+# JSON fields stand in the order in which they were introduced.
+_AFTER_LMS = ("words", "ignored", "graded")
+_AFTER_FEEDBACK = ("confidence", "label", "points", "criteria")
+_SIGNED_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?%?|-")
+
+
+def write_csv(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
+    """A header, and a row for each essay."""
+    write = csv_rows(file)
+    for number, rows in enumerate(layout.rows(chunks)):
+        if not number:
+            write(list(map(as_text_cell, rows[0])))
+        for row in rows:
+            write(list(map(_csv_cell, row.values())))
+
+
+def _csv_cell(cell: Cell) -> str:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, Kept) and _SIGNED_NUMBER.fullmatch(cell):
+        return cell
+    return format_number(cell) if isinstance(cell, int | float) else as_text_cell(cell or "")
+
+
+def write_json_lines(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
+    """An object for each essay, with every field of its result."""
+    for scored in chunks:
+        for essay, result, feedback in scored:
+            low, high = result.interval or (None, None)
+            fields = result.to_dict()
+            later, last = ({n: fields.pop(n) for n in own} for own in (_AFTER_LMS, _AFTER_FEEDBACK))
+            row = {"id": essay.id, **fields, "low": low, "high": high, **from_lms(essay), **later}
+            if feedback:
+                explained = feedback.to_dict()
+                del explained["result"]
+                row |= {"comment": feedback.comment, "feedback": explained}
+            row |= last
+            file.write(json.dumps(row | layout.kept_cells(essay, row), ensure_ascii=False) + "\n")

@@ -1,0 +1,94 @@
+"""From an estimate on 0-1, and the teacher's own grade if there is one, to scores on a scale."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import replace
+
+from aes_sdk.estimators.protocol import Estimate
+from aes_sdk.grading import Grading
+from aes_sdk.prompts.cautions import FEWEST_TO_TRUST
+from aes_sdk.prompts.fitted import FittedPrompt
+from aes_sdk.prompts.learning import Scores
+from aes_sdk.result import CriterionResult, FrozenDict
+from aes_sdk.scale import span
+
+_NEAR_ENOUGH = 0.05  # Of the range. On a fine scale, a score this near counts as the teacher's.
+# The interval is itself an estimate, so a chance is drawn towards the usual, most with few grades.
+_USUAL_CHANCE, _LEAST_DOUBT, _DOUBT_IN_ESSAYS = 0.45, 0.08, 3.5
+_NO_CRITERIA: Mapping[str, CriterionResult] = FrozenDict()
+
+
+def scores_of(
+    estimate: Estimate, prompt: FittedPrompt, teachers: Scores | None, wanted: Grading
+) -> tuple[CriterionResult, Mapping[str, CriterionResult]]:
+    """The total on the scale that is wanted, and each criterion on its own."""
+    rubric = prompt.rubric
+    if not rubric.names:
+        total = _score(estimate, rubric.total, prompt, teachers[0] if teachers else None)
+        is_rounded, criteria = total.graded, _NO_CRITERIA
+    else:
+        given = teachers or [None] * len(rubric.names)
+        every = zip(estimate.criteria, rubric.gradings, given, strict=True)
+        each = [_score(own, grading, prompt, score) for own, grading, score in every]
+        # The total is what the criteria add up to, as the teacher and the LMS will check.
+        total = _total(estimate, each, prompt)
+        is_rounded, criteria = True, FrozenDict(zip(rubric.names, each, strict=True))
+    if wanted is not rubric.total and wanted != rubric.total:
+        total = _converted(total, estimate, prompt, wanted, is_rounded)
+    return total, criteria
+
+
+def _score(
+    estimate: Estimate, grading: Grading, prompt: FittedPrompt, teachers: float | None
+) -> CriterionResult:
+    centre, margin = min(max(estimate.score, 0.0), 1.0), estimate.margin * prompt.interval_factor
+    raw = grading.from_unit(centre)
+    score = grading.nearest(raw) if teachers is None else teachers
+    low, high = grading.from_unit(centre - margin), grading.from_unit(centre + margin)
+    return CriterionResult(
+        score,
+        raw,
+        (min(low, score), max(high, score)),
+        grading.scale,
+        grading.label(score),
+        _confidence(estimate, grading, score, prompt) if teachers is None else 1.0,
+        teachers is not None,
+    )
+
+
+def _total(
+    estimate: Estimate, each: list[CriterionResult], prompt: FittedPrompt
+) -> CriterionResult:
+    rubric, factor = prompt.rubric, prompt.interval_factor
+    grading, graded = rubric.total, all(own.graded for own in each)
+    score = rubric.total_of(own.score for own in each)
+    raw = rubric.total_of(own.raw for own in each)
+    centre, margin = grading.to_unit(raw), estimate.margin * factor
+    low, high = grading.from_unit(centre - margin), grading.from_unit(centre + margin)
+    confidence = 1.0 if graded else _confidence(estimate, grading, score, prompt)
+    interval = min(low, score), max(high, score)
+    return CriterionResult(score, raw, interval, grading.scale, None, confidence, graded)
+
+
+def _converted(
+    own: CriterionResult, estimate: Estimate, prompt: FittedPrompt, wanted: Grading, rounded: bool
+) -> CriterionResult:
+    """A score that is settled converts as it is, and any other from its unrounded value."""
+    rubric, given = prompt.rubric, prompt.rubric.total
+    centre = given.to_unit(own.raw) if rubric.names else min(max(estimate.score, 0.0), 1.0)
+    margin = estimate.margin * prompt.interval_factor
+    raw, low, high = map(wanted.from_unit, (centre, centre - margin, centre + margin))
+    score = wanted.nearest(wanted.from_unit(given.to_unit(own.score)) if rounded else raw)
+    interval, label = (min(low, score), max(high, score)), wanted.label(score)
+    return replace(own, score=score, raw=raw, interval=interval, scale=wanted.scale, label=label)
+
+
+def _confidence(estimate: Estimate, grading: Grading, score: float, prompt: FittedPrompt) -> float:
+    grid = grading.grid
+    steps = span(grid) / grid.step
+    reach = (math.floor(_NEAR_ENOUGH * steps + 1e-9) + 0.5) / steps
+    chance = estimate.chance(grading.to_unit(score), reach, 1 / steps, prompt.interval_factor)
+    doubt = _LEAST_DOUBT + _DOUBT_IN_ESSAYS / (
+        _DOUBT_IN_ESSAYS + max(prompt.graded, FEWEST_TO_TRUST)
+    )
+    return round(chance + doubt * (_USUAL_CHANCE - chance), 4)
