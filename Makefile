@@ -51,9 +51,9 @@ model: .venv/installed
 # Times and memory are taken in the bare install, but for the peers, which need PyTorch.
 benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
-	for name in scaling memory release; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
+	for name in scaling memory release grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training suggest "own_prompts --picture docs/graded-essays.png" \
-		accuracy gaming padding fairness prose mistakes; do .venv/bin/python -m benchmarks.$$name || exit; done
+		accuracy gaming padding fairness prose mistakes criteria grading; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming padding fairness; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done
