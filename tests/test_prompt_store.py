@@ -68,7 +68,7 @@ def test_a_damaged_cache_is_rebuilt(prompts_dir):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("value", [10**400, "x", None, [1], True])
+@pytest.mark.parametrize("value", [10**400, "x", None, [[1]], True])
 @pytest.mark.parametrize("place", ["score", "scale", "template"])
 def test_one_impossible_value_spoils_only_its_prompt(prompts_dir, place, value):
     scorer = Scorer(SMALL, prompts_dir=prompts_dir)

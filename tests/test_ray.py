@@ -31,6 +31,7 @@ ODD_ROWS = [
     {"id": "long", "prompt": "", "text": "a " * 100_001},
 ]
 RELEASED_COLUMNS = ["id", "prompt", "score", "raw", "low", "high", "flags", "needs_review", "error"]
+LATER_COLUMNS = ["words", "ignored", "graded", "confidence", "label", "criteria"]
 NUMBERS = ("score", "raw", "low", "high", "needs_review")
 
 
@@ -62,14 +63,15 @@ def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
     lines = run("score", table, *alone, status=1).stdout
     lines += run("score", part, *alone, "--prompt", "late-start").stdout
     expected = [
-        {key: row[key] for key in ("id", "prompt", *NUMBERS, "error", "words", "graded")}
+        {key: row[key] for key in ("id", "prompt", *NUMBERS, "error", "words", "graded", "label")}
+        | {"confidence": row["confidence"], "criteria": []}
         | {key: ";".join(row[key]) for key in ("flags", "ignored")}
         for row in map(json.loads, lines.splitlines())
     ]
     found = pyarrow.parquet.read_table(tmp_path / "out").to_pylist()
     assert sorted(found, key=lambda row: row["id"]) == sorted(expected, key=lambda row: row["id"])
     assert {row["id"] for row in found if "duplicate" in row["flags"]} == {"author", "copier"}
-    assert list(found[0]) == [*RELEASED_COLUMNS, "words", "ignored", "graded"]
+    assert list(found[0]) == [*RELEASED_COLUMNS, *LATER_COLUMNS]
     assert {path.name for path in tmp_path.iterdir()} == {"data", "out"}
 
 
@@ -98,7 +100,7 @@ with ray_cluster("local"):
     else:
         sys.exit("The rows have no ids.")
     found = score_dataset(rows, scorer, prompt="own", scale=(0, 100), id_column="n", actors=1)
-    assert found.columns()[-1] == "graded"
+    assert found.columns()[-4:] == ["graded", "confidence", "label", "criteria"]
     raws = {int(row["id"]): row["raw"] for row in found.take_all()}
 assert raws == dict(enumerate(r.raw for r in scorer.score_batch(graded["essays"], "own", (0, 100))))
 """

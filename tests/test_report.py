@@ -13,6 +13,7 @@ from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.rows import Outcome
 from aes_sdk.io.records import Record, Submission
 from aes_sdk.reports.class_report import write_class_report
+from aes_sdk.scoring.engine import open_engine
 from aes_sdk.text.document import Document
 
 BROWSER = next(
@@ -104,7 +105,7 @@ def test_the_class_report_tells_own_grades_and_what_was_left_out(page):
         scored("Cy", ignored=("hidden",), flags=(Flag.HIDDEN_TEXT,)),
         scored("Di", graded=True, flags=(Flag.DUPLICATE,)),
     ]
-    write_class_report(file := io.StringIO(), [rows], MARKUP)
+    write_class_report(file := io.StringIO(), [rows], MARKUP, open_engine("fast").library, None)
     page = page.context.browser.new_page()
     page.set_content(file.getvalue())
     cy, di, ada, ben = page.locator(".essays tr:has(td)").all_inner_texts()

@@ -12,6 +12,7 @@ from conftest import ROOT, run
 from aes_sdk import InputError, Scale
 from aes_sdk.estimators.vote import difference, vote_of
 from aes_sdk.model.reading import Reading
+from aes_sdk.rubric import Rubric
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.configure import make_settings
 from aes_trainer.corpus import Sources, read_corpus
@@ -76,7 +77,8 @@ def test_each_prompt_is_scaled_by_its_own_range(tmp_path):
 
 def test_copies_of_an_essay_are_not_held_out_against_each_other(tmp_path):
     source = essays.write_csv(tmp_path / "d.csv", essays.graded("parks", 30) * 2)
-    corpus = divide(read_corpus(Sources([str(source)], scale=Scale(1, 6)), print), 0, print)
+    sources = Sources([str(source)], rubric=Rubric.of(Scale(1, 6)))
+    corpus = divide(read_corpus(sources, print), 0, print)
     assert (len(corpus.train), len(corpus.validation)) == (50, 10)
     assert not set(corpus.train.texts) & set(corpus.validation.texts)
 
