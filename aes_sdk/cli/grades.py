@@ -13,7 +13,7 @@ from aes_sdk.io.grades.marking import are_raters
 from aes_sdk.io.grades.reading import Graded, GradeReader, objection
 from aes_sdk.io.grades.roster import Roster, read_class
 from aes_sdk.io.tables.columns import Columns, listed
-from aes_sdk.prompts.arguments import as_id
+from aes_sdk.prompts.arguments import LONGEST_ID, as_id
 from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.rubric import Rubric
 from aes_sdk.scoring.engine import Engine, open_engine
@@ -41,7 +41,7 @@ def entries_of(essays: Sequence[Graded], source: str, corrections: bool = False)
             raise InputError(f"{source} has several grades for {some_of(twice)}. Keep one each.")
         warn(f"{source}: these ids stand on several rows, and all are kept: {some_of(twice)}.")
     return [
-        Entry(own.text, own.grade, own.id[:1000] if own.has_id else None, corrections)
+        Entry(own.text, own.grade, own.id[:LONGEST_ID] if own.has_id else None, corrections)
         for own in essays
     ]
 
@@ -55,7 +55,8 @@ def class_of(source: str, columns: Columns, rubric: Rubric | None) -> tuple[list
             left_out.setdefault(reason, []).append(essay.id)
         else:
             no_grade = rubric.no_grade if rubric else ((),)
-            entries.append(Entry(essay.text, no_grade, essay.id.strip()[:1000] if has_id else None))
+            own = essay.id.strip()[:LONGEST_ID] if has_id else None
+            entries.append(Entry(essay.text, no_grade, own))
     for reason, ids in left_out.items():
         warn(f"{source}: left out {len(ids)} essay(s) {reason} (id {some_of(ids)}).")
     return entries, Roster.of(essay for essay, _ in essays)

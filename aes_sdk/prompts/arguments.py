@@ -14,7 +14,7 @@ from aes_sdk.text.document import Document
 from aes_sdk.text.markup import as_document, as_source
 from aes_sdk.text.words import has_words
 
-_LONGEST_ID = 1000
+LONGEST_ID = 1000
 
 
 def as_list(items: Iterable[Any] | None, name: str) -> list[Any]:
@@ -34,9 +34,9 @@ def as_id(given: object) -> str:
     """An id is text. A whole number stands for its digits."""
     if isinstance(given, Integral) and not isinstance(given, bool):
         return str(given)
-    if not (isinstance(given, str) and 0 < len(given.strip()) <= _LONGEST_ID):
+    if not (isinstance(given, str) and 0 < len(given.strip()) <= LONGEST_ID):
         raise InputError(
-            f"{given!r:.60} is not an id. Give a whole number, or text of 1 to {_LONGEST_ID} "
+            f"{given!r:.60} is not an id. Give a whole number, or text of 1 to {LONGEST_ID} "
             "characters."
         )
     return given.strip()

@@ -41,14 +41,13 @@ def scores_of(
 def _score(
     estimate: Estimate, grading: Grading, prompt: FittedPrompt, teachers: float | None
 ) -> CriterionResult:
-    centre, margin = min(max(estimate.score, 0.0), 1.0), estimate.margin * prompt.interval_factor
+    centre = min(max(estimate.score, 0.0), 1.0)
     raw = grading.from_unit(centre)
     score = grading.nearest(raw) if teachers is None else teachers
-    low, high = grading.from_unit(centre - margin), grading.from_unit(centre + margin)
     return CriterionResult(
         score,
         raw,
-        (min(low, score), max(high, score)),
+        _interval(estimate, prompt, grading, centre, score),
         grading.scale,
         grading.label(score),
         _confidence(estimate, grading, score, prompt) if teachers is None else 1.0,
@@ -59,14 +58,12 @@ def _score(
 def _total(
     estimate: Estimate, each: list[CriterionResult], prompt: FittedPrompt
 ) -> CriterionResult:
-    rubric, factor = prompt.rubric, prompt.interval_factor
+    rubric = prompt.rubric
     grading, graded = rubric.total, all(own.graded for own in each)
     score = rubric.total_of(own.score for own in each)
     raw = rubric.total_of(own.raw for own in each)
-    centre, margin = grading.to_unit(raw), estimate.margin * factor
-    low, high = grading.from_unit(centre - margin), grading.from_unit(centre + margin)
     confidence = 1.0 if graded else _confidence(estimate, grading, score, prompt)
-    interval = min(low, score), max(high, score)
+    interval = _interval(estimate, prompt, grading, grading.to_unit(raw), score)
     return CriterionResult(score, raw, interval, grading.scale, None, confidence, graded)
 
 
@@ -76,11 +73,19 @@ def _converted(
     """A score that is settled converts as it is, and any other from its unrounded value."""
     rubric, given = prompt.rubric, prompt.rubric.total
     centre = given.to_unit(own.raw) if rubric.names else min(max(estimate.score, 0.0), 1.0)
-    margin = estimate.margin * prompt.interval_factor
-    raw, low, high = map(wanted.from_unit, (centre, centre - margin, centre + margin))
+    raw = wanted.from_unit(centre)
     score = wanted.nearest(wanted.from_unit(given.to_unit(own.score)) if rounded else raw)
-    interval, label = (min(low, score), max(high, score)), wanted.label(score)
+    interval, label = _interval(estimate, prompt, wanted, centre, score), wanted.label(score)
     return replace(own, score=score, raw=raw, interval=interval, scale=wanted.scale, label=label)
+
+
+def _interval(
+    estimate: Estimate, prompt: FittedPrompt, grading: Grading, centre: float, score: float
+) -> tuple[float, float]:
+    """Around `centre`, which is on 0-1, and wide enough to hold the score."""
+    margin = estimate.margin * prompt.interval_factor
+    low, high = grading.from_unit(centre - margin), grading.from_unit(centre + margin)
+    return min(low, score), max(high, score)
 
 
 def _confidence(estimate: Estimate, grading: Grading, score: float, prompt: FittedPrompt) -> float:

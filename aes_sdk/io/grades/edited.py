@@ -37,7 +37,7 @@ class Edits:
 
     def grade(self, record: Record) -> Grade | RaterCode:
         """Only what was changed, but all of a row whose `graded` is true."""
-        is_own = self.all_rows or record.cells.get("graded", "").strip().lower() == "true"
+        is_own = self.all_rows or _is_confirmed(record)
         pairs = zip(self._prefixes, self.rubric.gradings, strict=True)
         marks = [_mark(record, prefix, grading) for prefix, grading in pairs]
         if code := next((mark for mark, _ in marks if isinstance(mark, RaterCode)), None):
@@ -58,12 +58,16 @@ class Edits:
         total = read_number(_role("score"), record)
         known = [score for score in scores if score is not None]
         is_whole = total is not None and len(known) == len(scores)
-        is_own = record.cells.get("graded", "").strip().lower() == "true"
+        is_own = _is_confirmed(record)
         if is_whole and not is_own and abs((total or 0) - self.rubric.total_of(known)) > 1e-6:
             raise InputError(
                 f"{record.where}: the total is not the sum of the criteria. Change the criteria's "
                 "scores instead: the total follows from them."
             )
+
+
+def _is_confirmed(record: Record) -> bool:
+    return record.cells.get("graded", "").strip().lower() == "true"
 
 
 def _role(column: str) -> Role:

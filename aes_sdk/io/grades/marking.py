@@ -83,23 +83,25 @@ class Marking:
 
     def grade(self, record: Record) -> Grade | RaterCode:
         """A code in place of one criterion's or rater's mark counts as a missing cell."""
-        gradings = self.rubric.gradings if self.rubric else [None]
-        marks = [
-            [read_mark(role, record, grading) for role in own]
-            for own, grading in zip(self.roles, gradings, strict=True)
-        ]
+        marks = self._marks(record)
         grade = tuple(tuple(mark for mark in own if isinstance(mark, float)) for own in marks)
         codes = (mark for own in marks for mark in own if isinstance(mark, RaterCode))
         return grade if any(grade) else next(codes, grade)
 
     def codes(self, record: Record) -> list[str]:
         """The cells that hold a code, each as "column: code"."""
-        gradings = self.rubric.gradings if self.rubric else [None]
         return [
             f"{role.given}: {mark}"
+            for roles, marks in zip(self.roles, self._marks(record), strict=True)
+            for role, mark in zip(roles, marks, strict=True)
+            if isinstance(mark, RaterCode)
+        ]
+
+    def _marks(self, record: Record) -> list[list[float | RaterCode | None]]:
+        gradings = self.rubric.gradings if self.rubric else [None]
+        return [
+            [read_mark(role, record, grading) for role in own]
             for own, grading in zip(self.roles, gradings, strict=True)
-            for role in own
-            if isinstance(mark := read_mark(role, record, grading), RaterCode)
         ]
 
 

@@ -1,15 +1,13 @@
 """A file for Canvas's import of rubric assessments. It assesses every row, so none is blank."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
 from typing import TextIO
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.inputs import Input
-from aes_sdk.io.lms.canvas.gradebook import Gradebook, check_ids
-from aes_sdk.io.lms.canvas.upload import entered_grade
-from aes_sdk.io.lms.grades import Grader, by_student
+from aes_sdk.io.lms.canvas.gradebook import check_ids
+from aes_sdk.io.lms.canvas.upload import CanvasImport
+from aes_sdk.io.lms.grades import by_student
 from aes_sdk.io.output.rows import Scored, WriteText, as_text_cell, csv_rows, is_formula
 from aes_sdk.io.records import Warn
 from aes_sdk.io.tables.columns import Columns
@@ -19,17 +17,8 @@ from aes_sdk.scale import format_number
 _PARTS = ("Rating", "Points", "Comments")
 
 
-@dataclass(frozen=True)
-class CanvasRubricUpload:
+class CanvasRubricUpload(CanvasImport):
     """With a `gradebook`, students who have a grade in the `assignment` are left alone."""
-
-    grader: Grader
-    assignment: str | None
-    gradebook: Gradebook | None
-
-    def locate(self, source: str, columns: Columns, output: Path | None) -> tuple[str, Columns]:
-        """The essays are read from where the user says."""
-        return source, columns
 
     def prepare(
         self, opened: Input, columns: Columns, rubric: Rubric | None, warn: Warn
@@ -61,7 +50,7 @@ class CanvasRubricUpload:
         headers = [f"{name} - {part}" for name in rubric.names for part in _PARTS]
         write(["Student Id", "Student Name", *headers])
         for student in students.values():
-            entered = entered_grade(student, self.gradebook, column, grader)
+            entered = self._entered(student, column)
             if entered is None or not (outcome := grader.choose(student, entered)):
                 continue
             grader.count(outcome)

@@ -24,7 +24,7 @@ _NO_GRADE_BELONGS = {
 
 
 @dataclass(frozen=True)
-class CanvasUpload:
+class CanvasImport:
     """`assignment` is a title, id or header of the `gradebook`, or without one, the header."""
 
     grader: Grader
@@ -34,6 +34,25 @@ class CanvasUpload:
     def locate(self, source: str, columns: Columns, output: Path | None) -> tuple[str, Columns]:
         """The essays are read from where the user says."""
         return source, columns
+
+    def _entered(self, student: Student, column: str | None) -> str | None:
+        """What the gradebook has for a student, or None after noting why no grade belongs there."""
+        book, grader = self.gradebook, self.grader
+        row = book.students.get(student.id) if book else None
+        entered = row.cells[column].strip() if row and column else ""
+        if not (student.id.isascii() and student.id.isdecimal()):
+            grader.leave(student, "has no Canvas user id")
+        elif book and not row:
+            grader.leave(student, "is not in the gradebook")
+        elif reason := _NO_GRADE_BELONGS.get(entered.upper()):
+            grader.leave(student, reason)
+        else:
+            return entered
+        return None
+
+
+class CanvasUpload(CanvasImport):
+    """One grade for each student, in the assignment's column."""
 
     def prepare(
         self, opened: Input, columns: Columns, rubric: Rubric | None, warn: Warn
@@ -76,26 +95,9 @@ class CanvasUpload:
                 )
 
     def _grade(self, student: Student, column: str, maximum: float | None) -> str | None:
-        entered = entered_grade(student, self.gradebook, column, self.grader)
+        entered = self._entered(student, column)
         grade = None if entered is None else self.grader.decide(student, entered, maximum)
         return self.grader.fill(grade) if grade else None
-
-
-def entered_grade(
-    student: Student, book: Gradebook | None, column: str | None, grader: Grader
-) -> str | None:
-    """What the gradebook has for a student, or None after noting why no grade belongs there."""
-    row = book.students.get(student.id) if book else None
-    entered = row.cells[column].strip() if row and column else ""
-    if not (student.id.isascii() and student.id.isdecimal()):
-        grader.leave(student, "has no Canvas user id")
-    elif book and not row:
-        grader.leave(student, "is not in the gradebook")
-    elif reason := _NO_GRADE_BELONGS.get(entered.upper()):
-        grader.leave(student, reason)
-    else:
-        return entered
-    return None
 
 
 def _importable(column: str, warn: Warn) -> str:
