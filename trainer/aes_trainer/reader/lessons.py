@@ -18,9 +18,9 @@ from aes_trainer.reader.passage import Passage
 _LONGEST = 900  # Words. A longer essay loses its middle, and so does not hold up its batch.
 _FEWEST_TO_SHUFFLE = 5  # Sentences.
 # Shuffling costs this share of the merit above a z-score at which order no longer matters.
-_DISORDER_COST, _NOTHING_TO_LOSE = 0.35, -1.5
+_DISORDER_COST, _NOTHING_TO_LOSE = 0.45, -1.5
 # Shares of the essays that are shown.
-_CUT_DOWN, _RENAMED, _PADDED, _SHUFFLED, _WITHOUT_BREAKS = 0.12, 0.12, 0.16, 0.1, 0.2
+_CUT_DOWN, _RENAMED, _PADDED, _SHUFFLED, _WITHOUT_BREAKS = 0.12, 0.12, 0.16, 0.15, 0.2
 
 
 class Lessons:

@@ -211,6 +211,7 @@ class Read(NamedTuple):
     essays: Tensor
     tokens: Tensor  # [essays, tokens, labels]
     summaries: Tensor | None  # [essays, tokens, width]
+    states: Tensor  # [essays, tokens, width], as they leave their windows.
 
 
 class Reader(WindowEncoder):
@@ -237,7 +238,7 @@ class Reader(WindowEncoder):
         embeddings, essays, padding = self.essay.read(pooled, states, rows)
         labels = [states[..., -len(PROBES) : -1], padding, self.parts.read(states, opens, rows)]
         by_token = torch.cat([own.float() for own in labels], dim=2)
-        return Read(embeddings, essays, by_token, summaries)
+        return Read(embeddings, essays, by_token, summaries, states)
 
     def embed(self, essays: Sequence[Inputs]) -> Tensor:
         """What `ReaderModel.embed_all` computes."""

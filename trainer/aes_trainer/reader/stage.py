@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from aes_sdk.model.methods.reader import PROBES
 from aes_trainer.neural.loop import Stage
 from aes_trainer.reader import passage as label
 from aes_trainer.reader.batches import Batch, Batches, View
@@ -15,8 +16,8 @@ _HEAD_RATE = 1.5e-3
 _TUTORS_SAY = 0.7  # Where there is a label too.
 _WEIGHTS = {
     "mistakes": 10.0, "order": 1.0, "quality": 0.1, "padding": 2.0, "parts": 1.0, "begins": 4.0,
-    "coherence": 0.3, "has_parts": 0.5, "merit": 1.5, "rubrics": 0.7,
-    "word_summaries": 1.5, "essay_summaries": 20.0,
+    "coherence": 0.6, "has_parts": 0.5, "merit": 1.5, "rubrics": 0.7,
+    "in_order": 0.5, "place": 0.15, "word_summaries": 1.5, "essay_summaries": 20.0,
 }  # fmt: skip
 _binary = functional.binary_cross_entropy_with_logits
 
@@ -26,7 +27,9 @@ def reading_stage(
 ) -> Stage:
     """`rate` is that of the window reader. The heads learn faster."""
     device, inner = reader.essay.centre.device, reader.windows.reader
-    modules = nn.ModuleList([reader])
+    # Only for learning: it makes each window judge the order of its own sentences.
+    placer = nn.Linear(reader.windows.state + len(PROBES), 2, device=device)
+    modules = nn.ModuleList([reader, placer])
     if tutor:
         widths = inner.summary_width, tutor.windows.reader.summary_width
         modules.append(nn.Linear(*widths, device=device))
@@ -39,10 +42,11 @@ def reading_stage(
         if tutor:
             taught_words, taught_essays, summaries = _taught(tutor, batch)
             words, essays = _blend(words, taught_words), _blend(essays, taught_essays)
-            misses = (modules[1](read.summaries) - summaries[view.words]) * present[..., None]
+            misses = (modules[2](read.summaries) - summaries[view.words]) * present[..., None]
             losses = _summary_losses(misses, present, summaries)
         losses |= _word_losses(read.tokens, words[view.words].where(present[..., None], torch.nan))
         losses |= _essay_losses(read.essays, essays)
+        losses |= _order_losses(placer(read.states.float()).float(), present, batch)
         return torch.stack([_WEIGHTS[name] * own for name, own in losses.items()]).sum()
 
     own = [parameter for parameter in inner.parameters() if parameter.requires_grad]
@@ -108,6 +112,19 @@ def _essay_losses(outputs: Tensor, labels: Tensor) -> dict[str, Tensor]:
         "rubrics": (missed, slice(label.MERIT + 1, None)),
     }
     return {name: _known_mean(own[:, at], labels[:, at]) for name, (own, at) in losses.items()}
+
+
+def _order_losses(outputs: Tensor, present: Tensor, batch: Batch) -> dict[str, Tensor]:
+    """Each token tells whether its essay is in order and, if so, how far into it the token is.
+
+    One label for a whole essay teaches order too slowly.
+    """
+    in_order = batch.essay_labels[:, label.COHERENCE, None].float().where(present, torch.nan)
+    share = present.cumsum(1) / present.sum(1, keepdim=True)
+    place = ((share - 0.5) * 12**0.5).where(in_order == 1, torch.nan)  # As a z-score.
+    wrong = _binary(outputs[..., 0], in_order.nan_to_num(), reduction="none")
+    missed = (outputs[..., 1] - place.nan_to_num()).square()
+    return {"in_order": _known_mean(wrong, in_order), "place": _known_mean(missed, place)}
 
 
 def _summary_losses(misses: Tensor, present: Tensor, summaries: Tensor) -> dict[str, Tensor]:
