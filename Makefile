@@ -53,7 +53,7 @@ benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
 	for name in scaling memory release grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training suggest "own_prompts --picture docs/graded-essays.png" \
-		accuracy gaming padding fairness prose mistakes criteria grading; do .venv/bin/python -m benchmarks.$$name || exit; done
+		accuracy gaming padding fairness prose mistakes criteria grading stores service; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming padding fairness; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done
@@ -83,5 +83,5 @@ experiments: .venv/tagger
 
 .venv/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile -r requirements-dev.txt --editable ".[train]"
+	.venv/bin/pip install --quiet --no-compile -r requirements-dev.txt --editable ".[train,serve]"
 	touch $@

@@ -7,6 +7,7 @@ from aes_sdk.errors import (
     InputError,
     PromptError,
     PromptWarning,
+    StoreError,
     UnknownPromptError,
 )
 from aes_sdk.evaluation.api import evaluate
@@ -15,7 +16,11 @@ from aes_sdk.feedback.types import Feedback
 from aes_sdk.flags import Flag
 from aes_sdk.io.api import Essay, read_essays
 from aes_sdk.prompts.agreement import CriterionReport
+from aes_sdk.prompts.keeping import copy_prompts
 from aes_sdk.prompts.report import PromptInfo, PromptReport
+from aes_sdk.prompts.stores import PromptStore
+from aes_sdk.prompts.stores.folder import FolderStore
+from aes_sdk.prompts.stores.memory import MemoryStore
 from aes_sdk.result import CriterionResult, Result
 from aes_sdk.rubric import Criterion
 from aes_sdk.scale import Scale
@@ -34,17 +39,22 @@ __all__ = [
     "Feedback",
     "Figures",
     "Flag",
+    "FolderStore",
     "InputError",
+    "MemoryStore",
     "PromptError",
     "PromptInfo",
     "PromptReport",
+    "PromptStore",
     "PromptWarning",
     "Result",
     "Scale",
     "Scorer",
+    "StoreError",
     "UnknownPromptError",
     "Verdict",
     "__version__",
+    "copy_prompts",
     "evaluate",
     "read_essays",
 ]

@@ -20,6 +20,24 @@ class PromptError(AesError):
 class UnknownPromptError(PromptError):
     """Neither the model nor the user has a prompt of this name."""
 
+    name: str | None = None
+
+
+class PromptExistsError(PromptError):
+    """Another prompt stands under this name."""
+
+
+class ReadOnlyPromptError(PromptError):
+    """The prompt is part of the model."""
+
+
+class UnknownEssayError(InputError):
+    """The prompt holds no essay with this id."""
+
+
+class StoreError(AesError):
+    """A store's database cannot be reached, is damaged, or is too new."""
+
 
 class DeviceError(AesError):
     """The requested device is not available."""

@@ -8,6 +8,7 @@ from typing import Any, NoReturn, TypeVar
 from aes_sdk.errors import InputError
 from aes_sdk.flags import Flag
 from aes_sdk.scale import Scale, is_number, points_of
+from aes_sdk.version import __version__
 
 # Canvas's extension of an LTI score. Other platforms pass over it.
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
@@ -65,6 +66,8 @@ class Result:
     label: str | None = None  # The level's name, on a scale of levels.
     points: float | None = None  # What the level uploads as, if the levels were given points.
     criteria: Mapping[str, CriterionResult] = field(default_factory=FrozenDict, hash=False)
+    revision: str | None = None  # The prompt's. It changes whenever the prompt does.
+    sdk_version: str = __version__
 
     @property
     def needs_review(self) -> bool:
@@ -96,6 +99,8 @@ class Result:
             "label": self.label,
             "points": self.points,
             "criteria": {name: own.to_dict() for name, own in self.criteria.items()},
+            "revision": self.revision,
+            "sdk_version": self.sdk_version,
         }
 
     @property

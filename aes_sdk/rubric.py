@@ -15,7 +15,7 @@ from aes_sdk.scale import Floats, Scale, common_step, is_empty, is_number
 # One essay's grade: for each criterion, every rater's score. Empty where there is none.
 Grade = tuple[tuple[float, ...], ...]
 
-_MOST_CRITERIA, _LONGEST_NAME = 100, 200
+MOST_CRITERIA, _LONGEST_NAME = 100, 200
 _WEIGHTS = (0.001, 1_000_000)
 
 
@@ -123,6 +123,11 @@ class Rubric:
         """From a score for each criterion."""
         return round(sum(w * score for w, score in zip(self.weights, scores, strict=True)), 9)
 
+    def total_from_units(self, units: Iterable[float]) -> float:
+        """From a value on 0-1 for each criterion, which is first put on its nearest step."""
+        pairs = zip(self.gradings, units, strict=True)
+        return self.total_of(own.nearest(own.from_unit(unit)) for own, unit in pairs)
+
     def units(self, grade: Grade) -> list[float]:
         """The raters' mean on 0-1 for each criterion, or NaN."""
         pairs = zip(self.gradings, grade, strict=True)
@@ -182,9 +187,9 @@ class Rubric:
 def _listed(criteria: Iterable[Criterion | str]) -> list[Criterion]:
     is_list = isinstance(criteria, Iterable) and not isinstance(criteria, str | Mapping | Set)
     listed = [Criterion(c) if isinstance(c, str) else c for c in criteria] if is_list else []
-    if not (0 < len(listed) <= _MOST_CRITERIA and all(isinstance(c, Criterion) for c in listed)):
+    if not (0 < len(listed) <= MOST_CRITERIA and all(isinstance(c, Criterion) for c in listed)):
         raise InputError(
-            f"`criteria` must be a list of 1 to {_MOST_CRITERIA} criteria, such as "
+            f"`criteria` must be a list of 1 to {MOST_CRITERIA} criteria, such as "
             '[Criterion("ideas", scale=(1, 4))].'
         )
     keys = [_key(own.name) for own in listed]

@@ -3,6 +3,7 @@ import io
 import shutil
 from pathlib import Path
 
+import postgres
 import pytest
 from click.testing import CliRunner
 
@@ -13,6 +14,7 @@ ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
 FIXTURES = ROOT / "tests" / "fixtures"
 DATA = ROOT.parent / "shared" / "data"
+AUDIT = ["model", "revision", "sdk_version"]
 needs_data = pytest.mark.skipif(
     not DATA.is_dir(), reason="the corpora in ../shared/data are absent"
 )
@@ -54,6 +56,7 @@ def prompts_dir(tmp_path_factory, monkeypatch):
     """Keeps the tests away from the prompts of whoever runs them."""
     folder = tmp_path_factory.mktemp("home") / "prompts"
     monkeypatch.setenv("AES_PROMPTS_DIR", str(folder))
+    monkeypatch.delenv("AES_DATABASE", raising=False)
     return folder
 
 
@@ -72,6 +75,22 @@ def scorer(shipped):
 @pytest.fixture(scope="session")
 def default():
     return Scorer()
+
+
+@pytest.fixture(scope="session")
+def postgresql():
+    if postgres.PROGRAMS is None:
+        pytest.skip("PostgreSQL's server programs (initdb, pg_ctl) are not installed")
+    with postgres.Cluster() as cluster:
+        yield cluster
+
+
+@pytest.fixture(params=["sqlite", pytest.param("postgresql", marks=pytest.mark.slow)])
+def database(request, tmp_path):
+    """The URL of an empty database."""
+    if request.param == "sqlite":
+        return f"sqlite:///{tmp_path / 'aes.sqlite'}"
+    return request.getfixturevalue("postgresql").new_database()
 
 
 @pytest.fixture

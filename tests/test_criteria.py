@@ -8,7 +8,7 @@ import essays
 import numpy as np
 import openpyxl
 import pytest
-from conftest import EXAMPLES, FIXTURES, example, rows_of, run
+from conftest import AUDIT, EXAMPLES, FIXTURES, example, rows_of, run
 
 from aes_sdk import Criterion, InputError, Scorer
 from aes_sdk.model.encoder import Encoder
@@ -162,7 +162,7 @@ def test_every_table_has_the_criteria(on_disk, tmp_path):
     blank, *rows = rows_of(run("score", source, *options).stdout)
     assert list(blank)[list(blank).index("graded") + 1 :] == [
         *("confidence", "label", "ideas_score", "wording_score", "commas_score", "commas_label"),
-        *("ideas_raw", "wording_raw", "commas_raw"),
+        *("ideas_raw", "wording_raw", "commas_raw", *AUDIT),
     ]
     assert [float(row["ideas_score"]) for row in rows] == [
         r.criteria["ideas"].score for r in results

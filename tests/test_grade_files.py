@@ -5,7 +5,7 @@ import json
 import essays
 import openpyxl
 import pytest
-from conftest import FIXTURES, rows_of, run
+from conftest import AUDIT, FIXTURES, rows_of, run
 from documents import zipped
 
 from aes_sdk import Scorer
@@ -174,9 +174,9 @@ def test_the_inputs_other_columns_are_kept_and_stay_text(tmp_path, sheet):
         rows_of(aes("score", source, *own).stdout)[0] for own in ([], ["--keep-columns"])
     )
     more = {"class": "007", "input_score": "0.0", "'=note": "'=1+1", "change": "-2"}
-    assert list(kept.items()) == list((plain | more).items())
+    assert (kept, list(kept)) == (plain | more, [*list(plain)[:-3], *more, *AUDIT])
     aes("score", source, "--keep-columns", "-o", tmp_path / "out.xlsx")
-    last = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][-4:]
+    last = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][-7:-3]
     assert [(cell.value, cell.data_type) for cell in last[::2]] == [("007", "s"), ("=1+1", "s")]
     line = aes("score", source, "--keep-columns", "--format=jsonl").stdout.splitlines()[0]
     assert json.loads(line)["=note"] == "=1+1"

@@ -69,7 +69,7 @@ def test_ordinary_names_are_no_platform(tmp_path):
     files = {"essay_2026_01_draft.txt": ADA, "essay_2026_02_draft.txt": BEN}
     output = run("score", write_zip(tmp_path / "in.zip", files)).stdout
     assert [row["id"] for row in rows_of(output)] == list(files)
-    assert output.splitlines()[0].endswith(",error,words,ignored,graded,confidence,label")
+    assert output.splitlines()[0].count(",error,words,ignored,graded,confidence,label,")
 
 
 def test_entries_never_reach_the_disk(tmp_path, monkeypatch):

@@ -8,7 +8,6 @@ import pytest
 from test_prompts import SMALL, TEXT, graded
 
 from aes_sdk import PromptError, Scorer
-from aes_sdk.prompts import library
 from aes_sdk.prompts.stores.folder import FolderStore
 from aes_sdk.system.files import sibling
 
@@ -84,13 +83,3 @@ def test_one_impossible_value_spoils_only_its_prompt(prompts_dir, place, value):
     assert "good" in scorer.prompts
     with pytest.raises(PromptError, match="damaged"):
         scorer.score(TEXT, "bad")
-
-
-def test_a_prompt_that_has_left_the_memory_scores_as_before(prompts_dir, monkeypatch):
-    monkeypatch.setattr(library, "_MOST_FITTED", 2)
-    scorer, results = Scorer(SMALL, prompts_dir=prompts_dir), {}
-    for count in range(12, 16):
-        scorer.add_prompt(str(count), **graded(count))
-        results[str(count)] = scorer.score(TEXT, str(count))
-    assert list(scorer._engine.library._recent) == ["14", "15"]
-    assert {name: scorer.score(TEXT, name) for name in results} == results

@@ -11,7 +11,7 @@ import essays
 import pyarrow
 import pyarrow.parquet
 import pytest
-from conftest import example, graded_examples, run
+from conftest import AUDIT, example, graded_examples, run
 
 from aes_sdk import InputError, Scorer
 from aes_sdk.io.tables.columns import Columns
@@ -31,7 +31,7 @@ ODD_ROWS = [
     {"id": "long", "prompt": "", "text": "a " * 100_001},
 ]
 RELEASED_COLUMNS = ["id", "prompt", "score", "raw", "low", "high", "flags", "needs_review", "error"]
-LATER_COLUMNS = ["words", "ignored", "graded", "confidence", "label", "criteria"]
+LATER_COLUMNS = ["words", "ignored", "graded", "confidence", "label", "criteria", *AUDIT]
 NUMBERS = ("score", "raw", "low", "high", "needs_review")
 
 
@@ -100,7 +100,7 @@ with ray_cluster("local"):
     else:
         sys.exit("The rows have no ids.")
     found = score_dataset(rows, scorer, prompt="own", scale=(0, 100), id_column="n", actors=1)
-    assert found.columns()[-4:] == ["graded", "confidence", "label", "criteria"]
+    assert found.columns()[-7:] == ["graded", "confidence", "label", "criteria", *AUDIT]
     raws = {int(row["id"]): row["raw"] for row in found.take_all()}
 assert raws == dict(enumerate(r.raw for r in scorer.score_batch(graded["essays"], "own", (0, 100))))
 """

@@ -1,80 +1,276 @@
-"""examples/service.py under gunicorn, preloaded, with two workers on loopback."""
+"""The routes of `aes serve`: they answer as the library does, and as the OpenAPI document says."""
 
-import http.client
 import json
 import os
-import socket
+import re
+import shutil
 import subprocess
 import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from pathlib import Path
+from urllib.parse import quote
 
+import essays
+import lms
 import pytest
-from conftest import ROOT, example, graded_examples
+from conftest import ROOT, rows_of, run
+from serving import Server, ok, prompt_body, refusal
+from test_prompts import SMALL, TEXT, graded
 
-from aes_sdk import Scorer
+from aes_sdk import Criterion, Scorer
+from aes_sdk.serve import answers, limits
+from aes_sdk.serve.errors import STATUS
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
+GUIDE = (ROOT / "docs" / "service.md").read_text()
 
 
 @pytest.fixture(scope="module")
-def call(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("service")
-    environment = os.environ | {"AES_PROMPTS_DIR": str(folder / "prompts"), "HOME": str(folder)}
-    environment.pop("AES_MODEL", None)
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        command = [sys.executable, "-m", "gunicorn", "examples.service:app", "--preload"]
-        command += ["--workers", "2", "-k", "uvicorn_worker.UvicornWorker"]
-        command += ["--bind", f"fd://{listener.fileno()}", "--log-level", "warning"]
-        server = subprocess.Popen(command, cwd=ROOT, env=environment, pass_fds=[listener.fileno()])
-        address = listener.getsockname()
-
-    def call(method, path, body=None):
-        with closing(http.client.HTTPConnection(*address, timeout=60)) as connection:
-            connection.request(method, path, json.dumps(body), {"Content-Type": "application/json"})
-            response = connection.getresponse()
-            return response.status, json.loads(response.read())
-
-    yield call
-    server.terminate()
-    assert server.wait(60) == 0
+def server(tmp_path_factory):
+    with Server("--database", f"sqlite:///{tmp_path_factory.mktemp('served')}/aes.sqlite") as own:
+        yield own
 
 
-def from_both_workers(call, body):
-    answers, end = {}, time.monotonic() + 60
-    with ThreadPoolExecutor(8) as pool:
-        while len(answers) < 2 and time.monotonic() < end:
-            for status, answer in pool.map(lambda _: call("POST", "/score", body), range(16)):
-                assert status == 200, answer
-                assert answers.setdefault(answer.pop("worker"), answer) == answer
-    return list(answers.values())
+@pytest.fixture
+def http(server):
+    with server.client() as client:
+        yield client
+        for prompt in ok(client.get("/v1/prompts?limit=200"))["prompts"]:
+            client.delete(f"/v1/prompts/{quote(prompt['name'], safe='')}")
 
 
-@pytest.mark.slow
-def test_both_workers_score_alike_and_see_a_prompt_that_one_added(call):
-    scorer, text, graded = Scorer("fast"), example("amara"), graded_examples()
-    assert from_both_workers(call, {"text": text}) == [scorer.score(text).to_dict()] * 2
-    for scores in (graded["scores"], graded["scores"][::-1]):
-        own = graded | {"scores": scores}
-        status, report = call("PUT", "/prompts/unit-4", own)
-        assert (status, report["qwk"]) == (
-            200,
-            scorer.add_prompt("unit-4", **own, replace=True).qwk,
+def as_described(model, body):
+    """With no field more, and none less."""
+    assert model.model_validate(body).model_dump() == body
+    return body
+
+
+def test_scores_and_feedback_are_the_librarys(http):
+    scorer, names = Scorer(SMALL), ["ideas", "form"]
+    given = graded(ids=range(14), words=(5, 500), scale=None)
+    given["scores"] = [{"ideas": own, "form": ["no", "yes"][own > 1]} for own in given["scores"]]
+    scales = [[0, 3, 0.5], {"no": 0, "yes": 2}]
+    report = scorer.add_prompt("p", **given, criteria=list(map(Criterion, names, scales)))
+    body = prompt_body(name="p", words=[5, 500], scale=None)
+    body["criteria"] = [{"name": n, "scale": s} for n, s in zip(names, scales, strict=True)]
+    for essay, score in zip(body["essays"], given["scores"], strict=True):
+        essay["score"] = score
+    made = ok(http.post("/v1/prompts", json=body), 201)
+    assert as_described(answers.PromptReport, made) == json.loads(json.dumps(report.to_dict()))
+
+    texts = [TEXT, f"<p>{TEXT} I recieve it.</p>", "", "a " * 150_000, "Lone \ud800 half."]
+    headers = {"Content-Type": "application/json"}
+    for text in texts:
+        asked = json.dumps({"text": text, "prompt": "p", "scale": [0, 100]})
+        feedback = scorer.explain(text, "p", (0, 100)).to_dict()
+        assert ok(http.post("/v1/score", content=asked, headers=headers)) == feedback["result"]
+        explained = ok(http.post("/v1/explain", content=asked, headers=headers))
+        assert as_described(answers.Feedback, explained) == feedback
+
+    batch = [{"id": 7, "text": TEXT}, {"text": ""}, {"id": "x", "text": TEXT, "prompt": "parks"}]
+    expected = scorer.score_batch([TEXT, "", TEXT], ["p", "p", "parks"])
+    for explain in (False, True):
+        found = ok(
+            http.post("/v1/batch", json={"essays": batch, "prompt": "p", "explain": explain})
         )
-        expected = scorer.score(text, "unit-4").to_dict()
-        assert from_both_workers(call, {"text": text, "prompt": "unit-4"}) == [expected] * 2
-    assert "unit-4" in call("GET", "/prompts")[1]
+        results = as_described(answers.Batch, found)["results"]
+        assert [own["result"] for own in results] == [own.to_dict() for own in expected]
+        assert [(r["id"], bool(r["feedback"])) for r in results] == [
+            (own, explain) for own in (7, None, "x")
+        ]
+
+
+@pytest.mark.parametrize("name", ["unit", "a/b/grades", "50% & ü?#", "%2F", "\U0001f4dd" * 1000])
+def test_a_prompts_whole_life(http, name):
+    path, student = f"/v1/prompts/{quote(name, safe='')}", "8b/ann é"
+    revisions = [ok(http.put(path, json=prompt_body(assignment="Space.")))["revision"]]
+    assert refusal(http.post("/v1/prompts", json=prompt_body(name=name))) == (409, "prompt_exists")
+
+    def change(method, ending, body=None):
+        report = ok(http.request(method, path + ending, json=body))
+        result = ok(http.post("/v1/score", json={"text": TEXT, "prompt": name}))
+        assert ok(http.get(path))["revision"] == report["revision"] == result["revision"]
+        revisions.append(report["revision"])
+        return report
+
+    assert change("POST", "/grades", {"essays": [{"id": student, "text": TEXT}]})["ungraded"] == 1
+    graded_later = {"essays": [{"id": student, "score": [1, 2]}], "corrections": True}
+    assert change("POST", "/grades", graded_later)["corrections"] == 1
+    report = change("PATCH", "", {"words": [None, 300]})
+    assert (report["words"], report["assignment"], report["essays"]) == ([None, 300], "Space.", 15)
+    assert change("PATCH", "", {"assignment": None})["assignment"] is None
+    assert "0" not in change("DELETE", "/grades/0")["ids"]
+    assert len(set(revisions)) == 6
+    page = as_described(answers.GradePage, ok(http.get(f"{path}/grades/{quote(student, safe='')}")))
+    assert page["essays"] == [{"id": student, "text": TEXT, "score": [1, 2], "correction": True}]
+    for method, held in [("GET", [name]), ("DELETE", [name]), ("GET", [])]:
+        found = ok(http.request(method, f"/v1/students/{quote(student, safe='')}"))
+        assert found == {"prompts": held}
+    (warning,) = ok(http.put(path, json=prompt_body(10)))["warnings"]
+    assert warning.endswith("use POST /v1/prompts/{name}/grades.")
+    ok(http.delete(path), 204)
+    assert refusal(http.get(path)) == (404, "unknown_prompt")
+
+
+def test_pages_hold_everything_once(http):
+    names = ["b", "é", "A", "a b", "a"]
+    for name in names:
+        ok(http.post("/v1/prompts", json=prompt_body(11, name=name)), 201)
+
+    def walk(path, field, key):
+        pages = [ok(http.get(path, params={"limit": 2}))]
+        while after := pages[-1]["next"]:
+            pages.append(ok(http.get(path, params={"limit": 2, "after": after})))
+        return [own[key] for page in pages for own in page[field]]
+
+    assert walk("/v1/prompts", "prompts", "name") == sorted(names)
+    assert walk("/v1/prompts/a/grades", "essays", "id") == sorted(map(str, range(11)))
+    as_described(answers.PromptPage, ok(http.get("/v1/prompts")))
+    assert as_described(answers.Model, ok(http.get("/v1/model")))["prompts"][0]["bundled"]
+
+
+@pytest.mark.parametrize("platform", list(lms.downloads()))
+def test_a_download_is_read_as_the_command_line_reads_it(http, tmp_path, platform):
+    path = lms.write_zip(tmp_path / "all.zip", lms.downloads()[platform][0] | {"torn.docx": b"PK"})
+    done = subprocess.run(
+        [sys.executable, "-m", "aes_sdk", "score", "all.zip", "--model", SMALL],
+        cwd=tmp_path,
+        capture_output=True,
+        text=True,
+    )
+    found = ok(http.post("/v1/files", files={"file": ("all.zip", path.read_bytes())}))
+    assert [
+        (own["id"], own["result"]["raw"], own["result"]["error"] or "")
+        for own in as_described(answers.Upload, found)["results"]
+    ] == [
+        (row["id"], pytest.approx(float(row["raw"])) if row["raw"] else None, row["error"])
+        for row in rows_of(done.stdout)
+    ]
+    assert "aes-" not in json.dumps(found)
+
+
+@pytest.mark.parametrize("name", ["../../a.csv", "C:\\Users\\me\\a.csv", "é" * 300 + ".csv", ".."])
+def test_a_table_of_real_size_under_any_name(http, tmp_path, name):
+    rows = [row | {"draft": row["text"]} for row in essays.graded("space", 150)]
+    table = essays.write_csv(tmp_path / "a.csv", rows)
+    form = {"text_column": "draft", "prompt": "parks", "scale": "F,D,C,B,A", "explain": "true"}
+    found = ok(http.post("/v1/files", data=form, files={"file": (name, table.read_bytes())}))
+    expected = run("score", table, "--model", SMALL, "--prompt=parks", "--scale=F,D,C,B,A").stdout
+    labels = [own["feedback"]["result"]["label"] for own in found["results"]]
+    assert labels == [row["label"] for row in rows_of(expected)]
+
+
+def wrong_score(score):
+    return prompt_body(essays=[{"text": TEXT, "score": score}])
 
 
 @pytest.mark.parametrize(
-    ("body", "status", "said"),
+    ("request_line", "sent", "code", "said"),
     [
-        ({"text": "Hello.", "prompt": "persuade3"}, 404, "persuade-3"),
-        ({"text": "Hello.", "scale": [6, 1]}, 422, "minimum"),
-        ({"text": "Hello \ud800", "promt": "p"}, 422, "promt"),
-        ({"text": "Hello.", "prompt": "\ud800"}, 404, "Unknown prompt"),
-        ({}, 422, "text"),
+        ("POST /v1/score", {"text": "A.", "prompt": "park"}, "unknown_prompt", "'parks'"),
+        ("POST /v1/score", {"text": "A.", "scale": [6, 1]}, "invalid_input", "minimum"),
+        ("POST /v1/score", {"text": "A.", "promt": "p"}, "invalid_request", "promt"),
+        ("POST /v1/score", {"text": 4}, "invalid_request", "body.text"),
+        ("POST /v1/score", b'{"text": "A.", "scale": [1, NaN]}', "invalid_request", "finite"),
+        ("POST /v1/score", b'{"text": "A.', "malformed_request", "not JSON"),
+        ("POST /v1/score", b'{"text": "\xe9"}', "malformed_request", "body"),
+        ("POST /v1/score", b"[" * 100_000, "malformed_request", "body"),
+        ("POST /v1/batch", {"essays": [{"text": "A."}] * 1001}, "too_large", "1,000 essays"),
+        ("PUT /v1/prompts/p", wrong_score(9), "invalid_input", "outside the scale"),
+        ("PUT /v1/prompts/p", wrong_score(True), "invalid_request", "essays.0.score"),
+        ("PUT /v1/prompts/p", wrong_score(1), "invalid_input", "at least 3"),
+        ("PUT /v1/prompts/p", prompt_body(scale=None), "invalid_input", "`scale` or `criteria`"),
+        ("PUT /v1/prompts/%00", prompt_body(), "invalid_input", "control characters"),
+        ("GET /v1/prompts/%00", None, "unknown_prompt", "POST /v1/prompts"),
+        ("GET /v1/prompts/%FF", None, "invalid_request", "UTF-8"),
+        ("GET /v1/prompts?limit=0", None, "invalid_request", "limit"),
+        ("DELETE /v1/prompts/parks", None, "read_only", "part of the model"),
+        ("GET /v1/score", None, "method_not_allowed", "openapi"),
+        ("GET /v1/nothing", None, "not_found", "openapi"),
+        ("POST /v1/files", {"file": "a"}, "unsupported_media_type", "multipart/form-data"),
     ],
 )
-def test_a_bad_request_is_told_why(call, body, status, said):
-    found, answer = call("POST", "/score", body)
-    assert (found, said in answer["detail"]) == (status, True)
+def test_a_bad_request_is_told_why(http, request_line, sent, code, said):
+    content = sent if isinstance(sent, bytes | None) else json.dumps(sent)
+    headers = {"Content-Type": "application/json"}
+    response = http.request(*request_line.split(), content=content, headers=headers)
+    assert refusal(response) == (STATUS[code], code)
+    assert said in response.json()["error"]["message"]
+
+
+def test_grades_with_one_fault_change_nothing(http):
+    revision = ok(http.put("/v1/prompts/p", json=prompt_body()))["revision"]
+    for fault in [{"id": "new", "score": 1}, {"id": 1}, {"id": 0, "score": 2}, {"text": " "}]:
+        body = {"essays": [{"id": 0, "score": 1}, fault]}
+        assert refusal(http.post("/v1/prompts/p/grades", json=body)) == (422, "invalid_input")
+    for method in ("GET", "DELETE"):
+        assert refusal(http.request(method, "/v1/prompts/p/grades/99")) == (404, "unknown_essay")
+    assert ok(http.get("/v1/prompts/p"))["revision"] == revision
+
+
+@pytest.mark.parametrize(
+    ("files", "form", "code", "said"),
+    [
+        ([("a.zip", b"nothing")], {}, "invalid_input", "^a.zip"),
+        ([("a.csv", b"one,two\n1,2\n")], {}, "invalid_input", "`text_column`"),
+        ([("a.csv", b"text\n" + b"An essay.\n" * 5001)], {}, "too_large", "5,000 essays"),
+        ([("a.txt", b"One."), ("b.txt", b"Two.")], {}, "invalid_request", "one zip"),
+        ([("a.txt", b"One.")], {"promt": "p"}, "invalid_request", "promt"),
+        ([("a.txt", b"One.")], {"prompt": "p"}, "unknown_prompt", "'p'"),
+    ],
+)
+def test_a_bad_upload_is_told_why(http, files, form, code, said):
+    response = http.post("/v1/files", data=form, files=[("file", own) for own in files])
+    assert refusal(response) == (STATUS[code], code)
+    assert re.search(said, response.json()["error"]["message"])
+
+
+def test_the_log_and_the_metrics_tell_of_no_essay_or_student(server, http):
+    ok(http.post("/v1/score", json={"text": f"Quillfeather. {TEXT}"}))
+    http.post("/v1/score", json={"Quillfeather": "Quillfeather"})
+    http.delete("/v1/students/Quillfeather")
+    http.get("/v1/Quillfeather?Quillfeather")
+    metrics = http.get("/metrics").text
+    assert "DELETE /v1/students/{id} 200" in server.log
+    assert "Quillfeather" not in server.log + metrics
+    assert re.search(r'^aes_requests_total\{kind="score",status="422"\} [1-9]', metrics, re.M)
+
+
+@pytest.mark.parametrize("database", ["postgresql"], indirect=True)
+def test_schemathesis_finds_no_fault(database, tmp_path):
+    key = run("key", "add", "north", "--database", database).stdout.strip()
+    # A body can fit its schema and still be refused, as a scale from 6 to 1 is.
+    options = ["--checks=all", "--exclude-checks=positive_data_acceptance", "--max-examples=20"]
+    options += ["--seed=0", "--phases=coverage,fuzzing", f"--header=Authorization: Bearer {key}"]
+    known = '[parameters]\n"path.name" = "p"\n"path.id" = "1"\n'
+    with Server("--database", database) as server, server.client(key) as http:
+        ok(http.put("/v1/prompts/p", json=prompt_body()))
+        command = [Path(sys.executable).with_name("schemathesis"), "run", *options]
+        # First on a prompt that exists and stays, and then on any names.
+        for settings, more in [(known, ["--exclude-method=DELETE"]), ("", [])]:
+            (tmp_path / "schemathesis.toml").write_text(settings)
+            arguments = [*command, *more, f"{server.url}/openapi.json"]
+            done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
+            assert done.returncode == 0, done.stdout[-6000:]
+
+
+@pytest.mark.skipif(not all(map(shutil.which, ["curl", "php"])), reason="curl or PHP is absent")
+def test_the_guides_curl_and_php_work(server, http):
+    section = GUIDE.partition("## From curl and PHP")[2].partition("\n## ")[0]
+    script = "".join(re.findall(r"```sh\n(.*?)```", section, re.S))
+    script = script.replace("http://localhost:8000", server.url)
+    script = script.replace("curl ", "curl --fail-with-body -sw '\\n' ")
+    environment = os.environ | {"no_proxy": "*"}
+    printed = subprocess.check_output(["sh", "-ec", script], cwd=ROOT, env=environment, text=True)
+    lines = printed.splitlines()
+    assert json.loads(lines[4]) == {"prompts": ["unit-4"]}
+    text = (ROOT / "examples" / "class" / "ben.txt").read_text()
+    result = ok(http.post("/v1/score", json={"text": text, "prompt": "unit-4"}))
+    assert lines[5] == f"Score: {result['score']:g}" and result["revision"] in lines[-1]
+
+
+def test_the_guide_has_every_code_and_limit():
+    for code, status in STATUS.items():
+        assert re.search(rf"^\| {status} \|.*`{code}`", GUIDE, re.M)
+    for name in ("score", "batch", "upload", "change"):
+        requests, body, bodies = limits.ROOMS[name]
+        assert re.search(rf"\| {body >> 20} MB \|.*\| {requests} \| {bodies >> 20} MB", GUIDE)

@@ -11,10 +11,12 @@ from aes_sdk.cli.bench import bench
 from aes_sdk.cli.evaluate import evaluate
 from aes_sdk.cli.experiment import compare, experiment
 from aes_sdk.cli.info import info
+from aes_sdk.cli.keys import key
 from aes_sdk.cli.prompt import prompt
 from aes_sdk.cli.ray import ray_job
 from aes_sdk.cli.repeats import check_repeats
 from aes_sdk.cli.score import score
+from aes_sdk.cli.serve import serve
 from aes_sdk.cli.train import export, train
 from aes_sdk.errors import AesError
 from aes_sdk.system.standard_streams import guarded_streams
@@ -73,9 +75,12 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[score, prompt, evaluate, train, export, compare, experiment, bench, ray_job, info],
+    commands=[
+        score, prompt, evaluate, serve, key, train, export, compare, experiment, bench, ray_job,
+        info,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
+)  # fmt: skip
 @click.version_option(__version__, prog_name="aes-sdk")
 def main() -> None:
     """Score essays offline, on your own scale."""

@@ -10,7 +10,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from aes_sdk.cli import options
+from aes_sdk.cli import options, stores
 from aes_sdk.cli.output import check_not_read, check_output, open_output
 from aes_sdk.errors import InputError, UnknownPromptError
 from aes_sdk.evaluation import tables
@@ -36,6 +36,7 @@ from aes_sdk.io.tables.choosing import choose_columns
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.io.tables.contents import look_into
 from aes_sdk.prompts.library import PromptLibrary
+from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.reports.evaluation_report import render_report
 from aes_sdk.rubric import Rubric
 from aes_sdk.scoring.engine import open_engine
@@ -51,7 +52,7 @@ from aes_sdk.system.terminal import note, print_table, printable, warn
 @click.option("--group-by", metavar="NAME", multiple=True, help="Compare groups. May be repeated.")
 @options.prompt
 @options.scale("The scale of the human scores. By default the prompt's.")
-@options.prompts_dir
+@stores.store
 @options.as_json
 @click.option("--report", type=click.Path(path_type=Path), help="Write this HTML page too.")
 @options.columns("text", "score", "id", "prompt")
@@ -64,7 +65,7 @@ def evaluate(
     group_by: tuple[str, ...],
     prompt: str | None,
     scale: Grading | None,
-    prompts_dir: Path,
+    store: PromptStore,
     as_json: bool,
     report: Path | None,
     columns: Columns,
@@ -88,7 +89,7 @@ def evaluate(
     )
     engine, criteria = None, dict[str, list[Row]]()
     if not predicted_column:
-        engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+        engine = open_engine(model, store=store, trust_pickle=trust_pickle)
     with open_input(source, columns, warn) as (table, _):
         check_not_read(report, table)
         grading = scale or (engine.library.fitted(prompt).rubric.total if engine else None)

@@ -1,11 +1,10 @@
 """aes prompt add-grades|remove-grades|find-student|remove-student"""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import click
 
-from aes_sdk.cli import options
+from aes_sdk.cli import options, stores
 from aes_sdk.cli.prompt_display import print_prompt
 from aes_sdk.errors import InputError
 from aes_sdk.io.essays import some_of
@@ -15,6 +14,7 @@ from aes_sdk.io.grades.roster import Roster, read_class
 from aes_sdk.io.tables.columns import Columns, listed
 from aes_sdk.prompts.arguments import LONGEST_ID, as_id
 from aes_sdk.prompts.definition import Definition, Entry
+from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.rubric import Rubric
 from aes_sdk.scoring.engine import Engine, open_engine
 from aes_sdk.system.terminal import note, print_table, printable, warn
@@ -74,7 +74,7 @@ def class_of(source: str, columns: Columns, rubric: Rubric | None) -> tuple[list
 @all_rows
 @ungraded
 @options.model
-@options.prompts_dir
+@stores.store
 @options.as_json
 @options.columns("text", "score", "id", grades=True)
 def add_grades(
@@ -85,7 +85,7 @@ def add_grades(
     ungraded: str | None,
     model: str,
     trust_pickle: bool,
-    prompts_dir: Path,
+    store: PromptStore,
     as_json: bool,
     columns: Columns,
 ) -> None:
@@ -96,7 +96,7 @@ def add_grades(
     """
     if not (graded or ungraded):
         raise InputError("There is nothing to add. Name a file of grades, or give --ungraded.")
-    engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    engine = open_engine(model, store=store, trust_pickle=trust_pickle)
     prompt = engine.library.definition(name)
     rubric, roster = prompt.rubric, Roster(dict.fromkeys(own.known_as for own in prompt.entries))
     _check_columns(columns, rubric)
@@ -149,18 +149,18 @@ def _check_columns(columns: Columns, rubric: Rubric) -> None:
 @click.argument("name")
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @options.model
-@options.prompts_dir
+@stores.store
 @options.as_json
 def remove_grades(
     name: str,
     ids: tuple[str, ...],
     model: str,
     trust_pickle: bool,
-    prompts_dir: Path,
+    store: PromptStore,
     as_json: bool,
 ) -> None:
     """Delete the essays with these ids from the prompt NAME, with their grades."""
-    library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
+    library = open_engine(model, store=store, trust_pickle=trust_pickle).library
     print_prompt(library.remove_entries(name, list(map(as_id, ids))), as_json)
     note(f"Removed {some_of(list(ids))} from {name}.")
 
@@ -168,10 +168,10 @@ def remove_grades(
 @click.command("find-student")
 @click.argument("student", metavar="ID")
 @options.model
-@options.prompts_dir
-def find_student(student: str, model: str, trust_pickle: bool, prompts_dir: Path) -> None:
+@stores.store
+def find_student(student: str, model: str, trust_pickle: bool, store: PromptStore) -> None:
     """List the prompts that hold an essay with this id."""
-    library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
+    library = open_engine(model, store=store, trust_pickle=trust_pickle).library
     student = as_id(student)
     rows = [
         [i.name, "graded" if student in i.ids else "ungraded"] for i in library.holding(student)
@@ -185,10 +185,10 @@ def find_student(student: str, model: str, trust_pickle: bool, prompts_dir: Path
 @click.command("remove-student")
 @click.argument("student", metavar="ID")
 @options.model
-@options.prompts_dir
-def remove_student(student: str, model: str, trust_pickle: bool, prompts_dir: Path) -> None:
+@stores.store
+def remove_student(student: str, model: str, trust_pickle: bool, store: PromptStore) -> None:
     """Delete the essays with this id from every prompt."""
-    library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
+    library = open_engine(model, store=store, trust_pickle=trust_pickle).library
     if not (names := library.remove_student(as_id(student))):
         raise InputError(
             f"No prompt holds an essay with the id {student!r}, so nothing was removed. `aes "

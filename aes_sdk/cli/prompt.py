@@ -5,9 +5,11 @@ from pathlib import Path
 
 import click
 
-from aes_sdk.cli import grades, options
+from aes_sdk.cli import grades, options, stores
+from aes_sdk.cli.preview import preview_model
 from aes_sdk.cli.prompt_display import print_prompt
 from aes_sdk.cli.suggest import suggest
+from aes_sdk.cli.transfer import export_prompts, import_prompts
 from aes_sdk.errors import InputError
 from aes_sdk.grading import Grading
 from aes_sdk.io.essays import some_of
@@ -17,6 +19,7 @@ from aes_sdk.io.tables.columns import Columns
 from aes_sdk.prompts.arguments import as_typical, as_word_limits, teachers_text
 from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.report import rubric_of
+from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.scale import as_number
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.terminal import note, print_table, printable, warn
@@ -26,7 +29,8 @@ _ESSAYS_WORTH_A_NOTE = 300
 
 @click.group(
     commands=[
-        suggest, grades.add_grades, grades.remove_grades, grades.find_student, grades.remove_student
+        suggest, grades.add_grades, grades.remove_grades, grades.find_student,
+        grades.remove_student, export_prompts, import_prompts, preview_model,
     ]
 )  # fmt: skip
 def prompt() -> None:
@@ -50,7 +54,7 @@ def prompt() -> None:
 @grades.all_rows
 @click.option("--replace", is_flag=True, help="Replace a prompt of this name.")
 @options.model
-@options.prompts_dir
+@stores.store
 @options.as_json
 @options.columns("text", "score", "id", grades=True)
 def add(
@@ -67,7 +71,7 @@ def add(
     replace: bool,
     model: str,
     trust_pickle: bool,
-    prompts_dir: Path,
+    store: PromptStore,
     as_json: bool,
     columns: Columns,
 ) -> None:
@@ -98,20 +102,20 @@ def add(
         as_typical(_pair(typical), rubric),
         as_word_limits(_pair(words)),
     ).with_entries(entries)
-    library = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library
+    library = open_engine(model, store=store, trust_pickle=trust_pickle).library
     if len(definition.entries) >= _ESSAYS_WORTH_A_NOTE:
         note(f"Reading {len(definition.entries):,} essays. This is done once.")
     print_prompt(library.add(definition, replace), as_json)
-    note(f"Saved in {prompts_dir}.")
+    note(f"Saved in {store}.")
 
 
 @prompt.command("list")
 @options.model
-@options.prompts_dir
+@stores.store
 @options.as_json
-def list_prompts(model: str, trust_pickle: bool, prompts_dir: Path, as_json: bool) -> None:
+def list_prompts(model: str, trust_pickle: bool, store: PromptStore, as_json: bool) -> None:
     """List your prompts and the model's."""
-    engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    engine = open_engine(model, store=store, trust_pickle=trust_pickle)
     infos = engine.library.infos(warn).values()
     ordered = sorted(infos, key=lambda info: info.bundled)
     if as_json:
@@ -133,21 +137,21 @@ def list_prompts(model: str, trust_pickle: bool, prompts_dir: Path, as_json: boo
 @prompt.command()
 @click.argument("name")
 @options.model
-@options.prompts_dir
+@stores.store
 @options.as_json
-def show(name: str, model: str, trust_pickle: bool, prompts_dir: Path, as_json: bool) -> None:
+def show(name: str, model: str, trust_pickle: bool, store: PromptStore, as_json: bool) -> None:
     """Show a prompt, and how well the model agrees with its graded essays."""
-    engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    engine = open_engine(model, store=store, trust_pickle=trust_pickle)
     print_prompt(engine.library.describe(name), as_json)
 
 
 @prompt.command()
 @click.argument("name")
 @options.model
-@options.prompts_dir
-def remove(name: str, model: str, trust_pickle: bool, prompts_dir: Path) -> None:
+@stores.store
+def remove(name: str, model: str, trust_pickle: bool, store: PromptStore) -> None:
     """Delete one of your prompts, with its copies of the graded essays."""
-    open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle).library.remove(name)
+    open_engine(model, store=store, trust_pickle=trust_pickle).library.remove(name)
     click.echo(printable(f"Removed {name}."))
 
 

@@ -9,12 +9,13 @@ from typing import Any
 
 import click
 
-from aes_sdk.cli import options
+from aes_sdk.cli import options, stores
 from aes_sdk.errors import AesError, InputError
 from aes_sdk.flags import Flag
 from aes_sdk.grading import Grading
 from aes_sdk.io.batch import unknown_prompts
 from aes_sdk.io.tables.columns import Columns
+from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.ray.cluster import ray_cluster
 from aes_sdk.ray.dataset import actor_device, need_ray, score_rows
 from aes_sdk.ray.duplicates import flag_duplicates
@@ -34,7 +35,7 @@ _ROWS_IN_A_FILE = 100_000
 @options.model
 @options.prompt
 @options.scale("Report on this scale instead of the prompt's.")
-@options.prompts_dir
+@stores.store
 @options.device
 @click.option(
     "--address",
@@ -51,7 +52,7 @@ def ray_job(
     trust_pickle: bool,
     prompt: str | None,
     scale: Grading | None,
-    prompts_dir: Path,
+    store: PromptStore,
     device: str,
     address: str | None,
     actors: int | None,
@@ -68,7 +69,7 @@ def ray_job(
     files = data_files(source)
     check_files(files, source, columns, warn)
     device = actor_device(device)
-    engine = open_engine(model, device=device, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    engine = open_engine(model, device=device, store=store, trust_pickle=trust_pickle)
     engine.score([], prompt, scale)  # Before Ray takes its time to start.
 
     output.parent.mkdir(parents=True, exist_ok=True)

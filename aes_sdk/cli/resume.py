@@ -2,17 +2,18 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
 from aes_sdk.cli.output import is_device
-from aes_sdk.errors import InputError
+from aes_sdk.errors import InputError, PromptError
 from aes_sdk.io.batch import in_chunks
 from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.journal import Conditions, Journal, outcome_of
 from aes_sdk.io.output.rows import Scored
 from aes_sdk.io.records import Table
+from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.system.files import file_hash
 from aes_sdk.system.terminal import note
 
@@ -28,6 +29,15 @@ def digest_of(paths: list[Path]) -> str:
         digest.update(
             ascii((path.absolute().parts[-2:] if len(paths) > 1 else "", content)).encode()
         )
+    return digest.hexdigest()
+
+
+def digest_of_prompts(store: PromptStore, names: list[str]) -> str:
+    """Of what is stored under these names."""
+    digest = hashlib.sha256()
+    for name in names:
+        with suppress(PromptError):  # It raises again if a row uses it.
+            digest.update(store.read(name) or b"")
     return digest.hexdigest()
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from aes_sdk.cli import options
+from aes_sdk.cli import options, stores
 from aes_sdk.cli.destination import Destination, Scoring
 from aes_sdk.cli.output import FORMATS, check_not_read, check_output, choose_format
-from aes_sdk.cli.resume import digest_of, open_journal, through_journal
+from aes_sdk.cli.resume import digest_of, digest_of_prompts, open_journal, through_journal
 from aes_sdk.grading import Grading
 from aes_sdk.io.batch import score_stream
 from aes_sdk.io.duplicates import flag_duplicates
@@ -20,7 +20,7 @@ from aes_sdk.io.output.journal import VERSION, Conditions
 from aes_sdk.io.records import Table
 from aes_sdk.io.tables.choosing import Chosen, choose_columns
 from aes_sdk.io.tables.columns import Columns
-from aes_sdk.prompts.stores.folder import FolderStore
+from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.progress import with_progress
 from aes_sdk.system.terminal import warn
@@ -39,7 +39,7 @@ from aes_sdk.version import __version__
 @options.model
 @options.prompt
 @options.scale("Report on this scale instead of the prompt's.")
-@options.prompts_dir
+@stores.store
 @options.device
 @options.threads
 @options.columns("text", "id", "prompt")
@@ -66,7 +66,7 @@ def score(
     trust_pickle: bool,
     prompt: str | None,
     scale: Grading | None,
-    prompts_dir: Path,
+    store: PromptStore,
     device: str,
     threads: int | None,
     columns: Columns,
@@ -94,18 +94,17 @@ def score(
     )
     source, columns = destination.locate(source, columns)
     engine = open_engine(
-        model, device=device, threads=threads, prompts_dir=prompts_dir, trust_pickle=trust_pickle
+        model, device=device, threads=threads, store=store, trust_pickle=trust_pickle
     )
 
     def conditions(table: Table) -> Conditions:
-        store = FolderStore(prompts_dir.expanduser())
-        used = [store.path(prompt)] if prompt else []
+        used = [prompt] if prompt else []
         if not prompt and columns.prompt.column(table):
-            used = store.files()
+            used = sorted(store.names())
         return {
             "the input": digest_of(list(table.origins)),
             "the model": engine.bundle.model_id,
-            "a prompt": digest_of(used),
+            "a prompt": digest_of_prompts(store, used),
             "an option": repr(
                 (prompt, scale, replace(columns, submissions=None), device, feedback)
             ),

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from aes_sdk.cli import options
+from aes_sdk.cli import options, stores
 from aes_sdk.cli.output import check_output, open_binary, open_output
 from aes_sdk.errors import InputError
 from aes_sdk.grading import Grading
@@ -15,6 +15,7 @@ from aes_sdk.io.grades.workbook import LONGEST_ESSAY, mark_columns, write_to_gra
 from aes_sdk.io.inputs import open_input
 from aes_sdk.io.output.rows import as_text_cell, csv_rows
 from aes_sdk.io.tables.columns import Columns
+from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.rubric import Rubric
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.scoring.suggest import suggest_essays
@@ -32,7 +33,7 @@ _OPENING = 70
 @options.scale("The marks that the workbook offers.")
 @options.rubric
 @options.model
-@options.prompts_dir
+@stores.store
 @options.columns("text", "id")
 def suggest(
     source: str,
@@ -43,7 +44,7 @@ def suggest(
     rubric_file: Path | None,
     model: str,
     trust_pickle: bool,
-    prompts_dir: Path,
+    store: PromptStore,
     columns: Columns,
 ) -> None:
     """Pick the essays of an ungraded class that are most worth grading first.
@@ -59,7 +60,7 @@ def suggest(
             raise InputError(f"{output} exists and may hold your grades. Name a new file.")
     if prompt and (scale or rubric_file):
         raise InputError("The prompt has its rubric. Leave out --scale and --rubric.")
-    engine = open_engine(model, prompts_dir=prompts_dir, trust_pickle=trust_pickle)
+    engine = open_engine(model, store=store, trust_pickle=trust_pickle)
     fitted = engine.library.fitted(prompt) if prompt else None
     rubric = fitted.rubric if fitted else options.rubric_from(scale, rubric_file, columns)
     with open_input(source, columns, warn) as (table, _):

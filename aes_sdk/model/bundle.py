@@ -1,6 +1,7 @@
 """Finds a bundle, checks it, and opens its model."""
 
 import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from aes_sdk.text.prepared import Prepared
 _PACKAGE = Path(__file__).resolve().parents[1]
 # Words. With fewer beside its padding, an essay may just be unlike any that the model has seen.
 _FEWEST_LEFT = 15
+_PINNED = re.compile(r".+@[0-9a-f]{12}|(default|fast)@[^/\\]*")
 
 
 class Unpadded(NamedTuple):
@@ -36,8 +38,27 @@ def is_shipped(model: str | os.PathLike[str]) -> bool:
     return model == "default" or (model == "fast" and not os.access(f"fast/{MANIFEST}", os.F_OK))
 
 
+def split_pin(model: str | os.PathLike[str]) -> tuple[str | os.PathLike[str], str | None]:
+    """NAME@ID as its two parts. A folder that is itself named so is just a folder."""
+    if not (isinstance(model, str) and _PINNED.fullmatch(model)) or os.path.isdir(model):  # noqa: PTH112
+        return model, None
+    name, _, pin = model.rpartition("@")
+    return name, pin
+
+
 def locate(model: str | os.PathLike[str]) -> Path:
-    """The folder of a shipped model or of a user's."""
+    """The folder of a shipped model or of a user's. With NAME@ID, it must hold that very model."""
+    name, pin = split_pin(model)
+    folder = _folder_of(name)
+    if pin is not None and not (found := read_manifest(folder).model_id).endswith(f"@{pin}"):
+        raise BundleError(
+            f"{model} was asked for, but {name} is {found} here. Install the release that had it, "
+            "or give the folder of your copy. `aes prompt preview` shows what a change would move."
+        )
+    return folder
+
+
+def _folder_of(model: str | os.PathLike[str]) -> Path:
     if not isinstance(model, str | os.PathLike) or not os.fspath(model):
         raise BundleError(
             f'{model!r} names no model. Give "default", "fast" or a bundle\'s folder.'

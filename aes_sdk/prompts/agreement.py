@@ -58,7 +58,7 @@ def measure(given: Given, rubric: Rubric, bundle: Bundle) -> Agreement:
     if not np.ptp(overall):
         nothing = np.full_like(human, np.nan)
         return Agreement(*counts, criteria=_criteria(rubric, human, nothing))
-    system = _cross_validated(given, overall, rubric, bundle)
+    system = held_out(given, rubric, bundle)
     backwards = lowest_is_best(given.readings.of_essays(rows), overall, prior_of(bundle))
     criteria = _criteria(rubric, human, system)
     teachers, ours, step = _totals(rubric, human, system)
@@ -71,8 +71,10 @@ def measure(given: Given, rubric: Rubric, bundle: Bundle) -> Agreement:
     return Agreement(*counts, qwk, interval, exact, adjacent, backwards, criteria, usual_miss)
 
 
-def _cross_validated(given: Given, overall: Floats, rubric: Rubric, bundle: Bundle) -> Floats:
+def held_out(given: Given, rubric: Rubric, bundle: Bundle) -> Floats:
+    """Each graded essay's criteria on 0-1, from a fit that was not shown its grade."""
     rows, prior = np.flatnonzero(given.is_graded), prior_of(bundle)
+    overall = without_gaps(given.scores[rows]) @ rubric.shares
     given = given.without_grades(np.flatnonzero(given.is_correction))
     # Dealt out in score order, so that every fold leaves a like mix of scores behind.
     folds = np.argsort(np.argsort(overall, kind="stable")) % _FOLDS
@@ -95,11 +97,7 @@ def _totals(rubric: Rubric, human: Floats, system: Floats) -> tuple[Floats, Floa
     """Both sides' totals, and their step."""
     if not rubric.names:
         return *_on_grid(rubric.total, human[:, 0], system[:, 0]), rubric.total.grid.step
-
-    def total(units: Floats) -> float:
-        scores = (own.from_unit(unit) for own, unit in zip(rubric.gradings, units, strict=True))
-        return rubric.total_of(map(Grading.nearest, rubric.gradings, scores))
-
+    total = rubric.total_from_units
     teachers, ours = (np.array(list(map(total, side))) for side in (without_gaps(human), system))
     return teachers, ours, rubric.total.scale.step
 

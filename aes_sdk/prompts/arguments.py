@@ -1,6 +1,6 @@
 """Checks what a caller gives for a prompt. Each function raises InputError for the first fault."""
 
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Integral
 from typing import Any
 
@@ -63,10 +63,25 @@ def graded_entries(
             )
     entries = []
     for number, (text, mark, own) in enumerate(zip(texts, marks, names, strict=True), 1):
-        where = f"Essay {number}" if own is None else f"Essay {own!r}"
-        if essays is not None and not has_words(normalise(text := _document(text, where))):
-            raise InputError(f"{where} is blank. Leave it out: nothing can be learned from it.")
+        where = _place(number, own)
+        text = "" if essays is None else _with_words(text, where)
         grade = rubric.read(mark, where)
+        entries.append(Entry(text, grade, own, corrections and any(grade)))
+    return entries
+
+
+def mixed_entries(
+    rubric: Rubric, essays: Sequence[tuple[object, str | None, object]], corrections: bool
+) -> list[Entry]:
+    """From each essay's id, text and mark. One with no mark is ungraded, and any may have no id."""
+    ids = iter(_distinct([own for own, _, _ in essays if own is not None]))
+    entries = []
+    for number, (given, text, mark) in enumerate(essays, 1):
+        where = _place(number, own := None if given is None else next(ids))
+        if text is None and (own is None or mark is None):
+            raise InputError(f"{where} has no text. Give it, or else both an id and a score.")
+        text = "" if text is None else _with_words(text, where)
+        grade = rubric.no_grade if mark is None else rubric.read(mark, where)
         entries.append(Entry(text, grade, own, corrections and any(grade)))
     return entries
 
@@ -138,6 +153,16 @@ def _distinct(given: list[object]) -> list[Any]:
             )
         seen.add(own)
     return ids
+
+
+def _place(number: int, own: str | None) -> str:
+    return f"Essay {number}" if own is None else f"Essay {own!r}"
+
+
+def _with_words(text: str, where: str) -> Document:
+    if not has_words(normalise(document := _document(text, where))):
+        raise InputError(f"{where} is blank. Leave it out: nothing can be learned from it.")
+    return document
 
 
 def _document(text: str, where: str) -> Document:

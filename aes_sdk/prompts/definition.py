@@ -1,14 +1,18 @@
 """A user's prompt as it was given: checked, but not yet embedded."""
 
 import hashlib
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from aes_sdk.errors import InputError
 from aes_sdk.rubric import Grade, Rubric
+from aes_sdk.system.forks import lazy
 from aes_sdk.text.markup import as_source
 
 _LONGEST_NAME = 1000
+# Fits are shared by revision, so no one must be able to make a prompt with another's.
+REVISION_DIGITS = 24
 
 WordLimits = tuple[int | None, int | None]
 
@@ -60,6 +64,15 @@ class Definition:
                 f"The prompt name {name!r} has control characters, or spaces at an end. Remove "
                 "them."
             )
+
+    @lazy
+    def revision(self) -> str:
+        """A hash of all but its name: the same in every store, and in every release."""
+        entries = [(own.digest, own.grade, own.id, own.is_correction) for own in self.entries]
+        settings = self.assignment, self.template, self.typical, self.words
+        facts = json.dumps([self.rubric.to_json(), settings, entries])
+        canonical = json.dumps(json.loads(facts, parse_int=float))  # 1 and 1.0 are one score.
+        return hashlib.sha256(canonical.encode()).hexdigest()[:REVISION_DIGITS]
 
     def with_entries(self, new: Sequence[Entry]) -> "Definition":
         """Each takes the place of those with its id, or where an id is lacking, with its text.

@@ -14,11 +14,11 @@ from aes_sdk.estimators.teachers import FEWEST_TO_FIT, Given, fit_given
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.reading import MERIT
-from aes_sdk.prompts.definition import WordLimits
+from aes_sdk.prompts.definition import REVISION_DIGITS, WordLimits
 from aes_sdk.prompts.learning import LearnedPrompt, Scores
 from aes_sdk.prompts.references import References, background_of, embeddings_from_arrays
 from aes_sdk.prompts.report import rubric_of
-from aes_sdk.prompts.studies import teachers_words
+from aes_sdk.prompts.studies import digest_of, teachers_words
 from aes_sdk.prompts.topic import Shares, TopicCheck
 from aes_sdk.rubric import Rubric
 from aes_sdk.scale import Floats
@@ -85,6 +85,7 @@ class FittedPrompt:
     graded_range: tuple[float, float] = (0.0, 1.0)  # Of the teacher's totals, on 0-1.
     words: WordLimits | None = None
     distinct: tuple[int, ...] = ()  # The criteria that it can tell from the others.
+    revision: str | None = None  # None for the general references.
 
 
 def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
@@ -115,6 +116,7 @@ def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         reliable=report.reliable,
         words=report.words,
         distinct=tuple(at for at, own in enumerate(report.by_criterion) if own.distinct),
+        revision=report.revision,
     )
 
 
@@ -145,7 +147,13 @@ def fit_bundled(bundle: Bundle, index: int) -> FittedPrompt:
         estimator = for_prompt(manifest.scoring, readings, scores, prior, manifest.voters)
     sample = partial(bundled_sample, bundle, [index])
     fitted = _fitted(bundle, references, rubric, prompt.assignment, estimator, sample)
-    return replace(fitted, interval_factor=manifest.interval_factor)
+    revision = bundled_revision(bundle, index)
+    return replace(fitted, interval_factor=manifest.interval_factor, revision=revision)
+
+
+def bundled_revision(bundle: Bundle, index: int) -> str:
+    """A model's own prompt changes only with the model."""
+    return digest_of([bundle.model_id.rpartition("@")[2], index])[:REVISION_DIGITS]
 
 
 def fit_general(bundle: Bundle) -> FittedPrompt:

@@ -63,7 +63,7 @@ class LearnedPrompt:
 
 @dataclass(frozen=True)
 class Learner:
-    """Learns prompts with one model. A store calls it for what it has not cached."""
+    """Learns prompts with one model."""
 
     bundle: Bundle
     workers: Workers

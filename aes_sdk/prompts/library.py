@@ -1,78 +1,106 @@
 """All prompts that one Scorer knows: the bundle's, and the user's in a store."""
 
 import difflib
-from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 
-from aes_sdk.errors import InputError, PromptError, UnknownPromptError
+from aes_sdk.errors import (
+    PromptError,
+    PromptExistsError,
+    ReadOnlyPromptError,
+    UnknownEssayError,
+    UnknownPromptError,
+)
+from aes_sdk.prompts import keeping
 from aes_sdk.prompts.cautions import check_enough, lost_by_grading, lost_by_replacing
 from aes_sdk.prompts.definition import Definition, Entry
-from aes_sdk.prompts.fitted import FittedPrompt, fit_bundled, fit_general, fit_users
+from aes_sdk.prompts.fits import Fits
+from aes_sdk.prompts.fitted import FittedPrompt, bundled_revision
 from aes_sdk.prompts.learning import LearnedPrompt, Learner
-from aes_sdk.prompts.report import PromptInfo, PromptReport, rubric_fields
+from aes_sdk.prompts.report import PromptInfo, PromptReport, info_of, rubric_fields
 from aes_sdk.prompts.stores import PromptStore
+from aes_sdk.prompts.stores.memory import MemoryStore
 from aes_sdk.rubric import Rubric
 
-_MOST_FITTED = 80  # Of the user's prompts. Each takes up to 1.6 MB.
+_MOST_TO_SEARCH = 100  # Names, for the nearest to an unknown one.
+
+
+class NotEncoded(Exception):
+    """The named prompt's essays would have to be encoded first, which may take seconds."""
 
 
 class PromptLibrary:
-    """Needs no lock: entries are immutable, and a race at worst builds the same one twice."""
+    """Threads may share it. Without `encodes`, scoring raises NotEncoded rather than wait."""
 
-    def __init__(self, learner: Learner, store: PromptStore) -> None:
-        self._bundle, self._learner, self._store = learner.bundle, learner, store
-        self._positions = {p.name: index for index, p in enumerate(self._bundle.manifest.prompts)}
-        self._bundled: dict[str | None, FittedPrompt] = {}
-        self._recent: OrderedDict[str, tuple[Hashable, FittedPrompt]] = OrderedDict()
+    def __init__(
+        self, fits: Fits, learner: Learner, store: PromptStore, encodes: bool = True
+    ) -> None:
+        self._fits, self._learner, self.store, self._encodes = fits, learner, store, encodes
+        self._own = object()  # Another store may have the same name under the same stamp.
 
     def __contains__(self, name: str) -> bool:
-        return name in self._positions or self._store.stamp(name) is not None
+        return name in self._fits.positions or self.store.stamp(name) is not None
 
     def infos(self, warn: Callable[[str], None] = lambda _: None) -> dict[str, PromptInfo]:
         """By name. `warn` is told of each prompt that cannot be read."""
-        bundled = {name: self._bundled_info(index) for name, index in self._positions.items()}
-        return bundled | {info.name: info for info in self._store.infos(warn)}
+        users = {own.name: info_of(own) for own in keeping.read_all(self.store, warn)}
+        return self.bundled_infos() | users
+
+    def bundled_infos(self) -> dict[str, PromptInfo]:
+        """The model's own prompts, by name."""
+        bundle = self._fits.bundle
+        return {
+            prompt.name: PromptInfo(
+                name=prompt.name,
+                essays=len(bundle.arrays[f"{index}/scores"]),
+                bundled=True,
+                title=prompt.title,
+                assignment=prompt.assignment,
+                revision=bundled_revision(bundle, index),
+                **rubric_fields(prompt.rubric),
+            )
+            for index, prompt in enumerate(bundle.manifest.prompts)
+        }
 
     def fitted(self, name: str | None) -> FittedPrompt:
         """With None, the general references. A user's prompt hides a bundled one of its name."""
         if name is not None and (users := self._users(name)):
             return users
-        if name not in self._bundled:
-            if name is None:
-                self._bundled[name] = fit_general(self._bundle)
-            elif name in self._positions:
-                self._bundled[name] = fit_bundled(self._bundle, self._positions[name])
-            else:
-                raise self._unknown(name)
-        return self._bundled[name]
+        if name is not None and name not in self._fits.positions:
+            raise self._unknown(name)
+        return self._fits.bundled(name)
 
     def add(self, prompt: Definition, replace: bool) -> PromptReport:
         """Learn the prompt and keep it."""
-        exists = PromptError(
-            f"The prompt {prompt.name!r} already exists. Choose another name, or replace it with "
-            "replace=True (--replace)."
-        )
-        if not replace and prompt.name in self:
-            raise exists
-        check_enough(prompt)
-        old = None
-        with suppress(PromptError):  # A damaged prompt can be replaced.
-            old = self._store.read(prompt.name)
-        try:
-            learned, stamp = self._store.add(prompt, self._learner, replace)
-        except FileExistsError:
-            raise exists from None
-        self._fit(learned, stamp)
-        return _warning_too(learned.report, lost_by_replacing(old, prompt) if old else None)
+        while True:
+            previous = self.store.read(prompt.name)
+            if not replace and (previous is not None or prompt.name in self._fits.positions):
+                raise PromptExistsError(
+                    f"The prompt {prompt.name!r} already exists. Choose another name, or replace "
+                    "it with replace=True (--replace)."
+                )
+            check_enough(prompt)
+            if learned := self._save(prompt, previous):
+                break
+        lost = None
+        if previous is not None:
+            with suppress(PromptError):  # A damaged prompt can be replaced.
+                old = keeping.parse_stored(self.store, prompt.name, previous)
+                lost = lost_by_replacing(old, prompt)
+        return _warning_too(learned.report, lost)
 
     def definition(self, name: str) -> Definition:
         """A user's prompt as it was given."""
-        if (prompt := self._store.read(name)) is None:
-            raise self._not_the_users(name)
-        return prompt
+        return self._stored(name).prompt
+
+    def change(self, name: str, edit: Callable[[Definition], Definition]) -> PromptReport:
+        """Learning takes time, so nothing is locked: if another writer is quicker, edit again."""
+        while True:
+            old, content = self._stored(name)
+            if learned := self._save(edit(old), content):
+                return learned.report
 
     def add_entries(self, name: str, rubric: Rubric, *groups: Sequence[Entry]) -> PromptReport:
         """Add each group in turn. Their scores were read on `rubric`."""
@@ -81,7 +109,7 @@ class PromptLibrary:
         def edit(old: Definition) -> Definition:
             nonlocal lost
             if old.rubric != rubric:
-                raise PromptError(
+                raise PromptExistsError(
                     f"The prompt {name!r} has just been replaced by one on another scale, so these "
                     "grades were not added. Check them, and add them again."
                 )
@@ -89,20 +117,20 @@ class PromptLibrary:
             lost = lost_by_grading(old, new)
             return new
 
-        return _warning_too(self._change(name, edit), lost)
+        return _warning_too(self.change(name, edit), lost)
 
     def remove_entries(self, name: str, ids: Sequence[str]) -> PromptReport:
         """Delete the essays that have these ids. If any id is unknown, nothing is deleted."""
 
         def edit(old: Definition) -> Definition:
             if unknown := set(ids) - {entry.known_as for entry in old.entries}:
-                raise InputError(
+                raise UnknownEssayError(
                     f"The prompt {name!r} holds no essay with the id {min(unknown)!r}, so nothing "
                     "was removed. Its ids are in its report (aes prompt show --json)."
                 )
             return old.without(ids)
 
-        return self._change(name, edit)
+        return self.change(name, edit)
 
     def holding(self, student: str) -> list[PromptInfo]:
         """The prompts that have an essay with this id. One that cannot be read raises."""
@@ -110,82 +138,94 @@ class PromptLibrary:
         def refuse(problem: str) -> None:
             raise PromptError(f"{problem} Until then, it cannot be searched for {student!r}.")
 
-        return [own for own in self._store.infos(refuse) if student in own.ids + own.ungraded_ids]
+        infos = map(info_of, keeping.read_all(self.store, refuse))
+        return [own for own in infos if student in own.ids + own.ungraded_ids]
 
     def remove_student(self, student: str) -> list[str]:
         """Delete the essays with this id from every prompt, and return those prompts' names."""
         names = [own.name for own in self.holding(student)]
         for name in names:
             with suppress(UnknownPromptError):
-                self._change(name, lambda old: old.without([student]))
+                self.change(name, lambda old: old.without([student]))
         return names
 
     def remove(self, name: str) -> None:
         """Delete a user's prompt."""
-        existed = self._store.stamp(name) is not None
-        self._store.remove(name)  # An add that was killed may have left essays, and no prompt.
-        self._recent.pop(name, None)
+        existed = self.store.stamp(name) is not None
+        self.store.delete(name)  # An add that was killed may have left essays, and no prompt.
+        self._forget(name)
         if not existed:
             raise self._not_the_users(name)
 
     def describe(self, name: str) -> PromptInfo:
         """For a user's prompt, its report under this model."""
-        if learned := self._store.load(name, self._learner):
-            return learned.report
-        if name not in self._positions:
+        if stored := keeping.read_stored(self.store, name):
+            return self._learned(stored).report
+        if name not in self._fits.positions:
             raise self._unknown(name)
-        return self._bundled_info(self._positions[name])
+        return self.bundled_infos()[name]
 
-    def _bundled_info(self, index: int) -> PromptInfo:
-        essays = len(self._bundle.arrays[f"{index}/scores"])
-        prompt = self._bundle.manifest.prompts[index]
-        return PromptInfo(
-            name=prompt.name,
-            essays=essays,
-            bundled=True,
-            title=prompt.title,
-            assignment=prompt.assignment,
-            **rubric_fields(prompt.rubric),
-        )
-
-    def _change(self, name: str, edit: Callable[[Definition], Definition]) -> PromptReport:
-        if (changed := self._store.change(name, edit, self._learner)) is None:
+    def _stored(self, name: str) -> keeping.Stored:
+        if (stored := keeping.read_stored(self.store, name)) is None:
             raise self._not_the_users(name)
-        self._fit(*changed)
-        return changed[0].report
+        return stored
+
+    def _learned(self, stored: keeping.Stored) -> LearnedPrompt:
+        if self._encodes:
+            return keeping.load(self.store, stored, self._learner)
+        if (learned := keeping.cached(self.store, stored.prompt, self._learner)) is None:
+            raise NotEncoded(stored.prompt.name)
+        return learned
+
+    def _save(self, prompt: Definition, previous: bytes | None) -> LearnedPrompt | None:
+        if learned := keeping.save(self.store, prompt, previous, self._learner):
+            self._forget(prompt.name)
+            self._fits.add(learned)
+        return learned
+
+    def _users(self, name: str) -> FittedPrompt | None:
+        # Asked on every call, so that what another process adds or removes shows at once.
+        stamp, seen = self.store.stamp(name), self._fits.stamps.get((self._own, name))
+        if seen and seen[0] == stamp and (fitted := self._fits.users.get(seen[1])):
+            return fitted
+        if stamp is None or (stored := keeping.read_stored(self.store, name)) is None:
+            self._forget(name)
+            return None
+        is_current = self.store.stamp(name) == stamp
+        revision = stored.prompt.revision
+        fitted = self._fits.users.get(revision) or self._fits.add(self._learned(stored))
+        if is_current:
+            self._fits.stamps.put((self._own, name), (stamp, revision))
+        return fitted
+
+    def _forget(self, name: str) -> None:
+        if seen := self._fits.stamps.get((self._own, name)):
+            self._fits.stamps.forget((self._own, name))
+            self._fits.users.forget(seen[1])
 
     def _not_the_users(self, name: str) -> PromptError:
-        if name in self._positions:
-            return PromptError(
+        if name in self._fits.positions:
+            return ReadOnlyPromptError(
                 f"{name!r} is part of the model. Only added prompts can change or go."
             )
         return self._unknown(name)
 
     def _unknown(self, name: str) -> PromptError:
-        nearest = difflib.get_close_matches(name, self.infos(), n=3, cutoff=0)
-        return UnknownPromptError(
-            f"Unknown prompt {name!r}. The nearest are {', '.join(map(repr, nearest))}. Use a "
-            "known one, or add yours with add_prompt (aes prompt add)."
+        """A folder or a database is not searched: it may be large, and hold other people's."""
+        own = self.store.names() if isinstance(self.store, MemoryStore) else []
+        known = [*self._fits.positions, *(own if len(own) <= _MOST_TO_SEARCH else ())]
+        error = UnknownPromptError(
+            f"Unknown prompt {name!r:.1100}.{nearest(name, known)} Use a known one, or add yours "
+            "with add_prompt (aes prompt add)."
         )
+        error.name = name
+        return error
 
-    def _users(self, name: str) -> FittedPrompt | None:
-        # Asked on every call, so that what another process adds or removes shows at once.
-        stamp, recent = self._store.stamp(name), self._recent.get(name)
-        if recent and recent[0] == stamp:
-            with suppress(KeyError):
-                self._recent.move_to_end(name)
-            return recent[1]
-        self._recent.pop(name, None)
-        learned = None if stamp is None else self._store.load(name, self._learner)
-        return self._fit(learned, stamp) if learned else None
 
-    def _fit(self, learned: LearnedPrompt, stamp: Hashable) -> FittedPrompt:
-        fitted = fit_users(self._bundle, learned)
-        self._recent[learned.report.name] = stamp, fitted
-        with suppress(KeyError):
-            while len(self._recent) > _MOST_FITTED:
-                self._recent.popitem(last=False)
-        return fitted
+def nearest(name: str, known: Sequence[str], lead: str = "The nearest are") -> str:
+    """A sentence to follow another, if any of the known names is like this one."""
+    close = difflib.get_close_matches(name[:200], known)
+    return f" {lead} {', '.join(map(repr, close))}." if close else ""
 
 
 def _warning_too(report: PromptReport, warning: str | None) -> PromptReport:

@@ -44,10 +44,12 @@ class PromptInfo:
     ungraded: int = 0
     ids: tuple[str, ...] = field(default=(), repr=False)  # Of its graded essays.
     ungraded_ids: tuple[str, ...] = field(default=(), repr=False)
+    revision: str | None = None  # As its results have it.
 
     def to_dict(self) -> dict[str, Any]:
         """Its fields in plain JSON types."""
-        names = [*_FIRST_FIELDS, *(own.name for own in fields(self))]
+        older = [own.name for own in fields(self) if own.name != "revision"]
+        names = [*_FIRST_FIELDS, *older, "revision"]
         return {name: _as_json(getattr(self, name)) for name in names if hasattr(self, name)}
 
 
@@ -116,6 +118,7 @@ def info_of(prompt: Definition) -> PromptInfo:
         ungraded=len(ungraded),
         ids=graded,
         ungraded_ids=ungraded,
+        revision=prompt.revision,
         **rubric_fields(prompt.rubric),
     )
 

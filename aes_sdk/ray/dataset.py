@@ -2,19 +2,19 @@
 
 import logging
 from dataclasses import replace
-from importlib.util import find_spec
 from typing import Any
 
 from aes_sdk.errors import InputError
 from aes_sdk.grading import Grading, GradingLike, as_grading
 from aes_sdk.io.batch import score_stream
 from aes_sdk.io.essays import as_essay
-from aes_sdk.io.output.rows import Outcome, cells_of
+from aes_sdk.io.output.rows import AUDIT, Outcome, audit_of, cells_of
 from aes_sdk.io.records import Record, Table
 from aes_sdk.io.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.io.tables.parquet import as_cell
 from aes_sdk.scoring.engine import Blueprint
 from aes_sdk.scoring.scorer import Scorer
+from aes_sdk.system.extras import need_extra
 
 READ_ERROR = "aes_read_error"  # A column that says why a row could not be read.
 GRADED_AS = "aes_graded_as"  # A column that says which of the graded essays a row holds.
@@ -33,8 +33,7 @@ _CRITERION = {
 
 def need_ray() -> None:
     """Raise InputError if the extra is not installed."""
-    if not all(map(find_spec, ("ray", "pandas", "pyarrow"))):
-        raise InputError('This needs the extra aes-sdk[ray]. In a clone, run pip install ".[ray]"')
+    need_extra("ray", "This", "ray", "pandas", "pyarrow")
 
 
 def score_dataset(
@@ -61,7 +60,7 @@ def score_dataset(
     _check_columns(Table("The dataset", dataset.columns() or (), iter(())), columns)
     scorer.score_batch([], prompt, scale)  # A wrong prompt or scale fails here, not in an actor.
     results = score_rows(dataset, scorer.__getstate__(), columns, prompt, scale, actors)
-    return results.select_columns([*_TYPES, "criteria"])
+    return results.select_columns([*_TYPES, "criteria", *AUDIT])
 
 
 def _check_columns(table: Table, columns: Columns) -> None:
@@ -124,7 +123,8 @@ class _Actor:
         import pyarrow
 
         criteria = pyarrow.list_(pyarrow.struct(list(_CRITERION.items())))
-        schema = pyarrow.schema([*_TYPES.items(), ("criteria", criteria), (GRADED_AS, "string")])
+        last = [(name, "string") for name in (*AUDIT, GRADED_AS)]
+        schema = pyarrow.schema([*_TYPES.items(), ("criteria", criteria), *last])
         if not len(batch):
             return schema.empty_table()
         rows = batch.to_pylist()
@@ -144,7 +144,7 @@ class _Actor:
         if result.graded:
             fingerprint = self._engine.fingerprint(essay.text, result.prompt)
             cells[GRADED_AS] = f"{result.prompt}/{fingerprint}"
-        return cells
+        return cells | audit_of(result)
 
 
 def _quiet(_: str) -> None:

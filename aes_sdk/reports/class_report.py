@@ -76,6 +76,7 @@ def write_class_report(
         source=Path(source).name,
         results=results,
         reports=[own for own in prompts.values() if isinstance(own, PromptReport)],
+        revisions=dict.fromkeys((own.prompt, own.revision) for own in results if own.revision),
         review=sorted(review, key=lambda row: row.result.score is not None),
         rest=rest,
         least_sure=_least_sure(rest),

@@ -2,16 +2,16 @@
 
 import math
 import os
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from pathlib import Path
+from typing import TypeVar
 
 from aes_sdk.errors import BundleError, InputError
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.grading import Grading, GradingLike, as_grading
-from aes_sdk.model.bundle import Bundle, is_shipped, locate
+from aes_sdk.model.bundle import is_shipped, locate, split_pin
+from aes_sdk.prompts.keeping import checked_store, snapshot
 from aes_sdk.prompts.learning import Learner
 from aes_sdk.prompts.library import PromptLibrary
 from aes_sdk.prompts.references import TrainingEssays
@@ -19,14 +19,15 @@ from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.prompts.stores.folder import FolderStore
 from aes_sdk.prompts.stores.memory import MemoryStore
 from aes_sdk.result import Result
+from aes_sdk.scoring.loaded import Loaded, shared_model
 from aes_sdk.scoring.sharing import score_shared
 from aes_sdk.scoring.steps import Task
 from aes_sdk.system.forks import lazy
-from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import admit, prepare
 from aes_sdk.text.prepared import Prose
 
 AnyScale = GradingLike | Grading
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
@@ -42,20 +43,27 @@ class Blueprint:
 
     def open(self) -> "Engine":
         """Raise BundleError if another model now stands in that place."""
-        return Engine(_bundle(self.model, self.model_id, self.device, self.trust_pickle), self)
+        return Engine(_unpickled(self.model, self.model_id, self.device, self.trust_pickle), self)
 
 
 class Engine:
     """What the SDK's own clients score with."""
 
-    def __init__(self, bundle: Bundle, blueprint: Blueprint) -> None:
-        self.bundle, self._blueprint = bundle, blueprint
-        self.workers = Workers(blueprint.threads)
-        self.library = PromptLibrary(Learner(bundle, self.workers), blueprint.store)
+    def __init__(self, loaded: Loaded, blueprint: Blueprint, encodes: bool = True) -> None:
+        self._loaded, self._blueprint, self.bundle = loaded, blueprint, loaded.bundle
+        self.workers, self.awaited = loaded.pools(blueprint.threads)
+        self.learner = Learner(self.bundle, self.workers)
+        self.library = PromptLibrary(loaded.fits, self.learner, blueprint.store, encodes)
+
+    def with_store(self, store: PromptStore, encodes: bool = True) -> "Engine":
+        """The same model and threads, for other prompts. `encodes` is as for a PromptLibrary."""
+        return Engine(self._loaded, replace(self._blueprint, store=store), encodes)
 
     def blueprint(self) -> Blueprint:
         """With the prompts as they are now."""
-        return replace(self._blueprint, store=copy(self._blueprint.store))
+        if not isinstance(store := self._blueprint.store, MemoryStore):
+            return self._blueprint
+        return replace(self._blueprint, store=snapshot(store, self.learner))
 
     def score(
         self, texts: Sequence[object], prompt: str | None = None, scale: AnyScale | None = None
@@ -63,21 +71,23 @@ class Engine:
         """One result for each text, in order. With no texts, it checks the other arguments."""
         return score_shared(texts, self._task(prompt, scale), self.workers)
 
-    def score_each(
-        self, texts: Sequence[object], prompts: Sequence[str | None], scale: AnyScale | None
-    ) -> list[Result]:
-        """As `score`, with a prompt for each text. All are checked before any essay is read."""
+    def for_each(
+        self,
+        run: Callable[[list[object], str | None, AnyScale | None], list[Outcome]],
+        texts: Sequence[object],
+        prompts: Sequence[str | None],
+        scale: AnyScale | None,
+    ) -> list[Outcome]:
+        """`score` or `explain` with a prompt for each text. All prompts are checked first."""
         positions: dict[str | None, list[int]] = {}
         for at, prompt in enumerate(prompts):
             is_nan = isinstance(prompt, float) and math.isnan(prompt)  # As pandas has None.
             positions.setdefault(None if is_nan else _checked(prompt), []).append(at)
-        for prompt in positions:
+        for prompt in positions if len(positions) > 1 else ():
             self._task(prompt, scale)
-        results: dict[int, Result] = {}
+        results: dict[int, Outcome] = {}
         for prompt, own in positions.items():
-            results.update(
-                zip(own, self.score([texts[at] for at in own], prompt, scale), strict=True)
-            )
+            results.update(zip(own, run([texts[at] for at in own], prompt, scale), strict=True))
         return [results[at] for at in range(len(texts))]
 
     def explain(
@@ -115,12 +125,18 @@ def open_engine(
     threads: int | None = None,
     prompts_dir: str | os.PathLike[str] | None = None,
     trust_pickle: bool = False,
+    store: PromptStore | None = None,
 ) -> Engine:
     """The arguments are those of `Scorer`."""
-    store = _store(prompts_dir)
-    bundle = Bundle(locate(model), device, trust_pickle)
-    place = str(model if is_shipped(model) else bundle.folder)
-    return Engine(bundle, Blueprint(place, bundle.model_id, device, threads, trust_pickle, store))
+    if store is not None and prompts_dir is not None:
+        raise InputError("Prompts are kept in one place. Give store= or prompts_dir=, not both.")
+    load = Loaded if store is None else shared_model
+    if store is None:
+        store = MemoryStore() if prompts_dir is None else FolderStore(prompts_dir)
+    store, loaded = checked_store(store), load(locate(model), device, trust_pickle)
+    name, bundle = split_pin(model)[0], loaded.bundle
+    place = str(name if is_shipped(name) else bundle.folder)
+    return Engine(loaded, Blueprint(place, bundle.model_id, device, threads, trust_pickle, store))
 
 
 def _checked(prompt: object) -> str | None:
@@ -129,21 +145,13 @@ def _checked(prompt: object) -> str | None:
     return prompt
 
 
-def _store(prompts_dir: str | os.PathLike[str] | None) -> PromptStore:
-    if prompts_dir is None:
-        return MemoryStore()
-    if not isinstance(prompts_dir, str | os.PathLike) or not os.fspath(prompts_dir):
-        raise InputError(f"prompts_dir={prompts_dir!r} is not a path. Give a folder, or None.")
-    return FolderStore(Path(prompts_dir).expanduser().absolute())
-
-
 # A process pool sends its Scorer along with every task.
 @lru_cache(maxsize=2)
-def _bundle(model: str, model_id: str, device: str, trust_pickle: bool) -> Bundle:
-    bundle = Bundle(locate(model), device, trust_pickle)
-    if bundle.model_id != model_id:
+def _unpickled(model: str, model_id: str, device: str, trust_pickle: bool) -> Loaded:
+    loaded = Loaded(locate(model), device, trust_pickle)
+    if (bundle := loaded.bundle).model_id != model_id:
         raise BundleError(
             f"This Scorer was pickled with the model {model_id}, but {bundle.folder} now holds "
             f"{bundle.model_id}. Put the same model there, or make a new Scorer."
         )
-    return bundle
+    return loaded

@@ -11,11 +11,11 @@ from aes_sdk.grading import GradingLike
 from aes_sdk.prompts import arguments
 from aes_sdk.prompts.definition import Definition, WordLimits
 from aes_sdk.prompts.report import PromptInfo, PromptReport
+from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.result import Result
 from aes_sdk.rubric import Criterion, Rubric
-from aes_sdk.scoring.engine import Blueprint, Engine, open_engine
+from aes_sdk.scoring.engine import Blueprint, open_engine
 from aes_sdk.system.forks import import_before_forks
-from aes_sdk.system.threads import Workers
 from aes_sdk.text.admission import not_text
 
 import_before_forks(
@@ -35,12 +35,14 @@ class Scorer:
     It survives a fork, and pickles as a reference to its model.
 
     Args:
-        model: "default", "fast", or a bundle's folder.
+        model: "default", "fast", or a bundle's folder. With "@ID" after it, only that very model.
         device: "auto", "cpu" or "cuda".
         threads: Cores to use. By default those available, up to eight.
         prompts_dir: Where added prompts are kept. Without it nothing is written to disk.
         trust_pickle: Score with a bundle's scikit-learn pickle, which can run any code, instead
             of its pickle-free copy.
+        store: In place of `prompts_dir`, any PromptStore. Scorers with a store share one loaded
+            model, so one for each tenant costs next to nothing.
     """
 
     def __init__(
@@ -51,27 +53,22 @@ class Scorer:
         threads: int | None = None,
         prompts_dir: str | os.PathLike[str] | None = None,
         trust_pickle: bool = False,
+        store: PromptStore | None = None,
     ) -> None:
-        self._start(
-            open_engine(
-                model,
-                device=device,
-                threads=threads,
-                prompts_dir=prompts_dir,
-                trust_pickle=trust_pickle,
-            )
+        self._engine = open_engine(
+            model,
+            device=device,
+            threads=threads,
+            prompts_dir=prompts_dir,
+            trust_pickle=trust_pickle,
+            store=store,
         )
-
-    def _start(self, engine: Engine) -> None:
-        self._engine = engine
-        # Not the event loop's own threads, which a queue of essays would keep from its lookups.
-        self._awaited = Workers(engine.workers.threads)
 
     def __getstate__(self) -> Blueprint:
         return self._engine.blueprint()
 
     def __setstate__(self, state: Blueprint) -> None:
-        self._start(state.open())
+        self._engine = state.open()
 
     def __repr__(self) -> str:
         return f"<Scorer {self._engine.bundle.model_id}>"
@@ -98,7 +95,8 @@ class Scorer:
         """`score` on another thread, so that the event loop goes on meanwhile."""
         from asyncio import wrap_future  # Slow to import, and loaded by whoever awaits.
 
-        return await wrap_future(self._awaited.submit(lambda: self.score(text, prompt, scale)))
+        scoring = self._engine.awaited.submit(lambda: self.score(text, prompt, scale))
+        return await wrap_future(scoring)
 
     def score_batch(
         self,
@@ -118,7 +116,7 @@ class Scorer:
                 f"There are {len(listed)} texts but {len(prompts)} prompts. Give one prompt for "
                 "each text, or one name for all."
             )
-        return self._engine.score_each(listed, prompts, scale)
+        return self._engine.for_each(self._engine.score, listed, prompts, scale)
 
     def explain(
         self, text: str, prompt: str | None = None, scale: GradingLike | None = None
@@ -207,7 +205,7 @@ class Scorer:
         return self._engine.library.remove_student(arguments.as_id(student))
 
     def remove_prompt(self, name: str) -> None:
-        """Forget an added prompt, and delete its file."""
+        """Forget an added prompt, and delete it from the store."""
         self._engine.library.remove(str(name))
 
 

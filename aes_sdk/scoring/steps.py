@@ -68,6 +68,7 @@ def judge(task: Task, read: Unpadded, flags: set[Flag]) -> Result:
         label=total.label,
         points=total.score if task.grading.points else None,
         criteria=criteria,
+        revision=prompt.revision,
     )
 
 
@@ -80,6 +81,7 @@ def refuse(task: Task, refusal: Refusal) -> Result:
         model=task.bundle.model_id,
         error=refusal.error,
         ignored=_ignored(refusal.document),
+        revision=task.prompt.revision,
     )
 
 

@@ -2,7 +2,7 @@
 
 from importlib.util import find_spec
 
-from aes_sdk.errors import TrainingError
+from aes_sdk.errors import InputError, TrainingError
 
 _TRAINING = ("torch", "transformers", "onnx", "onnxscript")
 _PIP_NAMES = {"sklearn": "scikit-learn"}
@@ -10,6 +10,14 @@ _PIP_NAMES = {"sklearn": "scikit-learn"}
 
 def _missing(modules: tuple[str, ...]) -> str:
     return ", ".join(_PIP_NAMES.get(name, name) for name in modules if find_spec(name) is None)
+
+
+def need_extra(extra: str, what: str, *modules: str) -> None:
+    """Raise InputError, saying that `what` needs the extra, unless its modules are installed."""
+    if _missing(modules):
+        raise InputError(
+            f'{what} needs the extra aes-sdk[{extra}]. In a clone, run pip install ".[{extra}]"'
+        )
 
 
 def need_training(*more: str) -> None:

@@ -8,7 +8,7 @@ from tempfile import SpooledTemporaryFile
 
 from aes_sdk.io import limits
 from aes_sdk.io.essays import Essay
-from aes_sdk.io.output.rows import Cell, Kept, Outcome, Scored, cells_of
+from aes_sdk.io.output.rows import Cell, Kept, Outcome, Scored, audit_of, cells_of
 from aes_sdk.result import Result
 from aes_sdk.rubric import Rubric
 
@@ -64,7 +64,8 @@ class Layout:
 
     def _row(self, outcome: Outcome, criteria: Criteria) -> dict[str, Cell]:
         cells = cells_of(outcome) | _criteria_cells(outcome.result, criteria)
-        return cells | self.kept_cells(outcome.essay, cells)
+        audit = audit_of(outcome.result)
+        return cells | self.kept_cells(outcome.essay, cells | audit) | audit
 
 
 def _criteria_cells(result: Result, criteria: Criteria) -> dict[str, Cell]:

@@ -31,6 +31,7 @@ WriteText = Callable[[TextIO, Iterable[Scored]], None]
 WriteBytes = Callable[[IO[bytes], Iterable[Scored]], None]
 Cell = str | float | bool | None
 
+AUDIT = ("model", "revision", "sdk_version")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
@@ -82,6 +83,11 @@ def cells_of(outcome: Outcome) -> dict[str, Cell]:
         "confidence": result.confidence,
         "label": result.label,
     }
+
+
+def audit_of(result: Result) -> dict[str, Cell]:
+    """All that decided a score beside the essay. These columns come last."""
+    return {name: getattr(result, name) for name in AUDIT}
 
 
 def _from_feedback(feedback: Feedback) -> dict[str, Cell]:

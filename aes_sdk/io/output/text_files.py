@@ -12,6 +12,7 @@ from aes_sdk.scale import format_number
 # JSON fields stand in the order in which they were introduced.
 _AFTER_LMS = ("words", "ignored", "graded")
 _AFTER_FEEDBACK = ("confidence", "label", "points", "criteria")
+_AFTER_KEPT = ("revision", "sdk_version")
 _SIGNED_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?%?|-")
 
 
@@ -40,10 +41,12 @@ def write_json_lines(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> 
             low, high = result.interval or (None, None)
             fields = result.to_dict()
             later, last = ({n: fields.pop(n) for n in own} for own in (_AFTER_LMS, _AFTER_FEEDBACK))
+            audit = {name: fields.pop(name) for name in _AFTER_KEPT}
             row = {"id": essay.id, **fields, "low": low, "high": high, **from_lms(essay), **later}
             if feedback:
                 explained = feedback.to_dict()
                 del explained["result"]
                 row |= {"comment": feedback.comment, "feedback": explained}
             row |= last
-            file.write(json.dumps(row | layout.kept_cells(essay, row), ensure_ascii=False) + "\n")
+            row |= layout.kept_cells(essay, row | audit) | audit
+            file.write(json.dumps(row, ensure_ascii=False) + "\n")

@@ -26,6 +26,8 @@ _WIDTHS = {
     "comment": 90,
     "factors": 40,
     "mistakes": 10,
+    "model": 22,
+    "revision": 26,
 }
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")  # One that loses nothing as a number.
 _EPOCH = datetime.datetime(1980, 1, 1)

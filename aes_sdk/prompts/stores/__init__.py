@@ -1,46 +1,42 @@
-"""Where users' prompts are kept. A new store is a file here that meets `PromptStore`."""
+"""Where users' prompts are kept. A store holds bytes, and knows nothing of essays or models."""
 
-from collections.abc import Callable, Hashable, Iterable
-from typing import Protocol
-
-from aes_sdk.prompts.definition import Definition
-from aes_sdk.prompts.learning import LearnedPrompt, Learner
-from aes_sdk.prompts.report import PromptInfo
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Protocol, runtime_checkable
 
 
+@runtime_checkable
 class PromptStore(Protocol):
-    """Any number of threads may share a store. It travels with a pickled Scorer."""
+    """One tenant's prompts. `aes_sdk.testing.check_store` tests an implementation.
+
+    Any number of threads may share a store, and it travels with a pickled Scorer. A name may be
+    any str, and two that differ at all are two prompts. Raise StoreError if it cannot be reached.
+    """
+
+    def names(self) -> Iterable[str]:
+        """Of all prompts, in any order."""
 
     def stamp(self, name: str) -> Hashable | None:
-        """A value that changes whenever the prompt does, or None if there is no such prompt.
+        """A value that changes whenever the content does, or None if there is no such prompt.
 
         It is asked before every score, so it must be quick.
         """
 
-    def infos(self, warn: Callable[[str], None]) -> Iterable[PromptInfo]:
-        """Every prompt. One that is damaged is told to `warn`, and hides no other."""
+    def read(self, name: str) -> bytes | None:
+        """The content, or None if there is no such prompt."""
 
-    def read(self, name: str) -> Definition | None:
-        """The prompt as it was given, or None if there is no such prompt."""
+    def write(
+        self, name: str, content: bytes, previous: bytes | None, caches: Mapping[str, bytes]
+    ) -> bool:
+        """If the content is still `previous`, replace it and all its caches, and return True.
 
-    def load(self, name: str, learner: Learner) -> LearnedPrompt | None:
-        """The prompt as this learner learns it, or None if there is no such prompt."""
-
-    def add(
-        self, prompt: Definition, learner: Learner, replace: bool
-    ) -> tuple[LearnedPrompt, Hashable]:
-        """Learn and keep the prompt, and return it with its stamp.
-
-        Without `replace`, raise FileExistsError if the name is taken, however close the race.
+        None stands for no such prompt. Of several writers with one `previous`, one succeeds.
         """
 
-    def change(
-        self, name: str, edit: Callable[[Definition], Definition], learner: Learner
-    ) -> tuple[LearnedPrompt, Hashable] | None:
-        """Learn and keep the edited prompt, or return None if there is no such prompt.
+    def delete(self, name: str) -> None:
+        """Delete the prompt and its caches, if there is one."""
 
-        No change that another writer makes meanwhile is lost, so `edit` may be called again.
-        """
+    def read_cache(self, name: str, key: str) -> bytes | None:
+        """What a model has learned of the prompt, or None. A store may forget any cache."""
 
-    def remove(self, name: str) -> None:
-        """Delete whatever is kept under this name, caches too."""
+    def write_cache(self, name: str, content: bytes, key: str, cache: bytes) -> None:
+        """Keep one more cache, but only if the prompt still has this content."""

@@ -1,7 +1,6 @@
 """One prompt as a JSON file. docs/formats.md describes it."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from aes_sdk.errors import InputError, PromptError
@@ -32,13 +31,22 @@ def prompt_bytes(prompt: Definition) -> bytes:
     return text.encode(errors="backslashreplace") + b"\n"
 
 
-def parse_prompt(content: bytes, path: Path) -> Definition:
-    """Raise PromptError, naming `path`, if the content is damaged or too new."""
+def name_in(content: bytes) -> str | None:
+    """None if the content is too damaged to tell."""
+    try:
+        name = json.loads(content)["name"]
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return None
+    return name if isinstance(name, str) else None
+
+
+def parse_prompt(content: bytes, place: str, need_text: bool = True) -> Definition:
+    """Raise PromptError, naming `place`, if the content is damaged or too new."""
     try:
         fields = json.loads(content)
         if fields["format_version"] > FORMAT_VERSION:
             raise PromptError(
-                f"{path} has format version {fields['format_version']}, newer than the "
+                f"{place} has format version {fields['format_version']}, newer than the "
                 f"version {FORMAT_VERSION} that this aes-sdk reads. Upgrade aes-sdk."
             )
         rubric = Rubric.from_json(fields)
@@ -46,7 +54,7 @@ def parse_prompt(content: bytes, path: Path) -> Definition:
         return Definition(
             fields["name"],
             rubric,
-            tuple(_entry(own, rubric, f"Essay {number}") for number, own in numbered),
+            tuple(_entry(own, rubric, f"Essay {at}", need_text) for at, own in numbered),
             teachers_text(fields["assignment"], "The assignment"),
             teachers_text(fields.get("template"), "The template"),
             as_typical(fields.get("typical"), rubric),
@@ -55,8 +63,7 @@ def parse_prompt(content: bytes, path: Path) -> Definition:
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = error if isinstance(error, InputError) else repr(error)
         raise PromptError(
-            f"The prompt file {path} is damaged ({cause}). Mend it, or add the prompt again "
-            "and replace it."
+            f"{place} is damaged ({cause}). Mend it, or add the prompt again and replace it."
         ) from error
 
 
@@ -72,13 +79,14 @@ def _written(entry: Entry, rubric: Rubric) -> dict[str, Any]:
         **({} if entry.id is None else {"id": entry.id}),
         **({"score": rubric.written(entry.grade)} if entry.is_graded else {"ungraded": True}),
         **({"correction": True} if entry.is_correction else {}),
-        "text": as_source(entry.text),
+        **({"text": as_source(entry.text)} if entry.text else {"digest": entry.digest}),
     }
 
 
-def _entry(stored: dict[str, Any], rubric: Rubric, where: str) -> Entry:
-    if not (isinstance(text := stored["text"], str) and text):
+def _entry(stored: dict[str, Any], rubric: Rubric, where: str, need_text: bool) -> Entry:
+    text, digest = stored.get("text", ""), "" if need_text else stored.get("digest", "")
+    if not (isinstance(text, str) and (text or digest)):
         raise InputError(f"{where} has no text")
     grade = rubric.no_grade if stored.get("ungraded") else rubric.read(stored["score"], where)
     own = as_id(stored["id"]) if "id" in stored else None
-    return Entry(text, grade, own, bool(stored.get("correction")) and any(grade))
+    return Entry(text, grade, own, bool(stored.get("correction")) and any(grade), digest)

@@ -1,0 +1,103 @@
+"""The options that say where prompts are kept: in a folder, or in a database."""
+
+from functools import wraps
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from aes_sdk.cli import options
+from aes_sdk.cli.options import Command
+from aes_sdk.errors import InputError, UnknownPromptError
+from aes_sdk.prompts.library import nearest
+from aes_sdk.prompts.stores import PromptStore
+from aes_sdk.prompts.stores.folder import FolderStore
+from aes_sdk.system.extras import need_extra
+
+if TYPE_CHECKING:
+    from aes_sdk.sql.database import Database
+
+EMBEDDED = "embedded"
+_MOST_TO_SEARCH = 300
+_FORMS = f"sqlite:///PATH, postgresql://USER:PASSWORD@HOST/NAME, or {EMBEDDED}: the file in your "
+_FORMS += "user's application folder."
+
+database = click.option(
+    "--database",
+    metavar="URL",
+    envvar="AES_DATABASE",
+    show_envvar=True,
+    default=EMBEDDED,
+    show_default=True,
+    help=_FORMS,
+)
+_instead = click.option(
+    "--database",
+    metavar="URL",
+    envvar="AES_DATABASE",
+    show_envvar=True,
+    help=f"In place of a folder, the database of `aes serve`: {_FORMS}",
+)
+_tenant = click.option("--tenant", metavar="NAME", help="Whose prompts in the database.")
+
+
+def open_database(url: str) -> "Database":
+    """From --database."""
+    need_extra("sql", "A database", "sqlalchemy")
+    from aes_sdk.sql import database
+
+    if url != EMBEDDED:
+        return database.open_database(url)
+    folder = Path(click.get_app_dir("aes-sdk"))
+    folder.mkdir(parents=True, exist_ok=True)
+    return database.open_database(database.sqlite_url(folder / "aes.sqlite"))
+
+
+def store(command: Command) -> Command:
+    """Add --prompts-dir, --database and --tenant, as one `store` argument."""
+
+    @wraps(command)
+    def with_store(**given: Any) -> Any:
+        (opened,) = _open(given, every_tenant=False).values()
+        try:
+            return command(store=opened, **given)
+        except UnknownPromptError as error:
+            # Whoever runs the command may list these names anyway.
+            known = list(islice(opened.names(), _MOST_TO_SEARCH)) if error.name else []
+            hint = nearest(error.name or "", known, "Of your own, the nearest are")
+            raise UnknownPromptError(f"{error}{hint}") from error
+
+    return options.prompts_dir(_instead(_tenant(with_store)))
+
+
+def every_store(command: Command) -> Command:
+    """As `store`, but a `stores` argument by tenant: without --tenant, all of a database's."""
+
+    @wraps(command)
+    def with_stores(**given: Any) -> Any:
+        stores = _open(given, every_tenant=True)
+        return command(stores=stores, **given)
+
+    return options.prompts_dir(_instead(_tenant(with_stores)))
+
+
+def _open(given: dict[str, Any], every_tenant: bool) -> dict[str | None, PromptStore]:
+    """It takes its options out of `given`."""
+    folder, url, tenant = (given.pop(name) for name in ("prompts_dir", "database", "tenant"))
+    if _is_typed("prompts_dir") and _is_typed("database"):
+        raise InputError("Prompts are kept in one place. Give --prompts-dir or --database.")
+    if url is None or _is_typed("prompts_dir"):
+        if tenant is not None:
+            raise InputError("A folder has no tenants. Give --database, or leave out --tenant.")
+        return {None: FolderStore(folder)}
+    opened = open_database(url)
+    from aes_sdk.sql.store import DEFAULT_TENANT, store_in, tenants_of
+
+    unnamed = tenants_of(opened) if every_tenant else [DEFAULT_TENANT]
+    return {own: store_in(opened, own) for own in (unnamed if tenant is None else [tenant])}
+
+
+def _is_typed(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE

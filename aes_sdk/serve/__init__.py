@@ -1,0 +1,1 @@
+"""The HTTP service of `aes serve`. Its routes are public; these modules are internal."""

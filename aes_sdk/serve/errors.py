@@ -1,0 +1,181 @@
+"""Every failure as a stable code, and a message that tells nothing of the server."""
+
+import logging
+import re
+import traceback
+from enum import StrEnum
+from typing import Any
+
+from fastapi import Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.routing import compile_path
+
+from aes_sdk import errors
+from aes_sdk.serve.wire import Answer, json_response
+
+log = logging.getLogger("aes_sdk.serve")
+
+_RETRY_SECONDS, _FAULTS_NAMED, _LONGEST_MESSAGE = 1, 4, 2000
+# The SDK's messages are written for Python and the command line.
+_REWORDED = [
+    (re.compile(pattern), words)
+    for pattern, words in {
+        r"replace=True \(--replace\)": "PUT",
+        r"add_prompt \(aes prompt add\)|`aes prompt add`": "POST /v1/prompts",
+        r"add_grades \(aes prompt add-grades\)": "POST /v1/prompts/{name}/grades",
+        r"in its report \(aes prompt show --json\)": "in its report",
+        r", or train a model for their language with `aes train`": "",
+        r"(?<= )--(text|id|prompt)-column\b": r"`\1_column`",
+        r"(?<= )--(sheet|submissions|scale)\b|(?<= )(scale|criteria)=(?![(\[])": r"`\1\2`",
+        r"scale=\(1, 6\)": '"scale": [1, 6]',
+    }.items()
+]
+
+
+class Code(StrEnum):
+    """Why a request failed. Later releases may add codes."""
+
+    MALFORMED_REQUEST = "malformed_request"
+    UNAUTHORIZED = "unauthorized"
+    FORBIDDEN_ORIGIN = "forbidden_origin"
+    NOT_FOUND = "not_found"
+    UNKNOWN_PROMPT = "unknown_prompt"
+    UNKNOWN_ESSAY = "unknown_essay"
+    METHOD_NOT_ALLOWED = "method_not_allowed"
+    TIMEOUT = "timeout"
+    PROMPT_EXISTS = "prompt_exists"
+    READ_ONLY = "read_only"
+    TOO_LARGE = "too_large"
+    UNSUPPORTED_MEDIA_TYPE = "unsupported_media_type"
+    INVALID_REQUEST = "invalid_request"
+    INVALID_INPUT = "invalid_input"
+    DAMAGED_PROMPT = "damaged_prompt"
+    INTERNAL_ERROR = "internal_error"
+    OVERLOADED = "overloaded"
+    DATABASE_UNAVAILABLE = "database_unavailable"
+
+
+STATUS = {
+    Code.MALFORMED_REQUEST: 400,
+    Code.UNAUTHORIZED: 401,
+    Code.FORBIDDEN_ORIGIN: 403,
+    Code.NOT_FOUND: 404,
+    Code.UNKNOWN_PROMPT: 404,
+    Code.UNKNOWN_ESSAY: 404,
+    Code.METHOD_NOT_ALLOWED: 405,
+    Code.TIMEOUT: 408,
+    Code.PROMPT_EXISTS: 409,
+    Code.READ_ONLY: 409,
+    Code.TOO_LARGE: 413,
+    Code.UNSUPPORTED_MEDIA_TYPE: 415,
+    Code.INVALID_REQUEST: 422,
+    Code.INVALID_INPUT: 422,
+    Code.DAMAGED_PROMPT: 500,
+    Code.INTERNAL_ERROR: 500,
+    Code.OVERLOADED: 503,
+    Code.DATABASE_UNAVAILABLE: 503,
+}
+_THE_CLIENTS: list[tuple[type[Exception], Code]] = [
+    (errors.UnknownPromptError, Code.UNKNOWN_PROMPT),
+    (errors.UnknownEssayError, Code.UNKNOWN_ESSAY),
+    (errors.PromptExistsError, Code.PROMPT_EXISTS),
+    (errors.ReadOnlyPromptError, Code.READ_ONLY),
+    (errors.InputError, Code.INVALID_INPUT),
+]
+
+
+class Problem(Answer):
+    """`code` is for programs. `message` is for people, and may change."""
+
+    code: Code
+    message: str
+
+
+class Failure(Answer):
+    """The body of every answer with a status from 400 up."""
+
+    error: Problem
+
+
+FAILURES: dict[int | str, dict[str, Any]] = {
+    status: {
+        "model": Failure,
+        "description": ", ".join(code for code, own in STATUS.items() if own == status),
+    }
+    for status in sorted(set(STATUS.values()))
+}
+
+
+class Refused(HTTPException):
+    """An HTTPException, since FastAPI hides any other that is raised while a body is read."""
+
+    def __init__(self, code: Code, message: str) -> None:
+        super().__init__(STATUS[code], message)
+        self.code = code
+
+
+def for_clients(message: str) -> str:
+    """With fields and routes in place of flags and commands."""
+    for pattern, words in _REWORDED:
+        message = pattern.sub(words, message)
+    return message
+
+
+def failure_response(error: Exception) -> Response:
+    """The answer for any exception."""
+    code, message = _explained(error)
+    headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
+    if STATUS[code] == 503:
+        headers["Retry-After"] = str(_RETRY_SECONDS)
+    if code is Code.UNAUTHORIZED:
+        headers["WWW-Authenticate"] = "Bearer"
+    body = {"error": {"code": code, "message": message[:_LONGEST_MESSAGE]}}
+    return json_response(body, STATUS[code], headers)
+
+
+async def on_error(request: Request, error: Exception) -> Response:
+    """In place of FastAPI's own handlers, whose answers would repeat the essay."""
+    response = failure_response(error)
+    if "allow" in response.headers:  # Starlette names only those of the path's first route.
+        for pattern, operations in request.app.openapi()["paths"].items():
+            if compile_path(pattern)[0].match(request.scope["path"]):
+                response.headers["allow"] = ", ".join(operations).upper()
+    return response
+
+
+def _explained(error: Exception) -> tuple[Code, str]:
+    if isinstance(error, Refused):
+        return error.code, error.detail
+    if isinstance(error, RequestValidationError):
+        return _invalid(error)
+    if isinstance(error, HTTPException):
+        known = {404: Code.NOT_FOUND, 405: Code.METHOD_NOT_ALLOWED}
+        code = known.get(error.status_code, Code.MALFORMED_REQUEST)
+        return code, f"{error.detail.rstrip('.')}. /openapi.json describes every route."
+    for kind, code in _THE_CLIENTS:
+        if isinstance(error, kind):
+            return code, for_clients(str(error))
+    if isinstance(error, errors.StoreError):
+        log.error("%s", error)
+        return Code.DATABASE_UNAVAILABLE, "The database cannot be used just now. Try again."
+    # Where it happened, but not its message, which could quote an essay.
+    log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+    if isinstance(error, errors.PromptError):
+        return Code.DAMAGED_PROMPT, str(error)
+    return Code.INTERNAL_ERROR, "The service failed. Its log says where."
+
+
+def _invalid(error: RequestValidationError) -> tuple[Code, str]:
+    faults = error.errors()
+    first = faults[0]
+    if first["type"] == "json_invalid":
+        return Code.MALFORMED_REQUEST, f"The body is not JSON: see character {first['loc'][-1]}."
+    if first["type"] == "too_long" and first["loc"] == ("body", "essays"):
+        most = first["ctx"]["max_length"]
+        return Code.TOO_LARGE, f"A request may hold {most:,} essays. Send them in parts."
+    named = (
+        f"{'.'.join(str(part)[:60] for part in fault['loc'])}: {fault['msg']}."
+        for fault in faults[:_FAULTS_NAMED]
+    )
+    return Code.INVALID_REQUEST, " ".join(named)

@@ -1,0 +1,78 @@
+"""The routes that score essays."""
+
+from typing import Any
+
+from fastapi import APIRouter, Request, Response
+
+from aes_sdk.feedback.types import Feedback
+from aes_sdk.result import Result
+from aes_sdk.scoring.engine import Engine
+from aes_sdk.serve import answers
+from aes_sdk.serve.requests import BatchRequest, ScoreRequest
+from aes_sdk.serve.service import Call
+from aes_sdk.version import __version__
+
+router = APIRouter(prefix="/v1", tags=["scoring"])
+
+
+@router.post("/score", response_model=answers.Result)
+async def score(request: Request, body: ScoreRequest) -> Response:
+    """Score one essay. One that is blank or too long gets a result without a score."""
+    call = Call.of(request)
+
+    def work(engine: Engine) -> object:
+        results = engine.score([body.text], body.prompt, body.scale)
+        call.service.metrics.scored(results)
+        return results[0].to_dict()
+
+    return await call.answer(work)
+
+
+@router.post("/explain", response_model=answers.Feedback)
+async def explain(request: Request, body: ScoreRequest) -> Response:
+    """Score one essay, and say why, with a comment for the student."""
+    call = Call.of(request)
+
+    def work(engine: Engine) -> object:
+        (feedback,) = engine.explain([body.text], body.prompt, body.scale)
+        call.service.metrics.scored([feedback.result])
+        return feedback.to_dict()
+
+    return await call.answer(work)
+
+
+@router.post("/batch", response_model=answers.Batch)
+async def score_batch(request: Request, body: BatchRequest) -> Response:
+    """Score many essays. One that cannot be scored marks only its own result."""
+    call, texts = Call.of(request), [own.text for own in body.essays]
+    prompts = [body.prompt if own.prompt is None else own.prompt for own in body.essays]
+
+    def work(engine: Engine) -> object:
+        found: list[tuple[Result, Feedback | None]]
+        if body.explain:
+            explained = engine.for_each(engine.explain, texts, prompts, body.scale)
+            found = [(own.result, own) for own in explained]
+        else:
+            scored = engine.for_each(engine.score, texts, prompts, body.scale)
+            found = [(own, None) for own in scored]
+        call.service.metrics.scored(result for result, _ in found)
+        pairs = zip(body.essays, found, strict=True)
+        return {"results": [{"id": essay.id, **outcome_fields(*own)} for essay, own in pairs]}
+
+    return await call.answer(work)
+
+
+@router.get("/model", response_model=answers.Model)
+async def get_model(request: Request) -> Response:
+    """Name the model, and list the prompts that are part of it."""
+
+    def work(engine: Engine) -> object:
+        prompts = [own.to_dict() for own in engine.library.bundled_infos().values()]
+        return {"model": engine.bundle.model_id, "sdk_version": __version__, "prompts": prompts}
+
+    return await Call.of(request).answer(work)
+
+
+def outcome_fields(result: Result, feedback: Feedback | None) -> dict[str, Any]:
+    """As one essay of a batch or an upload has them."""
+    return {"result": result.to_dict(), "feedback": feedback and feedback.to_dict()}

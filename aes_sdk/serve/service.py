@@ -1,0 +1,83 @@
+"""What the routes work with: one model, one database, and each request's tenant and lane."""
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from fastapi import Request, Response
+
+from aes_sdk.prompts.library import NotEncoded
+from aes_sdk.scoring.engine import Engine
+from aes_sdk.serve.lanes import Lane, Outcome, Threads
+from aes_sdk.serve.limits import ROOMS
+from aes_sdk.serve.metrics import Metrics
+from aes_sdk.serve.wire import json_response
+from aes_sdk.sql.database import Database
+from aes_sdk.sql.store import store_in
+
+_TENANTS_KEPT, _LOOKUP_THREADS = 2000, 4
+
+
+class _Engines(NamedTuple):
+    hasty: Engine  # It raises NotEncoded rather than encode a prompt's essays.
+    patient: Engine
+
+
+class Service:
+    """The state of one process. Everything that lasts is in the database."""
+
+    def __init__(self, engine: Engine, database: Database) -> None:
+        self.engine, self.database = engine, database
+        cores = engine.workers.threads
+        threads = {"score": cores, "batch": cores, "read": _LOOKUP_THREADS}
+        self.lanes = {name: Lane(name, threads.get(name, 2), room) for name, room in ROOMS.items()}
+        self.lookups, self._encoders = Threads("keys", _LOOKUP_THREADS), Threads("encode", 2)
+        self.metrics = Metrics(engine.bundle.model_id, self.lanes.values())
+        self.engines = lru_cache(_TENANTS_KEPT)(self._engines)
+        self._encoding: dict[tuple[str, str], asyncio.Task[object]] = {}
+
+    def _engines(self, tenant: str) -> _Engines:
+        store = store_in(self.database, tenant)
+        return _Engines(self.engine.with_store(store, encodes=False), self.engine.with_store(store))
+
+    async def encode(self, tenant: str, name: str) -> None:
+        """Once, however many requests wait for the prompt, and on none of their threads."""
+        if (task := self._encoding.get((tenant, name))) is None:
+            library = self.engines(tenant).patient.library
+            task = asyncio.create_task(self._encoders.run(lambda: library.describe(name)))
+            self._encoding[tenant, name] = task
+            task.add_done_callback(lambda _: self._encoding.pop((tenant, name)))
+        await asyncio.shield(task)
+
+
+@dataclass(frozen=True)
+class Call:
+    """One request that has been let in. A route reaches prompts only through this."""
+
+    service: Service
+    tenant: str
+    lane: Lane
+
+    @staticmethod
+    def of(request: Request) -> "Call":
+        """As the gate left it."""
+        call: Call = request.scope["aes.call"]
+        return call
+
+    async def run(self, work: Callable[[Engine], Outcome], repeatable: bool = True) -> Outcome:
+        """Work that is `repeatable` steps aside while a prompt that it needs is being encoded."""
+        hasty, patient = self.service.engines(self.tenant)
+        if repeatable:
+            try:
+                return await self.lane.run(lambda: work(hasty))
+            except NotEncoded as cold:
+                await self.service.encode(self.tenant, cold.args[0])
+        return await self.lane.run(lambda: work(patient))
+
+    async def answer(
+        self, work: Callable[[Engine], object], status: int = 200, repeatable: bool = True
+    ) -> Response:
+        """What the work returns, as JSON. A large answer takes too long for the event loop."""
+        return await self.run(lambda engine: json_response(work(engine), status), repeatable)

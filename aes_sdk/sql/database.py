@@ -1,0 +1,162 @@
+"""One pool of connections for each database, which all its tenants share."""
+
+import os
+import weakref
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import URL, Connection, Executable, QueuePool, Row, create_engine, event, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
+
+from aes_sdk.errors import InputError, StoreError
+from aes_sdk.sql import schema
+from aes_sdk.system.forks import no_fork
+
+_FORMS = "Give sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME."
+_CONNECTIONS, _MORE_CONNECTIONS, _WAIT_SECONDS = 8, 8, 30
+# Without these, a server that has vanished would hold a thread for minutes.
+_POSTGRESQL = {"connect_timeout": "5", "tcp_user_timeout": "15000", "keepalives_idle": "10"}
+_OPEN: weakref.WeakValueDictionary[URL, "Database"] = weakref.WeakValueDictionary()
+
+
+class Database:
+    """It survives a fork, and a server that goes away and comes back."""
+
+    def __init__(self, url: URL) -> None:
+        self.url, self._process = url, os.getpid()
+        self._is_sqlite = url.get_backend_name() == "sqlite"
+        is_alone = _is_in_memory(url)  # Such a database is its one connection.
+        sqlite = {"timeout": _WAIT_SECONDS, "check_same_thread": False}
+        try:
+            self._engine = create_engine(
+                url if self._is_sqlite else url.set(query={**_POSTGRESQL, **url.query}),
+                isolation_level="AUTOCOMMIT",  # A read is then one round trip.
+                poolclass=QueuePool,
+                pool_size=1 if is_alone else _CONNECTIONS,
+                max_overflow=0 if is_alone else _MORE_CONNECTIONS,
+                pool_timeout=_WAIT_SECONDS,
+                hide_parameters=True,  # They are essays.
+                connect_args=sqlite if self._is_sqlite else {},
+            )
+        except (ImportError, ArgumentError) as error:
+            raise StoreError(
+                f"The driver of {self} cannot be used ({error}). Install the extra aes-sdk[sql]. "
+                f"{_FORMS}"
+            ) from error
+        if self._is_sqlite:
+            event.listen(self._engine, "connect", _overwrite_what_is_deleted)
+        weakref.finalize(self, _close, self._engine, self._process)
+
+    def __str__(self) -> str:
+        return self.url.set(query={}).render_as_string(hide_password=True)
+
+    def rows(
+        self, query: Executable, values: Mapping[str, Any] | None = None
+    ) -> Sequence[Row[Any]]:
+        """Read. A connection that has died in the pool is replaced."""
+        with self._connection() as connection:
+            try:
+                return connection.execute(query, values).all()
+            except DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                connection.rollback()
+                return connection.execute(query, values).all()
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        """It is on disk when the block ends."""
+        begin = "BEGIN IMMEDIATE" if self._is_sqlite else "BEGIN ISOLATION LEVEL READ COMMITTED"
+        with self._connection() as connection:
+            try:
+                connection.exec_driver_sql(begin)
+            except DBAPIError as error:
+                if not error.connection_invalidated:
+                    raise
+                connection.rollback()
+                connection.exec_driver_sql(begin)
+            try:
+                yield connection
+                connection.exec_driver_sql("COMMIT")
+            except BaseException:
+                with suppress(SQLAlchemyError):
+                    connection.exec_driver_sql("ROLLBACK")
+                raise
+
+    def migrate(self) -> None:
+        """Make the tables, or bring them up to date. Current ones need no right to write."""
+        # After a failure the transaction tries again, and tells why not.
+        with self._connection() as connection, suppress(DBAPIError):
+            if schema.is_current(connection):
+                return
+        with self.transaction() as connection:
+            schema.migrate(connection)
+
+    @contextmanager
+    def _connection(self) -> Iterator[Connection]:
+        with no_fork:
+            if self._process != os.getpid() and not _is_in_memory(self.url):
+                self._engine.dispose(close=False)  # They are the parent's.
+                self._process = os.getpid()
+            try:
+                with self._engine.connect() as connection:
+                    yield connection
+            except SQLAlchemyError as error:
+                # Later lines may quote a row.
+                cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+                raise StoreError(
+                    f"The database {self} failed: {cause}. Check that it is there and may be "
+                    "written, and try again."
+                ) from error
+
+
+def open_database(given: str | URL) -> Database:
+    """With its tables made, or migrated."""
+    url = _checked(given)
+    if _is_in_memory(url):
+        database = Database(url)
+    else:
+        database = _OPEN.get(url) or _OPEN.setdefault(url, Database(url))
+        if url.get_backend_name() == "sqlite" and "uri" not in url.query:
+            _create_private(Path(str(url.database)))
+    database.migrate()
+    return database
+
+
+def sqlite_url(path: Path) -> URL:
+    """Whatever characters the path has."""
+    return URL.create("sqlite", database=str(path))
+
+
+def _checked(given: str | URL) -> URL:
+    try:
+        url = make_url(given)
+    except (ArgumentError, ValueError):  # Not quoted: it may hold a password.
+        raise InputError(f"The database is not given as a URL. {_FORMS}") from None
+    if url.drivername == "postgres":  # As many hosts write it.
+        url = url.set(drivername="postgresql")
+    if url.get_backend_name() not in ("sqlite", "postgresql"):
+        raise InputError(f"A {url.get_backend_name()} database cannot be used. {_FORMS}")
+    if url.get_backend_name() != "sqlite" or _is_in_memory(url) or "uri" in url.query:
+        return url
+    return url.set(database=str(Path(str(url.database)).expanduser().absolute()))
+
+
+def _is_in_memory(url: URL) -> bool:
+    return url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:")
+
+
+def _create_private(path: Path) -> None:
+    """It will hold students' essays. If it cannot be made, SQLite says so."""
+    with suppress(OSError):
+        path.touch(mode=0o600, exist_ok=False)
+
+
+def _overwrite_what_is_deleted(connection: Any, _: object) -> None:
+    connection.execute("PRAGMA secure_delete = ON")
+
+
+def _close(engine: Any, process: int) -> None:
+    engine.dispose(close=process == os.getpid())

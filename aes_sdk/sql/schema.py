@@ -1,0 +1,85 @@
+"""The tables, and the migrations that lead to them. docs/formats.md describes both."""
+
+from collections.abc import Callable
+
+from sqlalchemy import (
+    Column,
+    Connection,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    inspect,
+    select,
+    text,
+)
+
+from aes_sdk.errors import StoreError
+
+_LOCK = 0x6165735F73646B  # "aes_sdk": any number would do, if every release takes the same.
+_TABLES = MetaData()
+
+VERSION = Table("aes_version", _TABLES, Column("version", Integer, nullable=False))
+# A name may be too long for PostgreSQL's index, so its hash is the key.
+PROMPTS = Table(
+    "aes_prompts",
+    _TABLES,
+    Column("tenant", Text, primary_key=True),
+    Column("name_hash", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("content_hash", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
+CACHES = Table(
+    "aes_caches",
+    _TABLES,
+    Column("tenant", Text, primary_key=True),
+    Column("name_hash", Text, primary_key=True),
+    Column("learner", Text, primary_key=True),
+    Column("cache", LargeBinary, nullable=False),
+)
+KEYS = Table(
+    "aes_keys",
+    _TABLES,
+    Column("key_hash", Text, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("tenant", Text, nullable=False),
+    Column("created", Text, nullable=False),
+    Column("revoked", Text),
+)
+
+
+def _to_version_1(connection: Connection) -> None:
+    _TABLES.create_all(connection, [VERSION, PROMPTS, CACHES, KEYS], checkfirst=False)
+    connection.execute(VERSION.insert().values(version=0))
+
+
+# Only ever add to these. Before a table above changes, copy its old form into its migration.
+MIGRATIONS: list[Callable[[Connection], None]] = [_to_version_1]
+
+
+def is_current(connection: Connection) -> bool:
+    """Raise StoreError if the database is newer than this release."""
+    return _version(connection) == len(MIGRATIONS)
+
+
+def migrate(connection: Connection) -> None:
+    """Within one transaction, which any other instance that starts now waits for."""
+    if connection.dialect.name == "postgresql":
+        connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _LOCK})
+    for migration in MIGRATIONS[_version(connection) :]:
+        migration(connection)
+    connection.execute(VERSION.update().values(version=len(MIGRATIONS)))
+
+
+def _version(connection: Connection) -> int:
+    if not inspect(connection).has_table(VERSION.name):
+        return 0
+    version: int = connection.execute(select(VERSION.c.version)).scalar_one()
+    if version > len(MIGRATIONS):
+        raise StoreError(
+            f"The database has schema version {version}, newer than the version "
+            f"{len(MIGRATIONS)} that this aes-sdk reads. Upgrade aes-sdk."
+        )
+    return version
