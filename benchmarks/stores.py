@@ -3,7 +3,7 @@
 import argparse
 import multiprocessing
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
@@ -51,7 +51,7 @@ def _times(few: PromptStore, many: PromptStore) -> list[str]:
         with suppress(UnknownPromptError):
             among_many.score(text, "unit-x")
 
-    runs = {
+    runs: dict[str, Callable[[str], object]] = {
         "few": partial(among_few.score, prompt="unit-5"),
         "many": partial(among_many.score, prompt="unit-5"),
         "unknown": unknown,

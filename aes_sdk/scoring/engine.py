@@ -3,6 +3,7 @@
 import math
 import os
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TypeVar
@@ -23,6 +24,7 @@ from aes_sdk.scoring.loaded import Loaded, shared_model
 from aes_sdk.scoring.sharing import score_shared
 from aes_sdk.scoring.steps import Task
 from aes_sdk.system.forks import lazy
+from aes_sdk.system.threads import ONE_THREAD
 from aes_sdk.text.admission import admit, prepare
 from aes_sdk.text.prepared import Prose
 
@@ -58,6 +60,13 @@ class Engine:
     def with_store(self, store: PromptStore, encodes: bool = True) -> "Engine":
         """The same model and threads, for other prompts. `encodes` is as for a PromptLibrary."""
         return Engine(self._loaded, replace(self._blueprint, store=store), encodes)
+
+    @lazy
+    def on_one_thread(self) -> "Engine":
+        """For when every core has an essay of its own, and sharing one would only cost."""
+        twin = copy(self)
+        twin.workers = ONE_THREAD
+        return twin
 
     def blueprint(self) -> Blueprint:
         """With the prompts as they are now."""

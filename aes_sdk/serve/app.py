@@ -44,6 +44,8 @@ def create_app(service: Service, needs_keys: bool) -> FastAPI:
         docs_url=None,  # These pages load scripts from the network.
         redoc_url=None,
         redirect_slashes=False,
+        # It would record paths and messages, which may name a student or quote an essay.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: on_error, RequestValidationError: on_error},
     )

@@ -14,8 +14,9 @@ from aes_sdk.serve.access import is_loopback
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.keys import list_keys
 
-# Seconds for which one thread's Python may hold up another. A request waits dozens of times.
-_TURN = 0.0005
+# Seconds for which one thread's Python may hold up another. A request waits dozens of times,
+# but much shorter turns cost throughput.
+_TURN = 0.002
 _KEEP_ALIVE = 75  # Seconds. Longer than a load balancer's usual 60, so that it closes first.
 _BACKLOG = 2048
 

@@ -21,7 +21,7 @@ async def score(request: Request, body: ScoreRequest) -> Response:
     call = Call.of(request)
 
     def work(engine: Engine) -> object:
-        results = engine.score([body.text], body.prompt, body.scale)
+        results = _for_one_essay(engine, call).score([body.text], body.prompt, body.scale)
         call.service.metrics.scored(results)
         return results[0].to_dict()
 
@@ -34,7 +34,7 @@ async def explain(request: Request, body: ScoreRequest) -> Response:
     call = Call.of(request)
 
     def work(engine: Engine) -> object:
-        (feedback,) = engine.explain([body.text], body.prompt, body.scale)
+        (feedback,) = _for_one_essay(engine, call).explain([body.text], body.prompt, body.scale)
         call.service.metrics.scored([feedback.result])
         return feedback.to_dict()
 
@@ -71,6 +71,10 @@ async def get_model(request: Request) -> Response:
         return {"model": engine.bundle.model_id, "sdk_version": __version__, "prompts": prompts}
 
     return await Call.of(request).answer(work)
+
+
+def _for_one_essay(engine: Engine, call: Call) -> Engine:
+    return engine.on_one_thread if call.lane.requests >= engine.workers.threads else engine
 
 
 def outcome_fields(result: Result, feedback: Feedback | None) -> dict[str, Any]:
