@@ -35,6 +35,14 @@ class UnknownEssayError(InputError):
     """The prompt holds no essay with this id."""
 
 
+class UnknownClassError(InputError):
+    """The tenant has no class with this id."""
+
+
+class ConflictError(InputError):
+    """A class has changed since the request was made, or is not ready for it."""
+
+
 class StoreError(AesError):
     """A store's database cannot be reached, is damaged, or is too new."""
 

@@ -97,7 +97,7 @@ def test_without_keys_no_web_page_is_served_and_the_first_key_closes_it_for_good
         taken = run(
             "serve", "--model", SMALL, "--database", database, "--port", server.port, status=2
         )
-        assert "another --host or --port" in taken.stderr
+        assert "another --port" in taken.stderr
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", ""])

@@ -16,7 +16,7 @@ from aes_sdk.cli.prompt import prompt
 from aes_sdk.cli.ray import ray_job
 from aes_sdk.cli.repeats import check_repeats
 from aes_sdk.cli.score import score
-from aes_sdk.cli.serve import serve
+from aes_sdk.cli.serve import desk, serve
 from aes_sdk.cli.train import export, train
 from aes_sdk.errors import AesError
 from aes_sdk.system.standard_streams import guarded_streams
@@ -76,8 +76,8 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        score, prompt, evaluate, serve, key, train, export, compare, experiment, bench, ray_job,
-        info,
+        score, prompt, evaluate, desk, serve, key, train, export, compare, experiment, bench,
+        ray_job, info,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )  # fmt: skip

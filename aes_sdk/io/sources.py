@@ -41,6 +41,11 @@ _COLUMN_NAME = re.compile(r"(\w[\w -]{0,40})?")
 _USUAL = Columns()
 
 
+def holds_many(name: str) -> bool:
+    """Whether a file of this name is a table or a zip, and not one essay."""
+    return format_suffix(name) in (*_TABLES, ".zip")
+
+
 @contextmanager
 def open_table(
     source: str, warn: Warn, columns: Columns = _USUAL, ignore: Path | None = None

@@ -12,7 +12,7 @@ from aes_sdk.errors import BundleError
 from aes_sdk.model.cuda import check_device
 from aes_sdk.model.encoder import Embeddings
 from aes_sdk.model.manifest import MANIFEST, REFERENCES, RESTORE, Manifest, read_manifest
-from aes_sdk.model.marks import Marker
+from aes_sdk.model.marks import Marker, Marks
 from aes_sdk.model.methods import METHODS, file_names, open_model
 from aes_sdk.model.reading import FeatureSpace, Readings
 from aes_sdk.system.files import file_hash
@@ -123,6 +123,16 @@ class Bundle:
         if rest is not essay:
             embedding = self.model.embed_all([rest], workers)[0]
         return Unpadded(rest, embedding, had_padding)
+
+    def marked(self, essay: Prepared, workers: Workers) -> tuple[Unpadded, Marks]:
+        """With the parts and mistakes: one encoder pass, and a second where padding is dropped."""
+        if self.marker is None:
+            return Unpadded(essay, self.model.embed_all([essay], workers)[0], False), Marks([], [])
+        embedding, marks = self.marker.mark(essay, workers)
+        rest, had_padding = self.without_padding(essay, embedding, workers)
+        if rest is not essay:
+            embedding, marks = self.marker.mark(rest, workers)
+        return Unpadded(rest, embedding, had_padding), marks
 
     def without_padding(
         self, essay: Prepared, embedding: Embeddings, workers: Workers

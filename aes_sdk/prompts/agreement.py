@@ -16,6 +16,8 @@ from aes_sdk.rubric import Rubric
 from aes_sdk.scale import Floats, from_unit, snap
 
 _FOLDS = 10
+_STRIDE = 3  # Neighbouring folds hold like scores, so those that are hidden together lie apart.
+_FEWEST_TO_LEVEL_OFF, _LEAST_GAIN = 25, 0.02
 # A criterion is told apart if its profile's correlation is this high, and too high for chance.
 _LEAST_PROFILE, _SURE = 0.2, 2.33
 
@@ -71,8 +73,8 @@ def measure(given: Given, rubric: Rubric, bundle: Bundle) -> Agreement:
     return Agreement(*counts, qwk, interval, exact, adjacent, backwards, criteria, usual_miss)
 
 
-def held_out(given: Given, rubric: Rubric, bundle: Bundle) -> Floats:
-    """Each graded essay's criteria on 0-1, from a fit that was not shown its grade."""
+def held_out(given: Given, rubric: Rubric, bundle: Bundle, folds_hidden: int = 1) -> Floats:
+    """Each graded essay's criteria on 0-1, from a fit that was not shown its fold's grades."""
     rows, prior = np.flatnonzero(given.is_graded), prior_of(bundle)
     overall = without_gaps(given.scores[rows]) @ rubric.shares
     given = given.without_grades(np.flatnonzero(given.is_correction))
@@ -81,11 +83,24 @@ def held_out(given: Given, rubric: Rubric, bundle: Bundle) -> Floats:
     predicted = np.zeros((len(rows), given.scores.shape[1]))
     for fold in np.unique(folds):
         held = np.flatnonzero(folds == fold)
-        estimator = fit_given(given.without_grades(rows[held]), rubric, bundle, prior)
+        hidden = rows[(folds - fold) * _STRIDE % _FOLDS < folds_hidden]
+        estimator = fit_given(given.without_grades(hidden), rubric, bundle, prior)
         for at in held:
             estimate = estimator.estimate(given.readings.of_essay(int(rows[at])))
             predicted[at] = [own.score for own in estimate.criteria or [estimate]]
     return predicted
+
+
+def has_levelled_off(given: Given, rubric: Rubric, bundle: Bundle) -> bool:
+    """Whether a fit on two thirds of the grades misses hardly more than one on all of them."""
+    if given.is_graded.sum() < _FEWEST_TO_LEVEL_OFF:
+        return False
+    human = given.scores[given.is_graded]
+    with_all, with_fewer = (
+        math.sqrt(np.nanmean(np.square(held_out(given, rubric, bundle, hidden).clip(0, 1) - human)))
+        for hidden in (1, 4)
+    )
+    return with_all >= (1 - _LEAST_GAIN) * with_fewer
 
 
 def _on_grid(grading: Grading, human: Floats, system: Floats) -> tuple[Floats, Floats]:

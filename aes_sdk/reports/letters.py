@@ -31,14 +31,16 @@ def _paragraphs(feedback: Feedback) -> Iterator[str]:
         if feedback.weaker_criterion:
             yield f"On the rubric, “{feedback.weaker_criterion}” is where you have most to gain."
     else:
-        yield feedback.comment
+        yield from feedback.comment.splitlines()
     if mistakes := feedback.mistakes[:_MOST_LISTED]:
         yield "Places to check:" if mistakes == feedback.mistakes else "The first places to check:"
         for number, mistake in enumerate(mistakes, 1):
             change = f" Try “{mistake.suggestion}”." if mistake.suggestion else ""
             place = _in_context(feedback.text, mistake)
             yield f"{number}. {mistake.kind.title()}: “{place}”{change}"
-    yield "A computer program wrote this feedback. It can be wrong: ask your teacher if in doubt."
+    # A teacher's own comment comes without next steps.
+    did = "wrote this feedback" if feedback.next_steps else "checked your text"
+    yield f"A computer program {did}. It can be wrong: ask your teacher if in doubt."
 
 
 def _in_context(text: str, mistake: Mistake) -> str:

@@ -14,11 +14,11 @@ from aes_sdk.result import Result
 Marked = TypeVar("Marked", Span, Mistake)
 
 
-class _Piece(NamedTuple):
+class Piece(NamedTuple):
     """A stretch of the essay within which nothing changes."""
 
     text: str
-    left_out: bool
+    left_out: str | None  # Why.
     part: str | None
     opens_part: bool
     mistake: Mistake | None
@@ -29,7 +29,7 @@ class _Page(NamedTuple):
     name: str
     result: Result | None  # None where the student is not to see a score.
     feedback: Feedback
-    pieces: list[_Piece]
+    pieces: list[Piece]
 
 
 def write_student_pages(file: TextIO, chunks: Iterable[Scored]) -> None:
@@ -55,22 +55,27 @@ def _page(outcome: Outcome, with_score: bool) -> _Page:
     _, result, feedback = outcome
     assert feedback is not None
     stands = not (result.needs_review or Flag.UNCALIBRATED in result.flags)
-    pieces = list(_pieces(feedback)) if result.score is not None else []
+    pieces = list(pieces_of(feedback)) if result.words else []
     return _Page(student_of(outcome), result if with_score and stands else None, feedback, pieces)
 
 
-def _pieces(feedback: Feedback) -> Iterator[_Piece]:
-    # Where no position is taken, or the work is in doubt, an argument's labels would mislead.
-    argues = feedback.strengths and any(part.kind == "position" for part in feedback.parts)
-    parts = feedback.parts if argues else ()
+def _argues(feedback: Feedback) -> bool:
+    """Where no position is taken, or the work is in doubt, an argument's labels would mislead."""
+    return bool(feedback.strengths) and any(part.kind == "position" for part in feedback.parts)
+
+
+def pieces_of(feedback: Feedback) -> Iterator[Piece]:
+    """The whole text, cut wherever a span begins or ends."""
+    parts = feedback.parts if _argues(feedback) else ()
     ignored = [span for span in feedback.ignored if span.start < span.end]
     spans: list[Span | Mistake] = [*parts, *ignored, *feedback.mistakes]
     edges = {0, len(feedback.text), *(edge for span in spans for edge in (span.start, span.end))}
     for start, end in pairwise(sorted(edges)):
         part, mistake = _covering(parts, start), _covering(feedback.mistakes, start)
-        yield _Piece(
+        left_out = _covering(ignored, start)
+        yield Piece(
             feedback.text[start:end],
-            _covering(ignored, start) is not None,
+            left_out.kind if left_out else None,
             part.kind if part else None,
             part is not None and part.start == start,
             mistake,

@@ -11,7 +11,7 @@ from typing import TypeVar
 from aes_sdk.errors import BundleError, InputError
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.grading import Grading, GradingLike, as_grading
-from aes_sdk.model.bundle import is_shipped, locate, split_pin
+from aes_sdk.model.bundle import Bundle, is_shipped, locate, split_pin
 from aes_sdk.prompts.keeping import checked_store, snapshot
 from aes_sdk.prompts.learning import Learner
 from aes_sdk.prompts.library import PromptLibrary
@@ -20,7 +20,7 @@ from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.prompts.stores.folder import FolderStore
 from aes_sdk.prompts.stores.memory import MemoryStore
 from aes_sdk.result import Result
-from aes_sdk.scoring.loaded import Loaded, shared_model
+from aes_sdk.scoring.loaded import Loaded, own_model, shared_model
 from aes_sdk.scoring.sharing import score_shared
 from aes_sdk.scoring.steps import Task
 from aes_sdk.system.forks import lazy
@@ -60,6 +60,10 @@ class Engine:
     def with_store(self, store: PromptStore, encodes: bool = True) -> "Engine":
         """The same model and threads, for other prompts. `encodes` is as for a PromptLibrary."""
         return Engine(self._loaded, replace(self._blueprint, store=store), encodes)
+
+    def through(self, bundle: Bundle) -> "Engine":
+        """With another form of the same bundle, and no prompts of the user's."""
+        return Engine(self._loaded.through(bundle), replace(self._blueprint, store=MemoryStore()))
 
     @lazy
     def on_one_thread(self) -> "Engine":
@@ -139,7 +143,7 @@ def open_engine(
     """The arguments are those of `Scorer`."""
     if store is not None and prompts_dir is not None:
         raise InputError("Prompts are kept in one place. Give store= or prompts_dir=, not both.")
-    load = Loaded if store is None else shared_model
+    load = own_model if store is None else shared_model
     if store is None:
         store = MemoryStore() if prompts_dir is None else FolderStore(prompts_dir)
     store, loaded = checked_store(store), load(locate(model), device, trust_pickle)
@@ -157,7 +161,7 @@ def _checked(prompt: object) -> str | None:
 # A process pool sends its Scorer along with every task.
 @lru_cache(maxsize=2)
 def _unpickled(model: str, model_id: str, device: str, trust_pickle: bool) -> Loaded:
-    loaded = Loaded(locate(model), device, trust_pickle)
+    loaded = own_model(locate(model), device, trust_pickle)
     if (bundle := loaded.bundle).model_id != model_id:
         raise BundleError(
             f"This Scorer was pickled with the model {model_id}, but {bundle.folder} now holds "

@@ -6,14 +6,12 @@ from functools import partial
 from aes_sdk.feedback.assemble import with_score, without_score
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.flags import Flag
-from aes_sdk.model.bundle import Bundle, Unpadded
-from aes_sdk.model.marks import Marks
 from aes_sdk.scoring.flag_rules import text_flags
 from aes_sdk.scoring.steps import Task, judge, refuse
 from aes_sdk.system.threads import ONE_THREAD, Workers
 from aes_sdk.text.admission import Refusal, admit
 from aes_sdk.text.markup import as_document
-from aes_sdk.text.prepared import Prepared, without_repeats
+from aes_sdk.text.prepared import without_repeats
 
 
 def explain_essays(texts: Sequence[object], task: Task, workers: Workers) -> list[Feedback]:
@@ -31,16 +29,5 @@ def _explain(task: Task, workers: Workers, text: object) -> Feedback:
         return without_score(bundle, document, refuse(task, prose))
     essay = without_repeats(prose)
     flags = text_flags(essay, prompt, bundle.manifest)
-    read, marks = _read(bundle, essay, workers)
+    read, marks = bundle.marked(essay, workers)
     return with_score(bundle, prompt, read, marks, flags, judge(task, read, flags), task.grading)
-
-
-def _read(bundle: Bundle, essay: Prepared, workers: Workers) -> tuple[Unpadded, Marks]:
-    """One encoder pass, and a second where padding is dropped."""
-    if bundle.marker is None:
-        return Unpadded(essay, bundle.model.embed_all([essay], workers)[0], False), Marks([], [])
-    embedding, marks = bundle.marker.mark(essay, workers)
-    rest, had_padding = bundle.without_padding(essay, embedding, workers)
-    if rest is not essay:
-        embedding, marks = bundle.marker.mark(rest, workers)
-    return Unpadded(rest, embedding, had_padding), marks

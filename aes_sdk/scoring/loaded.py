@@ -15,10 +15,15 @@ _SHARED: WeakValueDictionary[tuple[Path, str, str, bool], "Loaded"] = WeakValueD
 class Loaded:
     """The open bundle, its fitted prompts and its threads."""
 
-    def __init__(self, folder: Path, device: str, trust_pickle: bool) -> None:
-        self.bundle = Bundle(folder, device, trust_pickle)
-        self.fits = Fits(self.bundle)
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle, self.fits = bundle, Fits(bundle)
         self._pools: dict[int, tuple[Workers, Workers]] = {}
+
+    def through(self, bundle: Bundle) -> "Loaded":
+        """The same threads, for another form of the bundle."""
+        other = Loaded(bundle)
+        other._pools = self._pools
+        return other
 
     def pools(self, threads: int | None) -> tuple[Workers, Workers]:
         """One to share an essay's work, and one for essays that are awaited.
@@ -29,8 +34,13 @@ class Loaded:
         return self._pools.setdefault(workers.threads, (workers, Workers(workers.threads)))
 
 
+def own_model(folder: Path, device: str, trust_pickle: bool) -> Loaded:
+    """Checked and loaded anew."""
+    return Loaded(Bundle(folder, device, trust_pickle))
+
+
 def shared_model(folder: Path, device: str, trust_pickle: bool) -> Loaded:
     """The one that is in use already, if there is one."""
     check_device(device)
     key = folder, read_manifest(folder).model_id, device, bool(trust_pickle)
-    return _SHARED.get(key) or _SHARED.setdefault(key, Loaded(folder, device, trust_pickle))
+    return _SHARED.get(key) or _SHARED.setdefault(key, own_model(folder, device, trust_pickle))

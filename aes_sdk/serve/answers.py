@@ -189,9 +189,10 @@ class GradePage(Answer):
 
 
 class Student(Answer):
-    """The prompts that hold, or held, an essay with this id."""
+    """The prompts and classes that hold, or held, an essay with this id."""
 
     prompts: list[str]
+    classes: list[str]
 
 
 class Model(Answer):

@@ -8,6 +8,9 @@ from fastapi.responses import PlainTextResponse
 from starlette.exceptions import HTTPException
 
 from aes_sdk.serve import answers, prompts, scoring, uploads
+from aes_sdk.serve.classes import essays as class_essays
+from aes_sdk.serve.classes import routes as class_routes
+from aes_sdk.serve.desk import desk_router
 from aes_sdk.serve.errors import FAILURES, on_error
 from aes_sdk.serve.gate import Gate
 from aes_sdk.serve.service import Service
@@ -50,8 +53,10 @@ def create_app(service: Service, needs_keys: bool) -> FastAPI:
         exception_handlers={HTTPException: on_error, RequestValidationError: on_error},
     )
     app.state.service = service
-    for router in (scoring.router, uploads.router, prompts.router, _operations):
-        app.include_router(router, responses=FAILURES)
+    for module in (scoring, uploads, prompts, class_routes, class_essays):
+        app.include_router(module.router, responses=FAILURES)
+    app.include_router(_operations, responses=FAILURES)
+    app.include_router(desk_router())
     app.add_middleware(Gate, service=service, needs_keys=needs_keys)
     _describe_the_gate(app.openapi(), needs_keys)
     return app

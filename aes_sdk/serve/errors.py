@@ -42,10 +42,12 @@ class Code(StrEnum):
     NOT_FOUND = "not_found"
     UNKNOWN_PROMPT = "unknown_prompt"
     UNKNOWN_ESSAY = "unknown_essay"
+    UNKNOWN_CLASS = "unknown_class"
     METHOD_NOT_ALLOWED = "method_not_allowed"
     TIMEOUT = "timeout"
     PROMPT_EXISTS = "prompt_exists"
     READ_ONLY = "read_only"
+    CONFLICT = "conflict"
     TOO_LARGE = "too_large"
     UNSUPPORTED_MEDIA_TYPE = "unsupported_media_type"
     INVALID_REQUEST = "invalid_request"
@@ -63,10 +65,12 @@ STATUS = {
     Code.NOT_FOUND: 404,
     Code.UNKNOWN_PROMPT: 404,
     Code.UNKNOWN_ESSAY: 404,
+    Code.UNKNOWN_CLASS: 404,
     Code.METHOD_NOT_ALLOWED: 405,
     Code.TIMEOUT: 408,
     Code.PROMPT_EXISTS: 409,
     Code.READ_ONLY: 409,
+    Code.CONFLICT: 409,
     Code.TOO_LARGE: 413,
     Code.UNSUPPORTED_MEDIA_TYPE: 415,
     Code.INVALID_REQUEST: 422,
@@ -81,6 +85,8 @@ _THE_CLIENTS: list[tuple[type[Exception], Code]] = [
     (errors.UnknownEssayError, Code.UNKNOWN_ESSAY),
     (errors.PromptExistsError, Code.PROMPT_EXISTS),
     (errors.ReadOnlyPromptError, Code.READ_ONLY),
+    (errors.UnknownClassError, Code.UNKNOWN_CLASS),
+    (errors.ConflictError, Code.CONFLICT),
     (errors.InputError, Code.INVALID_INPUT),
 ]
 
@@ -144,6 +150,14 @@ async def on_error(request: Request, error: Exception) -> Response:
     return response
 
 
+def log_fault(error: Exception) -> None:
+    """Where it happened. Only a database's message is sure to quote no essay."""
+    if isinstance(error, errors.StoreError):
+        log.error("%s", error)
+    else:
+        log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+
+
 def _explained(error: Exception) -> tuple[Code, str]:
     if isinstance(error, Refused):
         return error.code, error.detail
@@ -156,11 +170,9 @@ def _explained(error: Exception) -> tuple[Code, str]:
     for kind, code in _THE_CLIENTS:
         if isinstance(error, kind):
             return code, for_clients(str(error))
+    log_fault(error)
     if isinstance(error, errors.StoreError):
-        log.error("%s", error)
         return Code.DATABASE_UNAVAILABLE, "The database cannot be used just now. Try again."
-    # Where it happened, but not its message, which could quote an essay.
-    log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
     if isinstance(error, errors.PromptError):
         return Code.DAMAGED_PROMPT, str(error)
     return Code.INTERNAL_ERROR, "The service failed. Its log says where."

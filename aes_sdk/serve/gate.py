@@ -1,6 +1,7 @@
 """What every request passes: its limits and its key first, and then a line in the log."""
 
 import asyncio
+import re
 import time
 
 from starlette.datastructures import Headers
@@ -12,7 +13,18 @@ from aes_sdk.serve.errors import Code, Refused, failure_response, log
 from aes_sdk.serve.lanes import Lane
 from aes_sdk.serve.service import Call, Service
 
-_LANES = {"/v1/score": "score", "/v1/explain": "score", "/v1/batch": "batch", "/v1/files": "upload"}
+# The first that matches a request's method and path.
+_LANES = [
+    (re.compile(pattern), lane)
+    for pattern, lane in {
+        r"\S+ /v1/(score|explain)$": "score",
+        r"\S+ /v1/(batch$|classes/.*/downloads/)": "batch",
+        r"POST /v1/(files|text|classes|classes/.*/files)$": "upload",
+        r"(GET /v1/(?!students/)|\S+ /v1/classes/)": "read",  # A grade must not wait for a fit.
+        r"\S+ /v1/": "change",
+        r"": "health",
+    }.items()
+]
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 
 
@@ -65,10 +77,7 @@ class Gate:
 
 
 def _lane_of(method: str, path: str) -> str:
-    if not path.startswith("/v1/"):
-        return "health"
-    is_quick = method == "GET" and not path.startswith("/v1/students/")
-    return _LANES.get(path, "read" if is_quick else "change")
+    return next(lane for pattern, lane in _LANES if pattern.match(f"{method} {path}"))
 
 
 def _check_type(headers: Headers, lane: Lane) -> None:

@@ -24,5 +24,5 @@ ROOMS = {
     "upload": Room(8, 200 * MB, 800 * MB),  # These wait on disk.
     "change": Room(64, 16 * MB, 64 * MB),
     "read": Room(128, 4 * MB, 64 * MB),
-    "health": Room(32, MB, 32 * MB),
+    "health": Room(128, MB, 32 * MB),  # And the desk's files.
 }

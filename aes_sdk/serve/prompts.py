@@ -6,6 +6,7 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
+from aes_sdk.classes import students
 from aes_sdk.errors import PromptError, UnknownEssayError
 from aes_sdk.prompts import arguments
 from aes_sdk.prompts.definition import Definition, Entry
@@ -129,20 +130,26 @@ async def delete_grade(request: Request, name: Segment, id: Segment) -> Response
 
 @router.get("/students/{id}", response_model=answers.Student)
 async def find_student(request: Request, id: Segment) -> Response:
-    """List the prompts that hold an essay with this id."""
+    """List the prompts and classes that hold an essay with this id."""
+    call, student = Call.of(request), arguments.as_id(id)
 
     def work(engine: Engine) -> object:
-        return {"prompts": sorted(own.name for own in engine.library.holding(arguments.as_id(id)))}
+        names = sorted(own.name for own in engine.library.holding(student))
+        return {"prompts": names, "classes": students.classes_of(call.classes, student)}
 
-    return await Call.of(request).answer(work)
+    return await call.answer(work)
 
 
 @router.delete("/students/{id}", response_model=answers.Student)
 async def remove_student(request: Request, id: Segment) -> Response:
-    """Delete the essays with this id from every prompt."""
-    return await Call.of(request).answer(
-        lambda engine: {"prompts": sorted(engine.library.remove_student(arguments.as_id(id)))}
-    )
+    """Delete the essays with this id from every prompt and class."""
+    call, student = Call.of(request), arguments.as_id(id)
+
+    def work(engine: Engine) -> object:
+        names = sorted(engine.library.remove_student(student))
+        return {"prompts": names, "classes": students.remove_student(call.classes, student)}
+
+    return await call.answer(work)
 
 
 def _prompt(name: str, body: requests.PromptRequest) -> Definition:

@@ -38,7 +38,8 @@ def listen(host: str, port: int, database: Database) -> tuple[socket.socket, boo
         listener = socket.create_server(address, family=family, backlog=_BACKLOG)
     except (OSError, UnicodeError) as error:
         raise InputError(
-            f"Cannot listen on {host}, port {port}: {error}. Give another --host or --port."
+            f"Cannot listen on {host}, port {port}: {getattr(error, 'strerror', None) or error}. "
+            f"If it is running already, open http://{host}:{port}. Else give another --port."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener, is_public

@@ -4,12 +4,14 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fastapi import Request, Response
 
+from aes_sdk.classes.storage import Classes, Classroom
 from aes_sdk.prompts.library import NotEncoded
 from aes_sdk.scoring.engine import Engine
+from aes_sdk.serve.drafter import Drafter
 from aes_sdk.serve.lanes import Lane, Outcome, Threads
 from aes_sdk.serve.limits import ROOMS
 from aes_sdk.serve.metrics import Metrics
@@ -35,6 +37,7 @@ class Service:
         self.lanes = {name: Lane(name, threads.get(name, 2), room) for name, room in ROOMS.items()}
         self.lookups, self._encoders = Threads("keys", _LOOKUP_THREADS), Threads("encode", 2)
         self.metrics = Metrics(engine.bundle.model_id, self.lanes.values())
+        self.drafter = Drafter(engine)
         self.engines = lru_cache(_TENANTS_KEPT)(self._engines)
         self._encoding: dict[tuple[str, str], asyncio.Task[object]] = {}
 
@@ -54,7 +57,7 @@ class Service:
 
 @dataclass(frozen=True)
 class Call:
-    """One request that has been let in. A route reaches prompts only through this."""
+    """One request that has been let in. A route reaches prompts and classes only through this."""
 
     service: Service
     tenant: str
@@ -65,6 +68,15 @@ class Call:
         """As the gate left it."""
         call: Call = request.scope["aes.call"]
         return call
+
+    @property
+    def classes(self) -> Classes:
+        """The tenant's."""
+        return Classes(self.service.database, self.tenant)
+
+    def keep_up(self, room: Classroom) -> dict[str, Any]:
+        """Have the class's drafts made again if they are out of date, and say how far they are."""
+        return self.service.drafter.keep_up(self.classes, room)
 
     async def run(self, work: Callable[[Engine], Outcome], repeatable: bool = True) -> Outcome:
         """Work that is `repeatable` steps aside while a prompt that it needs is being encoded."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from sqlalchemy import (
+    BigInteger,
     Column,
     Connection,
     Integer,
@@ -48,6 +49,45 @@ KEYS = Table(
     Column("created", Text, nullable=False),
     Column("revoked", Text),
 )
+# What is not searched by is JSON. A class's id is random, and its other rows are reached by it.
+CLASSES = Table(
+    "aes_classes",
+    _TABLES,
+    Column("id", Text, primary_key=True),
+    Column("tenant", Text, nullable=False, index=True),
+    Column("created", Text, nullable=False),
+    Column("lessons", Integer, nullable=False),  # How often what can be learned from has changed.
+    Column("settings", Text, nullable=False),
+    Column("notes", Text, nullable=False),
+    Column("findings", Text),
+)
+PAPERS = Table(
+    "aes_class_essays",
+    _TABLES,
+    Column("class_id", Text, primary_key=True),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("version", Integer, nullable=False),
+    Column("author", Text, nullable=False),
+    Column("decision", Text, nullable=False),
+    Column("draft", Text),
+    Column("document", Text, nullable=False),
+)
+CHANGES = Table(
+    "aes_class_changes",
+    _TABLES,
+    Column("class_id", Text, primary_key=True),
+    Column("step", Integer, primary_key=True, autoincrement=False),
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    Column("earlier", Text, nullable=False),  # The essay's decision before this step.
+)
+COMPANIONS = Table(
+    "aes_class_files",
+    _TABLES,
+    Column("class_id", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("content", LargeBinary, nullable=False),
+)
 
 
 def _to_version_1(connection: Connection) -> None:
@@ -55,8 +95,12 @@ def _to_version_1(connection: Connection) -> None:
     connection.execute(VERSION.insert().values(version=0))
 
 
+def _to_version_2(connection: Connection) -> None:
+    _TABLES.create_all(connection, [CLASSES, PAPERS, CHANGES, COMPANIONS], checkfirst=False)
+
+
 # Only ever add to these. Before a table above changes, copy its old form into its migration.
-MIGRATIONS: list[Callable[[Connection], None]] = [_to_version_1]
+MIGRATIONS: list[Callable[[Connection], None]] = [_to_version_1, _to_version_2]
 
 
 def is_current(connection: Connection) -> bool:

@@ -74,7 +74,7 @@ class Journal:
     def add(self, scored: Scored) -> None:
         """Note the next chunk."""
         with self.path.open("ab") as file:
-            file.write(json.dumps(list(map(_fields, scored))).encode() + b"\n")
+            file.write(json.dumps(list(map(fields_of, scored))).encode() + b"\n")
         self.count += len(scored)
 
     def remove(self) -> None:
@@ -90,7 +90,8 @@ def outcome_of(essay: Essay, noted: Noted) -> Outcome:
     return Outcome(essay, noted.result, replace(noted, text="" if essay.error else str(essay.text)))
 
 
-def _fields(outcome: Outcome) -> dict[str, Any]:
+def fields_of(outcome: Outcome) -> dict[str, Any]:
+    """Its result and any feedback in JSON types, without the essay."""
     if outcome.feedback is None:
         return outcome.result.to_dict()
     return vars(outcome.feedback) | {"result": outcome.result.to_dict(), "text": ""}
@@ -98,12 +99,13 @@ def _fields(outcome: Outcome) -> dict[str, Any]:
 
 def _results(line: bytes) -> list[Noted] | None:
     try:
-        return [_noted(fields) for fields in json.loads(line)] if line.endswith(b"\n") else None
+        return [noted_from(fields) for fields in json.loads(line)] if line.endswith(b"\n") else None
     except (ValueError, TypeError, KeyError):
         return None
 
 
-def _noted(fields: dict[str, Any]) -> Noted:
+def noted_from(fields: dict[str, Any]) -> Noted:
+    """The reverse of `fields_of`."""
     if "result" not in fields:
         return _result(fields)
     typed: dict[str, Any] = {
@@ -124,8 +126,8 @@ def _result(fields: dict[str, Any]) -> Result:
         "ignored": tuple(fields["ignored"]),
         "criteria": FrozenDict({name: _criterion(own) for name, own in fields["criteria"].items()}),
     }
-    del fields["reasons"], fields["needs_review"]
-    return Result(**fields | typed)
+    stored = {name: own for name, own in fields.items() if name not in ("reasons", "needs_review")}
+    return Result(**stored | typed)
 
 
 def _criterion(fields: dict[str, Any]) -> CriterionResult:

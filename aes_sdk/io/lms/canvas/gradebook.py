@@ -61,12 +61,17 @@ class Gradebook:
         points = (row for row in rows if _name(row) == POINTS_ROW and not _ID.cell(row))
         return cls(table.name, columns, students, next(points, Record("")))
 
+    def assignments(self) -> list[str]:
+        """Their headers."""
+        headers = dict.fromkeys(filter(ASSIGNMENT.fullmatch, self.columns))
+        return [own for own in headers if not self._is_total(own)]
+
     def column(self, wanted: str | None, option: str = "--assignment") -> str:
         """The assignment with this title, id or header. None will do if there is only one."""
         names = {
             column: (column.casefold(), match[1].casefold(), match[2])
-            for column in self.columns
-            if (match := ASSIGNMENT.fullmatch(column)) and not self._is_total(column)
+            for column in self.assignments()
+            if (match := ASSIGNMENT.fullmatch(column))
         }
         fitting = [own for own in names if not wanted or wanted.casefold() in names[own]]
         if len(fitting) != 1:

@@ -174,7 +174,8 @@ def _feedback_column(worksheet: Worksheet) -> str:
 
 def _as_html(comment: str) -> str:
     """Moodle stores the cell as HTML. Its CSV reader then meets no quote or backslash, either."""
-    return "<p>" + html.escape(comment).replace("\\", "&#92;") + "</p>"
+    lines = html.escape(comment).replace("\\", "&#92;").splitlines()
+    return f"<p>{'<br>'.join(lines)}</p>"
 
 
 def _safe(text: str) -> str:

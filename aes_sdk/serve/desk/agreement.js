@@ -1,0 +1,47 @@
+// How well the suggestions agree with the teacher, and whether to grade on.
+
+import { state } from "./state.js";
+import { busy, count, problem, tags } from "./ui.js";
+
+const { details, div, h2, p, progress, strong, summary } = tags;
+const FEWEST = 10;
+const GOOD_START = 25;
+
+export const gradedCount = ({ agreement, essays }) =>
+  Math.max(agreement?.graded ?? 0, essays.filter((row) => row.status === "graded").length);
+
+function advice(graded, { agreement, essays }) {
+  if (!essays.some((row) => ["waiting", "draft", "review"].includes(row.status))) return "Every essay has your grade.";
+  if (graded < FEWEST) return `Grade ${FEWEST - graded} more, and it can begin to follow you.`;
+  if (graded < GOOD_START) return `Keep going: about ${GOOD_START} graded essays are a good start.`;
+  if (!agreement?.levelled_off) return "More grading is still helping.";
+  return agreement.reliable
+    ? "More grading has stopped helping much. Go on to check the class."
+    : "More grading is not helping. It may not be able to follow this rubric.";
+}
+
+export function updating() {
+  const { state: how, done, total } = state.progress;
+  if (how === "failed") return problem("The suggestions could not be updated. Your grades are saved. It will try again shortly.");
+  return how === "working" && busy("Updating the suggestions…", total ? done / total : null);
+}
+
+export function agreementCard() {
+  const { agreement } = state.room;
+  const graded = gradedCount(state.room);
+  const isTold = graded >= FEWEST && agreement?.graded >= FEWEST;
+  return div(
+    { class: "card agreement" },
+    h2("How well it follows you"),
+    graded < GOOD_START && progress({ value: graded, max: GOOD_START, "aria-label": "Graded essays, of a good start" }),
+    p(strong(`${count(graded, "essay")} graded. `), advice(graded, state.room)),
+    isTold && p(agreement.summary),
+    isTold && details(
+      summary("Details"),
+      agreement.warnings.map((warning) => p(warning)),
+      agreement.qwk !== null && p(`Quadratic weighted kappa: ${agreement.qwk.toFixed(2)}. 1 is perfect, and 0.70 is the usual bar.`),
+      p("Grades that you change after seeing a suggestion teach it less than those that you give unseen."),
+    ),
+    updating(),
+  );
+}

@@ -1,0 +1,65 @@
+// Calls to the service. An LMS that builds its own screens makes the same ones.
+
+const KEY = "aes-key";
+const UNREACHABLE =
+  "The desk is not answering. If its window was closed, start it again. What was saved is safe.";
+
+export const access = Vue.reactive({ needsKey: false, hasKey: Boolean(sessionStorage[KEY]) });
+
+export class Failure extends Error {
+  constructor(code, message, status) {
+    super(message);
+    this.code = code;
+    // Nothing was decided, so the same request may be sent again.
+    this.mayPass = [0, 401, 408, 502, 503, 504].includes(status);
+  }
+}
+
+export function useKey(key) {
+  if (key) sessionStorage[KEY] = key;
+  else sessionStorage.removeItem(KEY);
+  access.hasKey = Boolean(key);
+}
+
+// XMLHttpRequest, since fetch does not tell how far an upload is.
+function send(method, path, body, onUpload) {
+  return new Promise((resolve, reject) => {
+    const request = new XMLHttpRequest();
+    request.open(method, `v1/${path}`);
+    request.responseType = "blob";
+    if (sessionStorage[KEY]) request.setRequestHeader("Authorization", `Bearer ${sessionStorage[KEY]}`);
+    if (onUpload) request.upload.onprogress = (event) => onUpload(event.loaded / event.total);
+    request.onerror = () => reject(new Failure("unreachable", UNREACHABLE, 0));
+    request.onload = async () => (request.status < 400 ? resolve(request) : reject(await failureOf(request)));
+    if (body && !(body instanceof FormData)) {
+      request.setRequestHeader("Content-Type", "application/json");
+      body = JSON.stringify(body);
+    }
+    request.send(body);
+  });
+}
+
+async function failureOf(request) {
+  if (request.status === 401) access.needsKey = true;
+  try {
+    const { code, message } = JSON.parse(await request.response.text()).error;
+    return new Failure(code, message, request.status);
+  } catch {
+    return new Failure("unreachable", UNREACHABLE, request.status);
+  }
+}
+
+export async function call(method, path, body, onUpload) {
+  const text = await (await send(method, path, body, onUpload)).response.text();
+  return text ? JSON.parse(text) : null;
+}
+
+export async function saveFile(path) {
+  const request = await send("GET", path);
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(request.response);
+  link.download = decodeURIComponent(request.getResponseHeader("Content-Disposition").split("''")[1]);
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+  return link.download;
+}

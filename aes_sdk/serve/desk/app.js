@@ -1,0 +1,137 @@
+// The frame around the screens, and which screen an address stands for: #/CLASS/SCREEN/ESSAY.
+
+import { access, call, useKey } from "./api.js";
+import { Download } from "./download.js";
+import { Essays } from "./essays.js";
+import { Grade } from "./grade.js";
+import { Home } from "./home.js";
+import { Overview } from "./overview.js";
+import { Review } from "./review.js";
+import { Rubric } from "./rubric.js";
+import { complain, openClass, reload, sendUnsent, state, undo } from "./state.js";
+import { action, busy, field, go, heading, link, problem, questionDialog, tags } from "./ui.js";
+
+const { h, nextTick, reactive, shallowRef } = Vue;
+const { a, button, div, form, header, img, li, main, nav, ol, p, span } = tags;
+const STEPS = { essays: "Essays", rubric: "Rubric", grade: "Grade", class: "Class", download: "Download" };
+const SCREENS = { essays: Essays, rubric: Rubric, grade: Grade, class: Overview, download: Download, essay: Review };
+const NEED_A_RUBRIC = ["grade", "class", "download"];
+const NOTICE_MS = 8000;
+
+const route = shallowRef({});
+const undone = shallowRef([]);
+const login = reactive({ key: "", error: null });
+
+async function navigate() {
+  const [, id, screen, number] = location.hash.split("/");
+  const isOpen = state.room?.id === id;
+  route.value = { id: id || null, screen: Object.hasOwn(SCREENS, screen) ? screen : "class", number: Number(number) };
+  scrollTo(0, 0);
+  await nextTick(); // The screen that is left saves what it holds.
+  const opening = openClass(id || null).catch((failure) => {
+    complain(failure);
+    if (!failure.mayPass) go("#/");
+  });
+  if (!isOpen) await opening;
+  await nextTick();
+  if (!document.activeElement.closest("main")) document.querySelector("h1")?.focus({ preventScroll: true });
+}
+
+async function takeBack() {
+  if (state.step || state.unsent) undone.value = await undo();
+}
+
+async function signIn(event) {
+  event.preventDefault();
+  useKey(login.key.replace(/[^!-~]/g, ""));
+  try {
+    await call("GET", "model");
+    Object.assign(login, { key: "", error: null });
+    access.needsKey = false;
+    navigate();
+  } catch (failure) {
+    useKey(null);
+    login.error = failure.code === "unauthorized" ? "That key is not known here. Check it, or ask for a new one." : failure.message;
+  }
+}
+
+function signOut() {
+  sessionStorage.clear();
+  location.replace(location.pathname);
+}
+
+const keyForm = () => form(
+  { class: "narrow stack", onSubmit: signIn },
+  heading("Your key, please"),
+  p("This desk serves several schools. Whoever runs it can give you your school's key."),
+  field("Key", login, "key", { type: "password", required: true, class: "wide", autocomplete: "off" }),
+  problem(login.error),
+  div({ class: "actions" }, button({ class: "primary" }, "Open the desk")),
+);
+
+function screen() {
+  const { id, screen: name, number } = route.value;
+  if (access.needsKey) return keyForm();
+  if (!id) return h(Home);
+  if (state.room?.id !== id) return div(heading("Opening the class"), busy("One moment…"));
+  if (NEED_A_RUBRIC.includes(name) && !state.room.settings.rubric.length) return h(Rubric, { key: id });
+  const props = { grade: { undone: undone.value }, essay: { number } }[name];
+  return h(SCREENS[name], { key: `${id}/${name}/${number}`, ...props });
+}
+
+function bar() {
+  const room = !access.needsKey && route.value.id === state.room?.id && state.room;
+  const current = route.value.screen === "essay" ? "class" : route.value.screen;
+  const step = ([name, text], at) => li(a({ href: link(name), "aria-current": name === current ? "step" : null }, span({ "aria-hidden": true }, at + 1), text));
+  return header(
+    a({ class: "home", href: "#/" }, img({ src: "desk/icon.svg", alt: "", width: 26, height: 26 }), room ? "All classes" : "Grading desk"),
+    room && span({ class: "title", dir: "auto" }, room.settings.title),
+    room && nav({ "aria-label": "Steps" }, ol(Object.entries(STEPS).map(step))),
+    div(
+      { class: "tools" },
+      room && span({ class: "quiet", role: "status" }, state.unsent ? "Saving…" : "All saved"),
+      room && action("Undo", takeBack, { disabled: !state.step && !state.unsent, title: "Ctrl+Z" }),
+      access.hasKey && action("Sign out", signOut),
+    ),
+  );
+}
+
+function notices() {
+  const { notice, stuck, unsent } = state;
+  const waiting = `The desk is not answering. This browser keeps your last ${unsent === 1 ? "change" : `${unsent} changes`}, and saves as soon as the desk is started again.`;
+  return div(
+    { class: "notices", role: "status" },
+    stuck && !access.needsKey && div({ class: "notice error" }, waiting),
+    notice && div(
+      { class: ["notice", { error: notice.isError }] },
+      span({ dir: "auto" }, notice.text),
+      notice.undo && action("Undo that", takeBack),
+      notice.isError && action("Close", () => (state.notice = null)),
+    ),
+  );
+}
+
+Vue.watch(() => state.notice, (notice) => {
+  if (notice && !notice.isError) setTimeout(() => state.notice === notice && (state.notice = null), NOTICE_MS);
+});
+Vue.watchEffect(() => {
+  const { id, screen: name } = route.value;
+  document.title = id && state.room ? `${STEPS[name] ?? "Essay"} · ${state.room.settings.title}` : "Grading desk";
+});
+addEventListener("hashchange", navigate);
+// Another tab may have changed the class.
+addEventListener("focus", () => state.room && reload());
+// A file that is dropped beside its place would replace the page.
+["dragover", "drop"].forEach((name) => addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault()));
+addEventListener("keydown", (event) => {
+  const isTyping = event.target.matches("textarea, input") && !(event.target.id.startsWith("mark-") && !event.target.value);
+  const isOnGrades = ["grade", "class", "essay"].includes(route.value.screen) && state.room;
+  if ((event.ctrlKey || event.metaKey) && event.key === "z" && isOnGrades && !isTyping && !event.repeat) {
+    event.preventDefault();
+    takeBack();
+  }
+});
+
+navigate();
+sendUnsent();
+Vue.createApp({ render: () => [bar(), main(screen()), notices(), questionDialog()] }).mount("#desk");
