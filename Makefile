@@ -10,7 +10,11 @@ PYTEST = OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile --n
 # Packages are installed uncompiled, so without bytecode each new process would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test quick lint install-check model benchmarks experiments
+.PHONY: desk demo test quick lint install-check model benchmarks experiments
+
+# Opens the grading desk in the browser.
+desk: .venv-desk/installed
+	.venv-desk/bin/aes desk
 
 # Scores essays with nothing but the bare install: on the model's rubric, then on a teacher's.
 demo: export AES_PROMPTS_DIR = .venv-demo/prompts
@@ -53,7 +57,7 @@ benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
 	for name in scaling memory release grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training suggest "own_prompts --picture docs/graded-essays.png" \
-		accuracy gaming padding fairness prose mistakes criteria grading stores service; do .venv/bin/python -m benchmarks.$$name || exit; done
+		accuracy gaming padding fairness prose mistakes criteria grading stores service desk; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming padding fairness; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done
@@ -74,6 +78,11 @@ experiments: .venv/tagger
 	.venv-optimum/bin/pip install --quiet --no-compile $$(grep -E '^(onnx|torch)' requirements-dev.txt) \
 		--editable ".[optimum]"
 	.venv-optimum/bin/python -c "import aes_trainer.export.with_optimum"
+	touch $@
+
+.venv-desk/installed: pyproject.toml
+	$(PYTHON) -m venv .venv-desk
+	.venv-desk/bin/pip install --quiet --editable ".[serve]"
 	touch $@
 
 .venv-demo/installed: pyproject.toml

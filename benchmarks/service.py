@@ -73,8 +73,8 @@ class _Server:
 
 
 @contextmanager
-def _serving(model: str, url: str) -> Iterator[_Server]:
-    key = add_key(open_database(url), _TENANT)
+def started(model: str, url: str) -> Iterator[tuple[int, int]]:
+    """The port and the process id of a new `aes serve` on this database."""
     command = [sys.executable, "-m", "aes_sdk", "serve", "--port=0", "--model", model]
     with tempfile.NamedTemporaryFile("w") as log:
         process = subprocess.Popen([*command, "--database", url], stderr=log)
@@ -82,7 +82,7 @@ def _serving(model: str, url: str) -> Iterator[_Server]:
             while not (found := re.search(r":(\d+) with", Path(log.name).read_text())):
                 assert process.poll() is None, Path(log.name).read_text()
                 time.sleep(0.1)
-            yield _Server(int(found[1]), key, process.pid)
+            yield int(found[1]), process.pid
         finally:
             process.terminate()
             process.wait()
@@ -151,7 +151,8 @@ async def _measure(url: str) -> None:
         scorer = Scorer(model, device="cpu")
         for own in (scorer, Scorer(model, store=SqlStore(url, _TENANT))):
             common.teach(own, _PROMPT, graded, common.ELLIPSE_SCALE)
-        with _serving(model, url) as server:
+        with started(model, url) as (port, process):
+            server = _Server(port, add_key(open_database(url), _TENANT), process)
             library, *rates = await _rates(server, scorer, texts)
             shares = (f"{own:.0f} ({own / library:.0%})" for own in rates)
             speeds.append([model, f"{library:.0f}", *shares])

@@ -104,7 +104,7 @@ def test_a_prompts_whole_life(http, name):
     assert page["essays"] == [{"id": student, "text": TEXT, "score": [1, 2], "correction": True}]
     for method, held in [("GET", [name]), ("DELETE", [name]), ("GET", [])]:
         found = ok(http.request(method, f"/v1/students/{quote(student, safe='')}"))
-        assert found == {"prompts": held}
+        assert found == {"prompts": held, "classes": []}
     (warning,) = ok(http.put(path, json=prompt_body(10)))["warnings"]
     assert warning.endswith("use POST /v1/prompts/{name}/grades.")
     ok(http.delete(path), 204)
@@ -241,11 +241,19 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
     # A body can fit its schema and still be refused, as a scale from 6 to 1 is.
     options = ["--checks=all", "--exclude-checks=positive_data_acceptance", "--max-examples=20"]
     options += ["--seed=0", "--phases=coverage,fuzzing", f"--header=Authorization: Bearer {key}"]
-    known = '[parameters]\n"path.name" = "p"\n"path.id" = "1"\n'
     with Server("--database", database) as server, server.client(key) as http:
         ok(http.put("/v1/prompts/p", json=prompt_body()))
+        room = ok(http.post("/v1/sample-class"), 201)
+        named = {
+            "name": "p",
+            "id": "1",
+            "class_id": room["id"],
+            "number": room["essays"][0]["number"],
+        }
+        lines = (f'"path.{name}" = {json.dumps(value)}' for name, value in named.items())
+        known = "\n".join(["[parameters]", *lines])
         command = [Path(sys.executable).with_name("schemathesis"), "run", *options]
-        # First on a prompt that exists and stays, and then on any names.
+        # First on a prompt and a class that exist and stay, and then on any names.
         for settings, more in [(known, ["--exclude-method=DELETE"]), ("", [])]:
             (tmp_path / "schemathesis.toml").write_text(settings)
             arguments = [*command, *more, f"{server.url}/openapi.json"]
@@ -262,7 +270,7 @@ def test_the_guides_curl_and_php_work(server, http):
     environment = os.environ | {"no_proxy": "*"}
     printed = subprocess.check_output(["sh", "-ec", script], cwd=ROOT, env=environment, text=True)
     lines = printed.splitlines()
-    assert json.loads(lines[4]) == {"prompts": ["unit-4"]}
+    assert json.loads(lines[4]) == {"prompts": ["unit-4"], "classes": []}
     text = (ROOT / "examples" / "class" / "ben.txt").read_text()
     result = ok(http.post("/v1/score", json={"text": text, "prompt": "unit-4"}))
     assert lines[5] == f"Score: {result['score']:g}" and result["revision"] in lines[-1]

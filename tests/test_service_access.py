@@ -11,6 +11,7 @@ pytestmark = pytest.mark.slow
 NAME = "norths-secret"
 SCORE = {"json": {"text": TEXT, "prompt": NAME}}
 GRADE = {"json": {"essays": [{"id": 1, "score": 3}]}}
+FILES = {"files": {"files": ("a.csv", f"id,text\n1,{TEXT}")}}
 # For every route, a request that north's key could make, and the status that another's gets.
 REQUESTS = {
     "post /v1/score": (SCORE, 404),
@@ -25,11 +26,27 @@ REQUESTS = {
     "post /v1/prompts/{name}/grades": (GRADE, 404),
     "get /v1/prompts/{name}/grades/{id}": ({}, 404),
     "delete /v1/prompts/{name}/grades/{id}": ({}, 404),
+    "get /v1/classes": ({}, 200),
+    "get /v1/classes/{class_id}": ({}, 404),
+    "get /v1/classes/{class_id}/progress": ({}, 404),
+    "post /v1/classes/{class_id}/files": (FILES, 404),
+    "put /v1/classes/{class_id}/settings": ({"json": {"title": "a", "scale": "1:5:0.5"}}, 404),
+    "get /v1/classes/{class_id}/essays/{number}": ({}, 404),
+    "patch /v1/classes/{class_id}/essays/{number}": ({"json": {"version": 0, "marks": [1]}}, 404),
+    "delete /v1/classes/{class_id}/essays/{number}": ({}, 404),
+    "post /v1/classes/{class_id}/accept": ({}, 404),
+    "post /v1/classes/{class_id}/undo": ({"json": {"step": 1}}, 404),
+    "get /v1/classes/{class_id}/downloads/{kind}": ({}, 404),
+    "get /v1/classes/{class_id}/downloads/{kind}/check": ({}, 404),
+    "delete /v1/classes/{class_id}": ({}, 404),
+    "post /v1/text": ({"files": {"file": ("a.txt", TEXT)}}, 200),
     "get /v1/students/{id}": ({}, 200),
     "delete /v1/students/{id}": ({}, 200),
     "delete /v1/prompts/{name}": ({}, 404),
     "post /v1/prompts": ({"json": prompt_body(5, name=NAME)}, 201),
     "put /v1/prompts/{name}": ({"json": prompt_body(4)}, 200),
+    "post /v1/classes": (FILES, 201),
+    "post /v1/sample-class": ({}, 201),
 }
 
 
@@ -46,18 +63,28 @@ def test_every_route_with_another_tenants_key_and_with_none(database):
         assert routes == {*REQUESTS, "get /healthz", "get /metrics"}
         report = ok(north.put(f"/v1/prompts/{NAME}", json=prompt_body()))
         result = ok(north.post("/v1/score", **SCORE))
+        room = ok(north.post("/v1/classes", **FILES), 201)
+        names = {"class_id": room["id"], "number": room["essays"][0]["number"], "kind": "workbook"}
         for route, (sent, status) in REQUESTS.items():
-            asked = route.format(name=NAME, id=1).split()
+            asked = route.format(name=NAME, id=1, **names).split()
             for stranger in (wrong, nobody):
                 assert refusal(stranger.request(*asked, **sent)) == (401, "unauthorized")
             response = south.request(*asked, **sent)
             assert response.status_code == status, route
-            assert report["revision"] not in response.text
+            assert report["revision"] not in response.text and room["id"] not in response.text
             assert status != 200 or route.startswith("put") or NAME not in response.text
         assert NAME not in south.get("/v1/prompts/norths-secrets").text
         ok(south.delete(f"/v1/prompts/{NAME}"), 204)
         assert ok(north.get(f"/v1/prompts/{NAME}")) == report
         assert ok(north.post("/v1/score", **SCORE)) == result
+        assert ok(north.get(f"/v1/classes/{room['id']}")) | {"added": 1} == room
+        souths, borrowed = (
+            ok(south.get("/v1/classes"))["classes"][-1],
+            {"learns_from": [room["id"]]},
+        )
+        settings = {"title": "a", "scale": "1:6"} | borrowed
+        saved = ok(south.put(f"/v1/classes/{souths['id']}/settings", json=settings))
+        assert saved["settings"]["learns_from"] == []
         assert "north" not in nobody.get("/metrics").text
         assert not any(key[-20:] in server.log for key in keys)
         for client in (north, south, wrong, nobody):

@@ -148,7 +148,7 @@ def make_download(
     """`papers` have their text, and drafts that are up to date."""
     if kind not in offered(papers, companions, rubric):
         raise InputError("This download is for another platform. Add that platform's own files.")
-    students, made = _students(papers, rubric, choices), Download()
+    students, made = _students(papers, rubric, kind, choices), Download()
     if kind is Kind.WORKBOOK:
         layout, file = Layout(criteria_of(rubric), ["graded_by", "no_grade_because"]), io.BytesIO()
         write_workbook(file, [list(map(_with_columns, students))], layout)
@@ -160,29 +160,40 @@ def make_download(
             students = _for_platform(kind, students, companions, rubric, title, choices, made)
         except InputError as error:
             raise InputError(_reworded(str(error))) from error
-    ours = [
-        Left(s.paper.author.id, s.paper.author.name, s.why_not, s.paper.number)
-        for s in students
-        if s.why_not
-    ]
-    numbers = {own.paper.author.id: own.paper.number for own in students if not own.why_not}
-    theirs = [own for own in made.left if own.id not in {left.id for left in ours}]
-    made.left = [*ours, *(own._replace(essay=numbers.get(own.id)) for own in theirs)]
-    made.students = len(numbers.keys() - {own.id for own in theirs})
+    ours = [own for own in students if own.why_not]
+    ready = [own.paper for own in students if not own.why_not]
+    told, numbers = {own.paper.author.id for own in ours}, {p.author.id: p.number for p in ready}
+    theirs = [own._replace(essay=numbers.get(own.id)) for own in made.left if own.id not in told]
+    made.left = [*map(_left, ours), *theirs]
+    made.students = len(ready) - sum(own.essay is not None for own in theirs)
     return made
 
 
-def _students(papers: Sequence[Paper], rubric: Rubric, choices: Choices) -> list[_Student]:
-    by_student: dict[str, list[tuple[Paper, Status]]] = {}
+def _left(student: _Student) -> Left:
+    paper = student.paper
+    return Left(paper.author.id, paper.author.name, student.why_not or "", paper.number)
+
+
+def _students(
+    papers: Sequence[Paper], rubric: Rubric, kind: Kind, choices: Choices
+) -> list[_Student]:
+    """On paper, each essay that the teacher has marked stands: two students may share a name."""
+    on_paper = kind in (Kind.WORKBOOK, Kind.PAGES)
+    by_student: dict[object, list[tuple[Paper, Status]]] = {}
     for paper, status in zip(papers, statuses(papers), strict=True):
         if status is not Status.SET_ASIDE:
-            by_student.setdefault(paper.author.id, []).append((paper, status))
+            key = paper.number if on_paper and status in _DECIDED else paper.author.id
+            by_student.setdefault(key, []).append((paper, status))
     students = []
     for essays in by_student.values():
         (paper, status), why_not = essays[0], None
         outcome = outcome_of(paper, rubric)
         if len(essays) > 1:
-            fix = "keep the marks of one" if status in _DECIDED else "grade the one that counts"
+            fix = (
+                "remove all but the one that counts"
+                if status in _DECIDED
+                else "grade the one that counts"
+            )
             why_not = f"has {len(essays)} essays here: {fix}"
         elif status is Status.REVIEW:
             why_not = f"needs your review. {' '.join(outcome.result.reasons)}"

@@ -4,9 +4,10 @@ import hashlib
 import re
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import chain, count
 from pathlib import Path
 
 from aes_sdk.classes.records import Author, Paper
@@ -96,13 +97,17 @@ def join(room: Editing, drop: Drop) -> int:
     if drop.worksheet:
         room.rename(renamed := _as_in_worksheet(papers, drop.worksheet))
         papers = [replace(own, author=renamed.get(own.number, own.author)) for own in papers]
-    held: dict[str, list[Paper]] = defaultdict(list)
+    held: dict[str, list[Author]] = defaultdict(list)
     for paper in papers:
-        held[paper.author.id].append(paper)
-    new = [own for own in drop.essays if not _is_among(own[0], held[own[0].id])]
+        held[paper.author.id].append(paper.author)
+    new = []
+    for author, text in drop.essays:
+        if not _is_among(author := _apart_from_namesakes(author, held), held[author.id]):
+            new.append((author, text))
+            held[author.id].append(author)
     # A student who had handed in nothing, or nothing readable, now has.
     with_words = {author.id for author, _ in new if author.digest}
-    stand_ins = [own for key in with_words for own in held[key] if not own.author.digest]
+    stand_ins = [own for own in papers if own.author.id in with_words and not own.author.digest]
     room.remove(own.number for own in stand_ins if not own.version)
     room.add(new)
     for kind, companion in drop.companions.items():
@@ -177,17 +182,26 @@ def _read(
         is_files = opened.platform == FILES or format_suffix(source.name) == ".zip"
         table, chosen = choose_columns(opened, Columns() if is_files else columns, drop.note)
         for essay in limited(read_essays(table, chosen, drop.note)):
-            author = author_of(essay, "" if table.platform == FILES else table.platform or "")
+            author = author_of(essay, table.platform or "")
             if not has_own_id(essay, chosen):  # In the next file, row 1 is another student.
                 author = replace(author, id=author.name or f"{source.stem} {essay.id}")
             yield author, Document() if author.error else essay.text
 
 
-def _is_among(author: Author, held: Sequence[Paper]) -> bool:
+def _apart_from_namesakes(author: Author, held: Mapping[str, list[Author]]) -> Author:
+    """Where a file's name is all that is known, another essay.docx may be another student's."""
+    if author.platform != FILES or not author.digest:
+        return author
+    ids = chain([author.id], (f"{author.id} ({number})" for number in count(2)))
+    is_free = (key for key in ids if all(own.digest in ("", author.digest) for own in held[key]))
+    return replace(author, id=next(is_free))
+
+
+def _is_among(author: Author, held: Sequence[Author]) -> bool:
     if author.digest:
-        return any(own.author.digest == author.digest for own in held)
+        return any(own.digest == author.digest for own in held)
     if author.error:
-        return any(own.author.file == author.file for own in held)
+        return any(own.file == author.file for own in held)
     return bool(held)
 
 

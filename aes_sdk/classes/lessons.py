@@ -40,8 +40,11 @@ def common_faults(feedbacks: Sequence[Feedback], expected: Set[str]) -> dict[str
 def _fixes(feedback: Feedback) -> set[tuple[str, str]]:
     fixes = set()
     for _, start, end, suggestion in feedback.mistakes:
-        if suggestion:
-            written = feedback.text[start:end]
-            is_case = written.lower() == suggestion.lower()
-            fixes.add((written, suggestion) if is_case else (written.lower(), suggestion.lower()))
+        written = feedback.text[start:end]
+        if suggestion and written.lower() != suggestion.lower():
+            fixes.add(
+                (written.lower(), suggestion if suggestion[:2] == "I'" else suggestion.lower())
+            )
+        elif suggestion == "I":  # Any other capital is for the word's place, and not for the word.
+            fixes.add((written, suggestion))
     return fixes

@@ -99,9 +99,11 @@ class Paper:
         return Essay(author.id, None, self.text, Record("", submission=handed_in), author.error)
 
     def feedback(self) -> Feedback | None:
-        """The draft that the teacher has settled on, or else the newest."""
+        """The draft that the teacher has settled on. Until it has marks, its score still moves."""
         if (draft := self.decision.kept or self.draft) is None:
             return None
+        if self.draft and not self.decision.is_marked:
+            draft = draft | {name: self.draft[name] for name in ("result", "factors", "mean")}
         feedback = noted_from(draft)
         assert isinstance(feedback, Feedback)
         return replace(feedback, text=str(self.text))

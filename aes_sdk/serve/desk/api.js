@@ -27,10 +27,15 @@ function send(method, path, body, onUpload) {
     const request = new XMLHttpRequest();
     request.open(method, `v1/${path}`);
     request.responseType = "blob";
-    if (sessionStorage[KEY]) request.setRequestHeader("Authorization", `Bearer ${sessionStorage[KEY]}`);
+    const key = sessionStorage[KEY];
+    if (key) request.setRequestHeader("Authorization", `Bearer ${key}`);
     if (onUpload) request.upload.onprogress = (event) => onUpload(event.loaded / event.total);
     request.onerror = () => reject(new Failure("unreachable", UNREACHABLE, 0));
-    request.onload = async () => (request.status < 400 ? resolve(request) : reject(await failureOf(request)));
+    request.onload = async () => {
+      if (request.status === 401 && key === sessionStorage[KEY]) access.needsKey = true;
+      if (request.status < 400) resolve(request);
+      else reject(await failureOf(request));
+    };
     if (body && !(body instanceof FormData)) {
       request.setRequestHeader("Content-Type", "application/json");
       body = JSON.stringify(body);
@@ -40,7 +45,6 @@ function send(method, path, body, onUpload) {
 }
 
 async function failureOf(request) {
-  if (request.status === 401) access.needsKey = true;
   try {
     const { code, message } = JSON.parse(await request.response.text()).error;
     return new Failure(code, message, request.status);

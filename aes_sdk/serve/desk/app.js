@@ -55,7 +55,8 @@ async function signIn(event) {
   }
 }
 
-function signOut() {
+async function signOut() {
+  await sendUnsent();
   sessionStorage.clear();
   location.replace(location.pathname);
 }

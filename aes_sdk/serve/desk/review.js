@@ -25,7 +25,7 @@ function why({ factors, mean }) {
   const [first] = state.room.settings.rubric;
   const places = !first.name && first.levels.length > 0 && !first.scale.includes("=");
   return div(
-    { class: "card" },
+    { class: "card why" },
     h2("Why the program scored it so"),
     p({ class: "quiet" }, `Your graded essays average ${mean.toFixed(1)}${places ? `, counting ${first.levels[0]} as 1` : ""}. From there it came to ${total.toFixed(1)}:`),
     ul({ class: "factors" }, moves.map(move)),
@@ -158,9 +158,10 @@ export const Review = {
           pieces.length > 0 && paper(pieces, { dismissed: own.dismissed ?? essay.value.dismissed, toggle }),
           ignored.length > 0 && p({ class: "quiet" }, span({ class: "left-out" }, "Not scored:"), ` ${ignored.map((kind) => LEFT_OUT[kind] ?? kind).join("; ")}.`),
           pieces.some((piece) => piece.mistake) && p({ class: "quiet" }, "Underlined: spelling (wavy), grammar (solid), punctuation (dotted). Click one that is no mistake, and the student will not see it marked."),
+          Object.keys(factors).length > 0 && why(essay.value),
           p({ class: "quiet" }, row.file && `${row.file} · `, action("Remove this essay", remove, { class: "plain" })),
         ),
-        essay.value && aside({ "aria-label": "Grade and comment" }, grading(row), Object.keys(factors).length > 0 && why(essay.value)),
+        essay.value && aside({ "aria-label": "Grade and comment" }, grading(row)),
       );
     };
   },

@@ -111,7 +111,7 @@ export const Rubric = {
       field("Criterion", line, "name", { required: true, maxlength: 200, placeholder: ["Ideas", "Organisation"][at] }),
       field("Marked in", line, "kind", { tag: "select" }, option({ value: "points" }, "Points"), option({ value: "levels" }, "Levels")),
       scaleFields(line, line.kind),
-      field("Counts times", line, "weight", { type: "number", step: "any", min: 0.001, required: true }),
+      field("Weight", line, "weight", { type: "number", step: "any", min: 0.001, required: true }),
       own.criteria.length > 1 && action("Remove", () => own.criteria.splice(at, 1), { class: "plain", "aria-label": `Remove criterion ${at + 1}` }),
     );
 

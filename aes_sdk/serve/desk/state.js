@@ -76,6 +76,7 @@ function withChangeAhead(row) {
 
 // The page moves on at once. The change waits in the browser's storage until the service has it.
 export function decide(number, change) {
+  if (state.notice?.undo) state.notice = null; // Its button would now undo this change.
   const row = rowOf(number);
   const body = { version: row.version, ...change };
   const marks = change.marks ?? row.marks;

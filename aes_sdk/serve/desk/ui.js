@@ -35,7 +35,8 @@ export function badge(status, words = STATUS[status][1]) {
 }
 
 export function action(text, onClick, props = {}) {
-  return button({ type: "button", onClick, ...props }, text);
+  // The second click of a double click would fall on the next essay.
+  return button({ type: "button", onClick: (event) => event.detail < 2 && onClick(event), ...props }, text);
 }
 
 // A labelled input on `object[key]`.

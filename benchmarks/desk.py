@@ -1,0 +1,104 @@
+"""How long a teacher waits at the desk, in a real browser on the same cores. On a quiet machine."""
+
+import argparse
+import io
+import shutil
+import tempfile
+import time
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from statistics import median
+
+import docx
+from playwright.sync_api import Page, sync_playwright
+
+from benchmarks import common
+from benchmarks.service import started
+
+_SIZES, _GRADED, _SECONDS_AN_ESSAY = (150, 1500), 12, 1.0
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# From the key that gives the mark until the frame that shows the next essay.
+_NEXT_ESSAY = """async (mark) => {
+    const shown = () => document.querySelector(".paper")?.textContent;
+    const [before, box, began] = [shown(), document.getElementById("mark-0"), performance.now()];
+    box.value = mark;
+    box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+    do await new Promise(requestAnimationFrame); while (!shown() || shown() === before);
+    return performance.now() - began;
+}"""
+
+
+def _write_download(path: Path, count: int) -> None:
+    """As Canvas gives it, in Word files."""
+    with zipfile.ZipFile(path, "w") as archive:
+        for number, text in enumerate(common.timed(count), 101):
+            document = docx.Document()
+            for paragraph in filter(str.strip, text.splitlines()):
+                document.add_paragraph(paragraph)
+            document.save(file := io.BytesIO())
+            archive.writestr(f"student_{number}_{number}_essay.docx", file.getvalue())
+
+
+def _seconds(page: Page, act: Callable[[], object], until: str) -> str:
+    began = time.perf_counter()
+    act()
+    page.locator(until).first.wait_for()
+    return f"{time.perf_counter() - began:.1f} s"
+
+
+def _job(page: Page, url: str, download: Path) -> list[str]:
+    def begin() -> None:
+        page.get_by_label("Choose files").set_input_files(download)
+        page.get_by_role("link", name="Next: say how you grade").click()
+        page.get_by_role("button", name="Save, and start grading").click()
+
+    def click(name: str) -> Callable[[], None]:
+        return page.get_by_role("navigation").get_by_role("link", name=name).click
+
+    def drafts_from(graded: int) -> str:
+        return f".agreement:has-text('each of your {graded} graded')"
+
+    page.goto(url)
+    first, waits = _seconds(page, begin, ".paper"), []
+    for turn in range(_GRADED):  # While the class is still being read.
+        waits.append(page.evaluate(_NEXT_ESSAY, str(turn % 6 + 1)))
+        page.wait_for_timeout(1000 * _SECONDS_AN_ESSAY)
+    page.locator(drafts_from(_GRADED)).wait_for()
+    again = _seconds(page, lambda: page.evaluate(_NEXT_ESSAY, "3"), drafts_from(_GRADED + 1))
+    screens = _seconds(page, click("Class"), "tbody tr"), _seconds(page, click("Download"), ".card")
+    return [first, f"{median(waits):.0f} ms, {max(waits):.0f} ms", again, *screens]
+
+
+def _picture(page: Page, url: str, path: Path) -> None:
+    page.goto(url)
+    page.get_by_role("button", name="Try a sample class").click()
+    page.get_by_role("link", name="Class", exact=True).click()
+    page.locator("tr:has(.draft)").get_by_role("link", name="Student 7", exact=True).click()
+    page.locator(".why").wait_for()
+    page.screenshot(path=path)
+
+
+def main() -> None:
+    """Measure, and print the figures as docs/benchmarks.md has them."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--picture", type=Path, help="Only take the README's picture.")
+    picture, rows = parser.parse_args().picture, []
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
+        page = browser.new_page(viewport={"width": 1280, "height": 760})
+        page.set_default_timeout(600_000)
+        with started(common.MODEL, f"sqlite:///{folder}/aes.sqlite") as (port, _):
+            url = f"http://127.0.0.1:{port}/"
+            if picture:
+                _picture(page, url, picture)
+                return
+            for count in _SIZES:
+                _write_download(download := Path(folder, "submissions.zip"), count)
+                rows.append([f"{count:,}", *_job(page, url, download)])
+    header = ["From upload to first essay", "Next essay: median, longest", "Drafts after a grade"]
+    common.print_table(["Essays", *header, "The class", "Who gets a grade"], rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,300 @@
+"""The desk in a real browser: the job from upload to download, and what may go wrong in it."""
+
+import os
+import re
+import signal
+
+import essays
+import lms
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from conftest import rows_of, run
+from playwright.sync_api import expect, sync_playwright
+from postgres import free_port
+from serving import Server, ok, until
+from test_classes import PEOPLE, canvas_zip
+from test_report import BROWSER
+
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")]
+MARKUP = "<img src=x onerror=document.title='run'>"
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=BROWSER, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """On a tablet's width. No script may fail, and nothing may be asked of another host."""
+    context = browser.new_context(viewport={"width": 768, "height": 1024})
+    faults, requested = [], []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
+    context.on("request", lambda request: requested.append(request.url))
+    yield context.new_page()
+    context.close()
+    assert faults == []
+    assert all(re.match(r"(blob:)?http://127\.0\.0\.1:", url) for url in requested)
+
+
+@pytest.fixture
+def stored(tmp_path):
+    return ["--database", f"sqlite:///{tmp_path / 'aes.sqlite'}"]
+
+
+@pytest.fixture
+def server(stored):
+    with Server(*stored) as own:
+        yield own
+        assert "ERROR" not in own.log
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def step(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+
+
+def drop(page, files):
+    given = [
+        {"name": name, "mimeType": "application/octet-stream", "buffer": own}
+        for name, own in files.items()
+    ]
+    page.get_by_label("Choose files").set_input_files(given)
+
+
+def looks_right(page, heading):
+    expect(page.get_by_role("heading", level=1)).to_contain_text(heading)
+    violations = Axe().run(page).response["violations"]
+    assert [(own["id"], own["nodes"][0]["html"]) for own in violations] == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 768
+    assert "QWK" not in page.inner_text("body") and page.locator("main img").count() == 0
+
+
+def shown_essay(page):
+    """The id of the essay that is being graded."""
+    text = " ".join(page.locator(".paper").inner_text().split())
+    return next(key for key, row in PEOPLE.items() if " ".join(row["text"].split()) in text)
+
+
+def grade_by_keyboard(page, count):
+    given = {}
+    for _ in range(count):
+        key = shown_essay(page)
+        assert key not in given
+        expect(page.locator("#mark-0")).to_be_focused()
+        given[key] = PEOPLE[key]["score"]
+        page.keyboard.type(f"{given[key]}\n")
+    return given
+
+
+def begin(page, server):
+    page.goto(server.url)
+    drop(page, {"submissions.zip": canvas_zip()})
+    page.get_by_role("link", name="Next: say how you grade").click()
+    press(page, "Save, and start grading")
+
+
+def graded(server):
+    with server.client() as http:
+        (room,) = ok(http.get("/v1/classes"))["classes"]
+        rows = ok(http.get(f"/v1/classes/{room['id']}"))["essays"]
+    return {row["id"]: row["marks"][0] for row in rows if row["status"] == "graded"}
+
+
+def saved(page):
+    expect(page.get_by_text("All saved")).to_be_visible()
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        press(page, "Download")
+    return download.value.path().read_text()
+
+
+def test_the_whole_job(page, server, tmp_path):
+    page.goto(server.url)
+    looks_right(page, "Grade some essays")
+    drop(page, {"notes.exe": b"MZ"})
+    expect(page.get_by_role("alert")).to_contain_text("holds no essay files")
+    odd = {f"s_140_7_{MARKUP}.docx": b"PK", "s_141_text.html": lms.text_entry("x", "").encode()}
+    drop(page, {"submissions.zip": canvas_zip(**odd)})
+    looks_right(page, "30 essays ready")
+    expect(page.locator(".classes")).to_contain_text(MARKUP)
+    expect(page.locator(".classes")).to_contain_text("Could not be read")
+
+    page.get_by_role("link", name="Next: say how you grade").click()
+    page.get_by_label("Name of this class").fill(MARKUP)
+    page.get_by_label("To", exact=True).fill("0")
+    press(page, "Save, and start grading")
+    expect(page.get_by_role("alert")).to_contain_text("minimum")
+    page.get_by_label("To", exact=True).fill("6")
+    page.reload()
+    looks_right(page, "The task")
+    press(page, "Save, and start grading")
+
+    given = grade_by_keyboard(page, 13)
+    page.keyboard.type("9\n")
+    expect(page.get_by_role("alert")).to_have_text("Type one of: 1 to 6.")
+    expect(page.locator(".agreement")).to_contain_text("Tried on each of your 13 graded essays")
+    assert page.locator("[aria-pressed=true], .mistake").count() == 0
+    looks_right(page, "s")
+    key = shown_essay(page)
+    page.get_by_role("button", name="2", exact=True).dblclick()
+    press(page, "Undo")
+    expect(page.get_by_text("is undone")).to_be_visible()
+    until(lambda: shown_essay(page) == key)
+    assert graded(server) == given
+
+    step(page, "Class")
+    expect(page.get_by_role("button", name=re.compile(r"Accept \d+"))).to_be_enabled()
+    looks_right(page, "The class")
+    assert page.locator("tbody tr").count() == 32
+    chances = [
+        int(own[:-1]) for own in page.locator("tr:has(.draft) td:last-child").all_inner_texts()
+    ]
+    assert chances == sorted(chances) and chances
+    page.locator("tr:has(.draft) a").first.click()
+    key = shown_essay(page)
+    looks_right(page, "s")
+    expect(page.get_by_label("Comment for the student")).not_to_be_empty()
+    mark = 1 if page.locator(".verdict strong").inner_text() != "1" else 2
+    press(page, str(mark))
+    page.get_by_label("Comment for the student").fill(f"{MARKUP} See me.")
+    press(page, "Next")
+    given[key] = mark
+    until(lambda: shown_essay(page) != key)
+    step(page, "Class")
+    expect(page.get_by_role("table")).to_contain_text("Changed by you")
+    page.get_by_role("button", name=re.compile(r"Accept \d+")).click()
+    expect(page.locator("tr:has(.draft)")).to_have_count(0)
+
+    step(page, "Download")
+    expect(page.locator(".left")).to_contain_text("could not be read")
+    looks_right(page, "Hand it back")
+    announced = int(page.get_by_role("heading", name="get a grade").inner_text().split()[0])
+    left = page.locator(".left li").count()
+    grades = {row["ID"]: int(row[MARKUP]) for row in rows_of(downloaded(page))}
+    assert given.items() <= grades.items() and (len(grades), left) == (announced, 32 - announced)
+    page.get_by_label("Pages to print").check()
+    expect(page.get_by_role("heading", name="get feedback")).to_be_visible()
+    assert "&lt;img src=x onerror=document.title=&#39;run&#39;&gt; See me." in downloaded(page)
+
+    page.get_by_role("link", name="All classes").click()
+    page.get_by_role("button", name="Delete").click()
+    looks_right(page, "Grade some essays")
+    press(page, "Delete the class")
+    expect(page.get_by_role("heading", name="Your classes")).to_have_count(0)
+    assert b"See me" not in (tmp_path / "aes.sqlite").read_bytes()
+    assert page.evaluate("localStorage.length") == 0 and page.title() != "run"
+
+
+def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
+    options = [*stored, "--port", free_port()]
+    with Server(*options) as server:
+        begin(page, server)
+        given, other = grade_by_keyboard(page, 2), page.context.new_page()
+        saved(page)
+        other.goto(page.url)
+        assert shown_essay(other) == shown_essay(page)
+        other.evaluate("addEventListener('focus', (e) => e.stopImmediatePropagation(), true)")
+        given |= grade_by_keyboard(page, 1)
+        saved(page)
+        other.locator(".marks button").nth(PEOPLE[shown_essay(other)]["score"] % 6).click()
+        expect(other.get_by_text("changed in another window")).to_be_visible()
+        other.close()
+        assert graded(server) == given
+    given |= grade_by_keyboard(page, 2)
+    expect(page.get_by_text("keeps your last 2 changes")).to_be_visible()
+    address, page = page.url, page.close() or page.context.new_page()
+    with Server(*options) as server:
+        page.goto(address)
+        until(lambda: page.wait_for_timeout(50) or graded(server) == given)
+        expect(page.locator(".agreement")).to_contain_text("5 essays graded")
+
+
+def test_criteria_hidden_names_and_an_earlier_rubric(page, server, tmp_path):
+    text = f"Name: Ada Lovelace\n\nI, Ada, think so. {PEOPLE['101']['text']}"
+    rows = [{"name": "Ada Lovelace", "first": text, "second": text[::-1]}]
+    sheet = {"sheet.csv": essays.write_csv(tmp_path / "a.csv", rows).read_bytes()}
+    page.goto(server.url)
+    drop(page, sheet)
+    page.get_by_label("Column of the essays").fill("first")
+    press(page, "Try again")
+    page.get_by_role("link", name="Next: say how you grade").click()
+    page.get_by_label("Criteria").check()
+    for at, name in enumerate(["Ideas", "Form"]):
+        page.get_by_label("Criterion", exact=True).nth(at).fill(name)
+    page.get_by_label("Marked in").nth(1).select_option("levels")
+    page.get_by_role("textbox", name="Levels").fill("Beginning, Secure")
+    page.get_by_text("Word limits").click()
+    (tmp_path / "sheet.docx").write_bytes(lms.word("Explain your view:"))
+    page.get_by_label("Take it from a file").set_input_files(tmp_path / "sheet.docx")
+    expect(page.get_by_label("The empty sheet")).to_have_value("Explain your view:")
+    looks_right(page, "The task")
+    press(page, "Save, and start grading")
+    expect(page.locator(".paper")).to_contain_text("Ada Lovelace")
+    page.get_by_label("Hide names").check()
+    assert "Ada" not in page.inner_text("body")
+    page.locator("#mark-0").press_sequentially("3\n")
+    saved(page)
+    page.reload()
+    expect(page.locator("[aria-pressed=true]")).to_have_text("3")
+    looks_right(page, "Name hidden")
+    page.keyboard.type("s\n")
+    looks_right(page, "nothing left to grade")
+
+    page.get_by_role("link", name="All classes").click()
+    drop(page, {"later.txt": PEOPLE["102"]["text"].encode()})
+    page.get_by_role("link", name="Next: say how you grade").click()
+    page.get_by_label("Reuse an earlier").select_option(label="sheet")
+    press(page, "Save, and start grading")
+    expect(page.locator(".marks legend")).to_have_text(["Ideas", "Form"])
+
+
+def test_with_keys_it_asks_for_one_and_shows_that_tenants_classes(page, stored):
+    north, south = (run("key", "add", name, *stored).stdout.strip() for name in ("north", "south"))
+    with Server(*stored) as server:
+
+        def sign_in(key):
+            page.get_by_label("Key").fill(key)
+            page.keyboard.press("Enter")
+
+        page.goto(server.url)
+        sign_in("wröng")
+        expect(page.get_by_role("alert")).to_contain_text("not known here")
+        looks_right(page, "Your key")
+        sign_in(north)
+        press(page, "Try a sample class")
+        looks_right(page, "26 essays ready")
+        address = page.url
+        press(page, "Sign out")
+        sign_in(south)
+        expect(page.get_by_role("heading", name="Start a class")).to_be_visible()
+        page.goto(address)
+        expect(page.get_by_text("There is no such class")).to_be_visible()
+        assert "Sample:" not in page.inner_text("body")
+
+
+def test_aes_desk_opens_the_browser_and_closes_calmly(stored, tmp_path):
+    (opener := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    opener.chmod(0o755)
+    with Server(*stored, command="desk", env=os.environ | {"BROWSER": str(opener)}) as server:
+        until(
+            lambda: (
+                (tmp_path / "opened").exists() and server.url in (tmp_path / "opened").read_text()
+            )
+        )
+        with server.client() as http:
+            assert "default-src 'none'" in http.get("/").headers["Content-Security-Policy"]
+            assert http.get("/desk/__init__.py").status_code == 404
+            ok(http.post("/v1/sample-class"), 201)
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(120) == 0
+        assert server.log.endswith("Your work is saved.\n") and "Traceback" not in server.log
