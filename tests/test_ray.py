@@ -64,7 +64,8 @@ def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
     lines += run("score", part, *alone, "--prompt", "late-start").stdout
     expected = [
         {key: row[key] for key in ("id", "prompt", *NUMBERS, "error", "words", "graded", "label")}
-        | {"confidence": row["confidence"], "criteria": []}
+        | {key: row[key] for key in ("confidence", *AUDIT)}
+        | {"criteria": []}
         | {key: ";".join(row[key]) for key in ("flags", "ignored")}
         for row in map(json.loads, lines.splitlines())
     ]
@@ -100,7 +101,7 @@ with ray_cluster("local"):
     else:
         sys.exit("The rows have no ids.")
     found = score_dataset(rows, scorer, prompt="own", scale=(0, 100), id_column="n", actors=1)
-    assert found.columns()[-7:] == ["graded", "confidence", "label", "criteria", *AUDIT]
+    assert found.columns()[-4:] == ["criteria", "model", "revision", "sdk_version"]
     raws = {int(row["id"]): row["raw"] for row in found.take_all()}
 assert raws == dict(enumerate(r.raw for r in scorer.score_batch(graded["essays"], "own", (0, 100))))
 """

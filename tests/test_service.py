@@ -239,7 +239,8 @@ def test_the_log_and_the_metrics_tell_of_no_essay_or_student(server, http):
 def test_schemathesis_finds_no_fault(database, tmp_path):
     key = run("key", "add", "north", "--database", database).stdout.strip()
     # A body can fit its schema and still be refused, as a scale from 6 to 1 is.
-    options = ["--checks=all", "--exclude-checks=positive_data_acceptance", "--max-examples=20"]
+    checks = "[checks]\nenabled = true\npositive_data_acceptance.enabled = false"
+    options = ["--max-examples=20"]
     options += ["--seed=0", "--phases=coverage,fuzzing", f"--header=Authorization: Bearer {key}"]
     with Server("--database", database) as server, server.client(key) as http:
         ok(http.put("/v1/prompts/p", json=prompt_body()))
@@ -252,13 +253,16 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
         }
         lines = (f'"path.{name}" = {json.dumps(value)}' for name, value in named.items())
         known = "\n".join(["[parameters]", *lines])
+        # In a form a number is text, so it is no wrong type for a column's name.
+        forms = '[[operations]]\ninclude-name-regex = "^POST .*/(files|classes)$"\n'
+        forms += "checks.negative_data_rejection.enabled = false"
         command = [Path(sys.executable).with_name("schemathesis"), "run", *options]
         # First on a prompt and a class that exist and stay, and then on any names.
         for settings, more in [(known, ["--exclude-method=DELETE"]), ("", [])]:
-            (tmp_path / "schemathesis.toml").write_text(settings)
+            (tmp_path / "schemathesis.toml").write_text(f"{checks}\n{settings}\n{forms}")
             arguments = [*command, *more, f"{server.url}/openapi.json"]
             done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
-            assert done.returncode == 0, done.stdout[-6000:]
+            assert done.returncode == 0, done.stdout[-12000:]
 
 
 @pytest.mark.skipif(not all(map(shutil.which, ["curl", "php"])), reason="curl or PHP is absent")

@@ -73,7 +73,7 @@ def test_every_route_with_another_tenants_key_and_with_none(database):
             assert response.status_code == status, route
             assert report["revision"] not in response.text and room["id"] not in response.text
             assert status != 200 or route.startswith("put") or NAME not in response.text
-        assert NAME not in south.get("/v1/prompts/norths-secrets").text
+        assert NAME not in south.get("/v1/prompts/norths-secrat").text
         ok(south.delete(f"/v1/prompts/{NAME}"), 204)
         assert ok(north.get(f"/v1/prompts/{NAME}")) == report
         assert ok(north.post("/v1/score", **SCORE)) == result

@@ -19,7 +19,7 @@ _LANES = [
     for pattern, lane in {
         r"\S+ /v1/(score|explain)$": "score",
         r"\S+ /v1/(batch$|classes/.*/downloads/)": "batch",
-        r"POST /v1/(files|text|classes|classes/.*/files)$": "upload",
+        r"(\S+ /v1/(files|text|classes/.*/files)|(?!GET )\S+ /v1/classes)$": "upload",
         r"(GET /v1/(?!students/)|\S+ /v1/classes/)": "read",  # A grade must not wait for a fit.
         r"\S+ /v1/": "change",
         r"": "health",

@@ -26,7 +26,7 @@ class FilesRequest(Form):
     files: list[UploadFile]
 
 
-class TextRequest(Form):
+class TextRequest(Asked, strict=False):
     """One document."""
 
     file: UploadFile
