@@ -3,11 +3,11 @@
 python-docx would drop tracked insertions and keep struck text, so the XML is read here.
 """
 
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from xml.etree.ElementTree import Element
 
 from aes_sdk.errors import InputError
-from aes_sdk.io.documents.trees import Properties, Styles, holds, inherited, number
+from aes_sdk.io.documents.trees import Properties, Styles, holds, inherited, number, parse_xml
 from aes_sdk.text.document import Document
 from aes_sdk.text.visibility import BLACK, WHITE, Colour, Look, Transcript, hex_colour, mixed
 
@@ -29,13 +29,16 @@ _THEME_NAMES = {
 }
 _UNKNOWN = "unknown"  # As a colour: a picture, a gradient, or a table style's many fills.
 _FORM_EDGES = ("z-TopofForm", "z-BottomofForm")  # Word's hidden styles, in text from a web page.
+_LARGEST_KEPT = 1_000_000  # Bytes of styles and theme.
 
 
-def read_docx(document: Element, sheet: Element, theme: Element) -> Document:
+def read_docx(main: bytes, sheet: bytes, theme: bytes) -> Document:
     """What a reader sees, from the document's main part, its styles and its theme."""
+    document = parse_xml(main)
     if holds(document, "altChunk"):
         raise InputError("It embeds its text as another file. Open it in Word and save it again.")
-    reader = _Reader(document, _Formatting(sheet, theme))
+    formatting = _kept_formatting if len(sheet) + len(theme) <= _LARGEST_KEPT else _Formatting
+    reader = _Reader(document, formatting(sheet, theme))
     return reader.transcript.document(
         has_picture=holds(document, "blip", "imagedata", "drawing", "pict"),
         has_link=holds(document, "hyperlink"),
@@ -57,23 +60,23 @@ def _over(ground: Colour | None, *fills: str | None) -> Colour | None:
 class _Formatting:
     """A document's styles and theme. Colours come out of it as RRGGBB."""
 
-    def __init__(self, sheet: Element, theme: Element) -> None:
+    def __init__(self, sheet_xml: bytes, theme_xml: bytes) -> None:
+        sheet, theme = parse_xml(sheet_xml), parse_xml(theme_xml)
         self._theme = {"lt1": "FFFFFF", "dk1": "000000"} | {
             slot.tag: colour.get("lastClr", colour.get("val", ""))
             for slot in theme.iterfind("themeElements/clrScheme/*")
             for colour in slot
         }
-        styles: Styles = {}
+        self.styles: Styles = {}
         self.usual_style: str | None = None
         for style in sheet.iter("style"):
             own = self.of_paragraph(style) | self.of_run(style)
             fills = (hex_colour(self.shading(shade)) for shade in style.iter("shd"))
             if any(fill and min(fill) < 0.9 for fill in fills):
                 own["table"] = _UNKNOWN
-            styles[style.get("styleId")] = _value(style, "basedOn"), own
+            self.styles[style.get("styleId")] = _value(style, "basedOn"), own
             if style.get("type") == "paragraph" and style.get("default", "0") not in _OFF:
                 self.usual_style = style.get("styleId")
-        self.of_style = cache(partial(inherited, styles))
         default = sheet.find("docDefaults/rPrDefault")
         self.defaults = {} if default is None else self.of_run(default)
 
@@ -138,12 +141,17 @@ class _Formatting:
         return bytes(round(255 * channel) for channel in colour).hex()
 
 
+# A class's files often come from one template, whose styles take longer to read than an essay.
+_kept_formatting = lru_cache(maxsize=8)(_Formatting)
+
+
 class _Reader:
     """Walks the body, and writes each run to its transcript."""
 
     def __init__(self, document: Element, formatting: _Formatting) -> None:
         self.transcript = Transcript()
         self._formatting = formatting
+        self._of_style = cache(partial(inherited, formatting.styles))
         self._is_over_art = False  # A picture or filled shape floats somewhere on this page.
         page = _over(WHITE, formatting.page(document.find("background")))
         self._read(document, formatting.defaults, page)
@@ -158,7 +166,7 @@ class _Reader:
             self._run(element, properties, ground)
         else:
             if tag == "tbl":
-                style = formatting.of_style(_value(element, "tblPr/tblStyle"))
+                style = self._of_style(_value(element, "tblPr/tblStyle"))
                 own = formatting.shading(element.find("tblPr/shd"))
                 ground = _over(ground, style.get("table"), own)
             elif tag == "tc":
@@ -173,7 +181,7 @@ class _Reader:
         name = _value(paragraph, "pPr/pStyle") or formatting.usual_style
         if name in _FORM_EDGES:
             return
-        properties = formatting.defaults | formatting.of_style(name)
+        properties = formatting.defaults | self._of_style(name)
         properties |= formatting.of_paragraph(paragraph)
         anchors = paragraph.findall("r/drawing/anchor") + paragraph.findall("r/*/*/drawing/anchor")
         self._is_over_art |= any(map(self._is_backdrop, anchors))
@@ -194,7 +202,7 @@ class _Reader:
 
     def _run(self, run: Element, outer: Properties, ground: Colour | None) -> None:
         formatting = self._formatting
-        own = outer | formatting.of_style(_value(run, "rPr/rStyle")) | formatting.of_run(run)
+        own = outer | self._of_style(_value(run, "rPr/rStyle")) | formatting.of_run(run)
         look = _look(own, None if self._is_over_art else ground)
         for child in run:
             if child.tag == "t":

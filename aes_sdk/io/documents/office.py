@@ -2,7 +2,6 @@
 
 import io
 import re
-from xml.etree.ElementTree import Element
 
 from aes_sdk.errors import InputError
 from aes_sdk.io import limits
@@ -12,19 +11,20 @@ from aes_sdk.io.documents.odt import read_odt
 from aes_sdk.io.documents.trees import holds, parse_xml
 from aes_sdk.text.document import Document
 
+_NO_PART = b"<none/>"
+
 
 def read_office(content: bytes) -> Document:
     """The document's body. Page headers, footnotes and comments are not part of it."""
     archive = open_zip(io.BytesIO(content), "It")
     entries = {entry.filename: entry for entry in archive.infolist()}
 
-    def part(pattern: str) -> Element:
-        if not (name := next((name for name in entries if re.fullmatch(pattern, name)), None)):
-            return Element("none")
-        return parse_xml(read_entry(archive, entries[name], limits.MARKUP))
+    def part(pattern: str) -> bytes:
+        name = next((name for name in entries if re.fullmatch(pattern, name)), None)
+        return read_entry(archive, entries[name], limits.MARKUP) if name else _NO_PART
 
-    if (main := part(r"word/document\d*\.xml")).tag != "none":
+    if (main := part(r"word/document\d*\.xml")) != _NO_PART:
         return read_docx(main, part(r"word/styles\d*\.xml"), part(r"word/theme/theme\d*\.xml"))
-    if holds(part(r"META-INF/manifest\.xml"), "encryption-data"):
+    if holds(parse_xml(part(r"META-INF/manifest\.xml")), "encryption-data"):
         raise InputError("It is locked with a password. Ask for a copy without one.")
-    return read_odt(part(r"content\.xml"), part(r"styles\.xml"))
+    return read_odt(parse_xml(part(r"content\.xml")), parse_xml(part(r"styles\.xml")))
