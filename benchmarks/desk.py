@@ -96,8 +96,9 @@ def main() -> None:
             for count in _SIZES:
                 _write_download(download := Path(folder, "submissions.zip"), count)
                 rows.append([f"{count:,}", *_job(page, url, download)])
-    header = ["From upload to first essay", "Next essay: median, longest", "Drafts after a grade"]
-    common.print_table(["Essays", *header, "The class", "Who gets a grade"], rows)
+    header = ["Essays", "From upload to first essay", "Next essay: median, longest"]
+    header += ["Suggestions after one more grade", "Opening the class", "Opening the downloads"]
+    common.print_table(header, rows)
 
 
 if __name__ == "__main__":
