@@ -219,6 +219,24 @@ def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
         expect(page.locator(".agreement")).to_contain_text("5 essays graded")
 
 
+def test_suggestions_cannot_be_accepted_until_a_change_has_reached_them(page, server):
+    page.goto(server.url)
+    press(page, "Try a sample class")
+    step(page, "Class")
+    accept, held = page.get_by_role("button", name=re.compile(r"Accept \d+")), []
+    expect(accept).to_be_enabled()
+    page.locator("tr:has(.draft) a").first.click()
+    expect(page.locator(".why")).to_be_visible()
+    page.route(re.compile(r"/v1/classes/\w+$"), lambda route: held.append(route))
+    page.locator(".marks button[aria-pressed=false]").first.click()
+    saved(page)
+    step(page, "Class")
+    assert accept.is_disabled()
+    page.unroute_all()
+    accept.click()
+    expect(page.locator("tr:has(.draft)")).to_have_count(0)
+
+
 def test_criteria_hidden_names_and_an_earlier_rubric(page, server, tmp_path):
     text = f"Name: Ada Lovelace\n\nI, Ada, think so. {PEOPLE['101']['text']}"
     rows = [{"name": "Ada Lovelace", "first": text, "second": text[::-1]}]

@@ -3,7 +3,7 @@
 import { updating } from "./agreement.js";
 import { call, saveFile } from "./api.js";
 import { lateWork } from "./essays.js";
-import { classPath, complain, state, tell } from "./state.js";
+import { classPath, complain, isReady, state, tell } from "./state.js";
 import { action, busy, count, field, heading, link, problem, radio, tags, tick } from "./ui.js";
 
 const { a, div, fieldset, h2, legend, li, option, p, span, strong, ul } = tags;
@@ -25,7 +25,6 @@ export const Download = {
     const check = Vue.shallowRef(null);
     const assignments = Vue.shallowRef([]);
     const saving = Vue.ref(false);
-    const isReady = () => state.progress.state === "ready" && !state.unsent;
     let asked = 0;
 
     function path(ending = "") {

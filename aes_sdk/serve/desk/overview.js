@@ -3,7 +3,7 @@
 import { agreementCard } from "./agreement.js";
 import { call } from "./api.js";
 import { PARTS } from "./paper.js";
-import { classPath, complain, reload, sendUnsent, state, tell } from "./state.js";
+import { classPath, complain, isReady, reload, sendUnsent, state, tell } from "./state.js";
 import { action, badge, count, field, heading, isYours, link, nameOf, tags } from "./ui.js";
 
 const { a, div, h2, li, option, p, section, span, strong, table, tbody, td, th, thead, tr, ul } = tags;
@@ -84,7 +84,7 @@ function nextStep() {
     div(
       { class: "actions" },
       first ? main(`essay/${first.number}`, review ? "Review, flagged first" : "Check, least sure first") : waiting ? main("grade", "Grade essays") : main("download", "Download"),
-      drafts > 0 && action(`Accept ${count(drafts, "suggestion")}`, acceptAll, { disabled: state.progress.state !== "ready" }),
+      drafts > 0 && action(`Accept ${count(drafts, "suggestion")}`, acceptAll, { disabled: !isReady() }),
     ),
   );
 }

@@ -10,6 +10,7 @@ export const state = Vue.shallowReactive({
   room: null,
   progress: null,
   unsent: 0,
+  behind: false, // There has been a change since the class was read, so `progress` is out of date.
   stuck: false, // The service cannot be reached, and changes are waiting.
   notice: null, // { text, isError, undo }
   step: 0, // The last change, which Undo takes back.
@@ -25,6 +26,7 @@ let sending = null;
 let changes = 0;
 
 export const isMarked = (marks) => marks.length > 0 && !marks.includes(null);
+export const isReady = () => state.progress.state === "ready" && !state.unsent && !state.behind;
 export const classPath = (ending = "") => `classes/${state.room.id}${ending}`;
 export const rowOf = (number) => state.room.essays.find((row) => row.number === number);
 
@@ -49,9 +51,11 @@ export async function openClass(id) {
   wanted = id;
   if (state.room?.id !== id) state.room = state.progress = null;
   if (!id) return;
-  const read = ++reads;
+  const [read, saved] = [++reads, state.unsent ? null : changes];
   const room = await call("GET", `classes/${id}`);
-  if (read === reads && wanted === id) show(room);
+  if (read !== reads || wanted !== id) return;
+  if (saved === changes) state.behind = false;
+  show(room);
 }
 
 export const reload = () => openClass(wanted).catch(complain);
@@ -77,6 +81,7 @@ function withChangeAhead(row) {
 // The page moves on at once. The change waits in the browser's storage until the service has it.
 export function decide(number, change) {
   if (state.notice?.undo) state.notice = null; // Its button would now undo this change.
+  state.behind = true;
   const row = rowOf(number);
   const body = { version: row.version, ...change };
   const marks = change.marks ?? row.marks;
