@@ -1,4 +1,5 @@
 import csv
+import gc
 import io
 import shutil
 from pathlib import Path
@@ -9,6 +10,9 @@ from click.testing import CliRunner
 
 from aes_sdk import Scorer
 from aes_sdk.cli import main
+
+# Among PyTorch's many objects, the default collects so often that an export takes a third longer.
+gc.set_threshold(100_000, 50, 100)
 
 ROOT = Path(__file__).parents[1]
 EXAMPLES = ROOT / "examples"
