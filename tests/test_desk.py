@@ -128,6 +128,7 @@ def test_the_whole_job(page, server, tmp_path):
     looks_right(page, "30 essays ready")
     expect(page.locator(".classes")).to_contain_text(MARKUP)
     expect(page.locator(".classes")).to_contain_text("Could not be read")
+    expect(page.get_by_role("link", name="s (101)", exact=True)).to_be_visible()
 
     page.get_by_role("link", name="Next: say how you grade").click()
     page.get_by_label("Name of this class").fill(MARKUP)

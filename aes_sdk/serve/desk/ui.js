@@ -12,7 +12,18 @@ export const tags = new Proxy({}, {
 const { button, dialog, div, h1, h2, input, label, p, progress, span } = tags;
 
 export const count = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
-export const nameOf = (row) => row.name || row.id;
+
+const sharedNames = Vue.computed(() => {
+  const rows = state.room.essays;
+  const ids = new Map(rows.map((row) => [row.name, row.id]));
+  return new Set(rows.filter((row) => ids.get(row.name) !== row.id).map((row) => row.name));
+});
+
+// Two students of one name are told apart by their ids.
+export function nameOf({ name, id }) {
+  return name && sharedNames.value.has(name) ? `${name} (${id})` : name || id;
+}
+
 export const link = (screen) => `#/${state.room.id}/${screen}`;
 export const go = (hash) => (location.hash = hash);
 export const heading = (text) => h1({ tabindex: -1 }, text);
