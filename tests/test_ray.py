@@ -101,7 +101,8 @@ with ray_cluster("local"):
     else:
         sys.exit("The rows have no ids.")
     found = score_dataset(rows, scorer, prompt="own", scale=(0, 100), id_column="n", actors=1)
-    assert found.columns()[-4:] == ["criteria", "model", "revision", "sdk_version"]
+    audit = ["model", "revision", "sdk_version"]
+    assert found.columns()[-7:] == ["graded", "confidence", "label", "criteria", *audit]
     raws = {int(row["id"]): row["raw"] for row in found.take_all()}
 assert raws == dict(enumerate(r.raw for r in scorer.score_batch(graded["essays"], "own", (0, 100))))
 """
