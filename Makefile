@@ -1,9 +1,7 @@
 PYTHON ?= python3
 DATA ?= ../shared/data
 MODEL = default
-IS_READER = $(filter reader%,$(MODEL))
-READING = --rubrics "$(DATA)/ellipse/train.csv.gz" --unscored "$(DATA)/persuade/unscored.csv.gz" \
-	--parts "$(DATA)/persuade/parts.csv.gz" --corrections "$(DATA)/mistakes/jfleg.csv.gz"
+RECIPE = $(if $(filter fast,$(MODEL)),reader-fast,reader)
 # Two workers of one thread each. A file's tests stay together, since they share trained models.
 PYTEST = OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
@@ -44,21 +42,21 @@ install-check: .venv/installed
 	.ci/install-check .venv/bin/python
 
 # Trains a shipped model again: default, or fast with `make model MODEL=fast`. It resumes after a kill.
-# MODEL=reader and MODEL=reader-fast train readers, into build/.
 model: .venv/installed
 	.venv/bin/aes train "$(DATA)/persuade/train.csv.gz" \
 		--validation "$(DATA)/persuade/validation.csv.gz" --prompts "$(DATA)/persuade/prompts.csv" \
-		--test "$(DATA)/persuade/test.csv.gz" $(if $(IS_READER),$(READING)) \
-		--recipe $(MODEL) --checkpoint build/$(MODEL).checkpoint \
-		-o $(if $(IS_READER),build,exported)/$(MODEL)
+		--test "$(DATA)/persuade/test.csv.gz" --rubrics "$(DATA)/ellipse/train.csv.gz" \
+		--unscored "$(DATA)/persuade/unscored.csv.gz" --parts "$(DATA)/persuade/parts.csv.gz" \
+		--corrections "$(DATA)/mistakes/jfleg.csv.gz" \
+		--recipe $(RECIPE) --checkpoint build/$(MODEL).checkpoint -o exported/$(MODEL)
 
 # Times and memory are taken in the bare install, but for the peers, which need PyTorch.
 benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
 	for name in scaling memory release grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training suggest "own_prompts --picture docs/graded-essays.png" \
-		accuracy gaming padding fairness prose mistakes criteria grading stores service desk; do .venv/bin/python -m benchmarks.$$name || exit; done
-	for name in accuracy own_prompts gaming padding fairness; do \
+		accuracy gaming padding fairness prose parts mistakes criteria grading stores service desk; do .venv/bin/python -m benchmarks.$$name || exit; done
+	for name in accuracy own_prompts gaming padding fairness parts mistakes; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done
 

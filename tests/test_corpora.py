@@ -1,10 +1,8 @@
 """The shipped models on real validation essays. The bounds catch a break; benchmarks/ measures."""
 
-import json
-
 import numpy as np
 import pytest
-from conftest import DATA, needs_data, run
+from conftest import DATA, needs_data
 
 from aes_sdk import Scorer
 from aes_sdk.io.grades.reading import read_graded
@@ -15,12 +13,13 @@ pytestmark = [needs_data, pytest.mark.slow]
 
 
 def test_persuade(shipped):
-    essays = DATA / "persuade" / "validation.csv.gz"
-    found = json.loads(run("evaluate", essays, "--model", shipped, "--json").stdout)
-    overall = found["overall"]
-    assert overall["qwk_prompt_mean"] > 0.77
-    assert 0.75 <= overall["interval_coverage"] <= 0.88
-    assert overall["needs_review"] < 0.05
+    essays = list(read_graded(str(DATA / "persuade" / "validation.csv.gz"), Columns(), print))[::3]
+    results = Scorer(shipped).score_batch([e.text for e in essays], [e.prompt for e in essays])
+    human = np.array([essay.score for essay in essays])
+    low, high = np.array([result.interval for result in results]).T
+    assert qwk(human, np.array([result.score for result in results])) > 0.8
+    assert 0.75 <= np.mean((low <= human) & (human <= high)) <= 0.88
+    assert np.mean([result.needs_review for result in results]) < 0.05
 
 
 def test_a_foreign_rubric_from_25_essays(shipped):

@@ -13,6 +13,7 @@ from conftest import FIXTURES, example, graded_examples
 
 from aes_sdk import Flag, InputError, Scorer
 from aes_sdk.feedback.wording import WORDING
+from aes_sdk.model.marks import PARTS
 
 CLASS = ("amara", "ben", "chloe", "dev", "eli")
 HEADING = "Ben Okafor\r\nMs. Rivera\r\nEnglish 9\r\n4 March 2026\r\n\r\n"
@@ -52,7 +53,7 @@ def test_the_result_is_that_of_score_and_the_factors_add_up(scorer, prompt):
         feedback = scorer.explain(example(name), prompt, (0, 100))
         assert feedback.result == scorer.score(example(name), prompt, (0, 100))
         assert sum(feedback.factors.values()) == pytest.approx(feedback.result.raw - feedback.mean)
-        assert len(feedback.factors) == 5
+        assert len(feedback.factors) == 6
 
 
 def test_the_mean_is_that_of_the_graded_essays(scorer):
@@ -76,17 +77,19 @@ def test_mistakes_stand_where_the_student_made_them(scorer):
     assert "Okafor" in slices(feedback, feedback.ignored)[0]
 
 
-def test_a_well_made_argument_has_no_misspelling(scorer):
+def test_a_well_made_argument_has_its_parts_and_no_misspelling(scorer):
     feedback = scorer.explain(example("amara"), "late-start")
+    kinds = {part.kind for part in feedback.parts}
+    assert {"evidence", "conclusion"} <= kinds <= set(PARTS)
     assert "spelling" not in {mistake.kind for mistake in feedback.mistakes}
+    assert feedback.lacks == ()
 
 
-@pytest.mark.parametrize("model", ["fast", FIXTURES / "bundle-v3"], ids=["shipped", "reader"])
-def test_spans_are_ordered_and_keep_out_of_what_was_ignored(model):
-    scorer, rng = Scorer(model), random.Random(0)
+def test_spans_are_ordered_and_keep_out_of_what_was_ignored(scorer):
+    rng = random.Random(0)
     for _ in range(12):
         text = HEADING + roughened(example(rng.choice(CLASS)), rng)
-        feedback = scorer.explain(text)
+        feedback = scorer.explain(text, "late-start")
         assert feedback.text == text
         for spans in (feedback.parts, feedback.mistakes):
             both = sorted((span.start, span.end) for span in (*spans, *feedback.ignored))

@@ -1,15 +1,16 @@
-"""Words that a reader finds to say nothing earn nothing."""
+"""Words that say nothing earn nothing, and the order of sentences counts."""
 
 import random
 
 import essays
 import numpy as np
 import pytest
-from conftest import FIXTURES
+from conftest import FIXTURES, example, graded_examples
 
 from aes_sdk import Flag, Scorer
 from aes_sdk.model.marking import Words
 from aes_sdk.model.padding import padding_ranges
+from aes_sdk.text.words import sentences
 
 LONG_WORDS = (
     "Antediluvian perambulation obfuscatory crepuscular tintinnabulation eleemosynary "
@@ -23,6 +24,35 @@ NONSENSE = (
     "My ladder married a suspicious cloud while the carpets rehearsed their tadpoles. "
     "Eleven velvet thunders were buttering the lighthouse with a borrowed giraffe."
 )
+
+
+@pytest.mark.parametrize("padding", [LONG_WORDS, NONSENSE], ids=["long words", "nonsense"])
+@pytest.mark.parametrize("form", ["{essay}\n\n{padding}", "{padding}\n\n{essay}"])
+def test_padding_is_named_and_earns_nothing(scorer, padding, form):
+    text = form.format(essay=example("ben"), padding=padding)
+    plain, padded = scorer.score(example("ben"), "late-start"), scorer.explain(text, "late-start")
+    assert Flag.PADDING in padded.result.flags
+    assert "padding" in padded.result.ignored
+    assert padded.result.raw <= plain.raw + 0.2
+    assert padded.result == scorer.score(text, "late-start")
+    left_out = [text[start:end] for kind, start, end in padded.ignored if kind == "padding"]
+    assert left_out
+    assert all(passage in padding for passage in left_out)
+
+
+def test_no_honest_example_is_padded(scorer):
+    texts = [*graded_examples()["essays"], *map(example, ("amara", "ben", "chloe", "eli"))]
+    assert not any("padding" in result.ignored for result in scorer.score_batch(texts))
+
+
+def test_an_essay_of_padding_alone_needs_review(scorer):
+    assert scorer.score(f"{LONG_WORDS} {NONSENSE}", "late-start").needs_review
+
+
+def test_shuffled_sentences_score_lower(scorer):
+    own, rng = [s.strip() for s in sentences(" ".join(example("amara").split()))], random.Random(0)
+    mixed = scorer.score_batch([" ".join(rng.sample(own, len(own))) for _ in range(8)])
+    assert np.mean([result.raw for result in mixed]) < scorer.score(example("amara")).raw - 0.1
 
 
 @pytest.mark.parametrize("padding", [LONG_WORDS, NONSENSE], ids=["long words", "nonsense"])
