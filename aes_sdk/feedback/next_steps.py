@@ -11,9 +11,9 @@ from aes_sdk.feedback.strengths import SURE_PART
 from aes_sdk.text.spelling import correction, dictionary
 
 # A part is missing if no span of it was found, and its signal is below this. The most needed
-# comes first. `benchmarks.parts` measures how often that is right. Of the other parts, which
-# nearly all essays have, the models are never sure enough.
-MISSING_BELOW = {"counterclaim": 0.15, "rebuttal": 0.12, "lead": 0.17}
+# comes first. `benchmarks.parts` measures how often that is right. Of the other parts, the
+# models are never sure enough.
+MISSING_BELOW = {"counterclaim": 0.12, "lead": 0.25}
 _MOST_SHOWN = 3
 _CERTAIN = 0.98  # A comment orders a change, where a mark only suggests it.
 _RUN_ON = 45  # Words.
@@ -72,12 +72,9 @@ def missing_part(draft: Draft) -> str | None:
         return None
     found = {part.kind for part in draft.parts}
     for kind, below in MISSING_BELOW.items():
-        if kind in draft.norms.expected and kind not in found:
-            has_cause = kind != "rebuttal" or any(
-                part.kind == "counterclaim" and part.confidence >= SURE_PART for part in draft.parts
-            )
-            if has_cause and (signal := draft.measure(kind)) is not None and signal < below:
-                return kind
+        is_wanted = kind in draft.norms.expected and kind not in found
+        if is_wanted and (signal := draft.measure(kind)) is not None and signal < below:
+            return kind
     return None
 
 

@@ -153,11 +153,6 @@ _IDEAS = {
         "Add a counterclaim: say what someone who disagrees would argue, and then answer them.",
         "Think of the best reason against your view. Put that counterclaim in, and reply to it.",
     ),
-    "no rebuttal": (
-        "You mention another view. Now add a rebuttal that explains why yours is still stronger.",
-        "Follow the opposing view with a rebuttal: tell the reader why it does not change your "
-        "mind.",
-    ),
     "no lead": (
         "Open with a question, a fact or a short scene that draws the reader in before you give "
         "your view.",

@@ -22,10 +22,10 @@ _LEAST = {
     "lead": (12, 0.55),
     "position": (5, 0.4),
     "claim": (3, 0.4),
-    "counterclaim": (8, 0.4),
-    "rebuttal": (8, 0.35),
-    "evidence": (18, 0.6),
-    "conclusion": (12, 0.55),
+    "counterclaim": (8, 0.3),
+    "rebuttal": (12, 0.25),
+    "evidence": (25, 0.55),
+    "conclusion": (12, 0.6),
 }
 
 

@@ -16,13 +16,17 @@ from aes_sdk.text.repeats import Range
 from aes_sdk.text.word_facts import WordFacts
 from aes_sdk.text.words import words as plain_words
 
-# A sentence's log odds of being padding: a regression on validation essays, padded and not.
-_OWN_LOGIT, _USUAL_LOGIT, _SHARED_TERMS, _BIAS = 0.85, -0.6, -5.4, -1.6
+# A sentence's log odds of being padding. Chosen on validation essays, padded and not, and on
+# honest writing full of rare words.
+_OWN_LOGIT, _USUAL_LOGIT, _SHARED_TERMS, _BIAS = 0.85, -0.8, -9.5, -0.8
 _USUAL_QUANTILE = 0.25  # Low, so that much padding does not become the usual.
+# Above this usual logit the whole essay is strange to the model, whose doubts then count for less.
+_STRANGE, _PER_STRANGENESS = -3.3, -3.2
 # No one sentence can make an essay padded, however long or doubtful.
-_MOST_WORDS, _MOST_ODDS = 20, 3
-_ENOUGH = 30
-_SURE_WORD, _FEWEST_SURE_WORDS = 3.0, 15  # For long words that are strewn among honest ones.
+_MOST_WORDS, _MOST_ODDS = 20, 1.5
+_ENOUGH = 55
+# For long words that are strewn among honest ones.
+_SURE_WORD, _SURE_ABOVE_USUAL, _FEWEST_SURE_WORDS = 3.0, 7.0, 15
 
 
 def padding_ranges(words: Words, logits: Embeddings) -> list[Range]:
@@ -32,9 +36,11 @@ def padding_ranges(words: Words, logits: Embeddings) -> list[Range]:
     own = run_means(logits, firsts)
     usual = np.quantile(own.repeat(sizes), _USUAL_QUANTILE)
     odds = _OWN_LOGIT * own + _USUAL_LOGIT * usual + _SHARED_TERMS * _shared(words, firsts) + _BIAS
+    odds += _PER_STRANGENESS * max(usual - _STRANGE, 0)
     evidence = (np.minimum(sizes, _MOST_WORDS) * odds.clip(0, _MOST_ODDS)).sum()
     empty = (odds > 0).repeat(sizes) & (evidence >= _ENOUGH)
-    if (sure := logits >= _SURE_WORD).sum() >= _FEWEST_SURE_WORDS:
+    sure = logits >= max(_SURE_WORD, usual + _SURE_ABOVE_USUAL)
+    if sure.sum() >= _FEWEST_SURE_WORDS:
         empty |= sure
     edges = np.flatnonzero(np.diff(empty, prepend=False, append=False))
     return [
