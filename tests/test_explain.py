@@ -80,9 +80,19 @@ def test_mistakes_stand_where_the_student_made_them(scorer):
 def test_a_well_made_argument_has_its_parts_and_no_misspelling(scorer):
     feedback = scorer.explain(example("amara"), "late-start")
     kinds = {part.kind for part in feedback.parts}
-    assert {"evidence", "conclusion"} <= kinds <= set(PARTS)
+    assert {"lead", "evidence"} <= kinds <= set(PARTS)
     assert "spelling" not in {mistake.kind for mistake in feedback.mistakes}
     assert feedback.lacks == ()
+
+
+def test_a_signposted_ending_is_a_conclusion(scorer):
+    ending = (
+        "In conclusion, school should start later because students would be rested, kinder and "
+        "readier to learn. That is why I ask the board to change the bell."
+    )
+    feedback = scorer.explain(f"{example('ben')}\n\n{ending}", "late-start")
+    assert feedback.parts[-1].kind == "conclusion"
+    assert slices(feedback, feedback.parts)[-1] in ending
 
 
 def test_spans_are_ordered_and_keep_out_of_what_was_ignored(scorer):

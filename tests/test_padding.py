@@ -1,11 +1,12 @@
 """Words that say nothing earn nothing, and the order of sentences counts."""
 
 import random
+import tomllib
 
 import essays
 import numpy as np
 import pytest
-from conftest import FIXTURES, example, graded_examples
+from conftest import FIXTURES, ROOT, example, graded_examples
 
 from aes_sdk import Flag, Scorer
 from aes_sdk.model.marking import Words
@@ -45,14 +46,20 @@ def test_no_honest_example_is_padded(scorer):
     assert not any("padding" in result.ignored for result in scorer.score_batch(texts))
 
 
+def test_honest_writing_full_of_rare_words_is_seldom_padded(scorer):
+    forms = ROOT / "benchmarks" / "padding_forms" / "development_essays.toml"
+    texts = tomllib.loads(forms.read_text(encoding="utf-8"))["Rare words"].values()
+    assert sum("padding" in result.ignored for result in scorer.score_batch(list(texts))) <= 2
+
+
 def test_an_essay_of_padding_alone_needs_review(scorer):
     assert scorer.score(f"{LONG_WORDS} {NONSENSE}", "late-start").needs_review
 
 
-def test_shuffled_sentences_score_lower(scorer):
+def test_shuffled_sentences_score_lower(default):
     own, rng = [s.strip() for s in sentences(" ".join(example("amara").split()))], random.Random(0)
-    mixed = scorer.score_batch([" ".join(rng.sample(own, len(own))) for _ in range(8)])
-    assert np.mean([result.raw for result in mixed]) < scorer.score(example("amara")).raw - 0.1
+    mixed = default.score_batch([" ".join(rng.sample(own, len(own))) for _ in range(8)])
+    assert np.mean([result.raw for result in mixed]) < default.score(example("amara")).raw - 0.1
 
 
 @pytest.mark.parametrize("padding", [LONG_WORDS, NONSENSE], ids=["long words", "nonsense"])
@@ -77,7 +84,8 @@ def test_any_logits_give_ordered_ranges_of_whole_words():
     for _ in range(200):
         written = rng.choice(pool, rng.integers(1, 120)).tolist()
         text, count = " ".join(written), len(written)
-        logits = rng.normal(rng.normal(0, 4), 4, count).astype(np.float32)
+        logits = rng.normal(rng.normal(-4, 2), 2, count).astype(np.float32)
+        logits[rng.integers(count) :][: rng.integers(40)] += 10
         ranges = padding_ranges(Words.of(written, np.ones(count, np.int32), count), logits)
         edges = [edge for own in ranges for edge in own]
         assert edges == sorted(set(edges))

@@ -18,15 +18,15 @@ from aes_sdk.text.words import words as plain_words
 
 # A sentence's log odds of being padding. Chosen on validation essays, padded and not, and on
 # honest writing full of rare words.
-_OWN_LOGIT, _USUAL_LOGIT, _SHARED_TERMS, _BIAS = 0.85, -0.8, -9.5, -0.8
+_OWN_LOGIT, _USUAL_LOGIT, _SHARED_TERMS, _BIAS = 0.85, -0.65, -9.0, -1.5
 _USUAL_QUANTILE = 0.25  # Low, so that much padding does not become the usual.
 # Above this usual logit the whole essay is strange to the model, whose doubts then count for less.
-_STRANGE, _PER_STRANGENESS = -3.3, -3.2
-# No one sentence can make an essay padded, however long or doubtful.
-_MOST_WORDS, _MOST_ODDS = 20, 1.5
-_ENOUGH = 55
+_STRANGE, _PER_STRANGENESS = -3.0, -5.0
+# So that a short sentence cannot make an essay padded, nor a long one of little doubt.
+_MOST_WORDS, _MOST_ODDS = 20, 3
+_ENOUGH = 30
 # For long words that are strewn among honest ones.
-_SURE_WORD, _SURE_ABOVE_USUAL, _FEWEST_SURE_WORDS = 3.0, 7.0, 15
+_SURE_WORD, _SURE_ABOVE_USUAL, _FEWEST_SURE_WORDS = 3.0, 6.5, 15
 
 
 def padding_ranges(words: Words, logits: Embeddings) -> list[Range]:
