@@ -125,6 +125,29 @@ def test_a_comment_quotes_only_the_student_s_words(scorer):
         assert all(quote in text or quote in suggestions for quote in quotes)
 
 
+def test_a_sentence_that_breaks_off_is_not_praised(default):
+    opening = "I walk to school with my brother every day, and we talk about the start time. "
+    sentence = "Another reason that we need a later start to the school day is {}."
+    whole, broken = (default.explain(opening + sentence.format(end)) for end in ("rest", "because"))
+    assert any(sentence.format("rest") in own for own in whole.strengths)
+    assert not any("is because." in own for own in broken.strengths)
+
+
+def test_a_next_step_points_at_a_claim_that_has_no_support(scorer):
+    bare = "Another reason is that students would be happier in the morning."
+    text = (
+        "Have you ever fallen asleep in class? Many students do it every week, and their teachers "
+        "do not know what to do about it. I believe that school should start later.\n\n"
+        "One reason is that students need more sleep. For example, my brother gets up at five to "
+        "catch the bus, and last week he slept through a whole math test. Doctors say that "
+        "teenagers need nine hours a night, but he only gets six.\n\n"
+        f"{bare}\n\n"
+        "In conclusion, school should start later because students would be rested and happy. "
+        "I hope that the board will listen to us and change the start time next year."
+    )
+    assert bare in scorer.explain(text).next_steps[0]
+
+
 @pytest.mark.parametrize("name", ["dev", "eli"])
 def test_an_essay_that_needs_review_gets_no_praise(scorer, name):
     feedback = scorer.explain(example(name), "late-start")

@@ -26,6 +26,7 @@ _DOUBT = 0.3
 _LONGEST_QUOTE = 300  # Characters.
 _WHOLE = re.compile(r"\"?[A-Z].*[^ ][.!?][\"')]?")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|St|Jr|Prof|vs|etc|pg|pp|par)\.$", re.IGNORECASE)
+_BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?)[.!?]$")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 
 
@@ -143,7 +144,7 @@ class Draft:
         before, own = ["", *self.essay.sentences[max(sentence - 1, 0) : sentence + 1]][-2:]
         is_cut = any(_ABBREVIATION.search(text[-6:]) for text in (before, own))
         is_paired = own.count('"') % 2 == 0 and own.count("(") == own.count(")")
-        is_formed = bool(_WHOLE.fullmatch(own.lstrip()))
+        is_formed = bool(_WHOLE.fullmatch(own.lstrip())) and not _BREAKS_OFF.search(own[-10:])
         return is_formed and is_paired and not is_cut and self.is_unbroken(sentence)
 
     def _is_own(self, sentence: int) -> bool:

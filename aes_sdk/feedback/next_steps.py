@@ -2,12 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, pairwise
 
 from aes_sdk.feedback.draft import OPENING_WORDS, Draft, listed, quoted
 from aes_sdk.feedback.genre import Genre
 from aes_sdk.feedback.mistakes import Mistake
-from aes_sdk.feedback.strengths import SURE_PART
 from aes_sdk.text.spelling import correction, dictionary
 
 # A part is missing if no span of it was found, and its signal is below this. The most needed
@@ -22,6 +21,7 @@ _SAME_OPENINGS, _SAME_OPENING_SHARE = 4, 0.3
 _VAGUE = ("good", "bad", "things", "stuff", "really", "very", "nice")
 _VAGUE_USES, _VAGUE_SHARE = 4, 0.01
 _CHOPPY, _CHOPPY_RUN = 7, 3  # Words, and sentences in a row.
+_LIKELY_CLAIM = 0.55  # The advice only asks a question of it, so it need not be sure.
 _PLAIN_POINT = range(7, 26)  # Words.
 _REASONS = (
     "one reason",
@@ -82,22 +82,28 @@ def _points(draft: Draft) -> Iterator[int]:
     """Sentences that make a point which a detail could back up."""
     if draft.genre is Genre.STORY:
         return
-    sentences, starts = draft.essay.sentences, []
-    if draft.genre is Genre.ARGUMENT:
-        following = [*(part.kind for part in draft.parts[1:]), None]
-        starts = [
-            part.start
-            for part, after in zip(draft.parts, following, strict=False)
-            if part.kind == "claim" and part.confidence >= SURE_PART and after != "evidence"
-        ]
-    # With the model's parts in hand, a guess from words would point at what is backed up already.
-    if not (draft.genre is Genre.ARGUMENT and draft.parts):
+    sentences = draft.essay.sentences
+    if draft.genre is Genre.ARGUMENT and draft.parts:
+        starts = _claims(draft)
+    else:
         starts = [start for start, _ in draft.places_of(_REASONS)]
     for at in map(draft.sentence_at, starts):
         shows = any('"' in own or "example" in own for own in sentences[at : at + 2])
         is_free = not draft.is_quoted(at) and draft.sizes[at] in _PLAIN_POINT
-        if is_free and not shows and draft.is_unbroken(at):
+        is_question = sentences[at].endswith("?")
+        if is_free and not (shows or is_question) and draft.is_unbroken(at):
             yield at
+
+
+def _claims(draft: Draft) -> list[int]:
+    """Where the claims that fill a sentence begin. Those with the least evidence come first."""
+    support = {}
+    for part, after in pairwise(draft.parts):
+        sentence = draft.essay.sentences[draft.sentence_at(part.start)]
+        fills = 2 * (part.end - part.start) >= len(sentence)
+        if part.kind == "claim" and part.confidence >= _LIKELY_CLAIM and fills:
+            support[part.start] = after.end - after.start if after.kind == "evidence" else 0
+    return sorted(support, key=support.__getitem__)
 
 
 def _runs_on(draft: Draft, sentence: int) -> bool:

@@ -10,7 +10,7 @@ from aes_sdk.text.spelling.lexicon import counts
 
 Item = TypeVar("Item")
 
-SURE_PART = 0.8  # The least confidence of a part that a comment names.
+_SURE_PART = 0.8  # The least confidence of a part that a comment names.
 _MAIN_PARTS = ("position", "evidence", "claim", "conclusion", "lead")
 
 
@@ -86,6 +86,7 @@ _WORDS_TO_JUDGE = 80
 _FEW_MISTAKES = 0.01  # For each word.
 _LONG_WORD, _RARE, _VERY_RARE = 8, 12_000, 800  # Letters, and counts in the dictionary.
 _CHOICE_WORDS = 3
+_ENDINGS = ("s", "ed", "ing", "ly")  # A rare form of an everyday word is no choice word.
 _SHORT_SENTENCE, _LONG_SENTENCE, _RUN_ON = 8, 22, 40
 
 
@@ -103,7 +104,7 @@ def _in_turn(draft: Draft, key: str, items: tuple[Item, ...]) -> tuple[Item, ...
 
 
 def _parts(draft: Draft) -> Iterator[str]:
-    sure = [part for part in draft.parts if part.confidence >= SURE_PART]
+    sure = [part for part in draft.parts if part.confidence >= _SURE_PART]
     kinds = {part.kind for part in sure}
     if draft.genre is not Genre.ARGUMENT or not (draft.norms.expected or "position" in kinds):
         return
@@ -172,6 +173,7 @@ def _word_choice(draft: Draft) -> Iterator[str]:
         word = draft.essay.text[start:end]
         if (
             word.islower()
+            and all(known.get(word.removesuffix(ending), 0) < _RARE for ending in _ENDINGS)
             and draft.is_clean(draft.sentence_at(start))
             and not norms.is_shared(word)
         ):
