@@ -10,7 +10,8 @@ from aes_sdk.text.features import SURFACE_SIZE
 from aes_sdk.text.prepared import Prepared
 
 _MASHED_SHARE = 0.25
-_DISORDER, _WORDS_FOR_ORDER = 0.25, 12
+# The share of words out of order. A reader suspects fewer, in honest and in shuffled essays.
+_DISORDER, _READERS_DISORDER, _WORDS_FOR_ORDER = 0.25, 0.15, 12
 
 
 def garbled(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
@@ -33,4 +34,5 @@ def disordered(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bo
     """Whether the encoder finds its words shuffled."""
     if "order" not in manifest.signals or len(essay.words) < _WORDS_FOR_ORDER:
         return False
-    return bool(embedding[SURFACE_SIZE + manifest.signals.index("order")] >= _DISORDER)
+    least = _READERS_DISORDER if manifest.method == "reader" else _DISORDER
+    return bool(embedding[SURFACE_SIZE + manifest.signals.index("order")] >= least)

@@ -15,7 +15,7 @@ from aes_sdk.text.english import FUNCTION_WORDS
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.spelling import correction, dictionary, is_british, is_misspelled
 
-THRESHOLD = 0.65  # The least confidence of a mark that counts. `benchmarks.mistakes` sweeps it.
+THRESHOLD = 0.8  # The least confidence of a mark that counts. `benchmarks.mistakes` sweeps it.
 # "He had had enough", "what it is is", "very very good", "log in in time".
 _RIGHT_TWICE = frozenset(
     "blah bye do far for ha had her in is it long many much my no on really so that to very well"
