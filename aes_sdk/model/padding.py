@@ -34,7 +34,7 @@ def padding_ranges(words: Words, logits: Embeddings) -> list[Range]:
     firsts = np.flatnonzero(words.follow(STOPS))
     sizes = np.diff(firsts, append=len(logits))
     own = run_means(logits, firsts)
-    usual = np.quantile(own.repeat(sizes), _USUAL_QUANTILE)
+    usual = float(np.quantile(own.repeat(sizes), _USUAL_QUANTILE))
     odds = _OWN_LOGIT * own + _USUAL_LOGIT * usual + _SHARED_TERMS * _shared(words, firsts) + _BIAS
     odds += _PER_STRANGENESS * max(usual - _STRANGE, 0)
     evidence = (np.minimum(sizes, _MOST_WORDS) * odds.clip(0, _MOST_ODDS)).sum()
