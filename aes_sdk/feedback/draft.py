@@ -14,7 +14,7 @@ from aes_sdk.feedback.norms import Norms
 from aes_sdk.feedback.spans import Gaps
 from aes_sdk.feedback.wording import WORDING
 from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.marks import Marks
+from aes_sdk.model.marks import Mark, Marks
 from aes_sdk.system.forks import lazy
 from aes_sdk.text.prepared import Prepared
 from aes_sdk.text.repeats import Range, echoed_words
@@ -115,6 +115,12 @@ class Draft:
         start, end = self.essay.in_document(*self.range_of(sentence))
         is_cut = self._gaps.within(start, end)
         return not (is_cut or _BLANK_LINE.search(self.essay.prose.document, start, end))
+
+    def fills_sentence(self, part: Mark) -> bool:
+        """Whether a part is at least half as long as the sentence that it begins in."""
+        return 2 * (part.end - part.start) >= len(
+            self.essay.sentences[self.sentence_at(part.start)]
+        )
 
     def is_quoted(self, sentence: int) -> bool:
         """Whether the comment points at it already."""

@@ -99,9 +99,7 @@ def _claims(draft: Draft) -> list[int]:
     """Where the claims that fill a sentence begin. Those with the least evidence come first."""
     support = {}
     for part, after in pairwise(draft.parts):
-        sentence = draft.essay.sentences[draft.sentence_at(part.start)]
-        fills = 2 * (part.end - part.start) >= len(sentence)
-        if part.kind == "claim" and part.confidence >= _LIKELY_CLAIM and fills:
+        if part.kind == "claim" and part.confidence >= _LIKELY_CLAIM and draft.fills_sentence(part):
             support[part.start] = after.end - after.start if after.kind == "evidence" else 0
     return sorted(support, key=support.__getitem__)
 

@@ -112,8 +112,9 @@ def _parts(draft: Draft) -> Iterator[str]:
     for kind in ("rebuttal" if answers else "counterclaim", *_in_turn(draft, "parts", _MAIN_PARTS)):
         # A part that is a mere clause would be lost in its sentence, and a later sentence may not
         # show what the part does.
-        firsts = [(draft.sentence_at(p.start), p.end - p.start) for p in sure if p.kind == kind]
-        fill = [at for at, size in firsts if 2 * size >= len(draft.essay.sentences[at])]
+        fill = [
+            draft.sentence_at(p.start) for p in sure if p.kind == kind and draft.fills_sentence(p)
+        ]
         if quote := draft.example(fill):
             yield draft.say(kind, quote=quote)
 
