@@ -7,13 +7,15 @@ import random
 import re
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pytest
 from conftest import FIXTURES, example, graded_examples
 
 from aes_sdk import Flag, InputError, Scorer
+from aes_sdk.feedback.next_steps import _claims
 from aes_sdk.feedback.wording import WORDING
-from aes_sdk.model.marks import PARTS
+from aes_sdk.model.marks import PARTS, Mark
 
 CLASS = ("amara", "ben", "chloe", "dev", "eli")
 HEADING = "Ben Okafor\r\nMs. Rivera\r\nEnglish 9\r\n4 March 2026\r\n\r\n"
@@ -146,6 +148,15 @@ def test_a_next_step_points_at_a_claim_that_has_no_support(scorer):
         "I hope that the board will listen to us and change the start time next year."
     )
     assert bare in scorer.explain(text).next_steps[0]
+
+
+def test_a_claim_that_ends_the_essay_can_be_pointed_at():
+    parts = [
+        Mark("claim", 0, 40, 0.9),
+        Mark("evidence", 41, 200, 0.9),
+        Mark("claim", 201, 240, 0.9),
+    ]
+    assert _claims(SimpleNamespace(parts=parts, fills_sentence=lambda _: True)) == [201, 0]
 
 
 @pytest.mark.parametrize("name", ["dev", "eli"])

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice, pairwise
+from itertools import islice, zip_longest
 
 from aes_sdk.feedback.draft import OPENING_WORDS, Draft, listed, quoted
 from aes_sdk.feedback.genre import Genre
@@ -98,9 +98,10 @@ def _points(draft: Draft) -> Iterator[int]:
 def _claims(draft: Draft) -> list[int]:
     """Where the claims that fill a sentence begin. Those with the least evidence come first."""
     support = {}
-    for part, after in pairwise(draft.parts):
+    for part, after in zip_longest(draft.parts, draft.parts[1:]):
         if part.kind == "claim" and part.confidence >= _LIKELY_CLAIM and draft.fills_sentence(part):
-            support[part.start] = after.end - after.start if after.kind == "evidence" else 0
+            is_backed = after is not None and after.kind == "evidence"
+            support[part.start] = after.end - after.start if is_backed else 0
     return sorted(support, key=support.__getitem__)
 
 
