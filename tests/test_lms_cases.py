@@ -34,25 +34,17 @@ def canvas(score, gradebook, *options):
     return score("canvas/submissions.zip", "--format=canvas", "--gradebook", book, *options)
 
 
-@pytest.fixture(scope="module")
-def points(score):
-    """Of students A and B, out of 20."""
-    scores = {row["id"]: row["score"] for row in rows_of(score("canvas/submissions.zip").stdout)}
-    assert scores["101"] != scores["102"]
-    return [f"{4 * float(scores[student]):g}" for student in ("101", "102")]
-
-
-def test_canvas_with_split_names(score, points):
+def test_canvas_with_split_names(score):
     rows = canvas(score, "split-names.csv").stdout.splitlines()
-    assert rows[1:] == [f'"A, Student",101,S,{points[0]}', f'"B, Student",102,S,{points[1]}']
+    assert rows[1:] == ['"A, Student",101,S,18', '"B, Student",102,S,14']
 
 
-def test_canvass_special_cells(score, points):
+def test_canvass_special_cells(score):
     done = canvas(score, "special-cells.csv", "--assignment=Essay 1", "--overwrite-grades")
     assert rows_of(done.stdout) == []
     assert "A, Student: has N/A" in done.stderr and "B, Student: is excused" in done.stderr
     done = canvas(score, "special-cells.csv", "--assignment=Essay Final Grade")
-    assert [row["Essay final grade (4712)"] for row in rows_of(done.stdout)] == points
+    assert [row["Essay final grade (4712)"] for row in rows_of(done.stdout)] == ["18", "14"]
 
 
 def test_schoology(score):

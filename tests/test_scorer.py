@@ -23,7 +23,7 @@ ESSAYS = graded_examples()["essays"]
 def test_better_essays_score_higher(scorer):
     weak, middling, strong = (scorer.score(example(name)) for name in ("chloe", "ben", "amara"))
     assert weak.raw < middling.raw < strong.raw
-    assert weak.score + 1 <= strong.score
+    assert weak.score < 2 <= strong.score
     assert (strong.scale, strong.prompt, strong.flags) == ((1, 6, 1), None, ("uncalibrated",))
     assert not strong.needs_review
 
