@@ -17,7 +17,7 @@ from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.rubric import Rubric
 from aes_sdk.scoring.engine import Engine, open_engine
-from aes_sdk.system.terminal import note, print_table, printable, warn
+from aes_sdk.system.terminal import note, warn
 
 _SAME_LENGTH = 0.05  # More grades may show that a few more words are the teacher's.
 
@@ -163,35 +163,3 @@ def remove_grades(
     library = open_engine(model, store=store, trust_pickle=trust_pickle).library
     print_prompt(library.remove_entries(name, list(map(as_id, ids))), as_json)
     note(f"Removed {some_of(list(ids))} from {name}.")
-
-
-@click.command("find-student")
-@click.argument("student", metavar="ID")
-@options.model
-@stores.store
-def find_student(student: str, model: str, trust_pickle: bool, store: PromptStore) -> None:
-    """List the prompts that hold an essay with this id."""
-    library = open_engine(model, store=store, trust_pickle=trust_pickle).library
-    student = as_id(student)
-    rows = [
-        [i.name, "graded" if student in i.ids else "ungraded"] for i in library.holding(student)
-    ]
-    if rows:
-        print_table([["prompt", "essay"], *rows])
-    else:
-        note(f"No prompt holds an essay with the id {student!r}.")
-
-
-@click.command("remove-student")
-@click.argument("student", metavar="ID")
-@options.model
-@stores.store
-def remove_student(student: str, model: str, trust_pickle: bool, store: PromptStore) -> None:
-    """Delete the essays with this id from every prompt."""
-    library = open_engine(model, store=store, trust_pickle=trust_pickle).library
-    if not (names := library.remove_student(as_id(student))):
-        raise InputError(
-            f"No prompt holds an essay with the id {student!r}, so nothing was removed. `aes "
-            "prompt show NAME --json` lists a prompt's ids."
-        )
-    click.echo(printable(f"Removed {student} from {', '.join(names)}."))

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from aes_sdk.cli import grades, options, stores
+from aes_sdk.cli import grades, options, stores, students
 from aes_sdk.cli.preview import preview_model
 from aes_sdk.cli.prompt_display import print_prompt
 from aes_sdk.cli.suggest import suggest
@@ -29,8 +29,8 @@ _ESSAYS_WORTH_A_NOTE = 300
 
 @click.group(
     commands=[
-        suggest, grades.add_grades, grades.remove_grades, grades.find_student,
-        grades.remove_student, export_prompts, import_prompts, preview_model,
+        suggest, grades.add_grades, grades.remove_grades, students.find_student,
+        students.remove_student, export_prompts, import_prompts, preview_model,
     ]
 )  # fmt: skip
 def prompt() -> None:
