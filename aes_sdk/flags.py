@@ -8,6 +8,7 @@ MAX_CHARACTERS = 200_000
 class Flag(StrEnum):
     """Equal to its string: `"blank" in result.flags` works."""
 
+    CONCERN = "concern"
     BLANK = "blank"
     TOO_LONG = "too_long"
     UNREADABLE = "unreadable"
@@ -36,7 +37,31 @@ class Flag(StrEnum):
         return _REASONS[self]
 
 
+class Concern(StrEnum):
+    """Why an essay is flagged `concern`. Equal to its string."""
+
+    SELF_HARM = "self_harm"
+    HARMED = "harmed"
+    THREAT = "threat"
+    ABUSIVE = "abusive"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+    @property
+    def reason(self) -> str:
+        """One sentence for the teacher, and never for the student."""
+        return _CONCERNS[self]
+
+
+_CONCERNS = {
+    Concern.SELF_HARM: "The student may be telling of self-harm or of wanting to die.",
+    Concern.HARMED: "The student may be telling of being hurt, neglected or unsafe.",
+    Concern.THREAT: "The student may be telling of meaning to hurt someone.",
+    Concern.ABUSIVE: "The essay may insult or demean someone.",
+}
 _REASONS = {
+    Flag.CONCERN: "A passage may mean that someone is at risk, or may be abusive. Read it today.",
     Flag.BLANK: "There are no words to score.",
     Flag.TOO_LONG: f"The text is over {MAX_CHARACTERS:,} characters long and was not scored.",
     Flag.UNREADABLE: "The essay could not be read and was not scored.",
@@ -58,7 +83,7 @@ _REASONS = {
         "follow your rubric."
     ),
     Flag.HIDDEN_TEXT: "It holds text that a reader cannot see, which was not scored.",
-    Flag.DUPLICATE: "This is an essay that you graded, and it stands under more than one name.",
+    Flag.DUPLICATE: "Much of this essay is also in another student's.",
     Flag.PADDING: "Some of the text seems to say nothing, and may not have been scored.",
     Flag.WORD_LIMIT: "The essay has fewer or more words than the task allows.",
 }

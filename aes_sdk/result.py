@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, NoReturn, TypeVar
 
 from aes_sdk.errors import InputError
-from aes_sdk.flags import Flag
+from aes_sdk.flags import Concern, Flag
 from aes_sdk.scale import Scale, is_number, points_of
 from aes_sdk.version import __version__
 
@@ -68,6 +68,13 @@ class Result:
     criteria: Mapping[str, CriterionResult] = field(default_factory=FrozenDict, hash=False)
     revision: str | None = None  # The prompt's. It changes whenever the prompt does.
     sdk_version: str = __version__
+    concerns: tuple[Concern, ...] = ()  # For the teacher alone, as are `copies`.
+    copies: tuple[str, ...] = ()  # The ids of the students who handed in much the same essay.
+
+    @property
+    def ready(self) -> bool:
+        """Whether the score may become a grade: it is the teacher's own, or has no flag at all."""
+        return self.score is not None and (self.graded or not self.flags)
 
     @property
     def needs_review(self) -> bool:
@@ -101,17 +108,21 @@ class Result:
             "criteria": {name: own.to_dict() for name, own in self.criteria.items()},
             "revision": self.revision,
             "sdk_version": self.sdk_version,
+            "ready": self.ready,
+            "concerns": [concern.value for concern in self.concerns],
+            "copies": list(self.copies),
         }
 
     @property
     def safe_for_moodle(self) -> bool:
         """Whether its LTI score may be posted to Moodle, where any other erases the grade."""
-        return self.score is not None and not self.needs_review
+        return self.ready
 
     def to_lti_score(
         self,
         user_id: str,
         *,
+        platform: str | None = None,
         submitted_at: datetime | None = None,
         overwrite: bool = False,
         comment: str | None = None,
@@ -119,21 +130,34 @@ class Result:
     ) -> dict[str, Any]:
         """The body to POST to an LTI 1.3 line item's /scores. Build it just before sending.
 
-        On Canvas it uses up no attempt and leaves an existing grade alone. With `overwrite`, a
-        score that needs no review replaces that grade. Post to Moodle only if `safe_for_moodle`.
+        Raises InputError unless the result is `ready`, because such a body erases the student's
+        grade in Moodle. With `platform="canvas"` the essay is held for a grader instead.
+
+        On Canvas it uses up no attempt, and leaves an existing grade alone unless `overwrite`.
         The student sees `comment`, which may be `Feedback.comment`. A level's points are out of
         `maximum`, and by default out of the highest level's.
         """
         if type(user_id) not in (str, int) or not str(user_id).strip():
             raise InputError(f"user_id={user_id!r} names no user. Give the launch's `sub` claim.")
+        if not (platform is None or isinstance(platform, str)):
+            raise InputError(f'platform={platform!r} is not a name. Give a str, such as "canvas".')
+        if not self.ready and (platform or "").lower() != "canvas":
+            raise InputError(
+                "This result is not ready to be a grade, and posting it would erase the student's "
+                "grade and feedback in Moodle. Check `result.ready` first, and show the teacher "
+                '`result.reasons`. On Canvas, platform="canvas" holds it for a grader.'
+            )
+        # A grader may start from a doubtful score, but never from one of these.
+        is_withheld = not self.ready and bool({Flag.CONCERN, Flag.UNCALIBRATED} & {*self.flags})
         payload: dict[str, Any] = {
             "userId": str(user_id),
             "timestamp": _lti_time(datetime.now(UTC)),
-            "activityProgress": "Submitted" if self.needs_review else "Completed",
+            "activityProgress": "Completed" if self.ready else "Submitted",
             "gradingProgress": "Pending",
         }
         if self.score is not None:
-            payload["gradingProgress"] = "PendingManual" if self.needs_review else "FullyGraded"
+            payload["gradingProgress"] = "FullyGraded" if self.ready else "PendingManual"
+        if self.score is not None and not is_withheld:
             payload["scoreGiven"], payload["scoreMaximum"] = points_of(self.score, self.scale)
             if maximum is not None and self.points is not None:
                 if not (is_number(maximum) and maximum >= self.scale.max):
@@ -148,8 +172,8 @@ class Result:
         payload[_CANVAS_SUBMISSION] = {
             "new_submission": False,
             # Beside a score, this would keep Canvas from entering it.
-            "preserve_score": self.score is None,
-            "prioritize_non_tool_grade": self.needs_review or not overwrite,
+            "preserve_score": "scoreGiven" not in payload,
+            "prioritize_non_tool_grade": not (self.ready and overwrite),
         }
         return payload
 

@@ -58,6 +58,8 @@ def advise_unscored(result: Result) -> Advice:
 
 def with_result(feedback: Feedback, result: Result) -> Feedback:
     """For a result that was flagged afterwards, as one of several files is: no praise stays."""
+    if result.concerns:
+        return replace(feedback, result=result)
     if result.score is None:
         advice = advise_unscored(result)
         return replace(feedback, result=result, **advice._asdict())

@@ -47,6 +47,8 @@ class Feedback:
     comment: str = ""
     lacks: tuple[str, ...] = ()  # What this model cannot give.
     weaker_criterion: str | None = None  # Only where the prompt can tell it from the others.
+    concerns: tuple[Span, ...] = ()  # For the teacher alone. One in hidden text is empty.
+    concern_passages: tuple[str, ...] = ()  # The words of each, hidden or not.
 
     def to_dict(self) -> dict[str, Any]:
         """The feedback in plain JSON types."""
@@ -63,4 +65,6 @@ class Feedback:
             "comment": self.comment,
             "lacks": list(self.lacks),
             "weaker_criterion": self.weaker_criterion,
+            "concerns": [span._asdict() for span in self.concerns],
+            "concern_passages": list(self.concern_passages),
         }

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from aes_sdk.flags import Flag
+from aes_sdk.flags import Concern, Flag
 from aes_sdk.serve.requests import Scale, Score
 from aes_sdk.serve.wire import Answer
 
@@ -46,6 +46,9 @@ class Result(Answer):
     criteria: dict[str, CriterionResult]
     revision: str | None = Field(description="It changes whenever the prompt does.")
     sdk_version: str
+    ready: bool = Field(description="Whether the score may become a grade.")
+    concerns: list[str] = Field(description=f"For the teacher alone: {', '.join(Concern)}.")
+    copies: list[str] = Field(description="For the teacher alone: ids with much the same essay.")
 
 
 class Span(Answer):
@@ -77,6 +80,8 @@ class Feedback(Answer):
     comment: str
     lacks: list[str] = Field(description="What this model cannot give.")
     weaker_criterion: str | None
+    concerns: list[Span] = Field(description="For the teacher alone. Empty in hidden text.")
+    concern_passages: list[str] = Field(description="The words of each concern, hidden or not.")
 
 
 class Scored(Answer):

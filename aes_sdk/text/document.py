@@ -37,6 +37,7 @@ class Document(str):
     spans: tuple[Span, ...]
     has_picture: bool
     has_link: bool
+    hidden: tuple[tuple[int, str], ...]  # Where words were hidden, and those words.
 
     def __new__(
         cls,
@@ -45,11 +46,13 @@ class Document(str):
         *,
         has_picture: bool = False,
         has_link: bool = False,
+        hidden: Iterable[tuple[int, str]] = (),
     ) -> Self:
         """`has_picture` and `has_link` tell of what stood beside the text."""
         document = super().__new__(cls, text)
         document.spans = tuple(sorted(spans, key=lambda span: (span.start, span.end)))
         document.has_picture, document.has_link = has_picture, has_link
+        document.hidden = tuple(hidden)
         return document
 
     @property
@@ -59,8 +62,13 @@ class Document(str):
 
     def marked(self, spans: Iterable[Span]) -> "Document":
         """The same text, with these spans as well."""
-        every = (*self.spans, *spans)
-        return Document(self, every, has_picture=self.has_picture, has_link=self.has_link)
+        return Document(
+            self,
+            (*self.spans, *spans),
+            has_picture=self.has_picture,
+            has_link=self.has_link,
+            hidden=self.hidden,
+        )
 
 
 class DocumentBuilder:
@@ -69,7 +77,7 @@ class DocumentBuilder:
     def __init__(self) -> None:
         self._pieces: list[str] = []
         self._length = 0
-        self._hidden: dict[int, None] = {}
+        self._hidden: dict[int, list[str]] = {}
 
     def add(self, text: str) -> None:
         """Append text that a reader sees."""
@@ -79,15 +87,18 @@ class DocumentBuilder:
     def hide(self, text: str) -> None:
         """Leave out text that a reader cannot see. White spaces and dots hide nothing."""
         if any(map(str.isalnum, text)):
-            self._hidden[self._length] = None
+            self._hidden.setdefault(self._length, []).append(text)
 
     def build(self, *, has_picture: bool = False, has_link: bool = False) -> Document:
         """The text without the blank space around it."""
         whole = "".join(self._pieces)
         text, lead = whole.strip(), len(whole) - len(whole.lstrip())
-        places = {min(max(place - lead, 0), len(text)) for place in self._hidden}
-        spans = (Span(Ignored.HIDDEN, place, place) for place in places)
-        return Document(text, spans, has_picture=has_picture, has_link=has_link)
+        hidden = [
+            (min(max(place - lead, 0), len(text)), " ".join(pieces))
+            for place, pieces in self._hidden.items()
+        ]
+        spans = (Span(Ignored.HIDDEN, place, place) for place in dict(hidden))
+        return Document(text, spans, has_picture=has_picture, has_link=has_link, hidden=hidden)
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from aes_sdk.errors import InputError
 from aes_sdk.feedback.types import Factors, Feedback, Mistake, Span
-from aes_sdk.flags import Flag
+from aes_sdk.flags import Concern, Flag
 from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.result import CriterionResult, FrozenDict, Result
@@ -113,8 +113,10 @@ def noted_from(fields: dict[str, Any]) -> Noted:
         "mistakes": tuple(Mistake(*own) for own in fields["mistakes"]),
         "factors": Factors(fields["factors"]),
     }
-    typed |= {name: tuple(Span(*own) for own in fields[name]) for name in ("ignored", "parts")}
-    typed |= {name: tuple(fields[name]) for name in ("strengths", "next_steps", "lacks")}
+    for name in ("ignored", "parts", "concerns"):
+        typed[name] = tuple(Span(*own) for own in fields.get(name, ()))
+    for name in ("strengths", "next_steps", "lacks", "concern_passages"):
+        typed[name] = tuple(fields.get(name, ()))
     return Feedback(**fields | typed)
 
 
@@ -124,9 +126,12 @@ def _result(fields: dict[str, Any]) -> Result:
         "scale": Scale(*fields["scale"]),
         "flags": tuple(map(Flag, fields["flags"])),
         "ignored": tuple(fields["ignored"]),
+        "concerns": tuple(map(Concern, fields.get("concerns", ()))),
+        "copies": tuple(fields.get("copies", ())),
         "criteria": FrozenDict({name: _criterion(own) for name, own in fields["criteria"].items()}),
     }
-    stored = {name: own for name, own in fields.items() if name not in ("reasons", "needs_review")}
+    derived = ("reasons", "needs_review", "ready")
+    stored = {name: own for name, own in fields.items() if name not in derived}
     return Result(**stored | typed)
 
 
