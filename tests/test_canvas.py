@@ -70,7 +70,7 @@ def course():
 
 @pytest.mark.parametrize("split_names", [False, True])
 def test_each_student_who_is_left_is_told_by_name_and_cause(tmp_path, course, split_names):
-    texts = dict.fromkeys((1, 2, 3), sound_essays()[0]) | {4: "Too short."}
+    texts = dict(zip((1, 2, 3), sound_essays(), strict=False)) | {4: "Too short."}
     options = "--format=canvas", "--overwrite-grades"
     done = score(tmp_path, course, texts, *options, split_names=split_names)
     assert [row["Student"] for row in rows_of(done.stdout)] == ["Lovelace, Ada"]

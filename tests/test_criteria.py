@@ -184,18 +184,11 @@ def test_rows_on_different_prompts_share_one_header(on_disk, tmp_path):
     assert float(scored[-1]["ideas_score"]) == on_disk[2][0].criteria["ideas"].score
 
 
-def test_canvas_gets_a_row_for_each_student_with_a_score(on_disk):
-    source, options, results = on_disk
-    rows = rows_of(
-        run("score", source, *options, "--format=canvas-rubric", "--grade-flagged").stdout
-    )
-    assert list(rows[0])[:5] == [
-        *("Student Id", "Student Name", "ideas - Rating", "ideas - Points", "ideas - Comments")
-    ]
-    assert [row["Student Id"] for row in rows] == [str(row["id"]) for row in FRESH]
-    for row, result in zip(rows, results, strict=True):
-        assert sum(float(row[f"{own.name} - Points"]) for own in CRITERIA) == result.score
-        assert row["commas - Rating"] == result.criteria["commas"].label
+def test_canvas_never_gets_a_levels_place_as_its_points(on_disk):
+    source, options, _ = on_disk
+    upload = "--format=canvas-rubric", "--overwrite-grades"
+    refused = run("score", source, *options, *upload, status=2)
+    assert "The levels of 'commas' have no points" in refused.stderr and not refused.stdout
     assert "has criteria" in run("score", source, "--format=canvas-rubric", status=2).stderr
 
 

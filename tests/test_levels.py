@@ -133,6 +133,7 @@ def test_a_level_uploads_as_its_points_or_else_by_name(tmp_path):
     graded = table(tmp_path, [LETTERS[place] for place in PLACES])
     run("prompt", "add", "p", graded, "--scale", "F,D,C,B,A", "--model", SMALL)
     upload = ["score", graded, "--prompt", "p", "--model", SMALL, "--format", "canvas"]
+    upload.append("--overwrite-grades")
     by_name, by_points = run(*upload), run(*upload, "--scale", "F=50,D=65,C=75,B=85,A=95")
     assert "have no points" in by_name.stderr
     names, points = ([r["Essay score"] for r in rows_of(o.stdout)] for o in (by_name, by_points))

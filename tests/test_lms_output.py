@@ -45,7 +45,7 @@ def canvas_zip(tmp_path):
         "lovelaceada_101_9001_a.txt": ADA,
         "boben_102_text.html": lms.text_entry("=Ben Bo", BEN),
         "dodev_103_9002_a.txt": DEV,
-        "eieli_104_9003_a.txt": ADA,
+        "eieli_104_9003_a.txt": CHLOE,
         "eieli_104_9004_b.jpg": "",
     }
     (tmp_path / "in.zip").write_bytes(zipped(files))
@@ -53,13 +53,15 @@ def canvas_zip(tmp_path):
 
 
 def test_a_canvas_import_has_only_sound_grades(canvas_zip):
-    result = run("score", canvas_zip, "--format", "canvas", *PROMPT, status=1)
+    upload = "score", canvas_zip, "--format=canvas", *PROMPT
+    assert "--overwrite-grades" in run(*upload, status=2).stderr
+    result = run(*upload, "--overwrite-grades", status=1)
     assert result.stdout.splitlines() == [
         "Student,ID,Section,Essay score", "'=Ben Bo,102,,3", "lovelaceada,101,,4.5",
     ]  # fmt: skip
     assert "103 dodev: needs review: repetitive" in result.stderr
     assert "104 eieli: handed in 2 files" in result.stderr
-    everyone = run("score", canvas_zip, "--format=canvas", "--grade-flagged", *PROMPT, status=1)
+    everyone = run(*upload, "--overwrite-grades", "--grade-flagged", status=1)
     assert {row["ID"] for row in rows_of(everyone.stdout)} == {"101", "102", "103", "104"}
 
 

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache, partial
 from itertools import chain
@@ -10,7 +11,7 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
-from aes_sdk.cli import options, stores
+from aes_sdk.cli import grades, options, stores
 from aes_sdk.cli.output import check_not_read, check_output, open_output
 from aes_sdk.errors import InputError, UnknownPromptError
 from aes_sdk.evaluation import tables
@@ -29,8 +30,11 @@ from aes_sdk.evaluation.training import Training
 from aes_sdk.grading import Grading
 from aes_sdk.io.batch import score_stream
 from aes_sdk.io.essays import read_essays
+from aes_sdk.io.grades.exports import GradeColumn, with_scores
 from aes_sdk.io.grades.marking import criterion_columns, level_column
+from aes_sdk.io.grades.returned import ReturnedGrades
 from aes_sdk.io.inputs import open_input
+from aes_sdk.io.output.rows import Outcome
 from aes_sdk.io.records import Table
 from aes_sdk.io.tables.choosing import choose_columns
 from aes_sdk.io.tables.columns import Columns
@@ -52,6 +56,7 @@ from aes_sdk.system.terminal import note, print_table, printable, warn
 @click.option("--group-by", metavar="NAME", multiple=True, help="Compare groups. May be repeated.")
 @options.prompt
 @options.scale("The scale of the human scores. By default the prompt's.")
+@grades.all_rows
 @stores.store
 @options.as_json
 @click.option("--report", type=click.Path(path_type=Path), help="Write this HTML page too.")
@@ -65,6 +70,7 @@ def evaluate(
     group_by: tuple[str, ...],
     prompt: str | None,
     scale: Grading | None,
+    all_rows: bool,
     store: PromptStore,
     as_json: bool,
     report: Path | None,
@@ -72,7 +78,8 @@ def evaluate(
 ) -> None:
     """Can the scores be trusted on your students? Compare them with human scores in INPUT.
 
-    Essays that the prompt or the model has learned from are left out.
+    Essays that the prompt or the model has learned from are left out, and so are the program's
+    own grades in a Moodle worksheet or a Canvas gradebook.
     """
     chose_model = click.get_current_context().get_parameter_source("model")
     if predicted_column and (prompt or chose_model is not ParameterSource.DEFAULT):
@@ -90,9 +97,10 @@ def evaluate(
     engine, criteria = None, dict[str, list[Row]]()
     if not predicted_column:
         engine = open_engine(model, store=store, trust_pickle=trust_pickle)
-    with open_input(source, columns, warn) as (table, _):
-        check_not_read(report, table)
+    with open_input(source, columns, warn, any_submissions=True) as opened:
+        check_not_read(report, opened.table)
         grading = scale or (engine.library.fitted(prompt).rubric.total if engine else None)
+        table, columns, exported = with_scores(opened, columns, grading, warn)
         of_criteria = _criteria_columns(engine.library, prompt, table, columns) if engine else []
         need_score = bool(columns.scores or not of_criteria)
         table, columns = _with_level_column(table, columns, grading)
@@ -117,9 +125,15 @@ def evaluate(
         else:
             system, training = f"the model {engine.bundle.model_id}", Training(engine)
             chunks = score_stream(engine, essays, prompt, scale, warn)
-            scored = chain.from_iterable(with_progress(chunks, table.progress, hidden=False))
+            scored: Iterable[Outcome] = chain.from_iterable(
+                with_progress(chunks, table.progress, hidden=False)
+            )
+            scored = list(scored) if exported else scored
             rubric_of = cache(partial(_rubric_of, engine.library))
             rows, criteria = scored_rows(scored, ratings, training, rubric_of, table)
+            if exported and not all_rows:
+                returned = ReturnedGrades(engine, options.upload_log(), prompt)
+                rows = _with_returned(rows, scored, exported, returned)
     sample = collect(rows, group_by, scale.grid if scale else None)
     check_comparable(sample, table.name, "Check the file and --score-column.")
     samples = {name: collect(own, (), None) for name, own in criteria.items()}
@@ -141,6 +155,20 @@ def evaluate(
     if unreadable := sample.omitted_for(Cause.UNREADABLE):
         warn(f"{len(unreadable)} row(s) could not be read. The first: {unreadable[0].reason}")
         raise SystemExit(1)
+
+
+def _with_returned(
+    rows: list[Row], scored: Iterable[Outcome], column: GradeColumn, returned: ReturnedGrades
+) -> list[Row]:
+    """The same rows, with those marked whose grade the program gave."""
+    entered = {
+        at: column.entered(own.essay.record, own.essay.text)
+        for at, own in enumerate(scored)
+        if isinstance(rows[at].human, float)
+    }
+    places = list(entered)
+    found = {places[at] for at in returned.among(list(entered.values()))}
+    return [replace(row, returned=at in found) for at, row in enumerate(rows)]
 
 
 def _criteria_columns(

@@ -10,6 +10,7 @@ from aes_sdk.errors import InputError
 from aes_sdk.io.essays import some_of
 from aes_sdk.io.grades.marking import are_raters
 from aes_sdk.io.grades.reading import Graded, GradeReader, objection
+from aes_sdk.io.grades.returned import ReturnedGrades
 from aes_sdk.io.grades.roster import Roster, read_class
 from aes_sdk.io.tables.columns import Columns, listed
 from aes_sdk.prompts.arguments import LONGEST_ID, as_id
@@ -28,7 +29,7 @@ ungraded = click.option(
 all_rows = click.option(
     "--all-rows",
     is_flag=True,
-    help="In an edited output of `aes score`: take the unchanged scores as your own too.",
+    help="Take the program's own scores, in its output or in an LMS's export, as yours too.",
 )
 
 
@@ -105,7 +106,10 @@ def add_grades(
         members, in_class = class_of(ungraded, columns, rubric)
         roster = in_class.over(roster)
     if graded:
-        read = GradeReader(columns, warn, rubric, roster=roster, all_rows=all_rows).read(graded)
+        returned = ReturnedGrades(engine, options.upload_log(), name)
+        held = {own.known_as: own.text for own in prompt.entries}
+        reader = GradeReader(columns, warn, rubric, False, roster, all_rows, returned, held)
+        read = reader.read(graded)
         _check_same_essays(read.essays, prompt, engine)
         corrections = read.are_edits if corrections is None else corrections
         grades = entries_of(read.essays, graded, corrections)

@@ -11,6 +11,7 @@ from aes_sdk.errors import InputError
 from aes_sdk.grading import Grading, parse_grading
 from aes_sdk.io.grades.marking import are_raters
 from aes_sdk.io.grades.rubric_file import read_rubric
+from aes_sdk.io.lms.upload_log import UploadLog
 from aes_sdk.io.tables.columns import Columns, listed
 from aes_sdk.rubric import Criterion, Rubric
 from aes_sdk.system.terminal import note, warn
@@ -60,7 +61,7 @@ def rubric_from(scale: Grading | None, file: Path | None, columns: Columns) -> R
 
 _sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
 _OF_A_WORKSHEET = (
-    "The zip or folder with a Moodle worksheet's essays. By default the zip beside it."
+    "The zip or folder with an LMS export's essays. By default the zip beside a worksheet."
 )
 _OF_ANY_GRADES = "The essays, where the grades come apart from them: a zip, folder or table."
 _second = click.option("--second-score-column", metavar="NAME", help="A second rater's scores.")
@@ -144,6 +145,14 @@ prompts_dir = click.option(
     default=lambda: Path(click.get_app_dir("aes-sdk")) / "prompts",
     help="Where your own prompts are kept. `aes info` shows the default.",
 )
+
+
+def upload_log() -> UploadLog:
+    """The running command's. It is in the prompts folder, also when they are in a database."""
+    folder = Path(click.get_current_context().params["prompts_dir"])
+    return UploadLog(folder.expanduser() / "uploads")
+
+
 device = click.option(
     "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True
 )

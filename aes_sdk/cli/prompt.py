@@ -14,6 +14,7 @@ from aes_sdk.errors import InputError
 from aes_sdk.grading import Grading
 from aes_sdk.io.essays import some_of
 from aes_sdk.io.grades.reading import GradeReader
+from aes_sdk.io.grades.returned import ReturnedGrades
 from aes_sdk.io.sources import read_text
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.prompts.arguments import as_typical, as_word_limits, teachers_text
@@ -85,8 +86,10 @@ def add(
     rubric = options.rubric_from(scale, rubric_file, columns)
     members, roster = grades.class_of(ungraded, columns, rubric) if ungraded else ([], None)
     entries: list[Entry] = []
+    engine = open_engine(model, store=store, trust_pickle=trust_pickle)
     if graded:
-        read = GradeReader(columns, warn, rubric, True, roster, all_rows).read(graded)
+        returned = ReturnedGrades(engine, options.upload_log(), name)
+        read = GradeReader(columns, warn, rubric, True, roster, all_rows, returned).read(graded)
         rubric, entries = read.rubric, grades.entries_of(read.essays, graded)
         if len(named := list({own.prompt: None for own in read.essays if own.prompt})) > 1:
             listed = some_of([str(other) for other in named], 4)
@@ -102,10 +105,9 @@ def add(
         as_typical(_pair(typical), rubric),
         as_word_limits(_pair(words)),
     ).with_entries(entries)
-    library = open_engine(model, store=store, trust_pickle=trust_pickle).library
     if len(definition.entries) >= _ESSAYS_WORTH_A_NOTE:
         note(f"Reading {len(definition.entries):,} essays. This is done once.")
-    print_prompt(library.add(definition, replace), as_json)
+    print_prompt(engine.library.add(definition, replace), as_json)
     note(f"Saved in {store}.")
 
 

@@ -50,8 +50,21 @@ from aes_sdk.version import __version__
     type=click.Path(path_type=Path),
     help="Canvas's export: the students' names, the points, and the grades already entered.",
 )
-@click.option("--grade-flagged", is_flag=True, help="For an LMS: grade essays that need review.")
-@click.option("--overwrite-grades", is_flag=True, help="For an LMS: replace entered grades.")
+@click.option(
+    "--assessments",
+    type=click.Path(path_type=Path),
+    help="For canvas-rubric: Canvas's export of the rubric assessments, with the criteria's names.",
+)
+@click.option(
+    "--grade-flagged",
+    is_flag=True,
+    help="For an LMS: also send scores that need review or are uncalibrated. Never a concern's.",
+)
+@click.option(
+    "--overwrite-grades",
+    is_flag=True,
+    help="For an LMS: replace entered grades. Canvas needs either this or --gradebook.",
+)
 @click.option(
     "--feedback",
     is_flag=True,
@@ -73,6 +86,7 @@ def score(
     resume: bool,
     assignment: str | None,
     gradebook: Path | None,
+    assessments: Path | None,
     grade_flagged: bool,
     overwrite_grades: bool,
     feedback: bool,
@@ -86,11 +100,11 @@ def score(
     """
     path = None if output is None or output == "-" else Path(output)
     if path:
-        check_output(path, source, gradebook)
+        check_output(path, source, gradebook, assessments)
     grader = Grader(grade_flagged, overwrite_grades)
     format_name = choose_format(path, format_name)
     destination = Destination(
-        path, format_name, feedback, grader, assignment, gradebook, keep_columns
+        path, format_name, feedback, grader, assignment, gradebook, keep_columns, assessments
     )
     source, columns = destination.locate(source, columns)
     engine = open_engine(
@@ -129,5 +143,9 @@ def score(
                 write(flag_duplicates(chunks, engine, while_held=bar))
             else:
                 write(flag_duplicates(bar(chunks), engine))
+    try:
+        options.upload_log().add(grader.written)
+    except OSError as error:
+        warn(f"These grades could not be logged as the program's: {error}. Check --prompts-dir.")
     if not destination.sum_up():
         raise SystemExit(1)

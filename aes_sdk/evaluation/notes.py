@@ -28,6 +28,11 @@ def warnings_on(sample: Sample) -> Iterator[str]:
                 f"they were left out (id {_ids(seen)}). {_remaining(len(sample.rows))} Evaluate "
                 "on essays that it has not seen."
             )
+    if returned := sample.omitted_for(Cause.RETURNED):
+        yield (
+            f"{len(returned)} grade(s) are the program's own, from an upload, and were left out "
+            f"(id {_ids(returned)}). If you gave or checked them, add --all-rows."
+        )
 
 
 def notes_on(sample: Sample) -> Iterator[str]:

@@ -39,6 +39,7 @@ class Row:
     refusal: str | None = None  # Why its essay is not admitted, though another system scored it.
     graded: bool = False  # Whether it is one of the prompt's graded essays.
     trained_on: bool = False
+    returned: bool = False  # Whether `human` is the program's own grade, back from an LMS.
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Cause(Enum):
     NO_ESSAY = auto()
     GRADED = auto()
     TRAINED_ON = auto()
+    RETURNED = auto()
 
 
 class Omitted(NamedTuple):
@@ -135,7 +137,7 @@ def collect(rows: Iterable[Row], group_names: tuple[str, ...], scale: Scale | No
 
 def check_comparable(sample: Sample, source: str, fix: str) -> None:
     """Refuse a sample in which no row has both scores. One of seen essays is only inconclusive."""
-    if not sample.rows and not sample.omitted_for(Cause.GRADED, Cause.TRAINED_ON):
+    if not sample.rows and not sample.omitted_for(Cause.GRADED, Cause.TRAINED_ON, Cause.RETURNED):
         raise InputError(
             f"{source} has no row with both a human and a system score: "
             f"{sample.omitted[0].reason} {fix}"
@@ -156,6 +158,8 @@ def _rated(row: Row, scale: Scale) -> Rated | Omitted:
         return Omitted(row.id, Cause.NO_SCORE, reason)
     if row.refusal:
         return Omitted(row.id, Cause.NO_ESSAY, row.refusal)
+    if row.returned:
+        return Omitted(row.id, Cause.RETURNED, "Its grade is the program's own, from an upload.")
     if row.graded:
         return Omitted(row.id, Cause.GRADED, "It is one of the prompt's own graded essays.")
     if row.trained_on:

@@ -1,6 +1,6 @@
 """Graded essays from a table, or from a sheet of grades and the essays that it names."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
 
@@ -9,15 +9,19 @@ from aes_sdk.flags import MAX_CHARACTERS, Flag
 from aes_sdk.grading import Grading
 from aes_sdk.io.essays import Essay, read_essays, some_of
 from aes_sdk.io.grades.edited import OUR_COLUMNS, Edits, is_our_output
+from aes_sdk.io.grades.exports import GradeColumn
 from aes_sdk.io.grades.marking import (
     Marking,
     level_column,
     levels_need_a_scale,
     scale_of_cells,
 )
+from aes_sdk.io.grades.returned import Entered, ReturnedGrades
 from aes_sdk.io.grades.roster import Roster, has_own_id
 from aes_sdk.io.inputs import open_input
+from aes_sdk.io.lms.canvas.assessments import is_assessments, total_in
 from aes_sdk.io.lms.canvas.gradebook import Gradebook, is_gradebook
+from aes_sdk.io.lms.points import ReadGrade
 from aes_sdk.io.records import Record, Table, Warn
 from aes_sdk.io.tables.choosing import choose_columns
 from aes_sdk.io.tables.columns import SCORE, Columns, MissingColumnError, Role, listed
@@ -35,8 +39,6 @@ REFUSED = {
 }
 _NO_SCORE = "with no score"
 _SECOND = Role("second score", "--second-score-column")
-
-ReadGrade = Callable[[Record], Grade | RaterCode]
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,9 @@ class GradeReader:
     rubric: Rubric | None = None
     needs_scale: bool = False  # If not, any number is a score where there is no rubric.
     roster: Roster | None = None  # The essays that a row without one may mean.
-    all_rows: bool = False  # In our own output: whether unchanged scores are the teacher's too.
+    all_rows: bool = False  # Whether scores that the program gave are the teacher's too.
+    returned: ReturnedGrades | None = None  # Finds the program's grades in an LMS's export.
+    held: Mapping[str, str] = field(default_factory=dict)  # The prompt's essays, by id.
 
     def read(self, source: str) -> Grades:
         """Rows that nothing can be learned from are named in a warning."""
@@ -84,10 +88,15 @@ class GradeReader:
                 return self._gradebook(table, roster)
             if is_our_output(table) and not columns.scores:
                 return self._edits(table, roster)
-            table, marking, columns = self._settle(table, roster)
+            rubric, grade = self.rubric, None
+            if not (rubric and rubric.names):
+                grade = GradeColumn.of_worksheet(worksheet, columns, rubric and rubric.total, warn)
+            reader = replace(self, rubric=Rubric.of(grade.grading)) if grade else self
+            entered = _assessed if is_assessments(table.columns) else grade and grade.entered
+            table, marking, columns = reader._settle(table, roster)
             rows = read_essays(table, columns, warn, need_text=roster is None)
-            grades = Grades(marking.rubric)
-            self._collect(grades, table, rows, marking.grade, columns, roster, marking.codes)
+            grades, read = Grades(marking.rubric), grade.read if grade else marking.grade
+            self._collect(grades, table, rows, read, columns, roster, marking.codes, entered)
             return grades
 
     def _settle(self, table: Table, roster: Roster | None) -> tuple[Table, Marking, Columns]:
@@ -160,14 +169,14 @@ class GradeReader:
                 "rubric's assessments from Canvas, or use a sheet with a column for each."
             )
         book = Gradebook.of(table)
-        column = book.column(self.columns.score.given, "--score-column")
-        grading = self.rubric.total if self.rubric else book.scale_to_type(column)
-        read = book.reader(column, grading, self.warn)
+        column = GradeColumn.of_gradebook(
+            book, self.columns, self.rubric and self.rubric.total, self.warn
+        )
         columns = Columns(text=Role("essay", ""), chosen=True)
         students = replace(table, records=iter(book.students.values()))
         rows = read_essays(students, columns, self.warn, need_text=False)
-        grades = Grades(Rubric.of(grading))
-        self._collect(grades, table, rows, read, columns, roster)
+        grades = Grades(Rubric.of(column.grading))
+        self._collect(grades, table, rows, column.read, columns, roster, entered_in=column.entered)
         return grades
 
     def _collect(
@@ -179,7 +188,9 @@ class GradeReader:
         columns: Columns,
         roster: Roster | None,
         codes_in: Callable[[Record], list[str]] = lambda _: [],
+        entered_in: Callable[[Record, str], Entered] | None = None,
     ) -> None:
+        entered: list[Entered] = []
         left_out: dict[str, list[str]] = {}
         codes: list[str] = []
         coded_cells: list[str] = []
@@ -199,6 +210,8 @@ class GradeReader:
                 reason = _NO_SCORE
             if isinstance(reason, Graded):
                 grades.essays.append(reason)
+                if entered_in:
+                    entered.append(entered_in(row.record, reason.text or self.held[reason.id]))
             else:
                 left_out.setdefault(reason, []).append(row.id)
         if len(codes) > scored:
@@ -206,6 +219,20 @@ class GradeReader:
         if coded_cells:
             self.warn(f"{table.name}: left out cells that hold no score ({some_of(coded_cells)}).")
         self._tell(grades, table.name, left_out, scored)
+        if entered and self.returned and not self.all_rows:
+            self._leave_out(grades, table.name, self.returned.among(entered))
+
+    def _leave_out(self, grades: Grades, name: str, returned: set[int]) -> None:
+        ids = [grades.essays[at].id for at in sorted(returned)]
+        grades.essays = [own for at, own in enumerate(grades.essays) if at not in returned]
+        said = (
+            f"{len(ids):,} grade(s) of {name} are the program's own, from an upload, and are not "
+            f"learned from (id {some_of(ids, 200)}). If you gave or checked them, add --all-rows."
+        )
+        if not grades.essays:
+            raise InputError(f"No grade is yours. {said}")
+        if ids:
+            self.warn(said)
 
     def _tell(self, grades: Grades, name: str, left_out: dict[str, list[str]], scored: int) -> None:
         if grades.are_edits:
@@ -252,6 +279,10 @@ def _graded(row: Essay, grade: Grade, has_id: bool, roster: Roster | None) -> Gr
         return "whose id is that of no essay, or of several (--submissions names the essays)"
     essay = roster.essays[own]
     return (essay and objection(essay)) or replace(graded, id=own, text=essay.text if essay else "")
+
+
+def _assessed(record: Record, text: str) -> Entered:
+    return Entered(text, total_in(record))
 
 
 def _mostly_codes(codes: list[str], table: str, grading: Grading | None) -> InputError:

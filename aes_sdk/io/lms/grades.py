@@ -1,16 +1,17 @@
 """Decides which scores become grades in an LMS. The rest are left alone, and listed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import NamedTuple
 
 from aes_sdk.flags import Flag
+from aes_sdk.io.lms.points import GIVE_POINTS, as_points, check_level_points
 from aes_sdk.io.output.rows import Outcome, Scored, as_text_cell, shown_score
 from aes_sdk.result import Result
 from aes_sdk.scale import format_number, points_of
 
-GIVE_POINTS = "give each level its points, as in --scale F=50,D=65,C=75,B=85,A=95."
+_CONCERN = "needs review: concern; read what was handed in, and grade it yourself"
 
 
 @dataclass
@@ -20,6 +21,7 @@ class Student:
     id: str
     name: str
     outcomes: list[Outcome] = field(default_factory=list)
+    has_concern: bool = False  # In anything that they or their group handed in.
 
     @property
     def results(self) -> list[Result]:
@@ -45,7 +47,21 @@ def by_student(chunks: Iterable[Scored]) -> dict[str, Student]:
         # Of two forms of a name, "Ada Lovelace" is better than "lovelaceada".
         student.name = name if " " in name else student.name
         student.outcomes.append(outcome)
+    authors = {
+        _author(own)
+        for student in students.values()
+        for own in student.outcomes
+        if Flag.CONCERN in own.result.flags
+    }
+    for student in students.values():
+        student.has_concern = not authors.isdisjoint(map(_author, student.outcomes))
     return students
+
+
+def _author(outcome: Outcome) -> tuple[str, str]:
+    handed_in = outcome.essay.record.submission
+    group = handed_in.group if handed_in else ""
+    return ("group", group) if group else ("student", outcome.essay.id.strip())
 
 
 @dataclass
@@ -56,6 +72,7 @@ class Grader:
     overwrite: bool = False
     filled: int = 0
     teachers_own: int = 0  # Of those filled.
+    written: list[tuple[Outcome, str]] = field(default_factory=list)  # Each with its cell.
     left: list[tuple[Student, str]] = field(default_factory=list)
     remarks: dict[str, None] = field(default_factory=dict)
 
@@ -67,20 +84,20 @@ class Grader:
         assert result.score is not None
         if result.label is not None:
             return self._of_level(student, outcome, maximum)
-        points, out_of = points_of(result.score, result.scale)
+        _, out_of = points_of(result.score, result.scale)
         if maximum is not None and maximum != out_of:
             top, full = format_number(out_of), format_number(maximum)
             self.remark(
                 f"Scores out of {top} became the same share of {full} points. --scale 0:{full} "
                 "would spread them over the whole range instead."
             )
-            points = min(round(points / out_of * maximum, 2), maximum)
-        return Grade(points, outcome)
+        return Grade(as_points(result.score, result.scale, maximum), outcome)
 
     def _of_level(self, student: Student, outcome: Outcome, maximum: float | None) -> Grade | None:
         """A level's points are never rescaled, and its mere place is no share of anything."""
         points, top = outcome.result.points, outcome.result.scale.max
         if points is not None and maximum is not None and maximum != top:
+            check_level_points(top, maximum)
             if points > maximum:
                 self.leave(student, f"gets {format_number(points)} points, more than are possible")
                 return None
@@ -99,24 +116,42 @@ class Grader:
         if reason := self._objection(student, [own.result for own in candidates], entered):
             self.leave(student, reason)
             return None
-        return candidates[0]
+        outcome = candidates[0]
+        # The SDK writes no comment on an essay with a concern, but cannot see the other files.
+        is_elsewhere = student.has_concern and Flag.CONCERN not in outcome.result.flags
+        if outcome.feedback and (is_elsewhere or _is_copied_original(outcome.result)):
+            return outcome._replace(feedback=replace(outcome.feedback, comment=""))
+        return outcome
+
+    def choose_feedback(self, student: Student) -> Outcome | None:
+        """As `choose`, for a file that holds only the machine's feedback."""
+        if student.has_concern:
+            self.leave(student, _CONCERN)
+        elif any(map(_is_copied_original, student.results)):
+            self.leave(student, "needs review: duplicate")
+        else:
+            return self.choose(student)
+        return None
 
     def fill(self, grade: Grade) -> str:
         """Count a grade that goes into the file, and return its cell."""
-        self.count(grade.outcome)
         if grade.points is not None:
-            return format_number(grade.points)
-        self.remark(
-            "These levels have no points, so their names are written, which only an assignment "
-            f"with the same grading scheme takes. For points, {GIVE_POINTS}"
-        )
-        return as_text_cell(grade.outcome.result.label or "")
+            cell = format_number(grade.points)
+        else:
+            cell = grade.outcome.result.label or ""
+            self.remark(
+                "These levels have no points, so their names are written, which only an "
+                f"assignment with the same grading scheme takes. For points, {GIVE_POINTS}"
+            )
+        self.count(grade.outcome, cell)
+        return as_text_cell(cell)
 
-    def count(self, outcome: Outcome) -> None:
-        """Count an essay whose score goes into the file."""
+    def count(self, outcome: Outcome, cell: str) -> None:
+        """Count an essay whose score goes into the file as `cell`."""
         self.filled += 1
         self.teachers_own += outcome.result.graded
-        if Flag.UNCALIBRATED in outcome.result.flags:
+        self.written.append((outcome, cell))
+        if Flag.UNCALIBRATED in outcome.result.flags and not outcome.result.graded:
             self.remark(
                 "These grades are uncalibrated: they do not follow your rubric. Add graded essays "
                 "with `aes prompt add`, and give --prompt."
@@ -134,18 +169,21 @@ class Grader:
         results = student.results
         if entered and not self.overwrite:
             return f"already graded ({entered[:20]}); --overwrite-grades replaces it"
-        if any(Flag.DUPLICATE in result.flags for result in results):
-            return (
-                "needs review: duplicate; you graded this essay, and it stands under several names"
-            )
+        if student.has_concern and not any(own.graded for own in candidates):
+            return _CONCERN
         if len(candidates) > 1 or (len(results) > 1 and not self.grade_flagged):
             return f"handed in {len(results)} files or texts{_teachers_score(candidates)}"
         if not candidates:
             return results[0].error or "no submission, or a blank one"
-        if results[0].needs_review and not self.grade_flagged:
-            flags = (flag for flag in results[0].flags if flag is not Flag.UNCALIBRATED)
-            return f"needs review: {', '.join(flags)}{_teachers_score(candidates)}"
-        return None
+        if candidates[0].ready or self.grade_flagged:
+            return None
+        if flags := [flag for flag in candidates[0].flags if flag is not Flag.UNCALIBRATED]:
+            return f"needs review: {', '.join(flags)}"
+        return "is uncalibrated: the score does not follow your rubric; grade some essays first"
+
+
+def _is_copied_original(result: Result) -> bool:
+    return result.graded and Flag.DUPLICATE in result.flags
 
 
 def _teachers_score(candidates: list[Result]) -> str:

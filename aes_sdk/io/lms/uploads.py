@@ -5,6 +5,7 @@ from typing import Protocol
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.inputs import Input
+from aes_sdk.io.lms.canvas.assessments import Assessments
 from aes_sdk.io.lms.canvas.gradebook import Gradebook
 from aes_sdk.io.lms.canvas.rubric_upload import CanvasRubricUpload
 from aes_sdk.io.lms.canvas.upload import CanvasUpload
@@ -37,12 +38,16 @@ def choose_upload(
     assignment: str | None,
     gradebook: Gradebook | None,
     comments: bool = False,
+    assessments: Path | None = None,
 ) -> Upload | None:
     """None if the format is no platform's. Options that would have no effect are refused."""
+    if format_name == "canvas-rubric":
+        exported = Assessments.read(assessments, lambda _: None) if assessments else None
+        return CanvasRubricUpload(grader, assignment, gradebook, exported)
+    if assessments:
+        raise InputError("--assessments is for --format canvas-rubric. Add that.")
     if format_name == "canvas":
         return CanvasUpload(grader, assignment, gradebook)
-    if format_name == "canvas-rubric":
-        return CanvasRubricUpload(grader, assignment, gradebook)
     if assignment:
         raise InputError("--assignment is for --format canvas. Add that.")
     if format_name == "moodle":

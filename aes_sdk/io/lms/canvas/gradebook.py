@@ -1,28 +1,25 @@
 """The gradebook that Canvas exports: its students, assignments, points and entered grades."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from pathlib import Path
-from typing import NoReturn
 
 from aes_sdk.errors import InputError
-from aes_sdk.grading import Grading
 from aes_sdk.io.essays import Essay, some_of
+from aes_sdk.io.lms.canvas.columns import PointsColumn, column_of
 from aes_sdk.io.lms.canvas.download import ANONYMOUS_CANVAS, CANVAS
 from aes_sdk.io.output.rows import Scored
 from aes_sdk.io.records import Record, Submission, Table, Warn
 from aes_sdk.io.sources import open_table
 from aes_sdk.io.tables.columns import Columns, Role
-from aes_sdk.io.tables.scores import RaterCode, read_number, read_score
-from aes_sdk.rubric import Grade
-from aes_sdk.scale import format_number, points_of
+from aes_sdk.scale import as_number
 
 ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)  # Its title and its id.
 # The columns that Canvas works out itself have these words, in just this case.
 TOTAL = re.compile("(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade|Status)")
 POINTS_ROW = "Points Possible"
-_ROUNDED = 0.005  # Points are exported to two decimal places.
 _STUDENT, _LAST_NAME, _FIRST_NAME, _ID, _SECTION, _USER_ID = (
     Role(name, "", (name.lower(),))
     for name in ("Student", "LastName", "FirstName", "ID", "Section", "user_id")
@@ -53,13 +50,13 @@ class Gradebook:
                 f"{table.name} is not a Canvas gradebook: it needs the columns Student (or "
                 "LastName) and ID. In the gradebook, choose Export, and give --gradebook that file."
             )
-        students = {user: row for row in rows if (user := (_ID.cell(row) or "").strip())}
+        points = _points_row(rows)
+        students = {_user(row): row for row in rows if _user(row) and row is not points}
         for row in rows:
             is_cut_off = bool(_ID.cell(row)) and len(row.cells) < len(set(columns))
             if row.error or is_cut_off:
                 raise InputError(f"{row.where}: {row.error or 'It lacks cells. Export it again.'}")
-        points = (row for row in rows if _name(row) == POINTS_ROW and not _ID.cell(row))
-        return cls(table.name, columns, students, next(points, Record("")))
+        return cls(table.name, columns, students, points)
 
     def assignments(self) -> list[str]:
         """Their headers."""
@@ -87,47 +84,10 @@ class Gradebook:
             r"\d", self.points_row.cells.get(column, "")
         )
 
-    def points(self, column: str) -> float | None:
-        """What the assignment is out of. None if it has no points."""
-        return read_number(Role("points possible", "").named(column), self.points_row) or None
-
-    def scale_to_type(self, column: str) -> NoReturn:
-        """Raise the InputError for grades that are read with no --scale."""
-        top = format_number(self.points(column) or 100)
-        raise InputError(f"Give --scale the scale of {column!r}, such as --scale 0:{top}")
-
-    def reader(
-        self, column: str, grading: Grading, warn: Warn
-    ) -> Callable[[Record], Grade | RaterCode]:
-        """What reads a student's grade. Points become the same share of the scale, as on upload."""
-        role, possible = Role("grade", "--score-column", given=column), self.points(column)
-        scale, (_, out_of) = grading.scale, points_of(grading.scale.max, grading.scale)
-        ratio = out_of / possible if possible and not grading.levels else 1
-        if ratio != 1:
-            warn(
-                f"{column!r} is out of {format_number(possible or 0)}, so its grades became the "
-                f"same share of {format_number(out_of)}."
-            )
-
-        def read(row: Record) -> Grade | RaterCode:
-            if (level := grading.level(role.cell(row) or "")) is not None:
-                return ((level,),)
-            mark = read_score(role, row)
-            if not isinstance(mark, float):
-                return mark or ((),)
-            if grading.levels and not grading.points:
-                raise InputError(
-                    f"{self.name} holds points, and the levels {grading} have none. Give each its "
-                    "points, as in --scale F=50,D=65,C=75,B=85,A=95."
-                )
-            score = mark * ratio + min(scale.min, 0)
-            if mark == 0 < scale.min:  # For work that is missing.
-                return RaterCode("0")
-            if abs(grading.nearest(score) - score) <= _ROUNDED * ratio:
-                score = grading.nearest(score)
-            return ((grading.read(score, row.where),),)
-
-        return read
+    def grades(self, column: str) -> PointsColumn:
+        """An assignment's points and entered grades."""
+        cells = {user: row.cells[column].strip() for user, row in self.students.items()}
+        return column_of(column, self.points_row.cells.get(column, "").strip(), cells)
 
     def student(self, user: str) -> str:
         """The name, as "Lovelace, Ada"."""
@@ -155,6 +115,26 @@ def is_gradebook(columns: Sequence[str]) -> bool:
         _STUDENT.find(columns[:1]) or _LAST_NAME.find(columns[:1])
     )
     return bool(has_students and _SECTION.find(columns) and any(map(ASSIGNMENT.fullmatch, columns)))
+
+
+def _user(row: Record) -> str:
+    return (_ID.cell(row) or "").strip()
+
+
+def _points_row(rows: list[Record]) -> Record:
+    """By its label, or if that was edited, as the one row of numbers above the students."""
+
+    def is_no_student(row: Record) -> bool:
+        return not any(map(str.isdecimal, _user(row)))
+
+    def has_points(row: Record) -> bool:
+        return any(as_number(own) for c, own in row.cells.items() if ASSIGNMENT.fullmatch(c))
+
+    for row in filter(is_no_student, rows):
+        if " ".join(_name(row).casefold().split()) == POINTS_ROW.casefold():
+            return row
+    above = list(filter(has_points, takewhile(lambda row: not _user(row), rows)))
+    return above[0] if len(above) == 1 else Record("")
 
 
 def _name(row: Record) -> str:

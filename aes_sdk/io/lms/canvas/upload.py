@@ -8,6 +8,7 @@ from typing import TextIO
 from aes_sdk.errors import InputError
 from aes_sdk.io.essays import some_of
 from aes_sdk.io.inputs import Input
+from aes_sdk.io.lms.canvas.columns import PointsColumn
 from aes_sdk.io.lms.canvas.gradebook import ASSIGNMENT, POINTS_ROW, TOTAL, Gradebook, check_ids
 from aes_sdk.io.lms.grades import Grader, Student, by_student
 from aes_sdk.io.output.rows import Scored, WriteText, as_text_cell, csv_rows
@@ -35,11 +36,23 @@ class CanvasImport:
         """The essays are read from where the user says."""
         return source, columns
 
-    def _entered(self, student: Student, column: str | None) -> str | None:
+    def _column(self) -> PointsColumn | None:
+        """The assignment in the gradebook. Without one, the teacher must allow overwriting."""
+        if book := self.gradebook:
+            return book.grades(book.column(self.assignment))
+        if not self.grader.overwrite:
+            raise InputError(
+                "Without --gradebook, the import would replace any grades and excusals that you "
+                "have entered. Export the gradebook and name it with --gradebook, or allow that "
+                "with --overwrite-grades."
+            )
+        return None
+
+    def _entered(self, student: Student, column: PointsColumn | None) -> str | None:
         """What the gradebook has for a student, or None after noting why no grade belongs there."""
         book, grader = self.gradebook, self.grader
         row = book.students.get(student.id) if book else None
-        entered = row.cells[column].strip() if row and column else ""
+        entered = row.cells[column.header].strip() if row and column else ""
         if not (student.id.isascii() and student.id.isdecimal()):
             grader.leave(student, "has no Canvas user id")
         elif book and not row:
@@ -59,34 +72,34 @@ class CanvasUpload(CanvasImport):
     ) -> WriteText:
         """Find the assignment's column, and a header under which Canvas will import it."""
         check_ids(opened.table, columns, "--format canvas")
+        title = self.assignment or _NEW_ASSIGNMENT
         if self.gradebook:
-            column = self.gradebook.column(self.assignment)
-            points = self.gradebook.points(column)
-        else:
-            column, points = self.assignment or _NEW_ASSIGNMENT, None
-        header = _importable(column, warn)
-        if not self.gradebook:
-            warn(_blind_warning(column))
-        elif points is None:
-            warn(f"{column!r} has no points possible, so the scores are written as they are.")
-        return lambda file, chunks: self._write(file, chunks, column, header, points)
+            title = self.gradebook.column(self.assignment)
+        header, column = _importable(title, warn), self._column()
+        if not ASSIGNMENT.fullmatch(title):
+            warn(f"Canvas will offer to create the assignment {title!r}, unless it has one.")
+        return lambda file, chunks: self._write(file, chunks, column, header)
 
     def _write(
-        self, file: TextIO, chunks: Iterable[Scored], column: str, header: str, points: float | None
+        self, file: TextIO, chunks: Iterable[Scored], column: PointsColumn | None, header: str
     ) -> None:
         """A blank cell would clear a grade, and a row of points would change the assignment."""
         students, write = by_student(chunks), csv_rows(file)
+        if column:
+            every = ((user, result) for user, own in students.items() for result in own.results)
+            column.check({user: result for user, result in every if result.score is not None})
+        grades = [(student, self._grade(student, column)) for student in students.values()]
         write([*_FIRST_COLUMNS, as_text_cell(header)])
-        for student in students.values():
-            if (grade := self._grade(student, column, points)) is not None:
+        for student, grade in grades:
+            if grade is not None:
                 section = self.gradebook.section(student.id) if self.gradebook else ""
                 name = student.name.replace(POINTS_ROW, POINTS_ROW.lower())
                 write([as_text_cell(name), student.id, as_text_cell(section), grade])
-        if book := self.gradebook:
+        if (book := self.gradebook) and column:
             absent = [
                 book.student(user)
                 for user, row in book.students.items()
-                if user not in students and not row.cells[column].strip()
+                if user not in students and not row.cells[column.header].strip()
             ]
             if absent:
                 self.grader.remark(
@@ -94,10 +107,10 @@ class CanvasUpload(CanvasImport):
                     f"essay here: {some_of([repr(name) for name in absent], 30)}."
                 )
 
-    def _grade(self, student: Student, column: str, maximum: float | None) -> str | None:
-        entered = self._entered(student, column)
-        grade = None if entered is None else self.grader.decide(student, entered, maximum)
-        return self.grader.fill(grade) if grade else None
+    def _grade(self, student: Student, column: PointsColumn | None) -> str | None:
+        if (entered := self._entered(student, column)) is None:
+            return None
+        return (column or PointsColumn("", None, {})).cell(self.grader, student, entered)
 
 
 def _importable(column: str, warn: Warn) -> str:
@@ -116,13 +129,3 @@ def _importable(column: str, warn: Warn) -> str:
             f"{header!r}. Canvas finds the assignment by that number, and keeps its title."
         )
     return header
-
-
-def _blind_warning(column: str) -> str:
-    replaced = "replace the grades that you have entered, and excusals (EX) too"
-    if ASSIGNMENT.fullmatch(column):
-        return f"Without --gradebook, the import will {replaced}."
-    return (
-        f"Canvas will offer to create the assignment {column!r}, or if it has one of that title, "
-        f"{replaced}. For an existing one, give --gradebook and --assignment."
-    )

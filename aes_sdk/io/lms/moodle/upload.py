@@ -10,15 +10,25 @@ from typing import TextIO
 from aes_sdk.errors import InputError
 from aes_sdk.io.documents import format_suffix
 from aes_sdk.io.inputs import Input
-from aes_sdk.io.lms.grades import GIVE_POINTS, Grade, Grader, Student, by_student
+from aes_sdk.io.lms.grades import Grade, Grader, Student, by_student
 from aes_sdk.io.lms.moodle import words
 from aes_sdk.io.lms.moodle.essays import worksheet_beside
 from aes_sdk.io.lms.moodle.worksheet import Worksheet, cell
-from aes_sdk.io.output.rows import Scored, WriteText, as_text_cell, csv_rows
+from aes_sdk.io.lms.points import GIVE_POINTS
+from aes_sdk.io.output.rows import (
+    Scored,
+    WriteText,
+    as_text_cell,
+    csv_rows,
+    is_formula,
+    shown_score,
+)
 from aes_sdk.io.records import Record, Warn
-from aes_sdk.io.tables.columns import Columns, Role
+from aes_sdk.io.tables.columns import Columns, Role, listed
 from aes_sdk.io.tables.scores import read_number
+from aes_sdk.result import Result
 from aes_sdk.rubric import Rubric
+from aes_sdk.scale import format_number
 
 _MARKER_OR_FEEDBACK = re.compile(r".+ \d+|Feedback comments", re.IGNORECASE)  # As "Marker 1".
 # Moodle's CSV reader takes that quote as escaped, also the one that closes the cell.
@@ -58,6 +68,9 @@ class MoodleUpload:
         self, file: TextIO, chunks: Iterable[Scored], worksheet: Worksheet, feedback: str | None
     ) -> None:
         students = by_student(chunks)
+        for result in (own for student in students.values() for own in student.results):
+            if worksheet.levels and result.score is not None:
+                _level(worksheet, result)  # Refuses another scale before any row is written.
         columns = [*_harmless_columns(worksheet), *filter(None, [feedback])]
         file.write("\ufeff")
         write = csv_rows(file, worksheet.table.delimiter)
@@ -69,7 +82,7 @@ class MoodleUpload:
             # column for feedback, it stores even a blank.
             if grade or not (feedback or _entered(worksheet, row)):
                 new = {worksheet.grade: self._fill(grade, worksheet, row) if grade else ""}
-                if grade and grade.outcome.feedback:
+                if grade and grade.outcome.feedback and grade.outcome.feedback.comment:
                     new[feedback] = _as_html(grade.outcome.feedback.comment)
                 write([new.get(own, _safe(row.cells[own])) for own in columns])
         in_worksheet = set(map(worksheet.identifier, worksheet.rows))
@@ -88,23 +101,52 @@ class MoodleUpload:
             grader.leave(student, "Moodle does not let this grade be changed")
         elif reason := worksheet.unfinished(row):
             grader.leave(student, reason)
-        elif grade := grader.decide(student, _entered(worksheet, row), _maximum(worksheet, row)):
-            if grade.points is None:
-                raise InputError(f"Moodle's worksheet takes points, so {GIVE_POINTS}")
+        elif grade := self._decide(student, worksheet, row):
             if grade.points == 0:
                 grader.leave(student, "gets 0, which Moodle's upload skips; enter it yourself")
+            elif worksheet.levels and is_formula(level := _level(worksheet, grade.outcome.result)):
+                grader.leave(
+                    student, f"gets {level}, which looks like a formula; enter it yourself"
+                )
             elif has_feedback:
                 grader.leave(student, "has your own comment; for the grade, leave out --feedback")
             else:
                 return grade
         return None
 
+    def _decide(self, student: Student, worksheet: Worksheet, row: Record) -> Grade | None:
+        entered = _entered(worksheet, row)
+        if worksheet.levels:
+            outcome = self.grader.choose(student, entered)
+            return Grade(None, outcome) if outcome else None
+        grade = self.grader.decide(student, entered, _maximum(worksheet, row))
+        if grade and grade.points is None:
+            raise InputError(f"Moodle's worksheet takes points, so {GIVE_POINTS}")
+        return grade
+
     def _fill(self, grade: Grade, worksheet: Worksheet, row: Record) -> str:
         for doubt in _doubts(worksheet, row):
             self.grader.remark(doubt)
+        if worksheet.levels:
+            self.grader.count(grade.outcome, level := _level(worksheet, grade.outcome.result))
+            return level
         # Moodle reads decimals as the teacher's language writes them.
         point = "," if "," in cell(row, worksheet.maximum) else "."
         return self.grader.fill(grade).replace(".", point)
+
+
+def _level(worksheet: Worksheet, result: Result) -> str:
+    """The score as the worksheet's scale spells it. Moodle skips any other cell in silence."""
+    levels = {" ".join(own.casefold().split()): own for own in worksheet.levels}
+    ends = () if result.label else (result.scale.min, result.scale.max)
+    wanted = [shown_score(result).casefold(), *map(format_number, ends)]
+    if not levels.keys() >= set(wanted):
+        raise InputError(
+            f"{worksheet.table.name} is graded by the scale {listed(worksheet.levels)}, and these "
+            "scores are on another. Use a prompt with those levels, or set the assignment's grade "
+            "type to Point and download the worksheet again."
+        )
+    return levels[wanted[0]]
 
 
 def _doubts(worksheet: Worksheet, row: Record) -> Iterator[str]:
@@ -128,7 +170,7 @@ def _checked(worksheet: Worksheet | None, source: str) -> Worksheet:
             'choose "Download grading worksheet", and name that file.'
         )
     columns = worksheet.table.columns
-    if not (worksheet.grade and worksheet.maximum):
+    if not (worksheet.grade and (worksheet.maximum or worksheet.levels)):
         raise InputError(
             f"{source} has no grade and maximum grade in points. Set the assignment's grade type "
             "to Point, and download the worksheet again."
@@ -146,7 +188,8 @@ def _checked(worksheet: Worksheet | None, source: str) -> Worksheet:
         if (identifier := worksheet.identifier(row)) in seen:
             raise InputError(f"{row.where} is a second row for {identifier}. Download it again.")
         seen.add(identifier)
-        _maximum(worksheet, row)
+        if not worksheet.levels:
+            _maximum(worksheet, row)
     return worksheet
 
 

@@ -24,6 +24,7 @@ _ENGLISH = {
     "student": "full_name",
     "grade": "grade",
     "maximum": "maximum_grade",
+    "scale": "scale",
     "changeable": "grade_can_be_changed",
     "submitted_at": "last_modified_(submission)",
     "online_text": "online_text",
@@ -43,6 +44,7 @@ class Worksheet:
     status: str | None = None  # None too if its language is not known.
     grade: str | None = None
     maximum: str | None = None
+    scale: str | None = None  # In place of `maximum`.
     changeable: str | None = None
     submitted_at: str | None = None
     online_text: str | None = None
@@ -65,6 +67,12 @@ class Worksheet:
         if words.REOPENED.match(status):
             return "is reopened, and the new attempt has not been submitted"
         return None
+
+    @property
+    def levels(self) -> list[str]:
+        """Of the scale that it is graded by, from the lowest. Empty if it is graded in points."""
+        listed = cell(self.rows[0], self.scale) if self.rows and not self.maximum else ""
+        return [line.strip() for line in listed.splitlines() if line.strip()]
 
     @property
     def possible_groups(self) -> Sequence[str]:
@@ -116,16 +124,18 @@ def _by_place(columns: Sequence[str], rows: list[Record]) -> dict[str, str | Non
         return {}
     submitted_at, graded_at = dates[-2:]  # A profile field may have brackets too.
     cells = [[cell(row, column) for row in rows] for column in columns]
-    maximum = _maximum(cells[:submitted_at])
+    maximum, scale = _maximum_or_scale(cells[:submitted_at])
+    after_grade = maximum or scale
     status = next((at for at in range(1, submitted_at) if any(map(_is_status, cells[at]))), None)
     # Blind marking leaves out the name, and then the status comes second.
-    is_named = status > 1 if status else (maximum or 0) > 3
+    is_named = status > 1 if status else (after_grade or 0) > 3
     typed = range(submitted_at + 1, graded_at)
     places = {
         "student": 1 if is_named else None,
         "status": status,
-        "grade": maximum - 1 if maximum else None,
+        "grade": after_grade - 1 if after_grade else None,
         "maximum": maximum,
+        "scale": scale,
         "changeable": submitted_at - 1,
         "submitted_at": submitted_at,
         "online_text": max(typed, key=lambda at: len("".join(cells[at])), default=None),
@@ -138,11 +148,14 @@ def _is_status(text: str) -> bool:
     return any(known.match(text) for known in (words.SUBMITTED, words.DRAFT, words.REOPENED))
 
 
-def _maximum(cells: list[list[str]]) -> int | None:
+def _maximum_or_scale(cells: list[list[str]]) -> tuple[int | None, int | None]:
     """Counted from the right: a profile field, further left, can hold one number for all too."""
     at = len(cells) - 2  # Before "Grade can be changed".
     if at > 0 and all(map(_WORDS.fullmatch, cells[at])):  # The workflow state.
         at -= 1
-    if at < 3 or len(set(cells[at])) != 1 or not _AMOUNT.fullmatch(cells[at][0]):
-        return None
-    return at if all(own in ("", "-") or _AMOUNT.fullmatch(own) for own in cells[at - 1]) else None
+    if at < 3 or len(set(cells[at])) != 1:
+        return None, None
+    if len(cells[at][0].splitlines()) > 1:
+        return None, at
+    are_points = all(own in ("", "-") or _AMOUNT.fullmatch(own) for own in cells[at - 1])
+    return at if are_points and _AMOUNT.fullmatch(cells[at][0]) else None, None
