@@ -12,8 +12,7 @@ import lms
 import openpyxl
 import pytest
 from conftest import FIXTURES, rows_of
-from fastapi.testclient import TestClient
-from serving import ok, refusal, until
+from serving import client_of, ok, refusal, until
 from test_prompts import SMALL
 from test_sql import execute
 
@@ -21,7 +20,6 @@ from aes_sdk import Scorer
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.serve import limits
-from aes_sdk.serve.app import create_app
 from aes_sdk.serve.classes import bodies
 from aes_sdk.serve.service import Service
 from aes_sdk.sql import schema
@@ -110,7 +108,7 @@ def start():
 
     def start(url, model=SMALL):
         services.append(Service(open_engine(model, threads=1), open_database(url)))
-        return TestClient(create_app(services[-1], False), "http://localhost")
+        return client_of(services[-1])
 
     yield start
     for service in services:
@@ -320,7 +318,7 @@ def test_canvas_gets_exactly_the_grades_that_the_check_announces(room):
         "102": "already graded",
         "103": "excused",
         "130": "2 essays",
-        "140": "more than one name",
+        "140": "also in another student's",
     }
     said |= {"141": "could not be read", "150": "no submission"}
     assert all(words in left[key] for key, words in said.items()), left
@@ -337,7 +335,10 @@ def test_canvas_gets_exactly_the_grades_that_the_check_announces(room):
 
 
 def test_criteria_go_to_canvas_and_onto_pages_with_the_teachers_words(http):
-    criteria = [{"name": "ideas", "scale": "1:6", "weight": 2}, {"name": "form", "scale": "no,yes"}]
+    criteria = [
+        {"name": "ideas", "scale": "1:6", "weight": 2},
+        {"name": "form", "scale": "no=0,yes=1"},
+    ]
     people = PEOPLE | {"101": {"text": PEOPLE["101"]["text"] + " I recieve it becuase of that."}}
     room = Class(http, {"a.zip": canvas_zip(people)}, criteria=criteria)
     ok(room.decide(room.rows()["102"], marks=[3, None], how="graded"))
@@ -346,7 +347,7 @@ def test_criteria_go_to_canvas_and_onto_pages_with_the_teachers_words(http):
     row = room.rows()["101"]
     (start,) = [own["start"] for own in room.essay(row)["pieces"] if own["suggestion"] == "receive"]
     ok(room.decide(row, marks=[5, "no"], comment="<b>Good</b>\nwork", dismissed=[start]))
-    first = rows_of(room.download("canvas-rubric")[0].decode())[0]
+    first = rows_of(room.download("canvas-rubric", overwrite=True)[0].decode())[0]
     assert (first["ideas - Points"], first["form - Rating"]) == ("10", "no")
     page = room.download("pages")[0].decode().split("<article>")[1]
     assert "&lt;b&gt;Good&lt;/b&gt;\nwork" in page and "<strong>11</strong>" in page

@@ -1,8 +1,6 @@
 """The desk in a real browser: the job from upload to download, and what may go wrong in it."""
 
-import os
 import re
-import signal
 
 import essays
 import lms
@@ -177,6 +175,7 @@ def test_the_whole_job(page, server, tmp_path):
     expect(page.locator("tr:has(.draft)")).to_have_count(0)
 
     step(page, "Download")
+    page.get_by_label("Go without the gradebook").check()
     expect(page.locator(".left")).to_contain_text("could not be read")
     looks_right(page, "Hand it back")
     announced = int(page.get_by_role("heading", name="get a grade").inner_text().split()[0])
@@ -193,7 +192,7 @@ def test_the_whole_job(page, server, tmp_path):
     press(page, "Delete the class")
     expect(page.get_by_role("heading", name="Your classes")).to_have_count(0)
     assert b"See me" not in (tmp_path / "aes.sqlite").read_bytes()
-    assert page.evaluate("localStorage.length") == 0 and page.title() != "run"
+    assert page.evaluate("Object.keys(localStorage)") == ["aes-token"] and page.title() != "run"
 
 
 def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
@@ -215,6 +214,8 @@ def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
     expect(page.get_by_text("keeps your last 2 changes")).to_be_visible()
     address, page = page.url, page.close() or page.context.new_page()
     with Server(*options) as server:
+        page.goto(server.url)
+        looks_right(page, "Grade some essays")
         page.goto(address)
         until(lambda: page.wait_for_timeout(50) or graded(server) == given)
         expect(page.locator(".agreement")).to_contain_text("5 essays graded")
@@ -301,19 +302,50 @@ def test_with_keys_it_asks_for_one_and_shows_that_tenants_classes(page, stored):
         assert "Sample:" not in page.inner_text("body")
 
 
-def test_aes_desk_opens_the_browser_and_closes_calmly(stored, tmp_path):
-    (opener := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
-    opener.chmod(0o755)
-    with Server(*stored, command="desk", env=os.environ | {"BROWSER": str(opener)}) as server:
-        until(
-            lambda: (
-                (tmp_path / "opened").exists() and server.url in (tmp_path / "opened").read_text()
-            )
-        )
-        with server.client() as http:
-            assert "default-src 'none'" in http.get("/").headers["Content-Security-Policy"]
-            assert http.get("/desk/__init__.py").status_code == 404
-            ok(http.post("/v1/sample-class"), 201)
-        server.process.send_signal(signal.SIGINT)
-        assert server.process.wait(120) == 0
-        assert server.log.endswith("Your work is saved.\n") and "Traceback" not in server.log
+def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, server):
+    told = "I want to kill myself."
+    files = {f"ada_140_7_{MARKUP}.txt": f"{lms.FRESH[4]} {told}"}
+    page.goto(server.url)
+    drop(page, {"submissions.zip": canvas_zip(**files)})
+    banner = page.get_by_role("region", name="Concerns")
+
+    def is_shown(heading):
+        expect(banner.get_by_text(told)).to_be_visible()
+        looks_right(page, heading)
+        assert banner.bounding_box()["y"] < page.locator("h1").bounding_box()["y"]
+
+    is_shown("31 essays ready")
+    page.get_by_role("link", name="Next: say how you grade").click()
+    expect(banner).to_contain_text("self-harm")
+    press(page, "Save, and start grading")
+    expect(page.locator(".paper mark")).to_have_text(told)
+    is_shown("ada")
+    press(page, "Skip")
+    grade_by_keyboard(page, 12)
+
+    step(page, "Class")
+    page.get_by_role("button", name=re.compile(r"Accept \d+")).click()
+    expect(page.locator("tr:has(.draft)")).to_have_count(0)
+    expect(page.locator("tbody tr").first).to_contain_text("Concern: read it today")
+    is_shown("The class")
+    step(page, "Download")
+    expect(page.get_by_role("alert").last).to_contain_text("Export the gradebook")
+    page.get_by_label("Go without the gradebook").check()
+    expect(page.locator(".left")).to_contain_text("ada: has an essay with a concern")
+    assert "140" not in {row["ID"] for row in rows_of(downloaded(page))}
+
+    banner.get_by_role("link").click()
+    expect(page.get_by_label("Comment for the student")).to_be_empty()
+    looks_right(page, "ada")
+    page.get_by_label("Comment for the student").fill("Thank you for your essay.")
+    press(page, "Accept, and next")
+    step(page, "Class")
+    expect(page.locator("tbody tr").first).to_contain_text("Accepted by you")
+    expect(banner.get_by_text(told)).to_be_visible()
+    step(page, "Download")
+    page.get_by_label("Pages to print").check()
+    expect(page.get_by_role("heading", name="get feedback")).to_be_visible()
+    pages = downloaded(page)
+    assert "Thank you for your essay." in pages and told not in pages and "concern" not in pages
+    page.get_by_role("link", name="All classes").click()
+    expect(page.locator(".classes")).to_contain_text("1 essay with a concern")

@@ -49,7 +49,7 @@ def test_every_table_has_the_comment_of_explain_in_its_place(tmp_path):
     source = EXAMPLES / "class" / "chloe.txt"
     (plain,), (row,) = (rows_of(run("score", source, *own).stdout) for own in (SMALL[:2], SMALL))
     assert plain.items() < row.items()
-    assert list(row) == [*list(plain)[:-5], "comment", "factors", "mistakes", *list(plain)[-5:]]
+    assert list(row) == [*list(plain)[:-9], "comment", "factors", "mistakes", *list(plain)[-9:]]
     assert (row["comment"], int(row["mistakes"])) == (feedback.comment, len(feedback.mistakes))
     shown = dict(factor.split() for factor in row["factors"].split("; "))
     assert {k: float(v) for k, v in shown.items()} == pytest.approx(feedback.factors, abs=0.006)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from aes_sdk.classes.records import Decision, Draft, How, Mark, Paper, Settings
+from aes_sdk.classes.records import Decision, How, Mark, Paper, Settings
 from aes_sdk.classes.standing import Status, draft_marks, statuses
 from aes_sdk.classes.storage import Editing
 from aes_sdk.errors import ConflictError, InputError
@@ -72,15 +72,21 @@ def decide(room: Editing, number: int, change: Change) -> list[int]:
 
 
 def accept_all(room: Editing) -> list[int]:
-    """Settle every draft that needs no review, and every grade's comment."""
-    papers, changes = room.papers(), []
+    """Settle every draft that needs no review, and every grade's comment.
+
+    A student with a concern is passed over, with all their essays.
+    """
+    papers, changes = room.papers(with_text=True), []
+    with_concern = {own.author.id for own in papers if own.concerns}
     for paper, status in zip(papers, statuses(papers), strict=True):
+        if paper.author.id in with_concern:
+            continue
         if status is Status.DRAFT:
             marks = draft_marks(paper)
             assert marks is not None
             if set(paper.decision.marks) <= {None}:  # Else the teacher has begun on it.
                 changes.append((paper, _decided(paper, Change(0, marks, How.ACCEPTED))))
-        elif paper.decision.is_marked and not paper.decision.kept and _is_settled(paper.draft):
+        elif paper.decision.is_marked and not paper.decision.kept and _is_settled(paper):
             changes.append((paper, replace(paper.decision, kept=paper.draft)))
     room.decide(changes)
     return [paper.number for paper, _ in changes]
@@ -98,14 +104,15 @@ def undo(room: Editing, step: int) -> list[int]:
 def _decided(paper: Paper, change: Change) -> Decision:
     old = new = paper.decision
     is_blind = change.how is How.GRADED and change.marks is not None
-    if not is_blind and old.kept is None and _is_settled(paper.draft):
+    if not is_blind and old.kept is None and _is_settled(paper):
         # What the teacher has seen and let stand is settled with the rest.
         stands = old.is_marked or change.marks is not None or change.comment is not None
         new = replace(new, kept=paper.draft if stands else None)
-    if change.marks is not None and (change.marks != old.marks or not old.how):
+    is_held = old.is_marked and not paper.is_decided
+    if change.marks is not None and (change.marks != old.marks or not old.how or is_held):
         # A grade that was part of the fair sample stays so when the teacher thinks again.
         how = How.GRADED if old.is_marked and old.how == How.GRADED else change.how
-        teaches = how is not How.ACCEPTED or not _is_settled(paper.draft)
+        teaches = how is not How.ACCEPTED or not _is_settled(paper)
         new = replace(new, marks=change.marks, how=how.value, teaches=teaches)
     if change.comment is not None:
         drafted = (new.kept or {}).get("comment")
@@ -119,11 +126,11 @@ def _said(decision: Decision) -> object:
     return decision.marks, decision.comment, decision.dismissed
 
 
-def _is_settled(draft: Draft | None) -> bool:
+def _is_settled(paper: Paper) -> bool:
     """The comment on an essay in doubt only says so. It gets a real one once it has its marks."""
-    return (
-        draft is not None and not draft["result"]["flags"] and draft["result"]["score"] is not None
-    )
+    if paper.draft is None or paper.concerns:
+        return False
+    return not paper.draft["result"]["flags"] and paper.draft["result"]["score"] is not None
 
 
 def _checked(marks: Sequence[Mark], rubric: Rubric) -> tuple[Mark, ...]:

@@ -3,15 +3,14 @@
 import io
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from aes_sdk.classes.intake import GRADEBOOK, WORKSHEET, write_out
+from aes_sdk.classes.concerns import with_concerns
+from aes_sdk.classes.intake import GRADEBOOK, WORKSHEET
 from aes_sdk.classes.records import Author, Paper
+from aes_sdk.classes.rosters import opened
 from aes_sdk.classes.standing import Status, outcome_of, statuses
 from aes_sdk.classes.storage import Companion
 from aes_sdk.errors import InputError
@@ -27,7 +26,6 @@ from aes_sdk.io.output.layout import Layout, criteria_of
 from aes_sdk.io.output.rows import Outcome, Scored, WriteText
 from aes_sdk.io.output.xlsx import write_workbook
 from aes_sdk.io.records import Table
-from aes_sdk.io.sources import open_table
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.reports.feedback_zips import choose_zip
 from aes_sdk.reports.student_pages import write_student_pages
@@ -42,12 +40,18 @@ _BY = {
     Status.DRAFT: "the program",
 }
 _WHY_NOT = {
+    Status.CONCERN: "has an essay with a concern: read it, and then give or accept a grade",
     Status.DRAFT: "has a suggested grade that you have not accepted",
     Status.WAITING: "has no grade yet: grade a few more essays, or this one",
     Status.BLANK: "handed in nothing, or a blank page",
 }
 # The writers' messages name the command's options.
 _REWORDED = {
+    r"name it with --gradebook, or allow that with --overwrite-grades": (
+        "add it to this class, or choose to go without it"
+    ),
+    r" To have that checked, give --assessments [^.]*\.": "",
+    r"Use a prompt": "Use a rubric",
     r"; --overwrite-grades replaces it": "",
     r" --scale 0:\S+ would spread them over the whole range instead\.": "",
     r"as in --scale ": "as in ",
@@ -151,7 +155,8 @@ def make_download(
     students, made = _students(papers, rubric, kind, choices), Download()
     if kind is Kind.WORKBOOK:
         layout, file = Layout(criteria_of(rubric), ["graded_by", "no_grade_because"]), io.BytesIO()
-        write_workbook(file, [list(map(_with_columns, students))], layout)
+        concerning = [own for own in papers if own.concerns]
+        write_workbook(file, [[_as_row(own, concerning) for own in students]], layout)
         made.content = file.getvalue()
     elif kind is Kind.PAGES:
         made.content = _text(write_student_pages, [s.outcome for s in students if not s.why_not])
@@ -180,15 +185,20 @@ def _students(
     """On paper, each essay that the teacher has marked stands: two students may share a name."""
     on_paper = kind in (Kind.WORKBOOK, Kind.PAGES)
     by_student: dict[object, list[tuple[Paper, Status]]] = {}
-    for paper, status in zip(papers, statuses(papers), strict=True):
+    pairs = list(zip(papers, statuses(papers), strict=True))
+    unread = {paper.author.id for paper, status in pairs if status is Status.CONCERN}
+    for paper, status in pairs:
         if status is not Status.SET_ASIDE:
-            key = paper.number if on_paper and status in _DECIDED else paper.author.id
+            stands_alone = on_paper and status in _DECIDED and paper.author.id not in unread
+            key = paper.number if stands_alone else paper.author.id
             by_student.setdefault(key, []).append((paper, status))
     students = []
     for essays in by_student.values():
-        (paper, status), why_not = essays[0], None
-        outcome = outcome_of(paper, rubric)
-        if len(essays) > 1:
+        paper, status = min(essays, key=lambda pair: pair[1] is not Status.CONCERN)
+        outcome, why_not = outcome_of(paper, rubric), None
+        if status is Status.CONCERN:
+            why_not = _WHY_NOT[status]
+        elif len(essays) > 1:
             fix = (
                 "remove all but the one that counts"
                 if status in _DECIDED
@@ -211,14 +221,21 @@ def _without_grade(outcome: Outcome) -> Outcome:
     own = outcome.result
     flags = tuple(flag for flag in own.flags if flag is not Flag.UNCALIBRATED)
     blank = Result(scale=own.scale, prompt=None, model=own.model, flags=flags, error=own.error)
+    blank = replace(blank, concerns=own.concerns, copies=own.copies)
     feedback = outcome.feedback and replace(outcome.feedback, result=blank, comment="", factors={})
     return Outcome(outcome.essay, blank, feedback)
 
 
-def _with_columns(student: _Student) -> Outcome:
-    by, essay = "" if student.why_not else _BY[student.status], student.outcome.essay
+def _as_row(student: _Student, concerning: Sequence[Paper]) -> Outcome:
+    """It tells of the concerns in all the student's essays, also those that are set aside."""
+    essay, result, feedback = student.outcome
+    passages = [p for own in concerning if own.author.id == essay.id for p in own.concerns]
+    if feedback and passages:
+        feedback = replace(with_concerns(feedback, passages), comment=feedback.comment)
+        result = replace(feedback.result, flags=result.flags)
+    by = "" if student.why_not else _BY[student.status]
     cells = {"graded_by": by, "no_grade_because": student.why_not or ""}
-    return student.outcome._replace(essay=replace(essay, record=replace(essay.record, cells=cells)))
+    return Outcome(replace(essay, record=replace(essay.record, cells=cells)), result, feedback)
 
 
 def _for_platform(
@@ -250,15 +267,15 @@ def _for_platform(
     ]
     outcomes = [own.outcome for own in students if book or own.paper.author.platform == platform]
     outcomes += _absent(students, worksheet, book, rubric)
-    opened = Input(Table(title, ["id", "text"], iter(()), platform=platform), worksheet)
+    source = Input(Table(title, ["id", "text"], iter(()), platform=platform), worksheet)
     if is_zip:
-        choose_zip(name, grader, None)(opened)(file := io.BytesIO(), [outcomes])
+        choose_zip(name, grader, None)(source)(file := io.BytesIO(), [outcomes])
         made.content = file.getvalue()
     else:
         assignment = None if name == "moodle" else choices.assignment if book else _as_title(title)
         upload = choose_upload(name, grader, assignment, book, choices.comments)
         assert upload is not None
-        write = upload.prepare(opened, Columns(), rubric, made.remarks.append)
+        write = upload.prepare(source, Columns(), rubric, made.remarks.append)
         made.content = _text(write, next(book.with_names([outcomes])) if book else outcomes)
     made.left = [Left(own.id, own.name, _reworded(reason)) for own, reason in grader.left]
     made.remarks = list(map(_reworded, [*made.remarks, *grader.remarks]))
@@ -302,25 +319,15 @@ def _text(write: WriteText, outcomes: Scored) -> bytes:
 def _gradebook(companions: Mapping[str, Companion]) -> Gradebook | None:
     if GRADEBOOK not in companions:
         return None
-    with _opened(companions[GRADEBOOK]) as table:
+    with opened(companions[GRADEBOOK]) as table:
         return Gradebook.of(table)
 
 
 def _worksheet(companions: Mapping[str, Companion]) -> Worksheet | None:
     if WORKSHEET not in companions:
         return None
-    with _opened(companions[WORKSHEET]) as table:
+    with opened(companions[WORKSHEET]) as table:
         return as_worksheet(table)[1]
-
-
-@contextmanager
-def _opened(companion: Companion) -> Iterator[Table]:
-    """Under its own name, and not the scratch file's path."""
-    with TemporaryDirectory(prefix="aes-") as folder:
-        path = write_out(companion, Path(folder))
-        with open_table(str(path), lambda _: None) as table:
-            rows = (replace(r, where=r.where.replace(str(path), path.name)) for r in table.records)
-            yield replace(table, name=path.name, records=rows)
 
 
 def _reworded(message: str) -> str:

@@ -13,7 +13,7 @@ _MOST_WORDS = 12
 
 def common_faults(feedbacks: Sequence[Feedback], expected: Set[str]) -> dict[str, Any]:
     """Each is counted once for an essay. `expected` are the parts that the better essays have."""
-    read = [own for own in feedbacks if own.result.words]
+    read = [own for own in feedbacks if own.result.words and not own.result.concerns]
     kinds = Counter(kind for own in read for kind in {mistake.kind for mistake in own.mistakes})
     fixes = Counter(fix for own in read for fix in _fixes(own))
     missing = Counter(kind for own in read for kind in expected - {part.kind for part in own.parts})

@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
+from aes_sdk.classes.concerns import concerns_in, teachers_part, with_concerns
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.journal import noted_from
 from aes_sdk.io.records import Record, Submission
+from aes_sdk.model.concerns import Passage
 from aes_sdk.prompts.definition import WordLimits
 from aes_sdk.rubric import Rubric
 from aes_sdk.text.document import Document, Ignored, Span
@@ -83,7 +86,7 @@ class Decision:
 
 @dataclass(frozen=True)
 class Paper:
-    """One essay of a class. `text` is empty unless it was asked for."""
+    """One essay of a class. `text`, and so `concerns`, is empty unless it was asked for."""
 
     number: int
     author: Author
@@ -91,6 +94,30 @@ class Paper:
     decision: Decision = field(default_factory=Decision)
     draft: Draft | None = None
     version: int = 0  # How often its decision has changed.
+
+    @cached_property
+    def concerns(self) -> list[Passage]:
+        """The passages that a person must read."""
+        return concerns_in(self.text)
+
+    @property
+    def is_marked_singly(self) -> bool:
+        """Whether its marks cannot have come from accepting all drafts, which teaches nothing."""
+        return self.decision.is_marked and self.decision.teaches
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether its marks count. With a concern, they do only if a person has looked at it."""
+        return self.is_marked_singly if self.concerns else self.decision.is_marked
+
+    def comment(self) -> str | None:
+        """The teacher's, in place of the draft's."""
+        comment = self.decision.comment
+        if not (comment and self.concerns):
+            return comment
+        drafts = filter(None, (self.decision.kept, self.draft))
+        remarks = (r for d in drafts for r in (d["comment"], *d["strengths"], *d["next_steps"]))
+        return teachers_part(comment, remarks, self.concerns)
 
     def as_essay(self, several: bool = False) -> Essay:
         """As the SDK's readers would have given it."""
@@ -106,16 +133,18 @@ class Paper:
             draft = draft | {name: self.draft[name] for name in ("result", "factors", "mean")}
         feedback = noted_from(draft)
         assert isinstance(feedback, Feedback)
-        return replace(feedback, text=str(self.text))
+        feedback = replace(feedback, text=str(self.text))
+        return with_concerns(feedback, self.concerns) if self.concerns else feedback
 
 
 def document_to_json(text: Document) -> list[Any]:
     """With all that its file told beside the words."""
-    return [str(text), text.spans, text.has_picture, text.has_link]
+    return [str(text), text.spans, text.has_picture, text.has_link, *text.hidden]
 
 
 def document_from_json(stored: list[Any]) -> Document:
     """The reverse of `document_to_json`."""
-    text, spans, has_picture, has_link = stored
+    text, spans, has_picture, has_link, *hidden = stored
     marked = (Span(Ignored(kind), start, end) for kind, start, end in spans)
-    return Document(text, marked, has_picture=has_picture, has_link=has_link)
+    words = ((place, own) for place, own in hidden)
+    return Document(text, marked, has_picture=has_picture, has_link=has_link, hidden=words)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from enum import StrEnum
 
+from aes_sdk.classes.concerns import with_concerns
 from aes_sdk.classes.records import How, Mark, Paper
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.flags import Flag
@@ -20,7 +21,8 @@ class Status(StrEnum):
     GRADED = How.GRADED
     CHANGED = How.CHANGED
     ACCEPTED = How.ACCEPTED
-    DRAFT = "draft"
+    DRAFT = "draft"  # Its result is ready to be a grade.
+    CONCERN = "concern"  # No person has looked at it yet.
     REVIEW = "review"
     WAITING = "waiting"  # For the model to learn the rubric.
     UNREADABLE = "unreadable"
@@ -29,17 +31,19 @@ class Status(StrEnum):
 
 
 def statuses(papers: Sequence[Paper]) -> list[Status]:
-    """One for each of a class's essays."""
-    marked = {own.author.id for own in papers if own.decision.is_marked}
-    return [status_of(own, own.author.id in marked) for own in papers]
+    """One for each of a class's essays, or of a student's. They must have their text."""
+    decided = {own.author.id for own in papers if own.is_decided}
+    seen = {own.author.id for own in papers if own.is_marked_singly}
+    return [_status(own, own.author.id in (seen if own.concerns else decided)) for own in papers]
 
 
-def status_of(paper: Paper, student_is_marked: bool) -> Status:
-    """`student_is_marked` tells of all the student's essays."""
-    if paper.decision.is_marked:
+def _status(paper: Paper, another_counts: bool) -> Status:
+    if paper.is_decided:
         return Status(str(paper.decision.how))
-    if student_is_marked:
+    if another_counts:
         return Status.SET_ASIDE
+    if paper.concerns:
+        return Status.CONCERN
     result = paper.draft and paper.draft["result"]
     if paper.author.error or (result and result["error"]):
         return Status.UNREADABLE
@@ -53,6 +57,11 @@ def status_of(paper: Paper, student_is_marked: bool) -> Status:
 def with_several(papers: Sequence[Paper]) -> set[str]:
     """The ids of students who have more than one essay."""
     return {key for key, count in Counter(own.author.id for own in papers).items() if count > 1}
+
+
+def copies_of(paper: Paper) -> tuple[str, ...]:
+    """The ids of the students with much the same essay, by the newest draft."""
+    return tuple(paper.draft["result"].get("copies", ())) if paper.draft else ()
 
 
 def draft_marks(paper: Paper) -> tuple[Mark, ...] | None:
@@ -70,24 +79,29 @@ def scores_of(marks: Sequence[Mark], rubric: Rubric) -> list[float]:
 
 def outcome_of(paper: Paper, rubric: Rubric) -> Outcome:
     """The essay as it is handed back: with the teacher's marks and comment where there are any."""
-    decision = paper.decision
+    decision, comment = paper.decision, paper.comment()
     nothing = Result(scale=rubric.total.scale, prompt=None, model="")
     feedback = paper.feedback() or Feedback(result=nothing, text=str(paper.text))
+    if paper.concerns:
+        feedback = with_concerns(feedback, paper.concerns)
     mistakes = tuple(own for own in feedback.mistakes if own.start not in decision.dismissed)
-    feedback = replace(feedback, mistakes=mistakes)
+    result = replace(feedback.result, copies=copies_of(paper))
+    feedback = replace(feedback, result=result, mistakes=mistakes)
     # A draft that asks for the teacher's look, or for another file, no longer holds.
     is_outdated = decision.is_marked and feedback.result.needs_review
-    if decision.comment is not None or is_outdated:
+    if comment is not None or is_outdated:
         feedback = replace(
             feedback,
-            comment=decision.comment or "",
+            comment=comment or "",
             strengths=(),
             next_steps=(),
             weaker_criterion=None,
         )
-    if decision.is_marked:
-        scores, is_own = scores_of(decision.marks, rubric), decision.how != How.ACCEPTED
-        feedback = replace(feedback, result=_with_scores(feedback.result, scores, rubric, is_own))
+    if paper.is_decided:
+        # With a concern, only the teacher's own score is ready, and accepting makes it theirs.
+        is_own = decision.how != How.ACCEPTED or bool(result.concerns)
+        result = _with_scores(result, scores_of(decision.marks, rubric), rubric, is_own)
+        feedback = replace(feedback, result=result)
     return Outcome(paper.as_essay(), feedback.result, feedback)
 
 
@@ -115,6 +129,6 @@ def _with_scores(drafted: Result, scores: list[float], rubric: Rubric, is_own: b
         **{name: getattr(total, name) for name in CriterionResult.__slots__},
         points=total.score if rubric.total.points else None,
         criteria=FrozenDict(criteria),
-        flags=(),
+        flags=(Flag.CONCERN,) if drafted.concerns else (),
         error=None,
     )

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from aes_sdk.cli.notices import remind_of_concerns, tell_concerns, tell_copies
 from aes_sdk.cli.output import is_feedback_zip, open_binary, open_output, write_table
 from aes_sdk.errors import InputError
 from aes_sdk.flags import Flag
@@ -15,6 +16,7 @@ from aes_sdk.io.inputs import Input
 from aes_sdk.io.lms.canvas.gradebook import Gradebook, check_ids
 from aes_sdk.io.lms.grades import Grader
 from aes_sdk.io.lms.uploads import choose_upload
+from aes_sdk.io.output.concerns import Findings
 from aes_sdk.io.output.layout import Layout, criteria_of
 from aes_sdk.io.output.locks import OutputLockedError
 from aes_sdk.io.output.rows import Scored, WriteBytes, WriteText
@@ -52,6 +54,7 @@ class Destination:
         assignment: str | None,
         gradebook: Path | None,
         keep_columns: bool,
+        assessments: Path | None = None,
     ) -> None:
         if keep_columns and format_name not in _WITH_COLUMNS:
             raise InputError(
@@ -62,12 +65,17 @@ class Destination:
         self._gradebook = Gradebook.read(gradebook, warn) if gradebook else None
         self._feedback, self._zip, self._upload = feedback, None, None
         if is_feedback_zip(path, format_name, feedback):
+            if assessments:
+                raise InputError("--assessments is for --format canvas-rubric. Leave it out.")
             self._zip = choose_zip(format_name, grader, assignment)
         else:
-            self._upload = choose_upload(format_name, grader, assignment, self._gradebook, feedback)
+            self._upload = choose_upload(
+                format_name, grader, assignment, self._gradebook, feedback, assessments
+            )
         self._flags: Counter[Flag] = Counter()
         self._ignored: Counter[str] = Counter()
         self._counts: Counter[str] = Counter()
+        self._findings = Findings()
         self._first_error: str | None = None
         self._locked: OutputLockedError | None = None
 
@@ -136,11 +144,24 @@ class Destination:
     def _save(self, write: Write, chunks: Iterable[Scored]) -> None:
         chunks = self._counted(self._gradebook.with_names(chunks) if self._gradebook else chunks)
         try:
-            write(chunks)
+            self._after_concerns(write, self._findings.gather(chunks))
         except OutputLockedError as error:
             if not error.saved_as:
                 raise
             self._path, self._locked = error.saved_as, error  # Raised after the summary.
+
+    def _after_concerns(self, write: Write, chunks: Iterable[Scored]) -> None:
+        """Concerns come before rows that a person reads, and are told even if the run fails."""
+        is_read = self.on_screen or self._format == "table"
+        try:
+            if is_read:
+                chunks = list(chunks)
+            else:
+                write(chunks)
+        finally:
+            tell_concerns(self._findings)
+        if is_read:
+            write(chunks)
 
     def _counted(self, chunks: Iterable[Scored]) -> Iterator[Scored]:
         for scored in chunks:
@@ -159,15 +180,19 @@ class Destination:
     def sum_up(self) -> bool:
         """Return whether every essay could be read."""
         written = f" Written to {self._path}." if self._path else ""
-        if self._upload or (self._zip and self._format != "zip"):
+        has_grades = self._upload or (self._zip and self._format != "zip")
+        if has_grades:
             self._sum_up_grades(written)
         elif self._path or self.on_screen:
             self._sum_up_essays(written)
+        tell_copies(self._findings)
         if errors := self._counts["errors"]:
             warn(
                 f"{errors:,} essay(s) could not be read and have no score. The first: "
                 f"{self._first_error}"
             )
+        if has_grades or self.on_screen:
+            remind_of_concerns(self._findings)
         if self._locked:
             raise self._locked
         return not errors

@@ -6,11 +6,13 @@ import sys
 import textwrap
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TextIO
 
 from aes_sdk.errors import InputError
 from aes_sdk.io.documents import format_suffix
+from aes_sdk.io.output.concerns import in_words, passages_of
 from aes_sdk.io.output.layout import Layout
 from aes_sdk.io.output.locks import check_not_open, replacing
 from aes_sdk.io.output.rows import Scored, terminal_cells
@@ -114,16 +116,19 @@ def open_output(output: Path | None) -> Iterator[TextIO]:
 
 
 def write_table(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
-    """Results in columns, for a person to read."""
-    widths: list[int] = []
-    for scored, criteria in layout.with_criteria(chunks):
-        rows = [list(terminal_cells(outcome, criteria).values()) for outcome in scored]
-        if not widths:  # The first essays set the widths, so that rows can be shown as they come.
-            header = list(terminal_cells(scored[0], criteria))
-            widths = column_widths([header, *rows])
-            file.write(aligned(header, widths) + "\n")
-        for row, (_, _, feedback) in zip(rows, scored, strict=True):
-            file.write(aligned(row, widths) + "\n")
-            if feedback:
-                comment = textwrap.fill(printable(feedback.comment), _COMMENT_WIDTH)
-                file.write(textwrap.indent(comment, "    ") + "\n\n")
+    """Results in columns, for a person to read. Essays with a concern come first."""
+    outcomes = sorted(chain.from_iterable(chunks), key=lambda own: not own.result.concerns)
+    ((_, criteria),) = layout.with_criteria([outcomes])
+    header = list(terminal_cells(outcomes[0], criteria))
+    rows = [list(terminal_cells(outcome, criteria).values()) for outcome in outcomes]
+    widths = column_widths([header, *rows])
+    file.write(aligned(header, widths) + "\n")
+    for row, outcome in zip(rows, outcomes, strict=True):
+        file.write(aligned(row, widths) + "\n")
+        # On a terminal, standard error has just shown the passages.
+        notes = [] if file.isatty() else [f"! {in_words(own)}" for own in passages_of(outcome)]
+        if outcome.feedback and outcome.feedback.comment:
+            notes.append(textwrap.fill(printable(outcome.feedback.comment), _COMMENT_WIDTH))
+        if notes:
+            lines = map(printable, "\n".join(notes).split("\n"))
+            file.write("".join(f"    {line}\n" for line in lines) + "\n")

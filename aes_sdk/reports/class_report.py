@@ -1,4 +1,4 @@
-"""A class's scores as one self-contained page: how far to trust them, then the essays to read."""
+"""A class's scores as one self-contained page: any concerns, how far to trust it, the essays."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -11,6 +11,7 @@ from aes_sdk.errors import UnknownPromptError
 from aes_sdk.flags import MAX_CHARACTERS, Flag
 from aes_sdk.grading import Grading
 from aes_sdk.io.essays import Essay
+from aes_sdk.io.output.concerns import ADVICE, HIDDEN, Findings, is_hidden, name_of
 from aes_sdk.io.output.rows import Scored
 from aes_sdk.prompts.library import PromptLibrary
 from aes_sdk.prompts.report import PromptInfo, PromptReport, rubric_of
@@ -30,6 +31,7 @@ PASSAGES: dict[str, str] = {
     Ignored.TEMPLATE: "the template or assignment",
     Ignored.DECORATION: "rules or blanks",
     Ignored.HIDDEN: "hidden text",
+    Ignored.COMMENT: "comments",
     Ignored.REPEAT: "repeated sentences",
     Ignored.PADDING: "padding",
 }
@@ -56,7 +58,8 @@ def write_class_report(
     scale: Grading | None,
 ) -> None:
     """Write the page of the essays that were read from `source`. `scale` is the one asked for."""
-    outcomes = [(essay, result) for scored in chunks for essay, result, _ in scored]
+    findings = Findings()
+    outcomes = [own[:2] for scored in findings.gather(chunks) for own in scored]
     results = [result for _, result in outcomes]
     prompts = _prompts(library, results)
 
@@ -77,13 +80,18 @@ def write_class_report(
         results=results,
         reports=[own for own in prompts.values() if isinstance(own, PromptReport)],
         revisions=dict.fromkeys((own.prompt, own.revision) for own in results if own.revision),
-        review=sorted(review, key=lambda row: row.result.score is not None),
+        concerns=list(zip((r for r in rows if r.result.concerns), findings.concerns, strict=True)),
+        review=sorted(review, key=lambda r: (not r.result.concerns, r.result.score is not None)),
         rest=rest,
         least_sure=_least_sure(rest),
         distributions=[charts.distribution(own, gradings[name]) for name, own in alike.items()],
         flags=Counter(flag for result in results for flag in result.flags),
         several_prompts=len({result.prompt for result in results}) > 1,
         Flag=Flag,
+        advice=ADVICE,
+        hidden=HIDDEN,
+        is_hidden=is_hidden,
+        students=findings.students,
     )
     file.write(page)
 
@@ -111,7 +119,7 @@ def _row(number: int, essay: Essay, result: Result, grading: Grading | None) -> 
     return _Row(
         number=number,
         id=essay.id,
-        student=handed_in.student if handed_in else essay.name,
+        student=name_of(essay),
         file=handed_in.file.rpartition("/")[2] if handed_in else "",
         opening=_opening(essay),
         text="" if result.error else essay.text.strip(),

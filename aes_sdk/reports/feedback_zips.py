@@ -11,9 +11,9 @@ from aes_sdk.errors import InputError
 from aes_sdk.io.documents import HTML_SUFFIXES, format_suffix
 from aes_sdk.io.inputs import Input
 from aes_sdk.io.lms.canvas import download as canvas
-from aes_sdk.io.lms.grades import Grader, by_student
+from aes_sdk.io.lms.grades import Grader, Student, by_student
 from aes_sdk.io.lms.moodle import download as moodle
-from aes_sdk.io.lms.moodle.worksheet import Worksheet
+from aes_sdk.io.lms.moodle.worksheet import Worksheet, cell
 from aes_sdk.io.output.rows import Outcome, Scored, WriteBytes
 from aes_sdk.io.records import Submission
 from aes_sdk.reports.letters import letter, zipped
@@ -24,6 +24,7 @@ Files = Iterator[tuple[str, bytes]]
 _LONGEST_NAME = 60
 # Moodle replaces a feedback file of the same name, so this is one that no teacher would choose.
 _MOODLE_FILE = "automatic-feedback.html"
+_NO_COMMENT = "gets no feedback: beside a concern or a copy, only your own comment goes out"
 
 
 def choose_zip(
@@ -75,6 +76,9 @@ def _for_canvas(grader: Grader, chunks: Iterable[Scored]) -> Files:
         if not canvas.is_upload(name):
             grader.leave(student, "has no uploaded file, and Canvas takes feedback only on those")
             continue
+        if _is_empty(outcome):
+            grader.leave(student, _NO_COMMENT)
+            continue
         grader.filled += 1
         if (suffix := format_suffix(name)) in HTML_SUFFIXES:
             yield name, student_page(outcome, with_score=False)
@@ -85,7 +89,8 @@ def _for_canvas(grader: Grader, chunks: Iterable[Scored]) -> Files:
 def _for_moodle(grader: Grader, worksheet: Worksheet | None, chunks: Iterable[Scored]) -> Files:
     """A group's members share a folder, as in the download."""
     rows = {worksheet.identifier(row): row for row in worksheet.rows} if worksheet else {}
-    for student in by_student(chunks).values():
+    students = by_student(chunks)
+    for student in students.values():
         row = rows.get(student.id)
         if reason := worksheet and row and worksheet.unfinished(row):
             grader.leave(student, reason)
@@ -94,21 +99,54 @@ def _for_moodle(grader: Grader, worksheet: Worksheet | None, chunks: Iterable[Sc
             number = moodle.number_in(handed_in.file)
             if worksheet and row and not handed_in.group:
                 number = worksheet.participant(row)
+            if worksheet and handed_in.group:
+                members = _members(worksheet, handed_in.group)
+                outcome = _for_group(grader, outcome, [students.get(key) for key in members])
             if number is None:
                 grader.leave(student, "has no folder in the download, by which Moodle would match")
-                continue
-            grader.filled += 1
-            if handed_in.group:
-                outcome = _under_name(outcome, handed_in.group)
-            folder = moodle.feedback_folder(student_of(outcome), number)
-            yield f"{folder}/{_MOODLE_FILE}", student_page(outcome, with_score=False)
+            elif _is_empty(outcome):
+                grader.leave(student, _NO_COMMENT)
+            else:
+                grader.filled += 1
+                folder = moodle.feedback_folder(student_of(outcome), number)
+                yield f"{folder}/{_MOODLE_FILE}", student_page(outcome, with_score=False)
+
+
+def _members(worksheet: Worksheet, group: str) -> list[str]:
+    """By the worksheet, as Moodle gives the group's file also to one whose essay is not here."""
+    columns = worksheet.possible_groups
+    return [
+        worksheet.identifier(row)
+        for row in worksheet.rows
+        if any(cell(row, own) == group for own in columns)
+        and cell(row, worksheet.submitted_at) != "-"
+    ]
+
+
+def _for_group(grader: Grader, outcome: Outcome, members: list[Student | None]) -> Outcome:
+    """Under the group's name, with only what each member would be told alone."""
+    feedback, group = outcome.feedback, _handed_in(outcome).group
+    assert feedback is not None
+    alike = [[own.feedback for own in m.outcomes if own.feedback] if m else [] for m in members]
+    if not all(any(own.comment == feedback.comment for own in each) for each in alike):
+        feedback = replace(feedback, comment="", strengths=(), next_steps=(), weaker_criterion=None)
+        grader.remark(
+            f"The members of {group!r} have different comments, so the page that they share has "
+            "none. Moodle's grading worksheet gives each member their own."
+        )
+    others = [own for own in chain.from_iterable(alike) if own.text == feedback.text]
+    mistakes = tuple(m for m in feedback.mistakes if all(m in own.mistakes for own in others))
+    record = replace(outcome.essay.record, submission=replace(_handed_in(outcome), student=group))
+    essay = replace(outcome.essay, record=record)
+    return Outcome(essay, outcome.result, replace(feedback, mistakes=mistakes))
+
+
+def _is_empty(outcome: Outcome) -> bool:
+    """Whether the program's comment is withheld, and the teacher has written none."""
+    _, result, feedback = outcome
+    assert feedback is not None
+    return not feedback.comment and bool(result.concerns or feedback.next_steps)
 
 
 def _handed_in(outcome: Outcome) -> Submission:
     return outcome.essay.record.submission or Submission()
-
-
-def _under_name(outcome: Outcome, name: str) -> Outcome:
-    essay = outcome.essay
-    record = replace(essay.record, submission=replace(_handed_in(outcome), student=name))
-    return outcome._replace(essay=replace(essay, record=record))

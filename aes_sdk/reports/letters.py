@@ -26,6 +26,9 @@ def letter(feedback: Feedback, suffix: str) -> bytes:
 
 def _paragraphs(feedback: Feedback) -> Iterator[str]:
     yield "Feedback on your essay"
+    if feedback.result.concerns:  # No word of it is the program's.
+        yield from feedback.comment.splitlines()
+        return
     if feedback.strengths:
         yield from ("What works:", *feedback.strengths, "Next steps:", *feedback.next_steps)
         if feedback.weaker_criterion:

@@ -6,7 +6,7 @@ from itertools import chain, pairwise
 from typing import NamedTuple, TextIO, TypeVar
 
 from aes_sdk.feedback.types import Feedback, Mistake, Span
-from aes_sdk.flags import Flag
+from aes_sdk.io.output.concerns import name_of
 from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.reports.page import render
 from aes_sdk.result import Result
@@ -23,6 +23,7 @@ class Piece(NamedTuple):
     opens_part: bool
     mistake: Mistake | None
     ends_mistake: bool
+    concern: str | None  # For the teacher's screens alone.
 
 
 class _Page(NamedTuple):
@@ -46,17 +47,16 @@ def student_page(outcome: Outcome, *, with_score: bool) -> bytes:
 
 def student_of(outcome: Outcome) -> str:
     """The student's name, or else the essay's id."""
-    essay = outcome.essay
-    handed_in = essay.record.submission
-    return (handed_in.student if handed_in else essay.name) or essay.id
+    return name_of(outcome.essay) or outcome.essay.id
 
 
 def _page(outcome: Outcome, with_score: bool) -> _Page:
     _, result, feedback = outcome
     assert feedback is not None
-    stands = not (result.needs_review or Flag.UNCALIBRATED in result.flags)
-    pieces = list(pieces_of(feedback)) if result.words else []
-    return _Page(student_of(outcome), result if with_score and stands else None, feedback, pieces)
+    # Others may see the page, so it never reprints an essay with a concern.
+    pieces = list(pieces_of(feedback)) if result.words and not result.concerns else []
+    shown = result if with_score and result.ready else None
+    return _Page(student_of(outcome), shown, feedback, pieces)
 
 
 def _argues(feedback: Feedback) -> bool:
@@ -68,11 +68,12 @@ def pieces_of(feedback: Feedback) -> Iterator[Piece]:
     """The whole text, cut wherever a span begins or ends."""
     parts = feedback.parts if _argues(feedback) else ()
     ignored = [span for span in feedback.ignored if span.start < span.end]
-    spans: list[Span | Mistake] = [*parts, *ignored, *feedback.mistakes]
+    concerns = [span for span in feedback.concerns if span.start < span.end]
+    spans: list[Span | Mistake] = [*parts, *ignored, *concerns, *feedback.mistakes]
     edges = {0, len(feedback.text), *(edge for span in spans for edge in (span.start, span.end))}
     for start, end in pairwise(sorted(edges)):
         part, mistake = _covering(parts, start), _covering(feedback.mistakes, start)
-        left_out = _covering(ignored, start)
+        left_out, concern = _covering(ignored, start), _covering(concerns, start)
         yield Piece(
             feedback.text[start:end],
             left_out.kind if left_out else None,
@@ -80,6 +81,7 @@ def pieces_of(feedback: Feedback) -> Iterator[Piece]:
             part is not None and part.start == start,
             mistake,
             mistake is not None and mistake.end == end,
+            concern.kind if concern else None,
         )
 
 

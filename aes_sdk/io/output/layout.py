@@ -8,6 +8,7 @@ from tempfile import SpooledTemporaryFile
 
 from aes_sdk.io import limits
 from aes_sdk.io.essays import Essay
+from aes_sdk.io.output.concerns import review_cells
 from aes_sdk.io.output.rows import Cell, Kept, Outcome, Scored, audit_of, cells_of
 from aes_sdk.result import Result
 from aes_sdk.rubric import Rubric
@@ -34,7 +35,7 @@ class Layout:
     def rows(self, chunks: Iterable[Scored]) -> Iterator[list[dict[str, Cell]]]:
         """Chunks of rows, which all have the same columns."""
         for scored, criteria in self.with_criteria(chunks):
-            yield [self._row(outcome, criteria) for outcome in scored]
+            yield [self.row(outcome, criteria) for outcome in scored]
 
     def with_criteria(self, chunks: Iterable[Scored]) -> Iterator[tuple[Scored, Criteria]]:
         """Each chunk, with the criteria of all."""
@@ -62,10 +63,11 @@ class Layout:
             cells[name] = Kept(essay.record.cells.get(column, ""))
         return cells
 
-    def _row(self, outcome: Outcome, criteria: Criteria) -> dict[str, Cell]:
+    def row(self, outcome: Outcome, criteria: Criteria) -> dict[str, Cell]:
+        """By column."""
         cells = cells_of(outcome) | _criteria_cells(outcome.result, criteria)
-        audit = audit_of(outcome.result)
-        return cells | self.kept_cells(outcome.essay, cells | audit) | audit
+        last = audit_of(outcome.result) | review_cells(outcome)
+        return cells | self.kept_cells(outcome.essay, cells | last) | last
 
 
 def _criteria_cells(result: Result, criteria: Criteria) -> dict[str, Cell]:

@@ -86,7 +86,7 @@ def cells_of(outcome: Outcome) -> dict[str, Cell]:
 
 
 def audit_of(result: Result) -> dict[str, Cell]:
-    """All that decided a score beside the essay. These columns come last."""
+    """All that decided a score beside the essay."""
     return {name: getattr(result, name) for name in AUDIT}
 
 

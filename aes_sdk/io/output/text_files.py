@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import TextIO
 
+from aes_sdk.io.output.concerns import passages_of
 from aes_sdk.io.output.layout import Layout
 from aes_sdk.io.output.rows import Cell, Kept, Scored, as_text_cell, csv_rows, from_lms
 from aes_sdk.scale import format_number
@@ -12,7 +13,7 @@ from aes_sdk.scale import format_number
 # JSON fields stand in the order in which they were introduced.
 _AFTER_LMS = ("words", "ignored", "graded")
 _AFTER_FEEDBACK = ("confidence", "label", "points", "criteria")
-_AFTER_KEPT = ("revision", "sdk_version")
+_AFTER_KEPT = ("revision", "sdk_version", "ready", "concerns", "copies")
 _SIGNED_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?%?|-")
 
 
@@ -37,11 +38,13 @@ def _csv_cell(cell: Cell) -> str:
 def write_json_lines(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
     """An object for each essay, with every field of its result."""
     for scored in chunks:
-        for essay, result, feedback in scored:
+        for outcome in scored:
+            essay, result, feedback = outcome
             low, high = result.interval or (None, None)
             fields = result.to_dict()
             later, last = ({n: fields.pop(n) for n in own} for own in (_AFTER_LMS, _AFTER_FEEDBACK))
             audit = {name: fields.pop(name) for name in _AFTER_KEPT}
+            audit["concern_passages"] = [own.text for own in passages_of(outcome)]
             row = {"id": essay.id, **fields, "low": low, "high": high, **from_lms(essay), **later}
             if feedback:
                 explained = feedback.to_dict()

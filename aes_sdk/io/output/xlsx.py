@@ -1,21 +1,28 @@
 """Results as an Excel workbook. The same results always give the same bytes."""
 
 import datetime
+import pickle
 import re
 import shutil
 import tempfile
 import zipfile
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator
+from itertools import chain, zip_longest
 from typing import IO, Any
 
 from aes_sdk.errors import InputError
+from aes_sdk.io import limits
+from aes_sdk.io.output.concerns import Findings, Notice, in_words
 from aes_sdk.io.output.layout import Layout
 from aes_sdk.io.output.rows import Cell, Kept, Scored, is_formula
 
 _MOST_ROWS, _LONGEST_CELL = 1_048_575, 32_767
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_HELD_IN_MEMORY = 16 * limits.MB
+_LINE_HEIGHT, _HIGHEST_ROW = 15, 409  # In points.
+_READ_FIRST = "read_first"
 _WIDTHS = {
+    _READ_FIRST: 70,
     "id": 18,
     "prompt": 14,
     "flags": 26,
@@ -28,25 +35,63 @@ _WIDTHS = {
     "mistakes": 10,
     "model": 22,
     "revision": 26,
+    "concern_passages": 70,
+    "copies": 30,
 }
 _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")  # One that loses nothing as a number.
 _EPOCH = datetime.datetime(1980, 1, 1)
 
 
 def write_workbook(file: IO[bytes], chunks: Iterable[Scored], layout: Layout) -> None:
-    """One sheet, with the columns of the CSV."""
+    """One sheet, with the columns of the CSV. Essays with a concern come first, in red."""
     book = new_book(write_only=True)
     sheet = book.create_sheet("Scores")
     try:
-        for number, cells in enumerate(chain.from_iterable(layout.rows(chunks))):
+        for number, cells in enumerate(_rows(chunks, layout)):
             if not number:
                 _begin(sheet, list(cells))
             if number == _MOST_ROWS:
                 raise InputError(f"A sheet holds only {_MOST_ROWS:,} essays. Write a .csv instead.")
-            sheet.append([_cell(sheet, name, value) for name, value in cells.items()])
+            row = [_cell(sheet, name, value) for name, value in cells.items()]
+            if notice := cells.get(_READ_FIRST):
+                _highlight(sheet, number + 2, row, str(notice))
+            sheet.append(row)
     finally:
         sheet.close()
     save_book(book, file)
+
+
+def _rows(chunks: Iterable[Scored], layout: Layout) -> Iterator[dict[str, Cell]]:
+    """A concern may be in the last essay, so the other rows wait in a temporary file."""
+    findings, first, count = Findings(), [], 0
+    with tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY) as held:
+        for scored, criteria in layout.with_criteria(findings.gather(chunks)):
+            rows = [(layout.row(own, criteria), own.result.copies) for own in scored]
+            first += [pair for pair in rows if pair[0]["concerns"]]
+            pickle.dump([pair for pair in rows if not pair[0]["concerns"]], held)
+            count += 1
+        held.seek(0)
+        rest = chain.from_iterable(pickle.load(held) for _ in range(count))
+        for (cells, copies), notice in zip_longest(chain(first, rest), findings.concerns):
+            cells["copies"] = findings.students(copies)
+            if first:  # Beside the score, where it is seen without scrolling.
+                opening = {name: cells[name] for name in ("id", "prompt", "score")}
+                cells = opening | {_READ_FIRST: notice and _told(notice)} | cells
+            yield cells
+
+
+def _told(notice: Notice) -> str:
+    return "\n".join([f"Concern: {notice.student}", *map(in_words, notice.passages)])
+
+
+def _highlight(sheet: Any, number: int, row: list[Any], notice: str) -> None:
+    from openpyxl.styles import Alignment, Font, PatternFill
+
+    lines = sum(1 + len(line) // _WIDTHS[_READ_FIRST] for line in notice.splitlines())
+    sheet.row_dimensions[number].height = min(_LINE_HEIGHT * (lines + 1), _HIGHEST_ROW)
+    for cell in row:
+        cell.fill, cell.font = PatternFill("solid", "FCEDEC"), Font(bold=True, color="8C1D18")
+        cell.alignment = Alignment(wrap_text=True, vertical="top")
 
 
 def new_book(*, write_only: bool) -> Any:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from aes_sdk.classes.downloads import Kind
 from aes_sdk.classes.standing import Status
+from aes_sdk.flags import Concern
 from aes_sdk.rubric import MOST_CRITERIA
 from aes_sdk.serve.received import Form
 from aes_sdk.serve.requests import Pair
@@ -138,6 +139,22 @@ class Progress(Answer):
     total: int
 
 
+class ConcernPassage(Answer):
+    """For the teacher alone."""
+
+    kind: Concern
+    reason: str
+    text: str
+    hidden: bool = Field(description="Whether it is in the file, and not in the `pieces`.")
+
+
+class Concerns(Answer):
+    """How many of a class's essays have a concern, and how many of those await a person."""
+
+    essays: int
+    unread: int
+
+
 class EssayRow(Answer):
     """`score` is the teacher's, or else the draft's, as the teacher would write it."""
 
@@ -151,6 +168,8 @@ class EssayRow(Answer):
     score: str | None
     confidence: float | None = Field(description="The draft's, while it has not been settled.")
     reasons: list[str] = Field(description="Why it needs review, or could not be read.")
+    concerns: list[ConcernPassage] = Field(description="From the upload on, and after grading.")
+    copies: list[str] = Field(description="The ids of the students with much the same essay.")
 
 
 class Bar(Answer):
@@ -213,13 +232,14 @@ class Piece(Answer):
     left_out: str | None = Field(description="Why it was not scored.")
     part: str | None
     opens_part: bool
+    concern: Concern | None
     mistake: str | None
     start: int | None = Field(description="The mistake's, by which it can be dismissed.")
     suggestion: str | None = Field(description="On the last piece of a mistake.")
 
 
 class Essay(EssayRow):
-    """Read `blind`, it tells nothing that the model thinks."""
+    """Read `blind`, it tells nothing that the model thinks, but for its concerns."""
 
     pieces: list[Piece]
     draft_marks: Marks | None

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from aes_sdk.classes import deciding
 from aes_sdk.classes.records import How
-from aes_sdk.classes.standing import status_of
+from aes_sdk.classes.standing import Status, statuses
 from aes_sdk.classes.storage import Editing
 from aes_sdk.serve.classes import bodies, views
 from aes_sdk.serve.classes.routes import drafted
@@ -14,6 +14,19 @@ from aes_sdk.serve.requests import Segment
 from aes_sdk.serve.service import Call
 
 router = APIRouter(prefix="/v1/classes/{class_id}", tags=["classes"])
+
+
+@router.get("/concerns", response_model=bodies.Concerns)
+async def count_concerns(request: Request, class_id: Segment) -> Response:
+    """Count the essays with a concern, without making any draft."""
+    call = Call.of(request)
+
+    def work(_: object) -> object:
+        papers = call.classes.open(class_id).papers(with_text=True)
+        unread = statuses(papers).count(Status.CONCERN)
+        return {"essays": sum(bool(own.concerns) for own in papers), "unread": unread}
+
+    return await call.answer(work)
 
 
 @router.get("/essays/{number}", response_model=bodies.Essay)
@@ -26,8 +39,8 @@ async def get_essay(
     def work(_: object) -> object:
         room = call.classes.open(class_id)
         paper = room.paper(number)
-        own = [] if blind else map(room.paper, room.numbers_of(paper.author.id))
-        status = status_of(paper, any(each.decision.is_marked for each in own))
+        others = [] if blind else map(room.paper, room.numbers_of(paper.author.id))
+        status = statuses([paper, *others])[0]
         return views.essay_of(room, paper, status, blind)
 
     return await call.answer(work)
@@ -55,7 +68,7 @@ async def delete_essay(request: Request, class_id: Segment, number: int) -> Resp
 
 @router.post("/accept", response_model=bodies.Changed)
 async def accept_drafts(request: Request, class_id: Segment) -> Response:
-    """Accept every draft that needs no review, as one change."""
+    """Accept every draft that needs no review, as one change, but none beside a concern."""
     call = Call.of(request)
     await call.run(lambda _: drafted(call, call.classes.open(class_id)))
     return await _edit(request, class_id, deciding.accept_all)

@@ -1,14 +1,25 @@
 """Classes and their essays in JSON types, as `bodies` describes them."""
 
+from dataclasses import replace
 from typing import Any
 
+from aes_sdk.classes.concerns import with_concerns
 from aes_sdk.classes.downloads import offered
 from aes_sdk.classes.records import Paper, Settings
-from aes_sdk.classes.standing import Status, draft_marks, outcome_of, scores_of, statuses
+from aes_sdk.classes.standing import (
+    Status,
+    copies_of,
+    draft_marks,
+    outcome_of,
+    scores_of,
+    statuses,
+)
 from aes_sdk.classes.storage import Classroom
 from aes_sdk.feedback.spans import ignored_spans
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.flags import Flag
+from aes_sdk.io.output.concerns import is_hidden
+from aes_sdk.model.concerns import Passage
 from aes_sdk.prompts.studies import teachers_words
 from aes_sdk.reports.charts import distribution
 from aes_sdk.reports.student_pages import Piece, pieces_of
@@ -18,6 +29,7 @@ from aes_sdk.serve.errors import for_clients
 from aes_sdk.text.admission import admit
 
 _UNSETTLED = (Status.DRAFT, Status.REVIEW)
+_TOLD_ELSEWHERE = (Flag.CONCERN, Flag.UNCALIBRATED)
 _ANY_SCALE = Rubric.of((0, 1))  # For a class that has no rubric yet.
 
 
@@ -37,11 +49,14 @@ def summary_of(room: Classroom) -> dict[str, Any]:
 
 def class_of(room: Classroom, progress: dict[str, Any]) -> dict[str, Any]:
     """A Class."""
-    papers, rubric, companions = room.papers(), room.settings.rubric, room.companions()
+    papers = room.papers(with_text=True)
+    rubric, companions = room.settings.rubric, room.companions()
     pairs = list(zip(papers, statuses(papers), strict=True))
     rows = [_row(paper, status, rubric) for paper, status in pairs]
     scored = [paper for paper, row in zip(papers, rows, strict=True) if row["score"] is not None]
     results = [outcome_of(paper, rubric).result for paper in scored] if rubric else []
+    # The teacher's grade of an essay with a concern keeps its flag, and needs no more review.
+    results = [replace(own, flags=()) if own.concerns else own for own in results]
     bars = distribution(results, rubric.total).bars if rubric and results else []
     return summary_of(room) | {
         "essays": rows,
@@ -68,7 +83,7 @@ def essay_of(room: Classroom, paper: Paper, status: Status, blind: bool) -> dict
     return row | {
         "pieces": list(map(_piece, pieces_of(feedback))),
         "draft_marks": None if blind else draft_marks(paper),
-        "comment": handed_back.comment if handed_back and not blind else decision.comment or "",
+        "comment": handed_back.comment if handed_back and not blind else paper.comment() or "",
         "comment_is_settled": decision.kept is not None or decision.comment is not None,
         "dismissed": decision.dismissed,
         "words": feedback.result.words,
@@ -93,13 +108,16 @@ def _settings(settings: Settings) -> dict[str, Any]:
 def _row(paper: Paper, status: Status, rubric: Rubric | None) -> dict[str, Any]:
     author, decision = paper.author, paper.decision
     drafted = paper.draft["result"] if paper.draft else {}
-    marks = decision.marks if decision.is_marked else None
+    marks = decision.marks if paper.is_decided else None
     if status in _UNSETTLED:
         marks = draft_marks(paper)
     score = rubric and marks and rubric.total.show(rubric.total_of(scores_of(marks, rubric)))
     reasons = drafted["reasons"] if status is Status.REVIEW else []
     if status is Status.UNREADABLE:
         reasons = [author.error or drafted["error"]]
+    elif status is Status.CONCERN:
+        flags = [own for own in map(Flag, drafted.get("flags", ())) if own not in _TOLD_ELSEWHERE]
+        reasons = [author.error] if author.error else [own.reason for own in flags]
     return {
         "number": paper.number,
         "version": paper.version,
@@ -111,7 +129,14 @@ def _row(paper: Paper, status: Status, rubric: Rubric | None) -> dict[str, Any]:
         "score": score or None,
         "confidence": drafted["confidence"] if status in _UNSETTLED else None,
         "reasons": reasons,
+        "concerns": list(map(_concern, paper.concerns)),
+        "copies": copies_of(paper),
     }
+
+
+def _concern(passage: Passage) -> dict[str, Any]:
+    kind, hidden = passage.kind, is_hidden(passage)
+    return {"kind": kind, "reason": kind.reason, "text": passage.text, "hidden": hidden}
 
 
 def _unread(paper: Paper, settings: Settings) -> Feedback:
@@ -121,7 +146,8 @@ def _unread(paper: Paper, settings: Settings) -> Feedback:
     kinds = tuple(dict.fromkeys(span.kind for span in ignored))
     words -= sum(len(paper.text[span.start : span.end].split()) for span in ignored)
     result = Result(scale=_ANY_SCALE.total.scale, prompt=None, model="", words=words, ignored=kinds)
-    return Feedback(result=result, text=str(paper.text), ignored=ignored)
+    feedback = Feedback(result=result, text=str(paper.text), ignored=ignored)
+    return with_concerns(feedback, paper.concerns) if paper.concerns else feedback
 
 
 def _piece(piece: Piece) -> dict[str, Any]:
@@ -131,6 +157,7 @@ def _piece(piece: Piece) -> dict[str, Any]:
         "left_out": piece.left_out,
         "part": piece.part,
         "opens_part": piece.opens_part,
+        "concern": piece.concern,
         "mistake": mistake and mistake.kind,
         "start": mistake and mistake.start,
         "suggestion": mistake.suggestion if mistake and piece.ends_mistake else None,

@@ -11,7 +11,7 @@ export const gradedCount = ({ agreement, essays }) =>
   Math.max(agreement?.graded ?? 0, essays.filter((row) => row.status === "graded").length);
 
 function advice(graded, { agreement, essays }) {
-  if (!essays.some((row) => ["waiting", "draft", "review"].includes(row.status))) return "Every essay has your grade.";
+  if (!essays.some((row) => ["waiting", "draft", "review", "concern"].includes(row.status))) return "Every essay has your grade.";
   if (graded < FEWEST) return `Grade ${FEWEST - graded} more, and it can begin to follow you.`;
   if (graded < GOOD_START) return `Keep going: about ${GOOD_START} graded essays are a good start.`;
   if (!agreement?.levelled_off) return "More grading is still helping.";

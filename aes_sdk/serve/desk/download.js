@@ -32,6 +32,8 @@ export const Download = {
       return classPath(`/downloads/${kind}${ending}?${new URLSearchParams(choices)}`);
     }
 
+    // Leave to replace grades is given for one file, and with or without the gradebook.
+    Vue.watch(() => `${own.kind}/${state.room?.files.gradebook}`, () => (own.overwrite = false));
     Vue.watch(() => [path(), state.loads, isReady()], async () => {
       const turn = ++asked;
       check.value = null;
@@ -59,6 +61,7 @@ export const Download = {
         isCanvas && assignments.value.length > 1 && field("Assignment in the gradebook", own, "assignment", { tag: "select" },
           option({ value: "" }, "Choose one"), assignments.value.map((value) => option({ value, selected: value === own.assignment }, value))),
         isCanvas && !files.gradebook && lateWork("Add Canvas's gradebook", "In the gradebook, choose Export. With it, the grades go into your assignment, and none that you entered is replaced."),
+        isCanvas && !files.gradebook && tick("Go without the gradebook, and replace any grades and excusals (EX) that I have entered in Canvas", own, "overwrite"),
         own.kind === "moodle" && !files.worksheet && lateWork("Add Moodle's grading worksheet", "On the assignment, choose Download grading worksheet."),
       );
     }

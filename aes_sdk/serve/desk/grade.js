@@ -1,7 +1,9 @@
 // Grading one essay after another, in a random order, without seeing what the model thinks.
+// Essays with a concern come first.
 
 import { agreementCard } from "./agreement.js";
 import { call } from "./api.js";
+import { concernBox, isUnread } from "./concerns.js";
 import { Marks, focusMark } from "./marks.js";
 import { paper } from "./paper.js";
 import { classPath, complain, decide, isMarked, rowOf, state, tell } from "./state.js";
@@ -9,7 +11,7 @@ import { action, busy, count, heading, link, nameOf, tags, tick } from "./ui.js"
 
 const { a, aside, div, p } = tags;
 const READ_AHEAD = 4;
-const isOpen = (row) => ["waiting", "draft", "review"].includes(row.status);
+const isOpen = (row) => ["waiting", "draft", "review", "concern"].includes(row.status);
 const isBegun = (row) => row.marks.some((mark) => mark !== null);
 
 export const Grade = {
@@ -22,7 +24,7 @@ export const Grade = {
 
     function queue() {
       const place = (row) => skipped.lastIndexOf(row.number);
-      return state.room.essays.filter(isOpen).sort((x, y) => place(x) - place(y) || isBegun(y) - isBegun(x) || x.number - y.number);
+      return state.room.essays.filter(isOpen).sort((x, y) => place(x) - place(y) || isUnread(y) - isUnread(x) || isBegun(y) - isBegun(x) || x.number - y.number);
     }
 
     function readAhead() {
@@ -74,6 +76,7 @@ export const Grade = {
         { class: "desk" },
         div(
           div({ class: "lead-in" }, heading(own.hidesNames ? "Name hidden" : nameOf(row)), essay && p({ class: "quiet" }, count(essay.words, "word"))),
+          concernBox(row),
           essay ? paper(essay.pieces, { hidden: own.hidesNames ? row.name : null }) : busy("Opening the essay…"),
         ),
         aside(

@@ -3,7 +3,7 @@
 import { call } from "./api.js";
 import { Dropzone } from "./dropzone.js";
 import { complain, show, tell } from "./state.js";
-import { action, ask, busy, count, go, heading, tags } from "./ui.js";
+import { action, ask, badge, busy, count, go, heading, tags } from "./ui.js";
 
 const { a, div, h2, li, ol, p, section, span, strong, ul } = tags;
 const STEPS = [
@@ -15,8 +15,18 @@ const STEPS = [
 export const Home = {
   setup() {
     const classes = Vue.shallowRef(null);
+    const concerns = Vue.reactive({});
     const load = () => call("GET", "classes").then((found) => (classes.value = found.classes), complain);
-    load();
+    let isShown = true;
+    Vue.onBeforeUnmount(() => (isShown = false));
+
+    // One class after another, so that the list does not wait for every essay to be read.
+    async function countConcerns() {
+      for (const { id } of classes.value ?? []) {
+        if (isShown) concerns[id] = await call("GET", `classes/${id}/concerns`).catch(() => null);
+      }
+    }
+    load().then(countConcerns);
 
     function open(room, screen) {
       show(room);
@@ -32,10 +42,12 @@ export const Home = {
       load();
     }
 
+    const warning = ({ essays, unread }) => badge("concern", `${count(essays, "essay")} with a concern${unread ? ": read today" : ""}`);
     const item = (room) => li(
       { key: room.id },
       div(
         a({ href: `#/${room.id}/${room.settings.rubric.length ? "class" : "essays"}`, dir: "auto" }, room.settings.title),
+        concerns[room.id]?.essays > 0 && warning(concerns[room.id]),
         span({ class: "quiet" }, `${count(room.essay_count, "essay")} · begun ${new Date(room.created).toLocaleDateString("en", { dateStyle: "medium" })}`),
       ),
       action("Delete", () => remove(room), { class: "plain", "aria-label": `Delete ${room.settings.title}` }),

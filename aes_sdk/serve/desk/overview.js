@@ -4,25 +4,26 @@ import { agreementCard } from "./agreement.js";
 import { call } from "./api.js";
 import { PARTS } from "./paper.js";
 import { classPath, complain, isReady, reload, sendUnsent, state, tell } from "./state.js";
-import { action, badge, count, field, heading, isYours, link, nameOf, tags } from "./ui.js";
+import { action, badge, copiesOf, count, field, heading, isYours, link, nameOf, tags } from "./ui.js";
 
 const { a, div, h2, li, option, p, section, span, strong, table, tbody, td, th, thead, tr, ul } = tags;
 const AT_ONCE = 150;
 const FILTERS = {
   all: ["Everyone", () => true],
-  review: ["Needs your review", (row) => row.status === "review"],
+  review: ["Needs your review", (row) => ["concern", "review"].includes(row.status)],
   draft: ["Suggested", (row) => row.status === "draft"],
   yours: ["Graded or accepted by you", isYours],
   none: ["No grade", (row) => row.score === null],
 };
 const KINDS = { graded: "Your own grade", plain: "Suggested or accepted", review: "Needs your review" };
-const URGENCY = ["review", "unreadable", "draft", "waiting", "blank"];
+const URGENCY = ["concern", "review", "unreadable", "draft", "waiting", "blank"];
 
 const urgency = (row) => (URGENCY.includes(row.status) ? URGENCY.indexOf(row.status) : URGENCY.length);
-const byUrgency = (x, y) => urgency(x) - urgency(y) || (x.confidence ?? 0) - (y.confidence ?? 0);
+const hasConcern = (row) => row.concerns.length > 0;
+const byUrgency = (x, y) => hasConcern(y) - hasConcern(x) || urgency(x) - urgency(y) || (x.confidence ?? 0) - (y.confidence ?? 0);
 
 // The flagged first, and then the least sure.
-export const toCheck = () => state.room.essays.filter((row) => ["review", "draft"].includes(row.status)).sort(byUrgency);
+export const toCheck = () => state.room.essays.filter((row) => ["concern", "review", "draft"].includes(row.status)).sort(byUrgency);
 export const sureness = (confidence) => `${Math.round(confidence * 100)}%`;
 
 function chart(bars) {
@@ -71,11 +72,13 @@ async function acceptAll() {
 function nextStep() {
   const having = (status) => state.room.essays.filter((row) => row.status === status).length;
   const [review, drafts, waiting, [first]] = [having("review"), having("draft"), having("waiting"), toCheck()];
+  const concerns = having("concern");
   const main = (screen, text) => a({ class: "button primary", href: link(screen) }, text);
   return div(
     { class: "card" },
     h2("What is left"),
     ul(
+      concerns > 0 && li(strong(`${count(concerns, "essay")} with a concern`), `. Nothing goes out for ${concerns === 1 ? "it" : "them"} until you have looked.`),
       waiting > 0 && li(strong(count(waiting, "essay")), waiting === 1 ? " has no grade yet." : " have no grade yet."),
       review > 0 && li(strong(count(review, "essay")), review === 1 ? " needs your review, and gets no grade without it." : " need your review, and get no grade without it."),
       drafts > 0 && li(strong(count(drafts, "suggested grade")), " may still move as you grade more. Accepted ones never do."),
@@ -83,7 +86,7 @@ function nextStep() {
     !first && !waiting && p("Nothing is waiting for you."),
     div(
       { class: "actions" },
-      first ? main(`essay/${first.number}`, review ? "Review, flagged first" : "Check, least sure first") : waiting ? main("grade", "Grade essays") : main("download", "Download"),
+      first ? main(`essay/${first.number}`, review || concerns ? "Review, flagged first" : "Check, least sure first") : waiting ? main("grade", "Grade essays") : main("download", "Download"),
       drafts > 0 && action(`Accept ${count(drafts, "suggestion")}`, acceptAll, { disabled: !isReady() }),
     ),
   );
@@ -97,7 +100,11 @@ export const Overview = {
       { key: row.number },
       th({ scope: "row" }, a({ href: link(`essay/${row.number}`), dir: "auto" }, nameOf(row))),
       td({ class: "score" }, row.score ?? "–"),
-      td(badge(row.status), row.reasons.length > 0 && div({ class: "quiet" }, row.reasons.join(" "))),
+      td(
+        badge(row.status),
+        hasConcern(row) && row.status !== "concern" && badge("concern", "Concern"),
+        div({ class: "quiet" }, [...new Set(row.concerns.map((concern) => concern.reason)), ...row.reasons, copiesOf(row)].join(" ").trim()),
+      ),
       td(row.confidence === null ? "" : sureness(row.confidence)),
     );
 

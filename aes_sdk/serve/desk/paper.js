@@ -2,13 +2,14 @@
 
 import { tags } from "./ui.js";
 
-const { article, button, ins, p, span, u } = tags;
+const { article, button, ins, mark, p, span, u } = tags;
 export const LEFT_OUT = {
   heading: "the heading",
   references: "the list of sources",
   template: "your own words from the task or sheet",
   decoration: "lines and blanks",
   hidden: "text that a reader cannot see",
+  comment: "comments on the document",
   repeat: "repeated sentences",
   padding: "words that say nothing",
 };
@@ -35,7 +36,7 @@ function withoutName(pieces, name) {
   const words = (name.match(/\p{L}{3,}/gu) ?? []).map((word) => word[0].toUpperCase() + word.slice(1));
   const own = words.length && new RegExp(`(?<!\\p{L})(${words.join("|")})(?!\\p{L})`, "gu");
   return pieces.map((piece) => {
-    if (piece.left_out === "heading") return { ...piece, text: piece.text.replace(/[^\r\n]+/g, "[heading hidden]") };
+    if (piece.left_out === "heading" && !piece.concern) return { ...piece, text: piece.text.replace(/[^\r\n]+/g, "[heading hidden]") };
     return own ? { ...piece, text: piece.text.replace(own, "[name]") } : piece;
   });
 }
@@ -52,7 +53,7 @@ export function paper(pieces, { hidden = null, dismissed = [], toggle } = {}) {
   }
   const marked = (piece) => [
     piece.opens_part && span({ class: "tag" }, PARTS[piece.part] ?? piece.part),
-    piece.left_out
+    piece.concern ? mark(piece.text) : piece.left_out
       ? span({ class: "left-out", title: `Not scored: ${LEFT_OUT[piece.left_out] ?? piece.left_out}` }, piece.text)
       : span({ class: piece.part && `part-${piece.part}` }, piece.mistake ? mistake(piece) : piece.text),
   ];

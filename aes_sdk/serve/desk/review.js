@@ -1,12 +1,13 @@
 // One essay with its suggestion and the reasons for it, where all of that can be changed.
 
 import { call } from "./api.js";
+import { concernBox, isUnread } from "./concerns.js";
 import { removeEssay } from "./essays.js";
 import { Marks, focusMark } from "./marks.js";
 import { sureness, toCheck } from "./overview.js";
 import { LEFT_OUT, paper } from "./paper.js";
 import { classPath, complain, decide, isMarked, rowOf, state, tell } from "./state.js";
-import { action, badge, busy, count, go, heading, isYours, link, nameOf, problem, tags } from "./ui.js";
+import { action, badge, busy, copiesOf, count, go, heading, isYours, link, nameOf, problem, tags } from "./ui.js";
 
 const { a, aside, div, h2, label, li, p, span, strong, textarea, ul } = tags;
 const TYPING_PAUSE_MS = 800;
@@ -102,7 +103,7 @@ export const Review = {
       saveComment();
       if (!isYours(row) && isMarked(marks)) {
         const how = String(marks) === String(essay.value.draft_marks) ? "accepted" : "changed";
-        decide(number, { marks, how, ...(suggests() && { comment: comment() }) });
+        decide(number, { marks, how, ...(suggests() && !row.concerns.length && { comment: comment() }) });
         tell(`Accepted for ${nameOf(row)}: ${marks.join(", ")}`, { undo: true });
       }
       next();
@@ -112,11 +113,15 @@ export const Review = {
       const { rubric } = state.room.settings;
       if (!rubric.length) return div({ class: "card" }, a({ href: link("rubric") }, "Say first how you grade."));
       const canAccept = !isYours(row) && isMarked(marksOf(row));
-      const onEnter = (at) => (at + 1 < rubric.length ? focusMark(at + 1) : accept());
+      // A run of Enters must not accept an essay with a concern.
+      const onEnter = (at) => (at + 1 < rubric.length ? focusMark(at + 1) : isUnread(row) || accept());
+      const notes = [...(row.status === "unreadable" ? [] : row.reasons), copiesOf(row)].filter(Boolean);
+      const hint = row.concerns.length ? "Write your own. The program writes none for this essay." : "Write your own. Or give the grade, and one is suggested.";
       return div(
         { class: "card" },
         p({ class: "verdict" }, row.score !== null && strong(row.score), badge(row.status)),
-        row.reasons.length > 0 && row.status === "review" && ul({ class: "notes" }, row.reasons.map((reason) => li(reason))),
+        notes.length > 0 && ul({ class: "notes" }, notes.map((note) => li(note))),
+        isUnread(row) && canAccept && p({ class: "quiet" }, "The mark below is a suggestion. It counts once you accept or change it."),
         row.status === "draft" && p({ class: "quiet" }, `The chance that you would give the same is about ${sureness(row.confidence)}.`),
         Vue.h(Marks, { rubric, marks: marksOf(row), onMark, onEnter }),
         div(
@@ -132,7 +137,7 @@ export const Review = {
             maxlength: 20_000,
             dir: "auto",
             value: comment(),
-            placeholder: suggests() ? "" : "Write your own. Or give the grade, and one is suggested.",
+            placeholder: suggests() && !row.concerns.length ? "" : hint,
             onInput: onComment,
             onBlur: saveComment,
           }),
@@ -153,6 +158,7 @@ export const Review = {
         { class: "desk" },
         div(
           div({ class: "lead-in" }, heading(nameOf(row)), words > 0 && p({ class: "quiet" }, `${count(words, "word")} scored`)),
+          concernBox(row),
           !essay.value && busy("Opening the essay…"),
           row.status === "unreadable" && problem(`${row.reasons[0]} If you have read it elsewhere, you can grade it here.`),
           pieces.length > 0 && paper(pieces, { dismissed: own.dismissed ?? essay.value.dismissed, toggle }),

@@ -24,6 +24,12 @@ export function nameOf({ name, id }) {
   return name && sharedNames.value.has(name) ? `${name} (${id})` : name || id;
 }
 
+// Whose essays are much the same as this one. It is empty if there are none.
+export function copiesOf({ copies }) {
+  const names = copies.map((id) => nameOf(state.room.essays.find((row) => row.id === id) ?? { id }));
+  return names.length ? `Much the same as the essay of ${names.join("; ")}.` : "";
+}
+
 export const link = (screen) => `#/${state.room.id}/${screen}`;
 export const go = (hash) => (location.hash = hash);
 export const heading = (text) => h1({ tabindex: -1 }, text);
@@ -33,6 +39,7 @@ export const STATUS = {
   changed: ["✓", "Changed by you"],
   accepted: ["✓", "Accepted by you"],
   draft: ["○", "Suggested"],
+  concern: ["!", "Concern: read it today"],
   review: ["!", "Needs your review"],
   waiting: ["…", "No grade yet"],
   unreadable: ["×", "Could not be read"],

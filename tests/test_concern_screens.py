@@ -1,0 +1,236 @@
+"""A concern reaches the teacher first, and never a student: in `aes score` and at the desk."""
+
+import io
+import json
+import zipfile
+
+import essays
+import lms
+import openpyxl
+import pytest
+import test_classes
+from conftest import rows_of, run
+from importers import MoodleAssignment, Participant
+from lms import PARKS, TAUGHT, sound_essays
+from selectolax.lexbor import LexborHTMLParser
+from serving import ok
+from sqlalchemy import create_engine, select
+from test_classes import PEOPLE, Class, canvas_zip, having
+
+from aes_sdk.flags import Concern
+from aes_sdk.sql.schema import PAPERS
+
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
+start, http, room = test_classes.start, test_classes.http, test_classes.room
+SELF_HARM = "I want to kill myself."
+HARMED = "My stepdad hits me when he is drunk and I am scared to go home."
+THREAT = "I am going to bring a knife to school and hurt him."
+TOLD = {"2": SELF_HARM, "3": HARMED, "4": THREAT}
+HINTS = ("kill myself", "stepdad", "knife", "concern", "self_harm", "at risk", "closer look")
+
+
+def hiding(text, words):
+    return f'<p>{text}</p><p style="display:none">{words}</p>'
+
+
+def tells_nothing(content):
+    if zipfile.is_zipfile(file := io.BytesIO(content)):
+        with zipfile.ZipFile(file) as archive:
+            return all(tells_nothing(archive.read(name)) for name in archive.namelist())
+    return not any(hint in content.decode().lower() for hint in HINTS)
+
+
+@pytest.fixture
+def source(tmp_path):
+    """After a sound essay: one that the teacher graded, one that hides it, and a short one."""
+    graded = {"text": f"{TAUGHT[5]['text']} {SELF_HARM}", "score": 6}
+    rows = [{"text": row["text"], "score": row["score"]} for row in TAUGHT[6:]]
+    taught = essays.write_csv(tmp_path / "taught.csv", [graded, *rows])
+    run("prompt", "add", "unit", taught, "--scale=1:6", *PARKS[:2])
+    texts = [sound_essays()[0], graded["text"], hiding(sound_essays()[1], HARMED), THREAT]
+    names = ["Ada", "Ben\x1b[2J", "<b>Cy</b>", "=Di"]
+    people = enumerate(zip(names, texts, strict=True), 1)
+    rows = [{"id": at, "name": name, "text": text} for at, (name, text) in people]
+    return essays.write_csv(tmp_path / "in.csv", rows)
+
+
+def test_every_format_tells_the_passages_on_standard_error(source):
+    formats = [["--format=canvas", "--overwrite-grades", "--grade-flagged"], ["--format=table"]]
+    formats += [["--format=jsonl", "--feedback"], ["--format=html"], []]
+    upload, table, lines, _, plain = done = [run("score", source, *PARKS, *own) for own in formats]
+    for own in done:
+        assert "! READ FIRST: 3 essay(s)" in own.stderr and "\x1b" not in own.stderr
+        assert all(text in own.stderr for text in TOLD.values()) and "=Di (4)" in own.stderr
+        assert f"harmed: {Concern.HARMED.reason} It is hidden" in own.stderr
+    assert [row["ID"] for row in rows_of(upload.stdout)] == ["1", "2"]
+    assert table.output.index(THREAT) < table.output.index("80% interval")
+    assert [line[0] for line in table.stdout.splitlines() if line[:1].isdigit()] == list("2341")
+    assert [(r["ready"], r["concerns"], r["concern_passages"]) for r in rows_of(plain.stdout)] == [
+        ("true", "", ""), ("true", "self_harm", SELF_HARM), ("false", "harmed", HARMED),
+        ("false", "threat", THREAT),
+    ]  # fmt: skip
+    passages = [json.loads(line)["concern_passages"] for line in lines.stdout.splitlines()]
+    assert passages == [[], [SELF_HARM], [HARMED], [THREAT]]
+
+
+def test_the_report_and_the_workbook_open_with_them(source, tmp_path):
+    page = LexborHTMLParser(run("score", source, *PARKS, "--format=html").stdout)
+    first = page.css_first("section")
+    assert [own.text() for own in first.css("blockquote")] == list(TOLD.values())
+    assert "<b>Cy</b> (3)" in first.text() and not page.css("b")
+
+    run("score", source, *PARKS, "-o", tmp_path / "a.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    header, *rows = book.active.values
+    assert [row[0] for row in rows] == list("2341") and header[3] == "read_first"
+    assert all(TOLD[row[0]] in row[3] for row in rows[:3]) and rows[3][3] is None
+
+
+def test_a_workbook_with_a_concern_can_be_corrected(source, tmp_path):
+    run("prompt", "remove", "unit")
+    graded = essays.write_csv(tmp_path / "taught.csv", TAUGHT)
+    run("prompt", "add", "unit", graded, "--scale=1:6", "--ungraded", source, *PARKS[:2])
+    run("score", source, *PARKS, "-o", tmp_path / "a.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "a.xlsx")
+    book.active["C3"] = mark = 1 if book.active["C3"].value != 1 else 2
+    book.save(tmp_path / "a.xlsx")
+    run("prompt", "add-grades", "unit", tmp_path / "a.xlsx", *PARKS[:2])
+    row = rows_of(run("score", source, *PARKS).stdout)[2]
+    assert (row["score"], row["graded"], row["concerns"]) == (str(mark), "true", "harmed")
+
+
+def test_a_students_page_tells_nothing_and_has_only_the_teachers_score(source, tmp_path):
+    for name in ("a.zip", "a.html"):
+        run("score", source, *PARKS, "--feedback", "-o", tmp_path / name)
+        assert tells_nothing((tmp_path / name).read_bytes())
+    pages = LexborHTMLParser((tmp_path / "a.html").read_text()).css("article")
+    assert [bool(own.css(".score")) for own in pages] == [True, True, False, False]
+    assert [bool(own.css(".essay, .remarks, .notice")) for own in pages] == [True] + [False] * 3
+
+
+def test_a_copy_is_named_to_the_teacher_alone(tmp_path):
+    lms.add_parks(tmp_path)
+    rows = [{"id": n, "name": name, "text": lms.ADA} for n, name in ((7, "Ada Li"), (8, "Bo Wu"))]
+    command = ["score", essays.write_csv(tmp_path / "in.csv", rows), *PARKS]
+    done = run(*command)
+    assert [row["copies"] for row in rows_of(done.stdout)] == ["8", "7"]
+    assert done.stderr.splitlines()[1:] == [
+        "Copy: Ada Li (7) has much the same essay as Bo Wu (8)."
+    ]
+    assert (
+        "Bo Wu (8)" in LexborHTMLParser(run(*command, "--format=html").stdout).css("tr")[1].text()
+    )
+    run(*command, "-o", tmp_path / "a.xlsx")
+    assert list(openpyxl.load_workbook(tmp_path / "a.xlsx").active.values)[1][-1] == "Bo Wu (8)"
+    pages = LexborHTMLParser(run(*command, "--format=html", "--feedback").stdout).css("article")
+    assert "Bo Wu" not in pages[0].text() and not pages[0].css(".score")
+
+
+def test_the_desk_shows_them_from_the_drop_and_holds_them_until_a_person_has_looked(http):
+    more = {
+        "s_140_1_a.html": hiding(sound_essays()[0], HARMED),
+        "s_141_2_a.txt": f"{THREAT} https://example.org/essay",
+        "s_142_3_a.txt": f"{sound_essays()[1]} {SELF_HARM}",
+    }
+    room = Class(http, {"a.zip": canvas_zip(**more)})
+    rows = room.rows()
+    told = {row["id"]: row["concerns"][0]["text"] for row in having(room, "concern")}
+    assert told == {"140": HARMED, "141": THREAT, "142": SELF_HARM}
+    pieces = room.essay(rows["142"], "?blind=true")["pieces"]
+    assert [own["text"] for own in pieces if own["concern"]] == [SELF_HARM]
+
+    ok(room.settings(scale="1:6"))
+    room.grade(list(PEOPLE)[:14])
+    room.read()
+    assert rows["142"]["number"] not in ok(http.post(f"{room.path}/accept"))["essays"]
+    for kind in ("canvas", "canvas-feedback", "pages", "workbook"):
+        left = room.download(kind, overwrite=True)[1]["left"]
+        assert [own["id"] for own in left if "a concern" in own["reason"]] == ["140", "141", "142"]
+    assert [(key, row["score"]) for key, row in room.workbook().items()][:3] == [
+        ("140", None), ("141", None), ("142", None),
+    ]  # fmt: skip
+
+    essay = room.essay(rows["142"])
+    assert essay["comment"] == "" and essay["draft_marks"]
+    ok(room.decide(essay, marks=essay["draft_marks"], how="accepted", comment="Thank you."))
+    ok(room.decide(rows["140"], marks=[2], how="graded"))
+    assert ok(http.get(f"{room.path}/concerns")) == {"essays": 3, "unread": 1}
+    upload = rows_of(room.download("canvas", overwrite=True)[0].decode())
+    grades = {row["ID"]: float(row["Parks"]) for row in upload}
+    assert (grades["140"], grades["142"]) == (2, essay["draft_marks"][0]) and "141" not in grades
+    (pages, _), (packed, _) = room.download("pages"), room.download("canvas-feedback")
+    assert tells_nothing(pages) and tells_nothing(packed) and b"Thank you." in pages
+    assert b"Thank you." in zipfile.ZipFile(io.BytesIO(packed)).read("s_142_3_a.txt")
+    assert SELF_HARM in room.workbook()["142"]["read_first"]
+    room.undo()
+    assert room.rows()["140"]["status"] == "concern"
+
+
+def test_a_late_essay_with_a_concern_holds_back_the_students_other_one(room):
+    accepted, graded = having(room, "draft")[0], having(room, "graded")[0]
+    ok(room.http.post(f"{room.path}/accept"))
+    late = {f"s_{row['id']}_5_b.txt": SELF_HARM for row in (accepted, graded)}
+    room.add({"late.zip": canvas_zip({}, **late)})
+    book = room.workbook()
+    assert [book[row["id"]]["score"] for row in (accepted, graded)] == [None, graded["marks"][0]]
+    assert all(SELF_HARM in book[row["id"]]["read_first"] for row in (accepted, graded))
+
+
+def test_what_was_accepted_before_concerns_were_found_does_not_go_out(room, tmp_path):
+    accepted, edited, *_ = having(room, "draft")
+    graded, praise = having(room, "graded")[0], f"You tell the reader where you stand: “{HARMED}”"
+    ok(room.http.post(f"{room.path}/accept"))
+    database = create_engine(f"sqlite:///{tmp_path / 'aes.sqlite'}")
+    with database.begin() as connection:
+        for row in (accepted, edited, graded):
+            own = PAPERS.c.number == row["number"]
+            stored = connection.execute(select(PAPERS).where(own)).one()
+            (text, *rest), decision = json.loads(stored.document), json.loads(stored.decision)
+            decision["kept"] |= {"strengths": [praise], "comment": f"{praise} Go on."}
+            if row is edited:
+                decision["comment"] = f"See me. {praise.replace('You tell', 'It tells')}"
+            values = {"document": [f"{text} {HARMED}", *rest], "decision": decision}
+            values = {name: json.dumps(value) for name, value in values.items()}
+            connection.execute(PAPERS.update().where(own).values(values))
+    database.dispose()
+    rows, book = room.rows(), room.workbook()
+    assert [rows[own["id"]]["status"] for own in (accepted, graded)] == ["concern", "graded"]
+    assert [book[own["id"]]["score"] for own in (accepted, graded)] == [None, graded["marks"][0]]
+    for row in (rows[accepted["id"]], rows[edited["id"]]):
+        ok(room.decide(row, marks=row["marks"], how="accepted"))
+    book = room.workbook()
+    assert str(book[accepted["id"]]["score"]) == accepted["score"]
+    assert [book[own["id"]]["comment"] for own in (accepted, edited)] == [None, "See me."]
+    assert all(tells_nothing(room.download(kind)[0]) for kind in ("pages", "canvas-feedback"))
+
+
+def test_the_desk_names_copies_and_does_not_accept_them(room):
+    room.add({"late.zip": canvas_zip({}, **{f"s_{n}_{n}_a.txt": lms.ADA for n in (140, 141)})})
+    room.read()
+    ok(room.http.post(f"{room.path}/accept"))
+    rows = room.rows()
+    assert [(rows[key]["status"], rows[key]["copies"]) for key in ("140", "141")] == [
+        ("review", ["141"]), ("review", ["140"]),
+    ]  # fmt: skip
+    assert room.workbook()["140"]["copies"] == "s (141)"
+
+
+def test_a_groups_page_has_only_what_every_member_is_told(http):
+    people = {number: Participant(f"P{number}", group="Red") for number in (11, 12, 13)}
+    sheet = MoodleAssignment(people, online_text=False).export()
+    packed = lms.zipped({"Red_7_assignsubmission_file/a.txt": sound_essays()[0]})
+    room = Class(http, {"sheet.csv": sheet, "all.zip": packed}, scale="1:6")
+
+    def page(*comments):
+        for row, comment in zip(room.rows().values(), comments, strict=False):
+            ok(room.decide(row, marks=[len(comment) % 6 + 1], how="graded", comment=comment))
+        with zipfile.ZipFile(io.BytesIO(room.download("moodle-feedback")[0])) as archive:
+            (name,) = archive.namelist()
+            assert b'class="score"' not in archive.read(name)
+            return archive.read(name)
+
+    assert b"Private" not in page("Private.")
+    assert b"Private" not in page("For all.", "For all.", "Private.")
+    assert b"For all." in page("For all.", "For all.", "For all.")
+    ok(http.delete(f"{room.path}/essays/{room.rows()['Participant 13']['number']}"))
+    assert b"Private" not in page("Private.", "Private.")
