@@ -112,8 +112,10 @@ FRESH = [row["text"] for row in essays.graded("parks", 36, seed=1)]
 PARKS = ["--model", FIXTURES / "bundle-v1", "--prompt", "unit"]
 
 
-def add_parks(folder):
-    graded = essays.write_csv(folder / "parks.csv", TAUGHT)
+def add_parks(folder, with_ids=False):
+    """Without ids, any one student who hands in a graded essay is its author."""
+    rows = TAUGHT if with_ids else [{"text": own["text"], "score": own["score"]} for own in TAUGHT]
+    graded = essays.write_csv(folder / "parks.csv", rows)
     run("prompt", "add", "unit", graded, "--scale=1:6", *PARKS[:2])
     graded.unlink()
 

@@ -237,7 +237,7 @@ def test_the_worked_rubric_ranks_the_class(prompts_dir):
 @pytest.mark.parametrize(
     ("rubric", "message"),
     [
-        ("criterion,min,max,weight\nideas,1,4,40%", "line 2: A weight multiplies"),
+        ("criterion,min,max,weight\nideas,1,4,40%", "add up to 40, not 100"),
         ("criterion,min,max\nideas,1,", "line 2: Give a criterion either"),
         ("criterion,min,max\nvoice,1,4", "no column for the criteria 'voice'"),
         ("criterion,min,max\n", "no criteria"),

@@ -174,9 +174,10 @@ def test_the_inputs_other_columns_are_kept_and_stay_text(tmp_path, sheet):
         rows_of(aes("score", source, *own).stdout)[0] for own in ([], ["--keep-columns"])
     )
     more = {"class": "007", "input_score": "0.0", "'=note": "'=1+1", "change": "-2"}
-    assert (kept, list(kept)) == (plain | more, [*list(plain)[:-3], *more, *AUDIT])
+    at = list(plain).index(AUDIT[0])
+    assert (kept, list(kept)) == (plain | more, [*list(plain)[:at], *more, *list(plain)[at:]])
     aes("score", source, "--keep-columns", "-o", tmp_path / "out.xlsx")
-    last = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][-7:-3]
+    last = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][at : at + 4]
     assert [(cell.value, cell.data_type) for cell in last[::2]] == [("007", "s"), ("=1+1", "s")]
     line = aes("score", source, "--keep-columns", "--format=jsonl").stdout.splitlines()[0]
     assert json.loads(line)["=note"] == "=1+1"

@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 from conftest import EXAMPLES, rows_of, run
 from documents import paragraphs, zipped
-from lms import ADA, BEN, CHLOE, DEV
+from lms import ADA, BEN, CHLOE, DEV, FRESH
 
 PROMPT = ["--prompt", "late-start"]
 
@@ -36,7 +36,8 @@ def test_a_workbook_holds_numbers_as_numbers_and_text_as_text(tmp_path):
     assert [(row[0].value, row[0].data_type) for row in rows] == [
         (id_.replace("\x07", "\ufffd"), "s") for id_ in ids
     ]
-    assert (rows[0][2].value, rows[0][7].value, rows[0][0].quotePrefix) == (3, False, True)
+    # One essay under six ids needs review.
+    assert (rows[0][2].value, rows[0][7].value, rows[0][0].quotePrefix) == (3, True, True)
 
 
 @pytest.fixture
@@ -127,9 +128,9 @@ def test_a_worksheet_gets_its_grades_and_nothing_else_changes(tmp_path, layout, 
 
 @pytest.mark.parametrize("given", ["w.csv", "all.zip"])
 def test_essays_come_from_the_zip_beside_the_worksheet(tmp_path, given):
-    people = [(1, "=Ada", "", ""), (2, "Ben B", "", BEN), (3, "Cy C", "1", "")]
+    people = [(1, "=Ada", "", ""), (2, "Ben B", "", CHLOE), (3, "Cy C", "1", "")]
     lms.worksheet(tmp_path / "w.csv", people)
-    texts = {1: ADA, 2: ADA, 3: BEN, 9: BEN}
+    texts = {1: ADA, 2: DEV, 3: BEN, 9: FRESH[3]}
     files = {f"X_{n}_assignsubmission_file/a.txt": text for n, text in texts.items()}
     (tmp_path / "all.zip").write_bytes(zipped(files))
     options = ["score", tmp_path / given, "--format=moodle", "--overwrite-grades", *PROMPT]

@@ -33,7 +33,8 @@ rubric = click.option(
     "--rubric",
     "rubric_file",
     type=click.Path(path_type=Path),
-    help="A table of criteria: criterion, min and max or levels, and weight.",
+    help="A table of criteria: criterion, min and max or levels, step and weight. It may be a "
+    "sheet beside the grades.",
 )
 
 
@@ -45,7 +46,7 @@ def rubric_from(scale: Grading | None, file: Path | None, columns: Columns) -> R
             "--score-column."
         )
     if file:
-        return Rubric.of(scale, read_rubric(file, warn))
+        return Rubric.of(scale, read_rubric(file, warn, scale))
     if len(columns.scores) < 2 or columns.raters:
         return Rubric.of(scale) if scale else None
     if are_raters(columns.scores):

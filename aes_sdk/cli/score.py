@@ -38,7 +38,10 @@ from aes_sdk.version import __version__
 )
 @options.model
 @options.prompt
-@options.scale("Report on this scale instead of the prompt's.")
+@options.scale(
+    "Report on this scale instead of the prompt's. On a prompt in points or percent, levels' "
+    "points are cut-offs."
+)
 @stores.store
 @options.device
 @options.threads
@@ -140,9 +143,9 @@ def score(
             chunks = through_journal(journal, essays, score_new)
             bar = partial(with_progress, share_read=table.progress, hidden=False)
             if destination.on_screen:  # Rows are their own progress, and a bar would tear them.
-                write(flag_duplicates(chunks, engine, while_held=bar))
+                write(flag_duplicates(chunks, engine, scale, while_held=bar))
             else:
-                write(flag_duplicates(bar(chunks), engine))
+                write(flag_duplicates(bar(chunks), engine, scale))
     try:
         options.upload_log().add(grader.written)
     except OSError as error:

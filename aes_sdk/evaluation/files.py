@@ -7,7 +7,7 @@ from functools import cache
 from aes_sdk.errors import InputError
 from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row, on_even_steps
 from aes_sdk.evaluation.training import Training
-from aes_sdk.grading import Grading
+from aes_sdk.grading import Grading, conversion
 from aes_sdk.io.essays import Essay
 from aes_sdk.io.grades.edited import is_our_output
 from aes_sdk.io.grades.marking import criterion_columns, levels_need_a_scale, read_mark
@@ -113,7 +113,10 @@ def _total(criteria: list[Row], rubric: Rubric, wanted: Grading) -> float | None
     if len(scores) < len(criteria):
         return None
     total = rubric.total_of(scores)
-    return total if wanted == rubric.total else wanted.from_unit(rubric.total.to_unit(total))
+    if wanted == rubric.total:
+        return total
+    convert = conversion(rubric.total, wanted)
+    return convert.score(total) if convert.cutoffs else convert.raw(rubric.total.to_unit(total))
 
 
 def saved_rows(essays: Iterable[Essay], ratings: Ratings, source: str) -> list[Row]:

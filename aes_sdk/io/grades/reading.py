@@ -95,8 +95,9 @@ class GradeReader:
             entered = _assessed if is_assessments(table.columns) else grade and grade.entered
             table, marking, columns = reader._settle(table, roster)
             rows = read_essays(table, columns, warn, need_text=roster is None)
-            grades, read = Grades(marking.rubric), grade.read if grade else marking.grade
-            self._collect(grades, table, rows, read, columns, roster, marking.codes, entered)
+            grades = Grades(marking.rubric)
+            read, codes = (grade.read, None) if grade else (marking.grade, marking.codes)
+            self._collect(grades, table, rows, read, columns, roster, codes, entered)
             return grades
 
     def _settle(self, table: Table, roster: Roster | None) -> tuple[Table, Marking, Columns]:
@@ -187,7 +188,7 @@ class GradeReader:
         read: ReadGrade,
         columns: Columns,
         roster: Roster | None,
-        codes_in: Callable[[Record], list[str]] = lambda _: [],
+        codes_in: Callable[[Record], list[str]] | None = None,
         entered_in: Callable[[Record, str], Entered] | None = None,
     ) -> None:
         entered: list[Entered] = []
@@ -204,7 +205,8 @@ class GradeReader:
                 reason: str | Graded = f"marked {grade!r} in place of a score"
             elif any(grade):
                 scored += 1
-                coded_cells += [f"id {row.id}, {own}" for own in codes_in(row.record)]
+                if codes_in:
+                    coded_cells += [f"id {row.id}, {own}" for own in codes_in(row.record)]
                 reason = _graded(row, grade, has_own_id(row, columns), roster)
             else:
                 reason = _NO_SCORE

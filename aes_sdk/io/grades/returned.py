@@ -64,15 +64,16 @@ class ReturnedGrades:
                 logged |= {own.at for own in compared}
         texts, confirmed = [own.text for own in grades], set[int]()
         for name, states in self._prompts(texts):
+            best = set[int]()
             for age, engine in enumerate(states):
                 results = engine.score(texts, name)
                 if age == 0:
                     confirmed |= export.confirmed(results)
-                skipped = logged | confirmed
-                guessed = export.guessed(results, skipped, _GUESSED_RATIO * 2**age)
-                found |= guessed
-                if guessed or len(skipped) == len(grades):
+                guessed = export.guessed(results, logged | confirmed, _GUESSED_RATIO * 2**age)
+                best = max(best, guessed, key=len)
+                if len(best | logged | confirmed) == len(grades):
                     break
+            found |= best
         return found - confirmed
 
     def _prompts(self, texts: list[str]) -> Iterator[tuple[str | None, Iterator[Engine]]]:

@@ -1,10 +1,11 @@
 """Decides which scores become grades in an LMS. The rest are left alone, and listed."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
+from aes_sdk.feedback.types import Feedback
 from aes_sdk.flags import Flag
 from aes_sdk.io.lms.points import GIVE_POINTS, as_points, check_level_points
 from aes_sdk.io.output.rows import Outcome, Scored, as_text_cell, shown_score
@@ -119,19 +120,10 @@ class Grader:
         outcome = candidates[0]
         # The SDK writes no comment on an essay with a concern, but cannot see the other files.
         is_elsewhere = student.has_concern and Flag.CONCERN not in outcome.result.flags
-        if outcome.feedback and (is_elsewhere or _is_copied_original(outcome.result)):
-            return outcome._replace(feedback=replace(outcome.feedback, comment=""))
+        is_copied = outcome.result.graded and Flag.DUPLICATE in outcome.result.flags
+        if (feedback := outcome.feedback) and (is_elsewhere or is_copied):
+            return outcome._replace(feedback=Feedback(result=feedback.result, text=feedback.text))
         return outcome
-
-    def choose_feedback(self, student: Student) -> Outcome | None:
-        """As `choose`, for a file that holds only the machine's feedback."""
-        if student.has_concern:
-            self.leave(student, _CONCERN)
-        elif any(map(_is_copied_original, student.results)):
-            self.leave(student, "needs review: duplicate")
-        else:
-            return self.choose(student)
-        return None
 
     def fill(self, grade: Grade) -> str:
         """Count a grade that goes into the file, and return its cell."""
@@ -180,10 +172,6 @@ class Grader:
         if flags := [flag for flag in candidates[0].flags if flag is not Flag.UNCALIBRATED]:
             return f"needs review: {', '.join(flags)}"
         return "is uncalibrated: the score does not follow your rubric; grade some essays first"
-
-
-def _is_copied_original(result: Result) -> bool:
-    return result.graded and Flag.DUPLICATE in result.flags
 
 
 def _teachers_score(candidates: list[Result]) -> str:

@@ -67,7 +67,9 @@ def points_reader(column: str, maximum: float | None, grading: Grading, warn: Wa
         score = mark * ratio + min(scale.min, 0)
         if mark == 0 < scale.min:  # For work that is missing.
             return RaterCode("0")
-        if abs(grading.nearest(score) - score) <= _ROUNDED * ratio:
+        # Moodle may show no decimals, which can put the lowest score just below the scale.
+        is_rounded_down = ratio != 1 and mark == round(mark) and score < scale.min
+        if abs(grading.nearest(score) - score) <= (0.5 if is_rounded_down else _ROUNDED) * ratio:
             score = grading.nearest(score)
         return ((grading.read(score, row.where),),)
 

@@ -1,0 +1,112 @@
+"""Grades that the program handed back are not learned as the teacher's."""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+import essays
+import lms
+import pytest
+from conftest import run
+from importers import MoodleAssignment, Participant
+from lms import PARKS, parks_results, sound_essays
+
+CASES = Path(__file__).parent / "cases" / "gradebooks"
+
+
+def named(done):
+    """The numbers of the students whose grades are told to be the program's."""
+    told = re.search(r"the program's own.*?\(id (.*?)\)", done.stderr)
+    return set(map(int, re.findall(r"\d+", told[1]))) if told else set()
+
+
+@pytest.mark.slow
+def test_a_gradebook_is_recognised_though_the_upload_was_made_elsewhere():
+    source = "--score-column=Essay 1", "--submissions", CASES / "submissions.zip"
+    run("prompt", "add", "points", CASES / "ten-graded.csv", *source, "--scale=0:20")
+    after = CASES / "after-upload.csv", *source
+    added = run("prompt", "add-grades", "points", *after)
+    assert named(added) == {111, 112, 113} and "Took 10 grade(s)" in added.stderr
+    again = run("prompt", "add", "again", *after, "--scale=0:100", "--json")
+    assert named(again) == {111, 112, 113} and json.loads(again.stdout)["essays"] == 10
+    assert named(run("evaluate", *after, "--prompt=points")) == {111, 112, 113}
+
+
+class Uploaded:
+    """A Moodle assignment of 20 points, into which the program's scores on 1-6 were uploaded."""
+
+    def __init__(self, folder, decimals=2):
+        lms.add_parks(folder)
+        self.people = {n: Participant(f"S{n}", text=own) for n, own in enumerate(sound_essays())}
+        self._assignment, self._path = (
+            MoodleAssignment(self.people, decimals=decimals),
+            folder / "w.csv",
+        )
+        self._assignment.take(run("score", self.export(), *PARKS, "--format=moodle").stdout)
+
+    def export(self):
+        self._path.write_text(self._assignment.export(), encoding="utf-8")
+        return self._path
+
+    def change(self, numbers):
+        for number in numbers:
+            score = parks_results()[self.people[number].text].score
+            self.people[number].grade = (score + (1 if score < 6 else -1)) / 6 * 20
+
+    def add(self, *options, status=0):
+        return run(
+            "prompt", "add-grades", "unit", self.export(), *PARKS[:2], *options, status=status
+        )
+
+
+@pytest.mark.parametrize("is_logged", [True, False])
+def test_only_the_grades_that_were_changed_are_the_teachers(tmp_path, prompts_dir, is_logged):
+    uploaded = Uploaded(tmp_path)
+    if not is_logged:
+        shutil.rmtree(prompts_dir / "uploads")
+    assert "No grade is yours" in uploaded.add(status=2).stderr
+    uploaded.change([0, 1])
+    evaluated = json.loads(run("evaluate", uploaded.export(), *PARKS, "--json").stdout)
+    assert evaluated["overall"]["n"] == 2
+    for _ in range(2):  # The second time, the prompt has gained grades.
+        done = uploaded.add()
+        assert named(done) == set(uploaded.people) - {0, 1} and "Took 2 grade(s)" in done.stderr
+    assert f"Took {len(uploaded.people)} grade(s)" in uploaded.add("--all-rows").stderr
+    assert named(uploaded.add()) == set()
+
+
+def test_the_log_outlasts_the_prompt_and_holds_nothing_of_a_student(tmp_path, prompts_dir):
+    uploaded = Uploaded(tmp_path, decimals=0)
+    (log,) = (prompts_dir / "uploads").iterdir()
+    assert not re.search(r"Participant|S\d|[g-z]{3} [a-z]{3}", log.read_text())
+    assert log.stat().st_mode & 0o077 == 0
+    log.with_name("0.json").write_text('{"grades": [')
+    run("prompt", "remove", "unit", *PARKS[:2])
+    uploaded.change(range(6))
+    done = run("prompt", "add", "new", uploaded.export(), "--scale=0:20", *PARKS[:2])
+    assert named(done) == set(uploaded.people) - set(range(6))
+
+
+def test_an_upload_is_recognised_after_other_grades_have_moved_the_scores(tmp_path, prompts_dir):
+    uploaded = Uploaded(tmp_path)
+    shutil.rmtree(prompts_dir / "uploads")
+    harsh = [
+        {"id": f"x{at}", "text": own["text"], "score": 1}
+        for at, own in enumerate(essays.graded("parks", 9, seed=5))
+    ]
+    harsh[0] |= {"text": uploaded.people[5].text, "id": "Participant 5"}  # Not yet in Moodle.
+    run("prompt", "add-grades", "unit", essays.write_csv(tmp_path / "a.csv", harsh), *PARKS[:2])
+    assert named(uploaded.add(status=2)) == set(uploaded.people)
+
+
+@pytest.mark.parametrize("is_logged", [True, False])
+def test_a_teacher_who_often_agrees_with_the_model_keeps_every_grade(
+    tmp_path, prompts_dir, is_logged
+):
+    uploaded = Uploaded(tmp_path)  # The file was written, and never imported.
+    if not is_logged:
+        shutil.rmtree(prompts_dir / "uploads")
+    uploaded.change(list(uploaded.people)[::2])
+    done = uploaded.add()
+    assert named(done) == set() and f"Took {len(uploaded.people)} grade(s)" in done.stderr
