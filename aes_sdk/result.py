@@ -121,8 +121,8 @@ class Result:
     def to_lti_score(
         self,
         user_id: str,
-        *,
         platform: str | None = None,
+        *,
         submitted_at: datetime | None = None,
         overwrite: bool = False,
         comment: str | None = None,

@@ -60,6 +60,7 @@ def prompts_dir(tmp_path_factory, monkeypatch):
     """Keeps the tests away from the prompts of whoever runs them."""
     folder = tmp_path_factory.mktemp("home") / "prompts"
     monkeypatch.setenv("AES_PROMPTS_DIR", str(folder))
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(folder.parent))
     monkeypatch.delenv("AES_DATABASE", raising=False)
     return folder
 

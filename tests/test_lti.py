@@ -15,9 +15,21 @@ SOUND = Result(score=4.5, raw=4.4, scale=Scale(1, 5, 0.5), prompt="p", model="m"
 FLAGGED = replace(SOUND, score=2.0, flags=(Flag.REPETITIVE,))
 BLANK = replace(SOUND, score=None, raw=None, flags=(Flag.BLANK,))
 EVERY_KIND = [
-    replace(SOUND, score=score, flags=flags)
-    for score, flags in product((None, 1.0, 4.5), [(), *((flag,) for flag in Flag)])
+    replace(SOUND, score=score, graded=graded, flags=flags)
+    for (score, graded), flags in product(
+        [(None, False), (1.0, False), (4.5, False), (4.5, True)],
+        [(), *((flag,) for flag in Flag)],
+    )
 ]
+NO_START_FOR_A_GRADER = [(Flag.CONCERN,), (Flag.UNCALIBRATED,)]
+
+
+def test_ready_is_the_teachers_score_or_one_without_a_flag():
+    assert SOUND.ready and SOUND.to_dict()["ready"] is True
+    assert not replace(SOUND, score=None).ready
+    for flag in Flag:
+        assert not replace(SOUND, flags=(flag,)).ready
+        assert replace(SOUND, flags=(flag,), graded=True).ready
 
 
 def test_the_payload():
@@ -31,11 +43,11 @@ def test_the_payload():
             "new_submission": False, "preserve_score": False, "prioritize_non_tool_grade": True,
         },
     }  # fmt: skip
-    held = FLAGGED.to_lti_score(7)
+    held = FLAGGED.to_lti_score(7, platform="canvas")
     assert [held[key] for key in ("userId", "gradingProgress", "scoreGiven")] == [
         "7", "PendingManual", 2,
     ]  # fmt: skip
-    empty = BLANK.to_lti_score("u")
+    empty = BLANK.to_lti_score("u", platform="canvas")
     assert empty["gradingProgress"] == "Pending" and "scoreGiven" not in empty
     below = replace(SOUND, score=-1.0, scale=Scale(-2, 2)).to_lti_score("u")
     assert (below["scoreGiven"], below["scoreMaximum"]) == (1, 4)
@@ -61,13 +73,21 @@ def test_a_payload_needs_a_user_and_a_zone(user, moment):
 @pytest.mark.parametrize("entered", [None, 0.0, 13.0])
 def test_canvas_loses_no_grade_and_counts_no_attempt(entered, overwrite):
     for result in EVERY_KIND:
-        payload = result.to_lti_score("u", overwrite=overwrite)
-        is_free = entered is None or (overwrite and not result.needs_review)
-        grade = result.score * 4 if result.score is not None and is_free else entered
+        payload = result.to_lti_score("u", platform="canvas", overwrite=overwrite)
+        assert (payload["gradingProgress"] == "FullyGraded") == result.ready
+        is_free = entered is None or (overwrite and result.ready)
+        is_sent = result.ready or (result.score and result.flags not in NO_START_FOR_A_GRADER)
+        grade = result.score * 4 if is_sent and is_free else entered
         assert canvas_takes_score(Standing(entered), payload, 20) == Standing(grade)
 
 
-def test_exactly_what_is_not_safe_for_moodle_would_erase_a_grade_there():
+@pytest.mark.parametrize("platform", [None, "moodle", "blackboard"])
+def test_no_body_is_made_that_would_erase_a_grade_in_moodle(platform):
     for result in EVERY_KIND:
-        after = moodle_takes_score(Standing(13.0), result.to_lti_score("u"), 20)
-        assert after.grade == (result.score * 4 if result.safe_for_moodle else None)
+        assert result.safe_for_moodle == result.ready
+        if result.ready:
+            payload = result.to_lti_score("u", platform=platform)
+            assert moodle_takes_score(Standing(13.0), payload, 20).grade == result.score * 4
+        else:
+            with pytest.raises(InputError, match=r"Check `result\.ready`"):
+                result.to_lti_score("u", platform=platform)

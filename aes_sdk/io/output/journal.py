@@ -14,6 +14,7 @@ from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.result import CriterionResult, FrozenDict, Result
 from aes_sdk.scale import Scale
+from aes_sdk.system.files import create_private
 
 # What a run's results depend on, each under the words that a refusal names it by.
 Conditions = dict[str, str]
@@ -34,6 +35,7 @@ class Journal:
 
     def start(self, conditions: Conditions) -> None:
         """Begin anew, over any earlier journal."""
+        create_private(self.path)
         self.path.write_bytes(json.dumps(conditions).encode() + b"\n")
 
     def resume(self, conditions: Conditions) -> None:
