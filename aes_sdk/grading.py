@@ -1,11 +1,12 @@
-"""How one score is given: as a number on a scale, or as one of some named levels."""
+"""How one score is given, as a number or a named level, and how it converts to another scale."""
 
 import math
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -31,6 +32,8 @@ GradingLike = Sequence[float] | Sequence[str] | Mapping[str, float]
 
 PERCENTAGES = Scale(0, 100)
 _MOST_LEVELS, _LONGEST_NAME = 100, 100
+_FEWEST_POINTS = 10  # A scale from zero to this or more counts points, so it has percentages.
+_TOP_BAND_ENDS, _NEAR_THE_TOP = 0.7, 0.85  # Of a scale's maximum.
 _DASHES = re.compile("[\u2010-\u2015\u2212]")
 _LETTERS = [letter + sign for letter in "UGFEDCBA" for sign in ("-", "", "+", "*")]
 _SIGNED = "F D- D D+ C- C C+ B- B B+ A- A A+".split()
@@ -67,6 +70,12 @@ class Grading:
     def grid(self) -> Scale:
         """The scale with even steps, on which agreement is measured."""
         return Scale(1, len(self.levels)) if self.points else self.scale
+
+    @property
+    def _has_percent_cutoffs(self) -> bool:
+        """As letters up to A=90 or A=93 do. B=85,A=95 leaves no room for a band above the A."""
+        top_band_ends = 2 * self.points[-1] - self.points[-2]
+        return 100 * _TOP_BAND_ENDS <= top_band_ends <= 101 and bool(usual_order(self.levels))
 
     def to_unit(self, score: float) -> float:
         """From a score to 0-1."""
@@ -129,11 +138,93 @@ class Grading:
         if self.points:  # A level stands for a band of points, which may reach past its own.
             if not min(self.scale.min, 0) <= score <= 2 * self.points[-1] - self.points[-2]:
                 check_score(float(score), self.scale, where)
+            if self._has_percent_cutoffs:
+                return self.points[bisect_right(self.points[1:], score)]
             return min(max(float(score), self.scale.min), self.scale.max)
         if isinstance(score, Percent):
             score = round(score / 100 * self.scale.max, 9)
         check_score(score, self.scale, where)
         return float(score)
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """From one grading to another. A higher score never converts to a lower one."""
+
+    given: Grading
+    wanted: Grading
+    # Positions on 0-1 that correspond, with straight lines between. Without any, the ranges do.
+    anchors: tuple[tuple[float, float], ...] = ()
+    cutoffs: tuple[float, ...] = ()  # The least given score of each wanted level but the lowest.
+
+    def raw(self, unit: float) -> float:
+        """From 0-1 on the given grading to an unrounded score on the wanted one."""
+        if self.anchors:
+            given, wanted = zip(*self.anchors, strict=True)
+            unit = float(np.interp(unit, given, wanted))
+        return self.wanted.from_unit(unit)
+
+    def score(self, score: float) -> float:
+        """From a given score to one that the wanted grading has."""
+        if self.cutoffs:
+            return self.wanted.points[bisect_right(self.cutoffs, round(score, 9))]
+        return self.wanted.nearest(self.raw(self.given.to_unit(score)))
+
+
+@lru_cache(maxsize=256)
+def conversion(given: Grading, wanted: Grading) -> Conversion:
+    """By the levels' names, or by points that both grade in, or else range onto range."""
+    if units := _units_by_name(given, wanted):
+        if units == [wanted.to_unit(wanted.level(name) or 0) for name in wanted.levels]:
+            return Conversion(given, wanted)
+        return Conversion(given, wanted, _at_levels(units))
+    if points := _points_on(wanted, given):
+        # The lowest level also takes all that lies below its points.
+        cutoffs, steps = points[1:], len(points) - 1
+        # Unrounded scores change level where rounded ones do, so `raw` still rounds to `score`.
+        borders = [(_border(given, own), (at + 0.5) / steps) for at, own in enumerate(cutoffs)]
+        return Conversion(given, wanted, ((0, 0), *borders, (1, 1)), cutoffs)
+    if not wanted.levels and (points := _points_on(given, wanted)):
+        return Conversion(given, wanted, _at_levels(list(map(wanted.to_unit, points))))
+    return Conversion(given, wanted)
+
+
+def _at_levels(units: Sequence[float]) -> tuple[tuple[float, float], ...]:
+    return tuple((at / (len(units) - 1), unit) for at, unit in enumerate(units))
+
+
+def _units_by_name(given: Grading, wanted: Grading) -> list[float]:
+    """Where each given level stands on the wanted grading, if all do. Without a B-, that is a B."""
+    units = []
+    for name in given.levels:
+        if (score := wanted.level(name)) is None:
+            score = wanted.level(_key(name).rstrip("+-*"))
+        if score is None:
+            return []
+        units.append(wanted.to_unit(score))
+    return units if units == sorted(units) else []
+
+
+def _points_on(levels: Grading, other: Grading) -> tuple[float, ...]:
+    """The levels' points as scores of the other grading, if they are its points or percentages."""
+    points, (low, high, _) = levels.points, other.scale
+    if not points or (other.levels and not other.points):
+        return ()
+    if points[-1] <= len(points) and points[-1] < _NEAR_THE_TOP * high:
+        return ()  # Points such as 1 to 4 only count the levels.
+    has_percentages = low == 0 and high >= _FEWEST_POINTS and not other.levels
+    for factor in (1, high / 100) if has_percentages else (1,):
+        own = tuple(round(value * factor, 9) for value in points)
+        if low < own[1] and own[-1] <= high and 2 * own[-1] - own[-2] >= _TOP_BAND_ENDS * high:
+            # Even steps from end to end say no more than the ranges do.
+            return () if np.allclose(own, np.linspace(low, high, len(own))) else own
+    return ()
+
+
+def _border(grading: Grading, cutoff: float) -> float:
+    """The position on 0-1 from which a score rounds to the cut-off or above."""
+    steps = round((grading.grid.max - grading.grid.min) / grading.grid.step)
+    return (math.ceil(grading.to_unit(cutoff) * steps - 1e-6) - 0.5) / steps
 
 
 def as_grading(given: GradingLike | Grading) -> Grading:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable, Mapping, Sequence, Set
+from fractions import Fraction
 from numbers import Real
 from typing import NamedTuple, TypeGuard, TypeVar
 
@@ -145,8 +146,13 @@ def infer_scale(scores: Floats) -> Scale:
 
 
 def common_step(amounts: Iterable[float]) -> float:
-    """The largest step that divides them all, to nine decimal places."""
-    return math.gcd(*(round(amount * 1e9) for amount in amounts)) / 1e9
+    """The largest step that divides them all, to nine decimal places or as simple fractions."""
+    given = list(amounts)
+    step = math.gcd(*(round(amount * 1e9) for amount in given)) / 1e9
+    parts = [Fraction(amount).limit_denominator(1000) for amount in given]
+    if step < _TOLERANCE and all(map(math.isclose, parts, given)):  # Such as thirds.
+        return math.gcd(*(p.numerator for p in parts)) / math.lcm(*(p.denominator for p in parts))
+    return step
 
 
 def span(scale: Scale) -> float:

@@ -1,11 +1,11 @@
 """From an estimate on 0-1, and the teacher's own grade if there is one, to scores on a scale."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from aes_sdk.estimators.protocol import Estimate
-from aes_sdk.grading import Grading
+from aes_sdk.grading import Grading, conversion
 from aes_sdk.prompts.cautions import FEWEST_TO_TRUST
 from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.prompts.learning import Scores
@@ -47,7 +47,7 @@ def _score(
     return CriterionResult(
         score,
         raw,
-        _interval(estimate, prompt, grading, centre, score),
+        _interval(estimate, prompt, grading.from_unit, centre, score),
         grading.scale,
         grading.label(score),
         _confidence(estimate, grading, score, prompt) if teachers is None else 1.0,
@@ -63,28 +63,33 @@ def _total(
     score = rubric.total_of(own.score for own in each)
     raw = rubric.total_of(own.raw for own in each)
     confidence = 1.0 if graded else _confidence(estimate, grading, score, prompt)
-    interval = _interval(estimate, prompt, grading, grading.to_unit(raw), score)
+    interval = _interval(estimate, prompt, grading.from_unit, grading.to_unit(raw), score)
     return CriterionResult(score, raw, interval, grading.scale, None, confidence, graded)
 
 
 def _converted(
     own: CriterionResult, estimate: Estimate, prompt: FittedPrompt, wanted: Grading, rounded: bool
 ) -> CriterionResult:
-    """A score that is settled converts as it is, and any other from its unrounded value."""
+    """A score converts as it is if it is settled or meets cut-offs, and else from its raw value."""
     rubric, given = prompt.rubric, prompt.rubric.total
     centre = given.to_unit(own.raw) if rubric.names else min(max(estimate.score, 0.0), 1.0)
-    raw = wanted.from_unit(centre)
-    score = wanted.nearest(wanted.from_unit(given.to_unit(own.score)) if rounded else raw)
-    interval, label = _interval(estimate, prompt, wanted, centre, score), wanted.label(score)
+    convert = conversion(given, wanted)
+    raw = convert.raw(centre)
+    score = convert.score(own.score) if rounded or convert.cutoffs else wanted.nearest(raw)
+    interval, label = _interval(estimate, prompt, convert.raw, centre, score), wanted.label(score)
     return replace(own, score=score, raw=raw, interval=interval, scale=wanted.scale, label=label)
 
 
 def _interval(
-    estimate: Estimate, prompt: FittedPrompt, grading: Grading, centre: float, score: float
+    estimate: Estimate,
+    prompt: FittedPrompt,
+    from_unit: Callable[[float], float],
+    centre: float,
+    score: float,
 ) -> tuple[float, float]:
     """Around `centre`, which is on 0-1, and wide enough to hold the score."""
     margin = estimate.margin * prompt.interval_factor
-    low, high = grading.from_unit(centre - margin), grading.from_unit(centre + margin)
+    low, high = from_unit(centre - margin), from_unit(centre + margin)
     return min(low, score), max(high, score)
 
 
