@@ -25,6 +25,8 @@ class Record:
     cells: Mapping[str, str] = field(default_factory=dict)
     error: str | None = None
     submission: Submission | None = None
+    # A table row's cells in order, with those under a repeated name or none, which `cells` loses.
+    row: Sequence[str] = field(default=(), compare=False, repr=False)
 
 
 @dataclass(frozen=True)

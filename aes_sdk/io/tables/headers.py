@@ -76,4 +76,4 @@ def records_under(
                 f"It has {len(row)} cells under {len(columns)} column names. Put double quotes "
                 "around any cell that holds the delimiter."
             )
-        yield Record(where, dict(zip(columns, row, strict=False)), error)
+        yield Record(where, dict(zip(columns, row, strict=False)), error, row=row)

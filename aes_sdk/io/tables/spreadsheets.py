@@ -3,6 +3,8 @@
 import json
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -58,6 +60,17 @@ def read_workbook(stream: IO[bytes], name: str, sheet: str | None, text: Role, w
     if sheet is None and len(sheets) > 1:
         warn(f"{name}: only the sheet {fitting[0]!r} is read. --sheet names another.")
     return _table(sheets[fitting[0]], name, text, warn)
+
+
+def read_sheets(stream: IO[bytes], name: str, text: Role) -> dict[str, Callable[[Warn], Table]]:
+    """A reader for each filled, visible sheet. Cells beside a table get columns without a name."""
+    sheets: dict[str, Callable[[Warn], Table]] = {}
+    for title, rows in _sheets(stream, name, None).items():
+        width = max((len(row) for _, row in rows), default=0)
+        padded = [(at, row + [""] * (width - len(row))) for at, row in rows]
+        if padded:
+            sheets[title] = partial(_table, padded, f"{name}, sheet {title!r}", text)
+    return sheets
 
 
 def _has_essays(table: Table) -> bool:
