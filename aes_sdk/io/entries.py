@@ -114,3 +114,4 @@ class Item(NamedTuple):
     entry: Entry
     typed: str | None = None  # The essay, if it stood in a receipt and not in a file of its own.
     student_in: Callable[[str], str] | None = None  # Finds a fuller name in the page's heading.
+    comment: str = ""  # What the student wrote to the teacher when handing it in.

@@ -6,7 +6,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from aes_sdk.errors import InputError
-from aes_sdk.io.documents import SAVE_AS, EssayFile, is_handed_in, read_document, refusal
+from aes_sdk.io.documents import (
+    HTML_SUFFIXES,
+    SAVE_AS,
+    EssayElsewhereError,
+    EssayFile,
+    format_suffix,
+    is_handed_in,
+    read_document,
+    refusal,
+)
 from aes_sdk.io.entries import Entry, Item
 from aes_sdk.io.lms.platforms import recognise
 from aes_sdk.io.records import FILES, Record, Submission, Table, Warn
@@ -15,12 +24,13 @@ from aes_sdk.text.markup import as_document
 from aes_sdk.text.words import words
 
 _HEADING_LINES, _HEADING_WORDS = 5, 10
+_PAGE_PICTURE = re.compile(r"(.*/)?images/image\d+\.(?:png|jpe?g|gif)")
 _NAME_LINE = re.compile(r"\s*(student|(student )?name)\s*:", re.IGNORECASE)
 
 
 def read_entries(entries: list[Entry], name: str, warn: Warn) -> Table:
     """A record for each essay among the entries."""
-    platform, items = recognise(entries, warn)
+    platform, items = recognise(_without_page_pictures(entries), warn)
     if not items or (platform == FILES and not any(is_handed_in(entry.name) for entry in entries)):
         found = (
             f" It holds {entries[0].name}: {refusal(entries[0].name) or 'a receipt.'}"
@@ -42,6 +52,17 @@ def read_entries(entries: list[Entry], name: str, warn: Warn) -> Table:
     return Table(name, ["id", "text"], records(), lambda: done / len(items), platform)
 
 
+def _without_page_pictures(entries: list[Entry]) -> list[Entry]:
+    """Google Docs saves a web page with its pictures in a folder beside it. They are no essays."""
+    pages = (entry.name for entry in entries if format_suffix(entry.name) in HTML_SUFFIXES)
+    folders = {name[: name.rfind("/") + 1] for name in pages}
+    return [
+        entry
+        for entry in entries
+        if not ((picture := _PAGE_PICTURE.fullmatch(entry.name)) and (picture[1] or "") in folders)
+    ]
+
+
 def item_record(item: Item, where: str, warn: Warn) -> Record:
     """The item's essay, or the reason why it cannot be read."""
     entry, student = item.entry, item.student
@@ -53,11 +74,13 @@ def item_record(item: Item, where: str, warn: Warn) -> Record:
         else:
             file = read_document(entry.read(), entry.name, warn)
     except InputError as error:
-        return Record(where, {"id": item.id}, str(error), Submission(student, entry.name))
+        beside = error.document if isinstance(error, EssayElsewhereError) else Document()
+        cells = {"id": item.id, "text": beside.with_note(as_document(item.comment))}
+        return Record(where, cells, str(error), Submission(student, entry.name))
     if file.heading and item.student_in:
         student = item.student_in(file.heading)
-    cells = {"id": item.id, "text": mark_name(file.document, student)}
-    return Record(where, cells, None, Submission(student, entry.name))
+    text = mark_name(file.document, student).with_note(as_document(item.comment))
+    return Record(where, {"id": item.id, "text": text}, None, Submission(student, entry.name))
 
 
 def mark_name(text: Document, student: str) -> Document:

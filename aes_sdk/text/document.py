@@ -15,13 +15,14 @@ class Ignored(StrEnum):
     HIDDEN = "hidden"
     REPEAT = "repeat"
     PADDING = "padding"
+    COMMENT = "comment"
 
     def __repr__(self) -> str:
         return repr(self.value)
 
 
 class Span(NamedTuple):
-    """A passage of a Document, in code points. Hidden text is not in it, so its span is empty."""
+    """A passage of a Document, in code points. Hidden text and comments have empty spans."""
 
     kind: Ignored
     start: int
@@ -37,7 +38,9 @@ class Document(str):
     spans: tuple[Span, ...]
     has_picture: bool
     has_link: bool
-    hidden: tuple[tuple[int, str], ...]  # Where words were hidden, and those words.
+    # The file's words that are not in the text, each passage with its place: hidden and struck-out
+    # text, comments, footnotes and page headers. They are never scored, but screened for concerns.
+    hidden: tuple[tuple[int, str], ...]
 
     def __new__(
         cls,
@@ -70,35 +73,59 @@ class Document(str):
             hidden=self.hidden,
         )
 
+    def with_note(self, note: str) -> "Document":
+        """The same text, with words that came beside it added to `hidden`."""
+        noted = self.marked(())
+        noted.hidden += ((len(self), str(note)),) if note else ()
+        return noted
+
 
 class DocumentBuilder:
-    """Collects a file's text piece by piece, and notes where hidden words stood."""
+    """Collects a file's text piece by piece, and the words that are left out of it."""
 
     def __init__(self) -> None:
         self._pieces: list[str] = []
         self._length = 0
-        self._hidden: dict[int, list[str]] = {}
+        self._marks: list[tuple[Ignored, int]] = []
+        self._hidden: list[tuple[int, list[str]]] = []
+        self._is_in_passage = False  # No word has been added since the last hidden one.
 
     def add(self, text: str) -> None:
         """Append text that a reader sees."""
         self._pieces.append(text)
         self._length += len(text)
 
+    def mark(self, kind: Ignored) -> None:
+        """Note with an empty span that something was left out here."""
+        self._marks.append((kind, self._length))
+
     def hide(self, text: str) -> None:
-        """Leave out text that a reader cannot see. White spaces and dots hide nothing."""
-        if any(map(str.isalnum, text)):
-            self._hidden.setdefault(self._length, []).append(text)
+        """Keep text that is left out. Its pieces make one passage until `end_passage`."""
+        if not self._is_in_passage and any(map(str.isalnum, text)):
+            self._hidden.append((self._length, []))
+            self._is_in_passage = True
+        if self._is_in_passage:
+            self._hidden[-1][1].append(text)
+
+    def end_passage(self) -> None:
+        """Let the next hidden words begin a new passage."""
+        self._is_in_passage = False
 
     def build(self, *, has_picture: bool = False, has_link: bool = False) -> Document:
         """The text without the blank space around it."""
         whole = "".join(self._pieces)
         text, lead = whole.strip(), len(whole) - len(whole.lstrip())
-        hidden = [
-            (min(max(place - lead, 0), len(text)), " ".join(pieces))
-            for place, pieces in self._hidden.items()
-        ]
-        spans = (Span(Ignored.HIDDEN, place, place) for place in dict(hidden))
+
+        def moved(place: int) -> int:
+            return min(max(place - lead, 0), len(text))
+
+        spans = dict.fromkeys(Span(kind, moved(at), moved(at)) for kind, at in self._marks)
+        hidden = ((moved(at), _tidy("".join(pieces))) for at, pieces in self._hidden)
         return Document(text, spans, has_picture=has_picture, has_link=has_link, hidden=hidden)
+
+
+def _tidy(text: str) -> str:
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
 
 def blanked(text: str, spans: Iterable[Span]) -> str:

@@ -6,7 +6,8 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from aes_sdk.text.document import Document, DocumentBuilder
+from aes_sdk.text.comments import without_comments
+from aes_sdk.text.document import Document, DocumentBuilder, Ignored
 
 Colour = tuple[float, float, float]  # Red, green and blue, from 0 to 1.
 WHITE: Colour = (1.0, 1.0, 1.0)
@@ -103,11 +104,16 @@ class Transcript:
 
     def __init__(self) -> None:
         self._runs: list[tuple[Sight | _Mark, str]] = []
+        self._notes: list[tuple[str, Ignored | None]] = []
 
     def write(self, text: str, look: Look) -> None:
         """Append a run of text."""
         if text:
             self._runs.append((sight(look), text))
+
+    def set_aside(self, text: str, kind: Ignored | None = None) -> None:
+        """Keep words from outside the body, such as a comment. With `kind`, they leave a span."""
+        self._notes.append((text, kind))
 
     def end_line(self) -> None:
         """End the paragraph, heading or cell, unless it has been ended."""
@@ -138,8 +144,13 @@ class Transcript:
             if len(whole.build().split()) > 2 * len(seen.split()):
                 builder = whole
                 if any(map(str.isalnum, seen)):
-                    builder.hide("the essay itself")
-        return builder.build(has_picture=has_picture, has_link=has_link)
+                    builder.mark(Ignored.HIDDEN)
+        for text, kind in self._notes:
+            builder.end_passage()
+            builder.hide(text)
+            if kind:
+                builder.mark(kind)
+        return without_comments(builder.build(has_picture=has_picture, has_link=has_link))
 
     def _built(self, shown: set[Sight]) -> DocumentBuilder:
         builder = DocumentBuilder()
@@ -151,15 +162,19 @@ class Transcript:
             elif kind in (_Mark.ITEM, _Mark.ITEM_END):
                 bullet_is_due = kind is _Mark.ITEM
             elif kind is _Mark.LINE_END:
+                builder.hide("\n")
                 if not (line_is_empty or runs_on):
                     builder.add("\n")
                     line_is_empty = True
                 indent = ""
             elif isinstance(kind, Sight):
                 if kind not in shown:
-                    if kind is not Sight.STRUCK and not _BOOKKEEPING.fullmatch(text.strip()):
-                        builder.hide(text)
+                    _leave_out(text, kind, builder)
                     text = _gap(text, kind)
+                elif any(map(str.isalnum, text)):
+                    builder.end_passage()
+                else:  # The spaces and stops between hidden words may be seen.
+                    builder.hide(text)
                 if not text.strip(" \t") and (line_is_empty or runs_on):
                     indent += text  # It counts only if words follow on this line.
                     continue
@@ -170,6 +185,14 @@ class Transcript:
                 line_is_empty = text.endswith("\n") if text else line_is_empty
                 runs_on, indent = False, ""
         return builder
+
+
+def _leave_out(text: str, kind: Sight, builder: DocumentBuilder) -> None:
+    """White spaces and dots hide nothing, and so raise no flag."""
+    if not _BOOKKEEPING.fullmatch(text.strip()):
+        builder.hide(text)
+        if kind is not Sight.STRUCK and any(map(str.isalnum, text)):
+            builder.mark(Ignored.HIDDEN)
 
 
 def _gap(text: str, kind: Sight) -> str:

@@ -1,9 +1,10 @@
 """One essay file to its text. Each format's library is imported when that format comes up."""
 
+import html
 import io
 import re
 from pathlib import PurePosixPath
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
@@ -39,6 +40,7 @@ _REFUSALS = {
     ".zip": "It is a nested zip, and those are not opened. Unpack it.",
 }
 _ENCRYPTED_WORD = "EncryptedPackage".encode("utf-16-le")
+_CRITIC_COMMENT = re.compile(r"\{>>([^{}]*?)<<\}")  # CriticMarkup, which Markdown editors write.
 _FRONT_MATTER = re.compile(r"\A---\r?\n(?:[\w -]+:.*\n)(?:.+\n)*?---\r?\n")
 
 
@@ -47,6 +49,12 @@ class EssayFile(NamedTuple):
 
     document: Document
     heading: str | None = None  # Of a page that Canvas wrote: "assignment: student".
+
+
+class EssayElsewhereError(InputError):
+    """The essay is in a picture or behind a link. The words beside that may still be a concern."""
+
+    document: Document
 
 
 def format_suffix(name: str) -> str:
@@ -81,7 +89,9 @@ def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:
         else:
             return EssayFile(as_document(_decoded(content, name, warn, MAX_CHARACTERS)))
     if problem := stands_elsewhere(seen):
-        raise InputError(problem)
+        error = EssayElsewhereError(problem)
+        error.document = seen
+        raise error
     return EssayFile(seen, heading)
 
 
@@ -137,7 +147,14 @@ def _markdown(source: str) -> Document:
         return Document(source)  # To be refused as too long, without the wait.
     # Students indent paragraphs, and mean no code by it.
     parser = MarkdownIt("commonmark").enable(["strikethrough", "table"]).disable("code")
-    return _page(parser.render(_FRONT_MATTER.sub("", source)), names_tags=True).document
+    notes = [*_FRONT_MATTER.findall(source), *_CRITIC_COMMENT.findall(source)]
+    found: dict[str, Any] = {}
+    page = parser.render(_CRITIC_COMMENT.sub("", _FRONT_MATTER.sub("", source)), found)
+    # A link's definition is never shown, so "[//]: # (words)" is a usual way to write a comment.
+    links = [*found.get("references", {}).values(), *found.get("duplicate_refs", ())]
+    notes += [link["title"] for link in links]
+    comments = "".join(f"<!-- {html.escape(note)} -->" for note in notes if note)
+    return _page(comments + page, names_tags=True).document
 
 
 def _page(source: str, *, names_tags: bool = False) -> "Page":

@@ -3,6 +3,7 @@
 python-docx would drop tracked insertions and keep struck text, so the XML is read here.
 """
 
+from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache, partial
 from xml.etree.ElementTree import Element
 
@@ -12,7 +13,7 @@ from aes_sdk.text.document import Document
 from aes_sdk.text.visibility import BLACK, WHITE, Colour, Look, Transcript, hex_colour, mixed
 
 _OFF = ("0", "false", "off")
-_SKIPPED = {"del", "moveFrom", "Fallback", "pPr", "rPr", "rt"}
+_SKIPPED = {"moveFrom", "Fallback", "pPr", "rPr", "rt"}
 _MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _PLAIN_VALUES = {"strike", "dstrike", "vanish", "sz", "w", "highlight"}
 _HIGHLIGHTS = {
@@ -32,17 +33,27 @@ _FORM_EDGES = ("z-TopofForm", "z-BottomofForm")  # Word's hidden styles, in text
 _LARGEST_KEPT = 1_000_000  # Bytes of styles and theme.
 
 
-def read_docx(main: bytes, sheet: bytes, theme: bytes) -> Document:
-    """What a reader sees, from the document's main part, its styles and its theme."""
+def read_docx(main: bytes, sheet: bytes, theme: bytes, notes: Iterable[bytes]) -> Document:
+    """What a reader sees of the main part. `notes` are the parts with comments and the like."""
     document = parse_xml(main)
     if holds(document, "altChunk"):
         raise InputError("It embeds its text as another file. Open it in Word and save it again.")
     formatting = _kept_formatting if len(sheet) + len(theme) <= _LARGEST_KEPT else _Formatting
     reader = _Reader(document, formatting(sheet, theme))
+    for part in notes:
+        reader.transcript.set_aside("".join(_all_text(parse_xml(part))))
     return reader.transcript.document(
         has_picture=holds(document, "blip", "imagedata", "drawing", "pict"),
         has_link=holds(document, "hyperlink"),
     )
+
+
+def _all_text(tree: Element) -> Iterator[str]:
+    for element in tree.iter():
+        if element.tag in ("t", "delText"):
+            yield element.text or ""
+        else:
+            yield "\n" if element.tag == "p" else _MARKS.get(element.tag, "")
 
 
 def _value(element: Element, path: str) -> str | None:
@@ -160,7 +171,9 @@ class _Reader:
         tag, formatting = element.tag, self._formatting
         if tag in _SKIPPED or (tag == "sdt" and element.find("sdtPr/showingPlcHdr") is not None):
             return
-        if tag == "p":
+        if tag == "del":
+            self.transcript.write("".join(_all_text(element)), Look(struck=True))
+        elif tag == "p":
             self._paragraph(element, ground)
         elif tag == "r":
             self._run(element, properties, ground)
@@ -212,6 +225,8 @@ class _Reader:
                 self._is_over_art &= child.get("type") != "page"
             elif not (look.struck or look.concealed):
                 self._read(child, outer, ground)
+            elif holds(child, "t"):  # A text box in a hidden run.
+                self.transcript.set_aside("".join(_all_text(child)))
 
     @staticmethod
     def _is_text_box(element: Element) -> bool:

@@ -1,6 +1,7 @@
 """The body of an .odt, with tracked changes accepted."""
 
 import re
+from collections.abc import Iterator
 from functools import cache, partial
 from xml.etree.ElementTree import Element
 
@@ -9,7 +10,9 @@ from aes_sdk.io.documents.trees import Properties, Styles, holds, inherited, num
 from aes_sdk.text.document import Document
 from aes_sdk.text.visibility import Look, Transcript, hex_colour
 
-_SKIPPED = {"tracked-changes", "annotation", "note", "title", "desc", "binary-data", "number"}
+_NOTES = {"tracked-changes", "annotation", "note"}
+_SKIPPED = {"title", "desc", "binary-data", "number"}
+_ABOUT_A_NOTE = {"creator", "creator-initials", "sender-initials", "date", "note-citation"}
 _MARKS = {"s": " ", "tab": "\t", "line-break": "\n"}
 _OF_TEXT = (
     "color", "use-window-font-color", "font-size", "text-scale", "opacity", "display",
@@ -25,6 +28,8 @@ def read_odt(content: Element, sheet: Element) -> Document:
     if (body := content.find("body/text")) is None:
         raise InputError("It is not a text document. Save the essay as .docx or .odt.")
     transcript = _Reader(body, content, sheet).transcript
+    for page in sheet.iter("master-page"):  # It holds the page's header and footer.
+        transcript.set_aside("".join(_all_text(page)))
     return transcript.document(has_picture=holds(body, "image"), has_link=holds(body, "a"))
 
 
@@ -106,7 +111,9 @@ class _Reader:
 
     def _read(self, element: Element, look: Look) -> None:
         tag, transcript = element.tag, self.transcript
-        if tag in _SKIPPED:
+        if tag in _NOTES:
+            transcript.set_aside("".join(_all_text(element)))
+        if tag in _NOTES or tag in _SKIPPED:
             return
         own = self._of_style(element.get("style-name"))
         if tag in _SHAPES:  # Its text has the page's size and colour, not its anchor's.
@@ -120,6 +127,8 @@ class _Reader:
         elif tag == "list-item" and element.find("h") is None:
             transcript.begin_item()
         self._is_over_art |= self._is_backdrop(element, own)
+        if tag == "hidden-text":  # A field, whose words are an attribute.
+            transcript.set_aside(element.get("string-value", ""))
         self._write(_MARKS.get(tag, "") + _one_line(element.text), look)
         for child in element:
             self._read(child, look)
@@ -141,6 +150,15 @@ class _Reader:
             return "behind" in own and element.find("image") is not None
         is_filled = own.get("ground") != "transparent"
         return is_filled and ("behind" in own or not any(map(str.strip, element.itertext())))
+
+
+def _all_text(element: Element) -> Iterator[str]:
+    if element.tag not in _SKIPPED and element.tag not in _ABOUT_A_NOTE:
+        yield "\n" if element.tag in ("p", "h") else _MARKS.get(element.tag, "")
+        yield _one_line(element.text)
+        for child in element:
+            yield from _all_text(child)
+            yield _one_line(child.tail)
 
 
 def _one_line(text: str | None) -> str:

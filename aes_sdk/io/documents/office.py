@@ -5,17 +5,18 @@ import re
 
 from aes_sdk.errors import InputError
 from aes_sdk.io import limits
-from aes_sdk.io.archives import open_zip, read_entry
+from aes_sdk.io.archives import check_unpacked, open_zip, read_entry
 from aes_sdk.io.documents.docx import read_docx
 from aes_sdk.io.documents.odt import read_odt
 from aes_sdk.io.documents.trees import holds, parse_xml
 from aes_sdk.text.document import Document
 
 _NO_PART = b"<none/>"
+_NOTES = re.compile(r"word/(?:comments|footnotes|endnotes|header|footer)\d*\.xml")
 
 
 def read_office(content: bytes) -> Document:
-    """The document's body. Page headers, footnotes and comments are not part of it."""
+    """The document's body. Page headers, footnotes and comments go into its `hidden`."""
     archive = open_zip(io.BytesIO(content), "It")
     entries = {entry.filename: entry for entry in archive.infolist()}
 
@@ -24,7 +25,11 @@ def read_office(content: bytes) -> Document:
         return read_entry(archive, entries[name], limits.MARKUP) if name else _NO_PART
 
     if (main := part(r"word/document\d*\.xml")) != _NO_PART:
-        return read_docx(main, part(r"word/styles\d*\.xml"), part(r"word/theme/theme\d*\.xml"))
+        parts = [entry for name, entry in entries.items() if _NOTES.fullmatch(name)]
+        check_unpacked(parts, limits.MARKUP, "It")
+        notes = (read_entry(archive, entry, limits.MARKUP) for entry in parts)
+        sheet, theme = part(r"word/styles\d*\.xml"), part(r"word/theme/theme\d*\.xml")
+        return read_docx(main, sheet, theme, notes)
     if holds(parse_xml(part(r"META-INF/manifest\.xml")), "encryption-data"):
         raise InputError("It is locked with a password. Ask for a copy without one.")
     return read_odt(parse_xml(part(r"content\.xml")), parse_xml(part(r"styles\.xml")))

@@ -12,11 +12,13 @@ from aes_sdk.errors import InputError
 from aes_sdk.flags import MAX_CHARACTERS
 from aes_sdk.io import limits
 from aes_sdk.io.documents.pdf_layout import Sheet, Word, paragraphs
-from aes_sdk.text.document import Document
+from aes_sdk.text.document import Document, Ignored
 from aes_sdk.text.visibility import Look, Sight, Transcript, sight
 
 _BULLETS = "\u2022\u25aa\u25cb\u25cf\u25e6\uf0a7\uf0b7"  # The last two are Word's, in its fonts.
 _BROKEN = re.compile(r"\b(\w++)[\xad-]$")
+# "Commented [JD1]:" in any language. Without the initials, only the word tells it from a citation.
+_BALLOON = re.compile(r"(?:[A-Z]\w+ \[[^\W\d]|Commented \[)\w{0,9}\d\]:.*")
 _SCAN_WORDS, _SCAN_COVER, _SCANNED_PAGES = 20, 0.4, 0.3
 _UNMAPPED_SHARE = 0.05
 _FAINTEST = 0.12  # Of its ink's strength. Thin strokes cover only a part of each pixel.
@@ -36,7 +38,13 @@ def read_pdf(content: bytes) -> Document:
     if any(scans) and sum(scans) >= _SCANNED_PAGES * len(pages):
         raise InputError("It is a scan, with no text layer to score. Ask for the typed essay.")
     any_is_typed = any(map(_is_typed, pages))
-    sheets = [Sheet.of(_words(page, any_is_typed), *page["size"]) for page in pages]
+    drawn = [_words(page, any_is_typed) for page in pages]
+    comments = [_balloons(words, page["size"][0]) for words, page in zip(drawn, pages, strict=True)]
+    sheets = [
+        Sheet.of(_apart_from(words, balloons), *page["size"])
+        for words, balloons, page in zip(drawn, comments, pages, strict=True)
+    ]
+    lines = [line for sheet in sheets for line in sheet.lines]
     found = [[word for line in own for word in line.words] for own in paragraphs(sheets)]
     if not found:
         raise InputError(
@@ -46,7 +54,32 @@ def read_pdf(content: bytes) -> Document:
     if sum(page["unmapped"] for page in pages) > _UNMAPPED_SHARE * length:
         raise InputError("Its fonts do not say which letters they draw. Ask for it as .docx.")
     _mend_hyphens([word for words in found for word in words])
-    return _transcript(found).document(has_picture=any(page["covered"] for page in pages))
+    transcript = _transcript(found)
+    body = [word for words in found for word in words]
+    page_edges = _apart_from([word for line in lines for word in line.words], body)
+    for note in (
+        "".join(w.text + w.after for w in page_edges),
+        *(n for p in pages for n in p["notes"]),
+    ):
+        transcript.set_aside(note)
+    for balloons in filter(None, comments):
+        transcript.set_aside("".join(w.text + (w.after and " ") for w in balloons), Ignored.COMMENT)
+    return transcript.document(has_picture=any(page["covered"] for page in pages))
+
+
+def _balloons(words: list[Word], width: float) -> list[Word]:
+    """Word prints comments in a margin of their own on the right, each under a label."""
+    for label, mark in pairwise(words):
+        if label.left > width / 2 and _BALLOON.fullmatch(f"{label.text} {mark.text}"):
+            edge = label.left - label.look.points / 2
+            if not any(word.left < edge < word.right for word in words):
+                return [word for word in words if word.left >= edge]
+    return []
+
+
+def _apart_from(words: list[Word], others: list[Word]) -> list[Word]:
+    taken = set(map(id, others))
+    return [word for word in words if id(word) not in taken]
 
 
 def _in_a_process(content: bytes) -> list[Page]:

@@ -51,6 +51,21 @@ def _strikes(page: Any, raw: Any) -> list[Box]:
     return lines
 
 
+def _annotations(page: Any, raw: Any) -> list[str]:
+    """The text of each comment, and of each box that was typed over the page."""
+    found = []
+    buffer = (raw.FPDF_WCHAR * _PAGE_CHARACTERS)()
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        note = raw.FPDFPage_GetAnnot(page, index)
+        for key in (b"Contents", b"V"):  # The second is what a form's field holds.
+            size = raw.FPDFAnnot_GetStringValue(note, key, buffer, ctypes.sizeof(buffer))
+            if 2 < size <= ctypes.sizeof(buffer):
+                text = ctypes.string_at(buffer, size - 2).decode("utf-16-le", "replace")
+                found.append(text.replace("\r", "\n"))
+        raw.FPDFPage_CloseAnnot(note)
+    return list(dict.fromkeys(found))
+
+
 def _is_struck(letter: Box, strikes: list[Box]) -> bool:
     left, bottom, right, top = letter
     low, high = (bottom + share * (top - bottom) for share in _STRIKE_HEIGHTS)
@@ -77,21 +92,22 @@ def _pen(text: Any, index: int, run: Any, raw: Any) -> _Pen:
     )
 
 
-def _words(page: Any, raw: Any) -> tuple[list[dict[str, Any]], int]:
-    """The words in the order of drawing, and how many letters their fonts do not name.
+def _words(page: Any, raw: Any) -> tuple[list[dict[str, Any]], int, str]:
+    """The words in the order of drawing, how many letters no font names, and the struck text.
 
     A word ends where its pen changes, too. Its `after` is " ", "\\n" or nothing.
     """
     text, strikes = page.get_textpage(), _strikes(page, raw)
     words: list[dict[str, Any]] = []
     pens: dict[int | None, _Pen] = {}
-    unmapped = 0
+    unmapped, struck = 0, []
     for index in range(min(text.count_chars(), _PAGE_CHARACTERS)):
         code = raw.FPDFText_GetUnicode(text, index)
         letter = "\xad" if code in _BROKEN_WORD else chr(code) if code < 0x110000 else ""
         unmapped += raw.FPDFText_HasUnicodeMapError(text, index) == 1
         last = words[-1] if words else None
         if letter.isspace():
+            struck.append(" ")
             if last and last["after"] != "\n":
                 last["after"] = "\n" if letter in "\r\n" else " "
             if last and not raw.FPDFText_IsGenerated(text, index):
@@ -99,6 +115,7 @@ def _words(page: Any, raw: Any) -> tuple[list[dict[str, Any]], int]:
             continue
         box = text.get_charbox(index, True)
         if strikes and _is_struck(box, strikes):
+            struck.append(letter)
             continue
         run = raw.FPDFText_GetTextObject(text, index)
         if (address := ctypes.cast(run, ctypes.c_void_p).value) not in pens:
@@ -113,7 +130,7 @@ def _words(page: Any, raw: Any) -> tuple[list[dict[str, Any]], int]:
             )
         if letter == "\xad":
             words[-1]["after"] = "\n"
-    return words, unmapped
+    return words, unmapped, " ".join("".join(struck).split())
 
 
 def _runs_on(word: Box, letter: Box, pen: _Pen) -> bool:
@@ -165,7 +182,8 @@ def _change(bare: bytes, with_text: bytes) -> float | None:
 
 
 def _page(page: Any, raw: Any) -> dict[str, Any]:
-    words, unmapped = _words(page, raw)
+    words, unmapped, struck = _words(page, raw)
+    notes = [struck, *_annotations(page, raw)]
     pictures = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
     area = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
     (width, height), shown, rotation = page.get_size(), page.get_bbox(), page.get_rotation()
@@ -174,7 +192,13 @@ def _page(page: Any, raw: Any) -> dict[str, Any]:
     if words:
         _note_what_shows(words, page, raw)
     covered = area / max(width * height, 1)
-    return {"words": words, "unmapped": unmapped, "covered": covered, "size": (width, height)}
+    return {
+        "words": words,
+        "unmapped": unmapped,
+        "covered": covered,
+        "size": (width, height),
+        "notes": notes,
+    }
 
 
 def _read(content: bytes, most_pages: int, most_letters: int) -> str | list[dict[str, Any]]:

@@ -27,6 +27,10 @@ _SHOWN = {"shptxt", "dptxbxtext", "ud"}  # Text boxes, and the Unicode half of a
 _WORDS_OF_A_SHAPE = "gtextUNICODE"  # As WordArt has them, and a shape from LibreOffice.
 _WRAPPERS = {"shp", "shpgrp", "shpinst", "do", "upr", "background", "sp"}  # Around such groups.
 _TABLES = {"colortbl", "fonttbl", "sn", "sv"}
+_NOTES = {
+    "annotation", "footnote", "header", "headerf", "headerl", "headerr", "footer", "footerf",
+    "footerl", "footerr",
+}  # fmt: skip
 _NO_TEXT = destinations | {"NeXTGraphic", "listtext"}
 _STYLES = ("cs", "ds", "ts", "s")  # They follow "\*", and yet begin no destination.
 _LINE_ENDS = {"par", "sect", "page", "cell", "nestcell", "row", "nestrow", "\n", "\r"}
@@ -38,7 +42,7 @@ _DAMAGED = "It is damaged or cut off. Ask for the file again."
 
 
 def read_rtf(content: bytes) -> Document:
-    """What a reader sees. Page headers, footnotes and comments are not part of it."""
+    """What a reader sees. Page headers, footnotes and comments go into its `hidden`."""
     if len(content) > limits.MARKUP:
         raise too_large(limits.MARKUP)
     return (
@@ -56,9 +60,10 @@ class _Group:
     """What holds between two braces."""
 
     settings: dict[str, int]  # By control word. Shared with the outer group, so never changed.
-    destination: str = "body"  # Or "skipped", "wrapper", or one of the tables.
+    destination: str = "body"  # Or "skipped", "wrapper", "note", or one of the tables.
     ground: Colour | None = WHITE
     in_background: bool = False
+    note: list[str] | None = None  # The text so far of the comment or the like that it is in.
 
 
 class _Reader:
@@ -126,13 +131,20 @@ class _Reader:
         closed, outer = self._groups.pop(), self._groups[-1]
         if closed.destination == "body" != outer.destination:  # A text box ends.
             self._transcript.end_line()
+        if closed.note and closed.note is not outer.note:
+            self._transcript.set_aside("".join(closed.note))
         if closed.in_background and not outer.in_background:
             outer.ground = self._shape_fill(outer.ground)
 
     def _control(self, word: str, number: int | None) -> None:
         group = self._groups[-1]
         is_starred, self._is_starred = self._is_starred and word not in _STYLES, False
-        if word in _SHOWN or (word == "sv" and self._shape_key == _WORDS_OF_A_SHAPE):
+        is_shown = word in _SHOWN or (word == "sv" and self._shape_key == _WORDS_OF_A_SHAPE)
+        if word in _NOTES:
+            group.destination, group.note = "note", []
+        elif group.note is not None and (is_shown or word in _WRAPPERS):
+            group.destination = "note" if is_shown else "wrapper"
+        elif is_shown:
             group.destination = "body"
             if word != "ud":
                 group.settings, group.ground = {}, self._shape_fill(group.ground)
@@ -198,6 +210,8 @@ class _Reader:
         if destination == "body" and text:
             self._begin_line(is_item="ls" in self._groups[-1].settings)
             self._transcript.write(text, self._look())
+        elif destination == "note" and (note := self._groups[-1].note) is not None:
+            note.append(text)
         elif destination == "colortbl":
             for _ in range(text.count(";")):
                 red, green, blue = (self._channels.get(own, 0) for own in ("red", "green", "blue"))
@@ -215,6 +229,8 @@ class _Reader:
         self._line_has_begun = True
 
     def _end_line(self, word: str) -> None:
+        if self._groups[-1].destination == "note":
+            self._text("\n")
         if self._groups[-1].destination != "body":
             return
         if word == "par" and self._groups[-1].settings.get("dropcapli"):

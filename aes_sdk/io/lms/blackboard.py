@@ -15,11 +15,13 @@ from aes_sdk.io.streams import text_lines, text_up_to
 
 # The id here is still the assignment's title and the username. The receipt names the student.
 _NAME = re.compile(
-    r"(?P<student>)(?P<id>.+?)_attempt_\d{4}(?:-\d\d){5}(?:(?P<receipt>\.txt)|_.+)", re.DOTALL
+    r"(?P<student>)(?P<attempt>(?P<id>.+?)_attempt_\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_.+)",
+    re.DOTALL,
 )
 _STUDENT = re.compile(r"[^:\r\n]{1,20}:[ \t]*([^\r\n]*?)(?:[ \t]*\(([^()\r\n]+)\))?[ \t]*[\r\n]")
 _FIELD = re.compile(r"^Submission Field:", re.M)
 _AFTER_FIELD = re.compile(r"^Comments:", re.M), re.compile(r"^Files:", re.M)
+_COMMENT = re.compile(r"Comments:(.*?)(?:^Files:|\Z)", re.M | re.DOTALL)
 _NOTHING_TYPED = "There is no student submission text data for this assignment."
 
 
@@ -27,6 +29,7 @@ class _Receipt(NamedTuple):
     student: str = ""
     username: str | None = None
     typed: str | None = None  # None if the receipt cannot be made out.
+    comment: str = ""
 
 
 def _receipt(entry: Entry, warn: Warn) -> _Receipt:
@@ -43,8 +46,10 @@ def _receipt(entry: Entry, warn: Warn) -> _Receipt:
     typed = text[field.end() :]
     # The last heading of its kind: the essay may have a line that begins the same.
     ends = next(filter(None, (list(heading.finditer(typed)) for heading in _AFTER_FIELD)), None)
-    typed = typed[: ends[-1].start() if ends else None].strip()
-    return _Receipt(student, username, "" if typed == _NOTHING_TYPED else typed)
+    end = ends[-1].start() if ends else len(typed)
+    typed, comment = typed[:end].strip(), _COMMENT.match(typed, end)
+    typed = "" if typed == _NOTHING_TYPED else typed
+    return _Receipt(student, username, typed, comment[1].strip() if comment else "")
 
 
 def _with_receipts(items: list[Item], warn: Warn) -> Iterator[Item]:
@@ -65,10 +70,12 @@ def _with_receipts(items: list[Item], warn: Warn) -> Iterator[Item]:
         person = people.get(owner, _Receipt())
         confirmed = person.username and owner.endswith(f"_{person.username}")
         username = str(person.username) if confirmed else owner[shared:]
+        attempt = receipts.get(f"{entry.name[: entry.name.rfind('/') + 1]}{name['attempt']}.txt")
+        comment = attempt.comment if attempt else ""
         if not name["receipt"]:
-            yield Item(username, person.student, entry)
+            yield Item(username, person.student, entry, comment=comment)
         elif typed := receipts[entry.name].typed:
-            yield Item(username, person.student, entry, typed)
+            yield Item(username, person.student, entry, typed, comment=comment)
         elif owner not in with_files:
             warn(
                 f"{entry.name} is a receipt with no file, and no text under 'Submission Field:'. "

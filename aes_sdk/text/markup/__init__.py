@@ -4,6 +4,7 @@ import html
 import re
 
 from aes_sdk.flags import MAX_CHARACTERS
+from aes_sdk.text.comments import without_comments
 from aes_sdk.text.document import Document, blanked
 from aes_sdk.text.markup.tags import Tags
 
@@ -18,14 +19,14 @@ def is_html(text: str) -> bool:
 
 
 def as_document(text: str) -> Document:
-    """What a reader sees. Plain text keeps every character, as does markup too long to parse."""
+    """What a reader sees. Plain text, and markup too long to parse, lose only exported comments."""
     if isinstance(text, Document):
         return text
     if "<" not in text:
-        return Document(text)
+        return without_comments(Document(text))
     source = without_pictures(text) if len(text) > MAX_CHARACTERS else text
     if is_too_long(source) or not (tags := Tags(source)).shape_the_text:
-        return Document(text)
+        return without_comments(Document(text))
     from aes_sdk.text.markup.page import Page
 
     is_typed = not tags.begin_the_text

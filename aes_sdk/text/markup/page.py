@@ -1,5 +1,6 @@
 """Takes from HTML the text that a reader would see."""
 
+import html
 import math
 import re
 from collections import defaultdict
@@ -8,7 +9,7 @@ from contextlib import suppress
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode, SelectolaxError
 
-from aes_sdk.text.document import Document
+from aes_sdk.text.document import Document, Ignored
 from aes_sdk.text.markup import css
 from aes_sdk.text.markup.tags import BLOCKS, PICTURES, STRUCK, UNSEEN, Tags
 from aes_sdk.text.markup.taming import tamed
@@ -21,6 +22,8 @@ _FOR_SCREEN_READERS = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_LABEL = 200  # Characters. More than this "for screen readers" is hidden text.
+_TAG = re.compile(r"<[^<>]*+>")
+_CODE = ("head", "script", "style")
 _DROP_CAP = re.compile(r"\W?[^\W\d]")
 _LINK_BLUE = "#0000ee"
 # Selectors whose cost can be told beforehand: no sibling's or descendant's match is asked for.
@@ -39,7 +42,7 @@ class Page:
     """
 
     def __init__(self, source: str, *, names_tags: bool = False, keeps_lines: bool = False) -> None:
-        source = tamed(Tags(source).with_names_escaped(every=names_tags))
+        source, self._comments = tamed(Tags(source).with_names_escaped(every=names_tags))
         self._tree = tree = LexborHTMLParser(
             source.lstrip("\ufeff"), options=LexborDocumentOptions.WO_EVENTS, scripting=True
         )
@@ -64,6 +67,13 @@ class Page:
 
     def _read(self, left_out: int | None) -> Document:
         transcript = Transcript()
+        for comment in self._comments:
+            transcript.set_aside(_words_in(comment))
+        comments, marks = _google_comments(self._tree)
+        for node in comments:
+            lines = (line.text() for line in node.iter(include_text=True))
+            transcript.set_aside("\n".join(lines).partition("]")[2], Ignored.COMMENT)
+        skipped = {left_out, *(node.mem_id for node in comments + marks)}
         # What is still to do: a node under its parent's style, or the end of an element.
         pending: list[tuple[LexborNode, css.Style] | Callable[[], None]] = []
         if self._tree.root:
@@ -77,7 +87,10 @@ class Page:
                 pending.append((following, style))
             if node.is_text_node:
                 _write(node, style, transcript)
-            elif node.is_element_node and node.tag not in UNSEEN and node.mem_id != left_out:
+            elif node.tag in UNSEEN:
+                if node.tag not in _CODE:
+                    transcript.set_aside(_words_in(node.html or ""))
+            elif node.is_element_node and node.mem_id not in skipped:
                 style, end = self._open(node, style, transcript)
                 if end:
                     pending.append(end)
@@ -161,6 +174,30 @@ def _write(node: LexborNode, style: css.Style, transcript: Transcript) -> None:
         if (before := node.prev) and before.tag in BLOCKS:
             text = text.lstrip(" ")
     transcript.write(text, style.of_text)
+
+
+def _words_in(markup: str) -> str:
+    return _SPACES.sub(" ", _TAG.sub(" ", html.unescape(markup)))
+
+
+def _google_comments(tree: LexborHTMLParser) -> tuple[list[LexborNode], list[LexborNode]]:
+    """Google Docs's comments, each a <div> that opens with a link back, and their marks."""
+    links = tree.css('a[href*="#cmnt"]')
+    comments = []
+    for link in links:
+        if "#cmnt_ref" in (link.attributes["href"] or ""):
+            node = link
+            while node.tag != "div" and node.parent and _opens_its_parent(node):
+                node = node.parent
+            if node.tag == "div":
+                comments.append(node)
+    # Where an editor has stripped the <div>s, the marks stay for the rule on plain text.
+    return comments, links if comments else []
+
+
+def _opens_its_parent(node: LexborNode) -> bool:
+    before = node.prev
+    return not before or (before.is_text_node and not before.prev and not before.text().strip())
 
 
 def _implied(tag: str, given: dict[str, str]) -> css.Declarations:

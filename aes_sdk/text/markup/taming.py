@@ -26,10 +26,11 @@ _FEW_TAGS = 300  # So few cannot be slow, however they nest.
 _DEEPEST, _MOST_REOPENED = 100, 8
 
 
-def tamed(source: str) -> str:
-    """The same page without comments and scripts. Any "<" that begins no tag becomes text."""
+def tamed(source: str) -> tuple[str, list[str]]:
+    """The page without comments and scripts, and its comments. A stray "<" becomes text."""
     nesting = _Nesting(is_bounded=source.count("<") > _FEW_TAGS)
     pieces, position, never_ended = [], 0, set()
+    comments = []
     while piece := _PIECE.search(source, position):
         pieces.append(source[position : piece.start()])
         position = piece.end()
@@ -43,6 +44,8 @@ def tamed(source: str) -> str:
             if kind == "style" and "print" not in piece["own"]:
                 sheet = source[position : end.start()].replace("<!--", "").replace("<", " ")
                 pieces.append(f"<style>{sheet}</style>")
+            elif piece["comment"]:
+                comments.append(source[position : end.start()])
             position = end.end()
         elif name := piece["name"]:
             name = name.lower()
@@ -51,7 +54,7 @@ def tamed(source: str) -> str:
             )
         elif not piece["other"]:
             pieces.append("&lt;")
-    return "".join([*pieces, source[position:]])
+    return "".join([*pieces, source[position:]]), comments
 
 
 class _Nesting:
