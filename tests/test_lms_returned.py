@@ -110,3 +110,22 @@ def test_a_teacher_who_often_agrees_with_the_model_keeps_every_grade(
     uploaded.change(list(uploaded.people)[::2])
     done = uploaded.add()
     assert named(done) == set() and f"Took {len(uploaded.people)} grade(s)" in done.stderr
+
+
+def test_a_rubric_upload_is_recognised_in_canvass_assessments(tmp_path):
+    rows = [own | {"Ideas": own["score"], "Style": own["score"]} for own in lms.TAUGHT]
+    criteria = "--score-column=Ideas", "--score-column=Style", "--scale=1:6"
+    run("prompt", "add", "unit", essays.write_csv(tmp_path / "a.csv", rows), *criteria, *PARKS[:2])
+    files = {f"s_{n}_9_a.txt": text for n, text in enumerate(sound_essays()[:4], 1)}
+    source, sent = lms.write_zip(tmp_path / "in.zip", files), tmp_path / "assessments.csv"
+    run("score", source, *PARKS, "--format=canvas-rubric", "--overwrite-grades", "-o", sent)
+    add = "prompt", "add-grades", "unit", sent, "--submissions", source
+    assert named(run(*add, *PARKS[:2], status=2)) == {1, 2, 3, 4}
+
+
+def test_a_file_of_no_participant_has_no_grade(tmp_path):
+    uploaded = Uploaded(tmp_path)
+    uploaded.change([0])
+    files = {f"S{n}_{n}_assignsubmission_file/a.txt": lms.FRESH[3] for n in (1, 99)}
+    lms.write_zip(tmp_path / "all.zip", files)
+    assert "with no score (id 99)" in uploaded.add().stderr

@@ -85,7 +85,7 @@ def with_scores(
             "--submissions."
         )
     else:
-        column = grading and GradeColumn.of_worksheet(worksheet, columns, grading, warn)
+        column = GradeColumn.of_worksheet(worksheet, columns, grading, warn) if grading else None
     if column is None:
         return table, columns, None
 

@@ -88,17 +88,23 @@ class GradeReader:
                 return self._gradebook(table, roster)
             if is_our_output(table) and not columns.scores:
                 return self._edits(table, roster)
-            rubric, grade = self.rubric, None
-            if not (rubric and rubric.names):
-                grade = GradeColumn.of_worksheet(worksheet, columns, rubric and rubric.total, warn)
+            grade = None
+            if not (self.rubric and self.rubric.names):
+                grade = GradeColumn.of_worksheet(worksheet, columns, self._total, warn)
             reader = replace(self, rubric=Rubric.of(grade.grading)) if grade else self
-            entered = _assessed if is_assessments(table.columns) else grade and grade.entered
+            entered = (
+                grade.entered if grade else _assessed if is_assessments(table.columns) else None
+            )
             table, marking, columns = reader._settle(table, roster)
             rows = read_essays(table, columns, warn, need_text=roster is None)
             grades = Grades(marking.rubric)
             read, codes = (grade.read, None) if grade else (marking.grade, marking.codes)
             self._collect(grades, table, rows, read, columns, roster, codes, entered)
             return grades
+
+    @property
+    def _total(self) -> Grading | None:
+        return self.rubric.total if self.rubric else None
 
     def _settle(self, table: Table, roster: Roster | None) -> tuple[Table, Marking, Columns]:
         """The table again, and the columns of the marks, the essays and their ids."""
@@ -170,9 +176,7 @@ class GradeReader:
                 "rubric's assessments from Canvas, or use a sheet with a column for each."
             )
         book = Gradebook.of(table)
-        column = GradeColumn.of_gradebook(
-            book, self.columns, self.rubric and self.rubric.total, self.warn
-        )
+        column = GradeColumn.of_gradebook(book, self.columns, self._total, self.warn)
         columns = Columns(text=Role("essay", ""), chosen=True)
         students = replace(table, records=iter(book.students.values()))
         rows = read_essays(students, columns, self.warn, need_text=False)

@@ -25,6 +25,7 @@ from aes_sdk.scale import Scale, as_number, format_number, infer_scale, is_empty
 _TWO_DECIMALS = re.compile(r".*\d[.,]\d\d")
 _WORDS = {"complete": True, "pass": True, "incomplete": False, "fail": False}
 _HIGHEST_NAME, _FEWEST_LOW_GRADES = 10, 5
+_BEST_GPA = (3, 4.5)
 
 
 @dataclass(frozen=True)
@@ -194,12 +195,13 @@ def column_of(header: str, points_cell: str, cells: Mapping[str, str]) -> Points
         return CompletionColumn(header, points, entered)
     if len(numbers) < len(entered):  # Among letters, Canvas reads a number as points.
         return plain
-    lacks_decimals = not any(map(_TWO_DECIMALS.fullmatch, entered.values()))
-    # A spreadsheet strips the decimals everywhere, and then only the grades' size tells.
-    are_small = max(numbers) <= _HIGHEST_NAME and are_too_low(numbers, points)
-    if (lacks_decimals and _TWO_DECIMALS.fullmatch(points_cell)) or (
-        are_small and sum(own > 0 for own in numbers) >= _FEWEST_LOW_GRADES
-    ):
+    best, has_decimals = max(numbers), any(map(_TWO_DECIMALS.fullmatch, entered.values()))
+    if not has_decimals and _TWO_DECIMALS.fullmatch(points_cell):
+        return SchemeColumn(header, points, entered)
+    # Names may have two decimals too, and a spreadsheet strips them all. Then only size tells.
+    is_like_name = _BEST_GPA[0] <= best <= _BEST_GPA[1] if has_decimals else best <= _HIGHEST_NAME
+    are_enough = sum(own > 0 for own in numbers) >= _FEWEST_LOW_GRADES
+    if is_like_name and are_enough and are_too_low(numbers, points):
         return SchemeColumn(header, points, entered)
     return plain
 
