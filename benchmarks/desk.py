@@ -88,8 +88,8 @@ def main() -> None:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
         page = browser.new_page(viewport={"width": 1280, "height": 760})
         page.set_default_timeout(600_000)
-        with started(common.MODEL, f"sqlite:///{folder}/aes.sqlite") as (port, _):
-            url = f"http://127.0.0.1:{port}/"
+        with started(common.MODEL, f"sqlite:///{folder}/aes.sqlite") as (port, _, token):
+            url = f"http://127.0.0.1:{port}/#token={token}"
             if picture:
                 _picture(page, url, picture)
                 return

@@ -73,16 +73,17 @@ class _Server:
 
 
 @contextmanager
-def started(model: str, url: str) -> Iterator[tuple[int, int]]:
-    """The port and the process id of a new `aes serve` on this database."""
+def started(model: str, url: str) -> Iterator[tuple[int, int, str]]:
+    """The port, the process id and any token of a new `aes serve` on this database."""
     command = [sys.executable, "-m", "aes_sdk", "serve", "--port=0", "--model", model]
     with tempfile.NamedTemporaryFile("w") as log:
-        process = subprocess.Popen([*command, "--database", url], stderr=log)
+        process = subprocess.Popen([*command, "--database", url], stdout=log, stderr=log)
         try:
             while not (found := re.search(r":(\d+) with", Path(log.name).read_text())):
                 assert process.poll() is None, Path(log.name).read_text()
                 time.sleep(0.1)
-            yield int(found[1]), process.pid
+            token = re.search(r"#token=(\w+)", found.string)
+            yield int(found[1]), process.pid, token[1] if token else ""
         finally:
             process.terminate()
             process.wait()
@@ -151,7 +152,7 @@ async def _measure(url: str) -> None:
         scorer = Scorer(model, device="cpu")
         for own in (scorer, Scorer(model, store=SqlStore(url, _TENANT))):
             common.teach(own, _PROMPT, graded, common.ELLIPSE_SCALE)
-        with started(model, url) as (port, process):
+        with started(model, url) as (port, process, _):
             server = _Server(port, add_key(open_database(url), _TENANT), process)
             library, *rates = await _rates(server, scorer, texts)
             shares = (f"{own:.0f} ({own / library:.0%})" for own in rates)

@@ -1,6 +1,6 @@
 <?php
 // Scores one essay with `aes serve`: php score.php ESSAY.txt [PROMPT]
-// AES_URL says where the service is, and AES_KEY holds the API key, if keys are in use.
+// AES_URL says where the service is, and AES_KEY holds an API key or the start-up token.
 
 /** Post to the service, and wait and try again while it is busy. */
 function aes_post(string $path, array $body): array

@@ -10,7 +10,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+from fastapi.testclient import TestClient
 from test_prompts import SMALL, graded
+
+from aes_sdk.serve.app import create_app
 
 
 def until(condition):
@@ -22,13 +25,22 @@ def until(condition):
     return value
 
 
+def client_of(service):
+    """For a service in this process, with its token."""
+    headers = {"Authorization": f"Bearer {service.token}"}
+    return TestClient(create_app(service, False), "http://localhost", headers=headers)
+
+
 class Server:
+    """`url` is the desk's address as it was printed, with any token. `origin` is without."""
+
     def __init__(self, *options, model=SMALL, command="serve", env=None):
         self._folder = tempfile.TemporaryDirectory()
-        self._log = Path(self._folder.name, "log")
+        self._log, self._printed = Path(self._folder.name, "log"), Path(self._folder.name, "out")
         arguments = [sys.executable, "-m", "aes_sdk", command, "--port=0", f"--model={model}"]
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen([*arguments, *map(str, options)], stderr=log, env=env)
+        arguments += map(str, options)
+        with self._log.open("w") as log, self._printed.open("w") as out:
+            self.process = subprocess.Popen(arguments, stdout=out, stderr=log, env=env)
 
     def __enter__(self):
         def address():
@@ -36,7 +48,9 @@ class Server:
             return re.search(r"http://127\.0\.0\.1:(\d+)", self.log)
 
         found = until(address)
-        self.url, self.port = found[0], int(found[1])
+        self.origin, self.port = found[0], int(found[1])
+        printed = re.search(r"http\S+#token=(\w+)", self._printed.read_text() + self.log)
+        self.url, self.token = (printed[0], printed[1]) if printed else (self.origin, None)
         return self
 
     def __exit__(self, *_):
@@ -49,14 +63,21 @@ class Server:
         return self._log.read_text()
 
     def client(self, key=None):
-        headers = {"Authorization": f"Bearer {key}"} if key else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=120, trust_env=False)
+        """With this key, or else with the token, if there is one."""
+        http = self.stranger()
+        if key := key or self.token:
+            http.headers["Authorization"] = f"Bearer {key}"
+        return http
+
+    def stranger(self):
+        return httpx.Client(base_url=self.origin, timeout=120, trust_env=False)
 
     @contextmanager
     def begun(self, path, size, kind="application/json"):
         """A connection that has sent a request's head, and none of its body."""
         with socket.create_connection(("127.0.0.1", self.port), timeout=120) as connection:
             head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: {kind}\r\n"
+            head += f"Authorization: Bearer {self.token}\r\n" if self.token else ""
             connection.sendall(f"{head}Content-Length: {size}\r\n\r\n".encode())
             yield connection
 

@@ -260,7 +260,7 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
         # First on a prompt and a class that exist and stay, and then on any names.
         for settings, more in [(known, ["--exclude-method=DELETE"]), ("", [])]:
             (tmp_path / "schemathesis.toml").write_text(f"{checks}\n{settings}\n{forms}")
-            arguments = [*command, *more, f"{server.url}/openapi.json"]
+            arguments = [*command, *more, f"{server.origin}/openapi.json"]
             done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)
             assert done.returncode == 0, done.stdout[-12000:]
 
@@ -269,9 +269,9 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
 def test_the_guides_curl_and_php_work(server, http):
     section = GUIDE.partition("## From curl and PHP")[2].partition("\n## ")[0]
     script = "".join(re.findall(r"```sh\n(.*?)```", section, re.S))
-    script = script.replace("http://localhost:8000", server.url)
+    script = script.replace("http://localhost:8000", server.origin)
     script = script.replace("curl ", "curl --fail-with-body -sw '\\n' ")
-    environment = os.environ | {"no_proxy": "*"}
+    environment = os.environ | {"no_proxy": "*", "AES_KEY": server.token}
     printed = subprocess.check_output(["sh", "-ec", script], cwd=ROOT, env=environment, text=True)
     lines = printed.splitlines()
     assert json.loads(lines[4]) == {"prompts": ["unit-4"], "classes": []}

@@ -1,13 +1,24 @@
-"""Who is served: each key's tenant alone, or without keys this machine's own programs."""
+"""Who is served: each key's tenant alone, or without keys whoever has the start-up token."""
 
 import os
+import re
+import shutil
+import signal
+import subprocess
+from contextlib import contextmanager, suppress
+from pathlib import Path
 
+import httpx
 import pytest
 from conftest import run
-from serving import Server, ok, prompt_body, refusal
+from playwright.sync_api import expect, sync_playwright
+from postgres import free_port
+from serving import Server, ok, prompt_body, refusal, until
 from test_prompts import SMALL, TEXT
+from test_report import BROWSER
 
 pytestmark = pytest.mark.slow
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 NAME = "norths-secret"
 SCORE = {"json": {"text": TEXT, "prompt": NAME}}
 GRADE = {"json": {"essays": [{"id": 1, "score": 3}]}}
@@ -29,6 +40,7 @@ REQUESTS = {
     "get /v1/classes": ({}, 200),
     "get /v1/classes/{class_id}": ({}, 404),
     "get /v1/classes/{class_id}/progress": ({}, 404),
+    "get /v1/classes/{class_id}/concerns": ({}, 404),
     "post /v1/classes/{class_id}/files": (FILES, 404),
     "put /v1/classes/{class_id}/settings": ({"json": {"title": "a", "scale": "1:5:0.5"}}, 404),
     "get /v1/classes/{class_id}/essays/{number}": ({}, 404),
@@ -57,7 +69,8 @@ def new_key(tenant, database):
 def test_every_route_with_another_tenants_key_and_with_none(database):
     keys = [new_key(tenant, database) for tenant in ("north", "south")]
     with Server("--database", database) as server:
-        north, south, wrong, nobody = map(server.client, [*keys, keys[0][:-1], None])
+        north, south, wrong = map(server.client, [*keys, keys[0][:-1]])
+        nobody = server.stranger()
         paths = ok(nobody.get("/openapi.json"))["paths"]
         routes = {f"{method} {path}" for path in paths for method in paths[path]}
         assert routes == {*REQUESTS, "get /healthz", "get /metrics"}
@@ -93,10 +106,10 @@ def test_every_route_with_another_tenants_key_and_with_none(database):
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_without_keys_no_web_page_is_served_and_the_first_key_closes_it_for_good(database):
-    with Server("--database", database) as server, server.client() as http:
-        own = f"localhost:{server.port}"
+    with Server("--database", database) as server, server.stranger() as http:
+        own, token = f"localhost:{server.port}", {"Authorization": f"Bearer {server.token}"}
         for headers in [{}, {"Host": "[::1]:80"}, {"Host": own, "Origin": f"http://{own}"}]:
-            ok(http.get("/v1/prompts", headers=headers))
+            ok(http.get("/v1/model", headers=headers))
         for headers in [
             {"Host": "school.example"},
             {"Host": "localhost.school.example"},
@@ -107,15 +120,17 @@ def test_without_keys_no_web_page_is_served_and_the_first_key_closes_it_for_good
             {"Sec-Fetch-Site": "cross-site"},
             {"X-Forwarded-For": "192.0.2.1"},
         ]:
-            for path in ("/v1/prompts", "/metrics", "/openapi.json"):
+            for path in ("/v1/prompts", "/v1/model", "/metrics", "/openapi.json"):
                 assert refusal(http.get(path, headers=headers)) == (403, "forbidden_origin")
         as_a_form = http.post("/v1/score", content="{}", headers={"Content-Type": "text/plain"})
         assert refusal(as_a_form) == (415, "unsupported_media_type")
 
-        ok(http.put("/v1/prompts/p", json=prompt_body()))
+        ok(http.put("/v1/prompts/p", json=prompt_body(), headers=token))
         key = new_key("default", database)
         with_key = {"Authorization": f"bearer {key}", "Host": "school.example"}
         assert refusal(http.get("/v1/prompts/p")) == (401, "unauthorized")
+        assert refusal(http.get("/v1/prompts/p", headers=token)) == (401, "unauthorized")
+        assert refusal(http.get("/v1/model")) == (401, "unauthorized")
         ok(http.get("/v1/prompts/p", headers=with_key))
         run("key", "revoke", key.split("_")[1], "--database", database)
         assert refusal(http.get("/v1/prompts/p", headers=with_key)) == (401, "unauthorized")
@@ -125,6 +140,109 @@ def test_without_keys_no_web_page_is_served_and_the_first_key_closes_it_for_good
             "serve", "--model", SMALL, "--database", database, "--port", server.port, status=2
         )
         assert "another --port" in taken.stderr
+
+
+@contextmanager
+def behind_nginx(origin, folder):
+    """A client of a proxy that is set up as simply as can be: it sends no forwarding header."""
+    port, kinds = free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
+    temporary = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
+    site = f"server {{ listen 127.0.0.1:{port}; location / {{ proxy_pass {origin}; }} }}"
+    (folder / "nginx.conf").write_text(
+        f"daemon off; master_process off; pid {folder}/pid; error_log stderr; events {{}}"
+        f"http {{ access_log {folder}/access.log; {temporary} {site} }}"
+    )
+    process = subprocess.Popen([NGINX, "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"])
+    options = {"headers": {"Host": "school.example"}, "timeout": 120, "trust_env": False}
+
+    def answers():
+        assert process.poll() is None
+        with suppress(httpx.ConnectError):
+            return http.get("/healthz")
+
+    try:
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", **options) as http:
+            until(answers)
+            yield http
+    finally:
+        process.kill()
+        process.wait()
+
+
+@pytest.mark.skipif(NGINX is None, reason="nginx is not installed")
+def test_behind_a_plain_proxy_nothing_stored_is_reached_without_the_token(tmp_path):
+    with Server("--database=sqlite://") as server, behind_nginx(server.origin, tmp_path) as http:
+        token = {"Authorization": f"Bearer {server.token}"}
+        ok(http.put(f"/v1/prompts/{NAME}", json=prompt_body(), headers=token))
+        room = ok(http.post("/v1/classes", **FILES, headers=token), 201)
+        names = {"class_id": room["id"], "number": room["essays"][0]["number"], "kind": "workbook"}
+        for route in REQUESTS.keys() - {"get /v1/model"}:
+            asked, sent = route.format(name=NAME, id=1, **names).split(), REQUESTS[route][0]
+            for headers in ({}, {"Authorization": "Bearer"}, {"Authorization": "Bearer 0"}):
+                response = http.request(*asked, **sent, headers=headers)
+                assert refusal(response) == (401, "unauthorized"), route
+        by_column = {"file": ("a.csv", f'id,prompt,text\n1,{NAME},"{TEXT}"')}
+        assert refusal(http.post("/v1/files", files=by_column)) == (401, "unauthorized")
+        unknown = http.post("/v1/score", json={"text": TEXT, "prompt": "unknown"})
+        assert unknown.text == http.post("/v1/score", **SCORE).text
+
+        bundled = ok(http.get("/v1/model"))["prompts"][0]["name"]
+        for prompt in (None, bundled):
+            body = {"text": TEXT, "prompt": prompt}
+            result = ok(http.post("/v1/score", json=body, headers=token))
+            assert ok(http.post("/v1/score", json=body)) == result
+            assert ok(http.post("/v1/explain", json=body))["result"] == result
+            ok(http.post("/v1/batch", json={"essays": [body]}))
+        ok(http.post("/v1/files", files={"file": ("a.txt", TEXT)}))
+        ok(http.put(f"/v1/prompts/{bundled}", json=prompt_body(), headers=token))
+        assert refusal(http.post("/v1/score", json=body)) == (401, "unauthorized")
+        assert len(ok(http.get("/v1/classes", headers=token))["classes"]) == 1
+        assert server.token not in server.log + (tmp_path / "access.log").read_text()
+
+
+@pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")
+def test_aes_desk_lets_in_the_browser_that_it_opens_and_closes_calmly(tmp_path):
+    (opener := tmp_path / "browser").write_text(f'#!/bin/sh\necho "$1" > {tmp_path}/opened\n')
+    opener.chmod(0o755)
+    env = os.environ | {"BROWSER": str(opener), "HOME": str(tmp_path)}
+    with (
+        Server("--database=sqlite://", command="desk", env=env) as server,
+        sync_playwright() as playwright,
+    ):
+        opened = tmp_path / "opened"
+        argument = until(lambda: opened.exists() and opened.read_text().strip())
+        redirect = Path(argument.removeprefix("file://"))
+        assert server.token not in argument and redirect.stat().st_mode & 0o77 == 0
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        context, sent = (
+            playwright.chromium.launch(executable_path=BROWSER, args=quiet).new_context(),
+            [],
+        )
+        context.on("request", lambda own: sent.append(own.url + own.headers.get("referer", "")))
+
+        def shows(page, heading):
+            expect(page.get_by_role("heading", level=1)).to_contain_text(heading, timeout=60_000)
+
+        early, page = context.new_page(), context.new_page()
+        early.goto(server.origin)
+        shows(early, "Open the desk from its window")
+        page.goto(argument)
+        for tab in (page, early):
+            shows(tab, "Grade some essays")
+        assert page.url == f"{server.origin}/#/"
+        early.goto(f"{server.origin}/#token=ofanearlierstart")
+        early.wait_for_url(f"{server.origin}/#/")
+        page.reload()
+        page.get_by_role("button", name="Try a sample class").click()
+        shows(page, "essays ready")
+        assert not any(server.token in re.sub("#.*", "", own) for own in sent)
+        assert context.cookies() == []
+        with server.stranger() as http:
+            assert "default-src 'none'" in http.get("/").headers["Content-Security-Policy"]
+            assert http.get("/desk/__init__.py").status_code == 404
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(120) == 0 and not redirect.exists()
+        assert server.log.endswith("Your work is saved.\n") and "Traceback" not in server.log
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", "::", ""])

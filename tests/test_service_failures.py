@@ -10,16 +10,14 @@ from contextlib import ExitStack
 import essays
 import pytest
 import sqlalchemy
-from fastapi.testclient import TestClient
 from httpx import TransportError
-from serving import Server, ok, prompt_body, refusal, until
+from serving import Server, client_of, ok, prompt_body, refusal, until
 from test_prompts import SMALL, TEXT
 from test_sql import execute
 
 from aes_sdk.prompts.learning import Learner
 from aes_sdk.scoring.engine import Engine, open_engine
 from aes_sdk.serve import limits, uploads
-from aes_sdk.serve.app import create_app
 from aes_sdk.serve.service import Service
 from aes_sdk.sql.database import open_database
 
@@ -147,8 +145,7 @@ def inside(tmp_path):
     url = f"sqlite:///{tmp_path / 'aes.sqlite'}"
 
     def start():
-        app = create_app(Service(open_engine(SMALL, threads=2), open_database(url)), False)
-        return TestClient(app, "http://localhost")
+        return client_of(Service(open_engine(SMALL, threads=2), open_database(url)))
 
     with start() as client:
         for name, count in (("p", 14), ("cold", 12)):

@@ -10,9 +10,11 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, count
 from pathlib import Path
 
+from aes_sdk.classes.concerns import concerns_in
 from aes_sdk.classes.records import Author, Paper
 from aes_sdk.classes.storage import Companion, Editing
 from aes_sdk.errors import InputError
+from aes_sdk.flags import MAX_CHARACTERS
 from aes_sdk.io import limits
 from aes_sdk.io.documents import format_suffix
 from aes_sdk.io.essays import Essay, read_essays
@@ -93,22 +95,26 @@ def write_out(companion: Companion, folder: Path) -> Path:
 
 def join(room: Editing, drop: Drop) -> int:
     """Add what the class lacks, and return how many essays that is. No essay is ever replaced."""
-    papers = room.papers()
+    papers = room.papers(with_text=True)
     if drop.worksheet:
         room.rename(renamed := _as_in_worksheet(papers, drop.worksheet))
         papers = [replace(own, author=renamed.get(own.number, own.author)) for own in papers]
     held: dict[str, list[Author]] = defaultdict(list)
     for paper in papers:
         held[paper.author.id].append(paper.author)
-    new = []
+    new, seen = [], {(paper.author.id, own.text) for paper in papers for own in paper.concerns}
     for author, text in drop.essays:
-        if not _is_among(author := _apart_from_namesakes(author, held), held[author.id]):
+        author = _apart_from_namesakes(author, held)
+        # An essay that looks like a repeat may still tell of something new, as in hidden text.
+        concerns = {(author.id, own.text) for own in concerns_in(text)}
+        if concerns - seen or not _is_among(author, held[author.id]):
             new.append((author, text))
             held[author.id].append(author)
+            seen |= concerns
     # A student who had handed in nothing, or nothing readable, now has.
     with_words = {author.id for author, _ in new if author.digest}
     stand_ins = [own for own in papers if own.author.id in with_words and not own.author.digest]
-    room.remove(own.number for own in stand_ins if not own.version)
+    room.remove(own.number for own in stand_ins if not (own.version or own.concerns))
     room.add(new)
     for kind, companion in drop.companions.items():
         room.keep(kind, companion)
@@ -185,7 +191,9 @@ def _read(
             author = author_of(essay, table.platform or "")
             if not has_own_id(essay, chosen):  # In the next file, row 1 is another student.
                 author = replace(author, id=author.name or f"{source.stem} {essay.id}")
-            yield author, Document() if author.error else essay.text
+            # A sentence beside a picture or a link cannot be scored, but may be a concern.
+            is_kept = not essay.error and len(essay.text) <= MAX_CHARACTERS
+            yield author, essay.text if is_kept else Document()
 
 
 def _apart_from_namesakes(author: Author, held: Mapping[str, list[Author]]) -> Author:

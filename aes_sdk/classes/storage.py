@@ -5,7 +5,7 @@ import re
 import secrets
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -77,6 +77,11 @@ class Classroom:
         query = select(PAPERS.c.number, PAPERS.c.author).where(PAPERS.c.class_id == self.id)
         return [row.number for row in self._query(query) if json.loads(row.author)["id"] == student]
 
+    def authors(self) -> list[Author]:
+        """One for each essay."""
+        query = select(PAPERS.c.author).where(PAPERS.c.class_id == self.id)
+        return [Author(**json.loads(row.author)) for row in self._query(query)]
+
     def companions(self) -> dict[str, Companion]:
         """By kind."""
         rows = self._query(select(COMPANIONS).where(COMPANIONS.c.class_id == self.id))
@@ -101,6 +106,7 @@ class Editing(Classroom):
     """A class that is locked. What changes the model's lessons makes the drafts out of date."""
 
     _connection: Connection
+    removed: set[int] = field(default_factory=set)  # The essays that this edit has deleted.
 
     def update(self, *, teaches: bool = False, **fields: Any) -> None:
         """Set any of `settings`, `notes` and `findings`, in JSON types."""
@@ -129,6 +135,7 @@ class Editing(Classroom):
     def remove(self, numbers: Iterable[int]) -> None:
         """With all that was decided of them."""
         if listed := list(numbers):
+            self.removed.update(listed)
             for table in (PAPERS, CHANGES):
                 self._delete(table, table.c.number.in_(listed))
             self.update(teaches=True)
@@ -141,6 +148,27 @@ class Editing(Classroom):
     def draft(self, drafts: Mapping[int, Draft | None]) -> None:
         """By the essays' numbers. One that has been removed meanwhile is passed over."""
         self._set("draft", drafts)
+
+    def edit_drafts(self, edit: Callable[[Draft], Draft]) -> None:
+        """Every stored draft: the model's, those kept with decisions, and those of undo steps."""
+
+        def in_decision(fields: dict[str, Any]) -> dict[str, Any]:
+            return fields | {"kept": fields["kept"] and edit(fields["kept"])}
+
+        edits = [
+            (PAPERS.c.draft, edit),
+            (PAPERS.c.decision, in_decision),
+            (CHANGES.c.earlier, in_decision),
+        ]
+        for column, change in edits:
+            table, keys = column.table, list(column.table.primary_key)
+            query = select(column, *keys).where(table.c.class_id == self.id, column.is_not(None))
+            for stored, *values in self._query(query):
+                if (new := change(old := json.loads(stored))) != old:
+                    row = (key == value for key, value in zip(keys, values, strict=True))
+                    self._connection.execute(
+                        table.update().where(*row).values({column: _json(new)})
+                    )
 
     def decide(self, changes: Sequence[tuple[Paper, Decision]], undoable: bool = True) -> None:
         """Give each essay its new decision, as one step."""
@@ -181,6 +209,7 @@ class Editing(Classroom):
 
     def delete(self) -> None:
         """The whole class."""
+        self.removed.update(own.number for own in self.papers())
         for table in (PAPERS, CHANGES, COMPANIONS):
             self._delete(table)
         self._connection.execute(CLASSES.delete().where(CLASSES.c.id == self.id))
@@ -220,12 +249,14 @@ class Classes:
         raise _unknown()
 
     @contextmanager
-    def editing(self, class_id: str) -> Iterator[Editing]:
-        """All that the block does is kept, or none of it."""
+    def editing(self, class_id: str, erase: bool = True) -> Iterator[Editing]:
+        """All that the block does is kept, or none of it. `erase` clears deleted essays' traces."""
         if not _ID.fullmatch(class_id):
             raise _unknown()
         with self._database.transaction() as connection:
-            yield self._locked(connection, class_id)
+            yield (room := self._locked(connection, class_id))
+        if erase and room.removed:
+            self._database.erase_deleted()
 
     @contextmanager
     def creating(self, settings: Settings) -> Iterator[Editing]:

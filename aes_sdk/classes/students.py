@@ -1,24 +1,41 @@
-"""One student's essays in all of a tenant's classes."""
+"""Finds or deletes one student in all of a tenant's prompts and classes."""
 
-from contextlib import suppress
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-from aes_sdk.classes.intake import GRADEBOOK, WORKSHEET
-from aes_sdk.classes.storage import Classes
-from aes_sdk.errors import UnknownClassError
+from aes_sdk.prompts.identities import Person, identify
+from aes_sdk.prompts.library import PromptLibrary
+
+if TYPE_CHECKING:
+    from aes_sdk.classes.storage import Classes
 
 
-def classes_of(classes: Classes, student: str) -> list[str]:
-    """The ids of those that hold an essay of the student's."""
-    return [room.id for room in classes.all() if room.numbers_of(student)]
+@dataclass(frozen=True)
+class Holdings:
+    """All that one tenant has stored. A folder of prompts has no classes, and needs no database."""
 
+    libraries: Sequence[PromptLibrary]
+    classes: "Classes | None" = None
 
-def remove_student(classes: Classes, student: str) -> list[str]:
-    """The LMS's own files and the notes go too, since they name the student."""
-    found = classes_of(classes, student)
-    for class_id in found:
-        with suppress(UnknownClassError), classes.editing(class_id) as room:
-            room.remove(room.numbers_of(student))
-            for kind in (WORKSHEET, GRADEBOOK):
-                room.keep(kind, None)
-            room.update(notes=[], findings=None)
-    return found
+    def find(self, student: str) -> Person:
+        """By any of their ids. Raise ConflictError if it fits several people."""
+        mentions = [own for library in self.libraries for own in library.mentions()]
+        if self.classes:
+            from aes_sdk.classes import erasing
+
+            mentions += erasing.mentions_in(self.classes)
+        return identify(student, mentions)
+
+    def remove(self, student: str) -> Person:
+        """Delete all that `find` gives, and return it."""
+        person = self.find(student)
+        for library in self.libraries:
+            library.remove_person(person)
+        if self.classes:
+            from aes_sdk.classes import erasing
+
+            erasing.erase(self.classes, person, student)
+        for library in self.libraries:
+            library.erase_deleted()
+        return person

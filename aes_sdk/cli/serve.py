@@ -1,17 +1,17 @@
 """aes serve, and aes desk, which is the same with a browser."""
 
-import threading
-import webbrowser
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 import click
 
 from aes_sdk.cli import options, stores
+from aes_sdk.cli.browser import opened_in_browser
 from aes_sdk.cli.options import Command
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.extras import need_extra
+from aes_sdk.system.scratch import remove_abandoned
 from aes_sdk.system.terminal import note
 
 _LOOPBACK = "127.0.0.1"
@@ -38,8 +38,18 @@ def _port(default: int) -> Callable[[Command], Command]:
 @options.threads
 @click.option("--quiet", is_flag=True, help="Log only failures, and not every request.")
 def serve(**given: Any) -> None:
-    """Score essays and keep prompts over HTTP. /openapi.json describes the routes."""
-    _run(**given, started=lambda _: None)
+    """Score essays and keep prompts over HTTP. /openapi.json describes the routes.
+
+    Until there is an API key, it prints the desk's address with a new token at each start. Stored
+    prompts and classes need that token. It goes to standard output, and the log to standard error.
+    """
+
+    def started(url: str, token: str | None, what: str) -> None:
+        if token:
+            click.echo(_desk_address(url, token))
+        note(f"Serving {what}, on {url} {'without keys' if token else 'with API keys'}")
+
+    _run(**given, started=started)
 
 
 @click.command()
@@ -50,14 +60,21 @@ def serve(**given: Any) -> None:
 def desk(no_browser: bool, **given: Any) -> None:
     """Grade a class in your browser. Nothing leaves this computer."""
 
-    def started(url: str) -> None:
-        note(f"\nThe desk is at {url}\nLeave this window open while you work. Ctrl-C closes it.")
-        if not no_browser:  # Some browsers keep the caller waiting.
-            threading.Thread(target=webbrowser.open, args=[url], daemon=True).start()
+    def started(url: str, token: str | None, what: str) -> None:
+        address = _desk_address(url, token)
+        note(f"Serving {what}\n\nThe desk is at {address}")
+        note("Leave this window open while you work. Ctrl-C closes it.")
+        if not no_browser:
+            stack.enter_context(opened_in_browser(address))
 
-    with suppress(KeyboardInterrupt):
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
         _run(_LOOPBACK, **given, device="auto", threads=None, quiet=True, started=started)
     note("The desk is closed. Your work is saved.")
+
+
+def _desk_address(url: str, token: str | None) -> str:
+    """A browser sends no fragment, so the token is in no request line and no Referer."""
+    return f"{url}/#token={token}" if token else url
 
 
 def _run(
@@ -69,7 +86,7 @@ def _run(
     device: str,
     threads: int | None,
     quiet: bool,
-    started: Callable[[str], None],
+    started: Callable[[str, str | None, str], None],
 ) -> None:
     need_extra("serve", "This", *_PACKAGES)
     from aes_sdk.serve import running
@@ -77,16 +94,15 @@ def _run(
     from aes_sdk.serve.service import Service
     from aes_sdk.sql.keys import has_had_keys
 
+    remove_abandoned()
     engine = open_engine(model, device=device, threads=threads, trust_pickle=trust_pickle)
     opened = stores.open_database(database)
     listener, is_public = running.listen(host, port, opened)
     needs_keys, service = is_public or has_had_keys(opened), Service(engine, opened)
-    url = running.url_of(listener)
+    token = None if needs_keys else service.token
 
     def announce() -> None:
-        access = "with API keys" if needs_keys else "without keys, for this machine alone"
-        note(f"Serving {engine.bundle.model_id} on {url} {access}, from {opened}")
-        started(url)
+        started(running.url_of(listener), token, f"{engine.bundle.model_id} from {opened}")
 
     with listener, closing(service.drafter):
         running.run(create_app(service, needs_keys), listener, quiet, announce)

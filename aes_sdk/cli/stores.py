@@ -15,6 +15,7 @@ from aes_sdk.prompts.library import nearest
 from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.prompts.stores.folder import FolderStore
 from aes_sdk.system.extras import need_extra
+from aes_sdk.system.files import make_private
 
 if TYPE_CHECKING:
     from aes_sdk.sql.database import Database
@@ -50,9 +51,14 @@ def open_database(url: str) -> "Database":
 
     if url != EMBEDDED:
         return database.open_database(url)
-    folder = Path(click.get_app_dir("aes-sdk"))
-    folder.mkdir(parents=True, exist_ok=True)
-    return database.open_database(database.sqlite_url(folder / "aes.sqlite"))
+    file = _embedded_file()
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private(file.parent)
+    return database.open_database(database.sqlite_url(file))
+
+
+def _embedded_file() -> Path:
+    return Path(click.get_app_dir("aes-sdk")) / "aes.sqlite"
 
 
 def store(command: Command) -> Command:
@@ -81,6 +87,28 @@ def every_store(command: Command) -> Command:
         return command(stores=stores, **given)
 
     return options.prompts_dir(_instead(_tenant(with_stores)))
+
+
+def everything(command: Command) -> Command:
+    """As `store`, but all that one tenant has: a list of stores as `kept`, and any `classes`.
+
+    With no place named, that is the prompts folder and the desk's database.
+    """
+
+    @wraps(command)
+    def with_everything(**given: Any) -> Any:
+        url, (found,) = given["database"], _open(given, every_tenant=False).items()
+        tenant, own = found
+        if tenant is None and (_is_typed("prompts_dir") or not _embedded_file().exists()):
+            return command(kept=[own], classes=None, **given)
+        opened = open_database(url or EMBEDDED)
+        from aes_sdk.classes.storage import Classes
+        from aes_sdk.sql.store import DEFAULT_TENANT, store_in
+
+        kept = [own] if tenant else [own, store_in(opened, DEFAULT_TENANT)]
+        return command(kept=kept, classes=Classes(opened, tenant or DEFAULT_TENANT), **given)
+
+    return options.prompts_dir(_instead(_tenant(with_everything)))
 
 
 def _open(given: dict[str, Any], every_tenant: bool) -> dict[str | None, PromptStore]:

@@ -25,7 +25,7 @@ _replace = click.option("--replace", is_flag=True, help="Replace different promp
 def export_prompts(folder: Path, names: tuple[str, ...], replace: bool, store: PromptStore) -> None:
     """Write all your prompts, or those named, to FOLDER, as one file each.
 
-    The files hold the students' essays.
+    The files hold the students' essays, and only you can read them.
     """
     _copy(store, FolderStore(folder), names, replace, str(store))
 

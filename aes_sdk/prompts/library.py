@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 
 from aes_sdk.errors import (
     PromptError,
@@ -18,6 +18,7 @@ from aes_sdk.prompts.cautions import check_enough, lost_by_grading, lost_by_repl
 from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.fits import Fits
 from aes_sdk.prompts.fitted import FittedPrompt, bundled_revision
+from aes_sdk.prompts.identities import PROMPT, Mention, Person, Place, identify
 from aes_sdk.prompts.learning import LearnedPrompt, Learner
 from aes_sdk.prompts.report import PromptInfo, PromptReport, info_of, rubric_fields
 from aes_sdk.prompts.stores import PromptStore
@@ -89,6 +90,8 @@ class PromptLibrary:
             with suppress(PromptError):  # A damaged prompt can be replaced.
                 old = keeping.parse_stored(self.store, prompt.name, previous)
                 lost = lost_by_replacing(old, prompt)
+        if lost:
+            self.erase_deleted()
         return _warning_too(learned.report, lost)
 
     def definition(self, name: str) -> Definition:
@@ -130,24 +133,45 @@ class PromptLibrary:
                 )
             return old.without(ids)
 
-        return self.change(name, edit)
+        report = self.change(name, edit)
+        self.erase_deleted()
+        return report
 
-    def holding(self, student: str) -> list[PromptInfo]:
-        """The prompts that have an essay with this id. One that cannot be read raises."""
+    def mentions(self) -> list[Mention]:
+        """Of every id in the user's prompts. One that cannot be read raises."""
 
         def refuse(problem: str) -> None:
-            raise PromptError(f"{problem} Until then, it cannot be searched for {student!r}.")
+            raise PromptError(f"{problem} Until then, it cannot be searched for a student.")
 
-        infos = map(info_of, keeping.read_all(self.store, refuse))
-        return [own for own in infos if student in own.ids + own.ungraded_ids]
+        return [
+            Mention(Place(PROMPT, prompt.name, self._own), key)
+            for prompt in keeping.read_all(self.store, refuse)
+            for key in {entry.known_as for entry in prompt.entries}
+        ]
+
+    def holding(self, person: Person) -> list[tuple[PromptInfo, set[str]]]:
+        """The prompts that have an essay of theirs, each with the ids that it has them under."""
+        keys = person.keys(PROMPT, self._own)
+        return [(info_of(self.definition(name)), ids) for name, ids in keys.items()]
+
+    def remove_person(self, person: Person) -> list[str]:
+        """Delete their essays, and return those prompts' names. `erase_deleted` should follow."""
+        keys = person.keys(PROMPT, self._own)
+        for name, ids in keys.items():
+            with suppress(UnknownPromptError):
+                self.change(name, partial(Definition.without, ids=ids))
+        return list(keys)
 
     def remove_student(self, student: str) -> list[str]:
         """Delete the essays with this id from every prompt, and return those prompts' names."""
-        names = [own.name for own in self.holding(student)]
-        for name in names:
-            with suppress(UnknownPromptError):
-                self.change(name, lambda old: old.without([student]))
+        names = self.remove_person(identify(student, self.mentions()))
+        self.erase_deleted()
         return names
+
+    def erase_deleted(self) -> None:
+        """For a store that may keep traces of what was deleted until it is told, as SQLite does."""
+        if erase := getattr(self.store, "erase_deleted", None):
+            erase()
 
     def remove(self, name: str) -> None:
         """Delete a user's prompt."""
@@ -156,6 +180,7 @@ class PromptLibrary:
         self._forget(name)
         if not existed:
             raise self._not_the_users(name)
+        self.erase_deleted()
 
     def describe(self, name: str) -> PromptInfo:
         """For a user's prompt, its report under this model."""

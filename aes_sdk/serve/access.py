@@ -1,12 +1,16 @@
-"""Who is asking: the tenant of an API key, or without keys a program on this machine."""
+"""Who is asking: the tenant of an API key, or without keys whoever has the start-up token.
 
+A proxy on this machine can make anyone look local, so looking local opens nothing that is stored.
+"""
+
+import secrets
 from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 
-from aes_sdk.serve.errors import Code, Refused
+from aes_sdk.serve.errors import Code, Refused, token_needed
 from aes_sdk.serve.service import Service
 from aes_sdk.sql import keys
 from aes_sdk.sql.store import DEFAULT_TENANT
@@ -25,15 +29,15 @@ class Access:
     def __init__(self, service: Service, needs_keys: bool) -> None:
         self._service, self._needs_keys = service, needs_keys
 
-    async def tenant(self, headers: Headers) -> str:
-        """Raise Refused if the request is nobody's."""
+    async def tenant(self, headers: Headers) -> str | None:
+        """None for a local request without credentials. Raise Refused for any other stranger."""
         if "authorization" in headers:
             return await self._tenant_of(headers["authorization"])
         if await self._has_keys():
             raise Refused(Code.UNAUTHORIZED, "Send an API key, as `Authorization: Bearer KEY`.")
         if not _is_local(headers):
             raise _foreign()
-        return DEFAULT_TENANT
+        return None
 
     async def check_open_page(self, headers: Headers) -> None:
         """For what needs no key. With keys in use it must answer while the database is away."""
@@ -43,8 +47,13 @@ class Access:
 
     async def _tenant_of(self, authorization: str) -> str:
         service, (scheme, _, key) = self._service, authorization.partition(" ")
-        tenant = await service.lookups.run(lambda: keys.tenant_of(service.database, key.strip()))
-        if tenant is None or scheme.lower() != "bearer":
+        key = key.strip() if scheme.lower() == "bearer" else ""
+        tenant = await service.lookups.run(lambda: keys.tenant_of(service.database, key))
+        if tenant is None:
+            if not await self._has_keys():
+                if secrets.compare_digest(key.encode(), service.token.encode()):
+                    return DEFAULT_TENANT
+                raise token_needed()
             raise Refused(
                 Code.UNAUTHORIZED,
                 "The API key is unknown or revoked. Send one as `Authorization: Bearer KEY`.",
@@ -82,6 +91,6 @@ def _is_local(headers: Headers) -> bool:
 def _foreign() -> Refused:
     return Refused(
         Code.FORBIDDEN_ORIGIN,
-        "Without API keys, only programs on this machine are served, at localhost or 127.0.0.1. "
-        "Ask the operator for a key.",
+        "Without a key or token, only programs on this machine are served, at localhost or "
+        "127.0.0.1. Ask the operator for a key.",
     )

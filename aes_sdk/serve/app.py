@@ -12,13 +12,17 @@ from aes_sdk.serve.classes import essays as class_essays
 from aes_sdk.serve.classes import routes as class_routes
 from aes_sdk.serve.desk import desk_router
 from aes_sdk.serve.errors import FAILURES, on_error
-from aes_sdk.serve.gate import Gate
+from aes_sdk.serve.gate import OPEN_ROUTES, Gate
 from aes_sdk.serve.service import Service
 from aes_sdk.serve.wire import json_response
 from aes_sdk.sql.keys import has_had_keys
 from aes_sdk.version import __version__
 
-_BEARER = {"type": "http", "scheme": "bearer", "description": "Needed once any key has been made."}
+_BEARER = {
+    "type": "http",
+    "scheme": "bearer",
+    "description": "An API key, or until one has been made, the token printed at start-up.",
+}
 
 _operations = APIRouter(tags=["operations"])
 
@@ -39,7 +43,7 @@ async def metrics(request: Request) -> Response:
 
 
 def create_app(service: Service, needs_keys: bool) -> FastAPI:
-    """Without `needs_keys`, keys are needed only once the database has any."""
+    """Without `needs_keys`, `service.token` stands for a key until the database has any."""
     app = FastAPI(
         title="aes-sdk",
         summary="Automated essay scoring, on the teacher's own scale.",
@@ -65,9 +69,10 @@ def create_app(service: Service, needs_keys: bool) -> FastAPI:
 def _describe_the_gate(document: dict[str, Any], needs_keys: bool) -> None:
     """FastAPI keeps this document, and knows nothing of what the gate does."""
     document["components"]["securitySchemes"] = {"key": _BEARER}
-    security: list[dict[str, list[str]]] = [{"key": []}] if needs_keys else [{}, {"key": []}]
     for path, operations in document["paths"].items():
-        for operation in operations.values():
+        for method, operation in operations.items():
+            is_open = not needs_keys and OPEN_ROUTES.fullmatch(f"{method.upper()} {path}")
+            security: list[dict[str, list[str]]] = [{}, {"key": []}] if is_open else [{"key": []}]
             operation["security"] = security if path.startswith("/v1/") else []
             for status, answer in operation["responses"].items():
                 if int(status) >= 400:  # JSON even where a success is not.

@@ -116,9 +116,19 @@ FAILURES: dict[int | str, dict[str, Any]] = {
 class Refused(HTTPException):
     """An HTTPException, since FastAPI hides any other that is raised while a body is read."""
 
-    def __init__(self, code: Code, message: str) -> None:
-        super().__init__(STATUS[code], message)
+    def __init__(self, code: Code, message: str, headers: dict[str, str] | None = None) -> None:
+        super().__init__(STATUS[code], message, headers)
         self.code = code
+
+
+def token_needed() -> Refused:
+    """For a request to a service without keys that needs what is stored."""
+    return Refused(
+        Code.UNAUTHORIZED,
+        "Stored prompts and classes need the token that the service printed when it started, or "
+        "an API key. Send it as `Authorization: Bearer TOKEN`.",
+        {"WWW-Authenticate": 'Bearer realm="token"'},
+    )
 
 
 def for_clients(message: str) -> str:
@@ -135,7 +145,7 @@ def failure_response(error: Exception) -> Response:
     if STATUS[code] == 503:
         headers["Retry-After"] = str(_RETRY_SECONDS)
     if code is Code.UNAUTHORIZED:
-        headers["WWW-Authenticate"] = "Bearer"
+        headers.setdefault("WWW-Authenticate", "Bearer")
     body = {"error": {"code": code, "message": message[:_LONGEST_MESSAGE]}}
     return json_response(body, STATUS[code], headers)
 

@@ -9,7 +9,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aes_sdk.serve import limits
 from aes_sdk.serve.access import Access
-from aes_sdk.serve.errors import Code, Refused, failure_response, log
+from aes_sdk.serve.errors import Code, Refused, failure_response, log, token_needed
 from aes_sdk.serve.lanes import Lane
 from aes_sdk.serve.service import Call, Service
 
@@ -25,6 +25,8 @@ _LANES = [
         r"": "health",
     }.items()
 ]
+# What a local program may ask without credentials. Its `Call` reaches no store in any case.
+OPEN_ROUTES = re.compile("POST /v1/(score|explain|batch|files)|GET /v1/model")
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 
 
@@ -60,7 +62,7 @@ class Gate:
         self._service.metrics.answered(lane.name, status, seconds)
         # The route's pattern, since a path may name a student.
         route, call = getattr(scope.get("route"), "path", f"({lane.name})"), scope.get("aes.call")
-        tenant = call.tenant if call else "-"
+        tenant = (call and call.tenant) or "-"
         log.info("%s %s %d %.0f ms %s", scope["method"], route, status, 1000 * seconds, tenant)
 
     async def _let_in(self, scope: Scope, receive: Receive, send: Send, lane: Lane) -> None:
@@ -70,7 +72,10 @@ class Gate:
             if lane.name == "health":
                 await self._access.check_open_page(headers)
             else:
-                scope["aes.call"] = Call(self._service, await self._access.tenant(headers), lane)
+                tenant = await self._access.tenant(headers)
+                if not (tenant or OPEN_ROUTES.fullmatch(f"{scope['method']} {scope['path']}")):
+                    raise token_needed()
+                scope["aes.call"] = Call(self._service, tenant, lane)
                 if size != 0:
                     _check_type(headers, lane)
             await self._app(scope, _limited(receive, lane), send)

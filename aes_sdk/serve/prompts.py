@@ -6,10 +6,11 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from aes_sdk.classes import students
+from aes_sdk.classes.students import Holdings
 from aes_sdk.errors import PromptError, UnknownEssayError
 from aes_sdk.prompts import arguments
 from aes_sdk.prompts.definition import Definition, Entry
+from aes_sdk.prompts.identities import Person
 from aes_sdk.prompts.keeping import read_stored
 from aes_sdk.prompts.report import PromptInfo, info_of
 from aes_sdk.rubric import Criterion, Rubric
@@ -130,26 +131,25 @@ async def delete_grade(request: Request, name: Segment, id: Segment) -> Response
 
 @router.get("/students/{id}", response_model=answers.Student)
 async def find_student(request: Request, id: Segment) -> Response:
-    """List the prompts and classes that hold an essay with this id."""
+    """List the prompts and classes that hold the student who has this id, under any of theirs."""
     call, student = Call.of(request), arguments.as_id(id)
-
-    def work(engine: Engine) -> object:
-        names = sorted(own.name for own in engine.library.holding(student))
-        return {"prompts": names, "classes": students.classes_of(call.classes, student)}
-
-    return await call.answer(work)
+    return await call.answer(
+        lambda engine: _places(Holdings([engine.library], call.classes).find(student))
+    )
 
 
 @router.delete("/students/{id}", response_model=answers.Student)
 async def remove_student(request: Request, id: Segment) -> Response:
-    """Delete the essays with this id from every prompt and class."""
+    """Delete the student from all of those. An id that fits several students is a conflict."""
     call, student = Call.of(request), arguments.as_id(id)
+    return await call.answer(
+        lambda engine: _places(Holdings([engine.library], call.classes).remove(student)),
+        repeatable=False,
+    )
 
-    def work(engine: Engine) -> object:
-        names = sorted(engine.library.remove_student(student))
-        return {"prompts": names, "classes": students.remove_student(call.classes, student)}
 
-    return await call.answer(work)
+def _places(person: Person) -> dict[str, list[str]]:
+    return {"prompts": person.prompts, "classes": person.classes}
 
 
 def _prompt(name: str, body: requests.PromptRequest) -> Definition:

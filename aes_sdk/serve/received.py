@@ -6,7 +6,6 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict
@@ -16,6 +15,7 @@ from aes_sdk.io.essays import Essay
 from aes_sdk.io.tables.columns import ID, TEXT, Columns
 from aes_sdk.serve import limits
 from aes_sdk.serve.errors import Code, Refused, for_clients
+from aes_sdk.system.scratch import scratch_folder
 
 _NOT_IN_NAMES = re.compile('[\x00-\x1f<>:"|?*\ud800-\udfff]')
 _LONGEST_NAME = 240  # Bytes.
@@ -74,9 +74,9 @@ class Received:
 
 @contextmanager
 def receiving() -> Iterator[Received]:
-    """The files are gone when the block ends."""
-    with TemporaryDirectory(prefix="aes-") as name:
-        received = Received(Path(name))
+    """The files are gone when the block ends, or the process is killed."""
+    with scratch_folder() as folder:
+        received = Received(folder)
         try:
             yield received
         except InputError as error:

@@ -39,7 +39,7 @@ def listen(host: str, port: int, database: Database) -> tuple[socket.socket, boo
     except (OSError, UnicodeError) as error:
         raise InputError(
             f"Cannot listen on {host}, port {port}: {getattr(error, 'strerror', None) or error}. "
-            f"If it is running already, open http://{host}:{port}. Else give another --port."
+            "If it is running already, open the address that it printed. Else give another --port."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener, is_public

@@ -3,7 +3,7 @@
 import os
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,8 @@ from sqlalchemy import URL, Connection, Executable, QueuePool, Row, create_engin
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from aes_sdk.errors import InputError, StoreError
-from aes_sdk.sql import schema
+from aes_sdk.sql import schema, sqlite_files
+from aes_sdk.system.files import create_private
 from aes_sdk.system.forks import no_fork
 
 _FORMS = "Give sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME."
@@ -27,6 +28,7 @@ class Database:
     def __init__(self, url: URL) -> None:
         self.url, self._process = url, os.getpid()
         self._is_sqlite = url.get_backend_name() == "sqlite"
+        self._file: Path | None = None
         is_alone = _is_in_memory(url)  # Such a database is its one connection.
         sqlite = {"timeout": _WAIT_SECONDS, "check_same_thread": False}
         try:
@@ -79,11 +81,28 @@ class Database:
                 connection.exec_driver_sql(begin)
             try:
                 yield connection
-                connection.exec_driver_sql("COMMIT")
+                file = self._file
+                with sqlite_files.erasing_old_pages(connection, file) if file else nullcontext():
+                    connection.exec_driver_sql("COMMIT")
             except BaseException:
                 with suppress(SQLAlchemyError):
                     connection.exec_driver_sql("ROLLBACK")
                 raise
+
+    def erase_deleted(self) -> None:
+        """Rebuild SQLite's file. It overwrites a deleted row, but not copies left as rows moved."""
+        if self._file:
+            with self._connection() as connection:
+                connection.exec_driver_sql("VACUUM")
+                sqlite_files.empty_the_log(connection, self._file)
+
+    def make_private(self) -> None:
+        """Let only their owner read SQLite's files, also those that others could read so far."""
+        if self._is_sqlite:
+            with self._connection() as connection:
+                self._file = sqlite_files.file_of(connection)
+        if self._file:
+            sqlite_files.make_all_private(self._file)
 
     def migrate(self) -> None:
         """Make the tables, or bring them up to date. Current ones need no right to write."""
@@ -120,7 +139,9 @@ def open_database(given: str | URL) -> Database:
     else:
         database = _OPEN.get(url) or _OPEN.setdefault(url, Database(url))
         if url.get_backend_name() == "sqlite" and "uri" not in url.query:
-            _create_private(Path(str(url.database)))
+            with suppress(OSError):  # If it cannot be made, SQLite says so.
+                create_private(Path(str(url.database)))
+        database.make_private()
     database.migrate()
     return database
 
@@ -146,12 +167,6 @@ def _checked(given: str | URL) -> URL:
 
 def _is_in_memory(url: URL) -> bool:
     return url.get_backend_name() == "sqlite" and url.database in (None, "", ":memory:")
-
-
-def _create_private(path: Path) -> None:
-    """It will hold students' essays. If it cannot be made, SQLite says so."""
-    with suppress(OSError):
-        path.touch(mode=0o600, exist_ok=False)
 
 
 def _overwrite_what_is_deleted(connection: Any, _: object) -> None:

@@ -84,6 +84,10 @@ class SqlStore:
             connection.execute(PROMPTS.delete().where(_is_the_prompt(PROMPTS)), self._which(name))
             connection.execute(_DELETE_CACHES, self._which(name))
 
+    def erase_deleted(self) -> None:
+        """Leave no trace of deleted essays in SQLite's file. It takes time with the file's size."""
+        self._database.erase_deleted()
+
     def read_cache(self, name: str, key: str) -> bytes | None:
         """The cache, or None."""
         found = self._database.rows(_CACHE, self._which(name) | {"key": key})

@@ -5,6 +5,7 @@ import hashlib
 import os
 import secrets
 import shutil
+import stat
 import sys
 import zlib
 from collections.abc import Iterator
@@ -18,6 +19,20 @@ def file_hash(path: Path) -> str:
     """Its SHA-256."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def create_private(path: Path) -> None:
+    """Make sure that the file exists, and that only its owner can read it."""
+    with suppress(FileExistsError):  # Opening one that exists would release SQLite's locks on it.
+        path.touch(mode=0o600, exist_ok=False)
+    make_private(path)
+
+
+def make_private(path: Path) -> None:
+    """Take away the rights of its group and of others, if it exists and this user may."""
+    with suppress(OSError):
+        if (mode := stat.S_IMODE(path.stat().st_mode)) & 0o077:
+            path.chmod(mode & ~0o077)
 
 
 def sibling(path: Path, ending: str) -> Path:
@@ -38,13 +53,16 @@ def _short_name(path: Path) -> str:
 
 
 @contextmanager
-def atomic_path(path: Path, *, replace: bool = True) -> Iterator[Path]:
+def atomic_path(path: Path, *, replace: bool = True, private: bool = False) -> Iterator[Path]:
     """Yield a scratch path that becomes `path` if the block ends well.
 
     With `replace=False`, raise FileExistsError if `path` is there, however close the race.
+    With `private`, only its owner can read the file, from its first byte on.
     """
     scratch = sibling(path, "part")
     try:
+        if private:
+            create_private(scratch)
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
@@ -52,7 +70,8 @@ def atomic_path(path: Path, *, replace: bool = True) -> Iterator[Path]:
             _publish_new(scratch, path)
         else:
             with suppress(FileNotFoundError):
-                shutil.copymode(path, scratch)
+                if not private:
+                    shutil.copymode(path, scratch)
             scratch.replace(path)
     finally:
         with suppress(OSError):
@@ -80,6 +99,26 @@ def locked(folder: Path) -> Iterator[None]:
         with suppress(OSError):  # Closing would not do, if a forked child has it open too.
             fcntl.flock(descriptor, fcntl.LOCK_UN)
         os.close(descriptor)
+
+
+def is_locked(folder: Path) -> bool:
+    """Whether anyone is in a `locked` block for it. Raise OSError if that cannot be told."""
+    if sys.platform == "win32":
+        try:
+            (folder / ".lock").unlink(missing_ok=True)
+        except PermissionError:  # An open file cannot be deleted.
+            return True
+        return False
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return True
+    finally:
+        os.close(descriptor)
+    return False
 
 
 @contextmanager

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from aes_sdk.errors import InputError, PromptError
 from aes_sdk.prompts.stores.prompt_file import name_in
-from aes_sdk.system.files import atomic_path, locked
+from aes_sdk.system.files import atomic_path, locked, make_private
 
 _FILE_NAME = re.compile(r"[a-z0-9-]*-[0-9a-f]{16}\.json")
+_SCRATCH = re.compile(rf"\.{_FILE_NAME.pattern}\.[0-9a-f]+\.part")
 
 
 class _StrayFile(str):
@@ -20,7 +21,7 @@ class _StrayFile(str):
 
 
 class FolderStore:
-    """A PromptStore that several processes may share."""
+    """A PromptStore that several processes of one user may share. Other users cannot read it."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
@@ -28,6 +29,8 @@ class FolderStore:
         self._folder = Path(folder).expanduser().absolute()
         if os.path.isfile(self._folder):  # noqa: PTH113 - Path.is_file raises if access is denied
             raise PromptError(f"The prompts folder {self._folder} is a file. Name a folder.")
+        with suppress(OSError):
+            self._make_private()
 
     def __str__(self) -> str:
         return str(self._folder)
@@ -78,7 +81,8 @@ class FolderStore:
             if self.read(name) != previous:
                 return False
             try:  # Even where a folder cannot be locked, only one writer adds a name.
-                with atomic_path(self.path(name), replace=previous is not None) as scratch:
+                replace = previous is not None
+                with atomic_path(self.path(name), replace=replace, private=True) as scratch:
                     scratch.write_bytes(content)
             except FileExistsError:
                 if self.read(name) is None:  # A link to nothing.
@@ -115,6 +119,19 @@ class FolderStore:
             if self.read(name) == content:
                 self._keep_caches(name, content, {key: cache}, only=False)
 
+    def _make_private(self) -> None:
+        """For prompts that were copied in or written earlier. The user's other files stay."""
+        names = {path.name for path in self._folder.iterdir()}
+        ours = {name for name in names if _FILE_NAME.fullmatch(name) or _SCRATCH.fullmatch(name)}
+        for name in ours:
+            make_private(self._folder / name)
+            if (caches := self._folder / "cache" / name.removesuffix(".json")).is_dir():
+                for path in (caches, *caches.iterdir()):
+                    make_private(path)
+        if ours and names - ours <= {"cache", "uploads", ".lock"}:
+            make_private(self._folder)
+            make_private(self._folder / "cache")
+
     def _cache_folder(self, name: str) -> Path:
         return self._folder / "cache" / self.path(name).stem
 
@@ -128,14 +145,15 @@ class FolderStore:
                 if only or not path.name.startswith(prefix):
                     path.unlink()
             for key, cache in caches.items():
-                folder.mkdir(parents=True, exist_ok=True)
-                with atomic_path(folder / f"{prefix}-{key}.npz") as scratch:
+                for own in (folder.parent, folder):
+                    own.mkdir(mode=0o700, exist_ok=True)
+                with atomic_path(folder / f"{prefix}-{key}.npz", private=True) as scratch:
                     scratch.write_bytes(cache)
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
         try:
-            self._folder.mkdir(parents=True, exist_ok=True)
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
             with locked(self._folder):
                 yield
         except OSError as error:

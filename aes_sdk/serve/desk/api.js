@@ -1,10 +1,12 @@
 // Calls to the service. An LMS that builds its own screens makes the same ones.
 
 const KEY = "aes-key";
+// In localStorage, which all tabs share and, unlike a cookie, no other port of this machine gets.
+const TOKEN = "aes-token";
 const UNREACHABLE =
   "The desk is not answering. If its window was closed, start it again. What was saved is safe.";
 
-export const access = Vue.reactive({ needsKey: false, hasKey: Boolean(sessionStorage[KEY]) });
+export const access = Vue.reactive({ needsKey: false, needsToken: false, hasKey: Boolean(sessionStorage[KEY]) });
 
 export class Failure extends Error {
   constructor(code, message, status) {
@@ -21,18 +23,44 @@ export function useKey(key) {
   access.hasKey = Boolean(key);
 }
 
+const credential = () => sessionStorage[KEY] ?? localStorage[TOKEN];
+
+// Keep the token of an address such as /#token=..., unless it is from an earlier start.
+export async function takeToken() {
+  const [, token] = location.hash.match(/^#token=(\w+)/) ?? [];
+  if (!token) return;
+  history.replaceState(null, "", "#/");
+  const headers = { Authorization: `Bearer ${token}` };
+  if (!(await fetch("v1/model", { headers }).catch(() => null))?.ok) return;
+  localStorage[TOKEN] = token;
+  useKey(null);
+  access.needsKey = false;
+}
+
+// The desk was started again, and the tab that it opened has the new token.
+export function onNewToken(then) {
+  addEventListener("storage", (event) => {
+    if (event.key !== TOKEN || !access.needsKey) return;
+    access.needsKey = false;
+    then();
+  });
+}
+
 // XMLHttpRequest, since fetch does not tell how far an upload is.
 function send(method, path, body, onUpload) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
     request.open(method, `v1/${path}`);
     request.responseType = "blob";
-    const key = sessionStorage[KEY];
+    const key = credential();
     if (key) request.setRequestHeader("Authorization", `Bearer ${key}`);
     if (onUpload) request.upload.onprogress = (event) => onUpload(event.loaded / event.total);
     request.onerror = () => reject(new Failure("unreachable", UNREACHABLE, 0));
     request.onload = async () => {
-      if (request.status === 401 && key === sessionStorage[KEY]) access.needsKey = true;
+      if (request.status === 401 && key === credential()) {
+        access.needsToken = /realm="token"/.test(request.getResponseHeader("WWW-Authenticate"));
+        access.needsKey = true;
+      }
       if (request.status < 400) resolve(request);
       else reject(await failureOf(request));
     };

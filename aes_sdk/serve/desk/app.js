@@ -1,6 +1,7 @@
 // The frame around the screens, and which screen an address stands for: #/CLASS/SCREEN/ESSAY.
 
-import { access, call, useKey } from "./api.js";
+import { access, call, onNewToken, takeToken, useKey } from "./api.js";
+import { concernsBanner } from "./concerns.js";
 import { Download } from "./download.js";
 import { Essays } from "./essays.js";
 import { Grade } from "./grade.js";
@@ -70,9 +71,16 @@ const keyForm = () => form(
   div({ class: "actions" }, button({ class: "primary" }, "Open the desk")),
 );
 
+const tokenHelp = () => div(
+  { class: "narrow stack" },
+  heading("Open the desk from its window"),
+  p("The window in which you started the desk shows its address. Copy the whole of it into this browser."),
+  p("The address is new each time the desk starts, so that nobody else can read your classes. Your work is safe."),
+);
+
 function screen() {
   const { id, screen: name, number } = route.value;
-  if (access.needsKey) return keyForm();
+  if (access.needsKey) return access.needsToken ? tokenHelp() : keyForm();
   if (!id) return h(Home);
   if (state.room?.id !== id) return div(heading("Opening the class"), busy("One moment…"));
   if (NEED_A_RUBRIC.includes(name) && !state.room.settings.rubric.length) return h(Rubric, { key: id });
@@ -119,7 +127,8 @@ Vue.watchEffect(() => {
   const { id, screen: name } = route.value;
   document.title = id && state.room ? `${STEPS[name] ?? "Essay"} · ${state.room.settings.title}` : "Grading desk";
 });
-addEventListener("hashchange", navigate);
+addEventListener("hashchange", () => (location.hash.startsWith("#token=") ? takeToken().then(navigate) : navigate()));
+onNewToken(navigate);
 // Another tab may have changed the class.
 addEventListener("focus", () => state.room && reload());
 // A file that is dropped beside its place would replace the page.
@@ -133,6 +142,7 @@ addEventListener("keydown", (event) => {
   }
 });
 
+await takeToken();
 navigate();
 sendUnsent();
-Vue.createApp({ render: () => [bar(), main(screen()), notices(), questionDialog()] }).mount("#desk");
+Vue.createApp({ render: () => [bar(), main(!access.needsKey && concernsBanner(route.value), screen()), notices(), questionDialog()] }).mount("#desk");
