@@ -33,7 +33,7 @@ def test_several_files_of_a_student_are_all_reported(tmp_path):
     files = {"ada_1_11_a.txt": ADA, "ada_1_12_b.txt": BEN, "ada_1_13_c.png": picture()}
     files |= {
         "ben_2_link.html": "<p>" + "We are taking you to the link. " * 9,
-        "dan_3_14_a.txt": BEN,
+        "dan_3_14_a.txt": lms.example("eli"),
     }
     files["notes.txt"] = CHLOE
     rows = rows_of(run("score", write_zip(tmp_path / "in.zip", files), status=1).stdout)
