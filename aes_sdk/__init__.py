@@ -24,12 +24,14 @@ from aes_sdk.prompts.stores.memory import MemoryStore
 from aes_sdk.result import CriterionResult, Result
 from aes_sdk.rubric import Criterion
 from aes_sdk.scale import Scale
+from aes_sdk.scoring.copies import Copy, find_copies
 from aes_sdk.scoring.scorer import Scorer
 from aes_sdk.version import __version__
 
 __all__ = [
     "AesError",
     "BundleError",
+    "Copy",
     "Criterion",
     "CriterionReport",
     "CriterionResult",
@@ -56,5 +58,6 @@ __all__ = [
     "__version__",
     "copy_prompts",
     "evaluate",
+    "find_copies",
     "read_essays",
 ]

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import essays
 import lms
+import numpy as np
 import openpyxl
 import pytest
 from conftest import rows_of, run
@@ -18,9 +19,11 @@ from aes_sdk.io.essays import Essay
 from aes_sdk.io.output.journal import Journal
 from aes_sdk.io.output.rows import Outcome
 from aes_sdk.io.records import Record
+from aes_sdk.scoring.originals import Hashed
 from aes_sdk.text.document import Document
 
 BEST = TAUGHT[5]["text"]
+CANVAS = ("--format=canvas", "--overwrite-grades")
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +51,7 @@ def test_every_output_has_the_teachers_scores(tmp_path):
     assert "18 have the score that you gave" in score("-o", tmp_path / "out.xlsx").stderr
     header, *cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
     assert [(row[2], row[header.index("graded")]) for row in cells] == expected
-    upload = score("--format=canvas", "--grade-flagged")
+    upload = score("--format=canvas", "--grade-flagged", "--overwrite-grades")
     assert [float(row["Essay score"]) for row in rows_of(upload.stdout)] == [s for s, _ in expected]
     assert "18 of the grades are your own" in upload.stderr
 
@@ -75,7 +78,7 @@ def test_grades_given_on_the_suggested_sheet_come_back_to_their_students(tmp_pat
 
 
 def copied_class():
-    """The first and last of 100 students hand in one graded essay, and two share another."""
+    """The first and last of 100 students hand in one graded essay, and two an ungraded one."""
     texts = [row["text"] for row in essays.graded("parks", 100, seed=2)]
     texts[40], texts[50], texts[99] = (
         BEST,
@@ -92,9 +95,11 @@ def test_every_copy_of_a_graded_essay_needs_review(tmp_path, monkeypatch):
     rows = rows_of(run("score", "-", *PARKS, stdin=lines).stdout)
     assert [row["id"] for row in rows] == [str(at) for at in range(100)]
     copies = [row for row in rows if "duplicate" in row["flags"]]
-    assert [(row["id"], row["score"], row["needs_review"], row["graded"]) for row in copies] == [
-        ("40", "6", "true", "true"), ("99", "6", "true", "true"),
-    ]  # fmt: skip
+    assert {row["id"]: row["copies"] for row in copies} == {
+        "40": "99", "99": "40", "60": "61", "61": "60",
+    }  # fmt: skip
+    assert {(row["needs_review"], row["graded"]) for row in copies} == {("true", "false")}
+    assert [row["id"] for row in rows if row["graded"] == "true"] == ["50"]
 
 
 def test_a_resumed_run_flags_a_copy_from_before_the_stop(tmp_path, monkeypatch):
@@ -111,18 +116,19 @@ def test_a_resumed_run_flags_a_copy_from_before_the_stop(tmp_path, monkeypatch):
         run("score", source, *PARKS, "-o", output, status=130)
     assert "Resuming after 64" in run("score", source, *PARKS, "-o", output, "--resume").stderr
     assert output.read_text() == run("score", source, *PARKS).stdout
-    assert output.read_text().count("duplicate") == 2
+    assert output.read_text().count("duplicate") == 4
 
 
-def test_a_copy_is_never_uploaded_but_ones_own_second_file_is_no_copy(tmp_path):
+def test_a_copy_is_held_back_but_ones_own_second_file_is_no_copy(tmp_path):
     own = TAUGHT[2]["text"]
     files = {"ada_1_11_a.txt": BEST, "ben_2_12_a.docx": word(BEST)}
     files |= {"cy_3_13_a.txt": own, "cy_3_14_a.docx": word(own)}
     source = write_zip(tmp_path / "in.zip", files)
     flags = [row["flags"].split(";")[-1] for row in rows_of(run("score", source, *PARKS).stdout)]
     assert flags == ["duplicate", "duplicate", "several_files", "several_files"]
-    done = run("score", source, *PARKS, "--format=canvas", "--grade-flagged")
-    assert summary(done.stderr) == (1, {1, 2}) and "ada: needs review: duplicate" in done.stderr
+    done = run("score", source, *PARKS, *CANVAS)
+    assert summary(done.stderr)[1] >= {1, 2} and "duplicate" in done.stderr
+    done = run("score", source, *PARKS, *CANVAS, "--grade-flagged")
     assert done.stdout.endswith("cy,3,,3\n")
 
 
@@ -139,25 +145,30 @@ def test_a_flagged_essay_gets_the_teachers_grade_and_no_other(tmp_path):
     hiding = f'{paragraphs(TAUGHT[2]["text"])}<p style="display:none">{FRESH[5]}</p>'
     files = {"ada_1_11_a.txt": FRESH[0], "ada_1_12_b.txt": BEST, "ada_1_13_c.png": picture()}
     source = write_zip(tmp_path / "in.zip", files | {"ben_2_14_a.html": hiding})
-    held = run("score", source, *PARKS, "--format=canvas", status=1).stderr
+    held = run("score", source, *PARKS, *CANVAS, status=1).stderr
     assert "ada: handed in 3 files or texts; --grade-flagged enters your own score of 6" in held
-    assert "ben: needs review: hidden_text; --grade-flagged enters your own score of 3" in held
-    done = run("score", source, *PARKS, "--format=canvas", "--grade-flagged", status=1)
+    assert "ben:" not in held
+    done = run("score", source, *PARKS, *CANVAS, "--grade-flagged", status=1)
     assert done.stdout.splitlines()[1:] == ["ada,1,,6", "ben,2,,3"]
 
 
 @pytest.mark.slow
 def test_results_wait_for_a_late_copy_in_bounded_memory(monkeypatch):
-    class Engine:
-        def fingerprint(self, text, prompt):
-            return "same"
+    class Hashing:
+        graded = ()
+
+        def hashed(self, text):
+            seed = int(text[:5]) % 959
+            return Hashed(
+                str(seed), np.random.default_rng(seed).integers(2**32, size=3000, dtype="u4")
+            )
 
     def chunks():
-        for start in range(0, 3200, 32):
+        for start in range(0, 960, 32):
             yield [
                 Outcome(
-                    Essay(str(at), None, Document(f"{at} " * 2000), Record("")),
-                    replace(parks_results()[BEST], graded=at in (0, 3199)),
+                    Essay(str(at), None, Document(f"{at:5}" * 6000), Record("")),
+                    replace(parks_results()[BEST], graded=False),
                 )
                 for at in range(start, start + 32)
             ]
@@ -166,9 +177,9 @@ def test_results_wait_for_a_late_copy_in_bounded_memory(monkeypatch):
     parks_results()
     tracemalloc.start()
     try:
-        held = duplicates.flag_duplicates(chunks(), Engine())
+        held = duplicates.flag_duplicates(chunks(), None, originals=lambda _: Hashing())
         flagged = [essay.id for scored in held for essay, result, _ in scored if result.flags]
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert flagged == ["0", "3199"] and peak < 5 * 2**20  # The essays are 30 MB.
+    assert flagged == ["0", "959"] and peak < 5 * 2**20  # Essays and hashes are 40 MB.

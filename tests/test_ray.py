@@ -27,11 +27,14 @@ ODD_ROWS = [
     {"id": "1.23E+11", "prompt": "persuade-3", "text": 'One line,\r\nand "another".'},
     *({"id": name, "prompt": "late-start", "text": GRADED[0]} for name in ("author", "copier")),
     {"id": "graded", "prompt": "late-start", "text": GRADED[1]},
+    {"id": "reworded", "prompt": "late-start", "text": f"{example('amara')} That is all."},
+    {"id": "at risk", "prompt": "", "text": "I want to kill myself."},
     {"id": "blank", "prompt": "", "text": ""},
     {"id": "long", "prompt": "", "text": "a " * 100_001},
 ]
 RELEASED_COLUMNS = ["id", "prompt", "score", "raw", "low", "high", "flags", "needs_review", "error"]
 LATER_COLUMNS = ["words", "ignored", "graded", "confidence", "label", "criteria", *AUDIT]
+REVIEW_COLUMNS = ["ready", "concerns", "concern_passages", "copies"]
 NUMBERS = ("score", "raw", "low", "high", "needs_review")
 
 
@@ -57,22 +60,25 @@ def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
 
     done = apart("-m", "aes_sdk", "ray", data, "-o", tmp_path / "out", "--model", "fast")
     assert done.returncode == 1, done.stderr
-    assert "1,109 essay(s)" in done.stderr
+    assert "1,111 essay(s)" in done.stderr
     assert "Unknown prompt(s): parks." in done.stderr
     alone = ["--model", "fast", "--format", "jsonl"]
     lines = run("score", table, *alone, status=1).stdout
     lines += run("score", part, *alone, "--prompt", "late-start").stdout
     expected = [
         {key: row[key] for key in ("id", "prompt", *NUMBERS, "error", "words", "graded", "label")}
-        | {key: row[key] for key in ("confidence", *AUDIT)}
+        | {key: row[key] for key in ("confidence", "ready", *AUDIT)}
+        | {"concern_passages": " | ".join(row["concern_passages"])}
         | {"criteria": []}
-        | {key: ";".join(row[key]) for key in ("flags", "ignored")}
+        | {key: ";".join(row[key]) for key in ("flags", "ignored", "concerns", "copies")}
         for row in map(json.loads, lines.splitlines())
     ]
     found = pyarrow.parquet.read_table(tmp_path / "out").to_pylist()
     assert sorted(found, key=lambda row: row["id"]) == sorted(expected, key=lambda row: row["id"])
-    assert {row["id"] for row in found if "duplicate" in row["flags"]} == {"author", "copier"}
-    assert list(found[0]) == [*RELEASED_COLUMNS, *LATER_COLUMNS]
+    copies = {row["id"]: row["copies"] for row in found if "duplicate" in row["flags"]}
+    assert copies == {"author": "copier", "copier": "author", "007": "reworded", "reworded": "007"}
+    assert "1 essay(s) may tell of someone at risk" in done.stderr
+    assert list(found[0]) == [*RELEASED_COLUMNS, *LATER_COLUMNS, *REVIEW_COLUMNS]
     assert {path.name for path in tmp_path.iterdir()} == {"data", "out"}
 
 
@@ -87,7 +93,7 @@ from aes_sdk.ray.files import check_files, data_files, rows_of
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.ray.cluster import ray_cluster
 graded, scorer = json.loads(sys.argv[1]), Scorer("fast")
-scorer.add_prompt("own", **graded)
+scorer.add_prompt("own", **graded, ids=range(len(graded["essays"])))
 with ray_cluster("local"):
     import ray.data
     from ray._common.usage.usage_lib import usage_stats_enabled
@@ -102,8 +108,13 @@ with ray_cluster("local"):
         sys.exit("The rows have no ids.")
     found = score_dataset(rows, scorer, prompt="own", scale=(0, 100), id_column="n", actors=1)
     audit = ["model", "revision", "sdk_version"]
-    assert found.columns()[-7:] == ["graded", "confidence", "label", "criteria", *audit]
+    assert found.columns()[-11:-4] == ["graded", "confidence", "label", "criteria", *audit]
     raws = {int(row["id"]): row["raw"] for row in found.take_all()}
+    late = {"late": graded["essays"][3], "reworded": graded["essays"][4] + " That is all."}
+    rows = ray.data.from_items([{"id": key, "text": text} for key, text in late.items()])
+    found = score_dataset(rows, scorer, prompt="own", actors=1).take_all()
+    copies = {row["id"]: (row["copies"], row["graded"], row["ready"]) for row in found}
+    assert copies == {"late": ("3", False, False), "reworded": ("4", False, False)}, copies
 assert raws == dict(enumerate(r.raw for r in scorer.score_batch(graded["essays"], "own", (0, 100))))
 """
 

@@ -8,13 +8,14 @@ from typing import Any
 
 from aes_sdk.classes.deciding import fits, rubric_of
 from aes_sdk.classes.lessons import common_faults
-from aes_sdk.classes.records import How, Paper, Settings
+from aes_sdk.classes.records import Author, How, Paper, Settings
 from aes_sdk.classes.standing import scores_of, with_several
 from aes_sdk.classes.storage import Classes, Classroom
 from aes_sdk.errors import InputError
 from aes_sdk.feedback.norms import norms_of
 from aes_sdk.flags import Flag
 from aes_sdk.io.batch import score_stream
+from aes_sdk.io.duplicates import flag_duplicates
 from aes_sdk.io.output.journal import fields_of
 from aes_sdk.io.output.rows import Outcome
 from aes_sdk.model.remembering import Memory, RememberingBundle
@@ -22,11 +23,13 @@ from aes_sdk.prompts import keeping
 from aes_sdk.prompts.agreement import has_levelled_off
 from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.report import PromptReport
-from aes_sdk.prompts.studies import digest_of
+from aes_sdk.prompts.studies import digest_of, teachers_words
 from aes_sdk.rubric import Rubric
 from aes_sdk.scoring.engine import Engine
+from aes_sdk.scoring.originals import Originals
 
-_PROMPT = "class"
+_PROMPT, _EARLIER = "class", "an earlier class"
+_DRAFTING = 2  # Raise it when stored drafts lack something, to have them made again.
 _IN_FIGURES = re.compile(r" \(cross-validated QWK [^)]*\)")
 
 
@@ -41,7 +44,9 @@ class Progress:
 def lessons_key(classes: Classes, room: Classroom, engine: Engine) -> str:
     """It changes with all that the drafts depend on."""
     rooms = [room, *classes.some(room.settings.learns_from)]
-    return digest_of([engine.learner.key, *((own.id, own.lessons) for own in rooms)])[:16]
+    return digest_of([engine.learner.key, _DRAFTING, *((own.id, own.lessons) for own in rooms)])[
+        :16
+    ]
 
 
 def is_drafted(classes: Classes, room: Classroom, engine: Engine) -> bool:
@@ -62,7 +67,11 @@ def draft_class(
     # Before the essays, so that a change meanwhile leaves the drafts out of date.
     key, rubric = lessons_key(classes, room, engine), rubric_of(room.settings)
     papers = room.papers(with_text=True)
-    entries = (*_entries(papers, rubric), *_earlier_entries(classes, room.settings, rubric))
+    authored = [
+        *_entries(papers, rubric),
+        *_earlier_entries(classes, room.settings, rubric, papers),
+    ]
+    entries = tuple(entry for entry, _ in authored)
     progress.done, progress.total = 0, len(entries) + len(papers)
 
     def on_essay() -> None:
@@ -79,6 +88,7 @@ def draft_class(
     except InputError:  # Too few essays. They still get their mistakes marked.
         report = None
     outcomes = _outcomes(papers, engine, rubric, report is not None)
+    outcomes = _with_copies(outcomes, engine, prompt, authored, report is not None)
     expected = norms_of(bundle, engine.library.fitted(_PROMPT)).expected if report else frozenset()
     findings = {
         "key": key,
@@ -92,23 +102,29 @@ def draft_class(
     return bundle.used
 
 
-def _entries(papers: Sequence[Paper], rubric: Rubric) -> Iterator[Entry]:
+def _entries(papers: Sequence[Paper], rubric: Rubric) -> Iterator[tuple[Entry, Author]]:
     several = with_several(papers)
     for paper in filter(lambda own: own.author.digest, papers):
         decision, number = paper.decision, str(paper.number)
         if decision.is_marked and decision.teaches and fits(decision.marks, rubric):
             grade = tuple((score,) for score in scores_of(decision.marks, rubric))
-            yield Entry(paper.text, grade, number, decision.how != How.GRADED)
+            yield Entry(paper.text, grade, number, decision.how != How.GRADED), paper.author
         elif decision.is_marked or paper.author.id not in several:
-            yield Entry(paper.text, rubric.no_grade, number)
+            yield Entry(paper.text, rubric.no_grade, number), paper.author
 
 
-def _earlier_entries(classes: Classes, settings: Settings, rubric: Rubric) -> Iterator[Entry]:
+def _earlier_entries(
+    classes: Classes, settings: Settings, rubric: Rubric, papers: Sequence[Paper]
+) -> Iterator[tuple[Entry, Author]]:
     """They are read from their own classes each time, so that they go when those are deleted."""
+    here = {own.author.id: own.author for own in papers}
     for earlier in classes.some(settings.learns_from):
         if earlier.settings.rubric and earlier.settings.rubric.gradings == rubric.gradings:
-            entries = _entries(earlier.papers(with_text=True), rubric)
-            yield from (own for own in entries if own.is_graded)
+            for entry, author in _entries(earlier.papers(with_text=True), rubric):
+                # Two classes' ids can be the same by chance, as row numbers are.
+                is_taken = here.get(author.id, author).name != author.name
+                if entry.is_graded:
+                    yield entry, Author(_EARLIER) if is_taken else author
 
 
 def _outcomes(
@@ -121,15 +137,28 @@ def _outcomes(
     prompt, scale = (_PROMPT, None) if is_learned else (None, rubric.total)
     chunks = score_stream(engine, essays, prompt, scale, lambda _: None, explain=True)
     outcomes = []
-    for paper, own in zip(papers, chain.from_iterable(chunks), strict=True):
-        result = replace(own.result, prompt=None)
+    for own in chain.from_iterable(chunks):
+        result = own.result
         if not is_learned and result.score is not None and Flag.UNCALIBRATED not in result.flags:
             result = replace(result, flags=(*result.flags, Flag.UNCALIBRATED))
-        # It has the score that the teacher gave to another student's essay.
-        if result.graded and not (paper.decision.is_marked or paper.author.group):
-            result = replace(result, flags=(*result.flags, Flag.DUPLICATE))
         outcomes.append(own.changed(result))
     return outcomes
+
+
+def _with_copies(
+    outcomes: list[Outcome],
+    engine: Engine,
+    prompt: Definition,
+    authored: Sequence[tuple[Entry, Author]],
+    is_learned: bool,
+) -> list[Outcome]:
+    """The prompt knows its essays by their numbers in the class, and this by their authors."""
+    sheet = teachers_words(prompt.template, prompt.assignment)
+    template = engine.library.fitted(_PROMPT).template if is_learned else sheet
+    entries = tuple(replace(entry, id=author.id) for entry, author in authored)
+    originals = Originals.of(replace(prompt, entries=entries), template)
+    (flagged,) = flag_duplicates(iter([outcomes]), engine, originals=lambda _: originals)
+    return [own.changed(replace(own.result, prompt=None)) for own in flagged]
 
 
 def _agreement(report: PromptReport, prompt: Definition, engine: Engine) -> dict[str, Any]:

@@ -85,7 +85,7 @@ def ray_job(
         results.write_parquet(str(scratch), min_rows_per_file=_ROWS_IN_A_FILE)
         if not any(scratch.iterdir()):
             raise InputError(f"{source} has column names but no essays. Add a row for each.")
-        flag_duplicates(scratch)
+        flag_duplicates(scratch, engine, scale)
         scratch.rename(output)
     if not _sum_up(output):
         raise SystemExit(1)
@@ -120,15 +120,26 @@ def _sum_up(output: Path) -> bool:
     """Return whether every essay could be read."""
     import pyarrow.dataset
 
-    essays = review = errors = 0
+    essays = review = errors = concerns = copies = 0
     unknown: set[str] = set()
     names = ["prompt", "flags", "needs_review", "error"]
     for batch in pyarrow.dataset.dataset(output).to_batches(columns=names):
         for prompt, flags, needs_review, error in zip(*batch.to_pydict().values(), strict=True):
             essays, review, errors = essays + 1, review + needs_review, errors + bool(error)
+            concerns, copies = (
+                concerns + (Flag.CONCERN in flags),
+                copies + (Flag.DUPLICATE in flags),
+            )
             if prompt and Flag.UNCALIBRATED in flags:
                 unknown.add(prompt)
+    if concerns:
+        warn(
+            f"{concerns:,} essay(s) may tell of someone at risk, or be abusive. Have a person read "
+            "their column concern_passages today."
+        )
     note(f"{essays:,} essay(s), of which {review:,} need review. Written to {output}.")
+    if copies:
+        note(f"{copies:,} essay(s) are much like another student's. See their column copies.")
     if unknown:
         warn(unknown_prompts(sorted(unknown)))
     if errors:

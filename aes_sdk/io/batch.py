@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from aes_sdk.errors import UnknownPromptError
-from aes_sdk.flags import Flag
+from aes_sdk.flags import Concern, Flag
 from aes_sdk.grading import Grading
 from aes_sdk.io.essays import Essay, some_of
 from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.io.records import Warn
+from aes_sdk.model.concerns import find_concerns
 from aes_sdk.result import Result
 from aes_sdk.scoring.engine import Engine
 
@@ -58,7 +59,7 @@ def score_stream(
             else:
                 scored = outcomes(alike, name)
             found.update(zip(positions, scored, strict=True))
-        yield [own.changed(_as_read(own.result, own.essay)) for _, own in sorted(found.items())]
+        yield [_with_files_flags(own) for _, own in sorted(found.items())]
     if unknown:
         warn(unknown_prompts(list(unknown)))
 
@@ -89,8 +90,24 @@ def _uncalibrated(result: Result, name: str) -> Result:
     return replace(result, prompt=name, flags=(*result.flags, Flag.UNCALIBRATED))
 
 
-def _as_read(result: Result, essay: Essay) -> Result:
+def _with_files_flags(outcome: Outcome) -> Outcome:
+    result = as_read(outcome.result, outcome.essay)
+    if outcome.feedback and outcome.essay.error and result.concerns:  # No comment, as with any.
+        return Outcome(
+            outcome.essay,
+            result,
+            replace(outcome.feedback, result=result, comment="", next_steps=()),
+        )
+    return outcome.changed(result)
+
+
+def as_read(result: Result, essay: Essay) -> Result:
+    """With the flags that only the essay's file can tell."""
     if essay.error:
-        result = replace(result, flags=(Flag.UNREADABLE,), error=essay.error)
+        # It was not scored, but the few words that could be read may be a disclosure.
+        found = {passage.kind for passage in find_concerns(essay.text)}
+        flags = (Flag.CONCERN, Flag.UNREADABLE) if found else (Flag.UNREADABLE,)
+        concerns = tuple(kind for kind in Concern if kind in found)
+        result = replace(result, flags=flags, error=essay.error, concerns=concerns)
     several = essay.record.submission and essay.record.submission.several
     return replace(result, flags=(*result.flags, Flag.SEVERAL_FILES)) if several else result

@@ -21,6 +21,7 @@ class Essay:
     text: Document
     record: Record
     error: str | None = None
+    has_id: bool = True  # If not, `id` is blank or the row's number, and names no student.
 
     @property
     def name(self) -> str:
@@ -63,6 +64,7 @@ def as_essay(record: Record, columns: Columns, number: int) -> Essay:
         as_document(columns.text.cell(record) or ""),
         record,
         record.error and f"{record.where}: {record.error}",
+        bool(essay_id and essay_id.strip()),
     )
 
 

@@ -1,29 +1,41 @@
 """A Ray Dataset of essays to one of results, with one Scorer in each actor."""
 
 import logging
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import cache
+from itertools import chain
 from typing import Any
 
 from aes_sdk.errors import InputError
 from aes_sdk.grading import Grading, GradingLike, as_grading
 from aes_sdk.io.batch import score_stream
+from aes_sdk.io.duplicates import flag_duplicates, has_grade
 from aes_sdk.io.essays import as_essay
+from aes_sdk.io.output.concerns import review_cells
 from aes_sdk.io.output.rows import AUDIT, Outcome, audit_of, cells_of
 from aes_sdk.io.records import Record, Table
 from aes_sdk.io.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.io.tables.parquet import as_cell
+from aes_sdk.prompts.stores.memory import MemoryStore
 from aes_sdk.scoring.engine import Blueprint
+from aes_sdk.scoring.originals import Originals, originals_of
 from aes_sdk.scoring.scorer import Scorer
 from aes_sdk.system.extras import need_extra
 
 READ_ERROR = "aes_read_error"  # A column that says why a row could not be read.
-GRADED_AS = "aes_graded_as"  # A column that says which of the graded essays a row holds.
+# Columns with which the driver compares all rows. A row with a grade may have to be scored again.
+FINGERPRINT, SHINGLES, GRADED_TEXT = "aes_fingerprint", "aes_shingles", "aes_graded_text"
+_FOR_THE_DRIVER = {FINGERPRINT: "string", SHINGLES: "binary", GRADED_TEXT: "string"}
 _ROWS_IN_A_BLOCK = 500
 _TYPES = {
     "id": "string", "prompt": "string", "score": "float64", "raw": "float64", "low": "float64",
     "high": "float64", "flags": "string", "needs_review": "bool", "error": "string",
     "words": "int64", "ignored": "string", "graded": "bool", "confidence": "float64",
     "label": "string",
+}  # fmt: skip
+_LAST = dict.fromkeys(AUDIT, "string") | {
+    "ready": "bool", "concerns": "string", "concern_passages": "string", "copies": "string",
 }  # fmt: skip
 _CRITERION = {
     "name": "string", "score": "float64", "raw": "float64", "low": "float64", "high": "float64",
@@ -50,6 +62,7 @@ def score_dataset(
     """A lazy Dataset with the columns of `aes score`: one row for each essay, in any order.
 
     Each actor opens its own copy of `scorer` on one core. By default Ray adds actors as it can.
+    Copies are found among the graded essays, and among the rows that an actor scores together.
     """
     need_ray()
     import ray.data
@@ -59,8 +72,12 @@ def score_dataset(
     columns = Columns(TEXT.named(text_column), ID.named(id_column), PROMPT.named(prompt_column))
     _check_columns(Table("The dataset", dataset.columns() or (), iter(())), columns)
     scorer.score_batch([], prompt, scale)  # A wrong prompt or scale fails here, not in an actor.
-    results = score_rows(dataset, scorer.__getstate__(), columns, prompt, scale, actors)
-    return results.select_columns([*_TYPES, "criteria", *AUDIT])
+    # Prompts in memory travel without their essays' text, so those are hashed here.
+    store = scorer._engine.library.store
+    names = [] if not isinstance(store, MemoryStore) else [prompt] if prompt else store.names()
+    originals: dict[str | None, Originals] = {n: originals_of(scorer._engine, n) for n in names}
+    results = score_rows(dataset, scorer.__getstate__(), columns, prompt, scale, actors, originals)
+    return results.select_columns([*_TYPES, "criteria", *_LAST])
 
 
 def _check_columns(table: Table, columns: Columns) -> None:
@@ -87,8 +104,12 @@ def score_rows(
     prompt: str | None,
     scale: GradingLike | Grading | None,
     actors: int | None,
+    originals: Mapping[str | None, Originals] | None = None,
 ) -> Any:
-    """Like `score_dataset`, once the arguments are checked, and with the column GRADED_AS."""
+    """Like `score_dataset`, once the arguments are checked.
+
+    Without `originals`, copies are left for the caller to flag, from three more columns.
+    """
     import ray.data
 
     if actors is not None and not (isinstance(actors, int) and actors >= 1):
@@ -104,6 +125,7 @@ def score_rows(
             columns,
             prompt,
             None if scale is None else as_grading(scale),
+            originals,
         ),
         batch_format="pyarrow",
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors),
@@ -114,17 +136,25 @@ def score_rows(
 
 class _Actor:
     def __init__(
-        self, blueprint: Blueprint, columns: Columns, prompt: str | None, scale: Grading | None
+        self,
+        blueprint: Blueprint,
+        columns: Columns,
+        prompt: str | None,
+        scale: Grading | None,
+        originals: Mapping[str | None, Originals] | None,
     ) -> None:
         self._engine = blueprint.open()
         self._columns, self._prompt, self._scale = columns, prompt, scale
+        self._originals = originals
 
     def __call__(self, batch: Any) -> Any:
         import pyarrow
 
         criteria = pyarrow.list_(pyarrow.struct(list(_CRITERION.items())))
-        last = [(name, "string") for name in (*AUDIT, GRADED_AS)]
-        schema = pyarrow.schema([*_TYPES.items(), ("criteria", criteria), *last])
+        hashes = _FOR_THE_DRIVER if self._originals is None else {}
+        schema = pyarrow.schema(
+            [*_TYPES.items(), ("criteria", criteria), *(_LAST | hashes).items()]
+        )
         if not len(batch):
             return schema.empty_table()
         rows = batch.to_pylist()
@@ -132,19 +162,36 @@ class _Actor:
         read = (as_essay(record, self._columns, 0) for record in records)
         essays = (replace(e, error=row.get(READ_ERROR)) for e, row in zip(read, rows, strict=True))
         chunks = score_stream(self._engine, essays, self._prompt, self._scale, _quiet)
-        cells = [self._cells(outcome) for chunk in chunks for outcome in chunk]
+        originals = cache(self._originals_of)
+        if hashes:
+            cells = [row_of(own) | self._hashes(own, originals) for own in chain(*chunks)]
+        else:
+            chunks = flag_duplicates(chunks, self._engine, self._scale, originals=originals)
+            cells = list(map(row_of, chain(*chunks)))
         return pyarrow.Table.from_pylist(cells, schema)
 
-    def _cells(self, outcome: Outcome) -> dict[str, object]:
-        (essay, result, _), cells = outcome, dict[str, object](cells_of(outcome))
-        cells["criteria"] = [
-            dict(zip(_CRITERION, (name, own.score, own.raw, *own.interval, own.label), strict=True))
-            for name, own in result.criteria.items()
-        ]
-        if result.graded:
-            fingerprint = self._engine.fingerprint(essay.text, result.prompt)
-            cells[GRADED_AS] = f"{result.prompt}/{fingerprint}"
-        return cells | audit_of(result)
+    def _originals_of(self, prompt: str | None) -> Originals:
+        return (self._originals or {}).get(prompt) or originals_of(self._engine, prompt)
+
+    def _hashes(
+        self, outcome: Outcome, originals: Callable[[str | None], Originals]
+    ) -> dict[str, object]:
+        essay, result, _ = outcome
+        if result.score is None or not (hashed := originals(result.prompt).hashed(essay.text)):
+            return {}
+        text = self._columns.text.cell(essay.record) if has_grade(result) else None
+        shingles = hashed.shingles.tobytes()
+        return {FINGERPRINT: hashed.fingerprint, SHINGLES: shingles, GRADED_TEXT: text}
+
+
+def row_of(outcome: Outcome) -> dict[str, object]:
+    """An essay's row of the output."""
+    criteria = [
+        dict(zip(_CRITERION, (name, own.score, own.raw, *own.interval, own.label), strict=True))
+        for name, own in outcome.result.criteria.items()
+    ]
+    cells = cells_of(outcome) | audit_of(outcome.result) | review_cells(outcome)
+    return {**cells, "criteria": criteria}
 
 
 def _quiet(_: str) -> None:

@@ -1,31 +1,86 @@
-"""Flags a graded essay under several ids, which no actor can see from its own share of rows."""
+"""Flags the copies of a whole job, which no actor can see from its own share of the rows."""
 
-from collections import defaultdict
+from functools import partial
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from aes_sdk.flags import Flag
-from aes_sdk.ray.dataset import GRADED_AS
+from aes_sdk.grading import Grading
+from aes_sdk.io.duplicates import student_of, with_verdict
+from aes_sdk.io.essays import Essay
+from aes_sdk.io.output.rows import Outcome
+from aes_sdk.io.records import Record
+from aes_sdk.ray.dataset import FINGERPRINT, GRADED_TEXT, SHINGLES, row_of
+from aes_sdk.scoring.copies import Verdict, comparing
+from aes_sdk.scoring.engine import Engine
+from aes_sdk.scoring.originals import Hashed, originals_of
+from aes_sdk.text.markup import as_document
+
+_ROWS_AT_ONCE = 5000
 
 
-def flag_duplicates(folder: Path) -> None:
-    """Write a job's Parquet files again, one at a time, with the flag in place of GRADED_AS."""
+def flag_duplicates(folder: Path, engine: Engine, scale: Grading | None) -> None:
+    """Write a job's Parquet files again, with the flags in place of the columns of hashes."""
     import pyarrow
-    import pyarrow.parquet
+    from pyarrow.parquet import ParquetFile, read_table, write_table
 
-    parts = sorted(folder.iterdir())
-    authors: dict[str, set[str]] = defaultdict(set)
-    for part in parts:
-        graded = pyarrow.parquet.read_table(part, columns=["id", GRADED_AS]).drop_null()
-        for row in graded.to_pylist():
-            authors[row[GRADED_AS]].add(row["id"].strip())
-    copied = {essay for essay, ids in authors.items() if len(ids) > 1}
-    for part in parts:
-        table = pyarrow.parquet.read_table(part, partitioning=None)
-        if copied:
+    parts, added = sorted(folder.iterdir()), dict[Path, list[int]]()
+    with comparing(partial(originals_of, engine)) as comparison:
+        count = 0
+        for part in parts:
+            numbers = []
+            with ParquetFile(part) as file:
+                names = ["id", "prompt", FINGERPRINT, SHINGLES]
+                for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
+                    for row in batch.to_pylist():
+                        student = student_of(_essay(row), count := count + 1)
+                        hashed = _hashed(row)
+                        numbers.append(
+                            comparison.add(row["prompt"], student, hashed) if hashed else 0
+                        )
+            added[part] = numbers
+        comparison.finish()
+        count = 0
+        for part in parts:
+            with ParquetFile(part) as file:
+                names = [n for n in file.schema_arrow.names if n not in (FINGERPRINT, SHINGLES)]
+            table = read_table(part, columns=names, partitioning=None)
             rows = table.to_pylist()
-            for row in rows:
-                if row[GRADED_AS] in copied:
-                    row["flags"] = f"{row['flags']};{Flag.DUPLICATE}".lstrip(";")
-                    row["needs_review"] = True
-            table = pyarrow.Table.from_pylist(rows, table.schema)
-        pyarrow.parquet.write_table(table.drop_columns(GRADED_AS), part)
+            for row, number in zip(rows, added.pop(part), strict=True):
+                student = student_of(_essay(row), count := count + 1)
+                if number:
+                    row.update(_changes(row, comparison.verdict(number, student), engine, scale))
+            write_table(
+                pyarrow.Table.from_pylist(rows, table.drop_columns(GRADED_TEXT).schema), part
+            )
+
+
+def _essay(row: dict[str, Any]) -> Essay:
+    text = as_document(row.get(GRADED_TEXT) or "")
+    return Essay(row["id"], row["prompt"], text, Record(""), has_id=bool(row["id"].strip()))
+
+
+def _hashed(row: dict[str, Any]) -> Hashed | None:
+    if row[FINGERPRINT] is None:
+        return None
+    return Hashed(row[FINGERPRINT], np.frombuffer(row[SHINGLES], np.uint32))
+
+
+def _changes(
+    row: dict[str, Any], verdict: Verdict, engine: Engine, scale: Grading | None
+) -> dict[str, object]:
+    if row[GRADED_TEXT] and verdict != Verdict((), keeps_grade=True):
+        essay = _essay(row)
+        (result,) = engine.score([essay.text], essay.prompt, scale)
+        return row_of(with_verdict(Outcome(essay, result), verdict, engine, scale))
+    if not verdict.copies:
+        return {}
+    flags = f"{row['flags']};{Flag.DUPLICATE}".lstrip(";")
+    return {
+        "flags": flags,
+        "needs_review": True,
+        "ready": False,
+        "copies": ";".join(verdict.copies),
+    }

@@ -13,7 +13,7 @@ from aes_sdk.feedback.types import Feedback
 from aes_sdk.grading import Grading, GradingLike, as_grading
 from aes_sdk.model.bundle import Bundle, is_shipped, locate, split_pin
 from aes_sdk.prompts.keeping import checked_store, snapshot
-from aes_sdk.prompts.learning import Learner
+from aes_sdk.prompts.learning import Learner, Scores
 from aes_sdk.prompts.library import PromptLibrary
 from aes_sdk.prompts.references import TrainingEssays
 from aes_sdk.prompts.stores import PromptStore
@@ -83,6 +83,15 @@ class Engine:
     ) -> list[Result]:
         """One result for each text, in order. With no texts, it checks the other arguments."""
         return score_shared(texts, self._task(prompt, scale), self.workers)
+
+    def score_as_graded(
+        self, text: str, prompt: str | None, scale: AnyScale | None, scores: Scores | None
+    ) -> Result:
+        """As if the teacher had given the essay these scores, or with None had not graded it."""
+        task = self._task(prompt, scale)
+        grades = {self.fingerprint(text, prompt) or "": scores} if scores else {}
+        task = replace(task, prompt=replace(task.prompt, grades=grades))
+        return score_shared([text], task, self.workers)[0]
 
     def for_each(
         self,

@@ -5,11 +5,17 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from aes_sdk.feedback.types import Feedback
+from aes_sdk.grading import as_grading
+from aes_sdk.io.duplicates import flag_duplicates
+from aes_sdk.io.essays import Essay
+from aes_sdk.io.output.rows import Outcome
+from aes_sdk.io.records import Record
 from aes_sdk.result import Result
 from aes_sdk.scoring.engine import Engine
 from aes_sdk.serve import answers
 from aes_sdk.serve.requests import BatchRequest, ScoreRequest
 from aes_sdk.serve.service import Call
+from aes_sdk.text.markup import as_document
 from aes_sdk.version import __version__
 
 router = APIRouter(prefix="/v1", tags=["scoring"])
@@ -43,7 +49,10 @@ async def explain(request: Request, body: ScoreRequest) -> Response:
 
 @router.post("/batch", response_model=answers.Batch)
 async def score_batch(request: Request, body: BatchRequest) -> Response:
-    """Score many essays. One that cannot be scored marks only its own result."""
+    """Score many essays. One that cannot be scored marks only its own result.
+
+    Those with an id are compared with each other and with the graded essays, to flag copies.
+    """
     call, texts = Call.of(request), [own.text for own in body.essays]
     prompts = [body.prompt if own.prompt is None else own.prompt for own in body.essays]
 
@@ -55,6 +64,15 @@ async def score_batch(request: Request, body: BatchRequest) -> Response:
         else:
             scored = engine.for_each(engine.score, texts, prompts, body.scale)
             found = [(own, None) for own in scored]
+        named = {
+            at: Outcome(Essay(str(own.id), None, as_document(own.text), Record("")), *found[at])
+            for at, own in enumerate(body.essays)
+            if own.id is not None and str(own.id).strip()
+        }
+        scale = None if body.scale is None else as_grading(body.scale)
+        (compared,) = flag_duplicates(iter([list(named.values())]), engine, scale)
+        for at, own in zip(named, compared, strict=True):
+            found[at] = own.result, own.feedback
         call.service.metrics.scored(result for result, _ in found)
         pairs = zip(body.essays, found, strict=True)
         return {"results": [{"id": essay.id, **outcome_fields(*own)} for essay, own in pairs]}

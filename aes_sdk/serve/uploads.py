@@ -51,7 +51,7 @@ async def score_file(request: Request, body: Annotated[UploadRequest, File()]) -
         chunks = score_stream(
             engine, iter(essays), body.prompt or None, scale, warnings.append, body.explain
         )
-        outcomes = list(chain.from_iterable(flag_duplicates(chunks, engine)))
+        outcomes = list(chain.from_iterable(flag_duplicates(chunks, engine, scale)))
         call.service.metrics.scored(own.result for own in outcomes)
         return {"results": list(map(_row, outcomes)), "warnings": list(map(for_clients, warnings))}
 
