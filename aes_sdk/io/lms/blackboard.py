@@ -15,7 +15,8 @@ from aes_sdk.io.streams import text_lines, text_up_to
 
 # The id here is still the assignment's title and the username. The receipt names the student.
 _NAME = re.compile(
-    r"(?P<student>)(?P<attempt>(?P<id>.+?)_attempt_\d{4}(?:-\d\d){5})(?:(?P<receipt>\.txt)|_.+)",
+    r"(?P<student>)(?P<attempt>(?P<id>.+?)_attempt_\d{4}(?:-\d\d){5})"
+    r"(?:(?P<receipt>\.txt)|_.+)",
     re.DOTALL,
 )
 _STUDENT = re.compile(r"[^:\r\n]{1,20}:[ \t]*([^\r\n]*?)(?:[ \t]*\(([^()\r\n]+)\))?[ \t]*[\r\n]")
