@@ -337,7 +337,7 @@ def test_canvas_gets_exactly_the_grades_that_the_check_announces(room):
 def test_criteria_go_to_canvas_and_onto_pages_with_the_teachers_words(http):
     criteria = [
         {"name": "ideas", "scale": "1:6", "weight": 2},
-        {"name": "form", "scale": "no=0,yes=1"},
+        {"name": "form", "scale": "no=1,yes=2"},
     ]
     people = PEOPLE | {"101": {"text": PEOPLE["101"]["text"] + " I recieve it becuase of that."}}
     room = Class(http, {"a.zip": canvas_zip(people)}, criteria=criteria)

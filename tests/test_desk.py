@@ -10,7 +10,7 @@ from conftest import rows_of, run
 from playwright.sync_api import expect, sync_playwright
 from postgres import free_port
 from serving import Server, ok, until
-from test_classes import PEOPLE, canvas_zip
+from test_classes import PEOPLE, Class, canvas_zip
 from test_report import BROWSER
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")]
@@ -306,6 +306,7 @@ def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, se
     told = "I want to kill myself."
     files = {f"ada_140_7_{MARKUP}.txt": f"{lms.FRESH[4]} {told}"}
     page.goto(server.url)
+    files |= {"bo_141_8_a.txt": lms.FRESH[9], "cy_142_9_a.txt": lms.FRESH[9]}
     drop(page, {"submissions.zip": canvas_zip(**files)})
     banner = page.get_by_role("region", name="Concerns")
 
@@ -314,19 +315,23 @@ def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, se
         looks_right(page, heading)
         assert banner.bounding_box()["y"] < page.locator("h1").bounding_box()["y"]
 
-    is_shown("31 essays ready")
+    is_shown("33 essays ready")
     page.get_by_role("link", name="Next: say how you grade").click()
     expect(banner).to_contain_text("self-harm")
     press(page, "Save, and start grading")
     expect(page.locator(".paper mark")).to_have_text(told)
     is_shown("ada")
     press(page, "Skip")
-    grade_by_keyboard(page, 12)
+    expect(page.locator(".paper mark")).to_have_count(0)
+    with server.client() as http:
+        room = Class(http, class_id=ok(http.get("/v1/classes"))["classes"][0]["id"])
+        room.grade(list(PEOPLE)[:14])
 
     step(page, "Class")
     page.get_by_role("button", name=re.compile(r"Accept \d+")).click()
     expect(page.locator("tr:has(.draft)")).to_have_count(0)
     expect(page.locator("tbody tr").first).to_contain_text("Concern: read it today")
+    expect(page.locator("tr:has(.review)", has_text="essay of cy.")).to_contain_text("bo")
     is_shown("The class")
     step(page, "Download")
     expect(page.get_by_role("alert").last).to_contain_text("Export the gradebook")

@@ -145,7 +145,7 @@ def _is_empty(outcome: Outcome) -> bool:
     """Whether the program's comment is withheld, and the teacher has written none."""
     _, result, feedback = outcome
     assert feedback is not None
-    return not feedback.comment and bool(result.concerns or feedback.next_steps)
+    return not feedback.comment and bool(result.flags)
 
 
 def _handed_in(outcome: Outcome) -> Submission:

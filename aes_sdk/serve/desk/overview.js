@@ -18,7 +18,11 @@ const FILTERS = {
 const KINDS = { graded: "Your own grade", plain: "Suggested or accepted", review: "Needs your review" };
 const URGENCY = ["concern", "review", "unreadable", "draft", "waiting", "blank"];
 
-const urgency = (row) => (URGENCY.includes(row.status) ? URGENCY.indexOf(row.status) : URGENCY.length);
+// A copy may turn up after the grade was given.
+function urgency({ status, copies }) {
+  const at = URGENCY.indexOf(copies.length && status !== "concern" ? "review" : status);
+  return at < 0 ? URGENCY.length : at;
+}
 const hasConcern = (row) => row.concerns.length > 0;
 const byUrgency = (x, y) => hasConcern(y) - hasConcern(x) || urgency(x) - urgency(y) || (x.confidence ?? 0) - (y.confidence ?? 0);
 
