@@ -87,7 +87,7 @@ def _gradebook_rows(table: Table, rows: list[Record], place: Place) -> Iterator[
 
 def _worksheet_rows(table: Table, rows: list[Record], place: Place) -> Iterator[Mention | None]:
     sheet = as_worksheet(replace(table, records=iter(rows)))[1]
-    columns = list(table.columns)
+    columns, names = list(table.columns), sheet.student if sheet else None
     # The student's profile comes before these. Later columns may hold a marker's address.
     later = sheet and (sheet.status or sheet.grade or sheet.submitted_at)
     profile = columns[: columns.index(later)] if later else columns
@@ -96,7 +96,7 @@ def _worksheet_rows(table: Table, rows: list[Record], place: Place) -> Iterator[
         numbers = re.findall("[0-9]+", key)
         ids |= moodle_ids(numbers[0], key) if len(numbers) == 1 else {Id(identities.MOODLE, key)}
         ids |= {id_of("", cell(row, own)) for own in profile if _EMAIL.fullmatch(cell(row, own))}
-        yield Mention(place, key, ids, cell(row, sheet and sheet.student)) if key else None
+        yield Mention(place, key, ids, cell(row, names)) if key else None
 
 
 def _further_ids(columns: Sequence[str], rows: list[Record]) -> Iterator[frozenset[Id]]:

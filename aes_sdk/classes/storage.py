@@ -163,12 +163,10 @@ class Editing(Classroom):
         for column, change in edits:
             table, keys = column.table, list(column.table.primary_key)
             query = select(column, *keys).where(table.c.class_id == self.id, column.is_not(None))
-            for stored, *values in self._query(query):
-                if (new := change(old := json.loads(stored))) != old:
-                    row = (key == value for key, value in zip(keys, values, strict=True))
-                    self._connection.execute(
-                        table.update().where(*row).values({column: _json(new)})
-                    )
+            for found in self._query(query):
+                if (new := change(old := json.loads(found[0]))) != old:
+                    update = table.update().where(*(key == found._mapping[key] for key in keys))
+                    self._connection.execute(update.values({column: _json(new)}))
 
     def decide(self, changes: Sequence[tuple[Paper, Decision]], undoable: bool = True) -> None:
         """Give each essay its new decision, as one step."""

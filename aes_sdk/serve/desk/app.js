@@ -144,5 +144,7 @@ addEventListener("keydown", (event) => {
 
 await takeToken();
 navigate();
-sendUnsent();
+// Changes from before a restart may be saved while a class is still being read.
+const resending = sendUnsent();
+if (state.unsent) resending.then(reload);
 Vue.createApp({ render: () => [bar(), main(!access.needsKey && concernsBanner(route.value), screen()), notices(), questionDialog()] }).mount("#desk");
