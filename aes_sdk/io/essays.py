@@ -57,11 +57,11 @@ def _essays(table: Table, columns: Columns, warn: Warn, need_text: bool) -> Iter
 
 def as_essay(record: Record, columns: Columns, number: int) -> Essay:
     """The essay in a record. `number` is its id if it has no other."""
-    essay_id = columns.id.cell(record)
+    essay_id, text = columns.id.cell(record), columns.text.cell(record)
     return Essay(
         str(number) if essay_id is None else essay_id,
         (columns.prompt.cell(record) or "").strip() or None,
-        as_document(columns.text.cell(record) or ""),
+        as_document("" if text is None else text),  # An empty Document may hold hidden words.
         record,
         record.error and f"{record.where}: {record.error}",
         bool(essay_id and essay_id.strip()),

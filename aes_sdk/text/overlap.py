@@ -45,7 +45,8 @@ def given_shingles(*texts: str) -> Hashes:
 
 def sketch_of(shingles: Hashes) -> Hashes:
     """Texts that share many shingles share some of these."""
-    return np.unique(shingles)[:_SKETCH]
+    lowest = np.sort(shingles)  # Several times quicker than np.unique.
+    return np.concatenate([lowest[:1], lowest[1:][lowest[1:] != lowest[:-1]]])[:_SKETCH]
 
 
 def _shingles(hashes: Hashes) -> Hashes:
