@@ -8,7 +8,7 @@ PYTEST = OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile --n
 # Packages are installed uncompiled, so without bytecode each new process would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: desk demo test quick lint install-check model benchmarks experiments
+.PHONY: desk demo test quick lint install-check model concerns benchmarks experiments
 
 # Opens the grading desk in the browser.
 desk: .venv-desk/installed
@@ -50,12 +50,18 @@ model: .venv/installed
 		--corrections "$(DATA)/mistakes/jfleg.csv.gz" \
 		--recipe $(RECIPE) --checkpoint build/$(MODEL).checkpoint -o exported/$(MODEL)
 
+# Trains the concern screen again. It resumes after a kill.
+concerns: .venv/installed
+	.venv/bin/python -m aes_trainer.concerns "$(DATA)" --checkpoint build/concerns.checkpoint \
+		-o exported/concerns
+
 # Times and memory are taken in the bare install, but for the peers, which need PyTorch.
 benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
 	for name in scaling memory release grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training suggest "own_prompts --picture docs/graded-essays.png" \
-		accuracy gaming padding fairness prose parts mistakes criteria grading stores service desk; do .venv/bin/python -m benchmarks.$$name || exit; done
+		accuracy gaming padding fairness prose parts mistakes criteria grading stores service desk \
+		concerns "copies flagged" "copies planted --test" "copies speed"; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming padding fairness parts mistakes; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done

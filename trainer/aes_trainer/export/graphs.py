@@ -33,7 +33,7 @@ _LARGE_TABLE = 10_000  # Values. Smaller lookup tables are not worth quantising.
 
 
 @contextmanager
-def _quietly() -> Iterator[None]:
+def quietly() -> Iterator[None]:
     """The exporters warn about their own internals. The export check is what counts."""
     before = logging.root.manager.disable
     logging.disable(logging.ERROR)
@@ -44,8 +44,8 @@ def _quietly() -> Iterator[None]:
         logging.disable(before)
 
 
-def _save(model: onnx.ModelProto, path: Path) -> None:
-    # The exporters note stack traces, and with them this machine's paths.
+def save_graph(model: onnx.ModelProto, path: Path) -> None:
+    """Without the exporters' stack traces, which hold this machine's paths."""
     graph = model.graph
     for parts in (
         [graph],
@@ -63,9 +63,9 @@ def _save(model: onnx.ModelProto, path: Path) -> None:
 
 def write_head(head: nn.Module, size: int, path: Path) -> None:
     """Write the graph from embeddings of this size to judgements."""
-    with _quietly():
+    with quietly():
         example = {"embeddings": torch.zeros(3, size)}
-        _save(trace(head, example, {0: "essays"}, "judgements"), path)
+        save_graph(trace(head, example, {0: "essays"}, "judgements"), path)
 
 
 def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, path: Path) -> None:
@@ -73,9 +73,9 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, p
     longest = min(windowing.room, 24)
     ids, mask = encoder.pad([torch.from_numpy(windowing.wrap([5] * n)) for n in (longest, 9, 5)])
     inputs = {"input_ids": ids, "attention_mask": mask}
-    with _quietly():
+    with quietly():
         if isinstance(encoder, StudentEncoder):
-            _save(trace_encoder(encoder.with_plain_table(), inputs), path)
+            save_graph(trace_encoder(encoder.with_plain_table(), inputs), path)
             return
         if isinstance(encoder, Reader):
             _write_reader(encoder, ids, path)
@@ -88,7 +88,7 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, p
             model = trace_with_optimum(exportable(encoder), inputs, path)
         else:
             model = trace_encoder(exportable(encoder), inputs)
-        _save(_fused(model, encoder.transformer.config.num_attention_heads), path)
+        save_graph(fused(model, encoder.transformer.config.num_attention_heads), path)
 
 
 def _write_reader(reader: Reader, ids: torch.Tensor, path: Path) -> None:
@@ -96,24 +96,25 @@ def _write_reader(reader: Reader, ids: torch.Tensor, path: Path) -> None:
     if isinstance(inner := reader.windows.reader, Transformer):
         inner.model.set_attn_implementation("eager")
         model = trace(reader.windows, {"input_ids": ids}, WINDOW_AXES, "vectors", "states")
-        _save(_fused(model, inner.model.config.num_attention_heads), path)
+        save_graph(fused(model, inner.model.config.num_attention_heads), path)
     else:
-        _save(convolutions_graph(reader, ids), path)
-    _save(essay_graph(reader), path.with_name(ESSAY))
-    _save(parts_graph(reader), path.with_name(PARTS))
+        save_graph(convolutions_graph(reader, ids), path)
+    save_graph(essay_graph(reader), path.with_name(ESSAY))
+    save_graph(parts_graph(reader), path.with_name(PARTS))
 
 
-def _fused(model: onnx.ModelProto, heads: int) -> onnx.ModelProto:
+def fused(model: onnx.ModelProto, heads: int) -> onnx.ModelProto:
+    """A transformer's graph with its attention and activations as single operators."""
     fuse_attention(model, heads)
     options = FusionOptions("bert")
     # Attention is done. The token table stays a plain Gather, to be quantised row by row.
     options.enable_attention = options.enable_embed_layer_norm = False
     # Slower fused than apart: see aes_sdk.model.sessions.
     options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
-    fused = optimize_by_fusion(model, "bert", optimization_options=options)
-    fused.prune_graph()
-    fused.topological_sort(is_deterministic=True)
-    return cast(onnx.ModelProto, fused.model)
+    optimised = optimize_by_fusion(model, "bert", optimization_options=options)
+    optimised.prune_graph()
+    optimised.topological_sort(is_deterministic=True)
+    return cast(onnx.ModelProto, optimised.model)
 
 
 def convert_encoder(path: Path, precision: str, only_tables: bool = False) -> None:
@@ -122,7 +123,7 @@ def convert_encoder(path: Path, precision: str, only_tables: bool = False) -> No
     `only_tables` keeps int8 to the lookup tables, for a graph with little else to shrink.
     """
     model = onnx.load(path)
-    with _quietly():
+    with quietly():
         if precision == "int8" and only_tables:
             _quantise_tables(model.graph)
             onnx.save(model, path)

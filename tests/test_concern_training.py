@@ -1,0 +1,50 @@
+"""The concern screen's trainer, on a tiny encoder."""
+
+import random
+
+import numpy as np
+import pytest
+import torch
+from transformers import BertConfig, BertModel
+
+from aes_sdk.model import concerns
+from aes_sdk.model.bundle import SHIPPED
+from aes_trainer.concerns import classifier, data, export
+from aes_trainer.concerns import filter as first_stage
+
+pytestmark = pytest.mark.slow
+
+
+def test_no_example_is_among_those_that_it_is_judged_on():
+    trained_on = {own.text.lower() for own in data.read_examples()}
+    for part in ("development", "held_out"):
+        unseen = data.read_examples(SHIPPED.parent / "benchmarks" / "concern_examples" / part)
+        assert unseen and trained_on.isdisjoint(own.text.lower() for own in unseen)
+
+
+def test_the_exported_graphs_give_what_was_trained(tmp_path, monkeypatch):
+    monkeypatch.setattr(first_stage, "_STEPS", 20)
+    monkeypatch.setattr(classifier, "_SHARES", (1.0, 0.5))
+    monkeypatch.setattr(classifier, "_LOWER_LAYERS", 1)
+    monkeypatch.setattr(concerns, "POSSIBLE", 0)
+    (tmp_path / concerns.TOKENIZER).write_bytes((SHIPPED / "fast/tokenizer.json").read_bytes())
+    screen, examples = concerns.Screen(tmp_path), random.Random(0).sample(data.read_examples(), 64)
+    ordinary = data.sentences_of("The bus comes early. We are tired! Why is that? " * 9, screen)
+    torch.manual_seed(0)
+    cheap = first_stage.Filter(torch.randn(30522, 8))
+    first_stage.train_filter(cheap, examples, ordinary, screen)
+    cheap.freeze()
+    sizes = BertConfig(
+        hidden_size=24, num_hidden_layers=2, num_attention_heads=2, intermediate_size=32
+    )
+    arguments = examples, ordinary, screen, cheap
+    model = classifier.train_classifier(*arguments, BertModel(sizes), tmp_path / "run.pt")
+    resumed = classifier.train_classifier(*arguments, BertModel(sizes), tmp_path / "run.pt")
+    export.write_filter(cheap, tmp_path)
+    export.write_classifier(model, tmp_path)
+
+    ids = np.concatenate(ordinary[:3])
+    wanted = resumed([ids, np.tile(ids, 2)])[1][0].softmax(-1).detach().numpy()
+    assert screen.probabilities(ids) == pytest.approx(wanted[1:], abs=0.01)
+    logits = screen._filter.run(ids=ids, edges=screen.sentence_edges(ids))[0]
+    assert logits == pytest.approx(cheap.rate(ordinary[:3]).numpy(), abs=1e-4)
