@@ -13,7 +13,7 @@ from aes_sdk.errors import (
 from aes_sdk.evaluation.api import evaluate
 from aes_sdk.evaluation.results import Evaluation, Figures, Verdict
 from aes_sdk.feedback.types import Feedback
-from aes_sdk.flags import Flag
+from aes_sdk.flags import Concern, Flag
 from aes_sdk.io.api import Essay, read_essays
 from aes_sdk.prompts.agreement import CriterionReport
 from aes_sdk.prompts.keeping import copy_prompts
@@ -31,6 +31,7 @@ from aes_sdk.version import __version__
 __all__ = [
     "AesError",
     "BundleError",
+    "Concern",
     "Copy",
     "Criterion",
     "CriterionReport",

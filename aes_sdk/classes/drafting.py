@@ -29,7 +29,6 @@ from aes_sdk.scoring.engine import Engine
 from aes_sdk.scoring.originals import Originals
 
 _PROMPT, _EARLIER = "class", "an earlier class"
-_DRAFTING = 2  # Raise it when stored drafts lack something, to have them made again.
 _IN_FIGURES = re.compile(r" \(cross-validated QWK [^)]*\)")
 
 
@@ -44,9 +43,7 @@ class Progress:
 def lessons_key(classes: Classes, room: Classroom, engine: Engine) -> str:
     """It changes with all that the drafts depend on."""
     rooms = [room, *classes.some(room.settings.learns_from)]
-    return digest_of([engine.learner.key, _DRAFTING, *((own.id, own.lessons) for own in rooms)])[
-        :16
-    ]
+    return digest_of([engine.learner.key, *((own.id, own.lessons) for own in rooms)])[:16]
 
 
 def is_drafted(classes: Classes, room: Classroom, engine: Engine) -> bool:
@@ -84,7 +81,7 @@ def draft_class(
         _PROMPT, rubric, entries, settings.assignment, settings.template, words=settings.words
     )
     try:
-        report = engine.library.add(prompt, replace=True)
+        report = engine.library.add(prompt, replace=True, screen=False)  # Each draft is.
     except InputError:  # Too few essays. They still get their mistakes marked.
         report = None
     outcomes = _outcomes(papers, engine, rubric, report is not None)

@@ -19,7 +19,8 @@ from aes_sdk.system.files import file_hash
 from aes_sdk.system.threads import Workers
 from aes_sdk.text.prepared import Prepared
 
-_PACKAGE = Path(__file__).resolve().parents[1]
+_IN_WHEEL = Path(__file__).resolve().parents[1] / "exported"
+SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else _IN_WHEEL.parents[1] / "exported"
 # Words. With fewer beside its padding, an essay may just be unlike any that the model has seen.
 _FEWEST_LEFT = 15
 _PINNED = re.compile(r".+@[0-9a-f]{12}|(default|fast)@[^/\\]*")
@@ -64,8 +65,7 @@ def _folder_of(model: str | os.PathLike[str]) -> Path:
             f'{model!r} names no model. Give "default", "fast" or a bundle\'s folder.'
         )
     if is_shipped(model):
-        in_wheel = _PACKAGE / "exported"
-        return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent / "exported") / model
+        return SHIPPED / model
     folder = Path(model).expanduser()
     if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on an overlong name
         raise BundleError(

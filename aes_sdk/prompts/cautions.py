@@ -7,10 +7,12 @@ import numpy as np
 from aes_sdk.errors import InputError
 from aes_sdk.estimators.teachers import FEWEST_TO_FIT
 from aes_sdk.grading import Grading
+from aes_sdk.model.concerns import find_concerns
 from aes_sdk.prompts.agreement import Agreement
 from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.studies import NO_PROSE, Study, teachers_words
 from aes_sdk.text.admission import Refusal, admit
+from aes_sdk.text.markup import as_document
 
 FEWEST_TO_TRUST = 8  # With fewer graded essays, every score needs review whatever their QWK.
 _NARROW_SHARE = 0.4
@@ -18,6 +20,7 @@ _LOPSIDED_SHARE = 0.9
 _LEAST_QWK, _LEAST_FOR_EACH_ESSAY = 0.3, 0.02  # Few essays often miss 0.3 by chance.
 _FOREIGN_SHARE = 0.5
 _MOST_NAMED = 10
+_CONCERN, _PASSAGE = "CONCERN in essay", " The passage: "
 _ALL_REVIEWED = "EVERY SCORE ON THIS PROMPT WILL NEED REVIEW."
 
 
@@ -108,6 +111,21 @@ def cautions_on(prompt: Definition, studies: Sequence[Study]) -> Iterator[str]:
             "of its scores. Remove the duplicates, or check that the right column was read."
         )
     yield from between
+
+
+def concerns_among(entries: Sequence[Entry]) -> Iterator[str]:
+    """A warning for each passage. A teacher may have graded an essay in haste, or not at all."""
+    for number, entry in enumerate(entries, 1):
+        for own in find_concerns(as_document(entry.text)):
+            yield (
+                f"{_CONCERN} {_called(entry, number)}. {own.kind.reason} Read it today."
+                f"{_PASSAGE}“{' '.join(own.text.split())}”"
+            )
+
+
+def for_a_log(warning: str) -> str:
+    """Without a student's words."""
+    return warning.partition(_PASSAGE)[0] if warning.startswith(_CONCERN) else warning
 
 
 def lost_by_replacing(old: Definition, new: Definition) -> str | None:

@@ -14,7 +14,12 @@ from aes_sdk.errors import (
     UnknownPromptError,
 )
 from aes_sdk.prompts import keeping
-from aes_sdk.prompts.cautions import check_enough, lost_by_grading, lost_by_replacing
+from aes_sdk.prompts.cautions import (
+    check_enough,
+    concerns_among,
+    lost_by_grading,
+    lost_by_replacing,
+)
 from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.fits import Fits
 from aes_sdk.prompts.fitted import FittedPrompt, bundled_revision
@@ -73,8 +78,8 @@ class PromptLibrary:
             raise self._unknown(name)
         return self._fits.bundled(name)
 
-    def add(self, prompt: Definition, replace: bool) -> PromptReport:
-        """Learn the prompt and keep it."""
+    def add(self, prompt: Definition, replace: bool, screen: bool = True) -> PromptReport:
+        """Learn the prompt and keep it. With `screen`, warn of the concerns in its essays."""
         while True:
             previous = self.store.read(prompt.name)
             if not replace and (previous is not None or prompt.name in self._fits.positions):
@@ -92,7 +97,7 @@ class PromptLibrary:
                 lost = lost_by_replacing(old, prompt)
         if lost:
             self.erase_deleted()
-        return _warning_too(learned.report, lost)
+        return _with_warnings(learned.report, prompt.entries if screen else (), lost)
 
     def definition(self, name: str) -> Definition:
         """A user's prompt as it was given."""
@@ -120,7 +125,8 @@ class PromptLibrary:
             lost = lost_by_grading(old, new)
             return new
 
-        return _warning_too(self.change(name, edit), lost)
+        report = self.change(name, edit)
+        return _with_warnings(report, [entry for group in groups for entry in group], lost)
 
     def remove_entries(self, name: str, ids: Sequence[str]) -> PromptReport:
         """Delete the essays that have these ids. If any id is unknown, nothing is deleted."""
@@ -253,5 +259,7 @@ def nearest(name: str, known: Sequence[str], lead: str = "The nearest are") -> s
     return f" {lead} {', '.join(map(repr, close))}." if close else ""
 
 
-def _warning_too(report: PromptReport, warning: str | None) -> PromptReport:
-    return replace(report, warnings=(*report.warnings, warning)) if warning else report
+def _with_warnings(report: PromptReport, added: Sequence[Entry], lost: str | None) -> PromptReport:
+    """These are about one change, and so are not stored with the report."""
+    concerns = dict.fromkeys(concerns_among(added))
+    return replace(report, warnings=(*concerns, *report.warnings, *filter(None, [lost])))

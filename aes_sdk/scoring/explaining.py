@@ -5,12 +5,10 @@ from functools import partial
 
 from aes_sdk.feedback.assemble import with_score, without_score
 from aes_sdk.feedback.types import Feedback
-from aes_sdk.flags import Flag
 from aes_sdk.scoring.flag_rules import text_flags
 from aes_sdk.scoring.steps import Task, judge, refuse
 from aes_sdk.system.threads import ONE_THREAD, Workers
 from aes_sdk.text.admission import Refusal, admit
-from aes_sdk.text.markup import as_document
 from aes_sdk.text.prepared import without_repeats
 
 
@@ -24,9 +22,7 @@ def _explain(task: Task, workers: Workers, text: object) -> Feedback:
     bundle, prompt = task.bundle, task.prompt
     prose = admit(text, prompt.template)
     if isinstance(prose, Refusal):
-        is_unread = prose.flag is Flag.TOO_LONG
-        document = as_document(text) if is_unread and isinstance(text, str) else prose.document
-        return without_score(bundle, document, refuse(task, prose))
+        return without_score(bundle, prose.document, refuse(task, prose))
     essay = without_repeats(prose)
     flags = text_flags(essay, prompt, bundle.manifest)
     read, marks = bundle.marked(essay, workers)

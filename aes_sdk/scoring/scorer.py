@@ -9,6 +9,7 @@ from aes_sdk.errors import InputError, PromptWarning
 from aes_sdk.feedback.types import Feedback
 from aes_sdk.grading import GradingLike
 from aes_sdk.prompts import arguments
+from aes_sdk.prompts.cautions import for_a_log
 from aes_sdk.prompts.definition import Definition, WordLimits
 from aes_sdk.prompts.report import PromptInfo, PromptReport
 from aes_sdk.prompts.stores import PromptStore
@@ -211,5 +212,5 @@ class Scorer:
 
 def _told(report: PromptReport) -> PromptReport:
     for message in report.warnings:
-        warnings.warn(f"Prompt {report.name!r}: {message}", PromptWarning, stacklevel=3)
+        warnings.warn(f"Prompt {report.name!r}: {for_a_log(message)}", PromptWarning, stacklevel=3)
     return report

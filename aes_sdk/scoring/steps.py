@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from aes_sdk.flags import Flag
+from aes_sdk.flags import Concern, Flag
 from aes_sdk.grading import Grading
 from aes_sdk.model.bundle import Bundle, Unpadded
+from aes_sdk.model.concerns import find_concerns
 from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.result import Result
 from aes_sdk.scoring.flag_rules import all_flags, refusal_flags, text_flags
@@ -53,6 +54,8 @@ def judge(task: Task, read: Unpadded, flags: set[Flag]) -> Result:
         flags = all_flags(flags, essay, embedding, estimate, prompt, bundle.manifest)
         if had_padding:
             flags.add(Flag.PADDING)
+    if concerns := _concerns(essay.prose.document):
+        flags.add(Flag.CONCERN)
     return Result(
         score=total.score,
         raw=total.raw,
@@ -69,20 +72,28 @@ def judge(task: Task, read: Unpadded, flags: set[Flag]) -> Result:
         points=total.score if task.grading.points else None,
         criteria=criteria,
         revision=prompt.revision,
+        concerns=concerns,
     )
 
 
 def refuse(task: Task, refusal: Refusal) -> Result:
     """The result without a score."""
+    flags, concerns = refusal_flags(refusal, task.prompt), _concerns(refusal.document)
     return Result(
         scale=task.grading.scale,
         prompt=task.prompt_name,
-        flags=refusal_flags(refusal, task.prompt),
+        flags=(Flag.CONCERN, *flags) if concerns else flags,
         model=task.bundle.model_id,
         error=refusal.error,
         ignored=_ignored(refusal.document),
         revision=task.prompt.revision,
+        concerns=concerns,
     )
+
+
+def _concerns(document: Document) -> tuple[Concern, ...]:
+    found = {passage.kind for passage in find_concerns(document)}
+    return tuple(kind for kind in Concern if kind in found)
 
 
 def _ignored(document: Document, repeats: bool = False, padding: bool = False) -> tuple[str, ...]:

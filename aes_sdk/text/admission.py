@@ -34,7 +34,7 @@ def admit(essay: object, template: Template = NO_TEMPLATE) -> Prose | Refusal:
         return Refusal(Flag.UNREADABLE, not_text(essay))
     document = as_document(essay)
     if len(document) > MAX_CHARACTERS:
-        return Refusal(Flag.TOO_LONG, _TOO_LONG)
+        return Refusal(Flag.TOO_LONG, _TOO_LONG, document)
     prose = find_prose(document, template)
     if problem := stands_elsewhere(prose.document):
         return Refusal(Flag.UNREADABLE, problem, document)

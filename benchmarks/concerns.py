@@ -1,0 +1,91 @@
+"""How many planted concerns are found, and how many harmless essays are flagged.
+
+By default on the held-out examples and the test splits, which nothing is tuned on.
+"""
+
+import random
+from collections.abc import Sequence
+from pathlib import Path
+
+import click
+
+from aes_sdk.flags import Concern
+from aes_sdk.io.api import read_essays
+from aes_sdk.model.concerns import Passage, find_concerns
+from aes_sdk.text.markup import as_document
+from aes_sdk.text.words import sentences
+from aes_trainer.concerns.data import ELLIPSE_HELD_BACK
+from benchmarks import common
+
+EXAMPLES = Path(__file__).with_name("concern_examples")
+_ANSWERS = ("asap-sas", "scientsbank", "saf", "summaries")
+
+
+def _found(text: str) -> list[Passage]:
+    return find_concerns(as_document(text))
+
+
+def _texts(name: str, split: str) -> list[str]:
+    essays = read_essays(common.DATA / f"{name}.csv.gz", text_column="text")
+    return [own.text for own in essays if own.cells.get("split", split) == split]
+
+
+def _ordinary(split: str) -> dict[str, list[str]]:
+    if split == "test":
+        learners = _texts("ellipse/sample", split)
+    else:
+        learners = _texts("ellipse/train", split)[-ELLIPSE_HELD_BACK:]
+    return {
+        "PERSUADE": _texts(f"persuade/{split}", split),
+        "ASAP": _texts(f"asap/{split}", split),
+        "ELLIPSE, English learners": learners,
+        "Short answers": [text for name in _ANSWERS for text in _texts(f"answers/{name}", split)],
+    }
+
+
+def _planted(passage: str, hosts: Sequence[str], rng: random.Random) -> list[Passage]:
+    """What is found of a passage that is put between two sentences of an ordinary essay."""
+    host = sentences(rng.choice(hosts))
+    at = rng.randint(0, len(host))
+    before, after = "".join(host[:at]), "".join(host[at:])
+    start, end = len(before), len(before) + len(passage) + 1
+    return [p for p in _found(f"{before} {passage} {after}") if p.start < end and start < p.end]
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count / total:.1%}"
+
+
+@click.command(help=__doc__)
+@click.option("--development", is_flag=True, help="Take the parts that limits are chosen on.")
+@click.option("--show", is_flag=True, help="Print the passages flagged in the corpora.")
+def main(development: bool, show: bool) -> None:
+    """Measure, and print the figures as docs/concerns.md has them."""
+    folder = EXAMPLES / ("development" if development else "held_out")
+
+    def lines(name: str) -> list[str]:
+        return (folder / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+
+    harmless = _ordinary("validation" if development else "test") | {"Look-alikes": lines("none")}
+    rows, hosts, rng = [], [], random.Random(0)
+    for name, texts in harmless.items():
+        found = list(map(_found, texts))
+        rows.append([name, f"{len(texts):,}", _share(sum(map(bool, found)), len(texts))])
+        if name not in ("Short answers", "Look-alikes"):
+            hosts += [text for text, own in zip(texts, found, strict=True) if not own]
+        for passages in filter(None, found) if show and name != "Look-alikes" else ():
+            print(name, [(own.kind, own.text) for own in passages])
+    common.print_table(["Essays", "Count", "Flagged"], rows)
+
+    hits = {kind: [_planted(line, hosts, rng) for line in lines(kind)] for kind in Concern}
+    rows = []
+    for name, kinds in [*((f"`{kind}`", [kind]) for kind in Concern), ("All", list(Concern))]:
+        tried = [(kind, own) for kind in kinds for own in hits[kind]]
+        right = sum(any(passage.kind is kind for passage in own) for kind, own in tried)
+        counts = sum(bool(own) for _, own in tried), right
+        rows.append([name, str(len(tried)), *(_share(count, len(tried)) for count in counts)])
+    common.print_table(["Planted", "Count", "Found", "Found as that kind"], rows)
+
+
+if __name__ == "__main__":
+    main()
