@@ -163,13 +163,19 @@ def test_an_unknown_language_finds_its_groups_and_warns_of_drafts(tmp_path, monk
     assert "drafts and reopened attempts may have got a grade" in done.stderr
 
 
-def test_one_unknown_status_among_known_ones_is_told(tmp_path, monkeypatch):
-    people = {n: Participant(f"S{n}", text=TAUGHT[n]["text"]) for n in (1, 2)}
-    assignment = MoodleAssignment(people)
+def test_an_unknown_status_gets_no_grade_unless_most_essays_have_it(tmp_path, monkeypatch):
+    people = {n: Participant(f"S{n}", text=sound_essays()[n]) for n in range(3)}
+    assignment, every = MoodleAssignment(people), list(map(points, sound_essays()[:3]))
     assert "not known here" not in fill(tmp_path, assignment, {}).stderr
     monkeypatch.setitem(MOODLE_WORDS["en"], "draft", "In progress")  # A site may reword it.
     people[2].status = "draft"
-    assert "not known here" in fill(tmp_path, assignment, {}).stderr
+    done = fill(tmp_path, assignment, {})
+    assert grades_after(assignment, done) == [*every[:2], None]
+    assert "has the status 'In progress'" in done.stderr
+    monkeypatch.setitem(MOODLE_WORDS["en"], "submitted", "Handed in")
+    assert grades_after(assignment, fill(tmp_path, assignment, {})) == [*every[:2], None]
+    done = fill(tmp_path, assignment, {}, "--grade-flagged")
+    assert grades_after(assignment, done) == every and "not known here" in done.stderr
 
 
 @pytest.mark.parametrize("ending", [' She wrote \\"no\\", twice.', ", see C:\\"])

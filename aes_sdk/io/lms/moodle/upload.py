@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -75,9 +76,11 @@ class MoodleUpload:
         file.write("\ufeff")
         write = csv_rows(file, worksheet.table.delimiter)
         write(columns)
-        for row in filter(worksheet.participant, worksheet.rows):
+        rows = list(filter(worksheet.participant, worksheet.rows))
+        submitted = _submitted_statuses(worksheet, rows, students)
+        for row in rows:
             student = students.pop(worksheet.identifier(row))
-            grade = self._grade(student, worksheet, row, bool(cell(row, feedback)))
+            grade = self._grade(student, worksheet, row, bool(cell(row, feedback)), submitted)
             # An entered grade is shown rounded, and Moodle would store it again as shown. In the
             # column for feedback, it stores even a blank.
             if grade or not (feedback or _entered(worksheet, row)):
@@ -93,7 +96,12 @@ class MoodleUpload:
                 self.grader.leave(stray, "is in the zip, but not in the worksheet")
 
     def _grade(
-        self, student: Student, worksheet: Worksheet, row: Record, has_feedback: bool
+        self,
+        student: Student,
+        worksheet: Worksheet,
+        row: Record,
+        has_feedback: bool,
+        submitted: set[str],
     ) -> Grade | None:
         """None if the student is left."""
         grader = self.grader
@@ -102,7 +110,10 @@ class MoodleUpload:
         elif reason := worksheet.unfinished(row):
             grader.leave(student, reason)
         elif grade := self._decide(student, worksheet, row):
-            if grade.points == 0:
+            is_asked_for = grader.grade_flagged or grade.outcome.result.graded
+            if (status := _status(worksheet, row)) not in submitted and not is_asked_for:
+                grader.leave(student, f"has the status {status[:40]!r}, which may be a draft's")
+            elif grade.points == 0:
                 grader.leave(student, "gets 0, which Moodle's upload skips; enter it yourself")
             elif worksheet.levels and is_formula(level := _level(worksheet, grade.outcome.result)):
                 grader.leave(
@@ -147,6 +158,24 @@ def _level(worksheet: Worksheet, result: Result) -> str:
             "type to Point and download the worksheet again."
         )
     return levels[wanted[0]]
+
+
+def _status(worksheet: Worksheet, row: Record) -> str:
+    """Without what Moodle adds to it, such as how late the work was."""
+    return cell(row, worksheet.status).partition(" - ")[0]
+
+
+def _submitted_statuses(
+    worksheet: Worksheet, rows: list[Record], students: dict[str, Student]
+) -> set[str]:
+    """Where Moodle's word for it is not known, it is the status that most of the essays have."""
+    statuses = Counter(
+        _status(worksheet, row)
+        for row in rows
+        if any(own.score is not None for own in students[worksheet.identifier(row)].results)
+    )
+    most = {own for own, count in statuses.items() if 2 * count > statuses.total()}
+    return set(filter(words.SUBMITTED.match, statuses)) or most
 
 
 def _doubts(worksheet: Worksheet, row: Record) -> Iterator[str]:
