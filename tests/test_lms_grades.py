@@ -96,6 +96,7 @@ def test_the_teachers_grade_goes_out_beside_a_concern_or_a_copy_but_no_comment(t
         ("20.00", "A- B N/A", PointsColumn),
         ("20.00", "0.33 5.00 5.00 5.00 5.00", PointsColumn),
         ("20.00", "3 EX", SchemeColumn),
+        ("20.00", "17 9", PointsColumn),
         ("4,00", "2,7 4,0", SchemeColumn),
         ("100", "1 2 2.7 3 4", SchemeColumn),
         ("20.00", "1.00 2.33 3.00 3.67 4.00", SchemeColumn),

@@ -196,7 +196,8 @@ def column_of(header: str, points_cell: str, cells: Mapping[str, str]) -> Points
     if len(numbers) < len(entered):  # Among letters, Canvas reads a number as points.
         return plain
     best, has_decimals = max(numbers), any(map(_TWO_DECIMALS.fullmatch, entered.values()))
-    if not has_decimals and _TWO_DECIMALS.fullmatch(points_cell):
+    could_be_typed_points = max(_HIGHEST_NAME, points / 2) < best
+    if not has_decimals and _TWO_DECIMALS.fullmatch(points_cell) and not could_be_typed_points:
         return SchemeColumn(header, points, entered)
     # Names may have two decimals too, and a spreadsheet strips them all. Then only size tells.
     is_like_name = _BEST_GPA[0] <= best <= _BEST_GPA[1] if has_decimals else best <= _HIGHEST_NAME
