@@ -21,7 +21,7 @@ from aes_sdk.model.linear import save_classifiers
 from aes_sdk.model.manifest import CLASSIFIERS
 from aes_sdk.model.methods.classifier import untokenized_surface
 from aes_sdk.prompts.references import FROM_TEXT_ALONE
-from aes_sdk.system.files import atomic_path
+from aes_sdk.system.files import atomic_path, make_private
 from aes_sdk.system.terminal import warn
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.methods import METHODS
@@ -58,6 +58,7 @@ class Checkpoint:
             yield
             return
         self.folder.mkdir(parents=True, exist_ok=True)
+        make_private(self.folder)  # It will hold the essays.
         self._mark(None)
         try:
             yield
