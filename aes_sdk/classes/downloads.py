@@ -108,6 +108,7 @@ class Download:
     students: int = 0
     left: list[Left] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    written: list[tuple[Outcome, str]] = field(default_factory=list)  # Grades, for the upload log.
 
 
 class _Student(NamedTuple):
@@ -278,6 +279,7 @@ def _for_platform(
         write = upload.prepare(source, Columns(), rubric, made.remarks.append)
         made.content = _text(write, next(book.with_names([outcomes])) if book else outcomes)
     made.left = [Left(own.id, own.name, _reworded(reason)) for own, reason in grader.left]
+    made.written = grader.written
     made.remarks = list(map(_reworded, [*made.remarks, *grader.remarks]))
     return students
 

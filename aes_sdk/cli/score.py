@@ -146,9 +146,6 @@ def score(
                 write(flag_duplicates(chunks, engine, scale, while_held=bar))
             else:
                 write(flag_duplicates(bar(chunks), engine, scale))
-    try:
-        options.upload_log().add(grader.written)
-    except OSError as error:
-        warn(f"These grades could not be logged as the program's: {error}. Check --prompts-dir.")
+    options.upload_log().add(grader.written, warn)
     if not destination.sum_up():
         raise SystemExit(1)

@@ -9,6 +9,7 @@ import click
 from aes_sdk.cli import options, stores
 from aes_sdk.cli.browser import opened_in_browser
 from aes_sdk.cli.options import Command
+from aes_sdk.io.lms.upload_log import UploadLog
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.system.extras import need_extra
 from aes_sdk.system.scratch import remove_abandoned
@@ -55,10 +56,16 @@ def serve(**given: Any) -> None:
 @click.command()
 @_port(8765)
 @stores.database
+@options.prompts_dir
 @options.model
 @click.option("--no-browser", is_flag=True, help="Only print the address.")
-def desk(no_browser: bool, **given: Any) -> None:
-    """Grade a class in your browser. Nothing leaves this computer."""
+def desk(no_browser: bool, prompts_dir: object, **given: Any) -> None:
+    """Grade a class in your browser. Nothing leaves this computer.
+
+    The grades that it writes for an LMS are logged in the prompts folder, so that `aes prompt`
+    does not learn them as yours.
+    """
+    given["uploads"] = options.upload_log()
 
     def started(url: str, token: str | None, what: str) -> None:
         address = _desk_address(url, token)
@@ -87,6 +94,7 @@ def _run(
     threads: int | None,
     quiet: bool,
     started: Callable[[str, str | None, str], None],
+    uploads: UploadLog | None = None,
 ) -> None:
     need_extra("serve", "This", *_PACKAGES)
     from aes_sdk.serve import running
@@ -98,7 +106,7 @@ def _run(
     engine = open_engine(model, device=device, threads=threads, trust_pickle=trust_pickle)
     opened = stores.open_database(database)
     listener, is_public = running.listen(host, port, opened)
-    needs_keys, service = is_public or has_had_keys(opened), Service(engine, opened)
+    needs_keys, service = is_public or has_had_keys(opened), Service(engine, opened, uploads)
     token = None if needs_keys else service.token
 
     def announce() -> None:

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from fastapi import Request, Response
 
 from aes_sdk.classes.storage import Classes, Classroom
+from aes_sdk.io.lms.upload_log import UploadLog
 from aes_sdk.prompts.library import NotEncoded
 from aes_sdk.prompts.stores import PromptStore
 from aes_sdk.prompts.stores.memory import MemoryStore
@@ -47,8 +48,11 @@ class _NoStore(MemoryStore):
 class Service:
     """The state of one process. Everything that lasts is in the database."""
 
-    def __init__(self, engine: Engine, database: Database) -> None:
+    def __init__(
+        self, engine: Engine, database: Database, uploads: UploadLog | None = None
+    ) -> None:
         self.engine, self.database = engine, database
+        self.uploads = uploads  # A teacher's own desk shares it with their command line.
         self.token = secrets.token_hex(24)  # The default tenant's key, until there is a real one.
         cores = engine.workers.threads
         threads = {"score": cores, "batch": cores, "read": _LOOKUP_THREADS}

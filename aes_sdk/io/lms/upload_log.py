@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aes_sdk.io.output.rows import Outcome
+from aes_sdk.io.records import Warn
 from aes_sdk.result import Result
 from aes_sdk.scale import span
 from aes_sdk.system.files import atomic_path
@@ -36,8 +37,8 @@ class UploadLog:
 
     folder: Path
 
-    def add(self, written: Iterable[tuple[Outcome, str]]) -> None:
-        """Log one upload's essays and cells. Raise OSError if the folder cannot be written."""
+    def add(self, written: Iterable[tuple[Outcome, str]], warn: Warn) -> None:
+        """Log one upload's essays and cells. A folder that cannot be written stops no upload."""
         grades = {
             key: Sent(cell, chance_of_same(own.result))
             for own, cell in written
@@ -46,11 +47,14 @@ class UploadLog:
         if not grades:
             return
         content = json.dumps({"format_version": _VERSION, "grades": grades}).encode()
-        for folder in (self.folder.parent, self.folder):
-            folder.mkdir(0o700, parents=True, exist_ok=True)
         path = self.folder / f"{hashlib.sha256(content).hexdigest()[:16]}.json"
-        with atomic_path(path, private=True) as scratch:
-            scratch.write_bytes(content)
+        try:
+            for folder in (self.folder.parent, self.folder):
+                folder.mkdir(0o700, parents=True, exist_ok=True)
+            with atomic_path(path, private=True) as scratch:
+                scratch.write_bytes(content)
+        except OSError as error:
+            warn(f"These grades were not logged as the program's: {error}. Check --prompts-dir.")
 
     def uploads(self) -> Iterator[dict[str, Sent]]:
         """Each upload's grades by `essay_key`. A damaged file hides no other."""

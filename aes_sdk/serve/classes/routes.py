@@ -1,5 +1,6 @@
 """The routes for a class as a whole: its files, its rubric, and its downloads."""
 
+import logging
 from dataclasses import replace
 from pathlib import PurePath
 from typing import Annotated, Any
@@ -185,7 +186,10 @@ async def download(
         title = "".join(own if own.isalnum() else " " for own in room.settings.title[:80])
         name = quote("-".join([*title.split(), kind]) + downloads.ENDINGS[kind])
         headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-        return Response(_download(room, kind, query).content, headers=headers, media_type=_BYTES)
+        made = _download(room, kind, query)
+        if call.service.uploads:
+            call.service.uploads.add(made.written, logging.getLogger("aes_sdk").warning)
+        return Response(made.content, headers=headers, media_type=_BYTES)
 
     return await call.run(work)
 

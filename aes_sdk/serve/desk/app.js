@@ -144,7 +144,5 @@ addEventListener("keydown", (event) => {
 
 await takeToken();
 navigate();
-// Changes from before a restart may be saved while a class is still being read.
-const resending = sendUnsent();
-if (state.unsent) resending.then(reload);
+sendUnsent();
 Vue.createApp({ render: () => [bar(), main(!access.needsKey && concernsBanner(route.value), screen()), notices(), questionDialog()] }).mount("#desk");

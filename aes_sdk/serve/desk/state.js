@@ -113,7 +113,7 @@ async function sendAll() {
     if (state.stuck) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
   }
   state.stuck = false;
-  if (sent && state.room) reload();
+  if (sent && wanted) reload();
 }
 
 async function sendOne(key, { id, number, body }) {
