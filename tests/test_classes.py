@@ -12,11 +12,12 @@ import lms
 import openpyxl
 import pytest
 from conftest import FIXTURES, rows_of
-from serving import client_of, ok, refusal, until
+from serving import Server, client_of, ok, refusal, until
 from test_prompts import SMALL
 from test_sql import execute
 
 from aes_sdk import Scorer
+from aes_sdk.io.lms.upload_log import UploadLog, essay_key
 from aes_sdk.model.bundle import Bundle
 from aes_sdk.scoring.engine import open_engine
 from aes_sdk.serve import limits
@@ -332,6 +333,24 @@ def test_canvas_gets_exactly_the_grades_that_the_check_announces(room):
     assert check["students"] == 14 and {"102", "130"}.isdisjoint(own["id"] for own in check["left"])
     content, check = room.download("canvas-feedback")
     assert len(zipfile.ZipFile(io.BytesIO(content)).namelist()) == check["students"] > 14
+
+
+def test_aes_desk_logs_the_programs_grades_that_it_hands_back(tmp_path):
+    log = UploadLog(tmp_path / "kept" / "uploads")
+    options = ["--database=sqlite://", "--no-browser", "--prompts-dir", log.folder.parent]
+    with Server(*options, command="desk") as server, server.client() as http:
+        room = Class(http, {"submissions.zip": canvas_zip()}, scale="1:6")
+        room.grade(list(PEOPLE)[:14])
+        drafts = {
+            essay_key(PEOPLE[row["id"]]["text"]): row["score"] for row in having(room, "draft")
+        }
+        ok(http.post(f"{room.path}/accept"))
+        room.download("canvas-feedback")
+        ok(http.get(f"{room.path}/downloads/canvas/check?overwrite=true"))
+        assert not list(log.uploads())
+        room.download("canvas", overwrite=True)
+    (upload,) = log.uploads()
+    assert drafts and {key: own.cell for key, own in upload.items()} == drafts
 
 
 def test_criteria_go_to_canvas_and_onto_pages_with_the_teachers_words(http):

@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 import test_classes
 from conftest import rows_of, run
+from documents import word_with_picture
 from importers import MoodleAssignment, Participant
 from lms import PARKS, TAUGHT, sound_essays
 from selectolax.lexbor import LexborHTMLParser
@@ -17,7 +18,7 @@ from serving import ok
 from sqlalchemy import create_engine, select
 from test_classes import PEOPLE, Class, canvas_zip, having
 
-from aes_sdk.flags import Concern
+from aes_sdk.flags import MAX_CHARACTERS, Concern
 from aes_sdk.sql.schema import PAPERS
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
@@ -174,6 +175,33 @@ def test_a_late_essay_with_a_concern_holds_back_the_students_other_one(room):
     book = room.workbook()
     assert [book[row["id"]]["score"] for row in (accepted, graded)] == [None, graded["marks"][0]]
     assert all(SELF_HARM in book[row["id"]]["read_first"] for row in (accepted, graded))
+    assert ok(room.http.get(f"{room.path}/concerns")) == {"essays": 2, "unread": 2}
+    upload = rows_of(room.download("canvas", overwrite=True)[0].decode())
+    assert {row["ID"] for row in upload} & {accepted["id"], graded["id"]} == {graded["id"]}
+    letters = zipfile.ZipFile(io.BytesIO(room.download("canvas-feedback")[0])).namelist()
+    assert not any(f"_{row['id']}_" in name for row in (accepted, graded) for name in letters)
+    assert not book[graded["id"]]["comment"] and tells_nothing(room.download("pages")[0])
+
+    for row in having(room, "concern"):
+        ok(room.decide(row, comment=""))
+    book = room.workbook()
+    assert len(having(room, "set_aside")) == 2
+    assert all(
+        book[row["id"]]["score"] and book[row["id"]]["comment"] for row in (accepted, graded)
+    )
+
+
+def test_an_essay_that_cannot_be_scored_keeps_its_concern_at_the_desk(http):
+    long = f"{SELF_HARM} {lms.ADA * (MAX_CHARACTERS // len(lms.ADA) + 1)}"
+    files = {"long.txt": long, "scan.docx": word_with_picture(HARMED)}
+    room = Class(http, files, scale="1:6")
+    assert room.add(files)["added"] == 0
+    rows = having(room, "concern")
+    assert [row["concerns"][0]["kind"] for row in rows] == ["self_harm", "harmed"]
+    for row in rows:
+        assert any(own["concern"] for own in room.essay(row)["pieces"]) and row["reasons"]
+        ok(room.decide(row, marks=[1], how="graded"))
+    assert tells_nothing(room.download("pages")[0])
 
 
 def test_what_was_accepted_before_concerns_were_found_does_not_go_out(room, tmp_path):
@@ -213,6 +241,24 @@ def test_the_desk_names_copies_and_does_not_accept_them(room):
         ("review", ["141"]), ("review", ["140"]),
     ]  # fmt: skip
     assert room.workbook()["140"]["copies"] == "s (141)"
+
+
+def test_an_accepted_essay_waits_for_a_look_when_its_copy_comes_late(room):
+    accepted = having(room, "draft")[-1]
+    key, comment = accepted["id"], room.essay(accepted)["comment"]
+    ok(room.http.post(f"{room.path}/accept"))
+    room.add({"late.zip": canvas_zip({"140": PEOPLE[key]})})
+    room.read()
+    ok(room.http.post(f"{room.path}/accept"))
+    for kind in ("canvas", "canvas-feedback", "pages", "workbook"):
+        left = room.download(kind, overwrite=True)[1]["left"]
+        assert {own["id"] for own in left if "another student" in own["reason"]} == {key, "140"}
+    essay = room.essay(room.rows()[key])
+    assert (essay["status"], essay["comment"]) == ("review", comment)
+    ok(room.decide(essay, marks=essay["marks"], how="accepted", comment=comment))
+    book = room.workbook()
+    assert (str(book[key]["score"]), book[key]["comment"]) == (accepted["score"], comment)
+    assert book["140"]["score"] is None
 
 
 def test_a_groups_page_has_only_what_every_member_is_told(http):

@@ -354,3 +354,11 @@ def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, se
     assert "Thank you for your essay." in pages and told not in pages and "concern" not in pages
     page.get_by_role("link", name="All classes").click()
     expect(page.locator(".classes")).to_contain_text("1 essay with a concern")
+
+    with server.client() as http:
+        room.http = http
+        room.add({"late.zip": canvas_zip({}, **{"s_101_5_b.txt": told})})
+        (late,) = (row for row in room.read()["essays"] if row["status"] == "concern")
+    page.goto(f"{server.origin}/#/{room.id}/essay/{late['number']}")
+    press(page, "I have read it: their other essay counts")
+    expect(page.locator(".verdict .set_aside")).to_be_visible()

@@ -3,7 +3,6 @@
 import csv
 import gzip
 import io
-import json
 import re
 import shutil
 import sqlite3
@@ -21,7 +20,6 @@ from test_prompts import SMALL, graded
 
 from aes_sdk import Scorer
 from aes_sdk.classes import rosters
-from aes_sdk.classes.records import Decision
 from aes_sdk.classes.storage import Classes, Companion
 from aes_sdk.errors import ConflictError
 from aes_sdk.prompts.identities import PROMPT, Id, Mention, Place, identify, moodle_ids
@@ -140,28 +138,24 @@ def test_an_id_that_two_students_have_deletes_neither_until_its_kind_is_given(de
 
 
 @pytest.mark.slow
-def test_no_draft_undo_step_note_or_title_names_them_afterwards(desk):
-    own = Class(desk, {"quill.txt": CLASS["103"]["text"].encode()})
-    later = Class(desk, {"a.zip": canvas_zip(PEOPLE)}, scale="1:6")
+def test_no_draft_undo_step_note_or_title_names_them_afterwards(desk, tmp_path):
+    own = Class(desk, {"quill.txt": lms.ADA.encode()})
+    later = Class(desk, {"a.zip": canvas_zip(PEOPLE, **{"s_140_1_a.txt": lms.ADA})})
     ok(own.settings(title="quill", scale="1:6"))
+    ok(own.decide(own.rows()["quill.txt"], marks=[5], how="graded"))
     ok(later.settings(scale="1:6", learns_from=[own.id]))
-    later.read()
+    later.grade(list(PEOPLE)[:14])
+    for comment in ("first", "second"):
+        ok(later.decide(later.rows()["140"], marks=[2], comment=comment))
+    assert later.rows()["140"]["copies"] == ["quill.txt"] and own.read()
     with desk.classes.editing(own.id) as room:
         room.update(notes=["quill.txt is not UTF-8.", "tranquill.txt is not UTF-8."])
-    with desk.classes.editing(later.id) as room:
-        paper = room.papers()[0]
-        draft = paper.draft | {"result": paper.draft["result"] | {"copies": ["quill.txt", "130"]}}
-        room.draft({paper.number: draft})
-        for comment in ("first", "second"):
-            room.decide([(room.paper(paper.number), Decision(kept=draft, comment=comment))])
     assert ok(desk.delete("/v1/students/quill.txt"))["classes"] == [own.id]
     emptied = desk.classes.open(own.id)
     assert (emptied.settings.title, emptied.notes) == ("Class", ["tranquill.txt is not UTF-8."])
-    for comment in ("second", "first"):
-        now = desk.classes.open(later.id).paper(paper.number)
-        assert (now.decision.comment, now.decision.kept["result"]["copies"]) == (comment, ["130"])
-        assert "quill" not in json.dumps(now.draft)
-        later.undo()
+    assert b"quill" not in stored_bytes(tmp_path).replace(b"tranquill", b"")
+    later.undo()
+    assert later.essay(later.rows()["140"])["comment"] == "first"
 
 
 def test_a_released_database_loses_one_student_and_keeps_the_rest(tmp_path):
@@ -219,6 +213,14 @@ def test_a_prompts_id_is_of_the_kind_that_its_other_ids_are():
     assert identify("canvas:2", mentions).keys(PROMPT) == {"by canvas": {"2"}}
     with pytest.raises(ConflictError, match=r"id:3 \(in the prompt 'by row'\), sis:3"):
         identify("3", mentions)
+
+
+def test_a_tables_short_id_is_not_that_of_a_student_with_another_name():
+    canvas = Mention(Place("essays", "a"), "17", frozenset([Id("canvas", "17")]), "lovelaceada")
+    same, other = (Mention(Place("essays", own), "17", name=own) for own in ("Ada Lovelace", "Bo"))
+    with pytest.raises(ConflictError, match=r"canvas:17 \(Ada Lovelace\), id:17 \(Bo\)"):
+        identify("17", [canvas, same, other])
+    assert identify("canvas:17", [canvas, same, other]).mentions == [canvas, same]
 
 
 def test_a_parents_address_joins_no_siblings_and_a_name_joins_two_kinds():

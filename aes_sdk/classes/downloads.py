@@ -32,7 +32,8 @@ from aes_sdk.reports.student_pages import write_student_pages
 from aes_sdk.result import Result
 from aes_sdk.rubric import Rubric
 
-_DECIDED = (Status.GRADED, Status.CHANGED, Status.ACCEPTED)
+_OWN = (Status.GRADED, Status.CHANGED)
+_DECIDED = (*_OWN, Status.ACCEPTED)
 _BY = {
     Status.GRADED: "you",
     Status.CHANGED: "you",
@@ -187,10 +188,13 @@ def _students(
     on_paper = kind in (Kind.WORKBOOK, Kind.PAGES)
     by_student: dict[object, list[tuple[Paper, Status]]] = {}
     pairs = list(zip(papers, statuses(papers), strict=True))
-    unread = {paper.author.id for paper, status in pairs if status is Status.CONCERN}
+    unread = {paper.author.id: paper for paper, status in pairs if status is Status.CONCERN}
+    graded = {paper.author.id for paper, status in pairs if status in _OWN}
     for paper, status in pairs:
-        if status is not Status.SET_ASIDE:
-            stands_alone = on_paper and status in _DECIDED and paper.author.id not in unread
+        # Beside an unread concern, only the teacher's own grade goes out.
+        is_held = paper.author.id in unread and status not in _OWN
+        if status is not Status.SET_ASIDE and not (is_held and paper.author.id in graded):
+            stands_alone = on_paper and status in _DECIDED and not is_held
             key = paper.number if stands_alone else paper.author.id
             by_student.setdefault(key, []).append((paper, status))
     students = []
@@ -214,6 +218,10 @@ def _students(
             why_not = _WHY_NOT.get(status)
         if why_not:
             outcome = _without_grade(outcome)
+        elif outcome.feedback and (other := unread.get(paper.author.id)):
+            feedback = with_concerns(outcome.feedback, other.concerns)
+            feedback = replace(feedback, comment=paper.comment() or "")
+            outcome = Outcome(outcome.essay, feedback.result, feedback)
         students.append(_Student(paper, outcome, status, why_not))
     return students
 

@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from aes_sdk.classes import rosters
 from aes_sdk.classes.intake import GRADEBOOK, WORKSHEET
-from aes_sdk.classes.records import Author, Draft
+from aes_sdk.classes.records import Author
 from aes_sdk.classes.storage import Classes, Editing
 from aes_sdk.errors import UnknownClassError
 from aes_sdk.io.records import FILES
@@ -100,14 +100,10 @@ def _patterns(person: Person, files: Set[PurePath]) -> Iterator[str]:
 
 
 def _unname(room: Editing, ids: Set[str]) -> None:
-    """Others' drafts name the student as a copy, and the findings quote their mistakes."""
+    """Others' drafts name the student as a copy, and the findings quote their mistakes.
 
-    def edited(draft: Draft) -> Draft:
-        if not ids & set(copies := draft["result"].get("copies", ())):
-            return draft
-        others = [own for own in copies if own not in ids]
-        return draft | {"result": draft["result"] | {"copies": others}}
-
+    No draft with a flag is ever kept with a decision, so no decision or undo step names a copy.
+    """
     if ids:
-        room.edit_drafts(edited)
+        room.draft({own.number: None for own in room.papers() if ids & set(own.copies)})
         room.update(findings=None, teaches=True)

@@ -191,8 +191,8 @@ def _read(
             author = author_of(essay, table.platform or "")
             if not has_own_id(essay, chosen):  # In the next file, row 1 is another student.
                 author = replace(author, id=author.name or f"{source.stem} {essay.id}")
-            # A sentence beside a picture or a link cannot be scored, but may be a concern.
-            is_kept = not essay.error and len(essay.text) <= MAX_CHARACTERS
+            # What cannot be scored, such as a sentence beside a picture, may still be a concern.
+            is_kept = len(essay.text) <= MAX_CHARACTERS or concerns_in(essay.text)
             yield author, essay.text if is_kept else Document()
 
 

@@ -101,14 +101,18 @@ class Paper:
         return concerns_in(self.text)
 
     @property
-    def is_marked_singly(self) -> bool:
-        """Whether its marks cannot have come from accepting all drafts, which teaches nothing."""
-        return self.decision.is_marked and self.decision.teaches
+    def copies(self) -> tuple[str, ...]:
+        """The ids of the students with much the same essay, by the newest draft."""
+        return tuple(self.draft["result"].get("copies", ())) if self.draft else ()
 
     @property
     def is_decided(self) -> bool:
-        """Whether its marks count. With a concern, they do only if a person has looked at it."""
-        return self.is_marked_singly if self.concerns else self.decision.is_marked
+        """Whether its marks count. A concern or a copy may turn up after a draft was accepted.
+
+        Marks that teach nothing may be from accepting all drafts, so nobody need have looked.
+        """
+        decision = self.decision
+        return decision.is_marked and (decision.teaches or not (self.concerns or self.copies))
 
     def comment(self) -> str | None:
         """The teacher's, in place of the draft's."""
@@ -129,7 +133,7 @@ class Paper:
         """The draft that the teacher has settled on. Until it has marks, its score still moves."""
         if (draft := self.decision.kept or self.draft) is None:
             return None
-        if self.draft and not self.decision.is_marked:
+        if self.draft and not self.is_decided:
             draft = draft | {name: self.draft[name] for name in ("result", "factors", "mean")}
         feedback = noted_from(draft)
         assert isinstance(feedback, Feedback)

@@ -33,14 +33,14 @@ class Status(StrEnum):
 def statuses(papers: Sequence[Paper]) -> list[Status]:
     """One for each of a class's essays, or of a student's. They must have their text."""
     decided = {own.author.id for own in papers if own.is_decided}
-    seen = {own.author.id for own in papers if own.is_marked_singly}
-    return [_status(own, own.author.id in (seen if own.concerns else decided)) for own in papers]
+    return [_status(own, own.author.id in decided) for own in papers]
 
 
 def _status(paper: Paper, another_counts: bool) -> Status:
     if paper.is_decided:
         return Status(str(paper.decision.how))
-    if another_counts:
+    # Grading another essay is no look at this one. Saving a comment here, even an empty one, is.
+    if another_counts and (not paper.concerns or paper.decision.comment is not None):
         return Status.SET_ASIDE
     if paper.concerns:
         return Status.CONCERN
@@ -57,11 +57,6 @@ def _status(paper: Paper, another_counts: bool) -> Status:
 def with_several(papers: Sequence[Paper]) -> set[str]:
     """The ids of students who have more than one essay."""
     return {key for key, count in Counter(own.author.id for own in papers).items() if count > 1}
-
-
-def copies_of(paper: Paper) -> tuple[str, ...]:
-    """The ids of the students with much the same essay, by the newest draft."""
-    return tuple(paper.draft["result"].get("copies", ())) if paper.draft else ()
 
 
 def draft_marks(paper: Paper) -> tuple[Mark, ...] | None:
@@ -85,10 +80,10 @@ def outcome_of(paper: Paper, rubric: Rubric) -> Outcome:
     if paper.concerns:
         feedback = with_concerns(feedback, paper.concerns)
     mistakes = tuple(own for own in feedback.mistakes if own.start not in decision.dismissed)
-    result = replace(feedback.result, copies=copies_of(paper))
+    result = replace(feedback.result, copies=paper.copies)
     feedback = replace(feedback, result=result, mistakes=mistakes)
     # A draft that asks for the teacher's look, or for another file, no longer holds.
-    is_outdated = decision.is_marked and feedback.result.needs_review
+    is_outdated = paper.is_decided and feedback.result.needs_review
     if comment is not None or is_outdated:
         feedback = replace(
             feedback,

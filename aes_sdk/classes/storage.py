@@ -149,25 +149,6 @@ class Editing(Classroom):
         """By the essays' numbers. One that has been removed meanwhile is passed over."""
         self._set("draft", drafts)
 
-    def edit_drafts(self, edit: Callable[[Draft], Draft]) -> None:
-        """Every stored draft: the model's, those kept with decisions, and those of undo steps."""
-
-        def in_decision(fields: dict[str, Any]) -> dict[str, Any]:
-            return fields | {"kept": fields["kept"] and edit(fields["kept"])}
-
-        edits = [
-            (PAPERS.c.draft, edit),
-            (PAPERS.c.decision, in_decision),
-            (CHANGES.c.earlier, in_decision),
-        ]
-        for column, change in edits:
-            table, keys = column.table, list(column.table.primary_key)
-            query = select(column, *keys).where(table.c.class_id == self.id, column.is_not(None))
-            for found in self._query(query):
-                if (new := change(old := json.loads(found[0]))) != old:
-                    update = table.update().where(*(key == found._mapping[key] for key in keys))
-                    self._connection.execute(update.values({column: _json(new)}))
-
     def decide(self, changes: Sequence[tuple[Paper, Decision]], undoable: bool = True) -> None:
         """Give each essay its new decision, as one step."""
         if not changes:

@@ -138,7 +138,7 @@ def _people(mentions: Sequence[Mention]) -> list[Person]:
         kinds = _usual_kinds({_plain(own.key) for own in together}, holders)
         for mention in together:
             value = _plain(mention.key)
-            if (owner := _owner(value, kinds, holders.get(value, []))) is None:
+            if (owner := _owner(value, mention.name, kinds, holders.get(value, []))) is None:
                 owner = others[value]
                 owner.ids.add(Id(PLAIN, value))
             owner.mentions.append(mention)
@@ -183,15 +183,22 @@ def _usual_kinds(values: set[str], holders: Mapping[str, list[tuple[str, Person]
     return {kind for kind, count in counts.items() if count == most and is_evident}
 
 
-def _owner(value: str, kinds: set[str], holders: list[tuple[str, Person]]) -> Person | None:
+def _owner(
+    value: str, name: str, kinds: set[str], holders: list[tuple[str, Person]]
+) -> Person | None:
     """Whose an id of unknown kind is. In doubt, it is taken for a further person's."""
     usual = {person for kind, person in holders if kind in kinds}
     primary = {person for kind, person in holders if kind not in _SECONDARY}
     if _SHORT_NUMBER.fullmatch(value):
-        fitting = usual if kinds else primary
+        fitting = {own for own in (usual if kinds else primary) if _may_be_called(own, name)}
     else:
         fitting = usual or primary or {person for _, person in holders}
     return next(iter(fitting)) if len(fitting) == 1 else None
+
+
+def _may_be_called(person: Person, name: str) -> bool:
+    names = {name_key(own.name) for own in person.mentions} - {""}
+    return not (name and names) or name_key(name) in names
 
 
 def _choice(person: Person, value: str, rivals: Sequence[Person]) -> str:

@@ -6,14 +6,7 @@ from typing import Any
 from aes_sdk.classes.concerns import with_concerns
 from aes_sdk.classes.downloads import offered
 from aes_sdk.classes.records import Paper, Settings
-from aes_sdk.classes.standing import (
-    Status,
-    copies_of,
-    draft_marks,
-    outcome_of,
-    scores_of,
-    statuses,
-)
+from aes_sdk.classes.standing import Status, draft_marks, outcome_of, scores_of, statuses
 from aes_sdk.classes.storage import Classroom
 from aes_sdk.feedback.spans import ignored_spans
 from aes_sdk.feedback.types import Feedback
@@ -130,7 +123,7 @@ def _row(paper: Paper, status: Status, rubric: Rubric | None) -> dict[str, Any]:
         "confidence": drafted["confidence"] if status in _UNSETTLED else None,
         "reasons": reasons,
         "concerns": list(map(_concern, paper.concerns)),
-        "copies": copies_of(paper),
+        "copies": paper.copies,
     }
 
 

@@ -116,6 +116,7 @@ export const Review = {
       // A run of Enters must not accept an essay with a concern.
       const onEnter = (at) => (at + 1 < rubric.length ? focusMark(at + 1) : isUnread(row) || accept());
       const notes = [...(row.status === "unreadable" ? [] : row.reasons), copiesOf(row)].filter(Boolean);
+      const anotherCounts = isUnread(row) && state.room.essays.some((other) => other.id === row.id && isYours(other));
       const hint = row.concerns.length ? "Write your own. The program writes none for this essay." : "Write your own. Or give the grade, and one is suggested.";
       return div(
         { class: "card" },
@@ -128,6 +129,7 @@ export const Review = {
           { class: "actions" },
           action(canAccept ? "Accept, and next" : "Next", accept, { class: "primary" }),
           canAccept && action("Skip", next),
+          anotherCounts && action("I have read it: their other essay counts", () => decide(number, { comment: comment() })),
         ),
         label(
           { class: "field" },
