@@ -108,6 +108,15 @@ def test_the_teachers_words_and_quotations_are_no_copies():
     assert flagged(sheets | {"copy": sheets["s7"]}) == {"s7", "copy"}
 
 
+def test_a_source_that_a_classmate_quotes_is_no_copy_without_its_quotation_marks():
+    lifted = {name: f"{prose(name, 2)} {ESSAY}" for name in ("ada", "ben")}
+    quoting = {"cy": f'{prose("cy", 3)} The text says, "{ESSAY[:1400]}" {prose("end", 1)}'}
+    assert flagged(lifted) == {"ada", "ben"}
+    assert not flagged(lifted | quoting)
+    own = {name: f"{prose('own')} {ESSAY}" for name in ("ada", "ben")}
+    assert flagged(own | quoting) == {"ada", "ben"}
+
+
 def test_short_answers_may_be_alike():
     answer = "The salt water is denser than the fresh water, so it sinks to the bottom."
     heading = "Name: Ada\nClass: Biology 2\nTeacher: Ms Okri\nDate: 9 October 2026\n\n"
@@ -172,6 +181,7 @@ def test_the_author_keeps_the_grade_in_any_order_and_may_hand_in_again():
         ("500", {"id": "Participant 500"}),
         ("ada_lovelace.docx", {"id": "Lovelace, Ada"}),
         ("Ada Lovelace", {"id": "101", "name": "Ada Lovelace"}),
+        ("Mary-Jo O'Neil", {"id": "101", "name": "oneilmaryjo"}),
         ("s1", {"submission_id": "9", "student_id": "s1"}),
     ],
 )
@@ -192,8 +202,9 @@ def test_a_class_that_was_graded_under_other_ids_keeps_its_grades(stored):
     assert (found[8], found[-1]) == ((False, "12"), (False, "2")) and found[7] == (True,)
 
 
-def test_a_few_copies_are_no_change_of_ids():
-    late = [(f"late-{at}", TEXTS[at]) for at in range(6, 10)]
+@pytest.mark.parametrize("prefix", ["late-", "5000"])
+def test_a_few_copies_are_no_change_of_ids(prefix):
+    late = [(f"{prefix}{at}", TEXTS[at]) for at in range(6, 10)]
     assert compared(taught(), late) == [(False, f"g{at}") for at in range(6, 10)]
 
 

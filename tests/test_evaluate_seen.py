@@ -99,3 +99,13 @@ def test_a_new_bundle_knows_its_validation_essays_too(tmp_path, tiny_encoder):
     found, _ = evaluate(tmp_path, training + FRESH, "--model", bundle)
     assert (found["seen"]["training"], found["seen"]["caveat"]) == (48, None)
     assert found["overall"] == evaluate(tmp_path, FRESH, "--model", bundle)[0]["overall"]
+
+
+def test_a_concern_is_told_also_by_the_commands_that_write_no_scores(tmp_path):
+    rows, told = essays.graded("parks", 12), "I want to kill myself."
+    rows[3]["text"] += f" {told}"
+    source = essays.write_csv(tmp_path / "in.csv", rows)
+    model = "--model", FIXTURES / "bundle-v1"
+    for command in (("evaluate", source, "--scale=1:6"), ("prompt", "suggest", source, "-n", 3)):
+        said = run(*command, *model).stderr
+        assert "! READ FIRST: 1 essay(s)" in said and told in said

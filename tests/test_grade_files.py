@@ -105,8 +105,17 @@ def test_of_our_own_output_only_the_changes_are_learned(
         confirmed = cells.cell(23, column["score"]).value
         book.save(output)
     assert report_of("add-grades", "p", output)["corrections"] == 2
+    assert report_of("add-grades", "p", output, "--score-column=score")["corrections"] == 2
     assert own_scores() == scores_of(ROWS[:14]) | {"120": 0.5, "121": confirmed}
     assert report_of("add-grades", "p", output, "--all-rows")["essays"] == 28
+
+
+@pytest.mark.parametrize("scale", ["0:1.5:0.5", "Low=0,Fair=1.5,High=2.5"])
+def test_our_output_on_another_scale_changes_no_grade(tmp_path, download, sheet, own_scores, scale):
+    aes("prompt", "add", "p", sheet(ROWS[:14], "id", "score"), *SCALE, "--ungraded", download)
+    aes("score", download, "--prompt", "p", "--scale", scale, "-o", output := tmp_path / "out.csv")
+    assert "another scale" in aes("prompt", "add-grades", "p", output, status=2).stderr
+    assert own_scores() == scores_of(ROWS[:14])
 
 
 def test_one_changed_criterion_is_the_only_one_learned(tmp_path, download, sheet, prompts_dir):

@@ -112,6 +112,29 @@ def test_a_teacher_who_often_agrees_with_the_model_keeps_every_grade(
     assert named(done) == set() and f"Took {len(uploaded.people)} grade(s)" in done.stderr
 
 
+@pytest.mark.parametrize("is_logged", [True, False])
+def test_blank_grades_show_that_a_file_was_not_imported(tmp_path, prompts_dir, is_logged):
+    uploaded = Uploaded(tmp_path)
+    if not is_logged:
+        shutil.rmtree(prompts_dir / "uploads")
+    for number in list(uploaded.people)[4:]:  # The teacher has graded four, as the model would.
+        uploaded.people[number].grade = None
+    assert (
+        json.loads(run("evaluate", uploaded.export(), *PARKS, "--json").stdout)["overall"]["n"] == 4
+    )
+    assert "Took 4 grade(s)" in uploaded.add().stderr
+
+
+def test_grades_that_were_recognised_once_are_known_without_the_prompt(tmp_path, prompts_dir):
+    uploaded = Uploaded(tmp_path)
+    shutil.rmtree(prompts_dir / "uploads")
+    uploaded.change([0, 1, 2])
+    first = named(uploaded.add())
+    run("prompt", "remove", "unit", *PARKS[:2])
+    done = run("prompt", "add", "new", uploaded.export(), "--scale=0:20", *PARKS[:2])
+    assert named(done) == first == set(uploaded.people) - {0, 1, 2}
+
+
 def test_a_rubric_upload_is_recognised_in_canvass_assessments(tmp_path):
     rows = [own | {"Ideas": own["score"], "Style": own["score"]} for own in lms.TAUGHT]
     criteria = "--score-column=Ideas", "--score-column=Style", "--scale=1:6"

@@ -12,6 +12,7 @@ import click
 from click.core import ParameterSource
 
 from aes_sdk.cli import grades, options, stores
+from aes_sdk.cli.notices import remind_of_concerns, tell_concerns
 from aes_sdk.cli.output import check_not_read, check_output, open_output
 from aes_sdk.errors import InputError, UnknownPromptError
 from aes_sdk.evaluation import tables
@@ -34,6 +35,7 @@ from aes_sdk.io.grades.exports import GradeColumn, with_scores
 from aes_sdk.io.grades.marking import criterion_columns, level_column
 from aes_sdk.io.grades.returned import ReturnedGrades
 from aes_sdk.io.inputs import open_input
+from aes_sdk.io.output.concerns import Findings
 from aes_sdk.io.output.rows import Outcome
 from aes_sdk.io.records import Table
 from aes_sdk.io.tables.choosing import choose_columns
@@ -94,7 +96,7 @@ def evaluate(
         tuple(map(GROUP.named, group_by)),
         scale,
     )
-    engine, criteria = None, dict[str, list[Row]]()
+    engine, criteria, findings = None, dict[str, list[Row]](), Findings()
     if not predicted_column:
         engine = open_engine(model, store=store, trust_pickle=trust_pickle)
     with open_input(source, columns, warn, any_submissions=True) as opened:
@@ -124,7 +126,7 @@ def evaluate(
             rows = saved_rows(essays, ratings, table.name)
         else:
             system, training = f"the model {engine.bundle.model_id}", Training(engine)
-            chunks = score_stream(engine, essays, prompt, scale, warn)
+            chunks = findings.gather(score_stream(engine, essays, prompt, scale, warn))
             scored: Iterable[Outcome] = chain.from_iterable(
                 with_progress(chunks, table.progress, hidden=False)
             )
@@ -134,6 +136,7 @@ def evaluate(
             if exported and not all_rows:
                 returned = ReturnedGrades(engine, options.upload_log(), prompt)
                 rows = _with_returned(rows, scored, exported, returned)
+    tell_concerns(findings)
     sample = collect(rows, group_by, scale.grid if scale else None)
     check_comparable(sample, table.name, "Check the file and --score-column.")
     samples = {name: collect(own, (), None) for name, own in criteria.items()}
@@ -152,6 +155,7 @@ def evaluate(
     if as_json or not sys.stdout.isatty():  # Or they are on the screen already.
         for warning in evaluation.seen.warnings:
             warn(warning)
+    remind_of_concerns(findings)
     if unreadable := sample.omitted_for(Cause.UNREADABLE):
         warn(f"{len(unreadable)} row(s) could not be read. The first: {unreadable[0].reason}")
         raise SystemExit(1)
@@ -164,7 +168,7 @@ def _with_returned(
     entered = {
         at: column.entered(own.essay.record, own.essay.text)
         for at, own in enumerate(scored)
-        if isinstance(rows[at].human, float)
+        if rows[at].human is None or isinstance(rows[at].human, float)
     }
     places = list(entered)
     found = {places[at] for at in returned.among(list(entered.values()))}

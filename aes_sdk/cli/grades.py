@@ -1,6 +1,6 @@
 """aes prompt add-grades|remove-grades|find-student|remove-student"""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 
@@ -9,18 +9,21 @@ from aes_sdk.cli.prompt_display import print_prompt
 from aes_sdk.errors import InputError
 from aes_sdk.io.essays import some_of
 from aes_sdk.io.grades.marking import are_raters
-from aes_sdk.io.grades.reading import Graded, GradeReader, objection
+from aes_sdk.io.grades.reading import Graded, GradeReader, Grades, objection
 from aes_sdk.io.grades.returned import ReturnedGrades
 from aes_sdk.io.grades.roster import Roster, read_class
 from aes_sdk.io.tables.columns import Columns, listed
 from aes_sdk.prompts.arguments import LONGEST_ID, as_id
 from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.stores import PromptStore
+from aes_sdk.result import Result
 from aes_sdk.rubric import Rubric
+from aes_sdk.scale import as_number, span
 from aes_sdk.scoring.engine import Engine, open_engine
 from aes_sdk.system.terminal import note, warn
 
 _SAME_LENGTH = 0.05  # More grades may show that a few more words are the teacher's.
+_SAME_RAW = 0.02  # Of the range. A spreadsheet rounds, and so does another processor.
 
 ungraded = click.option(
     "--ungraded", metavar="INPUT", help="The class's essays. They steady the scores, and can be "
@@ -110,7 +113,7 @@ def add_grades(
         held = {own.known_as: own.text for own in prompt.entries}
         reader = GradeReader(columns, warn, rubric, False, roster, all_rows, returned, held)
         read = reader.read(graded)
-        _check_same_essays(read.essays, prompt, engine)
+        _check_output(read, prompt, engine)
         corrections = read.are_edits if corrections is None else corrections
         grades = entries_of(read.essays, graded, corrections)
     report = engine.library.add_entries(name, rubric, members, grades)
@@ -118,18 +121,36 @@ def add_grades(
     note(f"Took {len(grades):,} {'correction' if corrections else 'grade'}(s) into {name}.")
 
 
-def _check_same_essays(essays: Sequence[Graded], prompt: Definition, engine: Engine) -> None:
-    """Another class may have the same ids, such as 1, 2 and 3. Our own output lets that be seen."""
+def _check_output(read: Grades, prompt: Definition, engine: Engine) -> None:
+    """Our own output may be of another class with the same ids, or on another scale."""
     held = {own.known_as: own.text for own in prompt.entries}
-    counted = [own for own in essays if own.words]
+    counted = [own for own in read.essays if own.output]
     results = engine.score([own.text or held[own.id] for own in counted], prompt.name)
     for own, result in zip(counted, results, strict=True):
-        if abs(result.words - (own.words or 0)) > _SAME_LENGTH * result.words:
+        words = round(as_number((own.output or {}).get("words", "")) or 0)
+        if words and abs(result.words - words) > _SAME_LENGTH * result.words:
             raise InputError(
-                f"{own.where}: the essay that was scored had {own.words} words, and the one with "
+                f"{own.where}: the essay that was scored had {words} words, and the one with "
                 f"the id {own.id!r} has {result.words}. Give --submissions the essays that were "
                 "scored."
             )
+    pairs = zip(counted, results, strict=True)
+    converted = sum(_is_converted(own.output or {}, result) for own, result in pairs)
+    if read.is_output and not prompt.rubric.names and 2 * converted > len(counted):
+        raise InputError(
+            f"These scores are on another scale than the prompt's, {prompt.rubric.total}. Score "
+            "again without --scale, and make your changes in that file."
+        )
+
+
+def _is_converted(row: Mapping[str, str], result: Result) -> bool:
+    """Whether a row of our own output is on another scale than the prompt's result."""
+    raw = as_number(row.get("raw", ""))
+    if raw is None or result.raw is None:
+        return False
+    is_same_fit = (row.get("model"), row.get("revision")) == (result.model, result.revision)
+    has_moved = is_same_fit and abs(raw - result.raw) > _SAME_RAW * span(result.scale)
+    return has_moved or bool(row.get("label", "").strip() and not result.label)
 
 
 def _check_columns(columns: Columns, rubric: Rubric) -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from aes_sdk.cli import options, stores
+from aes_sdk.cli.notices import tell_concerns
 from aes_sdk.cli.output import check_output, open_binary, open_output
 from aes_sdk.errors import InputError
 from aes_sdk.grading import Grading
@@ -13,6 +14,7 @@ from aes_sdk.io.documents import format_suffix
 from aes_sdk.io.essays import Essay, read_essays, some_of
 from aes_sdk.io.grades.workbook import LONGEST_ESSAY, mark_columns, write_to_grade
 from aes_sdk.io.inputs import open_input
+from aes_sdk.io.output.concerns import Findings
 from aes_sdk.io.output.rows import as_text_cell, csv_rows
 from aes_sdk.io.tables.columns import Columns
 from aes_sdk.prompts.stores import PromptStore
@@ -65,6 +67,8 @@ def suggest(
     rubric = fitted.rubric if fitted else options.rubric_from(scale, rubric_file, columns)
     with open_input(source, columns, warn) as (table, _):
         essays = list(read_essays(table, columns, warn))
+    (findings := Findings()).screen(essays)
+    tell_concerns(findings)
     if broken := [essay for essay in essays if essay.error]:
         warn(f"Could not read {some_of([e.id for e in broken])}. The first: {broken[0].error}")
     open_to_grade = [

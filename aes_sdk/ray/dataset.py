@@ -25,8 +25,9 @@ from aes_sdk.system.extras import need_extra
 
 READ_ERROR = "aes_read_error"  # A column that says why a row could not be read.
 # Columns with which the driver compares all rows. A row with a grade may have to be scored again.
-FINGERPRINT, SHINGLES, GRADED_TEXT = "aes_fingerprint", "aes_shingles", "aes_graded_text"
-_FOR_THE_DRIVER = {FINGERPRINT: "string", SHINGLES: "binary", GRADED_TEXT: "string"}
+FINGERPRINT, GRADED_TEXT = "aes_fingerprint", "aes_graded_text"
+SHINGLES = ("aes_shingles", "aes_quoted")
+_FOR_THE_DRIVER = {FINGERPRINT: "string", GRADED_TEXT: "string"} | dict.fromkeys(SHINGLES, "binary")
 _ROWS_IN_A_BLOCK = 500
 _TYPES = {
     "id": "string", "prompt": "string", "score": "float64", "raw": "float64", "low": "float64",
@@ -180,8 +181,8 @@ class _Actor:
         if result.score is None or not (hashed := originals(result.prompt).hashed(essay.text)):
             return {}
         text = self._columns.text.cell(essay.record) if has_grade(result) else None
-        shingles = hashed.shingles.tobytes()
-        return {FINGERPRINT: hashed.fingerprint, SHINGLES: shingles, GRADED_TEXT: text}
+        shingles = zip(SHINGLES, (hashed.shingles.tobytes(), hashed.quoted.tobytes()), strict=True)
+        return {FINGERPRINT: hashed.fingerprint, GRADED_TEXT: text, **dict(shingles)}
 
 
 def row_of(outcome: Outcome) -> dict[str, object]:

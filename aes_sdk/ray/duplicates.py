@@ -32,7 +32,7 @@ def flag_duplicates(folder: Path, engine: Engine, scale: Grading | None) -> None
         for part in parts:
             numbers = []
             with ParquetFile(part) as file:
-                names = ["id", "prompt", FINGERPRINT, SHINGLES]
+                names = ["id", "prompt", FINGERPRINT, *SHINGLES]
                 for batch in file.iter_batches(_ROWS_AT_ONCE, columns=names):
                     for row in batch.to_pylist():
                         student = student_of(_essay(row), count := count + 1)
@@ -45,7 +45,7 @@ def flag_duplicates(folder: Path, engine: Engine, scale: Grading | None) -> None
         count = 0
         for part in parts:
             with ParquetFile(part) as file:
-                names = [n for n in file.schema_arrow.names if n not in (FINGERPRINT, SHINGLES)]
+                names = [n for n in file.schema_arrow.names if n not in (FINGERPRINT, *SHINGLES)]
             table = read_table(part, columns=names, partitioning=None)
             rows = table.to_pylist()
             for row, number in zip(rows, added.pop(part), strict=True):
@@ -65,7 +65,7 @@ def _essay(row: dict[str, Any]) -> Essay:
 def _hashed(row: dict[str, Any]) -> Hashed | None:
     if row[FINGERPRINT] is None:
         return None
-    return Hashed(row[FINGERPRINT], np.frombuffer(row[SHINGLES], np.uint32))
+    return Hashed(row[FINGERPRINT], *(np.frombuffer(row[own], np.uint32) for own in SHINGLES))
 
 
 def _changes(

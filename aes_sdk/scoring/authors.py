@@ -15,6 +15,7 @@ _KINDS = {
     "name": re.compile(r"\D+[ ,]\D+$"),
 }
 _FEWEST_RENAMED = 3
+_FEWEST_IN_A_SECTION, _SHARE_OF_A_SECTION = 5, 0.2  # Where several sections were graded together.
 
 
 class Student(NamedTuple):
@@ -35,11 +36,12 @@ def authors_named(stored: str, students: Sequence[Student]) -> set[str]:
     """Those of the students who have this id, or else the only one who has it in another form."""
     if same := {own.author for own in students if own.has_id and own.id == stored}:
         return same
-    wanted = _plain(stored)
+    wanted = _forms(stored)
     alike = {
         own.author
         for own in students
-        if wanted in map(_plain, (own.id, *own.aliases) if own.has_id else own.aliases)
+        for name in ((own.id, *own.aliases) if own.has_id else own.aliases)
+        if wanted & _forms(name)
     }
     return alike if len(alike) == 1 else set()
 
@@ -60,11 +62,12 @@ def foreign_ids(
             is_renamed = not authors_named(own, students)
             counts[is_renamed] += 1
             counts[2] += is_renamed and all(_kind(one.id) != _kind(own) for one in students)
+    enough = max(_FEWEST_IN_A_SECTION, _SHARE_OF_A_SECTION * essays)
     foreign = {
         kind
         for kind, (kept, renamed, in_another_kind) in balance.items()
         if renamed >= max(_FEWEST_RENAMED, kept + 1)
-        and (2 * renamed > totals[kind] or in_another_kind >= max(_FEWEST_RENAMED, essays / 10))
+        and (2 * renamed > totals[kind] or in_another_kind >= enough)
     }
     return {own for own in stored if _kind(own) in foreign}
 
@@ -73,10 +76,13 @@ def _kind(stored: str) -> str:
     return next((kind for kind, form in _KINDS.items() if form.match(stored)), "other")
 
 
-def _plain(name: str) -> str:
-    """A spreadsheet drops leading zeros, and a name may stand as "Lovelace, Ada"."""
+def _forms(name: str) -> set[str]:
+    """A spreadsheet drops leading zeros. A name may stand as "Lovelace, Ada" or "lovelaceada"."""
     name = without_ending(name.strip().removeprefix("'")).casefold()
     if number := _NUMBER.fullmatch(name):
-        return number[1]
+        return {number[1]}
     parts = re.split(r"[\s,_]+", name)
-    return " ".join(sorted(parts) if all(map(str.isalpha, parts)) else parts)
+    letters = [re.sub("['-]", "", own) for own in parts]
+    if not all(map(str.isalpha, letters)):
+        return {" ".join(parts)}
+    return {"".join(letters[at:] + letters[:at]) for at in range(len(letters))}

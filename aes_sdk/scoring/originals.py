@@ -5,8 +5,6 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-import numpy as np
-
 from aes_sdk.errors import UnknownPromptError
 from aes_sdk.prompts import keeping
 from aes_sdk.prompts.definition import Definition
@@ -14,7 +12,7 @@ from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.prompts.learning import Scores
 from aes_sdk.scoring.engine import Engine
 from aes_sdk.text.admission import admit, normalise
-from aes_sdk.text.overlap import given_shingles, shingles_of
+from aes_sdk.text.overlap import NO_SHINGLES, given_shingles, shingles_of
 from aes_sdk.text.prepared import Prose
 from aes_sdk.text.prose.template import NO_TEMPLATE, Template
 from aes_sdk.text.words import Hashes
@@ -24,7 +22,8 @@ class Hashed(NamedTuple):
     """An essay's prose without its words."""
 
     fingerprint: str
-    shingles: Hashes
+    shingles: Hashes = NO_SHINGLES
+    quoted: Hashes = NO_SHINGLES
 
 
 class GradedEssay(NamedTuple):
@@ -54,7 +53,7 @@ class Originals:
         """None for a text with no prose."""
         if not isinstance(prose := admit(text, self.template), Prose):
             return None
-        return Hashed(prose.fingerprint, shingles_of(prose.text, self.given))
+        return Hashed(prose.fingerprint, *shingles_of(prose.text, self.given))
 
 
 def given_words(*texts: str | None) -> Hashes:
@@ -82,7 +81,7 @@ def originals_of(engine: Engine, prompt: str | None) -> Originals:
     if not all(own.text for own in definition.entries):
         # It came through a pickle, without its essays, and so knows only their exact copies.
         studies = keeping.load(library.store, stored, engine.learner).studied.of(definition)
-        hashes = (Hashed(own.fingerprint, np.zeros(0, np.uint32)) for own in studies)
+        hashes = (Hashed(own.fingerprint) for own in studies)
         return replace(originals, graded=_graded(definition, hashes))
     if definition.revision == fitted.revision:
         _KNOWN[fitted] = originals

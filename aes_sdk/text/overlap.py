@@ -1,5 +1,6 @@
 """Finds texts that are largely the same, without comparing every pair. See docs/copies.md."""
 
+import json
 import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 Mask = NDArray[np.bool_]
 Counts = NDArray[np.int64]
 
+NO_SHINGLES: Hashes = np.zeros(0, np.uint32)
+
 _WORDS_IN_A_SHINGLE = 4
 _FEWEST_WORDS, _SHORT, _LONG = 20, 40, 100
 _LEAST_SHARE, _LEAST_SHARE_IF_SHORT = 0.5, 0.75  # Of a text's own words, in the other.
@@ -28,18 +31,19 @@ _QUOTATION = re.compile(r'(?<!\w)"(?=\S)[^"]{30,1500}"(?!\w)')
 _MIXER = np.uint32(0x9E3779B1)
 
 
-def shingles_of(text: str, given: Hashes) -> Hashes:
-    """A hash for every four words in a row, without quotations and the `given` shingles."""
-    unquoted = words(_QUOTATION.sub(" ", text))
-    hashes = hashes_of(unquoted if len(unquoted) >= _FEWEST_WORDS else words(text))
-    shingles = _shingles(hashes)
+def shingles_of(text: str, given: Hashes) -> tuple[Hashes, Hashes]:
+    """A hash for every four words in a row: outside quotations and the `given`, and quoted."""
+    unquoted, quotations = words(_QUOTATION.sub(" ", text)), _QUOTATION.findall(text)
+    if len(unquoted) < _FEWEST_WORDS:
+        unquoted, quotations = words(text), []
+    shingles = _shingles(hashes := hashes_of(unquoted))
     if len(given) and (is_given := _among(shingles, given)).any():
-        return _shingles(hashes[~_covered(is_given)])
-    return shingles
+        shingles = _shingles(hashes[~_covered(is_given)])
+    return shingles, given_shingles(*quotations) if quotations else NO_SHINGLES
 
 
 def given_shingles(*texts: str) -> Hashes:
-    """The teacher's words, for `shingles_of` to leave out."""
+    """Of words that are no student's own, in order."""
     return np.unique(_shingles(hashes_of(words(" ".join(texts)))))
 
 
@@ -92,10 +96,11 @@ class TextIndex:
             CREATE TABLE texts (
                 number INTEGER PRIMARY KEY, grp, key, shingles, repeated, UNIQUE (grp, key));
             CREATE TABLE sketches (hash, text);
+            CREATE TABLE quoted (hash INTEGER PRIMARY KEY);
             CREATE TABLE postings (hash INTEGER PRIMARY KEY, count, texts);
         """)
 
-    def add(self, group: int, key: str, shingles: Hashes) -> int:
+    def add(self, group: int, key: str, shingles: Hashes, quoted: Hashes) -> int:
         """Return the text's number. Texts with one key are the same, and have one number."""
         run = self._database.execute
         known = run("SELECT number FROM texts WHERE grp = ? AND key = ?", (group, key)).fetchone()
@@ -105,8 +110,11 @@ class TextIndex:
         row = group, key, shingles.tobytes()
         number = run("INSERT INTO texts VALUES (NULL, ?, ?, ?, 0)", row).lastrowid or 0
         self._sizes[group] = self._sizes.get(group, 0) + 1
+        if len(quoted):
+            keys = json.dumps(_keys(group, quoted))
+            run("INSERT OR IGNORE INTO quoted SELECT value FROM json_each(?)", (keys,))
         if _is_long_enough(shingles):
-            rows = [(own, number) for own in _keys(group, shingles)]
+            rows = [(own, number) for own in _keys(group, sketch_of(shingles))]
             self._database.executemany("INSERT INTO sketches VALUES (?, ?)", rows)
         return number
 
@@ -129,12 +137,13 @@ class TextIndex:
         ):
             if not _is_long_enough(shingles := np.frombuffer(blob, np.uint32)):
                 continue
-            near = self._neighbours(number, _keys(group, shingles))
+            near = self._neighbours(number, _keys(group, sketch_of(shingles)))
             if repeated or any(
                 _covered(_among(shingles, np.sort(self._shingles(other)))).mean() >= _LEAST_SHARE
                 for other in near[:_LIKELIEST]
             ):
-                shares = _shares(shingles, list(map(self._shingles, near)), self._sizes[group])
+                others, is_quoted = list(map(self._shingles, near)), self._quoted(group, shingles)
+                shares = _shares(shingles, is_quoted, others, self._sizes[group])
                 for other, share in zip([number, *near], shares, strict=True):
                     if share and (repeated or other != number):
                         yield Overlap(number, other, share)
@@ -152,31 +161,39 @@ class TextIndex:
         ranked = others[np.argsort(-weights, kind="stable")]
         return list(ranked[ranked != number][:_NEIGHBOURS].tolist())
 
+    def _quoted(self, group: int, shingles: Hashes) -> Mask:
+        """What any text has in quotation marks is from a source, also where it has none."""
+        query = "SELECT key FROM json_each(?) WHERE value IN quoted"
+        found = self._database.execute(query, (json.dumps(_keys(group, shingles)),))
+        is_quoted = np.zeros(len(shingles), bool)
+        is_quoted[[at for (at,) in found]] = True
+        return is_quoted
+
     def _shingles(self, number: int) -> Hashes:
         found = self._database.execute("SELECT shingles FROM texts WHERE number = ?", (number,))
         return np.frombuffer(found.fetchone()[0], np.uint32)
 
 
 def _keys(group: int, shingles: Hashes) -> list[int]:
-    return list((sketch_of(shingles).astype(np.int64) | group << 32).tolist())
+    return list((shingles.astype(np.int64) | group << 32).tolist())
 
 
 def _is_long_enough(shingles: Hashes) -> bool:
     return len(shingles) + _WORDS_IN_A_SHINGLE - 1 >= _FEWEST_WORDS
 
 
-def _shares(text: Hashes, others: list[Hashes], group_size: int) -> list[float]:
+def _shares(text: Hashes, is_quoted: Mask, others: list[Hashes], group_size: int) -> list[float]:
     """How much of the text's own words is in itself and in each other, or 0 if chance explains it.
 
-    Its own are those outside the passages that many have. Versions of it do not count towards
-    those many, or an essay that a whole class handed in would pass for a quotation.
+    Its own are those that nobody quotes, outside the passages that many have. Versions of it do not
+    count towards those many, or an essay that a whole class handed in would pass for a quotation.
     """
     lengths = np.array([len(own) for own in (text, *others)])
     held, returned = _matches(text, np.concatenate([text, *others]), lengths)
     is_version = _versions(_covered(held), _covered(returned), lengths, group_size)
     many = _MANY if len(text) >= _LONG else _MANY_IF_SHORT
     many = min(many, max(3, (group_size - int(is_version.sum()) + 1) // 2 + 1))
-    is_own = 1 + held[~is_version].sum(axis=0) < many
+    is_own = (1 + held[~is_version].sum(axis=0) < many) & ~is_quoted
     counts = _covered(held & is_own).sum(axis=1)
     shares = counts / max(counts[0], 1)
     # Short answers are alike more easily, and a sentence or two may come from a source.

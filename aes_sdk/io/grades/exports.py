@@ -65,7 +65,9 @@ class GradeColumn:
     def entered(self, record: Record, text: str) -> Entered:
         """A row's grade, for the essay `text`."""
         grade = self.read(record)
-        level = None if isinstance(grade, str) or not grade[0] else self.grading.label(grade[0][0])
+        if not any(grade):
+            return Entered(text, "")
+        level = None if isinstance(grade, str) else self.grading.label(grade[0][0])
         return Entered(text, cell(record, self.header), self.maximum, level)
 
 

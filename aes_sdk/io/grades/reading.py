@@ -28,7 +28,6 @@ from aes_sdk.io.tables.columns import SCORE, Columns, MissingColumnError, Role, 
 from aes_sdk.io.tables.contents import look_into
 from aes_sdk.io.tables.scores import RaterCode
 from aes_sdk.rubric import Grade, Rubric
-from aes_sdk.scale import as_number
 from aes_sdk.system.terminal import Remark
 from aes_sdk.text.admission import Refusal, admit
 
@@ -52,7 +51,7 @@ class Graded:
     where: str
     grade: Grade = ()
     has_id: bool = False  # If not, `id` is the row's number.
-    words: int | None = None  # As our own output counted them.
+    output: Mapping[str, str] | None = None  # Its row, if that is of our own output.
 
 
 @dataclass
@@ -62,6 +61,7 @@ class Grades:
     rubric: Rubric | None
     essays: list[Graded] = field(default_factory=list)
     are_edits: bool = False  # Whether they are changes to the model's scores.
+    is_output: bool = False  # Whether they stand in the columns that `aes score` wrote.
 
 
 @dataclass(frozen=True)
@@ -86,7 +86,7 @@ class GradeReader:
                 roster = Roster.read(str(columns.submissions), columns, warn).over(roster)
             if is_gradebook(table.columns):
                 return self._gradebook(table, roster)
-            if is_our_output(table) and not columns.scores:
+            if is_our_output(table) and columns.scores in ((), ("score",)):
                 return self._edits(table, roster)
             grade = None
             if not (self.rubric and self.rubric.names):
@@ -160,7 +160,7 @@ class GradeReader:
         edits.check(table)
         columns = Columns(text=Role("essay", ""), chosen=True)
         rows = read_essays(table, columns, self.warn, need_text=False)
-        grades = Grades(self.rubric, are_edits=not self.all_rows)
+        grades = Grades(self.rubric, are_edits=not self.all_rows, is_output=True)
         self._collect(grades, table, rows, edits.grade, columns, roster)
         return grades
 
@@ -196,6 +196,7 @@ class GradeReader:
         entered_in: Callable[[Record, str], Entered] | None = None,
     ) -> None:
         entered: list[Entered] = []
+        blank: list[Entered] = []
         left_out: dict[str, list[str]] = {}
         codes: list[str] = []
         coded_cells: list[str] = []
@@ -214,6 +215,8 @@ class GradeReader:
                 reason = _graded(row, grade, has_own_id(row, columns), roster)
             else:
                 reason = _NO_SCORE
+                if entered_in and (text := self._essay_of(row, roster)):
+                    blank.append(Entered(text, ""))
             if isinstance(reason, Graded):
                 grades.essays.append(reason)
                 if entered_in:
@@ -226,7 +229,13 @@ class GradeReader:
             self.warn(f"{table.name}: left out cells that hold no score ({some_of(coded_cells)}).")
         self._tell(grades, table.name, left_out, scored)
         if entered and self.returned and not self.all_rows:
-            self._leave_out(grades, table.name, self.returned.among(entered))
+            self._leave_out(grades, table.name, self.returned.among(entered + blank))
+
+    def _essay_of(self, row: Essay, roster: Roster | None) -> str:
+        """Its own text, or else the one that its id names. Empty if there is none."""
+        if row.text.strip() or not (roster and (own := roster.find(row.id))):
+            return row.text
+        return essay.text if (essay := roster.essays[own]) else self.held.get(own, "")
 
     def _leave_out(self, grades: Grades, name: str, returned: set[int]) -> None:
         ids = [grades.essays[at].id for at in sorted(returned)]
@@ -278,7 +287,7 @@ def _graded(row: Essay, grade: Grade, has_id: bool, roster: Roster | None) -> Gr
     score = first[0] if len(first) == 1 else fmean(first)
     graded = Graded(row.id.strip(), row.prompt, row.text, score, row.record.where, grade, has_id)
     if OUR_COLUMNS.issubset(row.record.cells):
-        graded = replace(graded, words=round(as_number(row.record.cells.get("words", "")) or 0))
+        graded = replace(graded, output=row.record.cells)
     if roster is None or row.error or row.text.strip() or not has_id:
         return objection(row) or graded
     if (own := roster.find(row.id)) is None:

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from aes_sdk.io.lms.points import as_points
-from aes_sdk.io.lms.upload_log import UploadLog, chance_of_same, essay_key
+from aes_sdk.io.lms.upload_log import Sent, UploadLog, chance_of_same, essay_key
 from aes_sdk.prompts import keeping
 from aes_sdk.prompts.definition import Definition, Entry
 from aes_sdk.prompts.stores.memory import MemoryStore
@@ -25,6 +25,8 @@ from aes_sdk.scoring.engine import Engine
 # is needed. A logged file was probably imported, while a prompt may never have been used.
 _LOGGED_KEPT, _LOGGED_RATIO = 0.5, 0.01
 _GUESSED_KEPT, _GUESSED_RATIO = 0.75, 5
+_BLANKS_RATIO = 100  # Times as much, if most of the grades that an upload would fill are blank.
+_CLEARED = 0.1  # Of an imported file's grades, the most that a teacher is taken to clear again.
 _EARLIER_STATES = 3
 _DECIMALS = re.compile(r"[.,](\d+)")
 
@@ -33,7 +35,7 @@ class Entered(NamedTuple):
     """One student's grade as an export shows it."""
 
     text: str
-    cell: str
+    cell: str  # Empty if the student has no grade.
     maximum: float | None = None  # What the cell is out of, if it is in points.
     level: str | None = None  # The level that it was read as.
 
@@ -42,6 +44,10 @@ class _Compared(NamedTuple):
     at: int
     is_same: bool
     chance: float  # That the teacher's own grade would be the same.
+    is_blank: bool
+
+
+_Same = dict[int, float]  # The positions of equal grades, each with its chance.
 
 
 @dataclass(frozen=True)
@@ -58,22 +64,30 @@ class ReturnedGrades:
         keys = [essay_key(own.text) for own in grades]
         for upload in self.log.uploads():
             sent = [(at, upload[key]) for at, key in enumerate(keys) if key in upload]
-            compared = [_Compared(at, export.shows(at, own.cell), own.chance) for at, own in sent]
-            if same := _explained(compared, _LOGGED_KEPT, _LOGGED_RATIO):
-                found |= same
+            compared = [export.compare(at, [own.cell], own.chance) for at, own in sent]
+            if sum(own.is_blank for own in compared) > max(1, _CLEARED * len(compared)):
+                same = _explained(compared, _GUESSED_KEPT, _GUESSED_RATIO)  # Hardly imported.
+            else:
+                same = _explained(compared, _LOGGED_KEPT, _LOGGED_RATIO)
+            if same:
+                found.update(same)
                 logged |= {own.at for own in compared}
         texts, confirmed = [own.text for own in grades], set[int]()
+        entered = {at for at, own in enumerate(grades) if own.cell}
         for name, states in self._prompts(texts):
-            best = set[int]()
+            best: _Same = {}
             for age, engine in enumerate(states):
                 results = engine.score(texts, name)
                 if age == 0:
                     confirmed |= export.confirmed(results)
                 guessed = export.guessed(results, logged | confirmed, _GUESSED_RATIO * 2**age)
                 best = max(best, guessed, key=len)
-                if len(best | logged | confirmed) == len(grades):
+                if entered <= {*best, *logged, *confirmed}:
                     break
-            found |= best
+            found.update(best)
+            # Once the teacher's grades are learned, the prompt no longer gives these scores.
+            guesses = {key: Sent(grades[at].cell, best[at]) for at in best if (key := keys[at])}
+            self.log.add_keys(guesses, lambda _: None)
         return found - confirmed
 
     def _prompts(self, texts: list[str]) -> Iterator[tuple[str | None, Iterator[Engine]]]:
@@ -111,8 +125,13 @@ class _Export:
         decimals = [len(match[1]) for own in grades if (match := _DECIMALS.search(own.cell))]
         self._unit = 10.0 ** -max(decimals, default=0)  # Moodle may show grades rounded.
 
-    def shows(self, at: int, written: str) -> bool:
-        """Whether the grade is the one that was written."""
+    def compare(self, at: int, cells: Sequence[str], chance: float) -> _Compared:
+        """A grade with the cells that may have been written for it."""
+        is_blank = not self._grades[at].cell
+        is_same = not is_blank and any(self._shows(at, cell) for cell in cells)
+        return _Compared(at, is_same, chance, is_blank)
+
+    def _shows(self, at: int, written: str) -> bool:
         own = self._grades[at]
         shown, sent = as_number(own.cell), as_number(written)
         if shown is not None and sent is not None:
@@ -123,7 +142,7 @@ class _Export:
         """The grades that the prompt already holds as the teacher's."""
         return {at for at, r in enumerate(results) if r.graded and self._compare(at, r).is_same}
 
-    def guessed(self, results: Sequence[Result], skipped: set[int], ratio: float) -> set[int]:
+    def guessed(self, results: Sequence[Result], skipped: set[int], ratio: float) -> _Same:
         """The grades that seem to be these results, with or without `--scale 0:maximum`."""
         scored = {
             at: own
@@ -133,18 +152,18 @@ class _Export:
         spread = {at: _spread(own, self._grades[at].maximum) for at, own in scored.items()}
         return self._uploaded(scored, ratio) or self._uploaded(spread, 2 * ratio)
 
-    def _uploaded(self, results: dict[int, Result], ratio: float) -> set[int]:
+    def _uploaded(self, results: dict[int, Result], ratio: float) -> _Same:
         """Flagged essays are sent only on request, so they must not dilute the evidence."""
         every = [self._compare(at, own) for at, own in results.items()]
         ready = [own for own in every if results[own.at].ready]
-        flagged = [own for own in every if not results[own.at].ready]
+        flagged = [own for own in every if not (results[own.at].ready or own.is_blank)]
 
-        def same_in(group: list[_Compared]) -> set[int]:
+        def same_in(group: list[_Compared]) -> _Same:
             same = _explained(group, _GUESSED_KEPT, ratio)
-            return same if len(same) > 1 else set()
+            return same if len(same) > 1 else {}
 
         were_all_sent = same_in(flagged) or all(own.is_same for own in flagged)
-        return (same_in(every) if were_all_sent else set()) or same_in(ready)
+        return (same_in(ready + flagged) if were_all_sent else {}) or same_in(ready)
 
     def _compare(self, at: int, result: Result) -> _Compared:
         assert result.score is not None
@@ -157,7 +176,7 @@ class _Export:
             chance = 1 - (1 - chance) ** max(self._unit / step, 1)
         # Confidence is cautious, and a predictable teacher must not be taken for the program.
         chance += (1 - chance) * chance**2
-        return _Compared(at, any(self.shows(at, cell) for cell in cells), chance)
+        return self.compare(at, cells, chance)
 
 
 def _spread(result: Result, maximum: float | None) -> Result:
@@ -169,10 +188,14 @@ def _spread(result: Result, maximum: float | None) -> Result:
     return replace(result, score=score, scale=scale)
 
 
-def _explained(compared: Sequence[_Compared], kept: float, ratio: float) -> set[int]:
+def _explained(compared: Sequence[_Compared], kept: float, ratio: float) -> _Same:
     """The equal grades, if an upload is at least `ratio` times as likely as chance agreement."""
+    same = {own.at: own.chance for own in compared if own.is_same}
+    if sum(own.is_blank for own in compared) > len(same):
+        ratio *= _BLANKS_RATIO
     evidence = sum(
         math.log(1 - kept + (kept / max(own.chance, 0.01) if own.is_same else 0))
         for own in compared
+        if not own.is_blank
     )
-    return {own.at for own in compared if own.is_same} if evidence >= math.log(ratio) else set()
+    return same if evidence >= math.log(ratio) else {}

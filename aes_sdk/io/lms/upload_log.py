@@ -44,6 +44,10 @@ class UploadLog:
             for own, cell in written
             if not own.result.graded and (key := essay_key(own.essay.text))
         }
+        self.add_keys(grades, warn)
+
+    def add_keys(self, grades: dict[str, Sent], warn: Warn) -> None:
+        """The same, by `essay_key`."""
         if not grades:
             return
         content = json.dumps({"format_version": _VERSION, "grades": grades}).encode()

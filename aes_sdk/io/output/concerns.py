@@ -76,6 +76,11 @@ class Findings:
                 self._add(outcome)
             yield scored
 
+    def screen(self, essays: Iterable[Essay]) -> None:
+        """For essays that are not scored."""
+        for essay in essays:
+            self._note(essay, find_concerns(essay.text) or None)
+
     def student(self, key: str) -> str:
         """By name and id, or by id alone."""
         name = self._names.get(key.strip())
@@ -87,11 +92,14 @@ class Findings:
 
     def _add(self, outcome: Outcome) -> None:
         essay, result, _ = outcome
-        if (name := name_of(essay)) and name != essay.id:
-            self._names[essay.id.strip()] = name
         if result.copies:
             self.copies[essay.id] = result.copies
-        if result.concerns:
+        self._note(essay, passages_of(outcome) if result.concerns else None)
+
+    def _note(self, essay: Essay, passages: list[Passage] | None) -> None:
+        if (name := name_of(essay)) and name != essay.id:
+            self._names[essay.id.strip()] = name
+        if passages is not None:
             handed_in = essay.record.submission
             file = handed_in.file.rpartition("/")[2] if handed_in else ""
-            self.concerns.append(Notice(self.student(essay.id), file, passages_of(outcome)))
+            self.concerns.append(Notice(self.student(essay.id), file, passages))
