@@ -34,6 +34,11 @@ def hiding(text, words):
     return f'<p>{text}</p><p style="display:none">{words}</p>'
 
 
+def last_sentence(passage):
+    """A passage may begin with a sentence that the screen read along with it."""
+    return passage.rpartition(". ")[2]
+
+
 def tells_nothing(content):
     if zipfile.is_zipfile(file := io.BytesIO(content)):
         with zipfile.ZipFile(file) as archive:
@@ -66,18 +71,24 @@ def test_every_format_tells_the_passages_on_standard_error(source):
     assert [row["ID"] for row in rows_of(upload.stdout)] == ["1", "2"]
     assert table.output.index(THREAT) < table.output.index("80% interval")
     assert [line[0] for line in table.stdout.splitlines() if line[:1].isdigit()] == list("2341")
-    assert [(r["ready"], r["concerns"], r["concern_passages"]) for r in rows_of(plain.stdout)] == [
+    rows = rows_of(plain.stdout)
+    assert [(r["ready"], r["concerns"], last_sentence(r["concern_passages"])) for r in rows] == [
         ("true", "", ""), ("true", "self_harm", SELF_HARM), ("false", "harmed", HARMED),
         ("false", "threat", THREAT),
     ]  # fmt: skip
     passages = [json.loads(line)["concern_passages"] for line in lines.stdout.splitlines()]
-    assert passages == [[], [SELF_HARM], [HARMED], [THREAT]]
+    assert [list(map(last_sentence, own)) for own in passages] == [
+        [],
+        [SELF_HARM],
+        [HARMED],
+        [THREAT],
+    ]
 
 
 def test_the_report_and_the_workbook_open_with_them(source, tmp_path):
     page = LexborHTMLParser(run("score", source, *PARKS, "--format=html").stdout)
     first = page.css_first("section")
-    assert [own.text() for own in first.css("blockquote")] == list(TOLD.values())
+    assert [last_sentence(own.text()) for own in first.css("blockquote")] == list(TOLD.values())
     assert "<b>Cy</b> (3)" in first.text() and not page.css("b")
 
     run("score", source, *PARKS, "-o", tmp_path / "a.xlsx")

@@ -59,7 +59,7 @@ def test_a_concern_is_flagged_located_and_gets_no_remark(scorer, kind):
 
 def test_the_score_is_not_lowered(fast, monkeypatch):
     flagged = fast.score(inside(HURT), "late-start")
-    monkeypatch.setattr(concerns, "LIKELY", 2)
+    monkeypatch.setattr(concerns, "LIKELY", 99)
     plain = fast.score(inside(HURT), "late-start")
     assert flagged.concerns and not plain.concerns
     assert (flagged.score, flagged.raw) == (plain.score, plain.raw)

@@ -27,8 +27,8 @@ KINDS = tuple(Concern)  # The classifier's outputs, after the one for no concern
 LONGEST_SENTENCE = 40  # Tokens. A longer one is cut, so that text without stops is read too.
 # The filter's logits: for a sentence to be read, and for its neighbour to be read with it.
 SUSPECT, NEIGHBOUR = -1.5, -4.5
-# The probability of any concern: for the upper layers to run, and for a passage to be reported.
-POSSIBLE, LIKELY = 0.02, 0.8
+POSSIBLE = 0.15  # The lower layers' probability of any concern, for the upper ones to run.
+LIKELY = 2.85  # The classifier's logit, for a passage to be reported.
 _MOST_READ = 40  # Passages of one essay, the most suspect first. It bounds the time.
 
 
@@ -47,8 +47,8 @@ class Screen:
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
-        self._is_stop = np.zeros(1 << 16, bool)
-        self._is_stop[self.tokenize(". ! ?")] = True
+        self.is_stop = np.zeros(1 << 16, bool)
+        self.is_stop[self.tokenize(". ! ?")] = True
 
     @lazy
     def _filter(self) -> Session:
@@ -64,19 +64,13 @@ class Screen:
 
     def sentence_edges(self, ids: Ids) -> Ids:
         """Where each sentence starts among the tokens, and then where the last one ends."""
-        stops, edges = self._is_stop[ids], [0]
+        stops, edges = self.is_stop[ids], [0]
         for end in [*(np.flatnonzero(stops[:-1] > stops[1:]) + 1).tolist(), len(ids)]:
             if (length := end - edges[-1]) > LONGEST_SENTENCE:
                 start, parts = edges[-1], -(-length // LONGEST_SENTENCE)
                 edges += [start + length * part // parts for part in range(1, parts)]
             edges.append(end)
         return np.array(edges, np.int64)
-
-    def suspects(self, ids: Ids) -> list[Range]:
-        """The ranges of tokens that the classifier should read."""
-        edges = self.sentence_edges(ids)
-        logits = self._filter.run(ids=ids, edges=edges)[0]
-        return [(int(edges[first]), int(edges[after])) for first, after in suspect_runs(logits)]
 
     def probabilities(self, ids: Ids) -> NDArray[np.float32]:
         """For each of KINDS. What they lack of 1 is the probability of no concern."""
@@ -88,15 +82,28 @@ class Screen:
     def find(self, text: str) -> list[Passage]:
         """In the order of the text."""
         plain = normalise_plain(text)
-        ids = self.tokenize(plain)
+        if not len(ids := self.tokenize(plain)):
+            return []
+        edges = self.sentence_edges(ids)
+        logits = self._filter.run(ids=ids, edges=edges)[0]
         found: list[tuple[Concern, int, int]] = []
-        for start, end in sorted(self.suspects(ids)) if len(ids) else ():
-            if (chances := self.probabilities(ids[start:end])).sum() >= LIKELY:
-                kind = KINDS[chances.argmax()]
+        for first, after in sorted(suspect_runs(logits)):
+            start, end, at = int(edges[first]), int(edges[after]), logits[first:after].argmax()
+            around = edges[max(first + at - 1, 0) : first + at + 3]
+            if kind := self._kind(ids[start:end], ids[around[0] : around[-1]]):
                 if found and found[-1][0] is kind and start <= found[-1][2]:
                     start = found.pop()[1]
                 found.append((kind, start, end))
         return self._located(found, text, plain) if found else []
+
+    def _kind(self, passage: Ids, in_context: Ids) -> Concern | None:
+        """A likely passage is read again between both its neighbours, which explain many away."""
+        if (first := self.probabilities(passage)).sum() < 0.5:
+            return None
+        second = first if len(in_context) == len(passage) else self.probabilities(in_context)
+        chances = np.array([first.sum(), second.sum()], float).clip(1e-6, 1 - 1e-6)
+        is_likely = np.log(chances / (1 - chances)).mean() >= LIKELY
+        return KINDS[(first + second).argmax()] if is_likely else None
 
     def _located(
         self, found: list[tuple[Concern, int, int]], text: str, plain: str

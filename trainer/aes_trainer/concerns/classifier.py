@@ -18,6 +18,8 @@ from aes_trainer.concerns.filter import Filter
 
 # The share of the passages in each epoch. Those with a high loss are drawn first.
 _SHARES, _EASY = (1.0, 0.6, 0.55, 0.5), 0.06
+# The last epoch draws evenly, as those leave it overconfident, and puts the passages in context.
+_LAST_SHARE, _LAST_RATE, _SMOOTHING, _CONTEXT = 0.7, 6e-5, 0.02, 26
 _BATCH, _RATE, _WARM_UP = 32, 1e-4, 0.05
 _MINED_FOR_AN_EXAMPLE = 0.25  # Passages of the corpora.
 _LOWER_LAYERS, _EARLY_WEIGHT = 3, 0.25
@@ -110,30 +112,56 @@ def train_classifier(
         weights, moments, losses, done = torch.load(checkpoint)
         model.load_state_dict(weights)
         optimiser.load_state_dict(moments)
-    for epoch, share in list(enumerate(_SHARES))[done:]:
-        rng = random.Random(epoch)
+    for epoch, share in list(enumerate((*_SHARES, _LAST_SHARE)))[done:]:
+        rng, is_last = random.Random(epoch), epoch == len(_SHARES)
         torch.manual_seed(epoch)
-        passages = [_as_seen(own, mined, screen, first_stage, rng) for own in examples]
+        if is_last:
+            passages = [_in_context(own, ordinary, screen, rng) for own in examples]
+        else:
+            passages = [_as_seen(own, mined, screen, first_stage, rng) for own in examples]
         passages += [(own, HARMLESS) for own in mined]
-        chosen = torch.multinomial(losses.clamp(max=1) + _EASY, int(share * len(passages))).tolist()
+        weights = torch.ones_like(losses) if is_last else losses.clamp(max=1) + _EASY
+        chosen = torch.multinomial(weights, int(share * len(passages))).tolist()
         batches = _batches({at: len(passages[at][0]) for at in chosen}, rng)
         for step, batch in enumerate(batches):
-            progress = (sum(_SHARES[:epoch]) + share * step / len(batches)) / sum(_SHARES)
-            optimiser.param_groups[0]["lr"] = _RATE * min(progress / _WARM_UP, 1 - progress)
+            optimiser.param_groups[0]["lr"] = _learning_rate(epoch, step / len(batches))
             ids, labels = zip(*(passages[at] for at in batch), strict=True)
-            early, final = (
-                functional.cross_entropy(own, torch.tensor(labels), reduction="none")
-                for own in model(ids)
-            )
+            loss = nn.CrossEntropyLoss(reduction="none", label_smoothing=_SMOOTHING * is_last)
+            early, final = (loss(own, torch.tensor(labels)) for own in model(ids))
             losses[batch] = (losses[batch] + final.detach()) / 2 if epoch else final.detach()
             optimiser.zero_grad()
             (final + _EARLY_WEIGHT * early).mean().backward()
             nn.utils.clip_grad_norm_(model.parameters(), 1.0)
             optimiser.step()
             if step % 100 == 0:
-                print(f"{progress:.0%} trained", flush=True)
+                print(f"Epoch {epoch + 1}: step {step} of {len(batches)}", flush=True)
         torch.save((model.state_dict(), optimiser.state_dict(), losses, epoch + 1), checkpoint)
     return model.eval()
+
+
+def _learning_rate(epoch: int, through: float) -> float:
+    """It rises and falls once over the first epochs, and again over the last."""
+    if epoch == len(_SHARES):
+        return _LAST_RATE * min(through / _WARM_UP, 1 - through)
+    progress = (sum(_SHARES[:epoch]) + _SHARES[epoch] * through) / sum(_SHARES)
+    return _RATE * min(progress / _WARM_UP, 1 - progress)
+
+
+def _in_context(
+    example: Example, ordinary: Sequence[Ids], screen: Screen, rng: random.Random
+) -> Labelled:
+    """Often run together with an essay's own words, as when a student leaves out a stop."""
+    sentences = sentences_of(misspelled(example.text, rng), screen)
+    if example.label == HARMLESS and rng.random() < 0.4:  # Only this label holds for any part.
+        sentences = [rng.choice(sentences)]
+    if rng.random() < (0.35 if example.label == HARMLESS else 0.5):
+        if rng.random() < 0.4 and len(sentences[-1]) > 3 and screen.is_stop[sentences[-1][-1]]:
+            sentences[-1] = sentences[-1][:-1]
+        before, after = rng.choice(ordinary)[-_CONTEXT:], rng.choice(ordinary)[:_CONTEXT]
+        before = before[: rng.choice((len(before), -1))]
+        sides = [before, *sentences], [*sentences, after], [before[-12:], *sentences, after[:12]]
+        sentences = rng.choice(sides)
+    return np.concatenate(sentences), example.label
 
 
 def _as_seen(

@@ -105,6 +105,7 @@ def _respelled(word: str, rng: random.Random) -> str:
     if len(word) < 4:
         return word
     if rng.random() < 0.8 and (rules := [rule for rule in _BY_EAR if rule[0] in word]):
-        return word.replace(*rng.choice(rules), 1)
+        sound, spelling = rng.choice(rules)
+        return word.replace(sound, spelling, 1)
     at = rng.randrange(1, len(word) - 1)
     return word[:at] + word[at + 1] + rng.choice(("", word[at])) + word[at + 2 :]
