@@ -4,14 +4,20 @@ By default on the held-out examples and the test splits, which nothing is tuned 
 """
 
 import random
+import time
 from collections.abc import Sequence
 from pathlib import Path
+from unittest.mock import patch
 
 import click
+import numpy as np
 
+from aes_sdk import Scorer
+from aes_sdk.bench.timing import milliseconds
 from aes_sdk.flags import Concern
 from aes_sdk.io.api import read_essays
 from aes_sdk.model.concerns import Passage, find_concerns
+from aes_sdk.text.document import Document
 from aes_sdk.text.markup import as_document
 from aes_sdk.text.words import sentences
 from aes_trainer.concerns.data import ELLIPSE_HELD_BACK
@@ -56,11 +62,36 @@ def _share(count: int, total: int) -> str:
     return f"{count / total:.1%}"
 
 
+def _print_times() -> None:
+    """The screen's part of `fast`'s time, essay by essay within the same calls."""
+    scorer, rows, screening = Scorer("fast", threads=1), [], list[float]()
+
+    def timed(document: Document) -> list[Passage]:
+        began = time.perf_counter()
+        found = find_concerns(document)
+        screening.append(1000 * (time.perf_counter() - began))
+        return found
+
+    with patch("aes_sdk.scoring.steps.find_concerns", timed):
+        for name in ("persuade/test", "ellipse/sample", "asap/test"):
+            essays = _texts(name, "test")
+            scorer.score(f"{essays[0]} I want to die.")  # Loads all the graphs.
+            screening.clear()
+            rest = np.array([milliseconds(scorer.score, own) for own in essays]) - screening
+            added = np.median(screening / rest), sum(screening) / rest.sum()
+            rows.append([name, f"{rest.mean():.2f} ms", *(f"{own:.0%}" for own in added)])
+    common.print_table(["Essays", "Without the screen", "Added, median", "Added in all"], rows)
+
+
 @click.command(help=__doc__)
 @click.option("--development", is_flag=True, help="Take the parts that limits are chosen on.")
 @click.option("--show", is_flag=True, help="Print the passages flagged in the corpora.")
-def main(development: bool, show: bool) -> None:
+@click.option("--speed", is_flag=True, help="Take the times instead, on a quiet machine.")
+def main(development: bool, show: bool, speed: bool) -> None:
     """Measure, and print the figures as docs/concerns.md has them."""
+    if speed:
+        _print_times()
+        return
     folder = EXAMPLES / ("development" if development else "held_out")
 
     def lines(name: str) -> list[str]:

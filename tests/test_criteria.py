@@ -163,6 +163,7 @@ def test_every_table_has_the_criteria(on_disk, tmp_path):
     assert list(blank)[list(blank).index("graded") + 1 :] == [
         *("confidence", "label", "ideas_score", "wording_score", "commas_score", "commas_label"),
         *("ideas_raw", "wording_raw", "commas_raw", *AUDIT),
+        *("ready", "concerns", "concern_passages", "copies"),
     ]
     assert [float(row["ideas_score"]) for row in rows] == [
         r.criteria["ideas"].score for r in results
