@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from aes_sdk.feedback.types import Feedback, Span
-from aes_sdk.flags import Concern, Flag
-from aes_sdk.model.concerns import Passage, find_concerns
+from aes_sdk.flags import Flag
+from aes_sdk.model.concerns import Passage, find_concerns, kinds_of
 from aes_sdk.text.document import Document
 
 # A class is read again after every grade. Only hashes are kept, so that deleted text is gone.
@@ -30,11 +30,10 @@ def concerns_in(text: Document) -> list[Passage]:
 
 def with_concerns(feedback: Feedback, passages: Sequence[Passage]) -> Feedback:
     """Flagged, and without the model's remarks, which a stored draft may still have."""
-    kinds = {own.kind for own in passages}
     result = replace(
         feedback.result,
         flags=tuple(dict.fromkeys((Flag.CONCERN, *feedback.result.flags))),
-        concerns=tuple(kind for kind in Concern if kind in kinds),
+        concerns=kinds_of(passages),
     )
     return Feedback(
         result=result,

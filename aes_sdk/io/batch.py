@@ -5,12 +5,12 @@ from dataclasses import replace
 from functools import lru_cache
 
 from aes_sdk.errors import UnknownPromptError
-from aes_sdk.flags import Concern, Flag
+from aes_sdk.flags import Flag
 from aes_sdk.grading import Grading
 from aes_sdk.io.essays import Essay, some_of
 from aes_sdk.io.output.rows import Outcome, Scored
 from aes_sdk.io.records import Warn
-from aes_sdk.model.concerns import find_concerns
+from aes_sdk.model.concerns import find_concerns, kinds_of
 from aes_sdk.result import Result
 from aes_sdk.scoring.engine import Engine
 
@@ -105,9 +105,8 @@ def as_read(result: Result, essay: Essay) -> Result:
     """With the flags that only the essay's file can tell."""
     if essay.error:
         # It was not scored, but the few words that could be read may be a disclosure.
-        found = {passage.kind for passage in find_concerns(essay.text)}
-        flags = (Flag.CONCERN, Flag.UNREADABLE) if found else (Flag.UNREADABLE,)
-        concerns = tuple(kind for kind in Concern if kind in found)
+        concerns = kinds_of(find_concerns(essay.text))
+        flags = (Flag.CONCERN, Flag.UNREADABLE) if concerns else (Flag.UNREADABLE,)
         result = replace(result, flags=flags, error=essay.error, concerns=concerns)
     several = essay.record.submission and essay.record.submission.several
     return replace(result, flags=(*result.flags, Flag.SEVERAL_FILES)) if several else result

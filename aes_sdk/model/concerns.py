@@ -4,6 +4,7 @@ A tiny filter rates every sentence. The few that it suspects go to a fine-tuned 
 """
 
 from bisect import bisect_right
+from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -135,6 +136,12 @@ def suspect_runs(logits: NDArray[np.float32]) -> list[Range]:
 def shipped_screen() -> Screen:
     """One for the process, whatever models it scores with."""
     return Screen(SHIPPED / "concerns")
+
+
+def kinds_of(passages: Iterable[Passage]) -> tuple[Concern, ...]:
+    """Each once, in the order of `Concern`, as a Result has them."""
+    found = {own.kind for own in passages}
+    return tuple(kind for kind in KINDS if kind in found)
 
 
 def find_concerns(document: Document) -> list[Passage]:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from aes_sdk.flags import Concern, Flag
+from aes_sdk.flags import Flag
 from aes_sdk.grading import Grading
 from aes_sdk.model.bundle import Bundle, Unpadded
-from aes_sdk.model.concerns import find_concerns
+from aes_sdk.model.concerns import find_concerns, kinds_of
 from aes_sdk.prompts.fitted import FittedPrompt
 from aes_sdk.result import Result
 from aes_sdk.scoring.flag_rules import all_flags, refusal_flags, text_flags
@@ -54,7 +54,7 @@ def judge(task: Task, read: Unpadded, flags: set[Flag]) -> Result:
         flags = all_flags(flags, essay, embedding, estimate, prompt, bundle.manifest)
         if had_padding:
             flags.add(Flag.PADDING)
-    if concerns := _concerns(essay.prose.document):
+    if concerns := kinds_of(find_concerns(essay.prose.document)):
         flags.add(Flag.CONCERN)
     return Result(
         score=total.score,
@@ -78,7 +78,7 @@ def judge(task: Task, read: Unpadded, flags: set[Flag]) -> Result:
 
 def refuse(task: Task, refusal: Refusal) -> Result:
     """The result without a score."""
-    flags, concerns = refusal_flags(refusal, task.prompt), _concerns(refusal.document)
+    flags, concerns = refusal_flags(refusal, task.prompt), kinds_of(find_concerns(refusal.document))
     return Result(
         scale=task.grading.scale,
         prompt=task.prompt_name,
@@ -89,11 +89,6 @@ def refuse(task: Task, refusal: Refusal) -> Result:
         revision=task.prompt.revision,
         concerns=concerns,
     )
-
-
-def _concerns(document: Document) -> tuple[Concern, ...]:
-    found = {passage.kind for passage in find_concerns(document)}
-    return tuple(kind for kind in Concern if kind in found)
 
 
 def _ignored(document: Document, repeats: bool = False, padding: bool = False) -> tuple[str, ...]:
