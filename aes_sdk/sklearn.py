@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
-from aes_sdk.errors import InputError
-from aes_sdk.grading import GradingLike, usual_order
-from aes_sdk.metrics import qwk
-from aes_sdk.prompts.report import rubric_of
-from aes_sdk.scale import Floats, infer_scale, is_number
-from aes_sdk.scoring.scorer import Scorer
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import GradingLike, usual_order
+from aes_sdk.core.metrics import qwk
+from aes_sdk.core.prompts.report import rubric_of
+from aes_sdk.core.scale import Floats, infer_scale, is_number
+from aes_sdk.core.scoring.scorer import Scorer
 
 __all__ = ["EssayScorer"]
 

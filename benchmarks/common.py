@@ -12,17 +12,17 @@ from pathlib import Path
 import numpy as np
 
 from aes_sdk import PromptWarning, Result, Scale, Scorer
-from aes_sdk.bench.timing import milliseconds
-from aes_sdk.io.grades.reading import Graded, read_graded
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.metrics import qwk
-from aes_sdk.model.encoder import Embeddings
-from aes_sdk.scale import Floats
-from aes_sdk.system.terminal import warn
-from aes_sdk.system.threads import Workers
-from aes_sdk.text import word_facts
-from aes_sdk.text.prepared import Prepared
-from aes_sdk.text.repeats import Range
+from aes_sdk.cli.measuring.timing import milliseconds
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.metrics import qwk
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text import word_facts
+from aes_sdk.core.text.prepared import Prepared
+from aes_sdk.core.text.repeats import Range
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.graded.reading import Graded, read_graded
 from aes_trainer.corpus import read_prompts
 
 ROOT = Path(__file__).resolve().parents[1]

@@ -13,13 +13,13 @@ import click
 import numpy as np
 
 from aes_sdk import Scorer
-from aes_sdk.bench.timing import milliseconds
-from aes_sdk.flags import Concern
-from aes_sdk.io.api import read_essays
-from aes_sdk.model.concerns import Passage, find_concerns
-from aes_sdk.text.document import Document
-from aes_sdk.text.markup import as_document
-from aes_sdk.text.words import sentences
+from aes_sdk.cli.measuring.timing import milliseconds
+from aes_sdk.core.flags import Concern
+from aes_sdk.core.model.concerns import Passage, find_concerns
+from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.markup import as_document
+from aes_sdk.core.text.words import sentences
+from aes_sdk.lms.api import read_essays
 from aes_trainer.concerns.data import ELLIPSE_HELD_BACK
 from benchmarks import common
 
@@ -72,7 +72,7 @@ def _print_times() -> None:
         screening.append(1000 * (time.perf_counter() - began))
         return found
 
-    with patch("aes_sdk.scoring.steps.find_concerns", timed):
+    with patch("aes_sdk.core.scoring.steps.find_concerns", timed):
         for name in ("persuade/test", "ellipse/sample", "asap/test"):
             essays = _texts(name, "test")
             scorer.score(f"{essays[0]} I want to die.")  # Loads all the graphs.
@@ -88,7 +88,7 @@ def _print_times() -> None:
 @click.option("--show", is_flag=True, help="Print the passages flagged in the corpora.")
 @click.option("--speed", is_flag=True, help="Take the times instead, on a quiet machine.")
 def main(development: bool, show: bool, speed: bool) -> None:
-    """Measure, and print the figures as docs/concerns.md has them."""
+    """Measure, and print the figures as docs/teachers/concerns.md has them."""
     if speed:
         _print_times()
         return

@@ -10,7 +10,7 @@ from random import Random
 import click
 
 from aes_sdk import find_copies
-from aes_sdk.text.words import sentences
+from aes_sdk.core.text.words import sentences
 from benchmarks import common
 
 _CLASS, _TIMED = 30, 5000

@@ -11,9 +11,9 @@ from statistics import fmean
 import numpy as np
 
 from aes_sdk import PromptWarning, Scale, Scorer
-from aes_sdk.io.grades.reading import Graded
-from aes_sdk.metrics import correlation, fisher_mean, qwk
-from aes_sdk.scale import Floats, snap
+from aes_sdk.core.metrics import correlation, fisher_mean, qwk
+from aes_sdk.core.scale import Floats, snap
+from aes_sdk.lms.graded.reading import Graded
 from benchmarks import common
 from benchmarks.own_prompts import tasks
 

@@ -5,12 +5,12 @@ import time
 import numpy as np
 
 from aes_sdk import Result, Scorer
-from aes_sdk.metrics import fisher_mean
-from aes_sdk.model.cuda import BatchedEncoder
-from aes_sdk.model.encoder import Encoder
-from aes_sdk.model.float_graph import float_graph
-from aes_sdk.model.manifest import ENCODER
-from aes_sdk.model.sessions import Session
+from aes_sdk.core.metrics import fisher_mean
+from aes_sdk.core.model.cuda import BatchedEncoder
+from aes_sdk.core.model.encoder import Encoder
+from aes_sdk.core.model.float_graph import float_graph
+from aes_sdk.core.model.manifest import ENCODER
+from aes_sdk.core.model.sessions import Session
 from benchmarks import common
 
 
@@ -33,7 +33,7 @@ def _score(scorer: Scorer) -> tuple[list[Result], float, float]:
 
 
 def main() -> None:
-    """Measure, and print the table of docs/gpu.md."""
+    """Measure, and print the table of docs/developers/gpu.md."""
     rows = []
     for model in common.SHIPPED:
         batching = _batching(model)

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import click
 
-from aes_sdk.io.sources import open_table
-from aes_sdk.system.terminal import warn
+from aes_sdk.cli.terminal import warn
+from aes_sdk.formats.sources import open_table
 from benchmarks import common
 
 _GROUPS = ("gender", "grade", "race_ethnicity", "ses")

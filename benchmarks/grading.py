@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from aes_sdk import PromptWarning, Result, Scale, Scorer
-from aes_sdk.io.grades.reading import Graded
-from aes_sdk.metrics import fisher_mean, qwk
-from aes_sdk.scale import Floats, span
+from aes_sdk.core.metrics import fisher_mean, qwk
+from aes_sdk.core.scale import Floats, span
+from aes_sdk.lms.graded.reading import Graded
 from benchmarks import common
 from benchmarks.common import human, texts
 from benchmarks.own_prompts import tasks

@@ -14,15 +14,15 @@ from pathlib import Path
 import click
 
 from aes_sdk import Scorer
-from aes_sdk.bench.process import new_process
-from aes_sdk.model.bundle import locate
+from aes_sdk.cli.measuring.process import new_process
+from aes_sdk.core.model.bundle import locate
 from benchmarks import common
 
 _PROMPT = "persuade-3"
 _CALLS, _ROWS = (5000, 25_000, 50_000), (10_000, 100_000)
 _PEAK_OF_AES = """
 import atexit
-from aes_sdk.bench.process import peak_megabytes
+from aes_sdk.cli.measuring.process import peak_megabytes
 from aes_sdk.cli import main
 atexit.register(lambda: print(peak_megabytes()))
 main()

@@ -14,10 +14,10 @@ import click
 import harper
 
 from aes_sdk import Scorer
-from aes_sdk.feedback.mistakes import find_mistakes, finder
-from aes_sdk.system.threads import Workers
-from aes_sdk.text.admission import prepare
-from aes_sdk.text.repeats import Range
+from aes_sdk.core.feedback.mistakes import find_mistakes, finder
+from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text.admission import prepare
+from aes_sdk.core.text.repeats import Range
 from benchmarks import common
 
 Found = list[list[Range]]  # For each sentence.

@@ -8,8 +8,8 @@ import click
 import numpy as np
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.io.grades.reading import Graded
-from aes_sdk.metrics import fisher_mean, qwk, word_count_scores
+from aes_sdk.core.metrics import fisher_mean, qwk, word_count_scores
+from aes_sdk.lms.graded.reading import Graded
 from benchmarks import common
 from benchmarks.common import human, texts, word_counts
 

@@ -13,7 +13,7 @@ import click
 import numpy as np
 
 from aes_sdk import Result, Scorer
-from aes_sdk.io.grades.reading import Graded
+from aes_sdk.lms.graded.reading import Graded
 from benchmarks import common
 from benchmarks.common import ByPrompt, raws, texts
 

@@ -11,10 +11,10 @@ from statistics import fmean
 import click
 
 from aes_sdk import Feedback, Scorer
-from aes_sdk.feedback.next_steps import MISSING_BELOW
-from aes_sdk.feedback.types import Span
-from aes_sdk.feedback.wording import WORDING
-from aes_sdk.model.marks import PARTS
+from aes_sdk.core.feedback.next_steps import MISSING_BELOW
+from aes_sdk.core.feedback.types import Span
+from aes_sdk.core.feedback.wording import WORDING
+from aes_sdk.core.model.marks import PARTS
 from benchmarks import common
 
 Found = tuple[Feedback, list[Span]]  # With the annotators' parts.

@@ -12,17 +12,17 @@ from huggingface_hub import hf_hub_download
 from model2vec import StaticModel
 
 from aes_sdk import Scorer
-from aes_sdk.estimators.vote import difference
-from aes_sdk.io.grades.reading import Graded
-from aes_sdk.model.bundle import Bundle
-from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.reading import MERIT
-from aes_sdk.model.sessions import onnxruntime
-from aes_sdk.scale import Scale, from_unit, to_unit
-from aes_sdk.system.cpus import available_cpus
-from aes_sdk.system.threads import Workers
-from aes_sdk.text.admission import prepare
-from aes_sdk.text.tokens import Ids, Windowing
+from aes_sdk.core.estimators.vote import difference
+from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.reading import MERIT
+from aes_sdk.core.model.sessions import onnxruntime
+from aes_sdk.core.scale import Scale, from_unit, to_unit
+from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text.admission import prepare
+from aes_sdk.core.text.tokens import Ids, Windowing
+from aes_sdk.lms.graded.reading import Graded
 from aes_trainer import commands
 from aes_trainer.configure import make_settings
 from aes_trainer.corpus import Sources, read_corpus

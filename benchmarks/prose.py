@@ -13,9 +13,9 @@ from typing import NamedTuple
 import click
 
 from aes_sdk import Flag, Result, Scale, Scorer
-from aes_sdk.io.grades.reading import Graded
-from aes_sdk.text.admission import admit
-from aes_sdk.text.document import Ignored
+from aes_sdk.core.text.admission import admit
+from aes_sdk.core.text.document import Ignored
+from aes_sdk.lms.graded.reading import Graded
 from benchmarks import common
 from benchmarks.wrappings.development import DEVELOPMENT
 from benchmarks.wrappings.forms import Forms, Kind, Paper, handout

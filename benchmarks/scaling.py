@@ -9,8 +9,8 @@ import numpy as np
 import tokenizers
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.bench.timing import throughput
-from aes_sdk.model.bundle import locate
+from aes_sdk.cli.measuring.timing import throughput
+from aes_sdk.core.model.bundle import locate
 from benchmarks import common
 
 _PROMPT = "persuade-3"

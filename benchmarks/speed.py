@@ -10,10 +10,10 @@ import tokenizers
 from sklearn.linear_model import RidgeCV
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.io.grades.reading import Graded
-from aes_sdk.metrics import fisher_mean, qwk, word_count_scores
-from aes_sdk.scale import Floats, snap
-from aes_sdk.system.cpus import available_cpus
+from aes_sdk.core.metrics import fisher_mean, qwk, word_count_scores
+from aes_sdk.core.scale import Floats, snap
+from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.lms.graded.reading import Graded
 from benchmarks import common, peers
 from benchmarks.common import human, texts, word_counts
 
@@ -131,7 +131,7 @@ def _plot(medians: dict[str, float], qwks: dict[str, float], counted: float, pat
 
 @click.command(help=__doc__)
 @click.option("--essays", "count", default=150, show_default=True, help="To time each system on.")
-@click.option("--picture", default="docs/qwk-latency.png", show_default=True)
+@click.option("--picture", default="docs/researchers/qwk-latency.png", show_default=True)
 def main(count: int, picture: str) -> None:
     """Measure, and print the figures as docs/benchmarks.md has them."""
     systems = _systems()

@@ -12,10 +12,10 @@ from pathlib import Path
 from statistics import median
 
 from aes_sdk import FolderStore, MemoryStore, PromptStore, Scorer, UnknownPromptError
-from aes_sdk.bench.process import peak_megabytes
-from aes_sdk.prompts import keeping
-from aes_sdk.prompts.stores.cache import cache_bytes
-from aes_sdk.prompts.stores.prompt_file import prompt_bytes
+from aes_sdk.cli.measuring.process import peak_megabytes
+from aes_sdk.core.prompts import keeping
+from aes_sdk.core.prompts.stores.cache import cache_bytes
+from aes_sdk.core.prompts.stores.prompt_file import prompt_bytes
 from aes_sdk.sql import SqlStore
 from benchmarks import common
 

@@ -4,9 +4,9 @@ import click
 import numpy as np
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.io.grades.reading import Graded
-from aes_sdk.metrics import fisher_mean
-from aes_sdk.scoring.suggest import suggest_essays
+from aes_sdk.core.metrics import fisher_mean
+from aes_sdk.core.scoring.suggest import suggest_essays
+from aes_sdk.lms.graded.reading import Graded
 from benchmarks import common
 
 _CLASS, _DRAWS = 120, 10

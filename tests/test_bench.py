@@ -6,9 +6,9 @@ import random
 import pytest
 from conftest import EXAMPLES, FIXTURES, run
 
-from aes_sdk.bench import timing
-from aes_sdk.bench.essays import made_up
-from aes_sdk.text.admission import prepare
+from aes_sdk.cli.measuring import timing
+from aes_sdk.cli.measuring.essays import made_up
+from aes_sdk.core.text.admission import prepare
 
 QUICK = ["--seconds", "0.01"]
 

@@ -9,7 +9,7 @@ import pytest
 from conftest import FIXTURES, run
 
 from aes_sdk import Scorer
-from aes_sdk.scoring.engine import open_engine
+from aes_sdk.core.scoring.engine import open_engine
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.neural import loop
 

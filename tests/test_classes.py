@@ -17,9 +17,9 @@ from test_prompts import SMALL
 from test_sql import execute
 
 from aes_sdk import Scorer
-from aes_sdk.io.lms.upload_log import UploadLog, essay_key
-from aes_sdk.model.bundle import Bundle
-from aes_sdk.scoring.engine import open_engine
+from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.lms.upload_log import UploadLog, essay_key
 from aes_sdk.serve import limits
 from aes_sdk.serve.classes import bodies
 from aes_sdk.serve.service import Service

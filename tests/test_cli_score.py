@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import Scorer
-from aes_sdk.io.tables.columns import TEXT
-from aes_sdk.io.tables.delimited import read_delimited
+from aes_sdk.formats.tables.columns import TEXT
+from aes_sdk.formats.tables.delimited import read_delimited
 
 MODEL = FIXTURES / "bundle-v1"
 TEXTS = [row["text"] for row in essays.graded("parks", 4)[1:]]

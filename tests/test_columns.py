@@ -8,8 +8,8 @@ import pytest
 from conftest import graded_examples
 
 from aes_sdk import InputError
-from aes_sdk.io.grades.reading import read_graded
-from aes_sdk.io.tables.columns import SCORE, TEXT, Columns
+from aes_sdk.formats.tables.columns import SCORE, TEXT, Columns
+from aes_sdk.lms.graded.reading import read_graded
 
 ESSAYS, SCORES = (graded_examples()[key] for key in ("essays", "scores"))
 COUNT = len(ESSAYS)

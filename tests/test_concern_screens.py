@@ -18,7 +18,7 @@ from serving import ok
 from sqlalchemy import create_engine, select
 from test_classes import PEOPLE, Class, canvas_zip, having
 
-from aes_sdk.flags import MAX_CHARACTERS, Concern
+from aes_sdk.core.flags import MAX_CHARACTERS, Concern
 from aes_sdk.sql.schema import PAPERS
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]

@@ -7,8 +7,8 @@ import pytest
 import torch
 from transformers import BertConfig, BertModel
 
-from aes_sdk.model import concerns
-from aes_sdk.model.bundle import SHIPPED
+from aes_sdk.core.model import concerns
+from aes_sdk.core.model.bundle import SHIPPED
 from aes_trainer.concerns import classifier, data, export
 from aes_trainer.concerns import filter as first_stage
 

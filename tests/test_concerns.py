@@ -9,9 +9,9 @@ import pytest
 from conftest import EXAMPLES, FIXTURES, ROOT, example, graded_examples, rows_of, run
 
 from aes_sdk import Concern, Flag, InputError, PromptWarning, Scorer
-from aes_sdk.model import concerns
-from aes_sdk.model.concerns import LONGEST_SENTENCE, find_concerns, shipped_screen
-from aes_sdk.text.document import Document
+from aes_sdk.core.model import concerns
+from aes_sdk.core.model.concerns import LONGEST_SENTENCE, find_concerns, shipped_screen
+from aes_sdk.core.text.document import Document
 
 DEVELOPMENT = ROOT / "benchmarks" / "concern_examples" / "development"
 PASSAGES = {

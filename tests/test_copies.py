@@ -14,13 +14,13 @@ from serving import client_of, ok
 from test_classes import Class
 
 from aes_sdk import Copy, Criterion, InputError, Scorer, find_copies
-from aes_sdk.io.batch import score_stream
-from aes_sdk.io.duplicates import flag_duplicates
-from aes_sdk.io.essays import as_essay
-from aes_sdk.io.records import Record
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.scoring.copies import MOST_NAMED
-from aes_sdk.scoring.engine import open_engine
+from aes_sdk.classroom.batch import score_stream
+from aes_sdk.classroom.duplicates import flag_duplicates
+from aes_sdk.core.scoring.copies import MOST_NAMED
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.formats.essays import as_essay
+from aes_sdk.formats.records import Record
+from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.serve.service import Service
 from aes_sdk.sql.database import open_database
 

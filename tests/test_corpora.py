@@ -5,9 +5,9 @@ import pytest
 from conftest import DATA, needs_data
 
 from aes_sdk import Scorer
-from aes_sdk.io.grades.reading import read_graded
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.metrics import qwk
+from aes_sdk.core.metrics import qwk
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.graded.reading import read_graded
 
 pytestmark = [needs_data, pytest.mark.slow]
 

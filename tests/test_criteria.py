@@ -11,8 +11,8 @@ import pytest
 from conftest import AUDIT, EXAMPLES, FIXTURES, example, rows_of, run
 
 from aes_sdk import Criterion, InputError, Scorer
-from aes_sdk.model.encoder import Encoder
-from aes_sdk.rubric import Rubric
+from aes_sdk.core.model.encoder import Encoder
+from aes_sdk.core.rubric import Rubric
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
 

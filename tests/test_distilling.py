@@ -7,7 +7,7 @@ import torch
 from conftest import FIXTURES, run
 
 from aes_sdk import Scorer
-from aes_sdk.text.admission import prepare
+from aes_sdk.core.text.admission import prepare
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.student.network import StudentEncoder
 from aes_trainer.student.stage import summary_targets

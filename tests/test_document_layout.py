@@ -8,7 +8,7 @@ import pytest
 from conftest import example
 from documents import WRITERS, W, drawn, zipped
 
-from aes_sdk.io.documents import read_document
+from aes_sdk.formats.documents import read_document
 
 PARAGRAPHS = example("amara").strip().split("\n\n")
 

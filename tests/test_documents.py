@@ -9,11 +9,11 @@ from conftest import example, rows_of, run
 from documents import STRUCK, WRITERS, W, zipped
 
 from aes_sdk import InputError
-from aes_sdk.io import limits
-from aes_sdk.io.documents import read_document
-from aes_sdk.io.submissions import mark_name
-from aes_sdk.text.admission import normalise
-from aes_sdk.text.markup import as_document
+from aes_sdk.core.text.admission import normalise
+from aes_sdk.core.text.markup import as_document
+from aes_sdk.formats import limits
+from aes_sdk.formats.documents import read_document
+from aes_sdk.lms.submissions import mark_name
 
 ESSAY = example("amara").strip() + " At the café, “x < y” & I <3 sleep."
 

@@ -21,9 +21,9 @@ from test_prompts import SMALL, graded
 from aes_sdk import Scorer
 from aes_sdk.classes import rosters
 from aes_sdk.classes.storage import Classes, Companion
-from aes_sdk.errors import ConflictError
-from aes_sdk.prompts.identities import PROMPT, Id, Mention, Place, identify, moodle_ids
-from aes_sdk.scoring.engine import open_engine
+from aes_sdk.core.errors import ConflictError
+from aes_sdk.core.prompts.identities import PROMPT, Id, Mention, Place, identify, moodle_ids
+from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.serve.service import Service
 from aes_sdk.sql.database import open_database
 

@@ -13,9 +13,9 @@ import pytest
 from conftest import FIXTURES, example, graded_examples
 
 from aes_sdk import Flag, InputError, Scorer
-from aes_sdk.feedback.next_steps import _claims
-from aes_sdk.feedback.wording import WORDING
-from aes_sdk.model.marks import PARTS, Mark
+from aes_sdk.core.feedback.next_steps import _claims
+from aes_sdk.core.feedback.wording import WORDING
+from aes_sdk.core.model.marks import PARTS, Mark
 
 CLASS = ("amara", "ben", "chloe", "dev", "eli")
 HEADING = "Ben Okafor\r\nMs. Rivera\r\nEnglish 9\r\n4 March 2026\r\n\r\n"

@@ -7,7 +7,7 @@ import pytest
 from conftest import FIXTURES
 
 from aes_sdk import BundleError, PromptError, Scorer
-from aes_sdk.prompts.stores.prompt_file import parse_prompt, prompt_bytes
+from aes_sdk.core.prompts.stores.prompt_file import parse_prompt, prompt_bytes
 
 GOLDEN = json.loads((FIXTURES / "expected.json").read_text())
 

@@ -10,7 +10,7 @@ import pytest
 from conftest import FIXTURES
 
 from aes_sdk import InputError, PromptError, PromptWarning, Scorer, UnknownPromptError
-from aes_sdk.model.encoder import Encoder
+from aes_sdk.core.model.encoder import Encoder
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
 

@@ -22,8 +22,8 @@ from lms import FRESH, PARKS, sound_essays, text_entry, write_zip
 from selectolax.lexbor import LexborHTMLParser
 
 from aes_sdk import Scorer
-from aes_sdk.io.documents import read_document
-from aes_sdk.io.output.journal import Journal
+from aes_sdk.formats.documents import read_document
+from aes_sdk.formats.output.journal import Journal
 
 SMALL = ["--model", FIXTURES / "bundle-v1", "--feedback"]
 SLIP = " We all recieve a seperate bench becuase it is fair."

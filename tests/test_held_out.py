@@ -10,10 +10,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.metrics import qwk
-from aes_sdk.model.manifest import BundledPrompt
-from aes_sdk.scoring.engine import open_engine
+from aes_sdk.core.flags import MAX_CHARACTERS
+from aes_sdk.core.metrics import qwk
+from aes_sdk.core.model.manifest import BundledPrompt
+from aes_sdk.core.scoring.engine import open_engine
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.corpus import Corpus, Sources, Split, read_corpus
 from aes_trainer.splitting import divide

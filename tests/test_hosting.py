@@ -15,12 +15,12 @@ import pytest
 from conftest import example, graded_examples
 
 from aes_sdk import BundleError, InputError, Scorer, UnknownPromptError
-from aes_sdk.bench.essays import made_up
-from aes_sdk.model.sessions import Session
-from aes_sdk.system import cpus
-from aes_sdk.system.forks import no_fork
-from aes_sdk.system.threads import Workers
-from aes_sdk.text import memo, word_facts
+from aes_sdk.cli.measuring.essays import made_up
+from aes_sdk.core.model.sessions import Session
+from aes_sdk.core.system import cpus
+from aes_sdk.core.system.forks import no_fork
+from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text import memo, word_facts
 
 GRADED = graded_examples()
 ESSAYS = [*GRADED["essays"], example("dev"), ""]

@@ -8,7 +8,7 @@ import pytest
 import transformers
 from conftest import run
 
-from aes_sdk.text.admission import prepare
+from aes_sdk.core.text.admission import prepare
 from aes_trainer.languages import MULTILINGUAL_ENCODER, language_warning
 from aes_trainer.neural.backbone import load_backbone
 

@@ -9,7 +9,7 @@ from conftest import FIXTURES, rows_of, run
 
 import aes_sdk
 from aes_sdk import InputError, PromptWarning, Scorer
-from aes_sdk.grading import as_grading, parse_grading
+from aes_sdk.core.grading import as_grading, parse_grading
 
 SMALL = FIXTURES / "bundle-v1"
 LETTERS = ["F", "D", "C", "B", "A"]

@@ -12,7 +12,7 @@ from importers import MoodleAssignment, Participant
 from lms import PARKS, TAUGHT, sound_essays, summary, write_zip
 
 from aes_sdk import Scorer, read_essays
-from aes_sdk.io.lms.canvas.columns import CompletionColumn, PointsColumn, SchemeColumn, column_of
+from aes_sdk.lms.canvas.columns import CompletionColumn, PointsColumn, SchemeColumn, column_of
 
 CASES = Path(__file__).parent / "cases" / "gradebooks"
 SMALL, ZIP = PARKS[:2], CASES / "submissions.zip"

@@ -8,7 +8,7 @@ from conftest import rows_of, run
 from documents import picture, zipped
 from lms import ADA, BEN, CHLOE, write_zip
 
-from aes_sdk.io import limits
+from aes_sdk.formats import limits
 
 DOWNLOADS = lms.downloads()
 

@@ -8,7 +8,7 @@ import essays
 import pytest
 from conftest import FIXTURES, run
 
-from aes_sdk.scoring import steps
+from aes_sdk.core.scoring import steps
 
 MODEL = ["--model", FIXTURES / "bundle-v1"]
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aes_sdk.io.documents import read_document
-from aes_sdk.text.markup import as_document, as_source
+from aes_sdk.core.text.markup import as_document, as_source
+from aes_sdk.formats.documents import read_document
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 REST = "The council should plant the lot rather than pave it, because a garden feeds us."

@@ -15,10 +15,10 @@ from conftest import FIXTURES, rows_of, run
 from tiny_encoder import save_tiny_encoder
 
 from aes_sdk import BundleError, Scorer
-from aes_sdk.metrics import qwk
-from aes_sdk.model.encoder import Inputs
-from aes_sdk.scale import from_unit
-from aes_sdk.scoring.engine import open_engine
+from aes_sdk.core.metrics import qwk
+from aes_sdk.core.model.encoder import Inputs
+from aes_sdk.core.scale import from_unit
+from aes_sdk.core.scoring.engine import open_engine
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.predict import class_scores, similarity_scores
 

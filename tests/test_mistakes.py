@@ -7,10 +7,10 @@ from random import Random
 import pytest
 from conftest import ROOT
 
-from aes_sdk.feedback.mistakes import find_mistakes, tokens
-from aes_sdk.model.marks import MISTAKES, Mark
-from aes_sdk.text.admission import prepare
-from aes_sdk.text.spelling import correction, dictionary, is_misspelled
+from aes_sdk.core.feedback.mistakes import find_mistakes, tokens
+from aes_sdk.core.model.marks import MISTAKES, Mark
+from aes_sdk.core.text.admission import prepare
+from aes_sdk.core.text.spelling import correction, dictionary, is_misspelled
 
 
 def found(text, marked=(), known=()):
@@ -214,7 +214,7 @@ def test_any_text_gives_ordered_spans_whatever_the_thread_or_memory():
 
 def test_the_word_lists_are_not_read_on_import():
     code = (
-        "import sys, aes_sdk.feedback.mistakes;"
+        "import sys, aes_sdk.core.feedback.mistakes;"
         "sys.exit('symspellpy' in sys.modules or 'spellchecker' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0

@@ -14,13 +14,13 @@ from documents import paragraphs, picture, word
 from importers import MoodleAssignment, Participant
 from lms import FRESH, PARKS, TAUGHT, parks_results, summary, write_zip
 
-from aes_sdk.io import duplicates
-from aes_sdk.io.essays import Essay
-from aes_sdk.io.output.journal import Journal
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.io.records import Record
-from aes_sdk.scoring.originals import Hashed
-from aes_sdk.text.document import Document
+from aes_sdk.classroom import duplicates
+from aes_sdk.core.scoring.originals import Hashed
+from aes_sdk.core.text.document import Document
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.output.journal import Journal
+from aes_sdk.formats.output.rows import Outcome
+from aes_sdk.formats.records import Record
 
 BEST = TAUGHT[5]["text"]
 CANVAS = ("--format=canvas", "--overwrite-grades")

@@ -9,9 +9,9 @@ import pytest
 from conftest import FIXTURES, ROOT, example, graded_examples
 
 from aes_sdk import Flag, Scorer
-from aes_sdk.model.marking import Words
-from aes_sdk.model.padding import padding_ranges
-from aes_sdk.text.words import sentences
+from aes_sdk.core.model.marking import Words
+from aes_sdk.core.model.padding import padding_ranges
+from aes_sdk.core.text.words import sentences
 
 LONG_WORDS = (
     "Antediluvian perambulation obfuscatory crepuscular tintinnabulation eleemosynary "

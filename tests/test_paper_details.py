@@ -11,11 +11,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import InputError
-from aes_sdk.estimators.vote import vote_of
-from aes_sdk.model.linear import Linear
-from aes_sdk.model.reading import Reading
-from aes_sdk.text.ngrams import ngram_hashes
-from aes_sdk.text.words import hashes_of
+from aes_sdk.core.estimators.vote import vote_of
+from aes_sdk.core.model.linear import Linear
+from aes_sdk.core.model.reading import Reading
+from aes_sdk.core.text.ngrams import ngram_hashes
+from aes_sdk.core.text.words import hashes_of
 from aes_trainer.configure import make_settings
 from aes_trainer.corpus import Split
 from aes_trainer.experiments.datasets import prompt_combinations

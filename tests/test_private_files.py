@@ -14,10 +14,10 @@ from serving import until
 from test_prompts import SMALL, graded
 
 from aes_sdk import Scorer
+from aes_sdk.core.system.scratch import remove_abandoned, scratch_folder
 from aes_sdk.sql import SqlStore
 from aes_sdk.sql.database import open_database
 from aes_sdk.sql.schema import PROMPTS
-from aes_sdk.system.scratch import remove_abandoned, scratch_folder
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
 _RECEIVING = """

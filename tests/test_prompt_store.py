@@ -8,8 +8,8 @@ import pytest
 from test_prompts import SMALL, TEXT, graded
 
 from aes_sdk import PromptError, Scorer
-from aes_sdk.prompts.stores.folder import FolderStore
-from aes_sdk.system.files import sibling
+from aes_sdk.core.prompts.stores.folder import FolderStore
+from aes_sdk.core.system.files import sibling
 
 NAMES = ["unit", "a long name " * 9 + "end"]
 

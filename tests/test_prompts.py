@@ -9,7 +9,7 @@ import pytest
 from conftest import EXAMPLES, FIXTURES, example, graded_examples, rows_of, run
 
 from aes_sdk import InputError, PromptError, PromptWarning, Scorer
-from aes_sdk.model.encoder import Encoder
+from aes_sdk.core.model.encoder import Encoder
 
 SMALL = FIXTURES / "bundle-v1"
 TEXT = essays.graded("space", 4, seed=9)[3]["text"]

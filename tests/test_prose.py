@@ -3,7 +3,7 @@
 import pytest
 from conftest import example
 
-from aes_sdk.text.admission import Refusal, admit, normalise
+from aes_sdk.core.text.admission import Refusal, admit, normalise
 
 BODY = example("ben").strip()
 

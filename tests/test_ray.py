@@ -14,12 +14,12 @@ import pytest
 from conftest import AUDIT, example, graded_examples, run
 
 from aes_sdk import InputError, Scorer
-from aes_sdk.io.tables.columns import Columns
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.ray import score_dataset
 from aes_sdk.ray.cluster import ray_cluster
 from aes_sdk.ray.dataset import score_rows
 from aes_sdk.ray.files import check_files, data_files, rows_of
-from aes_sdk.scoring.engine import open_engine
 
 GRADED = graded_examples()["essays"]
 ODD_ROWS = [
@@ -85,12 +85,12 @@ def test_the_job_gives_what_aes_score_gives(tmp_path, prompts_dir):
 _WITH_A_DATASET = """
 import json, sys
 from aes_sdk import InputError, Scorer
-from aes_sdk.io.tables.columns import Columns
+from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.ray import score_dataset
 from aes_sdk.ray.cluster import ray_cluster
 from aes_sdk.ray.dataset import score_rows
 from aes_sdk.ray.files import check_files, data_files, rows_of
-from aes_sdk.scoring.engine import open_engine
+from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.ray.cluster import ray_cluster
 graded, scorer = json.loads(sys.argv[1]), Scorer("fast")
 scorer.add_prompt("own", **graded, ids=range(len(graded["essays"])))

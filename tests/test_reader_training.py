@@ -9,7 +9,7 @@ import torch
 from conftest import run
 
 from aes_sdk import Scorer
-from aes_sdk.estimators.prior import set_prior
+from aes_sdk.core.estimators.prior import set_prior
 from aes_trainer.prior import Rubric, prior_from
 from aes_trainer.reader.window_readers import AlongTokens
 

@@ -9,12 +9,12 @@ from conftest import FIXTURES, run
 from playwright.sync_api import sync_playwright
 
 from aes_sdk import Flag, Result, Scale
-from aes_sdk.io.essays import Essay
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.io.records import Record, Submission
-from aes_sdk.reports.class_report import write_class_report
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.text.document import Document
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.core.text.document import Document
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.output.rows import Outcome
+from aes_sdk.formats.pages.class_report import write_class_report
+from aes_sdk.formats.records import Record, Submission
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None

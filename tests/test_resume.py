@@ -10,8 +10,8 @@ import lms
 import pytest
 from conftest import FIXTURES, run
 
-from aes_sdk.io.output.journal import Journal
-from aes_sdk.scoring import steps
+from aes_sdk.core.scoring import steps
+from aes_sdk.formats.output.journal import Journal
 
 MODEL = ["--model", FIXTURES / "bundle-v1"]
 ROWS = essays.graded("parks", 100)
@@ -71,7 +71,7 @@ def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name,
 @pytest.mark.slow
 def test_after_a_real_kill(tmp_path, source):
     script = (
-        "import os, sys; from aes_sdk.cli import main; from aes_sdk.io.output.journal import "
+        "import os, sys; from aes_sdk.cli import main; from aes_sdk.formats.output.journal import "
         "Journal\nadd = Journal.add\n"
         "Journal.add = lambda own, results: os._exit(9) if own.count else add(own, results)\n"
         "main()"

@@ -4,8 +4,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import cohen_kappa_score
 
-from aes_sdk import InputError, Scale, metrics
-from aes_sdk.scale import as_scale, infer_scale, on_grid, parse_scale, snap
+from aes_sdk import InputError, Scale
+from aes_sdk.core import metrics
+from aes_sdk.core.scale import as_scale, infer_scale, on_grid, parse_scale, snap
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 

@@ -3,10 +3,10 @@
 import pytest
 
 from aes_sdk import InputError
-from aes_sdk.io.grades.reading import read_graded
-from aes_sdk.io.records import Record
-from aes_sdk.io.tables.columns import SCORE, Columns
-from aes_sdk.io.tables.scores import RaterCode, read_score
+from aes_sdk.formats.records import Record
+from aes_sdk.formats.tables.columns import SCORE, Columns
+from aes_sdk.formats.tables.scores import RaterCode, read_score
+from aes_sdk.lms.graded.reading import read_graded
 
 
 def score_of(cell):

@@ -21,7 +21,7 @@ from aes_sdk.serve import answers, limits
 from aes_sdk.serve.errors import STATUS
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
-GUIDE = (ROOT / "docs" / "service.md").read_text()
+GUIDE = (ROOT / "docs" / "developers" / "service.md").read_text()
 
 
 @pytest.fixture(scope="module")

@@ -15,8 +15,8 @@ from serving import Server, client_of, ok, prompt_body, refusal, until
 from test_prompts import SMALL, TEXT
 from test_sql import execute
 
-from aes_sdk.prompts.learning import Learner
-from aes_sdk.scoring.engine import Engine, open_engine
+from aes_sdk.core.prompts.learning import Learner
+from aes_sdk.core.scoring.engine import Engine, open_engine
 from aes_sdk.serve import limits, uploads
 from aes_sdk.serve.service import Service
 from aes_sdk.sql.database import open_database

@@ -11,16 +11,16 @@ import tokenizers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aes_sdk.estimators.vote import Voters, difference
-from aes_sdk.model.bundle import locate
-from aes_sdk.text import normalise as steps
-from aes_sdk.text.document import Document
-from aes_sdk.text.features import surface_features
-from aes_sdk.text.lookalikes import fold_lookalikes
-from aes_sdk.text.prepared import Prepared, Prose
-from aes_sdk.text.repeats import _echoed_by_piece
-from aes_sdk.text.tokens import load_tokenizer
-from aes_sdk.text.words import trigrams, word_counts, words
+from aes_sdk.core.estimators.vote import Voters, difference
+from aes_sdk.core.model.bundle import locate
+from aes_sdk.core.text import normalise as steps
+from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.features import surface_features
+from aes_sdk.core.text.lookalikes import fold_lookalikes
+from aes_sdk.core.text.prepared import Prepared, Prose
+from aes_sdk.core.text.repeats import _echoed_by_piece
+from aes_sdk.core.text.tokens import load_tokenizer
+from aes_sdk.core.text.words import trigrams, word_counts, words
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 _ASCII = [*"      .!?,'\"()-_\n\x00\x7f", "the ", "cat ", "it's ", "I", "i", "On", "3.5", "[SEP]"]

@@ -22,8 +22,8 @@ from aes_sdk import (
     UnknownPromptError,
     copy_prompts,
 )
-from aes_sdk.model.bundle import Bundle
-from aes_sdk.prompts import fits
+from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.prompts import fits
 from aes_sdk.sql import SqlStore
 from aes_sdk.testing import check_store
 

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import InputError
-from aes_sdk.io.streams import text_lines
+from aes_sdk.formats.streams import text_lines
 
 LINES = ["id,text\r\n", "1,“Zoë’s café” – €5…\n", "2,plain\r", "3,naïve"]
 

@@ -7,8 +7,8 @@ import pytest
 from conftest import DATA, rows_of, run
 
 from aes_sdk import Scorer, read_essays
-from aes_sdk.io.grades.reading import read_graded
-from aes_sdk.io.tables.columns import Columns
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.graded.reading import read_graded
 
 CASES = DATA.parent / "cases" / "tables"
 pytestmark = pytest.mark.skipif(not CASES.is_dir(), reason="../shared/cases is absent")

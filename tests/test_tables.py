@@ -16,8 +16,8 @@ from documents import paragraphs, zipped
 from lms import ADA, BEN, CHLOE
 
 from aes_sdk import InputError
-from aes_sdk.io.grades.reading import read_graded
-from aes_sdk.io.tables.columns import Columns
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.graded.reading import read_graded
 
 CLEAN = [("007", ADA + " Café.", 4.5), ("12", BEN, 3.0), ("1.23E+11", CHLOE, 1.0)]
 OBJECTS = [{"id": id_, "text": text, "score": score} for id_, text, score in CLEAN]

@@ -7,9 +7,9 @@ from conftest import EXAMPLES, example, graded_examples, rows_of, run
 from essays import write_csv
 
 from aes_sdk import PromptWarning, Scorer
-from aes_sdk.text.admission import admit, normalise
-from aes_sdk.text.prose.shared import shared_lines
-from aes_sdk.text.prose.template import Template
+from aes_sdk.core.text.admission import admit, normalise
+from aes_sdk.core.text.prose.shared import shared_lines
+from aes_sdk.core.text.prose.template import Template
 
 BODY = example("ben").strip()
 TASK = graded_examples()["assignment"].strip()

@@ -7,11 +7,11 @@ from conftest import example
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from aes_sdk.text.admission import Refusal, admit, normalise, prepare
-from aes_sdk.text.features import SURFACE_SIZE, surface_features
-from aes_sdk.text.prose.template import Template
-from aes_sdk.text.tokens import Windowing
-from aes_sdk.text.words import sentences
+from aes_sdk.core.text.admission import Refusal, admit, normalise, prepare
+from aes_sdk.core.text.features import SURFACE_SIZE, surface_features
+from aes_sdk.core.text.prose.template import Template
+from aes_sdk.core.text.tokens import Windowing
+from aes_sdk.core.text.words import sentences
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)
 any_text = st.text(st.characters() | st.sampled_from(" \n.!?'\"aA1\u200b\u0430\u0301\xb4\ud800"))

@@ -10,9 +10,9 @@ import torch
 from conftest import ROOT, run
 
 from aes_sdk import InputError, Scale
-from aes_sdk.estimators.vote import difference, vote_of
-from aes_sdk.model.reading import Reading
-from aes_sdk.rubric import Rubric
+from aes_sdk.core.estimators.vote import difference, vote_of
+from aes_sdk.core.model.reading import Reading
+from aes_sdk.core.rubric import Rubric
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.configure import make_settings
 from aes_trainer.corpus import Sources, read_corpus

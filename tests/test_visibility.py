@@ -8,8 +8,8 @@ from conftest import rows_of, run
 from documents import W, drawn, zipped
 from reportlab.lib.utils import ImageReader
 
-from aes_sdk.io.documents import read_document
-from aes_sdk.text.markup import as_document
+from aes_sdk.core.text.markup import as_document
+from aes_sdk.formats.documents import read_document
 
 SHOWN = "I want the garden because it is nice and we can all get some food from it."
 EXTRA = "Shared plots would bring the generations together."

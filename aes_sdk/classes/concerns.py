@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from aes_sdk.feedback.types import Feedback, Span
-from aes_sdk.flags import Flag
-from aes_sdk.model.concerns import Passage, find_concerns, kinds_of
-from aes_sdk.text.document import Document
+from aes_sdk.core.feedback.types import Feedback, Span
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.model.concerns import Passage, find_concerns, kinds_of
+from aes_sdk.core.text.document import Document
 
 # A class is read again after every grade. Only hashes are kept, so that deleted text is gone.
 _without_concerns: set[int] = set()

@@ -7,9 +7,9 @@ from typing import NamedTuple
 from aes_sdk.classes.records import Decision, How, Mark, Paper, Settings
 from aes_sdk.classes.standing import Status, draft_marks, statuses
 from aes_sdk.classes.storage import Editing
-from aes_sdk.errors import ConflictError, InputError
-from aes_sdk.grading import Grading
-from aes_sdk.rubric import Rubric
+from aes_sdk.core.errors import ConflictError, InputError
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.rubric import Rubric
 
 
 class Change(NamedTuple):

@@ -13,24 +13,24 @@ from aes_sdk.classes.records import Author, Paper
 from aes_sdk.classes.rosters import opened
 from aes_sdk.classes.standing import Status, outcome_of, statuses
 from aes_sdk.classes.storage import Companion
-from aes_sdk.errors import InputError
-from aes_sdk.flags import Flag
-from aes_sdk.io.inputs import Input
-from aes_sdk.io.lms.canvas.download import CANVAS
-from aes_sdk.io.lms.canvas.gradebook import ASSIGNMENT, Gradebook
-from aes_sdk.io.lms.grades import Grader
-from aes_sdk.io.lms.moodle.download import MOODLE
-from aes_sdk.io.lms.moodle.worksheet import Worksheet, as_worksheet, cell
-from aes_sdk.io.lms.uploads import choose_upload
-from aes_sdk.io.output.layout import Layout, criteria_of
-from aes_sdk.io.output.rows import Outcome, Scored, WriteText
-from aes_sdk.io.output.xlsx import write_workbook
-from aes_sdk.io.records import Table
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.reports.feedback_zips import choose_zip
-from aes_sdk.reports.student_pages import write_student_pages
-from aes_sdk.result import Result
-from aes_sdk.rubric import Rubric
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.result import Result
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.formats.output.layout import Layout, criteria_of
+from aes_sdk.formats.output.rows import Outcome, Scored, WriteText
+from aes_sdk.formats.output.xlsx import write_workbook
+from aes_sdk.formats.pages.student_pages import write_student_pages
+from aes_sdk.formats.records import Table
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.canvas.download import CANVAS
+from aes_sdk.lms.canvas.gradebook import ASSIGNMENT, Gradebook
+from aes_sdk.lms.feedback_zips import choose_zip
+from aes_sdk.lms.grades import Grader
+from aes_sdk.lms.inputs import Input
+from aes_sdk.lms.moodle.download import MOODLE
+from aes_sdk.lms.moodle.worksheet import Worksheet, as_worksheet, cell
+from aes_sdk.lms.uploads import choose_upload
 
 _OWN = (Status.GRADED, Status.CHANGED)
 _DECIDED = (*_OWN, Status.ACCEPTED)

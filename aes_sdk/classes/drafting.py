@@ -11,22 +11,22 @@ from aes_sdk.classes.lessons import common_faults
 from aes_sdk.classes.records import Author, How, Paper, Settings
 from aes_sdk.classes.standing import scores_of, with_several
 from aes_sdk.classes.storage import Classes, Classroom
-from aes_sdk.errors import InputError
-from aes_sdk.feedback.norms import norms_of
-from aes_sdk.flags import Flag
-from aes_sdk.io.batch import score_stream
-from aes_sdk.io.duplicates import flag_duplicates
-from aes_sdk.io.output.journal import fields_of
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.model.remembering import Memory, RememberingBundle
-from aes_sdk.prompts import keeping
-from aes_sdk.prompts.agreement import has_levelled_off
-from aes_sdk.prompts.definition import Definition, Entry
-from aes_sdk.prompts.report import PromptReport
-from aes_sdk.prompts.studies import digest_of, teachers_words
-from aes_sdk.rubric import Rubric
-from aes_sdk.scoring.engine import Engine
-from aes_sdk.scoring.originals import Originals
+from aes_sdk.classroom.batch import score_stream
+from aes_sdk.classroom.duplicates import flag_duplicates
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.feedback.norms import norms_of
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.model.remembering import Memory, RememberingBundle
+from aes_sdk.core.prompts import keeping
+from aes_sdk.core.prompts.agreement import has_levelled_off
+from aes_sdk.core.prompts.definition import Definition, Entry
+from aes_sdk.core.prompts.report import PromptReport
+from aes_sdk.core.prompts.studies import digest_of, teachers_words
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.core.scoring.originals import Originals
+from aes_sdk.formats.output.journal import fields_of
+from aes_sdk.formats.output.rows import Outcome
 
 _PROMPT, _EARLIER = "class", "an earlier class"
 _IN_FIGURES = re.compile(r" \(cross-validated QWK [^)]*\)")

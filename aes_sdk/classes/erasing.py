@@ -10,9 +10,8 @@ from aes_sdk.classes import rosters
 from aes_sdk.classes.intake import GRADEBOOK, WORKSHEET
 from aes_sdk.classes.records import Author
 from aes_sdk.classes.storage import Classes, Editing
-from aes_sdk.errors import UnknownClassError
-from aes_sdk.io.records import FILES
-from aes_sdk.prompts.identities import (
+from aes_sdk.core.errors import UnknownClassError
+from aes_sdk.core.prompts.identities import (
     MOODLE,
     Id,
     Mention,
@@ -22,6 +21,7 @@ from aes_sdk.prompts.identities import (
     moodle_ids,
     name_key,
 )
+from aes_sdk.formats.records import FILES
 
 ESSAYS = "essays"
 PARTS = (ESSAYS, GRADEBOOK, WORKSHEET)

@@ -13,23 +13,22 @@ from pathlib import Path
 from aes_sdk.classes.concerns import concerns_in
 from aes_sdk.classes.records import Author, Paper
 from aes_sdk.classes.storage import Companion, Editing
-from aes_sdk.errors import InputError
-from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.io import limits
-from aes_sdk.io.documents import format_suffix
-from aes_sdk.io.essays import Essay, read_essays
-from aes_sdk.io.grades.roster import has_own_id
-from aes_sdk.io.inputs import open_input
-from aes_sdk.io.lms.canvas.gradebook import Gradebook, is_gradebook
-from aes_sdk.io.lms.moodle.download import MOODLE
-from aes_sdk.io.lms.moodle.worksheet import Worksheet, as_worksheet, cell
-from aes_sdk.io.records import FILES, Submission
-from aes_sdk.io.sources import holds_many, open_entries, open_table
-from aes_sdk.io.tables.choosing import choose_columns
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.system.terminal import Remark
-from aes_sdk.text.admission import Refusal, admit
-from aes_sdk.text.document import Document
+from aes_sdk.core.errors import InputError, Remark
+from aes_sdk.core.flags import MAX_CHARACTERS
+from aes_sdk.core.text.admission import Refusal, admit
+from aes_sdk.core.text.document import Document
+from aes_sdk.formats import limits
+from aes_sdk.formats.documents import format_suffix
+from aes_sdk.formats.essays import Essay, read_essays
+from aes_sdk.formats.records import FILES, Submission
+from aes_sdk.formats.sources import holds_many, open_entries, open_table
+from aes_sdk.formats.tables.choosing import choose_columns
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.canvas.gradebook import Gradebook, is_gradebook
+from aes_sdk.lms.graded.roster import has_own_id
+from aes_sdk.lms.inputs import open_input
+from aes_sdk.lms.moodle.download import MOODLE
+from aes_sdk.lms.moodle.worksheet import Worksheet, as_worksheet, cell
 
 WORKSHEET, GRADEBOOK = "worksheet", "gradebook"
 _LARGEST_COMPANION, _MOST_NOTES = 30 * limits.MB, 50

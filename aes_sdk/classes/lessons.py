@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Sequence, Set
 from typing import Any
 
-from aes_sdk.feedback.types import Feedback
-from aes_sdk.model.marks import PARTS
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.model.marks import PARTS
 
 _FEWEST, _SHARE_OF_A_WORD, _SHARE_OF_A_KIND = 2, 0.02, 0.25
 _MOST_WORDS = 12

@@ -1,4 +1,4 @@
-"""What is kept of a class. docs/formats.md describes the JSON that these are stored as."""
+"""What is kept of a class. formats.md describes the JSON that these are stored as."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -7,14 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from aes_sdk.classes.concerns import concerns_in, teachers_part, with_concerns
-from aes_sdk.feedback.types import Feedback
-from aes_sdk.io.essays import Essay
-from aes_sdk.io.output.journal import noted_from
-from aes_sdk.io.records import Record, Submission
-from aes_sdk.model.concerns import Passage
-from aes_sdk.prompts.definition import WordLimits
-from aes_sdk.rubric import Rubric
-from aes_sdk.text.document import Document, Ignored, Span
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.model.concerns import Passage
+from aes_sdk.core.prompts.definition import WordLimits
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.text.document import Document, Ignored, Span
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.output.journal import noted_from
+from aes_sdk.formats.records import Record, Submission
 
 Mark = float | str | None  # A number, a level's name, or not yet given.
 Draft = dict[str, Any]  # A Feedback in JSON types, without its text.

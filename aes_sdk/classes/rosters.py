@@ -10,14 +10,14 @@ from pathlib import PurePath
 
 from aes_sdk.classes.intake import GRADEBOOK, write_out
 from aes_sdk.classes.storage import Companion
-from aes_sdk.io.lms.canvas.download import CANVAS
-from aes_sdk.io.lms.moodle.worksheet import as_worksheet, cell
-from aes_sdk.io.records import Record, Table
-from aes_sdk.io.sources import open_table
-from aes_sdk.io.tables.columns import Role
-from aes_sdk.prompts import identities
-from aes_sdk.prompts.identities import Id, Mention, Place, id_of, moodle_ids
-from aes_sdk.system.scratch import scratch_folder
+from aes_sdk.core.prompts import identities
+from aes_sdk.core.prompts.identities import Id, Mention, Place, id_of, moodle_ids
+from aes_sdk.core.system.scratch import scratch_folder
+from aes_sdk.formats.records import Record, Table
+from aes_sdk.formats.sources import open_table
+from aes_sdk.formats.tables.columns import Role
+from aes_sdk.lms.canvas.download import CANVAS
+from aes_sdk.lms.moodle.worksheet import as_worksheet, cell
 
 _ID_COLUMNS = {
     identities.SIS: ("sis_user_id",),

@@ -6,10 +6,10 @@ from pathlib import Path
 from aes_sdk.classes.intake import author_of
 from aes_sdk.classes.records import Decision, How, Settings
 from aes_sdk.classes.storage import Classes
-from aes_sdk.io.essays import Essay, read_essays
-from aes_sdk.io.sources import open_table, read_text
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.rubric import Rubric
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.formats.essays import Essay, read_essays
+from aes_sdk.formats.sources import open_table, read_text
+from aes_sdk.formats.tables.columns import Columns
 
 _PACKAGE = Path(__file__).resolve().parents[1]
 _NOTE = (

@@ -7,12 +7,12 @@ from enum import StrEnum
 
 from aes_sdk.classes.concerns import with_concerns
 from aes_sdk.classes.records import How, Mark, Paper
-from aes_sdk.feedback.types import Feedback
-from aes_sdk.flags import Flag
-from aes_sdk.grading import Grading
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.result import CriterionResult, FrozenDict, Result
-from aes_sdk.rubric import Rubric
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.result import CriterionResult, FrozenDict, Result
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.formats.output.rows import Outcome
 
 
 class Status(StrEnum):

@@ -20,10 +20,10 @@ from aes_sdk.classes.records import (
     document_from_json,
     document_to_json,
 )
-from aes_sdk.errors import UnknownClassError, UnknownEssayError
+from aes_sdk.core.errors import UnknownClassError, UnknownEssayError
+from aes_sdk.core.text.document import Document
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.schema import CHANGES, CLASSES, COMPANIONS, PAPERS
-from aes_sdk.text.document import Document
 
 _ID = re.compile("[0-9a-f]{24}")
 _STEPS_KEPT = 500

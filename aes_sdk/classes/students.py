@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from aes_sdk.prompts.identities import Person, identify
-from aes_sdk.prompts.library import PromptLibrary
+from aes_sdk.core.prompts.identities import Person, identify
+from aes_sdk.core.prompts.library import PromptLibrary
 
 if TYPE_CHECKING:
     from aes_sdk.classes.storage import Classes

@@ -17,10 +17,10 @@ from aes_sdk.cli.ray import ray_job
 from aes_sdk.cli.repeats import check_repeats
 from aes_sdk.cli.score import score
 from aes_sdk.cli.serve import desk, serve
+from aes_sdk.cli.terminal import printable, worded
 from aes_sdk.cli.train import export, train
-from aes_sdk.errors import AesError
-from aes_sdk.system.standard_streams import guarded_streams
-from aes_sdk.system.terminal import printable
+from aes_sdk.core.errors import AesError
+from aes_sdk.core.system.standard_streams import guarded_streams
 from aes_sdk.version import __version__
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -36,7 +36,7 @@ def _as_messages() -> Iterator[None]:
     try:
         yield
     except AesError as error:
-        raise _Failure(printable(str(error))) from error
+        raise _Failure(printable(worded(error))) from error
     except BrokenPipeError as error:  # The reader has left, as `head` does.
         raise Exit(_PIPE_CLOSED) from error
     except OSError as error:

@@ -12,21 +12,21 @@ from typing import Any
 
 import click
 
-from aes_sdk.bench.essays import made_up
-from aes_sdk.bench.process import new_process
-from aes_sdk.bench.timing import latency, throughput
 from aes_sdk.cli import options
 from aes_sdk.cli.info import versions
-from aes_sdk.errors import InputError
-from aes_sdk.io.essays import read_essays
-from aes_sdk.io.inputs import open_input
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.scoring.scorer import Scorer
-from aes_sdk.system.cpus import available_cpus
-from aes_sdk.system.terminal import note, print_table, warn
-from aes_sdk.text.admission import admit
-from aes_sdk.text.prepared import Prose
+from aes_sdk.cli.measuring.essays import made_up
+from aes_sdk.cli.measuring.process import new_process
+from aes_sdk.cli.measuring.timing import latency, throughput
+from aes_sdk.cli.terminal import note, print_table, warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.core.scoring.scorer import Scorer
+from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.text.admission import admit
+from aes_sdk.core.text.prepared import Prose
+from aes_sdk.formats.essays import read_essays
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.inputs import open_input
 
 _LENGTHS, _USUAL_LENGTH = (100, 400, 1000, 4000), 400
 _MOST_OWN_ESSAYS, _ESSAYS_FOR_MEMORY = 2000, 32

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from aes_sdk.system.files import create_private
-from aes_sdk.system.scratch import scratch_folder
+from aes_sdk.core.system.files import create_private
+from aes_sdk.core.system.scratch import scratch_folder
 
 _REDIRECT = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Grading desk</title>

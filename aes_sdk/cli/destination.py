@@ -9,26 +9,26 @@ from typing import NamedTuple
 
 from aes_sdk.cli.notices import remind_of_concerns, tell_concerns, tell_copies
 from aes_sdk.cli.output import is_feedback_zip, open_binary, open_output, write_table
-from aes_sdk.errors import InputError
-from aes_sdk.flags import Flag
-from aes_sdk.grading import Grading
-from aes_sdk.io.inputs import Input
-from aes_sdk.io.lms.canvas.gradebook import Gradebook, check_ids
-from aes_sdk.io.lms.grades import Grader
-from aes_sdk.io.lms.uploads import choose_upload
-from aes_sdk.io.output.concerns import Findings
-from aes_sdk.io.output.layout import Layout, criteria_of
-from aes_sdk.io.output.locks import OutputLockedError
-from aes_sdk.io.output.rows import Scored, WriteBytes, WriteText
-from aes_sdk.io.output.text_files import write_csv, write_json_lines
-from aes_sdk.io.output.xlsx import write_workbook
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.prompts.library import PromptLibrary
-from aes_sdk.reports.class_report import write_class_report
-from aes_sdk.reports.feedback_zips import choose_zip
-from aes_sdk.reports.student_pages import write_student_pages
-from aes_sdk.rubric import Rubric
-from aes_sdk.system.terminal import note, warn
+from aes_sdk.cli.terminal import note, warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.prompts.library import PromptLibrary
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.formats.output.concerns import Findings
+from aes_sdk.formats.output.layout import Layout, criteria_of
+from aes_sdk.formats.output.locks import OutputLockedError
+from aes_sdk.formats.output.rows import Scored, WriteBytes, WriteText
+from aes_sdk.formats.output.text_files import write_csv, write_json_lines
+from aes_sdk.formats.output.xlsx import write_workbook
+from aes_sdk.formats.pages.class_report import write_class_report
+from aes_sdk.formats.pages.student_pages import write_student_pages
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.canvas.gradebook import Gradebook, check_ids
+from aes_sdk.lms.feedback_zips import choose_zip
+from aes_sdk.lms.grades import Grader
+from aes_sdk.lms.inputs import Input
+from aes_sdk.lms.uploads import choose_upload
 
 Write = Callable[[Iterable[Scored]], None]
 _WITH_COLUMNS = ("csv", "jsonl", "xlsx")

@@ -11,10 +11,18 @@ from pathlib import Path
 import click
 from click.core import ParameterSource
 
+from aes_sdk.classroom.batch import score_stream
 from aes_sdk.cli import grades, options, stores
 from aes_sdk.cli.notices import remind_of_concerns, tell_concerns
 from aes_sdk.cli.output import check_not_read, check_output, open_output
-from aes_sdk.errors import InputError, UnknownPromptError
+from aes_sdk.cli.progress import with_progress
+from aes_sdk.cli.terminal import note, print_table, printable, warn
+from aes_sdk.core.errors import InputError, UnknownPromptError
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.prompts.library import PromptLibrary
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.evaluation import tables
 from aes_sdk.evaluation.assess import assess
 from aes_sdk.evaluation.files import (
@@ -25,29 +33,21 @@ from aes_sdk.evaluation.files import (
     saved_rows,
     scored_rows,
 )
+from aes_sdk.evaluation.report import render_report
 from aes_sdk.evaluation.results import Evaluation
 from aes_sdk.evaluation.sample import Cause, Row, check_comparable, collect
 from aes_sdk.evaluation.training import Training
-from aes_sdk.grading import Grading
-from aes_sdk.io.batch import score_stream
-from aes_sdk.io.essays import read_essays
-from aes_sdk.io.grades.exports import GradeColumn, with_scores
-from aes_sdk.io.grades.marking import criterion_columns, level_column
-from aes_sdk.io.grades.returned import ReturnedGrades
-from aes_sdk.io.inputs import open_input
-from aes_sdk.io.output.concerns import Findings
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.io.records import Table
-from aes_sdk.io.tables.choosing import choose_columns
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.io.tables.contents import look_into
-from aes_sdk.prompts.library import PromptLibrary
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.reports.evaluation_report import render_report
-from aes_sdk.rubric import Rubric
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.system.progress import with_progress
-from aes_sdk.system.terminal import note, print_table, printable, warn
+from aes_sdk.formats.essays import read_essays
+from aes_sdk.formats.output.concerns import Findings
+from aes_sdk.formats.output.rows import Outcome
+from aes_sdk.formats.records import Table
+from aes_sdk.formats.tables.choosing import choose_columns
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.formats.tables.contents import look_into
+from aes_sdk.lms.graded.exports import GradeColumn, with_scores
+from aes_sdk.lms.graded.marking import criterion_columns, level_column
+from aes_sdk.lms.graded.returned import ReturnedGrades
+from aes_sdk.lms.inputs import open_input
 
 
 @click.command()

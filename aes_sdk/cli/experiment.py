@@ -5,10 +5,10 @@ from pathlib import Path
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.grading import Grading
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.system.extras import need_training
-from aes_sdk.system.terminal import warn
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.system.extras import need_training
+from aes_sdk.formats.tables.columns import Columns
 
 _NAMES = (
     "single-prompt", "mixed-prompts", "embedding-space", "leave-one-out", "five-fold", "mayfield"

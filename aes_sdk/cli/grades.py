@@ -6,21 +6,21 @@ import click
 
 from aes_sdk.cli import options, stores
 from aes_sdk.cli.prompt_display import print_prompt
-from aes_sdk.errors import InputError
-from aes_sdk.io.essays import some_of
-from aes_sdk.io.grades.marking import are_raters
-from aes_sdk.io.grades.reading import Graded, GradeReader, Grades, objection
-from aes_sdk.io.grades.returned import ReturnedGrades
-from aes_sdk.io.grades.roster import Roster, read_class
-from aes_sdk.io.tables.columns import Columns, listed
-from aes_sdk.prompts.arguments import LONGEST_ID, as_id
-from aes_sdk.prompts.definition import Definition, Entry
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.result import Result
-from aes_sdk.rubric import Rubric
-from aes_sdk.scale import as_number, span
-from aes_sdk.scoring.engine import Engine, open_engine
-from aes_sdk.system.terminal import note, warn
+from aes_sdk.cli.terminal import note, warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.prompts.arguments import LONGEST_ID, as_id
+from aes_sdk.core.prompts.definition import Definition, Entry
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.result import Result
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scale import as_number, span
+from aes_sdk.core.scoring.engine import Engine, open_engine
+from aes_sdk.formats.essays import some_of
+from aes_sdk.formats.tables.columns import Columns, listed
+from aes_sdk.lms.graded.marking import are_raters
+from aes_sdk.lms.graded.reading import Graded, GradeReader, Grades, objection
+from aes_sdk.lms.graded.returned import ReturnedGrades
+from aes_sdk.lms.graded.roster import Roster, read_class
 
 _SAME_LENGTH = 0.05  # More grades may show that a few more words are the teacher's.
 _SAME_RAW = 0.02  # Of the range. A spreadsheet rounds, and so does another processor.

@@ -5,7 +5,7 @@ import json
 import click
 
 from aes_sdk.cli import options, stores
-from aes_sdk.system.terminal import note, print_table
+from aes_sdk.cli.terminal import note, print_table
 
 
 @click.group()

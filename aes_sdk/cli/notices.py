@@ -2,8 +2,8 @@
 
 import click
 
-from aes_sdk.io.output.concerns import ADVICE, Findings, in_words
-from aes_sdk.system.terminal import note, printable
+from aes_sdk.cli.terminal import note, printable
+from aes_sdk.formats.output.concerns import ADVICE, Findings, in_words
 
 _MOST_COPIES = 30
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import click
 
-from aes_sdk.errors import InputError
-from aes_sdk.grading import Grading, parse_grading
-from aes_sdk.io.grades.marking import are_raters
-from aes_sdk.io.grades.rubric_file import read_rubric
-from aes_sdk.io.lms.upload_log import UploadLog
-from aes_sdk.io.tables.columns import Columns, listed
-from aes_sdk.rubric import Criterion, Rubric
-from aes_sdk.system.terminal import note, warn
+from aes_sdk.cli.terminal import note, warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading, parse_grading
+from aes_sdk.core.rubric import Criterion, Rubric
+from aes_sdk.formats.rubric_file import read_rubric
+from aes_sdk.formats.tables.columns import Columns, listed
+from aes_sdk.lms.graded.marking import are_raters
+from aes_sdk.lms.upload_log import UploadLog
 
 Command = Callable[..., Any]
 

@@ -10,15 +10,15 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-from aes_sdk.errors import InputError
-from aes_sdk.io.documents import format_suffix
-from aes_sdk.io.output.concerns import in_words, passages_of
-from aes_sdk.io.output.layout import Layout
-from aes_sdk.io.output.locks import check_not_open, replacing
-from aes_sdk.io.output.rows import Scored, terminal_cells
-from aes_sdk.io.records import Table
-from aes_sdk.system.standard_streams import is_closed
-from aes_sdk.system.terminal import aligned, column_widths, printable
+from aes_sdk.cli.terminal import aligned, column_widths, printable
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.system.standard_streams import is_closed
+from aes_sdk.formats.documents import format_suffix
+from aes_sdk.formats.output.concerns import in_words, passages_of
+from aes_sdk.formats.output.layout import Layout
+from aes_sdk.formats.output.locks import check_not_open, replacing
+from aes_sdk.formats.output.rows import Scored, terminal_cells
+from aes_sdk.formats.records import Table
 
 FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle", "zip", "canvas-rubric")
 _LMS_FORMATS = ("canvas", "moodle")

@@ -5,13 +5,13 @@ import json
 import click
 
 from aes_sdk.cli import options, stores
-from aes_sdk.errors import InputError, PromptError
-from aes_sdk.prompts.keeping import read_stored
-from aes_sdk.prompts.preview import Preview, preview
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.system.progress import progress
-from aes_sdk.system.terminal import note, print_table, warn
+from aes_sdk.cli.progress import progress
+from aes_sdk.cli.terminal import note, print_table, warn
+from aes_sdk.core.errors import InputError, PromptError
+from aes_sdk.core.prompts.keeping import read_stored
+from aes_sdk.core.prompts.preview import Preview, preview
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.scoring.engine import open_engine
 
 _HEADER = ["prompt", "essays", "QWK", "new QWK", "scores changed", "mean shift", "largest", ""]
 _TRUST = {(True, False): "every score would need review", (False, True): "would become reliable"}

@@ -9,21 +9,21 @@ from aes_sdk.cli import grades, options, stores, students
 from aes_sdk.cli.preview import preview_model
 from aes_sdk.cli.prompt_display import print_prompt
 from aes_sdk.cli.suggest import suggest
+from aes_sdk.cli.terminal import note, print_table, printable, warn
 from aes_sdk.cli.transfer import export_prompts, import_prompts
-from aes_sdk.errors import InputError
-from aes_sdk.grading import Grading
-from aes_sdk.io.essays import some_of
-from aes_sdk.io.grades.reading import GradeReader
-from aes_sdk.io.grades.returned import ReturnedGrades
-from aes_sdk.io.sources import read_text
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.prompts.arguments import as_typical, as_word_limits, teachers_text
-from aes_sdk.prompts.definition import Definition, Entry
-from aes_sdk.prompts.report import rubric_of
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.scale import as_number
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.system.terminal import note, print_table, printable, warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.prompts.arguments import as_typical, as_word_limits, teachers_text
+from aes_sdk.core.prompts.definition import Definition, Entry
+from aes_sdk.core.prompts.report import rubric_of
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.scale import as_number
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.formats.essays import some_of
+from aes_sdk.formats.sources import read_text
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.graded.reading import GradeReader
+from aes_sdk.lms.graded.returned import ReturnedGrades
 
 _ESSAYS_WORTH_A_NOTE = 300
 

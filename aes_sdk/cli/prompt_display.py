@@ -5,10 +5,10 @@ import textwrap
 
 import click
 
-from aes_sdk.prompts.agreement import CriterionReport
-from aes_sdk.prompts.report import GOOD_START, PromptInfo, PromptReport, rubric_of
-from aes_sdk.scale import format_number
-from aes_sdk.system.terminal import note, print_table, printable, warn
+from aes_sdk.cli.terminal import note, print_table, printable, warn
+from aes_sdk.core.prompts.agreement import CriterionReport
+from aes_sdk.core.prompts.report import GOOD_START, PromptInfo, PromptReport, rubric_of
+from aes_sdk.core.scale import format_number
 
 _WIDTH = 90
 

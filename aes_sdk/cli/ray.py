@@ -9,20 +9,20 @@ from typing import Any
 
 import click
 
+from aes_sdk.classroom.batch import unknown_prompts
 from aes_sdk.cli import options, stores
-from aes_sdk.errors import AesError, InputError
-from aes_sdk.flags import Flag
-from aes_sdk.grading import Grading
-from aes_sdk.io.batch import unknown_prompts
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.prompts.stores import PromptStore
+from aes_sdk.cli.terminal import note, warn
+from aes_sdk.core.errors import AesError, InputError
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.core.system.files import staging_folder
+from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.ray.cluster import ray_cluster
 from aes_sdk.ray.dataset import actor_device, need_ray, score_rows
 from aes_sdk.ray.duplicates import flag_duplicates
 from aes_sdk.ray.files import check_files, data_files, rows_of
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.system.files import staging_folder
-from aes_sdk.system.terminal import note, warn
 
 _ROWS_IN_A_FILE = 100_000
 

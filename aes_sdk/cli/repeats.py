@@ -2,8 +2,8 @@
 
 import click
 
-from aes_sdk.errors import InputError
-from aes_sdk.system.terminal import warn
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.errors import InputError
 
 # These name data, so whoever gives two wants both. Any other is a setting, which a later one
 # overrides, as when a script adds its own to a shell alias.

@@ -6,16 +6,16 @@ from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 
+from aes_sdk.classroom.batch import in_chunks
 from aes_sdk.cli.output import is_device
-from aes_sdk.errors import InputError, PromptError
-from aes_sdk.io.batch import in_chunks
-from aes_sdk.io.essays import Essay
-from aes_sdk.io.output.journal import Conditions, Journal, outcome_of
-from aes_sdk.io.output.rows import Scored
-from aes_sdk.io.records import Table
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.system.files import file_hash
-from aes_sdk.system.terminal import note
+from aes_sdk.cli.terminal import note
+from aes_sdk.core.errors import InputError, PromptError
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.system.files import file_hash
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.output.journal import Conditions, Journal, outcome_of
+from aes_sdk.formats.output.rows import Scored
+from aes_sdk.formats.records import Table
 
 
 def digest_of(paths: list[Path]) -> str:

@@ -6,24 +6,24 @@ from pathlib import Path
 
 import click
 
+from aes_sdk.classroom.batch import score_stream
+from aes_sdk.classroom.duplicates import flag_duplicates
 from aes_sdk.cli import options, stores
 from aes_sdk.cli.destination import Destination, Scoring
 from aes_sdk.cli.output import FORMATS, check_not_read, check_output, choose_format
+from aes_sdk.cli.progress import with_progress
 from aes_sdk.cli.resume import digest_of, digest_of_prompts, open_journal, through_journal
-from aes_sdk.grading import Grading
-from aes_sdk.io.batch import score_stream
-from aes_sdk.io.duplicates import flag_duplicates
-from aes_sdk.io.essays import read_essays
-from aes_sdk.io.inputs import open_input
-from aes_sdk.io.lms.grades import Grader
-from aes_sdk.io.output.journal import VERSION, Conditions
-from aes_sdk.io.records import Table
-from aes_sdk.io.tables.choosing import Chosen, choose_columns
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.system.progress import with_progress
-from aes_sdk.system.terminal import warn
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.formats.essays import read_essays
+from aes_sdk.formats.output.journal import VERSION, Conditions
+from aes_sdk.formats.records import Table
+from aes_sdk.formats.tables.choosing import Chosen, choose_columns
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.grades import Grader
+from aes_sdk.lms.inputs import open_input
 from aes_sdk.version import __version__
 
 

@@ -9,11 +9,11 @@ import click
 from aes_sdk.cli import options, stores
 from aes_sdk.cli.browser import opened_in_browser
 from aes_sdk.cli.options import Command
-from aes_sdk.io.lms.upload_log import UploadLog
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.system.extras import need_extra
-from aes_sdk.system.scratch import remove_abandoned
-from aes_sdk.system.terminal import note
+from aes_sdk.cli.terminal import note
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.core.system.extras import need_extra
+from aes_sdk.core.system.scratch import remove_abandoned
+from aes_sdk.lms.upload_log import UploadLog
 
 _LOOPBACK = "127.0.0.1"
 _PACKAGES = (

@@ -10,12 +10,12 @@ from click.core import ParameterSource
 
 from aes_sdk.cli import options
 from aes_sdk.cli.options import Command
-from aes_sdk.errors import InputError, UnknownPromptError
-from aes_sdk.prompts.library import nearest
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.prompts.stores.folder import FolderStore
-from aes_sdk.system.extras import need_extra
-from aes_sdk.system.files import make_private
+from aes_sdk.core.errors import InputError, UnknownPromptError
+from aes_sdk.core.prompts.library import nearest
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.stores.folder import FolderStore
+from aes_sdk.core.system.extras import need_extra
+from aes_sdk.core.system.files import make_private
 
 if TYPE_CHECKING:
     from aes_sdk.sql.database import Database

@@ -6,12 +6,12 @@ import click
 
 from aes_sdk.classes.students import Holdings
 from aes_sdk.cli import options, stores
-from aes_sdk.errors import InputError
-from aes_sdk.prompts.arguments import as_id
-from aes_sdk.prompts.identities import Person
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.system.terminal import note, print_table, printable
+from aes_sdk.cli.terminal import note, print_table, printable
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.prompts.arguments import as_id
+from aes_sdk.core.prompts.identities import Person
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.scoring.engine import open_engine
 
 if TYPE_CHECKING:
     from aes_sdk.classes.storage import Classes

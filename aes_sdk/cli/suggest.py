@@ -8,21 +8,21 @@ import click
 from aes_sdk.cli import options, stores
 from aes_sdk.cli.notices import tell_concerns
 from aes_sdk.cli.output import check_output, open_binary, open_output
-from aes_sdk.errors import InputError
-from aes_sdk.grading import Grading
-from aes_sdk.io.documents import format_suffix
-from aes_sdk.io.essays import Essay, read_essays, some_of
-from aes_sdk.io.grades.workbook import LONGEST_ESSAY, mark_columns, write_to_grade
-from aes_sdk.io.inputs import open_input
-from aes_sdk.io.output.concerns import Findings
-from aes_sdk.io.output.rows import as_text_cell, csv_rows
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.rubric import Rubric
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.scoring.suggest import suggest_essays
-from aes_sdk.system.terminal import note, print_table, warn
-from aes_sdk.text.markup import as_source
+from aes_sdk.cli.terminal import note, print_table, warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scoring.engine import open_engine
+from aes_sdk.core.scoring.suggest import suggest_essays
+from aes_sdk.core.text.markup import as_source
+from aes_sdk.formats.documents import format_suffix
+from aes_sdk.formats.essays import Essay, read_essays, some_of
+from aes_sdk.formats.grading_workbook import LONGEST_ESSAY, mark_columns, write_to_grade
+from aes_sdk.formats.output.concerns import Findings
+from aes_sdk.formats.output.rows import as_text_cell, csv_rows
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.inputs import open_input
 
 _OPENING = 70
 

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from aes_sdk.cli import options
-from aes_sdk.grading import Grading
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.model.methods import METHODS
-from aes_sdk.system.extras import need_optimum, need_training
-from aes_sdk.system.terminal import warn
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.model.methods import METHODS
+from aes_sdk.core.system.extras import need_optimum, need_training
+from aes_sdk.formats.tables.columns import Columns
 
 _PATH = click.Path(path_type=Path)
 _bundle = click.option("-o", "--output", type=_PATH, required=True, help="The bundle's folder.")

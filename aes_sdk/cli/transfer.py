@@ -5,13 +5,13 @@ from pathlib import Path
 import click
 
 from aes_sdk.cli import stores
-from aes_sdk.errors import InputError
-from aes_sdk.prompts.keeping import copy_prompts
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.prompts.stores.folder import FolderStore
-from aes_sdk.prompts.stores.memory import MemoryStore
-from aes_sdk.prompts.stores.prompt_file import parse_prompt
-from aes_sdk.system.terminal import note
+from aes_sdk.cli.terminal import note
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.prompts.keeping import copy_prompts
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.stores.folder import FolderStore
+from aes_sdk.core.prompts.stores.memory import MemoryStore
+from aes_sdk.core.prompts.stores.prompt_file import parse_prompt
 
 _names = click.argument("names", metavar="[NAME]...", nargs=-1)
 _replace = click.option("--replace", is_flag=True, help="Replace different prompts of these names.")

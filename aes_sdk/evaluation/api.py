@@ -10,16 +10,16 @@ from typing import Any
 
 import numpy as np
 
-from aes_sdk.errors import InputError
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading, GradingLike, as_grading
+from aes_sdk.core.result import Result
+from aes_sdk.core.scale import Scale, format_number, from_unit, to_unit
 from aes_sdk.evaluation.assess import assess
 from aes_sdk.evaluation.results import Evaluation
 from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row, check_comparable, collect, on_even_steps
-from aes_sdk.grading import Grading, GradingLike, as_grading
-from aes_sdk.io.records import Record
-from aes_sdk.io.tables.columns import Role
-from aes_sdk.io.tables.scores import read_score
-from aes_sdk.result import Result
-from aes_sdk.scale import Scale, format_number, from_unit, to_unit
+from aes_sdk.formats.records import Record
+from aes_sdk.formats.tables.columns import Role
+from aes_sdk.formats.tables.scores import read_score
 
 Scores = Iterable[float | str | None]
 Labels = Iterable[object]

@@ -1,4 +1,4 @@
-"""The figures of an evaluation, as RSMTool defines them. docs/evaluation.md has each formula."""
+"""The figures of an evaluation, as RSMTool defines them. evaluation.md has each formula."""
 
 import math
 from dataclasses import dataclass
@@ -7,7 +7,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk import metrics
+from aes_sdk.core import metrics
+from aes_sdk.core.metrics import ratio, spread
+from aes_sdk.core.scale import Floats, Scale, snap, span, to_unit
 from aes_sdk.evaluation.results import (
     Agreement,
     Figures,
@@ -16,8 +18,6 @@ from aes_sdk.evaluation.results import (
     RaterAgreement,
 )
 from aes_sdk.evaluation.sample import Rated, Sample
-from aes_sdk.metrics import ratio, spread
-from aes_sdk.scale import Floats, Scale, snap, span, to_unit
 
 _TRIM = 0.4998  # Steps beyond each end of the scale at which unrounded scores are cut off.
 _BASELINE_FOLDS = 5

@@ -4,20 +4,20 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from aes_sdk.errors import InputError
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading, conversion
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.text.admission import Refusal, admit, normalise
+from aes_sdk.core.text.words import words
 from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row, on_even_steps
 from aes_sdk.evaluation.training import Training
-from aes_sdk.grading import Grading, conversion
-from aes_sdk.io.essays import Essay
-from aes_sdk.io.grades.edited import is_our_output
-from aes_sdk.io.grades.marking import criterion_columns, levels_need_a_scale, read_mark
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.io.records import Table
-from aes_sdk.io.tables.columns import Role
-from aes_sdk.io.tables.scores import read_score
-from aes_sdk.rubric import Rubric
-from aes_sdk.text.admission import Refusal, admit, normalise
-from aes_sdk.text.words import words
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.output.rows import Outcome
+from aes_sdk.formats.records import Table
+from aes_sdk.formats.tables.columns import Role
+from aes_sdk.formats.tables.scores import read_score
+from aes_sdk.lms.graded.edited import is_our_output
+from aes_sdk.lms.graded.marking import criterion_columns, levels_need_a_scale, read_mark
 
 SECOND_SCORE = Role("second score", "--second-score-column")
 PREDICTED = Role("predicted score", "--predicted-column")

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.scale import on_grid
 from aes_sdk.evaluation.sample import Cause, Omitted, Sample
-from aes_sdk.flags import Flag
-from aes_sdk.io.essays import some_of
-from aes_sdk.scale import on_grid
+from aes_sdk.formats.essays import some_of
 
 _LEARNED_FROM = {
     Cause.GRADED: "the prompt's own graded essays",

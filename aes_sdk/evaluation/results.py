@@ -1,11 +1,11 @@
-"""What an evaluation returns. docs/evaluation.md defines each figure; an undefined one is NaN."""
+"""What an evaluation returns. evaluation.md defines each figure; an undefined one is NaN."""
 
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from aes_sdk.scale import Scale
+from aes_sdk.core.scale import Scale
 
 Interval = tuple[float, float]
 Outcome = Literal["pass", "fail", "inconclusive"]

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from aes_sdk.errors import InputError
-from aes_sdk.grading import Grading
-from aes_sdk.io.tables.scores import RaterCode
-from aes_sdk.result import Result
-from aes_sdk.scale import Scale, check_score, from_unit, infer_scale, snap, span
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.result import Result
+from aes_sdk.core.scale import Scale, check_score, from_unit, infer_scale, snap, span
+from aes_sdk.formats.tables.scores import RaterCode
 
 Mark = float | RaterCode | None
 

@@ -1,6 +1,6 @@
 """Which essays a model has learned from, as far as its bundle can tell."""
 
-from aes_sdk.scoring.engine import Engine
+from aes_sdk.core.scoring.engine import Engine
 
 _FINGERPRINTS = "seen_essays"  # A bundle without this array knows only its references.
 # With a larger share of essays that chose the epoch, a pass would be partly their doing.

@@ -7,21 +7,21 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
-from aes_sdk.errors import InputError
-from aes_sdk.grading import Grading, GradingLike, as_grading
-from aes_sdk.io.batch import score_stream
-from aes_sdk.io.duplicates import flag_duplicates, has_grade
-from aes_sdk.io.essays import as_essay
-from aes_sdk.io.output.concerns import review_cells
-from aes_sdk.io.output.rows import AUDIT, Outcome, audit_of, cells_of
-from aes_sdk.io.records import Record, Table
-from aes_sdk.io.tables.columns import ID, PROMPT, TEXT, Columns
-from aes_sdk.io.tables.parquet import as_cell
-from aes_sdk.prompts.stores.memory import MemoryStore
-from aes_sdk.scoring.engine import Blueprint
-from aes_sdk.scoring.originals import Originals, originals_of
-from aes_sdk.scoring.scorer import Scorer
-from aes_sdk.system.extras import need_extra
+from aes_sdk.classroom.batch import score_stream
+from aes_sdk.classroom.duplicates import flag_duplicates, has_grade
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading, GradingLike, as_grading
+from aes_sdk.core.prompts.stores.memory import MemoryStore
+from aes_sdk.core.scoring.engine import Blueprint
+from aes_sdk.core.scoring.originals import Originals, originals_of
+from aes_sdk.core.scoring.scorer import Scorer
+from aes_sdk.core.system.extras import need_extra
+from aes_sdk.formats.essays import as_essay
+from aes_sdk.formats.output.concerns import review_cells
+from aes_sdk.formats.output.rows import AUDIT, Outcome, audit_of, cells_of
+from aes_sdk.formats.records import Record, Table
+from aes_sdk.formats.tables.columns import ID, PROMPT, TEXT, Columns
+from aes_sdk.formats.tables.parquet import as_cell
 
 READ_ERROR = "aes_read_error"  # A column that says why a row could not be read.
 # Columns with which the driver compares all rows. A row with a grade may have to be scored again.

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from aes_sdk.flags import Flag
-from aes_sdk.grading import Grading
-from aes_sdk.io.duplicates import student_of, with_verdict
-from aes_sdk.io.essays import Essay
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.io.records import Record
+from aes_sdk.classroom.duplicates import student_of, with_verdict
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.scoring.copies import Verdict, comparing
+from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.core.scoring.originals import Hashed, originals_of
+from aes_sdk.core.text.markup import as_document
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.output.rows import Outcome
+from aes_sdk.formats.records import Record
 from aes_sdk.ray.dataset import FINGERPRINT, GRADED_TEXT, SHINGLES, row_of
-from aes_sdk.scoring.copies import Verdict, comparing
-from aes_sdk.scoring.engine import Engine
-from aes_sdk.scoring.originals import Hashed, originals_of
-from aes_sdk.text.markup import as_document
 
 _ROWS_AT_ONCE = 5000
 

@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
-from aes_sdk.errors import InputError
-from aes_sdk.io.essays import read_essays
-from aes_sdk.io.records import Table, Warn
-from aes_sdk.io.sources import open_table
-from aes_sdk.io.tables.choosing import Chosen, choose_columns
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.io.tables.forms import Form, as_form
+from aes_sdk.core.errors import InputError
+from aes_sdk.formats.essays import read_essays
+from aes_sdk.formats.records import Table, Warn
+from aes_sdk.formats.sources import open_table
+from aes_sdk.formats.tables.choosing import Chosen, choose_columns
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.formats.tables.forms import Form, as_form
 from aes_sdk.ray.dataset import READ_ERROR
 
 _SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz")

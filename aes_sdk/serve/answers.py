@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from aes_sdk.flags import Concern, Flag
+from aes_sdk.core.flags import Concern, Flag
 from aes_sdk.serve.requests import Scale, Score
 from aes_sdk.serve.wire import Answer
 

@@ -8,10 +8,10 @@ from typing import Any
 
 from aes_sdk.classes.drafting import Progress, draft_class, is_drafted
 from aes_sdk.classes.storage import Classes, Classroom
-from aes_sdk.errors import UnknownClassError
-from aes_sdk.model.remembering import Memory
-from aes_sdk.prompts.fits import Recent
-from aes_sdk.scoring.engine import Engine
+from aes_sdk.core.errors import UnknownClassError
+from aes_sdk.core.model.remembering import Memory
+from aes_sdk.core.prompts.fits import Recent
+from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.serve.errors import log_fault
 
 _CLASSES_AT_ONCE, _ESSAYS_REMEMBERED = 2, 6000

@@ -11,7 +11,7 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
-from aes_sdk import errors
+from aes_sdk.core import errors
 from aes_sdk.serve.wire import Answer, json_response
 
 log = logging.getLogger("aes_sdk.serve")

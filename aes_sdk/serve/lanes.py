@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from aes_sdk.io.limits import in_words
+from aes_sdk.formats.limits import in_words
 from aes_sdk.serve.errors import Code, Refused
 from aes_sdk.serve.limits import Room
 

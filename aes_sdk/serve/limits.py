@@ -1,8 +1,8 @@
-"""How much the service takes at once. docs/service.md states the same."""
+"""How much the service takes at once. docs/developers/service.md states the same."""
 
 from typing import NamedTuple
 
-from aes_sdk.io.limits import MB
+from aes_sdk.formats.limits import MB
 
 BATCH_ESSAYS, PROMPT_ESSAYS, UPLOAD_ESSAYS = 1000, 5000, 5000
 CHARACTERS = 30_000_000  # Of all essays in one prompt, or in one upload.

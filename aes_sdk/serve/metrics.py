@@ -15,7 +15,7 @@ from prometheus_client import (
     generate_latest,
 )
 
-from aes_sdk.result import Result
+from aes_sdk.core.result import Result
 from aes_sdk.serve.lanes import Lane
 from aes_sdk.version import __version__
 

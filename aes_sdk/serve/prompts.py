@@ -7,14 +7,14 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from aes_sdk.classes.students import Holdings
-from aes_sdk.errors import PromptError, UnknownEssayError
-from aes_sdk.prompts import arguments
-from aes_sdk.prompts.definition import Definition, Entry
-from aes_sdk.prompts.identities import Person
-from aes_sdk.prompts.keeping import read_stored
-from aes_sdk.prompts.report import PromptInfo, info_of
-from aes_sdk.rubric import Criterion, Rubric
-from aes_sdk.scoring.engine import Engine
+from aes_sdk.core.errors import PromptError, UnknownEssayError
+from aes_sdk.core.prompts import arguments
+from aes_sdk.core.prompts.definition import Definition, Entry
+from aes_sdk.core.prompts.identities import Person
+from aes_sdk.core.prompts.keeping import read_stored
+from aes_sdk.core.prompts.report import PromptInfo, info_of
+from aes_sdk.core.rubric import Criterion, Rubric
+from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.serve import answers, limits, requests
 from aes_sdk.serve.errors import Code, Refused, for_clients
 from aes_sdk.serve.requests import After, Limit, Segment

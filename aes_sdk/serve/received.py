@@ -10,12 +10,12 @@ from pathlib import Path
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict
 
-from aes_sdk.errors import InputError
-from aes_sdk.io.essays import Essay
-from aes_sdk.io.tables.columns import ID, TEXT, Columns
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.system.scratch import scratch_folder
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.tables.columns import ID, TEXT, Columns
 from aes_sdk.serve import limits
 from aes_sdk.serve.errors import Code, Refused, for_clients
-from aes_sdk.system.scratch import scratch_folder
 
 _NOT_IN_NAMES = re.compile('[\x00-\x1f<>:"|?*\ud800-\udfff]')
 _LONGEST_NAME = 240  # Bytes.

@@ -6,7 +6,7 @@ from urllib.parse import unquote_to_bytes
 from fastapi import Path, Query
 from pydantic import AfterValidator, Field
 
-from aes_sdk.rubric import MOST_CRITERIA
+from aes_sdk.core.rubric import MOST_CRITERIA
 from aes_sdk.serve import limits
 from aes_sdk.serve.wire import Asked
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 import uvicorn
 from fastapi import FastAPI
 
-from aes_sdk.errors import InputError
+from aes_sdk.core.errors import InputError
 from aes_sdk.serve.access import is_loopback
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.keys import list_keys

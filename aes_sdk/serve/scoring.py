@@ -4,18 +4,18 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from aes_sdk.feedback.types import Feedback
-from aes_sdk.grading import as_grading
-from aes_sdk.io.duplicates import flag_duplicates
-from aes_sdk.io.essays import Essay
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.io.records import Record
-from aes_sdk.result import Result
-from aes_sdk.scoring.engine import Engine
+from aes_sdk.classroom.duplicates import flag_duplicates
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.grading import as_grading
+from aes_sdk.core.result import Result
+from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.core.text.markup import as_document
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.output.rows import Outcome
+from aes_sdk.formats.records import Record
 from aes_sdk.serve import answers
 from aes_sdk.serve.requests import BatchRequest, ScoreRequest
 from aes_sdk.serve.service import Call
-from aes_sdk.text.markup import as_document
 from aes_sdk.version import __version__
 
 router = APIRouter(prefix="/v1", tags=["scoring"])

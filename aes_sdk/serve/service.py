@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from fastapi import Request, Response
 
 from aes_sdk.classes.storage import Classes, Classroom
-from aes_sdk.io.lms.upload_log import UploadLog
-from aes_sdk.prompts.library import NotEncoded
-from aes_sdk.prompts.stores import PromptStore
-from aes_sdk.prompts.stores.memory import MemoryStore
-from aes_sdk.scoring.engine import Engine
+from aes_sdk.core.prompts.library import NotEncoded
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.stores.memory import MemoryStore
+from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.lms.upload_log import UploadLog
 from aes_sdk.serve.drafter import Drafter
 from aes_sdk.serve.errors import token_needed
 from aes_sdk.serve.lanes import Lane, Outcome, Threads

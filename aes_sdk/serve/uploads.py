@@ -7,14 +7,14 @@ from typing import Annotated
 from fastapi import APIRouter, File, Request, Response, UploadFile
 from pydantic import Field
 
-from aes_sdk.grading import parse_grading
-from aes_sdk.io.batch import score_stream
-from aes_sdk.io.duplicates import flag_duplicates
-from aes_sdk.io.essays import Essay, read_essays
-from aes_sdk.io.inputs import open_input
-from aes_sdk.io.output.rows import Outcome
-from aes_sdk.io.tables.columns import PROMPT
-from aes_sdk.scoring.engine import Engine
+from aes_sdk.classroom.batch import score_stream
+from aes_sdk.classroom.duplicates import flag_duplicates
+from aes_sdk.core.grading import parse_grading
+from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.formats.essays import Essay, read_essays
+from aes_sdk.formats.output.rows import Outcome
+from aes_sdk.formats.tables.columns import PROMPT
+from aes_sdk.lms.inputs import open_input
 from aes_sdk.serve import answers
 from aes_sdk.serve.errors import Code, Refused, for_clients
 from aes_sdk.serve.received import Form, receiving

@@ -10,10 +10,10 @@ from typing import Any
 from sqlalchemy import URL, Connection, Executable, QueuePool, Row, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
-from aes_sdk.errors import InputError, StoreError
+from aes_sdk.core.errors import InputError, StoreError
+from aes_sdk.core.system.files import create_private
+from aes_sdk.core.system.forks import no_fork
 from aes_sdk.sql import schema, sqlite_files
-from aes_sdk.system.files import create_private
-from aes_sdk.system.forks import no_fork
 
 _FORMS = "Give sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME."
 _CONNECTIONS, _MORE_CONNECTIONS, _WAIT_SECONDS = 8, 8, 30

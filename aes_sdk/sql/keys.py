@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import bindparam, select
 
-from aes_sdk.errors import InputError
+from aes_sdk.core.errors import InputError
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.schema import KEYS
 from aes_sdk.sql.store import as_tenant

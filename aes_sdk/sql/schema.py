@@ -1,4 +1,4 @@
-"""The tables, and the migrations that lead to them. docs/formats.md describes both."""
+"""The tables, and the migrations that lead to them. docs/contributors/formats.md describes both."""
 
 from collections.abc import Callable
 
@@ -16,7 +16,7 @@ from sqlalchemy import (
     text,
 )
 
-from aes_sdk.errors import StoreError
+from aes_sdk.core.errors import StoreError
 
 _LOCK = 0x6165735F73646B  # "aes_sdk": any number would do, if every release takes the same.
 _TABLES = MetaData()

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection
 
-from aes_sdk.system.files import make_private
+from aes_sdk.core.system.files import make_private
 
 _BLOCK = 1 << 20
 

@@ -7,7 +7,7 @@ from typing import Any
 from sqlalchemy import URL, ColumnElement, Connection, Table, bindparam, select
 from sqlalchemy.dialects import postgresql, sqlite
 
-from aes_sdk.errors import InputError
+from aes_sdk.core.errors import InputError
 from aes_sdk.sql.database import Database, open_database
 from aes_sdk.sql.schema import CACHES, PROMPTS
 

@@ -14,15 +14,15 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.errors import TrainingError
-from aes_sdk.io.essays import some_of
-from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.linear import save_classifiers
-from aes_sdk.model.manifest import CLASSIFIERS
-from aes_sdk.model.methods.classifier import untokenized_surface
-from aes_sdk.prompts.references import FROM_TEXT_ALONE
-from aes_sdk.system.files import atomic_path, make_private
-from aes_sdk.system.terminal import warn
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.errors import TrainingError
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.linear import save_classifiers
+from aes_sdk.core.model.manifest import CLASSIFIERS
+from aes_sdk.core.model.methods.classifier import untokenized_surface
+from aes_sdk.core.prompts.references import FROM_TEXT_ALONE
+from aes_sdk.core.system.files import atomic_path, make_private
+from aes_sdk.formats.essays import some_of
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.methods import METHODS
 from aes_trainer.methods.classical import save_features

@@ -6,10 +6,10 @@ from pathlib import Path
 import click
 import numpy as np
 
-from aes_sdk.errors import InputError, TrainingError
+from aes_sdk.cli.terminal import note, print_table, warn
+from aes_sdk.core.errors import InputError, TrainingError
+from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.evaluation.tables import show
-from aes_sdk.scoring.engine import open_engine
-from aes_sdk.system.terminal import note, print_table, warn
 from aes_trainer import train as training
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.configure import uses

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 from pathlib import Path
 from typing import Any, get_type_hints
 
-from aes_sdk.errors import InputError
+from aes_sdk.core.errors import InputError
 from aes_trainer.methods import METHODS
 from aes_trainer.settings import CARD, DEFAULT_LAYERS, DISTILLING, Given, Settings, recipes
 

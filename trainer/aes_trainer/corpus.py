@@ -9,27 +9,27 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.errors import InputError
-from aes_sdk.estimators.criteria import without_gaps
-from aes_sdk.estimators.teachers import FEWEST_TO_FIT
-from aes_sdk.io.essays import some_of
-from aes_sdk.io.grades.reading import Graded, GradeReader
-from aes_sdk.io.records import Warn
-from aes_sdk.io.sources import open_table
-from aes_sdk.io.tables.columns import PROMPT, Columns, Role
-from aes_sdk.io.tables.scores import read_number
-from aes_sdk.model.manifest import BundledPrompt
-from aes_sdk.rubric import Rubric
-from aes_sdk.scale import (
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.estimators.criteria import without_gaps
+from aes_sdk.core.estimators.teachers import FEWEST_TO_FIT
+from aes_sdk.core.model.manifest import BundledPrompt
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scale import (
     Floats,
     as_scale,
     check_score,
     infer_scale,
     to_unit,
 )
-from aes_sdk.text.admission import prepare
-from aes_sdk.text.markup import as_source
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.core.text.admission import prepare
+from aes_sdk.core.text.markup import as_source
+from aes_sdk.core.text.prepared import Prepared
+from aes_sdk.formats.essays import some_of
+from aes_sdk.formats.records import Warn
+from aes_sdk.formats.sources import open_table
+from aes_sdk.formats.tables.columns import PROMPT, Columns, Role
+from aes_sdk.formats.tables.scores import read_number
+from aes_sdk.lms.graded.reading import Graded, GradeReader
 from aes_trainer.rubrics import Rubrics, read_rubrics
 
 UNNAMED_PROMPT = "default"

@@ -13,10 +13,10 @@ from typing import Any
 import numpy as np
 import torch
 
-from aes_sdk.errors import TrainingError
-from aes_sdk.model.linear import Features
-from aes_sdk.system.progress import progress
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.cli.progress import progress
+from aes_sdk.core.errors import TrainingError
+from aes_sdk.core.model.linear import Features
+from aes_sdk.core.text.prepared import Prepared
 
 _ESSAYS_IN_A_CHUNK = 100
 _SECONDS_TO_WAIT = 600  # For another process that is writing the same cache.

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.metrics import fisher_mean, qwk
-from aes_sdk.model.manifest import BundledPrompt
-from aes_sdk.scale import Floats, from_unit, snap
+from aes_sdk.core.metrics import fisher_mean, qwk
+from aes_sdk.core.model.manifest import BundledPrompt
+from aes_sdk.core.scale import Floats, from_unit, snap
 from aes_trainer.corpus import Split
 
 # With fewer, QWK is mostly chance, and a mean over prompts runs high.

@@ -7,12 +7,16 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.linear import Classes, Features, Linear
-from aes_sdk.model.methods.classifier import class_probabilities, judge_classes, untokenized_surface
-from aes_sdk.scale import Floats
-from aes_sdk.text.features import SURFACE_SIZE
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.linear import Classes, Features, Linear
+from aes_sdk.core.model.methods.classifier import (
+    class_probabilities,
+    judge_classes,
+    untokenized_surface,
+)
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.features import SURFACE_SIZE
+from aes_sdk.core.text.prepared import Prepared
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.feature_cache import Extract, Extractor, FeatureCache
 from aes_trainer.neural.backbone import Backbone

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aes_sdk.estimators.choice import for_no_prompt, for_prompt
-from aes_sdk.estimators.criteria import expected_profile, fit_criteria
-from aes_sdk.estimators.prior import Prior, set_prior
-from aes_sdk.estimators.protocol import Estimator
-from aes_sdk.metrics import word_count_scores
-from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.manifest import BundledPrompt
-from aes_sdk.model.methods.classifier import class_probabilities
-from aes_sdk.model.reading import FeatureSpace, Readings
-from aes_sdk.prompts.references import group_duplicates, merge_duplicates
-from aes_sdk.scale import Floats, from_unit, to_unit
+from aes_sdk.core.estimators.choice import for_no_prompt, for_prompt
+from aes_sdk.core.estimators.criteria import expected_profile, fit_criteria
+from aes_sdk.core.estimators.prior import Prior, set_prior
+from aes_sdk.core.estimators.protocol import Estimator
+from aes_sdk.core.metrics import word_count_scores
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.manifest import BundledPrompt
+from aes_sdk.core.model.methods.classifier import class_probabilities
+from aes_sdk.core.model.reading import FeatureSpace, Readings
+from aes_sdk.core.prompts.references import group_duplicates, merge_duplicates
+from aes_sdk.core.scale import Floats, from_unit, to_unit
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.model import Fitted, Model
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from aes_sdk.estimators.prior import Prior
-from aes_sdk.model.reading import VOCABULARY
-from aes_sdk.scale import Floats
-from aes_sdk.text.document import Document
-from aes_sdk.text.prepared import Prepared, Prose
+from aes_sdk.core.estimators.prior import Prior
+from aes_sdk.core.model.reading import VOCABULARY
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.prepared import Prepared, Prose
 from aes_trainer.corpus import Corpus
 
 # Which rubrics a kind is learned from, its probability, and how far it also leans on vocabulary

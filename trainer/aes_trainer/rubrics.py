@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.errors import InputError
-from aes_sdk.io.essays import read_essays, some_of
-from aes_sdk.io.records import Warn
-from aes_sdk.io.sources import open_table
-from aes_sdk.io.tables.choosing import choose_columns
-from aes_sdk.io.tables.columns import Columns, Role, listed
-from aes_sdk.io.tables.scores import read_score
-from aes_sdk.scale import Floats
-from aes_sdk.text.admission import prepare
-from aes_sdk.text.markup import as_source
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.admission import prepare
+from aes_sdk.core.text.markup import as_source
+from aes_sdk.core.text.prepared import Prepared
+from aes_sdk.formats.essays import read_essays, some_of
+from aes_sdk.formats.records import Warn
+from aes_sdk.formats.sources import open_table
+from aes_sdk.formats.tables.choosing import choose_columns
+from aes_sdk.formats.tables.columns import Columns, Role, listed
+from aes_sdk.formats.tables.scores import read_score
 
 FEWEST_SCORED = 20
 

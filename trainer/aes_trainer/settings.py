@@ -20,7 +20,7 @@ _PACKAGE = Path(__file__).resolve().parent
 
 @dataclass(frozen=True)
 class Settings:
-    """docs/training.md explains each. Defaults are those of a frozen default encoder."""
+    """training.md explains each. Defaults are those of a frozen default encoder."""
 
     method: str = "similarity"
     encoder: str = DEFAULT_ENCODER

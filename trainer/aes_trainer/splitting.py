@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.errors import InputError
-from aes_sdk.io.records import Warn
-from aes_sdk.prompts.references import group_duplicates
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.prompts.references import group_duplicates
+from aes_sdk.formats.records import Warn
 from aes_trainer.corpus import Corpus, Split, check_enough
 from aes_trainer.figures import measurable
 

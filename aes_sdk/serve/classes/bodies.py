@@ -7,8 +7,8 @@ from pydantic import Field
 
 from aes_sdk.classes.downloads import Kind
 from aes_sdk.classes.standing import Status
-from aes_sdk.flags import Concern
-from aes_sdk.rubric import MOST_CRITERIA
+from aes_sdk.core.flags import Concern
+from aes_sdk.core.rubric import MOST_CRITERIA
 from aes_sdk.serve.received import Form
 from aes_sdk.serve.requests import Pair
 from aes_sdk.serve.wire import Answer, Asked

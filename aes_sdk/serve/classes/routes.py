@@ -12,12 +12,12 @@ from aes_sdk.classes import deciding, downloads, intake
 from aes_sdk.classes.records import Settings
 from aes_sdk.classes.sample import create_sample
 from aes_sdk.classes.storage import Classroom, Companion, Editing
-from aes_sdk.errors import ConflictError, InputError
-from aes_sdk.grading import parse_grading
-from aes_sdk.io.documents import read_document
-from aes_sdk.io.entries import read_file
-from aes_sdk.prompts import arguments
-from aes_sdk.rubric import Criterion, Rubric
+from aes_sdk.core.errors import ConflictError, InputError
+from aes_sdk.core.grading import parse_grading
+from aes_sdk.core.prompts import arguments
+from aes_sdk.core.rubric import Criterion, Rubric
+from aes_sdk.formats.documents import read_document
+from aes_sdk.formats.entries import read_file
 from aes_sdk.serve import limits
 from aes_sdk.serve.classes import bodies, views
 from aes_sdk.serve.errors import Code, Refused

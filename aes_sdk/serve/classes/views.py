@@ -8,18 +8,18 @@ from aes_sdk.classes.downloads import offered
 from aes_sdk.classes.records import Paper, Settings
 from aes_sdk.classes.standing import Status, draft_marks, outcome_of, scores_of, statuses
 from aes_sdk.classes.storage import Classroom
-from aes_sdk.feedback.spans import ignored_spans
-from aes_sdk.feedback.types import Feedback
-from aes_sdk.flags import Flag
-from aes_sdk.io.output.concerns import is_hidden
-from aes_sdk.model.concerns import Passage
-from aes_sdk.prompts.studies import teachers_words
-from aes_sdk.reports.charts import distribution
-from aes_sdk.reports.student_pages import Piece, pieces_of
-from aes_sdk.result import Result
-from aes_sdk.rubric import Rubric
+from aes_sdk.core.feedback.spans import ignored_spans
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.model.concerns import Passage
+from aes_sdk.core.prompts.studies import teachers_words
+from aes_sdk.core.result import Result
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.text.admission import admit
+from aes_sdk.formats.output.concerns import is_hidden
+from aes_sdk.formats.pages.charts import distribution
+from aes_sdk.formats.pages.student_pages import Piece, pieces_of
 from aes_sdk.serve.errors import for_clients
-from aes_sdk.text.admission import admit
 
 _UNSETTLED = (Status.DRAFT, Status.REVIEW)
 _TOLD_ELSEWHERE = (Flag.CONCERN, Flag.UNCALIBRATED)

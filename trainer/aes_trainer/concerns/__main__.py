@@ -7,8 +7,8 @@ import click
 import torch
 from transformers import AutoModel
 
-from aes_sdk.model.bundle import SHIPPED
-from aes_sdk.model.concerns import TOKENIZER, Screen
+from aes_sdk.core.model.bundle import SHIPPED
+from aes_sdk.core.model.concerns import TOKENIZER, Screen
 from aes_trainer.concerns.classifier import train_classifier
 from aes_trainer.concerns.data import corpus_texts, read_examples, sentences_of
 from aes_trainer.concerns.export import write_classifier, write_filter

@@ -9,9 +9,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from aes_sdk.model.concerns import KINDS, Screen
-from aes_sdk.text.normalise import normalise_plain
-from aes_sdk.text.tokens import Ids
+from aes_sdk.core.model.concerns import KINDS, Screen
+from aes_sdk.core.text.normalise import normalise_plain
+from aes_sdk.core.text.tokens import Ids
 
 EXAMPLES = Path(__file__).with_name("examples")
 HARMLESS = 0

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import torch
 
-from aes_sdk.model.concerns import FILTER, LOWER, UPPER
+from aes_sdk.core.model.concerns import FILTER, LOWER, UPPER
 from aes_trainer.concerns.classifier import Classifier
 from aes_trainer.concerns.filter import Filter
 from aes_trainer.export.graphs import convert_encoder, fused, quietly, save_graph

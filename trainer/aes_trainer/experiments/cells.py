@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from aes_sdk.scale import Floats
-from aes_sdk.system.files import atomic_path
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.system.files import atomic_path
 from aes_trainer.configure import used
 from aes_trainer.experiments.datasets import Dataset, Task
 from aes_trainer.feature_cache import FeatureCache, fingerprint

@@ -12,10 +12,10 @@ import click
 import numpy as np
 
 from aes_sdk import AesError, InputError, PromptWarning, Scorer
-from aes_sdk.model.manifest import read_manifest
-from aes_sdk.scale import Floats, from_unit
-from aes_sdk.system.files import atomic_path
-from aes_sdk.system.terminal import note, warn
+from aes_sdk.cli.terminal import note, warn
+from aes_sdk.core.model.manifest import read_manifest
+from aes_sdk.core.scale import Floats, from_unit
+from aes_sdk.core.system.files import atomic_path
 from aes_trainer.configure import make_settings, used, uses
 from aes_trainer.corpus import Corpus
 from aes_trainer.experiments.compare_report import WORD_COUNT, Row, draw, judge, print_rows

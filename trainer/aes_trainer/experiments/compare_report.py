@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 import numpy as np
 
-from aes_sdk.scale import Floats
-from aes_sdk.system.terminal import print_table
+from aes_sdk.cli.terminal import print_table
+from aes_sdk.core.scale import Floats
 from aes_trainer.corpus import Corpus
 from aes_trainer.experiments.plots import COLOURS, GREY, panels
 from aes_trainer.experiments.tables import NOT_RUN

@@ -10,13 +10,13 @@ from pathlib import Path
 
 import numpy as np
 
-from aes_sdk.errors import InputError
-from aes_sdk.io.grades.reading import Graded, read_graded
-from aes_sdk.io.sources import open_table
-from aes_sdk.io.tables.columns import PROMPT, Columns, Role
-from aes_sdk.model.manifest import BundledPrompt
-from aes_sdk.system.files import file_hash
-from aes_sdk.system.terminal import warn
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.model.manifest import BundledPrompt
+from aes_sdk.core.system.files import file_hash
+from aes_sdk.formats.sources import open_table
+from aes_sdk.formats.tables.columns import PROMPT, Columns, Role
+from aes_sdk.lms.graded.reading import Graded, read_graded
 from aes_trainer.corpus import Corpus, Split, make_split, read_prompts
 from aes_trainer.feature_cache import fingerprint
 

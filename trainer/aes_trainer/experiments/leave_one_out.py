@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from aes_sdk.scale import Floats
+from aes_sdk.core.scale import Floats
 from aes_trainer.experiments.cells import Cell, Outcome, Results
 from aes_trainer.experiments.datasets import Task
 from aes_trainer.experiments.plan import Experiment

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from aes_sdk.system.terminal import warn
+from aes_sdk.cli.terminal import warn
 from aes_trainer.experiments.cells import Cell, Outcome, Results
 from aes_trainer.experiments.datasets import FOLDS
 from aes_trainer.experiments.folds import FoldRuns

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure as Canvas
 
-from aes_sdk.system.files import atomic_path
+from aes_sdk.core.system.files import atomic_path
 from aes_trainer.experiments.tables import NOT_RUN, Figure
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.

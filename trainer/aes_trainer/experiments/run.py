@@ -7,9 +7,9 @@ from pathlib import Path
 import click
 import torch
 
-from aes_sdk.errors import AesError, InputError
-from aes_sdk.system.files import atomic_path
-from aes_sdk.system.terminal import note, warn
+from aes_sdk.cli.terminal import note, warn
+from aes_sdk.core.errors import AesError, InputError
+from aes_sdk.core.system.files import atomic_path
 from aes_trainer.experiments.cells import Cell, Results
 from aes_trainer.experiments.embedding_space import EmbeddingSpace
 from aes_trainer.experiments.folds import FiveFold

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from aes_sdk.metrics import qwk
-from aes_sdk.scale import Floats
+from aes_sdk.core.metrics import qwk
+from aes_sdk.core.scale import Floats
 from aes_trainer.experiments.cells import Cell, Outcome, Results
 from aes_trainer.experiments.datasets import TASKS, Dataset, Task
 from aes_trainer.experiments.plan import Experiment, Plan

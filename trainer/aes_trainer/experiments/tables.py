@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
-from aes_sdk.metrics import fisher_mean
+from aes_sdk.core.metrics import fisher_mean
 from aes_trainer.configure import used
 from aes_trainer.settings import CARD, Settings
 

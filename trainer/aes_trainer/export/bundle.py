@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from aes_sdk.estimators.prior import set_prior
-from aes_sdk.flags import MAX_CHARACTERS
-from aes_sdk.model.encoder import Embeddings
-from aes_sdk.model.linear import save_classifiers
-from aes_sdk.model.manifest import (
+from aes_sdk.cli.progress import progress
+from aes_sdk.core.estimators.prior import set_prior
+from aes_sdk.core.flags import MAX_CHARACTERS
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.linear import save_classifiers
+from aes_sdk.core.model.manifest import (
     CARD,
     CLASSIFIERS,
     ENCODER,
@@ -25,16 +26,15 @@ from aes_sdk.model.manifest import (
     TOKENIZER,
     Manifest,
 )
-from aes_sdk.model.methods import Model, file_names, open_model
-from aes_sdk.model.reading import FeatureSpace
-from aes_sdk.prompts.references import TrainingEssays, make_references, shares_to_arrays
-from aes_sdk.prompts.topic import background_shares
-from aes_sdk.scale import Floats
-from aes_sdk.system.files import file_hash, staging_folder
-from aes_sdk.system.progress import progress
-from aes_sdk.system.threads import Workers
-from aes_sdk.text.features import SURFACE_SIZE
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.core.model.methods import Model, file_names, open_model
+from aes_sdk.core.model.reading import FeatureSpace
+from aes_sdk.core.prompts.references import TrainingEssays, make_references, shares_to_arrays
+from aes_sdk.core.prompts.topic import background_shares
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.system.files import file_hash, staging_folder
+from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text.features import SURFACE_SIZE
+from aes_sdk.core.text.prepared import Prepared
 from aes_sdk.version import __version__
 from aes_trainer.configure import used
 from aes_trainer.export import graphs

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from aes_sdk.core.model.manifest import Manifest
 from aes_sdk.evaluation.tables import show
-from aes_sdk.model.manifest import Manifest
 from aes_trainer.corpus import Corpus
 from aes_trainer.figures import HeldOut
 from aes_trainer.methods import METHODS

@@ -17,8 +17,8 @@ from onnxruntime.transformers.onnx_model import OnnxModel
 from onnxruntime.transformers.optimizer import optimize_by_fusion
 from torch import nn
 
-from aes_sdk.model.manifest import ESSAY, PARTS
-from aes_sdk.text.tokens import Windowing
+from aes_sdk.core.model.manifest import ESSAY, PARTS
+from aes_sdk.core.text.tokens import Windowing
 from aes_trainer.export.attention import fuse_attention
 from aes_trainer.export.longformer import exportable
 from aes_trainer.export.reader_graphs import convolutions_graph, essay_graph, parts_graph
@@ -109,7 +109,7 @@ def fused(model: onnx.ModelProto, heads: int) -> onnx.ModelProto:
     options = FusionOptions("bert")
     # Attention is done. The token table stays a plain Gather, to be quantised row by row.
     options.enable_attention = options.enable_embed_layer_norm = False
-    # Slower fused than apart: see aes_sdk.model.sessions.
+    # Slower fused than apart: see aes_sdk.core.model.sessions.
     options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
     optimised = optimize_by_fusion(model, "bert", optimization_options=options)
     optimised.prune_graph()

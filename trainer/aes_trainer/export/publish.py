@@ -6,9 +6,9 @@ import sys
 from itertools import count
 from pathlib import Path
 
-from aes_sdk.errors import TrainingError
-from aes_sdk.model.manifest import ENCODER, MANIFEST, REFERENCES
-from aes_sdk.system.files import sibling, staging_folder
+from aes_sdk.core.errors import TrainingError
+from aes_sdk.core.model.manifest import ENCODER, MANIFEST, REFERENCES
+from aes_sdk.core.system.files import sibling, staging_folder
 
 _CURRENT_FOLDER, _EXCHANGE = -100, 2  # AT_FDCWD and RENAME_EXCHANGE.
 

@@ -8,7 +8,7 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.errors import TrainingError
+from aes_sdk.core.errors import TrainingError
 from aes_trainer.neural.windows import WindowEncoder
 
 OPSET = 18

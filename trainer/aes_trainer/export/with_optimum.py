@@ -8,7 +8,7 @@ from optimum.exporters.onnx import OnnxConfig, export
 from optimum.utils import NormalizedConfig
 from torch import Tensor, nn
 
-from aes_sdk.errors import TrainingError
+from aes_sdk.core.errors import TrainingError
 from aes_trainer.export.tracing import OPSET, WINDOW_AXES
 from aes_trainer.neural.network import TransformerEncoder
 

@@ -1,6 +1,6 @@
 """The methods that can be trained. A new one is a file here, and a line in METHODS.
 
-What scores with its bundle is in `aes_sdk.model.methods`, under the same name.
+What scores with its bundle is in `aes_sdk.core.model.methods`, under the same name.
 """
 
 from pathlib import Path

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from torch import nn
 
-from aes_sdk.model.linear import Linear
-from aes_sdk.text.features import SURFACE_SIZE
+from aes_sdk.core.model.linear import Linear
+from aes_sdk.core.text.features import SURFACE_SIZE
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache
 from aes_trainer.methods.classical import Lesson, fit_classical, logistic, restore_classical

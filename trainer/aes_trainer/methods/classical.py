@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.model.linear import Features, Linear
-from aes_sdk.scale import Floats
-from aes_sdk.system.extras import need_training
+from aes_sdk.core.model.linear import Features, Linear
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.system.extras import need_training
 from aes_trainer.feature_cache import Extractor, FeatureCache
 from aes_trainer.methods.classes import label
 from aes_trainer.model import Fitted, Model

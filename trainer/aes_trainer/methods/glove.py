@@ -6,12 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from aes_sdk.errors import InputError
-from aes_sdk.io.sources import open_lines
-from aes_sdk.model.manifest import VECTORS
-from aes_sdk.model.methods.glove import WordVectors
-from aes_sdk.system.terminal import note, warn
-from aes_sdk.text.words import hashes_of, words
+from aes_sdk.cli.terminal import note, warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.model.manifest import VECTORS
+from aes_sdk.core.model.methods.glove import WordVectors
+from aes_sdk.core.text.words import hashes_of, words
+from aes_sdk.formats.sources import open_lines
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache
 from aes_trainer.methods.classical import fit_classical, logistic, restore_classical

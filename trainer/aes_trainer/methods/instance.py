@@ -10,9 +10,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from aes_sdk.model.linear import Classes, Linear, load_classifiers
-from aes_sdk.model.manifest import CLASSIFIERS
-from aes_sdk.scale import Floats
+from aes_sdk.core.model.linear import Classes, Linear, load_classifiers
+from aes_sdk.core.model.manifest import CLASSIFIERS
+from aes_sdk.core.scale import Floats
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache
 from aes_trainer.methods.classes import label

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from aes_sdk.errors import InputError
-from aes_sdk.model.linear import Features, Linear, ngram_matrix
-from aes_sdk.text.ngrams import Tagger, ngram_hashes
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.model.linear import Features, Linear, ngram_matrix
+from aes_sdk.core.text.ngrams import Tagger, ngram_hashes
+from aes_sdk.core.text.prepared import Prepared
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache, fingerprint
 from aes_trainer.methods.classical import Lesson, fit_classical, restore_classical

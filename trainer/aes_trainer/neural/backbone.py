@@ -9,8 +9,8 @@ from typing import Any
 import torch
 import transformers
 
-from aes_sdk.errors import TrainingError
-from aes_sdk.text.tokens import Tokenize, Windowing, load_tokenizer
+from aes_sdk.core.errors import TrainingError
+from aes_sdk.core.text.tokens import Tokenize, Windowing, load_tokenizer
 from aes_trainer.settings import Settings
 
 _USUAL_LIMIT = 512

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aes_sdk.text.tokens import Tokenize, Windowing
+from aes_sdk.core.text.tokens import Tokenize, Windowing
 from aes_trainer.neural.corruption import Corrupter, Marked, Mistake
 from aes_trainer.neural.loop import Stage
 

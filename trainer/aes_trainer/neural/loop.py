@@ -15,9 +15,9 @@ from zipfile import BadZipFile
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.errors import DeviceError, TrainingError
-from aes_sdk.system.files import atomic_path
-from aes_sdk.system.progress import progress
+from aes_sdk.cli.progress import progress
+from aes_sdk.core.errors import DeviceError, TrainingError
+from aes_sdk.core.system.files import atomic_path
 from aes_trainer.feature_cache import FeatureCache
 
 _SECONDS_BETWEEN_SAVES = 45

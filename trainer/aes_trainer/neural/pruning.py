@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.errors import TrainingError
+from aes_sdk.core.errors import TrainingError
 
 _RIDGE = 1e-4
 

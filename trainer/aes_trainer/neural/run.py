@@ -11,11 +11,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from aes_sdk.errors import TrainingError
-from aes_sdk.model.encoder import Embeddings, Inputs
-from aes_sdk.system.terminal import warn
-from aes_sdk.text.admission import normalise
-from aes_sdk.text.prepared import Prepared
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.errors import TrainingError
+from aes_sdk.core.model.encoder import Embeddings, Inputs
+from aes_sdk.core.text.admission import normalise
+from aes_sdk.core.text.prepared import Prepared
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.feature_cache import FeatureCache, fingerprint
 from aes_trainer.languages import language_warning

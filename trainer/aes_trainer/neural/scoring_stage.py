@@ -7,8 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.metrics import fisher_mean
-from aes_sdk.scale import Floats
+from aes_sdk.core.metrics import fisher_mean
+from aes_sdk.core.scale import Floats
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.figures import prompt_qwks
 from aes_trainer.neural.heads import Standardising

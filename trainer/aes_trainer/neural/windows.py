@@ -6,8 +6,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.model.cuda import length_buckets
-from aes_sdk.model.encoder import Inputs
+from aes_sdk.core.model.cuda import length_buckets
+from aes_sdk.core.model.encoder import Inputs
 from aes_trainer.neural.corruption import Mistake
 
 SIGNALS = (*(mistake.name.lower() for mistake in Mistake), "quality")
@@ -23,7 +23,7 @@ class WindowEncoder(nn.Module):
         self.signals, self.size, self._filler = signals, size, filler
 
     def embed(self, essays: Sequence[Inputs]) -> Tensor:
-        """What `aes_sdk.model.encoder.Encoder.embed_all` computes, with gradients."""
+        """What `aes_sdk.core.model.encoder.Encoder.embed_all` computes, with gradients."""
         device = next(self.parameters()).device
         windows = [torch.from_numpy(window) for essay in essays for window in essay.windows]
         buckets = length_buckets([len(window) for window in windows], *_RUN_LIMITS[device.type])

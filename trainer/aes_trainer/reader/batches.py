@@ -12,12 +12,12 @@ from numpy.typing import NDArray
 from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
-from aes_sdk.model.encoder import Inputs
-from aes_sdk.system.cpus import available_cpus
-from aes_sdk.text.document import Document
-from aes_sdk.text.features import surface_features
-from aes_sdk.text.prepared import Prepared, Prose
-from aes_sdk.text.tokens import Windowing
+from aes_sdk.core.model.encoder import Inputs
+from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.features import surface_features
+from aes_sdk.core.text.prepared import Prepared, Prose
+from aes_sdk.core.text.tokens import Windowing
 from aes_trainer.neural.backbone import Backbone
 from aes_trainer.reader.lessons import Lessons
 

@@ -9,16 +9,16 @@ from functools import cache
 
 import numpy as np
 
-from aes_sdk.errors import InputError
-from aes_sdk.io.essays import read_essays
-from aes_sdk.io.sources import open_table
-from aes_sdk.io.tables.columns import Columns
-from aes_sdk.model.marks import PARTS
-from aes_sdk.scale import Floats
-from aes_sdk.system.terminal import warn
-from aes_sdk.text.admission import normalise, prepare
-from aes_sdk.text.prepared import Prepared
-from aes_sdk.text.spelling import is_misspelled
+from aes_sdk.cli.terminal import warn
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.model.marks import PARTS
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.admission import normalise, prepare
+from aes_sdk.core.text.prepared import Prepared
+from aes_sdk.core.text.spelling import is_misspelled
+from aes_sdk.formats.essays import read_essays
+from aes_sdk.formats.sources import open_table
+from aes_sdk.formats.tables.columns import Columns
 from aes_trainer.corpus import Corpus
 from aes_trainer.reader import passage as label
 from aes_trainer.reader.passage import Passage

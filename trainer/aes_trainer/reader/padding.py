@@ -6,9 +6,9 @@ from collections import Counter
 from importlib.resources import files
 from itertools import pairwise
 
-from aes_sdk.text.english import FUNCTION_WORDS
-from aes_sdk.text.spelling import dictionary
-from aes_sdk.text.words import sentences
+from aes_sdk.core.text.english import FUNCTION_WORDS
+from aes_sdk.core.text.spelling import dictionary
+from aes_sdk.core.text.words import sentences
 from aes_trainer.reader import passage as label
 from aes_trainer.reader.material import Material, bare
 from aes_trainer.reader.passage import Passage

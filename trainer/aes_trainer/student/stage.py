@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aes_sdk.model.reading import safe_spread
+from aes_sdk.core.model.reading import safe_spread
 from aes_trainer.neural.corruption import Mistake
 from aes_trainer.neural.language_stage import LanguageTask
 from aes_trainer.neural.loop import Stage

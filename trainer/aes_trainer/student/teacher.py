@@ -7,16 +7,16 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from aes_sdk.errors import TrainingError
-from aes_sdk.model.bundle import Bundle, locate
-from aes_sdk.model.manifest import ENCODER, TOKENIZER
-from aes_sdk.model.methods.reader import PROBES
-from aes_sdk.model.reading import JUDGEMENTS, MERIT
-from aes_sdk.model.sessions import Session
-from aes_sdk.system.threads import Workers
-from aes_sdk.text.features import SURFACE_SIZE
-from aes_sdk.text.prepared import Prepared
-from aes_sdk.text.tokens import Ids, load_tokenizer
+from aes_sdk.core.errors import TrainingError
+from aes_sdk.core.model.bundle import Bundle, locate
+from aes_sdk.core.model.manifest import ENCODER, TOKENIZER
+from aes_sdk.core.model.methods.reader import PROBES
+from aes_sdk.core.model.reading import JUDGEMENTS, MERIT
+from aes_sdk.core.model.sessions import Session
+from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text.features import SURFACE_SIZE
+from aes_sdk.core.text.prepared import Prepared
+from aes_sdk.core.text.tokens import Ids, load_tokenizer
 from aes_trainer.feature_cache import Extractor, FeatureCache, fingerprint
 from aes_trainer.neural.windows import SIGNALS
 

@@ -1,0 +1,1 @@
+"""The one grading workflow: students, their work, the decisions, and the plan for handing back."""

@@ -1,0 +1,1 @@
+"""Values, text, models, prompts and the scoring pipeline. It knows no file format or client."""

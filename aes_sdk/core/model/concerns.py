@@ -1,0 +1,157 @@
+"""Finds the passages of an essay that a person must read. It needs no bundle and no prompt.
+
+A tiny filter rates every sentence. The few that it suspects go to a fine-tuned transformer.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from functools import cache
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aes_sdk.core.flags import MAX_CHARACTERS, Concern
+from aes_sdk.core.model.bundle import SHIPPED
+from aes_sdk.core.model.sessions import Session
+from aes_sdk.core.system.forks import lazy
+from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.normalise import normalise_plain
+from aes_sdk.core.text.origins import origins
+from aes_sdk.core.text.repeats import Range
+from aes_sdk.core.text.tokens import Ids, load_tokenizer
+
+FILTER, LOWER, UPPER, TOKENIZER = "filter.onnx", "lower.onnx", "upper.onnx", "tokenizer.json"
+KINDS = tuple(Concern)  # The classifier's outputs, after the one for no concern.
+LONGEST_SENTENCE = 40  # Tokens. A longer one is cut, so that text without stops is read too.
+# The filter's logits: for a sentence to be read, and for its neighbour to be read with it.
+SUSPECT, NEIGHBOUR = -1.5, -4.5
+POSSIBLE = 0.15  # The lower layers' probability of any concern, for the upper ones to run.
+LIKELY = 2.85  # The classifier's logit, for a passage to be reported.
+_MOST_READ = 40  # Passages of one essay, the most suspect first. It bounds the time.
+
+
+class Passage(NamedTuple):
+    """`start` and `end` are positions in the document, and equal if the text was hidden."""
+
+    kind: Concern
+    start: int
+    end: int
+    text: str
+
+
+class Screen:
+    """The graphs, and their tokenizer."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
+        self.is_stop = np.zeros(1 << 16, bool)
+        self.is_stop[self.tokenize(". ! ?")] = True
+
+    @lazy
+    def _filter(self) -> Session:
+        return Session(self._folder / FILTER)
+
+    @lazy
+    def _lower(self) -> Session:
+        return Session(self._folder / LOWER)
+
+    @lazy
+    def _upper(self) -> Session:
+        return Session(self._folder / UPPER)
+
+    def sentence_edges(self, ids: Ids) -> Ids:
+        """Where each sentence starts among the tokens, and then where the last one ends."""
+        stops, edges = self.is_stop[ids], [0]
+        for end in [*(np.flatnonzero(stops[:-1] > stops[1:]) + 1).tolist(), len(ids)]:
+            if (length := end - edges[-1]) > LONGEST_SENTENCE:
+                start, parts = edges[-1], -(-length // LONGEST_SENTENCE)
+                edges += [start + length * part // parts for part in range(1, parts)]
+            edges.append(end)
+        return np.array(edges, np.int64)
+
+    def probabilities(self, ids: Ids) -> NDArray[np.float32]:
+        """For each of KINDS. What they lack of 1 is the probability of no concern."""
+        states, chances = self._lower.run(ids=ids[None])
+        if chances[0, 1:].sum() >= POSSIBLE:
+            (chances,) = self._upper.run(states=states)
+        return chances[0, 1:]
+
+    def find(self, text: str) -> list[Passage]:
+        """In the order of the text."""
+        plain = normalise_plain(text)
+        if not len(ids := self.tokenize(plain)):
+            return []
+        edges = self.sentence_edges(ids)
+        logits = self._filter.run(ids=ids, edges=edges)[0]
+        found: list[tuple[Concern, int, int]] = []
+        for first, after in sorted(suspect_runs(logits)):
+            start, end, at = int(edges[first]), int(edges[after]), logits[first:after].argmax()
+            around = edges[max(first + at - 1, 0) : first + at + 3]
+            if kind := self._kind(ids[start:end], ids[around[0] : around[-1]]):
+                if found and found[-1][0] is kind and start <= found[-1][2]:
+                    start = found.pop()[1]
+                found.append((kind, start, end))
+        return self._located(found, text, plain) if found else []
+
+    def _kind(self, passage: Ids, in_context: Ids) -> Concern | None:
+        """A likely passage is read again between both its neighbours, which explain many away."""
+        if (first := self.probabilities(passage)).sum() < 0.5:
+            return None
+        second = first if len(in_context) == len(passage) else self.probabilities(in_context)
+        chances = np.array([first.sum(), second.sum()], float).clip(1e-6, 1 - 1e-6)
+        is_likely = np.log(chances / (1 - chances)).mean() >= LIKELY
+        return KINDS[(first + second).argmax()] if is_likely else None
+
+    def _located(
+        self, found: list[tuple[Concern, int, int]], text: str, plain: str
+    ) -> list[Passage]:
+        """From ranges of tokens to whole words of the text."""
+        words = plain.split(" ")
+        tokens_before = [0, *accumulate(len(self.tokenize(word)) for word in words)]
+        starts = [0, *accumulate(len(word) + 1 for word in words)]
+        in_text, passages = origins(text, plain), []
+        for kind, first, after in found:
+            start = int(in_text[starts[bisect_right(tokens_before, first) - 1]])
+            end = int(in_text[starts[bisect_right(tokens_before, after - 1)] - 2]) + 1
+            passages.append(Passage(kind, start, end, text[start:end]))
+        return passages
+
+
+def suspect_runs(logits: NDArray[np.float32]) -> list[Range]:
+    """Each suspect sentence with its doubtful neighbours, as a range of sentences."""
+    runs: list[Range] = []
+    for at in sorted(np.flatnonzero(logits >= SUSPECT).tolist(), key=lambda at: -logits[at]):
+        if len(runs) < _MOST_READ and not any(first <= at < after for first, after in runs):
+            before = at > 0 and logits[at - 1] >= NEIGHBOUR
+            behind = at + 1 < len(logits) and logits[at + 1] >= NEIGHBOUR
+            runs.append((at - int(before), at + 1 + int(behind)))
+    return runs
+
+
+@cache
+def shipped_screen() -> Screen:
+    """One for the process, whatever models it scores with."""
+    return Screen(SHIPPED / "concerns")
+
+
+def kinds_of(passages: Iterable[Passage]) -> tuple[Concern, ...]:
+    """Each once, in the order of `Concern`, as a Result has them."""
+    found = {own.kind for own in passages}
+    return tuple(kind for kind in KINDS if kind in found)
+
+
+def find_concerns(document: Document) -> list[Passage]:
+    """In all that the document holds, scored or not, in the order of the text."""
+    screen = shipped_screen()
+    passages = screen.find(document[:MAX_CHARACTERS])
+    if document.hidden:
+        places, pieces = zip(*document.hidden, strict=True)
+        ends = list(accumulate(len(piece) + 1 for piece in pieces))
+        for own in screen.find(" ".join(pieces)[:MAX_CHARACTERS]):
+            place = places[bisect_right(ends, own.start)]
+            passages.append(own._replace(start=place, end=place))
+    return sorted(passages, key=lambda own: own.start)

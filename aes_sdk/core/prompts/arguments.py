@@ -1,0 +1,173 @@
+"""Checks what a caller gives for a prompt. Each function raises InputError for the first fault."""
+
+from collections.abc import Iterable, Mapping, Sequence, Set
+from numbers import Integral
+from typing import Any
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.flags import MAX_CHARACTERS
+from aes_sdk.core.prompts.definition import Entry, WordLimits
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scale import is_number, span
+from aes_sdk.core.text.admission import normalise
+from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.markup import as_document, as_source
+from aes_sdk.core.text.words import has_words
+
+LONGEST_ID = 1000
+
+
+def as_list(items: Iterable[Any] | None, name: str) -> list[Any]:
+    """Refuse what would be misread: a string by letter, a dict by key, a set in no order."""
+    if hasattr(items, "columns") or hasattr(items, "column_names") or getattr(items, "ndim", 1) > 1:
+        fix = 'for criteria table.to_dict("records")' if name == "scores" else 'table["essay"]'
+        raise InputError(
+            f"`{name}` is a whole table (a {type(items).__name__}). Give one of its columns, "
+            f"{'or' if name == 'scores' else 'such as'} {fix}."
+        )
+    if isinstance(items, str | bytes | Mapping | Set) or not isinstance(items, Iterable):
+        raise InputError(f"`{name}` is a {type(items).__name__}. Give a list, one item an essay.")
+    return list(items)
+
+
+def as_id(given: object) -> str:
+    """An id is text. A whole number stands for its digits."""
+    if isinstance(given, Integral) and not isinstance(given, bool):
+        return str(given)
+    if not (isinstance(given, str) and 0 < len(given.strip()) <= LONGEST_ID):
+        raise InputError(
+            f"{given!r:.60} is not an id. Give a whole number, or text of 1 to {LONGEST_ID} "
+            "characters."
+        )
+    return given.strip()
+
+
+def graded_entries(
+    rubric: Rubric,
+    essays: Iterable[str] | None,
+    scores: Iterable[object] | None,
+    ids: Iterable[str | int] | None,
+    corrections: bool = False,
+) -> list[Entry]:
+    """Without `essays`, they have no text, and are grades for the essays that have their ids."""
+    if essays is None and ids is None:
+        raise InputError("The scores belong to no essays. Give essays=, or their ids=.")
+    marks = as_list(scores, "scores")
+    texts = [""] * len(marks) if essays is None else as_list(essays, "essays")
+    names = [None] * len(marks) if ids is None else _distinct(as_list(ids, "ids"))
+    for listed, name in ((texts, "essays"), (names, "ids")):
+        if len(listed) != len(marks):
+            raise InputError(
+                f"There are {len(listed)} {name} but {len(marks)} scores. Give one score for each "
+                "essay."
+            )
+    entries = []
+    for number, (text, mark, own) in enumerate(zip(texts, marks, names, strict=True), 1):
+        where = _place(number, own)
+        text = "" if essays is None else _with_words(text, where)
+        grade = rubric.read(mark, where)
+        entries.append(Entry(text, grade, own, corrections and any(grade)))
+    return entries
+
+
+def mixed_entries(
+    rubric: Rubric, essays: Sequence[tuple[object, str | None, object]], corrections: bool
+) -> list[Entry]:
+    """From each essay's id, text and mark. One with no mark is ungraded, and any may have no id."""
+    ids = iter(_distinct([own for own, _, _ in essays if own is not None]))
+    entries = []
+    for number, (given, text, mark) in enumerate(essays, 1):
+        where = _place(number, own := None if given is None else next(ids))
+        if text is None and (own is None or mark is None):
+            raise InputError(f"{where} has no text. Give it, or else both an id and a score.")
+        text = "" if text is None else _with_words(text, where)
+        grade = rubric.no_grade if mark is None else rubric.read(mark, where)
+        entries.append(Entry(text, grade, own, corrections and any(grade)))
+    return entries
+
+
+def class_entries(rubric: Rubric, ungraded: Iterable[Any]) -> list[Entry]:
+    """From texts, a dict of them by id, or what `read_essays` gives. Blank ones are left out."""
+    pairs: list[tuple[str | None, Any]]
+    if isinstance(ungraded, Mapping):
+        pairs = list(zip(_distinct(list(ungraded)), ungraded.values(), strict=True))
+    else:
+        pairs = [
+            (as_id(own.id), own.text) if hasattr(own, "several_files") else (None, own)
+            for own in as_list(ungraded, "ungraded")
+        ]
+    texts = [_document(text, f"Ungraded essay {at}") for at, (_, text) in enumerate(pairs, 1)]
+    return [
+        Entry(text, rubric.no_grade, own)
+        for (own, _), text in zip(pairs, texts, strict=True)
+        if has_words(text)
+    ]
+
+
+def as_typical(given: Any, rubric: Rubric) -> tuple[float, float] | None:
+    """The mean may be a level's name. The spread is in the scores' own units."""
+    if given is None:
+        return None
+    total = rubric.total
+    mean, spread = given if isinstance(given, tuple | list) and len(given) == 2 else (None, None)
+    mean = total.level(mean) if isinstance(mean, str) else mean
+    if not (is_number(mean) and is_number(spread)) or not (
+        total.scale.min < mean < total.scale.max and 0 < spread <= span(total.scale) / 2
+    ):
+        raise InputError(
+            f"The typical mean and spread {given!r:.60} do not suit the scale {total.scale}. Give "
+            "a mean between its ends, and a standard deviation above 0 and within half its range."
+        )
+    return float(mean), float(spread)
+
+
+def as_word_limits(given: Any) -> WordLimits | None:
+    """Either end may be None."""
+    if given is None:
+        return None
+    ends = given if isinstance(given, tuple | list) and len(given) == 2 else [-1]
+    if all(end is None or (is_number(end) and end >= 0 and end == int(end)) for end in ends):
+        low, high = (None if end is None else int(end) for end in ends)
+        if high is None or (low or 1) <= high:
+            return low, high
+    raise InputError(
+        f"The word limits {given!r:.60} are no range. Give the fewest and the most words, such as "
+        "250 and 600. Either may be left open."
+    )
+
+
+def teachers_text(text: str | None, where: str) -> str | None:
+    """An assignment or a template, as it is stored. None if it has no words."""
+    if text is None or not has_words(normalise(_document(text, where))):
+        return None
+    return as_source(text)
+
+
+def _distinct(given: list[object]) -> list[Any]:
+    ids, seen = list(map(as_id, given)), set()
+    for own in ids:
+        if own in seen:
+            raise InputError(
+                f"The id {own!r} is given twice. Give each essay its own, and two raters' scores "
+                "as a pair, such as (3, 4)."
+            )
+        seen.add(own)
+    return ids
+
+
+def _place(number: int, own: str | None) -> str:
+    return f"Essay {number}" if own is None else f"Essay {own!r}"
+
+
+def _with_words(text: str, where: str) -> Document:
+    if not has_words(normalise(document := _document(text, where))):
+        raise InputError(f"{where} is blank. Leave it out: nothing can be learned from it.")
+    return document
+
+
+def _document(text: str, where: str) -> Document:
+    if not isinstance(text, str):
+        raise InputError(f"{where} is a {type(text).__name__}, not text. Give a str.")
+    if len(document := as_document(text)) > MAX_CHARACTERS:
+        raise InputError(f"{where} is over {MAX_CHARACTERS:,} characters long. Leave it out.")
+    return document

@@ -1,0 +1,133 @@
+"""A user's prompt as it was given: checked, but not yet embedded."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.rubric import Grade, Rubric
+from aes_sdk.core.system.forks import lazy
+from aes_sdk.core.text.markup import as_source
+
+_LONGEST_NAME = 1000
+# Fits are shared by revision, so no one must be able to make a prompt with another's.
+REVISION_DIGITS = 24
+
+WordLimits = tuple[int | None, int | None]
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One essay of a prompt. Without any score, it is one of the ungraded class."""
+
+    text: str
+    grade: Grade
+    id: str | None = None
+    is_correction: bool = False
+    digest: str = field(default="", compare=False)  # Of the text, which a pickle leaves behind.
+
+    def __post_init__(self) -> None:
+        if not self.digest:
+            source = as_source(self.text).encode(errors="surrogatepass")
+            object.__setattr__(self, "digest", hashlib.sha256(source).hexdigest()[:32])
+
+    @property
+    def is_graded(self) -> bool:
+        """Whether it has a score on any criterion."""
+        return any(self.grade)
+
+    @property
+    def known_as(self) -> str:
+        """Its id, or for an essay that was given none, one made from its text."""
+        return f"#{self.digest[:10]}" if self.id is None else self.id
+
+
+@dataclass(frozen=True)
+class Definition:
+    """All that a prompt's file holds."""
+
+    name: str
+    rubric: Rubric
+    entries: tuple[Entry, ...] = ()
+    assignment: str | None = None
+    template: str | None = None
+    typical: tuple[float, float] | None = None  # The teacher's usual mean and spread.
+    words: WordLimits | None = None
+
+    def __post_init__(self) -> None:
+        name = self.name
+        if not (isinstance(name, str) and 0 < len(name) <= _LONGEST_NAME):
+            raise InputError(f"A prompt's name must be text of 1 to {_LONGEST_NAME} characters.")
+        if name != name.strip() or any(c < " " or "\ud800" <= c <= "\udfff" for c in name):
+            raise InputError(
+                f"The prompt name {name!r} has control characters, or spaces at an end. Remove "
+                "them."
+            )
+
+    @lazy
+    def revision(self) -> str:
+        """A hash of all but its name: the same in every store, and in every release."""
+        entries = [(own.digest, own.grade, own.id, own.is_correction) for own in self.entries]
+        settings = self.assignment, self.template, self.typical, self.words
+        facts = json.dumps([self.rubric.to_json(), settings, entries])
+        canonical = json.dumps(json.loads(facts, parse_int=float))  # 1 and 1.0 are one score.
+        return hashlib.sha256(canonical.encode()).hexdigest()[:REVISION_DIGITS]
+
+    def with_entries(self, new: Sequence[Entry]) -> "Definition":
+        """Each takes the place of those with its id, or where an id is lacking, with its text.
+
+        One without text is a grade for the essay that has its id. Where the essay stays the same,
+        so do its scores on criteria that the new grade leaves out.
+        """
+        entries: list[Entry | None] = list(self.entries)
+        by_id: dict[str, list[int]] = {}
+        by_text: dict[str, list[int]] = {}
+        for at, own in enumerate(self.entries):
+            by_id.setdefault(own.known_as, []).append(at)
+            by_text.setdefault(own.digest, []).append(at)
+        for entry in new:
+            places = [] if entry.id is None else by_id.pop(entry.id, [])
+            if not entry.text:
+                _check_alone(entry, places)
+            same = [at for at in places if self.entries[at].digest == entry.digest]
+            if not places:
+                copies = [
+                    at for at in by_text.get(entry.digest, []) if entries[at] is self.entries[at]
+                ]
+                same = [
+                    at
+                    for at in copies
+                    if entry.id is None or self.entries[at].id in (None, entry.id)
+                ][:1]
+            if not (places := same or places):
+                entries.append(entry)
+                continue
+            for at in places[1:]:
+                entries[at] = None
+            entries[places[0]] = _merged(self.entries[places[0]], entry)
+        return replace(self, entries=tuple(filter(None, entries)))
+
+    def without(self, ids: Iterable[str]) -> "Definition":
+        """Without the essays that have these ids."""
+        gone = set(ids)
+        return replace(self, entries=tuple(own for own in self.entries if own.known_as not in gone))
+
+
+def _check_alone(entry: Entry, places: list[int]) -> None:
+    if len(places) != 1:
+        raise InputError(
+            f"The prompt holds {len(places) or 'no'} essays with the id {entry.id!r}. Check the "
+            "id, or give the essay with its grade."
+        )
+
+
+def _merged(old: Entry, new: Entry) -> Entry:
+    if new.text and new.digest != old.digest:
+        return new
+    grade = tuple(now or before for now, before in zip(new.grade, old.grade, strict=True))
+    # A grade that was part of the fair sample stays so when the teacher thinks again.
+    is_fair = old.is_graded and not old.is_correction
+    is_correction = new.is_correction and not is_fair if new.is_graded else old.is_correction
+    identity = old.id if new.id in (None, old.known_as) else new.id
+    return Entry(new.text or old.text, grade, identity, is_correction, old.digest)

@@ -1,0 +1,203 @@
+"""What the SDK tells about a prompt: its facts, and its agreement with the teacher."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields, is_dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from aes_sdk.core import metrics
+from aes_sdk.core.estimators.teachers import FEWEST_TO_FIT
+from aes_sdk.core.model.manifest import Manifest
+from aes_sdk.core.prompts.agreement import Agreement, CriterionReport
+from aes_sdk.core.prompts.cautions import FEWEST_TO_TRUST, cautions_on, doubt_of
+from aes_sdk.core.prompts.definition import Definition, WordLimits
+from aes_sdk.core.prompts.studies import Study
+from aes_sdk.core.rubric import Criterion, Rubric
+from aes_sdk.core.scale import Scale, format_number, span
+
+GOOD_START = 25
+_GOOD_QWK, _FAIR_QWK = 0.7, 0.5
+_FINE_STEPS = 10
+# In JSON these come first, where programs have long found them.
+_FIRST_FIELDS = (
+    "name", "scale", "essays", "bundled", "title", "assignment", "qwk", "qwk_interval", "warnings",
+    "template", "shared_lines", "reliable", "lowest_is_best",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, kw_only=True)
+class PromptInfo:
+    """A prompt that a Scorer knows. `essays` counts its graded essays, and `ungraded` the rest."""
+
+    name: str
+    scale: Scale  # With criteria, the total's.
+    essays: int
+    bundled: bool  # Part of the model, not added by the user.
+    title: str | None = None
+    assignment: str | None = None
+    levels: tuple[str, ...] = ()
+    points: tuple[float, ...] = ()  # Of each level, if they were given.
+    criteria: tuple[Criterion, ...] = ()
+    words: WordLimits | None = None
+    typical: tuple[float, float] | None = None
+    ungraded: int = 0
+    ids: tuple[str, ...] = field(default=(), repr=False)  # Of its graded essays.
+    ungraded_ids: tuple[str, ...] = field(default=(), repr=False)
+    revision: str | None = None  # As its results have it.
+
+    def to_dict(self) -> dict[str, Any]:
+        """Its fields in plain JSON types."""
+        older = [own.name for own in fields(self) if own.name != "revision"]
+        names = [*_FIRST_FIELDS, *older, "revision"]
+        return {name: _as_json(getattr(self, name)) for name in names if hasattr(self, name)}
+
+
+@dataclass(frozen=True, kw_only=True)
+class PromptReport(PromptInfo):
+    """`qwk` is cross-validated, with its 95% interval. Both are None if all scores are equal."""
+
+    qwk: float | None
+    qwk_interval: tuple[float, float] | None
+    warnings: tuple[str, ...]
+    template: str | None = None
+    shared_lines: tuple[str, ...] = ()  # Most essays have them, so they are left out of all.
+    reliable: bool = True  # If not, every score on this prompt needs review.
+    lowest_is_best: bool = False
+    exact: float | None = None  # The share of essays that got the teacher's score, ...
+    adjacent: float | None = None  # ... or one at most a step away.
+    rater_qwk: float | None = None  # Between the first two raters, where there are two.
+    corrections: int = 0  # Among `essays`.
+    by_criterion: tuple[CriterionReport, ...] = ()
+    summary: str = ""  # The agreement and what it means, in a teacher's words.
+
+
+def report_from_dict(stored: dict[str, Any]) -> PromptReport:
+    """The reverse of `to_dict`."""
+    typed: dict[str, Any] = {
+        name: tuple(value) for name, value in stored.items() if isinstance(value, list)
+    }
+    typed["scale"] = Scale(*stored["scale"])
+    typed["criteria"] = tuple(Criterion(**own) for own in stored["criteria"])
+    typed["by_criterion"] = tuple(CriterionReport(**own) for own in stored["by_criterion"])
+    return PromptReport(**stored | typed)
+
+
+def rubric_of(info: PromptInfo) -> Rubric:
+    """The reverse of `rubric_fields`."""
+    if info.criteria:
+        return Rubric.of(None, info.criteria)
+    with_points = dict(zip(info.levels, info.points, strict=False))
+    return Rubric.of(with_points or info.levels or info.scale)
+
+
+def _as_json(value: Any) -> Any:
+    if is_dataclass(value):
+        return {name: _as_json(own) for name, own in vars(value).items()}
+    return list(map(_as_json, value)) if isinstance(value, tuple) else value
+
+
+def rubric_fields(rubric: Rubric) -> dict[str, Any]:
+    """The fields of a PromptInfo that tell how it is graded."""
+    total = rubric.total
+    own = {"scale": total.scale, "levels": total.levels, "points": total.points}
+    return own | {"criteria": rubric.criteria}
+
+
+def info_of(prompt: Definition) -> PromptInfo:
+    """What can be told of a prompt without a model."""
+    graded = tuple(own.known_as for own in prompt.entries if own.is_graded)
+    ungraded = tuple(own.known_as for own in prompt.entries if not own.is_graded)
+    return PromptInfo(
+        name=prompt.name,
+        essays=len(graded),
+        bundled=False,
+        assignment=prompt.assignment,
+        words=prompt.words,
+        typical=prompt.typical,
+        ungraded=len(ungraded),
+        ids=graded,
+        ungraded_ids=ungraded,
+        revision=prompt.revision,
+        **rubric_fields(prompt.rubric),
+    )
+
+
+def report_on(
+    prompt: Definition,
+    studies: Sequence[Study],
+    shared_lines: tuple[str, ...],
+    agreement: Agreement,
+    manifest: Manifest,
+) -> PromptReport:
+    """`studies` has one for each of the prompt's entries."""
+    usable = [entry for entry, own in zip(prompt.entries, studies, strict=True) if not own.refusal]
+    graded = [entry for entry in usable if entry.is_graded]
+    doubt = doubt_of(prompt, studies, agreement, manifest.language)
+    counted = replace(info_of(prompt), essays=len(graded), ungraded=len(usable) - len(graded))
+    return PromptReport(
+        **vars(counted),
+        qwk=agreement.qwk,
+        qwk_interval=agreement.qwk_interval,
+        warnings=(*filter(None, [doubt]), *cautions_on(prompt, studies)),
+        template=prompt.template,
+        shared_lines=shared_lines,
+        reliable=doubt is None,
+        lowest_is_best=agreement.lowest_is_best,
+        exact=agreement.exact,
+        adjacent=agreement.adjacent,
+        rater_qwk=_rater_qwk(prompt),
+        corrections=sum(entry.is_correction for entry in graded),
+        by_criterion=agreement.criteria,
+        summary=_summary(agreement, prompt.rubric, doubt is None),
+    )
+
+
+def _rater_qwk(prompt: Definition) -> float | None:
+    rubric = prompt.rubric
+    twice = [own.grade for own in prompt.entries if all(len(s) > 1 for s in own.grade)]
+    if len(twice) < FEWEST_TO_FIT:
+        return None
+    units = [[rubric.units(tuple((s[at],) for s in grade)) for grade in twice] for at in (0, 1)]
+    qwk = metrics.qwk(*np.array(units) @ rubric.shares)
+    return None if np.isnan(qwk) else qwk
+
+
+def _summary(agreement: Agreement, rubric: Rubric, reliable: bool) -> str:
+    count, qwk = agreement.essays, agreement.qwk
+    if count < FEWEST_TO_FIT:
+        return (
+            "With fewer than three grades to learn from, the class is graded on a curve: the order "
+            "is the model's own, and the level is a guess. Grade some essays before scores count."
+        )
+    if qwk is None or agreement.qwk_interval is None:
+        return "All your scores are equal, so nothing shows what earns more or less."
+    figures = f"Tried on each of your {count} graded essays without having seen its grade, it "
+    figures += _in_figures(agreement, rubric)
+    if not reliable or count < FEWEST_TO_TRUST:
+        meaning = "That cannot be relied on yet, so every score needs review."
+    elif qwk < _FAIR_QWK:
+        meaning = "That is weak agreement: use the scores only to sort the pile, and read each."
+    elif qwk < _GOOD_QWK:
+        meaning = "That is fair agreement: take the scores as a draft, and check the least sure."
+    elif agreement.qwk_interval[0] < _FAIR_QWK:
+        meaning = "That looks good, but rests on few essays: grade more to be sure."
+    else:
+        meaning = "That is good agreement. Still read the flagged and the least sure."
+    return f"{figures} {meaning}"
+
+
+def _in_figures(agreement: Agreement, rubric: Rubric) -> str:
+    """On a fine scale, hitting the very score is luck, and says little."""
+    grid, yours = rubric.total.grid, "total" if rubric.names else "score"
+
+    def amount(count: float) -> str:
+        unit = "level" if rubric.total.levels else "point"
+        return f"one {unit}" if count == 1 else f"{format_number(count)} {unit}s"
+
+    if span(grid) >= _FINE_STEPS * grid.step:
+        return f"was within {amount(agreement.usual_miss)} of your {yours} four times in five."
+    exact = f"gave your {yours} {agreement.exact:.0%} of the time"
+    if span(grid) == grid.step:
+        return f"{exact}."
+    return f"{exact}, and was within {amount(grid.step)} {agreement.adjacent:.0%} of the time."

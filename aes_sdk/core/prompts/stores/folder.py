@@ -1,0 +1,168 @@
+"""Users' prompts as files in a folder. The file is the truth; all else is derived from it."""
+
+import hashlib
+import os
+import re
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from aes_sdk.core.errors import InputError, PromptError
+from aes_sdk.core.prompts.stores.prompt_file import name_in
+from aes_sdk.core.system.files import atomic_path, locked, make_private
+
+_FILE_NAME = re.compile(r"[a-z0-9-]*-[0-9a-f]{16}\.json")
+_SCRATCH = re.compile(rf"\.{_FILE_NAME.pattern}\.[0-9a-f]+\.part")
+
+
+class _StrayFile(str):
+    """Stands for the name of a file that tells none, or another's, so that it is reported."""
+
+
+class FolderStore:
+    """A PromptStore that several processes of one user may share. Other users cannot read it."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        if not isinstance(folder, str | os.PathLike) or not os.fspath(folder):
+            raise InputError(f"The prompts folder {folder!r} is not a path. Name a folder.")
+        self._folder = Path(folder).expanduser().absolute()
+        if os.path.isfile(self._folder):  # noqa: PTH113 - Path.is_file raises if access is denied
+            raise PromptError(f"The prompts folder {self._folder} is a file. Name a folder.")
+        with suppress(OSError):
+            self._make_private()
+
+    def __str__(self) -> str:
+        return str(self._folder)
+
+    def path(self, name: str) -> Path:
+        """The name is never a path: a hash identifies it, after a slug for people to read."""
+        if isinstance(name, _StrayFile):
+            return self._folder / name
+        slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:40]
+        digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
+        return self._folder / f"{slug or 'prompt'}-{digest[:16]}.json"
+
+    def names(self) -> Iterator[str]:
+        """Each file tells its own."""
+        for path in sorted(self._folder.glob("*.json")):
+            if _FILE_NAME.fullmatch(path.name):
+                name = None
+                with suppress(OSError):
+                    name = name_in(path.read_bytes())
+                yield name if name and self.path(name) == path else _StrayFile(path.name)
+
+    def stamp(self, name: str) -> tuple[int, int, int] | None:
+        """The file's inode, time and size."""
+        path = self.path(name)
+        try:
+            status = path.stat()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise PromptError(f"Cannot read {path}: {error.strerror}. Check the folder.") from error
+        return status.st_ino, status.st_mtime_ns, status.st_size
+
+    def read(self, name: str) -> bytes | None:
+        """The file's content, or None."""
+        path = self.path(name)
+        try:
+            return path.read_bytes()
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+        except OSError as error:
+            raise PromptError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
+
+    def write(
+        self, name: str, content: bytes, previous: bytes | None, caches: Mapping[str, bytes]
+    ) -> bool:
+        """Write the file whole or not at all."""
+        with self._writing():
+            if self.read(name) != previous:
+                return False
+            try:  # Even where a folder cannot be locked, only one writer adds a name.
+                replace = previous is not None
+                with atomic_path(self.path(name), replace=replace, private=True) as scratch:
+                    scratch.write_bytes(content)
+            except FileExistsError:
+                if self.read(name) is None:  # A link to nothing.
+                    raise
+                return False
+            self._delete_scratch_files(name)
+            self._keep_caches(name, content, caches, only=True)
+        return True
+
+    def delete(self, name: str) -> None:
+        """Delete the file, every model's cache, and what killed writers left."""
+        try:
+            with locked(self._folder):
+                self.path(name).unlink(missing_ok=True)
+                self._delete_scratch_files(name)
+                shutil.rmtree(self._cache_folder(name), ignore_errors=True)
+        except (FileNotFoundError, NotADirectoryError):
+            return
+        except OSError as error:
+            raise PromptError(
+                f"Cannot remove {self.path(name)}: {error.strerror}. Check its permissions."
+            ) from error
+
+    def read_cache(self, name: str, key: str) -> bytes | None:
+        """It may be of an earlier content, if the file was edited by hand."""
+        with suppress(OSError):
+            for path in self._cache_folder(name).glob(f"*-{key}.npz"):
+                return path.read_bytes()
+        return None
+
+    def write_cache(self, name: str, content: bytes, key: str, cache: bytes) -> None:
+        """A folder that cannot be written costs only time."""
+        with suppress(OSError), locked(self._folder):
+            if self.read(name) == content:
+                self._keep_caches(name, content, {key: cache}, only=False)
+
+    def _make_private(self) -> None:
+        """For prompts that were copied in or written earlier. The user's other files stay."""
+        names = {path.name for path in self._folder.iterdir()}
+        ours = {name for name in names if _FILE_NAME.fullmatch(name) or _SCRATCH.fullmatch(name)}
+        for name in ours:
+            make_private(self._folder / name)
+            if (caches := self._folder / "cache" / name.removesuffix(".json")).is_dir():
+                for path in (caches, *caches.iterdir()):
+                    make_private(path)
+        if ours and names - ours <= {"cache", "uploads", ".lock"}:
+            make_private(self._folder)
+            make_private(self._folder / "cache")
+
+    def _cache_folder(self, name: str) -> Path:
+        return self._folder / "cache" / self.path(name).stem
+
+    def _keep_caches(
+        self, name: str, content: bytes, caches: Mapping[str, bytes], only: bool
+    ) -> None:
+        """Those of any other content go: they tell of essays that are gone."""
+        folder, prefix = self._cache_folder(name), hashlib.sha256(content).hexdigest()[:16]
+        with suppress(OSError):
+            for path in list(folder.glob("*")):
+                if only or not path.name.startswith(prefix):
+                    path.unlink()
+            for key, cache in caches.items():
+                for own in (folder.parent, folder):
+                    own.mkdir(mode=0o700, exist_ok=True)
+                with atomic_path(folder / f"{prefix}-{key}.npz", private=True) as scratch:
+                    scratch.write_bytes(cache)
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with locked(self._folder):
+                yield
+        except OSError as error:
+            raise PromptError(
+                f"Cannot write to the prompts folder {self._folder}: {error.strerror}. "
+                "Choose a writable folder with free space."
+            ) from error
+
+    def _delete_scratch_files(self, name: str) -> None:
+        for scratch in self._folder.glob(f".{self.path(name).stem}*.part"):
+            with suppress(OSError):
+                scratch.unlink()

@@ -1,0 +1,180 @@
+"""What a prompt's essays are about, and how far another essay strays from it.
+
+A word is familiar if the references use it, and close if they use it more than essays in general.
+Closeness tells one school topic from another, and familiarity finds text from elsewhere entirely.
+An essay is judged by its weakest half, so that padding shows as well as a wrong topic.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from operator import truediv
+from typing import NamedTuple
+
+import numpy as np
+
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.words import Hashes
+
+_SMOOTHING = 0.015
+_RARE_SHARE = 0.03
+_FOREIGN_THEME = 0.5  # A word that the references lack counts against the essay more if it recurs.
+_ASSIGNMENT_ESSAYS = 2  # The assignment counts as this many references.
+_USUAL_SPREAD, _USUAL_ESSAYS = 0.25, 4  # Steadies a spread taken from few references.
+_SPREADS = 2.4  # An essay strays at this many spreads below the typical closeness, ...
+_LOST_SHARE, _LEAST_FAMILIARITY = 0.62, 0.8  # ... or with this share of the familiarity gone.
+_CAUTION_ESSAYS = 1.5  # Widens both limits when references are few.
+_LENGTH_POWER = 0.3  # A longer essay is more evidence.
+_FEWEST_TERMS = 8
+_PROMPTS_FOR_BACKGROUND = 3
+_ROUNDS = 2
+_EIGHTHS = np.arange(8)
+# Every run of four eighths, also round the end: padding can stand on both sides of an essay.
+_HALVES = ((_EIGHTHS[:, None] - _EIGHTHS[None]) % 8 < 4).astype(np.float64)
+
+
+class Shares(NamedTuple):
+    """For each term, the share of essays that use it."""
+
+    terms: Hashes  # Sorted.
+    values: Floats
+
+    @classmethod
+    def of(cls, shares: Mapping[int, float]) -> "Shares":
+        """From the shares by term."""
+        terms = sorted(shares)
+        return cls(np.array(terms, np.uint32), np.array([shares[t] for t in terms], np.float64))
+
+    def among(self, terms: Hashes) -> Floats:
+        """The share for each of the sorted `terms`, which include ours."""
+        values = np.zeros(len(terms))
+        values[terms.searchsorted(self.terms)] = self.values
+        return values
+
+
+def background_shares(prompts: Sequence[Sequence[Hashes]]) -> Shares:
+    """Term use across prompts. With too few, it would only mirror each prompt's own topic."""
+    if len(prompts) < _PROMPTS_FOR_BACKGROUND:
+        return Shares.of({})
+    total: dict[int, float] = {}
+    for essays in prompts:
+        for term, count in zip(*(own.tolist() for own in _essay_counts(essays)), strict=True):
+            total[term] = total.get(term, 0) + count / len(essays) / len(prompts)
+    return Shares.of({term: share for term, share in total.items() if share >= _SMOOTHING / 30})
+
+
+class Typical(NamedTuple):
+    """How the references fare, each against the others."""
+
+    essays: float
+    terms: float
+    closeness: float
+    spread: float  # Of closeness.
+    familiarity: float
+
+
+@dataclass(frozen=True)
+class Topic:
+    """The words that a prompt's essays use, and how closely they keep to them."""
+
+    shares: Shares
+    typical: Typical
+
+
+class Evidence:
+    """What each term says for a topic, worked out once for all essays."""
+
+    def __init__(self, known: Shares, background: Shares) -> None:
+        self._terms = np.union1d(known.terms, background.terms)
+        shares = known.among(self._terms)
+        familiar = np.log1p(shares / _SMOOTHING)
+        close = familiar - np.log1p(background.among(self._terms) / _SMOOTHING)
+        foreign = _FOREIGN_THEME * (shares < _RARE_SHARE)
+        # A last column for every term that neither knows.
+        self._table = np.column_stack(
+            [np.array([close, familiar, foreign]), [0, 0, _FOREIGN_THEME]]
+        )
+        self._padded = np.append(self._terms, np.uint32(0))
+
+    def weakest_half(self, essay: Hashes) -> tuple[float, float]:
+        """The lowest closeness and the lowest familiarity of any half."""
+        order = essay.argsort()  # Sorted terms are looked up several times faster.
+        terms = essay[order]
+        columns = self._terms.searchsorted(terms)
+        columns[self._padded[columns] != terms] = -1
+        close, familiar, foreign = self._table.take(columns, axis=1)
+        foreign *= np.log(terms.searchsorted(terms, "right") - terms.searchsorted(terms))
+        eighth = order * 8 // len(essay)
+        sums = [np.bincount(eighth, each) for each in (None, close - foreign, familiar - foreign)]
+        sizes, *halves = np.dot(sums, _HALVES).tolist()
+        closeness, familiarity = (min(map(truediv, half, sizes)) for half in halves)
+        return closeness, familiarity
+
+
+class TopicCheck:
+    """Holds essays against one topic."""
+
+    def __init__(self, topic: Topic, background: Shares) -> None:
+        self._typical, self._evidence = topic.typical, Evidence(topic.shares, background)
+
+    def strays(self, essay: Hashes) -> bool:
+        """Whether some half of an essay, given as its terms, is about something else."""
+        typical = self._typical
+        if len(essay) < _FEWEST_TERMS or typical.essays < 2:
+            return False
+        closeness, familiarity = self._evidence.weakest_half(essay)
+        weight = math.pow(len(essay) / typical.terms, _LENGTH_POWER)
+        caution = 1 + _CAUTION_ESSAYS / typical.essays
+        distant = (typical.closeness - closeness) * weight > _SPREADS * typical.spread * caution
+        lost = (typical.familiarity - familiarity) * math.sqrt(weight)
+        return distant or lost > _LOST_SHARE * caution * max(
+            typical.familiarity, _LEAST_FAMILIARITY
+        )
+
+
+def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> Topic:
+    """From the terms of each reference and of the assignment."""
+    terms, counts = _essay_counts([*essays, *[assignment] * _ASSIGNMENT_ESSAYS])
+    total = len(essays) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
+    judged = [essay for essay in essays if len(essay) >= _FEWEST_TERMS]
+    if len(judged) < 2:
+        return Topic(Shares.of({}), Typical(0, 0, 0, 0, 0))
+    others = Shares(terms, (counts - 1) / (total - 1))
+    closeness, familiarity = np.array(
+        list(map(Evidence(others, background).weakest_half, judged))
+    ).T
+    lengths = np.array([len(essay) for essay in judged])
+    length, centre = float(np.exp(np.log(lengths).mean())), float(np.median(closeness))
+    squares = len(judged) * np.var((centre - closeness) * (lengths / length) ** _LENGTH_POWER)
+    variance = (squares + _USUAL_ESSAYS * _USUAL_SPREAD**2) / (len(judged) - 1 + _USUAL_ESSAYS)
+    kept = counts / total >= _SMOOTHING / 10
+    return Topic(
+        Shares(terms[kept], counts[kept] / total),
+        Typical(len(judged), length, centre, math.sqrt(variance), float(np.median(familiarity))),
+    )
+
+
+def strangers(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> set[int]:
+    """The positions of the essays that stray from the topic of all the others."""
+    apart: set[int] = set()
+    for _ in range(_ROUNDS):  # Each stranger widens the spread, and so may hide another.
+        rest = [at for at in range(len(essays)) if at not in apart]
+        topic = learn_topic([essays[at] for at in rest], assignment, background)
+        total = len(rest) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
+        others = (topic.shares.values * total - 1).clip(0) / max(total - 1, 1)
+        check = TopicCheck(Topic(Shares(topic.shares.terms, others), topic.typical), background)
+        if not (found := {at for at in rest if check.strays(essays[at])}):
+            break
+        apart |= found
+    return apart
+
+
+def _essay_counts(essays: Sequence[Hashes]) -> tuple[Hashes, Floats]:
+    """The terms in order, and how many of the essays use each."""
+    # A term in the high bits and its essay in the low ones, so that one sort serves all essays.
+    uses = np.concatenate([np.zeros(0, np.uint32), *essays]).astype(np.uint64) << 32
+    uses |= np.arange(len(essays), dtype=np.uint64).repeat(np.fromiter(map(len, essays), np.intp))
+    uses.sort()
+    firsts = uses[np.append(True, uses[1:] != uses[:-1])[: len(uses)]]
+    terms, counts = np.unique((firsts >> 32).astype(np.uint32), return_counts=True)
+    return terms, counts.astype(np.float64)

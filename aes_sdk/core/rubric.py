@@ -1,0 +1,213 @@
+"""What a prompt is graded on: one scale, or several criteria and their weighted total."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import dataclass, field
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading, GradingLike, as_grading
+from aes_sdk.core.scale import Floats, Scale, common_step, is_empty, is_number
+
+# One essay's grade: for each criterion, every rater's score. Empty where there is none.
+Grade = tuple[tuple[float, ...], ...]
+
+MOST_CRITERIA, _LONGEST_NAME = 100, 200
+_WEIGHTS = (0.001, 1_000_000)
+
+
+@dataclass(frozen=True)
+class Criterion:
+    """One line of a rubric. It adds `weight` times its score to the total.
+
+    `scale` is as for `Scorer.add_prompt`. Without one, it takes the prompt's.
+    """
+
+    name: str
+    scale: GradingLike | None = field(default=None, hash=False)
+    weight: float = 1.0
+
+    def __post_init__(self) -> None:
+        name = self.name
+        if not (isinstance(name, str) and 0 < len(name.strip()) <= _LONGEST_NAME):
+            raise InputError(f"A criterion's name must be text of 1 to {_LONGEST_NAME} characters.")
+        if not name.isprintable():
+            raise InputError(f"The criterion {name!r} has control characters. Remove them.")
+        if not (is_number(self.weight) and _WEIGHTS[0] <= self.weight <= _WEIGHTS[1]):
+            raise InputError(
+                f"The criterion {name!r} has the weight {self.weight!r}. Give a number above zero, "
+                "such as 1 or 2."
+            )
+        if self.scale is not None:
+            object.__setattr__(self, "scale", as_grading(self.scale).plain)
+
+
+@dataclass(frozen=True)
+class Rubric:
+    """With one plain scale, it has no names, and a single grading which is also the total's."""
+
+    total: Grading
+    gradings: tuple[Grading, ...]
+    names: tuple[str, ...] = ()
+    weights: tuple[float, ...] = (1.0,)
+
+    @classmethod
+    def of(
+        cls, scale: GradingLike | Grading | None, criteria: Iterable[Criterion | str] | None = None
+    ) -> "Rubric":
+        """Beside criteria, `scale` is for those that have none of their own."""
+        if criteria is not None:
+            return cls._of_criteria(_listed(criteria), scale)
+        if scale is None:
+            raise InputError("A prompt needs scale= or criteria=. Give one, such as scale=(1, 6).")
+        grading = as_grading(scale)
+        return cls(grading, (grading,))
+
+    @classmethod
+    def _of_criteria(
+        cls, listed: list[Criterion], shared: GradingLike | Grading | None
+    ) -> "Rubric":
+        if shared is not None and all(own.scale is not None for own in listed):
+            raise InputError(
+                "Every criterion has a scale of its own, and the total is their weighted sum. "
+                "Leave out the prompt's scale. To have the total on another, give it when scoring."
+            )
+        gradings = []
+        for own in listed:
+            if (scale := shared if own.scale is None else own.scale) is None:
+                raise InputError(f"The criterion {own.name!r} has no scale. Give one, such as 1:4.")
+            gradings.append(as_grading(scale))
+        weights = tuple(float(own.weight) for own in listed)
+        lows, highs, steps = (np.array([own.scale for own in gradings]).T * weights).tolist()
+        total = Scale(round(sum(lows), 9), round(sum(highs), 9), common_step(steps))
+        return cls(Grading(total), tuple(gradings), tuple(c.name.strip() for c in listed), weights)
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> "Rubric":
+        """The reverse of `to_json`."""
+        if criteria := stored.get("criteria"):
+            return cls.of(None, [Criterion(**own) for own in criteria])
+        return cls.of(stored["scale"])
+
+    def to_json(self) -> dict[str, Any]:
+        """The fields `scale` and, if it has any, `criteria`."""
+        criteria = {"criteria": list(map(vars, self.criteria))} if self.names else {}
+        return {"scale": self.total.plain, **criteria}
+
+    @property
+    def criteria(self) -> tuple[Criterion, ...]:
+        """Empty for a plain scale."""
+        every = zip(self.names, self.gradings, self.weights, strict=False)
+        return tuple(Criterion(name, own.plain, weight) for name, own, weight in every)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether it is one scale of numbers."""
+        return not (self.names or self.total.levels)
+
+    @property
+    def shares(self) -> Floats:
+        """How much of the total's range each criterion makes up."""
+        ranges = np.array([own.scale.max - own.scale.min for own in self.gradings]) * self.weights
+        return np.asarray(ranges / ranges.sum())
+
+    @property
+    def no_grade(self) -> Grade:
+        """That of an essay which nobody has graded."""
+        return ((),) * len(self.gradings)
+
+    def total_of(self, scores: Iterable[float]) -> float:
+        """From a score for each criterion."""
+        return round(sum(w * score for w, score in zip(self.weights, scores, strict=True)), 9)
+
+    def total_from_units(self, units: Iterable[float]) -> float:
+        """From a value on 0-1 for each criterion, which is first put on its nearest step."""
+        pairs = zip(self.gradings, units, strict=True)
+        return self.total_of(own.nearest(own.from_unit(unit)) for own, unit in pairs)
+
+    def units(self, grade: Grade) -> list[float]:
+        """The raters' mean on 0-1 for each criterion, or NaN."""
+        pairs = zip(self.gradings, grade, strict=True)
+        return [fmean(map(own.to_unit, scores)) if scores else math.nan for own, scores in pairs]
+
+    def agreed(self, grade: Grade) -> list[float | None]:
+        """For each criterion the raters' one score, or else the step nearest to their mean."""
+        scores: list[float | None] = []
+        for own, given, unit in zip(self.gradings, grade, self.units(grade), strict=True):
+            if len(set(given)) > 1 or (given and own.levels):
+                scores.append(own.nearest(own.from_unit(unit)))
+            else:
+                scores.append(given[0] if given else None)
+        return scores
+
+    def read(self, given: object, where: str) -> Grade:
+        """From a mark, several raters' marks, or with criteria a dict of those."""
+        if not self.names:
+            if isinstance(given, Mapping):
+                raise InputError(f"{where}: this prompt has no criteria. Give one score.")
+            marks = _raters(given) or [given]
+            return (tuple(self.total.read(mark, where) for mark in marks),)
+        if not hasattr(given, "items"):
+            raise InputError(
+                f"{where}: this prompt has criteria. Give a dict with a score for each, such as "
+                f"{{{self.names[0]!r}: ...}}."
+            )
+        grade = list(self.no_grade)
+        for name, marks in given.items():
+            at = self.position(name, where)
+            place = f"{where}, {self.names[at]}"
+            grade[at] = tuple(self.gradings[at].read(mark, place) for mark in _raters(marks))
+        return tuple(grade)
+
+    def written(self, grade: Grade) -> object:
+        """The reverse of `read`, in JSON types."""
+        cells = []
+        for own, scores in zip(self.gradings, grade, strict=True):
+            marks = [own.label(s) if own.levels and own.nearest(s) == s else s for s in scores]
+            cells.append(marks if len(marks) > 1 else next(iter(marks), None))
+        if not self.names:
+            return cells[0]
+        return {
+            name: cell for name, cell in zip(self.names, cells, strict=True) if cell is not None
+        }
+
+    def position(self, name: object, where: str) -> int:
+        """Of the criterion of this name, in any letter case."""
+        keys = list(map(_key, self.names))
+        if _key(str(name)) not in keys:
+            raise InputError(
+                f"{where}: there is no criterion {name!r:.60}. Use: {', '.join(self.names)}."
+            )
+        return keys.index(_key(str(name)))
+
+
+def _listed(criteria: Iterable[Criterion | str]) -> list[Criterion]:
+    is_list = isinstance(criteria, Iterable) and not isinstance(criteria, str | Mapping | Set)
+    listed = [Criterion(c) if isinstance(c, str) else c for c in criteria] if is_list else []
+    if not (0 < len(listed) <= MOST_CRITERIA and all(isinstance(c, Criterion) for c in listed)):
+        raise InputError(
+            f"`criteria` must be a list of 1 to {MOST_CRITERIA} criteria, such as "
+            '[Criterion("ideas", scale=(1, 4))].'
+        )
+    keys = [_key(own.name) for own in listed]
+    if twice := [own.name for own in listed if keys.count(_key(own.name)) > 1]:
+        raise InputError(f"The criterion {twice[0]!r} is listed twice. Name each one once.")
+    return listed
+
+
+def _raters(given: object) -> list[object]:
+    """The marks that are there, of one rater or of several."""
+    is_several = isinstance(given, Sequence) and not isinstance(given, str | bytes)
+    return [mark for mark in (given if is_several else [given]) if not _is_missing(mark)]  # type: ignore[attr-defined]
+
+
+def _is_missing(mark: object) -> bool:
+    """Also as pandas has it: NaN, or its own NA."""
+    return mark is None or str(mark) == "<NA>" or is_empty(str(mark))
+
+
+def _key(name: str) -> str:
+    return " ".join(name.casefold().split())

@@ -1,0 +1,136 @@
+"""Decides which flags a scored essay gets. flags.md gives the rates on real essays."""
+
+import math
+
+from aes_sdk.core.estimators.protocol import Estimate
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.manifest import Manifest
+from aes_sdk.core.prompts.cautions import FEWEST_TO_TRUST
+from aes_sdk.core.prompts.fitted import FittedPrompt
+from aes_sdk.core.prompts.soundness import disordered, garbled_words
+from aes_sdk.core.scale import span
+from aes_sdk.core.text.admission import Refusal, normalise
+from aes_sdk.core.text.document import Document, Ignored
+from aes_sdk.core.text.features import token_count_of
+from aes_sdk.core.text.prepared import Prepared
+from aes_sdk.core.text.repeats import echoed_words
+from aes_sdk.core.text.words import trigrams, words
+
+_SHORT_WITHOUT_PROMPT = 20  # Words.
+_SHORT_SHARE, _SHORT_AT_MOST = 0.12, 50  # Of the references' median length, and in words.
+_COPIED_SHARE = 0.45
+_LENGTH_SPREADS, _LEAST_LENGTH_SPREAD = 4.0, 0.25
+_NOVELTY = 1.6
+_WIDE_SHARE, _WIDE_STEPS = 0.9, 2
+_WELL_OUTSIDE = 0.1  # Of the scale, and at least half a step.
+_FEW_GRADED = 10
+
+
+def text_flags(essay: Prepared, prompt: FittedPrompt, manifest: Manifest) -> set[Flag]:
+    """What shows without the encoder."""
+    short, garble = len(essay.words) < _fewest_words(prompt), garbled_words(essay, manifest)
+    raised = {
+        Flag.TOO_SHORT: short,
+        Flag.REPETITIVE: essay.repetitive,
+        Flag.GIBBERISH: garble is Flag.GIBBERISH,
+        Flag.NOT_ENGLISH: garble is Flag.NOT_ENGLISH,
+        Flag.OFF_TOPIC: not garble and _off_topic(essay, prompt),
+        Flag.COPIED_PROMPT: _copied(essay.words, prompt)
+        or (short and _mostly_pasted(essay.prose.document, prompt)),
+        Flag.UNUSUAL_LENGTH: not short and _unusual_length(essay, prompt),
+        Flag.UNCALIBRATED: not prompt.calibrated,
+        Flag.HIDDEN_TEXT: essay.prose.document.hides_text,
+        Flag.WORD_LIMIT: _breaks_limits(essay, prompt),
+    }
+    return {flag for flag, applies in raised.items() if applies}
+
+
+def all_flags(
+    from_text: set[Flag],
+    essay: Prepared,
+    embedding: Embeddings,
+    estimate: Estimate,
+    prompt: FittedPrompt,
+    manifest: Manifest,
+) -> set[Flag]:
+    """Those from the text, and those that need the encoder."""
+    flags = set(from_text)
+    # Another language looks disordered too, and shuffled words have no topic: name the real cause.
+    if Flag.NOT_ENGLISH not in flags and disordered(essay, embedding, manifest):
+        flags = (flags | {Flag.GIBBERISH}) - {Flag.OFF_TOPIC}
+    if _truncated(embedding, manifest):
+        flags.add(Flag.TRUNCATED)
+    if not prompt.reliable or (prompt.calibrated and _unsure(estimate, prompt)):
+        flags.add(Flag.LOW_CONFIDENCE)
+    return flags
+
+
+def refusal_flags(refusal: Refusal, prompt: FittedPrompt) -> tuple[Flag, ...]:
+    """Why there is no score, and what else a person should know."""
+    raised = {
+        refusal.flag: True,
+        Flag.COPIED_PROMPT: _mostly_pasted(refusal.document, prompt),
+        Flag.HIDDEN_TEXT: refusal.document.hides_text,
+    }
+    return tuple(flag for flag, applies in raised.items() if applies)
+
+
+def _fewest_words(prompt: FittedPrompt) -> float:
+    if prompt.topic is None:
+        return _SHORT_WITHOUT_PROMPT
+    return min(_SHORT_SHARE * math.exp(prompt.lengths.median), _SHORT_AT_MOST)
+
+
+def _off_topic(essay: Prepared, prompt: FittedPrompt) -> bool:
+    return prompt.topic is not None and prompt.topic.strays(essay.facts.terms)
+
+
+def _copied(written: list[str], prompt: FittedPrompt) -> bool:
+    if not prompt.assignment:
+        return False
+    return echoed_words(trigrams(written), prompt.assignment) >= _COPIED_SHARE * len(written)
+
+
+def _mostly_pasted(document: Document, prompt: FittedPrompt) -> bool:
+    """Whether the assignment, which was left out, is why so little remains."""
+    was_cut = any(span.kind is Ignored.TEMPLATE for span in document.spans)
+    return was_cut and _copied(words(normalise(document)), prompt)
+
+
+def _unusual_length(essay: Prepared, prompt: FittedPrompt) -> bool:
+    lengths, log_words = prompt.lengths, math.log(len(essay.words))
+    # The fewer the references, the less their spread says.
+    reach = _LENGTH_SPREADS * max(lengths.spread, _LEAST_LENGTH_SPREAD) * (1 + 3 / lengths.count)
+    if log_words > lengths.median + reach:
+        return True
+    # Without a prompt, a short answer may be just what was asked for.
+    return prompt.topic is not None and log_words < min(lengths.median - reach, lengths.shortest)
+
+
+def _truncated(embedding: Embeddings, manifest: Manifest) -> bool:
+    window = manifest.windowing
+    return window is not None and window.truncate and token_count_of(embedding) > window.room
+
+
+def _unsure(estimate: Estimate, prompt: FittedPrompt) -> bool:
+    wide = 2 * estimate.margin >= max(_WIDE_SHARE, min(_WIDE_STEPS * _step(prompt), 2))
+    is_unlike = estimate.novelty >= _NOVELTY or _outside_range(estimate, prompt)
+    return wide or is_unlike or prompt.graded < FEWEST_TO_TRUST
+
+
+def _outside_range(estimate: Estimate, prompt: FittedPrompt) -> bool:
+    (low, high), score = prompt.graded_range, min(max(estimate.score, 0), 1)
+    # A few graded essays seldom hold the best or the worst of a class.
+    reach = max(_WELL_OUTSIDE, _step(prompt) / 2) * (1 + _FEW_GRADED / max(prompt.graded, 1))
+    return max(low - score, score - high) > reach
+
+
+def _step(prompt: FittedPrompt) -> float:
+    grid = prompt.rubric.total.grid
+    return grid.step / span(grid)
+
+
+def _breaks_limits(essay: Prepared, prompt: FittedPrompt) -> bool:
+    fewest, most = prompt.words or (None, None)
+    return not (fewest or 0) <= len(essay.words) <= (most or math.inf)

@@ -1,0 +1,61 @@
+"""The way back from a normalised text to the one it was made from. Scoring never needs it."""
+
+import unicodedata
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aes_sdk.core.text.normalise import normalise_plain, with_plain_punctuation
+
+
+def origins(source: str, normalised: str) -> NDArray[np.int64]:
+    """For each character of `normalised`, the position in `source` that it comes from."""
+    before, after = code_points(with_plain_punctuation(source)), code_points(normalised)
+    written, is_written = np.flatnonzero(before > ord(" ")), after != ord(" ")
+    if not np.array_equal(before[written], after[is_written]):
+        return np.array(_paired_off(source, normalised), np.int64)
+    # Only the spaces have changed. Each stands just after the character before it.
+    return np.asarray(written[is_written.cumsum() - 1] + ~is_written)
+
+
+def code_points(text: str) -> NDArray[np.uint32]:
+    """A number for each character."""
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+
+
+def _paired_off(source: str, normalised: str) -> list[int]:
+    """Normalising keeps every letter and digit in order, so those are paired off.
+
+    Any other character is looked for before the next pair, and one that was put in stands where
+    the source does then.
+    """
+    atoms = [(atom, at) for at, character in enumerate(source) for atom in _atoms_of(character)]
+    positions, cursor = [], 0
+    for character in normalised:
+        found = []
+        for atom in unicodedata.normalize("NFKD", character):
+            match = _next_like(atom, atoms, cursor)
+            if match is not None:
+                found.append(atoms[match][1])
+                cursor = match + 1
+        put_in = atoms[cursor][1] if cursor < len(atoms) else max(len(source) - 1, 0)
+        positions.append(found[0] if found else put_in)
+    return positions
+
+
+@lru_cache(maxsize=4096)
+def _atoms_of(character: str) -> str:
+    if character.isspace():
+        return " "
+    return unicodedata.normalize("NFKD", normalise_plain(character))
+
+
+def _next_like(atom: str, atoms: list[tuple[str, int]], cursor: int) -> int | None:
+    for at in range(cursor, len(atoms)):
+        other = atoms[at][0]
+        if other == atom or (other.isalnum() and atom.isalnum()):  # It may be a look-alike.
+            return at
+        if other.isalnum():
+            break
+    return None

@@ -1,0 +1,1 @@
+"""Documents, tables, archives, rubric files and pages: bytes to values and back."""

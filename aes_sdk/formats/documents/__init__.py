@@ -1,0 +1,168 @@
+"""One essay file to its text. Each format's library is imported when that format comes up."""
+
+import html
+import io
+import re
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.flags import MAX_CHARACTERS
+from aes_sdk.core.text.admission import stands_elsewhere
+from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.markup import (
+    LONGEST_MARKUP,
+    MOST_TAGS,
+    as_document,
+    is_too_long,
+    without_pictures,
+)
+from aes_sdk.formats import limits
+from aes_sdk.formats.archives import too_large
+from aes_sdk.formats.records import Warn
+from aes_sdk.formats.streams import OLD_OFFICE, text_lines, text_up_to
+
+if TYPE_CHECKING:
+    from aes_sdk.core.text.markup.page import Page
+
+PLAIN_SUFFIXES = (".txt", ".text", "")
+_MARKDOWN, HTML_SUFFIXES = (".md", ".markdown"), (".html", ".htm", ".xhtml")
+# A .doc is often RTF or .docx by another name.
+_BINARY = (".docx", ".doc", ".odt", ".rtf", ".pdf")
+ESSAY_SUFFIXES = (*PLAIN_SUFFIXES, *_MARKDOWN, *HTML_SUFFIXES, *_BINARY)
+SAVE_AS = "Save the essay as .docx, .odt, .rtf, .pdf, .html, .md or .txt."
+_PICTURE = "It is a picture, and has no text to score. Ask for the typed essay."
+_LINK = "It is a link, not the essay. Follow the link, and save the essay as a file."
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".heic", ".webp", ".tif", ".tiff", ".bmp")
+_REFUSALS = {
+    **dict.fromkeys(_PICTURES, _PICTURE),
+    **dict.fromkeys((".url", ".webloc", ".gdoc", ".lnk"), _LINK),
+    ".zip": "It is a nested zip, and those are not opened. Unpack it.",
+}
+_ENCRYPTED_WORD = "EncryptedPackage".encode("utf-16-le")
+_CRITIC_COMMENT = re.compile(r"\{>>([^{}]*?)<<\}")  # CriticMarkup, which Markdown editors write.
+_FRONT_MATTER = re.compile(r"\A---\r?\n(?:[\w -]+:.*\n)(?:.+\n)*?---\r?\n")
+
+
+class EssayFile(NamedTuple):
+    """What one file holds."""
+
+    document: Document
+    heading: str | None = None  # Of a page that Canvas wrote: "assignment: student".
+
+
+class EssayElsewhereError(InputError):
+    """The essay is in a picture or behind a link. The words beside that may still be a concern."""
+
+    document: Document
+
+
+def format_suffix(name: str) -> str:
+    """The ending that tells a file's format, in lower case and without ".gz"."""
+    return PurePosixPath(name.lower().removesuffix(".gz")).suffix
+
+
+def is_handed_in(name: str) -> bool:
+    """Whether a student could have meant a file of this name as an essay."""
+    return refusal(name) in (None, _PICTURE, _LINK)
+
+
+def refusal(name: str) -> str | None:
+    """Why a file of this name is not even opened."""
+    if (suffix := format_suffix(name)) in ESSAY_SUFFIXES:
+        return None
+    return _REFUSALS.get(suffix, f"{suffix} files cannot be read as essays. {SAVE_AS}")
+
+
+def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:
+    """Raise InputError if there is nothing to score, or if a score would be unjust."""
+    suffix, heading = format_suffix(name), None
+    seen = _by_content(content)
+    if seen is None:
+        if suffix in _BINARY:
+            state = "damaged, or not what its name says" if content else "empty"
+            raise InputError(f"It is {state}. Ask for the file again.")
+        if suffix in HTML_SUFFIXES:
+            seen, heading = _web_page(_markup(content, name, warn), name)
+        elif suffix in _MARKDOWN:
+            seen = _markdown(_markup(content, name, warn))
+        else:
+            return EssayFile(as_document(_decoded(content, name, warn, MAX_CHARACTERS)))
+    if problem := stands_elsewhere(seen):
+        error = EssayElsewhereError(problem)
+        error.document = seen
+        raise error
+    return EssayFile(seen, heading)
+
+
+def _by_content(content: bytes) -> Document | None:
+    if content.startswith(b"PK"):
+        from aes_sdk.formats.documents.office import read_office
+
+        return read_office(content) if content[2:4] == b"\x03\x04" else None
+    if content[:1024].lstrip().startswith(b"%PDF-"):
+        from aes_sdk.formats.documents.pdf import read_pdf
+
+        return read_pdf(content)
+    if content[:1024].lstrip(b"\xef\xbb\xbf \r\n").startswith(b"{\\rtf"):
+        from aes_sdk.formats.documents.rtf import read_rtf
+
+        return read_rtf(content)
+    if content.startswith(OLD_OFFICE):
+        if _ENCRYPTED_WORD in content:
+            raise InputError("It is locked with a password. Ask for a copy without one.")
+        raise InputError(f"It is locked with a password, or in Word's old format. {SAVE_AS}")
+    if content.startswith((b"\x89PNG", b"\xff\xd8\xff", b"GIF8")):
+        raise InputError(_PICTURE)
+    return None
+
+
+def _decoded(content: bytes, name: str, warn: Warn, most: int) -> str:
+    return text_up_to(text_lines(io.BufferedReader(io.BytesIO(content)), name, warn), most)
+
+
+def _markup(content: bytes, name: str, warn: Warn) -> str:
+    if len(source := _decoded(content, name, warn, limits.MARKUP)) > limits.MARKUP:
+        raise too_large(limits.MARKUP)
+    return source
+
+
+def _web_page(source: str, name: str) -> tuple[Document, str | None]:
+    page = _page(without_pictures(source))
+    if page.redirects or re.search(r"_\w+_link\.html$", name):
+        raise InputError(_LINK)
+    heading = " ".join(page.heading.split())
+    looks_like_canvas = heading == " ".join(page.title.split()) and re.search(
+        r"</h1>\s*<div", source
+    )
+    if ": " in heading and (looks_like_canvas or name.endswith("_text.html")):
+        return page.below_heading, heading
+    return page.document, None
+
+
+def _markdown(source: str) -> Document:
+    from markdown_it import MarkdownIt
+
+    if len(source := without_pictures(source)) > MAX_CHARACTERS:
+        return Document(source)  # To be refused as too long, without the wait.
+    # Students indent paragraphs, and mean no code by it.
+    parser = MarkdownIt("commonmark").enable(["strikethrough", "table"]).disable("code")
+    notes = [*_FRONT_MATTER.findall(source), *_CRITIC_COMMENT.findall(source)]
+    found: dict[str, Any] = {}
+    page = parser.render(_CRITIC_COMMENT.sub("", _FRONT_MATTER.sub("", source)), found)
+    # A link's definition is never shown, so "[//]: # (words)" is a usual way to write a comment.
+    links = [*found.get("references", {}).values(), *found.get("duplicate_refs", ())]
+    notes += [link["title"] for link in links]
+    comments = "".join(f"<!-- {html.escape(note)} -->" for note in notes if note)
+    return _page(comments + page, names_tags=True).document
+
+
+def _page(source: str, *, names_tags: bool = False) -> "Page":
+    from aes_sdk.core.text.markup.page import Page
+
+    if is_too_long(source):
+        raise InputError(
+            f"It has over {LONGEST_MARKUP:,} characters of markup or {MOST_TAGS:,} tags, the "
+            f"limit. {SAVE_AS}"
+        )
+    return Page(source, names_tags=names_tags)

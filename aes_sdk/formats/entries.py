@@ -1,0 +1,117 @@
+"""The files of a folder or a zip, listed alike, and who handed each in."""
+
+import os
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.formats import limits
+from aes_sdk.formats.archives import (
+    check_unpacked,
+    entry_name,
+    explodes,
+    open_zip,
+    read_entry,
+    too_large,
+)
+from aes_sdk.formats.documents import refusal
+
+GENERATOR = '<meta name="generator" content="aes-sdk">'  # So that a report is not read as an essay.
+_SYSTEM_FILES = ("~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Icon\r")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One file, which is read only when it is wanted."""
+
+    name: str  # Below the folder or in the zip, with slashes. Only ever a label.
+    read: Callable[[], bytes]
+
+    @property
+    def base_name(self) -> str:
+        """Without the folders."""
+        return self.name.rpartition("/")[2]
+
+
+def _is_system(part: str) -> bool:
+    return part.startswith(_SYSTEM_FILES) or (part.startswith(".") and part not in (".", ".."))
+
+
+def read_file(path: Path) -> bytes:
+    """An essay file's bytes. The InputError is written to follow the file's name."""
+    try:
+        if not path.is_file():
+            raise InputError("It is not a file, or a link to one that is gone. Check it.")
+        if path.stat().st_size > limits.ESSAY_FILE:
+            raise too_large(limits.ESSAY_FILE)
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"It cannot be read: {error.strerror}. Check the file.") from error
+
+
+def folder_files(folder: Path, ignore: Path | None) -> list[Path]:
+    """`ignore` is where the scores go. It is left out, unless it could be someone's essay."""
+    if ignore and ignore.is_file() and not refusal(ignore.name) and not _is_our_page(ignore):
+        ignore = None
+    return sorted(_walk(folder, ignore.resolve() if ignore else None, ()))
+
+
+def _is_our_page(path: Path) -> bool:
+    with path.open("rb") as file:
+        return GENERATOR.encode() in file.read(200)
+
+
+def folder_entries(folder: Path, files: list[Path]) -> list[Entry]:
+    """The files, named by their paths below the folder."""
+    names = (unicodedata.normalize("NFC", path.relative_to(folder).as_posix()) for path in files)
+    return [Entry(name, partial(read_file, path)) for name, path in zip(names, files, strict=True)]
+
+
+def _walk(folder: Path, ignore: Path | None, parents: tuple[Path, ...]) -> Iterator[Path]:
+    if len(parents) > limits.FOLDER_DEPTH:
+        raise InputError(
+            f"{folder} is nested over {limits.FOLDER_DEPTH} folders deep, the limit. Move it up."
+        )
+    parents += (folder.resolve(),)
+    for path in folder.iterdir():
+        if _is_system(path.name) or Path(os.path.realpath(path)) in (ignore, *parents):
+            continue
+        if path.is_dir():
+            yield from _walk(path, ignore, parents)
+        elif not (path.suffix == ".html" and path.is_file() and _is_our_page(path)):
+            yield path
+
+
+def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
+    """The zip's files, without those that systems add. They are read while `stream` is open."""
+    archive = open_zip(stream, name)
+    named = [(entry_name(info), info) for info in archive.infolist()]
+    kept = [
+        (label, info)
+        for label, info in named
+        if label.rpartition("/")[2] and not any(map(_is_system, label.split("/")))
+    ]
+    # One student's huge file gets a row of its own. It is never unpacked, so it does not count.
+    small = [
+        (label, info)
+        for label, info in kept
+        if info.file_size <= limits.ESSAY_FILE and not explodes(info.file_size, info.compress_size)
+    ]
+    check_unpacked((info for label, info in small if not refusal(label)), limits.ZIP_UNPACKED, name)
+    kept.sort(key=lambda pair: pair[0].split("/"))  # As a folder's paths sort.
+    return [Entry(label, partial(read_entry, archive, i, limits.ESSAY_FILE)) for label, i in kept]
+
+
+class Item(NamedTuple):
+    """An entry that is an essay, and whose it is."""
+
+    id: str  # The platform's for the student, or else the file's path.
+    student: str
+    entry: Entry
+    typed: str | None = None  # The essay, if it stood in a receipt and not in a file of its own.
+    student_in: Callable[[str], str] | None = None  # Finds a fuller name in the page's heading.
+    comment: str = ""  # What the student wrote to the teacher when handing it in.

@@ -1,0 +1,74 @@
+"""Rows of a table as essays, graded or not."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.markup import as_document
+from aes_sdk.formats.records import Record, Table, Warn
+from aes_sdk.formats.tables.choosing import choose_columns
+from aes_sdk.formats.tables.columns import STUDENT, Columns, shown
+from aes_sdk.formats.tables.totals import totals_label
+
+
+@dataclass(frozen=True)
+class Essay:
+    """One row or file. With an `error`, it has no text to score."""
+
+    id: str
+    prompt: str | None
+    text: Document
+    record: Record
+    error: str | None = None
+    has_id: bool = True  # If not, `id` is blank or the row's number, and names no student.
+
+    @property
+    def name(self) -> str:
+        """The student's, if a plain table has it."""
+        return STUDENT.cell(self.record) or ""
+
+
+def read_essays(
+    table: Table, columns: Columns, warn: Warn, *, need_text: bool = True
+) -> Iterator[Essay]:
+    """One essay for each row, but for totals. Missing columns are reported at once."""
+    if not columns.chosen:
+        table, columns = choose_columns(table, columns, warn, need_text=need_text)
+    return _essays(table, columns, warn, need_text)
+
+
+def _essays(table: Table, columns: Columns, warn: Warn, need_text: bool) -> Iterator[Essay]:
+    chosen = shown(columns.text.find(table.columns) or "")
+    number, totals = 0, []
+    for number, record in enumerate(table.records, 1):
+        if label := totals_label(record, columns):
+            totals.append(f"{label} in {record.where.removeprefix(f'{table.name}, ')}")
+            continue
+        if need_text and not record.error and columns.text.cell(record) is None:
+            problem = f"It has no text under {chosen}. Add it, or quote a cell of many lines."
+            record = replace(record, error=problem)
+        yield as_essay(record, columns, number)
+    if number == len(totals):
+        raise InputError(f"{table.name} has column names but no essays. Add a row for each.")
+    if totals:
+        warn(f"{table.name}: left out {len(totals)} row(s) of totals ({some_of(totals)}).")
+
+
+def as_essay(record: Record, columns: Columns, number: int) -> Essay:
+    """The essay in a record. `number` is its id if it has no other."""
+    essay_id, text = columns.id.cell(record), columns.text.cell(record)
+    return Essay(
+        str(number) if essay_id is None else essay_id,
+        (columns.prompt.cell(record) or "").strip() or None,
+        as_document("" if text is None else text),  # An empty Document may hold hidden words.
+        record,
+        record.error and f"{record.where}: {record.error}",
+        bool(essay_id and essay_id.strip()),
+    )
+
+
+def some_of(names: list[str], most: int = 8) -> str:
+    """The first of the names, for a message."""
+    first = ", ".join(name[:60] for name in names[:most])
+    return first + (f" and {len(names) - most} more" if len(names) > most else "")

@@ -1,0 +1,33 @@
+"""Fills a template. Every page is self-contained, and forbidden to run or fetch anything."""
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from aes_sdk.core.scale import format_number
+from aes_sdk.formats.entries import GENERATOR
+from aes_sdk.formats.output.rows import shown_score
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+
+def render(template: str, **values: object) -> str:
+    """The page. Whatever the values hold stays text."""
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> "Environment":
+    import jinja2  # Slow to import, and most commands make no page.
+
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("aes_sdk.formats.pages"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.globals |= {"generator": GENERATOR, "shown": shown_score}
+    environment.filters |= {"number": format_number, "thousands": "{:,}".format}
+    return environment

@@ -1,0 +1,173 @@
+"""Finds the column that plays each role, by its usual names or the one the user gave."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from pathlib import Path
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.formats.records import Record, Table
+
+# A quiz's or survey's question: "882: Should the lot be paved?" or "Q2: Your name".
+NUMBERED_QUESTION = re.compile(r"(\d+|Q[\w.#]+): (.*)", re.DOTALL)
+_QUESTION_WORDS = 6
+
+
+def is_question(column: str) -> bool:
+    """Whether a column's name reads as a question or task, and not as a label."""
+    return column.endswith("?") or len(column.split()) >= _QUESTION_WORDS
+
+
+def name_words(column: str) -> list[str]:
+    """The words and numbers of a column's name in lower case, however they are joined."""
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+", column)]
+
+
+@dataclass(frozen=True)
+class Role:
+    """What a column is for, and the names that it goes by."""
+
+    label: str
+    option: str
+    usual_names: tuple[str, ...] = ()  # The likeliest first.
+    given: str | None = None
+
+    def named(self, given: str | None) -> "Role":
+        """The role as played by this column, or with None by one of a usual name."""
+        return replace(self, given=given)
+
+    def matches(self, column: str) -> bool:
+        """Whether the column has one of the usual names."""
+        return bool(self.usual_among([column]))
+
+    def usual_among(self, columns: Sequence[str]) -> list[str]:
+        """The columns that have a usual name, the likeliest first."""
+        return _called(self.usual_names, columns)
+
+    def find(self, columns: Sequence[str]) -> str | None:
+        """The column, going by names alone."""
+        return _find(self, tuple(columns))
+
+    def cell(self, record: Record) -> str | None:
+        """Looked up row by row, as the keys of JSON Lines may change from one to the next."""
+        column = _find(self, tuple(record.cells))
+        return None if column is None else record.cells[column]
+
+    def column(self, table: Table, *, required: bool = False) -> str | None:
+        """Like `find`, but a column that the user named must be there."""
+        column = _find(self, tuple(table.columns))
+        if column is None and (required or self.given is not None):
+            raise self.missing(table)
+        if column is not None and table.columns.count(column) > 1:
+            raise InputError(f"{table.name} has two columns named {column!r}. Rename one of them.")
+        return column
+
+    def missing(self, table: Table) -> InputError:
+        """The error for a table that has no such column."""
+        wanted = f"column {self.given!r}" if self.given else f"{self.label} column"
+        fix = f"Name the {self.label} column with {self.option}." if self.option else "Add it."
+        error = MissingColumnError(
+            f"{table.name} has no {wanted}. Its columns are: {listed(table.columns)}. {fix} "
+            "Check that a row near the top holds the column names."
+        )
+        error.role = self
+        return error
+
+
+class MissingColumnError(InputError):
+    """No column of a table plays a role that is needed."""
+
+    role: Role
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.strip().casefold())
+
+
+def _joined(name: str) -> str:
+    return re.sub(r"[\s_.-]+", "", name.casefold())
+
+
+def _called(names: Sequence[str], columns: Sequence[str]) -> list[str]:
+    """The columns of these names: first as they are spelt, then joined up, as in EssayText."""
+    spelt = [(column, _plain(column)) for column in columns]
+    found = [column for name in names for column, own in spelt if own == name]
+    for column in columns:
+        if numbered := NUMBERED_QUESTION.fullmatch(column):
+            spelt += [(column, part) for part in numbered.groups()]
+    joined = [(column, _joined(own)) for column, own in spelt]
+    found += [column for name in map(_joined, names) for column, own in joined if own == name]
+    return list(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=256)
+def _find(role: Role, columns: tuple[str, ...]) -> str | None:
+    if role.given is None:
+        return next(iter(role.usual_among(columns)), None)
+    if role.given in columns:
+        return role.given
+    if called := _called([_plain(role.given)], columns):
+        return called[0]
+    # Nobody should have to type a whole question, line breaks and all.
+    opening = _plain(role.given.rstrip(".…"))
+    begun = [column for column in columns if opening and _begins(column, opening)]
+    return begun[0] if len(begun) == 1 else None
+
+
+def _begins(column: str, opening: str) -> bool:
+    numbered = NUMBERED_QUESTION.fullmatch(column)
+    wordings = (column, numbered[2]) if numbered else (column,)
+    # By whole words: Q1 is not the beginning of Q10.
+    words = re.compile(re.escape(opening) + r"(?![^\W_])")
+    return is_question(column) and any(words.match(_plain(wording)) for wording in wordings)
+
+
+def shown(column: str) -> str:
+    """A column's name for a message. A long one is cut, and can still be given to an option."""
+    line = " ".join(column.split())
+    return repr(line if len(line) <= 60 else line[:60].rsplit(" ", 1)[0] + "…")
+
+
+def listed(columns: Sequence[str]) -> str:
+    """Columns' names for a message."""
+    more = f" and {len(columns) - 30} more" if len(columns) > 30 else ""
+    return ", ".join(map(shown, columns[:30])) + more
+
+
+TEXT = Role(
+    "essay",
+    "--text-column",
+    ("text", "essay", "full_text", "essay_text", "response", "answer", "submission", "body",
+     "content"),
+)  # fmt: skip
+ID = Role(
+    "id",
+    "--id-column",
+    ("id", "essay_id", "essay_id_comp", "text_id", "text_id_kaggle", "submission_id", "student_id",
+     "identifier", "student", "student_name", "name", "filename"),
+)  # fmt: skip
+STUDENT = Role("name", "", ("full_name", "student_name", "your_name", "name", "student"))
+PROMPT = Role("prompt", "--prompt-column", ("prompt", "prompt_id", "prompt_name", "essay_set"))
+# "grade" comes late: in the published corpora it is the school year.
+SCORE = Role(
+    "score",
+    "--score-column",
+    ("score", "domain1_score", "holistic_essay_score", "overall", "human_score", "mark", "points",
+     "label", "grade", "band"),
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Where in an input the essays and their facts stand."""
+
+    text: Role = TEXT
+    id: Role = ID
+    prompt: Role = PROMPT
+    score: Role = SCORE
+    sheet: str | None = None  # Of a workbook.
+    submissions: Path | None = None  # The zip or folder that goes with a Moodle worksheet.
+    scores: tuple[str, ...] = ()  # All that the user named. `score` is the first of them.
+    raters: bool = False  # Whether the user has said that those are raters', not criteria's.
+    chosen: bool = False  # Whether `choose_columns` has settled them on one table.

@@ -1,0 +1,122 @@
+"""CSV and TSV."""
+
+import csv
+import re
+from collections import Counter, deque
+from collections.abc import Iterator
+from itertools import chain
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.formats import limits
+from aes_sdk.formats.records import Table, Warn
+from aes_sdk.formats.tables.columns import Role
+from aes_sdk.formats.tables.headers import (
+    MOST_TITLE_ROWS,
+    column_names,
+    header_position,
+    records_under,
+)
+
+_DELIMITERS = ",\t;"
+# Excel's way to name the delimiter, and the empty cells that it pads that line with.
+SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*\s*', re.IGNORECASE)
+_LONGEST_ID = 64
+
+
+def is_empty_row(line: str) -> bool:
+    """Whether the line holds nothing but delimiters and quotes."""
+    return not line.strip(_DELIMITERS + ' "\r\n')
+
+
+def split_header(line: str, marks: str = _DELIMITERS) -> tuple[str, list[str]]:
+    """The delimiter that gives the line most columns, and those columns."""
+    csv.field_size_limit(limits.LINE_OR_CELL)
+    splits = ((mark, next(csv.reader([line], delimiter=mark), [])) for mark in marks)
+    return max(splits, key=lambda split: len(split[1]))
+
+
+def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn: Warn) -> Table:
+    """The table under any title rows. With `tabs`, a tab wins a tie between delimiters."""
+    start: list[str] = []
+    filled: list[int] = []
+    marks = "\t,;" if tabs else _DELIMITERS
+    for line in lines:
+        if not filled and (named := SEPARATOR_LINE.fullmatch(line)):
+            marks = named[1]
+        elif not is_empty_row(line):
+            filled.append(len(start))
+        start.append(line)
+        # Past a cell of several lines, a line is no longer a row.
+        if len(filled) > MOST_TITLE_ROWS or line.count('"') % 2:
+            break
+    if not filled:
+        raise InputError(f"{name} is empty. It needs a header row and a row for each essay.")
+    splits = [split_header(start[at], marks) for at in filled]
+    position = header_position([cells for _, cells in splits], name, text, warn)
+    (delimiter, header), first = splits[position], filled[position]
+    rows = _rows(chain(start[first:], lines), first + 1, delimiter, len(header), name)
+    columns = column_names(next(rows)[1])
+    placed = ((f"{name}, line {at}", row, _swallowed(row, delimiter)) for at, row in rows)
+    return Table(name, columns, records_under(columns, placed), delimiter=delimiter)
+
+
+def _swallowed(row: list[str], delimiter: str) -> str | None:
+    """Two stray quotes make valid CSV of the rows between them. Such rows begin with like ids."""
+    if (
+        delimiter == "\t"
+        or len(row) < 2
+        or len(row[0]) > _LONGEST_ID
+        or not re.search(r"\d", row[0])
+    ):
+        return None
+    like_this_id = r"\d+".join(map(re.escape, re.split(r"\d+", row[0])))
+    # "1,000 people" or "2019, a year" begins a paragraph, not a row.
+    opening = re.compile(rf"[\r\n]({like_this_id}){re.escape(delimiter)}(?! |\d{{3}}\b)")
+    if inside := next(filter(None, map(opening.search, row[1:])), None):
+        return (
+            f"A double quote in it seems not to be closed, so that it holds the row {inside[1]!r} "
+            "and maybe more. Close the quote. If the essay is really like this, save as .xlsx."
+        )
+    return None
+
+
+def _rows(
+    lines: Iterator[str], line: int, delimiter: str, width: int, name: str
+) -> Iterator[tuple[int, list[str]]]:
+    """Yield each row with the number of its first line."""
+    unread: deque[str] = deque()
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        while text := (unread.popleft() if unread else next(lines, "")):
+            taken.append(text)
+            yield text
+
+    while True:
+        taken.clear()
+        try:
+            row = next(csv.reader(feed(), delimiter=delimiter, strict=True), None)
+        except csv.Error:
+            row = None
+        if not taken:
+            return
+        if delimiter == "\t" and _is_unquoted_row(taken, row, width):
+            row = taken[0].rstrip("\r\n").split("\t")
+            unread.extendleft(reversed(taken[1:]))
+            del taken[1:]
+        if row is None:
+            # Where this row ends is unknown, so every later row could be misread.
+            raise InputError(
+                f"{name}, line {line}: a double quote in this row is not closed, or stands "
+                'unescaped in a quoted cell. Close it, and write a quote inside a cell as "".'
+            )
+        yield line, row
+        line += len(taken)
+
+
+def _is_unquoted_row(taken: list[str], row: list[str] | None, width: int) -> bool:
+    """Many TSV files quote nothing, so an opening quote there can be the essay's own."""
+    whole_rows = Counter(text.count("\t") == width - 1 for text in taken if text.strip())
+    if taken[0].count("\t") != width - 1:
+        return False
+    return row is None or (width > 1 and whole_rows[True] > 1 and not whole_rows[False])
