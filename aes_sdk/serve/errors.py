@@ -32,6 +32,20 @@ _REWORDED = [
     }.items()
 ]
 
+API = errors.Wording(
+    lambda setting: f"`{setting}`",
+    {
+        "add_prompt": "POST /v1/prompts",
+        "add_grades": "POST /v1/prompts/{name}/grades",
+        "replace": "PUT",
+    },
+)
+# A teacher reads what the routes for classes say, so it names the desk's fields and buttons.
+DESK = errors.Wording(
+    lambda setting: f"“{setting.replace('_', ' ').capitalize()}”",
+    {"add_prompt": "the Rubric step", "add_grades": "the Grade step"},
+)
+
 
 class Code(StrEnum):
     """Why a request failed. Later releases may add codes."""
@@ -80,7 +94,7 @@ STATUS = {
     Code.OVERLOADED: 503,
     Code.DATABASE_UNAVAILABLE: 503,
 }
-_THE_CLIENTS: list[tuple[type[Exception], Code]] = [
+_THE_CLIENTS: list[tuple[type[errors.AesError], Code]] = [
     (errors.UnknownPromptError, Code.UNKNOWN_PROMPT),
     (errors.UnknownEssayError, Code.UNKNOWN_ESSAY),
     (errors.PromptExistsError, Code.PROMPT_EXISTS),
@@ -96,6 +110,8 @@ class Problem(Answer):
 
     code: Code
     message: str
+    problem: str
+    facts: dict[str, Any]
 
 
 class Failure(Answer):
@@ -131,28 +147,33 @@ def token_needed() -> Refused:
     )
 
 
-def for_clients(message: str) -> str:
+def for_clients(message: str, wording: errors.Wording = API) -> str:
     """With fields and routes in place of flags and commands."""
+    if isinstance(message, errors.Problem):
+        return wording(message)
     for pattern, words in _REWORDED:
         message = pattern.sub(words, message)
     return message
 
 
-def failure_response(error: Exception) -> Response:
+def failure_response(error: Exception, path: str) -> Response:
     """The answer for any exception."""
-    code, message = _explained(error)
+    code, message = _explained(error, DESK if path.startswith("/v1/classes") else API)
     headers = dict(error.headers or {}) if isinstance(error, HTTPException) else {}
     if STATUS[code] == 503:
         headers["Retry-After"] = str(_RETRY_SECONDS)
     if code is Code.UNAUTHORIZED:
         headers.setdefault("WWW-Authenticate", "Bearer")
-    body = {"error": {"code": code, "message": message[:_LONGEST_MESSAGE]}}
+    fields = {"code": code, "message": message[:_LONGEST_MESSAGE], "problem": code, "facts": {}}
+    if isinstance(error, errors.AesError) and STATUS[code] < 500:
+        fields |= {"problem": error.code, "facts": error.facts}
+    body = {"error": fields}
     return json_response(body, STATUS[code], headers)
 
 
 async def on_error(request: Request, error: Exception) -> Response:
     """In place of FastAPI's own handlers, whose answers would repeat the essay."""
-    response = failure_response(error)
+    response = failure_response(error, request.scope["path"])
     if "allow" in response.headers:  # Starlette names only those of the path's first route.
         for pattern, operations in request.app.openapi()["paths"].items():
             if compile_path(pattern)[0].match(request.scope["path"]):
@@ -168,7 +189,7 @@ def log_fault(error: Exception) -> None:
         log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
 
 
-def _explained(error: Exception) -> tuple[Code, str]:
+def _explained(error: Exception, wording: errors.Wording) -> tuple[Code, str]:
     if isinstance(error, Refused):
         return error.code, error.detail
     if isinstance(error, RequestValidationError):
@@ -179,7 +200,7 @@ def _explained(error: Exception) -> tuple[Code, str]:
         return code, f"{error.detail.rstrip('.')}. /openapi.json describes every route."
     for kind, code in _THE_CLIENTS:
         if isinstance(error, kind):
-            return code, for_clients(str(error))
+            return code, for_clients(error.message, wording)
     log_fault(error)
     if isinstance(error, errors.StoreError):
         return Code.DATABASE_UNAVAILABLE, "The database cannot be used just now. Try again."

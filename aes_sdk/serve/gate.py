@@ -55,7 +55,7 @@ class Gate:
         try:
             await self._let_in(scope, receive, sending, lane)
         except Exception as error:
-            answer = failure_response(error)
+            answer = failure_response(error, scope["path"])
             if not status:
                 await answer(scope, receive, sending)
         seconds = time.perf_counter() - began

@@ -10,7 +10,7 @@ from pathlib import Path
 from fastapi import UploadFile
 from pydantic import BaseModel, ConfigDict
 
-from aes_sdk.core.errors import InputError
+from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.core.system.scratch import scratch_folder
 from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.tables.columns import ID, TEXT, Columns
@@ -56,6 +56,9 @@ class Received:
 
     def told(self, message: str) -> str:
         """A file is known to the client by its name alone."""
+        if isinstance(message, Problem):
+            cause = self._paths.sub("", message.cause)
+            return for_clients(Problem(message.code, cause, message.remedy, **message.facts))
         return for_clients(self._paths.sub("", message))
 
     def limited(self, essays: Iterator[Essay]) -> Iterator[Essay]:
@@ -80,4 +83,4 @@ def receiving() -> Iterator[Received]:
         try:
             yield received
         except InputError as error:
-            raise type(error)(received.told(str(error))) from error
+            raise type(error)(received.told(error.message)) from error
