@@ -3,7 +3,6 @@
 import os
 import unicodedata
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -19,22 +18,10 @@ from aes_sdk.formats.archives import (
     too_large,
 )
 from aes_sdk.formats.documents import refusal
+from aes_sdk.formats.records import Entry, Folder
 
 GENERATOR = '<meta name="generator" content="aes-sdk">'  # So that a report is not read as an essay.
 _SYSTEM_FILES = ("~$", "__MACOSX", "Thumbs.db", "desktop.ini", "Icon\r")
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One file, which is read only when it is wanted."""
-
-    name: str  # Below the folder or in the zip, with slashes. Only ever a label.
-    read: Callable[[], bytes]
-
-    @property
-    def base_name(self) -> str:
-        """Without the folders."""
-        return self.name.rpartition("/")[2]
 
 
 def _is_system(part: str) -> bool:
@@ -53,22 +40,26 @@ def read_file(path: Path) -> bytes:
         raise InputError(f"It cannot be read: {error.strerror}. Check the file.") from error
 
 
-def folder_files(folder: Path, ignore: Path | None) -> list[Path]:
+def read_limited(stream: IO[bytes]) -> bytes:
+    """Like `read_file`, for a stream."""
+    if len(content := stream.read(limits.ESSAY_FILE + 1)) > limits.ESSAY_FILE:
+        raise too_large(limits.ESSAY_FILE)
+    return content
+
+
+def read_folder(folder: Path, ignore: Path | None = None) -> Folder:
     """`ignore` is where the scores go. It is left out, unless it could be someone's essay."""
     if ignore and ignore.is_file() and not refusal(ignore.name) and not _is_our_page(ignore):
         ignore = None
-    return sorted(_walk(folder, ignore.resolve() if ignore else None, ()))
+    files = sorted(_walk(folder, ignore.resolve() if ignore else None, ()))
+    names = (unicodedata.normalize("NFC", path.relative_to(folder).as_posix()) for path in files)
+    entries = [Entry(n, partial(read_file, path)) for n, path in zip(names, files, strict=True)]
+    return Folder(str(folder), entries, tuple(files))
 
 
 def _is_our_page(path: Path) -> bool:
     with path.open("rb") as file:
         return GENERATOR.encode() in file.read(200)
-
-
-def folder_entries(folder: Path, files: list[Path]) -> list[Entry]:
-    """The files, named by their paths below the folder."""
-    names = (unicodedata.normalize("NFC", path.relative_to(folder).as_posix()) for path in files)
-    return [Entry(name, partial(read_file, path)) for name, path in zip(names, files, strict=True)]
 
 
 def _walk(folder: Path, ignore: Path | None, parents: tuple[Path, ...]) -> Iterator[Path]:

@@ -1,15 +1,18 @@
 """What every input format is read into."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+
+from aes_sdk.core.errors import InputError, located
 
 Warn = Callable[[str], None]
 
 
 @dataclass(frozen=True)
-class Submission:
-    """What an LMS tells about an essay."""
+class SubmissionInfo:
+    """What an LMS or a form tells about an essay."""
 
     student: str = ""
     file: str = ""
@@ -24,7 +27,7 @@ class Record:
     where: str
     cells: Mapping[str, str] = field(default_factory=dict)
     error: str | None = None
-    submission: Submission | None = None
+    submission: SubmissionInfo | None = None
     # A table row's cells in order, with those under a repeated name or none, which `cells` loses.
     row: Sequence[str] = field(default=(), compare=False, repr=False)
 
@@ -45,4 +48,38 @@ class Table:
     delimiter: str = ","
 
 
+@dataclass(frozen=True)
+class Entry:
+    """One file of a folder or zip, which is read only when it is wanted."""
+
+    name: str  # Below the folder or in the zip, with slashes. Only ever a label.
+    read: Callable[[], bytes]  # Its InputError is written to follow the file's name.
+
+    @property
+    def base_name(self) -> str:
+        """Without the folders."""
+        return self.name.rpartition("/")[2]
+
+
+@dataclass(frozen=True)
+class Folder:
+    """The files of a folder or zip, sorted by path, without those that systems add."""
+
+    name: str
+    entries: list[Entry]
+    origins: tuple[Path, ...] = ()  # The files on disk, if any.
+
+
 FILES = "files"
+
+
+@contextmanager
+def locating(place: str) -> Iterator[None]:
+    """Put the place before the message of an InputError that is raised in the block."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(located(place, error.message)) from error
+
+
+from aes_sdk.formats.records import SubmissionInfo as Submission  # noqa: E402, F401  # MOVED

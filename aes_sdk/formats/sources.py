@@ -5,11 +5,12 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import cast
+from typing import IO
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import MAX_CHARACTERS
@@ -18,21 +19,17 @@ from aes_sdk.core.text.markup import as_document
 from aes_sdk.formats.documents import (
     PLAIN_SUFFIXES,
     SAVE_AS,
+    EssayFile,
     format_suffix,
     is_handed_in,
+    mark_name,
     read_document,
+    read_essay_file,
     refusal,
 )
-from aes_sdk.formats.entries import (
-    Entry,
-    Item,
-    folder_entries,
-    folder_files,
-    read_file,
-    zip_entries,
-)
-from aes_sdk.formats.records import FILES, Record, Table, Warn
-from aes_sdk.formats.streams import text_lines, text_up_to
+from aes_sdk.formats.entries import read_file, read_folder, read_limited, zip_entries
+from aes_sdk.formats.records import FILES, Entry, Folder, Record, Table, Warn, locating
+from aes_sdk.formats.streams import buffered, text_lines, text_up_to
 from aes_sdk.formats.tables.columns import TEXT, Columns, Role
 from aes_sdk.formats.tables.delimited import (
     SEPARATOR_LINE,
@@ -43,7 +40,6 @@ from aes_sdk.formats.tables.delimited import (
 from aes_sdk.formats.tables.json_tables import read_json
 from aes_sdk.formats.tables.parquet import read_parquet
 from aes_sdk.formats.tables.spreadsheets import is_workbook, read_workbook
-from aes_sdk.lms.submissions import item_record, mark_name, read_entries
 
 _JSON, _TABS = (".jsonl", ".ndjson", ".json"), (".tsv", ".tab")
 _WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (".parquet", ".pq")
@@ -58,41 +54,86 @@ def holds_many(name: str) -> bool:
     return format_suffix(name) in (*_TABLES, ".zip")
 
 
+def read_source(
+    content: bytes | IO[bytes], name: str, warn: Warn, columns: Columns = _USUAL
+) -> Table | Folder:
+    """A zip's files, a table, or one essay as a table of one record.
+
+    `name` tells the format and stands in messages. A stream must be seekable and stay open while
+    the result is read, which may close it.
+    """
+    stream = buffered(content)
+    if format_suffix(name) != ".zip":
+        return _file(stream, name, columns, warn)
+    entries = zip_entries(stream, name)
+    if len(entries) > 1 or not entries or format_suffix(entries[0].name) != ".csv":
+        return Folder(name, entries)
+    name = f"{name}/{entries[0].name}"  # Google Forms hands over its CSV in a zip.
+    with locating(name):
+        content = entries[0].read()
+    return _file(buffered(content), name, columns, warn)
+
+
+def read_table(
+    content: bytes | IO[bytes], name: str, warn: Warn, columns: Columns = _USUAL
+) -> Table:
+    """Like `read_source`, but a zip of files is refused."""
+    return _as_table(read_source(content, name, warn, columns))
+
+
+@contextmanager
+def open_source(
+    source: str | Path, warn: Warn, columns: Columns = _USUAL, ignore: Path | None = None
+) -> Iterator[Table | Folder]:
+    """`read_source` for a file, a folder or "-". In a folder, the file `ignore` is no essay."""
+    path = Path(source)
+    if source == "-":
+        lines = text_lines(_standard_input(), "standard input", warn)
+        yield _sniffed(lines, "standard input", "stdin", columns.text, warn)
+    elif path.is_dir():
+        yield read_folder(path, ignore)
+    else:
+        with _open(path) as stream:
+            size = os.fstat(stream.fileno()).st_size
+            found = read_source(stream, str(source), warn, columns)
+            if isinstance(found, Table) and size and not found.progress:
+                found = replace(
+                    found, progress=lambda: 1 if stream.closed else stream.tell() / size
+                )
+            yield replace(found, origins=(path,))
+
+
 @contextmanager
 def open_table(
-    source: str, warn: Warn, columns: Columns = _USUAL, ignore: Path | None = None
+    source: str | Path, warn: Warn, columns: Columns = _USUAL, ignore: Path | None = None
 ) -> Iterator[Table]:
-    """`source` is a file, a folder or "-". In a folder, the file `ignore` is no essay."""
-    path = Path(source)
-    with ExitStack() as stack:
-        if source == "-":
-            lines = text_lines(_standard_input(), "standard input", warn)
-            yield _sniffed(lines, "standard input", "stdin", columns.text, warn)
-        elif path.is_dir() or format_suffix(source) == ".zip":
-            entries, origins = stack.enter_context(open_entries(path, ignore))
-            yield replace(_packed(entries, path, columns, warn), origins=origins)
+    """Like `open_source`, but a folder or a zip of files is refused."""
+    with open_source(source, warn, columns, ignore) as found:
+        if isinstance(found, Folder):  # Only until lms.inputs calls open_source.
+            from aes_sdk.lms.submissions import read_entries
+
+            yield replace(read_entries(found.entries, found.name, warn), origins=found.origins)
         else:
-            stream = stack.enter_context(_open(path))
-            size = os.fstat(stream.fileno()).st_size
-            table = _file(stream, source, columns, warn)
-            if size and not table.progress:
-                table = replace(
-                    table, progress=lambda: 1 if stream.closed else stream.tell() / size
-                )
-            yield replace(table, origins=(path,))
+            yield _as_table(found)
+
+
+@contextmanager
+def open_folder(path: Path, ignore: Path | None = None) -> Iterator[Folder]:
+    """The files of a folder, or of a zip of any name."""
+    if path.is_dir():
+        yield read_folder(path, ignore)
+    else:
+        with _open(path) as stream:
+            yield Folder(str(path), zip_entries(stream, str(path)), (path,))
 
 
 @contextmanager
 def open_entries(
     path: Path, ignore: Path | None = None
 ) -> Iterator[tuple[list[Entry], tuple[Path, ...]]]:
-    """The entries of a folder or zip, and the files on disk that they come from."""
-    if path.is_dir():
-        files = folder_files(path, ignore)
-        yield folder_entries(path, files), tuple(files)
-    else:
-        with _open(path) as stream:
-            yield zip_entries(stream, str(path)), (path,)
+    """The old form of `open_folder`."""
+    with open_folder(path, ignore) as folder:
+        yield folder.entries, folder.origins
 
 
 @contextmanager
@@ -107,17 +148,14 @@ def read_text(path: Path, warn: Warn) -> str:
     with _open(path) as stream:
         if refusal(path.name) or not path.is_file():
             return "".join(text_lines(stream, str(path), warn))
-    try:
+    with locating(str(path)):
         return read_document(read_file(path), path.name, warn).document
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
 
 
 def _standard_input() -> io.BufferedReader:
     if is_closed(sys.stdin) or not hasattr(sys.stdin, "buffer"):
         raise InputError("Standard input is closed. Pipe the essays in, or name their file.")
-    stream = cast(io.BufferedReader, sys.stdin.buffer)
-    return stream if hasattr(stream, "peek") else io.BufferedReader(stream)
+    return buffered(sys.stdin.buffer)
 
 
 def _open(path: Path) -> io.BufferedReader:
@@ -127,16 +165,10 @@ def _open(path: Path) -> io.BufferedReader:
         raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
-def _packed(entries: list[Entry], path: Path, columns: Columns, warn: Warn) -> Table:
-    # Google Forms hands over its CSV in a zip.
-    if not path.is_dir() and len(entries) == 1 and format_suffix(entries[0].name) == ".csv":
-        name = f"{path}/{entries[0].name}"
-        try:
-            content = entries[0].read()
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from error
-        return _file(io.BufferedReader(io.BytesIO(content)), name, columns, warn)
-    return read_entries(entries, str(path), warn)
+def _as_table(found: Table | Folder) -> Table:
+    if isinstance(found, Folder):
+        raise InputError(f"{found.name} holds files, and is no table. Give one .csv or .xlsx file.")
+    return found
 
 
 def _file(stream: io.BufferedReader, name: str, columns: Columns, warn: Warn) -> Table:
@@ -161,9 +193,13 @@ def _file(stream: io.BufferedReader, name: str, columns: Columns, warn: Warn) ->
         raise InputError(
             f"{name}: {suffix} files cannot be read. {SAVE_AS} Save a table as .xlsx or .csv."
         )
-    entry = Entry(file_name, lambda: read_file(Path(name)))
-    record = replace(item_record(Item(file_name, "", entry), name, warn), submission=None)
-    return Table(name, ["id", "text"], iter([record]), platform=FILES)
+    file = read_essay_file(Entry(file_name, partial(read_limited, stream)), warn)
+    return _one_essay(name, file_name, file)
+
+
+def _one_essay(name: str, essay_id: str, file: EssayFile) -> Table:
+    cells = {"id": essay_id, "text": file.document if file.error else mark_name(file.document)}
+    return Table(name, list(cells), iter([Record(name, cells, file.error)]), platform=FILES)
 
 
 def _sniffed(lines: Iterator[str], name: str, essay_id: str, text: Role, warn: Warn) -> Table:
@@ -180,11 +216,7 @@ def _sniffed(lines: Iterator[str], name: str, essay_id: str, text: Role, warn: W
     surely = essay_id.lower().endswith(".txt")
     if SEPARATOR_LINE.fullmatch(first) or _is_header(split_header(first)[1], surely):
         return read_delimited(lines, name, False, text, warn)
-    record = Record(
-        name,
-        {"id": essay_id, "text": mark_name(as_document(text_up_to(lines, MAX_CHARACTERS)), "")},
-    )
-    return Table(name, ["id", "text"], iter([record]), platform=FILES)
+    return _one_essay(name, essay_id, EssayFile(as_document(text_up_to(lines, MAX_CHARACTERS))))
 
 
 def _is_header(cells: list[str], surely: bool) -> bool:

@@ -5,6 +5,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
+from typing import IO, Any
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats.limits import LINE_OR_CELL, in_words
@@ -17,6 +18,12 @@ _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
 _SUPPORTED = (
     "Give it the ending of its real format, such as .xlsx, .docx or .zip, or save it as UTF-8."
 )
+
+
+def buffered(content: bytes | IO[bytes]) -> io.BufferedReader:
+    """A stream that can be peeked at."""
+    stream: Any = io.BytesIO(content) if isinstance(content, bytes) else content
+    return stream if isinstance(stream, io.BufferedReader) else io.BufferedReader(stream)
 
 
 def encoding_of(content: bytes) -> str:

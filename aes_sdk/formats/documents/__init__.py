@@ -3,13 +3,14 @@
 import html
 import io
 import re
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import MAX_CHARACTERS
 from aes_sdk.core.text.admission import stands_elsewhere
-from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.document import Document, Ignored, Span
 from aes_sdk.core.text.markup import (
     LONGEST_MARKUP,
     MOST_TAGS,
@@ -17,9 +18,10 @@ from aes_sdk.core.text.markup import (
     is_too_long,
     without_pictures,
 )
+from aes_sdk.core.text.words import words
 from aes_sdk.formats import limits
 from aes_sdk.formats.archives import too_large
-from aes_sdk.formats.records import Warn
+from aes_sdk.formats.records import Entry, Warn
 from aes_sdk.formats.streams import OLD_OFFICE, text_lines, text_up_to
 
 if TYPE_CHECKING:
@@ -42,6 +44,8 @@ _REFUSALS = {
 _ENCRYPTED_WORD = "EncryptedPackage".encode("utf-16-le")
 _CRITIC_COMMENT = re.compile(r"\{>>([^{}]*?)<<\}")  # CriticMarkup, which Markdown editors write.
 _FRONT_MATTER = re.compile(r"\A---\r?\n(?:[\w -]+:.*\n)(?:.+\n)*?---\r?\n")
+_HEADING_LINES, _HEADING_WORDS, _HEADING_CHARACTERS = 5, 10, 2000
+_NAME_LINE = re.compile(r"\s*(student|(student )?name)\s*:", re.IGNORECASE)
 
 
 class EssayFile(NamedTuple):
@@ -49,6 +53,7 @@ class EssayFile(NamedTuple):
 
     document: Document
     heading: str | None = None  # Of a page that Canvas wrote: "assignment: student".
+    error: str | None = None  # Why it has no essay to score. Only `read_essay_file` sets it.
 
 
 class EssayElsewhereError(InputError):
@@ -72,6 +77,37 @@ def refusal(name: str) -> str | None:
     if (suffix := format_suffix(name)) in ESSAY_SUFFIXES:
         return None
     return _REFUSALS.get(suffix, f"{suffix} files cannot be read as essays. {SAVE_AS}")
+
+
+def read_essay_file(entry: Entry, warn: Warn) -> EssayFile:
+    """The file's essay, or the reason why it has none, with any words that it still shows."""
+    try:
+        if problem := refusal(entry.name):
+            raise InputError(problem)
+        return read_document(entry.read(), entry.name, warn)
+    except InputError as error:
+        beside = error.document if isinstance(error, EssayElsewhereError) else Document()
+        return EssayFile(beside, error=error.message)
+
+
+def mark_name(text: Document, student: str = "") -> Document:
+    """Mark short lines at the top that give the student's name. Sentences stay."""
+    name, spans = "".join(words(student)), []
+    lines = re.finditer(r"[^\r\n]*\S[^\r\n]*", text[:_HEADING_CHARACTERS])
+    for line in islice(lines, _HEADING_LINES):
+        line_words = words(line[0])
+        if len(line_words) > _HEADING_WORDS or line.end() == _HEADING_CHARACTERS:
+            break
+        is_sentence = line[0].rstrip().endswith((".", "!", "?"))
+        if not is_sentence and (_NAME_LINE.match(line[0]) or _has_name(line_words, name)):
+            spans.append(Span(Ignored.HEADING, *line.span()))
+    return text.marked(spans)
+
+
+def _has_name(line: list[str], name: str) -> bool:
+    """Whether two or more of the words in a row spell the name, surname first or last."""
+    runs = (line[start:end] for end in range(len(line) + 1) for start in range(end - 1))
+    return any("".join(run[cut:] + run[:cut]) == name for run in runs for cut in range(len(run)))
 
 
 def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:

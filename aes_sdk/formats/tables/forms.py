@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from typing import Any
 
-from aes_sdk.formats.records import Record, Submission, Table, Warn
+from aes_sdk.formats.records import Record, SubmissionInfo, Table, Warn
 from aes_sdk.formats.tables.columns import ID, NUMBERED_QUESTION, STUDENT, TEXT, Role, is_question
 from aes_sdk.formats.tables.contents import ESSAY_WORDS, look_into
 from aes_sdk.formats.tables.headers import RESPONSE_ID, is_wording
@@ -84,7 +84,7 @@ def _with_students(form: Form) -> Form:
             cells = dict(record.cells)
             if known := next(filter(None, map(cells.get, form.ids)), None):
                 cells.setdefault("id", known)
-            yield replace(record, cells=cells, submission=Submission(student))
+            yield replace(record, cells=cells, submission=SubmissionInfo(student))
 
     return replace(form, records=records())
 
