@@ -14,7 +14,7 @@ import click
 import harper
 
 from aes_sdk import Scorer
-from aes_sdk.core.feedback.mistakes import find_mistakes, finder
+from aes_sdk.core.feedback.mistakes import find_mistakes
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import prepare
 from aes_sdk.core.text.repeats import Range
@@ -144,7 +144,7 @@ def _sweep(name: str, sentences: Sequence[Sentence]) -> Iterator[list[object]]:
     essays, workers = [prepare(sentence.text) for sentence in sentences], Workers(1)
     marks = [model.mark(essay, workers)[1].mistakes if essay.words else [] for essay in essays]
     for threshold in _THRESHOLDS:
-        with patch.object(finder, "THRESHOLD", threshold):
+        with patch("aes_sdk.core.feedback.mistakes.THRESHOLD", threshold):
             found = [
                 [essay.in_document(own.start, own.end) for own in find_mistakes(essay, marked)]
                 for essay, marked in zip(essays, marks, strict=True)

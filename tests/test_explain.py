@@ -12,10 +12,12 @@ from types import SimpleNamespace
 import pytest
 from conftest import FIXTURES, example, graded_examples
 
-from aes_sdk import Flag, InputError, Scorer
+from aes_sdk import Feedback, Flag, InputError, Result, Scale, Scorer
+from aes_sdk.core.feedback.amend import with_decision
 from aes_sdk.core.feedback.next_steps import _claims
-from aes_sdk.core.feedback.wording import WORDING
+from aes_sdk.core.feedback.wording import CORRECTIONS, LANGUAGE_PRAISE, WORDING, key_of
 from aes_sdk.core.model.marks import PARTS, Mark
+from aes_sdk.core.result import CriterionResult
 
 CLASS = ("amara", "ben", "chloe", "dev", "eli")
 HEADING = "Ben Okafor\r\nMs. Rivera\r\nEnglish 9\r\n4 March 2026\r\n\r\n"
@@ -156,7 +158,7 @@ def test_a_claim_that_ends_the_essay_can_be_pointed_at():
         Mark("evidence", 41, 200, 0.9),
         Mark("claim", 201, 240, 0.9),
     ]
-    assert _claims(SimpleNamespace(parts=parts, fills_sentence=lambda _: True)) == [201, 0]
+    assert _claims(SimpleNamespace(parts=parts, fills_sentence=lambda *_: True)) == [201, 0]
 
 
 @pytest.mark.parametrize("name", ["dev", "eli"])
@@ -215,3 +217,62 @@ def test_an_older_bundle_gives_what_it_can_and_says_what_it_lacks(bundle):
     assert "shoud" in slices(feedback, feedback.mistakes)
     assert "organisation" not in feedback.factors
     assert sum(feedback.factors.values()) == pytest.approx(feedback.result.raw - feedback.mean)
+
+
+def test_a_dismissed_mistake_leaves_the_comment(scorer):
+    text = HEADING + example("chloe").replace(" ", "  ")
+    drafted = scorer.explain(text, "late-start")
+    assert with_decision(drafted, drafted.result) == drafted
+    dismissed = set()
+    for mistake, written in zip(drafted.mistakes, slices(drafted, drafted.mistakes), strict=True):
+        dismissed.add(mistake.start)
+        feedback = with_decision(drafted, drafted.result, dismissed)
+        assert feedback.strengths == drafted.strengths
+        assert all(step in feedback.comment for step in feedback.next_steps)
+        if written not in slices(feedback, feedback.mistakes):
+            assert f"“{written}” to" not in feedback.comment
+    assert (feedback.mistakes, feedback.next_steps) == ((), drafted.next_steps[:1])
+    assert "two" not in feedback.comment.removeprefix(" ".join(feedback.strengths)).split(".")[0]
+
+
+def test_the_comment_follows_the_teachers_marks():
+    def result(ideas, language):
+        criteria = {
+            name: CriterionResult(score, score, (1, 4), Scale(1, 4), None, 1, True)
+            for name, score in (("ideas", ideas), ("language", language))
+        }
+        total = ideas + language
+        return Result(score=total, scale=Scale(2, 8), prompt=None, model="", criteria=criteria)
+
+    praise, step = WORDING["careful spelling"][0], WORDING["no lead"][0]
+    drafted = Feedback(
+        result=result(2, 4),
+        text=STORY,
+        strengths=(praise,),
+        next_steps=(step,),
+        weaker_criterion="ideas",
+        comment=f"{praise} {step} On the rubric, “ideas” is where you have most to gain.",
+    )
+    assert with_decision(drafted, result(3, 4)).comment == drafted.comment
+    level = with_decision(drafted, result(4, 4))
+    assert level.weaker_criterion is None
+    assert "ideas”" not in level.comment
+    assert praise in level.comment
+    lowered = with_decision(drafted, result(4, 1))
+    assert (lowered.strengths, lowered.weaker_criterion) == ((), None)
+    assert praise not in lowered.comment
+    assert lowered.comment.endswith(step)
+
+
+def test_a_decision_ends_the_request_for_review(scorer):
+    drafted = scorer.explain(example("ben")[:80], "late-start")
+    assert drafted.result.needs_review
+    assert with_decision(drafted, drafted.result) == drafted
+    decided = with_decision(drafted, dataclasses.replace(drafted.result, flags=(), graded=True))
+    assert (decided.comment, decided.next_steps) == ("", ())
+
+
+def test_every_remark_is_known_again_by_its_opening():
+    slots = dict.fromkeys(("quote", "phrase", "words", "changes", "word", "name"), "“x”")
+    for key in (*CORRECTIONS, *LANGUAGE_PRAISE):
+        assert {key_of(text.format(**slots)) for text in WORDING[key]} == {key}

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 from conftest import ROOT
 
-from aes_sdk.core.feedback.mistakes import find_mistakes, tokens
+from aes_sdk.core.feedback.mistakes import _token, find_mistakes
 from aes_sdk.core.model.marks import MISTAKES, Mark
 from aes_sdk.core.text.admission import prepare
 from aes_sdk.core.text.spelling import correction, dictionary, is_misspelled
@@ -207,7 +207,7 @@ def test_any_text_gives_ordered_spans_whatever_the_thread_or_memory():
             assert kind in MISTAKES
             assert 0 <= start < end <= len(essay.text)
             assert better != essay.text[start:end] == essay.text[start:end].strip()
-    tokens._token.cache_clear()
+    _token.cache_clear()
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(find_mistakes, essays)) == results
 

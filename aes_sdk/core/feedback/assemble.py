@@ -1,24 +1,39 @@
 """Puts an essay's Feedback together from what scoring has found."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from statistics import fmean
 
-from aes_sdk.core.feedback.advice import advise, advise_unscored
-from aes_sdk.core.feedback.criteria import weaker_criterion
-from aes_sdk.core.feedback.draft import Draft
+from aes_sdk.core.estimators.protocol import Estimate
+from aes_sdk.core.feedback import amend
+from aes_sdk.core.feedback.analysis import Analysis, Gaps
 from aes_sdk.core.feedback.factors import in_points
 from aes_sdk.core.feedback.mistakes import find_mistakes
+from aes_sdk.core.feedback.next_steps import idea_step, language_step
 from aes_sdk.core.feedback.norms import norms_of
-from aes_sdk.core.feedback.spans import Gaps, ignored_spans, mistake_spans, part_spans
-from aes_sdk.core.feedback.types import Feedback, Span
+from aes_sdk.core.feedback.strengths import strengths_of
+from aes_sdk.core.feedback.types import Feedback, Mistake, Span
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading, conversion
 from aes_sdk.core.model.bundle import Bundle, Unpadded
-from aes_sdk.core.model.concerns import find_concerns
+from aes_sdk.core.model.concerns import Passage, find_concerns
 from aes_sdk.core.model.marks import Marks
 from aes_sdk.core.prompts.fitted import FittedPrompt
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import span
-from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.document import Document, Ignored
+
+# With one of these, the text may not be an attempt at the task, and advice on it would be absurd.
+_NO_ATTEMPT = {
+    Flag.TOO_SHORT,
+    Flag.GIBBERISH,
+    Flag.NOT_ENGLISH,
+    Flag.OFF_TOPIC,
+    Flag.COPIED_PROMPT,
+    Flag.REPETITIVE,
+    Flag.PADDING,
+}
+_CLEAR_GAP = 0.04  # Of the scale: how much further behind the others a weaker criterion is.
 
 
 def with_score(
@@ -29,61 +44,86 @@ def with_score(
     flags: set[Flag],
     result: Result,
     grading: Grading,
+    passages: Sequence[Passage] | None = None,
 ) -> Feedback:
-    """`marks` are positions in the essay that was read, and `flags` those that its text raised."""
+    """`flags` are those that the text raised. They count even if the teacher has graded it."""
     assert result.raw is not None
     essay, embedding, _ = read
-    norms, scale, text = norms_of(bundle, prompt), result.scale, str(essay.prose.document)
+    if passages is None:
+        passages = find_concerns(essay.prose.document) if result.concerns else ()
+    norms, text = norms_of(bundle, prompt), str(essay.prose.document)
     mean = conversion(prompt.rubric.total, grading).raw(norms.mean)
     estimate = prompt.estimator.estimate(bundle.read(embedding[None]).of_essay(0))
     shares = norms.attribution.shares(embedding, estimate.score - norms.mean)
-    ignored = ignored_spans(text, essay.ignored())
-    factors = in_points(shares, span(scale), result.raw - mean)
-    if result.concerns:
-        feedback = _with_concerns(bundle, essay.prose.document, result)
-        return replace(feedback, ignored=ignored, factors=factors, mean=mean)
-    gaps = Gaps(text, ignored)
-    mistakes = find_mistakes(essay, marks.mistakes, norms.given_words.__contains__)
-    # Words that meet only because text between them was left out make no mistake.
-    mistakes = [own for own in mistakes if not gaps.within(*essay.in_document(own.start, own.end))]
-    draft = Draft(essay, embedding, marks, mistakes, gaps, norms)
-    return Feedback(
+    feedback = Feedback(
         result=result,
         text=text,
-        ignored=ignored,
-        parts=part_spans(essay, marks.parts, gaps),
-        mistakes=mistake_spans(essay, mistakes),
-        factors=factors,
+        ignored=ignored_spans(text, essay.ignored()),
+        factors=in_points(shares, span(result.scale), result.raw - mean),
         mean=mean,
-        **advise(draft, result, flags, weaker_criterion(prompt, estimate, result))._asdict(),
         lacks=_lacks(bundle),
     )
+    if passages:
+        return amend.with_concerns(feedback, passages)
+    gaps = Gaps(text, feedback.ignored)
+    found = find_mistakes(essay, marks.mistakes, norms.given_words.__contains__)
+    # Words that meet only because text between them was left out make no mistake.
+    found = [m for m in found if not gaps.within(*essay.in_document(m.start, m.end))]
+    parts = (
+        Span(part.kind, *piece)
+        for part in marks.parts
+        for piece in gaps.pieces(*essay.in_document(part.start, part.end))
+    )
+    mistakes = (Mistake(m.kind, *essay.in_document(m.start, m.end), m.suggestion) for m in found)
+    feedback = replace(feedback, parts=tuple(parts), mistakes=tuple(mistakes))
+    if _NO_ATTEMPT & {*result.flags, *flags}:
+        return amend.without_praise(feedback)
+    analysis = Analysis(essay, gaps, found, embedding, marks, norms)
+    # Faults are found first, so that no sentence is both faulted and praised.
+    language = language_step(analysis)
+    if result.needs_review:
+        return amend.without_praise(feedback, language)
+    feedback = replace(
+        feedback,
+        strengths=strengths_of(analysis),
+        next_steps=tuple(filter(None, (idea_step(analysis), language))),
+        weaker_criterion=_weaker_criterion(prompt, estimate, result),
+    )
+    return amend.with_comment(feedback, analysis)
 
 
-def without_score(bundle: Bundle, document: Document, result: Result) -> Feedback:
+def without_score(
+    bundle: Bundle, document: Document, result: Result, passages: Sequence[Passage] | None = None
+) -> Feedback:
     """For an essay that was refused."""
-    if result.concerns:
-        return _with_concerns(bundle, document, result)
-    return Feedback(
-        result=result,
-        text=str(document),
-        ignored=ignored_spans(document, document.spans),
-        **advise_unscored(result)._asdict(),
-        lacks=_lacks(bundle),
-    )
+    if passages is None:
+        passages = find_concerns(document) if result.concerns else ()
+    ignored = ignored_spans(document, document.spans)
+    feedback = Feedback(result=result, text=str(document), ignored=ignored, lacks=_lacks(bundle))
+    return amend.with_concerns(feedback, passages) if passages else amend.without_praise(feedback)
 
 
-def _with_concerns(bundle: Bundle, document: Document, result: Result) -> Feedback:
-    """No praise, correction or comment: the first word to this student must be a person's."""
-    found = find_concerns(document)
-    return Feedback(
-        result=result,
-        text=str(document),
-        ignored=ignored_spans(document, document.spans),
-        concerns=tuple(Span(own.kind.value, own.start, own.end) for own in found),
-        concern_passages=tuple(own.text for own in found),
-        lacks=_lacks(bundle),
-    )
+def ignored_spans(text: str, spans: Iterable[tuple[Ignored, int, int]]) -> tuple[Span, ...]:
+    """No two overlap: a repeat that runs across a heading is cut round it."""
+    within_prose = (Ignored.REPEAT, Ignored.PADDING)
+    every = [Span(kind.value, start, end) for kind, start, end in spans]
+    kept = [passage for passage in every if passage.kind not in within_prose]
+    for wanted in within_prose:
+        gaps = Gaps(text, kept)
+        for kind, start, end in every:
+            if kind == wanted:
+                kept += [Span(kind, *piece) for piece in gaps.pieces(start, end)]
+    return tuple(sorted(kept, key=lambda passage: (passage.start, passage.end)))
+
+
+def _weaker_criterion(prompt: FittedPrompt, estimate: Estimate, result: Result) -> str | None:
+    """One that the prompt can tell from the others, and on which the student scores lowest."""
+    if not prompt.distinct:
+        return None
+    rises = [criterion.score - criterion.usual for criterion in estimate.criteria]
+    weakest = min(prompt.distinct, key=rises.__getitem__)
+    name, is_clear = prompt.rubric.names[weakest], rises[weakest] <= fmean(rises) - _CLEAR_GAP
+    return name if is_clear and name in amend.lowest_criteria(result) else None
 
 
 def _lacks(bundle: Bundle) -> tuple[str, ...]:

@@ -1,6 +1,6 @@
 """Splits a score's distance from the graded essays' mean among things that a teacher can name.
 
-A fit's own weights cannot do that, because merit and the hidden values carry length too. So the
+The fit's weights cannot do that, because merit and the hidden values carry length too. So the
 estimator's output is regressed on named measures, once for each prompt.
 """
 
@@ -25,14 +25,14 @@ MEASURES = {
     "sentences": ("log_sentence_length", "run_on_share", "commas"),
     "organisation": ("coherence", "lead", "position", "counterclaim", "rebuttal", "conclusion"),
 }
-# What goes with both an earlier and a later stage counts for the earlier one. Each has a ridge,
+# Variance that two stages share is credited to the earlier one. Each has a ridge,
 # which keeps similar measures from taking opposite signs.
 _STAGES = (
     ((LENGTH,), 0.02),
     (("correctness",), 0.3),
     (("vocabulary", "sentences", "organisation"), 0.3),
 )
-_STEADYING = 100  # The bundle's references count as so many of the prompt's own.
+_POOLED_WEIGHT = 100  # The bundle's references together count as this many of the prompt's.
 _USUAL_SPREADS = 2.5
 
 
@@ -52,64 +52,64 @@ class Attribution:
         away = (embedding[self.columns] - self.centre).clip(-self.reach, self.reach)
         shares = dict(zip(self.names, np.vecdot(self.weights, away).tolist(), strict=True))
         shares[CONTENT] = distance - sum(shares.values())
-        # Far from the references' lengths the line overshoots, and the others only make up for it.
+        # Far from the references' lengths the line overshoots, and other factors only offset that.
         beyond = abs(away[0]) / self.length_spread - _USUAL_SPREADS
         if beyond > 0:
             length = shares[LENGTH]
             against = abs(sum(share for share in shares.values() if share * length < 0))
             overshoot = math.copysign(min(abs(length), against) * -math.expm1(-beyond), length)
-            shares = _less(shares, -overshoot) | {LENGTH: length - overshoot}
+            shares = _without_excess(shares, -overshoot) | {LENGTH: length - overshoot}
         return shares
 
 
 def attribute(
     position: Mapping[str, int],
-    own: tuple[Embeddings, Floats],
+    graded: tuple[Embeddings, Floats],
     others: Sequence[tuple[Embeddings, Floats]],
 ) -> Attribution:
-    """From embeddings and their estimates: the prompt's own, and those of each of the bundle's."""
+    """From embeddings and their estimates: the prompt's, and each bundled prompt's."""
     named = [(factor, name) for factor in MEASURES for name in MEASURES[factor] if name in position]
-    owners = np.array([factor for factor, _ in named])
+    factors = np.array([factor for factor, _ in named])
     columns = [position[name] for _, name in named]
 
     def centred(embeddings: Embeddings, estimates: Floats) -> Floats:
         table = np.column_stack([embeddings[:, columns], estimates])
         return np.asarray(table - table.mean(axis=0))
 
-    mine, theirs = centred(*own), np.vstack([centred(*some) for some in others])
-    scatter = mine.T @ mine + _STEADYING * theirs.T @ theirs / len(theirs)
-    covariance = scatter / (len(mine) + _STEADYING)
-    names = tuple(dict.fromkeys(owners.tolist()))
+    local, pooled = centred(*graded), np.vstack([centred(*some) for some in others])
+    scatter = local.T @ local + _POOLED_WEIGHT * pooled.T @ pooled / len(pooled)
+    covariance = scatter / (len(local) + _POOLED_WEIGHT)
+    names = tuple(dict.fromkeys(factors.tolist()))
     weights = np.zeros((len(names), len(columns)))
     # Each row is a measure, or the estimate, less what the stages so far explain of it.
-    left = np.eye(len(columns) + 1)
+    residual = np.eye(len(columns) + 1)
     for stage, ridge in _STAGES:
-        chosen = np.flatnonzero(np.isin(owners, stage))
-        slopes = _regress(left @ covariance @ left.T, chosen, ridge)
+        chosen = np.flatnonzero(np.isin(factors, stage))
+        slopes = _regress(residual @ covariance @ residual.T, chosen, ridge)
         for row, name in enumerate(names):
-            weights[row] += (slopes[:, -1] * (owners[chosen] == name)) @ left[chosen, :-1]
-        left = left - slopes.T @ left[chosen]
-    reach = np.where(owners == LENGTH, np.inf, CLIP * np.sqrt(covariance.diagonal()[:-1]))
-    centre = own[0][:, columns].mean(axis=0, dtype=np.float64)
+            weights[row] += (slopes[:, -1] * (factors[chosen] == name)) @ residual[chosen, :-1]
+        residual = residual - slopes.T @ residual[chosen]
+    reach = np.where(factors == LENGTH, np.inf, CLIP * np.sqrt(covariance.diagonal()[:-1]))
+    centre = graded[0][:, columns].mean(axis=0, dtype=np.float64)
     return Attribution(names, columns, centre, reach, weights, math.sqrt(covariance[0, 0]) or 1)
 
 
 def _regress(covariance: Floats, on: NDArray[np.intp], ridge: float) -> Floats:
     """Every variable's slopes on the chosen ones."""
     among = covariance[np.ix_(on, on)]
-    steadier = np.diag(ridge * among.diagonal() + 1e-9)
-    return np.asarray(np.linalg.solve(among + steadier, covariance[on]), np.float64)
+    penalty = np.diag(ridge * among.diagonal() + 1e-9)
+    return np.asarray(np.linalg.solve(among + penalty, covariance[on]), np.float64)
 
 
 def in_points(shares: dict[str, float], span: float, distance: float) -> Factors:
     """Points that add up to `distance`, though clipping `raw` has made that the smaller."""
     points = {name: share * span for name, share in shares.items()}
-    points = _less(points, sum(points.values()) - distance)
+    points = _without_excess(points, sum(points.values()) - distance)
     named = {name: round(value, 9) + 0.0 for name, value in points.items() if name != CONTENT}
     return Factors(named | {CONTENT: distance - sum(named.values())})
 
 
-def _less(values: dict[str, float], excess: float) -> dict[str, float]:
+def _without_excess(values: dict[str, float], excess: float) -> dict[str, float]:
     """Take the excess from those of its sign, each in proportion."""
     leading = {name: value for name, value in values.items() if value * excess > 0}
     total = sum(leading.values())

@@ -1,12 +1,12 @@
 """What to do next: one step for the ideas, and one for the language. None is to write more."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice, zip_longest
 
-from aes_sdk.core.feedback.draft import OPENING_WORDS, Draft, listed, quoted
-from aes_sdk.core.feedback.genre import Genre
-from aes_sdk.core.feedback.mistakes import Mistake
+from aes_sdk.core.feedback.analysis import OPENING_WORDS, Analysis, Quoter, listed, quoted
+from aes_sdk.core.feedback.norms import Genre
+from aes_sdk.core.feedback.types import Mistake
 from aes_sdk.core.text.spelling import correction, dictionary
 
 # A part is missing if no span of it was found, and its signal is below this. The most needed
@@ -14,7 +14,7 @@ from aes_sdk.core.text.spelling import correction, dictionary
 # models are never sure enough.
 MISSING_BELOW = {"counterclaim": 0.12, "lead": 0.25}
 _MOST_SHOWN = 3
-_CERTAIN = 0.98  # A comment orders a change, where a mark only suggests it.
+_CERTAIN = 0.98  # A comment orders a change, so it must be surer than a suggestion.
 _RUN_ON = 45  # Words.
 _JOINING = (" and ", " but ", " so ", " because ", " then ")
 _SAME_OPENINGS, _SAME_OPENING_SHARE = 4, 0.3
@@ -23,152 +23,139 @@ _VAGUE_USES, _VAGUE_SHARE = 4, 0.01
 _CHOPPY, _CHOPPY_RUN = 7, 3  # Words, and sentences in a row.
 _LIKELY_CLAIM = 0.55  # The advice only asks a question of it, so it need not be sure.
 _PLAIN_POINT = range(7, 26)  # Words.
-_REASONS = (
-    "one reason",
-    "another reason",
-    "first reason",
-    "second reason",
-    "one way",
-    "another way",
-)
+_REASONS = "one reason, another reason, first reason, second reason, one way, another way"
 
 
-def idea_step(draft: Draft) -> str:
-    """A part that it surely lacks, a repeat, or else a point to take further."""
-    if kind := missing_part(draft):
-        return draft.say(f"no {kind}")
-    if repeats := draft.essay.repeats:
-        prose = draft.essay.prose
-        start, end = prose.in_document(*max(repeats, key=lambda own: own[1] - own[0]))
-        return draft.say("repeat", quote=quoted(prose.document[start:end]))
-    key = f"deepen {draft.genre.name.lower()}"
-    point = next(_points(draft), None)
-    return (
-        draft.say(f"{key}, unshown")
-        if point is None
-        else draft.say(key, quote=draft.point_at(point))
-    )
-
-
-def language_step(draft: Draft) -> str | None:
-    """Its commonest fault, or else a habit."""
-    by_kind: dict[str, list[Mistake]] = {}
-    for mistake in draft.mistakes:
-        by_kind.setdefault(mistake.kind, []).append(mistake)
-    commonest = max(by_kind.values(), key=len, default=[])
-    run_ons = [at for at, size in enumerate(draft.sizes) if size >= _RUN_ON and _runs_on(draft, at)]
-    # One sentence that runs on costs a reader as much as several slips.
-    if run_ons and _MOST_SHOWN * len(run_ons) >= len(commonest):
-        longest = max(run_ons, key=draft.sizes.__getitem__)
-        return draft.say("run-on", quote=draft.point_at(longest, OPENING_WORDS))
-    if len(commonest) < 2 and (habit := next(_habits(draft), None)):
-        return habit
-    return _corrections(draft, commonest) if commonest else None
-
-
-def missing_part(draft: Draft) -> str | None:
-    """The most needed part that the prompt's better essays have, and this one surely has not."""
-    if draft.genre is not Genre.ARGUMENT:
-        return None
-    found = {part.kind for part in draft.parts}
+def idea_step(analysis: Analysis) -> str:
+    """A part that better essays have and it surely lacks, a repeat, or a point to take further."""
+    found = {part.kind for part in analysis.parts}
+    wanted = analysis.norms.expected - found if analysis.genre is Genre.ARGUMENT else ()
     for kind, below in MISSING_BELOW.items():
-        is_wanted = kind in draft.norms.expected and kind not in found
-        if is_wanted and (signal := draft.measure(kind)) is not None and signal < below:
-            return kind
-    return None
+        if kind in wanted and analysis.measures[kind] < below:
+            return analysis.say(f"no {kind}")
+    if repeats := analysis.essay.repeats:
+        prose = analysis.essay.prose
+        start, end = prose.in_document(*max(repeats, key=lambda repeat: repeat[1] - repeat[0]))
+        return analysis.say("repeat", quote=quoted(prose.document[start:end]))
+    key = f"deepen {analysis.genre.name.lower()}"
+    for sentence in _points(analysis):
+        return analysis.say(key, quote=analysis.point_at(sentence))
+    return analysis.say(f"{key}, unshown")
 
 
-def _points(draft: Draft) -> Iterator[int]:
+def language_step(analysis: Analysis) -> str | None:
+    """Its commonest fault, or else a habit."""
+    count, sizes = len(_commonest(analysis.mistakes)), analysis.sizes
+    run_ons = [i for i, size in enumerate(sizes) if size >= _RUN_ON and _runs_on(analysis, i)]
+    # One sentence that runs on costs a reader as much as several slips.
+    if run_ons and _MOST_SHOWN * len(run_ons) >= count:
+        longest = max(run_ons, key=sizes.__getitem__)
+        return analysis.say("run-on", quote=analysis.point_at(longest, OPENING_WORDS))
+    if count < 2 and (habit := next(_habits(analysis), None)):
+        return habit
+    return correction_step(analysis)
+
+
+def correction_step(quoter: Quoter) -> str | None:
+    """Show mistakes of the commonest kind. Those with a sure correction teach most."""
+    if not (mistakes := _commonest(quoter.mistakes)):
+        return None
+    text, kind = quoter.essay.text, mistakes[0].kind
+    first_of = {text[mistake.start : mistake.end]: mistake for mistake in reversed(mistakes)}
+    uses = Counter(text[mistake.start : mistake.end] for mistake in mistakes)
+    distinct = {written: first_of[written] for written, _ in uses.most_common()}
+    if kind == "spelling":
+        # A real word may be right elsewhere in the essay, so it is shown with its context below.
+        unknown = [written for written in distinct if written.lower() not in dictionary()]
+        certain = (
+            _change(quoter, distinct[written])
+            for written in unknown
+            if distinct[written].suggestion and correction(written.lower(), quoter.counts, _CERTAIN)
+        )
+        if changes := list(islice(certain, _MOST_SHOWN)):
+            return quoter.say("spelling", changes=listed(changes))
+        if shown := [distinct[written] for written in unknown[:_MOST_SHOWN]]:
+            words = [quoter.quote(mistake.start, mistake.end) for mistake in shown]
+            return quoter.say("spelling, unsure", words=listed(words))
+        kind = "wrong word"
+    written, mistake = min(distinct.items(), key=lambda item: not item[1].suggestion)
+    place = _in_context(quoter, mistake)
+    if not mistake.suggestion:
+        return quoter.say(f"{kind}, unsure", quote=place)
+    if mistake.suggestion.lower() == written.lower():
+        kind = "capitals"
+    elif mistake.suggestion.replace("'", "").lower() == written.replace("'", "").lower():
+        kind = "apostrophes"
+    return quoter.say(kind, quote=place, changes=_change(quoter, mistake))
+
+
+def _commonest(mistakes: Sequence[Mistake]) -> list[Mistake]:
+    kinds = Counter(mistake.kind for mistake in mistakes)
+    commonest = max(kinds, key=kinds.__getitem__, default=None)
+    return [mistake for mistake in mistakes if mistake.kind == commonest]
+
+
+def _points(analysis: Analysis) -> Iterator[int]:
     """Sentences that make a point which a detail could back up."""
-    if draft.genre is Genre.STORY:
+    if analysis.genre is Genre.STORY:
         return
-    sentences = draft.essay.sentences
-    if draft.genre is Genre.ARGUMENT and draft.parts:
-        starts = _claims(draft)
+    sentences = analysis.essay.sentences
+    if analysis.genre is Genre.ARGUMENT and analysis.parts:
+        starts = _claims(analysis)
     else:
-        starts = [start for start, _ in draft.places_of(_REASONS)]
-    for at in map(draft.sentence_at, starts):
-        shows = any('"' in own or "example" in own for own in sentences[at : at + 2])
-        is_free = not draft.is_quoted(at) and draft.sizes[at] in _PLAIN_POINT
-        is_question = sentences[at].endswith("?")
-        if is_free and not (shows or is_question) and draft.is_unbroken(at):
-            yield at
+        starts = [start for start, _ in analysis.places_of(_REASONS.split(", "))]
+    for index in map(analysis.sentence_at, starts):
+        shows = any('"' in text or "example" in text for text in sentences[index : index + 2])
+        is_free = index not in analysis.quoted_sentences and analysis.sizes[index] in _PLAIN_POINT
+        is_question = sentences[index].endswith("?")
+        if is_free and not (shows or is_question) and analysis.is_unbroken(index):
+            yield index
 
 
-def _claims(draft: Draft) -> list[int]:
+def _claims(analysis: Analysis) -> list[int]:
     """Where the claims that fill a sentence begin. Those with the least evidence come first."""
     support = {}
-    for part, after in zip_longest(draft.parts, draft.parts[1:]):
-        if part.kind == "claim" and part.confidence >= _LIKELY_CLAIM and draft.fills_sentence(part):
+    for part, after in zip_longest(analysis.parts, analysis.parts[1:]):
+        is_claim = part.kind == "claim" and part.confidence >= _LIKELY_CLAIM
+        if is_claim and analysis.fills_sentence(part.start, part.end):
             is_backed = after is not None and after.kind == "evidence"
             support[part.start] = after.end - after.start if is_backed else 0
     return sorted(support, key=support.__getitem__)
 
 
-def _runs_on(draft: Draft, sentence: int) -> bool:
-    text = draft.essay.sentences[sentence]
-    is_built = any(mark in text for mark in '";:')
-    return not is_built and sum(map(text.count, _JOINING)) >= 2 and draft.is_unbroken(sentence)
+def _runs_on(analysis: Analysis, sentence: int) -> bool:
+    text = analysis.essay.sentences[sentence]
+    is_built = any(sign in text for sign in '";:')
+    return not is_built and sum(map(text.count, _JOINING)) >= 2 and analysis.is_unbroken(sentence)
 
 
-def _corrections(draft: Draft, mistakes: list[Mistake]) -> str:
-    """The mistakes are of one kind. Those with a sure correction teach most."""
-    text, kind = draft.essay.text, mistakes[0].kind
-    first_of = {text[own.start : own.end]: own for own in reversed(mistakes)}
-    uses = Counter(text[own.start : own.end] for own in mistakes)
-    distinct = [first_of[written] for written, _ in uses.most_common()]
-    if kind == "spelling":
-        # A real word may be right elsewhere in the essay, so it needs its place.
-        wrong = [own for own in distinct if text[own.start : own.end].lower() not in dictionary()]
-        certain = (own for own in wrong if own.suggestion and _is_certain(draft, own))
-        if changes := [_change(draft, own) for own in islice(certain, _MOST_SHOWN)]:
-            return draft.say("spelling", changes=listed(changes))
-        if words := [draft.quote(own.start, own.end) for own in wrong[:_MOST_SHOWN]]:
-            return draft.say("spelling, unsure", words=listed(words))
-        kind = "wrong word"
-    mistake = next((own for own in distinct if own.suggestion), distinct[0])
-    written, place = text[mistake.start : mistake.end], _around(draft, mistake)
-    if not mistake.suggestion:
-        return draft.say(f"{kind}, unsure", quote=place)
-    if mistake.suggestion.lower() == written.lower():
-        kind = "capitals"
-    elif mistake.suggestion.replace("'", "").lower() == written.replace("'", "").lower():
-        kind = "apostrophes"
-    return draft.say(kind, quote=place, changes=_change(draft, mistake))
+def _change(quoter: Quoter, mistake: Mistake) -> str:
+    return f"{quoter.quote(mistake.start, mistake.end)} to {quoted(mistake.suggestion or '')}"
 
 
-def _is_certain(draft: Draft, misspelling: Mistake) -> bool:
-    written = draft.essay.text[misspelling.start : misspelling.end]
-    return correction(written.lower(), draft.counts, _CERTAIN) is not None
-
-
-def _change(draft: Draft, mistake: Mistake) -> str:
-    return f"{draft.quote(mistake.start, mistake.end)} to {quoted(mistake.suggestion or '')}"
-
-
-def _around(draft: Draft, mistake: Mistake) -> str:
+def _in_context(quoter: Quoter, mistake: Mistake) -> str:
     """The mistake with a few words of its sentence on each side."""
-    text = draft.essay.text
-    first, last = draft.range_of(draft.sentence_at(mistake.start))
+    text = quoter.essay.text
+    first, last = quoter.range_of(quoter.sentence_at(mistake.start))
     before = " ".join(text[first : mistake.start].rsplit(" ", 4)[-4:]).lstrip(".,;:!? ")
     after = " ".join(text[mistake.end : last].split(" ", 4)[:4]).rstrip(".,;:!?")
-    return draft.quote(mistake.start - len(before), mistake.end + len(after))
+    return quoter.quote(mistake.start - len(before), mistake.end + len(after))
 
 
-def _habits(draft: Draft) -> Iterator[str]:
-    sentences, sizes = draft.essay.sentences, draft.sizes
+def _habits(analysis: Analysis) -> Iterator[str]:
+    sentences, sizes = analysis.essay.sentences, analysis.sizes
     openings = Counter(sentence.lstrip().partition(" ")[0].rstrip(",") for sentence in sentences)
     word, uses = openings.most_common(1)[0]
     is_habit = uses >= max(_SAME_OPENINGS, _SAME_OPENING_SHARE * len(sentences))
     if is_habit and word.isalpha() and word != "The":
-        yield draft.say("openings", word=quoted(word), count=uses)
-    word = max(_VAGUE, key=draft.counts.__getitem__)
-    is_habit = draft.counts[word] >= max(_VAGUE_USES, _VAGUE_SHARE * len(draft.essay.words))
-    if is_habit and word not in draft.norms.given_words:
-        yield draft.say("vague word", word=quoted(word), count=draft.counts[word])
-    if draft.genre is Genre.STORY:  # There, short sentences may be meant.
+        yield analysis.say("openings", word=quoted(word), count=uses)
+    word = max(_VAGUE, key=analysis.counts.__getitem__)
+    is_habit = analysis.counts[word] >= max(_VAGUE_USES, _VAGUE_SHARE * len(analysis.essay.words))
+    if is_habit and word not in analysis.norms.given_words:
+        yield analysis.say("vague word", word=quoted(word), count=analysis.counts[word])
+    if analysis.genre is Genre.STORY:  # There, short sentences may be meant.
         return
-    for at in range(len(sizes) - _CHOPPY_RUN + 1):
-        run = range(at, at + _CHOPPY_RUN)
-        if all(3 <= sizes[own] <= _CHOPPY and sentences[own].endswith(".") for own in run):
-            yield draft.say("choppy", quote=draft.point_at(at))
+    for index in range(len(sizes) - _CHOPPY_RUN + 1):
+        run = range(index, index + _CHOPPY_RUN)
+        if all(3 <= sizes[i] <= _CHOPPY and sentences[i].endswith(".") for i in run):
+            yield analysis.say("choppy", quote=analysis.point_at(index))

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple, TypeVar
 
-from aes_sdk.core.feedback.draft import Draft, listed
-from aes_sdk.core.feedback.genre import Genre
+from aes_sdk.core.feedback.analysis import Analysis, listed
+from aes_sdk.core.feedback.norms import Genre
 from aes_sdk.core.text.spelling.lexicon import counts
 
 Item = TypeVar("Item")
@@ -15,62 +15,43 @@ _MAIN_PARTS = ("position", "evidence", "claim", "conclusion", "lead")
 
 
 class _Move(NamedTuple):
-    """Something that a writer does, and the phrases that show it."""
+    """A rhetorical move, and the phrases that signal it."""
 
     key: str
-    phrases: tuple[str, ...]
-    before: int = 0  # The fewest characters of its sentence before the phrase, ...
-    opens: bool = False  # ... or whether it must come first.
+    phrases: str  # Separated by commas.
+    offset: int | None = None  # The fewest characters before the phrase. None: it must come first.
     needs: tuple[str, ...] = ("",)  # One of these must follow it.
-
-
-def _phrases(listed: str) -> tuple[str, ...]:
-    return tuple(phrase.strip() for phrase in listed.split("/"))
 
 
 _OTHER_VIEW = _Move(
     "other view",
-    _phrases(
-        "some people say / some people argue / some may say / some might say / some may argue /"
-        "some might argue / some would argue / some people may say / some people might say /"
-        "some people may argue / some people might argue / critics / opponents"
-    ),
-    opens=True,
+    "some people say, some people argue, some may say, some might say, some may argue, "
+    "some might argue, some would argue, some people may say, some people might say, "
+    "some people may argue, some people might argue, critics, opponents",
 )
 _SOURCE = _Move(
     "source",
-    _phrases(
-        "according to the / author states / author says / article states / article says /"
-        "text states / text says / passage states / passage says / story says / in paragraph"
-    ),
+    "according to the, author states, author says, article states, article says, text states, "
+    "text says, passage states, passage says, story says, in paragraph",
+    offset=0,
 )
-_EXAMPLE = _Move("example", ("for example", "for instance"), opens=True)
-_CONTRAST = _Move(
-    "contrast", ("although", "even though", "on the other hand"), opens=True, needs=(",",)
-)
-_REASON = _Move("reason", ("because",), before=20)
+_EXAMPLE = _Move("example", "for example, for instance")
+_CONTRAST = _Move("contrast", "although, even though, on the other hand", needs=(",",))
+_REASON = _Move("reason", "because", offset=20)
 _VIEW = _Move(
     "view",
-    _phrases("i believe / in my opinion / i think / i agree / i disagree / i feel that"),
-    opens=True,
+    "i believe, in my opinion, i think, i agree, i disagree, i feel that",
     # "I think I took nine trips" is a guess, and no view.
     needs=(" should", " is ", " are ", " would ", " will ", " can ", " because ", " with "),
 )
-_MEANING = _Move("meaning", ("this shows", "this means", "this proves"), opens=True)
+_MEANING = _Move("meaning", "this shows, this means, this proves")
 _SIGNPOST = _Move(
     "signpost",
-    _phrases(
-        "firstly / secondly / first of all / to begin with / one reason / another reason /"
-        "one way / another way / another problem / lastly / in addition / in conclusion"
-    ),
-    opens=True,
+    "firstly, secondly, first of all, to begin with, one reason, another reason, one way, "
+    "another way, another problem, lastly, in addition, in conclusion",
 )
-_TIME = _Move(
-    "time",
-    _phrases("suddenly / the next day / finally / later / after / as soon as / one day"),
-    opens=True,
-)
-# Within each group they take turns, so that a class hears different things.
+_TIME = _Move("time", "suddenly, the next day, finally, later, after, as soon as, one day")
+# The groups are tried in order. Each is rotated by essay, so that a class hears different things.
 _MOVES = {
     Genre.ARGUMENT: (
         (_OTHER_VIEW,),
@@ -90,116 +71,119 @@ _ENDINGS = ("s", "ed", "ing", "ly")  # A rare form of an everyday word is no cho
 _SHORT_SENTENCE, _LONG_SENTENCE, _RUN_ON = 8, 22, 40
 
 
-def strengths_of(draft: Draft) -> tuple[str, ...]:
+def strengths_of(analysis: Analysis) -> tuple[str, ...]:
     """One about its ideas and one about its language, as far as it has earned them."""
-    ideas = chain(_parts(draft), _speech(draft), _moves(draft))
+    ideas = chain(_parts(analysis), _speech(analysis), _moves(analysis))
     first = next(ideas, None)
-    second = next(_language(draft), None) or next(ideas, None)
-    return tuple(filter(None, (first, second))) or (_a_start(draft),)
+    second = next(_language(analysis), None) or next(ideas, None)
+    return tuple(filter(None, (first, second))) or (_a_start(analysis),)
 
 
-def _in_turn(draft: Draft, key: str, items: tuple[Item, ...]) -> tuple[Item, ...]:
-    first = draft.pick(key, len(items))
+def _rotated(analysis: Analysis, key: str, items: tuple[Item, ...]) -> tuple[Item, ...]:
+    first = analysis.pick(key, len(items))
     return items[first:] + items[:first]
 
 
-def _parts(draft: Draft) -> Iterator[str]:
-    sure = [part for part in draft.parts if part.confidence >= _SURE_PART]
+def _parts(analysis: Analysis) -> Iterator[str]:
+    sure = [part for part in analysis.parts if part.confidence >= _SURE_PART]
     kinds = {part.kind for part in sure}
-    if draft.genre is not Genre.ARGUMENT or not (draft.norms.expected or "position" in kinds):
+    if analysis.genre is not Genre.ARGUMENT or not (analysis.norms.expected or "position" in kinds):
         return
     answers = {"counterclaim", "rebuttal"} <= kinds
-    for kind in ("rebuttal" if answers else "counterclaim", *_in_turn(draft, "parts", _MAIN_PARTS)):
+    for kind in (
+        "rebuttal" if answers else "counterclaim",
+        *_rotated(analysis, "parts", _MAIN_PARTS),
+    ):
         # A part that is a mere clause would be lost in its sentence, and a later sentence may not
         # show what the part does.
-        fill = [
-            draft.sentence_at(p.start) for p in sure if p.kind == kind and draft.fills_sentence(p)
-        ]
-        if quote := draft.example(fill):
-            yield draft.say(kind, quote=quote)
+        full = [p for p in sure if p.kind == kind and analysis.fills_sentence(p.start, p.end)]
+        if quote := analysis.example(analysis.sentence_at(part.start) for part in full):
+            yield analysis.say(kind, quote=quote)
 
 
-def _speech(draft: Draft) -> Iterator[str]:
-    if draft.genre is Genre.STORY:
-        speaking = (draft.sentence_at(start) for start, _ in draft.places_of(_SPEAKING))
-        spoken = (at for at in speaking if draft.essay.sentences[at].count('"') >= 2)
-        if quote := draft.example(spoken, speech=True):
-            yield draft.say("speech", quote=quote)
+def _speech(analysis: Analysis) -> Iterator[str]:
+    if analysis.genre is Genre.STORY:
+        speaking = (analysis.sentence_at(start) for start, _ in analysis.places_of(_SPEAKING))
+        spoken = (index for index in speaking if analysis.essay.sentences[index].count('"') >= 2)
+        if quote := analysis.example(spoken, speech=True):
+            yield analysis.say("speech", quote=quote)
 
 
-def _moves(draft: Draft) -> Iterator[str]:
+def _moves(analysis: Analysis) -> Iterator[str]:
     """Where a move stands only in sentences with mistakes, its phrase alone is quoted."""
     unshown = []
-    for group in _MOVES[draft.genre]:
-        for move in _in_turn(draft, "moves", group):
-            places = list(_places(draft, move))
-            if quote := draft.example(at for at, _, _ in places):
-                yield draft.say(move.key, quote=quote)
+    for group in _MOVES[analysis.genre]:
+        for move in _rotated(analysis, "moves", group):
+            places = list(_places(analysis, move))
+            if quote := analysis.example(index for index, _, _ in places):
+                yield analysis.say(move.key, quote=quote)
             else:
                 unshown += [(move, place) for place in places[:1]]
     for move, (_, start, end) in unshown[:1]:
-        yield draft.say(f"{move.key}, unshown", phrase=draft.quote(start, end))
+        yield analysis.say(f"{move.key}, unshown", phrase=analysis.quote(start, end))
 
 
-def _places(draft: Draft, move: _Move) -> Iterator[tuple[int, int, int]]:
-    for start, end in draft.places_of(move.phrases):
-        sentence = draft.sentence_at(start)
-        first, last = draft.range_of(sentence)
-        stands_right = start == first if move.opens else start - first >= move.before
-        is_denied = draft.essay.text.endswith(("just ", "not "), first, start)
-        rest = draft.essay.text[end:last]
-        leads_on = len(rest) >= _LEAST_AFTER and any(own in rest for own in move.needs)
+def _places(analysis: Analysis, move: _Move) -> Iterator[tuple[int, int, int]]:
+    for start, end in analysis.places_of(move.phrases.split(", ")):
+        sentence = analysis.sentence_at(start)
+        first, last = analysis.range_of(sentence)
+        stands_right = start == first if move.offset is None else start - first >= move.offset
+        is_denied = analysis.essay.text.endswith(("just ", "not "), first, start)
+        rest = analysis.essay.text[end:last]
+        leads_on = len(rest) >= _LEAST_AFTER and any(word in rest for word in move.needs)
         if stands_right and leads_on and not is_denied:
             yield sentence, start, end
 
 
-def _language(draft: Draft) -> Iterator[str]:
-    length = len(draft.essay.words)
-    if length >= _WORDS_TO_JUDGE and len(draft.mistakes) <= _FEW_MISTAKES * length:
-        for remark in _in_turn(draft, "language", (_word_choice, _variety, _spelling)):
-            yield from remark(draft)
+def _language(analysis: Analysis) -> Iterator[str]:
+    length = len(analysis.essay.words)
+    if length >= _WORDS_TO_JUDGE and len(analysis.mistakes) <= _FEW_MISTAKES * length:
+        for remark in _rotated(analysis, "language", (_word_choice, _variety, _spelling)):
+            yield from remark(analysis)
 
 
-def _word_choice(draft: Draft) -> Iterator[str]:
-    if not draft.is_above_usual("long_vocabulary_share"):
+def _word_choice(analysis: Analysis) -> Iterator[str]:
+    if not analysis.is_above_usual("long_vocabulary_share"):
         return
-    known, norms, chosen = counts(), draft.norms, []
-    # A word that is used once, and that the class does not share, is the student's own choice.
+    known, norms, chosen = counts(), analysis.norms, []
+    # A word that is used once, and that the class does not share, is the student's choice.
     rare = [
         word
-        for word, uses in draft.counts.items()
+        for word, uses in analysis.counts.items()
         if uses == 1 and len(word) >= _LONG_WORD and _VERY_RARE < known.get(word, 0) < _RARE
     ]
-    for start, end in draft.places_of(sorted(rare, key=known.__getitem__)):
-        word = draft.essay.text[start:end]
+    for start, end in analysis.places_of(sorted(rare, key=known.__getitem__)):
+        word = analysis.essay.text[start:end]
         if (
             word.islower()
             and all(known.get(word.removesuffix(ending), 0) < _RARE for ending in _ENDINGS)
-            and draft.is_clean(draft.sentence_at(start))
+            and analysis.is_clean(analysis.sentence_at(start))
             and not norms.is_shared(word)
         ):
-            chosen.append(draft.quote(start, end))
+            chosen.append(analysis.quote(start, end))
         if len(chosen) == _CHOICE_WORDS:
-            yield draft.say("word choice", words=listed(chosen))
+            yield analysis.say("word choice", words=listed(chosen))
             return
 
 
-def _variety(draft: Draft) -> Iterator[str]:
-    sizes = draft.sizes
+def _variety(analysis: Analysis) -> Iterator[str]:
+    sizes = analysis.sizes
     if max(sizes) <= _RUN_ON and sum(size >= _LONG_SENTENCE for size in sizes) >= 2:
-        after_long = (at for at in range(1, len(sizes)) if sizes[at - 1] >= _LONG_SENTENCE)
-        if quote := draft.example(at for at in after_long if sizes[at] <= _SHORT_SENTENCE):
-            yield draft.say("variety", quote=quote)
+        after_long = (index for index in range(1, len(sizes)) if sizes[index - 1] >= _LONG_SENTENCE)
+        if quote := analysis.example(
+            index for index in after_long if sizes[index] <= _SHORT_SENTENCE
+        ):
+            yield analysis.say("variety", quote=quote)
 
 
-def _spelling(draft: Draft) -> Iterator[str]:
-    # A dictionary misses "there" for "their", so a reader must agree.
-    is_doubtful = draft.doubts or draft.is_above_usual("spelling")
-    if draft.parts and not (draft.mistakes or is_doubtful):
-        yield draft.say("careful spelling")
+def _spelling(analysis: Analysis) -> Iterator[str]:
+    # A dictionary misses "there" for "their", so the model must agree.
+    is_doubtful = analysis.suspected or analysis.is_above_usual("spelling")
+    if analysis.parts and not (analysis.mistakes or is_doubtful):
+        yield analysis.say("careful spelling")
 
 
-def _a_start(draft: Draft) -> str:
+def _a_start(analysis: Analysis) -> str:
     """What can be said of any essay."""
-    quote = draft.example(range(len(draft.sizes)))
-    return draft.say("a sentence", quote=quote) if quote else draft.say("a start")
+    quote = analysis.example(range(len(analysis.sizes)))
+    return analysis.say("a sentence", quote=quote) if quote else analysis.say("a start")

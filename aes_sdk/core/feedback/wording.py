@@ -1,7 +1,9 @@
 """Every sentence that a student may read. Each remark has several wordings, for variety.
 
-A {quote} is a whole sentence with its own stop where it ends a remark, and may be cut elsewhere.
+A {quote} is a whole sentence with its stop where it ends a remark, and may be cut elsewhere.
 """
+
+import re
 
 from aes_sdk.core.flags import Flag
 
@@ -192,7 +194,7 @@ _IDEAS = {
     ),
 }
 
-_LANGUAGE = {
+CORRECTIONS = {
     "spelling": (
         "Check your spelling: change {changes}.",
         "When you proofread for spelling, change {changes}.",
@@ -231,6 +233,9 @@ _LANGUAGE = {
         "Read {quote} aloud, and check that it says just what you mean.",
         "Take another look at the grammar of {quote}.",
     ),
+}
+
+_HABITS = {
     "run-on": (
         "The sentence that begins {quote} carries a lot at once. Split it where a new idea starts.",
         "Read aloud the sentence that begins {quote} and end it where one thought is complete.",
@@ -250,7 +255,7 @@ _LANGUAGE = {
     ),
 }
 
-_TURNS = {
+_LINKS = {
     "weaker criterion": (
         "On the rubric, {name} is where you have most to gain.",
         "Of the rubric's criteria, look at {name} first.",
@@ -264,4 +269,12 @@ _TURNS = {
     ),
 }
 
-WORDING: dict[str, tuple[str, ...]] = {**_STRENGTHS, **_IDEAS, **_LANGUAGE, **_TURNS}
+WORDING: dict[str, tuple[str, ...]] = _STRENGTHS | _IDEAS | CORRECTIONS | _HABITS | _LINKS
+LANGUAGE_PRAISE = ("word choice", "variety", "careful spelling")
+_KEYS = {re.sub("{.*", "“", text): key for key, texts in WORDING.items() for text in texts}
+
+
+def key_of(remark: str) -> str | None:
+    """Which remark a finished sentence is, going by its words up to its first quotation."""
+    opening, quotation_mark, _ = remark.partition("“")
+    return _KEYS.get(opening + quotation_mark)

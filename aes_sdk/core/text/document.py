@@ -128,11 +128,11 @@ def _tidy(text: str) -> str:
     return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
 
-def blanked(text: str, spans: Iterable[Span]) -> str:
+def blanked(text: str, spans: Iterable[tuple[str, int, int]]) -> str:
     """The text with spaces in place of the spans, so that every position stays what it was."""
     pieces, position = [], 0
-    for span in sorted(spans, key=lambda span: span.start):
-        start, end = max(span.start, position), max(span.end, position)
+    for _, start, end in sorted(spans, key=lambda span: span[1]):
+        start, end = max(start, position), max(end, position)
         lines = text[start:end].split("\n")
         pieces += [text[position:start], "\n".join(" " * len(line) for line in lines)]
         position = end

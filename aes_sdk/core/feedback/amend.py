@@ -1,0 +1,114 @@
+"""Gives Feedback its comment, and amends it for what comes later. No model or prompt is needed."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+from aes_sdk.core.feedback import wording
+from aes_sdk.core.feedback.analysis import Quoter, quoted
+from aes_sdk.core.feedback.next_steps import correction_step
+from aes_sdk.core.feedback.types import Feedback, Span
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.model.concerns import Passage, kinds_of
+from aes_sdk.core.result import CriterionResult, Result
+
+
+def with_comment(feedback: Feedback, quoter: Quoter) -> Feedback:
+    """Join the strengths, the next steps and the weaker criterion into the comment."""
+    remarks = list(feedback.strengths)
+    if steps := feedback.next_steps:
+        remarks += [quoter.say("one step" if len(steps) == 1 else "two steps"), *steps]
+    if feedback.weaker_criterion:
+        remarks.append(quoter.say("weaker criterion", name=quoted(feedback.weaker_criterion, 12)))
+    return replace(feedback, comment=" ".join(remarks))
+
+
+def without_praise(feedback: Feedback, step: str | None = None) -> Feedback:
+    """One next step and nothing else, for an essay that got no score or a doubtful one."""
+    opening = wording.FOR_REVIEW if feedback.result.needs_review else ""
+    if feedback.result.score is None:
+        opening, step = wording.UNSCORED[feedback.result.flags[0]]
+    step = step or wording.CHECK_THE_WORK
+    comment = f"{opening} {step}".strip()
+    return replace(_without_remarks(feedback), next_steps=(step,), comment=comment)
+
+
+def with_concerns(feedback: Feedback, passages: Sequence[Passage]) -> Feedback:
+    """Flagged, and with no praise, correction or comment: a person must speak to the student first.
+
+    Without passages, the feedback is unchanged.
+    """
+    if not passages:
+        return feedback
+    flags = feedback.result.flags
+    flags = flags if Flag.CONCERN in flags else (Flag.CONCERN, *flags)
+    return replace(
+        _without_remarks(feedback),
+        result=replace(feedback.result, flags=flags, concerns=kinds_of(passages)),
+        parts=(),
+        mistakes=(),
+        concerns=tuple(Span(kind.value, start, end) for kind, start, end, _ in passages),
+        concern_passages=tuple(passage.text for passage in passages),
+    )
+
+
+def with_result(feedback: Feedback, result: Result) -> Feedback:
+    """For a result that was flagged afterwards, as a copy's is: no praise stays."""
+    amended = replace(feedback, result=result)
+    if result.concerns:
+        return _without_remarks(amended)
+    is_newly_doubtful = result.needs_review and not feedback.result.needs_review
+    return without_praise(amended) if result.score is None or is_newly_doubtful else amended
+
+
+def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int] = ()) -> Feedback:
+    """Reworded to agree with the teacher's final scores and with the mistakes that they dismissed.
+
+    `result` has the final scores, and `dismissed` the start of each mistake that is none.
+    """
+    mistakes = tuple(mistake for mistake in feedback.mistakes if mistake.start not in dismissed)
+    amended = replace(feedback, result=result, mistakes=mistakes)
+    # A request for the teacher's review, or for another file, ends with the teacher's decision.
+    if result.concerns or (feedback.result.needs_review and not result.needs_review):
+        return _without_remarks(amended)
+    strengths, steps, weaker = feedback.strengths, feedback.next_steps, feedback.weaker_criterion
+    if _was_marked_down(feedback.result, result):
+        strengths = tuple(s for s in strengths if wording.key_of(s) not in wording.LANGUAGE_PRAISE)
+    if weaker not in lowest_criteria(result):
+        weaker = None
+    is_correcting = bool(steps) and wording.key_of(steps[-1]) in wording.CORRECTIONS
+    is_stale = is_correcting and mistakes != feedback.mistakes
+    if not is_stale and (strengths, weaker) == (feedback.strengths, feedback.weaker_criterion):
+        return amended
+    quoter = Quoter.of_feedback(amended)
+    if is_stale:
+        step = correction_step(quoter)
+        if result.needs_review:
+            return without_praise(amended, step)
+        steps = (*steps[:-1], step) if step else steps[:-1]
+    amended = replace(amended, strengths=strengths, next_steps=steps, weaker_criterion=weaker)
+    return with_comment(amended, quoter)
+
+
+def lowest_criteria(result: Result) -> set[str]:
+    """Those with the lowest share of their scale. None, if all have the same."""
+    shares = {name: _share(criterion) for name, criterion in result.criteria.items()}
+    lowest = {name for name, share in shares.items() if share == min(shares.values())}
+    return lowest if len(lowest) < len(shares) else set()
+
+
+def _was_marked_down(drafted: Result, final: Result) -> bool:
+    """Whether the teacher lowered the score, or any criterion's, into its scale's lower half."""
+    criteria = [(drafted.criteria.get(name), after) for name, after in final.criteria.items()]
+    return any(
+        before and _share(after) < min(_share(before), 0.5)
+        for before, after in [(drafted, final), *criteria]
+    )
+
+
+def _share(result: Result | CriterionResult) -> float:
+    low, high, _ = result.scale
+    return 0.0 if result.score is None else (result.score - low) / (high - low)
+
+
+def _without_remarks(feedback: Feedback) -> Feedback:
+    return replace(feedback, strengths=(), next_steps=(), comment="", weaker_criterion=None)
