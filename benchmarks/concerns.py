@@ -72,7 +72,7 @@ def _print_times() -> None:
         screening.append(1000 * (time.perf_counter() - began))
         return found
 
-    with patch("aes_sdk.core.scoring.steps.find_concerns", timed):
+    with patch("aes_sdk.core.scoring.pipeline.find_concerns", timed):
         for name in ("persuade/test", "ellipse/sample", "asap/test"):
             essays = _texts(name, "test")
             scorer.score(f"{essays[0]} I want to die.")  # Loads all the graphs.

@@ -1,6 +1,7 @@
 """What a result can be flagged for, and how to say each to a teacher."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 MAX_CHARACTERS = 200_000
 
@@ -52,6 +53,15 @@ class Concern(StrEnum):
     def reason(self) -> str:
         """One sentence for the teacher, and never for the student."""
         return _CONCERNS[self]
+
+
+class Passage(NamedTuple):
+    """A concern's words. Its positions are in the document, and equal if the text was hidden."""
+
+    kind: Concern
+    start: int
+    end: int
+    text: str
 
 
 _CONCERNS = {

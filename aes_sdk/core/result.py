@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from typing import Any, NoReturn, TypeVar
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.flags import Concern, Flag
+from aes_sdk.core.flags import Concern, Flag, Passage
 from aes_sdk.core.scale import Scale, is_number, points_of
 from aes_sdk.version import __version__
 
@@ -70,6 +70,8 @@ class Result:
     sdk_version: str = __version__
     concerns: tuple[Concern, ...] = ()  # For the teacher alone, as are `copies`.
     copies: tuple[str, ...] = ()  # The ids of the students who handed in much the same essay.
+    # The words behind `concerns`. They are the student's, so no repr or dict holds them.
+    passages: tuple[Passage, ...] = field(default=(), repr=False, compare=False)
 
     @property
     def ready(self) -> bool:

@@ -1,42 +1,85 @@
-"""Finds a bundle, checks it, and opens its model."""
+"""Finds a bundle, checks it, opens its model, and encodes essays with it."""
 
+import hashlib
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, MutableMapping, Sequence
+from copy import copy
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, ClassVar, Protocol, TypeVar
 
 import numpy as np
 
 from aes_sdk.core.errors import BundleError
+from aes_sdk.core.model import classifiers
 from aes_sdk.core.model.cuda import check_device
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.manifest import MANIFEST, REFERENCES, RESTORE, Manifest, read_manifest
-from aes_sdk.core.model.marks import Marker, Marks
-from aes_sdk.core.model.methods import METHODS, file_names, open_model
+from aes_sdk.core.model.encoder import Embeddings, Encoded, ReaderModel, SimilarityModel
+from aes_sdk.core.model.encoder import Encoded as Unpadded  # noqa: F401  # MOVED
+from aes_sdk.core.model.manifest import CARD, REFERENCES, Manifest, damaged, read_manifest
 from aes_sdk.core.model.reading import FeatureSpace, Readings
+from aes_sdk.core.scale import Floats
 from aes_sdk.core.system.files import file_hash
-from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.system.threads import ONE_THREAD, Workers
 from aes_sdk.core.text.prepared import Prepared
 
 _IN_WHEEL = Path(__file__).resolve().parents[2] / "exported"
 SHIPPED = _IN_WHEEL if _IN_WHEEL.is_dir() else _IN_WHEEL.parents[1] / "exported"
-# Words. With fewer beside its padding, an essay may just be unlike any that the model has seen.
-_FEWEST_LEFT = 15
+SHIPPED_NAMES = ("default", "fast")
 _PINNED = re.compile(r".+@[0-9a-f]{12}|(default|fast)@[^/\\]*")
+_GPU_BATCH, _CPU_BATCH = 256, 8  # Essays.
+_BATCHES_PER_THREAD = 8  # At least, so that no thread is left long with the last one.
+
+# What the graphs found in each text, by its hash: numbers and positions, and never the text.
+Cache = MutableMapping[bytes, Any]
+Item = TypeVar("Item")
+Outcome = TypeVar("Outcome")
 
 
-class Unpadded(NamedTuple):
-    """An essay as it is scored."""
+class Model(Protocol):
+    """One method's model, opened from a bundle. A new method is one of these, in METHODS."""
 
-    essay: Prepared
-    embedding: Embeddings
-    had_padding: bool
+    FILES: ClassVar[tuple[str, ...]]
+
+    def __init__(self, folder: Path, manifest: Manifest, device: str, trust_pickle: bool) -> None:
+        """Open the `FILES` in `folder`, which have been checked."""
+
+    @property
+    def classes(self) -> classifiers.Classes | None:
+        """Those of the bundle's prompts, if this model scores them by classifying."""
+
+    @property
+    def provider(self) -> str:
+        """What really does the arithmetic."""
+
+    @property
+    def batches(self) -> bool:
+        """Whether many essays should reach `embed_all` at once."""
+
+    def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
+        """For each essay its surface features, then the model's outputs."""
+
+    def judge(self, embeddings: Embeddings) -> Floats:
+        """Two numbers for each essay: overall merit, and language alone."""
 
 
-def is_shipped(model: str | os.PathLike[str]) -> bool:
-    """A user's own bundle in ./fast keeps that name: programs from before ours rely on it."""
-    return model == "default" or (model == "fast" and not os.access(f"fast/{MANIFEST}", os.F_OK))
+METHODS: dict[str, type[Model]] = {
+    "similarity": SimilarityModel,
+    "instance": classifiers.InstanceModel,
+    "ngram": classifiers.NgramModel,
+    "glove": classifiers.GloveModel,
+    "bert-features": classifiers.BertFeaturesModel,
+    "reader": ReaderModel,
+}
+
+
+def file_names(manifest: Manifest) -> tuple[str, ...]:
+    """Every file of a bundle but the manifest."""
+    return (*METHODS[manifest.method].FILES, REFERENCES, CARD)
+
+
+def open_model(folder: Path, manifest: Manifest, device: str, trust_pickle: bool = False) -> Model:
+    """The model of the manifest's method."""
+    return METHODS[manifest.method](folder, manifest, device, trust_pickle)
 
 
 def split_pin(model: str | os.PathLike[str]) -> tuple[str | os.PathLike[str], str | None]:
@@ -50,29 +93,26 @@ def split_pin(model: str | os.PathLike[str]) -> tuple[str | os.PathLike[str], st
 def locate(model: str | os.PathLike[str]) -> Path:
     """The folder of a shipped model or of a user's. With NAME@ID, it must hold that very model."""
     name, pin = split_pin(model)
-    folder = _folder_of(name)
+    if name in SHIPPED_NAMES:
+        folder = SHIPPED / name
+    elif not isinstance(name, str | os.PathLike) or not os.fspath(name):
+        raise BundleError(f'{name!r} names no model. Give "default", "fast" or a bundle\'s folder.')
+    elif os.path.isdir(folder := Path(name).expanduser()):  # noqa: PTH112 - Path's raises if overlong
+        folder = folder.resolve()
+    else:
+        raise BundleError.coded(
+            "no_such_model",
+            f"There is no model bundle at {folder}: no such folder was found.",
+            'Give "default", "fast" or the folder that training wrote.',
+        )
     if pin is not None and not (found := read_manifest(folder).model_id).endswith(f"@{pin}"):
-        raise BundleError(
-            f"{model} was asked for, but {name} is {found} here. Install the release that had it, "
-            "or give the folder of your copy. `aes prompt preview` shows what a change would move."
+        raise BundleError.coded(
+            "model_changed",
+            f"{model} was asked for, but {name} is {found} here.",
+            "Install the release that had it, or give the folder of your copy.",
+            found=found,
         )
     return folder
-
-
-def _folder_of(model: str | os.PathLike[str]) -> Path:
-    if not isinstance(model, str | os.PathLike) or not os.fspath(model):
-        raise BundleError(
-            f'{model!r} names no model. Give "default", "fast" or a bundle\'s folder.'
-        )
-    if is_shipped(model):
-        return SHIPPED / model
-    folder = Path(model).expanduser()
-    if not os.path.isdir(folder):  # noqa: PTH112 - Path.is_dir raises on an overlong name
-        raise BundleError(
-            f'There is no model bundle at {folder}: no such folder was found. Give "default", '
-            '"fast" or the folder that `aes train` wrote.'
-        )
-    return folder.resolve()
 
 
 def _verify(folder: Path, manifest: Manifest) -> None:
@@ -82,21 +122,24 @@ def _verify(folder: Path, manifest: Manifest) -> None:
             "aes-sdk. Upgrade aes-sdk."
         )
     for name in file_names(manifest):
+        where = f"The bundle {folder} is damaged: {name}"
         try:
             intact = file_hash(folder / name) == manifest.files.get(name)
         except OSError as error:
-            raise BundleError(
-                f"The bundle {folder} is damaged: {name} is missing or unreadable "
-                f"({error.strerror}). {RESTORE}"
-            ) from error
+            raise damaged(f"{where} is missing or unreadable ({error.strerror}).") from error
         if not intact:
-            raise BundleError(
-                f"The bundle {folder} is damaged: {name} does not match its SHA-256. {RESTORE}"
-            )
+            raise damaged(f"{where} does not match its SHA-256.")
+
+
+def cache_key(*texts: str) -> bytes:
+    """A hash of the texts, from which they cannot be read."""
+    return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).digest()
 
 
 class Bundle:
     """An open model. `arrays` are its prompts' references, which the prompts layer reads."""
+
+    cache: Cache | None = None
 
     def __init__(self, folder: Path, device: str, trust_pickle: bool = False) -> None:
         check_device(device)
@@ -105,45 +148,68 @@ class Bundle:
         _verify(folder, self.manifest)
         self.model_id = self.manifest.model_id
         self.model = open_model(folder, self.manifest, device, trust_pickle)
-        self.marker = self.model if isinstance(self.model, Marker) else None
+        self.reader = self.model if isinstance(self.model, ReaderModel) else None
+        self.marker = self.reader
         # Read now: the folder may be replaced while this bundle is in use.
         with np.load(folder / REFERENCES) as stored:
             self.arrays = dict(stored)
         self.space = FeatureSpace(self.arrays["mean"], self.arrays["spread"])
+        self._on_essay: Callable[[], None] | None = None
+
+    def with_cache(self, cache: Cache, on_essay: Callable[[], None] | None = None) -> "Bundle":
+        """The same model, encoding each essay only once. See `Engine.with_cache`."""
+        bundle = copy(self)
+        bundle.cache, bundle._on_essay = cache, on_essay
+        return bundle
+
+    def in_batches(
+        self,
+        work: Callable[[Sequence[Item], Workers], list[Outcome]],
+        essays: Sequence[Item],
+        workers: Workers,
+    ) -> list[Outcome]:
+        """Share out work on essays: threads take a batch each, or the windows of a lone essay."""
+        if len(essays) == 1:
+            return work(essays, workers)
+        size = min(_CPU_BATCH, len(essays) // (_BATCHES_PER_THREAD * workers.threads) or 1)
+        if self.model.batches:
+            size, workers = _GPU_BATCH, ONE_THREAD
+        starts = range(0, len(essays), size)
+        batches = workers.map(lambda start: work(essays[start : start + size], ONE_THREAD), starts)
+        return [outcome for batch in batches for outcome in batch]
+
+    def encode(
+        self, essays: Sequence[Prepared], workers: Workers, predict: bool = False
+    ) -> list[Encoded]:
+        """One batch's encoder pass. With `predict` or a cache, it finds parts and mistakes."""
+        if self.cache is None:
+            return self._encode(essays, workers, predict)
+        # The document is in the key, because the parts depend on its paragraphs.
+        keys = [cache_key(essay.text, essay.prose.text, essay.prose.document) for essay in essays]
+        new = {key: essay for key, essay in zip(keys, essays, strict=True) if key not in self.cache}
+        for key, (essay, *found) in zip(new, self._encode([*new.values()], workers), strict=True):
+            self.cache[key] = essay.padding, *found
+        batch = []
+        for key, essay in zip(keys, essays, strict=True):
+            padding, *found = self.cache[key] = self.cache[key]  # Written back, as still in use.
+            rest = Prepared.of(essay.prose, essay.repeats, padding) if padding else essay
+            batch.append(Encoded(rest, *found))
+            if self._on_essay:
+                self._on_essay()
+        return batch
 
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> Embeddings:
-        """A row for each essay, without its padding."""
-        embeddings = self.model.embed_all(essays, workers)
-        pairs = zip(essays, embeddings, strict=True)
-        return np.array([self.unpadded(*pair, workers).embedding for pair in pairs])
-
-    def unpadded(self, essay: Prepared, embedding: Embeddings, workers: Workers) -> Unpadded:
-        """The essay and its embedding, read again without the words that say nothing."""
-        rest, had_padding = self.without_padding(essay, embedding, workers)
-        if rest is not essay:
-            embedding = self.model.embed_all([rest], workers)[0]
-        return Unpadded(rest, embedding, had_padding)
-
-    def marked(self, essay: Prepared, workers: Workers) -> tuple[Unpadded, Marks]:
-        """With the parts and mistakes: one encoder pass, and a second where padding is dropped."""
-        if self.marker is None:
-            return Unpadded(essay, self.model.embed_all([essay], workers)[0], False), Marks([], [])
-        embedding, marks = self.marker.mark(essay, workers)
-        rest, had_padding = self.without_padding(essay, embedding, workers)
-        if rest is not essay:
-            embedding, marks = self.marker.mark(rest, workers)
-        return Unpadded(rest, embedding, had_padding), marks
-
-    def without_padding(
-        self, essay: Prepared, embedding: Embeddings, workers: Workers
-    ) -> tuple[Prepared, bool]:
-        """What is to be scored of the essay, and whether it has any padding."""
-        ranges = self.marker.padding(essay, embedding, workers) if self.marker else []
-        if not ranges:
-            return essay, False
-        rest = essay.without_padding(ranges)
-        return (essay if len(rest.words) < _FEWEST_LEFT else rest), True
+        """A row for each of any number of essays, without its padding."""
+        encoded = self.in_batches(self.encode, essays, workers)
+        return np.array([essay.embedding for essay in encoded])
 
     def read(self, embeddings: Embeddings) -> Readings:
         """All that an estimator may use of these essays."""
         return self.space.read(self.model.judge(embeddings), embeddings)
+
+    def _encode(
+        self, essays: Sequence[Prepared], workers: Workers, predict: bool = True
+    ) -> list[Encoded]:
+        if self.reader:
+            return self.reader.encode(essays, workers, predict)
+        return list(map(Encoded, essays, self.model.embed_all(essays, workers)))

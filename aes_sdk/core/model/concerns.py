@@ -8,13 +8,12 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.core.flags import MAX_CHARACTERS, Concern
-from aes_sdk.core.model.bundle import SHIPPED
+from aes_sdk.core.flags import MAX_CHARACTERS, Concern, Passage
+from aes_sdk.core.model.bundle import SHIPPED, Cache, cache_key
 from aes_sdk.core.model.sessions import Session
 from aes_sdk.core.system.forks import lazy
 from aes_sdk.core.text.document import Document
@@ -31,15 +30,6 @@ SUSPECT, NEIGHBOUR = -1.5, -4.5
 POSSIBLE = 0.15  # The lower layers' probability of any concern, for the upper ones to run.
 LIKELY = 2.85  # The classifier's logit, for a passage to be reported.
 _MOST_READ = 40  # Passages of one essay, the most suspect first. It bounds the time.
-
-
-class Passage(NamedTuple):
-    """`start` and `end` are positions in the document, and equal if the text was hidden."""
-
-    kind: Concern
-    start: int
-    end: int
-    text: str
 
 
 class Screen:
@@ -144,14 +134,22 @@ def kinds_of(passages: Iterable[Passage]) -> tuple[Concern, ...]:
     return tuple(kind for kind in KINDS if kind in found)
 
 
-def find_concerns(document: Document) -> list[Passage]:
+def find_concerns(document: Document, cache: Cache | None = None) -> list[Passage]:
     """In all that the document holds, scored or not, in the order of the text."""
-    screen = shipped_screen()
-    passages = screen.find(document[:MAX_CHARACTERS])
+    passages = _screened(document[:MAX_CHARACTERS], cache)
     if document.hidden:
         places, pieces = zip(*document.hidden, strict=True)
         ends = list(accumulate(len(piece) + 1 for piece in pieces))
-        for own in screen.find(" ".join(pieces)[:MAX_CHARACTERS]):
-            place = places[bisect_right(ends, own.start)]
-            passages.append(own._replace(start=place, end=place))
-    return sorted(passages, key=lambda own: own.start)
+        for passage in _screened(" ".join(pieces)[:MAX_CHARACTERS], cache):
+            place = places[bisect_right(ends, passage.start)]
+            passages.append(passage._replace(start=place, end=place))
+    return sorted(passages, key=lambda passage: passage.start)
+
+
+def _screened(text: str, cache: Cache | None) -> list[Passage]:
+    if cache is None:
+        return shipped_screen().find(text)
+    if (found := cache.get(key := cache_key("concerns", text))) is None:
+        found = [(kind, start, end) for kind, start, end, _ in shipped_screen().find(text)]
+    cache[key] = found
+    return [Passage(kind, start, end, text[start:end]) for kind, start, end in found]

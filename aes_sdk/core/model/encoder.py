@@ -1,23 +1,48 @@
-"""One essay to one embedding: surface features, then the mean of its windows' vectors."""
+"""The models that are an encoder: the methods `similarity` and `reader`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.errors import BundleError
 from aes_sdk.core.model.cuda import BatchedEncoder, open_cuda
-from aes_sdk.core.model.manifest import ENCODER, TOKENIZER
+from aes_sdk.core.model.manifest import ENCODER, ESSAY, HEAD, PARTS, TOKENIZER, Manifest
+from aes_sdk.core.model.predictions import (
+    MISTAKES,
+    Predictions,
+    Words,
+    padding_ranges,
+    predict_mistakes,
+    predict_parts,
+)
 from aes_sdk.core.model.sessions import Outputs, Session
 from aes_sdk.core.scale import Floats
+from aes_sdk.core.system.forks import lazy
 from aes_sdk.core.system.threads import Workers
-from aes_sdk.core.text.features import surface_features
+from aes_sdk.core.text.features import SURFACE_SIZE, surface_features
+from aes_sdk.core.text.memo import Memo
 from aes_sdk.core.text.prepared import Prepared
 from aes_sdk.core.text.tokens import Ids, Tokenize, Windowing, load_tokenizer
 
 Embeddings = NDArray[np.float32]
+
+PROBES = (*MISTAKES, "order", "quality", "padding")  # The last values of a reader's token states.
+_PADDED_TOKENS = 1  # An essay with fewer expected padding tokens is not searched for padding.
+# With fewer words beside its padding, an essay may just be unlike any that the model has seen.
+_FEWEST_LEFT = 15
+
+
+class Encoded(NamedTuple):
+    """An essay after the encoder's pass."""
+
+    essay: Prepared  # As it is scored: without its padding, unless too little would be left.
+    embedding: Embeddings
+    has_padding: bool = False
+    predictions: Predictions = Predictions([], [])  # Empty unless they were asked for.
 
 
 @dataclass(frozen=True)
@@ -39,18 +64,27 @@ class Inputs:
         lengths = np.array([len(window) for window in self.windows], dtype=np.float64)
         return np.asarray(lengths / lengths.sum())
 
+    def pooled(self, windows: Sequence[Outputs]) -> Embeddings:
+        """The surface features, then the mean of the windows' vectors."""
+        vectors = [outputs[0] for outputs in windows]
+        mean = vectors[0] if len(vectors) == 1 else (vectors * self.shares[:, None]).sum(axis=0)
+        return np.concatenate([self.surface, mean], dtype=np.float32)
+
 
 class Encoder:
     """A bundle's tokenizer and encoder graph, on the CPU or a GPU."""
 
-    def __init__(self, folder: Path, windowing: Windowing, device: str) -> None:
+    classes = None
+
+    def __init__(self, folder: Path, manifest: Manifest, device: str) -> None:
+        assert manifest.windowing is not None
         try:
             self.tokenize = load_tokenizer((folder / TOKENIZER).read_text(encoding="utf-8"))
         except Exception as error:  # tokenizers raises plain Exception.
             raise BundleError(
                 f"Cannot load {folder / TOKENIZER}: {error} Upgrade tokenizers."
             ) from error
-        self.windowing, self._device = windowing, device
+        self.windowing, self._device = manifest.windowing, device
         self._cpu = Session(folder / ENCODER)
         self._cuda = open_cuda(folder / ENCODER, device)
 
@@ -72,23 +106,115 @@ class Encoder:
 
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
         """An embedding for each essay. The workers share the windows."""
-        inputs = [Inputs.of(essay, self.tokenize, self.windowing) for essay in essays]
-        runs = iter(self.run_all([window for own in inputs for window in own.windows], workers))
-        return [self.combine(own, [next(runs) for _ in own.windows]) for own in inputs]
-
-    def combine(self, inputs: Inputs, windows: Sequence[Outputs]) -> Embeddings:
-        """The surface features, then the mean of the windows' vectors."""
-        vectors = [outputs[0] for outputs in windows]
-        pooled = vectors[0] if len(vectors) == 1 else (vectors * inputs.shares[:, None]).sum(axis=0)
-        return np.concatenate([inputs.surface, pooled], dtype=np.float32)
-
-    def run_all(self, windows: Sequence[Ids], workers: Workers) -> list[Outputs]:
-        """The graph's outputs for each window."""
-        gpu = self._gpu
-        return gpu.run(windows) if gpu else workers.map(self.run, windows)
+        return [inputs.pooled(windows) for inputs, windows in self._run_all(essays, workers)]
 
     def run(self, window: Ids) -> Outputs:
         """The graph's outputs for one window, on the CPU."""
-        # Alone in its run: dynamic int8 would make it depend on its batch mates and padding.
+        # One window to a run: dynamic int8 would make it depend on its batch mates and padding.
         mask = np.ones((1, len(window)), np.int64)
-        return [own[0] for own in self._cpu.run(input_ids=window[None], attention_mask=mask)]
+        return [output[0] for output in self._cpu.run(input_ids=window[None], attention_mask=mask)]
+
+    def _run_all(
+        self, essays: Sequence[Prepared], workers: Workers
+    ) -> list[tuple[Inputs, list[Outputs]]]:
+        """Each essay's inputs, and the graph's outputs for each of its windows."""
+        every = [Inputs.of(essay, self.tokenize, self.windowing) for essay in essays]
+        windows, gpu = [window for inputs in every for window in inputs.windows], self._gpu
+        outputs = iter(gpu.run(windows) if gpu else workers.map(self.run, windows))
+        return [(inputs, [next(outputs) for _ in inputs.windows]) for inputs in every]
+
+
+class SimilarityModel(Encoder):
+    """An encoder, and a head that was trained on pairs of essays."""
+
+    FILES: ClassVar[tuple[str, ...]] = (ENCODER, HEAD, TOKENIZER)
+
+    def __init__(self, folder: Path, manifest: Manifest, device: str, trust_pickle: bool) -> None:
+        super().__init__(folder, manifest, device)
+        self._head = Session(folder / HEAD)
+
+    def judge(self, embeddings: Embeddings) -> Floats:
+        """The head's two numbers for each essay."""
+        return np.asarray(self._head.run(embeddings=embeddings)[0], dtype=np.float64)
+
+
+class _Pass(NamedTuple):
+    """What a reader's graphs give for one essay."""
+
+    embedding: Embeddings
+    states: Embeddings  # A row for each token.
+    padding: Embeddings  # A logit for each token.
+
+
+class ReaderModel(Encoder):
+    """One pass gives an essay's embedding, padding, parts and mistakes.
+
+    The encoder reads each window, and a small recurrent graph then reads all tokens in order.
+    """
+
+    FILES: ClassVar[tuple[str, ...]] = (ENCODER, ESSAY, PARTS, TOKENIZER)
+
+    def __init__(self, folder: Path, manifest: Manifest, device: str, trust_pickle: bool) -> None:
+        super().__init__(folder, manifest, device)
+        self._essay = Session(folder / ESSAY)
+        self._parts_graph = (folder / PARTS).read_bytes() if manifest.has_parts else None
+        column = {name: index for index, name in enumerate(manifest.signals, SURFACE_SIZE)}
+        self._judgements, self._padding = [column["merit"], column["language"]], column["padding"]
+        self._token_counts = Memo(lambda word: np.int32(len(self.tokenize(word))).tobytes())
+
+    def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
+        """The surface features, the signals, and the mean of the windows' vectors."""
+        return [read.embedding for read in self._read(essays, workers)]
+
+    def judge(self, embeddings: Embeddings) -> Floats:
+        """Both are among the signals."""
+        return embeddings.take(self._judgements, axis=1).astype(np.float64)
+
+    def encode(self, essays: Sequence[Prepared], workers: Workers, predict: bool) -> list[Encoded]:
+        """An essay that has padding is read a second time, without it."""
+        batch = []
+        for essay, read in zip(essays, self._read(essays, workers), strict=True):
+            padding = []
+            if read.embedding[self._padding] * len(read.states) >= _PADDED_TOKENS:
+                words = self._words(essay, read)
+                padding = padding_ranges(words, words.means(read.padding))
+            if padding and len((rest := essay.without_padding(padding)).words) >= _FEWEST_LEFT:
+                essay, read = rest, self._read([rest], workers)[0]
+            encoded = Encoded(essay, read.embedding, bool(padding))
+            if predict:
+                encoded = encoded._replace(predictions=self._predict(essay, read))
+            batch.append(encoded)
+        return batch
+
+    def _predict(self, essay: Prepared, read: _Pass) -> Predictions:
+        """The parts and mistakes, from the states of a pass over this essay."""
+        words, probes = self._words(essay, read), read.states[:, -len(PROBES) :]
+        mistakes = predict_mistakes(words, probes[:, : len(MISTAKES)])
+        if self._parts is None:
+            return Predictions([], mistakes)
+        opens = essay.opens_paragraph(words.starts)
+        (logits,) = self._parts.run(states=read.states, opens=words.on_first_tokens(opens))
+        return Predictions(predict_parts(words, logits, opens), mistakes)
+
+    @lazy
+    def _parts(self) -> Session | None:
+        return Session(self._parts_graph) if self._parts_graph else None
+
+    def _read(self, essays: Sequence[Prepared], workers: Workers) -> list[_Pass]:
+        first, special = len(self.windowing.prefix), len(self.windowing.suffix)
+        passes = []
+        for inputs, windows in self._run_all(essays, workers):
+            # An essay of words that the tokenizer drops still needs a token to be read.
+            pieces = [
+                states[first : max(len(ids) - special, first + 1)]
+                for ids, (_, states) in zip(inputs.windows, windows, strict=True)
+            ]
+            states = pieces[0] if len(pieces) == 1 else np.concatenate(pieces)
+            embedding, padding = self._essay.run(pooled=inputs.pooled(windows), states=states)
+            passes.append(_Pass(embedding, states, padding))
+        return passes
+
+    def _words(self, essay: Prepared, read: _Pass) -> Words:
+        written = essay.text.split(" ")
+        counts = np.frombuffer(self._token_counts.joined(written), np.int32)
+        return Words.of(written, counts, len(read.states))

@@ -17,7 +17,6 @@ MANIFEST, ENCODER, HEAD = "manifest.json", "encoder.onnx", "head.onnx"
 ESSAY, PARTS = "essay.onnx", "parts.onnx"
 TOKENIZER, REFERENCES, CARD = "tokenizer.json", "references.npz", "README.md"
 CLASSIFIERS, PICKLE, VECTORS = "classifiers.npz", "classifiers.joblib", "vectors.npz"
-RESTORE = "Copy or export the bundle again; for the shipped one, reinstall aes-sdk."
 
 
 @dataclass(frozen=True)
@@ -116,6 +115,12 @@ def _checksum(fields: dict[str, Any]) -> str:
     return hashlib.sha256(json.dumps(fields, sort_keys=True).encode()).hexdigest()
 
 
+def damaged(cause: str) -> BundleError:
+    """The error for a bundle whose files are not what its manifest says."""
+    remedy = "Copy or export the bundle again; for the shipped one, reinstall aes-sdk."
+    return BundleError(f"{cause} {remedy}")
+
+
 def read_manifest(folder: Path) -> Manifest:
     """Raise BundleError if it is missing, damaged or too new."""
     path = folder / MANIFEST
@@ -135,7 +140,7 @@ def read_manifest(folder: Path) -> Manifest:
     except OSError as error:
         raise BundleError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
-        raise BundleError(f"{path} is damaged ({error!r}). {RESTORE}") from error
+        raise damaged(f"{path} is damaged ({error!r}).") from error
 
 
 def _parse(fields: dict[str, Any]) -> Manifest:

@@ -1,10 +1,15 @@
-"""Decides which flags a scored essay gets. flags.md gives the rates on real essays."""
+"""The rule for each flag. docs/teachers/flags.md gives the rates on real essays.
+
+`admit` decides why an essay is refused. `several_files` and `duplicate` compare a class's essays,
+so the classroom adds them.
+"""
 
 import math
+from typing import NamedTuple
 
 from aes_sdk.core.estimators.protocol import Estimate
 from aes_sdk.core.flags import Flag
-from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.encoder import Embeddings, Encoded
 from aes_sdk.core.model.manifest import Manifest
 from aes_sdk.core.prompts.cautions import FEWEST_TO_TRUST
 from aes_sdk.core.prompts.fitted import FittedPrompt
@@ -25,55 +30,62 @@ _NOVELTY = 1.6
 _WIDE_SHARE, _WIDE_STEPS = 0.9, 2
 _WELL_OUTSIDE = 0.1  # Of the scale, and at least half a step.
 _FEW_GRADED = 10
+_EVEN_IF_GRADED = (Flag.CONCERN, Flag.HIDDEN_TEXT)
 
 
-def text_flags(essay: Prepared, prompt: FittedPrompt, manifest: Manifest) -> set[Flag]:
-    """What shows without the encoder."""
-    short, garble = len(essay.words) < _fewest_words(prompt), garbled_words(essay, manifest)
-    raised = {
-        Flag.TOO_SHORT: short,
+class Evidence(NamedTuple):
+    """What the pipeline has found out about one essay."""
+
+    essay: Prepared  # With its padding, which `encoded.essay` lacks.
+    encoded: Encoded
+    estimate: Estimate
+    has_concern: bool
+    is_graded: bool
+    is_calibrated: bool
+
+
+def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -> list[Flag]:
+    """The rule for each flag of a scored essay, in the order of `Flag`."""
+    essay, encoded, estimate, has_concern, is_graded, is_calibrated = evidence
+    is_short, garble = len(essay.words) < _fewest_words(prompt), garbled_words(essay, manifest)
+    # Another language looks shuffled too, and shuffled words have no topic: name the real cause.
+    if not (garble or is_graded) and disordered(encoded.essay, encoded.embedding, manifest):
+        garble = Flag.GIBBERISH
+    rules = {
+        Flag.CONCERN: has_concern,
+        Flag.TOO_SHORT: is_short,
         Flag.REPETITIVE: essay.repetitive,
         Flag.GIBBERISH: garble is Flag.GIBBERISH,
         Flag.NOT_ENGLISH: garble is Flag.NOT_ENGLISH,
         Flag.OFF_TOPIC: not garble and _off_topic(essay, prompt),
         Flag.COPIED_PROMPT: _copied(essay.words, prompt)
-        or (short and _mostly_pasted(essay.prose.document, prompt)),
-        Flag.UNUSUAL_LENGTH: not short and _unusual_length(essay, prompt),
-        Flag.UNCALIBRATED: not prompt.calibrated,
+        or (is_short and _mostly_pasted(essay.prose.document, prompt)),
+        Flag.UNUSUAL_LENGTH: not is_short and _unusual_length(essay, prompt),
+        Flag.TRUNCATED: _truncated(encoded.embedding, manifest),
+        Flag.LOW_CONFIDENCE: not prompt.reliable
+        or (prompt.calibrated and _unsure(estimate, prompt)),
+        Flag.UNCALIBRATED: not is_calibrated,
         Flag.HIDDEN_TEXT: essay.prose.document.hides_text,
+        Flag.PADDING: encoded.has_padding and not is_graded,
         Flag.WORD_LIMIT: _breaks_limits(essay, prompt),
     }
-    return {flag for flag, applies in raised.items() if applies}
+    return [flag for flag, applies in rules.items() if applies]
 
 
-def all_flags(
-    from_text: set[Flag],
-    essay: Prepared,
-    embedding: Embeddings,
-    estimate: Estimate,
-    prompt: FittedPrompt,
-    manifest: Manifest,
-) -> set[Flag]:
-    """Those from the text, and those that need the encoder."""
-    flags = set(from_text)
-    # Another language looks disordered too, and shuffled words have no topic: name the real cause.
-    if Flag.NOT_ENGLISH not in flags and disordered(essay, embedding, manifest):
-        flags = (flags | {Flag.GIBBERISH}) - {Flag.OFF_TOPIC}
-    if _truncated(embedding, manifest):
-        flags.add(Flag.TRUNCATED)
-    if not prompt.reliable or (prompt.calibrated and _unsure(estimate, prompt)):
-        flags.add(Flag.LOW_CONFIDENCE)
-    return flags
+def result_flags(raised: list[Flag], is_graded: bool) -> tuple[Flag, ...]:
+    """A teacher who graded the essay has read it, so only what they may have missed remains."""
+    return tuple(flag for flag in raised if not is_graded or flag in _EVEN_IF_GRADED)
 
 
-def refusal_flags(refusal: Refusal, prompt: FittedPrompt) -> tuple[Flag, ...]:
+def refusal_flags(refusal: Refusal, prompt: FittedPrompt, has_concern: bool) -> tuple[Flag, ...]:
     """Why there is no score, and what else a person should know."""
-    raised = {
+    rules = {
+        Flag.CONCERN: has_concern,
         refusal.flag: True,
         Flag.COPIED_PROMPT: _mostly_pasted(refusal.document, prompt),
         Flag.HIDDEN_TEXT: refusal.document.hides_text,
     }
-    return tuple(flag for flag, applies in raised.items() if applies)
+    return tuple(flag for flag, applies in rules.items() if applies)
 
 
 def _fewest_words(prompt: FittedPrompt) -> float:

@@ -15,12 +15,12 @@ from aes_sdk.core.prompts.report import PromptInfo, PromptReport
 from aes_sdk.core.prompts.stores import PromptStore
 from aes_sdk.core.result import Result
 from aes_sdk.core.rubric import Criterion, Rubric
-from aes_sdk.core.scoring.engine import Blueprint, open_engine
+from aes_sdk.core.scoring.engine import EngineConfig, open_engine
 from aes_sdk.core.system.forks import import_before_forks
 from aes_sdk.core.text.admission import not_text
 
 import_before_forks(
-    "aes_sdk.core.scoring.explaining",
+    "aes_sdk.core.feedback.assemble",
     "aes_sdk.core.text.markup.page",
     "asyncio",
     "encodings.utf_32_le",
@@ -65,10 +65,10 @@ class Scorer:
             store=store,
         )
 
-    def __getstate__(self) -> Blueprint:
-        return self._engine.blueprint()
+    def __getstate__(self) -> EngineConfig:
+        return self._engine.config()
 
-    def __setstate__(self, state: Blueprint) -> None:
+    def __setstate__(self, state: EngineConfig) -> None:
         self._engine = state.open()
 
     def __repr__(self) -> str:
@@ -198,7 +198,7 @@ class Scorer:
 
     def remove_grades(self, name: str, ids: Iterable[str | int]) -> PromptReport:
         """Delete from a prompt the essays with these ids, graded or not."""
-        listed = [arguments.as_id(own) for own in arguments.as_list(ids, "ids")]
+        listed = [arguments.as_id(given) for given in arguments.as_list(ids, "ids")]
         return _told(self._engine.library.remove_entries(str(name), listed))
 
     def remove_student(self, student: str | int) -> list[str]:

@@ -1,7 +1,6 @@
 """Threads that survive a fork, and sleep while there is no work."""
 
 import os
-import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -12,7 +11,6 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.system.cpus import available_cpus
 
 _MOST_DEFAULT_THREADS = 8
-_LONGEST_WAIT = 0.05  # Seconds.
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
@@ -57,40 +55,6 @@ class Workers:
             if not helper.cancel():
                 helper.result()
         return [outcomes[at] for at in range(len(items))]
-
-    def both(self, here: Callable[[], Item], beside: Callable[[], Outcome]) -> tuple[Item, Outcome]:
-        """`here` runs on the caller's thread, and so does `beside` if no other has taken it up."""
-        try:
-            helper = self.submit(beside)
-        except RuntimeError:
-            return here(), beside()
-        return here(), beside() if helper.cancel() else helper.result()
-
-
-class Turns(Workers):
-    """Threads take turns `with` this while they run Python, and step aside for the work of `map`.
-
-    Waiting for the GIL instead, they would trade it back and forth at every numpy call. It only
-    saves time, so it gives way rather than hang or fail when Ctrl-C breaks a turn off.
-    """
-
-    def __init__(self) -> None:
-        super().__init__(1)
-        self._lock = threading.Lock()
-
-    def __enter__(self) -> None:
-        self._lock.acquire(timeout=_LONGEST_WAIT)
-
-    def __exit__(self, *_: object) -> None:
-        with suppress(RuntimeError):
-            self._lock.release()
-
-    def map(self, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
-        """Do the work on this thread, while another has its turn."""
-        self.__exit__()
-        outcomes = super().map(work, items)
-        self.__enter__()
-        return outcomes
 
 
 def _take(pending: deque[int]) -> int | None:

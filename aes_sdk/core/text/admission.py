@@ -29,7 +29,12 @@ class Refusal(NamedTuple):
 
 
 def admit(essay: object, template: Template = NO_TEMPLATE) -> Prose | Refusal:
-    """The student's prose, or why a score would be meaningless or unjust."""
+    """The student's prose, or why a score would be meaningless or unjust.
+
+    A caller that could not read an essay's file gives its Refusal in place of the text.
+    """
+    if isinstance(essay, Refusal):
+        return essay
     if not isinstance(essay, str):
         return Refusal(Flag.UNREADABLE, not_text(essay))
     document = as_document(essay)
