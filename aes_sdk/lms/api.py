@@ -69,15 +69,13 @@ def read_essays(
     try:
         with open_input(source, columns, said.append) as opened:
             found = list(map(_public, essays.read_essays(opened.table, columns, said.append)))
-    except InputError as error:
-        raise InputError(_with_keywords(str(error))) from error
     except OSError as error:
         raise InputError(f"Cannot read {source}: {error}. Check the path.") from error
     for message in said:
         if isinstance(message, Remark):
             logging.getLogger("aes_sdk").info(message)
         else:
-            warnings.warn(_with_keywords(message), UserWarning, stacklevel=2)
+            warnings.warn(str(message), UserWarning, stacklevel=2)
     return found
 
 
@@ -86,13 +84,6 @@ def _as_path(keyword: str, given: object) -> str:
     if not isinstance(path, str) or not path or "\0" in path:
         raise InputError(f"{keyword}={given!r:.60} is not a path. Name a file or folder.")
     return os.path.expanduser(path)  # noqa: PTH111 - Path raises for an unknown user, as in ~$a.xlsx.
-
-
-def _with_keywords(message: str) -> str:
-    """The readers name the command's options."""
-    for keyword in ("text_column", "id_column", "prompt_column", "sheet", "submissions"):
-        message = message.replace(f"--{keyword.replace('_', '-')}", f"`{keyword}`")
-    return message
 
 
 def _public(essay: "essays.Essay") -> Essay:

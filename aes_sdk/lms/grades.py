@@ -3,14 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import NamedTuple
 
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.result import Result
-from aes_sdk.core.scale import format_number, points_of
-from aes_sdk.formats.output.rows import Outcome, Scored, as_text_cell, shown_score
-from aes_sdk.lms.points import GIVE_POINTS, as_points, check_level_points
+from aes_sdk.formats.output.rows import Outcome, Scored, shown_score
 
 _CONCERN = "needs review: concern; read what was handed in, and grade it yourself"
 
@@ -28,13 +25,6 @@ class Student:
     def results(self) -> list[Result]:
         """One for each outcome."""
         return [own.result for own in self.outcomes]
-
-
-class Grade(NamedTuple):
-    """Points for the gradebook, and the essay that earned them."""
-
-    points: float | None  # None for a level that was given no points.
-    outcome: Outcome
 
 
 def by_student(chunks: Iterable[Scored]) -> dict[str, Student]:
@@ -77,37 +67,6 @@ class Grader:
     left: list[tuple[Student, str]] = field(default_factory=list)
     remarks: dict[str, None] = field(default_factory=dict)
 
-    def decide(self, student: Student, entered: str, maximum: float | None) -> Grade | None:
-        """The student's grade out of `maximum`, or None after noting why there is none."""
-        if not (outcome := self.choose(student, entered)):
-            return None
-        result = outcome.result
-        assert result.score is not None
-        if result.label is not None:
-            return self._of_level(student, outcome, maximum)
-        _, out_of = points_of(result.score, result.scale)
-        if maximum is not None and maximum != out_of:
-            top, full = format_number(out_of), format_number(maximum)
-            self.remark(
-                f"Scores out of {top} became the same share of {full} points. --scale 0:{full} "
-                "would spread them over the whole range instead."
-            )
-        return Grade(as_points(result.score, result.scale, maximum), outcome)
-
-    def _of_level(self, student: Student, outcome: Outcome, maximum: float | None) -> Grade | None:
-        """A level's points are never rescaled, and its mere place is no share of anything."""
-        points, top = outcome.result.points, outcome.result.scale.max
-        if points is not None and maximum is not None and maximum != top:
-            check_level_points(top, maximum)
-            if points > maximum:
-                self.leave(student, f"gets {format_number(points)} points, more than are possible")
-                return None
-            self.remark(
-                f"The levels' points are written as they are. The highest level has "
-                f"{format_number(top)}, and the assignment is out of {format_number(maximum)}."
-            )
-        return Grade(points, outcome)
-
     def choose(self, student: Student, entered: str = "") -> Outcome | None:
         """The essay that counts for a student, or None after noting why none does."""
         scored = [own for own in student.outcomes if own.result.score is not None]
@@ -124,19 +83,6 @@ class Grader:
         if (feedback := outcome.feedback) and (is_elsewhere or is_copied):
             return outcome._replace(feedback=Feedback(result=feedback.result, text=feedback.text))
         return outcome
-
-    def fill(self, grade: Grade) -> str:
-        """Count a grade that goes into the file, and return its cell."""
-        if grade.points is not None:
-            cell = format_number(grade.points)
-        else:
-            cell = grade.outcome.result.label or ""
-            self.remark(
-                "These levels have no points, so their names are written, which only an "
-                f"assignment with the same grading scheme takes. For points, {GIVE_POINTS}"
-            )
-        self.count(grade.outcome, cell)
-        return as_text_cell(cell)
 
     def count(self, outcome: Outcome, cell: str) -> None:
         """Count an essay whose score goes into the file as `cell`."""

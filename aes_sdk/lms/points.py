@@ -1,9 +1,12 @@
 """Between a scale's scores and an assignment's points, in both directions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
-from aes_sdk.core.errors import InputError
+from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.core.grading import Grading
+from aes_sdk.core.result import Result
 from aes_sdk.core.rubric import Grade
 from aes_sdk.core.scale import Scale, format_number, points_of
 from aes_sdk.formats.records import Record, Warn
@@ -12,7 +15,7 @@ from aes_sdk.formats.tables.scores import RaterCode, read_score
 
 ReadGrade = Callable[[Record], Grade | RaterCode]
 
-GIVE_POINTS = "give each level its points, as in --scale F=50,D=65,C=75,B=85,A=95."
+GIVE_POINTS = "Give each level its points, as in {scale} F=50,D=65,C=75,B=85,A=95."
 _ROUNDED = 0.005  # Points are exported to two decimal places.
 _TOP_LEVEL = (0.7, 1.1)  # The share of an assignment's points that its highest level may have.
 _LOWEST_BEST = 0.35  # No class's best essay gets a smaller share of the points.
@@ -26,12 +29,54 @@ def as_points(score: float, scale: Scale, maximum: float | None) -> float:
     return min(round(points / out_of * maximum, 2), maximum)
 
 
+def written_grade(result: Result, maximum: float | None) -> str | Problem:
+    """The result as points out of `maximum`, or as the name of a level that has no points."""
+    assert result.score is not None
+    if result.label is None:
+        return format_number(as_points(result.score, result.scale, maximum))
+    if result.points is None:  # A level's mere rank is no share of anything.
+        return result.label
+    if maximum is not None:
+        _check_level_points(result.scale.max, maximum)
+        if result.points > maximum:
+            cause = f"gets {format_number(result.points)} points, more than are possible"
+            return Problem("too_many_points", cause)
+    return format_number(result.points)
+
+
+def points_remarks(results: Iterable[Result], maximum: float | None) -> Iterator[Problem]:
+    """What `written_grade` did that the teacher may not expect, for each result."""
+    full = format_number(maximum or 0)
+    for result in results:
+        top = points_of(result.scale.max, result.scale)[1]
+        if result.label and result.points is None:
+            yield Problem(
+                "level_names_written",
+                "These levels have no points, so their names are written, which only an "
+                "assignment with the same grading scheme takes.",
+                GIVE_POINTS,
+            )
+        elif result.label and maximum not in (None, result.scale.max):
+            yield Problem(
+                "level_points_kept",
+                "The levels' points are written as they are. The highest level has "
+                f"{format_number(result.scale.max)}, and the assignment is out of {full}.",
+            )
+        elif not result.label and maximum not in (None, top):
+            yield Problem(
+                "scores_rescaled",
+                f"Scores out of {format_number(top)} became the same share of {full} points.",
+                "{scale} 0:{maximum} would spread them over the whole range instead.",
+                maximum=full,
+            )
+
+
 def are_too_low(grades: Sequence[float], maximum: float) -> bool:
     """Whether a class's grades are too low to be points out of `maximum`."""
     return bool(grades) and max(grades) <= _LOWEST_BEST * maximum
 
 
-def check_level_points(top: float, maximum: float) -> None:
+def _check_level_points(top: float, maximum: float) -> None:
     """Levels' points are never rescaled, so refuse those that were made for another maximum."""
     if not _TOP_LEVEL[0] * maximum <= top <= _TOP_LEVEL[1] * maximum:
         raise InputError(
@@ -41,9 +86,36 @@ def check_level_points(top: float, maximum: float) -> None:
         )
 
 
+class Entered(NamedTuple):
+    """One student's essay, and their grade as an export shows it."""
+
+    text: str
+    cell: str  # Empty if the student has no grade.
+    maximum: float | None = None  # What the cell is out of, if it is in points.
+    level: str | None = None  # The level that it was read as.
+
+
+@dataclass(frozen=True)
+class GradeColumn:
+    """The column of an export that holds the grades, and what reads them as scores."""
+
+    header: str
+    maximum: float | None  # None unless its cells are points.
+    grading: Grading
+    read: ReadGrade
+
+    def entered(self, row: Record, text: str) -> Entered:
+        """A row's grade, for the essay `text`."""
+        grade = self.read(row)
+        if not any(grade):
+            return Entered(text, "")
+        level = None if isinstance(grade, str) else self.grading.label(grade[0][0])
+        return Entered(text, row.cells[self.header].strip(), self.maximum, level)
+
+
 def points_reader(column: str, maximum: float | None, grading: Grading, warn: Warn) -> ReadGrade:
     """What reads a row's grade. Points become the same share of the scale, as on upload."""
-    role, scale = Role("grade", "--score-column", given=column), grading.scale
+    role, scale = Role("grade", "score_column", given=column), grading.scale
     _, out_of = points_of(scale.max, scale)
     ratio = out_of / maximum if maximum and not grading.levels else 1
     if ratio != 1:
@@ -55,20 +127,19 @@ def points_reader(column: str, maximum: float | None, grading: Grading, warn: Wa
     def read(row: Record) -> Grade | RaterCode:
         if (level := grading.level(role.cell(row) or "")) is not None:
             return ((level,),)
-        mark = read_score(role, row)
-        if not isinstance(mark, float):
-            return mark or ((),)
+        points = read_score(role, row)
+        if not isinstance(points, float):
+            return points or ((),)
         if grading.levels and not grading.points:
-            raise InputError(
-                f"{row.where} holds points, and the levels {grading} have none, so {GIVE_POINTS}"
-            )
+            cause = f"{row.where} holds points, and the levels {grading} have none."
+            raise InputError.coded("levels_need_points", cause, GIVE_POINTS)
         if grading.points and maximum:
-            check_level_points(scale.max, maximum)
-        score = mark * ratio + min(scale.min, 0)
-        if mark == 0 < scale.min:  # For work that is missing.
+            _check_level_points(scale.max, maximum)
+        score = points * ratio + min(scale.min, 0)
+        if points == 0 < scale.min:  # For work that is missing.
             return RaterCode("0")
         # Moodle may show no decimals, which can put the lowest score just below the scale.
-        is_rounded_down = ratio != 1 and mark == round(mark) and score < scale.min
+        is_rounded_down = ratio != 1 and points == round(points) and score < scale.min
         if abs(grading.nearest(score) - score) <= (0.5 if is_rounded_down else _ROUNDED) * ratio:
             score = grading.nearest(score)
         return ((grading.read(score, row.where),),)

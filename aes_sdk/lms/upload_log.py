@@ -46,6 +46,15 @@ class UploadLog:
         }
         self.add_keys(grades, warn)
 
+    def record(self, written: Iterable[tuple[str, Result, str]], warn: Warn) -> None:
+        """Log one upload: each essay's text, its result and the grade as it was written."""
+        grades = {
+            key: Sent(grade, chance_of_same(result))
+            for text, result, grade in written
+            if not result.graded and (key := essay_key(text))
+        }
+        self.add_keys(grades, warn)
+
     def add_keys(self, grades: dict[str, Sent], warn: Warn) -> None:
         """The same, by `essay_key`."""
         if not grades:

@@ -47,9 +47,9 @@ class Assessments:
         theirs = {_key(name): name for name in self.criteria}
         if {*map(_key, names)} != {*theirs} or len(theirs) < len(self.criteria):
             raise InputError(
-                f"The prompt's criteria are {listed(names)}, and those of {self.name} are "
+                f"The criteria are {listed(names)}, and those of {self.name} are "
                 f"{listed(self.criteria)}. Canvas would leave a criterion of another name empty. "
-                "Rename them in Canvas, or add the prompt again with Canvas's names."
+                "Rename them, here or in Canvas."
             )
         return [theirs[_key(name)] for name in names]
 

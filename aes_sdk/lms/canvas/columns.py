@@ -10,17 +10,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aes_sdk.core.errors import InputError
+from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.result import Result
 from aes_sdk.core.rubric import Grade
 from aes_sdk.core.scale import Scale, as_number, format_number, infer_scale, is_empty, on_grid, span
 from aes_sdk.formats.essays import some_of
-from aes_sdk.formats.output.rows import as_text_cell, shown_score
+from aes_sdk.formats.output.rows import shown_score
 from aes_sdk.formats.records import Record, Warn
 from aes_sdk.formats.tables.scores import RaterCode
-from aes_sdk.lms.grades import Grader, Student
-from aes_sdk.lms.points import ReadGrade, are_too_low, points_reader
+from aes_sdk.lms.points import ReadGrade, are_too_low, points_reader, written_grade
 
 _TWO_DECIMALS = re.compile(r".*\d[.,]\d\d")
 _WORDS = {"complete": True, "pass": True, "incomplete": False, "fail": False}
@@ -44,10 +43,10 @@ class PointsColumn:
     @property
     def numbers(self) -> list[float]:
         """The entered grades that are numbers."""
-        return [own for own in map(as_number, self.entered.values()) if own is not None]
+        return [number for number in map(as_number, self.entered.values()) if number is not None]
 
     def usual_scale(self) -> str:
-        """A --scale that suits its grades."""
+        """A scale that suits its grades, as a user would type it."""
         return f"0:{format_number(self.points or max(self.numbers, default=100))}"
 
     def reader(self, grading: Grading, warn: Warn) -> ReadGrade:
@@ -61,10 +60,9 @@ class PointsColumn:
         if self.points is None and any(not r.label or r.points for r in results.values()):
             raise self.no_points()
 
-    def cell(self, grader: Grader, student: Student, entered: str) -> str | None:
-        """What to write for the student, or None after noting why nothing is."""
-        grade = grader.decide(student, entered, self.points)
-        return grader.fill(grade) if grade else None
+    def grade(self, result: Result) -> str | Problem:
+        """What to write for the result, or why nothing can be."""
+        return written_grade(result, self.points)
 
     def no_points(self) -> InputError:
         """The error for an assignment whose points are not known."""
@@ -97,29 +95,23 @@ class SchemeColumn(PointsColumn):
     def check(self, results: Mapping[str, Result]) -> None:
         """The scale must be the scheme: it ends where that does, or the teacher's grades agree."""
         agree = [
-            self._name_of(own) == self.entered[user]
-            for user, own in results.items()
-            if own.graded and user in self.entered
+            self._name_of(result) == self.entered[user]
+            for user, result in results.items()
+            if result.graded and user in self.entered
         ]
         numbers = np.array(self.numbers)
-        for scale, has_levels in {(own.scale, bool(own.label)) for own in results.values()}:
+        for scale, has_levels in {(r.scale, bool(r.label)) for r in results.values()}:
             is_same = numbers.max() == scale.max and on_grid(numbers, scale).all()
             if 2 * sum(agree) <= len(agree) and (has_levels or not is_same):
                 raise self._other_scale("of other levels" if has_levels else str(scale))
 
-    def cell(self, grader: Grader, student: Student, entered: str) -> str | None:
+    def grade(self, result: Result) -> str | Problem:
         """Only a name that the column shows is known to be in the scheme."""
-        if not (outcome := grader.choose(student, entered)):
-            return None
-        if (name := self._name_of(outcome.result)) is None:
-            grader.leave(
-                student,
-                f"gets {shown_score(outcome.result)}, which nobody has yet and may not be in the "
-                "grading scheme; enter it yourself",
-            )
-            return None
-        grader.count(outcome, name)
-        return as_text_cell(name)
+        return self._name_of(result) or Problem(
+            "not_in_scheme",
+            f"gets {shown_score(result)}, which nobody has yet and may not be in the grading "
+            "scheme; enter it yourself",
+        )
 
     def _are_levels_of(self, grading: Grading) -> bool:
         return all(grading.level(name) is not None for name in self.entered.values())
@@ -131,11 +123,13 @@ class SchemeColumn(PointsColumn):
 
     def _other_scale(self, scale: str) -> InputError:
         names = sorted(set(self.entered.values()), key=lambda name: as_number(name) or 0)
-        return InputError(
+        return InputError.coded(
+            "gpa_scale",
             f"{self.header!r} seems to be shown as a GPA scale: its grades ({some_of(names)}) are "
-            f"a grading scheme's names, and not points. They do not suit the scale {scale}. Use a "
-            f"prompt on the scheme's own scale, as in --scale {self.usual_scale()}, or set the "
-            'assignment to "Display Grade as: Points" and export the gradebook again.'
+            f"a grading scheme's names, and not points. They do not suit the scale {scale}.",
+            "Grade on the scheme's own scale, as in {scale} {suggested}, or set the assignment to "
+            '"Display Grade as: Points" and export the gradebook again.',
+            suggested=self.usual_scale(),
         )
 
 
@@ -160,25 +154,21 @@ class CompletionColumn(PointsColumn):
 
     def check(self, results: Mapping[str, Result]) -> None:
         """Only a scale of two scores tells what is complete."""
-        for scale in {own.scale for own in results.values()}:
+        for scale in {result.scale for result in results.values()}:
             self._check(scale)
 
-    def cell(self, grader: Grader, student: Student, entered: str) -> str | None:
+    def grade(self, result: Result) -> str:
         """The higher of the two scores is complete."""
-        if not (outcome := grader.choose(student, entered)):
-            return None
-        is_complete = outcome.result.score == outcome.result.scale.max
-        cell = format_number(self.points or 0) if is_complete else "0"
-        grader.count(outcome, cell)
-        return cell
+        return format_number(self.points or 0) if result.score == result.scale.max else "0"
 
     def _check(self, scale: Scale) -> None:
         if round(span(scale) / scale.step) > 1:
-            raise InputError(
+            raise InputError.coded(
+                "complete_incomplete",
                 f"{self.header!r} seems to be graded complete/incomplete: every grade is 0 or all "
-                f"the points, and Canvas then takes no other. Use a prompt of two levels, as in "
-                f"--scale {self.usual_scale()}. If it is graded in points, enter one grade that "
-                "lies between, and export the gradebook again."
+                "the points, and Canvas then takes no other.",
+                "Grade on two levels, as in {scale} Incomplete,Complete. If it is graded in "
+                "points, enter one grade that lies between, and export the gradebook again.",
             )
 
 
@@ -201,7 +191,7 @@ def column_of(header: str, points_cell: str, cells: Mapping[str, str]) -> Points
         return SchemeColumn(header, points, entered)
     # Names may have two decimals too, and a spreadsheet strips them all. Then only size tells.
     is_like_name = _BEST_GPA[0] <= best <= _BEST_GPA[1] if has_decimals else best <= _HIGHEST_NAME
-    are_enough = sum(own > 0 for own in numbers) >= _FEWEST_LOW_GRADES
+    are_enough = sum(number > 0 for number in numbers) >= _FEWEST_LOW_GRADES
     if is_like_name and are_enough and are_too_low(numbers, points):
         return SchemeColumn(header, points, entered)
     return plain

@@ -2,166 +2,192 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import cached_property
 from itertools import takewhile
 from pathlib import Path
 
 from aes_sdk.core.errors import InputError
+from aes_sdk.core.grading import Grading
 from aes_sdk.core.scale import as_number
 from aes_sdk.formats.essays import Essay, some_of
 from aes_sdk.formats.output.rows import Scored
-from aes_sdk.formats.records import Record, Submission, Table, Warn
+from aes_sdk.formats.records import Record, SubmissionInfo, Table, Warn
 from aes_sdk.formats.sources import open_table
-from aes_sdk.formats.tables.columns import Columns, Role
+from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.canvas.columns import PointsColumn, column_of
-from aes_sdk.lms.canvas.download import ANONYMOUS_CANVAS, CANVAS
+from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS
+from aes_sdk.lms.points import GradeColumn
+from aes_sdk.lms.protocol import (
+    ListedStudent,
+    Origin,
+    Owners,
+    Roster,
+    cell,
+    column_called,
+    further_ids,
+)
 
 ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)  # Its title and its id.
 # The columns that Canvas works out itself have these words, in just this case.
 TOTAL = re.compile("(?:Current|Final) (?:Score|Points|Grade)|Override (?:Score|Grade|Status)")
 POINTS_ROW = "Points Possible"
-_STUDENT, _LAST_NAME, _FIRST_NAME, _ID, _SECTION, _USER_ID = (
-    Role(name, "", (name.lower(),))
-    for name in ("Student", "LastName", "FirstName", "ID", "Section", "user_id")
-)
 
 
-@dataclass(frozen=True)
-class Gradebook:
-    """An export, with each student's row under their user id."""
+class Gradebook(Roster):
+    """Each student's key is their user id."""
 
-    name: str
-    columns: list[str]
-    students: dict[str, Record]
-    points_row: Record
-
-    @classmethod
-    def read(cls, path: Path, warn: Warn) -> "Gradebook":
-        """From its file."""
-        with open_table(str(path), warn) as table:
-            return cls.of(table)
+    platform, kind = CANVAS.platform, "gradebook"
 
     @classmethod
     def of(cls, table: Table) -> "Gradebook":
-        """Names may stand in one column or, split, in two."""
-        columns, rows = list(table.columns), list(table.records)
-        if not (_ID.find(columns) and (_STUDENT.find(columns) or _LAST_NAME.find(columns))):
-            raise InputError(
+        """Raise InputError if the table is no gradebook, or a damaged one."""
+        book = cls(table)
+        columns = book.columns
+        if not (column_called(columns, "id") and column_called(columns, "student", "lastname")):
+            raise InputError.coded(
+                "not_a_gradebook",
                 f"{table.name} is not a Canvas gradebook: it needs the columns Student (or "
-                "LastName) and ID. In the gradebook, choose Export, and give --gradebook that file."
+                "LastName) and ID.",
+                "In the gradebook, choose Export, and give {gradebook} that file.",
             )
-        points = _points_row(rows)
-        students = {_user(row): row for row in rows if _user(row) and row is not points}
-        for row in rows:
-            is_cut_off = bool(_ID.cell(row)) and len(row.cells) < len(set(columns))
-            if row.error or is_cut_off:
+        for row in book.rows:
+            if row.error or (book.cell(row, "id") and len(row.cells) < len(set(columns))):
                 raise InputError(f"{row.where}: {row.error or 'It lacks cells. Export it again.'}")
-        return cls(table.name, columns, students, points)
+        return book
+
+    def cell(self, row: Record, name: str) -> str:
+        """From the column of this name, in any case."""
+        return cell(row, column_called(self.columns, name))
+
+    @cached_property
+    def students(self) -> dict[str, ListedStudent]:
+        """All who have an id."""
+        rows = (row for row in self.rows if row is not self._points_row)
+        return {student.key: student for student in map(self.student_in, rows) if student}
+
+    def student_in(self, row: Record) -> ListedStudent | None:
+        """Their name is written as "Lovelace, Ada"."""
+        if not (user := self.cell(row, "id")):
+            return None
+        ids = Origin(self.platform, user).ids | further_ids(row, self.columns)
+        return ListedStudent(user, ids, self._name(row), row)
+
+    def owners(self, origins: Sequence[Origin]) -> list[Owners]:
+        """By user id, which a table may have too. Another platform's ids mean other people."""
+        foreign = LAYOUTS.keys() - {self.platform}
+        return [
+            Owners((o.id,) if o.id in self.students and o.platform not in foreign else ())
+            for o in origins
+        ]
 
     def assignments(self) -> list[str]:
-        """Their headers."""
-        headers = dict.fromkeys(filter(ASSIGNMENT.fullmatch, self.columns))
-        return [own for own in headers if not self._is_total(own)]
+        """Their headers. A grading period named 2026 gives "Final Score (2026)", without points."""
+        return [
+            header
+            for header in dict.fromkeys(filter(ASSIGNMENT.fullmatch, self.columns))
+            if not TOTAL.search(header) or re.search(r"\d", cell(self._points_row, header))
+        ]
 
-    def column(self, wanted: str | None, option: str = "--assignment") -> str:
-        """The assignment with this title, id or header. None will do if there is only one."""
-        names = {
-            column: (column.casefold(), match[1].casefold(), match[2])
-            for column in self.assignments()
-            if (match := ASSIGNMENT.fullmatch(column))
-        }
-        fitting = [own for own in names if not wanted or wanted.casefold() in names[own]]
+    def column(self, assignment: str | None, setting: str = "assignment") -> PointsColumn:
+        """By title, id or header, which `setting` gives. None will do if there is only one."""
+        headers = self.assignments()
+        fitting = [h for h in headers if not assignment or assignment.casefold() in _names_of(h)]
         if len(fitting) != 1:
-            raise InputError(
-                f"Choose one assignment of {self.name} with {option}. It has: "
-                f"{some_of(list(names), 30) or 'none'}."
+            raise InputError.coded(
+                "choose_assignment",
+                f"One assignment of {self.name} is needed. It has: "
+                f"{some_of(headers, 30) or 'none'}.",
+                "Choose it with {assignment}."
+                if setting == "assignment"
+                else "Choose it with {score_column}.",
+                assignments=headers,
             )
-        return fitting[0]
+        cells = {user: cell(student.row, fitting[0]) for user, student in self.students.items()}
+        return column_of(fitting[0], cell(self._points_row, fitting[0]), cells)
 
-    def _is_total(self, column: str) -> bool:
-        """A grading period named 2026 gives "Final Score (2026)", which has no points."""
-        return bool(TOTAL.search(column)) and not re.search(
-            r"\d", self.points_row.cells.get(column, "")
-        )
+    def grade_column(
+        self, assignment: str | None, grading: Grading | None, warn: Warn
+    ) -> GradeColumn:
+        """Raise InputError without a `grading`, or if the grades are not on it."""
+        column = self.column(assignment, "score_column")
+        if grading is None:
+            cause = f"The scale of {column.header!r} is not known."
+            remedy = "Give it, such as {scale} {suggested}"
+            raise InputError.coded("scale_needed", cause, remedy, suggested=column.usual_scale())
+        return GradeColumn(column.header, column.maximum, grading, column.reader(grading, warn))
 
-    def grades(self, column: str) -> PointsColumn:
-        """An assignment's points and entered grades."""
-        cells = {user: row.cells[column].strip() for user, row in self.students.items()}
-        return column_of(column, self.points_row.cells.get(column, "").strip(), cells)
+    # OLD: until the clients use the classroom.
+    @classmethod
+    def read(cls, path: "Path", warn: Warn) -> "Gradebook":
+        """From its file."""
+        with open_table(path, warn) as table:
+            return cls.of(table)
 
     def student(self, user: str) -> str:
-        """The name, as "Lovelace, Ada"."""
-        return _name(self.students[user])
-
-    def section(self, user: str) -> str:
-        """The student's sections."""
-        return _SECTION.cell(self.students[user]) or ""
+        """The name."""
+        return self.students[user].name
 
     def with_names(self, chunks: Iterable[Scored]) -> Iterator[Scored]:
         """The same results, with the students named as the gradebook names them."""
         for scored in chunks:
-            yield [own._replace(essay=self._with_name(own.essay)) for own in scored]
+            yield [outcome._replace(essay=self._with_name(outcome.essay)) for outcome in scored]
 
     def _with_name(self, essay: Essay) -> Essay:
-        user, handed_in = essay.id.strip(), essay.record.submission or Submission()
+        user, told = essay.id.strip(), essay.record.submission or SubmissionInfo()
         known = self.student(user) if user in self.students else ""
-        handed_in = replace(handed_in, student=known or handed_in.student or essay.name)
-        return replace(essay, record=replace(essay.record, submission=handed_in))
+        told = replace(told, student=known or told.student or essay.name)
+        return replace(essay, record=replace(essay.record, submission=told))
+
+    # END OLD
+    def _name(self, row: Record) -> str:
+        parts = self.cell(row, "lastname"), self.cell(row, "firstname")
+        return self.cell(row, "student") or ", ".join(filter(None, parts))
+
+    @cached_property
+    def _points_row(self) -> Record:
+        """By its label, or if that was edited, as the one row of numbers above the students."""
+        for row in self.rows:
+            is_labelled = " ".join(self._name(row).casefold().split()) == POINTS_ROW.casefold()
+            if is_labelled and not any(map(str.isdecimal, self.cell(row, "id"))):
+                return row
+        headers = list(filter(ASSIGNMENT.fullmatch, self.columns))
+        above = takewhile(lambda row: not self.cell(row, "id"), self.rows)
+        found = [row for row in above if any(as_number(cell(row, h)) for h in headers)]
+        return found[0] if len(found) == 1 else Record("")
+
+
+def _names_of(header: str) -> tuple[str, ...]:
+    match = ASSIGNMENT.fullmatch(header.casefold())
+    return match.group(0, 1, 2) if match else ()
 
 
 def is_gradebook(columns: Sequence[str]) -> bool:
     """Whether a table begins as Canvas's export does, and has a column for an assignment."""
-    has_students = _ID.find(columns[:3]) and (
-        _STUDENT.find(columns[:1]) or _LAST_NAME.find(columns[:1])
+    return bool(
+        column_called(columns[:1], "student", "lastname")
+        and column_called(columns[:3], "id")
+        and column_called(columns, "section")
+        and any(map(ASSIGNMENT.fullmatch, columns))
     )
-    return bool(has_students and _SECTION.find(columns) and any(map(ASSIGNMENT.fullmatch, columns)))
 
 
-def _user(row: Record) -> str:
-    return (_ID.cell(row) or "").strip()
-
-
-def _points_row(rows: list[Record]) -> Record:
-    """By its label, or if that was edited, as the one row of numbers above the students."""
-
-    def is_no_student(row: Record) -> bool:
-        return not any(map(str.isdecimal, _user(row)))
-
-    def has_points(row: Record) -> bool:
-        return any(as_number(own) for c, own in row.cells.items() if ASSIGNMENT.fullmatch(c))
-
-    for row in filter(is_no_student, rows):
-        if " ".join(_name(row).casefold().split()) == POINTS_ROW.casefold():
-            return row
-    above = list(filter(has_points, takewhile(lambda row: not _user(row), rows)))
-    return above[0] if len(above) == 1 else Record("")
-
-
-def _name(row: Record) -> str:
-    parts = (
-        [_STUDENT.cell(row)]
-        if _STUDENT.cell(row)
-        else [_LAST_NAME.cell(row), _FIRST_NAME.cell(row)]
-    )
-    return ", ".join(part.strip() for part in parts if part and part.strip())
-
-
-def check_ids(table: Table, columns: Columns, option: str) -> None:
-    """Refuse essays whose ids are not Canvas's user ids, which `option` needs."""
+def check_ids(table: Table, columns: Columns, wanted_by: str = "format") -> None:
+    """Refuse essays whose ids are not Canvas's user ids, which an import or gradebook needs."""
+    needs = f"{'A gradebook' if wanted_by == 'gradebook' else 'An import'} needs Canvas's user ids"
     if table.platform == ANONYMOUS_CANVAS.platform:
-        raise InputError(
-            f"This download is anonymous, and {option} needs Canvas's user ids. Write a class "
-            "report with -o report.html, and enter the grades in SpeedGrader."
-        )
+        cause = f"{needs}, and this download is anonymous."
+        remedy = "Write a class report, and enter the grades in SpeedGrader."
+        raise InputError.coded("anonymous_download", cause, remedy)
     if table.platform == CANVAS.platform or columns.id.given:
         return
     if table.platform or not (column := columns.id.column(table)):
-        raise InputError(
-            f'{option} needs Canvas\'s user ids. Name the zip from "Download Submissions" in '
-            f"place of {table.name}, or a table with the ids in --id-column."
+        raise InputError.coded(
+            "no_canvas_ids",
+            f"{needs}, which {table.name} lacks.",
+            'Name the zip from "Download Submissions", or a table with the ids in {id_column}.',
         )
-    if user := _USER_ID.find(table.columns):
-        raise InputError(
-            f"{table.name} has both {column!r} and {user!r}. Name the one that holds Canvas's "
-            "user ids with --id-column."
-        )
+    if user := column_called(table.columns, "user_id"):
+        cause = f"{table.name} has both {column!r} and {user!r}."
+        remedy = "Name the one that holds Canvas's user ids with {id_column}."
+        raise InputError.coded("ambiguous_id_column", cause, remedy)

@@ -18,7 +18,7 @@ from aes_sdk.formats.tables.scores import RaterCode
 from aes_sdk.lms.canvas.assessments import is_assessments, total_in
 from aes_sdk.lms.canvas.gradebook import Gradebook, is_gradebook
 from aes_sdk.lms.graded.edited import OUR_COLUMNS, Edits, is_our_output
-from aes_sdk.lms.graded.exports import GradeColumn
+from aes_sdk.lms.graded.exports import worksheet_column
 from aes_sdk.lms.graded.marking import (
     Marking,
     level_column,
@@ -89,7 +89,7 @@ class GradeReader:
                 return self._edits(table, roster)
             grade = None
             if not (self.rubric and self.rubric.names):
-                grade = GradeColumn.of_worksheet(worksheet, columns, self._total, warn)
+                grade = worksheet_column(worksheet, columns, self._total, warn)
             reader = replace(self, rubric=Rubric.of(grade.grading)) if grade else self
             entered = (
                 grade.entered if grade else _assessed if is_assessments(table.columns) else None
@@ -175,9 +175,9 @@ class GradeReader:
                 "rubric's assessments from Canvas, or use a sheet with a column for each."
             )
         book = Gradebook.of(table)
-        column = GradeColumn.of_gradebook(book, self.columns, self._total, self.warn)
+        column = book.grade_column(self.columns.score.given, self._total, self.warn)
         columns = Columns(text=Role("essay", ""), chosen=True)
-        students = replace(table, records=iter(book.students.values()))
+        students = replace(table, records=(s.row for s in book.students.values()))
         rows = read_essays(students, columns, self.warn, need_text=False)
         grades = Grades(Rubric.of(column.grading))
         self._collect(grades, table, rows, column.read, columns, roster, entered_in=column.entered)

@@ -18,7 +18,7 @@ from aes_sdk.core.prompts.stores.prompt_file import prompt_bytes
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import Scale, as_number, format_number, snap_one, span, to_unit
 from aes_sdk.core.scoring.engine import Engine
-from aes_sdk.lms.points import as_points
+from aes_sdk.lms.points import Entered, as_points
 from aes_sdk.lms.upload_log import Sent, UploadLog, chance_of_same, essay_key
 
 # The share of an upload's grades that the teacher is taken to keep, and the likelihood ratio that
@@ -29,15 +29,6 @@ _BLANKS_RATIO = 100  # Times as much, if most of the grades that an upload would
 _CLEARED = 0.1  # Of an imported file's grades, the most that a teacher is taken to clear again.
 _EARLIER_STATES = 3
 _DECIMALS = re.compile(r"[.,](\d+)")
-
-
-class Entered(NamedTuple):
-    """One student's grade as an export shows it."""
-
-    text: str
-    cell: str  # Empty if the student has no grade.
-    maximum: float | None = None  # What the cell is out of, if it is in points.
-    level: str | None = None  # The level that it was read as.
 
 
 class _Compared(NamedTuple):

@@ -1,4 +1,4 @@
-"""Moodle's grading worksheet: whether a table is one, and what its columns are.
+"""Moodle's grading worksheet: whether a table is one, its columns, and whose each file is.
 
 Its headers are in the teacher's language, but their order is fixed. Those in brackets come and go:
 Identifier, [Full name, profile fields], Status, [dates], [Group], [markers], Grade, [Maximum grade
@@ -7,155 +7,330 @@ Last modified (grade), [feedback].
 """
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
 from itertools import chain, islice
+from typing import NamedTuple
 
-from aes_sdk.formats.records import Record, Table
-from aes_sdk.formats.tables.columns import Role
-from aes_sdk.lms.moodle import words
+from aes_sdk.core.errors import InputError, Problem
+from aes_sdk.core.grading import Grading, as_grading
+from aes_sdk.core.prompts import identities
+from aes_sdk.core.scale import as_number
+from aes_sdk.formats.records import Record, Table, Warn
+from aes_sdk.lms.layouts import MOODLE
+from aes_sdk.lms.points import GradeColumn, are_too_low, points_reader
+from aes_sdk.lms.protocol import (
+    ListedStudent,
+    Origin,
+    Owners,
+    Roster,
+    cell,
+    column_called,
+    further_ids,
+)
+
+# How a cell begins in Moodle's language packs for Dutch, English, French, German, Indonesian,
+# Italian, Lithuanian, Portuguese, Spanish and Swedish.
+SUBMITTED = re.compile(
+    "(?i)submitted|opdracht ingestuurd|remis pour|zur bewertung|terkirim|consegnato|pateikta"
+    "|enviado para|submetido para|inlämnad"
+)
+NO = re.compile("(?i)(no|nee|non|nein|tidak|ne|não|nej)$")
+_DRAFT = re.compile(
+    r"(?i)(draft|kladwerk|brouillon|entwurf|draf|bozza|juodraštis|rascunho|borrador|utkast)( \(|$)"
+)
+_REOPENED = re.compile(
+    "(?i)(reopened|heropend|rouvert|erneut geöffnet|dibuka kembali|riaperto|vėl atidarytas"
+    "|reaberto|re-?abierto|återöppnad)( -|$)"
+)
+_GROUP = re.compile("(?i)(group|groep|groupe|gruppe|grup|gruppo|grupė|grupo|grupp)$")
 
 _MODIFIED = re.compile(r"(.{3,}?) ?[(\uff08].+[)\uff09]")
 _IDENTIFIER = re.compile(r"[^\W\d_][^\d_]{2,30}[0-9]+")
 _FEWEST_COLUMNS_BEFORE_DATES = 5
 _AMOUNT = re.compile(r"\d+([.,]\d+)?")
 _WORDS = re.compile(r"[^\d\r\n]+")
-_ENGLISH = {
-    "student": "full_name",
-    "grade": "grade",
-    "maximum": "maximum_grade",
-    "scale": "scale",
-    "changeable": "grade_can_be_changed",
-    "submitted_at": "last_modified_(submission)",
-    "online_text": "online_text",
-    "graded_at": "last_modified_(grade)",
-    "status": "status",
-}
+_EMAIL = re.compile(r"[^\s@<>]+@[^\s@<>]+")
+# What Moodle takes out of a name, or changes in it, to make a folder's name.
+_NOT_IN_FOLDERS = re.compile(r"""&?(?:amp|lt|gt);|[&<>"`|':\\/_\s]""")
 
 
-@dataclass(frozen=True)
-class Worksheet:
-    """Its rows, and the header of each column that matters. None where there is no such column."""
+class Headers(NamedTuple):
+    """The columns that matter, named after their English headers. None where there is none."""
 
-    table: Table
-    rows: list[Record]
-    in_english: bool
-    student: str | None = None
+    full_name: str | None = None
     status: str | None = None  # None too if its language is not known.
     grade: str | None = None
-    maximum: str | None = None
-    scale: str | None = None  # In place of `maximum`.
-    changeable: str | None = None
-    submitted_at: str | None = None
+    maximum_grade: str | None = None
+    scale: str | None = None  # In place of the maximum grade.
+    grade_can_be_changed: str | None = None
     online_text: str | None = None
+    submitted_at: str | None = None
     graded_at: str | None = None
+
+
+class Worksheet(Roster):
+    """Each student's key is their identifier, such as "Participant 11"."""
+
+    platform, kind = MOODLE.platform, "worksheet"
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        columns = self.columns
+        self.in_english = _begins_in_english(columns) and bool(column_called(columns, "grade"))
+        headers = _in_english(columns) if self.in_english else _by_position(columns, self.rows)
+        self.headers = headers
+        self.levels: list[str] = []  # Of the scale that it is graded by, from the lowest.
+        if self.rows and not headers.maximum_grade:
+            lines = cell(self.rows[0], headers.scale).splitlines()
+            self.levels = list(filter(None, map(str.strip, lines)))
+        start = columns.index(headers.status or headers.full_name or columns[0]) + 1
+        end = columns.index(headers.grade or headers.submitted_at or columns[0])
+        self.possible_groups = columns[start:end]  # The group stands among these, if there is one.
+        self._group = next(filter(_GROUP.match, self.possible_groups), None)
+        # Columns after the student's profile may hold a marker's address.
+        later = headers.status or headers.grade or headers.submitted_at
+        self._profile = columns[: columns.index(later)] if later else columns
+
+    @cached_property
+    def students(self) -> dict[str, ListedStudent]:
+        """Those with a participant number."""
+        listed = filter(None, map(self.student_in, self.rows))
+        return {student.key: student for student in listed if participant_number(student.key)}
+
+    def student_in(self, row: Record) -> ListedStudent | None:
+        """With the further ids and addresses of their profile."""
+        if not (key := cell(row, self.columns[0])):
+            return None
+        ids = Origin(self.platform, key).ids | further_ids(row, self._profile)
+        emails = filter(_EMAIL.fullmatch, (cell(row, column) for column in self._profile))
+        ids |= {identities.id_of(identities.EMAIL, email) for email in emails}
+        name, text = (
+            cell(row, self.headers.full_name),
+            row.cells.get(self.headers.online_text or ""),
+        )
+        unfinished = _unfinished(cell(row, self.headers.status))
+        return ListedStudent(key, ids, name, row, cell(row, self._group), text or "", unfinished)
+
+    # OLD: until the clients use the classroom.
+    def __getattr__(self, name: str) -> str | None:
+        return getattr(self.headers, "full_name" if name == "student" else name)
 
     def identifier(self, row: Record) -> str:
         """Such as "Participant 11"."""
-        return row.cells.get(self.table.columns[0], "").strip()
+        return cell(row, self.columns[0])
 
     def participant(self, row: Record) -> str | None:
-        """The N of "Participant N", in any language."""
-        numbers = re.findall(r"[0-9]+", self.identifier(row))
-        return str(numbers[0]) if len(numbers) == 1 else None
+        """Its number."""
+        return participant_number(self.identifier(row))
 
-    def unfinished(self, row: Record) -> str | None:
-        """Why the row's text is not what the student has handed in for grading, if it is not."""
-        status = cell(row, self.status)
-        if words.DRAFT.match(status):
-            return "is a draft, and has not been submitted"
-        if words.REOPENED.match(status):
-            return "is reopened, and the new attempt has not been submitted"
-        return None
+    # END OLD
+    def has_submitted(self, student: ListedStudent) -> bool:
+        """Whether they have handed in anything, if only a draft."""
+        return cell(student.row, self.headers.submitted_at) != "-"
 
-    @property
-    def levels(self) -> list[str]:
-        """Of the scale that it is graded by, from the lowest. Empty if it is graded in points."""
-        listed = cell(self.rows[0], self.scale) if self.rows and not self.maximum else ""
-        return [line.strip() for line in listed.splitlines() if line.strip()]
+    def group_column(self, origins: Sequence[Origin]) -> str | None:
+        """By its header, or in a language that is not known, because it holds folders' names."""
+        names = {_as_folder(student.name) for student in self.students.values()}
+        folders = {_as_folder(origin.name) for origin in origins} - names - {""}
+        holding = (
+            column
+            for column in reversed(self.possible_groups)
+            if any(_as_folder(cell(row, column)) in folders for row in self.rows)
+        )
+        return self._group or next(holding, None)
 
-    @property
-    def possible_groups(self) -> Sequence[str]:
-        """The columns among which the group stands, if students hand in as groups."""
-        columns = list(self.table.columns)
-        after, before = self.status or self.student, self.grade or self.submitted_at
-        return columns[
-            columns.index(after) + 1 if after else 1 : columns.index(before or columns[0])
+    def owners(self, origins: Sequence[Origin]) -> list[Owners]:
+        """By participant number, or by the group's name, as its number is no participant's."""
+        files = [origin for origin in origins if origin.platform == self.platform]
+        column = self.group_column(files)
+        numbered = {participant_number(key): student for key, student in self.students.items()}
+        found = {}
+        for file in files:
+            student = numbered.get(file.id)
+            if file.id in self.students:  # It was read through a worksheet.
+                group = file.group or cell(self.students[file.id].row, column)
+                found[file] = Owners((file.id,), group)
+            elif student and (not column or _is_named_after(file, student, column)):
+                found[file] = Owners((student.key,), cell(student.row, column))
+        if column:
+            served = {key for owners in found.values() for key in owners.keys}
+            found |= self._group_owners([f for f in files if f not in found], column, served)
+        return [found.get(origin, Owners()) for origin in origins]
+
+    def _group_owners(
+        self, files: list[Origin], column: str, served: set[str]
+    ) -> dict[Origin, Owners]:
+        """`served` are the students who have a folder to themselves."""
+        groups = defaultdict(list)
+        for student in self.students.values():
+            groups[cell(student.row, column)].append(student)
+        namesakes = Counter(map(_as_folder, groups))
+        by_folder = {_as_folder(group): group for group in groups if _as_folder(group)}
+        numbers = Counter(folder for folder, _ in {(_as_folder(f.name), f.id) for f in files})
+        found = {}
+        for file in files:
+            if not (group := by_folder.get(folder := _as_folder(file.name))):
+                continue
+            if namesakes[folder] > 1 or numbers[folder] > 1:
+                found[file] = Owners((), group, _ambiguous(group))
+                continue
+            # Members share one submission. A row without it is in another group of the same name.
+            members = list(filter(self.has_submitted, groups[group])) or groups[group]
+            found[file] = Owners(tuple(m.key for m in members if m.key not in served), group)
+        return found
+
+    def remarks(self, origins: Sequence[Origin]) -> list[str]:
+        """Of drafts, and of a download in which no name is as in the worksheet."""
+        agreements = [
+            bool(owners.group) or _may_be_named_after(origin, self.students[key])
+            for origin, owners in zip(origins, self.owners(origins), strict=True)
+            for key in owners.keys
         ]
+        remarks = []
+        if agreements and not any(agreements):
+            remarks.append(
+                f"No name in the download is as in {self.name}. Check that both are of the same "
+                "assignment."
+            )
+        if unfinished := [key for key, student in self.students.items() if student.unfinished]:
+            remarks.append(
+                f"{self.name}: {len(unfinished):,} row(s) are drafts or reopened, and not "
+                f"submitted for grading. The first: {unfinished[0]}."
+            )
+        return remarks
+
+    def grade_column(
+        self, assignment: str | None, grading: Grading | None, warn: Warn
+    ) -> GradeColumn | None:
+        """Without a `grading`, the worksheet's levels are one."""
+        if grading is None:
+            with suppress(InputError):  # There are none, or they are numbers such as 1, 2 and 3.
+                grading = as_grading(self.levels)
+        if not ((header := self.headers.grade) and self.rows and grading):
+            return None
+        maximum = as_number(cell(self.rows[0], self.headers.maximum_grade))
+        numbers = (as_number(cell(row, header)) for row in self.rows)
+        given = [number for number in numbers if number is not None]
+        # A teacher may mark out of 6 and leave Moodle's maximum at 100.
+        is_unscaled = (
+            maximum and are_too_low(given, maximum) and max(given) <= grading.scale.max < maximum
+        )
+        read = points_reader(header, None if is_unscaled else maximum, grading, warn)
+        return GradeColumn(header, maximum, grading, read)
 
 
-def cell(row: Record, column: str | None) -> str:
-    """Empty if there is no such column."""
-    return row.cells.get(column, "").strip() if column else ""
+def participant_number(identifier: str) -> str | None:
+    """The N of "Participant N", in any language."""
+    numbers = re.findall("[0-9]+", identifier)
+    return str(numbers[0]) if len(numbers) == 1 else None
+
+
+def _unfinished(status: str) -> Problem | None:
+    if _DRAFT.match(status):
+        return Problem("not_submitted", "is a draft, and has not been submitted")
+    if _REOPENED.match(status):
+        return Problem("not_submitted", "is reopened, and the new attempt has not been submitted")
+    return None
+
+
+def _as_folder(name: str) -> str:
+    return _NOT_IN_FOLDERS.sub("", name)
+
+
+def is_same_folder(name: str, other: str) -> bool:
+    """Whether Moodle would give groups of these names the same folder."""
+    return _as_folder(name) == _as_folder(other)
+
+
+def _is_named_after(file: Origin, student: ListedStudent, group_column: str) -> bool:
+    """Older releases give each member a copy, as "Red-Ada Lovelace" with Ada's number."""
+    group = _as_folder(cell(student.row, group_column))
+    names = filter(None, (_as_folder(student.name), _as_folder(student.key).rstrip("0123456789")))
+    return any(_as_folder(file.name) in (name, f"{group}-{name}") for name in names)
+
+
+def _may_be_named_after(file: Origin, student: ListedStudent) -> bool:
+    folder = _as_folder(file.name)
+    return _as_folder(student.name) in folder or folder in _as_folder(student.key)
+
+
+def _ambiguous(group: str) -> Problem:
+    return Problem(
+        "ambiguous_group",
+        f"Several groups have a name like {group!r}, so their files cannot be told apart.",
+        "Give them different names in Moodle, and download both files again.",
+    )
 
 
 def as_worksheet(table: Table) -> tuple[Table, Worksheet | None]:
-    """The table again, as telling may have read a row of it, and the worksheet if it is one."""
+    """The table again, as a row of it may have been read, and the worksheet if it is one."""
     columns, dates = table.columns, _dates(table.columns)
-    begins_in_english = bool(_english(columns[:1], "identifier"))
-    if begins_in_english:
-        fits = bool(_english(columns, "maximum_grade", "grade_can_be_changed") or dates)
+    if _begins_in_english(columns):
+        fits = bool(column_called(columns, "maximum_grade", "grade_can_be_changed") or dates)
     elif fits := len(dates) == 2 and dates[0] >= _FEWEST_COLUMNS_BEFORE_DATES:
         first = list(islice(table.records, 1))
         table = replace(table, records=chain(first, table.records))
         fits = any(_IDENTIFIER.fullmatch(row.cells.get(columns[0], "")) for row in first)
-        fits &= not _english(columns, "text", "essay", "full_text")
-    if not fits:
-        return table, None
-    rows = list(table.records)
-    if begins_in_english and _english(columns, "grade"):
-        found = {role: _english(columns, name) for role, name in _ENGLISH.items()}
-        return table, Worksheet(table, rows, in_english=True, **found)
-    return table, Worksheet(table, rows, in_english=False, **_by_place(columns, rows))
+        fits &= not column_called(columns, "text", "essay", "full_text")
+    return table, Worksheet(table) if fits else None
 
 
-def _english(columns: Sequence[str], *names: str) -> str | None:
-    return Role("", "", names).find(columns)
+def _begins_in_english(columns: Sequence[str]) -> bool:
+    return bool(column_called(columns[:1], "identifier"))
+
+
+def _in_english(columns: Sequence[str]) -> Headers:
+    names = *Headers._fields[:-2], "last_modified_(submission)", "last_modified_(grade)"
+    return Headers(*(column_called(columns, name) for name in names))
 
 
 def _dates(columns: Sequence[str]) -> list[int]:
     """Where "Last modified (submission)" and "Last modified (grade)" stand, in any language."""
     stems = [(match := _MODIFIED.fullmatch(column)) and match[1].casefold() for column in columns]
-    return [at for at, stem in enumerate(stems) if stem and stems.count(stem) == 2]
+    return [index for index, stem in enumerate(stems) if stem and stems.count(stem) == 2]
 
 
-def _by_place(columns: Sequence[str], rows: list[Record]) -> dict[str, str | None]:
+def _by_position(columns: Sequence[str], rows: list[Record]) -> Headers:
     if not (dates := _dates(columns)):
-        return {}
+        return Headers()
     submitted_at, graded_at = dates[-2:]  # A profile field may have brackets too.
     cells = [[cell(row, column) for row in rows] for column in columns]
     maximum, scale = _maximum_or_scale(cells[:submitted_at])
     after_grade = maximum or scale
-    status = next((at for at in range(1, submitted_at) if any(map(_is_status, cells[at]))), None)
+    status = next((i for i in range(1, submitted_at) if any(map(_is_status, cells[i]))), None)
     # Blind marking leaves out the name, and then the status comes second.
     is_named = status > 1 if status else (after_grade or 0) > 3
-    typed = range(submitted_at + 1, graded_at)
-    places = {
-        "student": 1 if is_named else None,
+    between_dates = range(submitted_at + 1, graded_at)
+    positions = {
+        "full_name": 1 if is_named else None,
         "status": status,
         "grade": after_grade - 1 if after_grade else None,
-        "maximum": maximum,
+        "maximum_grade": maximum,
         "scale": scale,
-        "changeable": submitted_at - 1,
+        "grade_can_be_changed": submitted_at - 1,
+        "online_text": max(between_dates, key=lambda i: len("".join(cells[i])), default=None),
         "submitted_at": submitted_at,
-        "online_text": max(typed, key=lambda at: len("".join(cells[at])), default=None),
         "graded_at": graded_at,
     }
-    return {role: None if at is None else columns[at] for role, at in places.items()}
+    return Headers(**{name: columns[i] for name, i in positions.items() if i is not None})
 
 
 def _is_status(text: str) -> bool:
-    return any(known.match(text) for known in (words.SUBMITTED, words.DRAFT, words.REOPENED))
+    return bool(SUBMITTED.match(text) or _unfinished(text))
 
 
 def _maximum_or_scale(cells: list[list[str]]) -> tuple[int | None, int | None]:
     """Counted from the right: a profile field, further left, can hold one number for all too."""
-    at = len(cells) - 2  # Before "Grade can be changed".
-    if at > 0 and all(map(_WORDS.fullmatch, cells[at])):  # The workflow state.
-        at -= 1
-    if at < 3 or len(set(cells[at])) != 1:
+    index = len(cells) - 2  # Before "Grade can be changed".
+    if index > 0 and all(map(_WORDS.fullmatch, cells[index])):  # The workflow state.
+        index -= 1
+    if index < 3 or len(set(cells[index])) != 1:
         return None, None
-    if len(cells[at][0].splitlines()) > 1:
-        return None, at
-    are_points = all(own in ("", "-") or _AMOUNT.fullmatch(own) for own in cells[at - 1])
-    return at if are_points and _AMOUNT.fullmatch(cells[at][0]) else None, None
+    if len(cells[index][0].splitlines()) > 1:
+        return None, index
+    are_points = all(grade in ("", "-") or _AMOUNT.fullmatch(grade) for grade in cells[index - 1])
+    return index if are_points and _AMOUNT.fullmatch(cells[index][0]) else None, None

@@ -1,0 +1,89 @@
+"""A folder or zip of essay files as a table, with the student's id and name if an LMS made it."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from aes_sdk.core.errors import InputError
+from aes_sdk.core.text.markup import as_document
+from aes_sdk.formats.documents import (
+    HTML_SUFFIXES,
+    SAVE_AS,
+    EssayFile,
+    format_suffix,
+    is_handed_in,
+    mark_name,
+    read_essay_file,
+    refusal,
+)
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.records import FILES, Entry, Record, SubmissionInfo, Table, Warn
+from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS, Item
+from aes_sdk.lms.protocol import Origin
+
+_PAGE_PICTURE = re.compile(r"(.*/)?images/image\d+\.(?:png|jpe?g|gif)")
+
+
+def read_download(name: str, entries: list[Entry], warn: Warn) -> Table:
+    """A record for each essay. The table's platform is the one whose names most files have."""
+    files = _without_page_pictures(entries)
+    layout = next((layout for layout in LAYOUTS.values() if layout.fits(files)), None)
+    items = layout.items(files, warn) if layout else [Item(file.name, "", file) for file in files]
+    if not items or not (layout or any(is_handed_in(entry.name) for entry in entries)):
+        first = entries[0].name if entries else ""
+        found = first and f" It holds {first}: {refusal(first) or 'a receipt.'}"
+        raise InputError(f"{name} holds no essay files.{found} {SAVE_AS} Or name a table's file.")
+    counts, done = Counter(item.id for item in items), 0
+
+    def records() -> Iterator[Record]:
+        nonlocal done
+        for item in items:
+            done += 1
+            record = read_item(item, name, warn, named_in_heading=layout is CANVAS)
+            assert record.submission is not None
+            submission = replace(record.submission, several=counts[item.id] > 1)
+            yield replace(record, submission=submission if layout else None)
+
+    platform = layout.platform if layout else FILES
+    return Table(name, ["id", "text"], records(), lambda: done / len(items), platform)
+
+
+def _without_page_pictures(entries: list[Entry]) -> list[Entry]:
+    """Google Docs saves a web page with its pictures in a folder beside it. They are no essays."""
+    pages = (entry.name for entry in entries if format_suffix(entry.name) in HTML_SUFFIXES)
+    folders = {name[: name.rfind("/") + 1] for name in pages}
+    return [
+        entry
+        for entry in entries
+        if not ((picture := _PAGE_PICTURE.fullmatch(entry.name)) and (picture[1] or "") in folders)
+    ]
+
+
+def read_item(item: Item, download: str, warn: Warn, *, named_in_heading: bool = False) -> Record:
+    """The item's essay, or the reason why it cannot be read."""
+    entry, student = item.entry, item.student
+    file = EssayFile(as_document(item.typed)) if item.typed else read_essay_file(entry, warn)
+    if named_in_heading and student and file.heading:
+        # "Essay 1: Ada Lovelace", where the file's name has only "lovelaceada".
+        student = file.heading.rpartition(": ")[2]
+    text = file.document if file.error else mark_name(file.document, student)
+    cells = {"id": item.id, "text": text.with_note(as_document(item.comment))}
+    return Record(
+        f"{download}/{entry.name}", cells, file.error, SubmissionInfo(student, entry.name)
+    )
+
+
+def origins_of(platform: str | None, essays: Sequence[Essay]) -> list[Origin]:
+    """For each essay of one download or table, whose it is and which attempt."""
+    origins, layout = [], LAYOUTS.get(platform or "")
+    for essay in essays:
+        told = essay.record.submission or SubmissionInfo(essay.name)
+        key = essay.id.strip() if essay.has_id else ""
+        attempt = layout.attempt(told.file) if layout else None
+        origins.append(Origin(platform or "", key, told.student, told.file, told.group, attempt))
+    if layout not in (CANVAS, ANONYMOUS_CANVAS):
+        return origins
+    # Canvas numbers each file, but a download holds only the latest attempt of each student.
+    latest = {o.id: o.attempt for o in sorted(origins, key=lambda origin: origin.attempt or 0)}
+    return [replace(origin, attempt=latest[origin.id]) for origin in origins]

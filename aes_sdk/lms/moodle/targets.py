@@ -1,0 +1,308 @@
+"""What Moodle takes back: its grading worksheet, and a zip of feedback files."""
+
+import html
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from aes_sdk.core.errors import InputError, Problem
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.result import Result
+from aes_sdk.core.scale import format_number
+from aes_sdk.formats.output.rows import as_text_cell, is_formula, shown_score
+from aes_sdk.formats.records import Record
+from aes_sdk.formats.tables.columns import Role, listed
+from aes_sdk.formats.tables.scores import read_number
+from aes_sdk.lms.files import Handouts, as_csv, feedback_of, student_page
+from aes_sdk.lms.layouts import MOODLE
+from aes_sdk.lms.moodle.worksheet import NO, SUBMITTED, Worksheet, participant_number
+from aes_sdk.lms.points import GIVE_POINTS, points_remarks, written_grade
+from aes_sdk.lms.protocol import Entry, Recipient, Target, cell
+
+_MARKER_OR_FEEDBACK = re.compile(r".+ \d+|Feedback comments", re.IGNORECASE)  # As "Marker 1".
+# Moodle's CSV reader takes that quote as escaped, also the one that closes the cell.
+_BACKSLASH_BEFORE_QUOTE = re.compile(r'\\(?="|\Z)')
+# Moodle replaces a feedback file of the same name, so this is one that no teacher would choose.
+_FEEDBACK_FILE = "automatic-feedback.html"
+_SET_POINT = "set the assignment's grade type to Point, and download the worksheet again."
+
+
+class MoodleGrades(Target):
+    """The worksheet with new grades and comments, and nothing else that Moodle reads back."""
+
+    platform = MOODLE.platform
+
+    def __init__(self, worksheet: Worksheet | None, comments: bool) -> None:
+        if worksheet is None:
+            raise InputError.coded(
+                "worksheet_needed",
+                "Moodle takes grades only in its own grading worksheet.",
+                'In the assignment, choose "Download grading worksheet", and name that file.',
+            )
+        _check(worksheet)
+        self._sheet, self._headers = worksheet, worksheet.headers
+        self._comments = _comments_column(worksheet) if comments else None
+        self._columns = [*_harmless_columns(worksheet), *filter(None, [self._comments])]
+        self._submitted = self._submitted_statuses()
+
+    def check(self, results: Mapping[str, Result]) -> None:
+        """A worksheet that is graded by a scale takes only that scale's levels."""
+        for result in results.values() if self._sheet.levels else ():
+            if result.score is not None:
+                self._level(result)
+
+    def refusal(self, recipient: Recipient) -> Problem | None:
+        """No row, a locked grade, or work that is not submitted."""
+        if not (student := self._sheet.students.get(recipient.id)):
+            cause = "is in the zip, but not in the worksheet"
+            if any(cell(row, self._sheet.columns[0]) == recipient.id for row in self._sheet.rows):
+                cause = "has no participant number"
+            return super().refusal(recipient) or Problem("not_listed", cause)
+        if NO.match(cell(student.row, self._headers.grade_can_be_changed)):
+            return Problem("grade_locked", "Moodle does not let this grade be changed")
+        return student.unfinished
+
+    def entered(self, recipient: Recipient) -> str:
+        """The worksheet's grade."""
+        student = self._sheet.students.get(recipient.id)
+        grade = cell(student.row, self._headers.grade) if student else ""
+        return "" if grade == "-" else grade
+
+    def remarks(self, entries: Sequence[Entry]) -> list[str]:
+        """Of the separator, rescaled points, and what a worksheet in another language risks."""
+        sheet, remarks = self._sheet, list[str]()
+        if (delimiter := sheet.table.delimiter) != ",":
+            remarks.append(
+                f"{sheet.name} has {delimiter!r} between its cells, and so has this file. Choose "
+                "that separator on Moodle's upload page."
+            )
+        for entry in entries:
+            row = self._row(entry.recipient)
+            if not sheet.levels:
+                remarks += points_remarks([entry.result], _maximum(sheet, row))
+            if not SUBMITTED.match(self._status(row)):
+                remarks.append(
+                    "Some statuses in this worksheet are not known here, so drafts and reopened "
+                    "attempts may have got a grade. Check them, or set Moodle to English and "
+                    "download again."
+                )
+            if not sheet.in_english and cell(row, self._headers.graded_at) != "-":
+                remarks.append(
+                    "Moodle reads only English dates, and so may skip students who have a grade "
+                    "or feedback. On the upload page, allow updating records that were modified "
+                    "more recently."
+                )
+        return list(dict.fromkeys(remarks))
+
+    def write(self, entries: Sequence[Entry]) -> bytes:
+        """Rows without a grade stay for the teacher to fill, where Moodle skips them."""
+        filled, rows = {entry.recipient.id: entry.cells for entry in entries}, []
+        for key, student in self._sheet.students.items():
+            if key in filled:
+                rows.append(filled[key])
+            # An entered grade is shown rounded, and Moodle would store it again as shown. In the
+            # column for comments, it stores even a blank.
+            elif not (self._comments or self.entered(Recipient(key, student.name))):
+                rows.append(self._cells(student.row, ""))
+        return as_csv([self._columns, *rows], self._sheet.table.delimiter, bom=True)
+
+    def _doubt(self, recipient: Recipient) -> Problem | None:
+        if (status := self._status(self._row(recipient))) in self._submitted:
+            return None
+        return Problem("status_unknown", f"has the status {status[:40]!r}, which may be a draft's")
+
+    def _fill(self, entry: Entry) -> Entry | Problem:
+        row, result = self._row(entry.recipient), entry.result
+        grade = self._level(result) if self._sheet.levels else self._points(result, row)
+        if isinstance(grade, Problem):
+            return grade
+        if is_formula(grade):
+            cause = f"gets {grade}, which looks like a formula; enter it yourself"
+            return Problem("formula_level", cause)
+        if cell(row, self._comments):
+            return Problem(
+                "has_comment", "has your own comment;", "for the grade, leave out {feedback}"
+            )
+        # Moodle reads decimals as the teacher's language writes them.
+        has_commas = "," in cell(row, self._headers.maximum_grade)
+        written = grade.replace(".", ",") if has_commas else grade
+        comment = entry.feedback.comment if entry.feedback else ""
+        return entry._replace(grade=grade, cells=self._cells(row, written, comment))
+
+    def _points(self, result: Result, row: Record) -> str | Problem:
+        if result.label and result.points is None:
+            cause = "Moodle's worksheet takes points."
+            raise InputError.coded("levels_need_points", cause, GIVE_POINTS)
+        if (points := written_grade(result, _maximum(self._sheet, row))) == "0":
+            return Problem("zero_grade", "gets 0, which Moodle's upload skips; enter it yourself")
+        return points
+
+    def _level(self, result: Result) -> str:
+        """The score as the worksheet's scale spells it. Moodle skips any other cell in silence."""
+        levels = {" ".join(level.casefold().split()): level for level in self._sheet.levels}
+        ends = () if result.label else (result.scale.min, result.scale.max)
+        wanted = [shown_score(result).casefold(), *map(format_number, ends)]
+        if not levels.keys() >= set(wanted):
+            raise InputError.coded(
+                "other_moodle_scale",
+                f"{self._sheet.name} is graded by the scale {listed(self._sheet.levels)}, and "
+                "these scores are on another.",
+                "Use a scale with those levels, or " + _SET_POINT,
+            )
+        return levels[wanted[0]]
+
+    def _row(self, recipient: Recipient) -> Record:
+        return self._sheet.students[recipient.id].row
+
+    def _cells(self, row: Record, grade: str, comment: str = "") -> tuple[str, ...]:
+        new = {self._headers.grade: grade, self._comments: comment and _as_html(comment)}
+        return tuple(new.get(column, _safe(row.cells[column])) for column in self._columns)
+
+    def _status(self, row: Record) -> str:
+        """Without what Moodle adds to it, such as how late the work was."""
+        return cell(row, self._headers.status).partition(" - ")[0]
+
+    def _submitted_statuses(self) -> set[str]:
+        """Where Moodle's word for it is not known, it is the status that most of the work has."""
+        students = filter(self._sheet.has_submitted, self._sheet.students.values())
+        statuses = Counter(self._status(student.row) for student in students)
+        most = {status for status, count in statuses.items() if 2 * count > statuses.total()}
+        return set(filter(SUBMITTED.match, map(self._status, self._sheet.rows))) or most
+
+
+def _check(worksheet: Worksheet) -> None:
+    """Refuse a worksheet that Moodle would not take back."""
+    name, columns, headers = worksheet.name, worksheet.columns, worksheet.headers
+    if not (headers.grade and (headers.maximum_grade or worksheet.levels)):
+        raise InputError(f"{name} has no grade and maximum grade in points. First {_SET_POINT}")
+    if not headers.graded_at:
+        raise InputError(
+            f"{name} lacks 'Last modified (grade)', which Moodle needs. Download it again."
+        )
+    if twice := [column for column in columns if columns.count(column) > 1 and column]:
+        raise InputError(f"{name} has two columns named {twice[0]!r}. Download it again.")
+    seen = set()
+    for row in worksheet.rows:
+        if (key := cell(row, columns[0])) not in worksheet.students:
+            continue
+        if row.error or len(row.cells) < len(set(columns)):
+            raise InputError(f"{row.where}: {row.error or 'It lacks cells. Download it again.'}")
+        if key in seen:
+            raise InputError(f"{row.where} is a second row for {key}. Download it again.")
+        seen.add(key)
+        if not worksheet.levels:
+            _maximum(worksheet, row)
+
+
+def _maximum(worksheet: Worksheet, row: Record) -> float:
+    maximum = read_number(Role("maximum grade", "").named(worksheet.headers.maximum_grade), row)
+    if maximum is None or maximum <= 0:
+        raise InputError(f"{row.where} has no maximum grade. Download the worksheet again.")
+    return float(maximum)
+
+
+def _harmless_columns(worksheet: Worksheet) -> list[str]:
+    """Feedback is exported without its tags and line breaks, and Moodle would store that."""
+    columns, headers = worksheet.columns, worksheet.headers
+    last = max(columns.index(str(column)) for column in (headers.grade, headers.graded_at))
+    return [column for column in columns[: last + 1] if not _MARKER_OR_FEEDBACK.fullmatch(column)]
+
+
+def _comments_column(worksheet: Worksheet) -> str:
+    """In any language, it is the one that follows the date of grading."""
+    columns = worksheet.columns
+    after = list(filter(None, columns[columns.index(str(worksheet.headers.graded_at)) + 1 :]))
+    if worksheet.in_english:
+        after = [column for column in after if column.lower() == "feedback comments"]
+    if len(after) != 1:
+        raise InputError.coded(
+            "no_comments_column",
+            f"{worksheet.name} has no column for comments.",
+            "Switch on 'Feedback comments' in the assignment and download it again, or write a "
+            "zip of feedback files.",
+        )
+    return after[0]
+
+
+def _as_html(comment: str) -> str:
+    """Moodle stores the cell as HTML. Its CSV reader then meets no quote or backslash, either."""
+    lines = html.escape(comment).replace("\\", "&#92;").splitlines()
+    return f"<p>{'<br>'.join(lines)}</p>"
+
+
+def _safe(text: str) -> str:
+    """The cell so that no spreadsheet runs it, and Moodle finds its end."""
+    if text.strip() == "-":  # No date.
+        return text
+    return as_text_cell(_BACKSLASH_BEFORE_QUOTE.sub(r"\\ ", text))
+
+
+class MoodleFeedback(Handouts):
+    """A page in each student's folder. A group's members share one, as in the download."""
+
+    platform = MOODLE.platform
+
+    def __init__(self, worksheet: Worksheet | None) -> None:
+        self._sheet, self._students = worksheet, worksheet.students if worksheet else {}
+
+    def refusal(self, recipient: Recipient) -> Problem | None:
+        """Work that is not submitted, which only the worksheet tells."""
+        student = self._students.get(recipient.id)
+        return student.unfinished if student else super().refusal(recipient)
+
+    def remarks(self, entries: Sequence[Entry]) -> list[str]:
+        """Of the groups whose page has no comment."""
+        groups = {e.recipient.group: None for e in entries if not self._is_shared(e, entries)}
+        return [
+            f"The members of {group!r} have different comments, so the page that they share has "
+            "none. Moodle's grading worksheet gives each member their own."
+            for group in groups
+        ]
+
+    def _fill(self, entry: Entry) -> Entry | Problem:
+        if self._number(entry.recipient) is None:
+            cause = "has no folder in the download, by which Moodle would match"
+            return Problem("no_folder", cause)
+        return entry
+
+    def _number(self, recipient: Recipient) -> str | None:
+        if recipient.id in self._students and not recipient.group:
+            return participant_number(recipient.id)
+        match = MOODLE.match(recipient.file)
+        return match["id"] if match else None
+
+    def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
+        """Moodle reads the number after the folder's first underscore, and skips the name."""
+        for entry in entries:
+            recipient = entry.recipient
+            name = recipient.group or recipient.name or recipient.id
+            plain = " ".join(re.findall(r"[^\W_]+", name))[:60] or "Participant"
+            folder = f"{plain}_{self._number(recipient)}_assignsubmission_file"
+            page = student_page(name, self._common(entry, entries), with_score=False)
+            yield f"{folder}/{_FEEDBACK_FILE}", page
+
+    def _common(self, entry: Entry, entries: Sequence[Entry]) -> Feedback:
+        """The entry's feedback, with only what each member of its group would be told alone."""
+        feedback = feedback_of(entry)
+        others = [f for f in self._of_members(entry, entries) if f and f.text == feedback.text]
+        mistakes = tuple(m for m in feedback.mistakes if all(m in f.mistakes for f in others))
+        feedback = replace(feedback, mistakes=mistakes)
+        if self._is_shared(entry, entries):
+            return feedback
+        return replace(feedback, comment="", strengths=(), next_steps=(), weaker_criterion=None)
+
+    def _is_shared(self, entry: Entry, entries: Sequence[Entry]) -> bool:
+        comment = feedback_of(entry).comment
+        return all(f and f.comment == comment for f in self._of_members(entry, entries))
+
+    def _of_members(self, entry: Entry, entries: Sequence[Entry]) -> list[Feedback | None]:
+        """By the worksheet, as Moodle gives the group's file also to a member with no entry."""
+        if not (self._sheet and (group := entry.recipient.group)):
+            return []
+        given = {other.recipient.id: other.feedback for other in entries}
+        return [
+            given.get(student.key)
+            for student in filter(self._sheet.has_submitted, self._students.values())
+            if any(cell(student.row, column) == group for column in self._sheet.possible_groups)
+        ]
