@@ -104,7 +104,16 @@ def small_bundle(tmp_path):
 
 
 @pytest.fixture(scope="session")
-def tiny_encoder(tmp_path_factory):
+def shared_traces():
+    from tracing import share_traces
+
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        share_traces(monkeypatch)
+        yield
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory, shared_traces):
     from tiny_encoder import save_tiny_encoder
 
     return save_tiny_encoder(tmp_path_factory.mktemp("encoder"))

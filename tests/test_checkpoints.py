@@ -13,10 +13,12 @@ from aes_sdk.core.scoring.engine import open_engine
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.neural import loop
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_traces")]
 
 STORED = FIXTURES / "checkpoints"
 EXPECTED = json.loads((STORED / "expected.json").read_text())
+# Their references are read again at export, and have since lost their headings.
+EXPECTED |= json.loads((STORED / "expected-reread.json").read_text())
 TEXTS = [row["text"] for row in essays.graded("space", 7, seed=7)]
 # Tracing an encoder takes seconds, and these differ from others of EXPECTED only in their settings.
 ONLY_OPENED = ("v2-early-similarity", "v2-early-instance")
@@ -48,11 +50,7 @@ def test_a_finished_checkpoint_exports_and_scores_as_it_did(tmp_path, name):
     # Format 1 learned from the bare link, which `score` refuses.
     assert ("training essays, which hold no prose" in result.stderr) == name.startswith("v1")
     raws = [own.raw for own in Scorer(tmp_path / "m").score_batch(TEXTS)]
-    if "similarity" in name or "student" in name:  # Its references have lost their headings.
-        assert np.corrcoef(raws, EXPECTED[name])[0, 1] > 0.97
-        assert raws == pytest.approx(EXPECTED[name], abs=0.5)
-    else:
-        assert raws == EXPECTED[name]
+    assert raws == pytest.approx(EXPECTED[name], abs=0.005)
 
 
 @pytest.mark.parametrize(("name", "own"), [("v3-reader", "space"), ("v4-criteria", "default")])
@@ -69,22 +67,28 @@ def test_a_later_checkpoint_exports_the_bundle_that_it_did(tmp_path, name, own):
 
 @pytest.fixture
 def go_on(tmp_path, monkeypatch):
-    """Runs the command that was stopped: 4 steps of language, then 5 epochs of pairs."""
+    """Runs the command that was stopped: 5 epochs of pairs."""
     monkeypatch.chdir(unpacked("inputs", tmp_path))
     steps, descend = [], loop._descend
     monkeypatch.setattr(loop, "_descend", lambda *own: steps.append(1) or descend(*own))
 
     def go_on(name):
         unpacked(name, tmp_path / "m.checkpoint")
-        options = ["--encoder", "encoder", "--window", 64, "--language-steps", 4, "--epochs", 5]
+        options = ["--encoder", "encoder", "--window", 64, "--epochs", 5]
         return run("train", "class.csv", "-o", "m", *options), len(steps)
 
     return go_on
 
 
-def test_a_stopped_run_of_format_2_takes_only_the_steps_that_were_left(go_on, tmp_path):
+def test_a_stopped_run_of_format_4_takes_only_the_steps_that_were_left(go_on):
+    result, steps = go_on("v4-stopped")
+    assert steps == 5 * 3 - 8
+    assert "on 23 essays that chose nothing" in result.stdout
+
+
+def test_a_stopped_run_of_format_2_keeps_its_split(go_on, tmp_path):
     result, steps = go_on("v2-stopped")
-    assert steps == 4 + 5 * 4 - 12
+    assert steps == 5 * 4
     assert "An older aes-sdk began this run" in result.stderr
     assert "Held-out QWK: not measured" in result.stdout
     assert Scorer(tmp_path / "m").prompts["space"].essays == 117
@@ -93,7 +97,7 @@ def test_a_stopped_run_of_format_2_takes_only_the_steps_that_were_left(go_on, tm
 
 def test_a_stopped_run_of_format_1_is_taken_up_from_its_start(go_on, tmp_path):
     result, steps = go_on("v1-stopped")
-    assert steps == 4 + 5 * 3
+    assert steps == 5 * 3
     assert "on 23 essays that chose nothing" in result.stdout
     assert Scorer(tmp_path / "m").prompts["space"].essays == 94
 

@@ -12,7 +12,7 @@ from aes_sdk.core.model.bundle import SHIPPED
 from aes_trainer.concerns import classifier, data, export
 from aes_trainer.concerns import filter as first_stage
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_traces")]
 
 
 def test_no_example_is_among_those_that_it_is_judged_on():

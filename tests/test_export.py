@@ -18,7 +18,7 @@ from aes_sdk.core.system.files import sibling
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.export import graphs, publish
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_traces")]
 
 UNSEEN = essays.graded("space", 35, seed=7)
 
@@ -43,7 +43,7 @@ def trained(tmp_path_factory, tiny_encoder):
     prompts = essays.write_csv(folder / "p.csv", scales)
     result = run(
         "train", *data, "-o", folder / "model", "--prompts", prompts,
-        "--encoder", tiny_encoder, "--language-steps", 5, "--feed-forward", 24, "--epochs", 20,
+        "--encoder", tiny_encoder, "--epochs", 20,
     )  # fmt: skip
     return folder / "model", folder / "model.checkpoint", result.stdout
 
@@ -90,7 +90,7 @@ def test_export_again_keeps_the_older_bundle(trained, tmp_path, precision, scori
 
 def test_a_fine_tuned_model_of_one_prompt_needs_no_prompt_name(tmp_path):
     rows = [{"essay": r["text"], "score": r["score"]} for r in essays.graded("space", 84)]
-    encoder = save_tiny_encoder(tmp_path / "encoder", "distilbert")
+    encoder = save_tiny_encoder(tmp_path / "encoder", "distilbert", num_hidden_layers=1)
     source = essays.write_csv(tmp_path / "d.csv", rows)
     run("train", source, "-o", tmp_path / "m", "--encoder", encoder, "--fine-tune", "--window", 32)
     assert agreement(tmp_path / "m", prompt=None) > 0.8
@@ -98,7 +98,8 @@ def test_a_fine_tuned_model_of_one_prompt_needs_no_prompt_name(tmp_path):
 
 
 def test_an_encoder_that_branches_on_its_input_exports_too(tmp_path):
-    encoder = save_tiny_encoder(tmp_path / "encoder", "longformer", attention_window=64)
+    sizes = {"attention_window": 64, "num_hidden_layers": 1}
+    encoder = save_tiny_encoder(tmp_path / "encoder", "longformer", **sizes)
     source = essays.write_csv(tmp_path / "d.csv", essays.graded("space", 42))
     run("train", source, "-o", tmp_path / "m", "--encoder", encoder, "--layers", 1, "--window", 64)
     assert agreement(tmp_path / "m") > 0.8

@@ -22,7 +22,7 @@ from aes_sdk.core.scoring.engine import open_engine
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.predict import class_scores, similarity_scores
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_traces")]
 
 UNSEEN = essays.graded("space", 28, seed=7)
 TEXTS = [row["text"] for row in UNSEEN]
@@ -57,6 +57,8 @@ def bundle_of(tmp_path_factory, tiny_encoder):
                 more = ["--vectors", essays.write_vectors(folder / "vectors.txt")]
             if name == "distilbert":
                 more = ["--encoder", save_tiny_encoder(folder / "encoder", "distilbert")]
+            if "--recipe" in SYSTEMS[name]:  # Each is traced anew, which takes time with depth.
+                more += ["--layers", 1]
             run("train", source, "-o", folder / name, *SYSTEMS[name], *more)
         return folder / name
 

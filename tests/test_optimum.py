@@ -11,7 +11,7 @@ from tiny_encoder import save_tiny_encoder
 
 from aes_sdk import Scorer
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_traces")]
 
 AES = os.environ.get("AES_WITH_OPTIMUM")
 TEXTS = [row["text"] for row in essays.graded("space", 14, seed=7)]
@@ -20,7 +20,7 @@ TEXTS = [row["text"] for row in essays.graded("space", 14, seed=7)]
 @pytest.mark.skipif(not AES, reason="AES_WITH_OPTIMUM names no `aes` with the optimum extra")
 @pytest.mark.parametrize(
     ("kind", "options"),
-    [("bert", ["--language-steps", 2]), ("longformer", ["--pooling", "pooled", "--window", 128])],
+    [("bert", []), ("longformer", ["--pooling", "pooled", "--window", 128])],
 )
 def test_optimum_passes_the_export_check_and_scores_alike(tmp_path, kind, options):
     sizes = {"attention_window": 16, "initializer_range": 0.3} if kind == "longformer" else {}

@@ -73,12 +73,6 @@ def test_a_transformer_learns_from_a_tutor(tutored, tiny_encoder):
     assert f"{tiny_encoder.name}, 4 steps" in (tutored / "README.md").read_text()
 
 
-def test_a_reader_can_be_distilled(tutored, tiny_encoder, tmp_path):
-    options = ["--teacher", tutored, "--encoder", tiny_encoder, "--distil-steps", 10, "--epochs", 5]
-    run("train", tutored.with_name("data.csv"), "-o", tmp_path / "student", *options)
-    assert agreement(tmp_path / "student") > 0.8
-
-
 @pytest.mark.parametrize(
     ("option", "content", "said"),
     [

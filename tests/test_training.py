@@ -105,9 +105,9 @@ def test_the_best_epoch_is_kept(tmp_path):
     assert module.bias.item() == seen[1] != seen[2]
 
 
-@pytest.mark.parametrize("stop_at", [3, 11])  # In the language stage, and among the pairs.
+@pytest.mark.parametrize("stop_at", [3, 7])  # In the first epoch, and in the second.
 def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, tiny_encoder, monkeypatch, stop_at):
-    options = {"encoder": str(tiny_encoder), "fine_tune": True, "language_steps": 4, "epochs": 2}
+    options = {"encoder": str(tiny_encoder), "fine_tune": True, "epochs": 2}
     corpus, settings = corpus_of(tmp_path), make_settings(None, options | {"batch_size": 16})
     unbroken = train(corpus, settings, Checkpoint(tmp_path / "a"), CPU)
     steps, descend = [], loop._descend
@@ -125,7 +125,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, tiny_encoder, monke
         train(corpus, settings, checkpoint, CPU)
     assert "not finished" in run("export", tmp_path / "b", "-o", tmp_path / "m", status=2).stderr
     resumed = train(corpus, settings, checkpoint, CPU)
-    assert len(steps) == 4 + 2 * 5 + 1
+    assert len(steps) == 2 * 5 + 1
     assert resumed.history == unbroken.history
     for trained in (resumed, checkpoint.load()):
         torch.testing.assert_close(
@@ -156,8 +156,8 @@ def test_only_marked_words_are_wrong():
 
 
 def test_recipes_are_checked_and_options_win(tmp_path):
-    shipped = make_settings(ROOT / "recipes" / "default.toml", {"seed": 4, "epochs": None})
-    assert (shipped.pairing, shipped.seed, shipped.epochs) == ("generalize", 4, 20)
+    shipped = make_settings(ROOT / "recipes" / "bexte.toml", {"seed": 4, "epochs": None})
+    assert (shipped.pairs, shipped.seed, shipped.epochs) == (1495, 4, 5)
     for line in ("epoch = 3", "epochs = 0", "epochs = '3'", "pairing = 'all'", "epochs ="):
         (tmp_path / "r.toml").write_text(line)
         with pytest.raises(InputError, match=r"epoch|pairing|TOML"):
@@ -172,7 +172,7 @@ def test_recipes_are_checked_and_options_win(tmp_path):
         ({}, ["--score-column", "mark"], "no column 'mark'"),
         ({}, ["--prompt-column", "id"], "fewer than 3 different essays"),
         ({}, ["--encoder", "./missing"], "does not exist"),
-        ({}, ["--feed-forward", 8], "Set language_steps"),
+        ({}, ["--feed-forward", 8], "--method reader"),
         ({}, ["--window", 999], "Lower --window"),
         pytest.param(
             {}, ["--device", "cuda"], "no CUDA",

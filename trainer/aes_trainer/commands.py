@@ -4,11 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 import click
-import numpy as np
 
 from aes_sdk.cli.terminal import note, print_table, warn
 from aes_sdk.core.errors import InputError, TrainingError
-from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.evaluation.tables import show
 from aes_trainer import train as training
 from aes_trainer.checkpoint import Checkpoint
@@ -47,8 +45,6 @@ def train(
     _check_export(settings, precision, "torch")
     device = pick_device(device_name)
     corpus = _with_own_criteria(corpus, settings)
-    if settings.teacher:
-        corpus = _unseen_by(settings.teacher, corpus)
     if checkpoint.begun_without_test and not given.test:
         note("An older aes-sdk began this run, and set no test essays aside. It goes on that way.")
     note(
@@ -89,14 +85,6 @@ def _with_own_criteria(corpus: Corpus, settings: Settings) -> Corpus:
     return replace(
         corpus, rubrics=Rubrics(corpus.prompts[0].rubric.names, tuple(train.texts), scores)
     )
-
-
-def _unseen_by(teacher: str, corpus: Corpus) -> Corpus:
-    """What a teacher has learned, its student learns too."""
-    engine = open_engine(teacher, device="cpu")
-    if len(seen := np.flatnonzero(list(map(engine.trained_on, corpus.test.texts)))):
-        warn(f"Left out {len(seen):,} test essay(s) that the teacher was trained on.")
-    return replace(corpus, test=corpus.test.without(seen))
 
 
 def _check_export(settings: Settings, precision: str | None, exporter: str) -> None:

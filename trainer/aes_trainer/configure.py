@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 
 from aes_sdk.core.errors import InputError
 from aes_trainer.methods import METHODS
-from aes_trainer.settings import CARD, DEFAULT_LAYERS, DISTILLING, Given, Settings, recipes
+from aes_trainer.settings import CARD, DEFAULT_LAYERS, RETIRED, Given, Settings, recipes
 
 _FROZEN = {"epochs": 40, "batch_size": 32, "learning_rate": 1e-2}
 _CHOICES = {
@@ -18,10 +18,9 @@ _CHOICES = {
     "scoring": ("fit", "vote"),
 }
 # Any other count may be 0.
-_LEAST = {"window": 16, "epochs": 1, "batch_size": 2, "distil_steps": 1}
-_LEAST |= {"reading_steps": 1, "tutor_steps": 1}
+_LEAST = {"window": 16, "epochs": 1, "batch_size": 2, "reading_steps": 1, "tutor_steps": 1}
 _FOR_ALL = ("method", "seed", *CARD)
-_NOT_FOR_STUDENTS = ("layers", "pooling", "language_steps", "feed_forward")
+_NOT_FOR_CONVOLUTIONS = ("layers", "pooling", "feed_forward")
 
 
 def make_settings(recipe: Path | str | None, options: Given) -> Settings:
@@ -51,8 +50,9 @@ def uses(settings: Settings, name: str) -> bool:
 def used(settings: Settings) -> Given:
     """The settings that mean something for this run."""
     names = ("method", *METHODS[settings.method].SETTINGS, "seed", *CARD)
-    idle = _NOT_FOR_STUDENTS if settings.teacher or settings.convolutions else DISTILLING
-    return {name: getattr(settings, name) for name in names if name not in idle}
+    idle = _NOT_FOR_CONVOLUTIONS if settings.teacher or settings.convolutions else ()
+    older = [name for name in (*RETIRED, "feed_forward") if getattr(settings, name)]
+    return {name: getattr(settings, name) for name in (*names, *older) if name not in idle}
 
 
 def _read_recipe(path: Path) -> Given:
@@ -68,8 +68,8 @@ def _read_recipe(path: Path) -> Given:
 
 def _check(name: str, value: Any) -> None:
     kind = get_type_hints(Settings).get(name)
-    if kind is None:
-        known = ", ".join(field.name for field in fields(Settings))
+    if kind is None or name in RETIRED:
+        known = ", ".join(field.name for field in fields(Settings) if field.name not in RETIRED)
         raise InputError(f"The recipe has an unknown setting {name!r}. Use one of: {known}.")
     if type(value) is not kind:
         raise InputError(f"The setting {name} is {value!r}. Give a {kind.__name__}.")
@@ -88,17 +88,9 @@ def _check_together(settings: Settings, given: Given) -> None:
             f"The method {settings.method} has no use for {unused[0]}. Leave it out, or give "
             f"--method {' or '.join(users)}."
         )
-    if settings.distil_steps and not settings.teacher:
-        raise InputError("distil_steps needs a model to distil. Give --teacher as well.")
-    if settings.teacher and (idle := [name for name in _NOT_FOR_STUDENTS if name in given]):
-        raise InputError(f"A distilled model has no use for {idle[0]}. Leave that out.")
     if settings.tutor_steps and not settings.tutor:
         raise InputError("tutor_steps needs an encoder to train. Give --tutor as well.")
-    if settings.convolutions and (idle := [name for name in _NOT_FOR_STUDENTS if name in given]):
+    if settings.convolutions and (idle := [n for n in _NOT_FOR_CONVOLUTIONS if n in given]):
         raise InputError(f"Convolutions have no use for {idle[0]}. Leave that out.")
-    if settings.feed_forward and not (settings.language_steps or settings.reading_steps):
-        raise InputError("feed_forward needs the language stage. Set language_steps as well.")
-    if settings.language_steps and settings.truncates:
-        raise InputError("The language stage needs --pooling mean. Set it, or leave the stage out.")
     if settings.bins == 1:
         raise InputError("One bin leaves nothing to tell apart. Give at least 2, or 0 for none.")

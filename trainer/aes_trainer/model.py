@@ -55,7 +55,7 @@ class Model:
 
     @property
     def signals(self) -> tuple[str, ...]:
-        """The names of the language stage's outputs, if it had one."""
+        """The names of the encoder's outputs that come before its hidden values."""
         return self.network.encoder.signals if self.network else ()
 
     def embeddings(self, essays: Sequence[Prepared], features: Sequence[Features]) -> Embeddings:

@@ -9,7 +9,9 @@ DEFAULT_ENCODER, DEFAULT_LAYERS = "sentence-transformers/all-MiniLM-L6-v2", 3
 CARD = ("data", "credit", "terms", "limits")
 ENCODER = ("encoder", "layers", "window")
 LOOP = ("pooling", "fine_tune", "epochs", "batch_size", "learning_rate", "schedule")
+# These shape the networks of older checkpoints, which can be exported but no longer trained.
 DISTILLING = ("teacher", "distil_steps")
+RETIRED = ("language_steps", *DISTILLING)
 FILES = ("unscored", "parts", "corrections")
 READING = ("reading_steps", "convolutions", "tutor", "tutor_steps", *FILES)
 
@@ -29,7 +31,7 @@ class Settings:
     pooling: str = "mean"
     language_steps: int = 0
     feed_forward: int = 0  # 0 keeps every neuron.
-    teacher: str = ""  # A bundle to distil into convolutions, which then are the encoder.
+    teacher: str = ""
     distil_steps: int = 0
     fine_tune: bool = False
     pairing: str = "generalize"

@@ -45,10 +45,10 @@ from aes_trainer.feature_cache import fingerprint
 from aes_trainer.figures import HeldOut
 from aes_trainer.languages import foreign_essays
 from aes_trainer.model import Trained
+from aes_trainer.neural.distilled import DILATIONS
 from aes_trainer.prior import has_many_rubrics, learn_prior
 from aes_trainer.reader.window_readers import CONVOLUTIONS
 from aes_trainer.settings import FILES
-from aes_trainer.student.network import DILATIONS
 
 _ESSAYS_AT_ONCE = 50
 # Of the stored references. Hidden values that no head reads, but only a fit, need few.

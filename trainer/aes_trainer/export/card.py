@@ -17,7 +17,7 @@ _LIMITS = """\
 - Do not let a score decide a grade that matters, a placement or an admission without a person who
   reads the essay. Read every essay that needs review.
 - On another prompt, add graded essays with `aes prompt add`, and check with `aes evaluate`."""
-_NO_ORDER = "- Trained without the language stage, this model does not flag shuffled words."
+_NO_ORDER = "- Unlike a reader, this model does not flag shuffled words."
 _CUT = "- It reads only an essay's first window, and flags a longer essay as truncated."
 _MEASURED = """\
 That is this bundle's quadratic weighted kappa on the test essays, prompt given, as a Fisher-z mean

@@ -23,11 +23,11 @@ from aes_trainer.export.attention import fuse_attention
 from aes_trainer.export.longformer import exportable
 from aes_trainer.export.reader_graphs import convolutions_graph, essay_graph, parts_graph
 from aes_trainer.export.tracing import WINDOW_AXES, trace, trace_encoder
+from aes_trainer.neural.distilled import DistilledEncoder
 from aes_trainer.neural.network import TransformerEncoder
 from aes_trainer.neural.windows import WindowEncoder
 from aes_trainer.reader.network import Reader
 from aes_trainer.reader.window_readers import Transformer
-from aes_trainer.student.network import StudentEncoder
 
 _LARGE_TABLE = 10_000  # Values. Smaller lookup tables are not worth quantising.
 
@@ -74,7 +74,7 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, p
     ids, mask = encoder.pad([torch.from_numpy(windowing.wrap([5] * n)) for n in (longest, 9, 5)])
     inputs = {"input_ids": ids, "attention_mask": mask}
     with quietly():
-        if isinstance(encoder, StudentEncoder):
+        if isinstance(encoder, DistilledEncoder):
             save_graph(trace_encoder(encoder.with_plain_table(), inputs), path)
             return
         if isinstance(encoder, Reader):

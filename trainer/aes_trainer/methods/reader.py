@@ -20,6 +20,7 @@ from aes_trainer.languages import foreign_essays
 from aes_trainer.model import Fitted, Model
 from aes_trainer.neural.backbone import Backbone, backbone_of, load_backbone
 from aes_trainer.neural.loop import run_stage
+from aes_trainer.neural.narrowed_table import NarrowedTable
 from aes_trainer.neural.network import Network
 from aes_trainer.neural.pruning import check_prunable, narrow_feed_forward
 from aes_trainer.neural.run import model_of, restore_network
@@ -30,7 +31,6 @@ from aes_trainer.reader.network import CONVOLUTIONAL, TRANSFORMER, TUTOR, Reader
 from aes_trainer.reader.stage import reading_stage
 from aes_trainer.reader.window_readers import Convolutions, Transformer
 from aes_trainer.settings import ENCODER, READING, Given, Settings
-from aes_trainer.student.network import NarrowedTable
 
 SUMMARY = (
     "It reads an essay once, for its merit, the parts of its argument, its mistakes and\n"

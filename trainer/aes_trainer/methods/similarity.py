@@ -22,15 +22,14 @@ from aes_trainer.neural.loop import Stage
 from aes_trainer.neural.network import Network, new_encoder
 from aes_trainer.neural.run import NeuralRun, restore_network
 from aes_trainer.neural.scoring_stage import Embed, scoring_stage
-from aes_trainer.settings import DISTILLING, ENCODER, LOOP, Given, Settings
+from aes_trainer.settings import ENCODER, LOOP, Given, Settings
 
 SUMMARY = (
     "It scores an essay by comparing it with graded reference essays, whose\n"
     "embeddings and scores it holds (Bexte, Ding and Horbach 2025)."
 )
 SETTINGS: tuple[str, ...] = (
-    *ENCODER, *LOOP, "language_steps", "feed_forward", "pairing", "pairs", "transfer", "scoring",
-    "voters", *DISTILLING,
+    *ENCODER, *LOOP, "pairing", "pairs", "transfer", "scoring", "voters",
 )  # fmt: skip
 
 Positions = NDArray[np.int64]
@@ -39,8 +38,6 @@ Pair = tuple[int, int]
 FIRST_ROWS = "first-rows"
 
 _FINE_TUNED: Given = {"epochs": 3, "batch_size": 8, "learning_rate": 5e-5}
-# A convolution's cost is linear, so one window can hold all but the longest essays.
-_STUDENT: Given = {"window": 2048, "distil_steps": 4000}
 _VALIDATION_REFERENCES = 15
 _POOL_PER_PROMPT = 50  # Bounds what a fine-tuned encoder must embed again for each validation.
 _LANGUAGE_PENALTY = 100.0
@@ -48,14 +45,12 @@ _LANGUAGE_PENALTY = 100.0
 
 def defaults(given: Given) -> Given:
     """A frozen encoder needs none."""
-    loop = _FINE_TUNED if given.get("fine_tune") else {}
-    return loop | _STUDENT if given.get("teacher") else loop
+    return _FINE_TUNED if given.get("fine_tune") else {}
 
 
 def fit(corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path) -> Fitted:
-    """The language stage or distillation, if asked for, and then pairs."""
+    """Learn from pairs of essays."""
     run = NeuralRun(_network, corpus, settings, cache, states)
-    run.learn_language()
     run.learn_scores(_pair_stage)
     if isinstance(head := run.network.head, MeritHead):
         _fit_language_output(head.cpu(), run.embed(corpus.train), corpus.train)

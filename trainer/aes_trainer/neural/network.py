@@ -8,10 +8,9 @@ from torch import Tensor, nn
 
 from aes_sdk.core.text.features import SURFACE_SIZE
 from aes_trainer.neural.backbone import Backbone
-from aes_trainer.neural.language_stage import new_probe, signals_of
-from aes_trainer.neural.windows import SIGNALS, WindowEncoder
+from aes_trainer.neural.distilled import DistilledEncoder
+from aes_trainer.neural.windows import SIGNALS, WindowEncoder, new_probe, signals_of
 from aes_trainer.settings import Settings
-from aes_trainer.student.network import StudentEncoder
 
 
 class TransformerEncoder(WindowEncoder):
@@ -67,6 +66,6 @@ def new_encoder(backbone: Backbone, settings: Settings, *, global_first: bool) -
     """
     torch.manual_seed(settings.seed)
     if settings.teacher:
-        return StudentEncoder(backbone.model.get_input_embeddings().weight.detach())
+        return DistilledEncoder(backbone.model.get_input_embeddings().weight.detach())
     probe = new_probe(backbone.model.config.hidden_size) if settings.language_steps else None
     return TransformerEncoder(backbone.model, probe, settings.pooling, global_first)

@@ -44,3 +44,20 @@ class WindowEncoder(nn.Module):
         ids = nn.utils.rnn.pad_sequence(windows, batch_first=True, padding_value=self._filler)
         mask = nn.utils.rnn.pad_sequence([torch.ones_like(w) for w in windows], batch_first=True)
         return ids, mask
+
+
+def new_probe(width: int) -> nn.Linear:
+    """From a token's state to a logit for each mistake, and then its quality.
+
+    Only older checkpoints have such a probe.
+    """
+    return nn.Linear(width, len(SIGNALS))
+
+
+def signals_of(probed: Tensor, weights: Tensor) -> Tensor:
+    """Each window's signals, from the probe on its tokens and their weights."""
+    rates = (weights @ probed[..., :-1].sigmoid())[:, 0]
+    quality = (weights @ probed[..., -1:])[:, 0]
+    # The root evens out the mistake rates. Order stays the share of tokens out of order.
+    mistakes = (rates[:, : Mistake.ORDER] + 1e-4).sqrt()
+    return torch.cat([mistakes, rates[:, Mistake.ORDER :], quality], dim=1)

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aes_trainer.student.network import NarrowedTable
+from aes_trainer.neural.narrowed_table import NarrowedTable
 
 # Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
 _TABLE_WIDTH, _WIDTH = 80, 64

@@ -1,1 +1,0 @@
-"""Distils a bundle into a small convolutional encoder."""
