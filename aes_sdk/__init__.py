@@ -1,5 +1,8 @@
 """Offline essay scoring. The names here are the public interface; submodules are internal."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from aes_sdk.core.errors import (
     AesError,
     BundleError,
@@ -23,10 +26,12 @@ from aes_sdk.core.rubric import Criterion
 from aes_sdk.core.scale import Scale
 from aes_sdk.core.scoring.copies import Copy, find_copies
 from aes_sdk.core.scoring.scorer import Scorer
-from aes_sdk.evaluation.api import evaluate
-from aes_sdk.evaluation.results import Evaluation, Figures, Verdict
-from aes_sdk.lms.api import Essay, read_essays
 from aes_sdk.version import __version__
+
+if TYPE_CHECKING:
+    from aes_sdk.evaluation.api import evaluate
+    from aes_sdk.evaluation.results import Evaluation, Figures, Verdict
+    from aes_sdk.lms.api import Essay, read_essays
 
 __all__ = [
     "AesError",
@@ -62,3 +67,23 @@ __all__ = [
     "find_copies",
     "read_essays",
 ]
+
+# Imported on first use, since scoring needs none of the code that reads files.
+_LAZY = {
+    "Essay": "aes_sdk.lms.api",
+    "read_essays": "aes_sdk.lms.api",
+    "evaluate": "aes_sdk.evaluation.api",
+    "Evaluation": "aes_sdk.evaluation.results",
+    "Figures": "aes_sdk.evaluation.results",
+    "Verdict": "aes_sdk.evaluation.results",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'aes_sdk' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,7 +1,5 @@
 """The corpora, and the helpers that the benchmarks share."""
 
-import atexit
-import hashlib
 import os
 import time
 import warnings
@@ -15,12 +13,8 @@ from aes_sdk import PromptWarning, Result, Scale, Scorer
 from aes_sdk.cli.measuring.timing import milliseconds
 from aes_sdk.cli.terminal import warn
 from aes_sdk.core.metrics import qwk
-from aes_sdk.core.model.encoder import Embeddings
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text import word_facts
-from aes_sdk.core.text.prepared import Prepared
-from aes_sdk.core.text.repeats import Range
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.reading import Graded, read_graded
 from aes_trainer.corpus import read_prompts
@@ -122,34 +116,9 @@ def teach(
 
 
 def remembering_scorer(model: str = MODEL) -> Scorer:
-    """A Scorer that encodes each text once, also across runs. Its results are the same."""
+    """A Scorer that encodes each text once. Its results are the same."""
     scorer = Scorer(model, device="cpu")
-    bundle = scorer._engine.bundle
-    path = BUILD / f"embeddings-{bundle.manifest.files['encoder.onnx'][:16]}.npz"
-    known: dict[str, Embeddings] = {}
-    if path.exists():
-        with np.load(path) as stored:
-            known = dict(zip(stored["keys"].tolist(), stored["values"], strict=True))
-    embed_all = bundle.model.embed_all
-
-    def remember(essays: Sequence[Prepared], workers: Workers) -> list[Embeddings]:
-        keys = [hashlib.sha256(essay.text.encode()).hexdigest()[:24] for essay in essays]
-        new = {key: essay for key, essay in zip(keys, essays, strict=True) if key not in known}
-        known.update(zip(new, embed_all(list(new.values()), workers), strict=True))
-        return [known[key] for key in keys]
-
-    bundle.model.embed_all = remember  # type: ignore[method-assign]
-    if marker := bundle.marker:
-        found: dict[str, list[Range]] = {}
-        find = marker.padding
-
-        def padding(essay: Prepared, embedding: Embeddings, workers: Workers) -> list[Range]:
-            if essay.text not in found:
-                found[essay.text] = find(essay, embedding, workers)
-            return found[essay.text]
-
-        marker.padding = padding  # type: ignore[method-assign]
-    atexit.register(lambda: np.savez(path, keys=list(known), values=list(known.values())))
+    scorer._engine = scorer._engine.with_cache({})
     return scorer
 
 

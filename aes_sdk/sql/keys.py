@@ -46,7 +46,7 @@ def list_keys(database: Database) -> list[Key]:
 def revoke_key(database: Database, key_id: str) -> None:
     """Its row stays, so that revoking the last key does not open the service to everyone."""
     if key_id not in [key.id for key in list_keys(database)]:
-        raise InputError("No key has this id. `aes key list` shows the ids.")
+        raise InputError.coded("unknown_key", "No key has this id.", "{list_keys} shows the ids.")
     update = KEYS.update().where(KEYS.c.id == key_id, KEYS.c.revoked.is_(None))
     with database.transaction() as connection:
         connection.execute(update.values(revoked=_now()))

@@ -50,11 +50,11 @@ class SqlStore:
 
     def stamp(self, name: str) -> str | None:
         """The content's hash."""
-        return next((own for (own,) in self._database.rows(_STAMP, self._which(name))), None)
+        return next((row[0] for row in self._database.rows(_STAMP, self._which(name))), None)
 
     def read(self, name: str) -> bytes | None:
         """The content, or None."""
-        return next((own for (own,) in self._database.rows(_CONTENT, self._which(name))), None)
+        return next((row[0] for row in self._database.rows(_CONTENT, self._which(name))), None)
 
     def write(
         self, name: str, content: bytes, previous: bytes | None, caches: Mapping[str, bytes]
