@@ -13,7 +13,7 @@ from aes_sdk.core.text.words import Hashes, hashes_of
 
 _FEWEST_SHARING = 3
 _LONGEST_PREFIX = 300  # Characters.
-_LONGEST_COURTESY, _NO_ACCIDENT = 8, 8  # Words.
+_LONGEST_COURTESY, _WHOLE_SENTENCE = 8, 8  # Words.
 
 _LABEL_END = re.compile(
     r"[:?]|(?:[)\]>=\u2026\u2190-\u21ff\u2700-\u27bf]|\.\.\.| [-\u2013\u2014])(?= )"
@@ -24,19 +24,19 @@ _SENTENCE_END = re.compile(r"[.!](?= )")
 def shared_lines(essays: Sequence[str]) -> tuple[str, ...]:
     """Lines, and labels that open a line, which most of these different essays have.
 
-    A third of them is enough where they share two whole sentences, which is no accident.
-    A letter's greeting and closing are the student's own, however many write the same.
+    A third of them is enough where they share two whole sentences, which is no coincidence.
+    A letter's greeting and closing are the student's, however many write the same.
     """
     pages = list(map(_page, essays))
     bodies = [[line for line in page if not _is_short_courtesy(line)] for page in pages]
     most, third = (max(_FEWEST_SHARING, len(essays) // share + 1) for share in (2, 3))
     whole = _common(bodies, third)
-    fewest = third if sum(len(words) >= _NO_ACCIDENT for words in whole) > 1 else most
+    fewest = third if sum(len(words) >= _WHOLE_SENTENCE for words in whole) > 1 else most
     shared = _common(([*_prefixes(body, _LABEL_END), *body] for body in bodies), fewest)
     if shared:  # There is a sheet, on which students may type straight after a sentence.
         shared |= _common(([*_prefixes(body, _SENTENCE_END), *body] for body in bodies), most)
         shared |= _common((_teachers_courtesies(page, shared) for page in pages), fewest)
-    # A label that stands only at the head of a longer shared line is not told twice.
+    # A label that stands only at the head of a longer shared line is not listed twice.
     heads = {
         (words[:length], count)
         for words, (_, count) in shared.items()
@@ -69,15 +69,15 @@ def _common(pages: Iterable[Iterable[str]], fewest: int) -> dict[Words, tuple[st
     counts: Counter[Words] = Counter()
     written: dict[Words, str] = {}
     for page in pages:
-        own = {words_of(line): line for line in page}
-        counts.update(own.keys())
-        for words, line in own.items():
+        lines = {words_of(line): line for line in page}
+        counts.update(lines.keys())
+        for words, line in lines.items():
             written.setdefault(words, line)
     return {words: (written[words], n) for words, n in counts.items() if words and n >= fewest}
 
 
-def _prefixes(lines: list[str], end: re.Pattern[str]) -> list[str]:
-    return [line[: own.end()] for line in lines for own in end.finditer(line, 1, _LONGEST_PREFIX)]
+def _prefixes(lines: list[str], ends: re.Pattern[str]) -> list[str]:
+    return [line[: end.end()] for line in lines for end in ends.finditer(line, 1, _LONGEST_PREFIX)]
 
 
 def _is_short_courtesy(line: str) -> bool:

@@ -7,31 +7,20 @@ from typing import NamedTuple
 
 from aes_sdk.core.text.document import Ignored, Span, blanked
 from aes_sdk.core.text.english import FUNCTION_WORDS
-from aes_sdk.core.text.prose.decoration import BLANK
-from aes_sdk.core.text.prose.labels import reads_as_label
-from aes_sdk.core.text.prose.lines import (
-    CLAUSE_WORDS,
-    MINOR_WORDS,
-    Line,
-    clause_words,
-    is_courtesy,
-    lines_of,
-    running_words,
-    without_marker,
-)
+from aes_sdk.core.text.prose import lines as form
+from aes_sdk.core.text.prose.lines import BLANK, Line, lines_of, without_marker
 from aes_sdk.core.text.words import sentences
 
 Words = tuple[str, ...]
 
-_LABEL_WORDS = 4  # So few are the teacher's only as a line of their own, or before a colon.
+_LABEL_WORDS = 4  # So few are the teacher's only on a line by themselves, or before a colon.
 _LONG_QUESTION = 20  # Words. A shorter one within a paragraph may be the student's opening.
 _WHOLE = 0.85  # Of the assignment's words.
 _EDITED = 0.8  # Of a line's words that are still the teacher's.
 _LONGEST_VALUE, _LONGEST_EDITED = 70, 600  # Characters.
 
-_UNFINISHED = (
-    MINOR_WORDS | CLAUSE_WORDS | {"believe", "when", "why", "how", "shows", "states", "says"}
-)
+_LEADING_ON = {"believe", "when", "why", "how", "shows", "states", "says"}
+_UNFINISHED = form.MINOR_WORDS | form.CLAUSE_WORDS | _LEADING_ON
 _WORD = re.compile(r"[^\W_]+")
 _NOT_IN_WORDS = (string.punctuation + string.whitespace).encode() + bytes(range(32))
 _LOWER_CASE = bytes(range(256)).lower()
@@ -52,18 +41,18 @@ _LEAD_IN = re.compile(
 _ANSWER = re.compile(r"\W*?\b(?:(?:my |student )?(?:answer|response|essay)|ans|a)[:.)]\**\s", re.I)
 
 
-class _Unit(NamedTuple):
+class _Passage(NamedTuple):
     """A line or a sentence of the teacher's. Case, spacing and punctuation do not matter."""
 
     words: Words
     is_line: bool
     in_assignment: bool
     is_starter: bool  # It ends in mid-sentence, for the student to go on.
-    letters: bytes  # By which most essays show at a glance that they lack it.
+    letters: bytes  # Without spaces or punctuation, for a cheap check that an essay has it.
 
 
 class _Match(NamedTuple):
-    unit: _Unit
+    passage: _Passage
     first: int  # Positions among the essay's words.
     after: int
 
@@ -78,35 +67,35 @@ class _Essay:
         self.starts = [*(word.start() for word in found), len(text)]
         self.ends = [0, *(word.end() for word in found)]
 
-    def gap(self, at: int) -> str:
+    def gap(self, index: int) -> str:
         """What stands before the word at this position."""
-        return self.text[self.ends[at] : self.starts[at]]
+        return self.text[self.ends[index] : self.starts[index]]
 
-    def breaks(self, at: int) -> bool:
+    def breaks(self, index: int) -> bool:
         """Whether a line ends before the word at this position."""
-        return at in (0, len(self.words)) or bool(_BREAK.search(self.gap(at)))
+        return index in (0, len(self.words)) or bool(_BREAK.search(self.gap(index)))
 
-    def line_start(self, at: int) -> int | None:
+    def line_start(self, index: int) -> int | None:
         """Where this word's line starts, if no more than a number or "Prompt:" stands before it."""
-        for first in range(at, max(at - 6, -1), -1):
+        for first in range(index, max(index - 6, -1), -1):
             if self.breaks(first):
                 start = self.starts[first] - len(_BREAK.split(self.gap(first))[-1].lstrip())
-                return start if _LEAD_IN.fullmatch(self.text, start, self.starts[at]) else None
+                return start if _LEAD_IN.fullmatch(self.text, start, self.starts[index]) else None
         return None
 
-    def is_named(self, at: int) -> bool:
+    def is_named(self, index: int) -> bool:
         """Whether a label such as "Prompt:" stands before this word, on its line."""
-        start = self.line_start(at)
-        lead = start is not None and _LEAD_IN.fullmatch(self.text, start, self.starts[at])
+        start = self.line_start(index)
+        lead = start is not None and _LEAD_IN.fullmatch(self.text, start, self.starts[index])
         return bool(lead and lead["named"])
 
     def span(self, first: int, after: int) -> Span:
-        """These words with their own punctuation."""
+        """These words with their punctuation."""
         start, gap = self.line_start(first), self.gap(after)
         if self.breaks(after):
             tail = _BREAK.split(gap)[0].rstrip()
         else:
-            tail = own[0] if (own := _TAIL.match(self.text, self.ends[after])) else ""
+            tail = found[0] if (found := _TAIL.match(self.text, self.ends[after])) else ""
         if start is None:
             start = self.starts[first] - self.gap(first).endswith(("(", "["))
         return Span(Ignored.TEMPLATE, start, self.ends[after] + len(tail))
@@ -119,16 +108,18 @@ class Template:
         self, template: str = "", assignment: str = "", shared: Iterable[str] = ()
     ) -> None:
         """The texts are plain, and `shared` are lines as `shared_lines` gives them."""
-        own = "\n".join([template, *shared])
-        self._units = list(dict.fromkeys([*_units(own, False), *_units(assignment, True)]))
-        self._units.sort(key=lambda unit: -len(unit.words))
+        sheet = "\n".join([template, *shared])
+        self._passages = list(
+            dict.fromkeys([*_passages(sheet, False), *_passages(assignment, True)])
+        )
+        self._passages.sort(key=lambda passage: -len(passage.words))
         self._assignment_words = len(words_of(assignment))
-        forms = (words_of(line.text) for line in lines_of(own) if BLANK.search(line.text))
+        forms = (words_of(line.text) for line in lines_of(sheet) if BLANK.search(line.text))
         self._forms = {words[0]: frozenset(words) for words in forms if words}
         # A student who edits a line mostly leaves its start or its end as it was.
         self._by_edge: dict[Words, list[Words]] = {}
-        asked = {unit.words for unit in self._units if unit.in_assignment}
-        for line in lines_of(own):
+        asked = {passage.words for passage in self._passages if passage.in_assignment}
+        for line in lines_of(sheet):
             for piece in {line.text, *sentences(line.text)}:
                 words = words_of(without_marker(piece))
                 if len(words) > _LABEL_WORDS and words not in asked and not _is_frame(piece):
@@ -138,7 +129,7 @@ class Template:
 
     def find(self, text: str, lines: list[Line]) -> list[Span]:
         """Where the teacher's words stand in an essay, and what was filled in beside them."""
-        if not self._units:
+        if not self._passages:
             return []
         spans = self._exact(text)
         if self._by_edge or self._forms:
@@ -151,14 +142,14 @@ class Template:
 
     def _exact(self, text: str) -> list[Span]:
         letters = _letters(text)
-        units = [unit for unit in self._units if unit.letters in letters]
-        if not units:
+        passages = [passage for passage in self._passages if passage.letters in letters]
+        if not passages:
             return []
         essay, spans = _Essay(text), []
-        for run in _runs(_matches(essay, units), self._assignment_words):
-            if self._cuts(essay, run):
+        for run in _runs(_matches(essay, passages), self._assignment_words):
+            if self._is_pasted(essay, run):
                 span = essay.span(run[0].first, run[-1].after)
-                answer = run[0].unit.in_assignment and _ANSWER.match(text, span.end)
+                answer = run[0].passage.in_assignment and _ANSWER.match(text, span.end)
                 spans.append(span._replace(end=answer.end()) if answer else span)
         return spans
 
@@ -183,17 +174,17 @@ class Template:
         """Whether it is a line with blanks, in which only names and numbers were written."""
         words = _WORD.findall(line) if len(line) <= 2 * _LONGEST_VALUE else []
         printed = self._forms.get(words[0].casefold()) if words else None
-        if not printed or not printed.issubset(map(str.casefold, words)) or is_courtesy(line):
+        if not printed or not printed.issubset(map(str.casefold, words)) or form.is_courtesy(line):
             return False
         written = [word for word in words if word.casefold() not in printed]
-        return not (running_words(written) or clause_words(words))
+        return not (form.lower_case_words(written) or form.clause_words(words))
 
-    def _cuts(self, essay: _Essay, run: list[_Match]) -> bool:
+    def _is_pasted(self, essay: _Essay, run: list[_Match]) -> bool:
         """Whether these passages, which follow each other, are more than a student's echo."""
         first, after = run[0].first, run[-1].after
         alone = essay.line_start(first) is not None and essay.breaks(after)
-        has_line = any(match.unit.is_line for match in run)
-        if not all(match.unit.in_assignment for match in run):
+        has_line = any(match.passage.is_line for match in run)
+        if not all(match.passage.in_assignment for match in run):
             return alone or has_line or len(run) > 1
         if after - first < _WHOLE * self._assignment_words:
             is_paragraph = alone and has_line and after - first >= _LONG_QUESTION
@@ -221,18 +212,18 @@ def _is_frame(text: str) -> bool:
     return text[-1].isalpha() and words_of(text)[-1] in _UNFINISHED
 
 
-def _units(text: str, in_assignment: bool) -> Iterator[_Unit]:
+def _passages(text: str, in_assignment: bool) -> Iterator[_Passage]:
     for line in lines_of(text):
-        own = without_marker(line.text)
+        whole = without_marker(line.text)
         # A student writes where a blank or a placeholder stood, and so parts the line there.
-        parts = [own, *BLANK.split(own), *re.split(r"(?=[\[<{])|(?<=[\]>}])|\t", own)]
+        parts = [whole, *BLANK.split(whole), *re.split(r"(?=[\[<{])|(?<=[\]>}])|\t", whole)]
         if not in_assignment:  # Or keeps a label, and deletes the advice that follows it.
-            parts += re.split(r"(?<=:) |(?=\()", own, maxsplit=1)
-        pieces = [(part, True) for part in parts] + [(piece, False) for piece in sentences(own)]
+            parts += re.split(r"(?<=:) |(?=\()", whole, maxsplit=1)
+        pieces = [(part, True) for part in parts] + [(piece, False) for piece in sentences(whole)]
         for piece, is_line in pieces:
             if words := words_of(piece):
                 is_starter = _is_frame(piece.strip())
-                yield _Unit(words, is_line, in_assignment, is_starter, _letters(piece))
+                yield _Passage(words, is_line, in_assignment, is_starter, _letters(piece))
 
 
 def _filled_in(rest: str, lines: list[Line]) -> list[Span]:
@@ -240,80 +231,84 @@ def _filled_in(rest: str, lines: list[Line]) -> list[Span]:
     spans: list[Span] = []
     between: list[Span] | None = None
     for line in lines:
-        own = rest[line.start : line.end].strip()
-        is_value = len(own) <= _LONGEST_VALUE and reads_as_label(own) and not is_courtesy(own)
-        if own == line.text:
-            if between is not None and is_value and own[-1] not in ".!?,":
+        left = rest[line.start : line.end].strip()
+        is_value = (
+            len(left) <= _LONGEST_VALUE and form.reads_as_label(left) and not form.is_courtesy(left)
+        )
+        if left == line.text:
+            if between is not None and is_value and left[-1] not in ".!?,":
                 between.append(line.span(Ignored.TEMPLATE))
             else:
                 between = None
             continue
         spans += between or []
         between = [] if is_value else None
-        if own and is_value:
+        if left and is_value:
             spans.append(line.span(Ignored.TEMPLATE))
     # With nothing else on the sheet, a word or two are the student's answer.
     spans += between or []
     return spans if spans and blanked(rest, spans).strip() else []
 
 
-def _matches(essay: _Essay, units: list[_Unit]) -> Iterator[_Match]:
-    by_opening: dict[Words, list[_Unit]] = {}
-    for unit in units:
-        by_opening.setdefault(unit.words[:2], []).append(unit)
-    at, last_end, words = 0, 0, essay.words
-    while at < len(words):
+def _matches(essay: _Essay, passages: list[_Passage]) -> Iterator[_Match]:
+    by_opening: dict[Words, list[_Passage]] = {}
+    for passage in passages:
+        by_opening.setdefault(passage.words[:2], []).append(passage)
+    index, last_end, words = 0, 0, essay.words
+    while index < len(words):
         candidates = [
-            *by_opening.get(words[at : at + 2], ()),
-            *by_opening.get(words[at : at + 1], ()),
+            *by_opening.get(words[index : index + 2], ()),
+            *by_opening.get(words[index : index + 1], ()),
         ]
-        for unit in candidates:
-            after = at + len(unit.words)
-            if words[at:after] == unit.words and _stands_apart(essay, unit, at, at == last_end):
-                yield _Match(unit, at, after)
-                at = last_end = after
+        for passage in candidates:
+            after = index + len(passage.words)
+            if words[index:after] == passage.words and _stands_apart(
+                essay, passage, index, index == last_end
+            ):
+                yield _Match(passage, index, after)
+                index = last_end = after
                 break
         else:
-            at += 1
+            index += 1
 
 
-def _stands_apart(essay: _Essay, unit: _Unit, first: int, follows_a_match: bool) -> bool:
-    """Words that run on into the student's own sentence, as a sentence starter does, stay."""
-    after = first + len(unit.words)
+def _stands_apart(essay: _Essay, passage: _Passage, first: int, follows_a_match: bool) -> bool:
+    """Words that run on into the student's sentence, as a sentence starter does, stay."""
+    after = first + len(passage.words)
     opens_line = essay.line_start(first) is not None
     gap, following = essay.gap(after), essay.text[essay.starts[after] : essay.starts[after] + 1]
-    if unit.is_starter and following.islower() and not essay.breaks(after) and ":" not in gap:
+    if passage.is_starter and following.islower() and not essay.breaks(after) and ":" not in gap:
         return False
     # A capital shows that the student typed straight on. After a starter it may be a name's.
     begins_anew = following.isupper() and "," not in gap
-    if begins_anew and (unit.is_starter or len(unit.words) == 1):
+    if begins_anew and (passage.is_starter or len(passage.words) == 1):
         begins_anew = essay.words[after] in FUNCTION_WORDS and essay.words[after] != "i"
-    begins_anew = begins_anew and opens_line and unit.is_line and not unit.in_assignment
-    if len(unit.words) <= _LABEL_WORDS:
+    begins_anew = begins_anew and opens_line and passage.is_line and not passage.in_assignment
+    if len(passage.words) <= _LABEL_WORDS:
         opens = opens_line or follows_a_match or (":" in gap and _STOP.search(essay.gap(first)))
-        is_sentence = (follows_a_match or (unit.is_line and len(unit.words) > 1)) and _STOP.search(
-            gap
-        )
+        is_sentence = (
+            follows_a_match or (passage.is_line and len(passage.words) > 1)
+        ) and _STOP.search(gap)
         return bool(
             opens and (_LABEL_END.search(gap) or is_sentence or begins_anew or essay.breaks(after))
         )
     opens = opens_line or follows_a_match or _STOP.search(essay.gap(first))
     # In a long passage, a capital shows a lost line break as well as a stop would.
-    is_long = len(unit.words) > 2 * _LABEL_WORDS
+    is_long = len(passage.words) > 2 * _LABEL_WORDS
     closed = essay.breaks(after) or _STOP.search(gap) or (is_long and following.isupper())
-    return bool((opens or (is_long and unit.is_line)) and (closed or begins_anew))
+    return bool((opens or (is_long and passage.is_line)) and (closed or begins_anew))
 
 
 def _runs(matches: Iterable[_Match], assignment_words: int) -> list[list[_Match]]:
-    """What follows a whole copy of the assignment is the student's own echo of it."""
+    """What follows a whole copy of the assignment is the student's echo of it."""
     runs: list[list[_Match]] = []
     for match in matches:
         run = runs[-1] if runs else []
         if (
             run
             and run[-1].after == match.first
-            and run[-1].unit.in_assignment == match.unit.in_assignment
-            and not (match.unit.in_assignment and match.first - run[0].first >= assignment_words)
+            and run[-1].passage.in_assignment == match.passage.in_assignment
+            and not (match.passage.in_assignment and match.first - run[0].first >= assignment_words)
         ):
             run.append(match)
         else:
