@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 from aes_sdk.core.feedback.analysis import Analysis, listed
 from aes_sdk.core.feedback.norms import Genre
-from aes_sdk.core.text.spelling.lexicon import counts
+from aes_sdk.core.text.spelling import counts
 
 Item = TypeVar("Item")
 

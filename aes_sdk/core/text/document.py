@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import StrEnum
+from operator import itemgetter
 from typing import NamedTuple, Self
 
 
@@ -30,7 +31,7 @@ class Span(NamedTuple):
 
 
 class Document(str):
-    """Plain text: whatever in it looks like markup is the writer's own, and is never parsed.
+    """Plain text: whatever in it looks like markup was typed by the writer, and is never parsed.
 
     It is a str, so that it can be given wherever an essay's text is asked for.
     """
@@ -53,7 +54,7 @@ class Document(str):
     ) -> Self:
         """`has_picture` and `has_link` tell of what stood beside the text."""
         document = super().__new__(cls, text)
-        document.spans = tuple(sorted(spans, key=lambda span: (span.start, span.end)))
+        document.spans = tuple(sorted(spans, key=itemgetter(1, 2)))
         document.has_picture, document.has_link = has_picture, has_link
         document.hidden = tuple(hidden)
         return document
@@ -80,58 +81,10 @@ class Document(str):
         return noted
 
 
-class DocumentBuilder:
-    """Collects a file's text piece by piece, and the words that are left out of it."""
-
-    def __init__(self) -> None:
-        self._pieces: list[str] = []
-        self._length = 0
-        self._marks: list[tuple[Ignored, int]] = []
-        self._hidden: list[tuple[int, list[str]]] = []
-        self._is_in_passage = False  # No word has been added since the last hidden one.
-
-    def add(self, text: str) -> None:
-        """Append text that a reader sees."""
-        self._pieces.append(text)
-        self._length += len(text)
-
-    def mark(self, kind: Ignored) -> None:
-        """Note with an empty span that something was left out here."""
-        self._marks.append((kind, self._length))
-
-    def hide(self, text: str) -> None:
-        """Keep text that is left out. Its pieces make one passage until `end_passage`."""
-        if not self._is_in_passage and any(map(str.isalnum, text)):
-            self._hidden.append((self._length, []))
-            self._is_in_passage = True
-        if self._is_in_passage:
-            self._hidden[-1][1].append(text)
-
-    def end_passage(self) -> None:
-        """Let the next hidden words begin a new passage."""
-        self._is_in_passage = False
-
-    def build(self, *, has_picture: bool = False, has_link: bool = False) -> Document:
-        """The text without the blank space around it."""
-        whole = "".join(self._pieces)
-        text, lead = whole.strip(), len(whole) - len(whole.lstrip())
-
-        def moved(place: int) -> int:
-            return min(max(place - lead, 0), len(text))
-
-        spans = dict.fromkeys(Span(kind, moved(at), moved(at)) for kind, at in self._marks)
-        hidden = ((moved(at), _tidy("".join(pieces))) for at, pieces in self._hidden)
-        return Document(text, spans, has_picture=has_picture, has_link=has_link, hidden=hidden)
-
-
-def _tidy(text: str) -> str:
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
-
-
 def blanked(text: str, spans: Iterable[tuple[str, int, int]]) -> str:
     """The text with spaces in place of the spans, so that every position stays what it was."""
     pieces, position = [], 0
-    for _, start, end in sorted(spans, key=lambda span: span[1]):
+    for _, start, end in sorted(spans, key=itemgetter(1)):
         start, end = max(start, position), max(end, position)
         lines = text[start:end].split("\n")
         pieces += [text[position:start], "\n".join(" " * len(line) for line in lines)]

@@ -42,10 +42,12 @@ class Tagger:
 
             self._pipeline = spacy.load(PIPELINE, exclude=_UNUSED)
         except (ImportError, OSError) as error:
-            raise BundleError(
-                f"Part-of-speech tags need spaCy and its {PIPELINE}. Install the extra "
-                'aes-sdk[spacy] (in a clone: pip install ".[spacy]") and run `python -m spacy '
-                f"download {PIPELINE}`, or train the model without --tags."
+            raise BundleError.coded(
+                "no_tagger",
+                f"Part-of-speech tags need spaCy and its {PIPELINE}.",
+                'Install the extra aes-sdk[spacy] (in a clone: pip install ".[spacy]") and run '
+                "`python -m spacy download {pipeline}`, or train the model without {tags}.",
+                pipeline=PIPELINE,
             ) from error
         self.version = str(self._pipeline.meta["version"])
         self._lock = threading.Lock()

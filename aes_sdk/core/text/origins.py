@@ -30,32 +30,36 @@ def _paired_off(source: str, normalised: str) -> list[int]:
     Any other character is looked for before the next pair, and one that was put in stands where
     the source does then.
     """
-    atoms = [(atom, at) for at, character in enumerate(source) for atom in _atoms_of(character)]
+    letters = [
+        (letter, index)
+        for index, character in enumerate(source)
+        for letter in _decomposed(character)
+    ]
     positions, cursor = [], 0
     for character in normalised:
         found = []
-        for atom in unicodedata.normalize("NFKD", character):
-            match = _next_like(atom, atoms, cursor)
+        for letter in unicodedata.normalize("NFKD", character):
+            match = _next_like(letter, letters, cursor)
             if match is not None:
-                found.append(atoms[match][1])
+                found.append(letters[match][1])
                 cursor = match + 1
-        put_in = atoms[cursor][1] if cursor < len(atoms) else max(len(source) - 1, 0)
+        put_in = letters[cursor][1] if cursor < len(letters) else max(len(source) - 1, 0)
         positions.append(found[0] if found else put_in)
     return positions
 
 
 @lru_cache(maxsize=4096)
-def _atoms_of(character: str) -> str:
+def _decomposed(character: str) -> str:
     if character.isspace():
         return " "
     return unicodedata.normalize("NFKD", normalise_plain(character))
 
 
-def _next_like(atom: str, atoms: list[tuple[str, int]], cursor: int) -> int | None:
-    for at in range(cursor, len(atoms)):
-        other = atoms[at][0]
-        if other == atom or (other.isalnum() and atom.isalnum()):  # It may be a look-alike.
-            return at
+def _next_like(letter: str, letters: list[tuple[str, int]], cursor: int) -> int | None:
+    for index in range(cursor, len(letters)):
+        other = letters[index][0]
+        if other == letter or (other.isalnum() and letter.isalnum()):  # It may be a look-alike.
+            return index
         if other.isalnum():
             break
     return None

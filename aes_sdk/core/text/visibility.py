@@ -1,13 +1,14 @@
 """The one rule for what a reader can see, and the transcript that every format's reader fills."""
 
 import re
+from collections.abc import Iterator
 from enum import Enum, auto
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from aes_sdk.core.text.comments import without_comments
-from aes_sdk.core.text.document import Document, DocumentBuilder, Ignored
+from aes_sdk.core.text.document import Document, Ignored, Span
 
 Colour = tuple[float, float, float]  # Red, green and blue, from 0 to 1.
 WHITE: Colour = (1.0, 1.0, 1.0)
@@ -31,11 +32,11 @@ class Look(NamedTuple):
     points: float = 12.0
     opacity: float = 1.0
     concealed: bool = False  # Not drawn at all, or drawn off the page.
-    struck: bool = False  # Openly taken back, so left out without a flag.
+    struck: bool = False  # Visibly crossed out, so left out without a flag.
 
 
 class Sight(Enum):
-    """What a reader makes of a run of text."""
+    """Whether a reader sees a run of text, and if not, why."""
 
     SEEN = auto()
     STRUCK = auto()
@@ -92,7 +93,9 @@ def _alike(ink: Colour, ground: Colour) -> bool:
     return same_hue and (lighter + 0.05) / (darker + 0.05) < _LEAST_CONTRAST
 
 
-class _Mark(Enum):
+class _Break(Enum):
+    """What stands between runs of text."""
+
     LINE_END = auto()
     ITEM = auto()
     ITEM_END = auto()
@@ -103,7 +106,7 @@ class Transcript:
     """Takes a file's runs of text with their looks, and gives the Document that a reader sees."""
 
     def __init__(self) -> None:
-        self._runs: list[tuple[Sight | _Mark, str]] = []
+        self._runs: list[tuple[Sight | _Break, str]] = []
         self._notes: list[tuple[str, Ignored | None]] = []
 
     def write(self, text: str, look: Look) -> None:
@@ -117,19 +120,19 @@ class Transcript:
 
     def end_line(self) -> None:
         """End the paragraph, heading or cell, unless it has been ended."""
-        self._runs.append((_Mark.LINE_END, ""))
+        self._runs.append((_Break.LINE_END, ""))
 
     def begin_item(self) -> None:
         """Put a bullet before the next words that are seen."""
-        self._runs.append((_Mark.ITEM, ""))
+        self._runs.append((_Break.ITEM, ""))
 
     def end_item(self) -> None:
         """End the line. An empty item leaves no bullet behind."""
-        self._runs += [(_Mark.ITEM_END, ""), (_Mark.LINE_END, "")]
+        self._runs += [(_Break.ITEM_END, ""), (_Break.LINE_END, "")]
 
     def end_drop_cap(self) -> None:
         """Let the letter just written run on into the next paragraph's first word."""
-        self._runs.append((_Mark.DROP_CAP, ""))
+        self._runs.append((_Break.DROP_CAP, ""))
 
     def document(self, *, has_picture: bool = False, has_link: bool = False) -> Document:
         """The text that is seen, with a span wherever words were hidden.
@@ -137,71 +140,102 @@ class Transcript:
         An essay pasted from a dark editor is white throughout. It adds nothing to a visible one,
         so it is read. Under a visible heading it is read too, and marked for a person to look at.
         """
-        builder = self._built({Sight.SEEN})
-        seen = builder.build()
-        if seen.hides_text and _is_only_a_heading(seen):
-            whole = self._built({Sight.SEEN, Sight.BLENDS_IN})
-            if len(whole.build().split()) > 2 * len(seen.split()):
+        builder = _Builder(self._runs, {Sight.SEEN})
+        seen = builder.text
+        if builder.spans and _is_only_a_heading(seen):
+            whole = _Builder(self._runs, {Sight.SEEN, Sight.BLENDS_IN})
+            if len(whole.text.split()) > 2 * len(seen.split()):
                 builder = whole
                 if any(map(str.isalnum, seen)):
-                    builder.mark(Ignored.HIDDEN)
-        for text, kind in self._notes:
-            builder.end_passage()
-            builder.hide(text)
-            if kind:
-                builder.mark(kind)
-        return without_comments(builder.build(has_picture=has_picture, has_link=has_link))
+                    builder.spans.append((Ignored.HIDDEN, builder.length))
+        for note, kind in self._notes:
+            builder.is_hiding = False
+            builder.hide(note)
+            builder.spans += [(kind, builder.length)] if kind else []
+        return without_comments(builder.document(has_picture, has_link))
 
-    def _built(self, shown: set[Sight]) -> DocumentBuilder:
-        builder = DocumentBuilder()
+
+class _Builder:
+    """Lays out the runs that are shown, and collects the words of the others."""
+
+    def __init__(self, runs: list[tuple[Sight | _Break, str]], shown: set[Sight]) -> None:
+        self.length = 0
+        self.spans: list[tuple[Ignored, int]] = []  # Where something was left out.
+        self.is_hiding = False  # No word has been shown since the last hidden one.
+        self._hidden: list[tuple[int, list[str]]] = []
+        pieces = []
+        for piece in self._pieces(runs, shown):
+            pieces.append(piece)
+            self.length += len(piece)
+        self._whole = "".join(pieces)
+        self.text = self._whole.strip()
+
+    def hide(self, text: str) -> None:
+        """Keep text that is left out. Its pieces make one passage for as long as `is_hiding`."""
+        if not self.is_hiding and any(map(str.isalnum, text)):
+            self._hidden.append((self.length, []))
+            self.is_hiding = True
+        if self.is_hiding:
+            self._hidden[-1][1].append(text)
+
+    def document(self, has_picture: bool, has_link: bool) -> Document:
+        """The text without the blank space around it, and every position moved to match."""
+        lead = len(self._whole) - len(self._whole.lstrip())
+
+        def moved(place: int) -> int:
+            return min(max(place - lead, 0), len(self.text))
+
+        spans = dict.fromkeys(Span(kind, moved(place), moved(place)) for kind, place in self.spans)
+        hidden = ((moved(place), _tidy("".join(pieces))) for place, pieces in self._hidden)
+        return Document(self.text, spans, has_picture=has_picture, has_link=has_link, hidden=hidden)
+
+    def _pieces(self, runs: list[tuple[Sight | _Break, str]], shown: set[Sight]) -> Iterator[str]:
         line_is_empty, bullet_is_due, runs_on, indent = True, False, False, ""
-        for kind, runs in groupby(self._runs, key=lambda run: run[0]):
-            text = "".join(text for _, text in runs)
-            if kind is _Mark.DROP_CAP:
+        for kind, group in groupby(runs, key=lambda run: run[0]):
+            text = "".join(text for _, text in group)
+            if kind is _Break.DROP_CAP:
                 runs_on = True
-            elif kind in (_Mark.ITEM, _Mark.ITEM_END):
-                bullet_is_due = kind is _Mark.ITEM
-            elif kind is _Mark.LINE_END:
-                builder.hide("\n")
+            elif kind in (_Break.ITEM, _Break.ITEM_END):
+                bullet_is_due = kind is _Break.ITEM
+            elif kind is _Break.LINE_END:
+                self.hide("\n")
                 if not (line_is_empty or runs_on):
-                    builder.add("\n")
+                    yield "\n"
                     line_is_empty = True
                 indent = ""
             elif isinstance(kind, Sight):
                 if kind not in shown:
-                    _leave_out(text, kind, builder)
-                    text = _gap(text, kind)
+                    text = self._leave_out(text, kind)
                 elif any(map(str.isalnum, text)):
-                    builder.end_passage()
+                    self.is_hiding = False
                 else:  # The spaces and stops between hidden words may be seen.
-                    builder.hide(text)
+                    self.hide(text)
                 if not text.strip(" \t") and (line_is_empty or runs_on):
                     indent += text  # It counts only if words follow on this line.
                     continue
                 text = indent + text
                 if bullet_is_due and text.strip():
                     text, bullet_is_due = BULLET + text.lstrip(), False
-                builder.add(text)
+                yield text
                 line_is_empty = text.endswith("\n") if text else line_is_empty
                 runs_on, indent = False, ""
-        return builder
+
+    def _leave_out(self, text: str, kind: Sight) -> str:
+        """Return the blank that unseen text leaves, so that the words beside it stay apart."""
+        if not _BOOKKEEPING.fullmatch(text.strip()):
+            self.hide(text)
+            # White spaces and dots hide nothing, and so raise no flag.
+            if kind is not Sight.STRUCK and any(map(str.isalnum, text)):
+                self.spans.append((Ignored.HIDDEN, self.length))
+        if kind in (Sight.STRUCK, Sight.CONCEALED):
+            return ""
+        if "\n" in text:
+            return "\n"
+        return "" if kind is Sight.TINY and " " not in text else " "
 
 
-def _leave_out(text: str, kind: Sight, builder: DocumentBuilder) -> None:
-    """White spaces and dots hide nothing, and so raise no flag."""
-    if not _BOOKKEEPING.fullmatch(text.strip()):
-        builder.hide(text)
-        if kind is not Sight.STRUCK and any(map(str.isalnum, text)):
-            builder.mark(Ignored.HIDDEN)
-
-
-def _gap(text: str, kind: Sight) -> str:
-    """The blank that unseen text leaves, so that the words beside it stay apart."""
-    if kind in (Sight.STRUCK, Sight.CONCEALED):
-        return ""
-    if "\n" in text:
-        return "\n"
-    return "" if kind is Sight.TINY and " " not in text else " "
+def _tidy(text: str) -> str:
+    return "\n".join(filter(None, (" ".join(line.split()) for line in text.split("\n"))))
 
 
 def _is_only_a_heading(text: str) -> bool:

@@ -22,15 +22,14 @@ def as_document(text: str) -> Document:
     """What a reader sees. Plain text, and markup too long to parse, lose only exported comments."""
     if isinstance(text, Document):
         return text
-    if "<" not in text:
-        return without_comments(Document(text))
-    source = without_pictures(text) if len(text) > MAX_CHARACTERS else text
-    if is_too_long(source) or not (tags := Tags(source)).shape_the_text:
-        return without_comments(Document(text))
-    from aes_sdk.core.text.markup.page import Page
+    if "<" in text:
+        source = without_pictures(text) if len(text) > MAX_CHARACTERS else text
+        if not is_too_long(source) and (tags := Tags(source)).shape_the_text:
+            from aes_sdk.core.text.markup.page import Page
 
-    is_typed = not tags.begin_the_text
-    return Page(source, names_tags=is_typed, keeps_lines=is_typed).document
+            is_typed = not tags.begin_the_text
+            return Page(source, names_tags=is_typed, keeps_lines=is_typed).document
+    return without_comments(Document(text)) if "[a]" in text else Document(text)
 
 
 def as_source(text: str) -> str:

@@ -36,11 +36,11 @@ _VARIABLE = re.compile(r"var\(\s*(--[\w-]+)\s*(?:,([^()]*))?\)")
 
 
 class Style(NamedTuple):
-    """What an element hands down to its content."""
+    """What an element passes on to its content."""
 
     look: Look = Look(ink=BLACK)
     ink_opacity: float = 1.0  # Unlike the look's, a child can set it back.
-    invisible: bool = False  # So too.
+    invisible: bool = False  # A child can set this back too.
     keeps_lines: bool = False
 
     @property
@@ -62,9 +62,9 @@ def rules(sheet: str) -> Iterator[tuple[str, Declarations]]:
             if rule.type == "at-rule" and rule.lower_at_keyword == "media" and rule.content:
                 is_for_all = tinycss2.serialize(rule.prelude).strip() in ("all", "screen")
                 inner = tinycss2.parse_rule_list(rule.content) if is_for_all else []
-            for own in inner:
-                if own.type == "qualified-rule" and (declared := _declarations(own.content)):
-                    yield tinycss2.serialize(own.prelude), declared
+            for part in inner:
+                if part.type == "qualified-rule" and (declared := _declarations(part.content)):
+                    yield tinycss2.serialize(part.prelude), declared
     except (ValueError, RecursionError):  # A number of thousands of digits, or as many brackets.
         return
 
@@ -77,12 +77,12 @@ def declarations(style: str) -> Declarations:
 def _declarations(source: Any) -> Declarations:
     found: Declarations = {}
     try:
-        for own in tinycss2.parse_blocks_contents(source, skip_comments=True):
-            if own.type == "declaration" and _PROPERTIES.fullmatch(name := own.lower_name):
-                value = tinycss2.serialize(t for t in own.value if t.type != "comment")
+        for item in tinycss2.parse_blocks_contents(source, skip_comments=True):
+            if item.type == "declaration" and _PROPERTIES.fullmatch(name := item.lower_name):
+                value = tinycss2.serialize(t for t in item.value if t.type != "comment")
                 value = value.strip().lower()[:_LONGEST_VALUE]
                 if name != "color" or value in _INHERITING or _colour(value):  # Else it is void.
-                    found[_SAME_AS.get(name, name) + ("!" if own.important else "")] = value
+                    found[_SAME_AS.get(name, name) + ("!" if item.important else "")] = value
     except (ValueError, RecursionError):
         pass
     return found
@@ -91,7 +91,7 @@ def _declarations(source: Any) -> Declarations:
 _cached_declarations = lru_cache(maxsize=256)(_declarations)
 
 
-def settled(declared: Declarations, variables: Declarations) -> Declarations:
+def resolved(declared: Declarations, variables: Declarations) -> Declarations:
     """With the important declarations in force, and variables filled in."""
     important = {name[:-1]: value for name, value in declared.items() if name.endswith("!")}
 
@@ -104,31 +104,31 @@ def settled(declared: Declarations, variables: Declarations) -> Declarations:
     }
 
 
-def styled(parent: Style, own: Declarations) -> Style:
+def styled(parent: Style, css: Declarations) -> Style:
     """The style of an element with these declarations."""
     look, ink_opacity = parent.look, parent.ink_opacity
     ink = look.ink
-    for value in (own.get("color"), own.get("-webkit-text-fill-color")):
+    for value in (css.get("color"), css.get("-webkit-text-fill-color")):
         if value and (colour := _colour(value)):
             ink, ink_opacity = colour
-    if "text" in (own.get("background-clip"), own.get("-webkit-background-clip")):
+    if "text" in (css.get("background-clip"), css.get("-webkit-background-clip")):
         ink, ink_opacity, ground = None, 1.0, look.ground  # The letters show the background.
     else:
-        ground = _ground(own, look.ground, ink)
-    if own.get("text-shadow", "none") != "none" and any(_colours(own["text-shadow"])):
-        ground = next(_colours(own["text-shadow"]))[0]
-    faded = re.search(r"opacity\(([^)]*)", own.get("filter", ""))
-    opacity = _share(own.get("opacity", "1")) * _share(faded[1] if faded else "1")
-    decoration = own.get("text-decoration", "") + own.get("text-decoration-line", "")
+        ground = _ground(css, look.ground, ink)
+    if css.get("text-shadow", "none") != "none" and any(_colours(css["text-shadow"])):
+        ground = next(_colours(css["text-shadow"]))[0]
+    faded = re.search(r"opacity\(([^)]*)", css.get("filter", ""))
+    opacity = _share(css.get("opacity", "1")) * _share(faded[1] if faded else "1")
+    decoration = css.get("text-decoration", "") + css.get("text-decoration-line", "")
     look = Look(
         ink=ink,
         ground=ground,
-        points=_font_size(own.get("font-size", ""), look.points),
+        points=_font_size(css.get("font-size", ""), look.points),
         opacity=look.opacity * min(opacity, 1),
-        concealed=look.concealed or _conceals(own, look.points),
+        concealed=look.concealed or _conceals(css, look.points),
         struck=look.struck or "line-through" in decoration,
     )
-    visibility, spaces = own.get("visibility", "inherit"), own.get("white-space", "inherit")
+    visibility, spaces = css.get("visibility", "inherit"), css.get("white-space", "inherit")
     return Style(
         look,
         ink_opacity,
@@ -145,7 +145,7 @@ def _colours(value: str) -> Iterator[tuple[Colour | None, float]]:
         if colour.space in ("srgb", "hsl", "hwb"):
             red, green, blue = (min(max(0.0, c or 0), 1.0) for c in colour.to("srgb").coordinates)
             yield (red, green, blue), colour.alpha
-        else:  # Of the other spaces, only white is told.
+        else:  # Of the other spaces, only white is recognised.
             top = {"lab": 100, "lch": 100, "oklab": 1, "oklch": 1}.get(colour.space)
             is_white = top and (colour.coordinates[0] or 0) > 0.97 * top
             yield ((1.0, 1.0, 1.0) if is_white else None), colour.alpha
@@ -165,9 +165,9 @@ def _colour(value: str) -> tuple[Colour | None, float] | None:
     return colour or ((None, 1.0) if "(" in value or "unknown" in value else None)
 
 
-def _ground(own: Declarations, below: Colour | None, ink: Colour | None) -> Colour | None:
-    value = own.get("background", "")
-    if re.search(r"url\(|gradient\(", value + own.get("background-image", "")):
+def _ground(css: Declarations, below: Colour | None, ink: Colour | None) -> Colour | None:
+    value = css.get("background", "")
+    if re.search(r"url\(|gradient\(", value + css.get("background-image", "")):
         return None
     if value == "currentcolor":
         return ink
@@ -199,24 +199,24 @@ def _font_size(value: str, inherited: float) -> float:
     return inherited
 
 
-def _conceals(own: Declarations, em: float) -> bool:
+def _conceals(css: Declarations, em: float) -> bool:
     def lengths(*names: str) -> list[float]:
         # A percentage here is of the box around, which is not known.
-        given = (own[name] for name in names if name in own and not own[name].endswith("%"))
+        given = (css[name] for name in names if name in css and not css[name].endswith("%"))
         return [points for value in given if (points := _points(value, em)) is not None]
 
     shifts = lengths("text-indent", "margin-left", "margin-top")
-    if own.get("position") in ("absolute", "fixed", "relative"):
+    if css.get("position") in ("absolute", "fixed", "relative"):
         shifts += lengths("left", "right") + [min(top, 0) for top in lengths("top")]
-    transform = own.get("transform", "")
+    transform = css.get("transform", "")
     shifts += [_points(shift, em) or 0 for shift in _MOVED.findall(transform)]
-    scales = [*_SCALED.findall(transform), own.get("scale", "1"), own.get("zoom", "1")]
+    scales = [*_SCALED.findall(transform), css.get("scale", "1"), css.get("zoom", "1")]
     sizes = lengths("width", "height", "max-width", "max-height")
     return (
-        own.get("display") == "none"
-        or own.get("content-visibility") == "hidden"
+        css.get("display") == "none"
+        or css.get("content-visibility") == "hidden"
         or any(not -_FAR_POINTS < shift < _WIDER_THAN_A_SCREEN for shift in shifts)
         or any(_share(scale.lstrip("-")) < 0.2 for scale in scales)
-        or (own.get("overflow", "visible") != "visible" and any(size < 2 for size in sizes))
-        or bool(_CLIPPED.search(own.get("clip", "") + own.get("clip-path", "")))
+        or (css.get("overflow", "visible") != "visible" and any(size < 2 for size in sizes))
+        or bool(_CLIPPED.search(css.get("clip", "") + css.get("clip-path", "")))
     )

@@ -11,8 +11,8 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 
 from aes_sdk.core.text.document import Document, Ignored
 from aes_sdk.core.text.markup import css
+from aes_sdk.core.text.markup.sanitise import sanitised
 from aes_sdk.core.text.markup.tags import BLOCKS, PICTURES, STRUCK, UNSEEN, Tags
-from aes_sdk.core.text.markup.taming import tamed
 from aes_sdk.core.text.visibility import Transcript
 
 _SPACES = re.compile(r"[ \t\r\n\f]+")
@@ -26,7 +26,7 @@ _TAG = re.compile(r"<[^<>]*+>")
 _CODE = ("head", "script", "style")
 _DROP_CAP = re.compile(r"\W?[^\W\d]")
 _LINK_BLUE = "#0000ee"
-# Selectors whose cost can be told beforehand: no sibling's or descendant's match is asked for.
+# Selectors whose cost is known beforehand: no sibling's or descendant's match is asked for.
 _PLAIN_SELECTOR = re.compile(
     r"(?:[\w\s>.#*-]|\[[^\]]*+\]|:(?:root|link|(?:first|last|only)-child|not\([\w.#-]++\))){1,200}+"
 )
@@ -42,7 +42,7 @@ class Page:
     """
 
     def __init__(self, source: str, *, names_tags: bool = False, keeps_lines: bool = False) -> None:
-        source, self._comments = tamed(Tags(source).with_names_escaped(every=names_tags))
+        source, self._comments = sanitised(Tags(source).with_names_escaped(every=names_tags))
         self._tree = tree = LexborHTMLParser(
             source.lstrip("\ufeff"), options=LexborDocumentOptions.WO_EVENTS, scripting=True
         )
@@ -69,11 +69,11 @@ class Page:
         transcript = Transcript()
         for comment in self._comments:
             transcript.set_aside(_words_in(comment))
-        comments, marks = _google_comments(self._tree)
+        comments, markers = _google_comments(self._tree)
         for node in comments:
             lines = (line.text() for line in node.iter(include_text=True))
             transcript.set_aside("\n".join(lines).partition("]")[2], Ignored.COMMENT)
-        skipped = {left_out, *(node.mem_id for node in comments + marks)}
+        skipped = {left_out, *(node.mem_id for node in comments + markers)}
         # What is still to do: a node under its parent's style, or the end of an element.
         pending: list[tuple[LexborNode, css.Style] | Callable[[], None]] = []
         if self._tree.root:
@@ -105,19 +105,19 @@ class Page:
         self, node: LexborNode, parent: css.Style, transcript: Transcript
     ) -> tuple[css.Style, Callable[[], None] | None]:
         """The element's style, and what to do at its end."""
-        tag, given = node.tag or "", {name: own or "" for name, own in node.attributes.items()}
-        own = _implied(tag, given) | self._from_sheets.get(node.mem_id, {})
+        tag, given = node.tag or "", {name: text or "" for name, text in node.attributes.items()}
+        declared = _implied(tag, given) | self._from_sheets.get(node.mem_id, {})
         if "style" in given:
-            own |= css.declarations(given["style"])
+            declared |= css.declarations(given["style"])
         if self._keeps_lines and tag == "p":
-            own.setdefault("white-space", "normal")
+            declared.setdefault("white-space", "normal")
         style = parent
-        if own:
-            own = css.settled(own, self._variables)
-            if (key := (parent, *own.items())) not in self._styles:
-                self._styles[key] = css.styled(parent, own)
+        if declared:
+            declared = css.resolved(declared, self._variables)
+            if (key := (parent, *declared.items())) not in self._styles:
+                self._styles[key] = css.styled(parent, declared)
             style = self._styles[key]
-        if _is_no_part_of_the_text(node, given):
+        if _is_outside_the_body(node, given):
             style = style._replace(look=style.look._replace(struck=True))
         elif _FOR_SCREEN_READERS.search(given.get("class", "")) and not parent.look.concealed:
             is_label = style.look.struck or len(node.text()) <= _LONGEST_LABEL
@@ -125,7 +125,7 @@ class Page:
         if tag == "br":
             transcript.write("\n", style.of_text._replace(struck=False, concealed=False))
             return style, None
-        if own.get("mso-list") == "ignore":  # Word's own drawing of an item's bullet or number.
+        if declared.get("mso-list") == "ignore":  # Word's drawing of an item's bullet or number.
             transcript.begin_item()
             return style._replace(look=style.look._replace(struck=True)), None
         if tag not in BLOCKS:
@@ -134,7 +134,7 @@ class Page:
         if tag == "li":
             transcript.begin_item()
             return style, transcript.end_item
-        is_drop_cap = own.get("float") == "left" and _DROP_CAP.fullmatch(_first_text(node))
+        is_drop_cap = declared.get("float") == "left" and _DROP_CAP.fullmatch(_first_text(node))
         return style, transcript.end_drop_cap if is_drop_cap else transcript.end_line
 
     def _cascade(self) -> dict[int, css.Declarations]:
@@ -142,7 +142,7 @@ class Page:
         sheets = "\n".join(sheet.text() for sheet in self._tree.css("style"))
         if not sheets:
             return {}
-        elements, depth, names = _census(self._tree)
+        elements, depth, names = _survey(self._tree)
         chosen, budget = [], _MOST_MATCHING
         for selectors, declared in css.rules(sheets[:_LONGEST_SHEETS]):
             variables = {name: value for name, value in declared.items() if name[:2] == "--"}
@@ -181,7 +181,7 @@ def _words_in(markup: str) -> str:
 
 
 def _google_comments(tree: LexborHTMLParser) -> tuple[list[LexborNode], list[LexborNode]]:
-    """Google Docs's comments, each a <div> that opens with a link back, and their marks."""
+    """Google Docs's comments, each a <div> that opens with a link back, and their markers."""
     links = tree.css('a[href*="#cmnt"]')
     comments = []
     for link in links:
@@ -191,7 +191,7 @@ def _google_comments(tree: LexborHTMLParser) -> tuple[list[LexborNode], list[Lex
                 node = node.parent
             if node.tag == "div":
                 comments.append(node)
-    # Where an editor has stripped the <div>s, the marks stay for the rule on plain text.
+    # Where an editor has stripped the <div>s, the markers stay for the rule on plain text.
     return comments, links if comments else []
 
 
@@ -202,36 +202,36 @@ def _opens_its_parent(node: LexborNode) -> bool:
 
 def _implied(tag: str, given: dict[str, str]) -> css.Declarations:
     """What a tag and its older attributes mean, in CSS."""
-    own = {}
+    declared = {}
     if tag in STRUCK:
-        own["text-decoration"] = "line-through"
+        declared["text-decoration"] = "line-through"
     elif tag in ("pre", "textarea"):
-        own["white-space"] = "pre"
+        declared["white-space"] = "pre"
     elif tag == "mark":
-        own |= {"background": "yellow", "color": "black"}
+        declared |= {"background": "yellow", "color": "black"}
     elif tag == "small":
-        own["font-size"] = "83%"
+        declared["font-size"] = "83%"
     elif tag == "a" and "href" in given:
-        own["color"] = _LINK_BLUE
+        declared["color"] = _LINK_BLUE
     elif tag == "font" and "size" in given:
-        own["font-size"] = "medium"  # Even its smallest can be read.
+        declared["font-size"] = "medium"  # Even its smallest can be read.
     if "hidden" in given or (tag == "dialog" and "open" not in given):
-        own["display"] = "none"
+        declared["display"] = "none"
     if colour := given.get("color" if tag == "font" else "text" if tag == "body" else ""):
-        own["color"] = colour[:100].strip().lower()
+        declared["color"] = colour[:100].strip().lower()
     if tag in ("body", "table", "thead", "tbody", "tr", "td", "th"):
         if "bgcolor" in given:
-            own["background"] = given["bgcolor"][:100].strip().lower()
+            declared["background"] = given["bgcolor"][:100].strip().lower()
         if given.get("background"):
-            own["background"] = "url()"
-    return own
+            declared["background"] = "url()"
+    return declared
 
 
-def _is_no_part_of_the_text(node: LexborNode, given: dict[str, str]) -> bool:
+def _is_outside_the_body(node: LexborNode, given: dict[str, str]) -> bool:
     """LibreOffice's page header and footer, and Word's comments."""
-    is_furniture = node.tag == "div" and given.get("title") in ("header", "footer")
+    is_margin = node.tag == "div" and given.get("title") in ("header", "footer")
     is_comment = "mso-element:comment" in given.get("style", "")
-    return is_furniture or is_comment or given.get("class") == "MsoCommentReference"
+    return is_margin or is_comment or given.get("class") == "MsoCommentReference"
 
 
 def _first_text(node: LexborNode) -> str:
@@ -241,7 +241,7 @@ def _first_text(node: LexborNode) -> str:
     return (node.text_content or "").strip() if node.is_text_node else ""
 
 
-def _census(tree: LexborHTMLParser) -> tuple[int, int, set[str]]:
+def _survey(tree: LexborHTMLParser) -> tuple[int, int, set[str]]:
     """How many elements there are, how deep they nest, and their classes and ids as selectors."""
     depths: dict[int, int] = {}
     names: set[str] = set()

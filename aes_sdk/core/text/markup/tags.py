@@ -1,4 +1,4 @@
-"""The tags in a text: which of them shape it, and which its writer only speaks of."""
+"""The tags in a text: which of them shape it, and which its writer only mentions."""
 
 import re
 from collections import defaultdict
@@ -69,15 +69,15 @@ class Tags:
         self._pairs: list[tuple[_Tag, _Tag]] = []
         unclosed: dict[str, list[_Tag]] = defaultdict(list)
         for tag in self._all:
-            own = unclosed[tag.name]
+            same = unclosed[tag.name]
             if not tag.closes:
-                own.append(tag)
-            elif own:
+                same.append(tag)
+            elif same:
                 # A named <script> must not take the end tag of a real one, nor the reverse.
-                while len(own) > 1 and own[-1].like_a_word and not tag.like_a_word:
-                    own.pop()
-                if not tag.like_a_word or own[-1].like_a_word or not self._is_spoken(tag):
-                    opening = own.pop()
+                while len(same) > 1 and same[-1].like_a_word and not tag.like_a_word:
+                    same.pop()
+                if not tag.like_a_word or same[-1].like_a_word or not self._is_mentioned(tag):
+                    opening = same.pop()
                     if not (opening.like_a_word and tag.like_a_word):
                         self._pairs.append((opening, tag))
         paired = {tag for pair in self._pairs for tag in pair}
@@ -107,7 +107,7 @@ class Tags:
 
     @property
     def shape_the_text(self) -> bool:
-        """Whether the text is HTML, and not plain text that speaks of tags or shows examples."""
+        """Whether the text is HTML, and not plain text that mentions tags or shows examples."""
         if self.begin_the_text:
             return True
         named = set(self._named)
@@ -116,7 +116,9 @@ class Tags:
         strays = [tag for tag in self._all if tag.closes and tag not in named]
         if not (self._pairs or breaks or loaded or strays):
             return False
-        if not self._are_the_subject() or any(self._styles_sentences(*own) for own in self._pairs):
+        if not self._are_the_subject() or any(
+            self._styles_sentences(*pair) for pair in self._pairs
+        ):
             return True
         ends_sentences = sum(self._text[tag.start - 1] in ".!?>" for tag in breaks) > 1
         return ends_sentences or self._enclosed() > _LONGEST_EXAMPLES
@@ -125,13 +127,13 @@ class Tags:
         """The text with named tags made into text: all, or those that would swallow words."""
         pieces, position = [], 0
         for tag in self._named:
-            is_spoken = self._is_spoken(tag) and not (tag.name in VOID and tag.has_attributes)
-            if is_spoken and (every or tag.name in _SWALLOWING):
+            is_mentioned = self._is_mentioned(tag) and not (tag.name in VOID and tag.has_attributes)
+            if is_mentioned and (every or tag.name in _SWALLOWING):
                 pieces += [self._text[position : tag.start], "&lt;"]
                 position = tag.start + 1
         return "".join([*pieces, self._text[position:]])
 
-    def _is_spoken(self, tag: _Tag) -> bool:
+    def _is_mentioned(self, tag: _Tag) -> bool:
         """Whether words or punctuation follow it, and not the next tag."""
         following = self._text[tag.end : tag.end + 20].lstrip(" ")
         return self._never_ends(tag) or (bool(following) and following[0] not in "<\r\n")
@@ -144,7 +146,7 @@ class Tags:
         return bool(pattern.search(self._text, max(tag.start - 20, 0), tag.start))
 
     def _styles_sentences(self, opening: _Tag, closing: _Tag) -> bool:
-        """An example is led up to. A styled sentence that simply comes next is markup."""
+        """An example has an introduction. A styled sentence without one is markup."""
         is_whole = all(self._follows(_SENTENCE_BEFORE, tag) for tag in (opening, closing))
         return is_whole and opening.has_attributes and closing.start - opening.end > _SHORT_EXAMPLE
 
@@ -159,11 +161,11 @@ class Tags:
         return explains and bool(self._pairs) and self._enclosed() <= _LONGEST_EXAMPLES
 
     def _are_the_subject(self) -> bool:
-        if any(tag.name not in VOID and self._is_spoken(tag) for tag in self._named):
+        if any(tag.name not in VOID and self._is_mentioned(tag) for tag in self._named):
             return True
         # No editor puts a heading or a script in the middle of a sentence.
-        misplaced = (own for own in self._pairs if own[0].name not in _INLINE | STRUCK | PICTURES)
-        if any(self._is_within_a_sentence(*own) for own in misplaced):
+        misplaced = (p for p in self._pairs if p[0].name not in _INLINE | STRUCK | PICTURES)
+        if any(self._is_within_a_sentence(*pair) for pair in misplaced):
             return True
         edges = [0, *(edge for tag in self._all for edge in (tag.start, tag.end)), len(self._text)]
         between = [

@@ -63,6 +63,8 @@ _ADDRESS = re.compile(
     r"(?:https?://|www\.|(?i:doi): ?|(?<![\w-])[\w-]++(?:\. ?(?=(?:com|org|gov|edu|net)\b)"
     r"|\.(?=(?:ac|co)\.[a-z]{2}\b|[a-z]{2,4}/\w)))(?:\S*\. (?=[a-z]))*\S*"
 )
+# Every address has one of these, which are ten times quicker to look for.
+_ADDRESS_SIGN = re.compile(r"[/:]|\.(?:(?<=www.)| ?(?:co|org|gov|edu|net|ac))")
 _LOCATOR = re.compile(
     r"\b(?:(?:vol|no|pp?|ch|chap)\. ?\d|\d+ ?\(\d+\)|\d+ ?[:,] ?\d+-\d+|eds?\.|et al\b|ISBN|Ibid"
     r"|Press|Publish\w+|Books|Journal|Review|Quarterly|Times|Magazine|Encyclopa?edia|Wikipedia"
@@ -333,9 +335,14 @@ def _is_run_of_entries(text: str) -> bool:
     )
 
 
+def _without_address_and_title(text: str) -> str:
+    text = _ADDRESS.sub(" ", text) if _ADDRESS_SIGN.search(text) else text
+    return _QUOTED_TITLE.sub(" ", text, count=1)
+
+
 def _content_words(text: str) -> list[str]:
     """Without the addresses, the quoted title and the words that any citation has."""
-    words = written_words(_QUOTED_TITLE.sub(" ", _ADDRESS.sub(" ", text), count=1))
+    words = written_words(_without_address_and_title(text))
     return [word for word in words if word not in _JARGON]
 
 
@@ -355,7 +362,7 @@ def _says_no_more_than_a_title(text: str) -> bool:
         or clause_words(words) > _MOST_CLAUSE_WORDS
     ):
         return False
-    pieces = _TITLE_END.split(_QUOTED_TITLE.sub(" ", _ADDRESS.sub(" ", text), count=1))
+    pieces = _TITLE_END.split(_without_address_and_title(text))
     stated = [
         words for words in map(written_words, pieces) if clause_words(form.lower_case_words(words))
     ]

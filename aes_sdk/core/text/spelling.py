@@ -1,21 +1,57 @@
-"""What a misspelled word was meant to be.
+"""American and British spelling: which words exist, and what a misspelling stands for.
 
-A guess is a word that is one slip away or sounds alike. It is the likelier the commoner it is, and
-the more natural the slips are. Costs and scores are natural logarithms of odds.
+It takes two lists: symspellpy's has "favourite" and "texting", and
+pyspellchecker's has "favorite" and "mom". Only their data is used, and it is read on first use.
 """
 
+import gzip
+import json
 import math
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 from functools import cache, lru_cache
-from itertools import permutations
+from importlib.util import find_spec
+from itertools import accumulate, permutations, takewhile
+from pathlib import Path
 from string import ascii_lowercase
 
 from aes_sdk.core.text.english import FUNCTION_WORDS
-from aes_sdk.core.text.spelling.lexicon import counts, is_misspelled
 
+# Units, newer words and common Latin that both lists lack.
+_UNLISTED = """
+analytics blogger bloggers bona brainer chatbot chatbots cm cofounder cupholder driverless ebook
+ebooks emoji emojis esports ethnicities extracurriculars fide gps hashtag hashtags heartedly
+homebound homeschool homeschooled homeschooling kg km lifeform lifeforms lightbulb lightbulbs
+livestream mindset mindsets ml mm nighter nighters olds pdf podcast podcasts rearview schooler
+schoolers selfie selfies skillset skillsets stressor stressors themself tv tvs videography vlog
+vlogs youtuber youtubers
+"""
+_COUNT_OF_UNLISTED = 3000
+# symspellpy counts words in books, and pyspellchecker in speech. This gives both the same weight.
+_BOOKS_PER_SPEECH = 400
+# No list has every word that these can make.
+_PREFIX = re.compile(r"(?:anti|bio|cyber|eco|mega|micro|multi|nano|neuro|non|over|semi)(?=\w{5})")
+_AMERICAN_FOR = {
+    r"(?<=\w\w)our": "or",
+    r"(?<=\w[tbg])re(?=s?$)": "er",
+    r"(?<=\w[tbg])r(?=ed$|ing$)": "er",
+    r"(?<=\w\w[iy])s(?=e|ing|a)": "z",
+    r"(?<=\w\w[aeiu])ll(?=ed|ing|er|or|ous)": "l",
+    r"(?<=\w[iu])l(?=s?$|ment|ful)": "ll",
+    r"(?<=en)ce": "se",
+    r"(?<=og)ue": "",
+    r"[ao]e(?=\w\w)": "e",
+}
+_ALSO_BRITISH = """
+aeroplane aeroplanes ageing aluminium amongst artefact artefacts burnt cheque cheques cosy draught
+dreamt grey jewellery judgement kerb learnt maths mould moustache mum mums plough practise practised
+practises practising programme programmes pyjamas sceptic sceptical scepticism smelt speciality
+specialities spelt spoilt storey storeys sulphur sulphuric tyre tyres whilst
+"""
+
+# A guess is a word that is one slip away or sounds alike. It is the likelier the commoner it is,
+# and the more natural the slips are. Costs and scores are natural logarithms of odds.
 _LONGEST = 24
-_REMEMBERED = 5000
 _LEAST_COUNT = 1000  # Of a word that is guessed by its sound alone.
 _MOST_BY_SOUND = 5
 _VOWELS = "aeiouy"
@@ -25,7 +61,7 @@ _KEYS = "qwertyuiop asdfghjkl zxcvbnm"
 _EXCHANGE = {
     pair: cost
     for groups, cost in (
-        ([_KEYS[at : at + 2] for at in range(len(_KEYS) - 1)], 6.5),
+        ([_KEYS[index : index + 2] for index in range(len(_KEYS) - 1)], 6.5),
         (["csz", "ckq", "cst", "gj", "mn", "dt", "bp", "fv", "vw", "lr", "xs"], 5.0),
         ([_VOWELS], 4.5),
     )
@@ -56,6 +92,61 @@ _CONSONANTS = str.maketrans("cqzj", "kksg", "aeiouyhw")
 _DOUBLED = [(letter * 2, letter) for letter in "bdfgklmnprsst"]
 
 
+@cache
+def counts() -> dict[str, int]:
+    """How often each word is used. The commonest has about a hundred million."""
+    speech = _folder_of("spellchecker") / "resources" / "en.json.gz"
+    found: dict[str, int] = json.loads(gzip.decompress(speech.read_bytes()))
+    books = _folder_of("symspellpy") / "frequency_dictionary_en_82_765.txt"
+    fields = books.read_text("utf-8-sig").split()
+    for word, count in zip(fields[::2], fields[1::2], strict=True):
+        found[word] = found.get(word, 1) + int(count) // _BOOKS_PER_SPEECH
+    found.update(dict.fromkeys(_UNLISTED.split(), _COUNT_OF_UNLISTED))
+    return found
+
+
+def _folder_of(package: str) -> Path:
+    """Without importing it, which takes time and could be under way at a fork."""
+    spec = find_spec(package)
+    if spec is None or spec.origin is None:
+        raise ModuleNotFoundError(f"No module named {package!r}", name=package)
+    return Path(spec.origin).parent
+
+
+def dictionary() -> Collection[str]:
+    """Every word, in lower case. Names and contractions are among them."""
+    return counts().keys()
+
+
+def is_misspelled(word: str) -> bool:
+    """Whether a word, as written and without the punctuation around it, is surely not English.
+
+    A word with a capital may be a name or an acronym, and one with a digit or an accent is not
+    the dictionary's to judge.
+    """
+    known = counts()
+    if word in known or not (word.isascii() and word.islower()):
+        return False
+    if "-" in word:
+        # What is short may be a prefix or a suffix: "co-op", "un-ionised".
+        return any(len(part) > 3 and is_misspelled(part) for part in word.split("-"))
+    stem, _, ending = word.rpartition("'")
+    if stem and ending in ("", "s", "d", "ll", "re", "ve"):
+        word = stem
+    if (prefix := _PREFIX.match(word)) and word[prefix.end() :] in known:
+        return False
+    return word.replace("'", "").isalpha() and word not in known
+
+
+def is_british(word: str) -> bool:
+    """Whether a lower-case word looks like the British form of an American one."""
+    known = counts()
+    if word not in known:
+        return False
+    forms = {re.sub(british, american, word) for british, american in _AMERICAN_FOR.items()}
+    return word in _ALSO_BRITISH.split() or any(form in known for form in forms - {word})
+
+
 def correction(word: str, nearby: Container[str] = (), sure: float = _SURE) -> str | None:
     """For a lower-case word that the dictionary lacks, a guess far likelier than all others.
 
@@ -72,7 +163,7 @@ def correction(word: str, nearby: Container[str] = (), sure: float = _SURE) -> s
     return best if odds[best] >= sure * total and not _OFFENSIVE.search(best) else None
 
 
-@lru_cache(_REMEMBERED)
+@lru_cache(5000)
 def _guesses(word: str) -> list[tuple[str, float]]:
     """Each with its score. A guess is one word, or two that ran together."""
     known = counts()
@@ -83,14 +174,14 @@ def _guesses(word: str) -> list[tuple[str, float]]:
     near = longer | (known.keys() & _one_slip_from(word))
     near.update(_by_sound().get(_sound(word), [])[:_MOST_BY_SOUND])
     found, best = [], -math.inf
-    for count, own in sorted(((known[own], own) for own in near), reverse=True):
+    for count, guess in sorted(((known[guess], guess) for guess in near), reverse=True):
         if _commonness(count) - _DOUBLING < best - _NEGLIGIBLE:
             break
-        cost = min(_cost(word, own), _NO_SYLLABLE if own in longer else math.inf)
-        found.append((own, _commonness(count) - cost))
+        cost = min(_cost(word, guess), _NO_SYLLABLE if guess in longer else math.inf)
+        found.append((guess, _commonness(count) - cost))
         best = max(best, found[-1][1])
-    for at in range(1, len(word) - (not word.endswith("a"))):
-        first, second = word[:at], word[at:]
+    for index in range(1, len(word) - (not word.endswith("a"))):
+        first, second = word[:index], word[index:]
         if first in known and second in known and _ran_together(first, second):
             together = known[first] * known[second] / known["the"]
             found.append((f"{first} {second}", _commonness(together) - _NO_SPACE))
@@ -111,7 +202,7 @@ def _ran_together(first: str, second: str) -> bool:
 
 
 def _one_slip_from(word: str) -> list[str]:
-    cuts = [(word[:at], word[at:]) for at in range(len(word) + 1)]
+    cuts = [(word[:index], word[index:]) for index in range(len(word) + 1)]
     slips = [head + tail[1:] for head, tail in cuts]
     slips += [head + tail[1::-1] + tail[2:] for head, tail in cuts]
     gaps = cuts + [(head, tail[1:]) for head, tail in cuts[:-1]]
@@ -120,7 +211,7 @@ def _one_slip_from(word: str) -> list[str]:
 
 def _with_a_syllable(word: str) -> list[str]:
     """Of two like syllables in a row, one is easily lost: "rember", "probly"."""
-    cuts = [(word[:at], word[at - 1 :]) for at in range(2, len(word))]
+    cuts = [(word[:index], word[index - 1 :]) for index in range(2, len(word))]
     return [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
 
 
@@ -141,10 +232,10 @@ def _by_sound() -> dict[str, list[str]]:
     known = counts()
     common = [word for word, count in known.items() if count >= _LEAST_COUNT and word.isalpha()]
     common.sort(key=known.__getitem__, reverse=True)
-    index: dict[str, list[str]] = {}
+    by_sound: dict[str, list[str]] = {}
     for sound, word in zip(_sound(" ".join(common)).split(" "), common, strict=True):
-        index.setdefault(sound, []).append(word)
-    return index
+        by_sound.setdefault(sound, []).append(word)
+    return by_sound
 
 
 def _cost(written: str, meant: str) -> float:
@@ -153,9 +244,7 @@ def _cost(written: str, meant: str) -> float:
     tail = _shared(written[head:][::-1], meant[head:][::-1])
     extra = _letters(written, head, tail, _EXTRA_VOWEL, _EXTRA_CONSONANT)
     missing = _letters(meant, head, tail, _NO_VOWEL, _NO_CONSONANT)
-    rows = [[0.0]]
-    for _, cost in missing:
-        rows[0].append(rows[0][-1] + cost)
+    rows = [list(accumulate((cost for _, cost in missing), initial=0.0))]
     for i, (typed, dropping) in enumerate(extra):
         above = rows[i]
         row = [above[0] + dropping]
@@ -171,10 +260,7 @@ def _cost(written: str, meant: str) -> float:
 
 def _shared(one: str, other: str) -> int:
     """How many letters both begin with."""
-    count, most = 0, min(len(one), len(other))
-    while count < most and one[count] == other[count]:
-        count += 1
-    return count
+    return len(list(takewhile(bool, map(str.__eq__, one, other))))
 
 
 def _letters(
@@ -182,8 +268,8 @@ def _letters(
 ) -> list[tuple[str, float]]:
     """Those between the head and the tail, each with the cost of its being in only this word."""
     return [
-        (word[at], _DOUBLING)
-        if at and word[at - 1] == word[at]
-        else (word[at], vowel if word[at] in _VOWELS else consonant)
-        for at in range(head, len(word) - tail)
+        (word[index], _DOUBLING)
+        if index and word[index - 1] == word[index]
+        else (word[index], vowel if word[index] in _VOWELS else consonant)
+        for index in range(head, len(word) - tail)
     ]

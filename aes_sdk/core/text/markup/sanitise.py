@@ -1,4 +1,4 @@
-"""Rewrites markup so that a browser's parser loses no words in it, and takes linear time."""
+"""Rewrites markup so that the HTML5 parser loses no words in it, and takes linear time."""
 
 import re
 from collections import Counter
@@ -7,7 +7,7 @@ from aes_sdk.core.text.markup.tags import BLOCKS, VOID, tag_names
 
 _MOST_ATTRIBUTES = 50
 _PIECE = re.compile(
-    r"""<(?:(?P<comment>!--)|(?P<raw>script|style)(?=[\s>])(?P<own>[^<>]*+)(?<!/)>"""
+    r"""<(?:(?P<comment>!--)|(?P<raw>script|style)(?=[\s>])(?P<options>[^<>]*+)(?<!/)>"""
     r"""|(?P<slash>/?)(?P<name>[a-z][^\s/<>]*+)"""
     r"""(?P<rest>(?:[^<>=]++|=\s*+(?:"[^"]*+"|'[^']*+')?+)*+)>"""
     r"""|(?P<other>[!?][^<>]*+>))?""",
@@ -26,7 +26,7 @@ _FEW_TAGS = 300  # So few cannot be slow, however they nest.
 _DEEPEST, _MOST_REOPENED = 100, 8
 
 
-def tamed(source: str) -> tuple[str, list[str]]:
+def sanitised(source: str) -> tuple[str, list[str]]:
     """The page without comments and scripts, and its comments. A stray "<" becomes text."""
     nesting = _Nesting(is_bounded=source.count("<") > _FEW_TAGS)
     pieces, position, never_ended = [], 0, set()
@@ -41,7 +41,7 @@ def tamed(source: str) -> tuple[str, list[str]]:
                 never_ended.add(kind)
                 pieces.append(f"&lt;{piece[0][1:]}")
                 continue
-            if kind == "style" and "print" not in piece["own"]:
+            if kind == "style" and "print" not in piece["options"]:
                 sheet = source[position : end.start()].replace("<!--", "").replace("<", " ")
                 pieces.append(f"<style>{sheet}</style>")
             elif piece["comment"]:
@@ -84,7 +84,7 @@ class _Nesting:
         if len(self._open) >= _DEEPEST:
             before += self._close_innermost()
         if name in _REOPENED and self._reopened >= _MOST_REOPENED and self._is_bounded:
-            innermost = next(own for own in reversed(self._open) if own in _REOPENED)
+            innermost = next(tag for tag in reversed(self._open) if tag in _REOPENED)
             before += self.end(innermost)
         self._open.append(name)
         self._counts[name] += 1
