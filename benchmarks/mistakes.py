@@ -59,12 +59,12 @@ class Figures(NamedTuple):
 def typed(spaced: str, labels: str = "") -> Sentence:
     """A sentence that was split at spaces, with its punctuation joined up again."""
     text, tokens, joins, quoting = "", [], True, False
-    for at, token in enumerate(spaced.split(" ")):
+    for index, token in enumerate(spaced.split(" ")):
         quoting ^= token == '"'
         closes = token == '"' and not quoting
         if not (joins or closes or token == "-" or _JOINS_LEFT.fullmatch(token)):
             text += " "
-        tokens.append(Token(len(text), len(text) + len(token), labels[at : at + 1] == "i"))
+        tokens.append(Token(len(text), len(text) + len(token), labels[index : index + 1] == "i"))
         text += token
         joins = token in ("(", "[", "$", "-") or (token == '"' and quoting)
     return Sentence(text, tokens)
@@ -95,30 +95,30 @@ def measure(sentences: Sequence[Sentence], found: Sequence[Sequence[Range]]) -> 
 
 def _figures(sentences: Sequence[Sentence], found: Found) -> list[float]:
     """On all sentences, then on those that are not garbled."""
-    kept = [at for at, sentence in enumerate(sentences) if not _GARBLED.search(sentence.text)]
-    ungarbled = measure([sentences[at] for at in kept], [found[at] for at in kept])
+    kept = [i for i, sentence in enumerate(sentences) if not _GARBLED.search(sentence.text)]
+    ungarbled = measure([sentences[i] for i in kept], [found[i] for i in kept])
     return [*measure(sentences, found), *ungarbled]
 
 
 def _by_explain(model: str, sentences: Sequence[Sentence]) -> Found:
     scorer = Scorer(model, device="cpu")
     explained = (scorer.explain(sentence.text) for sentence in sentences)
-    return [[(own.start, own.end) for own in feedback.mistakes] for feedback in explained]
+    return [[(m.start, m.end) for m in feedback.mistakes] for feedback in explained]
 
 
 def _by_rules(sentences: Sequence[Sentence]) -> Found:
     essays = (prepare(sentence.text) for sentence in sentences)
-    return [[e.in_document(own.start, own.end) for own in find_mistakes(e)] for e in essays]
+    return [[e.in_document(m.start, m.end) for m in find_mistakes(e)] for e in essays]
 
 
 def _by_harper(sentences: Sequence[Sentence]) -> dict[str, Found]:
     """With all its checks for mistakes, and with only those that serve it best."""
     with _silenced():
         linter = harper.Linter(harper.Dialect.BRITISH)
-        lints = [linter.lint(own.text, language=harper.Language.PLAINTEXT) for own in sentences]
-    mistakes = {lint.lint_kind for own in lints for lint in own} - _HARPERS_ADVICE
+        lints = [linter.lint(s.text, language=harper.Language.PLAINTEXT) for s in sentences]
+    mistakes = {lint.lint_kind for some in lints for lint in some} - _HARPERS_ADVICE
     return {
-        name: [[(x.span.start, x.span.end) for x in own if x.lint_kind in kinds] for own in lints]
+        name: [[(x.span.start, x.span.end) for x in some if x.lint_kind in kinds] for some in lints]
         for name, kinds in (("Harper", mistakes), ("Harper, its best checks", _HARPERS_BEST))
     }
 
@@ -138,16 +138,19 @@ def _silenced() -> Iterator[None]:
 
 def _sweep(name: str, sentences: Sequence[Sentence]) -> Iterator[list[object]]:
     """A row for each threshold, from one pass of the model."""
-    model = Scorer(name, device="cpu")._engine.bundle.marker
+    model = Scorer(name, device="cpu")._engine.bundle.reader
     if model is None:
         raise click.ClickException(f"The model {name} marks no mistakes. Set AES_MODEL to another.")
     essays, workers = [prepare(sentence.text) for sentence in sentences], Workers(1)
-    marks = [model.mark(essay, workers)[1].mistakes if essay.words else [] for essay in essays]
+    predicted = [
+        model.encode([essay], workers, True)[0].predictions.mistakes if essay.words else []
+        for essay in essays
+    ]
     for threshold in _THRESHOLDS:
         with patch("aes_sdk.core.feedback.mistakes.THRESHOLD", threshold):
             found = [
-                [essay.in_document(own.start, own.end) for own in find_mistakes(essay, marked)]
-                for essay, marked in zip(essays, marks, strict=True)
+                [essay.in_document(m.start, m.end) for m in find_mistakes(essay, mistakes)]
+                for essay, mistakes in zip(essays, predicted, strict=True)
             ]
         yield [name, threshold, *_figures(sentences, found)]
 
@@ -161,7 +164,7 @@ def _suggestions(split: str) -> list[object]:
     misspelled = suggested = right = mended = right_stem = 0
     for row in _rows("jfleg.csv.gz")[split == "test" :: 2]:
         essay = prepare(typed(row.pop("source")).text)
-        corrected = prepare(" ".join(typed(own).text for own in row.values())).words
+        corrected = prepare(" ".join(typed(text).text for text in row.values())).words
         for kind, start, end, suggestion in find_mistakes(essay):
             misspelled += kind == "spelling"
             if kind == "spelling" and suggestion:
@@ -193,7 +196,7 @@ def main(split: str, thresholds: bool) -> None:
     found = {f"`{model}`": _by_explain(model, sentences) for model in models}
     found["Dictionary and rules alone"] = _by_rules(sentences)
     found |= _by_harper(sentences)
-    rows = [[name, *_figures(sentences, own)] for name, own in found.items()]
+    rows = [[name, *_figures(sentences, spans)] for name, spans in found.items()]
     common.print_table([f"REALEC, {split}", *_HEADER], rows)
     header = ["JFLEG's misspellings", "With a suggestion", "Right", "Right but for the ending"]
     common.print_table(header, [_suggestions(split)])

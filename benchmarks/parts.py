@@ -14,7 +14,7 @@ from aes_sdk import Feedback, Scorer
 from aes_sdk.core.feedback.next_steps import MISSING_BELOW
 from aes_sdk.core.feedback.types import Span
 from aes_sdk.core.feedback.wording import WORDING
-from aes_sdk.core.model.marks import PARTS
+from aes_sdk.core.model.predictions import PARTS
 from benchmarks import common
 
 Found = tuple[Feedback, list[Span]]  # With the annotators' parts.
@@ -27,7 +27,7 @@ def annotated(split: str) -> dict[str, list[Span]]:
     parts = defaultdict(list)
     path = common.DATA / "persuade" / "parts.csv.gz"
     with gzip.open(path, "rt", encoding="utf-8", newline="") as file:
-        for row in (own for own in csv.DictReader(file) if own["split"] == split):
+        for row in (row for row in csv.DictReader(file) if row["split"] == split):
             kind = row["type"].lower().replace("concluding statement", "conclusion")
             parts[row["id"]].append(Span(kind, int(row["start"]), int(row["end"])))
     return parts
@@ -41,9 +41,9 @@ def matches(text: str, found: Iterable[Span], wanted: Iterable[Span]) -> Counter
         return {middle for middle in middles if span.start <= middle < span.end}
 
     free, matched = [(span.kind, words(span)) for span in wanted], Counter[str]()
-    for kind, own in ((span.kind, words(span)) for span in found):
+    for kind, covered in ((span.kind, words(span)) for span in found):
         for other in (pair for pair in free if pair[0] == kind):
-            if 2 * len(own & other[1]) >= max(len(own), len(other[1]), 1):
+            if 2 * len(covered & other[1]) >= max(len(covered), len(other[1]), 1):
                 free.remove(other)
                 matched[kind] += 1
                 break
@@ -63,7 +63,8 @@ def _missing(essays: Sequence[Found]) -> list[str]:
     """For each kind: how often the advice says that it is missing, and how often rightly."""
     cells = []
     for kind in MISSING_BELOW:
-        told = [wanted for own, wanted in essays if set(own.next_steps) & {*WORDING[f"no {kind}"]}]
+        advice = set(WORDING[f"no {kind}"])
+        told = [wanted for feedback, wanted in essays if advice.intersection(feedback.next_steps)]
         right = sum(all(span.kind != kind for span in wanted) for wanted in told)
         cells.append(f"{right} of {len(told)}" if told else "never said")
     return cells

@@ -110,8 +110,8 @@ def _classes(split: str, size: int) -> Iterator[Class]:
             yield Class(name, scales[name], _assignments().get(name), graded, drawn)
 
 
-def _wrap(essay: str, form: str, forms: Forms, own: Class, rng: Random) -> str:
-    return Paper({**forms.slots, "assignment": lambda _: own.assignment or ""}, rng, essay).fill(
+def _wrap(essay: str, form: str, forms: Forms, group: Class, rng: Random) -> str:
+    return Paper({**forms.slots, "assignment": lambda _: group.assignment or ""}, rng, essay).fill(
         form
     )
 
@@ -120,30 +120,32 @@ def _edited(form: str, forms: Forms, rng: Random) -> str:
     return rng.choice(forms.edits)(form, rng) if rng.random() < _SHARE_WHO_EDIT else form
 
 
-def _trials(scorer: Scorer, own: Class, number: int, forms: Forms) -> Iterator[Trial]:
+def _trials(scorer: Scorer, group: Class, number: int, forms: Forms) -> Iterator[Trial]:
     """Each essay in a form of each kind, against the bare essay on a prompt from bare essays."""
-    common.teach(scorer, own.name, own.graded, own.scale, own.assignment)
-    bare = scorer.score_batch(own.essays, own.name, _ONE_TO_SIX)
+    common.teach(scorer, group.name, group.graded, group.scale, group.assignment)
+    bare = scorer.score_batch(group.essays, group.name, _ONE_TO_SIX)
     for kind, choices in forms.by_kind.items():
-        if kind is Kind.ASSIGNMENT and not own.assignment:
+        if kind is Kind.ASSIGNMENT and not group.assignment:
             continue
-        rng, prompt = Random(f"{own.name} {kind.name}"), own.name
+        rng, prompt = Random(f"{group.name} {kind.name}"), group.name
         if kind in (Kind.TEMPLATE, Kind.SHARED):
             # A whole class has one sheet, and the graded essays stand in it too.
             sheet, prompt = choices[number % len(choices)], "on a sheet"
             graded = [
-                replace(essay, text=_wrap(essay.text, _edited(sheet, forms, rng), forms, own, rng))
+                replace(
+                    essay, text=_wrap(essay.text, _edited(sheet, forms, rng), forms, group, rng)
+                )
                 if rng.random() >= _SHARE_WHO_DELETE
                 else essay
-                for essay in own.graded
+                for essay in group.graded
             ]
             template = handout(sheet) if kind is Kind.TEMPLATE else None
-            common.teach(scorer, prompt, graded, own.scale, own.assignment, template)
-            chosen = [_edited(sheet, forms, rng) for _ in own.essays]
+            common.teach(scorer, prompt, graded, group.scale, group.assignment, template)
+            chosen = [_edited(sheet, forms, rng) for _ in group.essays]
         else:
-            chosen = rng.choices(choices, k=len(own.essays))
-        for essay, form, before in zip(own.essays, chosen, bare, strict=True):
-            wrapped = _wrap(essay, form, forms, own, rng)
+            chosen = rng.choices(choices, k=len(group.essays))
+        for essay, form, before in zip(group.essays, chosen, bare, strict=True):
+            wrapped = _wrap(essay, form, forms, group, rng)
             if wrapped != essay.strip():
                 yield Trial(kind, wrapped, before, scorer.score(wrapped, prompt, _ONE_TO_SIX))
 
@@ -170,7 +172,7 @@ def _letters(text: str) -> str:
 
 def _losses(scorer: Scorer, label: str, prompts: common.ByPrompt, misses: bool) -> list[object]:
     """Each essay is read on its class's prompt, with the assignment and any shared lines."""
-    anything = sentence = own_sentence = 0
+    anything = sentence = students_sentence = 0
     added = scorer.prompts
     for name, essays in prompts.items():
         template = scorer._engine.library.fitted(name if name in added else None).template
@@ -182,11 +184,11 @@ def _losses(scorer: Scorer, label: str, prompts: common.ByPrompt, misses: bool) 
             lost = [found for passage in left_out for found in _sentences(passage)]
             anything += bool(left_out)
             sentence += bool(lost)
-            own_sentence += any(_letters(found) not in assignment for found in lost)
+            students_sentence += any(_letters(found) not in assignment for found in lost)
             if misses and lost:
                 print(f"{name}, essay {essay.id}, loses {lost}\n")
     total = len(common.everyone(prompts))
-    return [label, total, *(f"{n / total:.2%}" for n in (anything, sentence, own_sentence))]
+    return [label, total, *(f"{n / total:.2%}" for n in (anything, sentence, students_sentence))]
 
 
 def _print_miss(trial: Trial) -> None:
@@ -213,7 +215,7 @@ def main(development: bool, misses: bool, essays: int) -> None:
     forms, split = (DEVELOPMENT, "validation") if development else (HELD_OUT, "test")
     scorer = common.remembering_scorer()
     classes = enumerate(_classes(split, essays))
-    trials = [trial for number, own in classes for trial in _trials(scorer, own, number, forms)]
+    trials = [trial for number, group in classes for trial in _trials(scorer, group, number, forms)]
     by_kind = {kind: [trial for trial in trials if trial.kind is kind] for kind in Kind}
     for trial in chain(*by_kind.values()):
         if misses and not trial.unmoved:
@@ -225,7 +227,7 @@ def main(development: bool, misses: bool, essays: int) -> None:
         untouched["ELLIPSE"] = _untouched("ellipse", "sample")
     losses = [_losses(scorer, label, prompts, misses) for label, prompts in untouched.items()]
 
-    rows = [_row(kind.value, own) for kind, own in by_kind.items()]
+    rows = [_row(kind.value, some) for kind, some in by_kind.items()]
     common.print_table(["Wrapping", "Essays", "Same `raw`, no new flag", "Named"], rows)
     header = ["Untouched", "Essays", "Anything left out", "A sentence lost", "Not the assignment's"]
     common.print_table(header, losses)

@@ -14,9 +14,10 @@ from conftest import FIXTURES, example, graded_examples
 
 from aes_sdk import Feedback, Flag, InputError, Result, Scale, Scorer
 from aes_sdk.core.feedback.amend import with_decision
-from aes_sdk.core.feedback.next_steps import _claims
+from aes_sdk.core.feedback.analysis import Quoter
+from aes_sdk.core.feedback.next_steps import _claims, correction_step
 from aes_sdk.core.feedback.wording import CORRECTIONS, LANGUAGE_PRAISE, WORDING, key_of
-from aes_sdk.core.model.marks import PARTS, Mark
+from aes_sdk.core.model.predictions import PARTS, Prediction
 from aes_sdk.core.result import CriterionResult
 
 CLASS = ("amara", "ben", "chloe", "dev", "eli")
@@ -122,7 +123,9 @@ def test_a_comment_quotes_only_the_student_s_words(scorer):
         feedback = scorer.explain(text, "late-start")
         assert 1 <= len(feedback.strengths) <= 2
         assert 1 <= len(feedback.next_steps) <= 2
-        assert all(own in feedback.comment for own in feedback.strengths + feedback.next_steps)
+        assert all(
+            remark in feedback.comment for remark in feedback.strengths + feedback.next_steps
+        )
         suggestions = {mistake.suggestion for mistake in feedback.mistakes}
         quotes = re.findall("“(.*?)…?”", feedback.comment)
         assert quotes
@@ -133,8 +136,8 @@ def test_a_sentence_that_breaks_off_is_not_praised(default):
     opening = "I walk to school with my brother every day, and we talk about the start time. "
     sentence = "Another reason that we need a later start to the school day is {}."
     whole, broken = (default.explain(opening + sentence.format(end)) for end in ("rest", "because"))
-    assert any(sentence.format("rest") in own for own in whole.strengths)
-    assert not any("is because." in own for own in broken.strengths)
+    assert any(sentence.format("rest") in remark for remark in whole.strengths)
+    assert not any("is because." in remark for remark in broken.strengths)
 
 
 def test_a_next_step_points_at_a_claim_that_has_no_support(scorer):
@@ -154,9 +157,9 @@ def test_a_next_step_points_at_a_claim_that_has_no_support(scorer):
 
 def test_a_claim_that_ends_the_essay_can_be_pointed_at():
     parts = [
-        Mark("claim", 0, 40, 0.9),
-        Mark("evidence", 41, 200, 0.9),
-        Mark("claim", 201, 240, 0.9),
+        Prediction("claim", 0, 40, 0.9),
+        Prediction("evidence", 41, 200, 0.9),
+        Prediction("claim", 201, 240, 0.9),
     ]
     assert _claims(SimpleNamespace(parts=parts, fills_sentence=lambda *_: True)) == [201, 0]
 
@@ -177,7 +180,7 @@ def test_a_story_or_short_answer_is_not_asked_for_an_argument(scorer, text):
 
 
 def test_no_wording_advises_length():
-    every = " ".join(own for wordings in WORDING.values() for own in wordings)
+    every = " ".join(text for texts in WORDING.values() for text in texts)
     assert not re.search(r"longer|length|write more|more words|too short|expand", every, re.I)
 
 
@@ -276,3 +279,13 @@ def test_every_remark_is_known_again_by_its_opening():
     slots = dict.fromkeys(("quote", "phrase", "words", "changes", "word", "name"), "“x”")
     for key in (*CORRECTIONS, *LANGUAGE_PRAISE):
         assert {key_of(text.format(**slots)) for text in WORDING[key]} == {key}
+
+
+def test_a_correction_can_be_worded_again_from_the_feedback_alone(scorer):
+    rng, checked = random.Random(0), 0
+    for text in (HEADING + roughened(example("chloe"), rng) for _ in range(8)):
+        feedback = scorer.explain(text)
+        if key_of(feedback.next_steps[-1]) in CORRECTIONS:
+            assert correction_step(Quoter.of_feedback(feedback)) == feedback.next_steps[-1]
+            checked += 1
+    assert checked > 3

@@ -106,10 +106,13 @@ def test_deep_nesting_keeps_its_words(opening):
 
 
 @pytest.mark.slow
-def test_a_plain_essay_loads_no_parser():
+def test_a_plain_essay_loads_no_parser_and_no_word_list():
     script = (
         "import sys, aes_sdk; aes_sdk.Scorer('fast').score('If x < y, use the <p> tag.');"
-        "print(*{'selectolax', 'tinycss2', 'chardet', 'markdown_it'} & set(sys.modules))"
+        "import aes_sdk.core.feedback.assemble, aes_sdk.core.text.spelling as spelling;"
+        "assert not spelling.counts.cache_info().currsize;"
+        "print(*{'selectolax', 'tinycss2', 'chardet', 'markdown_it', 'symspellpy', 'spellchecker'}"
+        " & set(sys.modules))"
     )
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, check=True)
     assert done.stdout.split() == []

@@ -1,14 +1,11 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from random import Random
 
 import pytest
-from conftest import ROOT
 
 from aes_sdk.core.feedback.mistakes import _token, find_mistakes
-from aes_sdk.core.model.marks import MISTAKES, Mark
+from aes_sdk.core.model.predictions import MISTAKES, Prediction
 from aes_sdk.core.text.admission import prepare
 from aes_sdk.core.text.spelling import correction, dictionary, is_misspelled
 
@@ -17,7 +14,7 @@ def found(text, marked=(), known=()):
     """`marked` are words with the kind and confidence that a model gave them."""
     essay = prepare(text)
     marks = [
-        Mark(kind, start := essay.text.rindex(word), start + len(word), confidence)
+        Prediction(kind, start := essay.text.rindex(word), start + len(word), confidence)
         for word, kind, confidence in marked
     ]
     mistakes = find_mistakes(essay, marks, set(known).__contains__)
@@ -210,11 +207,3 @@ def test_any_text_gives_ordered_spans_whatever_the_thread_or_memory():
     _token.cache_clear()
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(find_mistakes, essays)) == results
-
-
-def test_the_word_lists_are_not_read_on_import():
-    code = (
-        "import sys, aes_sdk.core.feedback.mistakes;"
-        "sys.exit('symspellpy' in sys.modules or 'spellchecker' in sys.modules)"
-    )
-    assert subprocess.run([sys.executable, "-c", code], cwd=ROOT).returncode == 0

@@ -99,6 +99,7 @@ def test_a_graded_essay_that_is_only_the_template_is_left_out(taught):
         assert taught.add_prompt("empty", **graded, template=TEMPLATE).essays == 12
 
 
+@pytest.mark.slow
 def test_the_command_line_stores_the_template(tmp_path):
     (tmp_path / "sheet.txt").write_text(TEMPLATE)
     add = ["prompt", "add", "p", EXAMPLES / "graded.csv", "--scale", "1:5:0.5", "--model", "fast"]
@@ -137,7 +138,7 @@ def test_a_sheet_is_found_however_it_was_used(kind):
 
 
 @pytest.mark.parametrize(
-    ("sheet", "own"),
+    ("sheet", "written"),
     [
         ("One reason is that ______", "One reason is that buses come late."),
         ("One reason is that", "One reason is that Harlow is far away."),
@@ -146,8 +147,8 @@ def test_a_sheet_is_found_however_it_was_used(kind):
         (ADVICE, "Use at least two alarms or you will never wake up."),
     ],
 )
-def test_what_a_student_made_of_the_teachers_words_stays(sheet, own):
-    text = f"{own}\n{BODY}"
+def test_what_a_student_made_of_the_teachers_words_stays(sheet, written):
+    text = f"{written}\n{BODY}"
     assert admit(text, Template(sheet)).text == normalise(text)
 
 
@@ -159,8 +160,8 @@ def test_the_labels_around_an_assignment_go_with_it(page):
 
 
 def test_an_echo_straight_after_the_assignment_stays():
-    own = f"{TASK.split('. ')[0]}. {BODY}"
-    assert admit(f"{TASK}\n{own}", Template(assignment=TASK)).text == normalise(own)
+    written = f"{TASK.split('. ')[0]}. {BODY}"
+    assert admit(f"{TASK}\n{written}", Template(assignment=TASK)).text == normalise(written)
 
 
 def test_a_sheet_that_under_half_of_the_graded_essays_have_is_found():

@@ -1,14 +1,14 @@
 """Gives Feedback its comment, and amends it for what comes later. No model or prompt is needed."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from aes_sdk.core.feedback import wording
 from aes_sdk.core.feedback.analysis import Quoter, quoted
 from aes_sdk.core.feedback.next_steps import correction_step
 from aes_sdk.core.feedback.types import Feedback, Span
-from aes_sdk.core.flags import Flag
-from aes_sdk.core.model.concerns import Passage, kinds_of
+from aes_sdk.core.flags import Flag, Passage
+from aes_sdk.core.model.concerns import kinds_of
 from aes_sdk.core.result import CriterionResult, Result
 
 
@@ -41,9 +41,10 @@ def with_concerns(feedback: Feedback, passages: Sequence[Passage]) -> Feedback:
         return feedback
     flags = feedback.result.flags
     flags = flags if Flag.CONCERN in flags else (Flag.CONCERN, *flags)
+    concerns, passages = kinds_of(passages), tuple(passages)
     return replace(
         _without_remarks(feedback),
-        result=replace(feedback.result, flags=flags, concerns=kinds_of(passages)),
+        result=replace(feedback.result, flags=flags, concerns=concerns, passages=passages),
         parts=(),
         mistakes=(),
         concerns=tuple(Span(kind.value, start, end) for kind, start, end, _ in passages),
@@ -71,9 +72,11 @@ def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int]
     if result.concerns or (feedback.result.needs_review and not result.needs_review):
         return _without_remarks(amended)
     strengths, steps, weaker = feedback.strengths, feedback.next_steps, feedback.weaker_criterion
-    if _was_marked_down(feedback.result, result):
+    drafted, final = _shares(feedback.result), _shares(result)
+    # Praise of the language would jar with a mark that the teacher lowered to below the middle.
+    if any(share < min(drafted.get(name, 0), 0.5) for name, share in final.items()):
         strengths = tuple(s for s in strengths if wording.key_of(s) not in wording.LANGUAGE_PRAISE)
-    if weaker not in lowest_criteria(result):
+    if final != drafted and weaker not in lowest(final):
         weaker = None
     is_correcting = bool(steps) and wording.key_of(steps[-1]) in wording.CORRECTIONS
     is_stale = is_correcting and mistakes != feedback.mistakes
@@ -89,25 +92,20 @@ def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int]
     return with_comment(amended, quoter)
 
 
-def lowest_criteria(result: Result) -> set[str]:
-    """Those with the lowest share of their scale. None, if all have the same."""
-    shares = {name: _share(criterion) for name, criterion in result.criteria.items()}
-    lowest = {name for name, share in shares.items() if share == min(shares.values())}
-    return lowest if len(lowest) < len(shares) else set()
+def lowest(shares: Mapping[str, float]) -> set[str]:
+    """The criteria with the lowest share of their scale. None, if all have the same."""
+    names = {name for name, share in shares.items() if share == min(shares.values())}
+    return names if len(names) < len(shares) else set()
 
 
-def _was_marked_down(drafted: Result, final: Result) -> bool:
-    """Whether the teacher lowered the score, or any criterion's, into its scale's lower half."""
-    criteria = [(drafted.criteria.get(name), after) for name, after in final.criteria.items()]
-    return any(
-        before and _share(after) < min(_share(before), 0.5)
-        for before, after in [(drafted, final), *criteria]
-    )
-
-
-def _share(result: Result | CriterionResult) -> float:
-    low, high, _ = result.scale
-    return 0.0 if result.score is None else (result.score - low) / (high - low)
+def _shares(result: Result) -> dict[str, float]:
+    """How far up its scale each criterion's score is, or without criteria the one score."""
+    scored: Mapping[str, Result | CriterionResult] = result.criteria or {"": result}
+    return {
+        name: (part.score - part.scale.min) / (part.scale.max - part.scale.min)
+        for name, part in scored.items()
+        if part.score is not None
+    }
 
 
 def _without_remarks(feedback: Feedback) -> Feedback:

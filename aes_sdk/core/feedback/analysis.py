@@ -14,8 +14,7 @@ from aes_sdk.core.feedback.mistakes import Quotations
 from aes_sdk.core.feedback.norms import Norms
 from aes_sdk.core.feedback.types import Feedback, Mistake, Span
 from aes_sdk.core.feedback.wording import WORDING
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.marks import Marks
+from aes_sdk.core.model.encoder import Encoded
 from aes_sdk.core.text.document import Document, blanked
 from aes_sdk.core.text.normalise import normalise_plain
 from aes_sdk.core.text.prepared import Prepared, Prose
@@ -106,20 +105,16 @@ class Analysis(Quoter):
     """A Quoter that also knows what the model found, and what is usual on the prompt."""
 
     def __init__(
-        self,
-        essay: Prepared,
-        gaps: Gaps,
-        mistakes: Sequence[Mistake],
-        embedding: Embeddings,
-        marks: Marks,
-        norms: Norms,
+        self, encoded: Encoded, gaps: Gaps, mistakes: Sequence[Mistake], norms: Norms
     ) -> None:
+        essay, embedding, predictions = encoded.essay, encoded.embedding, encoded.predictions
         super().__init__(essay, gaps, mistakes)
-        self.parts, self.norms, self.genre = marks.parts, norms, norms.genre_of(self.counts)
+        self.parts, self.norms = predictions.parts, norms
+        self.genre = norms.genre_of(self.counts)
         # The surface features and signals that this model has.
         self.measures = {name: float(embedding[index]) for name, index in norms.columns.items()}
         self.sizes = [sentence.count(" ", 1) + 1 for sentence in essay.sentences]  # In words.
-        self.suspected = [found for found in marks.mistakes if found.confidence >= _SUSPECTED]
+        self.suspected = [p for p in predictions.mistakes if p.confidence >= _SUSPECTED]
         self.quoted_sentences: set[int] = set()  # A comment points at no sentence twice.
         self._faulty = {self.sentence_at(start) for _, start, _, _ in (*mistakes, *self.suspected)}
         self._quotations = Quotations(essay.text)

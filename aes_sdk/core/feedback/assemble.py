@@ -1,6 +1,6 @@
 """Puts an essay's Feedback together from what scoring has found."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from statistics import fmean
 
@@ -15,9 +15,8 @@ from aes_sdk.core.feedback.strengths import strengths_of
 from aes_sdk.core.feedback.types import Feedback, Mistake, Span
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading, conversion
-from aes_sdk.core.model.bundle import Bundle, Unpadded
-from aes_sdk.core.model.concerns import Passage, find_concerns
-from aes_sdk.core.model.marks import Marks
+from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.model.encoder import Encoded
 from aes_sdk.core.prompts.fitted import FittedPrompt
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import span
@@ -39,18 +38,14 @@ _CLEAR_GAP = 0.04  # Of the scale: how much further behind the others a weaker c
 def with_score(
     bundle: Bundle,
     prompt: FittedPrompt,
-    read: Unpadded,
-    marks: Marks,
-    flags: set[Flag],
+    encoded: Encoded,
+    flags: Iterable[Flag],
     result: Result,
     grading: Grading,
-    passages: Sequence[Passage] | None = None,
 ) -> Feedback:
     """`flags` are those that the text raised. They count even if the teacher has graded it."""
     assert result.raw is not None
-    essay, embedding, _ = read
-    if passages is None:
-        passages = find_concerns(essay.prose.document) if result.concerns else ()
+    essay, embedding, predictions = encoded.essay, encoded.embedding, encoded.predictions
     norms, text = norms_of(bundle, prompt), str(essay.prose.document)
     mean = conversion(prompt.rubric.total, grading).raw(norms.mean)
     estimate = prompt.estimator.estimate(bundle.read(embedding[None]).of_essay(0))
@@ -63,22 +58,22 @@ def with_score(
         mean=mean,
         lacks=_lacks(bundle),
     )
-    if passages:
-        return amend.with_concerns(feedback, passages)
+    if result.passages:
+        return amend.with_concerns(feedback, result.passages)
     gaps = Gaps(text, feedback.ignored)
-    found = find_mistakes(essay, marks.mistakes, norms.given_words.__contains__)
+    found = find_mistakes(essay, predictions.mistakes, norms.given_words.__contains__)
     # Words that meet only because text between them was left out make no mistake.
     found = [m for m in found if not gaps.within(*essay.in_document(m.start, m.end))]
     parts = (
         Span(part.kind, *piece)
-        for part in marks.parts
+        for part in predictions.parts
         for piece in gaps.pieces(*essay.in_document(part.start, part.end))
     )
     mistakes = (Mistake(m.kind, *essay.in_document(m.start, m.end), m.suggestion) for m in found)
     feedback = replace(feedback, parts=tuple(parts), mistakes=tuple(mistakes))
     if _NO_ATTEMPT & {*result.flags, *flags}:
         return amend.without_praise(feedback)
-    analysis = Analysis(essay, gaps, found, embedding, marks, norms)
+    analysis = Analysis(encoded, gaps, found, norms)
     # Faults are found first, so that no sentence is both faulted and praised.
     language = language_step(analysis)
     if result.needs_review:
@@ -92,15 +87,11 @@ def with_score(
     return amend.with_comment(feedback, analysis)
 
 
-def without_score(
-    bundle: Bundle, document: Document, result: Result, passages: Sequence[Passage] | None = None
-) -> Feedback:
+def without_score(bundle: Bundle, document: Document, result: Result) -> Feedback:
     """For an essay that was refused."""
-    if passages is None:
-        passages = find_concerns(document) if result.concerns else ()
     ignored = ignored_spans(document, document.spans)
     feedback = Feedback(result=result, text=str(document), ignored=ignored, lacks=_lacks(bundle))
-    return amend.with_concerns(feedback, passages) if passages else amend.without_praise(feedback)
+    return amend.with_concerns(amend.without_praise(feedback), result.passages)
 
 
 def ignored_spans(text: str, spans: Iterable[tuple[Ignored, int, int]]) -> tuple[Span, ...]:
@@ -123,13 +114,15 @@ def _weaker_criterion(prompt: FittedPrompt, estimate: Estimate, result: Result) 
     rises = [criterion.score - criterion.usual for criterion in estimate.criteria]
     weakest = min(prompt.distinct, key=rises.__getitem__)
     name, is_clear = prompt.rubric.names[weakest], rises[weakest] <= fmean(rises) - _CLEAR_GAP
-    return name if is_clear and name in amend.lowest_criteria(result) else None
+    pairs = zip(result.criteria.items(), prompt.rubric.gradings, strict=True)
+    shares = {key: grading.to_unit(criterion.score) for (key, criterion), grading in pairs}
+    return name if is_clear and name in amend.lowest(shares) else None
 
 
 def _lacks(bundle: Bundle) -> tuple[str, ...]:
     has = {
-        "parts": bundle.marker is not None and bundle.manifest.has_parts,
-        "grammar": bundle.marker is not None,
+        "parts": bundle.reader is not None and bundle.manifest.has_parts,
+        "grammar": bundle.reader is not None,
         "organisation": "coherence" in bundle.manifest.signals,
     }
     return tuple(name for name, present in has.items() if not present)

@@ -11,7 +11,7 @@ import numpy as np
 from aes_sdk.core.feedback.factors import Attribution, attribute
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.marks import PARTS
+from aes_sdk.core.model.predictions import PARTS
 from aes_sdk.core.model.reading import MERIT
 from aes_sdk.core.prompts.fitted import FittedPrompt, Sample, bundled_sample
 from aes_sdk.core.scale import Floats

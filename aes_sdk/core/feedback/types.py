@@ -15,7 +15,7 @@ class Span(NamedTuple):
 
 
 class Mistake(NamedTuple):
-    """A passage of `feedback.text`, and what should replace it, where that is sure."""
+    """A passage of a text, and what should replace it, where that is sure."""
 
     kind: str  # "spelling", "grammar" or "punctuation".
     start: int
@@ -47,7 +47,7 @@ class Feedback:
     comment: str = ""
     lacks: tuple[str, ...] = ()  # What this model cannot give.
     weaker_criterion: str | None = None  # Only where the prompt can tell it from the others.
-    concerns: tuple[Span, ...] = ()  # For the teacher alone. One in hidden text is empty.
+    concerns: tuple[Span, ...] = ()  # For the teacher alone. In hidden text, the span is empty.
     concern_passages: tuple[str, ...] = ()  # The words of each, hidden or not.
 
     def to_dict(self) -> dict[str, Any]:

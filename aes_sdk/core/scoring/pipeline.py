@@ -119,10 +119,9 @@ def _explain_batch(task: Task, texts: Sequence[object], workers: Workers) -> lis
     batch = []
     for result, document, encoded, raised in _score_batch(task, texts, workers, predict=True):
         if encoded is None:
-            batch.append(without_score(task.bundle, document, result, result.passages))
+            batch.append(without_score(task.bundle, document, result))
             continue
-        read = task.bundle, task.prompt, encoded[:3], encoded.predictions, set(raised)
-        batch.append(with_score(*read, result, task.grading, result.passages))
+        batch.append(with_score(task.bundle, task.prompt, encoded, raised, result, task.grading))
     return batch
 
 

@@ -231,8 +231,11 @@ def is_detail(line: str) -> bool:
     """A date, a teacher, a class or a school, with nothing beside it but names."""
     if line.isdigit() or _DECLARATION.fullmatch(line) or is_word_count(line):
         return True
+    # Most lines that come this far are sentences, and are spared the slow search.
+    if line[-1] in "?!" or sum(word in CLAUSE_WORDS for word in line.split() if word != "i") > 2:
+        return False
     has_detail = _DETAIL.search(line) or (_SCHOOL.search(line) and line.istitle())
-    return bool(has_detail) and reads_as_label(line) and line[-1] not in "?!"
+    return bool(has_detail) and reads_as_label(line)
 
 
 def reads_as_label(text: str) -> bool:
