@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from aes_sdk.core.errors import Problem
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import span
 from aes_sdk.core.system.files import atomic_path
@@ -39,12 +40,7 @@ class UploadLog:
 
     def add(self, written: Iterable[tuple[Outcome, str]], warn: Warn) -> None:
         """Log one upload's essays and cells. A folder that cannot be written stops no upload."""
-        grades = {
-            key: Sent(cell, chance_of_same(own.result))
-            for own, cell in written
-            if not own.result.graded and (key := essay_key(own.essay.text))
-        }
-        self.add_keys(grades, warn)
+        self.record(((o.essay.text, o.result, cell) for o, cell in written), warn)
 
     def record(self, written: Iterable[tuple[str, Result, str]], warn: Warn) -> None:
         """Log one upload: each essay's text, its result and the grade as it was written."""
@@ -56,7 +52,7 @@ class UploadLog:
         self.add_keys(grades, warn)
 
     def add_keys(self, grades: dict[str, Sent], warn: Warn) -> None:
-        """The same, by `essay_key`."""
+        """Log grades by `essay_key`. A folder that cannot be written stops no upload."""
         if not grades:
             return
         content = json.dumps({"format_version": _VERSION, "grades": grades}).encode()
@@ -67,7 +63,8 @@ class UploadLog:
             with atomic_path(path, private=True) as scratch:
                 scratch.write_bytes(content)
         except OSError as error:
-            warn(f"These grades were not logged as the program's: {error}. Check --prompts-dir.")
+            cause = f"These grades were not logged as the program's: {error}."
+            warn(Problem("upload_not_logged", cause, "Check {prompts_dir}."))
 
     def uploads(self) -> Iterator[dict[str, Sent]]:
         """Each upload's grades by `essay_key`. A damaged file hides no other."""

@@ -11,12 +11,13 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from aes_sdk.core.prompts import keeping
+from aes_sdk.core.grading import Grading
 from aes_sdk.core.prompts.definition import Definition, Entry
+from aes_sdk.core.prompts.keeping import read_all
 from aes_sdk.core.prompts.stores.memory import MemoryStore
 from aes_sdk.core.prompts.stores.prompt_file import prompt_bytes
 from aes_sdk.core.result import Result
-from aes_sdk.core.scale import Scale, as_number, format_number, snap_one, span, to_unit
+from aes_sdk.core.scale import Scale, as_number, format_number, span, to_unit
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.lms.points import Entered, as_points
 from aes_sdk.lms.upload_log import Sent, UploadLog, chance_of_same, essay_key
@@ -27,14 +28,16 @@ _LOGGED_KEPT, _LOGGED_RATIO = 0.5, 0.01
 _GUESSED_KEPT, _GUESSED_RATIO = 0.75, 5
 _BLANKS_RATIO = 100  # Times as much, if most of the grades that an upload would fill are blank.
 _CLEARED = 0.1  # Of an imported file's grades, the most that a teacher is taken to clear again.
-_EARLIER_STATES = 3
+_EARLIER_REVISIONS = 3
 _DECIMALS = re.compile(r"[.,](\d+)")
 
 
 class _Compared(NamedTuple):
-    at: int
+    """One entered grade beside the one that an upload had for that essay."""
+
+    position: int
     is_same: bool
-    chance: float  # That the teacher's own grade would be the same.
+    chance: float  # That the teacher's grade would be the same by itself.
     is_blank: bool
 
 
@@ -51,23 +54,13 @@ class ReturnedGrades:
 
     def among(self, grades: Sequence[Entered]) -> set[int]:
         """The positions of the grades that the program gave."""
-        export, found, logged = _Export(grades), set[int](), set[int]()
-        keys = [essay_key(own.text) for own in grades]
-        for upload in self.log.uploads():
-            sent = [(at, upload[key]) for at, key in enumerate(keys) if key in upload]
-            compared = [export.compare(at, [own.cell], own.chance) for at, own in sent]
-            if sum(own.is_blank for own in compared) > max(1, _CLEARED * len(compared)):
-                same = _explained(compared, _GUESSED_KEPT, _GUESSED_RATIO)  # Hardly imported.
-            else:
-                same = _explained(compared, _LOGGED_KEPT, _LOGGED_RATIO)
-            if same:
-                found.update(same)
-                logged |= {own.at for own in compared}
-        texts, confirmed = [own.text for own in grades], set[int]()
-        entered = {at for at, own in enumerate(grades) if own.cell}
-        for name, states in self._prompts(texts):
+        export, texts = _Export(grades), [grade.text for grade in grades]
+        keys, confirmed = list(map(essay_key, texts)), set[int]()
+        found, logged = self._in_log(export, keys)
+        entered = {position for position, grade in enumerate(grades) if grade.cell}
+        for name, revisions in self._prompts(texts):
             best: _Same = {}
-            for age, engine in enumerate(states):
+            for age, engine in enumerate(revisions):
                 results = engine.score(texts, name)
                 if age == 0:
                     confirmed |= export.confirmed(results)
@@ -77,34 +70,46 @@ class ReturnedGrades:
                     break
             found.update(best)
             # Once the teacher's grades are learned, the prompt no longer gives these scores.
-            guesses = {key: Sent(grades[at].cell, best[at]) for at in best if (key := keys[at])}
+            guesses = {key: Sent(grades[i].cell, best[i]) for i in best if (key := keys[i])}
             self.log.add_keys(guesses, lambda _: None)
         return found - confirmed
+
+    def _in_log(self, export: "_Export", keys: list[str | None]) -> tuple[set[int], set[int]]:
+        """The grades that logged uploads explain, and all the essays of those uploads."""
+        found, logged = set[int](), set[int]()
+        for upload in self.log.uploads():
+            sent = {position: upload[key] for position, key in enumerate(keys) if key in upload}
+            compared = [export.compare(i, [cell], chance) for i, (cell, chance) in sent.items()]
+            if sum(grade.is_blank for grade in compared) > max(1, _CLEARED * len(compared)):
+                same = _explained(compared, _GUESSED_KEPT, _GUESSED_RATIO)  # Hardly imported.
+            else:
+                same = _explained(compared, _LOGGED_KEPT, _LOGGED_RATIO)
+            if same:
+                found.update(same)
+                logged.update(sent)
+        return found, logged
 
     def _prompts(self, texts: list[str]) -> Iterator[tuple[str | None, Iterator[Engine]]]:
         """Those that may have scored this class: the one named, and any that holds its essays."""
         digests, library = {Entry(text, ()).digest for text in texts}, self.engine.library
         is_stored = False
-        for prompt in keeping.read_all(library.store, lambda _: None):
+        for prompt in read_all(library.store, lambda _: None):
             is_stored |= prompt.name == self.prompt
-            if prompt.name == self.prompt or any(own.digest in digests for own in prompt.entries):
-                yield prompt.name, self._states(prompt, digests)
+            if prompt.name == self.prompt or any(e.digest in digests for e in prompt.entries):
+                yield prompt.name, self._revisions(prompt, digests)
         if self.prompt and not is_stored and self.prompt in library:
             yield self.prompt, iter([self.engine])
 
-    def _states(self, prompt: Definition, digests: set[str]) -> Iterator[Engine]:
+    def _revisions(self, prompt: Definition, digests: set[str]) -> Iterator[Engine]:
         """The prompt as it is, and as it was before its latest groups of grades were added."""
         yield self.engine
-        kinds = [(own.digest in digests, own.is_correction) for own in prompt.entries]
-        ends = [at for at in range(1, len(kinds)) if kinds[at] != kinds[at - 1]]
+        kinds = [(entry.digest in digests, entry.is_correction) for entry in prompt.entries]
+        ends = [end for end in range(1, len(kinds)) if kinds[end] != kinds[end - 1]]
         key = self.engine.learner.key
         cache = self.engine.library.store.read_cache(prompt.name, key)  # Spares the encoding.
-        for end in reversed(ends[-_EARLIER_STATES:]):
-            content, store = (
-                prompt_bytes(replace(prompt, entries=prompt.entries[:end])),
-                MemoryStore(),
-            )
-            store.write(prompt.name, content, None, {key: cache} if cache else {})
+        for end in reversed(ends[-_EARLIER_REVISIONS:]):
+            store, earlier = MemoryStore(), replace(prompt, entries=prompt.entries[:end])
+            store.write(prompt.name, prompt_bytes(earlier), None, {key: cache} if cache else {})
             yield self.engine.with_store(store)
 
 
@@ -113,52 +118,53 @@ class _Export:
 
     def __init__(self, grades: Sequence[Entered]) -> None:
         self._grades = grades
-        decimals = [len(match[1]) for own in grades if (match := _DECIMALS.search(own.cell))]
+        decimals = [len(match[1]) for grade in grades if (match := _DECIMALS.search(grade.cell))]
         self._unit = 10.0 ** -max(decimals, default=0)  # Moodle may show grades rounded.
 
-    def compare(self, at: int, cells: Sequence[str], chance: float) -> _Compared:
+    def compare(self, position: int, cells: Sequence[str], chance: float) -> _Compared:
         """A grade with the cells that may have been written for it."""
-        is_blank = not self._grades[at].cell
-        is_same = not is_blank and any(self._shows(at, cell) for cell in cells)
-        return _Compared(at, is_same, chance, is_blank)
+        grade = self._grades[position]
+        is_same = bool(grade.cell) and any(self._shows(grade, cell) for cell in cells)
+        return _Compared(position, is_same, chance, not grade.cell)
 
-    def _shows(self, at: int, written: str) -> bool:
-        own = self._grades[at]
-        shown, sent = as_number(own.cell), as_number(written)
+    def _shows(self, grade: Entered, written: str) -> bool:
+        shown, sent = as_number(grade.cell), as_number(written)
         if shown is not None and sent is not None:
             return abs(shown - sent) <= self._unit / 2 + 1e-9
-        return written.casefold() in (own.cell.casefold(), (own.level or "").casefold())
+        return written.casefold() in (grade.cell.casefold(), (grade.level or "").casefold())
 
     def confirmed(self, results: Sequence[Result]) -> set[int]:
         """The grades that the prompt already holds as the teacher's."""
-        return {at for at, r in enumerate(results) if r.graded and self._compare(at, r).is_same}
+        return {i for i, r in enumerate(results) if r.graded and self._with_result(i, r).is_same}
 
     def guessed(self, results: Sequence[Result], skipped: set[int], ratio: float) -> _Same:
-        """The grades that seem to be these results, with or without `--scale 0:maximum`."""
+        """The grades that seem to be these results, as they are or spread from 0 to the maximum."""
         scored = {
-            at: own
-            for at, own in enumerate(results)
-            if own.score is not None and not own.graded and at not in skipped
+            position: result
+            for position, result in enumerate(results)
+            if result.score is not None and not result.graded and position not in skipped
         }
-        spread = {at: _spread(own, self._grades[at].maximum) for at, own in scored.items()}
+        spread = {i: _spread(result, self._grades[i].maximum) for i, result in scored.items()}
         return self._uploaded(scored, ratio) or self._uploaded(spread, 2 * ratio)
 
     def _uploaded(self, results: dict[int, Result], ratio: float) -> _Same:
         """Flagged essays are sent only on request, so they must not dilute the evidence."""
-        every = [self._compare(at, own) for at, own in results.items()]
-        ready = [own for own in every if results[own.at].ready]
-        flagged = [own for own in every if not (results[own.at].ready or own.is_blank)]
+        every = [self._with_result(*pair) for pair in results.items()]
+        ready = [grade for grade in every if results[grade.position].ready]
+        flagged = [
+            grade for grade in every if not (results[grade.position].ready or grade.is_blank)
+        ]
 
         def same_in(group: list[_Compared]) -> _Same:
             same = _explained(group, _GUESSED_KEPT, ratio)
             return same if len(same) > 1 else {}
 
-        were_all_sent = same_in(flagged) or all(own.is_same for own in flagged)
+        were_all_sent = same_in(flagged) or all(grade.is_same for grade in flagged)
         return (same_in(ready + flagged) if were_all_sent else {}) or same_in(ready)
 
-    def _compare(self, at: int, result: Result) -> _Compared:
+    def _with_result(self, position: int, result: Result) -> _Compared:
         assert result.score is not None
-        chance, maximum = chance_of_same(result), self._grades[at].maximum
+        chance, maximum = chance_of_same(result), self._grades[position].maximum
         if result.label:
             cells = [result.label, *([format_number(result.points)] if result.points else [])]
         else:
@@ -167,26 +173,26 @@ class _Export:
             chance = 1 - (1 - chance) ** max(self._unit / step, 1)
         # Confidence is cautious, and a predictable teacher must not be taken for the program.
         chance += (1 - chance) * chance**2
-        return self.compare(at, cells, chance)
+        return self.compare(position, cells, chance)
 
 
 def _spread(result: Result, maximum: float | None) -> Result:
-    """The result as `--scale 0:maximum` reports it."""
+    """The result on the scale from 0 to `maximum`."""
     if not maximum or result.label or result.raw is None:
         return result
     scale = Scale(0, maximum)
-    score = snap_one(to_unit(result.raw, result.scale) * maximum, scale)
+    score = Grading(scale).nearest(to_unit(result.raw, result.scale) * maximum)
     return replace(result, score=score, scale=scale)
 
 
 def _explained(compared: Sequence[_Compared], kept: float, ratio: float) -> _Same:
     """The equal grades, if an upload is at least `ratio` times as likely as chance agreement."""
-    same = {own.at: own.chance for own in compared if own.is_same}
-    if sum(own.is_blank for own in compared) > len(same):
+    same = {grade.position: grade.chance for grade in compared if grade.is_same}
+    if sum(grade.is_blank for grade in compared) > len(same):
         ratio *= _BLANKS_RATIO
     evidence = sum(
-        math.log(1 - kept + (kept / max(own.chance, 0.01) if own.is_same else 0))
-        for own in compared
-        if not own.is_blank
+        math.log(1 - kept + (kept / max(grade.chance, 0.01) if grade.is_same else 0))
+        for grade in compared
+        if not grade.is_blank
     )
     return same if evidence >= math.log(ratio) else {}
