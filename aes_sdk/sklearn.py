@@ -62,7 +62,7 @@ class EssayScorer(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         return self
 
     def predict(self, X: Any) -> Any:
-        """The model's own score, or its level, also for an essay that it was fitted to.
+        """The model's score, or its level, also for an essay that it was fitted to.
 
         An essay with nothing to score gets the lowest, since a metric takes no gap.
         """
@@ -76,16 +76,16 @@ class EssayScorer(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         if sample_weight is not None:
             raise InputError("EssayScorer weighs all essays alike. Leave out sample_weight.")
         raws, grading = self._raws(X), rubric_of(self.report_).total
-        human = [grading.read(mark, f"y[{at}]") for at, mark in enumerate(_column(y, "y"))]
+        human = [grading.read(mark, f"y[{row}]") for row, mark in enumerate(_column(y, "y"))]
         system = list(map(grading.nearest, raws) if self.rounded else raws)
         if len(human) != len(system):
             raise InputError(f"There are {len(system)} essays but {len(human)} scores.")
-        return qwk(*(np.array(list(map(grading.to_unit, own))) for own in (human, system)))
+        return qwk(*(np.array(list(map(grading.to_unit, side))) for side in (human, system)))
 
     def _raws(self, X: Any) -> Floats:
         check_is_fitted(self)
         results = self.scorer_.score_batch(_column(X, "X"), _PROMPT)
-        return np.array([own.scale.min if own.raw is None else own.raw for own in results])
+        return np.array([r.scale.min if r.raw is None else r.raw for r in results])
 
 
 def _column(given: Any, name: str) -> list[Any]:

@@ -5,8 +5,7 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 
-from aes_sdk.core.prompts.keeping import checked_store
-from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.stores import PromptStore, checked_store
 from aes_sdk.core.prompts.stores.prompt_file import FORMAT
 
 __all__ = ["check_store"]

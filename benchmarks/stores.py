@@ -13,8 +13,6 @@ from statistics import median
 
 from aes_sdk import FolderStore, MemoryStore, PromptStore, Scorer, UnknownPromptError
 from aes_sdk.cli.measuring.process import peak_megabytes
-from aes_sdk.core.prompts import keeping
-from aes_sdk.core.prompts.stores.cache import cache_bytes
 from aes_sdk.core.prompts.stores.prompt_file import prompt_bytes
 from aes_sdk.sql import SqlStore
 from benchmarks import common
@@ -29,22 +27,17 @@ def _fill(store: PromptStore, count: int, graded: int) -> None:
     essays = common.draw(common.everyone(common.load("ellipse", "sample")), graded, 0)[0]
     common.teach(scorer, "unit", essays, common.ELLIPSE_SCALE)
     engine = scorer._engine
-    stored = keeping.read_stored(engine.library.store, "unit")
-    assert stored is not None
-    learned = keeping.load(engine.library.store, stored, engine.learner)
+    learned = engine.learner.learn(engine.library.definition("unit"), engine.library.store)
     for number in range(count):
-        prompt = replace(stored.prompt, name=f"unit-{number}", words=(None, 5000 + number))
-        report = replace(
-            learned.report, name=prompt.name, words=prompt.words, revision=prompt.revision
-        )
-        caches = {engine.learner.key: cache_bytes(replace(learned, report=report))}
+        prompt = replace(learned.prompt, name=f"unit-{number}", words=(None, 5000 + number))
+        caches = engine.learner.caches(learned._replace(prompt=prompt))
         store.write(prompt.name, prompt_bytes(prompt), None, caches)
 
 
 def _times(few: PromptStore, many: PromptStore) -> list[str]:
     _fill(few, _FEW, _GRADED)
     _fill(many, _MANY, _GRADED)
-    among_few, among_many = (Scorer(common.MODEL, store=own) for own in (few, many))
+    among_few, among_many = (Scorer(common.MODEL, store=store) for store in (few, many))
     names = (f"unit-{number}" for number in range(_FEW, _MANY))
 
     def unknown(text: str) -> None:
@@ -58,7 +51,7 @@ def _times(few: PromptStore, many: PromptStore) -> list[str]:
         "first": lambda text: among_many.score(text, next(names)),
     }
     essay, *others = map(median, common.in_turns(runs, common.timed(_TIMED)).values())
-    return [f"{essay:.1f} ms", *(f"{own / essay:.2f}" for own in others)]
+    return [f"{essay:.1f} ms", *(f"{time / essay:.2f}" for time in others)]
 
 
 def _peaks(store: PromptStore, count: int, text: str) -> list[str]:

@@ -58,9 +58,10 @@ def test_criteria_levels_and_a_curve_score_as_they_did(case, tmp_path):
 
 @pytest.mark.parametrize("path", sorted(FIXTURES.glob("prompts-v*/*.json")), ids=lambda p: p.name)
 def test_a_prompt_file_is_written_again_with_nothing_lost(path):
-    assert json.loads(prompt_bytes(parse_prompt(path.read_bytes(), path))) == json.loads(
-        path.read_bytes()
-    )
+    prompt = parse_prompt(path.read_bytes(), path)
+    written = prompt_bytes(prompt)
+    assert json.loads(written) == json.loads(path.read_bytes()) | {"format_version": 2}
+    assert parse_prompt(written, path).revision == prompt.revision
 
 
 @pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")

@@ -23,7 +23,7 @@ from aes_sdk import (
     copy_prompts,
 )
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.prompts import fits
+from aes_sdk.core.prompts import library
 from aes_sdk.sql import SqlStore
 from aes_sdk.testing import check_store
 
@@ -174,13 +174,13 @@ def test_only_the_command_line_names_a_folders_nearest(prompts_dir):
 
 
 def test_fits_are_bounded_and_one_that_has_left_scores_as_before(prompts_dir, monkeypatch):
-    monkeypatch.setattr(fits, "_MOST_BYTES", 1)
+    monkeypatch.setattr(library, "_MOST_BYTES", 1)
     scorer, results = Scorer(SMALL, prompts_dir=prompts_dir), {}
     for count in range(12, 16):
         scorer.add_prompt(str(count), **graded(count))
         results[str(count)] = scorer.score(TEXT, str(count))
     assert {name: scorer.score(TEXT, name) for name in results} == results
-    assert len(scorer._engine._loaded.fits.users) == 1
+    assert len(scorer._engine._shared.fits.added._values) == 1
 
 
 def _in_child(scorer):

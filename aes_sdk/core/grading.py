@@ -20,11 +20,8 @@ from aes_sdk.core.scale import (
     check_score,
     common_step,
     format_number,
-    from_unit,
     is_number,
     parse_scale,
-    snap_one,
-    to_unit,
 )
 
 # (min, max) or (min, max, step), the levels' names from the lowest, or each level's points.
@@ -53,7 +50,7 @@ class Grading:
     points: tuple[float, ...] = ()
 
     def __str__(self) -> str:
-        """As --scale takes it."""
+        """As `parse_grading` takes it."""
         if self.points:
             pairs = zip(self.levels, map(format_number, self.points), strict=True)
             return ",".join(map("=".join, pairs))
@@ -72,31 +69,40 @@ class Grading:
         return Scale(1, len(self.levels)) if self.points else self.scale
 
     @property
+    def steps(self) -> int:
+        """How many steps lead from its lowest score to its highest."""
+        low, high, step = self.scale
+        return len(self.points) - 1 if self.points else round((high - low) / step)
+
+    @property
     def _has_percent_cutoffs(self) -> bool:
-        """As letters up to A=90 or A=93 do. B=85,A=95 leaves no room for a band above the A."""
+        """Whether the points are the letters' lowest percentages, as A=90 is and A=95 is not."""
         top_band_ends = 2 * self.points[-1] - self.points[-2]
         return 100 * _TOP_BAND_ENDS <= top_band_ends <= 101 and bool(usual_order(self.levels))
 
     def to_unit(self, score: float) -> float:
         """From a score to 0-1."""
-        if not self.points:
-            return to_unit(score, self.scale)
-        return float(np.interp(score, self.points, np.linspace(0, 1, len(self.points))))
+        if self.points:
+            return float(np.interp(score, self.points, range(len(self.points)))) / self.steps
+        low, high, _ = self.scale
+        return (score - low) / (high - low)
 
     def from_unit(self, unit: float) -> float:
         """Within the scale, and rounded so that float noise cannot tip a tie."""
-        unit = min(max(unit, 0.0), 1.0)
-        if not self.points:
-            return round(from_unit(unit, self.scale), 9)
-        place = unit * (len(self.points) - 1)
-        low, high = self.points[math.floor(place)], self.points[math.ceil(place)]
-        return round(low + (high - low) * (place % 1), 9)
+        unit, (low, high, _) = min(max(unit, 0.0), 1.0), self.scale
+        if self.points:
+            place = unit * self.steps
+            low, high = self.points[math.floor(place)], self.points[math.ceil(place)]
+            unit = place % 1
+        return round(low + unit * (high - low), 9)
 
     def nearest(self, raw: float) -> float:
         """The nearest score that can be given. A tie goes to the student."""
-        if not self.points:
-            return snap_one(raw, self.scale)
-        return min(reversed(self.points), key=lambda points: round(abs(points - raw), 9))
+        if self.points:
+            return min(reversed(self.points), key=lambda points: round(abs(points - raw), 9))
+        low, high, step = self.scale
+        steps = math.floor((max(min(raw, high), low) - low) / step + 0.5 + 1e-9)
+        return round((low + steps * step) * 1e9) / 1e9
 
     def label(self, score: float) -> str | None:
         """The name of the nearest level, if there are levels."""
@@ -111,27 +117,24 @@ class Grading:
 
     def level(self, name: str) -> float | None:
         """The score of the level of this name, in any letter case."""
-        wanted = _key(name)
-        for at, own in enumerate(self.levels):
-            if _key(own) == wanted:
-                return self.points[at] if self.points else at + 1.0
-        return None
+        scores = self.points or map(float, range(1, len(self.levels) + 1))
+        return dict(zip(map(_key, self.levels), scores, strict=True)).get(_key(name))
 
-    def read(self, mark: object, where: str) -> float:
-        """A teacher's mark as a score. Raise InputError, naming `where`, if it is none."""
-        if isinstance(mark, str) and (score := self.level(mark)) is not None:
+    def read(self, given: object, where: str) -> float:
+        """What a teacher wrote, as a score. Raise InputError, naming `where`, if it is none."""
+        if isinstance(given, str) and (score := self.level(given)) is not None:
             return score
-        number = as_number(mark) if isinstance(mark, str) else mark
+        number = as_number(given) if isinstance(given, str) else given
         number = float(number) if isinstance(number, Decimal) else number
         # Without points, a 4 could be the fourth level as well as an A.
         if self.levels and not (self.points and is_number(number)):
             raise InputError(
-                f"{where}: {mark!r:.60} is not one of the levels {', '.join(self.levels)}. Correct "
-                "it, or give a scale that has this level."
+                f"{where}: {given!r:.60} is not one of the levels {', '.join(self.levels)}. "
+                "Correct it, or give a scale that has this level."
             )
         if not is_number(number):
             raise InputError(
-                f"{where}: the score {mark!r:.60} is not a number. Give one, such as 3.5, or give "
+                f"{where}: the score {given!r:.60} is not a number. Give one, such as 3.5, or give "
                 "the levels' names as the scale."
             )
         score = number if isinstance(number, float) else float(number)
@@ -180,9 +183,9 @@ def conversion(given: Grading, wanted: Grading) -> Conversion:
         return Conversion(given, wanted, _at_levels(units))
     if points := _points_on(wanted, given):
         # The lowest level also takes all that lies below its points.
-        cutoffs, steps = points[1:], len(points) - 1
+        cutoffs, steps = points[1:], wanted.steps
         # Unrounded scores change level where rounded ones do, so `raw` still rounds to `score`.
-        borders = [(_border(given, own), (at + 0.5) / steps) for at, own in enumerate(cutoffs)]
+        borders = [(_border(given, cutoff), (i + 0.5) / steps) for i, cutoff in enumerate(cutoffs)]
         return Conversion(given, wanted, ((0, 0), *borders, (1, 1)), cutoffs)
     if not wanted.levels and (points := _points_on(given, wanted)):
         return Conversion(given, wanted, _at_levels(list(map(wanted.to_unit, points))))
@@ -190,7 +193,7 @@ def conversion(given: Grading, wanted: Grading) -> Conversion:
 
 
 def _at_levels(units: Sequence[float]) -> tuple[tuple[float, float], ...]:
-    return tuple((at / (len(units) - 1), unit) for at, unit in enumerate(units))
+    return tuple((index / (len(units) - 1), unit) for index, unit in enumerate(units))
 
 
 def _units_by_name(given: Grading, wanted: Grading) -> list[float]:
@@ -214,17 +217,20 @@ def _points_on(levels: Grading, other: Grading) -> tuple[float, ...]:
         return ()  # Points such as 1 to 4 only count the levels.
     has_percentages = low == 0 and high >= _FEWEST_POINTS and not other.levels
     for factor in (1, high / 100) if has_percentages else (1,):
-        own = tuple(round(value * factor, 9) for value in points)
-        if low < own[1] and own[-1] <= high and 2 * own[-1] - own[-2] >= _TOP_BAND_ENDS * high:
+        scores = tuple(round(value * factor, 9) for value in points)
+        if (
+            low < scores[1]
+            and scores[-1] <= high
+            and 2 * scores[-1] - scores[-2] >= _TOP_BAND_ENDS * high
+        ):
             # Even steps from end to end say no more than the ranges do.
-            return () if np.allclose(own, np.linspace(low, high, len(own))) else own
+            return () if np.allclose(scores, np.linspace(low, high, len(scores))) else scores
     return ()
 
 
 def _border(grading: Grading, cutoff: float) -> float:
     """The position on 0-1 from which a score rounds to the cut-off or above."""
-    steps = round((grading.grid.max - grading.grid.min) / grading.grid.step)
-    return (math.ceil(grading.to_unit(cutoff) * steps - 1e-6) - 0.5) / steps
+    return (math.ceil(grading.to_unit(cutoff) * grading.steps - 1e-6) - 0.5) / grading.steps
 
 
 def as_grading(given: GradingLike | Grading) -> Grading:
@@ -232,7 +238,7 @@ def as_grading(given: GradingLike | Grading) -> Grading:
     if isinstance(given, Grading):
         return given
     is_listed = isinstance(given, Collection) and not isinstance(given, str | bytes | Set)
-    names = [own for own in given if isinstance(own, str)] if is_listed else []
+    names = [item for item in given if isinstance(item, str)] if is_listed else []
     if not names or len(names) < len(given) or {"min", "max"} <= set(names):
         return Grading(as_scale(given))  # type: ignore[arg-type]
     if isinstance(given, Mapping):
@@ -241,7 +247,7 @@ def as_grading(given: GradingLike | Grading) -> Grading:
 
 
 def parse_grading(text: str) -> Grading:
-    """From MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65,..., as on the command line."""
+    """From MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65,..."""
     if text.strip().lower() in ("%", "percent"):
         return Grading(PERCENTAGES)
     parts = [part.strip() for part in text.split(",")]
@@ -281,11 +287,11 @@ def _with_points(names: Sequence[str], points: Sequence[object]) -> Grading:
     names, values = _checked(names), tuple(map(float, points))  # type: ignore[arg-type]
     if values[0] > values[-1]:
         names, values = names[::-1], values[::-1]
-    for at, (low, high) in enumerate(pairwise(values)):
+    for index, (low, high) in enumerate(pairwise(values)):
         if high - low < 1e-6:
             raise InputError(
-                f"The level {names[at + 1]!r} has no more points than {names[at]!r}. List the "
-                "levels in order, each with more points than the one below it."
+                f"The level {names[index + 1]!r} has no more points than {names[index]!r}. List "
+                "the levels in order, each with more points than the one below it."
             )
     step = common_step(value - values[0] for value in values)
     return Grading(Scale(values[0], values[-1], step), names, values)

@@ -13,7 +13,6 @@ from aes_sdk.version import __version__
 # Canvas's extension of an LTI score. Other platforms pass over it.
 _CANVAS_SUBMISSION = "https://canvas.instructure.com/lti/submission"
 
-
 Value = TypeVar("Value")
 
 
@@ -89,35 +88,25 @@ class Result:
         return tuple(flag.reason for flag in self.flags)
 
     def to_dict(self) -> dict[str, Any]:
-        """The result in plain JSON types."""
-        return {
-            "score": self.score,
-            "raw": self.raw,
+        """The result in plain JSON types, without the passages that raised its concerns."""
+        fields = vars(self) | {
             "interval": list(self.interval) if self.interval else None,
             "scale": list(self.scale),
-            "prompt": self.prompt,
-            "flags": [flag.value for flag in self.flags],
+            "flags": list(map(str, self.flags)),
+            "ignored": list(self.ignored),
+            "criteria": {name: result.to_dict() for name, result in self.criteria.items()},
+            "concerns": list(map(str, self.concerns)),
+            "copies": list(self.copies),
             "reasons": list(self.reasons),
             "needs_review": self.needs_review,
-            "model": self.model,
-            "error": self.error,
-            "words": self.words,
-            "ignored": list(self.ignored),
-            "graded": self.graded,
-            "confidence": self.confidence,
-            "label": self.label,
-            "points": self.points,
-            "criteria": {name: own.to_dict() for name, own in self.criteria.items()},
-            "revision": self.revision,
-            "sdk_version": self.sdk_version,
             "ready": self.ready,
-            "concerns": [concern.value for concern in self.concerns],
-            "copies": list(self.copies),
         }
+        del fields["passages"]
+        return fields
 
     @property
     def safe_for_moodle(self) -> bool:
-        """Whether its LTI score may be posted to Moodle, where any other erases the grade."""
+        """Whether its LTI score may be posted to Moodle, where an unready one erases the grade."""
         return self.ready
 
     def to_lti_score(
@@ -144,10 +133,12 @@ class Result:
         if not (platform is None or isinstance(platform, str)):
             raise InputError(f'platform={platform!r} is not a name. Give a str, such as "canvas".')
         if not self.ready and (platform or "").lower() != "canvas":
-            raise InputError(
+            raise InputError.coded(
+                "not_ready",
                 "This result is not ready to be a grade, and posting it would erase the student's "
-                "grade and feedback in Moodle. Check `result.ready` first, and show the teacher "
-                '`result.reasons`. On Canvas, platform="canvas" holds it for a grader.'
+                "grade and feedback in Moodle.",
+                "Check `result.ready` first, and show the teacher `result.reasons`. On Canvas, "
+                'platform="canvas" holds it for a grader.',
             )
         # A grader may start from a doubtful score, but never from one of these.
         is_withheld = not self.ready and bool({Flag.CONCERN, Flag.UNCALIBRATED} & {*self.flags})

@@ -10,7 +10,7 @@ import numpy as np
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, GradingLike, as_grading
-from aes_sdk.core.scale import Floats, Scale, common_step, is_empty, is_number
+from aes_sdk.core.scale import Floats, Scale, common_step, is_empty, is_number, span
 
 # One essay's grade: for each criterion, every rater's score. Empty where there is none.
 Grade = tuple[tuple[float, ...], ...]
@@ -23,7 +23,7 @@ _WEIGHTS = (0.001, 1_000_000)
 class Criterion:
     """One line of a rubric. It adds `weight` times its score to the total.
 
-    `scale` is as for `Scorer.add_prompt`. Without one, it takes the prompt's.
+    `scale` takes the same forms as a prompt's, and by default is the prompt's.
     """
 
     name: str
@@ -59,29 +59,26 @@ class Rubric:
         cls, scale: GradingLike | Grading | None, criteria: Iterable[Criterion | str] | None = None
     ) -> "Rubric":
         """Beside criteria, `scale` is for those that have none of their own."""
-        if criteria is not None:
-            return cls._of_criteria(_listed(criteria), scale)
-        if scale is None:
-            raise InputError("A prompt needs scale= or criteria=. Give one, such as scale=(1, 6).")
-        grading = as_grading(scale)
-        return cls(grading, (grading,))
-
-    @classmethod
-    def _of_criteria(
-        cls, listed: list[Criterion], shared: GradingLike | Grading | None
-    ) -> "Rubric":
-        if shared is not None and all(own.scale is not None for own in listed):
+        if criteria is None:
+            if scale is None:
+                cause, remedy = "A prompt needs a scale or criteria.", "Give {scale} or {criteria}."
+                raise InputError.coded("no_scale", cause, remedy)
+            return cls(grading := as_grading(scale), (grading,))
+        listed = _listed(criteria)
+        if scale is not None and all(criterion.scale is not None for criterion in listed):
             raise InputError(
                 "Every criterion has a scale of its own, and the total is their weighted sum. "
                 "Leave out the prompt's scale. To have the total on another, give it when scoring."
             )
         gradings = []
-        for own in listed:
-            if (scale := shared if own.scale is None else own.scale) is None:
-                raise InputError(f"The criterion {own.name!r} has no scale. Give one, such as 1:4.")
-            gradings.append(as_grading(scale))
-        weights = tuple(float(own.weight) for own in listed)
-        lows, highs, steps = (np.array([own.scale for own in gradings]).T * weights).tolist()
+        for criterion in listed:
+            if (given := scale if criterion.scale is None else criterion.scale) is None:
+                raise InputError(
+                    f"The criterion {criterion.name!r} has no scale. Give one, such as 1:4."
+                )
+            gradings.append(as_grading(given))
+        weights = tuple(float(criterion.weight) for criterion in listed)
+        lows, highs, steps = (np.array([g.scale for g in gradings]).T * weights).tolist()
         total = Scale(round(sum(lows), 9), round(sum(highs), 9), common_step(steps))
         return cls(Grading(total), tuple(gradings), tuple(c.name.strip() for c in listed), weights)
 
@@ -89,7 +86,7 @@ class Rubric:
     def from_json(cls, stored: Mapping[str, Any]) -> "Rubric":
         """The reverse of `to_json`."""
         if criteria := stored.get("criteria"):
-            return cls.of(None, [Criterion(**own) for own in criteria])
+            return cls.of(None, [Criterion(**fields) for fields in criteria])
         return cls.of(stored["scale"])
 
     def to_json(self) -> dict[str, Any]:
@@ -101,7 +98,7 @@ class Rubric:
     def criteria(self) -> tuple[Criterion, ...]:
         """Empty for a plain scale."""
         every = zip(self.names, self.gradings, self.weights, strict=False)
-        return tuple(Criterion(name, own.plain, weight) for name, own, weight in every)
+        return tuple(Criterion(name, grading.plain, weight) for name, grading, weight in every)
 
     @property
     def is_plain(self) -> bool:
@@ -111,7 +108,7 @@ class Rubric:
     @property
     def shares(self) -> Floats:
         """How much of the total's range each criterion makes up."""
-        ranges = np.array([own.scale.max - own.scale.min for own in self.gradings]) * self.weights
+        ranges = np.array([span(grading.scale) for grading in self.gradings]) * self.weights
         return np.asarray(ranges / ranges.sum())
 
     @property
@@ -126,19 +123,21 @@ class Rubric:
     def total_from_units(self, units: Iterable[float]) -> float:
         """From a value on 0-1 for each criterion, which is first put on its nearest step."""
         pairs = zip(self.gradings, units, strict=True)
-        return self.total_of(own.nearest(own.from_unit(unit)) for own, unit in pairs)
+        return self.total_of(grading.nearest(grading.from_unit(unit)) for grading, unit in pairs)
 
     def units(self, grade: Grade) -> list[float]:
         """The raters' mean on 0-1 for each criterion, or NaN."""
         pairs = zip(self.gradings, grade, strict=True)
-        return [fmean(map(own.to_unit, scores)) if scores else math.nan for own, scores in pairs]
+        return [
+            fmean(map(grading.to_unit, given)) if given else math.nan for grading, given in pairs
+        ]
 
     def agreed(self, grade: Grade) -> list[float | None]:
         """For each criterion the raters' one score, or else the step nearest to their mean."""
         scores: list[float | None] = []
-        for own, given, unit in zip(self.gradings, grade, self.units(grade), strict=True):
-            if len(set(given)) > 1 or (given and own.levels):
-                scores.append(own.nearest(own.from_unit(unit)))
+        for grading, given, unit in zip(self.gradings, grade, self.units(grade), strict=True):
+            if len(set(given)) > 1 or (given and grading.levels):
+                scores.append(grading.nearest(grading.from_unit(unit)))
             else:
                 scores.append(given[0] if given else None)
         return scores
@@ -157,22 +156,21 @@ class Rubric:
             )
         grade = list(self.no_grade)
         for name, marks in given.items():
-            at = self.position(name, where)
-            place = f"{where}, {self.names[at]}"
-            grade[at] = tuple(self.gradings[at].read(mark, place) for mark in _raters(marks))
+            index = self.position(name, where)
+            grading, place = self.gradings[index], f"{where}, {self.names[index]}"
+            grade[index] = tuple(grading.read(mark, place) for mark in _raters(marks))
         return tuple(grade)
 
     def written(self, grade: Grade) -> object:
         """The reverse of `read`, in JSON types."""
         cells = []
-        for own, scores in zip(self.gradings, grade, strict=True):
-            marks = [own.label(s) if own.levels and own.nearest(s) == s else s for s in scores]
+        for grading, scores in zip(self.gradings, grade, strict=True):
+            marks = [grading.label(s) or s if grading.nearest(s) == s else s for s in scores]
             cells.append(marks if len(marks) > 1 else next(iter(marks), None))
         if not self.names:
             return cells[0]
-        return {
-            name: cell for name, cell in zip(self.names, cells, strict=True) if cell is not None
-        }
+        named = zip(self.names, cells, strict=True)
+        return {name: cell for name, cell in named if cell is not None}
 
     def position(self, name: object, where: str) -> int:
         """Of the criterion of this name, in any letter case."""
@@ -192,8 +190,8 @@ def _listed(criteria: Iterable[Criterion | str]) -> list[Criterion]:
             f"`criteria` must be a list of 1 to {MOST_CRITERIA} criteria, such as "
             '[Criterion("ideas", scale=(1, 4))].'
         )
-    keys = [_key(own.name) for own in listed]
-    if twice := [own.name for own in listed if keys.count(_key(own.name)) > 1]:
+    keys = [_key(criterion.name) for criterion in listed]
+    if twice := [criterion.name for criterion in listed if keys.count(_key(criterion.name)) > 1]:
         raise InputError(f"The criterion {twice[0]!r} is listed twice. Name each one once.")
     return listed
 

@@ -95,7 +95,7 @@ def is_number(value: object) -> TypeGuard[float]:
 
 
 def points_of(score: float, scale: Scale) -> tuple[float, float]:
-    """As a gradebook counts: 4 on 1-6 is 4 points of 6. It knows none below zero."""
+    """As a gradebook counts, with no negative points: 4 on 1-6 is 4 points of 6."""
     floor = min(scale.min, 0)
     return round(score - floor, 9), round(scale.max - floor, 9)
 
@@ -124,7 +124,7 @@ def as_scale(values: ScaleLike) -> Scale:
 
 
 def parse_scale(text: str) -> Scale:
-    """From MIN:MAX[:STEP], as on the command line."""
+    """From MIN:MAX[:STEP]."""
     try:
         parts = [float(part) for part in text.split(":")]
     except ValueError:
@@ -178,9 +178,8 @@ def snap(raw: float | Floats, scale: Scale) -> Floats:
 
 
 def snap_one(raw: float, scale: Scale) -> float:
-    """`snap` for a single number, in a tenth of its time."""
-    steps = math.floor((max(min(raw, scale.max), scale.min) - scale.min) / scale.step + 0.5 + 1e-9)
-    return round((scale.min + steps * scale.step) * 1e9) / 1e9 + 0.0
+    """TEMPORARY: use Grading(scale).nearest."""
+    return float(snap(raw, scale))
 
 
 def on_grid(scores: Floats, scale: Scale) -> NDArray[np.bool_]:
@@ -192,14 +191,15 @@ def on_grid(scores: Floats, scale: Scale) -> NDArray[np.bool_]:
 def check_score(score: float, scale: Scale, where: str) -> None:
     """Raise InputError, naming `where`, if the score cannot be on this scale."""
     if isinstance(score, OutOf) and score.maximum != scale.max:
-        raise InputError(
+        raise InputError.coded(
+            "other_maximum",
             f"{where}: the score is out of {format_number(score.maximum)}, but the scale is "
-            f"{scale}. Give --scale the scale it was graded on, or correct the score."
+            f"{scale}.",
+            "Give {scale} the scale it was graded on, or correct the score.",
         )
     if isinstance(score, Percent) and scale.max != 100:
-        raise InputError(
-            f"{where}: the score is a percentage, but the scale is {scale}. Give --scale 0:100."
-        )
+        cause = f"{where}: the score is a percentage, but the scale is {scale}."
+        raise InputError.coded("percentage", cause, "Give {scale} 0:100.")
     if not scale.min <= score <= scale.max:
         raise InputError(
             f"{where}: the score {format_number(score)} is outside the scale {scale}. "

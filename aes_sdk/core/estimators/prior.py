@@ -1,21 +1,41 @@
-"""What is believed of a rubric before any of its essays is seen: learned, or set by hand."""
+"""The prior over rubrics: learned with the bundle, or set by hand."""
 
 import math
-from collections.abc import Mapping
+import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.reading import BENDS, LANGUAGE, LENGTHS, MERIT, RATES, VOCABULARY
+from aes_sdk.core.model.reading import (
+    BENDS,
+    LANGUAGE,
+    LENGTHS,
+    MERIT,
+    RATES,
+    VOCABULARY,
+    FeatureSpace,
+)
 from aes_sdk.core.scale import Floats
 
 # Standard deviations of the weights, in units of the noise.
 _MERIT, _LANGUAGE, _VOCABULARY = 0.2, 0.1, 0.2
-_LENGTHS, _RATES, _SIGNALS, _BENDS = 0.18, 0.03, 0.06, 0.25
+_LENGTHS, _RATES, _SIGNALS, _BASIS = 0.18, 0.03, 0.06, 0.25
 _HIDDEN = 0.5  # Shared by all of the encoder's dimensions.
 # The first three signals: grammar, spelling and punctuation.
 _MISTAKES = np.array([0.7, 0.25, 0.25])
+# What teachers call the things that a reader has learned to score.
+_NAMED = {
+    "rubric/conventions": "conventions?|mechanics?|spelling|punctuation|spag|editing",
+    "rubric/grammar": "grammar|grammatical|accuracy|usage",
+    "rubric/vocabulary": "vocabulary|vocab|lexical|lexis|word choice|diction",
+    "rubric/syntax": "syntax|sentences?|fluency",
+    "rubric/phraseology": "phraseology|phrasing|expression|idiom",
+    "rubric/cohesion": "cohesion|coherence|organi[sz]ation|structure|transitions?",
+    "merit": "content|ideas?|development|evidence|argument|support|elaboration|analysis|reasoning"
+    "|thesis|focus|task|adherence",
+}
 
 
 class _Kind(NamedTuple):
@@ -43,18 +63,18 @@ class Prior(NamedTuple):
     kinds: Floats  # A row for each, with a weight for each feature. Only its direction counts.
     spreads: Floats  # How far each feature's weight may stray from the kinds'.
 
+    @property
+    def size(self) -> int:
+        """The number of features."""
+        return len(self.spreads)
+
     def to_arrays(self) -> dict[str, Floats]:
         """For a bundle."""
         return {f"prior_{name}": array for name, array in self._asdict().items()}
 
-    @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Floats]) -> "Prior":
-        """The reverse of `to_arrays`."""
-        return cls(*(arrays[f"prior_{name}"] for name in cls._fields))
-
 
 def set_prior(columns: int, signals: int) -> Prior:
-    """The one set by hand, for so many judgements and embedding values, and of those, signals."""
+    """The hand-set prior. `columns` counts the judgements and the embedding, signals included."""
     size, hidden = columns + BENDS, slice(RATES.stop + signals, columns)
     kinds = np.zeros((len(_KINDS), size))
     for weights, kind in zip(kinds, _KINDS, strict=True):
@@ -63,13 +83,38 @@ def set_prior(columns: int, signals: int) -> Prior:
             weights[RATES.stop : RATES.stop + len(_MISTAKES)] = -kind.mistakes * _MISTAKES
     spreads = np.full(size, _SIGNALS)
     spreads[hidden] = _HIDDEN / math.sqrt(hidden.stop - hidden.start)
-    spreads[LENGTHS], spreads[RATES], spreads[-BENDS:] = _LENGTHS, _RATES, _BENDS
+    spreads[LENGTHS], spreads[RATES], spreads[-BENDS:] = _LENGTHS, _RATES, _BASIS
     spreads[[MERIT, LANGUAGE, VOCABULARY]] = _MERIT, _LANGUAGE, _VOCABULARY
     return Prior(np.array([kind.probability for kind in _KINDS]), kinds, spreads)
 
 
-def prior_of(bundle: Bundle, own_prompt: bool = False) -> Prior:
-    """A learned prior is for users' prompts: the bundle's own are what it was learned from."""
-    if bundle.manifest.has_prior and not own_prompt:
-        return Prior.from_arrays(bundle.arrays)
+def prior_of(bundle: Bundle, bundled: bool = False) -> Prior:
+    """A learned prior is for users' prompts: it was learned from the bundled ones."""
+    if bundle.manifest.has_prior and not bundled:
+        return Prior(*(bundle.arrays[f"prior_{name}"] for name in Prior._fields))
     return set_prior(len(bundle.space.mean), len(bundle.manifest.signals))
+
+
+def expected_profile(
+    names: Sequence[str], signals: Sequence[str], space: FeatureSpace, size: int
+) -> Floats:
+    """For each criterion, the weights that its name suggests beside the others, in z-scores.
+
+    They are zero where the model has no signal for it.
+    """
+    columns = {name: column for column, name in enumerate(signals, RATES.stop)}
+    weights = np.zeros((len(names), size))
+    for row, name in zip(weights, map(str.lower, names), strict=True):
+        words = " ".join(re.findall(r"[^\W_]+", name))
+        same = [signal for signal in signals if signal.lower() == f"rubric/{name}"]
+        alike = [signal for signal, usual in _NAMED.items() if re.search(rf"\b({usual})\b", words)]
+        if "sentence structure" in words:
+            alike = ["rubric/syntax"]
+        matched = [signal for signal in same or alike if signal in columns]
+        for signal in matched:
+            # A rubric's signal is a z-score already, and merit is on no scale.
+            unit = space.spread[columns[signal]] if signal != "merit" else 0.7
+            row[columns[signal]] = unit / len(matched)
+    if (known := weights.any(axis=1)).any():
+        weights[known] -= weights[known].mean(axis=0)
+    return weights

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.polynomial import chebyshev
 
-from aes_sdk.core.estimators.protocol import Estimate, margin_of
+from aes_sdk.core.estimators.estimate import Estimate, margin_of
 from aes_sdk.core.model.reading import Reading
 from aes_sdk.core.scale import Floats
 
@@ -14,7 +14,7 @@ _CURVE_POINTS = 65
 _POINTS = 24  # And as many again for every 4 of range in merit. The error stays below 1e-12.
 
 
-def difference(merit: Floats, reference_merit: Floats) -> Floats:
+def difference(merit: Floats | float, reference_merit: Floats) -> Floats:
     """The head's sigmoid, mapped from [0, 1] back to a difference in [-1, 1]: 2 sigmoid - 1."""
     return np.tanh((merit - reference_merit) / 2)
 
@@ -41,7 +41,7 @@ class Voters:
 
     def mean_difference(self, merit: float) -> float:
         """How much better than the voters an essay of this merit is, on average."""
-        return float((difference(np.array(merit), self.merits) * self.weights).sum())
+        return float(difference(merit, self.merits).dot(self.weights))
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,8 @@ class Vote:
 
     def estimate(self, reading: Reading) -> Estimate:
         """Every essay has the same margin."""
-        return Estimate(
-            self.offset + self.stretch * self.voters.mean_difference(reading.merit), self.margin
-        )
+        rise = self.stretch * self.voters.mean_difference(reading.merit)
+        return Estimate(self.offset + rise, self.margin)
 
 
 def vote_of(
@@ -73,10 +72,10 @@ def vote_of(
     vote = Vote(Voters.of(merits[voting]), float(scores[voting].mean()), direction, 1)
     # The vote is smooth in merit, so a curve spares comparing every pair of references.
     points = np.linspace(merits.min(), merits.max(), _CURVE_POINTS)
-    votes = np.interp(merits, points, [vote.voters.mean_difference(at) for at in points])
+    votes = np.interp(merits, points, [vote.voters.mean_difference(point) for point in points])
     if stretched and votes.std() > 0:
         vote = replace(vote, stretch=direction * float(scores.std() / votes.std()))
     if not np.ptp(scores):
         return vote
-    misses = scores - (vote.offset + vote.stretch * votes).clip(0, 1)
-    return replace(vote, margin=margin_of(misses, float(scores.std())))
+    residuals = scores - (vote.offset + vote.stretch * votes).clip(0, 1)
+    return replace(vote, margin=margin_of(residuals, float(scores.std())))

@@ -1,1 +1,1 @@
-"""Prompts: their references, the fit to them, and their files."""
+"""Prompts: a Definition is analysed, cross-validated and fitted, and kept in a store."""

@@ -1,5 +1,6 @@
 """Checks what a caller gives for a prompt. Each function raises InputError for the first fault."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from numbers import Integral
 from typing import Any
@@ -51,38 +52,41 @@ def graded_entries(
 ) -> list[Entry]:
     """Without `essays`, they have no text, and are grades for the essays that have their ids."""
     if essays is None and ids is None:
-        raise InputError("The scores belong to no essays. Give essays=, or their ids=.")
-    marks = as_list(scores, "scores")
-    texts = [""] * len(marks) if essays is None else as_list(essays, "essays")
-    names = [None] * len(marks) if ids is None else _distinct(as_list(ids, "ids"))
+        raise InputError.coded(
+            "no_essays", "The scores belong to no essays.", "Give {essays} or {ids}."
+        )
+    grades = as_list(scores, "scores")
+    texts = [None] * len(grades) if essays is None else as_list(essays, "essays")
+    names = [None] * len(grades) if ids is None else _distinct(as_list(ids, "ids"))
     for listed, name in ((texts, "essays"), (names, "ids")):
-        if len(listed) != len(marks):
+        if len(listed) != len(grades):
             raise InputError(
-                f"There are {len(listed)} {name} but {len(marks)} scores. Give one score for each "
+                f"There are {len(listed)} {name} but {len(grades)} scores. Give one score for each "
                 "essay."
             )
     entries = []
-    for number, (text, mark, own) in enumerate(zip(texts, marks, names, strict=True), 1):
-        where = _place(number, own)
-        text = "" if essays is None else _with_words(text, where)
-        grade = rubric.read(mark, where)
-        entries.append(Entry(text, grade, own, corrections and any(grade)))
+    for number, (text, given, essay_id) in enumerate(zip(texts, grades, names, strict=True), 1):
+        where = f"Essay {essay_id or number!r}"
+        document = "" if essays is None else _with_words(text, where)
+        grade = rubric.read(given, where)
+        entries.append(Entry(document, grade, essay_id, corrections and any(grade)))
     return entries
 
 
 def mixed_entries(
     rubric: Rubric, essays: Sequence[tuple[object, str | None, object]], corrections: bool
 ) -> list[Entry]:
-    """From each essay's id, text and mark. One with no mark is ungraded, and any may have no id."""
-    ids = iter(_distinct([own for own, _, _ in essays if own is not None]))
+    """From each essay's id, text and score. One with no score is ungraded. Any may lack an id."""
+    ids = iter(_distinct([given for given, _, _ in essays if given is not None]))
     entries = []
-    for number, (given, text, mark) in enumerate(essays, 1):
-        where = _place(number, own := None if given is None else next(ids))
-        if text is None and (own is None or mark is None):
+    for number, (given, text, score) in enumerate(essays, 1):
+        essay_id = None if given is None else next(ids)
+        where = f"Essay {essay_id or number!r}"
+        if text is None and (essay_id is None or score is None):
             raise InputError(f"{where} has no text. Give it, or else both an id and a score.")
         text = "" if text is None else _with_words(text, where)
-        grade = rubric.no_grade if mark is None else rubric.read(mark, where)
-        entries.append(Entry(text, grade, own, corrections and any(grade)))
+        grade = rubric.no_grade if score is None else rubric.read(score, where)
+        entries.append(Entry(text, grade, essay_id, corrections and any(grade)))
     return entries
 
 
@@ -93,15 +97,14 @@ def class_entries(rubric: Rubric, ungraded: Iterable[Any]) -> list[Entry]:
         pairs = list(zip(_distinct(list(ungraded)), ungraded.values(), strict=True))
     else:
         pairs = [
-            (as_id(own.id), own.text) if hasattr(own, "several_files") else (None, own)
-            for own in as_list(ungraded, "ungraded")
+            (as_id(item.id), item.text) if hasattr(item, "several_files") else (None, item)
+            for item in as_list(ungraded, "ungraded")
         ]
-    texts = [_document(text, f"Ungraded essay {at}") for at, (_, text) in enumerate(pairs, 1)]
-    return [
-        Entry(text, rubric.no_grade, own)
-        for (own, _), text in zip(pairs, texts, strict=True)
-        if has_words(text)
+    entries = [
+        Entry(_document(text, f"Ungraded essay {number}"), rubric.no_grade, essay_id)
+        for number, (essay_id, text) in enumerate(pairs, 1)
     ]
+    return [entry for entry in entries if has_words(entry.text)]
 
 
 def as_typical(given: Any, rubric: Rubric) -> tuple[float, float] | None:
@@ -144,28 +147,22 @@ def teachers_text(text: str | None, where: str) -> str | None:
 
 
 def _distinct(given: list[object]) -> list[Any]:
-    ids, seen = list(map(as_id, given)), set()
-    for own in ids:
-        if own in seen:
-            raise InputError(
-                f"The id {own!r} is given twice. Give each essay its own, and two raters' scores "
-                "as a pair, such as (3, 4)."
-            )
-        seen.add(own)
+    ids = list(map(as_id, given))
+    if twice := [essay_id for essay_id, count in Counter(ids).items() if count > 1]:
+        raise InputError(
+            f"The id {twice[0]!r} is given twice. Give each essay its own, and two raters' scores "
+            "as a pair, such as (3, 4)."
+        )
     return ids
 
 
-def _place(number: int, own: str | None) -> str:
-    return f"Essay {number}" if own is None else f"Essay {own!r}"
-
-
-def _with_words(text: str, where: str) -> Document:
+def _with_words(text: object, where: str) -> Document:
     if not has_words(normalise(document := _document(text, where))):
         raise InputError(f"{where} is blank. Leave it out: nothing can be learned from it.")
     return document
 
 
-def _document(text: str, where: str) -> Document:
+def _document(text: object, where: str) -> Document:
     if not isinstance(text, str):
         raise InputError(f"{where} is a {type(text).__name__}, not text. Give a str.")
     if len(document := as_document(text)) > MAX_CHARACTERS:

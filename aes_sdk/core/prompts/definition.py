@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -11,7 +12,7 @@ from aes_sdk.core.system.forks import lazy
 from aes_sdk.core.text.markup import as_source
 
 _LONGEST_NAME = 1000
-# Fits are shared by revision, so no one must be able to make a prompt with another's.
+# Tenants share fits by revision, so it must be too long for a collision to be forged.
 REVISION_DIGITS = 24
 
 WordLimits = tuple[int | None, int | None]
@@ -68,66 +69,58 @@ class Definition:
     @lazy
     def revision(self) -> str:
         """A hash of all but its name: the same in every store, and in every release."""
-        entries = [(own.digest, own.grade, own.id, own.is_correction) for own in self.entries]
+        entries = [(e.digest, e.grade, e.id, e.is_correction) for e in self.entries]
         settings = self.assignment, self.template, self.typical, self.words
         facts = json.dumps([self.rubric.to_json(), settings, entries])
         canonical = json.dumps(json.loads(facts, parse_int=float))  # 1 and 1.0 are one score.
         return hashlib.sha256(canonical.encode()).hexdigest()[:REVISION_DIGITS]
 
     def with_entries(self, new: Sequence[Entry]) -> "Definition":
-        """Each takes the place of those with its id, or where an id is lacking, with its text.
+        """Each replaces the entries with its id, or where an id is lacking, with its text.
 
         One without text is a grade for the essay that has its id. Where the essay stays the same,
         so do its scores on criteria that the new grade leaves out.
         """
-        entries: list[Entry | None] = list(self.entries)
-        by_id: dict[str, list[int]] = {}
-        by_text: dict[str, list[int]] = {}
-        for at, own in enumerate(self.entries):
-            by_id.setdefault(own.known_as, []).append(at)
-            by_text.setdefault(own.digest, []).append(at)
-        for entry in new:
-            places = [] if entry.id is None else by_id.pop(entry.id, [])
-            if not entry.text:
-                _check_alone(entry, places)
-            same = [at for at in places if self.entries[at].digest == entry.digest]
-            if not places:
-                copies = [
-                    at for at in by_text.get(entry.digest, []) if entries[at] is self.entries[at]
+        entries = dict(enumerate(old := self.entries))
+        by_id: dict[str | None, list[int]] = defaultdict(list)
+        by_text: dict[str, list[int]] = defaultdict(list)
+        for index, entry in entries.items():
+            by_id[entry.known_as].append(index)
+            by_text[entry.digest].append(index)
+        for end, entry in enumerate(new, len(old)):
+            places = by_id.pop(entry.id, [])
+            if not entry.text and len(places) != 1:
+                raise InputError(
+                    f"The prompt holds {len(places) or 'no'} essays with the id {entry.id!r}. "
+                    "Check the id, or give the essay with its grade."
+                )
+            if places:
+                places = [i for i in places if old[i].digest == entry.digest] or places
+            else:
+                copies = [i for i in by_text[entry.digest] if entries.get(i) is old[i]]
+                places = [i for i in copies if entry.id is None or old[i].id in (None, entry.id)][
+                    :1
                 ]
-                same = [
-                    at
-                    for at in copies
-                    if entry.id is None or self.entries[at].id in (None, entry.id)
-                ][:1]
-            if not (places := same or places):
-                entries.append(entry)
-                continue
-            for at in places[1:]:
-                entries[at] = None
-            entries[places[0]] = _merged(self.entries[places[0]], entry)
-        return replace(self, entries=tuple(filter(None, entries)))
+            for index in places[1:]:
+                entries.pop(index, None)
+            if places:
+                entries[places[0]] = _merged(old[places[0]], entry)
+            else:
+                entries[end] = entry
+        return replace(self, entries=tuple(entries[index] for index in sorted(entries)))
 
     def without(self, ids: Iterable[str]) -> "Definition":
         """Without the essays that have these ids."""
         gone = set(ids)
-        return replace(self, entries=tuple(own for own in self.entries if own.known_as not in gone))
-
-
-def _check_alone(entry: Entry, places: list[int]) -> None:
-    if len(places) != 1:
-        raise InputError(
-            f"The prompt holds {len(places) or 'no'} essays with the id {entry.id!r}. Check the "
-            "id, or give the essay with its grade."
-        )
+        return replace(self, entries=tuple(e for e in self.entries if e.known_as not in gone))
 
 
 def _merged(old: Entry, new: Entry) -> Entry:
     if new.text and new.digest != old.digest:
         return new
     grade = tuple(now or before for now, before in zip(new.grade, old.grade, strict=True))
-    # A grade that was part of the fair sample stays so when the teacher thinks again.
-    is_fair = old.is_graded and not old.is_correction
-    is_correction = new.is_correction and not is_fair if new.is_graded else old.is_correction
+    # Changing a grade that was part of the unbiased sample does not make it a correction.
+    is_unbiased = old.is_graded and not old.is_correction
+    is_correction = new.is_correction and not is_unbiased if new.is_graded else old.is_correction
     identity = old.id if new.id in (None, old.known_as) else new.id
     return Entry(new.text or old.text, grade, identity, is_correction, old.digest)

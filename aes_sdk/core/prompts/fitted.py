@@ -3,23 +3,27 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from aes_sdk.core.estimators.choice import for_no_prompt, for_prompt
-from aes_sdk.core.estimators.classes import LikeliestClass
+from aes_sdk.core.estimators.estimate import Estimator, LikeliestClass
+from aes_sdk.core.estimators.fitting import (
+    FEWEST_TO_FIT,
+    TrainingSet,
+    fit_estimator,
+    for_no_prompt,
+    for_prompt,
+)
 from aes_sdk.core.estimators.prior import prior_of
-from aes_sdk.core.estimators.protocol import Estimator
-from aes_sdk.core.estimators.teachers import FEWEST_TO_FIT, Given, fit_given
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.encoder import Embeddings
 from aes_sdk.core.model.reading import MERIT
+from aes_sdk.core.prompts.analysis import digest_of, template_of
 from aes_sdk.core.prompts.definition import REVISION_DIGITS, WordLimits
 from aes_sdk.core.prompts.learning import LearnedPrompt, Scores
-from aes_sdk.core.prompts.references import References, background_of, embeddings_from_arrays
-from aes_sdk.core.prompts.report import rubric_of
-from aes_sdk.core.prompts.studies import digest_of, teachers_words
-from aes_sdk.core.prompts.topic import Shares, TopicCheck
+from aes_sdk.core.prompts.references import References, background_of, terms_of
+from aes_sdk.core.prompts.topic import Shares, Topic, TopicCheck, learn_topic
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.admission import normalise
@@ -27,6 +31,9 @@ from aes_sdk.core.text.features import LOG_WORDS
 from aes_sdk.core.text.prose.template import NO_TEMPLATE, Template
 from aes_sdk.core.text.repeats import Phrases
 from aes_sdk.core.text.words import trigrams, words
+
+# In standard deviations of the scores. Export widens it until it holds 80% of held-out essays.
+_CLASSIFIER_MARGIN = 0.5
 
 
 @dataclass(frozen=True)
@@ -40,16 +47,16 @@ class Lengths:
     longest: float
 
     @classmethod
-    def of(cls, log_words: Floats) -> "Lengths":
+    def of(cls, log_words: Floats | Embeddings) -> "Lengths":
         """From one value for each reference."""
         ordered = sorted(log_words.tolist())
         middle = ordered[len(ordered) // 2]
-        return cls(len(ordered), middle, float(log_words.std()), ordered[0], ordered[-1])
+        return cls(len(ordered), middle, float(np.std(ordered)), ordered[0], ordered[-1])
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Some of the references, for feedback to hold an essay against."""
+    """Some of the references, for feedback to compare an essay with."""
 
     embeddings: Embeddings
     scores: Floats  # On 0-1, in rising order.
@@ -80,7 +87,7 @@ class FittedPrompt:
     grades: Mapping[str, Scores] = field(default_factory=dict)  # By the prose's fingerprint.
     template: Template = NO_TEMPLATE
     reliable: bool = True
-    calibrated: bool = False  # Whether it has learned from grades on the essay's own prompt.
+    calibrated: bool = False  # Whether it has learned from grades on this very prompt.
     graded: int = 0  # How many, without corrections.
     graded_range: tuple[float, float] = (0.0, 1.0)  # Of the teacher's totals, on 0-1.
     words: WordLimits | None = None
@@ -88,119 +95,117 @@ class FittedPrompt:
     revision: str | None = None  # None for the general references.
 
 
-def fit_users(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
+def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
     """A prompt that a user has added."""
-    references, report, given = learned.references, learned.report, learned.given(bundle)
-    rubric, graded = rubric_of(report), given.is_graded
-    if len(graded) < FEWEST_TO_FIT:  # Its essays have been removed.
-        fitted = replace(fit_general(bundle), rubric=rubric, calibrated=False)
-        others = fitted.sample().embeddings
-        nothing = np.full((len(others), len(rubric.gradings)), np.nan)
-        given = Given(bundle.read(others), nothing, np.zeros(len(others), bool), given.typical)
-        fitted = replace(fitted, estimator=fit_given(given, rubric, bundle, prior_of(bundle)))
+    prompt, report, training = learned.prompt, learned.report, learned.training
+    embeddings, graded, prior = training.readings.embeddings, training.is_graded, prior_of(bundle)
+    calibrated = bool(graded.sum() >= FEWEST_TO_FIT)
+    if len(graded) < FEWEST_TO_FIT:  # Its essays are gone: the bundle's stand in for a class.
+        general = fit_bundled(bundle, None)
+        training = TrainingSet.of(prompt.rubric, bundle.read(general.sample().embeddings), None)
+        training = replace(training, typical=learned.training.typical)
+        estimator = fit_estimator(training, bundle, prior)
+        fitted = replace(general, rubric=prompt.rubric, estimator=estimator)
     else:
-        estimator = fit_given(given, rubric, bundle, prior_of(bundle))
-        totals = _totals(given, rubric, estimator)
-        calibrated = bool(graded.sum() >= FEWEST_TO_FIT)
-        shown = graded if calibrated else np.ones_like(graded)
-        sample = Sample.of(references.embeddings[shown], totals[shown])
-        fitted = _fitted(bundle, references, rubric, report.assignment, estimator, lambda: sample)
-        fitted = replace(fitted, calibrated=calibrated, graded=int(graded.sum()))
-        if calibrated:
-            seen = totals[graded | given.is_correction]
-            fitted = replace(fitted, graded_range=(float(seen.min()), float(seen.max())))
+        estimator = fit_estimator(training, bundle, prior)
+        totals = _totals(training, estimator)
+        shown = graded if calibrated else slice(None)
+        sample = Sample.of(embeddings[shown], totals[shown])
+        seen = totals[graded | training.is_correction].tolist() if calibrated else [0.0, 1.0]
+        topic = learn_topic(learned.terms, terms_of(prompt.assignment), background_of(bundle))
+        fitted = FittedPrompt(
+            prompt.rubric,
+            estimator,
+            Lengths.of(embeddings[:, LOG_WORDS]),
+            lambda: sample,
+            graded=int(graded.sum()),
+            graded_range=(min(seen), max(seen)),
+            **_topic_fields(bundle, topic, prompt.assignment),
+        )
     return replace(
         fitted,
-        grades=learned.grades,
-        template=teachers_words(report.template, report.assignment, report.shared_lines),
+        calibrated=calibrated,
+        grades=learned.teachers_grades(),
+        template=template_of(prompt.template, prompt.assignment, report.shared_lines),
         reliable=report.reliable,
-        words=report.words,
-        distinct=tuple(at for at, own in enumerate(report.by_criterion) if own.distinct),
-        revision=report.revision,
+        words=prompt.words,
+        distinct=tuple(i for i, criterion in enumerate(report.by_criterion) if criterion.distinct),
+        revision=prompt.revision,
     )
 
 
-def _totals(given: Given, rubric: Rubric, estimator: Estimator) -> Floats:
-    """Each essay's total on 0-1: the teacher's, with the estimator's scores in the gaps."""
-    scores = given.scores.copy()
-    for at in np.flatnonzero(np.isnan(scores).any(axis=1)):
-        estimate = estimator.estimate(given.readings.of_essay(int(at)))
-        estimated = np.clip([own.score for own in estimate.criteria or [estimate]], 0, 1)
-        scores[at] = np.where(np.isnan(scores[at]), estimated, scores[at])
-    return np.asarray(np.vecdot(scores, rubric.shares))
-
-
-def fit_bundled(bundle: Bundle, index: int) -> FittedPrompt:
-    """The prompt at this position in the manifest."""
-    manifest, references = bundle.manifest, References.from_arrays(bundle.arrays, f"{index}/")
-    prompt, scores = manifest.prompts[index], references.scores
-    rubric, prior = prompt.rubric, prior_of(bundle, own_prompt=True)
-    estimator: Estimator
-    if rubric.names:
-        by_criterion = bundle.arrays[f"{index}/criteria"]
-        given = Given(bundle.read(references.embeddings), by_criterion, np.zeros(len(scores), bool))
-        estimator = fit_given(given, rubric, bundle, prior)
-    elif bundle.model.classes:
-        estimator = LikeliestClass.of(bundle.model.classes, index, scores)
+def fit_bundled(bundle: Bundle, index: int | None) -> FittedPrompt:
+    """The prompt at this position in the manifest, or with None the general references."""
+    manifest = bundle.manifest
+    if index is None and (len(manifest.prompts) != 1 or manifest.transfer):
+        return _fit_general(bundle)
+    index = index or 0  # A model made for one prompt takes that prompt as meant.
+    embeddings, scores, topic = References.of(bundle, index)
+    prompt, prior = manifest.prompts[index], prior_of(bundle, bundled=True)
+    if prompt.rubric.names:
+        criteria = bundle.arrays[f"{index}/criteria"]
+        training = TrainingSet.of(prompt.rubric, bundle.read(embeddings), criteria)
+        estimator = fit_estimator(training, bundle, prior)
     else:
-        readings = bundle.read(references.embeddings)
-        estimator = for_prompt(manifest.scoring, readings, scores, prior, manifest.voters)
-    sample = partial(bundled_sample, bundle, [index])
-    fitted = _fitted(bundle, references, rubric, prompt.assignment, estimator, sample)
-    revision = bundled_revision(bundle, index)
-    return replace(fitted, interval_factor=manifest.interval_factor, revision=revision)
+        estimator = _classifier(bundle, index, scores) or for_prompt(
+            manifest.scoring, bundle.read(embeddings), scores, prior, manifest.voters
+        )
+    return FittedPrompt(
+        prompt.rubric,
+        estimator,
+        Lengths.of(embeddings[:, LOG_WORDS]),
+        partial(bundled_sample, bundle, [index]),
+        manifest.interval_factor,
+        template=template_of(None, prompt.assignment),
+        calibrated=True,
+        graded=len(scores),
+        revision=bundled_revision(bundle, index),
+        **_topic_fields(bundle, topic, prompt.assignment),
+    )
 
 
 def bundled_revision(bundle: Bundle, index: int) -> str:
-    """A model's own prompt changes only with the model."""
+    """A bundled prompt changes only with the model."""
     return digest_of([bundle.model_id.rpartition("@")[2], index])[:REVISION_DIGITS]
-
-
-def fit_general(bundle: Bundle) -> FittedPrompt:
-    """For an essay with no prompt. A model made for one prompt takes that prompt as meant."""
-    manifest = bundle.manifest
-    if len(manifest.prompts) == 1 and not manifest.transfer:
-        return fit_bundled(bundle, 0)
-    parts = []
-    for index in range(len(manifest.prompts)):
-        embeddings = embeddings_from_arrays(bundle.arrays, f"{index}/")
-        merits = bundle.model.judge(embeddings)[:, MERIT]
-        parts.append(np.stack([merits, bundle.arrays[f"{index}/scores"], embeddings[:, LOG_WORDS]]))
-    merits, scores, log_words = np.hstack(parts)
-    estimator = (
-        LikeliestClass.of(bundle.model.classes, None, scores)
-        if bundle.model.classes
-        else for_no_prompt(manifest.scoring, merits, scores, manifest.voters)
-    )
-    sample = partial(bundled_sample, bundle, range(len(manifest.prompts)), 900)
-    rubric = Rubric.of(manifest.scale)
-    return FittedPrompt(rubric, estimator, Lengths.of(log_words), sample, manifest.interval_factor)
 
 
 def bundled_sample(bundle: Bundle, indices: Sequence[int], most: int = 400) -> Sample:
     """From the prompts at these positions in the manifest."""
-    embeddings = [embeddings_from_arrays(bundle.arrays, f"{index}/") for index in indices]
-    scores = [bundle.arrays[f"{index}/scores"] for index in indices]
+    embeddings, scores, _ = zip(*(References.of(bundle, index) for index in indices), strict=True)
     return Sample.of(np.vstack(embeddings), np.concatenate(scores), most)
 
 
-def _fitted(
-    bundle: Bundle,
-    references: References,
-    rubric: Rubric,
-    assignment: str | None,
-    estimator: Estimator,
-    sample: Callable[[], Sample],
-) -> FittedPrompt:
-    return FittedPrompt(
-        rubric,
-        estimator,
-        Lengths.of(references.embeddings[:, LOG_WORDS].astype(np.float64)),
-        sample,
-        topic=TopicCheck(references.topic, background_of(bundle)),
-        assignment=set(trigrams(words(normalise(assignment)))) if assignment else None,
-        terms=references.topic.shares,
-        template=teachers_words(None, assignment),
-        calibrated=True,
-        graded=len(references.scores),
+def _fit_general(bundle: Bundle) -> FittedPrompt:
+    manifest, parts = bundle.manifest, []
+    for index in (indices := range(len(manifest.prompts))):
+        embeddings, scores, _ = References.of(bundle, index)
+        merits = bundle.model.judge(embeddings)[:, MERIT]
+        parts.append(np.stack([merits, scores, embeddings[:, LOG_WORDS]]))
+    merits, scores, log_words = np.hstack(parts)
+    estimator = _classifier(bundle, None, scores) or for_no_prompt(
+        manifest.scoring, merits, scores, manifest.voters
     )
+    rubric, sample = Rubric.of(manifest.scale), partial(bundled_sample, bundle, indices, 900)
+    return FittedPrompt(rubric, estimator, Lengths.of(log_words), sample, manifest.interval_factor)
+
+
+def _classifier(bundle: Bundle, index: int | None, scores: Floats) -> Estimator | None:
+    margin = _CLASSIFIER_MARGIN * float(scores.std()) if np.ptp(scores) else 1
+    return LikeliestClass(bundle.model.classes, index, margin) if bundle.model.classes else None
+
+
+def _totals(training: TrainingSet, estimator: Estimator) -> Floats:
+    """Each essay's total on 0-1: the teacher's, with the estimator's scores in the gaps."""
+    scores = training.scores.copy()
+    for row in np.flatnonzero(np.isnan(scores).any(axis=1)).tolist():
+        estimated = np.clip(estimator.estimate(training.readings.of_essay(row)).by_criterion, 0, 1)
+        scores[row] = np.where(np.isnan(scores[row]), estimated, scores[row])
+    return np.asarray(np.vecdot(scores, training.rubric.shares))
+
+
+def _topic_fields(bundle: Bundle, topic: Topic, assignment: str | None) -> dict[str, Any]:
+    return {
+        "topic": TopicCheck(topic, background_of(bundle)),
+        "assignment": set(trigrams(words(normalise(assignment)))) if assignment else None,
+        "terms": topic.shares,
+    }

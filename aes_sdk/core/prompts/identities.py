@@ -22,7 +22,7 @@ _PARTICIPANT = re.compile(
     r"[\s_]?([0-9]+)",
     re.IGNORECASE,
 )
-_SHORT_NUMBER = re.compile("[0-9]{1,4}")  # Such as two systems often have in common by chance.
+_SHORT_NUMBER = re.compile("[0-9]{1,4}")  # Two systems often have these in common by chance.
 
 
 class Id(NamedTuple):
@@ -59,31 +59,31 @@ class Person:
 
     @property
     def prompts(self) -> list[str]:
-        """The names of those that hold them."""
-        return sorted({own.place.name for own in self.mentions if own.place.kind == PROMPT})
+        """The names of the prompts that hold this student."""
+        return sorted({m.place.name for m in self.mentions if m.place.kind == PROMPT})
 
     @property
     def classes(self) -> list[str]:
-        """The ids of those that hold them."""
-        return list({own.place.name: 0 for own in self.mentions if own.place.kind != PROMPT})
+        """The ids of the classes that hold this student."""
+        return list(dict.fromkeys(m.place.name for m in self.mentions if m.place.kind != PROMPT))
 
     def keys(self, kind: str, store: Hashable = None) -> dict[str, set[str]]:
         """What they are stored under, in each place of this kind."""
         found = defaultdict(set)
-        for own in self.mentions:
-            if (own.place.kind, own.place.store) == (kind, store):
-                found[own.place.name].add(own.key)
+        for mention in self.mentions:
+            if (mention.place.kind, mention.place.store) == (kind, store):
+                found[mention.place.name].add(mention.key)
         return dict(found)
 
 
 def id_of(kind: str, value: str) -> Id:
-    """An email address is one in whatever column it stands."""
+    """A value with an @ is an email address, whatever column it came from."""
     return Id(EMAIL, value.casefold()) if "@" in value else Id(kind, value)
 
 
 def moodle_ids(number: str, *identifiers: str) -> frozenset[Id]:
     """Moodle's zip has the bare number, and its worksheet a word before it."""
-    return frozenset(Id(MOODLE, own) for own in (number, f"Participant {number}", *identifiers))
+    return frozenset(Id(MOODLE, value) for value in (number, f"Participant {number}", *identifiers))
 
 
 def participant_number(key: str) -> str | None:
@@ -100,12 +100,12 @@ def identify(given: str, mentions: Iterable[Mention]) -> Person:
     """The student with this id, who may have no mentions. Raise ConflictError if several fit."""
     people = _people(list(map(_with_evident_kind, mentions)))
     value = _plain(given)
-    found = [own for own in people if any(value == id.value for id in own.ids)]
+    found = [person for person in people if any(value == id.value for id in person.ids)]
     if not found:
         kind, _, value = given.partition(":")
-        found = [own for own in people if Id(kind.lower(), _plain(value)) in own.ids]
+        found = [person for person in people if Id(kind.lower(), _plain(value)) in person.ids]
     if len(found) > 1:
-        choices = ", ".join(sorted(_choice(own, _plain(value), found) for own in found))
+        choices = ", ".join(sorted(_choice(person, _plain(value), found) for person in found))
         raise ConflictError(
             f"The id {given!r} fits {len(found)} different students, so nothing was done. Give "
             f"one of these in its place: {choices}."
@@ -124,7 +124,7 @@ def _with_evident_kind(mention: Mention) -> Mention:
 
 
 def _people(mentions: Sequence[Mention]) -> list[Person]:
-    people = _linked([own for own in mentions if own.ids])
+    people = _linked([mention for mention in mentions if mention.ids])
     holders: dict[str, list[tuple[str, Person]]] = defaultdict(list)
     for person in people:
         for kind, value in person.ids:
@@ -135,7 +135,7 @@ def _people(mentions: Sequence[Mention]) -> list[Person]:
             places[mention.place].append(mention)
     others: dict[str, Person] = defaultdict(Person)
     for together in places.values():
-        kinds = _usual_kinds({_plain(own.key) for own in together}, holders)
+        kinds = _usual_kinds({_plain(mention.key) for mention in together}, holders)
         for mention in together:
             value = _plain(mention.key)
             if (owner := _owner(value, mention.name, kinds, holders.get(value, []))) is None:
@@ -149,35 +149,35 @@ def _linked(mentions: Sequence[Mention]) -> list[Person]:
     """Mentions are one person's if they share an id, or a name and a value of any kind."""
     parents = list(range(len(mentions)))
 
-    def root(at: int) -> int:
-        while parents[at] != at:
-            parents[at] = parents[parents[at]]
-            at = parents[at]
-        return at
+    def root(index: int) -> int:
+        while parents[index] != index:
+            parents[index] = parents[parents[index]]
+            index = parents[index]
+        return index
 
     keys: dict[tuple[Place, Id], set[str]] = defaultdict(set)
     for mention in mentions:
-        for own in mention.ids:
-            keys[mention.place, own].add(mention.key)
+        for id in mention.ids:
+            keys[mention.place, id].add(mention.key)
     # What two rows of one list have in common, such as a parent's address, identifies nobody.
-    shared = {own for (_, own), rows in keys.items() if len(rows) > 1 and own.kind in _SECONDARY}
+    shared = {id for (_, id), rows in keys.items() if len(rows) > 1 and id.kind in _SECONDARY}
     first: dict[Hashable, int] = {}
-    for at, mention in enumerate(mentions):
+    for index, mention in enumerate(mentions):
         links: list[Hashable] = list(ids := mention.ids - shared)
         if name := name_key(mention.name):
-            links += [("name", name, own.value) for own in ids]
+            links += [("name", name, id.value) for id in ids]
         for link in links:
-            parents[root(at)] = root(first.setdefault(link, at))
+            parents[root(index)] = root(first.setdefault(link, index))
     people: dict[int, Person] = defaultdict(Person)
-    for at, mention in enumerate(mentions):
-        people[root(at)].mentions.append(mention)
-        people[root(at)].ids |= mention.ids
+    for index, mention in enumerate(mentions):
+        people[root(index)].mentions.append(mention)
+        people[root(index)].ids |= mention.ids
     return list(people.values())
 
 
 def _usual_kinds(values: set[str], holders: Mapping[str, list[tuple[str, Person]]]) -> set[str]:
     """The kind of id that a prompt or table goes by, if most of its ids are known as that."""
-    counts = Counter(kind for own in values for kind in {k for k, _ in holders.get(own, [])})
+    counts = Counter(kind for value in values for kind in {k for k, _ in holders.get(value, [])})
     most = max(counts.values(), default=0)
     is_evident = most > 1 and 2 * most > len(values)
     return {kind for kind, count in counts.items() if count == most and is_evident}
@@ -186,26 +186,26 @@ def _usual_kinds(values: set[str], holders: Mapping[str, list[tuple[str, Person]
 def _owner(
     value: str, name: str, kinds: set[str], holders: list[tuple[str, Person]]
 ) -> Person | None:
-    """Whose an id of unknown kind is. In doubt, it is taken for a further person's."""
+    """The owner of an id of unknown kind. None if in doubt: it then counts as a new person."""
     usual = {person for kind, person in holders if kind in kinds}
     primary = {person for kind, person in holders if kind not in _SECONDARY}
     if _SHORT_NUMBER.fullmatch(value):
-        fitting = {own for own in (usual if kinds else primary) if _may_be_called(own, name)}
+        fitting = {p for p in (usual if kinds else primary) if _may_be_called(p, name)}
     else:
         fitting = usual or primary or {person for _, person in holders}
     return next(iter(fitting)) if len(fitting) == 1 else None
 
 
 def _may_be_called(person: Person, name: str) -> bool:
-    names = {name_key(own.name) for own in person.mentions} - {""}
+    names = {name_key(mention.name) for mention in person.mentions} - {""}
     return not (name and names) or name_key(name) in names
 
 
 def _choice(person: Person, value: str, rivals: Sequence[Person]) -> str:
     """An id that is this person's alone, and who they are."""
-    taken = {own for rival in rivals if rival is not person for own in rival.ids}
-    kind, value = min(person.ids, key=lambda own: (own in taken, own.value != value, own))
-    name = max((own.name for own in person.mentions), key=len)
+    taken = {id for rival in rivals if rival is not person for id in rival.ids}
+    kind, value = min(person.ids, key=lambda id: (id in taken, id.value != value, id))
+    name = max((mention.name for mention in person.mentions), key=len)
     place = person.mentions[0].place
     where = f"the prompt {place.name!r}" if place.kind == PROMPT else f"a class's {place.kind}"
     return f"{kind}:{value} ({name or f'in {where}'})"

@@ -1,64 +1,100 @@
-"""From a user's prompt to numbers, under one model."""
+"""Learns a user's prompt under one model, and caches the costly parts in the prompt's store."""
 
+import hashlib
+import io
 import json
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import asdict, dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from aes_sdk.core.estimators.teachers import Given
+from aes_sdk.core.errors import StoreError
+from aes_sdk.core.estimators.fitting import TrainingSet
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.encoder import Embeddings
 from aes_sdk.core.model.reading import JUDGEMENTS
-from aes_sdk.core.prompts.agreement import measure
+from aes_sdk.core.prompts.analysis import NO_ANALYSIS, Analysis, EssaySummary, analyse, digest_of
 from aes_sdk.core.prompts.definition import Definition, Entry
-from aes_sdk.core.prompts.references import Arrays, References, background_of, terms_of
-from aes_sdk.core.prompts.report import PromptReport, report_from_dict, report_on, rubric_of
-from aes_sdk.core.prompts.studies import Studied, Study, digest_of, study
-from aes_sdk.core.prompts.topic import learn_topic, strangers
-from aes_sdk.core.rubric import Grade, Rubric
-from aes_sdk.core.scale import Floats, span
+from aes_sdk.core.prompts.references import background_of, terms_of
+from aes_sdk.core.prompts.report import PromptReport, report_on
+from aes_sdk.core.prompts.stores import PromptStore, Snapshot
+from aes_sdk.core.prompts.stores.prompt_file import Stored, prompt_bytes, read_stored
+from aes_sdk.core.prompts.topic import outliers
+from aes_sdk.core.prompts.validation import Agreement, CriterionReport, cross_validate
+from aes_sdk.core.rubric import Grade
+from aes_sdk.core.scale import span
 from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text.words import Hashes
 from aes_sdk.version import __version__
 
 Scores = Sequence[float | None]  # One for each criterion.
 
+_CACHE_VERSION = 2
+_CHECKSUM_BYTES = 32
 
-@dataclass(frozen=True)
-class LearnedPrompt:
-    """All that scoring needs of a user's prompt, and none of its essays' text."""
 
+class LearnedPrompt(NamedTuple):
+    """All that is needed to fit a user's prompt."""
+
+    prompt: Definition
+    analysis: Analysis
+    training: TrainingSet
+    terms: list[Hashes]  # Of each row of the training set.
+    agreement: Agreement
     report: PromptReport
-    studied: Studied
-    references: References  # Its scores have a column for each criterion, and may be NaN.
-    is_correction: NDArray[np.bool_]
-    grades: dict[str, Scores]  # The teacher's, by the fingerprint of the essay's prose.
 
-    def given(self, bundle: Bundle) -> Given:
-        """What its estimator is fitted to."""
-        report = self.report
-        return _given(
-            self.references, self.is_correction, rubric_of(report), report.typical, bundle
+    def teachers_grades(self) -> dict[str, Scores]:
+        """By the prose's fingerprint. Several scores for one essay give the step nearest to all."""
+        copies: dict[str, list[Entry]] = defaultdict(list)
+        for entry in self.prompt.entries:
+            if entry.is_graded and (essay := self.analysis.essays.get(entry.digest)):
+                copies[essay.fingerprint].append(entry)
+        return {key: self.prompt.rubric.agreed(_pooled(entries)) for key, entries in copies.items()}
+
+
+class Cache(NamedTuple):
+    """The analysis serves any revision of the prompt, and the agreement only this one."""
+
+    revision: str
+    analysis: Analysis
+    agreement: Agreement
+
+    def to_bytes(self) -> bytes:
+        """An .npz file with no pickle, followed by its SHA-256."""
+        analysis, file = self.analysis, io.BytesIO()
+        essays = {digest: essay[:-2] for digest, essay in analysis.essays.items()}
+        listed = analysis._replace(essays=essays, embeddings=list(analysis.embeddings))  # type: ignore[arg-type]
+        hashes = [part for essay in analysis.essays.values() for part in (essay.terms, essay.lines)]
+        facts = json.dumps([self.revision, listed, asdict(self.agreement), list(map(len, hashes))])
+        np.savez(
+            file,
+            facts=np.frombuffer(facts.encode(), np.uint8),
+            hashes=np.concatenate([np.zeros(0, np.uint32), *hashes]),
+            embeddings=np.array(list(analysis.embeddings.values()), np.float32),
         )
-
-    def to_arrays(self) -> Arrays:
-        """For a store's cache."""
-        facts = json.dumps({"report": self.report.to_dict(), "grades": self.grades})
-        own = {"facts": np.frombuffer(facts.encode(), np.uint8), "corrections": self.is_correction}
-        return {**self.references.to_arrays("fit/"), **self.studied.to_arrays(), **own}
+        return file.getvalue() + hashlib.sha256(file.getvalue()).digest()
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "LearnedPrompt":
-        """The reverse of `to_arrays`."""
-        facts = json.loads(arrays["facts"].tobytes())
-        return cls(
-            report_from_dict(facts["report"]),
-            Studied.from_arrays(arrays),
-            References.from_arrays(arrays, "fit/"),
-            arrays["corrections"],
-            facts["grades"],
-        )
+    def parse(cls, content: bytes | None) -> "Cache | None":
+        """None if it is missing or damaged, which costs only time."""
+        body = (content or b"")[:-_CHECKSUM_BYTES]
+        if content != body + hashlib.sha256(body).digest():
+            return None
+        with np.load(io.BytesIO(body)) as arrays:
+            revision, listed, figures, lengths = json.loads(arrays["facts"].tobytes())
+            template_key, shared, facts, refusals, keys = listed
+            hashes = iter(np.split(arrays["hashes"], np.cumsum(lengths, dtype=int)))
+            embeddings = dict(zip(keys, arrays["embeddings"], strict=True))
+        essays = {
+            digest: EssaySummary._make([*fields, next(hashes), next(hashes)])
+            for digest, fields in facts.items()
+        }
+        figures["criteria"] = tuple(CriterionReport(**fields) for fields in figures["criteria"])
+        figures["qwk_interval"] = figures["qwk_interval"] and tuple(figures["qwk_interval"])
+        analysis = Analysis(template_key, tuple(shared), essays, refusals, embeddings)
+        return cls(revision, analysis, Agreement(**figures))
 
 
 @dataclass(frozen=True)
@@ -70,79 +106,94 @@ class Learner:
 
     @property
     def key(self) -> str:
-        """Two learners with one key learn the same."""
-        return digest_of([__version__, self.bundle.model_id, self.bundle.model.provider])[:16]
+        """Learners with the same key give the same results, and so share caches."""
+        model = self.bundle.model_id, self.bundle.model.provider
+        return digest_of([_CACHE_VERSION, __version__, *model])[:16]
 
-    def learn(self, prompt: Definition, earlier: Studied) -> LearnedPrompt:
-        """`earlier` is what was worked out for another form of the prompt."""
+    def learn(self, prompt: Definition, store: PromptStore) -> LearnedPrompt:
+        """Only essays that the store's cache lacks are encoded. Nothing is written."""
+        cache = Cache.parse(store.read_cache(prompt.name, self.key))
+        earlier = cache.analysis if cache else NO_ANALYSIS
+        return self._assemble(prompt, analyse(prompt, earlier, self.bundle, self.workers))
+
+    def cached(self, prompt: Definition, store: PromptStore) -> LearnedPrompt | None:
+        """The prompt, if this very revision of it has been learned before."""
+        cache = Cache.parse(store.read_cache(prompt.name, self.key))
+        if cache is None or cache.revision != prompt.revision:
+            return None
+        return self._assemble(prompt, cache.analysis, cache.agreement)
+
+    def load(self, stored: Stored, store: PromptStore) -> LearnedPrompt:
+        """From the cache, or else learned and cached."""
+        prompt, content = stored
+        if (learned := self.cached(prompt, store)) is None:
+            learned = self.learn(prompt, store)
+            with suppress(StoreError):  # One that is read-only or full can still be scored from.
+                store.write_cache(prompt.name, content, self.key, self.caches(learned)[self.key])
+        return learned
+
+    def caches(self, learned: LearnedPrompt) -> dict[str, bytes]:
+        """What to write to a store with the prompt."""
+        cache = Cache(learned.prompt.revision, learned.analysis, learned.agreement)
+        return {self.key: cache.to_bytes()}
+
+    def _assemble(
+        self, prompt: Definition, analysis: Analysis, agreement: Agreement | None = None
+    ) -> LearnedPrompt:
         bundle, rubric = self.bundle, prompt.rubric
-        studied = study(prompt, earlier, bundle, self.workers)
-        studies = studied.of(prompt)
-        usable = [pair for pair in zip(prompt.entries, studies, strict=True) if not pair[1].refusal]
-        essays = self._fit_to_learn_from(_without_copies(usable), prompt)
-        width = len(bundle.space.mean) - JUDGEMENTS
-        embeddings: Embeddings = np.array([studied.embeddings[own.text_key] for own, _ in essays])
-        scores: Floats = np.array([rubric.units(entry.grade) for _, entry in essays])
-        references = References(
-            embeddings.astype(np.float32).reshape(len(essays), width),
-            scores.reshape(len(essays), len(rubric.gradings)),
-            learn_topic(
-                [own.terms for own, _ in essays], terms_of(prompt.assignment), background_of(bundle)
-            ),
+        rows = _training_rows(prompt, analysis, bundle)
+        embeddings = np.zeros((len(rows), len(bundle.space.mean) - JUDGEMENTS), np.float32)
+        scores = np.zeros((len(rows), len(rubric.gradings)))
+        for index, (essay, entry) in enumerate(rows):
+            embeddings[index] = analysis.embeddings[essay.text_key]
+            scores[index] = rubric.units(entry.grade)
+        is_correction = np.array([entry.is_correction for _, entry in rows], bool)
+        typical, total = prompt.typical, rubric.total
+        typical = typical and (total.to_unit(typical[0]), typical[1] / span(total.scale))
+        training = TrainingSet(rubric, bundle.read(embeddings), scores, is_correction, typical)
+        agreement = agreement or cross_validate(training, bundle)
+        report = report_on(prompt, analysis, agreement, bundle.manifest.language)
+        terms = [essay.terms for essay, _ in rows]
+        return LearnedPrompt(prompt, analysis, training, terms, agreement, report)
+
+
+def snapshot(store: PromptStore, learner: Learner) -> Snapshot:
+    """The prompts as they are now, without their essays' text."""
+    copy = Snapshot()
+    for name in store.names():
+        if stored := read_stored(store, name):
+            caches = learner.caches(learner.load(stored, store))
+            entries = tuple(replace(entry, text="") for entry in stored.prompt.entries)
+            copy.write(name, prompt_bytes(replace(stored.prompt, entries=entries)), None, caches)
+    return copy
+
+
+def _training_rows(
+    prompt: Definition, analysis: Analysis, bundle: Bundle
+) -> list[tuple[EssaySummary, Entry]]:
+    """Each text counts once, with all its scores: a copy would leak into cross-validation."""
+    copies: dict[str, list[Entry]] = defaultdict(list)
+    for entry in prompt.entries:
+        if essay := analysis.essays.get(entry.digest):
+            copies[essay.copy_key].append(entry)
+    rows = []
+    for entries in copies.values():
+        unbiased = [entry for entry in entries if entry.is_graded and not entry.is_correction]
+        merged = replace(
+            entries[0],
+            grade=_pooled(unbiased or entries),
+            is_correction=not unbiased and any(entry.is_correction for entry in entries),
         )
-        is_correction = np.array([entry.is_correction for _, entry in essays], bool)
-        given = _given(references, is_correction, rubric, prompt.typical, bundle)
-        report = report_on(
-            prompt, studies, studied.shared_lines, measure(given, rubric, bundle), bundle.manifest
-        )
-        return LearnedPrompt(report, studied, references, is_correction, _grades(usable, rubric))
-
-    def _fit_to_learn_from(
-        self, essays: list[tuple[Study, Entry]], prompt: Definition
-    ) -> list[tuple[Study, Entry]]:
-        """Nobody has read the ungraded ones, and one on another topic would vouch for itself."""
-        essays = [(own, entry) for own, entry in essays if own.is_sound or entry.is_graded]
-        if all(entry.is_graded for _, entry in essays):
-            return essays
-        terms = [own.terms for own, _ in essays]
-        apart = strangers(terms, terms_of(prompt.assignment), background_of(self.bundle))
-        return [pair for at, pair in enumerate(essays) if pair[1].is_graded or at not in apart]
-
-
-def _given(
-    references: References,
-    is_correction: NDArray[np.bool_],
-    rubric: Rubric,
-    typical: tuple[float, float] | None,
-    bundle: Bundle,
-) -> Given:
-    total = rubric.total
-    on_units = typical and (total.to_unit(typical[0]), typical[1] / span(total.scale))
-    return Given(bundle.read(references.embeddings), references.scores, is_correction, on_units)
-
-
-def _without_copies(usable: list[tuple[Entry, Study]]) -> list[tuple[Study, Entry]]:
-    """A copy must not vouch for its original, so each text counts once, with all its scores."""
-    groups: dict[str, tuple[Study, list[Entry]]] = {}
-    for entry, own in usable:
-        groups.setdefault(own.copy_key, (own, []))[1].append(entry)
-    essays = []
-    for own, entries in groups.values():
-        fair = [entry for entry in entries if entry.is_graded and not entry.is_correction]
-        is_correction = not fair and any(entry.is_correction for entry in entries)
-        grade = _pooled(fair or entries)
-        essays.append((own, Entry("", grade, None, is_correction, entries[0].digest)))
-    return essays
+        if (essay := analysis.essays[merged.digest]).is_writing or merged.is_graded:
+            rows.append((essay, merged))
+    if all(entry.is_graded for _, entry in rows):
+        return rows
+    # Nobody has read the ungraded essays, and one on another topic would make that topic familiar.
+    terms = [essay.terms for essay, _ in rows]
+    off_topic = outliers(terms, terms_of(prompt.assignment), background_of(bundle))
+    return [row for index, row in enumerate(rows) if row[1].is_graded or index not in off_topic]
 
 
 def _pooled(entries: Sequence[Entry]) -> Grade:
-    return tuple(sum(scores, ()) for scores in zip(*(own.grade for own in entries), strict=True))
-
-
-def _grades(usable: list[tuple[Entry, Study]], rubric: Rubric) -> dict[str, Scores]:
-    """An essay that was given different scores gets the step nearest to their mean."""
-    copies: dict[str, list[Entry]] = {}
-    for entry, own in usable:
-        if entry.is_graded:
-            copies.setdefault(own.fingerprint, []).append(entry)
-    return {key: rubric.agreed(_pooled(entries)) for key, entries in copies.items()}
+    by_criterion = zip(*(entry.grade for entry in entries), strict=True)
+    return tuple(sum(scores, ()) for scores in by_criterion)

@@ -1,10 +1,13 @@
 """All prompts that one Scorer knows: the bundle's, and the user's in a store."""
 
 import difflib
-from collections.abc import Callable, Sequence
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial, reduce
+from typing import Generic, TypeVar
 
 from aes_sdk.core.errors import (
     PromptError,
@@ -13,24 +16,85 @@ from aes_sdk.core.errors import (
     UnknownEssayError,
     UnknownPromptError,
 )
-from aes_sdk.core.prompts import keeping
-from aes_sdk.core.prompts.cautions import (
-    check_enough,
-    concerns_among,
-    lost_by_grading,
-    lost_by_replacing,
-)
+from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.prompts import diagnostics
 from aes_sdk.core.prompts.definition import Definition, Entry
-from aes_sdk.core.prompts.fits import Fits
-from aes_sdk.core.prompts.fitted import FittedPrompt, bundled_revision
+from aes_sdk.core.prompts.fitted import FittedPrompt, bundled_revision, fit_added, fit_bundled
 from aes_sdk.core.prompts.identities import PROMPT, Mention, Person, Place, identify
 from aes_sdk.core.prompts.learning import LearnedPrompt, Learner
+from aes_sdk.core.prompts.references import background_of
 from aes_sdk.core.prompts.report import PromptInfo, PromptReport, info_of, rubric_fields
-from aes_sdk.core.prompts.stores import PromptStore
-from aes_sdk.core.prompts.stores.memory import MemoryStore
+from aes_sdk.core.prompts.stores import MemoryStore, PromptStore
+from aes_sdk.core.prompts.stores.prompt_file import (
+    Stored,
+    parse_stored,
+    prompt_bytes,
+    read_all,
+    read_stored,
+)
+from aes_sdk.core.prompts.validation import has_levelled_off
 from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.system.forks import no_fork
 
+_MOST_BYTES = 80_000_000  # Of fitted prompts in memory, for one model.
 _MOST_TO_SEARCH = 100  # Names, for the nearest to an unknown one.
+
+Value = TypeVar("Value")
+
+
+class LruCache(Generic[Value]):
+    """Drops the least recently used values once their sizes add up to more than `most`."""
+
+    def __init__(self, most: int) -> None:
+        self._most, self._held, self._lock = most, 0, threading.Lock()
+        self._values: OrderedDict[Hashable, tuple[Value, int]] = OrderedDict()
+
+    def get(self, key: Hashable) -> Value | None:
+        """The value, if it is still held."""
+        with suppress(KeyError):  # Each call is atomic, so reading needs no lock.
+            self._values.move_to_end(key)
+            return self._values[key][0]
+        return None
+
+    def put(self, key: Hashable, value: Value, size: int = 1) -> None:
+        """The newest value stays, however large."""
+        with no_fork, self._lock:
+            self._held += size - self._values.pop(key, (None, 0))[1]
+            self._values[key] = value, size
+            while self._held > self._most and len(self._values) > 1:
+                self._held -= self._values.popitem(last=False)[1][1]
+
+    def forget(self, key: Hashable) -> None:
+        """Drop it, if it is held."""
+        with no_fork, self._lock:
+            self._held -= self._values.pop(key, (None, 0))[1]
+
+
+class FitCache:
+    """One model's fitted prompts, from any store. A race at worst builds the same one twice."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self.bundle = bundle
+        self.positions = {prompt.name: i for i, prompt in enumerate(bundle.manifest.prompts)}
+        self.added: LruCache[FittedPrompt] = LruCache(_MOST_BYTES)  # By revision.
+        self._bundled: dict[int | None, FittedPrompt] = {}
+
+    def bundled(self, index: int | None) -> FittedPrompt:
+        """One of the model's prompts, or with None its general references."""
+        if index not in self._bundled:
+            self._bundled[index] = fit_bundled(self.bundle, index)
+        return self._bundled[index]
+
+    def add(self, learned: LearnedPrompt) -> FittedPrompt:
+        """Fit a user's prompt, and keep it with an estimate of its size in bytes."""
+        fitted, prompt = fit_added(self.bundle, learned), learned.prompt
+        count, width = learned.training.readings.embeddings.shape
+        matrices = (12 if len(prompt.rubric.names) < 2 else 20) * min(max(count, 10), width) * width
+        terms = len(fitted.terms.terms if fitted.terms else ()) + len(background_of(self.bundle)[0])
+        characters = len(prompt.template or "") + len(prompt.assignment or "")
+        size = 30_000 + matrices + 36 * terms + 300 * count + 100 * characters
+        self.added.put(fitted.revision, fitted, size)
+        return fitted
 
 
 class NotEncoded(Exception):
@@ -41,21 +105,21 @@ class PromptLibrary:
     """Threads may share it. Without `encodes`, scoring raises NotEncoded rather than wait."""
 
     def __init__(
-        self, fits: Fits, learner: Learner, store: PromptStore, encodes: bool = True
+        self, fits: FitCache, learner: Learner, store: PromptStore, encodes: bool = True
     ) -> None:
         self._fits, self._learner, self.store, self._encodes = fits, learner, store, encodes
-        self._own = object()  # Another store may have the same name under the same stamp.
+        self._seen: dict[str, tuple[Hashable, str]] = {}  # By name, a stamp and its revision.
 
     def __contains__(self, name: str) -> bool:
         return name in self._fits.positions or self.store.stamp(name) is not None
 
     def infos(self, warn: Callable[[str], None] = lambda _: None) -> dict[str, PromptInfo]:
         """By name. `warn` is told of each prompt that cannot be read."""
-        users = {own.name: info_of(own) for own in keeping.read_all(self.store, warn)}
-        return self.bundled_infos() | users
+        added = {prompt.name: info_of(prompt) for prompt in read_all(self.store, warn)}
+        return self.bundled_infos() | added
 
     def bundled_infos(self) -> dict[str, PromptInfo]:
-        """The model's own prompts, by name."""
+        """The model's prompts, by name."""
         bundle = self._fits.bundle
         return {
             prompt.name: PromptInfo(
@@ -70,45 +134,67 @@ class PromptLibrary:
             for index, prompt in enumerate(bundle.manifest.prompts)
         }
 
-    def fitted(self, name: str | None) -> FittedPrompt:
-        """With None, the general references. A user's prompt hides a bundled one of its name."""
-        if name is not None and (users := self._users(name)):
-            return users
-        if name is not None and name not in self._fits.positions:
+    def describe(self, name: str) -> PromptInfo:
+        """For a user's prompt, its report under this model."""
+        if stored := read_stored(self.store, name):
+            return self._learned(stored).report
+        if name not in self._fits.positions:
             raise self._unknown(name)
-        return self._fits.bundled(name)
-
-    def add(self, prompt: Definition, replace: bool, screen: bool = True) -> PromptReport:
-        """Learn the prompt and keep it. With `screen`, warn of the concerns in its essays."""
-        while True:
-            previous = self.store.read(prompt.name)
-            if not replace and (previous is not None or prompt.name in self._fits.positions):
-                raise PromptExistsError(
-                    f"The prompt {prompt.name!r} already exists. Choose another name, or replace "
-                    "it with replace=True (--replace)."
-                )
-            check_enough(prompt)
-            if learned := self._save(prompt, previous):
-                break
-        lost = None
-        if previous is not None:
-            with suppress(PromptError):  # A damaged prompt can be replaced.
-                old = keeping.parse_stored(self.store, prompt.name, previous)
-                lost = lost_by_replacing(old, prompt)
-        if lost:
-            self.erase_deleted()
-        return _with_warnings(learned.report, prompt.entries if screen else (), lost)
+        return self.bundled_infos()[name]
 
     def definition(self, name: str) -> Definition:
         """A user's prompt as it was given."""
         return self._stored(name).prompt
 
+    def has_levelled_off(self, name: str) -> bool:
+        """Whether more grades would hardly improve a user's prompt."""
+        return has_levelled_off(self._learned(self._stored(name)).training, self._fits.bundle)
+
+    def fitted(self, name: str | None) -> FittedPrompt:
+        """With None, the general references. A user's prompt hides a bundled one of its name."""
+        if name is None:
+            return self._fits.bundled(None)
+        # Asked on every call, so that what another process adds or removes shows at once.
+        stamp, seen = self.store.stamp(name), self._seen.get(name)
+        if seen and seen[0] == stamp and (fitted := self._fits.added.get(seen[1])):
+            return fitted
+        if stamp is not None and (stored := read_stored(self.store, name)):
+            revision = stored.prompt.revision
+            if self.store.stamp(name) == stamp:
+                self._seen[name] = stamp, revision
+            return self._fits.added.get(revision) or self._fits.add(self._learned(stored))
+        self._forget(name)
+        if name not in self._fits.positions:
+            raise self._unknown(name)
+        return self._fits.bundled(self._fits.positions[name])
+
+    def add(self, prompt: Definition, replace: bool, screen: bool = True) -> PromptReport:
+        """Learn the prompt and keep it. With `screen`, warn of the concerns in its essays."""
+        report = lost = None
+        while report is None:
+            previous = self.store.read(prompt.name)
+            if not replace and (previous is not None or prompt.name in self._fits.positions):
+                raise PromptExistsError.coded(
+                    "prompt_exists",
+                    f"The prompt {prompt.name!r} already exists.",
+                    "Choose another name, or replace it with {replace}.",
+                )
+            diagnostics.check_enough(prompt)
+            report = self._save(prompt, previous)
+        if previous is not None:
+            with suppress(PromptError):  # A damaged prompt can be replaced.
+                old = parse_stored(self.store, prompt.name, previous)
+                lost = diagnostics.lost_by_replacing(old, prompt)
+        if lost:
+            self.erase_deleted()
+        return self._with_warnings(report, prompt.entries if screen else (), lost)
+
     def change(self, name: str, edit: Callable[[Definition], Definition]) -> PromptReport:
         """Learning takes time, so nothing is locked: if another writer is quicker, edit again."""
         while True:
             old, content = self._stored(name)
-            if learned := self._save(edit(old), content):
-                return learned.report
+            if report := self._save(edit(old), content):
+                return report
 
     def add_entries(self, name: str, rubric: Rubric, *groups: Sequence[Entry]) -> PromptReport:
         """Add each group in turn. Their scores were read on `rubric`."""
@@ -122,26 +208,37 @@ class PromptLibrary:
                     "grades were not added. Check them, and add them again."
                 )
             new = reduce(Definition.with_entries, groups, old)
-            lost = lost_by_grading(old, new)
+            lost = diagnostics.lost_by_grading(old, new)
             return new
 
         report = self.change(name, edit)
-        return _with_warnings(report, [entry for group in groups for entry in group], lost)
+        return self._with_warnings(report, [entry for group in groups for entry in group], lost)
 
     def remove_entries(self, name: str, ids: Sequence[str]) -> PromptReport:
         """Delete the essays that have these ids. If any id is unknown, nothing is deleted."""
 
         def edit(old: Definition) -> Definition:
             if unknown := set(ids) - {entry.known_as for entry in old.entries}:
-                raise UnknownEssayError(
+                raise UnknownEssayError.coded(
+                    "unknown_essay",
                     f"The prompt {name!r} holds no essay with the id {min(unknown)!r}, so nothing "
-                    "was removed. Its ids are in its report (aes prompt show --json)."
+                    "was removed.",
+                    "Its ids are in its report.",
                 )
             return old.without(ids)
 
         report = self.change(name, edit)
         self.erase_deleted()
         return report
+
+    def remove(self, name: str) -> None:
+        """Delete a user's prompt."""
+        existed = self.store.stamp(name) is not None
+        self.store.delete(name)  # An add that was killed may have left essays, and no prompt.
+        self._forget(name)
+        if not existed:
+            raise self._unknown(name)
+        self.erase_deleted()
 
     def mentions(self) -> list[Mention]:
         """Of every id in the user's prompts. One that cannot be read raises."""
@@ -150,19 +247,19 @@ class PromptLibrary:
             raise PromptError(f"{problem} Until then, it cannot be searched for a student.")
 
         return [
-            Mention(Place(PROMPT, prompt.name, self._own), key)
-            for prompt in keeping.read_all(self.store, refuse)
+            Mention(Place(PROMPT, prompt.name, self), key)
+            for prompt in read_all(self.store, refuse)
             for key in {entry.known_as for entry in prompt.entries}
         ]
 
     def holding(self, person: Person) -> list[tuple[PromptInfo, set[str]]]:
         """The prompts that have an essay of theirs, each with the ids that it has them under."""
-        keys = person.keys(PROMPT, self._own)
+        keys = person.keys(PROMPT, self)
         return [(info_of(self.definition(name)), ids) for name, ids in keys.items()]
 
     def remove_person(self, person: Person) -> list[str]:
         """Delete their essays, and return those prompts' names. `erase_deleted` should follow."""
-        keys = person.keys(PROMPT, self._own)
+        keys = person.keys(PROMPT, self)
         for name, ids in keys.items():
             with suppress(UnknownPromptError):
                 self.change(name, partial(Definition.without, ids=ids))
@@ -179,75 +276,52 @@ class PromptLibrary:
         if erase := getattr(self.store, "erase_deleted", None):
             erase()
 
-    def remove(self, name: str) -> None:
-        """Delete a user's prompt."""
-        existed = self.store.stamp(name) is not None
-        self.store.delete(name)  # An add that was killed may have left essays, and no prompt.
-        self._forget(name)
-        if not existed:
-            raise self._not_the_users(name)
-        self.erase_deleted()
-
-    def describe(self, name: str) -> PromptInfo:
-        """For a user's prompt, its report under this model."""
-        if stored := keeping.read_stored(self.store, name):
-            return self._learned(stored).report
-        if name not in self._fits.positions:
+    def _stored(self, name: str) -> Stored:
+        if (stored := read_stored(self.store, name)) is None:
             raise self._unknown(name)
-        return self.bundled_infos()[name]
-
-    def _stored(self, name: str) -> keeping.Stored:
-        if (stored := keeping.read_stored(self.store, name)) is None:
-            raise self._not_the_users(name)
         return stored
 
-    def _learned(self, stored: keeping.Stored) -> LearnedPrompt:
+    def _learned(self, stored: Stored) -> LearnedPrompt:
         if self._encodes:
-            return keeping.load(self.store, stored, self._learner)
-        if (learned := keeping.cached(self.store, stored.prompt, self._learner)) is None:
+            return self._learner.load(stored, self.store)
+        if (learned := self._learner.cached(stored.prompt, self.store)) is None:
             raise NotEncoded(stored.prompt.name)
         return learned
 
-    def _save(self, prompt: Definition, previous: bytes | None) -> LearnedPrompt | None:
-        if learned := keeping.save(self.store, prompt, previous, self._learner):
-            self._forget(prompt.name)
-            self._fits.add(learned)
-        return learned
-
-    def _users(self, name: str) -> FittedPrompt | None:
-        # Asked on every call, so that what another process adds or removes shows at once.
-        stamp, seen = self.store.stamp(name), self._fits.stamps.get((self._own, name))
-        if seen and seen[0] == stamp and (fitted := self._fits.users.get(seen[1])):
-            return fitted
-        if stamp is None or (stored := keeping.read_stored(self.store, name)) is None:
-            self._forget(name)
+    def _save(self, prompt: Definition, previous: bytes | None) -> PromptReport | None:
+        """None if another writer has changed the prompt since `previous`."""
+        learned = self._learner.learn(prompt, self.store)
+        content, caches = prompt_bytes(prompt), self._learner.caches(learned)
+        if not self.store.write(prompt.name, content, previous, caches):
             return None
-        is_current = self.store.stamp(name) == stamp
-        revision = stored.prompt.revision
-        fitted = self._fits.users.get(revision) or self._fits.add(self._learned(stored))
-        if is_current:
-            self._fits.stamps.put((self._own, name), (stamp, revision))
-        return fitted
+        self._forget(prompt.name)
+        self._fits.add(learned)
+        return learned.report
 
     def _forget(self, name: str) -> None:
-        if seen := self._fits.stamps.get((self._own, name)):
-            self._fits.stamps.forget((self._own, name))
-            self._fits.users.forget(seen[1])
+        if seen := self._seen.pop(name, None):
+            self._fits.added.forget(seen[1])
 
-    def _not_the_users(self, name: str) -> PromptError:
+    def _with_warnings(
+        self, report: PromptReport, added: Sequence[Entry], lost: str | None
+    ) -> PromptReport:
+        """With the warnings about one change."""
+        concerns = dict.fromkeys(diagnostics.concerns_among(added, self._fits.bundle))
+        return replace(report, warnings=(*concerns, *report.warnings, *filter(None, [lost])))
+
+    def _unknown(self, name: str) -> PromptError:
+        """The error for a name that the store lacks."""
         if name in self._fits.positions:
             return ReadOnlyPromptError(
                 f"{name!r} is part of the model. Only added prompts can change or go."
             )
-        return self._unknown(name)
-
-    def _unknown(self, name: str) -> PromptError:
-        """A folder or a database is not searched: it may be large, and hold other people's."""
-        own = self.store.names() if isinstance(self.store, MemoryStore) else []
-        known = [*self._fits.positions, *(own if len(own) <= _MOST_TO_SEARCH else ())]
-        error = UnknownPromptError(
-            f"Unknown prompt {name!r:.1100}.{nearest(name, known)} Use a known one, or add yours "
-            "with add_prompt (aes prompt add)."
+        # A folder or a database is not searched: it may be large, and hold other people's.
+        added = self.store.names() if isinstance(self.store, MemoryStore) else []
+        known = [*self._fits.positions, *(added if len(added) <= _MOST_TO_SEARCH else ())]
+        error = UnknownPromptError.coded(
+            "unknown_prompt",
+            f"Unknown prompt {name!r:.1100}.{nearest(name, known)}",
+            "Use a known one, or add yours with {add_prompt}.",
         )
         error.name = name
         return error
@@ -257,9 +331,3 @@ def nearest(name: str, known: Sequence[str], lead: str = "The nearest are") -> s
     """A sentence to follow another, if any of the known names is like this one."""
     close = difflib.get_close_matches(name[:200], known)
     return f" {lead} {', '.join(map(repr, close))}." if close else ""
-
-
-def _with_warnings(report: PromptReport, added: Sequence[Entry], lost: str | None) -> PromptReport:
-    """These are about one change, and so are not stored with the report."""
-    concerns = dict.fromkeys(concerns_among(added))
-    return replace(report, warnings=(*concerns, *report.warnings, *filter(None, [lost])))

@@ -4,14 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from aes_sdk.core.estimators.teachers import FEWEST_TO_FIT
-from aes_sdk.core.prompts import keeping
-from aes_sdk.core.prompts.agreement import held_out
 from aes_sdk.core.prompts.definition import Definition
-from aes_sdk.core.prompts.fitted import fit_users
+from aes_sdk.core.prompts.fitted import fit_added
 from aes_sdk.core.prompts.learning import Learner
 from aes_sdk.core.prompts.report import PromptReport
 from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.validation import held_out
 from aes_sdk.core.scale import Floats
 
 
@@ -31,32 +29,26 @@ class Preview:
 
 
 def preview(store: PromptStore, prompt: Definition, now: Learner, then: Learner) -> Preview:
-    """On the prompt's own essays. A graded one is scored without its grade, as a new one is."""
-    (report, scores), (new_report, new_scores) = (_tried(store, prompt, own) for own in (now, then))
-    shifts = (new_scores - scores).round(9)
-    return Preview(
-        prompt.name,
-        len(shifts),
-        report.qwk,
-        new_report.qwk,
-        report.reliable,
-        new_report.reliable,
-        int(np.count_nonzero(shifts)),
-        float(shifts.mean()) if len(shifts) else None,
-        float(max(shifts, key=abs)) if len(shifts) else None,
-    )
+    """On the prompt's essays. A graded one is scored without its grade, as a new one would be."""
+    old, old_scores = _scored(store, prompt, now)
+    new, new_scores = _scored(store, prompt, then)
+    shifts = (new_scores - old_scores).round(9)
+    figures = old.qwk, new.qwk, old.reliable, new.reliable, int(np.count_nonzero(shifts))
+    if not len(shifts):
+        return Preview(prompt.name, 0, *figures, None, None)
+    largest = float(max(shifts, key=abs))
+    return Preview(prompt.name, len(shifts), *figures, float(shifts.mean()), largest)
 
 
-def _tried(store: PromptStore, prompt: Definition, learner: Learner) -> tuple[PromptReport, Floats]:
-    bundle, rubric = learner.bundle, prompt.rubric
-    learned = keeping.cached(store, prompt, learner) or keeping.learn(store, prompt, learner)
-    given, studied = learned.given(bundle), learned.studied
-    is_fitted = given.is_graded.sum() >= FEWEST_TO_FIT
-    units = list(held_out(given, rubric, bundle)) if is_fitted else []
-    estimator = fit_users(bundle, learned).estimator
-    for entry, own in zip(prompt.entries, studied.of(prompt), strict=True):
-        if not own.refusal and not (is_fitted and entry.is_graded):
-            reading = bundle.read(studied.embeddings[own.text_key][None]).of_essay(0)
-            estimate = estimator.estimate(reading)
-            units.append([each.score for each in estimate.criteria or [estimate]])
-    return learned.report, np.array(list(map(rubric.total_from_units, units)))
+def _scored(
+    store: PromptStore, prompt: Definition, learner: Learner
+) -> tuple[PromptReport, Floats]:
+    bundle, learned = learner.bundle, learner.cached(prompt, store) or learner.learn(prompt, store)
+    fitted, analysis = fit_added(bundle, learned), learned.analysis
+    units = held_out(learned.training, bundle).tolist() if fitted.calibrated else []
+    for entry in prompt.entries:
+        if entry.digest in analysis.essays and not (fitted.calibrated and entry.is_graded):
+            embedding = analysis.embeddings[analysis.essays[entry.digest].text_key]
+            reading = bundle.read(embedding[None]).of_essay(0)
+            units.append(fitted.estimator.estimate(reading).by_criterion)
+    return learned.report, np.array(list(map(prompt.rubric.total_from_units, units)))

@@ -1,8 +1,7 @@
-"""A prompt's graded essays as numbers: all that scoring needs, and none of their text."""
+"""The references that a bundle keeps of its training essays: numbers, and none of their text."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,120 +18,42 @@ from aes_sdk.core.text.words import Hashes, words
 
 Arrays = Mapping[str, NDArray[Any]]
 
-FROM_TEXT_ALONE = [at for at, name in enumerate(Surface._fields) if name != "log_tokens_per_word"]
+FROM_TEXT_ALONE = [i for i, name in enumerate(Surface._fields) if name != "log_tokens_per_word"]
 _FLOAT_NOISE = 1e-4
 _SEEN = "seen_essays"
 
 
-@dataclass(frozen=True)
-class References:
+class References(NamedTuple):
     """One prompt's essays, each text once."""
 
     embeddings: Embeddings
     scores: Floats  # On 0-1.
     topic: Topic
 
-    def to_arrays(self, prefix: str = "", levels: NDArray[np.int64] | None = None) -> Arrays:
+    def to_arrays(self, prefix: str, levels: NDArray[np.int64]) -> Arrays:
         """`levels` says for each embedding column in how many to store it, up to 256."""
-        arrays: dict[str, NDArray[Any]] = {
-            "embeddings": self.embeddings,
+        low = self.embeddings.min(axis=0)
+        step = (np.ptp(self.embeddings, axis=0) / (levels - 1)).clip(1e-12).astype(np.float32)
+        arrays: Arrays = {
+            "embeddings": np.rint((self.embeddings - low) / step).astype(np.uint8),
             "scores": self.scores,
             "topic": np.array(self.topic.typical, dtype=np.float64),
             **shares_to_arrays(self.topic.shares, "topic_"),
+            "low": low,
+            "step": step,
         }
-        if levels is not None:
-            low = self.embeddings.min(axis=0)
-            step = (np.ptp(self.embeddings, axis=0) / (levels - 1)).clip(1e-12).astype(np.float32)
-            rounded = np.rint((self.embeddings - low) / step).astype(np.uint8)
-            arrays |= {"embeddings": rounded, "low": low, "step": step}
         return {prefix + name: array for name, array in arrays.items()}
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays, prefix: str = "") -> "References":
-        """The reverse of `to_arrays`."""
-        typical = Typical(*arrays[f"{prefix}topic"].tolist())
-        topic = Topic(shares_from_arrays(arrays, f"{prefix}topic_"), typical)
-        return cls(embeddings_from_arrays(arrays, prefix), arrays[f"{prefix}scores"], topic)
-
-
-def embeddings_from_arrays(arrays: Arrays, prefix: str) -> Embeddings:
-    """The references' embeddings as floats, however they were stored."""
-    embeddings = arrays[f"{prefix}embeddings"]
-    if embeddings.dtype == np.uint8:
-        embeddings = embeddings * arrays[f"{prefix}step"] + arrays[f"{prefix}low"]
-    return embeddings
-
-
-def shares_to_arrays(shares: Shares, prefix: str) -> Arrays:
-    """For a bundle or a cache."""
-    return {f"{prefix}terms": shares.terms, f"{prefix}shares": shares.values}
-
-
-def shares_from_arrays(arrays: Arrays, prefix: str) -> Shares:
-    """The reverse of `shares_to_arrays`."""
-    return Shares(arrays[f"{prefix}terms"], arrays[f"{prefix}shares"])
-
-
-class TrainingEssays:
-    """Knows the essays that shaped a bundle again, though the bundle holds no text."""
-
-    def __init__(self, bundle: Bundle) -> None:
-        self._fingerprints = bundle.arrays.get(_SEEN)
-        prefixes = [f"{index}/" for index in range(len(bundle.manifest.prompts))]
-        self._surfaces = [
-            (embeddings_from_arrays(bundle.arrays, prefix)[:, FROM_TEXT_ALONE],
-             bundle.arrays[f"{prefix}step"][FROM_TEXT_ALONE] / 2 + _FLOAT_NOISE)
-            for prefix in prefixes
-            if self._fingerprints is None
-        ]  # fmt: skip
-
-    @staticmethod
-    def to_arrays(essays: Iterable[Prepared]) -> Arrays:
-        """What a bundle keeps of its training and validation essays."""
-        return {_SEEN: np.unique(np.array(list(map(_short_fingerprint, essays))))}
-
-    def holds(self, essay: Prepared) -> bool:
-        """A bundle without fingerprints knows only its references, by their surface features."""
-        if self._fingerprints is not None:
-            return _short_fingerprint(essay) in self._fingerprints
-        # Such a bundle read headings and reference lists as prose.
-        document = essay.prose.document
-        whole = without_repeats(Prose(document, normalise(document)))
-        return self._is_reference(essay) or (whole.text != essay.text and self._is_reference(whole))
-
-    def _is_reference(self, essay: Prepared) -> bool:
-        own = surface_features(essay, 1)[FROM_TEXT_ALONE]
-        return any(
-            (np.abs(known - own) <= reach).all(axis=1).any() for known, reach in self._surfaces
+    def of(cls, bundle: Bundle, index: int) -> "References":
+        """Those of the prompt at this position in the manifest."""
+        arrays, prefix = bundle.arrays, f"{index}/"
+        embeddings = (
+            arrays[f"{prefix}embeddings"] * arrays[f"{prefix}step"] + arrays[f"{prefix}low"]
         )
-
-
-def _short_fingerprint(essay: Prepared) -> np.uint64:
-    return np.uint64(int(essay.prose.fingerprint[:16], 16))
-
-
-def background_of(bundle: Bundle) -> Shares:
-    """How much each term is used across the bundle's prompts."""
-    return shares_from_arrays(bundle.arrays, "background_")
-
-
-def terms_of(assignment: str | None) -> Hashes:
-    """The words of it that carry a topic."""
-    return WordFacts.of(words(normalise(assignment or ""))).terms
-
-
-def group_duplicates(essays: Sequence[Prepared]) -> list[list[int]]:
-    """Positions of the essays, grouped by text. A copy must not vouch for its original."""
-    groups: dict[tuple[str, ...], list[int]] = {}
-    for position, essay in enumerate(essays):
-        groups.setdefault(tuple(essay.words), []).append(position)
-    return list(groups.values())
-
-
-def merge_duplicates(essays: Sequence[Prepared], scores: Floats) -> tuple[list[int], Floats]:
-    """Copies of an essay count once: the first one's position, with their mean score."""
-    groups = group_duplicates(essays)
-    return [group[0] for group in groups], np.array([scores[group].mean() for group in groups])
+        shares = Shares(arrays[f"{prefix}topic_terms"], arrays[f"{prefix}topic_shares"])
+        topic = Topic(shares, Typical(*arrays[f"{prefix}topic"].tolist()))
+        return cls(embeddings, arrays[f"{prefix}scores"], topic)
 
 
 def make_references(
@@ -147,3 +68,66 @@ def make_references(
     terms = [essays[first].facts.terms for first in firsts]
     topic = learn_topic(terms, terms_of(assignment), background)
     return References(embeddings[firsts], scores, topic), firsts
+
+
+def group_duplicates(essays: Sequence[Prepared]) -> list[list[int]]:
+    """Positions of the essays, grouped by text."""
+    groups: dict[tuple[str, ...], list[int]] = {}
+    for position, essay in enumerate(essays):
+        groups.setdefault(tuple(essay.words), []).append(position)
+    return list(groups.values())
+
+
+def merge_duplicates(essays: Sequence[Prepared], scores: Floats) -> tuple[list[int], Floats]:
+    """Copies of an essay count once: the first one's position, with their mean score."""
+    groups = group_duplicates(essays)
+    return [group[0] for group in groups], np.array([scores[group].mean() for group in groups])
+
+
+def shares_to_arrays(shares: Shares, prefix: str) -> Arrays:
+    """As a bundle stores them."""
+    return {f"{prefix}terms": shares.terms, f"{prefix}shares": shares.values}
+
+
+def background_of(bundle: Bundle) -> Shares:
+    """How much each term is used across the bundle's prompts."""
+    return Shares(bundle.arrays["background_terms"], bundle.arrays["background_shares"])
+
+
+def terms_of(assignment: str | None) -> Hashes:
+    """The words of it that carry a topic."""
+    return WordFacts.of(words(normalise(assignment or ""))).terms
+
+
+class TrainingEssays:
+    """Recognises the essays that a bundle was trained on."""
+
+    def __init__(self, bundle: Bundle) -> None:
+        self._fingerprints = bundle.arrays.get(_SEEN)
+        self._surfaces = []
+        for index in range(len(bundle.manifest.prompts)) if self._fingerprints is None else ():
+            tolerance = bundle.arrays[f"{index}/step"][FROM_TEXT_ALONE] / 2 + _FLOAT_NOISE
+            surfaces = References.of(bundle, index).embeddings[:, FROM_TEXT_ALONE]
+            self._surfaces.append((surfaces, tolerance))
+
+    @staticmethod
+    def to_arrays(essays: Iterable[Prepared]) -> Arrays:
+        """What a bundle keeps of its training and validation essays."""
+        return {_SEEN: np.unique(np.array(list(map(_short_fingerprint, essays))))}
+
+    def holds(self, essay: Prepared) -> bool:
+        """A bundle without fingerprints knows only its references, by their surface features."""
+        if self._fingerprints is not None:
+            return _short_fingerprint(essay) in self._fingerprints
+        # Such a bundle read headings and reference lists as prose.
+        document = essay.prose.document
+        whole = without_repeats(Prose(document, normalise(document)))
+        return any(
+            (np.abs(known - surface) <= tolerance).all(axis=1).any()
+            for surface in (surface_features(form, 1)[FROM_TEXT_ALONE] for form in (essay, whole))
+            for known, tolerance in self._surfaces
+        )
+
+
+def _short_fingerprint(essay: Prepared) -> np.uint64:
+    return np.uint64(int(essay.prose.fingerprint[:16], 16))

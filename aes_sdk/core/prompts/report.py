@@ -1,29 +1,22 @@
 """What the SDK tells about a prompt: its facts, and its agreement with the teacher."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, is_dataclass, replace
+from dataclasses import dataclass, field, is_dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from aes_sdk.core import metrics
-from aes_sdk.core.estimators.teachers import FEWEST_TO_FIT
-from aes_sdk.core.model.manifest import Manifest
-from aes_sdk.core.prompts.agreement import Agreement, CriterionReport
-from aes_sdk.core.prompts.cautions import FEWEST_TO_TRUST, cautions_on, doubt_of
+from aes_sdk.core.estimators.fitting import FEWEST_TO_FIT
+from aes_sdk.core.prompts.analysis import Analysis
 from aes_sdk.core.prompts.definition import Definition, WordLimits
-from aes_sdk.core.prompts.studies import Study
+from aes_sdk.core.prompts.diagnostics import FEWEST_TO_TRUST, data_warnings, why_unreliable
+from aes_sdk.core.prompts.validation import Agreement, CriterionReport
 from aes_sdk.core.rubric import Criterion, Rubric
-from aes_sdk.core.scale import Scale, format_number, span
+from aes_sdk.core.scale import Scale, format_number
 
 GOOD_START = 25
 _GOOD_QWK, _FAIR_QWK = 0.7, 0.5
 _FINE_STEPS = 10
-# In JSON these come first, where programs have long found them.
-_FIRST_FIELDS = (
-    "name", "scale", "essays", "bundled", "title", "assignment", "qwk", "qwk_interval", "warnings",
-    "template", "shared_lines", "reliable", "lowest_is_best",
-)  # fmt: skip
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,9 +41,7 @@ class PromptInfo:
 
     def to_dict(self) -> dict[str, Any]:
         """Its fields in plain JSON types."""
-        older = [own.name for own in fields(self) if own.name != "revision"]
-        names = [*_FIRST_FIELDS, *older, "revision"]
-        return {name: _as_json(getattr(self, name)) for name in names if hasattr(self, name)}
+        return {name: _as_json(value) for name, value in vars(self).items()}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -72,17 +63,6 @@ class PromptReport(PromptInfo):
     summary: str = ""  # The agreement and what it means, in a teacher's words.
 
 
-def report_from_dict(stored: dict[str, Any]) -> PromptReport:
-    """The reverse of `to_dict`."""
-    typed: dict[str, Any] = {
-        name: tuple(value) for name, value in stored.items() if isinstance(value, list)
-    }
-    typed["scale"] = Scale(*stored["scale"])
-    typed["criteria"] = tuple(Criterion(**own) for own in stored["criteria"])
-    typed["by_criterion"] = tuple(CriterionReport(**own) for own in stored["by_criterion"])
-    return PromptReport(**stored | typed)
-
-
 def rubric_of(info: PromptInfo) -> Rubric:
     """The reverse of `rubric_fields`."""
     if info.criteria:
@@ -93,21 +73,21 @@ def rubric_of(info: PromptInfo) -> Rubric:
 
 def _as_json(value: Any) -> Any:
     if is_dataclass(value):
-        return {name: _as_json(own) for name, own in vars(value).items()}
+        return {name: _as_json(item) for name, item in vars(value).items()}
     return list(map(_as_json, value)) if isinstance(value, tuple) else value
 
 
 def rubric_fields(rubric: Rubric) -> dict[str, Any]:
     """The fields of a PromptInfo that tell how it is graded."""
     total = rubric.total
-    own = {"scale": total.scale, "levels": total.levels, "points": total.points}
-    return own | {"criteria": rubric.criteria}
+    grading = {"scale": total.scale, "levels": total.levels, "points": total.points}
+    return grading | {"criteria": rubric.criteria}
 
 
 def info_of(prompt: Definition) -> PromptInfo:
     """What can be told of a prompt without a model."""
-    graded = tuple(own.known_as for own in prompt.entries if own.is_graded)
-    ungraded = tuple(own.known_as for own in prompt.entries if not own.is_graded)
+    graded = tuple(entry.known_as for entry in prompt.entries if entry.is_graded)
+    ungraded = tuple(entry.known_as for entry in prompt.entries if not entry.is_graded)
     return PromptInfo(
         name=prompt.name,
         essays=len(graded),
@@ -124,41 +104,37 @@ def info_of(prompt: Definition) -> PromptInfo:
 
 
 def report_on(
-    prompt: Definition,
-    studies: Sequence[Study],
-    shared_lines: tuple[str, ...],
-    agreement: Agreement,
-    manifest: Manifest,
+    prompt: Definition, analysis: Analysis, agreement: Agreement, language: str | None
 ) -> PromptReport:
-    """`studies` has one for each of the prompt's entries."""
-    usable = [entry for entry, own in zip(prompt.entries, studies, strict=True) if not own.refusal]
+    """The report under a model that reads `language`. Essays that were refused do not count."""
+    usable = [entry for entry in prompt.entries if entry.digest in analysis.essays]
     graded = [entry for entry in usable if entry.is_graded]
-    doubt = doubt_of(prompt, studies, agreement, manifest.language)
+    unreliable = why_unreliable(prompt, analysis, agreement, language)
     counted = replace(info_of(prompt), essays=len(graded), ungraded=len(usable) - len(graded))
     return PromptReport(
         **vars(counted),
         qwk=agreement.qwk,
         qwk_interval=agreement.qwk_interval,
-        warnings=(*filter(None, [doubt]), *cautions_on(prompt, studies)),
+        warnings=(*filter(None, [unreliable]), *data_warnings(prompt, analysis)),
         template=prompt.template,
-        shared_lines=shared_lines,
-        reliable=doubt is None,
+        shared_lines=analysis.shared_lines,
+        reliable=unreliable is None,
         lowest_is_best=agreement.lowest_is_best,
         exact=agreement.exact,
         adjacent=agreement.adjacent,
         rater_qwk=_rater_qwk(prompt),
         corrections=sum(entry.is_correction for entry in graded),
         by_criterion=agreement.criteria,
-        summary=_summary(agreement, prompt.rubric, doubt is None),
+        summary=_summary(agreement, prompt.rubric, unreliable is None),
     )
 
 
 def _rater_qwk(prompt: Definition) -> float | None:
     rubric = prompt.rubric
-    twice = [own.grade for own in prompt.entries if all(len(s) > 1 for s in own.grade)]
+    twice = [entry.grade for entry in prompt.entries if all(len(s) > 1 for s in entry.grade)]
     if len(twice) < FEWEST_TO_FIT:
         return None
-    units = [[rubric.units(tuple((s[at],) for s in grade)) for grade in twice] for at in (0, 1)]
+    units = [[rubric.units(tuple((s[i],) for s in grade)) for grade in twice] for i in (0, 1)]
     qwk = metrics.qwk(*np.array(units) @ rubric.shares)
     return None if np.isnan(qwk) else qwk
 
@@ -189,15 +165,16 @@ def _summary(agreement: Agreement, rubric: Rubric, reliable: bool) -> str:
 
 def _in_figures(agreement: Agreement, rubric: Rubric) -> str:
     """On a fine scale, hitting the very score is luck, and says little."""
-    grid, yours = rubric.total.grid, "total" if rubric.names else "score"
+    yours = "total" if rubric.names else "score"
 
     def amount(count: float) -> str:
         unit = "level" if rubric.total.levels else "point"
         return f"one {unit}" if count == 1 else f"{format_number(count)} {unit}s"
 
-    if span(grid) >= _FINE_STEPS * grid.step:
+    if rubric.total.steps >= _FINE_STEPS:
         return f"was within {amount(agreement.usual_miss)} of your {yours} four times in five."
     exact = f"gave your {yours} {agreement.exact:.0%} of the time"
-    if span(grid) == grid.step:
+    if rubric.total.steps == 1:
         return f"{exact}."
-    return f"{exact}, and was within {amount(grid.step)} {agreement.adjacent:.0%} of the time."
+    step = amount(rubric.total.grid.step)
+    return f"{exact}, and was within {step} {agreement.adjacent:.0%} of the time."

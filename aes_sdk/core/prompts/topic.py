@@ -1,4 +1,4 @@
-"""What a prompt's essays are about, and how far another essay strays from it.
+"""Whether an essay belongs with a prompt's references: it is writing at all, and on their topic.
 
 A word is familiar if the references use it, and close if they use it more than essays in general.
 Closeness tells one school topic from another, and familiarity finds text from elsewhere entirely.
@@ -7,20 +7,28 @@ An essay is judged by its weakest half, so that padding shows as well as a wrong
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from operator import truediv
 from typing import NamedTuple
 
 import numpy as np
 
+from aes_sdk.core.flags import Flag
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.manifest import Manifest
 from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.english import is_english
+from aes_sdk.core.text.features import SURFACE_SIZE
+from aes_sdk.core.text.prepared import Prepared
 from aes_sdk.core.text.words import Hashes
 
+_MASHED_SHARE = 0.25
+# The share of words out of order. A reader model finds fewer, in ordinary and in shuffled essays.
+_DISORDER, _READERS_DISORDER, _WORDS_FOR_ORDER = 0.25, 0.15, 12
 _SMOOTHING = 0.015
 _RARE_SHARE = 0.03
 _FOREIGN_THEME = 0.5  # A word that the references lack counts against the essay more if it recurs.
 _ASSIGNMENT_ESSAYS = 2  # The assignment counts as this many references.
-_USUAL_SPREAD, _USUAL_ESSAYS = 0.25, 4  # Steadies a spread taken from few references.
+_USUAL_SPREAD, _USUAL_ESSAYS = 0.25, 4  # The prior of a spread that is taken from few references.
 _SPREADS = 2.4  # An essay strays at this many spreads below the typical closeness, ...
 _LOST_SHARE, _LEAST_FAMILIARITY = 0.62, 0.8  # ... or with this share of the familiarity gone.
 _CAUTION_ESSAYS = 1.5  # Widens both limits when references are few.
@@ -31,6 +39,30 @@ _ROUNDS = 2
 _EIGHTHS = np.arange(8)
 # Every run of four eighths, also round the end: padding can stand on both sides of an essay.
 _HALVES = ((_EIGHTHS[:, None] - _EIGHTHS[None]) % 8 < 4).astype(np.float64)
+
+
+def garbled(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
+    """Whether it would be flagged as gibberish or as not English."""
+    return bool(garbled_words(essay, manifest)) or disordered(essay, embedding, manifest)
+
+
+def garbled_words(essay: Prepared, manifest: Manifest) -> Flag | None:
+    """Random letters are not English either, so they are tested for first."""
+    facts = essay.facts
+    mashed = sum(facts.lengths[facts.is_mash].tolist())
+    if mashed >= _MASHED_SHARE * int(np.add.reduce(facts.lengths)):
+        return Flag.GIBBERISH
+    if manifest.language == "en" and not is_english(essay.words, facts.is_function):
+        return Flag.NOT_ENGLISH
+    return None
+
+
+def disordered(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
+    """Whether the encoder finds its words shuffled."""
+    if "order" not in manifest.signals or len(essay.words) < _WORDS_FOR_ORDER:
+        return False
+    least = _READERS_DISORDER if manifest.method == "reader" else _DISORDER
+    return bool(embedding[SURFACE_SIZE + manifest.signals.index("order")] >= least)
 
 
 class Shares(NamedTuple):
@@ -58,13 +90,13 @@ def background_shares(prompts: Sequence[Sequence[Hashes]]) -> Shares:
         return Shares.of({})
     total: dict[int, float] = {}
     for essays in prompts:
-        for term, count in zip(*(own.tolist() for own in _essay_counts(essays)), strict=True):
+        for term, count in zip(*map(np.ndarray.tolist, _essay_counts(essays)), strict=True):
             total[term] = total.get(term, 0) + count / len(essays) / len(prompts)
     return Shares.of({term: share for term, share in total.items() if share >= _SMOOTHING / 30})
 
 
 class Typical(NamedTuple):
-    """How the references fare, each against the others."""
+    """The references' usual figures, each measured against the others."""
 
     essays: float
     terms: float
@@ -73,8 +105,7 @@ class Typical(NamedTuple):
     familiarity: float
 
 
-@dataclass(frozen=True)
-class Topic:
+class Topic(NamedTuple):
     """The words that a prompt's essays use, and how closely they keep to them."""
 
     shares: Shares
@@ -82,7 +113,7 @@ class Topic:
 
 
 class Evidence:
-    """What each term says for a topic, worked out once for all essays."""
+    """Each term's evidence for a topic, computed once for all essays."""
 
     def __init__(self, known: Shares, background: Shares) -> None:
         self._terms = np.union1d(known.terms, background.terms)
@@ -112,7 +143,7 @@ class Evidence:
 
 
 class TopicCheck:
-    """Holds essays against one topic."""
+    """Tests essays against one topic."""
 
     def __init__(self, topic: Topic, background: Shares) -> None:
         self._typical, self._evidence = topic.typical, Evidence(topic.shares, background)
@@ -154,19 +185,19 @@ def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares
     )
 
 
-def strangers(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> set[int]:
+def outliers(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> set[int]:
     """The positions of the essays that stray from the topic of all the others."""
-    apart: set[int] = set()
-    for _ in range(_ROUNDS):  # Each stranger widens the spread, and so may hide another.
-        rest = [at for at in range(len(essays)) if at not in apart]
-        topic = learn_topic([essays[at] for at in rest], assignment, background)
+    found: set[int] = set()
+    for _ in range(_ROUNDS):  # Each outlier widens the spread, and so may hide another.
+        rest = [index for index in range(len(essays)) if index not in found]
+        topic = learn_topic([essays[index] for index in rest], assignment, background)
         total = len(rest) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
         others = (topic.shares.values * total - 1).clip(0) / max(total - 1, 1)
         check = TopicCheck(Topic(Shares(topic.shares.terms, others), topic.typical), background)
-        if not (found := {at for at in rest if check.strays(essays[at])}):
+        if not (more := {index for index in rest if check.strays(essays[index])}):
             break
-        apart |= found
-    return apart
+        found |= more
+    return found
 
 
 def _essay_counts(essays: Sequence[Hashes]) -> tuple[Hashes, Floats]:

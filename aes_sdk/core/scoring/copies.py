@@ -1,22 +1,30 @@
 """Who handed in whose essay, and who keeps the teacher's grade. See docs/teachers/copies.md."""
 
 import json
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator, Mapping
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING, Generic, NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
-from aes_sdk.core.errors import InputError
+from aes_sdk.core.errors import InputError, UnknownPromptError
+from aes_sdk.core.prompts.analysis import template_of
 from aes_sdk.core.prompts.arguments import teachers_text
+from aes_sdk.core.prompts.definition import Definition
+from aes_sdk.core.prompts.fitted import FittedPrompt
 from aes_sdk.core.prompts.learning import Scores
-from aes_sdk.core.prompts.studies import teachers_words
-from aes_sdk.core.scoring.authors import Student, authors_named, foreign_ids
-from aes_sdk.core.scoring.originals import GradedEssay, Hashed, Originals, given_words
-from aes_sdk.core.text.overlap import TextIndex, sketch_of
+from aes_sdk.core.prompts.stores.prompt_file import read_stored
+from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.core.text.admission import admit, normalise
+from aes_sdk.core.text.overlap import NO_SHINGLES, TextIndex, given_shingles, shingles_of, sketch_of
+from aes_sdk.core.text.prepared import Prose
+from aes_sdk.core.text.prose.template import NO_TEMPLATE, Template
+from aes_sdk.core.text.words import Hashes
 
 if TYPE_CHECKING:
     import sqlite3
@@ -26,6 +34,103 @@ Id = TypeVar("Id", bound=Hashable)
 MOST_NAMED = 30  # Of the others, for one essay.
 _MOST_HOLDERS = 1000  # Of one graded essay, among whom its author is looked for.
 _PROMPTS_REMEMBERED, _SEEN_SLOTS = 256, 2**20
+_ENDING = re.compile(r"\.(?:docx?|pdf|odt|rtf|html?|md|txt)$", re.IGNORECASE)
+_NUMBER = re.compile(r"(?:participant )?0*(\d+)(?:\.0)?")
+_KINDS = {
+    "row": re.compile(r"\d{1,3}$"),
+    "number": re.compile(r"\d+$"),
+    "file": re.compile(f".*{_ENDING.pattern}", re.IGNORECASE),
+    "address": re.compile(r"\S+@"),
+    "name": re.compile(r"\D+[ ,]\D+$"),
+}
+_FEWEST_RENAMED = 3
+_FEWEST_IN_A_SECTION, _SHARE_OF_A_SECTION = 5, 0.2  # Where several sections were graded together.
+
+
+class Student(NamedTuple):
+    """Who handed an essay in."""
+
+    id: str  # As the teacher is told it.
+    author: str  # The same for all files of one student, and for all members of a group.
+    aliases: tuple[str, ...] = ()  # What else a graded essay may know them by, such as a name.
+    has_id: bool = True  # If not, `id` only says where the essay stands.
+
+
+class Hashed(NamedTuple):
+    """An essay's prose without its words."""
+
+    fingerprint: str
+    shingles: Hashes = NO_SHINGLES
+    quoted: Hashes = NO_SHINGLES
+
+
+class GradedEssay(NamedTuple):
+    """One that the teacher has graded, under the id that it was stored with."""
+
+    id: str | None
+    hashed: Hashed
+    scores: Scores
+
+
+class Originals(NamedTuple):
+    """What a prompt holds that an essay may repeat: the teacher's words, and the graded essays."""
+
+    template: Template  # What scoring leaves out.
+    given: Hashes = NO_SHINGLES  # The teacher's phrases, also where a student only echoes them.
+    graded: tuple[GradedEssay, ...] = ()
+
+    @classmethod
+    def of(cls, prompt: Definition, template: Template) -> "Originals":
+        """`template` is what scoring leaves out on this prompt."""
+        bare = cls(template, _given(prompt.template, prompt.assignment))
+        hashes = (bare.hashed(entry.text) if entry.is_graded else None for entry in prompt.entries)
+        return bare._replace(graded=_graded(prompt, hashes))
+
+    def hashed(self, text: str) -> Hashed | None:
+        """None for a text with no prose."""
+        if not isinstance(prose := admit(text, self.template), Prose):
+            return None
+        return Hashed(prose.fingerprint, *shingles_of(prose.text, self.given))
+
+
+# No lock is needed: a race at worst hashes the same essays twice.
+_ORIGINALS: WeakKeyDictionary[FittedPrompt, Originals] = WeakKeyDictionary()
+
+
+def originals_of(engine: Engine, prompt: str | None) -> Originals:
+    """They are kept for as long as the fitted prompt is. An unknown prompt has none."""
+    library = engine.library
+    try:
+        fitted = library.fitted(prompt)
+    except UnknownPromptError:
+        return Originals(NO_TEMPLATE)
+    if known := _ORIGINALS.get(fitted):
+        return known
+    if prompt is None or (stored := read_stored(library.store, prompt)) is None:
+        bundled = library.bundled_infos().get(prompt or "")
+        return Originals(fitted.template, _given(bundled.assignment if bundled else None))
+    originals = Originals.of(definition := stored.prompt, fitted.template)
+    if not all(entry.text for entry in definition.entries):
+        # It came through a pickle, without its essays, and so knows only their exact copies.
+        essays = engine.learner.load(stored, library.store).analysis.essays
+        exact = {digest: Hashed(essay.fingerprint) for digest, essay in essays.items()}
+        hashes = (exact.get(entry.digest) for entry in definition.entries)
+        return originals._replace(graded=_graded(definition, hashes))
+    if definition.revision == fitted.revision:
+        _ORIGINALS[fitted] = originals
+    return originals
+
+
+def _given(*texts: str | None) -> Hashes:
+    return given_shingles(*map(normalise, filter(None, texts)))
+
+
+def _graded(prompt: Definition, hashes: Iterable[Hashed | None]) -> tuple[GradedEssay, ...]:
+    return tuple(
+        GradedEssay(entry.id, hashed, prompt.rubric.agreed(entry.grade))
+        for entry, hashed in zip(prompt.entries, hashes, strict=True)
+        if hashed and entry.is_graded
+    )
 
 
 @dataclass(frozen=True)
@@ -49,14 +154,15 @@ def find_copies(
         raise InputError(f"`essays` is a {type(essays).__name__}. Give a dict of texts by id.")
     template = teachers_text(template, "The template")
     assignment = teachers_text(assignment, "The assignment")
-    originals = Originals(teachers_words(template, assignment), given_words(template, assignment))
+    originals = Originals(template_of(template, assignment), _given(template, assignment))
     ids, added, shares = list(essays), [], {}
     with comparing(lambda _: originals) as comparison:
-        for at, (own, text) in enumerate(essays.items()):
+        for position, (essay_id, text) in enumerate(essays.items()):
             if not isinstance(text, str):
-                raise InputError(f"Essay {own!r} is a {type(text).__name__}, not text. Give a str.")
+                kind = type(text).__name__
+                raise InputError(f"Essay {essay_id!r} is a {kind}, not text. Give a str.")
             if hashed := originals.hashed(text):
-                student = Student(str(at), str(at))
+                student = Student(str(position), str(position))
                 added.append((comparison.add(None, student, hashed), student))
         comparison.finish()
         for number, student in added:
@@ -70,10 +176,14 @@ class Verdict(NamedTuple):
 
     copies: tuple[str, ...]
     keeps_grade: bool  # Whether a grade that the teacher gave to this text is this student's.
-    scores: Scores | None = None  # Their own, where the teacher graded the text more than once.
+    scores: Scores | None = (
+        None  # This student's, where the teacher graded the text more than once.
+    )
 
 
 class _Claim(NamedTuple):
+    """A graded essay's id, as evidence of who wrote a text."""
+
     essay: GradedEssay
     authors: set[str]  # Those of the run whom its id names.
     names_someone: bool
@@ -145,11 +255,11 @@ class Comparison:
         If it names nobody, the grade stays only where no one else has the essay.
         """
         copies, claims = tuple(self.others(number, student)), self._claims.get(number, [])
-        if theirs := [own.essay for own in claims if student.author in own.authors]:
-            theirs = [own for own in theirs if own.id == student.id] or theirs
+        if theirs := [claim.essay for claim in claims if student.author in claim.authors]:
+            theirs = [essay for essay in theirs if essay.id == student.id] or theirs
             is_one_of_several = len(theirs) == 1 and len(claims) > 1
             return Verdict(copies, True, theirs[0].scores if is_one_of_several else None)
-        is_anothers = any(own.authors or (own.names_someone and student.has_id) for own in claims)
+        is_anothers = any(c.authors or (c.names_someone and student.has_id) for c in claims)
         return Verdict(copies, not (is_anothers or copies))
 
     def _add_graded(self, prompt: str | None) -> list[tuple[int, GradedEssay]]:
@@ -164,9 +274,9 @@ class Comparison:
     def _find_authors(
         self, prompt: str | None, numbered: list[tuple[int, GradedEssay]], essays: int
     ) -> None:
-        stored = [own.id for own in self.originals_of(prompt).graded if own.id is not None]
-        same = {own.id: self._students([number], own.id) for number, own in numbered if own.id}
-        foreign = foreign_ids(stored, same, essays)
+        stored = [essay.id for essay in self.originals_of(prompt).graded if essay.id is not None]
+        same = {essay.id: self._students([n], essay.id) for n, essay in numbered if essay.id}
+        foreign = _foreign_ids(stored, same, essays)
         for number, essay in numbered:
             if essay.id is None or essay.id in foreign:
                 self._claims[number].append(_Claim(essay, set(), False))
@@ -174,10 +284,10 @@ class Comparison:
             # Its author may have handed in a new version.
             alike = self._database.execute("SELECT other FROM alike WHERE text = ?", (number,))
             students = self._students([number, *(other for (other,) in alike)], essay.id)
-            authors = authors_named(essay.id, students)
+            authors = _authors_named(essay.id, students)
             self._claims[number].append(_Claim(essay, authors, True))
             absent = [Student(essay.id, f"graded {essay.id}")]
-            for student in [own for own in students if own.author in authors] or absent:
+            for student in [s for s in students if s.author in authors] or absent:
                 self._hold(number, student, in_run=bool(authors))
 
     def _students(self, numbers: list[int], first: str) -> list[Student]:
@@ -192,3 +302,65 @@ class Comparison:
         # As JSON, because a file's name need not be valid Unicode.
         row = number, in_run, *map(json.dumps, (student.author, student.id, student))
         self._database.execute("INSERT OR IGNORE INTO holders VALUES (?, ?, ?, ?, ?)", row)
+
+
+def without_ending(name: str) -> str:
+    """An essay may be saved in two formats, and a teacher may type its name with neither."""
+    return _ENDING.sub("", name)
+
+
+def _authors_named(stored: str, students: Sequence[Student]) -> set[str]:
+    """Those of the students who have this id, or else the only one who has it in another form."""
+    if same := {student.author for student in students if student.has_id and student.id == stored}:
+        return same
+    wanted = _forms(stored)
+    alike = {
+        student.author
+        for student in students
+        for name in ((student.id, *student.aliases) if student.has_id else student.aliases)
+        if wanted & _forms(name)
+    }
+    return alike if len(alike) == 1 else set()
+
+
+def _foreign_ids(
+    stored: Sequence[str], holders: Mapping[str, Sequence[Student]], essays: int
+) -> set[str]:
+    """The stored ids that are from another system than this run's, and so name nobody in it.
+
+    `holders` has, by stored id, those who handed in that very text, of `essays` in all. One graded
+    essay under a new id is a copy. Most of them under new ids are a class with other ids.
+    """
+    totals = Counter(map(_kind, stored))
+    kept, renamed, in_another_kind = Counter[str](), Counter[str](), Counter[str]()
+    for stored_id, students in holders.items():
+        kind = _kind(stored_id)
+        if _authors_named(stored_id, students):
+            kept[kind] += 1
+        elif students:
+            renamed[kind] += 1
+            in_another_kind[kind] += all(_kind(student.id) != kind for student in students)
+    enough = max(_FEWEST_IN_A_SECTION, _SHARE_OF_A_SECTION * essays)
+    foreign = {
+        kind
+        for kind, count in renamed.items()
+        if count >= max(_FEWEST_RENAMED, kept[kind] + 1)
+        and (2 * count > totals[kind] or in_another_kind[kind] >= enough)
+    }
+    return {stored_id for stored_id in stored if _kind(stored_id) in foreign}
+
+
+def _kind(stored: str) -> str:
+    return next((kind for kind, form in _KINDS.items() if form.match(stored)), "other")
+
+
+def _forms(name: str) -> set[str]:
+    """A spreadsheet drops leading zeros. A name may stand as "Lovelace, Ada" or "lovelaceada"."""
+    name = without_ending(name.strip().removeprefix("'")).casefold()
+    if number := _NUMBER.fullmatch(name):
+        return {number[1]}
+    parts = re.split(r"[\s,_]+", name)
+    letters = [re.sub("['-]", "", part) for part in parts]
+    if not all(map(str.isalpha, letters)):
+        return {" ".join(parts)}
+    return {"".join(letters[index:] + letters[:index]) for index in range(len(letters))}

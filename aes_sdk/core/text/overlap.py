@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,11 +20,11 @@ NO_SHINGLES: Hashes = np.zeros(0, np.uint32)
 
 _WORDS_IN_A_SHINGLE = 4
 _FEWEST_WORDS, _SHORT, _LONG = 20, 40, 100
-_LEAST_SHARE, _LEAST_SHARE_IF_SHORT = 0.5, 0.75  # Of a text's own words, in the other.
+_LEAST_SHARE, _LEAST_SHARE_IF_SHORT = 0.5, 0.75  # Of a text's original words, in the other.
 _SKETCH = 48  # A text is indexed by so many of its shingles: those with the lowest hashes.
 _NEIGHBOURS, _LIKELIEST = 40, 4
-_MANY, _MANY_IF_SHORT = 6, 4  # A passage that so many different texts have is nobody's own.
-_PASSAGE = 12  # Words in a row. Fewer that differ are rewording, and no passage of one's own.
+_MANY, _MANY_IF_SHORT = 6, 4  # A passage that so many different texts have is not original.
+_PASSAGE = 12  # Words in a row. Fewer that differ are only rewording.
 _STRAY = 0.1  # Of a version's words, that may be in such passages.
 _VERSION_LENGTH = 0.6  # Of a text, that an earlier version of it has at least.
 _QUOTATION = re.compile(r'(?<!\w)"(?=\S)[^"]{30,1500}"(?!\w)')
@@ -43,7 +43,7 @@ def shingles_of(text: str, given: Hashes) -> tuple[Hashes, Hashes]:
 
 
 def given_shingles(*texts: str) -> Hashes:
-    """Of words that are no student's own, in order."""
+    """The sorted shingles of words that no student wrote."""
     return np.unique(_shingles(hashes_of(words(" ".join(texts)))))
 
 
@@ -71,20 +71,12 @@ def _covered(shingles: Mask) -> Mask:
 
 
 def _spread(starts: Mask, width: int) -> Mask:
-    """Each True, and so many from it on along the last axis, which grows to hold them."""
+    """Dilate each True to `width` places along the last axis, which grows to hold them."""
     count = starts.shape[-1]
     spread = np.zeros((*starts.shape[:-1], count + width - 1), bool)
     for offset in range(width):
         spread[..., offset : offset + count] |= starts
     return spread
-
-
-class Overlap(NamedTuple):
-    """So much of one text is in another. The texts are numbered as `TextIndex.add` gave them."""
-
-    text: int
-    other: int
-    share: float
 
 
 class TextIndex:
@@ -114,7 +106,7 @@ class TextIndex:
             keys = json.dumps(_keys(group, quoted))
             run("INSERT OR IGNORE INTO quoted SELECT value FROM json_each(?)", (keys,))
         if _is_long_enough(shingles):
-            rows = [(own, number) for own in _keys(group, sketch_of(shingles))]
+            rows = [(hashed, number) for hashed in _keys(group, sketch_of(shingles))]
             self._database.executemany("INSERT INTO sketches VALUES (?, ?)", rows)
         return number
 
@@ -122,8 +114,11 @@ class TextIndex:
         """How many different texts it has."""
         return self._sizes[group]
 
-    def overlaps(self) -> Iterator[Overlap]:
-        """Once all are added. A text that was added twice overlaps itself, unless by chance."""
+    def overlaps(self) -> Iterator[tuple[int, int, float]]:
+        """Two texts' numbers, and the share of the first that is in the second.
+
+        Call it once all are added. A text that was added twice overlaps itself, unless by chance.
+        """
         run = self._database.execute
         # For each shingle, the first few texts that have it, in ten characters each.
         run(
@@ -146,7 +141,7 @@ class TextIndex:
                 shares = _shares(shingles, is_quoted, others, self._sizes[group])
                 for other, share in zip([number, *near], shares, strict=True):
                     if share and (repeated or other != number):
-                        yield Overlap(number, other, share)
+                        yield number, other, share
 
     def _neighbours(self, number: int, keys: list[int]) -> list[int]:
         """The texts that share most of its sketch. A rare shingle counts for more."""
@@ -154,7 +149,7 @@ class TextIndex:
         query = f"SELECT count, texts FROM postings WHERE hash IN ({marks})"
         if not (found := self._database.execute(query, keys).fetchall()):
             return []
-        texts = np.fromstring("".join(own for _, own in found), np.int64, sep=" ")
+        texts = np.fromstring("".join(numbers for _, numbers in found), np.int64, sep=" ")
         counts = np.array([count for count, _ in found])
         others, places = np.unique(texts, return_inverse=True)
         weights = np.bincount(places, np.repeat(1 / counts, counts.clip(max=_NEIGHBOURS)))
@@ -166,7 +161,7 @@ class TextIndex:
         query = "SELECT key FROM json_each(?) WHERE value IN quoted"
         found = self._database.execute(query, (json.dumps(_keys(group, shingles)),))
         is_quoted = np.zeros(len(shingles), bool)
-        is_quoted[[at for (at,) in found]] = True
+        is_quoted[[index for (index,) in found]] = True
         return is_quoted
 
     def _shingles(self, number: int) -> Hashes:
@@ -183,18 +178,18 @@ def _is_long_enough(shingles: Hashes) -> bool:
 
 
 def _shares(text: Hashes, is_quoted: Mask, others: list[Hashes], group_size: int) -> list[float]:
-    """How much of the text's own words is in itself and in each other, or 0 if chance explains it.
+    """The share of the text's original words in itself and in each other; 0 if chance explains it.
 
-    Its own are those that nobody quotes, outside the passages that many have. Versions of it do not
-    count towards those many, or an essay that a whole class handed in would pass for a quotation.
+    Words are original if nobody quotes them and few texts have them. Versions of this text do not
+    count among those, or an essay that a whole class handed in would pass for a quotation.
     """
-    lengths = np.array([len(own) for own in (text, *others)])
+    lengths = np.array([len(shingles) for shingles in (text, *others)])
     held, returned = _matches(text, np.concatenate([text, *others]), lengths)
     is_version = _versions(_covered(held), _covered(returned), lengths, group_size)
     many = _MANY if len(text) >= _LONG else _MANY_IF_SHORT
     many = min(many, max(3, (group_size - int(is_version.sum()) + 1) // 2 + 1))
-    is_own = (1 + held[~is_version].sum(axis=0) < many) & ~is_quoted
-    counts = _covered(held & is_own).sum(axis=1)
+    is_original = (1 + held[~is_version].sum(axis=0) < many) & ~is_quoted
+    counts = _covered(held & is_original).sum(axis=1)
     shares = counts / max(counts[0], 1)
     # Short answers are alike more easily, and a sentence or two may come from a source.
     is_alike = shares >= np.interp(

@@ -1,23 +1,27 @@
-"""Users' prompts as files in a folder. The file is the truth; all else is derived from it."""
+"""Users' prompts as files in a folder. All else in it is derived from those files."""
 
 import hashlib
+import json
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar
 
 from aes_sdk.core.errors import InputError, PromptError
-from aes_sdk.core.prompts.stores.prompt_file import name_in
 from aes_sdk.core.system.files import atomic_path, locked, make_private
 
 _FILE_NAME = re.compile(r"[a-z0-9-]*-[0-9a-f]{16}\.json")
 _SCRATCH = re.compile(rf"\.{_FILE_NAME.pattern}\.[0-9a-f]+\.part")
 
+Value = TypeVar("Value")
+
 
 class _StrayFile(str):
-    """Stands for the name of a file that tells none, or another's, so that it is reported."""
+    """The file name of a damaged or misnamed prompt, so that reading it reports the fault."""
 
 
 class FolderStore:
@@ -37,41 +41,26 @@ class FolderStore:
 
     def path(self, name: str) -> Path:
         """The name is never a path: a hash identifies it, after a slug for people to read."""
-        if isinstance(name, _StrayFile):
-            return self._folder / name
-        slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:40]
-        digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
-        return self._folder / f"{slug or 'prompt'}-{digest[:16]}.json"
+        return self._folder / name if isinstance(name, _StrayFile) else _path_of(self._folder, name)
 
     def names(self) -> Iterator[str]:
-        """Each file tells its own."""
+        """Each file holds its prompt's name."""
         for path in sorted(self._folder.glob("*.json")):
             if _FILE_NAME.fullmatch(path.name):
                 name = None
-                with suppress(OSError):
-                    name = name_in(path.read_bytes())
-                yield name if name and self.path(name) == path else _StrayFile(path.name)
+                with suppress(OSError, ValueError, KeyError, TypeError, RecursionError):
+                    name = json.loads(path.read_bytes())["name"]
+                is_in_place = isinstance(name, str) and self.path(name) == path
+                yield str(name) if is_in_place else _StrayFile(path.name)
 
     def stamp(self, name: str) -> tuple[int, int, int] | None:
         """The file's inode, time and size."""
-        path = self.path(name)
-        try:
-            status = path.stat()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError as error:
-            raise PromptError(f"Cannot read {path}: {error.strerror}. Check the folder.") from error
-        return status.st_ino, status.st_mtime_ns, status.st_size
+        status = _if_present(Path.stat, self.path(name))
+        return (status.st_ino, status.st_mtime_ns, status.st_size) if status else None
 
     def read(self, name: str) -> bytes | None:
         """The file's content, or None."""
-        path = self.path(name)
-        try:
-            return path.read_bytes()
-        except (FileNotFoundError, NotADirectoryError):
-            return None
-        except OSError as error:
-            raise PromptError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
+        return _if_present(Path.read_bytes, self.path(name))
 
     def write(
         self, name: str, content: bytes, previous: bytes | None, caches: Mapping[str, bytes]
@@ -138,15 +127,15 @@ class FolderStore:
     def _keep_caches(
         self, name: str, content: bytes, caches: Mapping[str, bytes], only: bool
     ) -> None:
-        """Those of any other content go: they tell of essays that are gone."""
+        """Caches of any other content are deleted: they describe essays that may be gone."""
         folder, prefix = self._cache_folder(name), hashlib.sha256(content).hexdigest()[:16]
         with suppress(OSError):
             for path in list(folder.glob("*")):
                 if only or not path.name.startswith(prefix):
                     path.unlink()
             for key, cache in caches.items():
-                for own in (folder.parent, folder):
-                    own.mkdir(mode=0o700, exist_ok=True)
+                for level in (folder.parent, folder):
+                    level.mkdir(mode=0o700, exist_ok=True)
                 with atomic_path(folder / f"{prefix}-{key}.npz", private=True) as scratch:
                     scratch.write_bytes(cache)
 
@@ -166,3 +155,20 @@ class FolderStore:
         for scratch in self._folder.glob(f".{self.path(name).stem}*.part"):
             with suppress(OSError):
                 scratch.unlink()
+
+
+@lru_cache(maxsize=256)  # It is needed before every score.
+def _path_of(folder: Path, name: str) -> Path:
+    slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:40]
+    digest = hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()
+    return folder / f"{slug or 'prompt'}-{digest[:16]}.json"
+
+
+def _if_present(read: Callable[[Path], Value], path: Path) -> Value | None:
+    try:
+        return read(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        cause = f"Cannot read {path}: {error.strerror}."
+        raise PromptError(f"{cause} Check the file and its folder.") from error

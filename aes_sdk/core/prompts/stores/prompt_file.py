@@ -1,25 +1,34 @@
-"""One prompt as a JSON file. docs/contributors/formats.md describes it."""
+"""A prompt as the JSON that stores hold. docs/contributors/formats.md describes it."""
 
 import json
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
-from aes_sdk.core.errors import InputError, PromptError
-from aes_sdk.core.prompts.arguments import as_id, as_typical, as_word_limits, teachers_text
+from aes_sdk.core.errors import InputError, PromptError, PromptExistsError, UnknownPromptError
+from aes_sdk.core.prompts.arguments import as_id, as_list, as_typical, as_word_limits, teachers_text
 from aes_sdk.core.prompts.definition import Definition, Entry
+from aes_sdk.core.prompts.stores import PromptStore, Snapshot, checked_store
+from aes_sdk.core.prompts.stores.folder import FolderStore
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.text.markup import as_source
 
 FORMAT = "aes-sdk prompt"
 FORMAT_VERSION = 2
-_FEWEST_IN_VERSION_1 = 3
+
+
+class Stored(NamedTuple):
+    """A prompt, and the bytes that it was read from."""
+
+    prompt: Definition
+    content: bytes
 
 
 def prompt_bytes(prompt: Definition) -> bytes:
-    """The file's content, in the oldest format that can hold it, so that older releases open it."""
+    """The file's content."""
     optional = {"template": prompt.template, "typical": prompt.typical, "words": prompt.words}
     fields = {
         "format": FORMAT,
-        "format_version": 1 if _fits_version_1(prompt) else FORMAT_VERSION,
+        "format_version": FORMAT_VERSION,
         "name": prompt.name,
         **prompt.rubric.to_json(),
         "assignment": prompt.assignment,
@@ -29,15 +38,6 @@ def prompt_bytes(prompt: Definition) -> bytes:
     # A lone surrogate becomes its JSON escape, so the essay comes back as it was given.
     text = json.dumps(fields, indent=1, ensure_ascii=False)
     return text.encode(errors="backslashreplace") + b"\n"
-
-
-def name_in(content: bytes) -> str | None:
-    """None if the content is too damaged to tell."""
-    try:
-        name = json.loads(content)["name"]
-    except (ValueError, KeyError, TypeError, RecursionError):
-        return None
-    return name if isinstance(name, str) else None
 
 
 def parse_prompt(content: bytes, place: str, need_text: bool = True) -> Definition:
@@ -54,7 +54,7 @@ def parse_prompt(content: bytes, place: str, need_text: bool = True) -> Definiti
         return Definition(
             fields["name"],
             rubric,
-            tuple(_entry(own, rubric, f"Essay {at}", need_text) for at, own in numbered),
+            tuple(_entry(stored, rubric, f"Essay {n}", need_text) for n, stored in numbered),
             teachers_text(fields["assignment"], "The assignment"),
             teachers_text(fields.get("template"), "The template"),
             as_typical(fields.get("typical"), rubric),
@@ -67,11 +67,78 @@ def parse_prompt(content: bytes, place: str, need_text: bool = True) -> Definiti
         ) from error
 
 
-def _fits_version_1(prompt: Definition) -> bool:
-    entries = prompt.entries
-    are_plain = all(e.id is None and len(e.grade[0]) == 1 and not e.is_correction for e in entries)
-    is_bare = prompt.rubric.is_plain and not (prompt.typical or prompt.words)
-    return is_bare and are_plain and len(entries) >= _FEWEST_IN_VERSION_1
+def read_stored(store: PromptStore, name: str) -> Stored | None:
+    """None if there is no such prompt."""
+    content = store.read(name)
+    return None if content is None else Stored(parse_stored(store, name, content), content)
+
+
+def parse_stored(store: PromptStore, name: str, content: bytes) -> Definition:
+    """Raise PromptError, saying where it is kept, if the content is damaged or another's."""
+    path = store.path(name) if isinstance(store, FolderStore) else None
+    place = f"The prompt file {path}" if path else f"The stored prompt {name!r}"
+    prompt = parse_prompt(content, place, need_text=not isinstance(store, Snapshot))
+    if prompt.name == name:
+        return prompt
+    if isinstance(store, FolderStore):
+        raise PromptError(
+            f"{path} holds the prompt {prompt.name!r}. Rename the file to "
+            f"{store.path(prompt.name).name}."
+        )
+    raise PromptError(f"{place} holds another prompt. Add it again, and replace it.")
+
+
+def read_all(store: PromptStore, warn: Callable[[str], None]) -> Iterator[Definition]:
+    """A damaged prompt is reported to `warn` and skipped."""
+    for name in list(store.names()):
+        try:
+            stored = read_stored(store, name)
+        except PromptError as error:
+            warn(str(error))
+            continue
+        if stored:
+            yield stored.prompt
+
+
+def copy_prompts(
+    source: PromptStore,
+    target: PromptStore,
+    names: Iterable[str] | None = None,
+    *,
+    replace: bool = False,
+) -> list[str]:
+    """Copy all prompts, or those named, with their revisions, and return their names.
+
+    Nothing is copied if one is unknown or damaged, or if the target has a different prompt of its
+    name and `replace` is false. No model is needed: a prompt is learned again on its first use.
+    """
+    source, target = checked_store(source), checked_store(target)
+    listed = list(source.names()) if names is None else list(map(str, as_list(names, "names")))
+    for name in listed:
+        _to_copy(source, target, name, replace)
+    for name in listed:
+        while contents := _to_copy(source, target, name, replace):
+            if target.write(name, *contents, {}):
+                break
+    return listed
+
+
+def _to_copy(
+    source: PromptStore, target: PromptStore, name: str, replace: bool
+) -> tuple[bytes, bytes | None] | None:
+    """The content and the one that it replaces. None if they are the same."""
+    if (stored := read_stored(source, name)) is None:
+        raise UnknownPromptError(f"There is no prompt {name!r} to copy. Check the name.")
+    previous = target.read(name)
+    if previous == stored.content:
+        return None
+    if previous is not None and not replace:
+        raise PromptExistsError.coded(
+            "prompt_exists",
+            f"A different prompt {name!r} is there already.",
+            "Leave it out, or replace it with {replace}.",
+        )
+    return stored.content, previous
 
 
 def _written(entry: Entry, rubric: Rubric) -> dict[str, Any]:
@@ -88,5 +155,5 @@ def _entry(stored: dict[str, Any], rubric: Rubric, where: str, need_text: bool) 
     if not (isinstance(text, str) and (text or digest)):
         raise InputError(f"{where} has no text")
     grade = rubric.no_grade if stored.get("ungraded") else rubric.read(stored["score"], where)
-    own = as_id(stored["id"]) if "id" in stored else None
-    return Entry(text, grade, own, bool(stored.get("correction")) and any(grade), digest)
+    essay_id = as_id(stored["id"]) if "id" in stored else None
+    return Entry(text, grade, essay_id, bool(stored.get("correction")) and any(grade), digest)

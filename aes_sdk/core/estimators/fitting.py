@@ -1,0 +1,163 @@
+"""Chooses and fits a prompt's estimator, from grades, corrections and an ungraded class."""
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aes_sdk.core.estimators.estimate import USUAL_EXPLAINED, Z_80, Estimator, LinearFit, shrunk
+from aes_sdk.core.estimators.prior import Prior, expected_profile
+from aes_sdk.core.estimators.regression import (
+    Regression,
+    directed_prior_mean,
+    fit_linear,
+    single_threaded_blas,
+    with_total,
+)
+from aes_sdk.core.estimators.vote import vote_of
+from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.model.reading import Readings
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scale import Floats
+
+FEWEST_TO_FIT = 3
+_USUAL_CLASS = (0.58, 0.2)  # Its mean and standard deviation on 0-1.
+_UNKNOWN_MEAN = 0.1  # How far a teacher's mean may be from that.
+_USUAL_VARIANCE = 0.6  # Of a kind of rubric's predictions within one class, over that within all.
+# With no grade to choose among the kinds of rubric, the likeliest should outweigh the rest.
+_SHARPENING = 3
+# The weight, in grades, of the usual spread, of the teacher's typical one, and of a curve's mean.
+_USUAL_WEIGHT, _TYPICAL_WEIGHT, _CURVE_WEIGHT = 1.5, 4.0, 2.0
+# Corrections are shrunk halfway towards the prediction: teachers correct mostly the worst misses.
+_CORRECTION_SHRINKAGE = 0.5
+
+
+@dataclass(frozen=True)
+class TrainingSet:
+    """A row for each different essay of a prompt, graded or not."""
+
+    rubric: Rubric
+    readings: Readings
+    scores: Floats  # On 0-1, with a column for each criterion. NaN where there is none.
+    is_correction: NDArray[np.bool_]
+    typical: tuple[float, float] | None = None  # The teacher's usual mean and spread, on 0-1.
+
+    @classmethod
+    def of(cls, rubric: Rubric, readings: Readings, scores: Floats | None) -> "TrainingSet":
+        """With no corrections, and without `scores` no grades either."""
+        count = len(readings.merits)
+        scores = np.full((count, len(rubric.gradings)), np.nan) if scores is None else scores
+        return cls(rubric, readings, scores, np.zeros(count, bool))
+
+    @property
+    def is_graded(self) -> NDArray[np.bool_]:
+        """Which have a grade that is no correction, and so are an unbiased sample."""
+        return np.asarray(~np.isnan(self.scores).all(axis=1) & ~self.is_correction)
+
+    def without_grades(self, rows: NDArray[np.intp]) -> "TrainingSet":
+        """As if these essays had not been graded, and none had been corrected."""
+        scores = self.scores.copy()
+        scores[rows] = scores[self.is_correction] = np.nan
+        return replace(self, scores=scores, is_correction=np.zeros_like(self.is_correction))
+
+
+def fit_estimator(training: TrainingSet, bundle: Bundle, prior: Prior) -> Estimator:
+    """A curve until there are enough grades, and then a regression or the bundle's vote."""
+    rubric, features, graded = training.rubric, training.readings.features, training.is_graded
+    shares = expected = None
+    if rubric.names:
+        shares = rubric.shares
+        expected = expected_profile(rubric.names, bundle.manifest.signals, bundle.space, prior.size)
+    elif bundle.manifest.scoring == "vote" and graded.sum() >= FEWEST_TO_FIT:
+        references = training.readings.of_essays(graded)
+        return for_prompt("vote", references, training.scores[graded, 0], prior)
+    with single_threaded_blas():
+        if graded.sum() < FEWEST_TO_FIT:
+            return with_total(_fit_curve(training, prior), shares)
+        fit = fit_linear(features[graded], training.scores[graded], prior, shares, expected)
+        fit = _calibrated_on_class(fit, training)
+        if not training.is_correction.any():
+            return fit
+        rows, scores = graded | training.is_correction, _shrunk_corrections(training, fit)
+        corrected = fit_linear(features[rows], scores[rows], prior, shares, expected)
+        return _with_weights_of(corrected, fit, features)
+
+
+def for_prompt(
+    scoring: str, references: Readings, scores: Floats, prior: Prior, voters: int = 0
+) -> Estimator:
+    """The estimator that a bundle's `scoring` setting means for one prompt's references."""
+    if scoring == "vote":
+        direction = -1 if lowest_is_best(references, scores, prior) else 1
+        merits = references.merits
+        return vote_of(merits, scores, stretched=False, voters=voters, direction=direction)
+    with single_threaded_blas():
+        return fit_linear(references.features, scores[:, None], prior)
+
+
+def for_no_prompt(scoring: str, merits: Floats, scores: Floats, voters: int) -> Estimator:
+    """The vote of all prompts' references."""
+    return vote_of(merits, scores, stretched=scoring != "vote", voters=voters)
+
+
+def lowest_is_best(references: Readings, scores: Floats, prior: Prior) -> bool:
+    """Whether the better essays have the lower scores, as with German school marks."""
+    centred, features = scores - scores.mean(), references.features
+    with single_threaded_blas():
+        if not np.ptp(scores) or references.merits @ centred >= 0:
+            return False
+        regression = Regression(features - features.mean(axis=0), prior.spreads)
+        return directed_prior_mean(regression, centred / scores.std(), prior)[1]
+
+
+def _fit_curve(training: TrainingSet, prior: Prior) -> LinearFit:
+    """The shared model ranks the class, which gets a usual spread. Grades move only its mean."""
+    features, (mean, spread) = training.readings.features, training.typical or _USUAL_CLASS
+    centred = features - (centre := features.mean(axis=0))
+
+    def spread_of(weights: Floats) -> float:
+        observed, usual = np.mean((centred @ weights) ** 2), _USUAL_VARIANCE * weights @ weights
+        return math.sqrt(shrunk(observed, len(features), usual))
+
+    weights = prior.probabilities**_SHARPENING / list(map(spread_of, prior.kinds)) @ prior.kinds
+    weights *= spread / spread_of(weights)
+    residuals = (training.scores - mean - (centred @ weights)[:, None])[training.is_graded]
+    offsets = mean + np.nansum(residuals, 0) / ((~np.isnan(residuals)).sum(0) + _CURVE_WEIGHT)
+    correlation, each = math.sqrt(USUAL_EXPLAINED), np.ones_like(offsets)
+    variance = 2 * (1 - correlation) * spread**2 + (0 if training.typical else _UNKNOWN_MEAN**2)
+    margin = Z_80 * math.sqrt(variance)
+    return LinearFit(centre, np.outer(each, weights), offsets, each * margin, each / correlation)
+
+
+def _calibrated_on_class(fit: LinearFit, training: TrainingSet) -> LinearFit:
+    """A few grades estimate a class's spread badly, so it is shrunk towards the usual one.
+
+    So is the mean, but only if the teacher has named theirs: means differ far more than spreads.
+    """
+    graded = training.is_graded
+    if (graded | training.is_correction).all() or not fit.weights.any():
+        return fit
+    mean, spread = training.typical or _USUAL_CLASS
+    weight = _TYPICAL_WEIGHT if training.typical else _USUAL_WEIGHT
+    shrinkage = weight / (weight + int(graded.sum()))
+    rises = (training.readings.features - fit.centre) @ fit.weights[-1]
+    ratio = (spread / max(float(rises.std()), 1e-6)) ** shrinkage
+    shift = shrinkage * (mean - fit.offsets[-1] - ratio * rises.mean()) if training.typical else 0
+    return replace(fit, weights=ratio * fit.weights, offsets=fit.offsets + shift)
+
+
+def _shrunk_corrections(training: TrainingSet, fit: LinearFit) -> Floats:
+    scores = training.scores
+    predicted = fit.predict(training.readings.features)[:, : scores.shape[1]].clip(0, 1)
+    corrected = predicted + _CORRECTION_SHRINKAGE * np.nan_to_num(scores - predicted)
+    return np.where(training.is_correction[:, None], corrected, scores)
+
+
+def _with_weights_of(corrected: LinearFit, fit: LinearFit, features: Floats) -> LinearFit:
+    """Corrections may reorder the essays. The mean, spread and margins stay those of `fit`."""
+    centred = features - fit.centre
+    before, after = centred @ fit.weights.T, centred @ corrected.weights.T
+    ratios = before.std(axis=0) / after.std(axis=0).clip(1e-9)
+    offsets = fit.offsets + before.mean(axis=0) - ratios * after.mean(axis=0)
+    return replace(fit, weights=corrected.weights * ratios[:, None], offsets=offsets)

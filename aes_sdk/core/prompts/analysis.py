@@ -1,0 +1,124 @@
+"""What is computed once for each of a prompt's essays, so that one more grade costs one essay."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
+
+from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.prompts.definition import Definition
+from aes_sdk.core.prompts.topic import garbled
+from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text.admission import Refusal, admit, normalise
+from aes_sdk.core.text.document import blanked
+from aes_sdk.core.text.english import is_english
+from aes_sdk.core.text.markup import as_document
+from aes_sdk.core.text.prepared import Prepared, Prose, without_repeats
+from aes_sdk.core.text.prose.shared import line_hashes, may_share, shared_lines
+from aes_sdk.core.text.prose.template import Template
+from aes_sdk.core.text.words import Hashes
+
+NO_PROSE = "It holds none of the student's own prose."
+_FEWEST_BESIDE_SHARED = 3
+
+
+def digest_of(value: object) -> str:
+    """A short hash of anything in JSON types."""
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+
+def template_of(
+    template: str | None, assignment: str | None, shared: Iterable[str] = ()
+) -> Template:
+    """The teacher's words, which are left out of every essay on a prompt."""
+    return Template(as_document(template or ""), as_document(assignment or ""), shared)
+
+
+class EssaySummary(NamedTuple):
+    """One essay as hashes, without its text."""
+
+    fingerprint: str
+    text_key: str  # Of the text that is encoded.
+    copy_key: str  # The same for essays with the same words.
+    is_english: bool
+    is_writing: bool  # Neither garbled nor repetitive.
+    terms: Hashes
+    lines: Hashes  # Those that a teacher's sheet could explain.
+
+
+class Analysis(NamedTuple):
+    """A prompt's essays under one model. The essays and the refusals are by `Entry.digest`."""
+
+    template_key: str  # Of all that was left out of the essays.
+    shared_lines: tuple[str, ...]
+    essays: dict[str, EssaySummary]
+    refusals: dict[str, str]  # Why nothing can be learned from the others.
+    embeddings: dict[str, Embeddings]  # By `text_key`.
+
+
+NO_ANALYSIS = Analysis("", (), {}, {}, {})
+
+
+def analyse(prompt: Definition, earlier: Analysis, bundle: Bundle, workers: Workers) -> Analysis:
+    """Only essays that `earlier` lacks are read, by the same rule as an essay that is scored."""
+    has_texts = all(entry.text for entry in prompt.entries)  # A pickle leaves them behind.
+    analysis, new = _summarise(prompt, () if has_texts else earlier.shared_lines, earlier)
+    if not analysis.essays:  # An old prompt file may hold no prose at all, and it has to open.
+        analysis, new = _summarise(prompt, analysis.shared_lines, earlier, whole=True)
+    elif has_texts and (shared := _shared_lines(prompt, analysis.essays)):
+        # Lines that most essays share are the teacher's, unless the essays are little else.
+        rest, new_rest = _summarise(prompt, shared, earlier)
+        if len({essay.fingerprint for essay in rest.essays.values()}) >= _FEWEST_BESIDE_SHARED:
+            analysis, new = rest, new_rest
+
+    essays, known = analysis.essays, dict(earlier.embeddings)
+    by_key = {essays[digest].text_key: essay for digest, essay in new.items()}
+    if lacking := {key: essay for key, essay in by_key.items() if key not in known}:
+        known.update(zip(lacking, bundle.embed_all(list(lacking.values()), workers), strict=True))
+    for digest, essay in new.items():
+        if garbled(essay, known[essays[digest].text_key], bundle.manifest):
+            essays[digest] = essays[digest]._replace(is_writing=False)
+    return analysis._replace(embeddings={e.text_key: known[e.text_key] for e in essays.values()})
+
+
+def _summarise(
+    prompt: Definition, shared: tuple[str, ...], earlier: Analysis, whole: bool = False
+) -> tuple[Analysis, dict[str, Prepared]]:
+    """An analysis without embeddings, and the essays that are new in it."""
+    key = digest_of([prompt.template, prompt.assignment, shared])
+    known = earlier if earlier.template_key == key else NO_ANALYSIS
+    template = template_of(prompt.template, prompt.assignment, shared)
+    analysis, new = Analysis(key, shared, {}, {}, {}), {}
+    for digest, text in {entry.digest: entry.text for entry in prompt.entries}.items():
+        if digest in known.essays:
+            analysis.essays[digest] = known.essays[digest]
+            continue
+        if digest in known.refusals:
+            analysis.refusals[digest] = known.refusals[digest]
+            continue
+        document = as_document(text)
+        prose = Prose(document, normalise(document)) if whole else admit(document, template)
+        if isinstance(prose, Refusal):
+            analysis.refusals[digest] = prose.error or NO_PROSE
+            continue
+        essay = new[digest] = without_repeats(prose)
+        analysis.essays[digest] = EssaySummary(
+            fingerprint=prose.fingerprint,
+            text_key=digest_of(essay.text),
+            copy_key=digest_of(" ".join(essay.words)),
+            is_english=is_english(essay.words, essay.facts.is_function),
+            is_writing=not essay.repetitive,
+            terms=essay.facts.terms,
+            lines=line_hashes(blanked(prose.document, prose.document.spans)),
+        )
+    return analysis, new
+
+
+def _shared_lines(prompt: Definition, essays: Mapping[str, EssaySummary]) -> tuple[str, ...]:
+    if not may_share(list({essay.fingerprint: essay.lines for essay in essays.values()}.values())):
+        return ()
+    template = template_of(prompt.template, prompt.assignment)
+    admitted = [admit(entry.text, template) for entry in prompt.entries]
+    distinct = {prose.fingerprint: prose.document for prose in admitted if isinstance(prose, Prose)}
+    return shared_lines([blanked(document, document.spans) for document in distinct.values()])
