@@ -11,7 +11,7 @@ import pytest
 from conftest import AUDIT, EXAMPLES, FIXTURES, example, rows_of, run
 
 from aes_sdk import Criterion, InputError, Scorer
-from aes_sdk.core.model.encoder import Encoder
+from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.rubric import Rubric
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
@@ -81,8 +81,8 @@ def test_a_result_with_criteria_is_frozen_and_travels(taught):
 
 
 def test_one_encoder_pass_serves_all(taught, monkeypatch):
-    seen, embed = [], Encoder.embed_all
-    monkeypatch.setattr(Encoder, "embed_all", lambda *a: seen.extend(a[1]) or embed(*a))
+    seen, embed = [], Bundle.encode
+    monkeypatch.setattr(Bundle, "encode", lambda *a: seen.extend(a[1]) or embed(*a))
     taught[0].score(TEXTS[0], "p")
     assert len(seen) == 1
 

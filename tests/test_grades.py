@@ -10,7 +10,7 @@ import pytest
 from conftest import FIXTURES
 
 from aes_sdk import InputError, PromptError, PromptWarning, Scorer, UnknownPromptError
-from aes_sdk.core.model.encoder import Encoder
+from aes_sdk.core.model.bundle import Bundle
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
 
@@ -53,8 +53,8 @@ def test_any_order_of_changes_gives_the_prompt_that_was_added_at_once(scorer):
 
 
 def test_one_more_grade_encodes_one_essay_and_a_changed_grade_none(scorer, monkeypatch):
-    seen, embed = [], Encoder.embed_all
-    monkeypatch.setattr(Encoder, "embed_all", lambda *a: seen.extend(a[1]) or embed(*a))
+    seen, embed = [], Bundle.encode
+    monkeypatch.setattr(Bundle, "encode", lambda *a: seen.extend(a[1]) or embed(*a))
     scorer.add_grades("p", **of(ROWS[14:15]))
     assert scorer.add_grades("p", scores=[2.5], ids=[ROWS[0]["id"]]).essays == 15
     assert len(seen) == 1
@@ -94,7 +94,7 @@ def test_what_a_change_pushes_out_is_told(scorer):
     ("change", "error", "message"),
     [
         (lambda s: s.add_grades("p", scores=[1, 2], ids=["space-1", "x"]), InputError, "no essays"),
-        (lambda s: s.add_grades("p", scores=[1]), InputError, "Give essays="),
+        (lambda s: s.add_grades("p", scores=[1]), InputError, "Give `essays` or `ids`"),
         (lambda s: s.add_grades("p", scores=[9], ids=["space-1"]), InputError, "outside"),
         (lambda s: s.add_grades("p", **of(ROWS[:1] * 2)), InputError, "given twice"),
         (lambda s: s.add_grades("q", **of(ROWS[:1])), UnknownPromptError, "Unknown"),

@@ -9,7 +9,7 @@ import pytest
 from conftest import EXAMPLES, FIXTURES, example, graded_examples, rows_of, run
 
 from aes_sdk import InputError, PromptError, PromptWarning, Scorer
-from aes_sdk.core.model.encoder import Encoder
+from aes_sdk.core.model.bundle import Bundle
 
 SMALL = FIXTURES / "bundle-v1"
 TEXT = essays.graded("space", 4, seed=9)[3]["text"]
@@ -134,8 +134,8 @@ def test_the_file_holds_the_essays_as_given(small, prompts_dir):
 @pytest.mark.slow
 def test_embeddings_are_a_cache(small, prompts_dir, monkeypatch):
     small.add_prompt("p", **graded())
-    expected, calls, embed = small.score(TEXT, "p"), [], Encoder.embed_all
-    monkeypatch.setattr(Encoder, "embed_all", lambda *a: calls.extend(a[1]) or embed(*a))
+    expected, calls, embed = small.score(TEXT, "p"), [], Bundle.encode
+    monkeypatch.setattr(Bundle, "encode", lambda *a: calls.extend(a[1]) or embed(*a))
 
     def passes(model):
         calls.clear()
