@@ -2,12 +2,12 @@
 
 import json
 import random
+import time
 
 import pytest
 from conftest import EXAMPLES, FIXTURES, run
 
-from aes_sdk.cli.measuring import timing
-from aes_sdk.cli.measuring.essays import made_up
+from aes_sdk.cli.bench import latency, made_up, throughput
 from aes_sdk.core.text.admission import prepare
 
 QUICK = ["--seconds", "0.01"]
@@ -51,16 +51,16 @@ def test_bad_input_is_refused_before_measuring(arguments, said):
 
 def test_the_figures_follow_the_clock(monkeypatch):
     now = [0.0]
-    monkeypatch.setattr(timing.time, "perf_counter", lambda: now[0])
+    monkeypatch.setattr(time, "perf_counter", lambda: now[0])
 
     def spend(seconds):
         now[0] += seconds
 
     essays = ("word " * count for count in range(101))
-    found = timing.latency(lambda text: spend(len(text.split()) / 1000), essays, 5)
+    found = latency(lambda text: spend(len(text.split()) / 1000), essays, 5)
     assert (found.runs, found.p50_ms, found.p95_ms, found.p99_ms) == (100, 50.5, 95.05, 99.01)
     runs = {n: lambda batch, n=n: spend(len(batch) / (100 * n**0.5)) for n in (1, 4)}
-    rates = timing.throughput(runs, iter(str, None), 5)
+    rates = throughput(runs, iter(str, None), 5)
     assert [(r.essays_per_second, r.speedup) for r in rates] == [(100, 1), (200, 2)]
 
 

@@ -9,8 +9,7 @@ import pytest
 from conftest import EXAMPLES, rows_of, run
 
 from aes_sdk import InputError
-from aes_sdk.cli import main
-from aes_sdk.cli.repeats import check_repeats
+from aes_sdk.cli import check_repeats, main
 
 GRADED = EXAMPLES / "graded.csv"
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs sh and /dev/full")

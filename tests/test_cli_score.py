@@ -19,6 +19,10 @@ TEXTS[1] = TEXTS[1].replace(". ", '.\n\n"Yes", said the café; ', 1)
 IDS = ["007", "1.23E+11", "1.50"]
 ROWS = [{"id": id_, "text": text} for id_, text in zip(IDS, TEXTS, strict=True)]
 RAWS = [result.raw for result in Scorer(MODEL).score_batch(TEXTS)]
+COLUMNS = (
+    "id,prompt,score,label,ready,needs_review,flags,concerns,concern_passages,copies,error,graded,"
+    "confidence,raw,low,high,words,ignored,model,revision,sdk_version"
+)
 
 
 def score(*arguments, **options):
@@ -50,9 +54,7 @@ FILES = {
 def test_every_format_gives_the_same_rows(tmp_path, name, piped):
     (tmp_path / name).write_bytes(FILES[name])
     output = (score("-", stdin=FILES[name]) if piped else score(tmp_path / name)).stdout
-    assert output.startswith(
-        "id,prompt,score,raw,low,high,flags,needs_review,error,words,ignored,graded,confidence,"
-    )
+    assert output.splitlines()[0] == COLUMNS
     assert [(r["id"], float(r["raw"])) for r in rows_of(output)] == list(
         zip(IDS, RAWS, strict=True)
     )

@@ -8,7 +8,7 @@ import essays
 import pytest
 from conftest import FIXTURES, run
 
-from aes_sdk.core.scoring import steps
+from aes_sdk.core.scoring import pipeline
 
 MODEL = ["--model", FIXTURES / "bundle-v1"]
 
@@ -42,7 +42,7 @@ def test_an_open_output_is_told_before_any_essay_is_scored(
         return opened(path, mode, *rest, **named)
 
     monkeypatch.setattr(Path, "open", guarded)
-    monkeypatch.setattr(steps, "admit", scored.append)
+    monkeypatch.setattr(pipeline, "admit", scored.append)
     told = run(command, source, option, output, *MODEL, status=2).stderr
     assert "open in another program, such as Excel" in told and "Close it" in told
     assert (scored, output.read_text()) == ([], "earlier")

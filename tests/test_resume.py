@@ -10,7 +10,7 @@ import lms
 import pytest
 from conftest import FIXTURES, run
 
-from aes_sdk.core.scoring import steps
+from aes_sdk.core.scoring import pipeline
 from aes_sdk.formats.output.journal import Journal
 
 MODEL = ["--model", FIXTURES / "bundle-v1"]
@@ -60,8 +60,8 @@ def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name,
     stopped(monkeypatch, [*command, "--resume"], OSError(errno.ENOSPC, "No space left"), 2)
     assert output.read_text() == "earlier"
 
-    scored, score = [], steps.admit
-    monkeypatch.setattr(steps, "admit", lambda *a: scored.append(a[0]) or score(*a))
+    scored, score = [], pipeline.admit
+    monkeypatch.setattr(pipeline, "admit", lambda *a: scored.append(a[0]) or score(*a))
     run(*command, "--resume")
     assert output.read_bytes() == unbroken
     assert len(list(filter(None, scored))) == 36

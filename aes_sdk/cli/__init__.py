@@ -1,7 +1,8 @@
-"""The `aes` command."""
+"""The `aes` command, and what holds for all its subcommands."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 import click
@@ -9,21 +10,31 @@ from click.exceptions import Exit
 
 from aes_sdk.cli.bench import bench
 from aes_sdk.cli.evaluate import evaluate
-from aes_sdk.cli.experiment import compare, experiment
 from aes_sdk.cli.info import info
-from aes_sdk.cli.keys import key
 from aes_sdk.cli.prompt import prompt
 from aes_sdk.cli.ray import ray_job
-from aes_sdk.cli.repeats import check_repeats
 from aes_sdk.cli.score import score
-from aes_sdk.cli.serve import desk, serve
-from aes_sdk.cli.terminal import printable, worded
-from aes_sdk.cli.train import export, train
-from aes_sdk.core.errors import AesError
+from aes_sdk.cli.serve import desk, key, serve
+from aes_sdk.cli.terminal import printable, warn, worded
+from aes_sdk.cli.train import compare, experiment, export, train
+from aes_sdk.core.errors import AesError, InputError
 from aes_sdk.core.system.standard_streams import guarded_streams
 from aes_sdk.version import __version__
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
+# These name data, so whoever gives two wants both. Any other option is a setting, which a later
+# one overrides, as when a script adds to a shell alias.
+_NAME_DATA = (
+    "-column", "--sheet", "--submissions", "--gradebook", "--assignment", "--template",
+    "--validation", "--test", "--prompts", "--methods", "--rubric", "--ungraded",
+)  # fmt: skip
+_INSTEAD_OF_REPEATING = {
+    "--score-column": "`aes evaluate` takes a second rater with --second-score-column, and finds "
+    "the columns of a prompt's criteria by their names.",
+    "--text-column": "Run the command once for each essay question.",
+    "--sheet": "Run the command once for each sheet, or copy their rows into one.",
+    "--methods": "Join them with commas.",
+}
 
 
 class _Failure(click.ClickException):
@@ -41,20 +52,41 @@ def _as_messages() -> Iterator[None]:
         raise Exit(_PIPE_CLOSED) from error
     except OSError as error:
         where = f" ({error.filename})" if error.filename else ""
-        raise _Failure(
-            printable(
-                f"{error.strerror or error}{where}. Check the path, its permissions and the free "
-                "disk space."
-            )
-        ) from error
+        remedy = "Check the path, its permissions and the free disk space."
+        raise _Failure(printable(f"{error.strerror or error}{where}. {remedy}")) from error
     except KeyboardInterrupt as error:
         click.echo("\nInterrupted.", err=True)
         raise Exit(_INTERRUPTED) from error
 
 
-class _Commands(click.Group):
-    """What holds for every command."""
+def check_repeats(command: click.Command, arguments: list[str]) -> None:
+    """Refuse or warn of an option that is given twice. Click would drop the first in silence."""
+    while isinstance(command, click.Group) and arguments and arguments[0] in command.commands:
+        command, arguments = command.commands[arguments[0]], arguments[1:]
+    options = [copy(option) for option in command.params if isinstance(option, click.Option)]
+    single = [option for option in options if not option.multiple]
+    for option in single:
+        option.multiple = True  # The parser then keeps every value.
+    lenient = click.Command(None, params=[*options])
+    parser = lenient.make_parser(click.Context(lenient, resilient_parsing=True))
+    given, _, _ = parser.parse_args(list(arguments))
+    for option in single:
+        name, values = max(option.opts, key=len), given.get(option.name or "", [])
+        if len(set(values)) < 2:
+            continue
+        if option.is_flag:
+            warn(f"{name} and {option.secondary_opts[0]} are both given. The last of them is used.")
+        elif name.endswith(_NAME_DATA):
+            raise InputError(
+                f"{name} is given more than once ({', '.join(map(repr, values))}), and takes only "
+                f"one value. {_INSTEAD_OF_REPEATING.get(name, 'Leave out all but one.')}"
+            )
+        else:
+            dropped = ", ".join(repr(value) for value in values if value != values[-1])
+            warn(f"{name} is given more than once. {values[-1]!r} is used, and not {dropped}.")
 
+
+class _Commands(click.Group):
     def main(self, *arguments: Any, **settings: Any) -> Any:
         """Run with the standard streams guarded."""
         with guarded_streams():

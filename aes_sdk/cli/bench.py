@@ -1,35 +1,65 @@
-"""aes bench"""
+"""aes bench, and its measurements, which the benchmarks use too."""
 
 import json
 import platform
 import random
-from collections.abc import Iterator
-from dataclasses import asdict
+import string
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import count, cycle, islice
+from itertools import cycle, islice, repeat
 from pathlib import Path
-from typing import Any
+from statistics import median
+from typing import Any, NamedTuple
 
 import click
+import numpy as np
 
 from aes_sdk.cli import options
 from aes_sdk.cli.info import versions
-from aes_sdk.cli.measuring.essays import made_up
-from aes_sdk.cli.measuring.process import new_process
-from aes_sdk.cli.measuring.timing import latency, throughput
-from aes_sdk.cli.terminal import note, print_table, warn
-from aes_sdk.core.errors import InputError
+from aes_sdk.cli.terminal import note, print_json, print_table, warn
+from aes_sdk.core.errors import AesError, InputError
 from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.core.scoring.scorer import Scorer
 from aes_sdk.core.system.cpus import available_cpus
 from aes_sdk.core.text.admission import admit
+from aes_sdk.core.text.english import FUNCTION_WORDS
 from aes_sdk.core.text.prepared import Prose
 from aes_sdk.formats.essays import read_essays
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.inputs import open_input
 
 _LENGTHS, _USUAL_LENGTH = (100, 400, 1000, 4000), 400
-_MOST_OWN_ESSAYS, _ESSAYS_FOR_MEMORY = 2000, 32
+_MOST_READ, _ESSAYS_FOR_MEMORY = 2000, 32
+_FEWEST_RUNS, _BATCH, _STARTS = 10, 64, 3
+_WORDS = """
+school student teacher class lesson homework project exam grade library book story author reason
+example evidence opinion choice problem answer question idea community family friend parent
+neighbour city village river weather morning evening summer winter holiday journey bicycle train
+phone computer message music painting science history language sport team practice garden animal
+money career future health sleep energy attention freedom courage patience responsibility
+learn teach explain believe decide argue suggest improve notice remember forget choose build
+travel listen write read help change allow prevent support compare imagine discover finish
+early late quiet careful difficult important useful honest curious different common simple
+strong tired busy fair expensive local modern usually rarely clearly perhaps together finally
+"""
+_CONTENT, _FUNCTION = _WORDS.split(), sorted(FUNCTION_WORDS)
+_FUNCTION_SHARE, _MISSPELT_SHARE, _COMMA_SHARE = 0.55, 0.02, 0.04
+_PROGRAM = """
+import json, sys, time
+path, options, prompt, essays = json.load(sys.stdin)
+sys.path[:] = path
+began = time.perf_counter()
+from aes_sdk import Scorer
+scorer = Scorer(**options)
+scorer.score(essays[0], prompt)
+seconds = time.perf_counter() - began
+scorer.score_batch(essays[1:], prompt)
+from aes_sdk.cli.bench import peak_megabytes
+print(json.dumps([seconds, peak_megabytes()]))
+"""
 
 
 @click.command()
@@ -50,12 +80,9 @@ _MOST_OWN_ESSAYS, _ESSAYS_FOR_MEMORY = 2000, 32
 @options.as_json
 def bench(
     source: str | None,
-    model: str,
-    trust_pickle: bool,
+    model: options.Model,
     prompt: str | None,
     prompts_dir: Path,
-    device: str,
-    threads: int | None,
     seconds: float,
     columns: Columns,
     as_json: bool,
@@ -66,19 +93,19 @@ def bench(
     """
     if not seconds > 0:  # NaN is within every range for click.
         raise InputError(f"--seconds {seconds} is no time. Give a number above 0.")
-    settings: dict[str, Any] = {"model": model, "device": device, "trust_pickle": trust_pickle}
-    settings["prompts_dir"] = str(prompts_dir)
-    engine = open_engine(**settings, threads=threads)
+    settings = model._asdict() | {"prompts_dir": str(prompts_dir)}
+    engine = open_engine(**settings)
     engine.score([], prompt)
-    by_length, usual = _own_essays(source, columns) if source else _made_up_essays()
+    *by_length, usual = _read_essays(source, columns) if source else _made_up_essays()
     most = engine.workers.threads
     counts = sorted({most, *(2**power for power in range(most.bit_length()))})
     note("Measuring. Other work on this machine will slow the figures.")
 
-    sample = list(islice(usual, _ESSAYS_FOR_MEMORY))
-    started = new_process(settings | {"threads": most}, prompt, sample)
+    started = new_process(settings, prompt, list(islice(usual, _ESSAYS_FOR_MEMORY)))
     latencies = [latency(lambda text: engine.score([text], prompt), e, seconds) for e in by_length]
-    runs = {n: partial(Scorer(**settings, threads=n).score_batch, prompt=prompt) for n in counts}
+    runs = {
+        n: partial(Scorer(**settings | {"threads": n}).score_batch, prompt=prompt) for n in counts
+    }
     report = {
         "model": engine.bundle.model_id,
         "prompt": prompt,
@@ -88,49 +115,22 @@ def bench(
         "cpus": available_cpus(),
         "threads": most,
         "versions": versions(),
-        **asdict(started),
-        "latency": list(map(asdict, latencies)),
-        "throughput": list(map(asdict, throughput(runs, usual, seconds))),
+        **started._asdict(),
+        "latency": [row._asdict() for row in latencies],
+        "throughput": [row._asdict() for row in throughput(runs, usual, seconds)],
     }
-    click.echo(json.dumps(report, indent=2)) if as_json else _print(report)
-
-
-def _made_up_essays() -> tuple[list[Iterator[str]], Iterator[str]]:
-    """Endless essays of each length, and of the usual one."""
-    rng = random.Random(0)
-
-    def of_length(words: int) -> Iterator[str]:
-        return (made_up(words, rng) for _ in count())
-
-    return list(map(of_length, _LENGTHS)), of_length(_USUAL_LENGTH)
-
-
-def _own_essays(source: str, columns: Columns) -> tuple[list[Iterator[str]], Iterator[str]]:
-    """Each quarter of the essays by length, and all of them."""
-    with open_input(source, columns, warn) as (table, _):
-        texts = (essay.text for essay in read_essays(table, columns, warn) if not essay.error)
-        usable = (text for text in texts if isinstance(admit(text), Prose))
-        essays: list[str] = list(islice(usable, _MOST_OWN_ESSAYS))
-    if not essays:
-        raise InputError(f"{table.name} has no essay that can be scored. Leave out INPUT.")
-    ordered = sorted(essays, key=lambda text: len(text.split()))
-    quarters = [ordered[len(essays) * at // 4 : len(essays) * (at + 1) // 4] for at in range(4)]
-    shuffled = (random.Random(0).sample(texts, len(texts)) for texts in quarters if texts)
-    return list(map(cycle, shuffled)), cycle(essays)
+    (print_json if as_json else _print)(report)
 
 
 def _print(report: dict[str, Any]) -> None:
     memory = report["peak_megabytes"]
-    print_table(
-        [
-            *([name, str(report[name] or "none")] for name in ("model", "prompt", "essays")),
-            ["provider", report["provider"]],
-            ["machine", "{machine}, {cpus} CPU(s), {threads} thread(s)".format(**report)],
-            ["versions", ", ".join(map(" ".join, report["versions"].items()))],
-            ["cold start", f"{report['cold_start_seconds']:.2f} s to import, load and score"],
-            ["peak memory", f"{memory:.0f} MB" if memory else "not measured on this system"],
-        ]
-    )
+    facts = {name: report[name] or "none" for name in ("model", "prompt", "essays", "provider")} | {
+        "machine": "{machine}, {cpus} CPU(s), {threads} thread(s)".format(**report),
+        "versions": ", ".join(map(" ".join, report["versions"].items())),
+        "cold start": f"{report['cold_start_seconds']:.2f} s to import, load and score",
+        "peak memory": f"{memory:.0f} MB" if memory else "not measured on this system",
+    }
+    print_table(list(facts.items()))
     click.echo()
     times = "{words:,}|{p50_ms:.2f}|{p95_ms:.2f}|{p99_ms:.2f}|{runs:,}"
     rows = [times.format(**row).split("|") for row in report["latency"]]
@@ -139,3 +139,135 @@ def _print(report: dict[str, Any]) -> None:
     rates = "{threads}|{essays_per_second:,.0f}|{speedup:.2f}"
     rows = [rates.format(**row).split("|") for row in report["throughput"]]
     print_table([["threads", "essays a second", "speedup"], *rows])
+
+
+def _read_essays(source: str, columns: Columns) -> list[Iterator[str]]:
+    """Each quarter of the essays by length, and last all of them, each without end."""
+    with open_input(source, columns, warn) as (table, _):
+        texts = (essay.text for essay in read_essays(table, columns, warn) if not essay.error)
+        usable = (text for text in texts if isinstance(admit(text), Prose))
+        essays: list[str] = list(islice(usable, _MOST_READ))
+    if not essays:
+        raise InputError(f"{table.name} has no essay that can be scored. Leave out INPUT.")
+    ordered = sorted(essays, key=lambda text: len(text.split()))
+    quarters = [ordered[len(essays) * n // 4 : len(essays) * (n + 1) // 4] for n in range(4)]
+    shuffled = (random.Random(0).sample(texts, len(texts)) for texts in quarters if texts)
+    return [*map(cycle, shuffled), cycle(essays)]
+
+
+def _made_up_essays() -> list[Iterator[str]]:
+    """Endless essays of each length, and last of the usual one."""
+    rng = random.Random(0)
+    return [map(made_up, repeat(words), repeat(rng)) for words in (*_LENGTHS, _USUAL_LENGTH)]
+
+
+def made_up(words: int, rng: random.Random) -> str:
+    """A meaningless essay that costs as much to score as a real one of its length.
+
+    No passage repeats, which would be skipped, and a few words are new to every cache.
+    """
+    sentences = []
+    while words > 0:
+        count = min(rng.randint(8, 30), words)
+        sentence = " ".join(_word(rng) for _ in range(count)).rstrip(",")
+        sentences.append(sentence.capitalize() + ".")
+        words -= count
+    return " ".join(sentences)
+
+
+def _word(rng: random.Random) -> str:
+    word = rng.choice(_FUNCTION if rng.random() < _FUNCTION_SHARE else _CONTENT)
+    if rng.random() < _MISSPELT_SHARE:
+        word += "".join(rng.choices(string.ascii_lowercase, k=2))
+    return word + "," * (rng.random() < _COMMA_SHARE)
+
+
+class NewProcess(NamedTuple):
+    """What a process costs that only loads the model and scores."""
+
+    cold_start_seconds: float  # Import, load and first score.
+    peak_megabytes: float | None  # Resident, after a batch too. Unknown on Windows.
+
+
+def new_process(settings: dict[str, Any], prompt: str | None, essays: Sequence[str]) -> NewProcess:
+    """`settings` are the keywords of Scorer, in JSON types."""
+    runs, command = [], [sys.executable, "-P", "-c", _PROGRAM]
+    for batch in [essays[:1]] * (_STARTS - 1) + [essays]:
+        given = json.dumps([sys.path, settings, prompt, batch])
+        done = subprocess.run(command, input=given, capture_output=True, text=True, check=False)
+        if done.returncode:
+            cause = (done.stderr.strip() or f"status {done.returncode}").splitlines()[-1]
+            raise AesError(f"A new process could not score ({cause}). Check the free memory.")
+        runs.append(json.loads(done.stdout.splitlines()[-1]))
+    return NewProcess(round(median(seconds for seconds, _ in runs), 3), runs[-1][1])
+
+
+def peak_megabytes() -> float | None:
+    """This process's peak resident memory, or None where the system does not tell."""
+    status = Path("/proc/self/status")
+    if status.exists():  # On Linux, ru_maxrss would count the parent's peak too.
+        return round(int(status.read_text().partition("VmHWM:")[2].split()[0]) * 1024 / 1e6, 1)
+    if sys.platform == "darwin":
+        import resource
+
+        return round(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, 1)
+    return None
+
+
+def milliseconds(run: Callable[[Any], object], argument: object) -> float:
+    """The time of one call."""
+    began = time.perf_counter()
+    run(argument)
+    return 1000 * (time.perf_counter() - began)
+
+
+class Latency(NamedTuple):
+    """How long one essay takes."""
+
+    words: int  # The median.
+    runs: int
+    p50_ms: float
+    p95_ms: float
+    p99_ms: float
+
+
+def latency(run: Callable[[str], object], essays: Iterator[str], seconds: float) -> Latency:
+    """Time one essay after another for about so many seconds."""
+    run(next(essays))
+    times: list[float] = []
+    words, end = [], time.perf_counter() + seconds
+    while len(times) < _FEWEST_RUNS or time.perf_counter() < end:
+        essay = next(essays)
+        times.append(milliseconds(run, essay))
+        words.append(len(essay.split()))
+    quantiles = np.quantile(times, [0.5, 0.95, 0.99]).round(3).tolist()
+    return Latency(int(median(words)), len(times), *quantiles)
+
+
+class Throughput(NamedTuple):
+    """How fast batches go on so many threads."""
+
+    threads: int
+    essays_per_second: float
+    speedup: float  # Over the first thread count.
+
+
+def throughput(
+    runs: Mapping[int, Callable[[Sequence[str]], object]],
+    essays: Iterator[str],
+    seconds: float,
+    rounds: int = 5,
+) -> list[Throughput]:
+    """The thread counts alternate, so that a machine whose speed drifts slows all alike."""
+    for run in runs.values():
+        run(list(islice(essays, _BATCH // 8)))
+    done, spent = dict.fromkeys(runs, 0), dict.fromkeys(runs, 0.0)
+    for round_ in range(1, rounds + 1):
+        for threads, run in runs.items():
+            while spent[threads] < seconds * round_ / rounds:
+                batch = list(islice(essays, max(_BATCH, 8 * threads)))
+                spent[threads] += milliseconds(run, batch) / 1000
+                done[threads] += len(batch)
+    rates = {threads: done[threads] / spent[threads] for threads in runs}
+    first = next(iter(rates.values()))
+    return [Throughput(n, round(rate, 1), round(rate / first, 2)) for n, rate in rates.items()]

@@ -1,219 +1,138 @@
-"""What `aes score` writes, and what it tells about that afterwards."""
+"""What `aes score` is asked to write: the options, and which of them go together."""
 
 import sys
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
-from functools import partial
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
 
-from aes_sdk.cli.notices import remind_of_concerns, tell_concerns, tell_copies
-from aes_sdk.cli.output import is_feedback_zip, open_binary, open_output, write_table
-from aes_sdk.cli.terminal import note, warn
+import click
+
+from aes_sdk.cli import options
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.flags import Flag
-from aes_sdk.core.grading import Grading
-from aes_sdk.core.prompts.library import PromptLibrary
-from aes_sdk.core.rubric import Rubric
-from aes_sdk.formats.output.concerns import Findings
-from aes_sdk.formats.output.layout import Layout, criteria_of
-from aes_sdk.formats.output.locks import OutputLockedError
-from aes_sdk.formats.output.rows import Scored, WriteBytes, WriteText
-from aes_sdk.formats.output.text_files import write_csv, write_json_lines
-from aes_sdk.formats.output.xlsx import write_workbook
-from aes_sdk.formats.pages.class_report import write_class_report
-from aes_sdk.formats.pages.student_pages import write_student_pages
-from aes_sdk.formats.tables.columns import Columns
-from aes_sdk.lms.canvas.gradebook import Gradebook, check_ids
-from aes_sdk.lms.feedback_zips import choose_zip
-from aes_sdk.lms.grades import Grader
-from aes_sdk.lms.inputs import Input
-from aes_sdk.lms.uploads import choose_upload
+from aes_sdk.formats.documents import format_suffix
 
-Write = Callable[[Iterable[Scored]], None]
-_WITH_COLUMNS = ("csv", "jsonl", "xlsx")
+_FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle", "zip", "canvas-rubric")
+_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx"}
+_BY_SUFFIX |= {".html": "html", ".htm": "html", ".zip": "zip"}
+_ZIPS = {"zip": "handouts", "canvas": "canvas-feedback", "moodle": "moodle-feedback"}
+_UPLOADS = ("canvas", "canvas-rubric", "moodle")
 
 
-class Scoring(NamedTuple):
-    """What the essays are scored on."""
-
-    library: PromptLibrary
-    rubric: Rubric | None  # None if each row names its own prompt.
-    scale: Grading | None
-
-
+@dataclass(frozen=True)
 class Destination:
-    """A file or standard output, its format, and a tally of the results that went there."""
+    """The fields are the options of the same names."""
 
-    def __init__(
-        self,
-        path: Path | None,
-        format_name: str,
-        feedback: bool,
-        grader: Grader,
-        assignment: str | None,
-        gradebook: Path | None,
-        keep_columns: bool,
-        assessments: Path | None = None,
-    ) -> None:
-        if keep_columns and format_name not in _WITH_COLUMNS:
-            raise InputError(
-                "--keep-columns is for CSV, JSON Lines and workbooks. Name one with -o."
-            )
-        self._keep_columns = keep_columns
-        self._path, self._format, self._grader = path, format_name, grader
-        self._gradebook = Gradebook.read(gradebook, warn) if gradebook else None
-        self._feedback, self._zip, self._upload = feedback, None, None
-        if is_feedback_zip(path, format_name, feedback):
-            if assessments:
-                raise InputError("--assessments is for --format canvas-rubric. Leave it out.")
-            self._zip = choose_zip(format_name, grader, assignment)
-        else:
-            self._upload = choose_upload(
-                format_name, grader, assignment, self._gradebook, feedback, assessments
-            )
-        self._flags: Counter[Flag] = Counter()
-        self._ignored: Counter[str] = Counter()
-        self._counts: Counter[str] = Counter()
-        self._findings = Findings()
-        self._first_error: str | None = None
-        self._locked: OutputLockedError | None = None
+    path: Path | None  # None for standard output.
+    format: str | None
+    feedback: bool
+    keep_columns: bool
+    assignment: str | None
+    gradebook: Path | None
+    assessments: Path | None
+    grade_flagged: bool
+    overwrite_grades: bool
 
     @property
     def on_screen(self) -> bool:
-        """Whether the rows themselves are shown on a terminal."""
-        return self._path is None and sys.stdout.isatty()
+        """Whether what is written is shown on a terminal."""
+        return self.path is None and sys.stdout.isatty()
 
-    def locate(self, source: str, columns: Columns) -> tuple[str, Columns]:
-        """What to read. An upload may need another file than the one that the user named."""
-        if not self._upload:
-            return source, columns
-        found, columns = self._upload.locate(source, columns, self._path)
-        if found != source:
-            note(f"Filling {found}.")
-        return found, columns
-
-    def prepare(self, opened: Input, columns: Columns, scoring: Scoring) -> Write:
-        """Refuses an input that does not suit the format, before any essay is scored."""
-        layout = self._layout(opened, columns, scoring)
-        if self._zip:
-            write = partial(self._as_bytes, self._zip(opened))
-        elif self._format == "xlsx":
-            write = partial(self._as_bytes, partial(write_workbook, layout=layout))
-        else:
-            write = partial(self._as_text, self._text_writer(opened, columns, scoring, layout))
-        if self._gradebook:
-            check_ids(opened.table, columns, "--gradebook")
-        return partial(self._save, write)
-
-    def _layout(self, opened: Input, columns: Columns, scoring: Scoring) -> Layout:
-        names = opened.table.columns if self._keep_columns else ()
-        ours = {role.find(names) for role in (columns.text, columns.id, columns.prompt)}
-        kept = [name for name in dict.fromkeys(names) if name and name not in ours]
-        if scoring.rubric:
-            return Layout(criteria_of(scoring.rubric), kept)
-        has_criteria = any(info.criteria for info in scoring.library.infos().values())
-        return Layout(None if has_criteria else {}, kept)
-
-    def _text_writer(
-        self, opened: Input, columns: Columns, scoring: Scoring, layout: Layout
-    ) -> WriteText:
-        if self._upload:
-            return self._upload.prepare(opened, columns, scoring.rubric, warn)
-        if self._format == "html" and self._feedback:
-            return write_student_pages
-        if self._format == "html":
-            return partial(
-                write_class_report,
-                source=opened.table.name,
-                library=scoring.library,
-                scale=scoring.scale,
+    @cached_property
+    def kind(self) -> str:
+        """A format of rows, "html" for the class report, or the kind of a target to hand back."""
+        if self.path is None:
+            if self.format in ("xlsx", "zip"):
+                raise InputError(f"A .{self.format} is written to a file. Name it with -o.")
+            chosen = self.format or ("table" if self.on_screen else "csv")
+            return "pages" if chosen == "html" and self.feedback else chosen
+        suffix = format_suffix(self.path.name)
+        if suffix and suffix not in _BY_SUFFIX and not self.format:
+            raise InputError(
+                f"Cannot write {suffix} files. End -o in .csv, .jsonl, .xlsx or .html, or give "
+                "--format as well."
             )
-        writers = {"csv": write_csv, "jsonl": write_json_lines, "table": write_table}
-        return partial(writers[self._format], layout=layout)
+        named = _BY_SUFFIX.get(suffix, "csv")
+        chosen = self.format or named
+        is_zip = chosen in _ZIPS and "zip" in (chosen, named)
+        if (is_zip or chosen == "xlsx") and self.path.suffix.lower() == ".gz":
+            raise InputError("A workbook or zip is packed already. Name it with -o, without .gz.")
+        if is_zip:
+            return _ZIPS[chosen]
+        if chosen in _UPLOADS and named != "csv":
+            raise InputError(f"--format {chosen} writes CSV. End -o in .csv.")
+        return "pages" if chosen == "html" and self.feedback else chosen
 
-    def _as_text(self, write: WriteText, chunks: Iterable[Scored]) -> None:
-        with open_output(self._path) as file:
-            write(file, chunks)
-
-    def _as_bytes(self, write: WriteBytes, chunks: Iterable[Scored]) -> None:
-        assert self._path is not None
-        with open_binary(self._path) as file:
-            write(file, chunks)
-
-    def _save(self, write: Write, chunks: Iterable[Scored]) -> None:
-        chunks = self._counted(self._gradebook.with_names(chunks) if self._gradebook else chunks)
-        try:
-            self._after_concerns(write, self._findings.gather(chunks))
-        except OutputLockedError as error:
-            if not error.saved_as:
-                raise
-            self._path, self._locked = error.saved_as, error  # Raised after the summary.
-
-    def _after_concerns(self, write: Write, chunks: Iterable[Scored]) -> None:
-        """Concerns come before rows that a person reads, and are told even if the run fails."""
-        is_read = self.on_screen or self._format == "table"
-        try:
-            if is_read:
-                chunks = list(chunks)
-            else:
-                write(chunks)
-        finally:
-            tell_concerns(self._findings)
-        if is_read:
-            write(chunks)
-
-    def _counted(self, chunks: Iterable[Scored]) -> Iterator[Scored]:
-        for scored in chunks:
-            for _, result, _ in scored:
-                self._flags.update(result.flags)
-                self._ignored.update(result.ignored)
-                self._counts.update(
-                    essays=1,
-                    review=result.needs_review,
-                    graded=result.graded,
-                    errors=bool(result.error),
-                )
-                self._first_error = self._first_error or result.error
-            yield scored
-
-    def sum_up(self) -> bool:
-        """Return whether every essay could be read."""
-        written = f" Written to {self._path}." if self._path else ""
-        has_grades = self._upload or (self._zip and self._format != "zip")
-        if has_grades:
-            self._sum_up_grades(written)
-        elif self._path or self.on_screen:
-            self._sum_up_essays(written)
-        tell_copies(self._findings)
-        if errors := self._counts["errors"]:
-            warn(
-                f"{errors:,} essay(s) could not be read and have no score. The first: "
-                f"{self._first_error}"
+    def check(self) -> None:
+        """Refuse an option that would have no effect on this kind of output."""
+        kind, is_zip = self.kind, self.kind in _ZIPS.values()
+        if self.keep_columns and kind not in ("csv", "jsonl", "xlsx"):
+            raise InputError(
+                "--keep-columns is for CSV, JSON Lines and workbooks. Name one with -o."
             )
-        if has_grades or self.on_screen:
-            remind_of_concerns(self._findings)
-        if self._locked:
-            raise self._locked
-        return not errors
+        if is_zip and not self.feedback:
+            raise InputError(
+                "A zip holds each student's feedback. Add --feedback, or end -o in .csv."
+            )
+        if is_zip and (self.assignment or self.overwrite_grades or self.assessments):
+            raise InputError(
+                "A zip of feedback holds no grades. Leave out --assignment, --assessments and "
+                "--overwrite-grades."
+            )
+        if self.feedback and kind in ("canvas", "canvas-rubric"):
+            raise InputError(
+                "Canvas's files of grades have no place for comments. Write the grades without "
+                "--feedback, and the comments with --feedback and -o feedback.zip."
+            )
+        if self.assessments and kind != "canvas-rubric":
+            raise InputError("--assessments is for --format canvas-rubric. Add that.")
+        if self.assignment and not kind.startswith("canvas"):
+            raise InputError("--assignment is for --format canvas. Add that.")
+        if (self.grade_flagged or self.overwrite_grades) and not kind.startswith(_UPLOADS):
+            raise InputError(
+                "--grade-flagged and --overwrite-grades are for --format canvas or moodle. Add one."
+            )
 
-    def _sum_up_grades(self, written: str) -> None:
-        grader = self._grader
-        own = f" {grader.teachers_own:,} of the grades are your own." if grader.teachers_own else ""
-        done = "feedback file(s) written" if self._zip else "grade(s) filled in"
-        note(f"{grader.filled:,} {done}, and {len(grader.left):,} left.{own}{written}")
-        for student, reason in grader.left:
-            note(f"  {' '.join(filter(None, (student.id, student.name)))}: {reason}")
-        for remark in grader.remarks:
-            warn(remark)
 
-    def _sum_up_essays(self, written: str) -> None:
-        essays, review, graded = (self._counts[key] for key in ("essays", "review", "graded"))
-        own = f" {graded:,} have the score that you gave them." if graded else ""
-        note("")
-        note(f"{essays:,} essay(s), of which {review:,} need review.{own}{written}")
-        for flag in self._flags if self.on_screen else ():
-            note(f"  {flag}: {flag.reason}")
-        if self._ignored:
-            kinds = ", ".join(f"{kind} in {count:,}" for kind, count in self._ignored.items())
-            note(f"Left out of the scores: {kinds}.")
+destination = options.group(
+    "destination",
+    Destination,
+    click.option(
+        "-o",
+        "--output",
+        "path",
+        callback=lambda _context, _option, name: None if name in (None, "-") else Path(name),
+        help="Write to this .csv, .jsonl, .xlsx, .html or .zip file.",
+    ),
+    click.option(
+        "--format",
+        type=click.Choice(_FORMATS),
+        help="By default it follows -o; without -o, a table on a terminal and CSV in a pipe.",
+    ),
+    click.option(
+        "--feedback",
+        is_flag=True,
+        help="Add a comment for each student. To .html or .zip, write their marked-up pages.",
+    ),
+    click.option("--keep-columns", is_flag=True, help="Add the input's other columns to the rows."),
+    click.option("--assignment", metavar="TITLE", help="For canvas: the assignment's column."),
+    click.option(
+        "--gradebook",
+        type=options.PATH,
+        help="Canvas's export: the students' names, the points, and the grades already entered.",
+    ),
+    click.option(
+        "--assessments",
+        type=options.PATH,
+        help="For canvas-rubric: Canvas's export of rubric assessments, with the criteria's names.",
+    ),
+    click.option(
+        "--grade-flagged",
+        is_flag=True,
+        help="For an LMS: also send flagged or uncalibrated scores, but never a concern's.",
+    ),
+    click.option(
+        "--overwrite-grades",
+        is_flag=True,
+        help="For an LMS: replace entered grades. Canvas needs either this or --gradebook.",
+    ),
+)

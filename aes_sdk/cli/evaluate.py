@@ -1,6 +1,5 @@
 """aes evaluate"""
 
-import json
 import sys
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,20 +8,17 @@ from itertools import chain
 from pathlib import Path
 
 import click
-from click.core import ParameterSource
 
 from aes_sdk.classroom.batch import score_stream
-from aes_sdk.cli import grades, options, stores
-from aes_sdk.cli.notices import remind_of_concerns, tell_concerns
-from aes_sdk.cli.output import check_not_read, check_output, open_output
+from aes_sdk.cli import options
+from aes_sdk.cli.output import check_output, open_output, remind_of_concerns, tell_concerns
 from aes_sdk.cli.progress import with_progress
-from aes_sdk.cli.terminal import note, print_table, printable, warn
+from aes_sdk.cli.terminal import note, print_json, print_table, printable, warn
 from aes_sdk.core.errors import InputError, UnknownPromptError
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.prompts.library import PromptLibrary
 from aes_sdk.core.prompts.stores import PromptStore
 from aes_sdk.core.rubric import Rubric
-from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.evaluation import tables
 from aes_sdk.evaluation.assess import assess
 from aes_sdk.evaluation.files import (
@@ -38,7 +34,7 @@ from aes_sdk.evaluation.results import Evaluation
 from aes_sdk.evaluation.sample import Cause, Row, check_comparable, collect
 from aes_sdk.evaluation.training import Training
 from aes_sdk.formats.essays import read_essays
-from aes_sdk.formats.output.concerns import Findings
+from aes_sdk.formats.output.findings import Findings
 from aes_sdk.formats.output.rows import Outcome
 from aes_sdk.formats.records import Table
 from aes_sdk.formats.tables.choosing import choose_columns
@@ -54,21 +50,22 @@ from aes_sdk.lms.inputs import open_input
 @click.argument("source", metavar="INPUT")
 @options.model
 @click.option("--predicted-column", metavar="NAME", help="Judge these scores instead of a model.")
-@click.option("--second-score-column", metavar="NAME", help="A second rater; cells may be empty.")
+@click.option(
+    "--second-score-column", "second", metavar="NAME", help="A second rater; cells may be empty."
+)
 @click.option("--group-by", metavar="NAME", multiple=True, help="Compare groups. May be repeated.")
 @options.prompt
 @options.scale("The scale of the human scores. By default the prompt's.")
-@grades.all_rows
-@stores.store
+@options.all_rows
+@options.store
 @options.as_json
-@click.option("--report", type=click.Path(path_type=Path), help="Write this HTML page too.")
+@click.option("--report", type=options.PATH, help="Write this HTML page too.")
 @options.columns("text", "score", "id", "prompt")
 def evaluate(
     source: str,
-    model: str,
-    trust_pickle: bool,
+    model: options.Model,
     predicted_column: str | None,
-    second_score_column: str | None,
+    second: str | None,
     group_by: tuple[str, ...],
     prompt: str | None,
     scale: Grading | None,
@@ -83,24 +80,21 @@ def evaluate(
     Essays that the prompt or the model has learned from are left out, and so are the program's
     own grades in a Moodle worksheet or a Canvas gradebook.
     """
-    chose_model = click.get_current_context().get_parameter_source("model")
-    if predicted_column and (prompt or chose_model is not ParameterSource.DEFAULT):
+    if predicted_column and (prompt or options.is_typed("model")):
         raise InputError("--predicted-column uses no model. Leave out --model and --prompt.")
-    if report:
-        check_output(report, source)
+    check_output(report, source)
     group_by = tuple(dict.fromkeys(group_by))
     ratings = Ratings(
         columns.score,
-        SECOND_SCORE.named(second_score_column),
+        SECOND_SCORE.named(second),
         PREDICTED.named(predicted_column),
         tuple(map(GROUP.named, group_by)),
         scale,
     )
-    engine, criteria, findings = None, dict[str, list[Row]](), Findings()
-    if not predicted_column:
-        engine = open_engine(model, store=store, trust_pickle=trust_pickle)
+    criteria, findings = dict[str, list[Row]](), Findings()
+    engine = None if predicted_column else model.open(store)
     with open_input(source, columns, warn, any_submissions=True) as opened:
-        check_not_read(report, opened.table)
+        check_output(report, *opened.table.origins)
         grading = scale or (engine.library.fitted(prompt).rubric.total if engine else None)
         table, columns, exported = with_scores(opened, columns, grading, warn)
         of_criteria = _criteria_columns(engine.library, prompt, table, columns) if engine else []
@@ -126,10 +120,8 @@ def evaluate(
             rows = saved_rows(essays, ratings, table.name)
         else:
             system, training = f"the model {engine.bundle.model_id}", Training(engine)
-            chunks = findings.gather(score_stream(engine, essays, prompt, scale, warn))
-            scored: Iterable[Outcome] = chain.from_iterable(
-                with_progress(chunks, table.progress, hidden=False)
-            )
+            chunks = map(findings.add, score_stream(engine, essays, prompt, scale, warn))
+            scored: Iterable[Outcome] = chain.from_iterable(with_progress(chunks, table.progress))
             scored = list(scored) if exported else scored
             rubric_of = cache(partial(_rubric_of, engine.library))
             rows, criteria = scored_rows(scored, ratings, training, rubric_of, table)
@@ -139,7 +131,7 @@ def evaluate(
     tell_concerns(findings)
     sample = collect(rows, group_by, scale.grid if scale else None)
     check_comparable(sample, table.name, "Check the file and --score-column.")
-    samples = {name: collect(own, (), None) for name, own in criteria.items()}
+    samples = {name: collect(marks, (), None) for name, marks in criteria.items()}
     evaluation = assess(sample, system, training, samples)
 
     if report:
@@ -147,7 +139,7 @@ def evaluate(
             file.write(render_report(evaluation, sample, table.name))
         note(f"Wrote {report}")
     if as_json:
-        click.echo(json.dumps(evaluation.to_dict(), indent=2))
+        print_json(evaluation.to_dict())
         for remark in tables.remarks(evaluation):
             note(remark)
     else:
@@ -166,13 +158,13 @@ def _with_returned(
 ) -> list[Row]:
     """The same rows, with those marked whose grade the program gave."""
     entered = {
-        at: column.entered(own.essay.record, own.essay.text)
-        for at, own in enumerate(scored)
-        if rows[at].human is None or isinstance(rows[at].human, float)
+        index: column.entered(essay.record, essay.text)
+        for index, (essay, _, _) in enumerate(scored)
+        if rows[index].human is None or isinstance(rows[index].human, float)
     }
     places = list(entered)
-    found = {places[at] for at in returned.among(list(entered.values()))}
-    return [replace(row, returned=at in found) for at, row in enumerate(rows)]
+    found = {places[index] for index in returned.among(list(entered.values()))}
+    return [replace(row, returned=index in found) for index, row in enumerate(rows)]
 
 
 def _criteria_columns(
@@ -180,7 +172,7 @@ def _criteria_columns(
 ) -> list[str]:
     """The table's columns for the criteria of any prompt that its essays may be scored on."""
     if prompt is None and columns.prompt.find(table.columns):
-        names = [own.name for info in library.infos().values() for own in info.criteria]
+        names = [part.name for info in library.infos().values() for part in info.criteria]
     else:
         names = list(library.fitted(prompt).rubric.names)
     return [column for name in names for column in criterion_columns(name, table.columns)]

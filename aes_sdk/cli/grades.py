@@ -1,20 +1,16 @@
-"""aes prompt add-grades|remove-grades|find-student|remove-student"""
+"""Reads the files of `aes prompt add` and `add-grades`."""
 
 from collections.abc import Mapping, Sequence
 
-import click
-
-from aes_sdk.cli import options, stores
-from aes_sdk.cli.prompt_display import print_prompt
-from aes_sdk.cli.terminal import note, warn
+from aes_sdk.cli import options
+from aes_sdk.cli.terminal import warn
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.prompts.arguments import LONGEST_ID, as_id
+from aes_sdk.core.prompts.arguments import LONGEST_ID
 from aes_sdk.core.prompts.definition import Definition, Entry
-from aes_sdk.core.prompts.stores import PromptStore
 from aes_sdk.core.result import Result
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import as_number, span
-from aes_sdk.core.scoring.engine import Engine, open_engine
+from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.formats.essays import some_of
 from aes_sdk.formats.tables.columns import Columns, listed
 from aes_sdk.lms.graded.marking import are_raters
@@ -24,16 +20,6 @@ from aes_sdk.lms.graded.roster import Roster, read_class
 
 _SAME_LENGTH = 0.05  # More grades may show that a few more words are the teacher's.
 _SAME_RAW = 0.02  # Of the range. A spreadsheet rounds, and so does another processor.
-
-ungraded = click.option(
-    "--ungraded", metavar="INPUT", help="The class's essays. They steady the scores, and can be "
-    "graded later by id.",
-)  # fmt: skip
-all_rows = click.option(
-    "--all-rows",
-    is_flag=True,
-    help="Take the program's own scores, in its output or in an LMS's export, as yours too.",
-)
 
 
 def entries_of(essays: Sequence[Graded], source: str, corrections: bool = False) -> list[Entry]:
@@ -66,41 +52,37 @@ def class_of(source: str, columns: Columns, rubric: Rubric | None) -> tuple[list
     return entries, Roster.of(essay for essay, _ in essays)
 
 
-@click.command("add-grades")
-@click.argument("name")
-@click.argument("graded", required=False)
-@click.option(
-    "--corrections/--no-corrections",
-    default=None,
-    help="Whether you chose these essays because their scores looked wrong. By default only an "
-    "edited output of `aes score` counts so.",
-)
-@all_rows
-@ungraded
-@options.model
-@stores.store
-@options.as_json
-@options.columns("text", "score", "id", grades=True)
-def add_grades(
+def read_new_prompt(
+    engine: Engine,
     name: str,
     graded: str | None,
-    corrections: bool | None,
-    all_rows: bool,
     ungraded: str | None,
-    model: str,
-    trust_pickle: bool,
-    store: PromptStore,
-    as_json: bool,
     columns: Columns,
-) -> None:
-    """Add grades to the prompt NAME. A grade replaces an earlier one with its id.
+    rubric: Rubric | None,
+    all_rows: bool,
+) -> tuple[Rubric | None, list[Entry], list[Entry]]:
+    """The rubric, the ungraded essays and the graded ones."""
+    members, roster = class_of(ungraded, columns, rubric) if ungraded else ([], None)
+    if not graded:
+        return rubric, members, []
+    returned = ReturnedGrades(engine, options.upload_log(), name)
+    read = GradeReader(columns, warn, rubric, True, roster, all_rows, returned).read(graded)
+    if len(named := list({own.prompt: None for own in read.essays if own.prompt})) > 1:
+        listed = some_of([str(other) for other in named], 4)
+        warn(f"{graded} names several prompts ({listed}). All its essays go into {name!r}.")
+    return read.rubric, members, entries_of(read.essays, graded)
 
-    GRADED is a table of essays and scores. It may also be a sheet of ids and scores, an edited
-    output of `aes score`, or a Canvas gradebook, for essays in the prompt or in --submissions.
-    """
-    if not (graded or ungraded):
-        raise InputError("There is nothing to add. Name a file of grades, or give --ungraded.")
-    engine = open_engine(model, store=store, trust_pickle=trust_pickle)
+
+def read_added_grades(
+    engine: Engine,
+    name: str,
+    graded: str | None,
+    ungraded: str | None,
+    columns: Columns,
+    all_rows: bool,
+    corrections: bool | None,
+) -> tuple[Rubric, list[Entry], list[Entry], bool | None]:
+    """The rubric, the ungraded essays, the graded ones, and whether those are corrections."""
     prompt = engine.library.definition(name)
     rubric, roster = prompt.rubric, Roster(dict.fromkeys(own.known_as for own in prompt.entries))
     _check_columns(columns, rubric)
@@ -116,9 +98,7 @@ def add_grades(
         _check_output(read, prompt, engine)
         corrections = read.are_edits if corrections is None else corrections
         grades = entries_of(read.essays, graded, corrections)
-    report = engine.library.add_entries(name, rubric, members, grades)
-    print_prompt(report, as_json)
-    note(f"Took {len(grades):,} {'correction' if corrections else 'grade'}(s) into {name}.")
+    return rubric, members, grades, corrections
 
 
 def _check_output(read: Grades, prompt: Definition, engine: Engine) -> None:
@@ -168,23 +148,3 @@ def _check_columns(columns: Columns, rubric: Rubric) -> None:
             "This prompt has one scale, and no criteria. Give --score-column once, and a second "
             "rater with --second-score-column."
         )
-
-
-@click.command("remove-grades")
-@click.argument("name")
-@click.argument("ids", metavar="ID...", nargs=-1, required=True)
-@options.model
-@stores.store
-@options.as_json
-def remove_grades(
-    name: str,
-    ids: tuple[str, ...],
-    model: str,
-    trust_pickle: bool,
-    store: PromptStore,
-    as_json: bool,
-) -> None:
-    """Delete the essays with these ids from the prompt NAME, with their grades."""
-    library = open_engine(model, store=store, trust_pickle=trust_pickle).library
-    print_prompt(library.remove_entries(name, list(map(as_id, ids))), as_json)
-    note(f"Removed {some_of(list(ids))} from {name}.")

@@ -1,13 +1,12 @@
 """aes info"""
 
-import json
 from pathlib import Path
 
 import click
 import tokenizers
 
 from aes_sdk.cli import options
-from aes_sdk.cli.terminal import print_table, warn
+from aes_sdk.cli.terminal import print_json, print_table, warn
 from aes_sdk.core.model.bundle import Bundle, locate
 from aes_sdk.core.model.cuda import wheel_clash
 from aes_sdk.core.model.manifest import CARD, Manifest
@@ -22,11 +21,11 @@ from aes_sdk.version import __version__
 @options.device
 @options.prompts_dir
 @options.as_json
-def info(model: str, trust_pickle: bool, device: str, prompts_dir: Path, as_json: bool) -> None:
+def info(model: options.Model, prompts_dir: Path, as_json: bool) -> None:
     """Check a model and this installation, and describe both."""
     if clash := wheel_clash():
         warn(clash)
-    bundle = Bundle(locate(model), device, trust_pickle)
+    bundle = Bundle(locate(model.model), model.device, model.trust_pickle)
     manifest, provenance = bundle.manifest, bundle.manifest.provenance
     size = sum((bundle.folder / name).stat().st_size for name in file_names(manifest))
     installed = versions()
@@ -47,7 +46,7 @@ def info(model: str, trust_pickle: bool, device: str, prompts_dir: Path, as_json
         "versions": installed,
     }
     if as_json:
-        click.echo(json.dumps(facts, indent=2))
+        print_json(facts)
         return
     facts["prompts"] = ", ".join(prompt.name for prompt in manifest.prompts)
     facts["versions"] = ", ".join(f"{name} {version}" for name, version in installed.items())

@@ -1,41 +1,100 @@
-"""Options that several commands share."""
+"""Options that several commands share. A group of them reaches a command as one argument."""
 
 from collections.abc import Callable
 from functools import wraps
+from inspect import signature
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import click
+from click.core import ParameterSource
 
-from aes_sdk.cli.terminal import note, warn
-from aes_sdk.core.errors import InputError
+from aes_sdk.cli.terminal import note, warn, worded
+from aes_sdk.core.errors import InputError, UnknownPromptError
 from aes_sdk.core.grading import Grading, parse_grading
+from aes_sdk.core.prompts.library import nearest
+from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.stores.folder import FolderStore
 from aes_sdk.core.rubric import Criterion, Rubric
+from aes_sdk.core.scoring.engine import Engine, open_engine
+from aes_sdk.core.system.extras import need_extra
+from aes_sdk.core.system.files import make_private
 from aes_sdk.formats.rubric_file import read_rubric
-from aes_sdk.formats.tables.columns import Columns, listed
+from aes_sdk.formats.tables.columns import ID, PROMPT, SCORE, TEXT, Columns, listed
 from aes_sdk.lms.graded.marking import are_raters
 from aes_sdk.lms.upload_log import UploadLog
 
+if TYPE_CHECKING:
+    from aes_sdk.sql.database import Database
+
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
+
+PATH = click.Path(path_type=Path)
+EMBEDDED = "embedded"
+_MOST_NAMES_SEARCHED = 300
+_DATABASES = (
+    f"sqlite:///PATH, postgresql://USER:PASSWORD@HOST/NAME, or {EMBEDDED}: the file in your user's "
+    "application folder."
+)
 
 
-def _scale(_context: click.Context, _option: click.Parameter, text: str | None) -> Grading | None:
-    return None if text is None else parse_grading(text)
+def group(name: str, build: Callable[..., object], *options: Decorator) -> Decorator:
+    """Add the options. The command gets what `build` makes of them, as its argument `name`.
+
+    `build` is given every argument of the command that it has a parameter for.
+    """
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def grouped(**given: Any) -> Any:
+            taken = {key: given.pop(key) for key in signature(build).parameters if key in given}
+            return command(**given, **{name: build(**taken)})
+
+        decorated: Command = grouped
+        for option in reversed(options):
+            decorated = option(decorated)
+        return decorated
+
+    return decorate
 
 
-def scale(help: str) -> Callable[[Command], Command]:
-    """Adds --scale."""
-    forms = " Write MIN:MAX[:STEP], or levels from the lowest: F,D,C,B,A or F=50,D=65,..."
-    return click.option("--scale", metavar="SCALE", callback=_scale, help=help + forms)
+def is_typed(option: str) -> bool:
+    """Whether it was given on the command line, and not by default or in the environment."""
+    return click.get_current_context().get_parameter_source(option) is ParameterSource.COMMANDLINE
 
 
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+device = click.option(
+    "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True
+)
+threads = click.option("--threads", type=click.IntRange(min=1), help="Cores to use.")
+prompt = click.option(
+    "--prompt", metavar="NAME", help="Score every essay on this prompt, whatever a column says."
+)
+all_rows = click.option(
+    "--all-rows",
+    is_flag=True,
+    help="Take the program's own scores, in its output or in an LMS's export, as yours too.",
+)
 rubric = click.option(
     "--rubric",
     "rubric_file",
-    type=click.Path(path_type=Path),
+    type=PATH,
     help="A table of criteria: criterion, min and max or levels, step and weight. It may be a "
     "sheet beside the grades.",
 )
+
+
+def scale(help: str) -> Decorator:
+    """Add --scale, as a Grading or None."""
+    return click.option(
+        "--scale",
+        metavar="SCALE",
+        callback=lambda _context, _option, text: None if text is None else parse_grading(text),
+        help=f"{help} Write MIN:MAX[:STEP], or levels from the lowest: F,D,C,B,A or F=50,D=65,...",
+    )
 
 
 def rubric_from(scale: Grading | None, file: Path | None, columns: Columns) -> Rubric | None:
@@ -60,87 +119,91 @@ def rubric_from(scale: Grading | None, file: Path | None, columns: Columns) -> R
     return Rubric.of(scale, list(map(Criterion, columns.scores)))
 
 
-_sheet = click.option("--sheet", metavar="NAME", help="The sheet of a workbook that has several.")
-_OF_A_WORKSHEET = (
-    "The zip or folder with an LMS export's essays. By default the zip beside a worksheet."
-)
-_OF_ANY_GRADES = "The essays, where the grades come apart from them: a zip, folder or table."
-_second = click.option("--second-score-column", metavar="NAME", help="A second rater's scores.")
-_scores = click.option(
-    "--score-column",
-    metavar="NAME",
-    multiple=True,
-    help="By default chosen by name and contents. Give it once for each of several criteria.",
-)
-
-
-def columns(
-    *roles: str, plain_tables: bool = False, grades: bool = False
-) -> Callable[[Command], Command]:
-    """Add --ROLE-column for each role and the reader's options, as one `columns` argument.
+def columns(*roles: str, plain_tables: bool = False, grades: bool = False) -> Decorator:
+    """Add --ROLE-column for each role and the reader's options, as `columns`.
 
     With `plain_tables`, the options for workbooks and worksheets are left out. With `grades`,
     there may be several score columns, and the essays may come apart from them.
     """
-
-    def decorate(command: Command) -> Command:
-        @wraps(command)
-        def with_columns(**options: Any) -> Any:
-            given = {role: options.pop(f"{role}_column") for role in roles}
-            facts = {name: options.pop(name, None) for name in ("sheet", "submissions")}
-            if grades:
-                facts |= _score_columns(given["score"], options.pop("second_score_column"))
-                given["score"] = next(iter(facts["scores"]), None)
-            elif given.get("score"):
-                facts["scores"] = (given["score"],)
-            named = {role: vars(Columns())[role].named(name) for role, name in given.items()}
-            return command(columns=Columns(**named, **facts), **options)
-
-        decorated: Command = with_columns
-        if not plain_tables:
-            about = _OF_ANY_GRADES if grades else _OF_A_WORKSHEET
-            submissions = click.option("--submissions", type=click.Path(path_type=Path), help=about)
-            decorated = _sheet(submissions(decorated))
-        for role in reversed(roles):
-            if grades and role == "score":
-                decorated = _scores(_second(decorated))
-                continue
-            label = vars(Columns())[role].label
-            help_text = f"The {label} column. By default chosen by name and contents."
-            decorated = click.option(f"--{role}-column", metavar="NAME", help=help_text)(decorated)
-        return decorated
-
-    return decorate
+    options: list[Decorator] = []
+    for role in roles:
+        several = grades and role == "score"
+        about = (
+            f"The {getattr(Columns(), role).label} column. By default chosen by name and contents."
+        )
+        about += " Give it once for each of several criteria." if several else ""
+        options.append(
+            click.option(f"--{role}-column", metavar="NAME", multiple=several, help=about)
+        )
+        if several:
+            about = "A second rater's scores."
+            options.append(click.option("--second-score-column", metavar="NAME", help=about))
+    if not plain_tables:
+        about = (
+            "The zip or folder with an LMS export's essays. By default the zip beside a worksheet."
+        )
+        if grades:
+            about = "The essays, where the grades come apart from them: a zip, folder or table."
+        options += [
+            click.option(
+                "--sheet", metavar="NAME", help="The sheet of a workbook that has several."
+            ),
+            click.option("--submissions", type=PATH, help=about),
+        ]
+    return group("columns", _columns, *options)
 
 
-def _score_columns(given: tuple[str, ...], second: str | None) -> dict[str, Any]:
-    names = tuple(dict.fromkeys(given))
-    if second is None:
-        return {"scores": names}
-    if len(names) != 1 or second in names:
-        raise InputError("--second-score-column needs one other --score-column: the first rater's.")
-    return {"scores": (*names, second), "raters": True}
+def _columns(
+    text_column: str | None,
+    id_column: str | None = None,
+    prompt_column: str | None = None,
+    score_column: tuple[str, ...] | str | None = None,
+    second_score_column: str | None = None,
+    sheet: str | None = None,
+    submissions: Path | None = None,
+) -> Columns:
+    given = score_column if isinstance(score_column, tuple) else filter(None, [score_column])
+    scores = tuple(dict.fromkeys(given))
+    if second_score_column is not None:
+        if len(scores) != 1 or second_score_column in scores:
+            raise InputError(
+                "--second-score-column needs one other --score-column: the first rater's."
+            )
+        scores += (second_score_column,)
+    roles = TEXT.named(text_column), ID.named(id_column), PROMPT.named(prompt_column)
+    score = SCORE.named(next(iter(scores), None))
+    return Columns(*roles, score, sheet, submissions, scores, second_score_column is not None)
 
 
-def model(command: Command) -> Command:
-    """Adds --model and --trust-pickle."""
-    trust = click.option(
+class Model(NamedTuple):
+    """Which model to open, and how. The fields are keywords of Scorer."""
+
+    model: str
+    trust_pickle: bool
+    device: str = "auto"
+    threads: int | None = None
+
+    def open(self, store: PromptStore | None = None) -> Engine:
+        """Load it."""
+        return open_engine(**self._asdict(), store=store)
+
+
+# It also takes in --device and --threads, where a command has them.
+model = group(
+    "model",
+    Model,
+    click.option(
+        "--model", default="default", metavar="NAME|FOLDER", help="default, fast, or a bundle."
+    ),
+    click.option(
         "--trust-pickle",
         is_flag=True,
         help="Use the bundle's scikit-learn pickle, which can run any code, not its safe copy.",
-    )
-    name = click.option(
-        "--model", default="default", metavar="NAME|FOLDER", help="default, fast, or a bundle."
-    )
-    return name(trust(command))
-
-
-prompt = click.option(
-    "--prompt", metavar="NAME", help="Score every essay on this prompt, whatever a column says."
+    ),
 )
 prompts_dir = click.option(
     "--prompts-dir",
-    type=click.Path(path_type=Path),
+    type=PATH,
     envvar="AES_PROMPTS_DIR",
     show_envvar=True,
     default=lambda: Path(click.get_app_dir("aes-sdk")) / "prompts",
@@ -154,8 +217,84 @@ def upload_log() -> UploadLog:
     return UploadLog(folder.expanduser() / "uploads")
 
 
-device = click.option(
-    "--device", type=click.Choice(["auto", "cpu", "cuda"]), default="auto", show_default=True
+def database(default: str | None = EMBEDDED, help: str = "") -> Decorator:
+    """Add --database, as a URL."""
+    return click.option(
+        "--database",
+        metavar="URL",
+        envvar="AES_DATABASE",
+        show_envvar=True,
+        default=default,
+        show_default=True,
+        help=help + _DATABASES,
+    )
+
+
+def embedded_file() -> Path:
+    """The desk's database, unless it is given another."""
+    return Path(click.get_app_dir("aes-sdk")) / "aes.sqlite"
+
+
+def open_database(url: str) -> "Database":
+    """From --database."""
+    need_extra("sql", "A database", "sqlalchemy")
+    from aes_sdk.sql import database
+
+    if url == EMBEDDED:
+        folder = embedded_file().parent
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        make_private(folder)
+        url = database.sqlite_url(embedded_file())
+    return database.open_database(url)
+
+
+class Storage(NamedTuple):
+    """Where prompts are kept: in a folder, or in a database."""
+
+    prompts_dir: Path
+    database: str | None
+    tenant: str | None
+
+    def stores(self, every_tenant: bool = False) -> dict[str | None, PromptStore]:
+        """By tenant, which is None for a folder. There is one, unless `every_tenant`."""
+        if is_typed("prompts_dir") and is_typed("database"):
+            raise InputError("Prompts are kept in one place. Give --prompts-dir or --database.")
+        if self.database is None or is_typed("prompts_dir"):
+            if self.tenant is not None:
+                raise InputError("A folder has no tenants. Give --database, or leave out --tenant.")
+            return {None: FolderStore(self.prompts_dir)}
+        opened = open_database(self.database)
+        from aes_sdk.sql.store import DEFAULT_TENANT, store_in, tenants_of
+
+        unnamed = tenants_of(opened) if every_tenant else [DEFAULT_TENANT]
+        tenants = unnamed if self.tenant is None else [self.tenant]
+        return {tenant: store_in(opened, tenant) for tenant in tenants}
+
+
+storage = group(
+    "storage",
+    Storage,
+    prompts_dir,
+    database(None, "In place of a folder, the database of `aes serve`: "),
+    click.option("--tenant", metavar="NAME", help="Whose prompts in the database."),
 )
-threads = click.option("--threads", type=click.IntRange(min=1), help="Cores to use.")
-as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON instead of text.")
+
+
+def store(command: Command) -> Command:
+    """Add the options of `storage`, as the one `store` that they name."""
+
+    @wraps(command)
+    def with_store(storage: Storage, **given: Any) -> Any:
+        (opened,) = storage.stores().values()
+        try:
+            return command(store=opened, **given)
+        except UnknownPromptError as error:
+            # Unlike a server's caller, whoever runs the command may list these names anyway.
+            known = list(islice(opened.names(), _MOST_NAMES_SEARCHED)) if error.name else []
+            hint = nearest(error.name or "", known, "Of your own, the nearest are")
+            raise UnknownPromptError(worded(error) + hint) from error
+
+    return storage(with_store)
+
+
+engine = group("engine", lambda model, store: model.open(store), model, store)

@@ -1,87 +1,53 @@
-"""Where results go, and in which format."""
+"""The files that commands write, and what they tell of concerns and copies beside them."""
 
 import gzip
 import io
+import os
+import shutil
 import sys
-import textwrap
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, nullcontext
-from itertools import chain
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import IO, Any, TextIO
 
-from aes_sdk.cli.terminal import aligned, column_widths, printable
-from aes_sdk.core.errors import InputError
+import click
+
+from aes_sdk.cli.terminal import note, printable
+from aes_sdk.core.errors import AesError, InputError
+from aes_sdk.core.system.files import atomic_path, staging_folder
 from aes_sdk.core.system.standard_streams import is_closed
-from aes_sdk.formats.documents import format_suffix
-from aes_sdk.formats.output.concerns import in_words, passages_of
-from aes_sdk.formats.output.layout import Layout
-from aes_sdk.formats.output.locks import check_not_open, replacing
-from aes_sdk.formats.output.rows import Scored, terminal_cells
-from aes_sdk.formats.records import Table
+from aes_sdk.formats.output.findings import ADVICE, Findings, in_words
 
-FORMATS = ("table", "csv", "jsonl", "xlsx", "html", "canvas", "moodle", "zip", "canvas-rubric")
-_LMS_FORMATS = ("canvas", "moodle")
-_BY_SUFFIX = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".xlsx": "xlsx"}
-_BY_SUFFIX |= {".html": "html", ".htm": "html", ".zip": "zip"}
-_COMMENT_WIDTH = 76
+_MOST_COPIES = 30
 
 
-def choose_format(output: Path | None, asked: str | None) -> str:
-    """The format that was asked for, or else the one that suits the output."""
-    suffix = format_suffix(output.name) if output else ""
-    if asked == "xlsx" and output is None:
-        raise InputError("A workbook is written to a file. Name it with -o.")
-    if output and output.suffix.lower() == ".gz" and (asked or _BY_SUFFIX.get(suffix)) == "xlsx":
-        raise InputError("A workbook is packed already. End -o in .xlsx, without .gz.")
-    if asked in _LMS_FORMATS and _BY_SUFFIX.get(suffix, "csv") not in ("csv", "zip"):
-        raise InputError(f"--format {asked} writes CSV. End -o in .csv.")
-    if asked == "canvas-rubric" and _BY_SUFFIX.get(suffix, "csv") != "csv":
-        raise InputError("--format canvas-rubric writes CSV. End -o in .csv.")
-    if asked:
-        return asked
-    if output is None:
-        return "table" if sys.stdout.isatty() else "csv"
-    if suffix and suffix not in _BY_SUFFIX:
-        raise InputError(
-            f"Cannot write {suffix} files. End -o in .csv, .jsonl, .xlsx or .html, or give "
-            "--format as well."
+class OutputLockedError(AesError):
+    """On Windows, a file that Excel has open cannot be replaced."""
+
+    def __init__(self, output: Path, saved_as: Path | None = None) -> None:
+        fix = f"The results are in {saved_as} instead." if saved_as else "Close it, and try again."
+        super().__init__(
+            f"{output} is open in another program, such as Excel, or may not be changed. {fix}"
         )
-    return _BY_SUFFIX.get(suffix, "csv")
+        self.saved_as = saved_as
 
 
-def is_feedback_zip(output: Path | None, format_name: str, feedback: bool) -> bool:
-    """Whether a file for each student is wanted. What does not go with that is refused."""
-    is_named_zip = output is not None and format_suffix(output.name) == ".zip"
-    if not (format_name == "zip" or (is_named_zip and format_name in _LMS_FORMATS)):
-        if feedback and format_name.startswith("canvas"):
-            raise InputError(
-                "Canvas's files of grades have no place for comments. Write the grades without "
-                "--feedback, and the comments with --feedback and -o feedback.zip."
-            )
-        return False
-    if not feedback:
-        raise InputError("A zip holds each student's feedback. Add --feedback, or end -o in .csv.")
-    if output is None or output.suffix.lower() == ".gz":
-        raise InputError("A zip is written to a file. Name it with -o, ending in .zip.")
-    return True
-
-
-def check_output(output: Path, *inputs: Path | str | None) -> None:
-    """Refuse a place that cannot be written, or that is one of the inputs."""
-    if output.is_dir() or not output.parent.is_dir():
+def check_output(output: Path | None, *inputs: Path | str | None) -> None:
+    """Refuse a file that cannot be written, or that is one of the inputs, before any work."""
+    if output and (output.is_dir() or not output.parent.is_dir()):
         raise InputError(f"Cannot write {output}. Name a file in a folder that exists.")
-    for given in filter(None, inputs if output.is_file() else ()):
+    if not (output and output.is_file()):
+        return
+    for given in filter(None, inputs):
         origin = Path("/dev/stdin" if given == "-" else given)
         if origin.exists() and output.samefile(origin):
             raise InputError(f"{output} is the input and would be overwritten. Name another file.")
-    check_not_open(output)
-
-
-def check_not_read(output: Path | None, table: Table) -> None:
-    """A folder's files and a worksheet's zip are known only once the input is open."""
-    if output:
-        check_output(output, *table.origins)
+    if os.access(output, os.W_OK):  # A locked file looks writable, but cannot be opened to write.
+        try:
+            output.open("rb+").close()
+        except PermissionError as error:
+            raise OutputLockedError(output) from error
 
 
 def is_device(output: Path) -> bool:
@@ -91,17 +57,38 @@ def is_device(output: Path) -> bool:
 
 @contextmanager
 def open_binary(output: Path) -> Iterator[IO[bytes]]:
-    """A file appears whole when the block ends, or not at all."""
-    with (
-        nullcontext(output) if is_device(output) else replacing(output) as path,
-        path.open("wb") as file,
-    ):
-        yield file
+    """A file appears whole when the block ends, or not at all. If locked, it takes a free name."""
+    if is_device(output):
+        with output.open("wb") as file:
+            yield file
+        return
+    target = output.resolve()
+    with staging_folder(target) as folder:
+        draft = folder / output.name
+        try:
+            with atomic_path(draft) as part, part.open("wb") as file:
+                yield file
+            with suppress(FileNotFoundError):
+                shutil.copymode(target, draft)
+            draft.replace(target)
+        except PermissionError as error:
+            if not target.exists():
+                raise
+            saved_as = draft.rename(_free_name(target)) if draft.exists() else None
+            raise OutputLockedError(output, saved_as) from error
+
+
+def _free_name(path: Path) -> Path:
+    """Such as "scores (2).csv"."""
+    ending = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
+    stem = path.name.removesuffix(ending)
+    names = (path.with_name(f"{stem} ({number}){ending}") for number in count(2))
+    return next(name for name in names if not name.exists())
 
 
 @contextmanager
 def open_output(output: Path | None) -> Iterator[TextIO]:
-    """A UTF-8 file, packed if it ends in .gz, or with None standard output."""
+    """A UTF-8 file, compressed if it ends in .gz, or with None standard output."""
     if output is None:
         if is_closed(sys.stdout):
             raise InputError("Standard output is closed. Name a file with -o.")
@@ -115,20 +102,38 @@ def open_output(output: Path | None) -> Iterator[TextIO]:
         yield stack.enter_context(io.TextIOWrapper(file, "utf-8", "backslashreplace", newline=""))
 
 
-def write_table(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
-    """Results in columns, for a person to read. Essays with a concern come first."""
-    outcomes = sorted(chain.from_iterable(chunks), key=lambda own: not own.result.concerns)
-    ((_, criteria),) = layout.with_criteria([outcomes])
-    header = list(terminal_cells(outcomes[0], criteria))
-    rows = [list(terminal_cells(outcome, criteria).values()) for outcome in outcomes]
-    widths = column_widths([header, *rows])
-    file.write(aligned(header, widths) + "\n")
-    for row, outcome in zip(rows, outcomes, strict=True):
-        file.write(aligned(row, widths) + "\n")
-        # On a terminal, standard error has just shown the passages.
-        notes = [] if file.isatty() else [f"! {in_words(own)}" for own in passages_of(outcome)]
-        if outcome.feedback and outcome.feedback.comment:
-            notes.append(textwrap.fill(printable(outcome.feedback.comment), _COMMENT_WIDTH))
-        if notes:
-            lines = map(printable, "\n".join(notes).split("\n"))
-            file.write("".join(f"    {line}\n" for line in lines) + "\n")
+def tell_concerns(findings: Findings) -> None:
+    """Every one with its passages, on standard error, whatever is written and wherever it goes."""
+    if not findings.concerns:
+        return
+    _alert(f"! READ FIRST: {len(findings.concerns):,} essay(s) with a concern")
+    for student, file, passages in findings.concerns:
+        note("!")
+        _alert(f"! {student}, {file}" if file else f"! {student}")
+        for passage in passages:
+            note(f"!   {in_words(passage)}")
+    note("!")
+    note(f"! {ADVICE}")
+    note("")
+
+
+def remind_of_concerns(findings: Findings) -> None:
+    """A long table or summary pushes them off the screen."""
+    if findings.concerns:
+        _alert(f"! {len(findings.concerns):,} essay(s) with a concern are listed above. Read them.")
+
+
+def tell_copies(findings: Findings) -> None:
+    """Two students who name only each other take one line."""
+    lines: dict[frozenset[str], str] = {}
+    for key, others in findings.copies.items():
+        line = f"Copy: {findings.students([key])} has much the same essay as "
+        lines.setdefault(frozenset((key, *others)), f"{line}{findings.students(others)}.")
+    for line in list(lines.values())[:_MOST_COPIES]:
+        note(line)
+    if (more := len(lines) - _MOST_COPIES) > 0:
+        note(f"Copy: and {more:,} more. A report, workbook or CSV lists them all.")
+
+
+def _alert(line: str) -> None:
+    click.secho(printable(line), fg="red", bold=True, err=True)

@@ -1,27 +1,23 @@
 """Progress bars on standard error."""
 
-from collections.abc import Callable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sized
 from typing import Any, TypeVar
 
 from tqdm import tqdm
 
 _QUIET_SECONDS = 15
+_BAR = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]"
 
 Chunk = TypeVar("Chunk", bound=Sized)
 
 
 def with_progress(
-    chunks: Iterator[Chunk], share_read: Callable[[], float] | None, hidden: bool
+    chunks: Iterable[Chunk], share_read: Callable[[], float] | None
 ) -> Iterator[Chunk]:
     """Count chunks of essays on a terminal. With `share_read` of the input, there is a bar too."""
-    layout = "{percentage:3.0f}%|{bar}| {desc} [{elapsed}<{remaining}]" if share_read else None
+    total, layout = (1, _BAR) if share_read else (None, "{desc} [{elapsed}]")
     count = 0
-    with tqdm(
-        total=1 if share_read else None,
-        bar_format=layout or "{desc} [{elapsed}]",
-        disable=hidden or None,
-        leave=False,
-    ) as bar:
+    with tqdm(total=total, bar_format=layout, disable=None, leave=False) as bar:
         for chunk in chunks:
             count += len(chunk)
             bar.set_description_str(f"{count:,} essays", refresh=False)

@@ -1,41 +1,32 @@
 """aes ray"""
 
-import logging
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections import Counter
 from pathlib import Path
-from typing import Any
 
 import click
 
 from aes_sdk.classroom.batch import unknown_prompts
-from aes_sdk.cli import options, stores
+from aes_sdk.cli import options
 from aes_sdk.cli.terminal import note, warn
-from aes_sdk.core.errors import AesError, InputError
+from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.prompts.stores import PromptStore
-from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.core.system.files import staging_folder
+from aes_sdk.formats.output.rows import Scored
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.ray.cluster import ray_cluster
-from aes_sdk.ray.dataset import actor_device, need_ray, score_rows
-from aes_sdk.ray.duplicates import flag_duplicates
-from aes_sdk.ray.files import check_files, data_files, rows_of
-
-_ROWS_IN_A_FILE = 100_000
+from aes_sdk.ray.dataset import actor_device, need_ray
+from aes_sdk.ray.job import DataFiles, score_files, write_parquet
 
 
 @click.command("ray")
 @click.argument("source", metavar="INPUT", type=click.Path(path_type=Path, exists=True))
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), required=True, help="A new folder."
-)
+@click.option("-o", "--output", type=options.PATH, required=True, help="A new folder.")
 @options.model
 @options.prompt
 @options.scale("Report on this scale instead of the prompt's.")
-@stores.store
+@options.store
 @options.device
 @click.option(
     "--address",
@@ -48,12 +39,10 @@ _ROWS_IN_A_FILE = 100_000
 def ray_job(
     source: Path,
     output: Path,
-    model: str,
-    trust_pickle: bool,
+    model: options.Model,
     prompt: str | None,
     scale: Grading | None,
     store: PromptStore,
-    device: str,
     address: str | None,
     actors: int | None,
     columns: Columns,
@@ -66,82 +55,37 @@ def ray_job(
     source, output = source.resolve(), output.resolve()
     if output.exists() or output.is_relative_to(source):
         raise InputError(f"{output} exists, or lies inside INPUT. Give -o a new folder.")
-    files = data_files(source)
-    check_files(files, source, columns, warn)
-    device = actor_device(device)
-    engine = open_engine(model, device=device, store=store, trust_pickle=trust_pickle)
-    engine.score([], prompt, scale)  # Before Ray takes its time to start.
+    files = DataFiles(source, columns, warn)
+    engine = model._replace(device=actor_device(model.device)).open(store)
+    engine.score([], prompt, scale)  # A wrong one is refused before Ray takes its time to start.
+    counts, uncalibrated = Counter[str](), set[str]()
+
+    def count(scored: Scored) -> Scored:
+        for _, result, _ in scored:
+            counts.update(result.flags, essays=1, review=result.needs_review)
+            counts.update(errors=bool(result.error))
+            if result.prompt and Flag.UNCALIBRATED in result.flags:
+                uncalibrated.add(result.prompt)
+        return scored
 
     output.parent.mkdir(parents=True, exist_ok=True)
-    with staging_folder(output) as scratch, ray_cluster(address), _as_our_errors():
-        import ray.data
-
-        _hush(ray.data.DataContext.get_current())
-        paths = ray.data.from_items(
-            [{"path": str(p)} for p in files], override_num_blocks=len(files)
-        )
-        rows = paths.flat_map(rows_of, fn_args=(source, columns))
-        results = score_rows(rows, engine.blueprint(), Columns(), prompt, scale, actors)
-        results.write_parquet(str(scratch), min_rows_per_file=_ROWS_IN_A_FILE)
-        if not any(scratch.iterdir()):
+    with staging_folder(output) as draft, ray_cluster(address):
+        write_parquet(draft, map(count, score_files(files, engine, prompt, scale, actors)))
+        if not counts["essays"]:
             raise InputError(f"{source} has column names but no essays. Add a row for each.")
-        flag_duplicates(scratch, engine, scale)
-        scratch.rename(output)
-    if not _sum_up(output):
-        raise SystemExit(1)
+        draft.rename(output)
 
-
-def _hush(context: Any) -> None:
-    """Ray reports every plan and repeats every error with its traceback. Its bar stays."""
-    context.enable_progress_bars = sys.stderr.isatty()
-    context.print_on_execution_start = False
-    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
-
-
-@contextmanager
-def _as_our_errors() -> Iterator[None]:
-    from ray.exceptions import RayError
-
-    try:
-        yield
-    except RayError as error:
-        cause: BaseException = error
-        while deeper := getattr(cause, "cause", None) or cause.__cause__:
-            cause = deeper
-            if isinstance(cause, AesError) and not isinstance(cause, RayError):
-                raise type(cause)(*cause.args) from error
-        raise InputError(
-            f"The Ray job failed: {str(cause).strip().splitlines()[-1]} Check that every node has "
-            "aes-sdk, and sees the input, output, model and prompts at the same paths."
-        ) from error
-
-
-def _sum_up(output: Path) -> bool:
-    """Return whether every essay could be read."""
-    import pyarrow.dataset
-
-    essays = review = errors = concerns = copies = 0
-    unknown: set[str] = set()
-    names = ["prompt", "flags", "needs_review", "error"]
-    for batch in pyarrow.dataset.dataset(output).to_batches(columns=names):
-        for prompt, flags, needs_review, error in zip(*batch.to_pydict().values(), strict=True):
-            essays, review, errors = essays + 1, review + needs_review, errors + bool(error)
-            concerns, copies = (
-                concerns + (Flag.CONCERN in flags),
-                copies + (Flag.DUPLICATE in flags),
-            )
-            if prompt and Flag.UNCALIBRATED in flags:
-                unknown.add(prompt)
-    if concerns:
+    if concerns := counts[Flag.CONCERN]:
         warn(
             f"{concerns:,} essay(s) may tell of someone at risk, or be abusive. Have a person read "
             "their column concern_passages today."
         )
+    essays, review = counts["essays"], counts["review"]
     note(f"{essays:,} essay(s), of which {review:,} need review. Written to {output}.")
-    if copies:
+    if copies := counts[Flag.DUPLICATE]:
         note(f"{copies:,} essay(s) are much like another student's. See their column copies.")
-    if unknown:
+    if unknown := uncalibrated - engine.library.infos().keys():
         warn(unknown_prompts(sorted(unknown)))
-    if errors:
+    if errors := counts["errors"]:
         warn(f"{errors:,} essay(s) could not be read and have no score. See their error column.")
-    return not errors
+        raise SystemExit(1)

@@ -1,99 +1,69 @@
 """aes score"""
 
+import hashlib
+import textwrap
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from typing import TextIO
 
 import click
 
 from aes_sdk.classroom.batch import score_stream
 from aes_sdk.classroom.duplicates import flag_duplicates
-from aes_sdk.cli import options, stores
-from aes_sdk.cli.destination import Destination, Scoring
-from aes_sdk.cli.output import FORMATS, check_not_read, check_output, choose_format
+from aes_sdk.cli import options, output
+from aes_sdk.cli.destination import Destination, destination
+from aes_sdk.cli.hand_back import HandBack
 from aes_sdk.cli.progress import with_progress
-from aes_sdk.cli.resume import digest_of, digest_of_prompts, open_journal, through_journal
-from aes_sdk.cli.terminal import warn
+from aes_sdk.cli.terminal import note, printable, table_lines, warn
+from aes_sdk.core.errors import InputError, PromptError
+from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading
+from aes_sdk.core.prompts.library import PromptLibrary
 from aes_sdk.core.prompts.stores import PromptStore
-from aes_sdk.core.scoring.engine import open_engine
-from aes_sdk.formats.essays import read_essays
-from aes_sdk.formats.output.journal import VERSION, Conditions
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.system.files import file_hash
+from aes_sdk.formats.essays import Essay, read_essays
+from aes_sdk.formats.output import rows
+from aes_sdk.formats.output.findings import Findings, in_words
+from aes_sdk.formats.output.journal import Journal
+from aes_sdk.formats.output.rows import Layout, Outcome, Scored, shown_score
+from aes_sdk.formats.output.xlsx import write_workbook
+from aes_sdk.formats.pages.class_report import write_class_report
 from aes_sdk.formats.records import Table
 from aes_sdk.formats.tables.choosing import Chosen, choose_columns
 from aes_sdk.formats.tables.columns import Columns
-from aes_sdk.lms.grades import Grader
 from aes_sdk.lms.inputs import open_input
-from aes_sdk.version import __version__
+
+_COMMENT_WIDTH = 76
 
 
 @click.command()
 @click.argument("source", metavar="INPUT")
-@click.option("-o", "--output", help="Write to this .csv, .jsonl, .xlsx, .html or .zip file.")
-@click.option(
-    "--format",
-    "format_name",
-    type=click.Choice(FORMATS),
-    help="By default it follows -o; without -o, a table on a terminal and CSV in a pipe.",
-)
-@options.model
+@destination
 @options.prompt
 @options.scale(
     "Report on this scale instead of the prompt's. On a prompt in points or percent, levels' "
     "points are cut-offs."
 )
-@stores.store
+@click.option("--resume", is_flag=True, help="Go on with a run to this -o that was stopped.")
+@options.model
+@options.store
 @options.device
 @options.threads
 @options.columns("text", "id", "prompt")
-@click.option("--resume", is_flag=True, help="Go on with a run to this -o that was stopped.")
-@click.option("--assignment", metavar="TITLE", help="For canvas: the assignment's column.")
-@click.option(
-    "--gradebook",
-    type=click.Path(path_type=Path),
-    help="Canvas's export: the students' names, the points, and the grades already entered.",
-)
-@click.option(
-    "--assessments",
-    type=click.Path(path_type=Path),
-    help="For canvas-rubric: Canvas's export of the rubric assessments, with the criteria's names.",
-)
-@click.option(
-    "--grade-flagged",
-    is_flag=True,
-    help="For an LMS: also send scores that need review or are uncalibrated. Never a concern's.",
-)
-@click.option(
-    "--overwrite-grades",
-    is_flag=True,
-    help="For an LMS: replace entered grades. Canvas needs either this or --gradebook.",
-)
-@click.option(
-    "--feedback",
-    is_flag=True,
-    help="Add a comment for each student. To .html or .zip, write their marked-up pages.",
-)
-@click.option("--keep-columns", is_flag=True, help="Add the input's other columns to the output.")
 def score(
     source: str,
-    output: str | None,
-    format_name: str | None,
-    model: str,
-    trust_pickle: bool,
+    destination: Destination,
     prompt: str | None,
     scale: Grading | None,
-    store: PromptStore,
-    device: str,
-    threads: int | None,
-    columns: Columns,
     resume: bool,
-    assignment: str | None,
-    gradebook: Path | None,
-    assessments: Path | None,
-    grade_flagged: bool,
-    overwrite_grades: bool,
-    feedback: bool,
-    keep_columns: bool,
+    model: options.Model,
+    store: PromptStore,
+    columns: Columns,
 ) -> None:
     """Score essays.
 
@@ -101,51 +71,221 @@ def score(
     .rtf, .html, .md, .txt), a table (.csv, .xlsx, .json, .jsonl, .parquet), or - for standard
     input.
     """
-    path = None if output is None or output == "-" else Path(output)
-    if path:
-        check_output(path, source, gradebook, assessments)
-    grader = Grader(grade_flagged, overwrite_grades)
-    format_name = choose_format(path, format_name)
-    destination = Destination(
-        path, format_name, feedback, grader, assignment, gradebook, keep_columns, assessments
-    )
-    source, columns = destination.locate(source, columns)
-    engine = open_engine(
-        model, device=device, threads=threads, store=store, trust_pickle=trust_pickle
-    )
-
-    def conditions(table: Table) -> Conditions:
-        used = [prompt] if prompt else []
-        if not prompt and columns.prompt.column(table):
-            used = sorted(store.names())
-        return {
-            "the input": digest_of(list(table.origins)),
-            "the model": engine.bundle.model_id,
-            "a prompt": digest_of_prompts(store, used),
-            "an option": repr(
-                (prompt, scale, replace(columns, submissions=None), device, feedback)
-            ),
-            VERSION: __version__,
-        }
+    path, feedback = destination.path, destination.feedback
+    output.check_output(path, source, destination.gradebook, destination.assessments)
+    destination.check()
+    hand_back, summary = HandBack(destination), _Summary(destination)
+    source, columns = hand_back.locate(source, columns)
+    engine = model.open(store)
 
     with open_input(source, columns, warn, ignore=path) as opened:
         table = opened.table
-        check_not_read(path, table)
+        output.check_output(path, *table.origins)  # Such as a folder's files.
         by_row = prompt is None and columns.prompt.column(table)
         rubric = None if by_row else engine.library.fitted(prompt).rubric
-        chosen = choose_columns(table, columns, warn) if keep_columns else Chosen(table, columns)
-        write = destination.prepare(opened, chosen.columns, Scoring(engine.library, rubric, scale))
+        chosen = Chosen(table, columns)
+        if destination.keep_columns:
+            chosen = choose_columns(table, columns, warn)
+        layout = _layout(chosen if destination.keep_columns else None, rubric, engine.library)
+        writers = {
+            "csv": partial(rows.write_csv, layout=layout),
+            "jsonl": partial(rows.write_json_lines, layout=layout),
+            "table": partial(_write_table, layout=layout),
+            "xlsx": partial(write_workbook, layout=layout),
+            "html": partial(
+                write_class_report, source=table.name, library=engine.library, scale=scale
+            ),
+        }
+        write = hand_back.prepare(opened, chosen.columns, rubric) or writers[destination.kind]
+
+        def conditions() -> dict[str, str]:
+            names = sorted(store.names()) if by_row else filter(None, [prompt])
+            settings = prompt, scale, replace(columns, submissions=None), model.device, feedback
+            return {
+                "the input": _digest_of_files(table.origins),
+                "the model": engine.bundle.model_id,
+                "a prompt": _digest_of_prompts(store, names),
+                "an option": repr(settings),
+            }
+
         essays = read_essays(*chosen, warn)
-        with open_journal(path, table, resume, partial(conditions, table)) as journal:
-            score_new = partial(
-                score_stream, engine, prompt=prompt, scale=scale, warn=warn, explain=feedback
-            )
-            chunks = through_journal(journal, essays, score_new)
-            bar = partial(with_progress, share_read=table.progress, hidden=False)
-            if destination.on_screen:  # Rows are their own progress, and a bar would tear them.
-                write(flag_duplicates(chunks, engine, scale, while_held=bar))
-            else:
-                write(flag_duplicates(bar(chunks), engine, scale))
-    options.upload_log().add(grader.written, warn)
-    if not destination.sum_up():
-        raise SystemExit(1)
+        with _journal(path, table, resume, conditions) as journal:
+            chunks = score_stream(engine, essays, prompt, scale, warn, explain=feedback)
+            chunks = _journalled(journal, essays, chunks) if journal else chunks
+            chunks = flag_duplicates(with_progress(chunks, table.progress), engine, scale)
+            summary.write(write, hand_back.with_names(chunks))
+    summary.tell(hand_back)
+
+
+def _layout(kept: Chosen | None, rubric: Rubric | None, library: PromptLibrary) -> Layout:
+    """`rubric` is None if each row names its prompt."""
+    others = []
+    if kept:
+        names, columns = kept.table.columns, kept.columns
+        used = {role.find(names) for role in (columns.text, columns.id, columns.prompt)}
+        others = [name for name in dict.fromkeys(names) if name and name not in used]
+    if rubric:
+        return Layout(rows.criteria_of(rubric), others)
+    return Layout(None if any(info.criteria for info in library.infos().values()) else {}, others)
+
+
+def _write_table(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
+    """Results in columns, for a person to read. Essays with a concern come first."""
+    pairs = sorted(layout.with_criteria(chunks), key=lambda pair: not pair[0].result.concerns)
+    cells = [_table_cells(*pair) for pair in pairs]
+    header, *lines = table_lines([list(cells[0]), *(list(row.values()) for row in cells)])
+    file.write(header)
+    for line, (outcome, _) in zip(lines, pairs, strict=True):
+        # On a terminal, standard error has just shown the passages.
+        passages = () if file.isatty() else rows.passages_of(outcome)
+        notes = [printable(f"! {in_words(passage)}") for passage in passages]
+        if outcome.feedback:
+            notes += textwrap.wrap(printable(outcome.feedback.comment), _COMMENT_WIDTH)
+        file.write(line + "".join(f"    {note}\n" for note in notes) + ("\n" if notes else ""))
+
+
+def _table_cells(outcome: Outcome, criteria: Iterable[str]) -> dict[str, str]:
+    essay, result, _ = outcome
+    handed_in = essay.record.submission
+    interval = "{:.1f} to {:.1f}".format(*result.interval) if result.interval else "-"
+    return {
+        "id": essay.id,
+        **({"student": handed_in.student or "-"} if handed_in else {}),
+        "prompt": result.prompt or "-",
+        "score": shown_score(result),
+        "raw": "-" if result.raw is None else f"{result.raw:.2f}",
+        "80% interval": "graded by you" if result.graded else interval,
+        # The space keeps a criterion apart from a column of the same name.
+        **{f"{name} ": shown_score(result.criteria.get(name)) for name in criteria},
+        "review": "yes" if result.needs_review else "no",
+        "flags": ", ".join(result.flags) + (f": {result.error}" if result.error else ""),
+    }
+
+
+class _Summary:
+    """Counts the results on their way to the destination, and tells of them afterwards."""
+
+    def __init__(self, destination: Destination) -> None:
+        self._destination, self._findings = destination, Findings()
+        self._flags: Counter[Flag] = Counter()
+        self._ignored: Counter[str] = Counter()
+        self._counts: Counter[str] = Counter()
+        self._first_error: str | None = None
+        self._locked: output.OutputLockedError | None = None
+
+    def _count(self, scored: Scored) -> Scored:
+        for _, result, _ in scored:
+            self._flags.update(result.flags)
+            self._ignored.update(result.ignored)
+            self._counts.update(essays=1, review=result.needs_review, graded=result.graded)
+            self._counts.update(errors=bool(result.error))
+            self._first_error = self._first_error or result.error
+        return self._findings.add(scored)
+
+    def write(self, write: Callable[..., None], chunks: Iterable[Scored]) -> None:
+        """Concerns are told before rows that a person reads, and even if the writing fails."""
+        path, kind = self._destination.path, self._destination.kind
+        is_read = self._destination.on_screen or kind == "table"
+        is_binary = kind in ("xlsx", "handouts", "canvas-feedback", "moodle-feedback")
+        chunks = map(self._count, chunks)
+        try:
+            with (
+                output.open_binary(path) if path and is_binary else output.open_output(path) as file
+            ):
+                if is_read:
+                    chunks = list(chunks)
+                    output.tell_concerns(self._findings)
+                write(file, chunks)
+        except output.OutputLockedError as error:
+            if not error.saved_as:
+                raise
+            self._locked = error  # Raised after the summary.
+        finally:
+            if not is_read:
+                output.tell_concerns(self._findings)
+
+    def tell(self, hand_back: HandBack) -> None:
+        """Print the summary, and end the command with its status."""
+        path = self._locked.saved_as if self._locked else self._destination.path
+        written, on_screen = f" Written to {path}." if path else "", self._destination.on_screen
+        if hand_back.is_for_platform:
+            hand_back.sum_up(written)
+        elif path or on_screen:
+            essays, review, graded = (self._counts[key] for key in ("essays", "review", "graded"))
+            yours = f" {graded:,} have the score that you gave them." if graded else ""
+            note("")
+            note(f"{essays:,} essay(s), of which {review:,} need review.{yours}{written}")
+            for flag in self._flags if on_screen else ():
+                note(f"  {flag}: {flag.reason}")
+            if self._ignored:
+                kinds = ", ".join(f"{kind} in {count:,}" for kind, count in self._ignored.items())
+                note(f"Left out of the scores: {kinds}.")
+        output.tell_copies(self._findings)
+        if errors := self._counts["errors"]:
+            first = self._first_error
+            warn(f"{errors:,} essay(s) could not be read and have no score. The first: {first}")
+        if hand_back.is_for_platform or on_screen:
+            output.remind_of_concerns(self._findings)
+        if self._locked:
+            raise self._locked
+        if errors:
+            raise SystemExit(1)
+
+
+@contextmanager
+def _journal(
+    path: Path | None, table: Table, resume: bool, conditions: Callable[[], dict[str, str]]
+) -> Iterator[Journal | None]:
+    """None where a run cannot be repeated: from a pipe, or to one."""
+    from_pipe = not table.origins or table.origins[0].is_fifo() or table.origins[0].is_char_device()
+    if path is None or output.is_device(path) or from_pipe:
+        if resume:
+            raise InputError("--resume needs files on both sides. Name the input, and give -o.")
+        yield None
+        return
+    journal = Journal(path.resolve(), conditions())
+    if resume and journal.path.exists():
+        journal.resume()
+        note(f"Resuming after {journal.count:,} essay(s).")
+    else:
+        if resume:
+            note("There is no stopped run to resume, so this one starts from the first essay.")
+        journal.start()
+    try:
+        yield journal
+    except BaseException as error:
+        # After an InputError the input must change, and then nothing in the journal holds.
+        if journal.count and not isinstance(error, InputError):
+            note(f"{journal.count:,} result(s) are kept. To go on, add --resume to the command.")
+        else:
+            journal.remove()
+        raise
+    journal.remove()
+
+
+def _journalled(
+    journal: Journal, essays: Iterator[Essay], new: Iterator[Scored]
+) -> Iterator[Scored]:
+    """The journal's results for the first essays. `new` then scores those that are left."""
+    yield from journal.replay(essays)
+    for scored in new:
+        journal.add(scored)
+        yield scored
+
+
+def _digest_of_files(paths: tuple[Path, ...]) -> str:
+    """Of their names and contents, wherever the command is run from."""
+    digest = hashlib.sha256()
+    for path in paths:
+        digest.update(ascii(path.absolute().parts[-2:] if len(paths) > 1 else "").encode())
+        with suppress(OSError):  # Its row says that it cannot be read.
+            digest.update(file_hash(path).encode() if path.is_file() else b"")
+    return digest.hexdigest()
+
+
+def _digest_of_prompts(store: PromptStore, names: Iterable[str]) -> str:
+    digest = hashlib.sha256()
+    for name in names:
+        with suppress(PromptError):  # It raises again if a row uses it.
+            digest.update(store.read(name) or b"")
+    return digest.hexdigest()

@@ -1,7 +1,8 @@
 """Text for a person at a terminal."""
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import click
 
@@ -9,10 +10,19 @@ from aes_sdk.core.errors import Remark, Wording
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
-
 worded = Wording(
     lambda setting: f"--{setting.replace('_', '-')}",
-    {"add_prompt": "`aes prompt add`", "add_grades": "`aes prompt add-grades`"},
+    {
+        "add_prompt": "`aes prompt add`",
+        "add_grades": "`aes prompt add-grades`",
+        "list_keys": "`aes key list`",
+    },
+    {
+        "no_such_model": 'Give "default", "fast" or the folder that `aes train` wrote.',
+        "not_a_bundle": "Name the folder that `aes train` or `aes export` wrote with -o.",
+        "model_changed": "Install the release that had it, or give the folder of your copy. "
+        "`aes prompt preview` shows what a change would move.",
+    },
 )
 
 
@@ -31,19 +41,18 @@ def note(message: str) -> None:
     click.echo(printable(worded(message)), err=True)
 
 
-def aligned(row: Sequence[str], widths: Sequence[int]) -> str:
-    """A row as one line, each cell padded to its column's width."""
-    cells = (printable(cell).ljust(width) for cell, width in zip(row, widths, strict=True))
-    return "  ".join(cells).rstrip()
-
-
-def column_widths(rows: Iterable[Sequence[str]]) -> list[int]:
-    """The length of each column's longest cell."""
-    return [max(map(len, column)) for column in zip(*rows, strict=True)]
+def table_lines(rows: Sequence[Sequence[str]]) -> list[str]:
+    """A line for each row, with every cell padded to its column's width."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [printable("  ".join(map(str.ljust, row, widths))).rstrip() + "\n" for row in rows]
 
 
 def print_table(rows: Sequence[Sequence[str]]) -> None:
     """Print the rows in columns on standard output."""
-    widths = column_widths(rows)
     # In one write, so that a reader that leaves early, as `grep -q` does, breaks no pipe.
-    click.echo("".join(aligned(row, widths) + "\n" for row in rows), nl=False)
+    click.echo("".join(table_lines(rows)), nl=False)
+
+
+def print_json(value: object) -> None:
+    """What --json prints."""
+    click.echo(json.dumps(value, indent=2))

@@ -1,4 +1,4 @@
-"""aes train and aes export. The trainer is imported only when one of them runs."""
+"""aes train, export, compare and experiment. The trainer is imported only when one of them runs."""
 
 from pathlib import Path
 from typing import Any
@@ -12,8 +12,24 @@ from aes_sdk.core.model.methods import METHODS
 from aes_sdk.core.system.extras import need_optimum, need_training
 from aes_sdk.formats.tables.columns import Columns
 
-_PATH = click.Path(path_type=Path)
-_bundle = click.option("-o", "--output", type=_PATH, required=True, help="The bundle's folder.")
+_EXPERIMENTS = (
+    "single-prompt", "mixed-prompts", "embedding-space", "leave-one-out", "five-fold", "mayfield"
+)  # fmt: skip
+_FOLDER = click.Path(path_type=Path, file_okay=False)
+_ALSO_NEEDED = ("sklearn", "joblib", "matplotlib")
+_encoder = click.option(
+    "--encoder", metavar="NAME|FOLDER", help="Use this encoder in every system that has one."
+)
+_vectors = click.option(
+    "--vectors",
+    type=click.Path(exists=True, dir_okay=False),
+    help="Word vectors in GloVe's text format. Without them that method is not run.",
+)
+_prompts = click.option("--prompts", metavar="FILE", help="A table of prompt, min, max and step.")
+_scale = options.scale("The scale of all prompts. By default taken from the scores.")
+_bundle = click.option(
+    "-o", "--output", type=options.PATH, required=True, help="The bundle's folder."
+)
 _precision = click.option(
     "--precision",
     type=click.Choice(["int8", "fp32", "fp16"]),
@@ -37,11 +53,11 @@ _scoring = click.option(
     metavar="FILE",
     help="Essays for the held-out QWK alone. By default half of --validation, or a sixth of DATA.",
 )
-@click.option("--prompts", metavar="FILE", help="A table of prompt, min, max and step.")
+@_prompts
 @click.option(
     "--rubrics", metavar="FILE", help="More essays, with a score column for each criterion."
 )
-@options.scale("The scale of all prompts. By default taken from the scores.")
+@_scale
 @options.rubric
 @click.option(
     "--recipe",
@@ -57,10 +73,7 @@ _scoring = click.option(
     type=click.Choice(["mean", "pooled"]),
     help="The mean of all windows with surface features, or the papers' output for the first.",
 )
-@click.option("--language-steps", type=int, help="First teach the encoder mistakes and word order.")
-@click.option("--feed-forward", type=int, help="Then prune each layer to this many neurons.")
-@click.option("--teacher", metavar="NAME|FOLDER", help="Distil this model into small convolutions.")
-@click.option("--distil-steps", type=int, help="With --teacher. Default: 4000.")
+@click.option("--feed-forward", type=int, help="For reader: prune each layer to so many neurons.")
 @click.option("--fine-tune/--frozen", default=None, help="Whether scores train the encoder too.")
 @click.option(
     "--pairing",
@@ -96,7 +109,9 @@ _scoring = click.option(
 @_scoring
 @_precision
 @options.device
-@click.option("--checkpoint", type=_PATH, help="Where work is kept. Default: OUTPUT.checkpoint.")
+@click.option(
+    "--checkpoint", type=options.PATH, help="Where work is kept. Default: OUTPUT.checkpoint."
+)
 @options.columns("text", "score", "id", "prompt", grades=True)
 def train(
     data: tuple[str, ...],
@@ -131,7 +146,7 @@ def train(
 
 
 @click.command()
-@click.argument("checkpoint", type=_PATH)
+@click.argument("checkpoint", type=options.PATH)
 @_bundle
 @_precision
 @_scoring
@@ -153,3 +168,98 @@ def export(
     from aes_trainer import commands
 
     commands.export(checkpoint, output, precision, scoring, exporter)
+
+
+@click.command()
+@click.argument("name", type=click.Choice(_EXPERIMENTS), metavar="NAME")
+@click.option(
+    "--data",
+    type=_FOLDER,
+    required=True,
+    envvar="AES_DATA",
+    show_envvar=True,
+    help="The folder that holds persuade/ and asap/.",
+)
+@click.option("-o", "--output", type=_FOLDER, default="aes-experiments", show_default=True)
+@click.option("--full", is_flag=True, help="The papers' own models and sizes. Needs a GPU.")
+@click.option("--only", multiple=True, metavar="PATTERN", help="Run just these cells: 'ngram/*'.")
+@click.option("--report-only", is_flag=True, help="Train nothing, and report what has run.")
+@_encoder
+@_vectors
+@options.device
+def experiment(
+    name: str,
+    data: Path,
+    output: Path,
+    full: bool,
+    only: tuple[str, ...],
+    report_only: bool,
+    encoder: str | None,
+    vectors: str | None,
+    device: str,
+) -> None:
+    """Run an experiment of either paper, and write its tables and plot.
+
+    After a kill, the same command goes on where it stopped. NAME is one of:
+
+    \b
+    single-prompt    Bexte et al., Tables 2 and 3: within a prompt, and across
+    mixed-prompts    their Figure 3: standard against generalize pairs
+    embedding-space  their Figure 4: t-SNE, and how far prompts separate
+    leave-one-out    seven ASAP prompts to the eighth
+    five-fold        our best recipe on all of ASAP
+    mayfield         Mayfield and Black, Tables 1 and 2 and Figure 2
+    """
+    need_training(*_ALSO_NEEDED)
+    from aes_trainer.experiments.plan import Plan
+    from aes_trainer.experiments.run import run_experiment
+
+    plan = Plan(data, full, encoder, vectors)
+    if not run_experiment(name, plan, output, only, not report_only, device):
+        raise SystemExit(1)
+
+
+@click.command()
+@click.argument("data", nargs=-1, required=True)
+@click.option("-o", "--output", type=_FOLDER, default="aes-comparison", show_default=True)
+@click.option(
+    "--methods",
+    metavar="A,B,...",
+    help="Methods or recipes of `aes train`, and `shipped`. Default: shipped and every method.",
+)
+@click.option("--test", metavar="FILE", help="The essays to judge on. By default a sixth of DATA.")
+@_prompts
+@_scale
+@_encoder
+@_vectors
+@options.device
+@options.as_json
+@options.columns("text", "score", "id", "prompt")
+def compare(
+    data: tuple[str, ...],
+    output: Path,
+    methods: str | None,
+    test: str | None,
+    prompts: str | None,
+    scale: Grading | None,
+    encoder: str | None,
+    vectors: str | None,
+    device: str,
+    as_json: bool,
+    columns: Columns,
+) -> None:
+    """Compare the methods on your own graded essays: QWK against training time and latency.
+
+    Each method's bundle is kept in the output folder. After a kill, the same command goes on
+    where it stopped.
+    """
+    need_training(*_ALSO_NEEDED)
+    from aes_trainer.corpus import Sources, read_corpus
+
+    rubric = options.rubric_from(scale, None, columns)
+    corpus = read_corpus(Sources(data, None, prompts, rubric, columns, test), warn)
+    from aes_trainer.experiments.compare import choose_systems, run_comparison
+
+    systems = choose_systems(methods, encoder, vectors)
+    if not run_comparison(corpus, systems, output, device, as_json):
+        raise SystemExit(1)

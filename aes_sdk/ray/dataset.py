@@ -1,47 +1,39 @@
-"""A Ray Dataset of essays to one of results, with one Scorer in each actor."""
+"""A Ray Dataset of essays to one of results, with one model in each actor."""
 
 import logging
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import chain
 from typing import Any
 
 from aes_sdk.classroom.batch import score_stream
-from aes_sdk.classroom.duplicates import flag_duplicates, has_grade
+from aes_sdk.classroom.duplicates import flag_duplicates
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, GradingLike, as_grading
 from aes_sdk.core.prompts.stores.memory import MemoryStore
-from aes_sdk.core.scoring.engine import Blueprint
+from aes_sdk.core.scoring.engine import Engine, EngineConfig
 from aes_sdk.core.scoring.originals import Originals, originals_of
 from aes_sdk.core.scoring.scorer import Scorer
 from aes_sdk.core.system.extras import need_extra
 from aes_sdk.formats.essays import as_essay
-from aes_sdk.formats.output.concerns import review_cells
-from aes_sdk.formats.output.rows import AUDIT, Outcome, audit_of, cells_of
+from aes_sdk.formats.output.rows import Layout, Outcome
 from aes_sdk.formats.records import Record, Table
 from aes_sdk.formats.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.formats.tables.parquet import as_cell
 
-READ_ERROR = "aes_read_error"  # A column that says why a row could not be read.
-# Columns with which the driver compares all rows. A row with a grade may have to be scored again.
-FINGERPRINT, GRADED_TEXT = "aes_fingerprint", "aes_graded_text"
-SHINGLES = ("aes_shingles", "aes_quoted")
-_FOR_THE_DRIVER = {FINGERPRINT: "string", GRADED_TEXT: "string"} | dict.fromkeys(SHINGLES, "binary")
+Rows = list[dict[str, Any]]
+Work = Callable[[Engine, Rows], Any]  # An actor's: from a block's rows to a pyarrow.Table.
+
 _ROWS_IN_A_BLOCK = 500
-_TYPES = {
-    "id": "string", "prompt": "string", "score": "float64", "raw": "float64", "low": "float64",
-    "high": "float64", "flags": "string", "needs_review": "bool", "error": "string",
-    "words": "int64", "ignored": "string", "graded": "bool", "confidence": "float64",
-    "label": "string",
+_COLUMNS = {
+    "id": "string", "prompt": "string", "score": "float64", "label": "string", "ready": "bool",
+    "needs_review": "bool", "flags": "string", "concerns": "string", "concern_passages": "string",
+    "copies": "string", "error": "string", "graded": "bool", "confidence": "float64",
+    "raw": "float64", "low": "float64", "high": "float64", "words": "int64", "ignored": "string",
+    "model": "string", "revision": "string", "sdk_version": "string",
 }  # fmt: skip
-_LAST = dict.fromkeys(AUDIT, "string") | {
-    "ready": "bool", "concerns": "string", "concern_passages": "string", "copies": "string",
-}  # fmt: skip
-_CRITERION = {
-    "name": "string", "score": "float64", "raw": "float64", "low": "float64", "high": "float64",
-    "label": "string",
-}  # fmt: skip
+_OF_A_CRITERION = ("score", "raw", "low", "high", "label")
 
 
 def need_ray() -> None:
@@ -70,23 +62,43 @@ def score_dataset(
 
     if not (isinstance(dataset, ray.data.Dataset) and isinstance(scorer, Scorer)):
         raise InputError("score_dataset takes a ray.data.Dataset, and then a Scorer. Give both.")
+    if actors is not None and not (isinstance(actors, int) and actors >= 1):
+        raise InputError(f"actors={actors!r} is no count. Give 1 or more, or None.")
+    # Columns go by name alone: to look at the rows would run a lazy dataset twice. And Ray keeps no
+    # order, so a row's number cannot stand in for its id.
     columns = Columns(TEXT.named(text_column), ID.named(id_column), PROMPT.named(prompt_column))
-    _check_columns(Table("The dataset", dataset.columns() or (), iter(())), columns)
-    scorer.score_batch([], prompt, scale)  # A wrong prompt or scale fails here, not in an actor.
-    # Prompts in memory travel without their essays' text, so those are hashed here.
-    store = scorer._engine.library.store
-    names = [] if not isinstance(store, MemoryStore) else [prompt] if prompt else store.names()
-    originals: dict[str | None, Originals] = {n: originals_of(scorer._engine, n) for n in names}
-    results = score_rows(dataset, scorer.__getstate__(), columns, prompt, scale, actors, originals)
-    return results.select_columns([*_TYPES, "criteria", *_LAST])
-
-
-def _check_columns(table: Table, columns: Columns) -> None:
-    """By name alone: to look at the rows would run a lazy dataset twice."""
-    # Ray keeps no order, so a row's number cannot stand in for its id.
+    table = Table("The dataset", dataset.columns() or (), iter(()))
     text, key = (role.column(table, required=True) for role in (columns.text, columns.id))
     taken = "Columns taken from the dataset: essay %r, prompt %r, id %r."
     logging.getLogger("aes_sdk").info(taken, text, columns.prompt.column(table), key)
+
+    scorer.score_batch([], prompt, scale)  # A wrong prompt or scale fails here, not in an actor.
+    # Prompts in memory travel without their essays' text, so those are hashed here.
+    engine, store = scorer._engine, scorer._engine.library.store
+    names = [] if not isinstance(store, MemoryStore) else [prompt] if prompt else store.names()
+    originals = {name: originals_of(engine, name) for name in names}
+    grading = None if scale is None else as_grading(scale)
+    work = partial(_score_block, columns, prompt, grading, originals)
+    return in_actors(dataset, engine.config(), work, actors)
+
+
+def _score_block(
+    columns: Columns,
+    prompt: str | None,
+    scale: Grading | None,
+    known: Mapping[str, Originals],
+    engine: Engine,
+    rows: Rows,
+) -> Any:
+    records = (Record("", {name: as_cell(cell) for name, cell in row.items()}) for row in rows)
+    essays = (as_essay(record, columns, 0) for record in records)
+    originals = cache(lambda name: known.get(name) or originals_of(engine, name))
+    chunks = score_stream(engine, essays, prompt, scale, no_warnings)
+    return as_table(chain(*flag_duplicates(chunks, engine, scale, originals=originals)))
+
+
+def no_warnings(_: str) -> None:
+    """A worker would repeat each warning for every block. The rows' flags tell the same."""
 
 
 def actor_device(device: str) -> str:
@@ -98,102 +110,49 @@ def actor_device(device: str) -> str:
     return "cuda" if device == "cuda" else "cpu"
 
 
-def score_rows(
-    dataset: Any,
-    blueprint: Blueprint,
-    columns: Columns,
-    prompt: str | None,
-    scale: GradingLike | Grading | None,
-    actors: int | None,
-    originals: Mapping[str | None, Originals] | None = None,
-) -> Any:
-    """Like `score_dataset`, once the arguments are checked.
-
-    Without `originals`, copies are left for the caller to flag, from three more columns.
-    """
+def in_actors(dataset: Any, config: EngineConfig, work: Work, actors: int | None) -> Any:
+    """The lazy Dataset of what `work` makes of each block, in at most so many actors."""
     import ray.data
 
-    if actors is not None and not (isinstance(actors, int) and actors >= 1):
-        raise InputError(f"actors={actors!r} is no count. Give 1 or more, or None.")
-    device = actor_device(blueprint.device)
-    blueprint = replace(blueprint, threads=1, device=device)
+    config = replace(config, threads=1, device=actor_device(config.device))
     # Small blocks, or one large file would go to one actor.
     return dataset.repartition(target_num_rows_per_block=_ROWS_IN_A_BLOCK).map_batches(
         _Actor,
         batch_size=_ROWS_IN_A_BLOCK,  # With a GPU, Ray has no default.
-        fn_constructor_args=(
-            blueprint,
-            columns,
-            prompt,
-            None if scale is None else as_grading(scale),
-            originals,
-        ),
+        fn_constructor_args=(config, work),
         batch_format="pyarrow",
         compute=ray.data.ActorPoolStrategy(min_size=1, max_size=actors),
         num_cpus=1,
-        num_gpus=int(device == "cuda"),
+        num_gpus=int(config.device == "cuda"),
     )
 
 
 class _Actor:
-    def __init__(
-        self,
-        blueprint: Blueprint,
-        columns: Columns,
-        prompt: str | None,
-        scale: Grading | None,
-        originals: Mapping[str | None, Originals] | None,
-    ) -> None:
-        self._engine = blueprint.open()
-        self._columns, self._prompt, self._scale = columns, prompt, scale
-        self._originals = originals
+    def __init__(self, config: EngineConfig, work: Work) -> None:
+        self._engine, self._work = config.open(), work
 
-    def __call__(self, batch: Any) -> Any:
-        import pyarrow
-
-        criteria = pyarrow.list_(pyarrow.struct(list(_CRITERION.items())))
-        hashes = _FOR_THE_DRIVER if self._originals is None else {}
-        schema = pyarrow.schema(
-            [*_TYPES.items(), ("criteria", criteria), *(_LAST | hashes).items()]
-        )
-        if not len(batch):
-            return schema.empty_table()
-        rows = batch.to_pylist()
-        records = (Record("", {name: as_cell(cell) for name, cell in row.items()}) for row in rows)
-        read = (as_essay(record, self._columns, 0) for record in records)
-        essays = (replace(e, error=row.get(READ_ERROR)) for e, row in zip(read, rows, strict=True))
-        chunks = score_stream(self._engine, essays, self._prompt, self._scale, _quiet)
-        originals = cache(self._originals_of)
-        if hashes:
-            cells = [row_of(own) | self._hashes(own, originals) for own in chain(*chunks)]
-        else:
-            chunks = flag_duplicates(chunks, self._engine, self._scale, originals=originals)
-            cells = list(map(row_of, chain(*chunks)))
-        return pyarrow.Table.from_pylist(cells, schema)
-
-    def _originals_of(self, prompt: str | None) -> Originals:
-        return (self._originals or {}).get(prompt) or originals_of(self._engine, prompt)
-
-    def _hashes(
-        self, outcome: Outcome, originals: Callable[[str | None], Originals]
-    ) -> dict[str, object]:
-        essay, result, _ = outcome
-        if result.score is None or not (hashed := originals(result.prompt).hashed(essay.text)):
-            return {}
-        text = self._columns.text.cell(essay.record) if has_grade(result) else None
-        shingles = zip(SHINGLES, (hashed.shingles.tobytes(), hashed.quoted.tobytes()), strict=True)
-        return {FINGERPRINT: hashed.fingerprint, GRADED_TEXT: text, **dict(shingles)}
+    def __call__(self, block: Any) -> Any:
+        return self._work(self._engine, block.to_pylist())
 
 
-def row_of(outcome: Outcome) -> dict[str, object]:
-    """An essay's row of the output."""
-    criteria = [
-        dict(zip(_CRITERION, (name, own.score, own.raw, *own.interval, own.label), strict=True))
-        for name, own in outcome.result.criteria.items()
+def as_table(outcomes: Iterable[Outcome]) -> Any:
+    """A pyarrow.Table with a row for each."""
+    import pyarrow
+
+    fields = [("name", "string"), *((name, _COLUMNS[name]) for name in _OF_A_CRITERION)]
+    criteria = ("criteria", pyarrow.list_(pyarrow.struct(fields)))
+    schema = pyarrow.schema([*_COLUMNS.items(), criteria])
+    return pyarrow.Table.from_pylist(list(map(_row, outcomes)), schema)
+
+
+def _row(outcome: Outcome) -> dict[str, object]:
+    row: dict[str, object] = {
+        # Arrow takes no lone surrogates.
+        name: cell.encode(errors="ignore").decode() if isinstance(cell, str) else cell
+        for name, cell in Layout({}).row(outcome, {}).items()
+    }
+    row["criteria"] = [
+        (name, criterion.score, criterion.raw, *criterion.interval, criterion.label)
+        for name, criterion in outcome.result.criteria.items()
     ]
-    cells = cells_of(outcome) | audit_of(outcome.result) | review_cells(outcome)
-    return {**cells, "criteria": criteria}
-
-
-def _quiet(_: str) -> None:
-    """An actor would repeat each warning for every block. The rows' flags tell the same."""
+    return row

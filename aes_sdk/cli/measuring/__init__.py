@@ -1,1 +1,1 @@
-"""Measures a bundle on this machine, for `aes bench` and the benchmarks."""
+"""Moved."""

@@ -1,13 +1,27 @@
-"""One row for each essay: as CSV, JSON Lines or a table for the terminal."""
+"""One row for each essay: its columns, and their CSV and JSON Lines forms."""
 
 import csv
-from collections.abc import Callable, Iterable, Sequence
-from typing import IO, NamedTuple, TextIO
+import json
+import pickle
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain
+from tempfile import SpooledTemporaryFile
+from typing import IO, NamedTuple, TextIO, TypeVar
 
 from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.flags import Passage
+from aes_sdk.core.model.concerns import find_concerns
 from aes_sdk.core.result import CriterionResult, Result
+from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import format_number
+from aes_sdk.formats import limits
 from aes_sdk.formats.essays import Essay
+
+_FORMULA_STARTS = ("=", "+", "-", "@")
+_SIGNED_NUMBER = re.compile(r"[+-]\d+([.,]\d+)?%?|-")
+_HELD_IN_MEMORY = 16 * limits.MB
 
 
 class Outcome(NamedTuple):
@@ -21,22 +35,141 @@ class Outcome(NamedTuple):
         """With another result, and feedback that suits it."""
         if self.feedback is None:
             return self._replace(result=result)
-        from aes_sdk.core.feedback.advice import with_result  # Scoring must not wait for it.
+        from aes_sdk.core.feedback.amend import with_result  # Scoring must not wait for it.
 
         return Outcome(self.essay, result, with_result(self.feedback, result))
+
+
+class InputCell(str):
+    """A cell of the input that is copied to the output, where a number stays a number."""
 
 
 Scored = list[Outcome]
 WriteText = Callable[[TextIO, Iterable[Scored]], None]
 WriteBytes = Callable[[IO[bytes], Iterable[Scored]], None]
 Cell = str | float | bool | None
+Criteria = dict[str, bool]  # Each one's name, and whether it has levels.
+Item = TypeVar("Item")
 
-AUDIT = ("model", "revision", "sdk_version")
-_FORMULA_STARTS = ("=", "+", "-", "@")
+
+def passages_of(outcome: Outcome) -> list[Passage]:
+    """Those that its result was flagged for."""
+    essay, result, _ = outcome
+    return list(result.passages or find_concerns(essay.text)) if result.concerns else []
 
 
-class Kept(str):
-    """A cell of the input that goes into the output as it was."""
+def held_back(items: Iterable[Item]) -> Iterator[Item]:
+    """The same items, but only once the last has been made. They wait in a temporary file."""
+    with SpooledTemporaryFile(_HELD_IN_MEMORY) as file:
+        for item in items:
+            pickle.dump(item, file)
+        end = file.tell()
+        file.seek(0)
+        while file.tell() < end:
+            yield pickle.load(file)
+
+
+def criteria_of(rubric: Rubric) -> Criteria:
+    """Empty for a plain scale."""
+    pairs = zip(rubric.names, rubric.gradings, strict=False)
+    return {name: bool(grading.levels) for name, grading in pairs}
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The columns beyond the usual ones: the criteria's, and those kept from the input."""
+
+    criteria: Criteria | None  # None if the rows' prompts differ: the results then tell them.
+    kept: Sequence[str] = ()
+
+    def with_criteria(self, chunks: Iterable[Scored]) -> Iterator[tuple[Outcome, Criteria]]:
+        """Each outcome, with the criteria of all."""
+        criteria = dict(self.criteria or {})
+
+        def note_criteria(scored: Scored) -> Scored:
+            for outcome in scored:
+                for name, criterion in outcome.result.criteria.items():
+                    criteria[name] = criteria.get(name) or criterion.label is not None
+            return scored
+
+        if self.criteria is None:
+            chunks = held_back(map(note_criteria, chunks))
+        return ((outcome, criteria) for outcome in chain.from_iterable(chunks))
+
+    def row(self, outcome: Outcome, criteria: Criteria) -> dict[str, Cell]:
+        """By column: whose essay it is, the grade, whether it may count, and then the details."""
+        essay, result, feedback = outcome
+        low, high = result.interval or (None, None)
+        handed_in = essay.record.submission
+        passages = (" ".join(passage.text.split()) for passage in passages_of(outcome))
+        scores, raw_scores = _criteria_cells(result, criteria)
+        cells: dict[str, Cell] = {
+            "id": essay.id,
+            **({"student": handed_in.student} if handed_in else {}),
+            "prompt": result.prompt,
+            "score": result.score,
+            "label": result.label,
+            **scores,
+            "ready": result.ready,
+            "needs_review": result.needs_review,
+            "flags": ";".join(result.flags),
+            "concerns": ";".join(result.concerns),
+            "concern_passages": " | ".join(passages),
+            "copies": ";".join(result.copies),
+            "error": result.error,
+            **(_feedback_cells(feedback) if feedback else {}),
+            "graded": result.graded,
+            "confidence": result.confidence,
+            "raw": result.raw,
+            "low": low,
+            "high": high,
+            **raw_scores,
+            "words": result.words,
+            "ignored": ";".join(result.ignored),
+            **({"file": handed_in.file} if handed_in else {}),
+            "model": result.model,
+            "revision": result.revision,
+            "sdk_version": result.sdk_version,
+        }
+        return cells | self.kept_cells(essay, cells)
+
+    def kept_cells(self, essay: Essay, taken: Iterable[str]) -> dict[str, InputCell]:
+        """A column whose name is `taken` gets `input_` before it."""
+        cells, used = {}, {name.casefold() for name in taken}
+        for column in self.kept:
+            name = column
+            while name.casefold() in used or (name != column and name in self.kept):
+                name = f"input_{name}"
+            cells[name] = InputCell(essay.record.cells.get(column, ""))
+        return cells
+
+
+def _criteria_cells(result: Result, criteria: Criteria) -> tuple[dict[str, Cell], dict[str, Cell]]:
+    scores: dict[str, Cell] = {}
+    raw_scores: dict[str, Cell] = {}
+    for name, has_levels in criteria.items():
+        criterion = result.criteria.get(name)
+        scores[f"{name}_score"] = criterion.score if criterion else None
+        raw_scores[f"{name}_raw"] = criterion.raw if criterion else None
+        if has_levels:
+            scores[f"{name}_label"] = criterion.label if criterion else None
+    return scores, raw_scores
+
+
+def _feedback_cells(feedback: Feedback) -> dict[str, Cell]:
+    factors = sorted(feedback.factors.items(), key=lambda factor: -abs(factor[1]))
+    return {
+        "comment": feedback.comment,
+        "factors": "; ".join(f"{name} {points:+z.2f}" for name, points in factors),
+        "mistakes": len(feedback.mistakes) if feedback.result.words else None,
+    }
+
+
+def shown_score(result: Result | CriterionResult | None) -> str:
+    """As the teacher would write it: the level's name, or else the number."""
+    if result is None or result.score is None:
+        return "-"
+    return result.label or format_number(result.score)
 
 
 def is_formula(text: str) -> bool:
@@ -61,72 +194,36 @@ def csv_rows(file: TextIO, delimiter: str = ",") -> Callable[[Sequence[str]], No
     return write
 
 
-def cells_of(outcome: Outcome) -> dict[str, Cell]:
-    """By column. A newer one comes after all older ones, so that those keep their places."""
-    essay, result, feedback = outcome
-    low, high = result.interval or (None, None)
-    return {
-        "id": essay.id,
-        "prompt": result.prompt,
-        "score": result.score,
-        "raw": result.raw,
-        "low": low,
-        "high": high,
-        "flags": ";".join(result.flags),
-        "needs_review": result.needs_review,
-        "error": result.error,
-        **from_lms(essay),
-        "words": result.words,
-        "ignored": ";".join(result.ignored),
-        "graded": result.graded,
-        **(_from_feedback(feedback) if feedback else {}),
-        "confidence": result.confidence,
-        "label": result.label,
-    }
+def write_csv(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
+    """A header, and a row for each essay."""
+    write = csv_rows(file)
+    for index, (outcome, criteria) in enumerate(layout.with_criteria(chunks)):
+        row = layout.row(outcome, criteria)
+        if index == 0:
+            write(list(map(as_text_cell, row)))
+        write(list(map(_csv_cell, row.values())))
 
 
-def audit_of(result: Result) -> dict[str, Cell]:
-    """All that decided a score beside the essay."""
-    return {name: getattr(result, name) for name in AUDIT}
+def _csv_cell(cell: Cell) -> str:
+    if isinstance(cell, bool):
+        return str(cell).lower()
+    if isinstance(cell, InputCell) and _SIGNED_NUMBER.fullmatch(cell):
+        return cell
+    return format_number(cell) if isinstance(cell, int | float) else as_text_cell(cell or "")
 
 
-def _from_feedback(feedback: Feedback) -> dict[str, Cell]:
-    factors = sorted(feedback.factors.items(), key=lambda factor: -abs(factor[1]))
-    return {
-        "comment": feedback.comment,
-        "factors": "; ".join(f"{name} {points:+z.2f}" for name, points in factors),
-        "mistakes": len(feedback.mistakes) if feedback.result.words else None,
-    }
-
-
-def from_lms(essay: Essay) -> dict[str, Cell]:
-    """The student and the file, where an LMS tells them."""
-    handed_in = essay.record.submission
-    return {"student": handed_in.student, "file": handed_in.file} if handed_in else {}
-
-
-def shown_score(result: Result | CriterionResult | None) -> str:
-    """As the teacher would write it: the level's name, or else the number."""
-    if result is None or result.score is None:
-        return "-"
-    return result.label or format_number(result.score)
-
-
-def terminal_cells(outcome: Outcome, criteria: Iterable[str]) -> dict[str, str]:
-    """By column, as a person reads them."""
-    essay, result, _ = outcome
-    numbers = ["-"] * 3
-    if result.score is not None and result.interval:
-        low, high = result.interval
-        interval = "graded by you" if result.graded else f"{low:.1f} to {high:.1f}"
-        numbers = [shown_score(result), f"{result.raw:.2f}", interval]
-    handed_in = essay.record.submission
-    return {
-        "id": essay.id,
-        **({"student": handed_in.student or "-"} if handed_in else {}),
-        "prompt": result.prompt or "-",
-        **dict(zip(("score", "raw", "80% interval"), numbers, strict=True)),
-        **{f"{name} ": shown_score(result.criteria.get(name)) for name in criteria},
-        "review": "yes" if result.needs_review else "no",
-        "flags": ", ".join(result.flags) + (f": {result.error}" if result.error else ""),
-    }
+def write_json_lines(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
+    """An object for each essay, with every field of its result."""
+    for outcome in chain.from_iterable(chunks):
+        essay, result, feedback = outcome
+        low, high = result.interval or (None, None)
+        row: dict[str, object] = {"id": essay.id}
+        if handed_in := essay.record.submission:
+            row |= {"student": handed_in.student, "file": handed_in.file}
+        row |= result.to_dict() | {"low": low, "high": high}
+        row["concern_passages"] = [passage.text for passage in passages_of(outcome)]
+        if feedback:
+            explained = feedback.to_dict()
+            del explained["result"]
+            row |= {"comment": feedback.comment, "feedback": explained}
+        file.write(json.dumps(row | layout.kept_cells(essay, row), ensure_ascii=False) + "\n")

@@ -20,13 +20,13 @@ _PAGE, _MARGIN, _FONT_SIZE, _LEADING, _PDF_COLUMNS = (595, 792), 60, 11, 16, 80
 
 def letter(feedback: Feedback, suffix: str) -> bytes:
     """The file for this ending. One that names no format with pages gets plain text."""
-    paragraphs = ["".join(filter(str.isprintable, own)) for own in _paragraphs(feedback)]
+    paragraphs = ["".join(filter(str.isprintable, text)) for text in _paragraphs(feedback)]
     return _WRITERS.get(suffix, _text)(paragraphs)
 
 
 def _paragraphs(feedback: Feedback) -> Iterator[str]:
     yield "Feedback on your essay"
-    if feedback.result.concerns:  # No word of it is the program's.
+    if feedback.result.concerns:  # Only the teacher's comment, if there is one.
         yield from feedback.comment.splitlines()
         return
     if feedback.strengths:
@@ -41,7 +41,7 @@ def _paragraphs(feedback: Feedback) -> Iterator[str]:
             change = f" Try “{mistake.suggestion}”." if mistake.suggestion else ""
             place = _in_context(feedback.text, mistake)
             yield f"{number}. {mistake.kind.title()}: “{place}”{change}"
-    # A teacher's own comment comes without next steps.
+    # A teacher's comment comes without next steps.
     did = "wrote this feedback" if feedback.next_steps else "checked your text"
     yield f"A computer program {did}. It can be wrong: ask your teacher if in doubt."
 
@@ -77,7 +77,7 @@ def _rtf(paragraphs: list[str]) -> bytes:
         units = memoryview(character.encode("utf-16-le")).cast("h")
         return "".join(f"\\u{unit}?" for unit in units)
 
-    body = "".join("".join(map(escaped, own)) + "\\par\n" for own in paragraphs)
+    body = "".join("".join(map(escaped, text)) + "\\par\n" for text in paragraphs)
     return ("{\\rtf1\\ansi\\sa160 " + body + "}").encode()
 
 
@@ -99,7 +99,7 @@ def _docx(paragraphs: list[str]) -> bytes:
 
 
 def _odt(paragraphs: list[str]) -> bytes:
-    body = "<text:p/>".join(f"<text:p>{html.escape(own)}</text:p>" for own in paragraphs)
+    body = "<text:p/>".join(f"<text:p>{html.escape(text)}</text:p>" for text in paragraphs)
     parts = {
         "mimetype": _ODT,
         "META-INF/manifest.xml": f'<manifest:manifest xmlns:manifest="{_ODF}:manifest:1.0">'
@@ -118,7 +118,7 @@ def _pdf(paragraphs: list[str]) -> bytes:
     import pypdfium2
     from pypdfium2 import raw
 
-    lines = [line for own in paragraphs for line in (*textwrap.wrap(own, _PDF_COLUMNS), "")]
+    lines = [line for text in paragraphs for line in (*textwrap.wrap(text, _PDF_COLUMNS), "")]
     document, on_a_page = pypdfium2.PdfDocument.new(), (_PAGE[1] - 2 * _MARGIN) // _LEADING
     for first in range(0, len(lines) - 1, on_a_page):
         page = document.new_page(*_PAGE)
@@ -127,11 +127,11 @@ def _pdf(paragraphs: list[str]) -> bytes:
                 # The standard font has only Western European letters.
                 western = unicodedata.normalize("NFC", line).encode("cp1252", "replace") + b"\0"
                 wide = ctypes.create_string_buffer(western.decode("cp1252").encode("utf-16-le"))
-                text = raw.FPDFPageObj_NewTextObj(document, b"Helvetica", _FONT_SIZE)
-                raw.FPDFText_SetText(text, ctypes.cast(wide, raw.FPDF_WIDESTRING))
+                run = raw.FPDFPageObj_NewTextObj(document, b"Helvetica", _FONT_SIZE)
+                raw.FPDFText_SetText(run, ctypes.cast(wide, raw.FPDF_WIDESTRING))
                 height = _PAGE[1] - _MARGIN - row * _LEADING
-                raw.FPDFPageObj_Transform(text, 1, 0, 0, 1, _MARGIN, height)
-                raw.FPDFPage_InsertObject(page, text)
+                raw.FPDFPageObj_Transform(run, 1, 0, 0, 1, _MARGIN, height)
+                raw.FPDFPage_InsertObject(page, run)
         page.gen_content()
     document.save(buffer := io.BytesIO())
     document.close()

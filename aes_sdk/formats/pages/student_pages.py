@@ -6,16 +6,15 @@ from itertools import chain, pairwise
 from typing import NamedTuple, TextIO, TypeVar
 
 from aes_sdk.core.feedback.types import Feedback, Mistake, Span
-from aes_sdk.core.result import Result
-from aes_sdk.formats.output.concerns import name_of
+from aes_sdk.formats.output.findings import name_of
 from aes_sdk.formats.output.rows import Outcome, Scored
 from aes_sdk.formats.pages.page import render
 
-Marked = TypeVar("Marked", Span, Mistake)
+AnySpan = TypeVar("AnySpan", Span, Mistake)
 
 
 class Piece(NamedTuple):
-    """A stretch of the essay within which nothing changes."""
+    """A stretch of the essay in which no span begins or ends."""
 
     text: str
     left_out: str | None  # Why.
@@ -26,23 +25,24 @@ class Piece(NamedTuple):
     concern: str | None  # For the teacher's screens alone.
 
 
-class _Page(NamedTuple):
-    name: str
-    result: Result | None  # None where the student is not to see a score.
-    feedback: Feedback
-    pieces: list[Piece]
-
-
 def write_student_pages(file: TextIO, chunks: Iterable[Scored]) -> None:
     """One document, in which each student begins on a new sheet."""
-    pages = (_page(outcome, with_score=True) for outcome in chain.from_iterable(chunks))
-    file.write(render("student_pages.html", pages=pages))
+    outcomes = chain.from_iterable(chunks)
+    named = ((student_of(outcome), outcome.feedback) for outcome in outcomes if outcome.feedback)
+    file.write(student_pages(named, with_score=True))
 
 
-def student_page(outcome: Outcome, *, with_score: bool) -> bytes:
+def student_page(name: str, feedback: Feedback | None = None, *, with_score: bool) -> bytes:
     """A document for one student."""
-    page = render("student_pages.html", pages=[_page(outcome, with_score)])
-    return page.encode(errors="replace")
+    if isinstance(name, Outcome):
+        name, feedback = student_of(name), name.feedback
+    assert feedback is not None
+    return student_pages([(name, feedback)], with_score=with_score).encode(errors="replace")
+
+
+def student_pages(named: Iterable[tuple[str, Feedback]], *, with_score: bool) -> str:
+    """A sheet for each name and feedback. Even `with_score`, only a ready score is shown."""
+    return render("student_pages.html", named=named, with_score=with_score, pieces_of=pieces_of)
 
 
 def student_of(outcome: Outcome) -> str:
@@ -50,23 +50,11 @@ def student_of(outcome: Outcome) -> str:
     return name_of(outcome.essay) or outcome.essay.id
 
 
-def _page(outcome: Outcome, with_score: bool) -> _Page:
-    _, result, feedback = outcome
-    assert feedback is not None
-    # Others may see the page, so it never reprints an essay with a concern.
-    pieces = list(pieces_of(feedback)) if result.words and not result.concerns else []
-    shown = result if with_score and result.ready else None
-    return _Page(student_of(outcome), shown, feedback, pieces)
-
-
-def _argues(feedback: Feedback) -> bool:
-    """Where no position is taken, or the work is in doubt, an argument's labels would mislead."""
-    return bool(feedback.strengths) and any(part.kind == "position" for part in feedback.parts)
-
-
 def pieces_of(feedback: Feedback) -> Iterator[Piece]:
     """The whole text, cut wherever a span begins or ends."""
-    parts = feedback.parts if _argues(feedback) else ()
+    # Where no position is taken, or the work needs review, an argument's labels would mislead.
+    argues = feedback.strengths and any(part.kind == "position" for part in feedback.parts)
+    parts = feedback.parts if argues else ()
     ignored = [span for span in feedback.ignored if span.start < span.end]
     concerns = [span for span in feedback.concerns if span.start < span.end]
     spans: list[Span | Mistake] = [*parts, *ignored, *concerns, *feedback.mistakes]
@@ -85,6 +73,6 @@ def pieces_of(feedback: Feedback) -> Iterator[Piece]:
         )
 
 
-def _covering(spans: Sequence[Marked], position: int) -> Marked | None:
-    at = bisect_right(spans, position, key=lambda span: span.start) - 1
-    return spans[at] if at >= 0 and position < spans[at].end else None
+def _covering(spans: Sequence[AnySpan], position: int) -> AnySpan | None:
+    index = bisect_right(spans, position, key=lambda span: span.start) - 1
+    return spans[index] if index >= 0 and position < spans[index].end else None

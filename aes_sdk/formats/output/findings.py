@@ -1,0 +1,72 @@
+"""What a teacher is told of concerns and copies, in the same words in every output."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from aes_sdk.core.flags import Passage
+from aes_sdk.formats.essays import Essay
+from aes_sdk.formats.output.rows import Scored, passages_of
+
+ADVICE = (
+    "The program can be wrong, and it misses some. If this may be real, follow your school's "
+    "safeguarding procedure today. The student is told nothing of this."
+)
+HIDDEN = "It is hidden, struck out or in a note of the file:"
+
+
+class Notice(NamedTuple):
+    """An essay with a concern."""
+
+    student: str
+    file: str
+    passages: Sequence[Passage]
+
+
+def is_hidden(passage: Passage) -> bool:
+    """Whether it is in the file, and not in the essay's text."""
+    return passage.start == passage.end
+
+
+def in_words(passage: Passage) -> str:
+    """Its kind, what that means, and its text, on one line."""
+    hidden = f" {HIDDEN}" if is_hidden(passage) else ""
+    return f"{passage.kind}: {passage.kind.reason}{hidden} “{' '.join(passage.text.split())}”"
+
+
+def name_of(essay: Essay) -> str:
+    """The student's, or "" if the input has none."""
+    handed_in = essay.record.submission
+    return handed_in.student if handed_in else essay.name
+
+
+def file_of(essay: Essay) -> str:
+    """The name of the file that was handed in through an LMS, or ""."""
+    handed_in = essay.record.submission
+    return handed_in.file.rpartition("/")[2] if handed_in else ""
+
+
+class Findings:
+    """A run's concerns and copies. They are told at its end, as a copy may name a later student."""
+
+    def __init__(self) -> None:
+        self.concerns: list[Notice] = []
+        self.copies: dict[str, tuple[str, ...]] = {}  # By id.
+        self._names: dict[str, str] = {}
+
+    def add(self, scored: Scored) -> Scored:
+        """Take note of a chunk, and return it."""
+        for outcome in scored:
+            essay, result, _ = outcome
+            if (name := name_of(essay)) and name != essay.id:
+                self._names[essay.id.strip()] = name
+            if result.copies:
+                self.copies[essay.id] = result.copies
+            if result.concerns:
+                student = self.students([essay.id])
+                self.concerns.append(Notice(student, file_of(essay), passages_of(outcome)))
+        return scored
+
+    def students(self, ids: Iterable[str]) -> str:
+        """Each by name and id, or by id alone, as a list in a sentence or a cell."""
+        named = ((self._names.get(key.strip()), key) for key in ids)
+        return "; ".join(f"{name} ({key})" if name else key for name, key in named)
