@@ -14,7 +14,7 @@ from aes_sdk.core.text.document import Document
 from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.output.rows import Outcome
 from aes_sdk.formats.pages.class_report import write_class_report
-from aes_sdk.formats.records import Record, Submission
+from aes_sdk.formats.records import Record, SubmissionInfo
 
 BROWSER = next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
@@ -88,7 +88,7 @@ def test_the_class_report_puts_review_first_and_keeps_text_as_text(page, tmp_pat
 
 def test_the_class_report_tells_own_grades_and_what_was_left_out(page):
     def scored(name, **facts):
-        record = Record(name, submission=Submission(student=name, file=MARKUP))
+        record = Record(name, submission=SubmissionInfo(student=name, file=MARKUP))
         usual = {
             "score": 4,
             "raw": 3.1,

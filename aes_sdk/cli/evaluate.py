@@ -40,10 +40,11 @@ from aes_sdk.formats.records import Table
 from aes_sdk.formats.tables.choosing import choose_columns
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.formats.tables.contents import look_into
-from aes_sdk.lms.graded.exports import GradeColumn, with_scores
 from aes_sdk.lms.graded.marking import criterion_columns, level_column
+from aes_sdk.lms.graded.reading import with_scores
 from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.lms.inputs import open_input
+from aes_sdk.lms.points import GradeColumn
 
 
 @click.command()

@@ -11,7 +11,6 @@ import click
 
 from aes_sdk.classroom.batch import score_stream
 from aes_sdk.cli import options
-from aes_sdk.cli.grades import read_added_grades, read_new_prompt
 from aes_sdk.cli.output import check_output, open_binary, open_output, tell_concerns
 from aes_sdk.cli.prompt_stores import prompt
 from aes_sdk.cli.terminal import note, print_json, print_table, printable, warn
@@ -32,6 +31,7 @@ from aes_sdk.formats.output.findings import Findings
 from aes_sdk.formats.output.rows import as_text_cell, csv_rows
 from aes_sdk.formats.sources import read_text
 from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.graded.learning import GradeFiles, read_added_grades, read_new_prompt
 from aes_sdk.lms.inputs import open_input
 
 __all__ = ["prompt"]
@@ -87,10 +87,9 @@ def add(
     """
     if not (graded or ungraded):
         raise InputError("Name a table of graded essays, or give the class with --ungraded.")
+    files = GradeFiles(graded, ungraded, columns, all_rows, options.upload_log())
     rubric = options.rubric_from(scale, rubric_file, columns)
-    rubric, members, grades = read_new_prompt(
-        engine, name, graded, ungraded, columns, rubric, all_rows
-    )
+    rubric, members, grades = read_new_prompt(engine, name, files, rubric, warn)
     if rubric is None:
         raise InputError("Give --scale, such as --scale 1:6 or --scale F,D,C,B,A, or --rubric.")
     definition = Definition(
@@ -155,9 +154,8 @@ def add_grades(
     """
     if not (graded or ungraded):
         raise InputError("There is nothing to add. Name a file of grades, or give --ungraded.")
-    rubric, members, grades, corrections = read_added_grades(
-        engine, name, graded, ungraded, columns, all_rows, corrections
-    )
+    files = GradeFiles(graded, ungraded, columns, all_rows, options.upload_log())
+    rubric, members, grades, corrections = read_added_grades(engine, name, files, corrections, warn)
     _print_prompt(engine.library.add_entries(name, rubric, members, grades), as_json)
     note(f"Took {len(grades):,} {'correction' if corrections else 'grade'}(s) into {name}.")
 

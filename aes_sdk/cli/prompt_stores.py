@@ -10,13 +10,11 @@ from aes_sdk.cli.progress import progress
 from aes_sdk.cli.terminal import note, print_json, print_table, printable, warn
 from aes_sdk.core.errors import InputError, PromptError
 from aes_sdk.core.prompts.arguments import as_id
-from aes_sdk.core.prompts.keeping import copy_prompts, read_stored
 from aes_sdk.core.prompts.preview import Preview, preview
 from aes_sdk.core.prompts.report import rubric_of
-from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.stores import MemoryStore, PromptStore
 from aes_sdk.core.prompts.stores.folder import FolderStore
-from aes_sdk.core.prompts.stores.memory import MemoryStore
-from aes_sdk.core.prompts.stores.prompt_file import parse_prompt
+from aes_sdk.core.prompts.stores.prompt_file import copy_prompts, parse_prompt, read_stored
 from aes_sdk.core.scoring.engine import Engine
 
 _names = click.argument("names", metavar="[NAME]...", nargs=-1)

@@ -18,6 +18,8 @@ worded = Wording(
         "list_keys": "`aes key list`",
     },
     {
+        "unknown_essay": "`aes prompt show NAME --json` lists its ids.",
+        "not_english": "Check the essay column, or make a model for their language: `aes train`.",
         "no_such_model": 'Give "default", "fast" or the folder that `aes train` wrote.',
         "not_a_bundle": "Name the folder that `aes train` or `aes export` wrote with -o.",
         "model_changed": "Install the release that had it, or give the folder of your copy. "

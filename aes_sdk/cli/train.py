@@ -8,7 +8,7 @@ import click
 from aes_sdk.cli import options
 from aes_sdk.cli.terminal import warn
 from aes_sdk.core.grading import Grading
-from aes_sdk.core.model.methods import METHODS
+from aes_sdk.core.model.bundle import METHODS
 from aes_sdk.core.system.extras import need_optimum, need_training
 from aes_sdk.formats.tables.columns import Columns
 

@@ -11,9 +11,9 @@ from aes_sdk.classroom.batch import score_stream
 from aes_sdk.classroom.duplicates import flag_duplicates
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, GradingLike, as_grading
-from aes_sdk.core.prompts.stores.memory import MemoryStore
+from aes_sdk.core.prompts.stores import MemoryStore
+from aes_sdk.core.scoring.copies import Originals, originals_of
 from aes_sdk.core.scoring.engine import Engine, EngineConfig
-from aes_sdk.core.scoring.originals import Originals, originals_of
 from aes_sdk.core.scoring.scorer import Scorer
 from aes_sdk.core.system.extras import need_extra
 from aes_sdk.formats.essays import as_essay

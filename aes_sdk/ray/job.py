@@ -16,9 +16,8 @@ from aes_sdk.classroom.batch import score_stream
 from aes_sdk.classroom.duplicates import has_grade, student_of, with_verdict
 from aes_sdk.core.errors import AesError, InputError
 from aes_sdk.core.grading import Grading
-from aes_sdk.core.scoring.copies import comparing
+from aes_sdk.core.scoring.copies import comparing, originals_of
 from aes_sdk.core.scoring.engine import Engine
-from aes_sdk.core.scoring.originals import originals_of
 from aes_sdk.core.text.document import Document
 from aes_sdk.formats.essays import read_essays
 from aes_sdk.formats.output.rows import Outcome, Scored, held_back
