@@ -8,9 +8,9 @@ from aes_sdk import Result, Scorer
 from aes_sdk.core.metrics import fisher_mean
 from aes_sdk.core.model.cuda import BatchedEncoder
 from aes_sdk.core.model.encoder import Encoder
-from aes_sdk.core.model.float_graph import float_graph
+from aes_sdk.core.model.cuda import float_graph
 from aes_sdk.core.model.manifest import ENCODER
-from aes_sdk.core.model.sessions import Session
+from aes_sdk.core.model.runtime import Session
 from benchmarks import common
 
 

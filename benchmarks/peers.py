@@ -14,14 +14,15 @@ from model2vec import StaticModel
 from aes_sdk import Scorer
 from aes_sdk.core.estimators.vote import difference
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.reading import MERIT
-from aes_sdk.core.model.sessions import onnxruntime
+from aes_sdk.core.model.features import Embeddings
+from aes_sdk.core.model.features import MERIT
+from aes_sdk.core.model.runtime import onnxruntime
 from aes_sdk.core.scale import Scale, from_unit, to_unit
-from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.system.threads import available_cpus
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import prepare
-from aes_sdk.core.text.tokens import Ids, Windowing
+from aes_sdk.core.text.prepared import Ids
+from aes_sdk.core.model.runtime import Windowing
 from aes_sdk.lms.graded.reading import Graded
 from aes_trainer import commands
 from aes_trainer.configure import make_settings

@@ -12,7 +12,7 @@ from sklearn.linear_model import RidgeCV
 from aes_sdk import Scale, Scorer
 from aes_sdk.core.metrics import fisher_mean, qwk, word_count_scores
 from aes_sdk.core.scale import Floats, snap
-from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.system.threads import available_cpus
 from aes_sdk.lms.graded.reading import Graded
 from benchmarks import common, peers
 from benchmarks.common import human, texts, word_counts

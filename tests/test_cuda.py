@@ -12,9 +12,8 @@ from hypothesis import strategies as st
 from aes_sdk import DeviceError, Scorer
 from aes_sdk.core.model import cuda
 from aes_sdk.core.model.bundle import locate
-from aes_sdk.core.model.cuda import length_buckets
-from aes_sdk.core.model.float_graph import float_graph
-from aes_sdk.core.model.sessions import Session
+from aes_sdk.core.model.cuda import float_graph, length_buckets
+from aes_sdk.core.model.runtime import Session
 from aes_trainer.export.graphs import convert_encoder
 
 TEXTS = [*graded_examples()["essays"], example("dev"), "", None, "Yes.", example("amara")]

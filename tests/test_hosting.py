@@ -16,11 +16,10 @@ from conftest import example, graded_examples
 
 from aes_sdk import BundleError, InputError, Scorer, UnknownPromptError
 from aes_sdk.cli.measuring.essays import made_up
-from aes_sdk.core.model.sessions import Session
-from aes_sdk.core.system import cpus
-from aes_sdk.core.system.forks import no_fork
-from aes_sdk.core.system.threads import Workers
-from aes_sdk.core.text import memo, word_facts
+from aes_sdk.core.model.runtime import Session
+from aes_sdk.core.system import threads
+from aes_sdk.core.system.threads import Workers, no_fork
+from aes_sdk.core.text import words
 
 GRADED = graded_examples()
 ESSAYS = [*GRADED["essays"], example("dev"), ""]
@@ -42,7 +41,7 @@ def test_sixteen_threads_get_the_single_thread_results(shipped, stored, prompts_
     alone.add_prompt("own", **GRADED)
     tasks = [(text, prompt) for text in ESSAYS for prompt in (None, "persuade-3", "own")]
     expected = {task: alone.score(*task) for task in tasks}
-    monkeypatch.setattr(memo, "_BUDGET", 3000)  # The word caches are emptied all the time.
+    monkeypatch.setattr(words, "_MEMO_BUDGET", 3000)  # The word caches are emptied all the time.
     shared = Scorer(shipped, threads=3, prompts_dir=prompts_dir if stored else None)
     shared.add_prompt("own", **GRADED)
 
@@ -248,8 +247,8 @@ def test_the_word_cache_is_bounded_whatever_the_words():
     for _ in range(12):
         scorer.score(" ".join(rng.randbytes(4).hex() for _ in range(5000)))
         scorer.score(made_up(20, rng) + rng.randbytes(50_000).hex())
-        assert sum(map(len, word_facts._MEMO)) <= memo._BUDGET
-        assert len(word_facts._MEMO) < 25_000
+        assert sum(map(len, words._MEMO)) <= words._MEMO_BUDGET
+        assert len(words._MEMO) < 25_000
 
 
 def test_an_error_in_any_thread_reaches_the_caller_and_stops_the_rest():
@@ -275,7 +274,7 @@ def test_a_containers_cpu_limit_sets_the_threads(tmp_path, monkeypatch, membersh
     for name, content in (files | {"own": membership}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content + "\n")
-    monkeypatch.setattr(cpus, "_CGROUP", tmp_path)
-    monkeypatch.setattr(cpus, "_MEMBERSHIP", tmp_path / "own")
+    monkeypatch.setattr(threads, "_CGROUP", tmp_path)
+    monkeypatch.setattr(threads, "_MEMBERSHIP", tmp_path / "own")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     assert Workers().threads == cores

@@ -9,8 +9,7 @@ import pytest
 from conftest import FIXTURES, ROOT, example, graded_examples
 
 from aes_sdk import Flag, Scorer
-from aes_sdk.core.model.marking import Words
-from aes_sdk.core.model.padding import padding_ranges
+from aes_sdk.core.model.predictions import Words, padding_ranges
 from aes_sdk.core.text.words import sentences
 
 LONG_WORDS = (

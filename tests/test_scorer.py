@@ -15,7 +15,7 @@ from conftest import example, graded_examples
 from aes_sdk import AesError, Flag, InputError, PromptError, Scorer
 from aes_sdk.cli.measuring.essays import made_up
 from aes_sdk.core.model.bundle import locate
-from aes_sdk.core.text.tokens import load_tokenizer
+from aes_sdk.core.model.runtime import load_tokenizer
 
 ESSAYS = graded_examples()["essays"]
 

@@ -13,14 +13,13 @@ from hypothesis import strategies as st
 
 from aes_sdk.core.estimators.vote import Voters, difference
 from aes_sdk.core.model.bundle import locate
-from aes_sdk.core.text import normalise as steps
+from aes_sdk.core.model.features import surface_features
+from aes_sdk.core.model.runtime import load_tokenizer
+from aes_sdk.core.text import words as steps
 from aes_sdk.core.text.document import Document
-from aes_sdk.core.text.features import surface_features
 from aes_sdk.core.text.lookalikes import fold_lookalikes
-from aes_sdk.core.text.prepared import Prepared, Prose
-from aes_sdk.core.text.repeats import _echoed_by_piece
-from aes_sdk.core.text.tokens import load_tokenizer
-from aes_sdk.core.text.words import trigrams, word_counts, words
+from aes_sdk.core.text.prepared import Prepared, Prose, _echoed_by_piece
+from aes_sdk.core.text.words import trigrams, words
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 _ASCII = [*"      .!?,'\"()-_\n\x00\x7f", "the ", "cat ", "it's ", "I", "i", "On", "3.5", "[SEP]"]

@@ -7,10 +7,10 @@ from conftest import example
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from aes_sdk.core.model.features import SURFACE_SIZE, surface_features
+from aes_sdk.core.model.runtime import Windowing
 from aes_sdk.core.text.admission import Refusal, admit, normalise, prepare
-from aes_sdk.core.text.features import SURFACE_SIZE, surface_features
 from aes_sdk.core.text.prose.template import Template
-from aes_sdk.core.text.tokens import Windowing
 from aes_sdk.core.text.words import sentences
 
 seeded = settings(derandomize=True, deadline=None, max_examples=300, database=None)

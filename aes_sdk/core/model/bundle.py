@@ -13,10 +13,10 @@ import numpy as np
 from aes_sdk.core.errors import BundleError
 from aes_sdk.core.model import classifiers
 from aes_sdk.core.model.cuda import check_device
-from aes_sdk.core.model.encoder import Embeddings, Encoded, ReaderModel, SimilarityModel
+from aes_sdk.core.model.encoder import Encoded, ReaderModel, SimilarityModel
 from aes_sdk.core.model.encoder import Encoded as Unpadded  # noqa: F401  # MOVED
+from aes_sdk.core.model.features import Embeddings, FeatureSpace, Readings
 from aes_sdk.core.model.manifest import CARD, REFERENCES, Manifest, damaged, read_manifest
-from aes_sdk.core.model.reading import FeatureSpace, Readings
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.system.files import file_hash
 from aes_sdk.core.system.threads import ONE_THREAD, Workers

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.errors import BundleError, DeviceError
-from aes_sdk.core.model.encoder import Embeddings, Encoder
+from aes_sdk.core.model.encoder import Encoder
+from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings, surface_features
 from aes_sdk.core.model.manifest import (
     CLASSIFIERS,
     ENCODER,
@@ -24,7 +25,6 @@ from aes_sdk.core.model.manifest import (
 )
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.system.threads import Workers
-from aes_sdk.core.text.features import SURFACE_SIZE, surface_features
 from aes_sdk.core.text.ngrams import Tagger, ngram_hashes
 from aes_sdk.core.text.prepared import Prepared
 from aes_sdk.core.text.words import Hashes, hashes_of, positions_in

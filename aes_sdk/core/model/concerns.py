@@ -3,6 +3,7 @@
 A tiny filter rates every sentence. The few that it suspects go to a fine-tuned transformer.
 """
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
@@ -14,13 +15,12 @@ from numpy.typing import NDArray
 
 from aes_sdk.core.flags import MAX_CHARACTERS, Concern, Passage
 from aes_sdk.core.model.bundle import SHIPPED, Cache, cache_key
-from aes_sdk.core.model.sessions import Session
-from aes_sdk.core.system.forks import lazy
+from aes_sdk.core.model.runtime import Session, load_tokenizer
+from aes_sdk.core.system.threads import lazy
 from aes_sdk.core.text.document import Document
-from aes_sdk.core.text.normalise import normalise_plain
 from aes_sdk.core.text.origins import origins
-from aes_sdk.core.text.repeats import Range
-from aes_sdk.core.text.tokens import Ids, load_tokenizer
+from aes_sdk.core.text.prepared import Ids, Prepared, Range
+from aes_sdk.core.text.words import normalise_plain
 
 FILTER, LOWER, UPPER, TOKENIZER = "filter.onnx", "lower.onnx", "upper.onnx", "tokenizer.json"
 KINDS = tuple(Concern)  # The classifier's outputs, after the one for no concern.
@@ -30,6 +30,7 @@ SUSPECT, NEIGHBOUR = -1.5, -4.5
 POSSIBLE = 0.15  # The lower layers' probability of any concern, for the upper ones to run.
 LIKELY = 2.85  # The classifier's logit, for a passage to be reported.
 _MOST_READ = 40  # Passages of one essay, the most suspect first. It bounds the time.
+_STOPS = re.compile(b"\x01+(?=\x00)")  # In a byte for each token, which is 1 for a stop.
 
 
 class Screen:
@@ -55,8 +56,8 @@ class Screen:
 
     def sentence_edges(self, ids: Ids) -> Ids:
         """Where each sentence starts among the tokens, and then where the last one ends."""
-        stops, edges = self.is_stop[ids], [0]
-        for end in [*(np.flatnonzero(stops[:-1] > stops[1:]) + 1).tolist(), len(ids)]:
+        stops, edges = _STOPS.finditer(self.is_stop.take(ids).tobytes()), [0]
+        for end in [*map(re.Match.end, stops), len(ids)]:
             if (length := end - edges[-1]) > LONGEST_SENTENCE:
                 start, parts = edges[-1], -(-length // LONGEST_SENTENCE)
                 edges += [start + length * part // parts for part in range(1, parts)]
@@ -70,17 +71,17 @@ class Screen:
             (chances,) = self._upper.run(states=states)
         return chances[0, 1:]
 
-    def find(self, text: str) -> list[Passage]:
-        """In the order of the text."""
-        plain = normalise_plain(text)
-        if not len(ids := self.tokenize(plain)):
+    def find(self, text: str, whole: Prepared | None = None) -> list[Passage]:
+        """In the order of the text. `whole` is the same text, if it is normalised already."""
+        plain = whole.text if whole else normalise_plain(text)
+        if not len(ids := whole.token_ids(self.tokenize) if whole else self.tokenize(plain)):
             return []
         edges = self.sentence_edges(ids)
         logits = self._filter.run(ids=ids, edges=edges)[0]
         found: list[tuple[Concern, int, int]] = []
         for first, after in sorted(suspect_runs(logits)):
-            start, end, at = int(edges[first]), int(edges[after]), logits[first:after].argmax()
-            around = edges[max(first + at - 1, 0) : first + at + 3]
+            start, end, peak = int(edges[first]), int(edges[after]), logits[first:after].argmax()
+            around = edges[max(first + peak - 1, 0) : first + peak + 3]
             if kind := self._kind(ids[start:end], ids[around[0] : around[-1]]):
                 if found and found[-1][0] is kind and start <= found[-1][2]:
                     start = found.pop()[1]
@@ -114,11 +115,13 @@ class Screen:
 def suspect_runs(logits: NDArray[np.float32]) -> list[Range]:
     """Each suspect sentence with its doubtful neighbours, as a range of sentences."""
     runs: list[Range] = []
-    for at in sorted(np.flatnonzero(logits >= SUSPECT).tolist(), key=lambda at: -logits[at]):
-        if len(runs) < _MOST_READ and not any(first <= at < after for first, after in runs):
-            before = at > 0 and logits[at - 1] >= NEIGHBOUR
-            behind = at + 1 < len(logits) and logits[at + 1] >= NEIGHBOUR
-            runs.append((at - int(before), at + 1 + int(behind)))
+    values = logits.tolist()
+    suspects = [index for index, logit in enumerate(values) if logit >= SUSPECT]
+    for index in sorted(suspects, key=values.__getitem__, reverse=True):
+        if len(runs) < _MOST_READ and not any(first <= index < after for first, after in runs):
+            before = index > 0 and values[index - 1] >= NEIGHBOUR
+            behind = index + 1 < len(values) and values[index + 1] >= NEIGHBOUR
+            runs.append((index - before, index + 1 + behind))
     return runs
 
 
@@ -130,13 +133,18 @@ def shipped_screen() -> Screen:
 
 def kinds_of(passages: Iterable[Passage]) -> tuple[Concern, ...]:
     """Each once, in the order of `Concern`, as a Result has them."""
-    found = {own.kind for own in passages}
-    return tuple(kind for kind in KINDS if kind in found)
+    return tuple(sorted({passage.kind for passage in passages}, key=KINDS.index))
 
 
-def find_concerns(document: Document, cache: Cache | None = None) -> list[Passage]:
-    """In all that the document holds, scored or not, in the order of the text."""
-    passages = _screened(document[:MAX_CHARACTERS], cache)
+def find_concerns(
+    document: Document, cache: Cache | None = None, essay: Prepared | None = None
+) -> list[Passage]:
+    """In all that the document holds, scored or not, in the order of the text.
+
+    `essay` is the document as it was scored. If nothing was left out of it, its tokens are reused.
+    """
+    whole = essay if essay and not (document.spans or essay.repeats or essay.padding) else None
+    passages = _screened(document[:MAX_CHARACTERS], cache, whole)
     if document.hidden:
         places, pieces = zip(*document.hidden, strict=True)
         ends = list(accumulate(len(piece) + 1 for piece in pieces))
@@ -146,10 +154,10 @@ def find_concerns(document: Document, cache: Cache | None = None) -> list[Passag
     return sorted(passages, key=lambda passage: passage.start)
 
 
-def _screened(text: str, cache: Cache | None) -> list[Passage]:
+def _screened(text: str, cache: Cache | None, whole: Prepared | None = None) -> list[Passage]:
     if cache is None:
-        return shipped_screen().find(text)
+        return shipped_screen().find(text, whole)
     if (found := cache.get(key := cache_key("concerns", text))) is None:
-        found = [(kind, start, end) for kind, start, end, _ in shipped_screen().find(text)]
+        found = [(kind, start, end) for kind, start, end, _ in shipped_screen().find(text, whole)]
     cache[key] = found
     return [Passage(kind, start, end, text[start:end]) for kind, start, end in found]

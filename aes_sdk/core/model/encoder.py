@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aes_sdk.core.errors import BundleError
 from aes_sdk.core.model.cuda import BatchedEncoder, open_cuda
+from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings, surface_features
 from aes_sdk.core.model.manifest import ENCODER, ESSAY, HEAD, PARTS, TOKENIZER, Manifest
 from aes_sdk.core.model.predictions import (
     MISTAKES,
@@ -19,16 +19,11 @@ from aes_sdk.core.model.predictions import (
     predict_mistakes,
     predict_parts,
 )
-from aes_sdk.core.model.sessions import Outputs, Session
+from aes_sdk.core.model.runtime import Outputs, Session, Windowing, load_tokenizer
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.system.forks import lazy
-from aes_sdk.core.system.threads import Workers
-from aes_sdk.core.text.features import SURFACE_SIZE, surface_features
-from aes_sdk.core.text.memo import Memo
-from aes_sdk.core.text.prepared import Prepared
-from aes_sdk.core.text.tokens import Ids, Tokenize, Windowing, load_tokenizer
-
-Embeddings = NDArray[np.float32]
+from aes_sdk.core.system.threads import Workers, lazy
+from aes_sdk.core.text.prepared import Ids, Prepared, Tokenize
+from aes_sdk.core.text.words import Memo
 
 PROBES = (*MISTAKES, "order", "quality", "padding")  # The last values of a reader's token states.
 _PADDED_TOKENS = 1  # An essay with fewer expected padding tokens is not searched for padding.
@@ -55,7 +50,7 @@ class Inputs:
     @classmethod
     def of(cls, essay: Prepared, tokenize: Tokenize, windowing: Windowing) -> "Inputs":
         """Tokenize the essay, and cut it into windows."""
-        ids = tokenize(essay.text)
+        ids = essay.token_ids(tokenize)
         return cls(windowing.split(ids), surface_features(essay, len(ids)))
 
     @property
@@ -111,8 +106,9 @@ class Encoder:
     def run(self, window: Ids) -> Outputs:
         """The graph's outputs for one window, on the CPU."""
         # One window to a run: dynamic int8 would make it depend on its batch mates and padding.
-        mask = np.ones((1, len(window)), np.int64)
-        return [output[0] for output in self._cpu.run(input_ids=window[None], attention_mask=mask)]
+        ids = window[None]
+        mask = np.ones_like(ids) if self._cpu.takes_padding else ids
+        return [output[0] for output in self._cpu.run(input_ids=ids, attention_mask=mask)]
 
     def _run_all(
         self, essays: Sequence[Prepared], workers: Workers

@@ -2,14 +2,14 @@
 
 import hashlib
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from aes_sdk.core.errors import BundleError
+from aes_sdk.core.model.runtime import Windowing
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Scale, as_scale
-from aes_sdk.core.text.tokens import Windowing
 
 FORMAT = "aes-sdk bundle"
 FORMAT_VERSION = 4
@@ -27,9 +27,7 @@ class BundledPrompt:
     scale: Scale
     title: str | None = None
     assignment: str | None = None
-    graded_on: Rubric | None = (
-        None  # If it has criteria or levels. `scale` is then its total's grid.
-    )
+    graded_on: Rubric | None = None  # If it has criteria or levels. `scale` is its total's grid.
 
     @property
     def rubric(self) -> Rubric:
@@ -72,6 +70,8 @@ class Manifest:
     transfer: bool = False  # Whether a model of one prompt is meant for others too.
     tags: bool = False  # Whether the n-grams include spaCy's part-of-speech tags.
     has_prior: bool = False  # Whether it has learned what to expect of a user's rubric.
+    # The fields as its file has them. An earlier format has fewer, and its model id hashes those.
+    _stored: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def is_convolutional(self) -> bool:
@@ -85,30 +85,19 @@ class Manifest:
 
     def to_json(self) -> str:
         """The file's content, with its checksum."""
-        version, own = self._versioned()
-        fields = {"format": FORMAT, "format_version": version, **own}
+        fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **self._fields()}
         return json.dumps(fields | {"checksum": _checksum(fields)}, indent=1) + "\n"
 
     @property
     def model_id(self) -> str:
         """The name, and a hash of all that decides a score."""
         ignored = {"name": "", "provenance": "", "files": self.files | {CARD: ""}}
-        return f"{self.name}@{_checksum(self._versioned()[1] | ignored)[:12]}"
+        return f"{self.name}@{_checksum((self._stored or self._fields()) | ignored)[:12]}"
 
-    def _versioned(self) -> tuple[int, dict[str, Any]]:
-        """The oldest format that can hold this bundle, so that older releases open it too."""
-        fields = asdict(self)
-        fields["prompts"] = [prompt.to_json() for prompt in self.prompts]
-        if any(prompt.graded_on for prompt in self.prompts):
-            return 4, fields
-        if self.has_prior or self.method == "reader":
-            return 3, fields
-        del fields["has_prior"]
-        newer = self.method != "similarity" or self.voters or self.transfer
-        if newer or fields["windowing"]["truncate"]:
-            return 2, fields
-        del fields["voters"], fields["transfer"], fields["tags"], fields["windowing"]["truncate"]
-        return 1, fields
+    def _fields(self) -> dict[str, Any]:
+        fields = asdict(self) | {"prompts": [prompt.to_json() for prompt in self.prompts]}
+        del fields["_stored"]
+        return fields
 
 
 def _checksum(fields: dict[str, Any]) -> str:
@@ -133,10 +122,9 @@ def read_manifest(folder: Path) -> Manifest:
             )
         return _parse(fields)
     except FileNotFoundError:
-        raise BundleError(
-            f"{folder} is not a model bundle: {MANIFEST} is missing. Name the folder that "
-            "`aes train` or `aes export` wrote with -o."
-        ) from None
+        cause = f"{folder} is not a model bundle: {MANIFEST} is missing."
+        remedy = "Name the folder that training or an export wrote."
+        raise BundleError.coded("not_a_bundle", cause, remedy) from None
     except OSError as error:
         raise BundleError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
@@ -156,4 +144,6 @@ def _parse(fields: dict[str, Any]) -> Manifest:
         "signals": tuple(fields["signals"]),
         "prompts": tuple(map(BundledPrompt.from_json, fields["prompts"])),
     }
-    return Manifest(**fields | typed)
+    manifest = Manifest(**fields | typed)
+    manifest._stored.update(fields)
+    return manifest

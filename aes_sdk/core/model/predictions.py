@@ -8,9 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text.repeats import Range
-from aes_sdk.core.text.word_facts import Positions, WordFacts
-from aes_sdk.core.text.words import words as plain_words
+from aes_sdk.core.text.prepared import Range
+from aes_sdk.core.text.words import Positions, WordFacts, words_by_line
 
 Logits = NDArray[np.float32]
 Mask = NDArray[np.bool_]
@@ -146,13 +145,10 @@ def padding_ranges(words: Words, logits: Logits) -> list[Range]:
     sizes = np.diff(firsts, append=len(logits))
     by_sentence = _run_means(logits, firsts)
     usual = float(np.quantile(by_sentence.repeat(sizes), _USUAL_QUANTILE))
-    odds = (
-        _SENTENCE_LOGIT * by_sentence
-        + _USUAL_LOGIT * usual
-        + _SHARED_TERMS * _shared(words, firsts)
-        + _BIAS
-    )
+    odds = _SENTENCE_LOGIT * by_sentence.astype(np.float64) + _USUAL_LOGIT * usual + _BIAS
     odds += _PER_STRANGENESS * max(usual - _STRANGE, 0)
+    if odds.max() > 0:  # Shared words only lower the odds, and take long to count.
+        odds += _SHARED_TERMS * _shared(words, firsts)
     evidence = (np.minimum(sizes, _MOST_WORDS) * odds.clip(0, _MOST_ODDS)).sum()
     empty = (odds > 0).repeat(sizes) & (evidence >= _ENOUGH)
     sure = logits >= max(_SURE_WORD, usual + _SURE_ABOVE_USUAL)
@@ -168,8 +164,8 @@ def padding_ranges(words: Words, logits: Logits) -> list[Range]:
 def _shared(words: Words, firsts: Positions) -> Floats:
     """For each sentence, the share of its topic words that another sentence uses too."""
     edges = pairwise([*firsts.tolist(), len(words.written)])
-    sentences = (" ".join(words.written[first:after]) for first, after in edges)
-    terms = [set(WordFacts.of(plain_words(text)).terms.tolist()) for text in sentences]
+    sentences = words_by_line([" ".join(words.written[first:after]) for first, after in edges])
+    terms = [set(WordFacts.of(sentence).terms.tolist()) for sentence in sentences]
     users = Counter(chain.from_iterable(terms))
     return np.array(
         [(sum(users[term] > 1 for term in used) + 0.5) / (len(used) + 1) for used in terms]

@@ -16,18 +16,15 @@ from aes_sdk.core.grading import Grading, GradingLike, as_grading
 from aes_sdk.core.model.bundle import SHIPPED_NAMES, Bundle, Cache, locate, split_pin
 from aes_sdk.core.model.cuda import check_device
 from aes_sdk.core.model.manifest import read_manifest
-from aes_sdk.core.prompts.fits import Fits
-from aes_sdk.core.prompts.keeping import checked_store, snapshot
-from aes_sdk.core.prompts.learning import Learner, Scores
+from aes_sdk.core.prompts.learning import Learner, Scores, snapshot
+from aes_sdk.core.prompts.library import FitCache as Fits
 from aes_sdk.core.prompts.library import PromptLibrary
 from aes_sdk.core.prompts.references import TrainingEssays
-from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.stores import MemoryStore, PromptStore, checked_store
 from aes_sdk.core.prompts.stores.folder import FolderStore
-from aes_sdk.core.prompts.stores.memory import MemoryStore
 from aes_sdk.core.result import Result
 from aes_sdk.core.scoring.pipeline import Task, explain_essays, score_essays
-from aes_sdk.core.system.forks import lazy
-from aes_sdk.core.system.threads import ONE_THREAD, Workers
+from aes_sdk.core.system.threads import ONE_THREAD, Workers, lazy
 from aes_sdk.core.text.admission import admit, prepare
 from aes_sdk.core.text.prepared import Prose
 

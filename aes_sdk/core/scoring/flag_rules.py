@@ -7,19 +7,18 @@ so the classroom adds them.
 import math
 from typing import NamedTuple
 
-from aes_sdk.core.estimators.protocol import Estimate
+from aes_sdk.core.estimators.estimate import Estimate
 from aes_sdk.core.flags import Flag
-from aes_sdk.core.model.encoder import Embeddings, Encoded
+from aes_sdk.core.model.encoder import Encoded
+from aes_sdk.core.model.features import Embeddings, token_count_of
 from aes_sdk.core.model.manifest import Manifest
-from aes_sdk.core.prompts.cautions import FEWEST_TO_TRUST
+from aes_sdk.core.prompts.diagnostics import FEWEST_TO_TRUST
 from aes_sdk.core.prompts.fitted import FittedPrompt
-from aes_sdk.core.prompts.soundness import disordered, garbled_words
+from aes_sdk.core.prompts.topic import disordered, garbled_words
 from aes_sdk.core.scale import span
 from aes_sdk.core.text.admission import Refusal, normalise
 from aes_sdk.core.text.document import Document, Ignored
-from aes_sdk.core.text.features import token_count_of
-from aes_sdk.core.text.prepared import Prepared
-from aes_sdk.core.text.repeats import echoed_words
+from aes_sdk.core.text.prepared import Prepared, echoed_words
 from aes_sdk.core.text.words import trigrams, words
 
 _SHORT_WITHOUT_PROMPT = 20  # Words.

@@ -9,14 +9,14 @@ from aes_sdk.core.errors import InputError, PromptWarning
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.grading import GradingLike
 from aes_sdk.core.prompts import arguments
-from aes_sdk.core.prompts.cautions import for_a_log
 from aes_sdk.core.prompts.definition import Definition, WordLimits
+from aes_sdk.core.prompts.diagnostics import for_a_log
 from aes_sdk.core.prompts.report import PromptInfo, PromptReport
 from aes_sdk.core.prompts.stores import PromptStore
 from aes_sdk.core.result import Result
 from aes_sdk.core.rubric import Criterion, Rubric
 from aes_sdk.core.scoring.engine import EngineConfig, open_engine
-from aes_sdk.core.system.forks import import_before_forks
+from aes_sdk.core.system.threads import import_before_forks
 from aes_sdk.core.text.admission import not_text
 
 import_before_forks(

@@ -6,11 +6,10 @@ from typing import NamedTuple
 from aes_sdk.core.flags import MAX_CHARACTERS, Flag
 from aes_sdk.core.text.document import Document, Ignored, blanked
 from aes_sdk.core.text.markup import as_document
-from aes_sdk.core.text.normalise import normalise_plain
 from aes_sdk.core.text.prepared import Prepared, Prose, without_repeats
 from aes_sdk.core.text.prose import find_prose
 from aes_sdk.core.text.prose.template import NO_TEMPLATE, Template
-from aes_sdk.core.text.words import has_words
+from aes_sdk.core.text.words import has_words, normalise_plain
 
 _LINK = re.compile(r"\b(?:https?://|www\.|(?:docs|drive)\.google\.com/)\S+", re.IGNORECASE)
 _FEWEST_WORDS = 20  # Beside a picture or link, fewer are a caption and not the essay.
