@@ -265,6 +265,10 @@ def test_the_comment_follows_the_teachers_marks():
     assert (lowered.strengths, lowered.weaker_criterion) == ((), None)
     assert praise not in lowered.comment
     assert lowered.comment.endswith(step)
+    regraded = dict(lowered.result.criteria)
+    regraded["language"] = dataclasses.replace(regraded["language"], raw=3.8)
+    final = dataclasses.replace(lowered.result, criteria=regraded)
+    assert with_decision(dataclasses.replace(drafted, result=final), final).strengths == ()
 
 
 def test_a_decision_ends_the_request_for_review(scorer):

@@ -72,7 +72,7 @@ def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int]
     if result.concerns or (feedback.result.needs_review and not result.needs_review):
         return _without_remarks(amended)
     strengths, steps, weaker = feedback.strengths, feedback.next_steps, feedback.weaker_criterion
-    drafted, final = _shares(feedback.result), _shares(result)
+    drafted, final = _shares(feedback.result, as_predicted=True), _shares(result)
     # Praise of the language would jar with a mark that the teacher lowered to below the middle.
     if any(share < min(drafted.get(name, 0), 0.5) for name, share in final.items()):
         strengths = tuple(s for s in strengths if wording.key_of(s) not in wording.LANGUAGE_PRAISE)
@@ -98,14 +98,15 @@ def lowest(shares: Mapping[str, float]) -> set[str]:
     return names if len(names) < len(shares) else set()
 
 
-def _shares(result: Result) -> dict[str, float]:
+def _shares(result: Result, as_predicted: bool = False) -> dict[str, float]:
     """How far up its scale each criterion's score is, or without criteria the one score."""
-    scored: Mapping[str, Result | CriterionResult] = result.criteria or {"": result}
-    return {
-        name: (part.score - part.scale.min) / (part.scale.max - part.scale.min)
-        for name, part in scored.items()
-        if part.score is not None
-    }
+    parts: Mapping[str, Result | CriterionResult] = result.criteria or {"": result}
+    shares = {}
+    for name, part in parts.items():
+        # A draft that was made after grading has the teacher's score, and the model's in `raw`.
+        if (score := part.raw if as_predicted and part.graded else part.score) is not None:
+            shares[name] = (score - part.scale.min) / (part.scale.max - part.scale.min)
+    return shares
 
 
 def _without_remarks(feedback: Feedback) -> Feedback:

@@ -8,6 +8,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from aes_sdk.core.estimators.regression import single_threaded_blas
 from aes_sdk.core.feedback.factors import Attribution, attribute
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.encoder import Embeddings
@@ -15,7 +16,6 @@ from aes_sdk.core.model.predictions import PARTS
 from aes_sdk.core.model.reading import MERIT
 from aes_sdk.core.prompts.fitted import FittedPrompt, Sample, bundled_sample
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.system.forks import no_fork
 from aes_sdk.core.text.features import Surface
 from aes_sdk.core.text.repeats import Phrases
 from aes_sdk.core.text.word_facts import WordFacts
@@ -105,7 +105,7 @@ def _work_out(bundle: Bundle, prompt: FittedPrompt) -> Norms:
     others = [estimated(bundled_sample(bundle, [i], size).embeddings) for i in range(count)]
     graded = estimated(sample.embeddings)
     merits = bundle.model.judge(sample.embeddings)[:, MERIT]
-    with no_fork:
+    with single_threaded_blas():
         attribution = attribute(columns, graded, others)
         lowest_is_best = bool(np.vecdot(merits - merits.mean(), graded[1]) < 0)
     terms, genre = prompt.terms, _genre(prompt)

@@ -30,20 +30,18 @@ def _paired_off(source: str, normalised: str) -> list[int]:
     Any other character is looked for before the next pair, and one that was put in stands where
     the source does then.
     """
-    letters = [
-        (letter, index)
-        for index, character in enumerate(source)
-        for letter in _decomposed(character)
+    pieces = [
+        (piece, index) for index, character in enumerate(source) for piece in _decomposed(character)
     ]
     positions, cursor = [], 0
     for character in normalised:
         found = []
-        for letter in unicodedata.normalize("NFKD", character):
-            match = _next_like(letter, letters, cursor)
+        for piece in unicodedata.normalize("NFKD", character):
+            match = _next_like(piece, pieces, cursor)
             if match is not None:
-                found.append(letters[match][1])
+                found.append(pieces[match][1])
                 cursor = match + 1
-        put_in = letters[cursor][1] if cursor < len(letters) else max(len(source) - 1, 0)
+        put_in = pieces[cursor][1] if cursor < len(pieces) else max(len(source) - 1, 0)
         positions.append(found[0] if found else put_in)
     return positions
 
@@ -55,10 +53,10 @@ def _decomposed(character: str) -> str:
     return unicodedata.normalize("NFKD", normalise_plain(character))
 
 
-def _next_like(letter: str, letters: list[tuple[str, int]], cursor: int) -> int | None:
-    for index in range(cursor, len(letters)):
-        other = letters[index][0]
-        if other == letter or (other.isalnum() and letter.isalnum()):  # It may be a look-alike.
+def _next_like(piece: str, pieces: list[tuple[str, int]], cursor: int) -> int | None:
+    for index in range(cursor, len(pieces)):
+        other = pieces[index][0]
+        if other == piece or (other.isalnum() and piece.isalnum()):  # It may be a look-alike.
             return index
         if other.isalnum():
             break

@@ -232,9 +232,8 @@ def _filled_in(rest: str, lines: list[Line]) -> list[Span]:
     between: list[Span] | None = None
     for line in lines:
         left = rest[line.start : line.end].strip()
-        is_value = (
-            len(left) <= _LONGEST_VALUE and form.reads_as_label(left) and not form.is_courtesy(left)
-        )
+        is_short = len(left) <= _LONGEST_VALUE
+        is_value = is_short and form.reads_as_label(left) and not form.is_courtesy(left)
         if left == line.text:
             if between is not None and is_value and left[-1] not in ".!?,":
                 between.append(line.span(Ignored.TEMPLATE))
