@@ -23,7 +23,7 @@ demo: .venv-demo/installed
 	.venv-demo/bin/aes score examples/class --prompt late-start
 
 test:
-	$(MAKE) --jobs 2 .venv/installed .venv-optimum/installed install-check lint .venv/tagger
+	$(MAKE) --jobs 2 lint .venv-optimum/installed install-check .venv/tagger
 	AES_WITH_OPTIMUM="$(CURDIR)/.venv-optimum/bin/aes" $(PYTEST)
 
 # Ruff, and the runtime's tests but for the slow ones.
@@ -32,11 +32,12 @@ quick: .venv/installed
 	.venv/bin/ruff format --check .
 	$(PYTEST) --quiet -m "not slow"
 
-lint: .venv/installed
+lint: .venv/installed node_modules/installed
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/lint-imports
 	.venv/bin/mypy
+	npm run --silent check
 
 install-check: .venv/installed
 	.ci/install-check .venv/bin/python
@@ -59,7 +60,7 @@ concerns: .venv/installed
 benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
 	for name in scaling memory release grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
-	for name in speed devices training suggest "own_prompts --picture docs/researchers/graded-essays.png" \
+	for name in speed devices training "own_prompts --picture docs/researchers/graded-essays.png" \
 		accuracy gaming padding fairness prose parts mistakes criteria grading stores service desk \
 		concerns "copies flagged" "copies planted --test" "copies speed"; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming padding fairness parts mistakes; do \
@@ -78,11 +79,8 @@ experiments: .venv/tagger
 	-.ci/install-tagger .venv && touch $@
 
 .venv-optimum/installed: pyproject.toml requirements-dev.txt
-	$(PYTHON) -m venv .venv-optimum
-	.venv-optimum/bin/pip install --quiet --no-compile $$(grep -E '^(onnx|torch)' requirements-dev.txt) \
+	.ci/make-venv $(PYTHON) .venv-optimum $$(grep -E '^(onnx|torch)' requirements-dev.txt) \
 		--editable ".[optimum]"
-	.venv-optimum/bin/python -c "import aes_trainer.export.with_optimum"
-	touch $@
 
 .venv-desk/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-desk
@@ -95,6 +93,8 @@ experiments: .venv/tagger
 	touch $@
 
 .venv/installed: pyproject.toml requirements-dev.txt
-	$(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet --no-compile -r requirements-dev.txt --editable ".[train,serve]"
+	.ci/make-venv $(PYTHON) .venv -r requirements-dev.txt --editable ".[train,serve]"
+
+node_modules/installed: package.json package-lock.json
+	npm ci --silent
 	touch $@
