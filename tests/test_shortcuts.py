@@ -19,7 +19,7 @@ from aes_sdk.core.text import words as steps
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.lookalikes import fold_lookalikes
 from aes_sdk.core.text.prepared import Prepared, Prose, _echoed_by_piece
-from aes_sdk.core.text.words import trigrams, words
+from aes_sdk.core.text.words import trigrams, words, words_by_line
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 _ASCII = [*"      .!?,'\"()-_\n\x00\x7f", "the ", "cat ", "it's ", "I", "i", "On", "3.5", "[SEP]"]
@@ -69,7 +69,8 @@ def test_echoes(text):
         expected[at] = sum(position >= len(lead_in) for position in echoed)
         seen.update(phrases)
         lead_in = (lead_in + own)[-2:]
-    assert _echoed_by_piece(word_counts(essay.sentences), essay.facts) == +expected
+    counts = list(map(len, words_by_line(essay.sentences)))
+    assert _echoed_by_piece(counts, essay.repeated_phrases) == list(expected.values())
 
 
 @pytest.mark.slow
