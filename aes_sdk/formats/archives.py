@@ -2,127 +2,91 @@
 
 import io
 import unicodedata
-import zipfile
 import zlib
-from collections.abc import Iterable
-from typing import IO, Any
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import IO, Any, cast
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
 
 # What zipfile raises on a damaged zip.
-DAMAGED = (
-    zipfile.BadZipFile,
-    zlib.error,
-    EOFError,
-    OSError,
-    ValueError,
-    RuntimeError,
-    OverflowError,
-)
+_DAMAGED = (BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
-_SPLIT = "Split it, or unpack it and name the folder."
 
 
-class _ShortReads(io.BufferedIOBase):
+class _LimitedReads(io.BufferedReader):
     """zipfile reads the list of entries in one piece, so a limit on reads is one on that list."""
 
-    def __init__(self, stream: IO[bytes], name: str) -> None:
-        self._stream, self._name = stream, name
-        self.guarding = True
+    is_limited = True
 
     def read(self, size: int | None = -1) -> bytes:
-        if self.guarding and size is not None and size > limits.ZIP_INDEX:
-            raise _too_many(self._name)
-        return self._stream.read(-1 if size is None else size)
-
-    def seek(self, offset: int, whence: int = 0) -> int:
-        return self._stream.seek(offset, whence)
-
-    def tell(self) -> int:
-        return self._stream.tell()
-
-    def seekable(self) -> bool:
-        return True
+        if self.is_limited and (size or 0) > limits.ZIP_INDEX:
+            raise MemoryError
+        return super().read(size)
 
 
-def _too_many(name: str) -> InputError:
-    return InputError(f"{name} has over {limits.ZIP_ENTRIES:,} entries, the limit. {_SPLIT}")
-
-
-def open_zip(stream: IO[bytes], name: str) -> zipfile.ZipFile:
-    """Refuse a zip that is damaged or has too many entries."""
-    guarded: Any = _ShortReads(stream, name)
+def open_zip(stream: IO[bytes], name: str) -> ZipFile:
+    """Refuse a zip that is damaged or has too many entries. The stream is closed with the zip."""
+    reader = _LimitedReads(cast(Any, stream))
     try:
-        archive = zipfile.ZipFile(guarded)
-    except InputError:
-        raise
-    except DAMAGED as error:
+        archive = ZipFile(reader)
+    except MemoryError:
+        archive = None
+    except _DAMAGED as error:
         raise InputError(f"{name} is damaged or cut off ({error}). Get it again.") from error
-    guarded.guarding = False
-    if len(archive.infolist()) > limits.ZIP_ENTRIES:
-        raise _too_many(name)
+    if archive is None or len(archive.infolist()) > limits.ZIP_ENTRIES:
+        raise InputError(
+            f"{name} has over {limits.ZIP_ENTRIES:,} entries, the limit. Split it, or unpack it "
+            "and name the folder."
+        )
+    reader.is_limited = False
     return archive
 
 
-def check_unpacked(entries: Iterable[zipfile.ZipInfo], most: int, name: str) -> None:
+def check_unpacked(entries: Sequence[ZipInfo], most: int, name: str) -> None:
     """zipfile never reads past the size that an entry declares, so that size can be trusted."""
-    sizes = [(entry.file_size, entry.compress_size) for entry in entries]
-    unpacked, packed = (sum(size[side] for size in sizes) for side in (0, 1))
+    unpacked = sum(entry.file_size for entry in entries)
     if unpacked > most:
         raise InputError(f"{name} unpacks to over {limits.in_words(most)}, the limit. Split it.")
-    if explodes(unpacked, packed):
-        raise _exploding(name)
+    if is_bomb(unpacked, sum(entry.compress_size for entry in entries)):
+        raise InputError(
+            f"{name} unpacks to over {limits.ZIP_RATIO} times its size, the limit. Essays do not "
+            "shrink so far: check where it came from."
+        )
 
 
-def explodes(unpacked: int, packed: int) -> bool:
+def is_bomb(unpacked: int, packed: int) -> bool:
     """Whether it shrank more than any essay does."""
     return unpacked > max(limits.ZIP_RATIO_FROM, limits.ZIP_RATIO * packed)
 
 
-def _exploding(name: str) -> InputError:
-    return InputError(
-        f"{name} unpacks to over {limits.ZIP_RATIO} times its size, the limit. Essays do not "
-        "shrink so far: check where it came from."
-    )
-
-
-def check_entry(entry: zipfile.ZipInfo) -> None:
-    """Refuse an entry that cannot be unpacked, or not within a bound."""
+def why_not_unpacked(entry: ZipInfo) -> str | None:
+    """Why an entry cannot be unpacked, or not within a bound on memory."""
     if entry.flag_bits & _ENCRYPTED:
-        raise InputError("It is locked with a password. Unpack it, and name the folder.")
-    # Python unpacks the other methods without a bound on memory.
-    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-        raise InputError("It is packed in an unusual way. Unpack it, and name the folder.")
+        return "It is locked with a password."
+    is_usual = entry.compress_type in (ZIP_STORED, ZIP_DEFLATED)
+    return None if is_usual else "It is packed in an unusual way."
 
 
-def read_entry(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, most: int) -> bytes:
+def read_entry(archive: ZipFile, entry: ZipInfo, most: int) -> bytes:
     """The entry's bytes, if they are at most `most`."""
-    check_entry(entry)
-    if entry.file_size > most:
-        raise too_large(most)
-    if explodes(entry.file_size, entry.compress_size):
-        raise _exploding("It")
+    if problem := why_not_unpacked(entry):
+        raise InputError(f"{problem} Unpack it, and name the folder.")
+    limits.check_size(entry.file_size, most)
+    check_unpacked([entry], most, "It")
     try:
         with archive.open(entry) as content:
             return content.read(entry.file_size + 1)
-    except DAMAGED as error:
+    except _DAMAGED as error:
         raise InputError(f"It is damaged ({error}). Get it again.") from error
 
 
-def too_large(most: int) -> InputError:
-    """The error for an essay file of over `most` bytes."""
-    return InputError(
-        f"It is too large: the limit is {limits.in_words(most)}. Save the essay without pictures."
-    )
-
-
-def entry_name(entry: zipfile.ZipInfo) -> str:
+def entry_name(entry: ZipInfo) -> str:
     """Its path with slashes, in composed letters."""
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME:  # macOS and many servers write UTF-8 without saying so.
-        try:
+        with suppress(UnicodeError):
             name = name.encode("cp437").decode()
-        except UnicodeError:
-            name = entry.filename
     return unicodedata.normalize("NFC", name.replace("\\", "/"))

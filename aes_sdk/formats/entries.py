@@ -1,4 +1,4 @@
-"""The files of a folder or a zip, listed alike, and who handed each in."""
+"""The files of a folder or a zip, listed alike."""
 
 import os
 import unicodedata
@@ -9,14 +9,7 @@ from typing import IO, NamedTuple
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
-from aes_sdk.formats.archives import (
-    check_unpacked,
-    entry_name,
-    explodes,
-    open_zip,
-    read_entry,
-    too_large,
-)
+from aes_sdk.formats.archives import check_unpacked, entry_name, is_bomb, open_zip, read_entry
 from aes_sdk.formats.documents import refusal
 from aes_sdk.formats.records import Entry, Folder
 
@@ -33,8 +26,7 @@ def read_file(path: Path) -> bytes:
     try:
         if not path.is_file():
             raise InputError("It is not a file, or a link to one that is gone. Check it.")
-        if path.stat().st_size > limits.ESSAY_FILE:
-            raise too_large(limits.ESSAY_FILE)
+        limits.check_size(path.stat().st_size, limits.ESSAY_FILE)
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"It cannot be read: {error.strerror}. Check the file.") from error
@@ -42,8 +34,8 @@ def read_file(path: Path) -> bytes:
 
 def read_limited(stream: IO[bytes]) -> bytes:
     """Like `read_file`, for a stream."""
-    if len(content := stream.read(limits.ESSAY_FILE + 1)) > limits.ESSAY_FILE:
-        raise too_large(limits.ESSAY_FILE)
+    content = stream.read(limits.ESSAY_FILE + 1)
+    limits.check_size(len(content), limits.ESSAY_FILE)
     return content
 
 
@@ -81,20 +73,17 @@ def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
     """The zip's files, without those that systems add. They are read while `stream` is open."""
     archive = open_zip(stream, name)
     named = [(entry_name(info), info) for info in archive.infolist()]
-    kept = [
-        (label, info)
-        for label, info in named
-        if label.rpartition("/")[2] and not any(map(_is_system, label.split("/")))
-    ]
-    # One student's huge file gets a row of its own. It is never unpacked, so it does not count.
-    small = [
-        (label, info)
-        for label, info in kept
-        if info.file_size <= limits.ESSAY_FILE and not explodes(info.file_size, info.compress_size)
-    ]
-    check_unpacked((info for label, info in small if not refusal(label)), limits.ZIP_UNPACKED, name)
-    kept.sort(key=lambda pair: pair[0].split("/"))  # As a folder's paths sort.
-    return [Entry(label, partial(read_entry, archive, i, limits.ESSAY_FILE)) for label, i in kept]
+    entries, to_unpack = [], []
+    for label, info in sorted(named, key=lambda pair: pair[0].split("/")):  # As paths sort.
+        if not label.rpartition("/")[2] or any(map(_is_system, label.split("/"))):
+            continue
+        entries.append(Entry(label, partial(read_entry, archive, info, limits.ESSAY_FILE)))
+        # One student's huge file gets an error in its row. It is not unpacked, so does not count.
+        is_huge = info.file_size > limits.ESSAY_FILE or is_bomb(info.file_size, info.compress_size)
+        if not (is_huge or refusal(label)):
+            to_unpack.append(info)
+    check_unpacked(to_unpack, limits.ZIP_UNPACKED, name)
+    return entries
 
 
 class Item(NamedTuple):

@@ -9,7 +9,7 @@ from aes_sdk.core.text.markup import as_document
 from aes_sdk.formats.records import Record, Table, Warn
 from aes_sdk.formats.tables.choosing import choose_columns
 from aes_sdk.formats.tables.columns import STUDENT, Columns, shown
-from aes_sdk.formats.tables.totals import totals_label
+from aes_sdk.formats.tables.contents import totals_label
 
 
 @dataclass(frozen=True)

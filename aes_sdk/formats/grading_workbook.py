@@ -37,7 +37,7 @@ def write_to_grade(
         width = {1: 14, 2: _ESSAY_WIDTH}.get(number, min(max(len(name) + 3, 12), 24))
         sheet.column_dimensions[cell.column_letter].width = width
     line, row, firsts = Side("thin", "8792A1"), 2, []
-    for own, text in essays:
+    for essay_id, text in essays:
         lines = sum(math.ceil(len(part) / _CHARACTERS_IN_A_LINE) or 1 for part in text.split("\n"))
         height = (lines + 1) * _LINE_HEIGHT
         count = math.ceil(height / _TALLEST_ROW)
@@ -48,10 +48,10 @@ def write_to_grade(
             if number > 2:
                 cell.font, cell.fill = Font(bold=True, size=12), PatternFill("solid", "FFF6E0")
             sheet.merge_cells(None, row, number, row + count - 1, number)
-        set_text(sheet.cell(row, 1), own)
+        set_text(sheet.cell(row, 1), essay_id)
         set_text(sheet.cell(row, 2), text).font = Font(name="Georgia", size=11)
-        for at in range(row, row + count):
-            sheet.row_dimensions[at].height = height / count
+        for index in range(row, row + count):
+            sheet.row_dimensions[index].height = height / count
         firsts.append(row)
         row += count
     for number, grading in enumerate(rubric.gradings if rubric else (), 3):
@@ -69,7 +69,7 @@ def _validation(grading: Grading) -> Any:
 
     scale, steps = grading.scale, round(span(grading.scale) / grading.scale.step)
     is_few = scale.step == 1 and scale.min.is_integer() and steps < _MOST_CHOICES
-    numbers = [format_number(scale.min + at) for at in range(steps + 1)] if is_few else []
+    numbers = [format_number(scale.min + index) for index in range(steps + 1)] if is_few else []
     choices = grading.levels[::-1] or numbers
     listed = ",".join(choices).replace('"', '""')
     if choices and len(listed) <= _LONGEST_LIST and listed.count(",") < len(choices):

@@ -1,5 +1,7 @@
 """Sizes far beyond a school's needs. Input past them is refused before it is read."""
 
+from aes_sdk.core.errors import InputError
+
 MB = 2**20
 
 ESSAY_FILE = 100 * MB  # Pictures and all.
@@ -21,3 +23,11 @@ WHOLE_TABLE = 512 * MB  # A JSON document, or an xlsx unpacked.
 def in_words(size: int) -> str:
     """A limit as messages give it."""
     return f"{size // MB // 1024} GB" if size >= 1024 * MB else f"{size // MB} MB"
+
+
+def check_size(size: int, most: int) -> None:
+    """Refuse an essay file of over `most` bytes."""
+    if size > most:
+        raise InputError(
+            f"It is too large: the limit is {in_words(most)}. Save the essay without pictures."
+        )

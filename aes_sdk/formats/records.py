@@ -73,6 +73,10 @@ class Folder:
 FILES = "files"
 
 
+def quiet(message: str) -> None:
+    """A `Warn` that drops the message."""
+
+
 @contextmanager
 def locating(place: str) -> Iterator[None]:
     """Put the place before the message of an InputError that is raised in the block."""

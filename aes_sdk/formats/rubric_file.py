@@ -1,6 +1,5 @@
 """A rubric as a small table, with a row for each criterion. No cell is passed over in silence."""
 
-import io
 import math
 import re
 import unicodedata
@@ -18,12 +17,12 @@ from aes_sdk.core.rubric import MOST_CRITERIA, Criterion, Rubric
 from aes_sdk.core.scale import OutOf, Percent, Scale, as_number, as_scale, format_number, tidy
 from aes_sdk.formats.documents import format_suffix
 from aes_sdk.formats.entries import read_file
-from aes_sdk.formats.records import FILES, Record, Table, Warn
+from aes_sdk.formats.records import FILES, Record, Table, Warn, locating, quiet
 from aes_sdk.formats.sources import holds_many, open_table
-from aes_sdk.formats.tables.columns import Columns, Role, listed, name_words, shown
-from aes_sdk.formats.tables.spreadsheets import is_workbook, read_sheets
+from aes_sdk.formats.tables.columns import Columns, called, listed, name_words, shown
+from aes_sdk.formats.tables.spreadsheets import is_workbook, read_sheets, sheet_table
 
-_NAME = Role("criterion", "", ("criterion", "criteria", "name", "trait", "category", "dimension"))
+_NAME = called("criterion criteria name trait category dimension", "criterion")
 # What a column holds, by the words of its name but for those in _FILLERS.
 _FIELDS = {
     "min": "min|minimum|lowest",
@@ -79,7 +78,7 @@ def read_rubric(path: Path, warn: Warn, shared: Grading | None = None) -> list[C
     total = rows.pop() if rows[1:] and _TOTAL.fullmatch(rows[-1].fields.get("name", "")) else None
     criteria = []
     for row in rows:
-        with _placed(row.where):
+        with locating(row.where):
             if "name" not in row.fields:
                 raise InputError("the row names no criterion. Name one, or delete the row.")
             scale, name = _scale(row.fields, shared), " ".join(row.fields["name"].split())
@@ -88,19 +87,13 @@ def read_rubric(path: Path, warn: Warn, shared: Grading | None = None) -> list[C
     rubric = _weighted(criteria, rows, header, shared, table.name, warn)
     if total:
         _check_total(total, rows, columns, rubric)
-    others = [at for at in range(len(columns)) if at not in fields.values()]
-    if unread := [at for at in others if _is_text(at, columns[at], rows, rubric)]:
-        names = ", ".join(_column(at, columns[at]) for at in unread)
+    others = [index for index in range(len(columns)) if index not in fields.values()]
+    if unread := [index for index in others if _is_text(index, columns[index], rows, rubric)]:
+        names = ", ".join(_column(index, columns[index]) for index in unread)
         warn(f"{table.name}: descriptions and notes are not kept, and change no grade: {names}.")
-    return [replace(own, weight=w) for own, w in zip(criteria, rubric.weights, strict=True)]
-
-
-@contextmanager
-def _placed(where: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{where}: {error}") from error
+    return [
+        replace(criterion, weight=w) for criterion, w in zip(criteria, rubric.weights, strict=True)
+    ]
 
 
 @contextmanager
@@ -109,7 +102,7 @@ def _opened(path: Path, warn: Warn) -> Iterator[Table]:
     if format_suffix(path.name) not in ("", ".txt") and not holds_many(path.name):
         raise InputError(f"{path} cannot be read as a rubric. {_LAYOUT}")
     if format_suffix(path.name).startswith((".xls", ".ods")):
-        with _placed(str(path)):
+        with locating(str(path)):
             content = read_file(path)
         if is_workbook(content):
             yield _sheet(content, str(path), warn)
@@ -121,8 +114,8 @@ def _opened(path: Path, warn: Warn) -> Iterator[Table]:
 
 
 def _sheet(content: bytes, name: str, warn: Warn) -> Table:
-    sheets = read_sheets(io.BytesIO(content), name, _NAME)
-    columns = {title: read(lambda _: None).columns for title, read in sheets.items()}
+    sheets = read_sheets(content, name)
+    columns = {t: sheet_table(rows, name, _NAME, quiet).columns for t, rows in sheets.items()}
     named = [title for title in sheets if _NAME.find(columns[title])]
     fitting = (
         [title for title in named if re.search("rubric|criteri", title, re.IGNORECASE)]
@@ -139,11 +132,13 @@ def _sheet(content: bytes, name: str, warn: Warn) -> Table:
         )
     if others := [title for title in sheets if title not in fitting]:
         warn(Remark(f"{name}: the rubric is the sheet {fitting[0]!r}, and not {listed(others)}."))
-    return sheets[fitting[0]](warn)
+    width = max(len(cells) for _, cells in sheets[fitting[0]])  # Cells beside the table count too.
+    rows = [(number, cells + [""] * (width - len(cells))) for number, cells in sheets[fitting[0]]]
+    return sheet_table(rows, f"{name}, sheet {fitting[0]!r}", _NAME, warn)
 
 
 def _field(column: str) -> str | None:
-    words = " ".join(own for own in name_words(column) if own not in _FILLERS)
+    words = " ".join(word for word in name_words(column) if word not in _FILLERS)
     words = words or ("percent" if "%" in column else "")
     return next((field for field, names in _FIELDS.items() if re.fullmatch(names, words)), None)
 
@@ -156,8 +151,8 @@ def _fields(table: Table) -> dict[str, int]:
             f"{_LAYOUT}"
         )
     found = {"name": table.columns.index(str(_NAME.column(table)))}
-    for at, column in enumerate(table.columns):
-        if (field := _field(column)) and found.setdefault(field, at) != at:
+    for index, column in enumerate(table.columns):
+        if (field := _field(column)) and found.setdefault(field, index) != index:
             both = listed([table.columns[found[field]], column])
             raise InputError(f"{table.name} has two columns for the {field}: {both}. Keep one.")
     return found
@@ -167,12 +162,16 @@ def _row(record: Record, columns: Sequence[str], fields: dict[str, int]) -> _Row
     if record.error:
         raise InputError(f"{record.where}: {record.error}")
     every = map(tidy, record.row or [record.cells.get(name, "") for name in columns])
-    cells = {at: cell for at, cell in enumerate(every) if cell.lower() not in _NOTHING}
-    return _Row(record.where, cells, {own: cells[at] for own, at in fields.items() if at in cells})
+    cells = {index: cell for index, cell in enumerate(every) if cell.lower() not in _NOTHING}
+    return _Row(
+        record.where,
+        cells,
+        {field: cells[index] for field, index in fields.items() if index in cells},
+    )
 
 
-def _column(at: int, name: str) -> str:
-    return shown(name) if name else f"number {at + 1} (no name)"
+def _column(index: int, name: str) -> str:
+    return shown(name) if name else f"number {index + 1} (no name)"
 
 
 def _number(cell: str, field: str) -> float:
@@ -192,23 +191,24 @@ def _number(cell: str, field: str) -> float:
 
 
 def _scale(fields: dict[str, str], shared: Grading | None) -> Grading | None:
-    """The row's own scale. Where it is given twice, the two must agree."""
+    """The scale that the row gives. Where it is given twice, the two must agree."""
     low, high, step = (
-        _number(fields[own], own) if own in fields else None for own in ("min", "max", "step")
+        _number(fields[field], field) if field in fields else None
+        for field in ("min", "max", "step")
     )
-    scales = [_written(fields[own], step) for own in ("levels", "scale") if own in fields]
+    scales = [_written(fields[field], step) for field in ("levels", "scale") if field in fields]
     if low is not None and high is not None:
         scales.append(Grading(as_scale((low, high, 1 if step is None else step))))
     if not (grading := scales[0] if scales else shared):
         if (low, high) != (None, None):
             raise InputError("Give a criterion either its min and its max, or its levels.")
-        raise InputError(
-            f"{fields['name']!r} has no scale. Give it a min and a max or its levels, or "
-            "give --scale."
+        remedy = "Give it a min and a max or its levels, or give {scale}."
+        raise InputError.coded(
+            "criterion_without_scale", f"{fields['name']!r} has no scale.", remedy
         )
     given = {"min": low, "max": high, "step": None if grading.levels and step == 1 else step}
-    for (field, number), own in zip(given.items(), grading.scale, strict=True):
-        if number is not None and not math.isclose(number, own):
+    for (field, number), expected in zip(given.items(), grading.scale, strict=True):
+        if number is not None and not math.isclose(number, expected):
             raise InputError(
                 f"the {field} {fields[field]!r} does not fit the scale {grading}. Give a criterion "
                 "either its min, max and step, or its levels."
@@ -221,7 +221,7 @@ def _scale(fields: dict[str, str], shared: Grading | None) -> Grading | None:
 
 
 def _written(text: str, step: float | None) -> Grading:
-    """Anything that --scale takes, also with decimal commas, or a range such as 1-4."""
+    """Any scale as it is typed, also with decimal commas, or a range such as 1-4."""
     if ends := _RANGE.fullmatch(text):
         text = ":".join(ends.groups())
     if ":" in text and not any(map(str.isalpha, text)):
@@ -241,18 +241,16 @@ def _weighted(
 ) -> Rubric:
     """The rubric with its weights, which are multipliers unless written as percentages."""
     weights: list[float] = []
-    for row, own in zip(rows, criteria, strict=True):
-        with _placed(row.where):
-            if "weight" not in row.fields and _WEIGHT_IN_NAME.search(own.name):
-                raise InputError(
-                    f"the name {own.name!r} seems to hold a weight. Put that in a column weight."
-                )
-            weights.append(
-                replace(own, weight=_number(row.fields.get("weight", "1"), "weight")).weight
-            )
+    for row, criterion in zip(rows, criteria, strict=True):
+        with locating(row.where):
+            if "weight" not in row.fields and _WEIGHT_IN_NAME.search(criterion.name):
+                cause = f"the name {criterion.name!r} seems to hold a weight."
+                raise InputError(f"{cause} Put that in a column weight.")
+            weight = _number(row.fields.get("weight", "1"), "weight")
+            weights.append(replace(criterion, weight=weight).weight)  # Which checks it.
     scaled = [replace(c, scale=shared.plain) if shared and not c.scale else c for c in criteria]
     in_header = bool(re.search("%|percent|pct|share", header, re.IGNORECASE))
-    are_shares = any(isinstance(own, Percent) for own in weights) or (
+    are_shares = any(isinstance(weight, Percent) for weight in weights) or (
         in_header and any("weight" in row.fields for row in rows)
     )
     if are_shares:
@@ -261,14 +259,13 @@ def _weighted(
                 raise InputError(
                     f"{row.where}: give a percentage under {shown(header)}, as the other rows do."
                 )
-        with _placed(name):
+        with locating(name):
             weights = _multipliers(weights, Rubric.of(None, scaled).gradings, header)
-    with _placed(name):
-        rubric = Rubric.of(
-            None, [replace(c, weight=w) for c, w in zip(scaled, weights, strict=True)]
-        )
+    with locating(name):
+        weighted = [replace(c, weight=w) for c, w in zip(scaled, weights, strict=True)]
+        rubric = Rubric.of(None, weighted)
     if are_shares:
-        each = ", ".join(format_number(round(own, 4)) for own in weights)
+        each = ", ".join(format_number(round(weight, 4)) for weight in weights)
         warn(Remark(f"{name}: for those shares of the total, the weights are {each}."))
     return rubric
 
@@ -281,18 +278,15 @@ def _multipliers(shares: list[float], gradings: Sequence[Grading], header: str) 
             f"the percentages under {shown(header)} add up to {format_number(sum(shares))}, not "
             "100. Correct them, or write multipliers under weight, such as 2 to count double."
         )
-    if any(own.scale.max <= 0 for own in gradings):
+    if any(grading.scale.max <= 0 for grading in gradings):
         raise InputError(f"a share under {shown(header)} needs a max above zero. Correct the max.")
-    exact = [
-        Fraction(own).limit_denominator(10_000)
-        for own in (*shares, *(g.scale.max for g in gradings))
-    ]
-    parts, tops = exact[: len(shares)], exact[len(shares) :]
+    parts = [Fraction(share).limit_denominator(10_000) for share in shares]
+    tops = [Fraction(grading.scale.max).limit_denominator(10_000) for grading in gradings]
     weights = [100 * part / sum(parts) / top for part, top in zip(parts, tops, strict=True)]
     # Out of 100 where that is exact. Else the least whole numbers, so that totals stay on a grid.
-    if 10_000 % (multiple := math.lcm(*(own.denominator for own in weights))):
-        common = Fraction(math.gcd(*(own.numerator for own in weights)), multiple)
-        weights = [own / common for own in weights]
+    if 10_000 % (multiple := math.lcm(*(weight.denominator for weight in weights))):
+        common = Fraction(math.gcd(*(weight.numerator for weight in weights)), multiple)
+        weights = [weight / common for weight in weights]
     return list(map(float, weights))
 
 
@@ -301,35 +295,32 @@ def _sums_up(value: float, cells: list[str], total: Scale) -> bool:
     for cell in cells:
         with suppress(InputError):
             amounts.append(_number(cell, "weight"))
-    return any(math.isclose(value, own, rel_tol=0.0101) for own in (sum(amounts), *total))
+    return any(math.isclose(value, expected, rel_tol=0.0101) for expected in (sum(amounts), *total))
 
 
 def _check_total(total: _Row, rows: list[_Row], columns: list[str], rubric: Rubric) -> None:
     """A last row of totals is no criterion, and must agree with those above it."""
-    for at, cell in total.cells.items():
-        above, number = [row.cells.get(at, "") for row in rows], as_number(cell)
-        if cell != total.fields["name"] and (
-            number is None or not _sums_up(number, above, rubric.total.scale)
-        ):
+    for index, cell in total.cells.items():
+        above, number = [row.cells.get(index, "") for row in rows], as_number(cell)
+        is_total = number is not None and _sums_up(number, above, rubric.total.scale)
+        if not is_total and cell != total.fields["name"]:
             raise InputError(
-                f"{total.where}: {cell[:40]!r} under {_column(at, columns[at])} is not the total "
-                f"of the criteria, which is on {rubric.total}. Correct it, or delete this row."
+                f"{total.where}: {cell[:40]!r} under {_column(index, columns[index])} is not "
+                f"the total of the criteria, which is on {rubric.total}. Correct it, or delete "
+                "this row."
             )
 
 
-def _is_text(at: int, column: str, rows: list[_Row], rubric: Rubric) -> bool:
+def _is_text(index: int, column: str, rows: list[_Row], rubric: Rubric) -> bool:
     """Whether a column that is not read has descriptions or notes. Amounts in it are refused."""
     is_text = False
+    is_notes = _NOTES.fullmatch(column) or _NUMBERING.fullmatch(column)
     heading = _LEVEL_POINTS.fullmatch(column)
     for row, grading, weight in zip(rows, rubric.gradings, rubric.weights, strict=True):
-        if (cell := row.cells.get(at)) is None:
+        if (cell := row.cells.get(index)) is None:
             continue
         low, high, _ = grading.scale
-        if (
-            not _AMOUNT.fullmatch(cell[:100])
-            or _NOTES.fullmatch(column)
-            or _NUMBERING.fullmatch(column)
-        ):
+        if is_notes or not _AMOUNT.fullmatch(cell[:100]):
             is_text = True
             if heading and float(heading[1]) and not low <= float(heading[1]) <= high:
                 raise InputError(
@@ -342,8 +333,8 @@ def _is_text(at: int, column: str, rows: list[_Row], rubric: Rubric) -> bool:
             and as_number(cell) == round(high * weight, 9)
         ):
             raise InputError(
-                f"{row.where}: {cell[:40]!r} in the column {_column(at, column)} could change the "
-                "grade, and is not understood. Name the column min, max, step or weight if it is "
-                "one of those, or else notes."
+                f"{row.where}: {cell[:40]!r} in the column {_column(index, column)} could change "
+                "the grade, and is not understood. Name the column min, max, step or weight if it "
+                "is one of those, or else notes."
             )
     return is_text

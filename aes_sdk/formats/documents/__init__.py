@@ -1,7 +1,6 @@
 """One essay file to its text. Each format's library is imported when that format comes up."""
 
 import html
-import io
 import re
 from itertools import islice
 from pathlib import PurePosixPath
@@ -20,9 +19,8 @@ from aes_sdk.core.text.markup import (
 )
 from aes_sdk.core.text.words import words
 from aes_sdk.formats import limits
-from aes_sdk.formats.archives import too_large
 from aes_sdk.formats.records import Entry, Warn
-from aes_sdk.formats.streams import OLD_OFFICE, text_lines, text_up_to
+from aes_sdk.formats.streams import OLD_OFFICE, buffered, text_lines, text_up_to
 
 if TYPE_CHECKING:
     from aes_sdk.core.text.markup.page import Page
@@ -132,10 +130,12 @@ def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:
 
 
 def _by_content(content: bytes) -> Document | None:
-    if content.startswith(b"PK"):
-        from aes_sdk.formats.documents.office import read_office
+    if content.startswith(b"PK\x03\x04"):
+        from aes_sdk.formats.documents import docx, odt, office
 
-        return read_office(content) if content[2:4] == b"\x03\x04" else None
+        package = office.Package(content)
+        main = package.part(r"word/document\d*\.xml")
+        return odt.read_odt(package) if main == office.NO_PART else docx.read_docx(main, package)
     if content[:1024].lstrip().startswith(b"%PDF-"):
         from aes_sdk.formats.documents.pdf import read_pdf
 
@@ -154,12 +154,12 @@ def _by_content(content: bytes) -> Document | None:
 
 
 def _decoded(content: bytes, name: str, warn: Warn, most: int) -> str:
-    return text_up_to(text_lines(io.BufferedReader(io.BytesIO(content)), name, warn), most)
+    return text_up_to(text_lines(buffered(content), name, warn), most)
 
 
 def _markup(content: bytes, name: str, warn: Warn) -> str:
-    if len(source := _decoded(content, name, warn, limits.MARKUP)) > limits.MARKUP:
-        raise too_large(limits.MARKUP)
+    source = _decoded(content, name, warn, limits.MARKUP)
+    limits.check_size(len(source), limits.MARKUP)
     return source
 
 
@@ -168,9 +168,8 @@ def _web_page(source: str, name: str) -> tuple[Document, str | None]:
     if page.redirects or re.search(r"_\w+_link\.html$", name):
         raise InputError(_LINK)
     heading = " ".join(page.heading.split())
-    looks_like_canvas = heading == " ".join(page.title.split()) and re.search(
-        r"</h1>\s*<div", source
-    )
+    is_title = heading == " ".join(page.title.split())
+    looks_like_canvas = is_title and re.search(r"</h1>\s*<div", source)
     if ": " in heading and (looks_like_canvas or name.endswith("_text.html")):
         return page.below_heading, heading
     return page.document, None

@@ -3,14 +3,22 @@
 python-docx would drop tracked insertions and keep struck text, so the XML is read here.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 from xml.etree.ElementTree import Element
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.visibility import BLACK, WHITE, Colour, Look, Transcript, hex_colour, mixed
-from aes_sdk.formats.documents.trees import Properties, Styles, holds, inherited, number, parse_xml
+from aes_sdk.formats.documents import office
+from aes_sdk.formats.documents.office import (
+    UNKNOWN,
+    Properties,
+    filled_with,
+    holds,
+    number,
+    parse_xml,
+)
 
 _OFF = ("0", "false", "off")
 _SKIPPED = {"moveFrom", "Fallback", "pPr", "rPr", "rt"}
@@ -28,17 +36,18 @@ _THEME_NAMES = {
     **dict.fromkeys(("text1", "tx1", "dark1"), "dk1"),
     **dict.fromkeys(("text2", "tx2", "dark2"), "dk2"),
 }
-_UNKNOWN = "unknown"  # As a colour: a picture, a gradient, or a table style's many fills.
 _FORM_EDGES = ("z-TopofForm", "z-BottomofForm")  # Word's hidden styles, in text from a web page.
-_LARGEST_KEPT = 1_000_000  # Bytes of styles and theme.
+_LARGEST_CACHED = 1_000_000  # Bytes of styles and theme.
 
 
-def read_docx(main: bytes, sheet: bytes, theme: bytes, notes: Iterable[bytes]) -> Document:
-    """What a reader sees of the main part. `notes` are the parts with comments and the like."""
+def read_docx(main: bytes, package: office.Package) -> Document:
+    """What a reader sees. Page headers, footnotes and comments go into its `hidden`."""
+    notes = package.parts(r"word/(?:comments|footnotes|endnotes|header|footer)\d*\.xml")
+    sheet, theme = package.part(r"word/styles\d*\.xml"), package.part(r"word/theme/theme\d*\.xml")
     document = parse_xml(main)
     if holds(document, "altChunk"):
         raise InputError("It embeds its text as another file. Open it in Word and save it again.")
-    formatting = _kept_formatting if len(sheet) + len(theme) <= _LARGEST_KEPT else _Formatting
+    formatting = _cached_formatting if len(sheet) + len(theme) <= _LARGEST_CACHED else _Formatting
     reader = _Reader(document, formatting(sheet, theme))
     for part in notes:
         reader.transcript.set_aside("".join(_all_text(parse_xml(part))))
@@ -61,13 +70,6 @@ def _value(element: Element, path: str) -> str | None:
     return None if found is None else found.get("val", "")
 
 
-def _over(ground: Colour | None, *fills: str | None) -> Colour | None:
-    """The ground once these fills, the last on top, are laid over it."""
-    for fill in fills:
-        ground = None if fill == _UNKNOWN else hex_colour(fill) or ground
-    return ground
-
-
 class _Formatting:
     """A document's styles and theme. Colours come out of it as RRGGBB."""
 
@@ -78,14 +80,14 @@ class _Formatting:
             for slot in theme.iterfind("themeElements/clrScheme/*")
             for colour in slot
         }
-        self.styles: Styles = {}
+        self.styles: office.Styles = {}
         self.usual_style: str | None = None
         for style in sheet.iter("style"):
-            own = self.of_paragraph(style) | self.of_run(style)
+            properties = self.of_paragraph(style) | self.of_run(style)
             fills = (hex_colour(self.shading(shade)) for shade in style.iter("shd"))
             if any(fill and min(fill) < 0.9 for fill in fills):
-                own["table"] = _UNKNOWN
-            self.styles[style.get("styleId")] = _value(style, "basedOn"), own
+                properties["table"] = UNKNOWN
+            self.styles[style.get("styleId")] = _value(style, "basedOn"), properties
             if style.get("type") == "paragraph" and style.get("default", "0") not in _OFF:
                 self.usual_style = style.get("styleId")
         default = sheet.find("docDefaults/rPrDefault")
@@ -101,18 +103,18 @@ class _Formatting:
 
     def of_run(self, element: Element) -> Properties:
         found: Properties = {}
-        for own in element.findall("rPr/*"):
-            if own.tag in _PLAIN_VALUES:
-                found[own.tag] = own.get("val", "")
-            elif own.tag == "color":
-                found["color"] = self._themed(own, "val", "themeColor", "theme")
-            elif own.tag == "shd":
-                found["shd"] = self.shading(own) or ""
-            elif own.tag == "textFill":  # Its "alpha" is transparency, unlike a shape's.
-                clear = "100000" if holds(own, "noFill") else _value(own, ".//alpha")
-                found["textFill"], found["clear"] = self.fill(own) or "", clear or "0"
-            elif own.tag == "textOutline":
-                found["textOutline"] = self.fill(own) or ""
+        for setting in element.findall("rPr/*"):
+            if setting.tag in _PLAIN_VALUES:
+                found[setting.tag] = setting.get("val", "")
+            elif setting.tag == "color":
+                found["color"] = self._themed(setting, "val", "themeColor", "theme")
+            elif setting.tag == "shd":
+                found["shd"] = self.shading(setting) or ""
+            elif setting.tag == "textFill":  # Its "alpha" is transparency, unlike a shape's.
+                clear = "100000" if holds(setting, "noFill") else _value(setting, ".//alpha")
+                found["textFill"], found["clear"] = self.fill(setting) or "", clear or "0"
+            elif setting.tag == "textOutline":
+                found["textOutline"] = self.fill(setting) or ""
         return found
 
     def shading(self, shade: Element | None) -> str | None:
@@ -122,25 +124,27 @@ class _Formatting:
             colour = self._themed(shade, "color", "themeColor", "theme")
             return colour if hex_colour(colour) else "000000"
         if pattern != "clear":
-            return _UNKNOWN
+            return UNKNOWN
         return self._themed(shade, "fill", "themeFill", "themeFill")
 
     def page(self, background: Element | None) -> str | None:
         if background is None:
             return None
         is_picture = holds(background, "fill")
-        return _UNKNOWN if is_picture else self._themed(background, "color", "themeColor", "theme")
+        return UNKNOWN if is_picture else self._themed(background, "color", "themeColor", "theme")
 
     def fill(self, properties: Element) -> str | None:
         """The fill of a drawn shape, or of letters."""
         if (colour := properties.find("solidFill/*")) is None:
-            is_filled = any(own.tag in ("gradFill", "blipFill", "pattFill") for own in properties)
-            return _UNKNOWN if is_filled else None
+            is_filled = any(
+                child.tag in ("gradFill", "blipFill", "pattFill") for child in properties
+            )
+            return UNKNOWN if is_filled else None
         if holds(colour, "lumMod", "lumOff", "shade", "tint"):
-            return _UNKNOWN
+            return UNKNOWN
         name = colour.get("val", "")
         code = self._theme.get(_THEME_NAMES.get(name, name), _HIGHLIGHTS.get(name, name))
-        return code if hex_colour(code) else _UNKNOWN
+        return code if hex_colour(code) else UNKNOWN
 
     def _themed(self, element: Element, plain: str, themed: str, prefix: str) -> str:
         name = element.get(themed, "")
@@ -153,7 +157,7 @@ class _Formatting:
 
 
 # A class's files often come from one template, whose styles take longer to read than an essay.
-_kept_formatting = lru_cache(maxsize=8)(_Formatting)
+_cached_formatting = lru_cache(maxsize=8)(_Formatting)
 
 
 class _Reader:
@@ -162,9 +166,9 @@ class _Reader:
     def __init__(self, document: Element, formatting: _Formatting) -> None:
         self.transcript = Transcript()
         self._formatting = formatting
-        self._of_style = cache(partial(inherited, formatting.styles))
+        self._of_style = cache(partial(office.inherited, formatting.styles))
         self._is_over_art = False  # A picture or filled shape floats somewhere on this page.
-        page = _over(WHITE, formatting.page(document.find("background")))
+        page = filled_with(WHITE, formatting.page(document.find("background")))
         self._read(document, formatting.defaults, page)
 
     def _read(self, element: Element, properties: Properties, ground: Colour | None) -> None:
@@ -180,12 +184,12 @@ class _Reader:
         else:
             if tag == "tbl":
                 style = self._of_style(_value(element, "tblPr/tblStyle"))
-                own = formatting.shading(element.find("tblPr/shd"))
-                ground = _over(ground, style.get("table"), own)
+                shading = formatting.shading(element.find("tblPr/shd"))
+                ground = filled_with(ground, style.get("table"), shading)
             elif tag == "tc":
-                ground = _over(ground, formatting.shading(element.find("tcPr/shd")))
+                ground = filled_with(ground, formatting.shading(element.find("tcPr/shd")))
             elif self._is_text_box(element):
-                ground = _over(ground, self._fill_of_shape(element))
+                ground = filled_with(ground, self._fill_of_shape(element))
             for child in element:
                 self._read(child, properties, ground)
 
@@ -203,7 +207,7 @@ class _Reader:
         if is_item:
             transcript.begin_item()
         for child in paragraph:
-            self._read(child, properties, _over(ground, properties.get("ground")))
+            self._read(child, properties, filled_with(ground, properties.get("ground")))
         frame = paragraph.find("pPr/framePr")
         if frame is not None and frame.get("dropCap", "none") != "none":
             transcript.end_drop_cap()
@@ -215,8 +219,8 @@ class _Reader:
 
     def _run(self, run: Element, outer: Properties, ground: Colour | None) -> None:
         formatting = self._formatting
-        own = outer | self._of_style(_value(run, "rPr/rStyle")) | formatting.of_run(run)
-        look = _look(own, None if self._is_over_art else ground)
+        properties = outer | self._of_style(_value(run, "rPr/rStyle")) | formatting.of_run(run)
+        look = _look(properties, None if self._is_over_art else ground)
         for child in run:
             if child.tag == "t":
                 self.transcript.write((child.text or "").replace("\n", " "), look)
@@ -236,12 +240,12 @@ class _Reader:
         if (properties := shape.find("spPr")) is None:  # The older kind of drawing.
             if shape.get("filled") in ("f", "false") or not (colour := shape.get("fillcolor")):
                 return None
-            return colour if hex_colour(colour) else _HIGHLIGHTS.get(colour.split(" ")[0], _UNKNOWN)
+            return colour if hex_colour(colour) else _HIGHLIGHTS.get(colour.split(" ")[0], UNKNOWN)
         if properties.find("noFill") is not None:
             return None
         by_style = shape.find("style/fillRef")
         is_styled = by_style is not None and by_style.get("idx") != "0"
-        return self._formatting.fill(properties) or (_UNKNOWN if is_styled else None)
+        return self._formatting.fill(properties) or (UNKNOWN if is_styled else None)
 
     def _is_backdrop(self, anchor: Element) -> bool:
         """Whether other text may stand on it, as on a cover page."""
@@ -252,18 +256,20 @@ class _Reader:
         return is_behind and bool(shapes or holds(anchor, "blip"))
 
 
-def _look(own: Properties, ground: Colour | None) -> Look:
+def _look(properties: Properties, ground: Colour | None) -> Look:
     def is_on(name: str) -> bool:
-        return own.get(name, "0") not in _OFF
+        return properties.get(name, "0") not in _OFF
 
-    outline = own.get("textOutline")
-    half_points, width = number(own.get("sz")), number(own.get("w"))
+    outline = properties.get("textOutline")
+    half_points, width = number(properties.get("sz")), number(properties.get("w"))
     points = 12 if half_points is None else half_points / 2
     return Look(
-        ink=hex_colour(outline or own.get("textFill") or own.get("color")),
-        ground=_over(ground, own.get("shd"), _HIGHLIGHTS.get(own.get("highlight", ""))),
+        ink=hex_colour(outline or properties.get("textFill") or properties.get("color")),
+        ground=filled_with(
+            ground, properties.get("shd"), _HIGHLIGHTS.get(properties.get("highlight", ""))
+        ),
         points=points * min((width or 100) / 50, 1),  # Letters squeezed to a sliver are tiny.
-        opacity=1 if outline else 1 - (number(own.get("clear")) or 0) / 100_000,
+        opacity=1 if outline else 1 - (number(properties.get("clear")) or 0) / 100_000,
         concealed=is_on("vanish"),
         struck=is_on("strike") or is_on("dstrike"),
     )

@@ -1,35 +1,102 @@
-"""Opens the zip that a .docx or .odt is, and tells which of the two it is."""
+"""What .docx and .odt share: a zip of XML parts, read within the limits, and inherited styles."""
 
 import io
 import re
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.visibility import Colour, hex_colour
 from aes_sdk.formats import limits
 from aes_sdk.formats.archives import check_unpacked, open_zip, read_entry
-from aes_sdk.formats.documents.docx import read_docx
-from aes_sdk.formats.documents.odt import read_odt
-from aes_sdk.formats.documents.trees import holds, parse_xml
 
-_NO_PART = b"<none/>"
-_NOTES = re.compile(r"word/(?:comments|footnotes|endnotes|header|footer)\d*\.xml")
+Properties = dict[str, str]
+Styles = dict[str | None, tuple[str | None, Properties]]  # By name: the parent, and what it sets.
+
+NO_PART = b"<none/>"
+UNKNOWN = "unknown"  # As a fill: a picture, a gradient, or a table style's many colours.
+_MOST_ANCESTORS = 20  # Of a style. Also ends a loop among them.
 
 
-def read_office(content: bytes) -> Document:
-    """The document's body. Page headers, footnotes and comments go into its `hidden`."""
-    archive = open_zip(io.BytesIO(content), "It")
-    entries = {entry.filename: entry for entry in archive.infolist()}
+class Package:
+    """The parts of a document, by patterns for their names."""
 
-    def part(pattern: str) -> bytes:
-        name = next((name for name in entries if re.fullmatch(pattern, name)), None)
-        return read_entry(archive, entries[name], limits.MARKUP) if name else _NO_PART
+    def __init__(self, content: bytes) -> None:
+        self._archive = open_zip(io.BytesIO(content), "It")
 
-    if (main := part(r"word/document\d*\.xml")) != _NO_PART:
-        parts = [entry for name, entry in entries.items() if _NOTES.fullmatch(name)]
-        check_unpacked(parts, limits.MARKUP, "It")
-        notes = (read_entry(archive, entry, limits.MARKUP) for entry in parts)
-        sheet, theme = part(r"word/styles\d*\.xml"), part(r"word/theme/theme\d*\.xml")
-        return read_docx(main, sheet, theme, notes)
-    if holds(parse_xml(part(r"META-INF/manifest\.xml")), "encryption-data"):
-        raise InputError("It is locked with a password. Ask for a copy without one.")
-    return read_odt(parse_xml(part(r"content\.xml")), parse_xml(part(r"styles\.xml")))
+    def part(self, pattern: str) -> bytes:
+        """The first that matches, or NO_PART."""
+        return next(self.parts(pattern), NO_PART)
+
+    def parts(self, pattern: str) -> Iterator[bytes]:
+        """All that match."""
+        found = [info for info in self._archive.infolist() if re.fullmatch(pattern, info.filename)]
+        if len(found) > 1:
+            check_unpacked(found, limits.MARKUP, "It")
+        return (read_entry(self._archive, info, limits.MARKUP) for info in found)
+
+
+def _local(name: str) -> str:
+    return name.rpartition(":")[2]
+
+
+def parse_xml(content: bytes) -> Element:
+    """Raise InputError for XML that is damaged, too deep, too large or defines entities."""
+    builder, parser = TreeBuilder(), expat.ParserCreate()
+    depth = elements = 0
+
+    def start(name: str, attributes: dict[str, str]) -> None:
+        nonlocal depth, elements
+        depth, elements = depth + 1, elements + 1
+        if depth > limits.XML_DEPTH or elements > limits.XML_ELEMENTS:
+            raise InputError("Its markup is past the limits on size and nesting. Save it as .txt.")
+        builder.start(_local(name), {_local(key): value for key, value in attributes.items()})
+
+    def end(name: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(_local(name))
+
+    def refuse_definitions(*_: object) -> None:
+        raise InputError("It defines XML entities, as no word processor does. Save it again.")
+
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_definitions
+    try:
+        parser.Parse(content, True)
+    except InputError:
+        raise
+    except (expat.ExpatError, LookupError, ValueError) as error:
+        raise InputError(f"It is damaged ({error}). Ask for the file again.") from error
+    return builder.close()
+
+
+def holds(tree: Element, *tags: str) -> bool:
+    """Whether an element with one of these names is anywhere in the tree."""
+    return any(next(tree.iter(tag), None) is not None for tag in tags)
+
+
+def inherited(styles: Styles, name: str | None) -> Properties:
+    """A style's properties, over those of its ancestors."""
+    properties: Properties = {}
+    for _ in range(_MOST_ANCESTORS):
+        if name is None or name not in styles:
+            break
+        name, declared = styles[name]
+        properties = declared | properties
+    return properties
+
+
+def number(text: str | None) -> float | None:
+    """The number that a measure such as "12pt" or "50%" begins with."""
+    found = re.match(r"\d{1,9}(?:\.\d{1,9})?", text or "")
+    return float(found[0]) if found else None
+
+
+def filled_with(ground: Colour | None, *fills: str | None) -> Colour | None:
+    """The background once these fills, the last on top, are laid over it."""
+    for fill in fills:
+        ground = None if fill == UNKNOWN else hex_colour(fill) or ground
+    return ground

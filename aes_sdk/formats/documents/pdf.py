@@ -1,9 +1,6 @@
 """The text of a PDF that a reader sees, a paragraph to a line."""
 
-import json
 import re
-import subprocess
-import sys
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -13,19 +10,20 @@ from aes_sdk.core.flags import MAX_CHARACTERS
 from aes_sdk.core.text.document import Document, Ignored
 from aes_sdk.core.text.visibility import Look, Sight, Transcript, sight
 from aes_sdk.formats import limits
-from aes_sdk.formats.documents.pdf_layout import Sheet, Word, paragraphs
+from aes_sdk.formats.documents.pdf_layout import BULLETS, PageLines, Word, paragraphs
+from aes_sdk.formats.isolation import run_reader
 
-_BULLETS = "\u2022\u25aa\u25cb\u25cf\u25e6\uf0a7\uf0b7"  # The last two are Word's, in its fonts.
 _BROKEN = re.compile(r"\b(\w++)[\xad-]$")
 # "Commented [JD1]:" in any language. Without the initials, only the word tells it from a citation.
 _BALLOON = re.compile(r"(?:[A-Z]\w+ \[[^\W\d]|Commented \[)\w{0,9}\d\]:.*")
 _SCAN_WORDS, _SCAN_COVER, _SCANNED_PAGES = 20, 0.4, 0.3
-_UNMAPPED_SHARE = 0.05
+_UNMAPPED_SHARE, _MOST_LETTERS = 0.05, 2 * MAX_CHARACTERS
 _FAINTEST = 0.12  # Of its ink's strength. Thin strokes cover only a part of each pixel.
 _PROBLEMS = {
     "locked": "It is locked with a password. Ask for a copy without one.",
     "long": f"It has over {limits.PDF_PAGES} pages, the limit. Check that it is one essay.",
     "damaged": "It is damaged, or past the limits on time and memory. Ask for the file again.",
+    "missing": "PDFs need pypdfium2, which is missing. Reinstall aes-sdk.",
 }
 
 Page = dict[str, Any]  # As pdf_worker.py writes it.
@@ -33,34 +31,35 @@ Page = dict[str, Any]  # As pdf_worker.py writes it.
 
 def read_pdf(content: bytes) -> Document:
     """Raise InputError for a scan without a text layer, and for a locked or damaged file."""
-    pages = _in_a_process(content)
+    worker, bounds = Path(__file__).with_name("pdf_worker.py"), (limits.PDF_PAGES, _MOST_LETTERS)
+    pages = run_reader(
+        worker, content, *bounds, seconds=limits.PDF_SECONDS, memory=limits.PDF_MEMORY
+    )
+    if isinstance(pages, str):
+        raise InputError(_PROBLEMS[pages])
     scans = [len(page["words"]) < _SCAN_WORDS and page["covered"] > _SCAN_COVER for page in pages]
     if any(scans) and sum(scans) >= _SCANNED_PAGES * len(pages):
         raise InputError("It is a scan, with no text layer to score. Ask for the typed essay.")
     any_is_typed = any(map(_is_typed, pages))
-    drawn = [_words(page, any_is_typed) for page in pages]
-    comments = [_balloons(words, page["size"][0]) for words, page in zip(drawn, pages, strict=True)]
-    sheets = [
-        Sheet.of(_apart_from(words, balloons), *page["size"])
-        for words, balloons, page in zip(drawn, comments, pages, strict=True)
-    ]
-    lines = [line for sheet in sheets for line in sheet.lines]
-    found = [[word for line in own for word in line.words] for own in paragraphs(sheets)]
+    laid_out, comments = [], []
+    for page in pages:
+        words = _words(page, any_is_typed)
+        comments.append(_balloons(words, page["size"][0]))
+        laid_out.append(PageLines.of(_apart_from(words, comments[-1]), *page["size"]))
+    drawn = [word for page in laid_out for line in page.lines for word in line.words]
+    found = [[word for line in lines for word in line.words] for lines in paragraphs(laid_out)]
+    body = [word for words in found for word in words]
     if not found:
         raise InputError(
             "It has no text layer: it is a scan, a drawing or empty. Ask for the typed essay."
         )
-    length = sum(len(word.text) + 1 for words in found for word in words)
+    length = sum(len(word.text) + 1 for word in body)
     if sum(page["unmapped"] for page in pages) > _UNMAPPED_SHARE * length:
         raise InputError("Its fonts do not say which letters they draw. Ask for it as .docx.")
-    _mend_hyphens([word for words in found for word in words])
+    _mend_hyphens(body)
     transcript = _transcript(found)
-    body = [word for words in found for word in words]
-    page_edges = _apart_from([word for line in lines for word in line.words], body)
-    for note in (
-        "".join(w.text + w.after for w in page_edges),
-        *(n for p in pages for n in p["notes"]),
-    ):
+    transcript.set_aside("".join(word.text + word.after for word in _apart_from(drawn, body)))
+    for note in (note for page in pages for note in page["notes"]):
         transcript.set_aside(note)
     for balloons in filter(None, comments):
         transcript.set_aside("".join(w.text + (w.after and " ") for w in balloons), Ignored.COMMENT)
@@ -68,7 +67,7 @@ def read_pdf(content: bytes) -> Document:
 
 
 def _balloons(words: list[Word], width: float) -> list[Word]:
-    """Word prints comments in a margin of their own on the right, each under a label."""
+    """Word prints comments in a separate margin on the right, each under a label."""
     for label, mark in pairwise(words):
         if label.left > width / 2 and _BALLOON.fullmatch(f"{label.text} {mark.text}"):
             edge = label.left - label.look.points / 2
@@ -82,23 +81,6 @@ def _apart_from(words: list[Word], others: list[Word]) -> list[Word]:
     return [word for word in words if id(word) not in taken]
 
 
-def _in_a_process(content: bytes) -> list[Page]:
-    """A PDF can make its reader hang, crash or swallow all memory. That must cost only its row."""
-    worker = Path(__file__).with_name("pdf_worker.py")
-    bounds = (limits.PDF_PAGES, 2 * MAX_CHARACTERS, limits.PDF_MEMORY)
-    command = [sys.executable, "-P", str(worker), *map(str, bounds)]
-    try:
-        done = subprocess.run(
-            command, input=content, capture_output=True, timeout=limits.PDF_SECONDS
-        )
-        answer = json.loads(done.stdout)
-    except (subprocess.TimeoutExpired, ValueError):
-        answer = "damaged"
-    if isinstance(answer, str):
-        raise InputError(_PROBLEMS.get(answer, answer))
-    return list(answer)
-
-
 def _is_typed(page: Page) -> bool:
     """Whether its words are drawn as text, and are not those that OCR found in a picture of it."""
     drawn = sum(word["is_drawn"] for word in page["words"])
@@ -108,10 +90,8 @@ def _is_typed(page: Page) -> bool:
 def _words(page: Page, any_is_typed: bool) -> list[Word]:
     words, is_scan = [], not _is_typed(page)
     for word in page["words"]:
-        left, bottom, right, top = word["box"]
-        text, after, is_typed = word["text"], word["after"], word["space_is_typed"]
         look = _look(word, is_scan=is_scan, any_is_typed=any_is_typed)
-        words.append(Word(text, after, is_typed, left, bottom, right, top, look))
+        words.append(Word(word["text"], word["after"], word["typed_space"], look, *word["box"]))
     return words
 
 
@@ -140,8 +120,8 @@ def _is_faded(change: float | None, look: Look) -> bool:
 
 
 def _mend_hyphens(words: list[Word]) -> None:
-    """A hyphen at a line's end is the writer's own, unless the essay is seen to break words."""
-    whole = {own for word in words for own in re.findall(r"[\w-]+", word.text.lower())}
+    """A hyphen at a line's end is the writer's, unless the essay is seen to break words."""
+    whole = {part for word in words for part in re.findall(r"[\w-]+", word.text.lower())}
     breaks = [
         (word, first[1].lower(), second[0].lower())
         for word, following in pairwise(words)
@@ -158,7 +138,7 @@ def _mend_hyphens(words: list[Word]) -> None:
 def _transcript(found: list[list[Word]]) -> Transcript:
     transcript = Transcript()
     for words in found:
-        if words[0].text[:1] in tuple(_BULLETS):
+        if words[0].text[:1] in tuple(BULLETS):
             transcript.begin_item()
             words[0].text = words[0].text[1:]
         for word in words:

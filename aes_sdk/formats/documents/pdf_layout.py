@@ -12,7 +12,8 @@ from aes_sdk.core.text.visibility import Look, Sight, sight
 _PAGE_NUMBER = re.compile(r"[-\s]*(page )?#( ?(of|/) ?#)?[-\s]*", re.IGNORECASE)
 _LONGEST_RUNNING_HEAD = 10  # Words.
 _MARGIN = 62  # Points from the page's top or bottom, within which word processors put no body.
-_ITEM = re.compile(r"[\u2022\u25aa\u25cb\u25cf\u25e6\uf0a7\uf0b7]|\(?\d{1,2}[.)]$|\[\d+\]$")
+BULLETS = "\u2022\u25aa\u25cb\u25cf\u25e6\uf0a7\uf0b7"  # The last two are Word's, in its fonts.
+_ITEM = re.compile(rf"[{BULLETS}]|\(?\d{{1,2}}[.)]$|\[\d+\]$")
 _SENTENCE_END = re.compile(r"[.!?:]['\"\u201d\u2019)\]]*$")
 _FEWEST_IN_A_FULL_LINE = 3  # Words.
 _FEWEST_IN_A_COLUMN = 3  # Lines.
@@ -25,12 +26,12 @@ class Word:
 
     text: str
     after: str  # A space, a line's end or nothing.
-    space_is_typed: bool  # And not supposed from a gap.
+    typed_space: bool  # And not supposed from a gap.
+    look: Look
     left: float
     bottom: float
     right: float
     top: float
-    look: Look
 
 
 class Line:
@@ -39,12 +40,10 @@ class Line:
     def __init__(self, words: list[Word]) -> None:
         self.words = words
         seen = [word for word in words if sight(word.look) is Sight.SEEN]
-        self.is_seen = bool(seen)
         self.left, self.right = min(w.left for w in words), max(w.right for w in words)
         usual = sorted(seen or words, key=lambda word: word.look.points)[len(seen or words) // 2]
         self.bottom, self.top, self.points = usual.bottom, usual.top, usual.look.points
-        self.edge = self.right  # Of its column.
-        self.margin = self.left  # So too.
+        self.margin, self.edge = self.left, self.right  # Those of its column, once it is known.
 
     @cached_property
     def text(self) -> str:
@@ -53,7 +52,7 @@ class Line:
 
 
 @dataclass
-class Sheet:
+class PageLines:
     """One page's lines."""
 
     lines: list[Line]
@@ -61,7 +60,7 @@ class Sheet:
     height: float
 
     @classmethod
-    def of(cls, words: list[Word], width: float, height: float) -> "Sheet":
+    def of(cls, words: list[Word], width: float, height: float) -> "PageLines":
         """From words in the order of drawing."""
         rows: list[list[Word]] = []
         for word in _with_drop_caps_joined(words):
@@ -77,25 +76,25 @@ class Sheet:
         return cls([Line(row) for row in rows], width, height)
 
 
-def paragraphs(sheets: list[Sheet]) -> list[list[Line]]:
+def paragraphs(pages: list[PageLines]) -> list[list[Line]]:
     """The lines of each paragraph, without page numbers and running heads."""
-    _drop_furniture(sheets)
+    _drop_headers_and_footers(pages)
     starts: list[int] = []
-    for sheet in sheets:
-        sheet.lines = _by_column(sheet.lines, sheet.width)
-        starts = _column_starts(sheet, starts)
-        _measure_columns(sheet, starts, sheets)
+    for page in pages:
+        page.lines = _by_column(page.lines, page.width)
+        starts = _column_starts(page, starts)
+        _measure_columns(page, starts, pages)
     steps = Counter(
         round(above.bottom - below.bottom)
-        for sheet in sheets
-        for above, below in pairwise(sheet.lines)
+        for page in pages
+        for above, below in pairwise(page.lines)
         if above.bottom > below.top - above.points / 2 and _is_full(above, below)
     )
-    pitch = max(steps, key=steps.__getitem__, default=0)
+    spacing = max(steps, key=steps.__getitem__, default=0)
     found: list[list[Line]] = []
     hangs = False  # Whether the latest paragraph of several lines did, as a reference does.
-    for line in (line for sheet in sheets for line in sheet.lines):
-        if not (found and _continues(found[-1], line, pitch, hangs)):
+    for line in (line for page in pages for line in page.lines):
+        if not (found and _continues(found[-1], line, spacing, hangs)):
             found.append([])
         elif len(found[-1]) == 1:
             hangs = _shift(found[-1][0], line) > line.points
@@ -114,11 +113,8 @@ def _lies_beside(word: Word, before: Word) -> bool:
 
 def _with_drop_caps_joined(words: list[Word]) -> list[Word]:
     usual = median(word.look.points for word in words) if words else 0
-    caps = [
-        word
-        for word in words
-        if word.look.points > 1.7 * usual and re.fullmatch(r"\W?[^\W\d]", word.text)
-    ]
+    large = [word for word in words if word.look.points > 1.7 * usual]
+    caps = [word for word in large if re.fullmatch(r"\W?[^\W\d]", word.text)]
     for cap in caps[:_MOST_DROP_CAPS]:
         beside = [
             word
@@ -133,41 +129,41 @@ def _with_drop_caps_joined(words: list[Word]) -> list[Word]:
         first = max(beside, key=lambda word: (round(word.top), -word.left))
         if first not in goes_on:  # The letter's box may reach into the line above.
             first = max(goes_on, key=lambda word: (round(word.top), -word.left))
-        stands_alone = cap.text[-1] in "AIO" and cap.space_is_typed
+        stands_alone = cap.text[-1] in "AIO" and cap.typed_space
         first.text = cap.text + (" " if stands_alone else "") + first.text
         first.left = cap.left
         words = [word for word in words if word is not cap]
     return words
 
 
-def _drop_furniture(sheets: list[Sheet]) -> None:
+def _drop_headers_and_footers(pages: list[PageLines]) -> None:
     """Drop short lines at a page's edge that are its number, recur, or stand in its margin."""
 
     def shape(line: Line) -> str:
         return re.sub(r"\d+", "#", line.text)
 
-    ordered = [sorted(sheet.lines, key=lambda line: -line.top) for sheet in sheets]
-    edges = [own[:2] + own[-2:] for own in ordered]
-    counts = Counter(kind for own in edges for kind in set(map(shape, own)))
-    for number, (sheet, own) in enumerate(zip(sheets, edges, strict=True), 1):
-        if not own:
+    ordered = [sorted(page.lines, key=lambda line: -line.top) for page in pages]
+    edges = [lines[:2] + lines[-2:] for lines in ordered]
+    counts = Counter(kind for lines in edges for kind in set(map(shape, lines)))
+    for number, (page, lines) in enumerate(zip(pages, edges, strict=True), 1):
+        if not lines:
             continue
-        usual = median(line.points for line in sheet.lines)
+        usual = median(line.points for line in page.lines)
         dropped = set()
-        for line in own:
+        for line in lines:
             short = len(line.text.split()) <= _LONGEST_RUNNING_HEAD and line.text[-1:] != "."
-            recurs = counts[shape(line)] >= max(2, len(sheets) - 1)
-            in_margin = line.top < _MARGIN or line.bottom > sheet.height - _MARGIN
+            recurs = counts[shape(line)] >= max(2, len(pages) - 1)
+            in_margin = line.top < _MARGIN or line.bottom > page.height - _MARGIN
             is_numbered = re.search(rf"(?:^|\s){number}(?: ?(?:of|/) ?\d+)?$", line.text)
             is_surname = re.fullmatch(rf"\S+ {number}", line.text)  # As MLA has it.
             if (
                 _PAGE_NUMBER.fullmatch(shape(line))
-                or (is_surname and (len(sheets) == 1 or line.left > sheet.width / 2))
+                or (is_surname and (len(pages) == 1 or line.left > page.width / 2))
                 or (short and recurs)
                 or (short and in_margin and (is_numbered or 4 < line.points < 0.85 * usual))
             ):
                 dropped.add(line)
-        sheet.lines = [line for line in sheet.lines if line not in dropped]
+        page.lines = [line for line in page.lines if line not in dropped]
 
 
 def _by_column(lines: list[Line], width: float) -> list[Line]:
@@ -175,9 +171,9 @@ def _by_column(lines: list[Line], width: float) -> list[Line]:
     starts = Counter(
         round(word.left)
         for line in lines
-        for at, word in enumerate(line.words)
+        for index, word in enumerate(line.words)
         if word.left > 0.25 * width
-        and (at == 0 or word.left - line.words[at - 1].right > 0.7 * line.points)
+        and (index == 0 or word.left - line.words[index - 1].right > 0.7 * line.points)
     )
     usual = [start for start, count in starts.most_common(4) if count >= _FEWEST_IN_A_COLUMN]
     for start in sorted(usual):
@@ -201,9 +197,8 @@ def _untangled(lines: list[Line], gutter: float) -> list[Line]:
         for line in lines
         for is_right, words in groupby(line.words, key=lambda word: word.left > gutter)
     ]
-    left, right = (
-        [half for is_right, half in halves if is_right == side] for side in (False, True)
-    )
+    left = [half for is_right, half in halves if not is_right]
+    right = [half for is_right, half in halves if is_right]
     returns = sum(before[0] and not after[0] for before, after in pairwise(halves))
     is_interleaved = returns >= max(_FEWEST_IN_A_COLUMN - 1, 0.6 * min(len(left), len(right)) - 1)
     if not (is_interleaved and _is_running_text(left) and _is_running_text(right)):
@@ -222,26 +217,25 @@ def _is_running_text(lines: list[Line]) -> bool:
     return runs_on >= 0.3 * (len(lines) - 1)
 
 
-def _column_starts(sheet: Sheet, earlier: list[int]) -> list[int]:
+def _column_starts(page: PageLines, earlier: list[int]) -> list[int]:
     """Where the second and later columns begin. A last page may fill only its first."""
-    long = [line for line in sheet.lines if len(line.words) >= _FEWEST_IN_A_FULL_LINE]
-    counts = Counter(round(line.left) for line in long if line.left > 0.25 * sheet.width)
+    long = [line for line in page.lines if len(line.words) >= _FEWEST_IN_A_FULL_LINE]
+    counts = Counter(round(line.left) for line in long if line.left > 0.25 * page.width)
     starts = sorted(start - 1 for start, count in counts.most_common(3) if count >= 3)
     starts = [start for start in starts if sum(line.right < start for line in long) >= 3]
-    return starts or [x for x in earlier if not any(own.left < x < own.right for own in long)]
+    return starts or [x for x in earlier if not any(line.left < x < line.right for line in long)]
 
 
-def _measure_columns(sheet: Sheet, starts: list[int], sheets: list[Sheet]) -> None:
+def _measure_columns(page: PageLines, starts: list[int], pages: list[PageLines]) -> None:
     """Give each line its column's left margin and right edge."""
     columns: dict[int | None, list[Line]] = {}
-    for line in sheet.lines:
+    for line in page.lines:
         columns.setdefault(next((x for x in starts if x > line.right), None), []).append(line)
-    # A title page's own lines do not show how wide the text may be.
-    others = [] if starts else [line for other in sheets[:3] for line in other.lines]
+    # A title page's lines do not show how wide the text may be.
+    others = [] if starts else [line for other in pages[:3] for line in other.lines]
     for lines in columns.values():
-        edge = max(
-            line.right for line in lines + others if line.right < sheet.width or line in lines[:1]
-        )
+        on_page = (line.right for line in lines + others if line.right < page.width)
+        edge = max([lines[0].right, *on_page])
         margin = min(line.left for line in lines)
         for line in lines:
             line.edge = edge
@@ -258,7 +252,7 @@ def _is_full(line: Line, following: Line) -> bool:
     return is_long and line.right + needed > line.edge
 
 
-def _continues(paragraph: list[Line], line: Line, pitch: float, hangs: bool) -> bool:
+def _continues(paragraph: list[Line], line: Line, spacing: float, hangs: bool) -> bool:
     last = paragraph[-1]
     if last.text.endswith("\xad"):
         return True
@@ -274,7 +268,7 @@ def _continues(paragraph: list[Line], line: Line, pitch: float, hangs: bool) -> 
         return is_mid_sentence and is_long and len(last.words) >= _FEWEST_IN_A_FULL_LINE
     if is_mid_sentence:
         return True
-    if last.bottom - line.bottom > 1.25 * max(pitch, last.points):
+    if last.bottom - line.bottom > 1.25 * max(spacing, last.points):
         return False
     # A first line may be indented or may hang. After it, any change of indent begins a paragraph.
     is_level = abs(_shift(last, line)) < 0.7 * line.points

@@ -1,15 +1,15 @@
-"""A script: a PDF on standard input, its pages as JSON on standard output.
+"""A PDF's pages as words with their places and looks. A PDF can hang its reader, so it is isolated.
 
-It imports nothing of the SDK, so that it starts quickly. A PDF does not say what lies under or
-over its text, so each page is drawn twice, with and without the text, and the two are compared.
+A PDF does not say what lies under or over its text, so each page is drawn twice, with and without
+the text, and the two are compared.
 """
 
 import ctypes
-import json
 import math
 import sys
-from contextlib import suppress
 from typing import Any, NamedTuple
+
+from pypdfium2 import PdfDocument, PdfiumError, raw
 
 Box = tuple[float, float, float, float]  # Left, bottom, right, top.
 
@@ -27,43 +27,61 @@ class _Pen(NamedTuple):
     is_invisible: bool  # The mode in which OCR lays its text over a scan.
 
 
-def _limit_memory(size: int) -> None:
-    with suppress(ImportError, ValueError, OSError):  # Only Linux enforces it.
-        import resource
+def read(content: bytes, most_pages: int, most_letters: int) -> list[dict[str, Any]]:
+    """The pages, until they hold more letters than an essay may."""
+    try:
+        document = PdfDocument(content)
+    except PdfiumError as error:
+        sys.exit("locked" if "password" in str(error).lower() else "damaged")
+    if len(document) > most_pages:
+        sys.exit("long")
+    pages = []
+    for page in document:
+        pages.append(_page(page))
+        if (most_letters := most_letters - sum(len(w["text"]) for w in pages[-1]["words"])) < 0:
+            break
+    return pages
 
-        resource.setrlimit(resource.RLIMIT_AS, (size, size))
+
+def _page(page: Any) -> dict[str, Any]:
+    notes, struck_out = _annotations(page)
+    words, unmapped, struck = _words(page, _thin_lines(page) + struck_out)
+    pictures = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
+    area = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
+    size, shown, rotation = page.get_size(), page.get_bbox(), page.get_rotation()
+    for word in words:
+        word["box"] = _upright(word["box"], shown, rotation)
+    if words:
+        _note_what_shows(words, page)
+    covered, notes = area / max(math.prod(size), 1), [struck, *notes]
+    return {"words": words, "unmapped": unmapped, "covered": covered, "size": size, "notes": notes}
 
 
-def _strikes(page: Any, raw: Any) -> list[Box]:
-    """Thin level lines, and the middles of strike-out annotations."""
+def _thin_lines(page: Any) -> list[Box]:
+    """Those that could strike words out. One from edge to edge is lined paper."""
     boxes = [shape.get_bounds() for shape in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1)]
-    width = page.get_width()
-    # A rule from edge to edge is lined paper.
-    lines = [b for b in boxes if b[3] - b[1] <= _THICKEST_STRIKE < b[2] - b[0] < 0.92 * width]
-    for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        note, quad = raw.FPDFPage_GetAnnot(page, index), raw.FS_QUADPOINTSF()
-        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_STRIKEOUT:
-            for part in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
-                raw.FPDFAnnot_GetAttachmentPoints(note, part, quad)
-                xs, middle = (quad.x1, quad.x2, quad.x3), (quad.y1 + quad.y3) / 2
-                lines.append((min(xs), middle, max(xs), middle))
-        raw.FPDFPage_CloseAnnot(note)
-    return lines
+    longest = 0.92 * page.get_width()
+    return [box for box in boxes if box[3] - box[1] <= _THICKEST_STRIKE < box[2] - box[0] < longest]
 
 
-def _annotations(page: Any, raw: Any) -> list[str]:
-    """The text of each comment, and of each box that was typed over the page."""
-    found = []
-    buffer = (raw.FPDF_WCHAR * _PAGE_CHARACTERS)()
+def _annotations(page: Any) -> tuple[list[str], list[Box]]:
+    """The text of comments and of boxes typed over the page, and the lines of strike-outs."""
+    texts, strikes = [], []
+    buffer, quad = (raw.FPDF_WCHAR * _PAGE_CHARACTERS)(), raw.FS_QUADPOINTSF()
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
         note = raw.FPDFPage_GetAnnot(page, index)
         for key in (b"Contents", b"V"):  # The second is what a form's field holds.
             size = raw.FPDFAnnot_GetStringValue(note, key, buffer, ctypes.sizeof(buffer))
             if 2 < size <= ctypes.sizeof(buffer):
                 text = ctypes.string_at(buffer, size - 2).decode("utf-16-le", "replace")
-                found.append(text.replace("\r", "\n"))
+                texts.append(text.replace("\r", "\n"))
+        if raw.FPDFAnnot_GetSubtype(note) == raw.FPDF_ANNOT_STRIKEOUT:
+            for part in range(raw.FPDFAnnot_CountAttachmentPoints(note)):
+                raw.FPDFAnnot_GetAttachmentPoints(note, part, quad)
+                xs, middle = (quad.x1, quad.x2, quad.x3), (quad.y1 + quad.y3) / 2
+                strikes.append((min(xs), middle, max(xs), middle))
         raw.FPDFPage_CloseAnnot(note)
-    return list(dict.fromkeys(found))
+    return list(dict.fromkeys(texts)), strikes
 
 
 def _is_struck(letter: Box, strikes: list[Box]) -> bool:
@@ -72,7 +90,7 @@ def _is_struck(letter: Box, strikes: list[Box]) -> bool:
     return any(s[0] < (left + right) / 2 < s[2] and low < (s[1] + s[3]) / 2 < high for s in strikes)
 
 
-def _pen(text: Any, index: int, run: Any, raw: Any) -> _Pen:
+def _pen(text: Any, index: int, run: Any) -> _Pen:
     matrix, channels = raw.FS_MATRIX(), [ctypes.c_uint() for _ in range(4)]
     raw.FPDFText_GetMatrix(text, index, matrix)
     scale = min(math.hypot(matrix.c, matrix.d), 2 * math.hypot(matrix.a, matrix.b))
@@ -92,12 +110,12 @@ def _pen(text: Any, index: int, run: Any, raw: Any) -> _Pen:
     )
 
 
-def _words(page: Any, raw: Any) -> tuple[list[dict[str, Any]], int, str]:
+def _words(page: Any, strikes: list[Box]) -> tuple[list[dict[str, Any]], int, str]:
     """The words in the order of drawing, how many letters no font names, and the struck text.
 
     A word ends where its pen changes, too. Its `after` is " ", "\\n" or nothing.
     """
-    text, strikes = page.get_textpage(), _strikes(page, raw)
+    text = page.get_textpage()
     words: list[dict[str, Any]] = []
     pens: dict[int | None, _Pen] = {}
     unmapped, struck = 0, []
@@ -111,7 +129,7 @@ def _words(page: Any, raw: Any) -> tuple[list[dict[str, Any]], int, str]:
             if last and last["after"] != "\n":
                 last["after"] = "\n" if letter in "\r\n" else " "
             if last and not raw.FPDFText_IsGenerated(text, index):
-                last["space_is_typed"] = True
+                last["typed_space"] = True
             continue
         box = text.get_charbox(index, True)
         if strikes and _is_struck(box, strikes):
@@ -119,14 +137,14 @@ def _words(page: Any, raw: Any) -> tuple[list[dict[str, Any]], int, str]:
             continue
         run = raw.FPDFText_GetTextObject(text, index)
         if (address := ctypes.cast(run, ctypes.c_void_p).value) not in pens:
-            pens[address] = _pen(text, index, run, raw)
+            pens[address] = _pen(text, index, run)
         pen = pens[address]
         if last and not last["after"] and last["pen"] == pen and _runs_on(last["box"], box, pen):
             last["text"] += letter
             last["box"] = (*map(min, last["box"][:2], box[:2]), *map(max, last["box"][2:], box[2:]))
         else:
             words.append(
-                {"text": letter, "after": "", "space_is_typed": False, "box": box, "pen": pen}
+                {"text": letter, "after": "", "typed_space": False, "box": box, "pen": pen}
             )
         if letter == "\xad":
             words[-1]["after"] = "\n"
@@ -140,7 +158,7 @@ def _runs_on(word: Box, letter: Box, pen: _Pen) -> bool:
 
 def _upright(box: Box, page: Box, rotation: int) -> Box:
     """The box as the page is shown, from its lower left corner."""
-    left, bottom, right, top = (edge - page[at % 2] for at, edge in enumerate(box))
+    left, bottom, right, top = (edge - page[side % 2] for side, edge in enumerate(box))
     width, height = page[2] - page[0], page[3] - page[1]
     for _ in range(rotation // 90):
         left, bottom, right, top = bottom, width - right, top, width - left
@@ -148,7 +166,7 @@ def _upright(box: Box, page: Box, rotation: int) -> Box:
     return left, bottom, right, top
 
 
-def _note_what_shows(words: list[dict[str, Any]], page: Any, raw: Any) -> None:
+def _note_what_shows(words: list[dict[str, Any]], page: Any) -> None:
     """Give each word the colour of its `ground`, and whether it `is_drawn` on the page.
 
     On a plain ground, `change` is the most that drawing it alters a colour channel.
@@ -171,57 +189,12 @@ def _note_what_shows(words: list[dict[str, Any]], page: Any, raw: Any) -> None:
         word["is_drawn"] = any(with_text[row] != bare[row] for row in rows)
         pixels = b"".join(bare[row] for row in rows[len(rows) // 4 :: len(rows) // 4 + 1])
         channels = (sorted(pixels[channel::4]) for channel in range(3))
-        word["ground"] = [own[len(own) // 2] / 255 for own in channels] if pixels else None
-        word["change"] = _change(*(b"".join(own[row] for row in rows) for own in (bare, with_text)))
+        word["ground"] = [levels[len(levels) // 2] / 255 for levels in channels] if pixels else None
+        before, after = (b"".join(image[row] for row in rows) for image in (bare, with_text))
+        word["change"] = _change(before, after)
 
 
 def _change(bare: bytes, with_text: bytes) -> float | None:
     if not bare or bare != bare[:4] * (len(bare) // 4):
         return None
-    return max(abs(own - bare[at]) for at in range(3) for own in set(with_text[at::4])) / 255
-
-
-def _page(page: Any, raw: Any) -> dict[str, Any]:
-    words, unmapped, struck = _words(page, raw)
-    notes = [struck, *_annotations(page, raw)]
-    pictures = [picture.get_bounds() for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE])]
-    area = sum((right - left) * (top - bottom) for left, bottom, right, top in pictures)
-    (width, height), shown, rotation = page.get_size(), page.get_bbox(), page.get_rotation()
-    for word in words:
-        word["box"] = _upright(word["box"], shown, rotation)
-    if words:
-        _note_what_shows(words, page, raw)
-    covered = area / max(width * height, 1)
-    return {
-        "words": words,
-        "unmapped": unmapped,
-        "covered": covered,
-        "size": (width, height),
-        "notes": notes,
-    }
-
-
-def _read(content: bytes, most_pages: int, most_letters: int) -> str | list[dict[str, Any]]:
-    try:
-        import pypdfium2
-    except ImportError:
-        return "PDFs need pypdfium2, which is missing. Reinstall aes-sdk."
-    try:
-        document = pypdfium2.PdfDocument(content)
-    except pypdfium2.PdfiumError as error:
-        return "locked" if "password" in str(error).lower() else "damaged"
-    if len(document) > most_pages:
-        return "long"
-    pages: list[dict[str, Any]] = []
-    for page in document:
-        pages.append(_page(page, pypdfium2.raw))
-        most_letters -= sum(len(word["text"]) for word in pages[-1]["words"])
-        if most_letters < 0:  # It will be refused as too long, so the rest need not be read.
-            break
-    return pages
-
-
-if __name__ == "__main__":
-    most_pages, most_letters, memory = map(int, sys.argv[1:])
-    _limit_memory(memory)
-    sys.stdout.write(json.dumps(_read(sys.stdin.buffer.read(), most_pages, most_letters)))
+    return max(abs(level - bare[c]) for c in range(3) for level in set(with_text[c::4])) / 255

@@ -1,6 +1,6 @@
 """The body of an RTF file, with tracked changes accepted.
 
-striprtf supplies the format's tables. Its own reader knows nothing of colours, sizes or text boxes.
+striprtf supplies the format's tables. Its reader knows nothing of colours, sizes or text boxes.
 """
 
 import codecs
@@ -15,7 +15,6 @@ from aes_sdk.core.flags import MAX_CHARACTERS
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.visibility import WHITE, Colour, Look, Transcript
 from aes_sdk.formats import limits
-from aes_sdk.formats.archives import too_large
 from aes_sdk.formats.streams import encoding_of
 
 _TOKEN = re.compile(
@@ -27,10 +26,9 @@ _SHOWN = {"shptxt", "dptxbxtext", "ud"}  # Text boxes, and the Unicode half of a
 _WORDS_OF_A_SHAPE = "gtextUNICODE"  # As WordArt has them, and a shape from LibreOffice.
 _WRAPPERS = {"shp", "shpgrp", "shpinst", "do", "upr", "background", "sp"}  # Around such groups.
 _TABLES = {"colortbl", "fonttbl", "sn", "sv"}
-_NOTES = {
-    "annotation", "footnote", "header", "headerf", "headerl", "headerr", "footer", "footerf",
-    "footerl", "footerr",
-}  # fmt: skip
+_NOTES = {"annotation", "footnote"} | {
+    edge + pages for edge in ("header", "footer") for pages in ("", "f", "l", "r")
+}
 _NO_TEXT = destinations | {"NeXTGraphic", "listtext"}
 _STYLES = ("cs", "ds", "ts", "s")  # They follow "\*", and yet begin no destination.
 _LINE_ENDS = {"par", "sect", "page", "cell", "nestcell", "row", "nestrow", "\n", "\r"}
@@ -43,15 +41,10 @@ _DAMAGED = "It is damaged or cut off. Ask for the file again."
 
 def read_rtf(content: bytes) -> Document:
     """What a reader sees. Page headers, footnotes and comments go into its `hidden`."""
-    if len(content) > limits.MARKUP:
-        raise too_large(limits.MARKUP)
+    limits.check_size(len(content), limits.MARKUP)
+    has_picture = b"\\pict" in content or b"\\NeXTGraphic" in content
     return (
-        _Reader(content)
-        .read()
-        .document(
-            has_picture=b"\\pict" in content or b"\\NeXTGraphic" in content,
-            has_link=b"HYPERLINK" in content,
-        )
+        _Reader(content).read().document(has_picture=has_picture, has_link=b"HYPERLINK" in content)
     )
 
 
@@ -80,22 +73,20 @@ class _Reader:
         self._shape: dict[str, str] = {}
         self._shape_key = ""
         self._is_starred = False
-        self._stand_ins = 0  # Characters still to skip, which repeat a \u for older readers.
-        self._first_half = ""  # A character beyond 65,535 is written as two.
+        self._to_skip = 0  # Characters that repeat a \u for older readers.
+        self._high_surrogate = ""  # A character beyond 65,535 is written as two.
         self._line_has_begun = False
 
     def read(self) -> Transcript:
         source = self._content.decode("latin-1")
         position = source.index("{")
         for _ in range(_MOST_TOKENS):
-            if (
-                not (token := _TOKEN.match(source, position))
-                or len(self._groups) > limits.XML_DEPTH
-            ):
+            token = _TOKEN.match(source, position)
+            if not token or len(self._groups) > limits.XML_DEPTH:
                 break
             position, group = token.end(), self._groups[-1]
             if token["brace"]:
-                self._stand_ins, self._is_starred = 0, False
+                self._to_skip, self._is_starred = 0, False
                 if token["brace"] == "{":
                     self._groups.append(replace(group))
                     continue
@@ -109,7 +100,7 @@ class _Reader:
             elif token["symbol"] == "*":
                 self._is_starred = True
             elif word := token["word"] or token["symbol"]:
-                self._stand_ins = 0
+                self._to_skip = 0
                 self._control(word, int(token["number"]) if token["number"] else None)
             elif token["bytes"]:
                 self._bytes(bytes.fromhex(token["bytes"].replace("\\'", "")), self._font_encoding())
@@ -165,13 +156,13 @@ class _Reader:
         elif word in ("plain", "pard"):
             reset = _OF_LETTERS if word == "plain" else _OF_PARAGRAPHS
             group.settings = {
-                name: own for name, own in group.settings.items() if name not in reset
+                key: value for key, value in group.settings.items() if key not in reset
             }
         elif word in _LINE_ENDS:
             self._end_line(word)
         elif word == "u" and number is not None:
             self._unicode(chr(number % 0x10000) if number < 0x10000 else chr(min(number, 0x10FFFF)))
-            self._stand_ins = max(group.settings.get("uc", 1), 0)
+            self._to_skip = max(group.settings.get("uc", 1), 0)
         elif word in specialchars:
             self._text(specialchars[word])
         else:
@@ -181,10 +172,10 @@ class _Reader:
         """Note what the font and colour tables, and a row of cells, say."""
         if word in ("red", "green", "blue"):
             self._channels[word] = min(max(number, 0), 255) / 255
-        elif word == "fcharset" and (encoding := _known(charset_map.get(number, ""))):
+        elif word == "fcharset" and (encoding := _codec(charset_map.get(number, ""))):
             self._fonts[self._groups[-1].settings.get("f", 0)] = encoding
         elif word == "ansicpg":
-            self._code_page = _known(f"cp{number}") or "utf-8"
+            self._code_page = _codec(f"cp{number}") or "utf-8"
         elif word == "deff":
             self._usual_font = number
         elif word == "trowd":
@@ -195,14 +186,14 @@ class _Reader:
             self._cell_fills.append(0)
 
     def _bytes(self, raw: bytes, encoding: str) -> None:
-        kept, self._stand_ins = raw[self._stand_ins :], max(self._stand_ins - len(raw), 0)
+        kept, self._to_skip = raw[self._to_skip :], max(self._to_skip - len(raw), 0)
         self._text(kept.decode(encoding, "replace"))
 
     def _unicode(self, character: str) -> None:
         if "\ud800" <= character < "\udc00":
-            self._first_half = character
+            self._high_surrogate = character
             return
-        pair, self._first_half = self._first_half + character, ""
+        pair, self._high_surrogate = self._high_surrogate + character, ""
         self._text(pair.encode("utf-16", "surrogatepass").decode("utf-16", "replace"))
 
     def _text(self, text: str) -> None:
@@ -214,7 +205,9 @@ class _Reader:
             note.append(text)
         elif destination == "colortbl":
             for _ in range(text.count(";")):
-                red, green, blue = (self._channels.get(own, 0) for own in ("red", "green", "blue"))
+                red, green, blue = (
+                    self._channels.get(name, 0) for name in ("red", "green", "blue")
+                )
                 self._colours.append((red, green, blue) if self._channels else None)
                 self._channels = {}
         elif destination == "sn":
@@ -242,18 +235,20 @@ class _Reader:
 
     def _look(self) -> Look:
         group = self._groups[-1]
-        own, ground = group.settings, group.ground
-        in_cell = own.get("intbl") and self._cell < len(self._cell_fills)
+        settings, ground = group.settings, group.ground
+        in_cell = settings.get("intbl") and self._cell < len(self._cell_fills)
         fills = [self._cell_fills[self._cell] if in_cell else 0]
-        for fill in fills + [own.get(name, 0) for name in ("cbpat", "cb", "chcbpat", "highlight")]:
+        for fill in fills + [
+            settings.get(name, 0) for name in ("cbpat", "cb", "chcbpat", "highlight")
+        ]:
             ground = self._colour(fill) or ground
-        width = own.get("charscalex") or 100  # Letters squeezed to a sliver are tiny.
+        width = settings.get("charscalex") or 100  # Letters squeezed to a sliver are tiny.
         return Look(
-            ink=self._colour(own.get("cf", 0)),
+            ink=self._colour(settings.get("cf", 0)),
             ground=ground,
-            points=(own.get("fs") or 24) / 2 * min(width / 50, 1),
-            concealed=bool(own.get("v")),
-            struck=any(own.get(name) for name in ("strike", "striked", "deleted")),
+            points=(settings.get("fs") or 24) / 2 * min(width / 50, 1),
+            concealed=bool(settings.get("v")),
+            struck=any(settings.get(name) for name in ("strike", "striked", "deleted")),
         )
 
     def _colour(self, index: int) -> Colour | None:
@@ -270,7 +265,7 @@ class _Reader:
         return red / 255, green / 255, blue / 255
 
 
-def _known(encoding: str) -> str | None:
+def _codec(encoding: str) -> str | None:
     try:
         return codecs.lookup(encoding).name
     except LookupError:

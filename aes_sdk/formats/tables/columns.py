@@ -1,4 +1,4 @@
-"""Finds the column that plays each role, by its usual names or the one the user gave."""
+"""Finds the column that plays each role by its name, and reads the scores in its cells."""
 
 import re
 from collections.abc import Sequence
@@ -7,11 +7,16 @@ from functools import lru_cache
 from pathlib import Path
 
 from aes_sdk.core.errors import InputError
+from aes_sdk.core.scale import as_number, is_empty, tidy
 from aes_sdk.formats.records import Record, Table
 
 # A quiz's or survey's question: "882: Should the lot be paved?" or "Q2: Your name".
 NUMBERED_QUESTION = re.compile(r"(\d+|Q[\w.#]+): (.*)", re.DOTALL)
-_QUESTION_WORDS = 6
+_QUESTION_WORDS, _MOST_LISTED = 6, 30
+_DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-[A-Za-z]{3}|[A-Za-z]{3}-\d\d|\d+[/.]\d+[/.]\d+")
+# Words (OT, illegible), a bound (<4), a letter and a digit (B2), or a spreadsheet's #DIV/0!.
+_CODE = re.compile(r"\D+|[<>≤≥]=?\s*\d+([.,]\d+)?|[A-Za-z]\d[+-]?|#DIV/0!")
+_INFINITE = re.compile(r"[+-]?inf(inity)?", re.IGNORECASE)
 
 
 def is_question(column: str) -> bool:
@@ -29,9 +34,14 @@ class Role:
     """What a column is for, and the names that it goes by."""
 
     label: str
-    option: str
+    setting: str  # By which the user names the column, such as "text_column". Empty if none does.
     usual_names: tuple[str, ...] = ()  # The likeliest first.
     given: str | None = None
+
+    @property
+    def option(self) -> str:
+        """The old name of `setting`."""
+        return self.setting and "--" + self.setting.lstrip("-").replace("_", "-")
 
     def named(self, given: str | None) -> "Role":
         """The role as played by this column, or with None by one of a usual name."""
@@ -43,7 +53,7 @@ class Role:
 
     def usual_among(self, columns: Sequence[str]) -> list[str]:
         """The columns that have a usual name, the likeliest first."""
-        return _called(self.usual_names, columns)
+        return _with_names(self.usual_names, columns)
 
     def find(self, columns: Sequence[str]) -> str | None:
         """The column, going by names alone."""
@@ -66,11 +76,12 @@ class Role:
     def missing(self, table: Table) -> InputError:
         """The error for a table that has no such column."""
         wanted = f"column {self.given!r}" if self.given else f"{self.label} column"
-        fix = f"Name the {self.label} column with {self.option}." if self.option else "Add it."
-        error = MissingColumnError(
-            f"{table.name} has no {wanted}. Its columns are: {listed(table.columns)}. {fix} "
-            "Check that a row near the top holds the column names."
-        )
+        cause = f"{table.name} has no {wanted}. Its columns are: {listed(table.columns)}."
+        setting = self.setting.lstrip("-").replace("-", "_")
+        fix = "Name the {label} column with {" + setting + "}." if setting else "Add it."
+        remedy = fix + " Check that a row near the top holds the column names."
+        facts = {"label": self.label, "columns": list(table.columns[:_MOST_LISTED])}
+        error = MissingColumnError.coded("missing_column", cause, remedy, **facts)
         error.role = self
         return error
 
@@ -89,15 +100,17 @@ def _joined(name: str) -> str:
     return re.sub(r"[\s_.-]+", "", name.casefold())
 
 
-def _called(names: Sequence[str], columns: Sequence[str]) -> list[str]:
+def _with_names(names: Sequence[str], columns: Sequence[str]) -> list[str]:
     """The columns of these names: first as they are spelt, then joined up, as in EssayText."""
     spelt = [(column, _plain(column)) for column in columns]
-    found = [column for name in names for column, own in spelt if own == name]
+    found = [column for name in names for column, spelling in spelt if spelling == name]
     for column in columns:
         if numbered := NUMBERED_QUESTION.fullmatch(column):
             spelt += [(column, part) for part in numbered.groups()]
-    joined = [(column, _joined(own)) for column, own in spelt]
-    found += [column for name in map(_joined, names) for column, own in joined if own == name]
+    joined = [(column, _joined(spelling)) for column, spelling in spelt]
+    found += [
+        column for name in map(_joined, names) for column, spelling in joined if spelling == name
+    ]
     return list(dict.fromkeys(found))
 
 
@@ -107,8 +120,8 @@ def _find(role: Role, columns: tuple[str, ...]) -> str | None:
         return next(iter(role.usual_among(columns)), None)
     if role.given in columns:
         return role.given
-    if called := _called([_plain(role.given)], columns):
-        return called[0]
+    if found := _with_names([_plain(role.given)], columns):
+        return found[0]
     # Nobody should have to type a whole question, line breaks and all.
     opening = _plain(role.given.rstrip(".…"))
     begun = [column for column in columns if opening and _begins(column, opening)]
@@ -131,31 +144,29 @@ def shown(column: str) -> str:
 
 def listed(columns: Sequence[str]) -> str:
     """Columns' names for a message."""
-    more = f" and {len(columns) - 30} more" if len(columns) > 30 else ""
-    return ", ".join(map(shown, columns[:30])) + more
+    more = f" and {len(columns) - _MOST_LISTED} more" if columns[_MOST_LISTED:] else ""
+    return ", ".join(map(shown, columns[:_MOST_LISTED])) + more
 
 
-TEXT = Role(
-    "essay",
-    "--text-column",
-    ("text", "essay", "full_text", "essay_text", "response", "answer", "submission", "body",
-     "content"),
-)  # fmt: skip
-ID = Role(
-    "id",
-    "--id-column",
-    ("id", "essay_id", "essay_id_comp", "text_id", "text_id_kaggle", "submission_id", "student_id",
-     "identifier", "student", "student_name", "name", "filename"),
-)  # fmt: skip
-STUDENT = Role("name", "", ("full_name", "student_name", "your_name", "name", "student"))
-PROMPT = Role("prompt", "--prompt-column", ("prompt", "prompt_id", "prompt_name", "essay_set"))
+def called(names: str, label: str = "", setting: str = "") -> Role:
+    """The role of a column with one of these names, which are separated by spaces."""
+    return Role(label, setting, tuple(names.split()))
+
+
+_TEXT_NAMES = "text essay full_text essay_text response answer submission body content"
+_ID_NAMES = (
+    "id essay_id essay_id_comp text_id text_id_kaggle submission_id student_id identifier student "
+    "student_name name filename"
+)
 # "grade" comes late: in the published corpora it is the school year.
-SCORE = Role(
-    "score",
-    "--score-column",
-    ("score", "domain1_score", "holistic_essay_score", "overall", "human_score", "mark", "points",
-     "label", "grade", "band"),
-)  # fmt: skip
+_SCORE_NAMES = (
+    "score domain1_score holistic_essay_score overall human_score mark points label grade band"
+)
+TEXT = called(_TEXT_NAMES, "essay", "text_column")
+ID = called(_ID_NAMES, "id", "id_column")
+STUDENT = called("full_name student_name your_name name student", "name")
+PROMPT = called("prompt prompt_id prompt_name essay_set", "prompt", "prompt_column")
+SCORE = called(_SCORE_NAMES, "score", "score_column")
 
 
 @dataclass(frozen=True)
@@ -171,3 +182,34 @@ class Columns:
     scores: tuple[str, ...] = ()  # All that the user named. `score` is the first of them.
     raters: bool = False  # Whether the user has said that those are raters', not criteria's.
     chosen: bool = False  # Whether `choose_columns` has settled them on one table.
+
+
+class RaterCode(str):
+    """What a rater wrote in place of a score, such as OT, NS, <4 or illegible."""
+
+
+def read_number(role: Role, record: Record) -> float | None:
+    """The number in a cell, or None if the cell is empty. Anything else is an InputError."""
+    cell = tidy(role.cell(record) or "")
+    if is_empty(cell):
+        return None
+    if (number := as_number(cell)) is None:
+        date = " A spreadsheet may have turned a score such as 4/6 into this date."
+        raise InputError(
+            f"{record.where}: the {role.label} {cell[:40]!r} is not a number. Write it like 4, 3.5 "
+            f"or 4/6, or leave the cell empty.{date if _DATE.fullmatch(cell) else ''}"
+        )
+    return number
+
+
+def is_code(cell: str) -> bool:
+    """Whether it holds something that was never meant as a number."""
+    return not is_empty(cell) and bool(_CODE.fullmatch(cell)) and not _INFINITE.fullmatch(cell)
+
+
+def read_score(role: Role, record: Record) -> float | RaterCode | None:
+    """Like `read_number`, but a rater's code is no error. A garbled number still is."""
+    cell = tidy(role.cell(record) or "")
+    if is_code(cell):
+        return RaterCode(" ".join(cell[:40].split()))
+    return read_number(role, record)

@@ -1,6 +1,7 @@
-"""What the columns of a table hold, going by its first rows."""
+"""What a table holds: the kind of cells in each column, going by its first rows, and totals."""
 
 import math
+import re
 import statistics
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,10 +11,21 @@ from typing import NamedTuple, TypeVar
 
 from aes_sdk.core.scale import as_number, is_empty
 from aes_sdk.formats.records import Record, Table
+from aes_sdk.formats.tables.columns import Columns
 
 _ROWS, _CHARACTERS = 200, 2_000_000
-ESSAY_WORDS, SENTENCE_WORDS = 20, 8
+ESSAY_WORDS = 20
 _FEWEST_TO_COMPARE = 8  # With fewer rows, any two columns may seem to go together.
+_LONGEST_LABEL = 40
+# Either "9B average" or "Total (25 students)". Words that can be a student's name, such as Sum or
+# Mean, count only with nothing but "class" or "score" beside them. Max and Min never do alone.
+_SURE = r"(?:sub)?totals?|averages?|avg|gesamt|summe|durchschnitt|mittelwert|moyenne|promedio"
+_LABEL = re.compile(
+    rf"(?:{_SURE}|points possible|std\.? ?dev\w*|standard deviation)\b.*|.*\b(?:{_SURE})"
+    r"|(?:class |overall )?(?:sum|mean|median|mode|count|maximum|minimum|highest|lowest|sd)"
+    r"(?: scores?| marks?| grades?)?|(?:max|min)\.? (?:score|mark|points)",
+    re.IGNORECASE,
+)
 
 AnyTable = TypeVar("AnyTable", bound=Table)
 
@@ -54,9 +66,9 @@ class Contents:
         """Pearson's r with `other`'s numbers or its log `length`. None if too few rows tell."""
         pairs = []
         for record in self.records:
-            own, theirs = (record.cells.get(name or "", "") for name in (column, other))
-            size = math.log(len(theirs)) if theirs.strip() else None
-            first, second = as_number(own), size if length else as_number(theirs)
+            cell, other_cell = (record.cells.get(name or "", "") for name in (column, other))
+            size = math.log(len(other_cell)) if other_cell.strip() else None
+            first, second = as_number(cell), size if length else as_number(other_cell)
             if first is not None and second is not None:
                 pairs.append((first, second))
         if len(pairs) < _FEWEST_TO_COMPARE:
@@ -85,3 +97,29 @@ def look_into(table: AnyTable) -> tuple[AnyTable, Contents]:
             break
     sound = [record for record in first if not record.error]
     return replace(table, records=chain(first, table.records)), Contents(sound, whole)
+
+
+def totals_label(record: Record, columns: Columns) -> str | None:
+    """What to call the record if it sums up other rows. A row with any writing in it does not."""
+    essay = columns.text.cell(record)
+    if len(essay or "") > _LONGEST_LABEL or (record.submission and record.submission.file):
+        return None
+    cells = [cell.strip() for cell in record.cells.values()]
+    filled = [cell for cell in cells if not is_empty(cell)]
+    label = next(filter(_is_label, filled), None)
+    words = [c for c in filled if as_number(c) is None and not c.startswith(("=", "#DIV/0"))]
+    student = (columns.id.cell(record) or "").strip()
+    if label is None:
+        has_no_id = essay is not None and columns.id.cell(record) == "" and not cells[0]
+        return "one with only figures" if has_no_id and filled and not words else None
+    # "Average" can also be a student's level, or the whole of an answer.
+    names_the_row = student == label or (not student and label in words[:1])
+    writing = (essay or "").strip()
+    has_writing = writing in words and not _is_label(writing)
+    has_figures = len(words) < len(filled)
+    is_bare = len(filled) == 1 and writing != label  # A formula that was never worked out.
+    return repr(label) if names_the_row and not has_writing and (has_figures or is_bare) else None
+
+
+def _is_label(cell: str) -> bool:
+    return len(cell) <= _LONGEST_LABEL and bool(_LABEL.fullmatch(cell.rstrip(" :=.")))

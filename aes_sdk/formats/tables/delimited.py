@@ -4,18 +4,14 @@ import csv
 import re
 from collections import Counter, deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
 from aes_sdk.formats.records import Table, Warn
 from aes_sdk.formats.tables.columns import Role
-from aes_sdk.formats.tables.headers import (
-    MOST_TITLE_ROWS,
-    column_names,
-    header_position,
-    records_under,
-)
+from aes_sdk.formats.tables.headers import MOST_TITLE_ROWS, header_position, table_of
 
 _DELIMITERS = ",\t;"
 # Excel's way to name the delimiter, and the empty cells that it pads that line with.
@@ -51,23 +47,17 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn
             break
     if not filled:
         raise InputError(f"{name} is empty. It needs a header row and a row for each essay.")
-    splits = [split_header(start[at], marks) for at in filled]
+    splits = [split_header(start[index], marks) for index in filled]
     position = header_position([cells for _, cells in splits], name, text, warn)
     (delimiter, header), first = splits[position], filled[position]
     rows = _rows(chain(start[first:], lines), first + 1, delimiter, len(header), name)
-    columns = column_names(next(rows)[1])
-    placed = ((f"{name}, line {at}", row, _swallowed(row, delimiter)) for at, row in rows)
-    return Table(name, columns, records_under(columns, placed), delimiter=delimiter)
+    return replace(table_of(name, rows), delimiter=delimiter)
 
 
-def _swallowed(row: list[str], delimiter: str) -> str | None:
+def _stray_quotes(row: list[str], delimiter: str) -> str | None:
     """Two stray quotes make valid CSV of the rows between them. Such rows begin with like ids."""
-    if (
-        delimiter == "\t"
-        or len(row) < 2
-        or len(row[0]) > _LONGEST_ID
-        or not re.search(r"\d", row[0])
-    ):
+    has_id = len(row) > 1 and len(row[0]) <= _LONGEST_ID and re.search(r"\d", row[0])
+    if delimiter == "\t" or not has_id:
         return None
     like_this_id = r"\d+".join(map(re.escape, re.split(r"\d+", row[0])))
     # "1,000 people" or "2019, a year" begins a paragraph, not a row.
@@ -82,8 +72,8 @@ def _swallowed(row: list[str], delimiter: str) -> str | None:
 
 def _rows(
     lines: Iterator[str], line: int, delimiter: str, width: int, name: str
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row with the number of its first line."""
+) -> Iterator[tuple[str, list[str], str | None]]:
+    """Yield each row's place, its cells, and what is wrong with it."""
     unread: deque[str] = deque()
     taken: list[str] = []
 
@@ -110,12 +100,12 @@ def _rows(
                 f"{name}, line {line}: a double quote in this row is not closed, or stands "
                 'unescaped in a quoted cell. Close it, and write a quote inside a cell as "".'
             )
-        yield line, row
+        yield f"line {line}", row, _stray_quotes(row, delimiter)
         line += len(taken)
 
 
 def _is_unquoted_row(taken: list[str], row: list[str] | None, width: int) -> bool:
-    """Many TSV files quote nothing, so an opening quote there can be the essay's own."""
+    """Many TSV files quote nothing, so an opening quote there can be part of the essay."""
     whole_rows = Counter(text.count("\t") == width - 1 for text in taken if text.strip())
     if taken[0].count("\t") != width - 1:
         return False

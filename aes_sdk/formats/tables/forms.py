@@ -10,18 +10,23 @@ from itertools import chain, islice, pairwise
 from typing import Any
 
 from aes_sdk.formats.records import Record, SubmissionInfo, Table, Warn
-from aes_sdk.formats.tables.columns import ID, NUMBERED_QUESTION, STUDENT, TEXT, Role, is_question
+from aes_sdk.formats.tables.columns import (
+    ID,
+    NUMBERED_QUESTION,
+    STUDENT,
+    TEXT,
+    Role,
+    called,
+    is_question,
+)
 from aes_sdk.formats.tables.contents import ESSAY_WORDS, look_into
 from aes_sdk.formats.tables.headers import RESPONSE_ID, is_wording
 
 _TIMESTAMPS = ("timestamp", "zeitstempel", "horodateur", "marca temporal", "carimbo de data/hora")
-_EMAIL = Role("email", "", ("id_number", "email_address", "email", "username"))
-_NAMES = (
-    Role("name", "", ("first_name", "recipient_first_name")),
-    Role("name", "", ("last_name", "surname", "recipient_last_name")),
-)
-_MICROSOFT_TIMES = (Role("", "", ("start_time",)), Role("", "", ("completion_time",)))
-_QUIZ_TOTAL = Role("", "", ("total_points", "total_score"))
+_EMAIL = called("id_number email_address email username")
+_NAMES = called("first_name recipient_first_name"), called("last_name surname recipient_last_name")
+_MICROSOFT_TIMES = called("start_time"), called("completion_time")
+_QUIZ_TOTAL = called("total_points total_score")
 # Where Microsoft Forms and Google Forms put a question's marks.
 _MARKS_OF = ("Points - {}", "{} [Score]")
 
@@ -41,7 +46,7 @@ class Form(Table):
 
     questions: Sequence[str] = ()  # Those that students may have written in.
     essay: str | None = None  # The one to take even if the answers are short.
-    marks: Mapping[str, str] = field(default_factory=dict)  # A question's own, by the question.
+    marks: Mapping[str, str] = field(default_factory=dict)  # The column of each question's marks.
     totals: Sequence[str] = ()  # Marks for the whole quiz.
     ids: Sequence[str] = ()  # The first of them that a row fills is its id.
     # Mends a record, once the essay's column is known.
@@ -50,12 +55,18 @@ class Form(Table):
 
 def as_form(table: Table, text: Role, warn: Warn) -> Table:
     """Make a form's or quiz's layout plain. Any other table comes back with the same rows."""
-    table, start = _first_rows(table)
+    start = list(islice(table.records, 2))
+    table = replace(table, records=chain(start, table.records))
     if start and is_wording(table.columns, [start[0].cells.get(c, "") for c in table.columns]):
         return _qualtrics(table, start)
-    if marks := _canvas_marks(table.columns):
-        # With no platform: its ids are Canvas's own, and may be used to upload grades.
-        return _with_students(_form(table, questions=list(marks), marks=marks, totals=["score"]))
+    # In a Canvas quiz's student analysis, a question's marks follow it, headed by its points.
+    marks = {
+        question: points
+        for question, points in pairwise(table.columns)
+        if NUMBERED_QUESTION.fullmatch(question) and _CANVAS_POINTS.fullmatch(points)
+    }
+    if marks:  # With no platform: its ids are Canvas's, and may be used to upload grades.
+        return _form(table, questions=list(marks), marks=marks, totals=["score"])
     responses = list(filter(_MOODLE_RESPONSE.fullmatch, table.columns))
     named = text.find(table.columns)
     if responses and (named is None or named in responses):
@@ -63,17 +74,9 @@ def as_form(table: Table, text: Role, warn: Warn) -> Table:
     return _online_form(_open_edx(table), text)
 
 
-def _first_rows(table: Table) -> tuple[Table, list[Record]]:
-    start = list(islice(table.records, 2))
-    return replace(table, records=chain(start, table.records)), start
-
-
 def _form(table: Table, **layout: Any) -> Form:
-    return Form(**{**vars(table), **layout})
-
-
-def _with_students(form: Form) -> Form:
     """Give each record its student's name, and an id if the table has no column of that name."""
+    form = Form(**vars(table) | layout)
     if not form.ids and not ID.find(form.columns):
         form = replace(form, ids=list(filter(_EMAIL.matches, form.columns)))
 
@@ -97,10 +100,10 @@ def _online_form(table: Table, text: Role) -> Table:
         platform = "Google Forms"
     elif all(role.find(columns[:4]) for role in _MICROSOFT_TIMES):
         platform = "Microsoft Forms"
-    marks = {c: own for c in columns for name in _MARKS_OF if (own := name.format(c)) in columns}
+    marks = {c: name for c in columns for form in _MARKS_OF if (name := form.format(c)) in columns}
     questions = [c for c in columns if platform == "Google Forms" or is_question(c)]
     if TEXT.matches(text.find(columns) or ""):
-        # A plain table may well have a timestamp, but then it has ids of its own.
+        # A plain table may well have a timestamp, but then it has a column of ids.
         has_emails = _EMAIL.find(columns) and not ID.find(columns)
         if not (marks or platform == "Microsoft Forms" or (platform and has_emails)):
             return table
@@ -109,8 +112,7 @@ def _online_form(table: Table, text: Role) -> Table:
     if platform is None and text.given is None:
         platform = "a form"
     totals = _QUIZ_TOTAL.usual_among(columns) if marks else []
-    form = _form(table, platform=platform, questions=questions, marks=marks, totals=totals)
-    return _with_students(form)
+    return _form(table, platform=platform, questions=questions, marks=marks, totals=totals)
 
 
 def _qualtrics(table: Table, start: list[Record]) -> Form:
@@ -119,7 +121,7 @@ def _qualtrics(table: Table, start: list[Record]) -> Form:
     names = {}
     for column in table.columns:
         words = wording.get(column, "").strip()
-        if re.fullmatch(r"V\d+", column):  # Older exports number their own columns too.
+        if re.fullmatch(r"V\d+", column):  # Older exports number their fixed columns too.
             names[column] = words or column
         elif _QUALTRICS_TAG.fullmatch(column) and words:
             names[column] = f"{column}: {words}"
@@ -131,40 +133,27 @@ def _qualtrics(table: Table, start: list[Record]) -> Form:
     columns = [names.get(column, column) for column in table.columns]
     renamed = replace(table, columns=columns, records=records, platform="Qualtrics")
     ids = ["id"] if "id" in columns else RESPONSE_ID.usual_among(columns)
-    return _with_students(_form(renamed, questions=columns, ids=ids))
-
-
-def _canvas_marks(columns: Sequence[str]) -> dict[str, str]:
-    """In a quiz's student analysis, a question's marks follow it, headed by its points."""
-    return {
-        question: marks
-        for question, marks in pairwise(columns)
-        if NUMBERED_QUESTION.fullmatch(question) and _CANVAS_POINTS.fullmatch(marks)
-    }
+    return _form(renamed, questions=columns, ids=ids)
 
 
 def _moodle_quiz(table: Table, responses: list[str]) -> Form:
     totals = list(filter(None, map(_MOODLE_TOTAL.fullmatch, table.columns)))
     form = _form(table, platform="Moodle quiz", questions=responses, mend=_without_attachments)
-    form = replace(form, totals=[total[0] for total in totals])
-    if len(responses) > 1:
-        return _with_students(form)
-    form = replace(form, essay=responses[0])
-    if not totals:
-        return _with_students(form)
+    essay = responses[0] if len(responses) == 1 else None
+    form = replace(form, essay=essay, totals=[total[0] for total in totals])
+    if not (essay and totals):
+        return form
     # The quiz's total is the essay's score, as there is nothing else in it.
     total, most = totals[0][0], totals[0][1]
-    own = f"Grade out of {most}"
+    added = f"Grade out of {most}"
 
     def with_marks(record: Record) -> Record:
         grade = record.cells.get(total, "").strip()
         marks = f"{grade}/{most}" if re.search(r"\d", grade) else ""
-        return replace(record, cells={**record.cells, own: marks})
+        return replace(record, cells={**record.cells, added: marks})
 
-    columns, records = [*form.columns, own], map(with_marks, form.records)
-    return _with_students(
-        replace(form, columns=columns, records=records, marks={responses[0]: own})
-    )
+    records = map(with_marks, form.records)
+    return replace(form, columns=[*form.columns, added], records=records, marks={essay: added})
 
 
 def _without_attachments(record: Record, column: str) -> Record:
@@ -178,7 +167,7 @@ def _without_attachments(record: Record, column: str) -> Record:
 
 def _open_edx(table: Table) -> Table:
     """An open response is stored as {"parts": [{"text": ...}]}, with a part for each question."""
-    if not (column := Role("", "", ("response",)).find(table.columns)):
+    if not (column := called("response").find(table.columns)):
         return table
     table, contents = look_into(table)
     answers = contents.filled(column)

@@ -8,6 +8,7 @@ from typing import Any
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
 from aes_sdk.formats.records import Record, Table
+from aes_sdk.formats.streams import text_up_to
 from aes_sdk.formats.tables.columns import TEXT
 
 _LINES_FOR_COLUMNS = 1000
@@ -21,14 +22,20 @@ def _parse(text: str) -> Any:
 
 def read_json(lines: Iterator[str], name: str) -> Table:
     """JSON Lines, or one JSON document that holds the rows."""
-    rest = ((number, line) for number, line in enumerate(lines, 1) if line.strip())
-    start = list(islice(rest, 2))
-    numbered = chain(start, rest)
+    start: list[str] = []
+    filled: list[str] = []
+    while len(filled) < 2 and (line := next(lines, "")):
+        start.append(line)
+        if line.strip():
+            filled.append(line.strip())
+    lines = chain(start, lines)
     records: Iterator[Record]
-    if len(start) == 2 and any(_is_object(line) for _, line in start) and _is_flat(start[0][1]):
-        records = (_line(line, f"{name}, line {number}") for number, line in numbered)
+    opens_list = filled and (filled[0].endswith("[") or filled[0].startswith("[{"))
+    if len(filled) == 2 and not opens_list and not all(_line(line, "").error for line in filled):
+        numbered = enumerate(lines, 1)
+        records = (_line(line, f"{name}, line {n}") for n, line in numbered if line.strip())
     else:
-        rows = _rows(_document(numbered, name), name) if start else []
+        rows = _rows(_document(lines, name), name) if filled else []
         records = (_record(row, f"{name}, item {number}") for number, row in enumerate(rows, 1))
     first = list(islice(records, _LINES_FOR_COLUMNS))
     columns = list(dict.fromkeys(key for record in first for key in record.cells))
@@ -37,27 +44,14 @@ def read_json(lines: Iterator[str], name: str) -> Table:
     return Table(name, columns, chain(first, records))
 
 
-def _is_object(line: str) -> bool:
-    return _line(line, "").error is None
-
-
-def _is_flat(line: str) -> bool:
-    """Whether the line does not open a list that later lines go on with."""
-    return not line.rstrip().endswith("[") and not line.lstrip().startswith("[{")
-
-
-def _document(lines: Iterator[tuple[int, str]], name: str) -> Any:
-    kept: list[str] = []
-    size = 0
-    for number, line in lines:
-        kept += ["\n"] * (number - 1 - len(kept)) + [line]  # So that an error names the right line.
-        if (size := size + len(line)) > limits.WHOLE_TABLE:
-            raise InputError(
-                f"{name} is over {limits.in_words(limits.WHOLE_TABLE)}, the limit for one JSON "
-                "document. Write one object a line, which has none."
-            )
+def _document(lines: Iterator[str], name: str) -> Any:
+    if len(text := text_up_to(lines, limits.WHOLE_TABLE)) > limits.WHOLE_TABLE:
+        raise InputError(
+            f"{name} is over {limits.in_words(limits.WHOLE_TABLE)}, the limit for one JSON "
+            "document. Write one object a line, which has none."
+        )
     try:
-        return _parse("".join(kept))
+        return _parse(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON ({error}). {_SHAPE}") from error
 

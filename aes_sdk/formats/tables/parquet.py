@@ -29,7 +29,7 @@ def read_parquet(stream: IO[bytes], name: str) -> Table:
 
     try:
         file = ParquetFile(stream, buffer_size=limits.MB, pre_buffer=False)
-        groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+        groups = [file.metadata.row_group(index) for index in range(file.num_row_groups)]
         columns = [f.name for f in file.schema_arrow if not pyarrow.types.is_nested(f.type)]
     except faults as error:
         raise damaged(error) from error
