@@ -39,7 +39,7 @@ def picture():
 def word(text):
     document = docx.Document()
     document.sections[0].header.paragraphs[0].text = "Running head"
-    for at, line in enumerate(text.split("\n\n")):
+    for index, line in enumerate(text.split("\n\n")):
         paragraph = document.add_paragraph(line[:10])
         paragraph.add_run(STRUCK).font.strike = True
         paragraph.add_run(STRUCK).font.hidden = True
@@ -47,7 +47,7 @@ def word(text):
         rest = f'<w:r><w:t xml:space="preserve">{html.escape(line[10:])}</w:t></w:r>'
         for xml in (deleted, f"<w:ins {W}>{rest}</w:ins>"):
             paragraph._p.append(docx.oxml.parse_xml(xml))
-        if not at:
+        if not index:
             document.add_comment(paragraph.runs[0], STRUCK)
     return _saved(document.save)
 
@@ -119,7 +119,7 @@ def markdown(text):
 
 
 def pdf(text, password=None):
-    def furniture(canvas, document):
+    def header_and_footer(canvas, document):
         canvas.drawString(400, 810, f"Lovelace {document.page}")
         canvas.drawString(290, 30, f"Page {document.page} of 2")
 
@@ -129,7 +129,9 @@ def pdf(text, password=None):
     story = [Paragraph(line, style) for line in lines]
     story.insert(1, PageBreak())
     return _saved(
-        lambda file: SimpleDocTemplate(file, encrypt=password).build(story, furniture, furniture)
+        lambda file: SimpleDocTemplate(file, encrypt=password).build(
+            story, header_and_footer, header_and_footer
+        )
     )
 
 

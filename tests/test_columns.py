@@ -13,13 +13,15 @@ from aes_sdk.lms.graded.reading import read_graded
 
 ESSAYS, SCORES = (graded_examples()[key] for key in ("essays", "scores"))
 COUNT = len(ESSAYS)
-IDS = [f"s{at}" for at in range(COUNT)]
-NAMES = [f"Pupil {chr(65 + at)}" for at in range(COUNT)]
-YEARS = [(9, 10, 11)[at % 3] for at in range(COUNT)]
-OTHER = [(2, 4, 1, 3)[at % 4] for at in range(COUNT)]  # Marks for something else.
+IDS = [f"s{index}" for index in range(COUNT)]
+NAMES = [f"Pupil {chr(65 + index)}" for index in range(COUNT)]
+YEARS = [(9, 10, 11)[index % 3] for index in range(COUNT)]
+OTHER = [(2, 4, 1, 3)[index % 4] for index in range(COUNT)]  # Marks for something else.
 TASK = "Should school start later? " + "Give your view, and the reasons and examples for it. " * 3
 ASKED = "Should school start later?"
-COMMENTS = [f"You make {at} points. " + "Work on your paragraphs and commas. " * 5 for at in IDS]
+COMMENTS = [
+    f"You make {index} points. " + "Work on your paragraphs and commas. " * 5 for index in IDS
+]
 CLEAN = list(zip(IDS, ESSAYS, SCORES, strict=True))
 
 
@@ -155,7 +157,7 @@ def test_qualtrics_spells_out_its_columns_in_rows_that_are_no_students(tmp_path,
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"id": IDS, "Draft A": ESSAYS, "Draft B": ESSAYS[::-1], "score": SCORES}, "--text-column"),
+        ({"id": IDS, "Draft A": ESSAYS, "Draft B": ESSAYS[::-1], "score": SCORES}, "`text_column`"),
         ({"id": IDS, "Content": OTHER, "score": SCORES}, "holds numbers"),
         ({"id": IDS, "text": ESSAYS, "Score 1": SCORES, "Score 2": SCORES}, "'Score 1', 'Score 2'"),
         ({"id": IDS, "text": ESSAYS, "Grade": YEARS, "Score": same("B")}, "letter grades"),

@@ -20,7 +20,7 @@ def lines(content, name):
 @pytest.mark.parametrize("suffix", [".html", ".md", ".docx", ".odt", ".rtf"])
 def test_a_paragraph_is_a_line(suffix):
     found = lines(WRITERS[suffix]("\n\n".join(PARAGRAPHS)), f"a{suffix}")
-    assert [line.split() for line in found] == [own.split() for own in PARAGRAPHS]
+    assert [line.split() for line in found] == [text.split() for text in PARAGRAPHS]
 
 
 def word_list():
@@ -88,9 +88,9 @@ def typed(*rows, x=72, top=740):
 
     def draw(canvas):
         canvas.setFont("Courier", 10)
-        for at, row in enumerate(rows):
+        for index, row in enumerate(rows):
             text = row.lstrip()
-            canvas.drawString(x + 6 * (len(row) - len(text)), top - 14 * at, text)
+            canvas.drawString(x + 6 * (len(row) - len(text)), top - 14 * index, text)
 
     return draw
 
@@ -108,8 +108,8 @@ def test_a_pdfs_wrapped_lines_are_joined_but_not_its_heading_or_references():
         "Cole, Tom, and Rosa Diaz. Buses, Bells and Budgets. Harbour Press, 2015.",
         "Evans, Jo. Why Mornings Matter to Those Who Must Get Up for Them. The Town Paper, 2020.",
     ]
-    rows = [*heading, *(row for own in PARAGRAPHS for row in wrapped(own, 72, first="    "))]
-    rows += ["Works Cited", *(row for own in entries for row in wrapped(own, 72, rest="    "))]
+    rows = [*heading, *(row for text in PARAGRAPHS for row in wrapped(text, 72, first="    "))]
+    rows += ["Works Cited", *(row for text in entries for row in wrapped(text, 72, rest="    "))]
     assert lines(drawn(typed(*rows)), "a.pdf") == [*heading, *PARAGRAPHS, "Works Cited", *entries]
 
 
@@ -122,13 +122,15 @@ def test_a_number_at_a_lines_start_begins_an_item_only_in_a_list():
 
 @pytest.mark.parametrize("row_by_row", [True, False])
 def test_a_pdfs_columns_are_read_one_after_the_other(row_by_row):
-    rows = [row for own in PARAGRAPHS for row in wrapped(own, 36, first="  ")]
+    rows = [row for text in PARAGRAPHS for row in wrapped(text, 36, first="  ")]
     height = len(rows) * 2 // 5  # The second page fills only its first column.
-    places = [(at // height, at % height, row) for at, row in enumerate(rows[: 2 * height])]
+    places = [
+        (index // height, index % height, row) for index, row in enumerate(rows[: 2 * height])
+    ]
 
     def draw(canvas):
-        for column, at, row in sorted(places, key=lambda own: own[1] if row_by_row else 0):
-            typed(row, x=60 + 250 * column, top=740 - 14 * at)(canvas)
+        for column, index, row in sorted(places, key=lambda place: place[1] if row_by_row else 0):
+            typed(row, x=60 + 250 * column, top=740 - 14 * index)(canvas)
         canvas.showPage()
         typed(*rows[2 * height :], x=60)(canvas)
 

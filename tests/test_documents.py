@@ -12,8 +12,7 @@ from aes_sdk import InputError
 from aes_sdk.core.text.admission import normalise
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.formats import limits
-from aes_sdk.formats.documents import read_document
-from aes_sdk.lms.submissions import mark_name
+from aes_sdk.formats.documents import mark_name, read_document
 
 ESSAY = example("amara").strip() + " At the café, “x < y” & I <3 sleep."
 
@@ -23,19 +22,19 @@ def read(content, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("suffix", WRITERS)
-def test_the_same_essay_gets_the_same_score_in_every_format(tmp_path, default, suffix):
-    path = tmp_path / f"essay{suffix.upper()}"
-    path.write_bytes(WRITERS[suffix](ESSAY))
-    assert read(path.read_bytes(), path.name) == normalise(ESSAY)
-    (row,) = rows_of(run("score", path).stdout)
-    assert float(row["raw"]) == default.score(ESSAY).raw
+def test_the_same_essay_gets_the_same_score_in_every_format(tmp_path, default):
+    for suffix, write in WRITERS.items():
+        (tmp_path / f"essay{suffix.upper()}").write_bytes(content := write(ESSAY))
+        assert read(content, f"essay{suffix.upper()}") == normalise(ESSAY), suffix
+    scores = [float(row["raw"]) for row in rows_of(run("score", tmp_path).stdout)]
+    assert scores == [default.score(ESSAY).raw] * len(WRITERS)
 
 
 def test_a_file_is_read_as_what_it_is():
     assert read(documents.rich_text(ESSAY), "a.doc") == read(documents.word(ESSAY), "a.pdf")
 
 
+@pytest.mark.slow
 def test_a_fragment_scores_as_its_text(scorer):
     extras = '<link rel="stylesheet" href="a.css"><script src="a.js"></script>'
     picture = f'<img src="data:image/png;base64,{"A" * 300_000}">'
@@ -84,7 +83,9 @@ NO_ESSAY = {
 def test_a_file_without_an_essay_gets_a_reason_and_no_score(tmp_path):
     for name, (content, _) in NO_ESSAY.items():
         (tmp_path / name).write_bytes(content)
-    rows = {row["id"]: row for row in rows_of(run("score", tmp_path, status=1).stdout)}
+    rows = {
+        row["id"]: row for row in rows_of(run("score", tmp_path, "--model=fast", status=1).stdout)
+    }
     assert set(rows) == set(NO_ESSAY)
     for name, (_, reason) in NO_ESSAY.items():
         assert (rows[name]["score"], rows[name]["flags"]) == ("", "unreadable")
@@ -100,8 +101,8 @@ def test_a_slow_pdf_costs_only_its_row(monkeypatch):
 def _mangled(content, rng):
     damaged = bytearray(content)
     for _ in range(rng.randint(1, 6)):
-        at = rng.randrange(len(damaged))
-        damaged[at : at + rng.randint(0, 9)] = rng.choice(
+        position = rng.randrange(len(damaged))
+        damaged[position : position + rng.randint(0, 9)] = rng.choice(
             [b"", b"{", b"}", b"\\", b"<", rng.randbytes(4)]
         )
     return bytes(damaged)

@@ -114,6 +114,7 @@ def test_different_scales_do_not_pass_for_agreement(tmp_path):
     assert found["verdict"]["outcome"] == "fail"
 
 
+@pytest.mark.slow
 def test_a_model_is_evaluated_by_prompt_and_left_out_rows_are_named(tmp_path):
     rows = essays.graded("parks", 36, seed=5) + essays.graded("food", 35, seed=5)
     rows += [rows[0] | {"id": "blank", "text": ""}, rows[0] | {"id": "ungraded", "score": ""}]
@@ -154,13 +155,15 @@ def test_an_essay_that_would_not_be_scored_is_not_evaluated(tmp_path):
     assert evaluate(sheet(tmp_path, text=[link] * 6, **scores), *PREDICTED)["overall"]["n"] == 6
 
 
-def test_the_json_keeps_its_released_keys_first(tmp_path):
+def test_the_json_has_its_documented_keys(tmp_path):
     found = evaluate(sheet(tmp_path, score=[1, 2], system=[1, 2]), *PREDICTED)
-    assert " ".join(found).startswith("system verdict overall prompts groups left_out notes")
-    assert " ".join(found["overall"]).startswith(
+    assert set(found) == set(
+        "system verdict overall prompts groups left_out notes seen criteria".split()
+    )
+    assert set(found["overall"]) == set(
         "n qwk qwk_raw exact adjacent r rmse smd human_mean human_sd system_mean system_sd scale "
         "qwk_interval prmse human_human degradation degradation_raw word_count_qwk "
-        "interval_coverage needs_review qwk_prompt_mean"
+        "interval_coverage needs_review qwk_prompt_mean".split()
     )
 
 

@@ -40,18 +40,26 @@ def from_command(*arguments):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("convert", [list, np.asarray, iter, pd.Series.convert_dtypes])
-def test_numbers_give_what_the_command_gives(tmp_path, convert):
+def test_numbers_give_what_the_command_gives(tmp_path):
     frame = FRAME.assign(system=FRAME.system.where(FRAME.index != 4))
     frame.to_csv(tmp_path / "in.csv", index=False)
-    expected = from_command(
-        tmp_path / "in.csv", "--predicted-column=system", "--second-score-column=second",
-        "--group-by=language",
-    )  # fmt: skip
-    human, system, second, language = (convert(frame[name]) for name in frame)
-    found = evaluate(human, system, second=second, groups={"language": language}).to_dict()
-    assert found == expected | {"system": found["system"]}
-    assert found["left_out"] == [{"id": "5", "reason": "It has no predicted score."}]
+    columns = "--predicted-column=system", "--second-score-column=second", "--group-by=language"
+    expected = from_command(tmp_path / "in.csv", *columns, "--scale=1:6")
+    assert expected["left_out"] == [{"id": "5", "reason": "It has no predicted score."}]
+    for convert in (list, np.asarray, iter, pd.Series.convert_dtypes):
+        human, system, second, language = (convert(frame[name]) for name in frame)
+        found = evaluate(human, system, (1, 6), second, {"language": language}).to_dict()
+        assert found == expected | {"system": found["system"], "seen": found["seen"]}
+        assert found["seen"] | {"caveat": ""} == expected["seen"] | {"caveat": ""}
+
+
+def test_the_notes_name_each_clients_settings(tmp_path):
+    FRAME.to_csv(tmp_path / "in.csv", index=False)
+    printed = from_command(tmp_path / "in.csv", "--predicted-column=system")
+    found = evaluate(FRAME.score, FRAME.system).to_dict()
+    assert found["overall"] == printed["overall"]
+    assert found["notes"][0].endswith("was taken from the scores. `scale` sets it.")
+    assert printed["notes"][0].endswith("was taken from the scores. --scale sets it.")
 
 
 @pytest.mark.parametrize("scale", [None, (0, 10)])
@@ -112,7 +120,7 @@ def test_float32_scores_lie_on_their_scale():
 def test_several_groupings_and_years_with_a_gap():
     groups = pd.DataFrame({"year": [9, None, 10], "set": list("aab")})
     found = evaluate([1, 2, 3], [1, 2, 3], groups=groups).groups
-    assert {name: list(own) for name, own in found.items()} == {
+    assert {name: list(labels) for name, labels in found.items()} == {
         "year": ["(not given)", "10", "9"],
         "set": ["a", "b"],
     }
@@ -125,7 +133,7 @@ def test_order_and_left_out_rows_change_no_figure(seed):
     human = [*FRAME.score, None, 3, "OT"]
     system = [*FRAME.system, 2, math.nan, 6]
     order = rng.permutation(len(human))
-    found = evaluate([human[at] for at in order], [system[at] for at in order]).overall
+    found = evaluate([human[index] for index in order], [system[index] for index in order]).overall
     clean = evaluate(FRAME.score, FRAME.system).overall
     for name in ("n", "qwk", "qwk_raw", "exact", "adjacent", "r", "rmse", "smd"):
         assert getattr(found, name) == pytest.approx(getattr(clean, name))
@@ -166,6 +174,7 @@ def test_bad_input_is_named(arguments, message):
         evaluate(**{"human": [1, 2, 3], "predicted": [1, 2, 3]} | arguments)
 
 
+@pytest.mark.slow
 def test_nothing_heavy_is_imported_until_a_page_is_made():
     script = (
         "import sys, aes_sdk; aes_sdk.evaluate([1, 2], [1, 2]); import aes_sdk.cli.evaluate;"

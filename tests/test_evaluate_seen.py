@@ -25,9 +25,9 @@ def evaluate(folder, rows, *options):
 
 @pytest.mark.slow
 def test_a_prompts_own_essays_alone_are_inconclusive(tmp_path):
-    run("prompt", "add", "p", EXAMPLES / "graded.csv", "--scale", "1:5:0.5")
+    run("prompt", "add", "p", EXAMPLES / "graded.csv", "--scale=1:5:0.5", "--model=fast")
     rows = [row | {"set": "a"} for row in rows_of((EXAMPLES / "graded.csv").read_text())]
-    options = ["--prompt", "p", "--group-by", "set", "--report", tmp_path / "page.html"]
+    options = ["--prompt=p", "--model=fast", "--group-by=set", "--report", tmp_path / "page.html"]
     found, said = evaluate(tmp_path, rows, *options)
     assert found["verdict"]["outcome"] == "inconclusive"
     assert (found["overall"]["n"], found["overall"]["qwk"]) == (0, None)
@@ -48,7 +48,7 @@ def test_graded_essays_are_left_out_of_saved_scores_too(tmp_path, suffix):
     source = essays.write_csv(tmp_path / "all.csv", taught + FRESH)
     text = run("score", source, "--prompt=p", "--format", suffix, *model).stdout
     saved = rows_of(text) if suffix == "csv" else list(map(json.loads, text.splitlines()))
-    rows = [own | {"mine": row["score"]} for own, row in zip(saved, taught + FRESH, strict=True)]
+    rows = [out | {"mine": row["score"]} for out, row in zip(saved, taught + FRESH, strict=True)]
     path = tmp_path / f"saved.{suffix}"
     if suffix == "csv":
         essays.write_csv(path, rows)

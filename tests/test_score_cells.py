@@ -1,11 +1,10 @@
-"""A score cell is a number, a rater's code or empty. A garbled number is never guessed at."""
+"""A score cell is a number, a rater's code or empty. A garbled number is never guessed index."""
 
 import pytest
 
 from aes_sdk import InputError
 from aes_sdk.formats.records import Record
-from aes_sdk.formats.tables.columns import SCORE, Columns
-from aes_sdk.formats.tables.scores import RaterCode, read_score
+from aes_sdk.formats.tables.columns import SCORE, Columns, RaterCode, read_score
 from aes_sdk.lms.graded.reading import read_graded
 
 
@@ -14,7 +13,7 @@ def score_of(cell):
 
 
 def graded(tmp_path, scores, warn=print):
-    rows = (f"s{at},An essay on gardens.,{score}\n" for at, score in enumerate(scores))
+    rows = (f"s{index},An essay on gardens.,{score}\n" for index, score in enumerate(scores))
     (tmp_path / "a.csv").write_text("id,text,score\n" + "".join(rows))
     return read_graded(str(tmp_path / "a.csv"), Columns(), warn)
 

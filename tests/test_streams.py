@@ -8,32 +8,47 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import InputError
-from aes_sdk.formats.streams import text_lines
+from aes_sdk.formats import streams
+from aes_sdk.formats.streams import buffered, text_lines
 
 LINES = ["id,text\r\n", "1,“Zoë’s café” – €5…\n", "2,plain\r", "3,naïve"]
 
 
-def read(content):
+class Pipe(io.BytesIO):
+    def seekable(self):
+        return False
+
+
+def read(content, kind=io.BytesIO):
     warnings = []
-    stream = io.BufferedReader(io.BytesIO(content))
-    return list(text_lines(stream, "a.csv", warnings.append)), warnings
+    return list(text_lines(buffered(kind(content)), "a.csv", warnings.append)), warnings
 
 
+@pytest.mark.parametrize("kind", [io.BytesIO, Pipe])
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32"])
-def test_unicode_is_read_without_a_warning(encoding, pack):
-    assert read(pack("".join(LINES).encode(encoding))) == (LINES, [])
+def test_unicode_is_read_without_a_warning(encoding, pack, kind):
+    assert read(pack("".join(LINES).encode(encoding)), kind) == (LINES, [])
 
 
-def test_windows_rows_are_read_wherever_they_stand():
-    plain = ["0,no accent here\n"] * 20_000
-    content = "".join([*plain, LINES[1]]).encode() + "".join(LINES).encode("cp1252")
-    warning = "a.csv is not UTF-8 and was read as Windows-1252."
-    assert read(content) == ([*plain, LINES[1], *LINES], [warning])
+@pytest.mark.parametrize("kind", [io.BytesIO, Pipe])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_the_first_accent_may_be_far_down(encoding, kind):
+    lines = ["0,no accent here\n"] * 20_000 + LINES
+    found, warnings = read("".join(lines).encode(encoding), kind)
+    assert found == lines
+    assert ["read as Windows-1252" in said for said in warnings] == [True] * (encoding == "cp1252")
+
+
+def test_a_stray_byte_past_the_sample_is_named(monkeypatch):
+    monkeypatch.setattr(streams, "_SAMPLE", 16)
+    found, warnings = read("".join(LINES[:2]).encode() + b"2,caf\xe9\n3,\xe9")
+    assert found == [*LINES[:2], "2,caf\ufffd\n", "3,\ufffd"]
+    assert warnings == ["a.csv has unreadable characters, first in line 3. Save it as UTF-8."]
 
 
 @settings(derandomize=True, deadline=None, database=None)
-@given(st.text(st.characters(exclude_categories=["Cs", "Cc"], exclude_characters="\ufeff")))
+@given(st.text(st.characters(exclude_categories=["Cs", "Cc"], exclude_characters="\ufeff\ufffd")))
 def test_any_utf_8_is_read_as_written(text):
     assert read(f"An essay: {text}".encode()) == ([f"An essay: {text}"], [])
 

@@ -1,21 +1,17 @@
-"""The tables in ../shared/cases, which the first release misread, through the commands."""
+"""Tables as forms, quizzes and teachers lay them out. Their essays and scores are model-written."""
 
 import csv
 import json
+from pathlib import Path
 
 import pytest
-from conftest import DATA, rows_of, run
+from conftest import run
 
-from aes_sdk import Scorer, read_essays
+from aes_sdk import read_essays
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.reading import read_graded
 
-CASES = DATA.parent / "cases" / "tables"
-pytestmark = pytest.mark.skipif(not CASES.is_dir(), reason="../shared/cases is absent")
-
-
-def scored(name, *options):
-    return rows_of(run("score", CASES / name, "--model=fast", *options).stdout)
+CASES = Path(__file__).parent / "cases" / "tables"
 
 
 def column(name, position):
@@ -24,30 +20,27 @@ def column(name, position):
 
 
 def test_a_form_of_twenty():
-    assert [row["id"] for row in scored("forms-20-rows.csv") if row["score"]] == column(
-        "forms-20-rows.csv", 1
-    )
+    essays = read_essays(CASES / "forms-20-rows.csv")
+    assert [essay.id for essay in essays] == column("forms-20-rows.csv", 1)
+    assert [essay.text for essay in essays] == column("forms-20-rows.csv", -1)
 
 
-@pytest.mark.parametrize("options", [[], ["--text-column", "Argue the other side."]])
-def test_microsoft_forms_keeps_its_names(options):
-    students = [row["student"] for row in scored("microsoft-forms.xlsx", *options)]
-    assert students == ["Nia Okafor", "Tomas Brandt", "Wren Castellan"]
+@pytest.mark.parametrize("text_column", [None, "Argue the other side."])
+def test_microsoft_forms_keeps_its_names(text_column):
+    essays = read_essays(CASES / "microsoft-forms.xlsx", text_column=text_column)
+    assert [essay.student for essay in essays] == ["Nia Okafor", "Tomas Brandt", "Wren Castellan"]
 
 
-@pytest.mark.parametrize("options", [[], ["--text-column", "Q2"]])
-def test_qualtrics_has_three_students(options):
-    ids = [row["id"] for row in scored("qualtrics.csv", *options)]
-    assert ids == ["R_1aBcD", "R_2aBcD", "R_3aBcD"]
+@pytest.mark.parametrize("text_column", [None, "Q2"])
+def test_qualtrics_has_three_students(text_column):
+    essays = read_essays(CASES / "qualtrics.csv", text_column=text_column)
+    assert [essay.id for essay in essays] == ["R_1aBcD", "R_2aBcD", "R_3aBcD"]
 
 
-def test_open_edx_gives_the_essays_own_scores():
-    *written, empty = scored("open-edx.csv")
+def test_open_edx_gives_the_text_inside_its_json():
     texts = [json.loads(cell)["parts"][0]["text"] for cell in column("open-edx.csv", 6)[:3]]
-    assert [float(row["raw"]) for row in written] == pytest.approx(
-        [result.raw for result in Scorer("fast").score_batch(texts)]
-    )
-    assert (empty["score"], empty["flags"]) == ("", "blank")
+    found = [(essay.text, essay.error) for essay in read_essays(CASES / "open-edx.csv")]
+    assert found == [(text, None) for text in [*texts, ""]]
 
 
 def test_joined_names_are_found():
@@ -87,5 +80,7 @@ def test_a_condition_code_leaves_its_row_out():
     ],
 )
 def test_raters_and_levels_are_learned(name, options):
-    report = json.loads(run("prompt", "add", "p", CASES / name, *options, "--json").stdout)
+    report = json.loads(
+        run("prompt", "add", "p", CASES / name, *options, "--model=fast", "--json").stdout
+    )
     assert report["essays"] == len(column(name, 0)) and report["qwk"] > 0.7

@@ -5,20 +5,26 @@ import io
 import json
 import random
 import sys
+import tempfile
 
 import lms
 import openpyxl
 import pyarrow
 import pyarrow.parquet
 import pytest
-from conftest import rows_of, run
+from conftest import FIXTURES, rows_of, run
 from documents import paragraphs, zipped
 from lms import ADA, BEN, CHLOE
 
-from aes_sdk import InputError
+from aes_sdk import InputError, Scorer
+from aes_sdk.core.errors import Wording
+from aes_sdk.formats import limits
+from aes_sdk.formats.sources import open_table, read_source, read_table
+from aes_sdk.formats.tables.choosing import choose_columns
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.reading import read_graded
 
+SMALL = "--model", FIXTURES / "bundle-v1"
 CLEAN = [("007", ADA + " Café.", 4.5), ("12", BEN, 3.0), ("1.23E+11", CHLOE, 1.0)]
 OBJECTS = [{"id": id_, "text": text, "score": score} for id_, text, score in CLEAN]
 
@@ -107,16 +113,52 @@ def test_every_table_gives_the_clean_files_essays(tmp_path, name):
     assert graded(tmp_path / name) == CLEAN
 
 
+@pytest.mark.parametrize("name", ["german.csv", "book.xlsx", "data.parquet", "form.csv.zip"])
+def test_a_stream_reads_as_its_file_and_is_known_by_its_name_alone(tmp_path, name):
+    (tmp_path / name).write_bytes(FILES[name])
+    with open_table(tmp_path / name, print) as table:
+        expected = [record.cells for record in table.records]
+    with tempfile.SpooledTemporaryFile() as upload:
+        upload.write(FILES[name])
+        upload.seek(0)
+        records = list(read_table(upload, name, print).records)
+    assert [record.cells for record in records] == expected
+    assert all(record.where.startswith(name) for record in records)
+
+
+def test_a_zip_is_a_folder_and_no_table():
+    content = zipped({"b/2.txt": BEN, "1.txt": ADA, "__MACOSX/._1.txt": "", "b/": ""})
+    entries = read_source(content, "a.zip", print).entries
+    assert [(e.name, e.read().decode()) for e in entries] == [("1.txt", ADA), ("b/2.txt", BEN)]
+    with pytest.raises(InputError, match=r"a\.zip holds files, and is no table"):
+        read_table(content, "a.zip", print)
+
+
+@pytest.mark.parametrize(("limit", "value"), [("ZIP_INDEX", 100), ("ZIP_ENTRIES", 9)])
+def test_a_zip_of_too_many_files_is_refused(monkeypatch, limit, value):
+    monkeypatch.setattr(limits, limit, value)
+    with pytest.raises(InputError, match="entries, the limit"):
+        read_source(zipped({f"{number}.txt": "" for number in range(10)}), "a.zip", print)
+
+
+def test_a_missing_column_is_a_problem_that_each_client_words():
+    with pytest.raises(InputError, match="with `text_column`") as raised:
+        choose_columns(read_table(b"id,{year}\n1,9\n", "a.csv", print), Columns(), print)
+    assert (raised.value.code, raised.value.facts["columns"]) == (
+        "missing_column",
+        ["id", "{year}"],
+    )
+    assert "Name the essay column with TEXT_COLUMN." in Wording(str.upper)(raised.value)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("name", ["book.xlsx", "form.csv", "quiz.csv", "fractions.csv"])
 def test_every_command_reads_them(tmp_path, name):
     (source := tmp_path / name).write_bytes(FILES[name])
-    assert rows_of(run("score", source).stdout)[0]["id"] == "007"
-    assert (
-        json.loads(run("prompt", "add", "p", source, "--scale=1:5:0.5", "--json").stdout)["essays"]
-        == 3
-    )
-    evaluation = json.loads(run("evaluate", source, "--scale=1:5:0.5", "--json").stdout)
+    assert rows_of(run("score", source, *SMALL).stdout)[0]["id"] == "007"
+    options = source, "--scale=1:5:0.5", "--json", *SMALL
+    assert json.loads(run("prompt", "add", "p", *options).stdout)["essays"] == 3
+    evaluation = json.loads(run("evaluate", *options).stdout)
     assert evaluation["overall"]["n"] == 3
     assert "there are 3" in run("train", source, "-o", tmp_path / "m", status=2).stderr
 
@@ -143,7 +185,11 @@ def test_a_worksheet_gives_its_grades_with_the_essays_beside_it(tmp_path):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.xlsx", workbook([HEADER, *CLEAN], [HEADER, *CLEAN]), "--sheet: 'Class 0', 'Class 1'"),
+        (
+            "a.xlsx",
+            workbook([HEADER, *CLEAN], [HEADER, *CLEAN]),
+            "'Class 0', 'Class 1'. Choose one with --sheet",
+        ),
         ("a.xls", b"\xd0\xcf\x11\xe0....", "locked with a password"),
         ("a.xlsx", zipped({"a": "b"}), "no Excel workbook"),
         ("a.ods", b"PK", "damaged or cut off"),
@@ -163,17 +209,22 @@ def test_a_worksheet_gives_its_grades_with_the_essays_beside_it(tmp_path):
 )
 def test_what_is_ambiguous_is_named(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
-    assert message in run("prompt", "add", "p", tmp_path / name, "--scale=1:5", status=2).stderr
+    assert (
+        message
+        in run("prompt", "add", "p", tmp_path / name, "--scale=1:5", *SMALL, status=2).stderr
+    )
 
 
 def test_the_named_flags_settle_it(tmp_path):
     (tmp_path / "a.xlsx").write_bytes(workbook([HEADER, CLEAN[0]], [HEADER, CLEAN[1]]))
-    assert rows_of(run("score", tmp_path / "a.xlsx", "--sheet", "class 1").stdout)[0]["id"] == "12"
-    (tmp_path / "a.csv").write_text(delimited([["Timestamp", "Why?", "How?"], ["1", ADA, BEN]]))
-    whys, hows = (
-        run("score", tmp_path / "a.csv", "--text-column", c).stdout for c in ("why?", "How?")
+    assert (
+        rows_of(run("score", tmp_path / "a.xlsx", "--sheet", "class 1", *SMALL).stdout)[0]["id"]
+        == "12"
     )
-    assert float(rows_of(whys)[0]["raw"]) > float(rows_of(hows)[0]["raw"])
+    (tmp_path / "a.csv").write_text(delimited([["Timestamp", "Why?", "How?"], ["1", ADA, BEN]]))
+    for column, text in (("why?", ADA), ("How?", BEN)):
+        (row,) = rows_of(run("score", tmp_path / "a.csv", "--text-column", column, *SMALL).stdout)
+        assert float(row["raw"]) == Scorer(SMALL[1]).score(text).raw
 
 
 def test_paragraphs_that_begin_with_a_number_are_no_rows(tmp_path):
@@ -184,7 +235,7 @@ def test_paragraphs_that_begin_with_a_number_are_no_rows(tmp_path):
 
 def test_one_named_column_is_not_taken_for_a_title(tmp_path):
     (tmp_path / "a.csv").write_text("Work\nI sleep; so I learn.\nI wake; so I yawn.\n")
-    assert len(rows_of(run("score", tmp_path / "a.csv", "--text-column=Work").stdout)) == 2
+    assert len(rows_of(run("score", tmp_path / "a.csv", "--text-column=Work", *SMALL).stdout)) == 2
 
 
 def test_parquet_names_its_extra(tmp_path, monkeypatch):
@@ -193,18 +244,18 @@ def test_parquet_names_its_extra(tmp_path, monkeypatch):
     assert "aes-sdk[parquet]" in run("score", tmp_path / "a.parquet", status=2).stderr
 
 
+# Damage to a second workbook would only break a second zip.
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "name",
-    [pytest.param(name, marks=pytest.mark.slow if "xlsx" in name else ()) for name in FILES],
-)
+@pytest.mark.parametrize("name", [name for name in FILES if name != "form.xlsx"])
 def test_a_damaged_table_gives_essays_or_an_input_error(tmp_path, name):
     rng, refused = random.Random(name), 0
     for _ in range(40):
         content = bytearray(FILES[name])
         for _ in range(rng.randint(1, 4)):
-            at = rng.randrange(rng.choice([80, len(content)]))
-            content[at : at + rng.randint(0, 5)] = rng.choice([b'"', b"\n", b",", rng.randbytes(2)])
+            position = rng.randrange(rng.choice([80, len(content)]))
+            content[position : position + rng.randint(0, 5)] = rng.choice(
+                [b'"', b"\n", b",", rng.randbytes(2)]
+            )
         (tmp_path / name).write_bytes(content)
         try:
             assert len(graded(tmp_path / name)) <= 4

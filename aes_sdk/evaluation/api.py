@@ -14,12 +14,12 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, GradingLike, as_grading
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import Scale, format_number, from_unit, to_unit
+from aes_sdk.evaluation import sample as samples
 from aes_sdk.evaluation.assess import assess
 from aes_sdk.evaluation.results import Evaluation
-from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row, check_comparable, collect, on_even_steps
+from aes_sdk.evaluation.sample import NO_GROUP, Rating, Row
 from aes_sdk.formats.records import Record
-from aes_sdk.formats.tables.columns import Role
-from aes_sdk.formats.tables.scores import read_score
+from aes_sdk.formats.tables.columns import called, read_score
 
 Scores = Iterable[float | str | None]
 Labels = Iterable[object]
@@ -48,32 +48,24 @@ def evaluate(
         groups: A label for each essay, or a mapping or DataFrame of several such columns by name.
     """
     grading = None if scale is None else as_grading(scale)
-    checked = grading.scale if grading else None
     grouped = _groups_by_name(groups)
     given: dict[str, Any] = {"human": human, "predicted": predicted}
     if second is not None:
         given["second"] = second
     columns = _aligned(given | {f"groups[{name!r}]": labels for name, labels in grouped.items()})
-    results = _results(columns["predicted"], checked)
-    columns["predicted"] = [
-        result.raw if result else item
-        for result, item in zip(results, columns["predicted"], strict=True)
-    ]
-    marks = {name: _marks(columns.pop(name), name, grading) for name in given}
+    predictions = _on_one_scale(columns["predicted"], grading.scale if grading else None)
+    results = [item if isinstance(item, Result) else None for item in predictions]
+    columns["predicted"] = [p.raw if isinstance(p, Result) else p for p in predictions]
+    ratings = {name: _ratings(columns.pop(name), name, grading) for name in given}
     rows = []
-    for at, result in enumerate(results):
-        row = Row(
-            id=str(at + 1),
-            where=f"Essay {at + 1}",
-            human=marks["human"][at],
-            second=marks["second"][at] if second is not None else None,
-            predicted=marks["predicted"][at],
-            groups=tuple(_label(labels[at]) for labels in columns.values()),
-        )
-        row = _with_result(row, result) if result else row
-        rows.append(on_even_steps(row, grading) if grading else row)
-    sample = collect(rows, tuple(grouped), grading.grid if grading else None)
-    check_comparable(sample, "The input", "Check `human` and `predicted`.")
+    for index, result in enumerate(results):
+        scores: dict[str, Any] = {name: column[index] for name, column in ratings.items()}
+        labels = tuple(_label(column[index]) for column in columns.values())
+        row = Row(id=str(index + 1), where=f"Essay {index + 1}", groups=labels, **scores)
+        row = row.with_result(result) if result else row
+        rows.append(samples.on_even_steps(row, grading) if grading else row)
+    sample = samples.collect(rows, tuple(grouped), grading.grid if grading else None)
+    samples.check_comparable(sample, "The input", "Check `human` and `predicted`.")
     models = " and ".join(dict.fromkeys(result.model for result in results if result))
     return assess(sample, f"the model {models}" if models else "the scores in `predicted`")
 
@@ -130,9 +122,9 @@ def _check_same_order(given: dict[str, Any]) -> None:
             )
 
 
-def _results(predicted: list[Any], scale: Scale | None) -> list[Result | None]:
+def _on_one_scale(predicted: list[Any], scale: Scale | None) -> list[Any]:
     if not any(isinstance(item, Result) for item in predicted):
-        return [None] * len(predicted)
+        return predicted
     for number, item in enumerate(predicted, 1):
         if not (isinstance(item, Result) or _is_missing(item)):
             raise InputError(
@@ -163,41 +155,26 @@ def _on_scale(result: Result, scale: Scale | None) -> Result:
     return replace(result, raw=raw, interval=result.interval and (low, high), scale=scale)
 
 
-def _with_result(row: Row, result: Result) -> Row:
-    return replace(
-        row,
-        result=result,
-        prompt=result.prompt,
-        words=result.words,
-        error=result.error,
-        graded=result.graded,
-    )
-
-
-def _marks(items: list[Any], name: str, grading: Grading | None) -> list[Mark]:
-    levels = [grading and isinstance(item, str) and grading.level(item) for item in items]
-    items = [
-        own if isinstance(own, float) else item for own, item in zip(levels, items, strict=True)
-    ]
-    marks = [_mark(item, name, f"Essay {number}") for number, item in enumerate(items, 1)]
-    codes = [mark for mark in marks if isinstance(mark, str)]
-    if len(codes) > sum(isinstance(mark, float) for mark in marks):
+def _ratings(items: list[Any], name: str, grading: Grading | None) -> list[Rating]:
+    ratings = [_rating(item, name, f"Essay {n}", grading) for n, item in enumerate(items, 1)]
+    if codes := samples.mostly_codes(ratings):
         examples = ", ".join(map(repr, list(dict.fromkeys(codes))[:4]))
         raise InputError(
             f"`{name}` holds mostly words ({examples}). Give numbers, or give `scale` the levels."
         )
-    return marks
+    return ratings
 
 
-def _mark(item: object, name: str, where: str) -> Mark:
+def _rating(item: object, name: str, where: str, grading: Grading | None) -> Rating:
+    if grading and isinstance(item, str) and (level := grading.level(item)) is not None:
+        return level
     if _is_missing(item):
         return None
     if isinstance(item, bool) or not isinstance(item, str | Real | Decimal):
-        raise InputError(
-            f"{where}: the {name} score is a {type(item).__name__}. Give a number, or None."
-        )
+        kind = type(item).__name__
+        raise InputError(f"{where}: the {name} score is a {kind}. Give a number, or None.")
     if isinstance(item, str):
-        return read_score(Role(f"{name} score", "", ("cell",)), Record(where, {"cell": item}))
+        return read_score(called("cell", f"{name} score"), Record(where, {"cell": item}))
     try:
         # A float32's 0.3 is not the float 0.3, and would lie beside the scale's step or end.
         number = float(str(item) if isinstance(item, np.floating) else item)

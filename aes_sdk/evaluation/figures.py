@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from aes_sdk.core import metrics
 from aes_sdk.core.metrics import ratio, spread
-from aes_sdk.core.scale import Floats, Scale, snap, span, to_unit
+from aes_sdk.core.scale import Floats, snap, span, to_unit
 from aes_sdk.evaluation.results import (
     Agreement,
     Figures,
@@ -52,18 +52,14 @@ def measure(sample: Sample) -> Measured:
     if not sample.rows:
         return Measured(OverallFigures(n=0), {}, {name: {} for name in sample.group_names})
     prompts, mixed = sample.by_prompt(), sample.mixed_scales
-    rows = [row for own in prompts.values() for row in own]
-    parts = [vars(_scores_of(own, on_unit_scale=mixed)).values() for own in prompts.values()]
+    rows = [row for part in prompts.values() for row in part]
+    parts = [vars(_scores_of(part, on_unit_scale=mixed)).values() for part in prompts.values()]
     pooled = _Scores(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
-    by_prompt = {
-        name: _figures(_scores_of(own), own, own[0].scale) for name, own in prompts.items()
-    }
-    overall = OverallFigures(
-        **vars(_figures(pooled, rows, None if mixed else rows[0].scale)),
-        qwk_prompt_mean=metrics.fisher_mean(figures.qwk for figures in by_prompt.values()),
-    )
+    by_prompt = {name: _figures(_scores_of(part), part) for name, part in prompts.items()}
+    mean = metrics.fisher_mean(figures.qwk for figures in by_prompt.values())
+    overall = OverallFigures(**vars(_figures(pooled, rows)), qwk_prompt_mean=mean)
     groups = {
-        name: _subgroups(pooled, [row.given.groups[index] for row in rows])
+        name: _subgroups(pooled, [row.groups[index] for row in rows])
         for index, name in enumerate(sample.group_names)
     }
     return Measured(overall, by_prompt, groups)
@@ -72,7 +68,7 @@ def measure(sample: Sample) -> Measured:
 def _scores_of(rows: list[Rated], on_unit_scale: bool = False) -> _Scores:
     """`rows` share one prompt, and so one scale."""
     scale = rows[0].scale
-    human, second, raw = np.array([(row.human, row.second, row.raw) for row in rows]).T
+    human, second, raw = np.array([(row.human, row.second, row.predicted) for row in rows]).T
     raw = raw.clip(scale.min - _TRIM * scale.step, scale.max + _TRIM * scale.step)
     columns = [human, second, raw, snap(raw, scale), _word_count_baseline(rows, human)]
     steps = np.full(len(rows), scale.step)
@@ -84,25 +80,24 @@ def _scores_of(rows: list[Rated], on_unit_scale: bool = False) -> _Scores:
 def _word_count_baseline(rows: list[Rated], human: Floats) -> Floats:
     """Cross-validated within the prompt, so that the baseline never sees the score it predicts."""
     predicted = np.full(len(rows), math.nan)
-    words = np.array([row.given.words for row in rows], dtype=np.float64)
+    words = np.array([row.words for row in rows], dtype=np.float64)
     if len(rows) >= _BASELINE_FOLDS and words.any():
         folds = np.random.default_rng(0).permutation(len(rows)) % _BASELINE_FOLDS
         for fold in range(_BASELINE_FOLDS):
             held = folds == fold
-            predicted[held] = metrics.word_count_scores(
-                words[~held], human[~held], words[held], rows[0].scale
-            )
+            known = words[~held], human[~held]
+            predicted[held] = metrics.word_count_scores(*known, words[held], rows[0].scale)
     return predicted
 
 
-def _figures(scores: _Scores, rows: list[Rated], scale: Scale | None) -> Figures:
+def _figures(scores: _Scores, rows: list[Rated]) -> Figures:
     agreement, raters = _agreement(scores), _between_raters(scores)
-    results = [(row.human, row.given.result) for row in rows if row.given.result]
+    results = [(row.human, row.result) for row in rows if row.result]
     covered = [r.interval[0] <= human <= r.interval[1] for human, r in results if r.interval]
     based = scores.where(~np.isnan(scores.baseline))
     return Figures(
         **vars(agreement),
-        scale=scale,
+        scale=rows[0].scale if len({row.scale for row in rows}) == 1 else None,
         qwk_interval=metrics.qwk_interval(scores.human, scores.rounded),
         prmse=metrics.prmse(scores.human, scores.second, scores.raw),
         human_human=raters,
@@ -162,9 +157,6 @@ def _subgroups(scores: _Scores, labels: list[str]) -> dict[str, GroupFigures]:
         members = np.array([other == label for other in labels])
         dsm = float(difference[members].mean())
         margin = 1.96 * spread(difference[members]) / math.sqrt(members.sum())
-        groups[label] = GroupFigures(
-            **vars(_agreement(scores.where(members))),
-            dsm=dsm,
-            dsm_interval=(dsm - margin, dsm + margin),
-        )
+        agreement, interval = _agreement(scores.where(members)), (dsm - margin, dsm + margin)
+        groups[label] = GroupFigures(**vars(agreement), dsm=dsm, dsm_interval=interval)
     return groups

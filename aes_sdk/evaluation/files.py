@@ -1,29 +1,30 @@
 """A table's rows as `aes evaluate` compares them, scored by a model or in a column."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, conversion
+from aes_sdk.core.result import Result
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.text.admission import Refusal, admit, normalise
 from aes_sdk.core.text.words import words
-from aes_sdk.evaluation.sample import NO_GROUP, Mark, Row, on_even_steps
-from aes_sdk.evaluation.training import Training
+from aes_sdk.evaluation.assess import Training
+from aes_sdk.evaluation.sample import NO_GROUP, Row, mostly_codes, on_even_steps
 from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.output.rows import Outcome
 from aes_sdk.formats.records import Table
-from aes_sdk.formats.tables.columns import Role
-from aes_sdk.formats.tables.scores import read_score
+from aes_sdk.formats.tables.columns import SCORE, Role, called, read_score
 from aes_sdk.lms.graded.edited import is_our_output
 from aes_sdk.lms.graded.marking import criterion_columns, levels_need_a_scale, read_mark
 
-SECOND_SCORE = Role("second score", "--second-score-column")
-PREDICTED = Role("predicted score", "--predicted-column")
-GROUP = Role("group", "--group-by")
-_GRADED = Role("graded", "", ("graded",))  # As `aes score` writes it.
+SECOND_SCORE = Role("second score", "second_score_column")
+PREDICTED = Role("predicted score", "predicted_column")
+GROUP = Role("group", "group_by")
+_GRADED = called("graded")  # As `aes score` writes it.
 _EXCERPT = 400
+_NAME_THE_HUMANS = "Name the human scores with {score_column}."
 
 
 @dataclass(frozen=True)
@@ -41,16 +42,12 @@ class Ratings:
         human = self.human and self.human.column(table, required=True)
         names = [human, self.second.column(table), self.predicted.column(table)]
         if twice := [name for name in names if name and names.count(name) > 1]:
-            raise InputError(
-                f"The column {twice[0]!r} would be compared with itself. Name the human scores "
-                "with --score-column."
-            )
+            cause = f"The column {twice[0]!r} would be compared with itself."
+            raise InputError.coded("same_column_twice", cause, _NAME_THE_HUMANS)
         is_guessed = self.human is None or (human == "score" and not self.human.given)
         if is_guessed and is_our_output(table):
-            raise InputError(
-                f"{table.name} was written by `aes score`, so its column 'score' holds the model's "
-                "scores. Name the human scores with --score-column."
-            )
+            cause = f"{table.name} is this program's output, so its column 'score' is the model's."
+            raise InputError.coded("model_score_as_human", cause, _NAME_THE_HUMANS)
         for role in self.groups:
             role.column(table)
 
@@ -72,44 +69,33 @@ def scored_rows(
     for essay, result, _ in scored:
         rubric = rubric_of(result.prompt)
         grading = ratings.scale or rubric.total
-        row = replace(
-            _row(essay, ratings, essay.error or result.error, grading),
-            predicted=result.raw,
-            result=result,
-            prompt=result.prompt,
-            words=result.words,
-            graded=result.graded,
-            trained_on=result.raw is not None and training.holds(essay.text),
-        )
-        criteria = [] if row.error else list(_criteria(row, essay, rubric, roles_of))
+        row = _row(essay, ratings, essay.error or result.error, grading).with_result(result)
+        row = replace(row, trained_on=result.raw is not None and training.holds(essay.text))
+        criteria = {} if row.error else dict(_criteria(row, result, essay, rubric, roles_of))
         if ratings.human is None and criteria:
-            row = replace(row, human=_total([own for _, own in criteria], rubric, grading))
-        for (name, own), its_grading in zip(criteria, rubric.gradings, strict=False):
-            by_criterion.setdefault(name, []).append(on_even_steps(own, its_grading))
+            row = replace(row, human=_total(list(criteria.values()), rubric, grading))
+        for (name, part), part_grading in zip(criteria.items(), rubric.gradings, strict=False):
+            by_criterion.setdefault(name, []).append(on_even_steps(part, part_grading))
         rows.append(on_even_steps(row, grading))
     _check_columns(rows, table.name)
     return rows, by_criterion
 
 
 def _criteria(
-    row: Row, essay: Essay, rubric: Rubric, roles_of: Callable[[str], Sequence[Role]]
+    row: Row, result: Result, essay: Essay, rubric: Rubric, roles_of: Callable[[str], list[Role]]
 ) -> Iterator[tuple[str, Row]]:
-    assert row.result is not None
-    for (name, own), grading in zip(row.result.criteria.items(), rubric.gradings, strict=False):
+    graded = row.graded or any(part.graded for part in result.criteria.values())
+    for (name, part), grading in zip(result.criteria.items(), rubric.gradings, strict=False):
         marks = [read_mark(role, essay.record, grading) for role in roles_of(name)]
         human, second, *_ = *marks, None, None
-        result = replace(row.result, raw=own.raw, interval=own.interval, scale=own.scale)
-        graded = row.graded or any(other.graded for other in row.result.criteria.values())
-        yield (
-            name,
-            replace(
-                row, human=human, second=second, predicted=own.raw, result=result, graded=graded
-            ),
+        alone = replace(
+            result, raw=part.raw, interval=part.interval, scale=part.scale, graded=graded
         )
+        yield name, replace(row, human=human, second=second).with_result(alone)
 
 
 def _total(criteria: list[Row], rubric: Rubric, wanted: Grading) -> float | None:
-    scores = [own.human for own in criteria if isinstance(own.human, float)]
+    scores = [row.human for row in criteria if isinstance(row.human, float)]
     if len(scores) < len(criteria):
         return None
     total = rubric.total_of(scores)
@@ -121,24 +107,19 @@ def _total(criteria: list[Row], rubric: Rubric, wanted: Grading) -> float | None
 
 def saved_rows(essays: Iterable[Essay], ratings: Ratings, source: str) -> list[Row]:
     """The rows of a table that holds the system's scores. It need not hold the essays."""
-    rows = list(_saved_rows(essays, ratings))
+    rows = []
+    for essay in essays:
+        admitted = admit(essay.text) if essay.text.strip() else None
+        refused = isinstance(admitted, Refusal) and (admitted.error or "The essay is blank.")
+        graded = (_GRADED.cell(essay.record) or "").strip().lower() == "true"
+        row = _row(essay, ratings, essay.error, ratings.scale)
+        row = replace(row, refusal=refused or None, graded=graded)
+        rows.append(on_even_steps(row, ratings.scale) if ratings.scale else row)
     _check_columns(rows, source)
     if sum(bool(row.refusal) for row in rows) > sum(bool(row.words) for row in rows) / 2:
         # A column of links to the essays says nothing against the scores beside it.
         return [replace(row, refusal=None) for row in rows]
     return rows
-
-
-def _saved_rows(essays: Iterable[Essay], ratings: Ratings) -> Iterator[Row]:
-    for essay in essays:
-        admitted = admit(essay.text) if essay.text.strip() else None
-        refused = isinstance(admitted, Refusal) and (admitted.error or "The essay is blank.")
-        row = replace(
-            _row(essay, ratings, essay.error, ratings.scale),
-            refusal=refused or None,
-            graded=(_GRADED.cell(essay.record) or "").strip().lower() == "true",
-        )
-        yield on_even_steps(row, ratings.scale) if ratings.scale else row
 
 
 def _row(essay: Essay, ratings: Ratings, error: str | None, grading: Grading | None) -> Row:
@@ -165,12 +146,6 @@ def _row(essay: Essay, ratings: Ratings, error: str | None, grading: Grading | N
 
 def _check_columns(rows: list[Row], source: str) -> None:
     """Refuse a column with more codes than scores: it holds something else."""
-    columns: dict[str, list[Mark]] = {
-        "--score-column": [row.human for row in rows],
-        SECOND_SCORE.option: [row.second for row in rows],
-        PREDICTED.option: [row.predicted for row in rows],
-    }
-    for option, marks in columns.items():
-        codes = [mark for mark in marks if isinstance(mark, str)]
-        if len(codes) > sum(isinstance(mark, float) for mark in marks):
-            raise levels_need_a_scale(codes, source, option)
+    for role, field in ((SCORE, "human"), (SECOND_SCORE, "second"), (PREDICTED, "predicted")):
+        if codes := mostly_codes(getattr(row, field) for row in rows):
+            raise levels_need_a_scale(codes, source, role.option)

@@ -73,7 +73,7 @@ class Figures(Agreement):
 
 @dataclass(frozen=True, kw_only=True)
 class OverallFigures(Figures):
-    """The figures of all essays, with the mean of the prompts' own QWK."""
+    """The figures of all essays, with the mean of the prompts' QWK."""
 
     qwk_prompt_mean: float = math.nan
 
@@ -120,7 +120,7 @@ class LeftOut(_Part):
 class Seen(_Part):
     """How many essays were left out because the system had learned from them."""
 
-    graded: int  # The prompt's own graded essays.
+    graded: int  # The prompt's graded essays.
     training: int | None  # The model's. None without a model to ask.
     warnings: tuple[str, ...]  # The same in words. They also lead the evaluation's `notes`.
     caveat: str | None  # Which such essays could not be recognised.

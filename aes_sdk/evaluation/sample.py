@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,9 +12,9 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import Scale, check_score, from_unit, infer_scale, snap, span
-from aes_sdk.formats.tables.scores import RaterCode
+from aes_sdk.formats.tables.columns import RaterCode
 
-Mark = float | RaterCode | None
+Rating = float | RaterCode | None
 
 NO_GROUP = "(not given)"
 # Prompts of this size whose scores span so differently were graded on different scales.
@@ -27,9 +27,9 @@ class Row:
 
     id: str
     where: str
-    human: Mark = None
-    second: Mark = None
-    predicted: Mark = None  # Unrounded.
+    human: Rating = None
+    second: Rating = None
+    predicted: Rating = None  # Unrounded.
     result: Result | None = None
     prompt: str | None = None
     groups: tuple[str, ...] = ()
@@ -39,30 +39,27 @@ class Row:
     refusal: str | None = None  # Why its essay is not admitted, though another system scored it.
     graded: bool = False  # Whether it is one of the prompt's graded essays.
     trained_on: bool = False
-    returned: bool = False  # Whether `human` is the program's own grade, back from an LMS.
+    returned: bool = False  # Whether `human` is this program's grade, back from an LMS.
+
+    def with_result(self, result: Result) -> "Row":
+        """The row with a model's score, and all else that its result tells."""
+        told = {name: getattr(result, name) for name in ("prompt", "words", "graded")}
+        error = self.error or result.error
+        return replace(self, result=result, predicted=result.raw, error=error, **told)
 
 
-@dataclass(frozen=True)
-class Rated:
+@dataclass(frozen=True, kw_only=True)
+class Rated(Row):
     """A row that counts."""
 
-    given: Row
     human: float
     second: float  # NaN without a second rating.
-    raw: float
+    predicted: float
     scale: Scale
 
 
-class Cause(Enum):
-    """Why a row is left out."""
-
-    UNREADABLE = auto()
-    NO_SCORE = auto()
-    CODE = auto()
-    NO_ESSAY = auto()
-    GRADED = auto()
-    TRAINED_ON = auto()
-    RETURNED = auto()
+# Why a row is left out.
+Cause = Enum("Cause", "UNREADABLE NO_SCORE CODE NO_ESSAY GRADED TRAINED_ON RETURNED")
 
 
 class Omitted(NamedTuple):
@@ -91,7 +88,7 @@ class Sample:
         """The rows that count, under their prompt's name."""
         prompts: dict[str, list[Rated]] = {}
         for row in self.rows:
-            prompts.setdefault(row.given.prompt or "(no prompt)", []).append(row)
+            prompts.setdefault(row.prompt or "(no prompt)", []).append(row)
         return prompts
 
     def omitted_for(self, *causes: Cause) -> list[Omitted]:
@@ -104,17 +101,15 @@ def on_even_steps(row: Row, grading: Grading) -> Row:
     if not grading.points:
         return row
 
-    def place(mark: Any) -> Any:
-        is_score = isinstance(mark, float)
-        return round(from_unit(grading.to_unit(mark), grading.grid), 9) if is_score else mark
+    def place(rating: Any) -> Any:
+        is_score = isinstance(rating, float)
+        return round(from_unit(grading.to_unit(rating), grading.grid), 9) if is_score else rating
 
-    marks = {name: place(getattr(row, name)) for name in ("human", "second", "predicted")}
+    ratings = {name: place(getattr(row, name)) for name in ("human", "second", "predicted")}
     if result := row.result:
-        interval = result.interval and tuple(map(place, result.interval))
-        marks["result"] = replace(
-            result, raw=place(result.raw), interval=interval, scale=grading.grid
-        )
-    return replace(row, **marks)
+        raw, interval = place(result.raw), result.interval and tuple(map(place, result.interval))
+        ratings["result"] = replace(result, raw=raw, interval=interval, scale=grading.grid)
+    return replace(row, **ratings)
 
 
 def collect(rows: Iterable[Row], group_names: tuple[str, ...], scale: Scale | None) -> Sample:
@@ -126,31 +121,29 @@ def collect(rows: Iterable[Row], group_names: tuple[str, ...], scale: Scale | No
             sample.rows.append(compared)
         else:
             sample.omitted.append(compared)
-    if scale is None and sample.rows and sample.rows[0].given.result is None:
+    if scale is None and sample.rows and sample.rows[0].result is None:
         _infer_scales(sample)
     for rated in sample.rows:
         for score in (rated.human, rated.second):
             if not math.isnan(score):
-                check_score(score, rated.scale, rated.given.where)
+                check_score(score, rated.scale, rated.where)
     return sample
 
 
 def check_comparable(sample: Sample, source: str, fix: str) -> None:
     """Refuse a sample in which no row has both scores. One of seen essays is only inconclusive."""
     if not sample.rows and not sample.omitted_for(Cause.GRADED, Cause.TRAINED_ON, Cause.RETURNED):
-        raise InputError(
-            f"{source} has no row with both a human and a system score: "
-            f"{sample.omitted[0].reason} {fix}"
-        )
+        cause = f"{source} has no row with both a human and a system score"
+        raise InputError(f"{cause}: {sample.omitted[0].reason} {fix}")
 
 
 def _rated(row: Row, scale: Scale) -> Rated | Omitted:
     if row.error:
         return Omitted(row.id, Cause.UNREADABLE, row.error)
-    marks = {"human": row.human, "second": row.second, "predicted": row.predicted}
-    for name, mark in marks.items():
-        if isinstance(mark, RaterCode):
-            return Omitted(row.id, Cause.CODE, f"It has {mark!r} in place of the {name} score.")
+    ratings = {"human": row.human, "second": row.second, "predicted": row.predicted}
+    for name, rating in ratings.items():
+        if isinstance(rating, RaterCode):
+            return Omitted(row.id, Cause.CODE, f"It has {rating!r} in place of the {name} score.")
     if not isinstance(row.human, float):
         return Omitted(row.id, Cause.NO_SCORE, "It has no human score.")
     if not isinstance(row.predicted, float):
@@ -165,7 +158,7 @@ def _rated(row: Row, scale: Scale) -> Rated | Omitted:
     if row.trained_on:
         return Omitted(row.id, Cause.TRAINED_ON, "It is one of the model's training essays.")
     second = row.second if isinstance(row.second, float) else math.nan
-    return Rated(row, row.human, second, row.predicted, row.result.scale if row.result else scale)
+    return Rated(**vars(row) | {"second": second}, scale=row.result.scale if row.result else scale)
 
 
 def _infer_scales(sample: Sample) -> None:
@@ -183,6 +176,13 @@ def _scale_of(rows: list[Rated]) -> Scale:
     scale = infer_scale(human)
     # A prediction beyond every human score is a disagreement, so the scale must reach it.
     wide = Scale(scale.min - 1000 * scale.step, scale.max + 1000 * scale.step, scale.step)
-    predicted = snap(np.array([row.raw for row in rows]), wide)
+    predicted = snap(np.array([row.predicted for row in rows]), wide)
     low, high = float(predicted.min()), float(predicted.max())
     return Scale(min(scale.min, low), max(scale.max, high), scale.step)
+
+
+def mostly_codes(ratings: Iterable[Rating]) -> list[str]:
+    """A column's codes, if it has more of them than scores, and so holds something else."""
+    given = [rating for rating in ratings if rating is not None]
+    codes: list[str] = [rating for rating in given if isinstance(rating, RaterCode)]
+    return codes if 2 * len(codes) > len(given) else []

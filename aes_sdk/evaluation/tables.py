@@ -1,17 +1,10 @@
 """An evaluation as rows of text, shared by the terminal summary and the HTML report."""
 
 import math
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, NamedTuple
 
-from aes_sdk.evaluation.results import (
-    Agreement,
-    Evaluation,
-    Figures,
-    GroupFigures,
-    Interval,
-    RaterAgreement,
-)
+from aes_sdk.evaluation.results import Evaluation, GroupFigures, Interval
 
 _CHECK_NAMES = {
     "qwk": "Agreement with the human (QWK)",
@@ -21,9 +14,37 @@ _CHECK_NAMES = {
 }
 _OUTCOMES = {True: "met", False: "NOT MET", None: "not judged"}
 
+_Columns = dict[str, Callable[[Any], str]]  # Each heading, and its cell from a row's figures.
+_AGREEMENT: _Columns = {
+    "Essays": lambda figures: str(figures.n),
+    "QWK": lambda figures: show(figures.qwk),
+    "95% interval": lambda figures: _between(figures.qwk_interval),
+    "Word count QWK": lambda figures: show(figures.word_count_qwk),
+    "Exact": lambda figures: show(figures.exact, ".1%"),
+    "Adjacent": lambda figures: show(figures.adjacent, ".1%"),
+    "r": lambda figures: show(figures.r),
+    "RMSE": lambda figures: show(figures.rmse),
+    "SMD": lambda figures: show(figures.smd),
+}
+_RATERS: _Columns = {
+    "Essays": lambda figures: str(figures.human_human.n),
+    "Raters' QWK": lambda figures: show(figures.human_human.qwk),
+    "Exact": lambda figures: show(figures.human_human.exact, ".1%"),
+    "Adjacent": lambda figures: show(figures.human_human.adjacent, ".1%"),
+    "Degradation": lambda figures: show(figures.degradation),
+    "PRMSE": lambda figures: show(figures.prmse),
+}
+_GROUPS: _Columns = {
+    "Essays": lambda group: str(group.n),
+    "Human mean": lambda group: show(group.human_mean, ".2f"),
+    "System mean": lambda group: show(group.system_mean, ".2f"),
+    "QWK": lambda group: show(group.qwk),
+    "DSM": lambda group: show(group.dsm),
+    "95% interval": lambda group: _between(group.dsm_interval),
+}
 
-@dataclass(frozen=True)
-class TextTable:
+
+class TextTable(NamedTuple):
     """Every cell is ready to be shown."""
 
     title: str
@@ -58,50 +79,26 @@ def checks_table(evaluation: Evaluation) -> TextTable:
 
 def figure_tables(evaluation: Evaluation) -> list[TextTable]:
     """The system against the human, and against a second rater if there is one."""
-    scopes: list[tuple[str, Figures]] = [("overall", evaluation.overall)]
-    if len(evaluation.prompts) > 1:
-        scopes += evaluation.prompts.items()
-    tables = [_agreement_table("Agreement with the human scores", "Prompt", scopes)]
-    if criteria := list(evaluation.criteria.items()):
-        tables.append(_agreement_table("Agreement on each criterion", "Criterion", criteria))
-    if evaluation.overall.human_human:
-        header = ["Prompt", "Essays", "Raters' QWK", "Exact", "Adjacent", "Degradation", "PRMSE"]
-        rows = [
-            [name, str(raters.n), show(raters.qwk), *_shares(raters), show(f.degradation),
-             show(f.prmse)]
-            for name, f in scopes
-            if (raters := f.human_human)
-        ]  # fmt: skip
-        tables.append(TextTable("Against a second rater", header, rows))
-    return tables
-
-
-def _agreement_table(title: str, kind: str, scopes: list[tuple[str, Figures]]) -> TextTable:
-    return TextTable(
-        title,
-        [kind, "Essays", "QWK", "95% interval", "Word count QWK", "Exact", "Adjacent", "r", "RMSE",
-         "SMD"],
-        [
-            [name, str(f.n), show(f.qwk), _between(f.qwk_interval), show(f.word_count_qwk),
-             *_shares(f), show(f.r), show(f.rmse), show(f.smd)]
-            for name, f in scopes
-        ],
-    )  # fmt: skip
+    prompts = evaluation.prompts.items() if len(evaluation.prompts) > 1 else ()
+    scopes = [("overall", evaluation.overall), *prompts]
+    criteria = list(evaluation.criteria.items())
+    with_raters = [(name, figures) for name, figures in scopes if figures.human_human]
+    tables = [
+        _table("Agreement with the human scores", "Prompt", _AGREEMENT, scopes),
+        _table("Agreement on each criterion", "Criterion", _AGREEMENT, criteria),
+        _table("Against a second rater", "Prompt", _RATERS, with_raters),
+    ]
+    return [table for table in tables if table.rows]
 
 
 def group_table(column: str, groups: Mapping[str, GroupFigures]) -> TextTable:
     """A row for each group that `column` names."""
-    header = ["Group", "Essays", "Human mean", "System mean", "QWK", "DSM", "95% interval"]
-    rows = [
-        [name, str(g.n), show(g.human_mean, ".2f"), show(g.system_mean, ".2f"), show(g.qwk),
-         show(g.dsm), _between(g.dsm_interval)]
-        for name, g in groups.items()
-    ]  # fmt: skip
-    return TextTable(f"Groups by {column}", header, rows)
+    return _table(f"Groups by {column}", "Group", _GROUPS, groups.items())
 
 
-def _shares(figures: Agreement | RaterAgreement) -> list[str]:
-    return [show(figures.exact, ".1%"), show(figures.adjacent, ".1%")]
+def _table(title: str, first: str, columns: _Columns, rows: Iterable[tuple[str, Any]]) -> TextTable:
+    cells = [[name, *(cell(figures) for cell in columns.values())] for name, figures in rows]
+    return TextTable(title, [first, *columns], cells)
 
 
 def _between(interval: Interval) -> str:
