@@ -44,9 +44,9 @@ def test_coded_rows_are_left_out_and_named(tmp_path):
 @pytest.mark.parametrize(
     ("scores", "message"),
     [
-        (["A", "B+", "F"], "--scale F,D-,D,D"),
-        (["A1", "B2", "C1"], "--scale A1,A2,B1"),
-        (["good work", "see me", 3], "mostly words.*--score-column"),
+        (["A", "B+", "F"], "`scale` F,D-,D,D"),
+        (["A1", "B2", "C1"], "`scale` A1,A2,B1"),
+        (["good work", "see me", 3], "mostly words.*`score_column`"),
     ],
 )
 def test_a_column_of_words_is_a_wrong_column(tmp_path, scores, message):

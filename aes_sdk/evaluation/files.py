@@ -148,4 +148,4 @@ def _check_columns(rows: list[Row], source: str) -> None:
     """Refuse a column with more codes than scores: it holds something else."""
     for role, field in ((SCORE, "human"), (SECOND_SCORE, "second"), (PREDICTED, "predicted")):
         if codes := mostly_codes(getattr(row, field) for row in rows):
-            raise levels_need_a_scale(codes, source, role.option)
+            raise levels_need_a_scale(codes, source, role.setting)

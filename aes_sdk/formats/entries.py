@@ -2,10 +2,10 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import IO, NamedTuple
+from typing import IO
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
@@ -84,14 +84,3 @@ def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
             to_unpack.append(info)
     check_unpacked(to_unpack, limits.ZIP_UNPACKED, name)
     return entries
-
-
-class Item(NamedTuple):
-    """An entry that is an essay, and whose it is."""
-
-    id: str  # The platform's for the student, or else the file's path.
-    student: str
-    entry: Entry
-    typed: str | None = None  # The essay, if it stood in a receipt and not in a file of its own.
-    student_in: Callable[[str], str] | None = None  # Finds a fuller name in the page's heading.
-    comment: str = ""  # What the student wrote to the teacher when handing it in.

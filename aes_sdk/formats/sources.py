@@ -1,4 +1,4 @@
-"""Opens a path, a folder or standard input as a table, whatever its format."""
+"""Reads bytes, a path or standard input as a table or a folder of files, whatever the format."""
 
 import io
 import os
@@ -30,13 +30,8 @@ from aes_sdk.formats.documents import (
 from aes_sdk.formats.entries import read_file, read_folder, read_limited, zip_entries
 from aes_sdk.formats.records import FILES, Entry, Folder, Record, Table, Warn, locating
 from aes_sdk.formats.streams import buffered, text_lines, text_up_to
-from aes_sdk.formats.tables.columns import TEXT, Columns, Role
-from aes_sdk.formats.tables.delimited import (
-    SEPARATOR_LINE,
-    is_empty_row,
-    read_delimited,
-    split_header,
-)
+from aes_sdk.formats.tables.columns import Columns, Role
+from aes_sdk.formats.tables.delimited import is_empty_row, is_header, read_delimited
 from aes_sdk.formats.tables.json_tables import read_json
 from aes_sdk.formats.tables.parquet import read_parquet
 from aes_sdk.formats.tables.spreadsheets import is_workbook, read_workbook
@@ -45,7 +40,6 @@ _JSON, _TABS = (".jsonl", ".ndjson", ".json"), (".tsv", ".tab")
 _WORKBOOKS, _PARQUET = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"), (".parquet", ".pq")
 _OTHER_TABLES = (".numbers", ".gsheet")
 _TABLES = (".csv", *_TABS, *_JSON, *_WORKBOOKS, *_PARQUET, *_OTHER_TABLES)
-_COLUMN_NAME = re.compile(r"(\w[\w -]{0,40})?")
 _USUAL = Columns()
 
 
@@ -96,25 +90,20 @@ def open_source(
         with _open(path) as stream:
             size = os.fstat(stream.fileno()).st_size
             found = read_source(stream, str(source), warn, columns)
-            if isinstance(found, Table) and size and not found.progress:
-                found = replace(
-                    found, progress=lambda: 1 if stream.closed else stream.tell() / size
-                )
+
+            def progress() -> float:
+                return 1 if stream.closed else stream.tell() / size
+
+            if isinstance(found, Table) and size and format_suffix(path.name) != ".zip":
+                found = replace(found, progress=found.progress or progress)
             yield replace(found, origins=(path,))
 
 
 @contextmanager
-def open_table(
-    source: str | Path, warn: Warn, columns: Columns = _USUAL, ignore: Path | None = None
-) -> Iterator[Table]:
+def open_table(source: str | Path, warn: Warn, columns: Columns = _USUAL) -> Iterator[Table]:
     """Like `open_source`, but a folder or a zip of files is refused."""
-    with open_source(source, warn, columns, ignore) as found:
-        if isinstance(found, Folder):  # Only until lms.inputs calls open_source.
-            from aes_sdk.lms.submissions import read_entries
-
-            yield replace(read_entries(found.entries, found.name, warn), origins=found.origins)
-        else:
-            yield _as_table(found)
+    with open_source(source, warn, columns) as found:
+        yield _as_table(found)
 
 
 @contextmanager
@@ -181,14 +170,13 @@ def _file(stream: io.BufferedReader, name: str, columns: Columns, warn: Warn) ->
         return read_parquet(stream, name)
     if suffix in _OTHER_TABLES:
         raise InputError(f"{name}: {suffix} files cannot be read. Save it as .xlsx or .csv.")
+    lines = text_lines(stream, name, warn)  # Nothing is read until a line is taken.
     if suffix in _JSON:
-        return read_json(text_lines(stream, name, warn), name)
+        return read_json(lines, name)
     if suffix in _TABLES:
-        return read_delimited(
-            text_lines(stream, name, warn), name, suffix in _TABS or is_text, columns.text, warn
-        )
+        return read_delimited(lines, name, suffix in _TABS or is_text, columns.text, warn)
     if suffix in PLAIN_SUFFIXES:
-        return _sniffed(text_lines(stream, name, warn), name, file_name, columns.text, warn)
+        return _sniffed(lines, name, file_name, columns.text, warn)
     if not is_handed_in(name):
         raise InputError(
             f"{name}: {suffix} files cannot be read. {SAVE_AS} Save a table as .xlsx or .csv."
@@ -204,27 +192,12 @@ def _one_essay(name: str, essay_id: str, file: EssayFile) -> Table:
 
 def _sniffed(lines: Iterator[str], name: str, essay_id: str, text: Role, warn: Warn) -> Table:
     """With no suffix to go by, the first line tells a table from an essay."""
-    start = []
-    for line in lines:
-        start.append(line)
-        if not is_empty_row(line):
-            break
-    first = start[-1].strip("\r\n") if start else ""
-    lines = chain(start, lines)
+    start = [next(lines, "")]
+    while start[-1] and is_empty_row(start[-1]):
+        start.append(next(lines, ""))
+    first, lines = start[-1].strip("\r\n"), chain(start, lines)
     if re.match(r'\s*(\[\s*)?\{\s*"', first) or first.strip() in ("[", "{", "[{"):
         return read_json(lines, name)
-    surely = essay_id.lower().endswith(".txt")
-    if SEPARATOR_LINE.fullmatch(first) or _is_header(split_header(first)[1], surely):
+    if is_header(first, surely=essay_id.lower().endswith(".txt")):
         return read_delimited(lines, name, False, text, warn)
     return _one_essay(name, essay_id, EssayFile(as_document(text_up_to(lines, MAX_CHARACTERS))))
-
-
-def _is_header(cells: list[str], surely: bool) -> bool:
-    """With `surely`, only if one of the cells is a usual name for the essay column."""
-    if len(cells) == 1:
-        return cells[0] in TEXT.usual_names
-    short = all(len(cell) <= 40 for cell in cells)
-    if short and sum(map(bool, cells)) > 1 and any(map(TEXT.matches, cells)):
-        return True
-    # Prose has a space after its commas, so "Dear Sam, hello" does not pass for column names.
-    return not surely and sum(map(bool, cells)) > 1 and all(map(_COLUMN_NAME.fullmatch, cells))

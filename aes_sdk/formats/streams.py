@@ -48,6 +48,7 @@ def text_lines(stream: io.BufferedReader, name: str, warn: Warn) -> Iterator[str
         if start.startswith(_NOT_TEXT):
             raise InputError(f"{name} is not a text file. {_SUPPORTED}")
         with io.TextIOWrapper(source, encoding_of(start), "replace", newline="") as text:
+            del start
             yield from _checked_lines(text, name, warn)
     except (EOFError, zlib.error, gzip.BadGzipFile, UnicodeError) as error:
         raise InputError(f"{name} is damaged or cut off ({error}). Copy it again.") from error

@@ -51,13 +51,7 @@ class EssayFile(NamedTuple):
 
     document: Document
     heading: str | None = None  # Of a page that Canvas wrote: "assignment: student".
-    error: str | None = None  # Why it has no essay to score. Only `read_essay_file` sets it.
-
-
-class EssayElsewhereError(InputError):
-    """The essay is in a picture or behind a link. The words beside that may still be a concern."""
-
-    document: Document
+    error: str | None = None  # Why it has no essay to score. Its words may still be a concern.
 
 
 def format_suffix(name: str) -> str:
@@ -79,13 +73,12 @@ def refusal(name: str) -> str | None:
 
 def read_essay_file(entry: Entry, warn: Warn) -> EssayFile:
     """The file's essay, or the reason why it has none, with any words that it still shows."""
+    if problem := refusal(entry.name):
+        return EssayFile(Document(), error=problem)
     try:
-        if problem := refusal(entry.name):
-            raise InputError(problem)
-        return read_document(entry.read(), entry.name, warn)
+        return _read(entry.read(), entry.name, warn)
     except InputError as error:
-        beside = error.document if isinstance(error, EssayElsewhereError) else Document()
-        return EssayFile(beside, error=error.message)
+        return EssayFile(Document(), error=error.message)
 
 
 def mark_name(text: Document, student: str = "") -> Document:
@@ -110,6 +103,12 @@ def _has_name(line: list[str], name: str) -> bool:
 
 def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:
     """Raise InputError if there is nothing to score, or if a score would be unjust."""
+    if (file := _read(content, name, warn)).error:
+        raise InputError(file.error)
+    return file
+
+
+def _read(content: bytes, name: str, warn: Warn) -> EssayFile:
     suffix, heading = format_suffix(name), None
     seen = _by_content(content)
     if seen is None:
@@ -122,11 +121,8 @@ def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:
             seen = _markdown(_markup(content, name, warn))
         else:
             return EssayFile(as_document(_decoded(content, name, warn, MAX_CHARACTERS)))
-    if problem := stands_elsewhere(seen):
-        error = EssayElsewhereError(problem)
-        error.document = seen
-        raise error
-    return EssayFile(seen, heading)
+    problem = stands_elsewhere(seen)  # In a picture, or behind a link.
+    return EssayFile(seen, error=problem) if problem else EssayFile(seen, heading)
 
 
 def _by_content(content: bytes) -> Document | None:

@@ -41,7 +41,7 @@ class Role:
     @property
     def option(self) -> str:
         """The old name of `setting`."""
-        return self.setting and "--" + self.setting.lstrip("-").replace("_", "-")
+        return self.setting
 
     def named(self, given: str | None) -> "Role":
         """The role as played by this column, or with None by one of a usual name."""
@@ -77,8 +77,7 @@ class Role:
         """The error for a table that has no such column."""
         wanted = f"column {self.given!r}" if self.given else f"{self.label} column"
         cause = f"{table.name} has no {wanted}. Its columns are: {listed(table.columns)}."
-        setting = self.setting.lstrip("-").replace("-", "_")
-        fix = "Name the {label} column with {" + setting + "}." if setting else "Add it."
+        fix = "Name the {label} column with {" + self.setting + "}." if self.setting else "Add it."
         remedy = fix + " Check that a row near the top holds the column names."
         facts = {"label": self.label, "columns": list(table.columns[:_MOST_LISTED])}
         error = MissingColumnError.coded("missing_column", cause, remedy, **facts)

@@ -10,12 +10,13 @@ from itertools import chain
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
 from aes_sdk.formats.records import Table, Warn
-from aes_sdk.formats.tables.columns import Role
+from aes_sdk.formats.tables.columns import TEXT, Role
 from aes_sdk.formats.tables.headers import MOST_TITLE_ROWS, header_position, table_of
 
 _DELIMITERS = ",\t;"
 # Excel's way to name the delimiter, and the empty cells that it pads that line with.
-SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*\s*', re.IGNORECASE)
+_SEPARATOR_LINE = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*\s*', re.IGNORECASE)
+_COLUMN_NAME = re.compile(r"(\w[\w -]{0,40})?")
 _LONGEST_ID = 64
 
 
@@ -24,7 +25,21 @@ def is_empty_row(line: str) -> bool:
     return not line.strip(_DELIMITERS + ' "\r\n')
 
 
-def split_header(line: str, marks: str = _DELIMITERS) -> tuple[str, list[str]]:
+def is_header(line: str, *, surely: bool) -> bool:
+    """Whether the line begins a table. With `surely`, only if it names a usual essay column."""
+    if _SEPARATOR_LINE.fullmatch(line):
+        return True
+    cells = _split_header(line)[1]
+    if len(cells) == 1:
+        return cells[0] in TEXT.usual_names
+    short = all(len(cell) <= 40 for cell in cells)
+    if short and sum(map(bool, cells)) > 1 and any(map(TEXT.matches, cells)):
+        return True
+    # Prose has a space after its commas, so "Dear Sam, hello" does not pass for column names.
+    return not surely and sum(map(bool, cells)) > 1 and all(map(_COLUMN_NAME.fullmatch, cells))
+
+
+def _split_header(line: str, marks: str = _DELIMITERS) -> tuple[str, list[str]]:
     """The delimiter that gives the line most columns, and those columns."""
     csv.field_size_limit(limits.LINE_OR_CELL)
     splits = ((mark, next(csv.reader([line], delimiter=mark), [])) for mark in marks)
@@ -37,7 +52,7 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn
     filled: list[int] = []
     marks = "\t,;" if tabs else _DELIMITERS
     for line in lines:
-        if not filled and (named := SEPARATOR_LINE.fullmatch(line)):
+        if not filled and (named := _SEPARATOR_LINE.fullmatch(line)):
             marks = named[1]
         elif not is_empty_row(line):
             filled.append(len(start))
@@ -47,7 +62,7 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn
             break
     if not filled:
         raise InputError(f"{name} is empty. It needs a header row and a row for each essay.")
-    splits = [split_header(start[index], marks) for index in filled]
+    splits = [_split_header(start[index], marks) for index in filled]
     position = header_position([cells for _, cells in splits], name, text, warn)
     (delimiter, header), first = splits[position], filled[position]
     rows = _rows(chain(start[first:], lines), first + 1, delimiter, len(header), name)
