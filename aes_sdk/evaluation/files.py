@@ -16,8 +16,12 @@ from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.output.rows import Outcome
 from aes_sdk.formats.records import Table
 from aes_sdk.formats.tables.columns import SCORE, Role, called, read_score
-from aes_sdk.lms.graded.edited import is_our_output
-from aes_sdk.lms.graded.marking import criterion_columns, levels_need_a_scale, read_mark
+from aes_sdk.lms.graded.marking import (
+    criterion_columns,
+    is_our_output,
+    levels_need_a_scale,
+    read_mark,
+)
 
 SECOND_SCORE = Role("second score", "second_score_column")
 PREDICTED = Role("predicted score", "predicted_column")

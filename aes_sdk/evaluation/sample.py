@@ -157,8 +157,8 @@ def _rated(row: Row, scale: Scale) -> Rated | Omitted:
         return Omitted(row.id, Cause.GRADED, "It is one of the prompt's own graded essays.")
     if row.trained_on:
         return Omitted(row.id, Cause.TRAINED_ON, "It is one of the model's training essays.")
-    second = row.second if isinstance(row.second, float) else math.nan
-    return Rated(**vars(row) | {"second": second}, scale=row.result.scale if row.result else scale)
+    row = row if isinstance(row.second, float) else replace(row, second=math.nan)
+    return Rated(**vars(row), scale=row.result.scale if row.result else scale)
 
 
 def _infer_scales(sample: Sample) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from aes_sdk.core.errors import InputError
+from aes_sdk.core.errors import InputError, located
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.formats.records import Record, Table, Warn
@@ -63,7 +63,7 @@ def as_essay(record: Record, columns: Columns, number: int) -> Essay:
         (columns.prompt.cell(record) or "").strip() or None,
         as_document("" if text is None else text),  # An empty Document may hold hidden words.
         record,
-        record.error and f"{record.where}: {record.error}",
+        record.error and located(record.where, record.error),
         bool(essay_id and essay_id.strip()),
     )
 
