@@ -22,7 +22,8 @@ def share_traces(monkeypatch):
         return SimpleNamespace(model_proto=copy.deepcopy(graphs[key]))
 
     monkeypatch.setattr(torch.onnx, "export", export_once)
-    monkeypatch.setattr(ONNXRegistry, "from_torchlib", cache(ONNXRegistry.from_torchlib))
+    registry = staticmethod(cache(ONNXRegistry.from_torchlib))
+    monkeypatch.setattr(ONNXRegistry, "from_torchlib", registry)
 
 
 def _digest(module, inputs, options):
