@@ -2,19 +2,34 @@
 
 import json
 import random
+import subprocess
+import sys
 import time
+from unittest.mock import Mock
 
 import pytest
 from conftest import EXAMPLES, FIXTURES, run
 
-from aes_sdk.cli.bench import latency, made_up, throughput
+from aes_sdk import AesError
+from aes_sdk.cli.bench import latency, made_up, new_process, throughput
 from aes_sdk.core.text.admission import prepare
 
-QUICK = ["--seconds", "0.01"]
+QUICK = ["--seconds", "0.001"]
+
+
+@pytest.fixture
+def few_runs(monkeypatch):
+    for name, count in {
+        "_STARTS": 1,
+        "_FEWEST_RUNS": 2,
+        "_BATCH": 8,
+        "_ESSAYS_FOR_MEMORY": 2,
+    }.items():
+        monkeypatch.setattr(sys.modules[latency.__module__], name, count)
 
 
 @pytest.mark.slow
-def test_the_json_has_every_figure():
+def test_the_json_has_every_figure(few_runs):
     options = ["--model", "fast", "--prompt", "persuade-3", "--threads", "3", "--device", "cpu"]
     report = json.loads(run("bench", *options, *QUICK, "--json").stdout)
     assert report["model"].startswith("fast@")
@@ -26,7 +41,7 @@ def test_the_json_has_every_figure():
 
 
 @pytest.mark.slow
-def test_the_table_for_any_bundle_and_own_essays():
+def test_the_table_for_any_bundle_and_given_essays(few_runs):
     model = FIXTURES / "bundle-v2" / "ngram"
     table = run("bench", EXAMPLES / "class", "--model", model, "--threads", "1", *QUICK).stdout
     facts, latencies, rates = (part.splitlines() for part in table.split("\n\n"))
@@ -44,9 +59,19 @@ def test_the_table_for_any_bundle_and_own_essays():
     ],
 )
 def test_bad_input_is_refused_before_measuring(arguments, said):
-    assert (
-        said in run("bench", "--model", "fast", *arguments, stdin="id,text\n1,\n", status=2).stderr
-    )
+    command = ["bench", "--model", FIXTURES / "bundle-v1", *arguments]
+    assert said in run(*command, stdin="id,text\n1,\n", status=2).stderr
+
+
+def test_a_cold_start_is_the_median_of_three_and_memory_is_read_after_the_batch(monkeypatch):
+    answers = [Mock(returncode=0, stdout=f"[{seconds}, {seconds}0]") for seconds in (9, 2, 1)]
+    answers.append(Mock(returncode=1, stderr="Traceback\nMemoryError\n"))
+    monkeypatch.setattr(subprocess, "run", started := Mock(side_effect=answers))
+    assert new_process({}, None, ["a", "b"]) == (2, 10)
+    batches = [json.loads(call.kwargs["input"])[-1] for call in started.call_args_list]
+    assert batches == [["a"], ["a"], ["a", "b"]]
+    with pytest.raises(AesError, match="MemoryError"):
+        new_process({}, None, ["a"])
 
 
 def test_the_figures_follow_the_clock(monkeypatch):

@@ -6,12 +6,13 @@ import sys
 
 import click
 import pytest
-from conftest import EXAMPLES, rows_of, run
+from conftest import EXAMPLES, FIXTURES, rows_of, run
 
 from aes_sdk import InputError
 from aes_sdk.cli import check_repeats, main
 
 GRADED = EXAMPLES / "graded.csv"
+ESSAY, SMALL = EXAMPLES / "class" / "ben.txt", f"--model={FIXTURES / 'bundle-v1'}"
 needs_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs sh and /dev/full")
 
 
@@ -41,7 +42,7 @@ def test_every_option_that_is_given_twice_is_told_of(path, capsys):
 
 
 def test_a_later_setting_still_wins_and_the_same_value_twice_is_no_matter():
-    done = run("score", GRADED, "--model=fast", "--scale=1:5", "--model=fast", "--scale=50:60")
+    done = run("score", ESSAY, SMALL, "--scale=1:5", SMALL, "--scale=50:60")
     assert float(rows_of(done.stdout)[0]["score"]) >= 50
     assert "'50:60' is used, and not '1:5'" in done.stderr and "--model" not in done.stderr
 
@@ -63,13 +64,13 @@ def aes(redirection, *arguments, **streams):
     ("redirection", "arguments", "message"),
     [
         ("<&-", ["score", "-"], "Standard input is closed"),
-        (">&-", ["score", GRADED], "Standard output is closed"),
-        (">/dev/full", ["score", GRADED], "(standard output)"),
+        (">&-", ["score", ESSAY], "Standard output is closed"),
+        (">/dev/full", ["score", ESSAY], "(standard output)"),
         (">/dev/full", ["info"], "(standard output)"),
     ],
 )
 def test_results_that_would_be_lost_are_an_error(redirection, arguments, message):
-    done = aes(redirection, *arguments, "--model=fast")
+    done = aes(redirection, *arguments, SMALL)
     assert done.returncode == 2
     assert message in done.stderr.splitlines()[-1] and "Traceback" not in done.stderr
 
@@ -78,9 +79,9 @@ def test_results_that_would_be_lost_are_an_error(redirection, arguments, message
 @pytest.mark.slow
 @pytest.mark.parametrize("redirection", ["<&- >&- 2>&-", "2>/dev/full"])
 def test_messages_that_are_lost_stop_nothing(tmp_path, redirection):
-    done = aes(redirection, "score", GRADED, "--model=fast", "-o", tmp_path / "out.csv")
+    done = aes(redirection, "score", ESSAY, SMALL, "-o", tmp_path / "out.csv")
     assert done.returncode == 0
-    assert (tmp_path / "out.csv").read_text() == run("score", GRADED, "--model=fast").stdout
+    assert (tmp_path / "out.csv").read_text() == run("score", ESSAY, SMALL).stdout
 
 
 @needs_linux
@@ -88,6 +89,6 @@ def test_messages_that_are_lost_stop_nothing(tmp_path, redirection):
 def test_a_reader_that_has_left_ends_the_command_quietly():
     reading, writing = os.pipe()
     os.close(reading)
-    done = aes("", "info", "--model=fast", stdout=writing)
+    done = aes("", "info", SMALL, stdout=writing)
     os.close(writing)
     assert (done.returncode, done.stderr) == (141, "")

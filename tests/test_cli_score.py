@@ -93,7 +93,7 @@ def test_a_folder_gives_a_row_for_every_file(tmp_path):
 
 def test_bad_rows_are_reported_and_the_rest_scored(tmp_path):
     source = tmp_path / "in.csv"
-    source.write_text(f"id,text\n1,{'a ' * 100_001}\n2,stray, comma\n3\n4,\n5,{TEXTS[0]}\n")
+    source.write_text(f"id,text\n1,{'a' * 200_001}\n2,stray, comma\n3\n4,\n5,{TEXTS[0]}\n")
     result = score(source, status=1)
     rows = rows_of(result.stdout)
     assert [row["flags"] for row in rows[:4]] == ["too_long", "unreadable", "unreadable", "blank"]

@@ -54,7 +54,7 @@ def test_results_get_a_free_name_if_it_is_opened_meanwhile(
     tmp_path, source, monkeypatch, ending, piped
 ):
     (folder := tmp_path / "out").mkdir()
-    output, taken, spare = (folder / f"a.b{own}{ending}" for own in ("", " (2)", " (3)"))
+    output, taken, spare = (folder / f"a.b{number}{ending}" for number in ("", " (2)", " (3)"))
     command = ["score", "-" if piped else source, "-o", output, *MODEL]
     run(*command, stdin=source.read_text())
     whole = output.read_bytes()

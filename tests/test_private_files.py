@@ -38,7 +38,7 @@ def _usual_umask():
 
 
 def open_to_others(folder):
-    return [own for own in (folder, *folder.rglob("*")) if own.stat().st_mode & 0o077]
+    return [path for path in (folder, *folder.rglob("*")) if path.stat().st_mode & 0o077]
 
 
 def test_prompts_their_caches_and_exports_are_their_owners_alone(prompts_dir, tmp_path):
@@ -57,7 +57,7 @@ def test_in_a_folder_with_other_files_only_the_prompts_change(tmp_path):
     (folder / "notes.json").write_text("{}")
     for path in (FIXTURES / "prompts-v2").iterdir():
         shutil.copyfile(path, folder / path.name)
-    assert sum(not own.bundled for own in Scorer(SMALL, prompts_dir=folder).prompts.values()) == 3
+    assert sum(not info.bundled for info in Scorer(SMALL, prompts_dir=folder).prompts.values()) == 3
     assert open_to_others(folder) == [folder, folder / "notes.json"]
 
 
@@ -101,4 +101,4 @@ def test_what_a_power_cut_left_goes_at_the_next_start(tmp_path):
         os.utime((tmp_path / name).parents[1], (0, 0))
     with scratch_folder(tmp_path):
         pass
-    assert set(tmp_path.iterdir()) == {(tmp_path / own).parents[1] for own in kept}
+    assert set(tmp_path.iterdir()) == {(tmp_path / name).parents[1] for name in kept}

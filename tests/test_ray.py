@@ -35,7 +35,7 @@ ODD_ROWS = [
     {"id": "reworded", "prompt": "late-start", "text": f"{example('amara')} That is all."},
     {"id": "at risk", "prompt": "", "text": "I want to kill myself."},
     {"id": "blank", "prompt": "", "text": ""},
-    {"id": "long", "prompt": "", "text": "a " * 100_001},
+    {"id": "long", "prompt": "", "text": "a" * 200_001},
 ]
 JOINED = ("flags", "ignored", "concerns", "copies")
 # Ray reads its environment as it is imported, so it gets a new process. As the command's job ends,
@@ -88,7 +88,8 @@ def job(tmp_path_factory):
     (data / "prompt=late-start").mkdir(parents=True)
     (data / "_SUCCESS").touch()
     (data / "empty.csv").write_text("id,text\n")
-    rows = [{key: row[key] for key in ODD_ROWS[0]} for row in essays.graded("parks", 510)]
+    rows = [{key: row[key] for key in ODD_ROWS[0]} for row in essays.graded("parks", 30)]
+    rows += [{"id": f"absent {number}", "prompt": "", "text": ""} for number in range(480)]
     # The copies fall into two blocks.
     essays.write_csv(data / "a.csv", ODD_ROWS[:3] + rows + ODD_ROWS[3:], delimiter=";")
     cells = {"essay_id": [1, 2], "full_text": [example("ben"), None]}

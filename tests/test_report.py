@@ -86,7 +86,7 @@ def test_the_class_report_puts_review_first_and_keeps_text_as_text(page, tmp_pat
     assert page.evaluate("document.documentElement.scrollWidth") <= 375
 
 
-def test_the_class_report_tells_own_grades_and_what_was_left_out(page):
+def test_the_class_report_tells_the_teachers_grades_and_what_was_left_out(page):
     def scored(name, **facts):
         record = Record(name, submission=SubmissionInfo(student=name, file=MARKUP))
         usual = {
@@ -105,7 +105,9 @@ def test_the_class_report_tells_own_grades_and_what_was_left_out(page):
         scored("Cy", ignored=("hidden",), flags=(Flag.HIDDEN_TEXT,)),
         scored("Di", graded=True, flags=(Flag.DUPLICATE,)),
     ]
-    write_class_report(file := io.StringIO(), [rows], MARKUP, open_engine("fast").library, None)
+    write_class_report(
+        file := io.StringIO(), [rows], MARKUP, open_engine(FIXTURES / "bundle-v1").library, None
+    )
     page = page.context.browser.new_page()
     page.set_content(file.getvalue())
     cy, di, ada, ben = page.locator(".essays tr:has(td)").all_inner_texts()

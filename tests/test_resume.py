@@ -10,16 +10,32 @@ import lms
 import pytest
 from conftest import FIXTURES, run
 
+from aes_sdk.classroom import batch
 from aes_sdk.core.scoring import pipeline
 from aes_sdk.formats.output.journal import Journal
 
 MODEL = ["--model", FIXTURES / "bundle-v1"]
-ROWS = essays.graded("parks", 100)
+KILLED = """
+import os
+from aes_sdk.classroom import batch
+from aes_sdk.cli import main
+from aes_sdk.formats.output.journal import Journal
+batch._ESSAYS_AT_ONCE, add = 4, Journal.add
+Journal.add = lambda journal, results: os._exit(9) if journal.count else add(journal, results)
+main()
+"""
+ROWS = essays.graded("parks", 13)
+
+
+@pytest.fixture(autouse=True)
+def _small_chunks(monkeypatch):
+    monkeypatch.setattr(batch, "_ESSAYS_AT_ONCE", 4)
 
 
 @pytest.fixture
 def source(tmp_path):
-    people = [(n, f"Student {n}", "", row["text"]) for n, row in enumerate(ROWS)]
+    texts = [f"{ROWS[0]['text']} I want to kill myself.", *(row["text"] for row in ROWS[1:])]
+    people = [(n, f"Student {n}", "", text) for n, text in enumerate(texts)]
     return lms.worksheet(tmp_path / "in.csv", people)
 
 
@@ -27,7 +43,7 @@ def stopped(monkeypatch, command, fault=KeyboardInterrupt, status=130):
     add = Journal.add
 
     def add_twice(journal, results):
-        if journal.count >= 64:
+        if journal.count >= 8:
             with journal.path.open("ab") as file:
                 file.write(b'[{"score": 3.0, "ra')
             raise fault
@@ -35,7 +51,7 @@ def stopped(monkeypatch, command, fault=KeyboardInterrupt, status=130):
 
     with monkeypatch.context() as patch:
         patch.setattr(Journal, "add", add_twice)
-        assert "64 result(s) are kept" in run(*command, status=status).stderr
+        assert "8 result(s) are kept" in run(*command, status=status).stderr
 
 
 @pytest.mark.slow
@@ -47,6 +63,7 @@ def stopped(monkeypatch, command, fault=KeyboardInterrupt, status=130):
         ("o.xlsx", []),
         ("o.html", []),
         ("o.csv", ["--format=moodle"]),
+        ("o.zip", ["--feedback"]),
     ],
 )
 def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name, options):
@@ -62,26 +79,18 @@ def test_a_resumed_run_gives_the_same_bytes(tmp_path, source, monkeypatch, name,
 
     scored, score = [], pipeline.admit
     monkeypatch.setattr(pipeline, "admit", lambda *a: scored.append(a[0]) or score(*a))
-    run(*command, "--resume")
+    assert "kill myself" in run(*command, "--resume").stderr
     assert output.read_bytes() == unbroken
-    assert len(list(filter(None, scored))) == 36
+    assert len(list(filter(None, scored))) == 5
     assert list(output.parent.iterdir()) == [output]
 
 
 @pytest.mark.slow
 def test_after_a_real_kill(tmp_path, source):
-    script = (
-        "import os, sys; from aes_sdk.cli import main; from aes_sdk.formats.output.journal import "
-        "Journal\nadd = Journal.add\n"
-        "Journal.add = lambda own, results: os._exit(9) if own.count else add(own, results)\n"
-        "main()"
-    )
     command = ["score", source, "-o", tmp_path / "o.csv", *MODEL]
-    assert (
-        subprocess.run([sys.executable, "-c", script, *command], capture_output=True).returncode
-        == 9
-    )
-    assert "Resuming after 32" in run(*command, "--resume").stderr
+    killed = subprocess.run([sys.executable, "-c", KILLED, *command], capture_output=True)
+    assert killed.returncode == 9
+    assert "Resuming after 4" in run(*command, "--resume").stderr
     assert (tmp_path / "o.csv").read_text() == run("score", source, *MODEL).stdout
     assert sorted(path.name for path in tmp_path.iterdir()) == ["in.csv", "o.csv"]
 
@@ -101,7 +110,7 @@ def test_resume_refuses_when_anything_has_changed(tmp_path, source, monkeypatch)
     run("prompt", "add", "p", graded, "--scale=0:6", "--replace", *MODEL)
     assert "a prompt changed" in run(*command, *MODEL, status=2).stderr
     run("prompt", "add", "p", graded, "--scale=1:6", "--replace", *MODEL)
-    assert "Resuming after 64" in run(*command, *MODEL).stderr
+    assert "Resuming after 8" in run(*command, *MODEL).stderr
 
 
 def test_a_run_of_an_earlier_release_says_why_it_cannot_go_on(tmp_path, source):
