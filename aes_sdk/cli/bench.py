@@ -23,10 +23,10 @@ from aes_sdk.cli.terminal import note, print_json, print_table, warn
 from aes_sdk.core.errors import AesError, InputError
 from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.core.scoring.scorer import Scorer
-from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.system.threads import available_cpus
 from aes_sdk.core.text.admission import admit
-from aes_sdk.core.text.english import FUNCTION_WORDS
 from aes_sdk.core.text.prepared import Prose
+from aes_sdk.core.text.words import FUNCTION_WORDS
 from aes_sdk.formats.essays import read_essays
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.inputs import open_input

@@ -8,10 +8,9 @@ import tokenizers
 from aes_sdk.cli import options
 from aes_sdk.cli.terminal import print_json, print_table, warn
 from aes_sdk.core.model.bundle import Bundle, file_names, locate
-from aes_sdk.core.model.cuda import wheel_clash
+from aes_sdk.core.model.cuda import installed_runtimes, wheel_clash
 from aes_sdk.core.model.manifest import CARD, Manifest
-from aes_sdk.core.model.sessions import installed_runtimes
-from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.system.threads import available_cpus
 from aes_sdk.version import __version__
 
 

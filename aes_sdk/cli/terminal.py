@@ -20,6 +20,8 @@ worded = Wording(
     {
         "unknown_essay": "`aes prompt show NAME --json` lists its ids.",
         "not_english": "Check the essay column, or make a model for their language: `aes train`.",
+        "training_essays_unknown": "If it is your own, leave those out yourself, or give the "
+        "essays to `aes evaluate --model`.",
         "no_such_model": 'Give "default", "fast" or the folder that `aes train` wrote.',
         "not_a_bundle": "Name the folder that `aes train` or `aes export` wrote with -o.",
         "model_changed": "Install the release that had it, or give the folder of your copy. "

@@ -9,7 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.system.threads import available_cpus
 
 _LOCAL = {
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",  # On every system, this binds Ray to loopback.

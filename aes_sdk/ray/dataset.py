@@ -18,7 +18,7 @@ from aes_sdk.core.scoring.scorer import Scorer
 from aes_sdk.core.system.extras import need_extra
 from aes_sdk.formats.essays import as_essay
 from aes_sdk.formats.output.rows import Layout, Outcome
-from aes_sdk.formats.records import Record, Table
+from aes_sdk.formats.records import Record, Table, quiet
 from aes_sdk.formats.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.formats.tables.parquet import as_cell
 
@@ -93,12 +93,9 @@ def _score_block(
     records = (Record("", {name: as_cell(cell) for name, cell in row.items()}) for row in rows)
     essays = (as_essay(record, columns, 0) for record in records)
     originals = cache(lambda name: known.get(name) or originals_of(engine, name))
-    chunks = score_stream(engine, essays, prompt, scale, no_warnings)
+    # An actor would repeat each warning for every block, and the rows' flags tell the same.
+    chunks = score_stream(engine, essays, prompt, scale, quiet)
     return as_table(chain(*flag_duplicates(chunks, engine, scale, originals=originals)))
-
-
-def no_warnings(_: str) -> None:
-    """A worker would repeat each warning for every block. The rows' flags tell the same."""
 
 
 def actor_device(device: str) -> str:

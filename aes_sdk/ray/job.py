@@ -21,12 +21,12 @@ from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.core.text.document import Document
 from aes_sdk.formats.essays import read_essays
 from aes_sdk.formats.output.rows import Outcome, Scored, held_back
-from aes_sdk.formats.records import Record, Table, Warn
+from aes_sdk.formats.records import Record, Table, Warn, quiet
 from aes_sdk.formats.sources import open_table
 from aes_sdk.formats.tables.choosing import Chosen, choose_columns
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.formats.tables.forms import Form, as_form
-from aes_sdk.ray.dataset import Rows, as_table, in_actors, no_warnings
+from aes_sdk.ray.dataset import Rows, as_table, in_actors
 
 _SUFFIXES = (".parquet", ".csv", ".tsv", ".csv.gz", ".tsv.gz")
 _NO_PARTITION = "__HIVE_DEFAULT_PARTITION__"
@@ -52,8 +52,8 @@ class DataFiles:
 
     def read(self, item: dict[str, str]) -> Iterator[dict[str, bytes]]:
         """A row for each essay of the file at item["path"], without the file's other columns."""
-        with self._open(Path(item["path"]), no_warnings) as chosen:
-            for essay in read_essays(*chosen, no_warnings) if chosen else ():
+        with self._open(Path(item["path"]), quiet) as chosen:
+            for essay in read_essays(*chosen, quiet) if chosen else ():
                 yield {"essay": pickle.dumps(replace(essay, record=Record("")))}
 
     @contextmanager
@@ -140,7 +140,7 @@ def _score_block(prompt: str | None, scale: Grading | None, engine: Engine, rows
 
     essays = (pickle.loads(row["essay"]) for row in rows)
     originals, chunks = cache(partial(originals_of, engine)), []
-    for scored in score_stream(engine, essays, prompt, scale, no_warnings):
+    for scored in score_stream(engine, essays, prompt, scale, quiet):
         pairs = with_hashes(scored, originals)
         chunks.append(pickle.dumps([(without_text(outcome), hashed) for outcome, hashed in pairs]))
     return pyarrow.table({"chunk": pyarrow.array(chunks, "binary")})

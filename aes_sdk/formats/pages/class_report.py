@@ -16,7 +16,7 @@ from aes_sdk.core.prompts.report import PromptInfo, PromptReport, rubric_of
 from aes_sdk.core.result import Result
 from aes_sdk.core.text.admission import Refusal, admit
 from aes_sdk.core.text.document import Ignored
-from aes_sdk.core.text.normalise import normalise_plain
+from aes_sdk.core.text.words import normalise_plain
 from aes_sdk.formats.output.findings import ADVICE, HIDDEN, Findings, file_of, is_hidden, name_of
 from aes_sdk.formats.output.rows import Outcome, Scored
 from aes_sdk.formats.pages import charts
