@@ -46,7 +46,7 @@ def _prompts(corpus: str, test: bool) -> dict[str, Prompt]:
 
 def _flagged(essays: dict[str, str], assignment: str | None) -> set[str]:
     pairs = find_copies(essays, assignment=assignment)
-    return {own for pair in pairs for own in (pair.first, pair.second)}
+    return {essay for pair in pairs for essay in (pair.first, pair.second)}
 
 
 def _classes(essays: dict[str, str]) -> Iterator[dict[str, str]]:
@@ -70,7 +70,7 @@ def _at_random(text: str, other: str, random: Random) -> str:
 
 
 def _reordered(text: str, _: str, random: Random) -> str:
-    return " ".join(random.sample(own := sentences(text), len(own)))
+    return " ".join(random.sample(parts := sentences(text), len(parts)))
 
 
 def _added(text: str, other: str, _: Random) -> str:
@@ -92,11 +92,11 @@ def _found(corpus: str, test: bool, reword: Rewording, copiers: int) -> float:
     """Of the copies of one essay in each class."""
     random, found = Random(0), list[bool]()
     for essays, assignment in _prompts(corpus, test).values():
-        for room in [own for own in _classes(essays) if len(own) == _CLASS][:3]:
-            original, *spare = (room.pop(own) for own in list(room)[: copiers + 1])
-            planted = {f"copy {at}": reword(original, own, random) for at, own in enumerate(spare)}
+        for room in [group for group in _classes(essays) if len(group) == _CLASS][:3]:
+            original, *spare = (room.pop(key) for key in list(room)[: copiers + 1])
+            planted = {f"copy {n}": reword(original, text, random) for n, text in enumerate(spare)}
             flagged = _flagged(room | {"original": original} | planted, assignment)
-            found += [own in flagged for own in planted]
+            found += [key in flagged for key in planted]
     return sum(found) / len(found)
 
 
@@ -118,7 +118,7 @@ def flagged(test: bool, show: bool) -> None:
         prompts, counts, in_classes = _prompts(corpus, test), {}, 0
         for name, (essays, assignment) in prompts.items():
             pairs = find_copies(essays, assignment=assignment)
-            counts[name] = len({own for pair in pairs for own in (pair.first, pair.second)})
+            counts[name] = len({essay for pair in pairs for essay in (pair.first, pair.second)})
             in_classes += sum(len(_flagged(room, assignment)) for room in _classes(essays))
             for pair in pairs if show else ():
                 print(name, pair, repr(essays[pair.first]), repr(essays[pair.second]), sep="\n  ")
@@ -138,8 +138,8 @@ def planted(test: bool) -> None:
     common.print_table(
         ["Copy", *(f"{corpus}, {copiers}" for corpus, copiers in cases)],
         (
-            [name, *(f"{_found(corpus, test, own, copiers):.0%}" for corpus, copiers in cases)]
-            for name, own in _REWORDINGS.items()
+            [name, *(f"{_found(corpus, test, how, copiers):.0%}" for corpus, copiers in cases)]
+            for name, how in _REWORDINGS.items()
         ),
     )
 
@@ -153,7 +153,7 @@ def speed() -> None:
     cases = {
         "Different essays": texts,
         "One essay": [texts[0]] * _TIMED,
-        "One essay, reworded by each": [_every(8)(texts[0], own, random) for own in texts],
+        "One essay, reworded by each": [_every(8)(texts[0], text, random) for text in texts],
     }
     rows = []
     for name, essays in cases.items():

@@ -53,31 +53,31 @@ def _trial(
     scorer: Scorer, corpus: str, references: list[Graded], essays: list[Graded], scale: Scale
 ) -> _Trial:
     marks = traits(corpus)
-    references, essays = ([e for e in own if e.id in marks] for own in (references, essays))
+    references, essays = ([e for e in side if e.id in marks] for side in (references, essays))
     names, texts = list(marks[references[0].id]), common.texts(references)
     known, human = (
-        np.array([[marks[e.id][name] for name in names] for e in own])
-        for own in (references, essays)
+        np.array([[marks[e.id][name] for name in names] for e in side])
+        for side in (references, essays)
     )
     with warnings.catch_warnings(action="ignore", category=PromptWarning):
-        scores = [marks[own.id] for own in references]
+        scores = [marks[essay.id] for essay in references]
         report = scorer.add_prompt(
             "each", scale=scale, criteria=names, essays=texts, scores=scores, replace=True
         )
         scorer.add_prompt("one", scale=scale, essays=texts, scores=known.mean(axis=1), replace=True)
     results = scorer.score_batch(common.texts(essays), "each")
-    raws = np.array([[own.raw for own in result.criteria.values()] for result in results])
+    raws = np.array([[c.raw for c in result.criteria.values()] for result in results])
     overall = common.raws(scorer.score_batch(common.texts(essays), "one"))
     z_scores = (overall - known.mean()) / known.mean(axis=1).std()
     rescaled = known.mean(axis=0) + np.outer(z_scores, known.std(axis=0))
-    gaps = [own - own.mean(axis=1, keepdims=True) for own in (human, raws)]
+    gaps = [side - side.mean(axis=1, keepdims=True) for side in (human, raws)]
     return _Trial(
         fmean(map(qwk, human.T, snap(raws, scale).T)),
         fmean(map(qwk, human.T, snap(rescaled, scale).T)),
         fmean(map(correlation, gaps[0].T, gaps[1].T)),
         _alike(raws),
         _alike(human),
-        fmean(own.distinct for own in report.by_criterion),
+        fmean(criterion.distinct for criterion in report.by_criterion),
     )
 
 
@@ -86,7 +86,7 @@ def _trials(scorer: Scorer, corpus: str, size: int) -> Iterator[list[_Trial]]:
     for seed in range(_DRAWS):
         drawn = list(tasks(corpus, size, seed))
         scales = [_scale(corpus, references[0]) for references, _, _ in drawn]
-        yield [_trial(scorer, corpus, *own[:2], s) for own, s in zip(drawn, scales, strict=True)]
+        yield [_trial(scorer, corpus, *task[:2], s) for task, s in zip(drawn, scales, strict=True)]
 
 
 def _scale(corpus: str, essay: Graded) -> Scale:
@@ -110,11 +110,11 @@ def main() -> None:
         rows: list[list[object]] = [
             [
                 label,
-                *(fmean(fisher_mean(getattr(t, name) for t in d) for d in own) for own in by_size),
+                *(fmean(fisher_mean(getattr(t, name) for t in d) for d in run) for run in by_size),
             ]
             for name, label in labels.items()
         ]
-        shares = (fmean(trial.distinct for draw in own for trial in draw) for own in by_size)
+        shares = (fmean(trial.distinct for draw in run for trial in draw) for run in by_size)
         rows.append(["Criteria reported as told apart", *(f"{share:.0%}" for share in shares)])
         common.print_table([f"{corpus}'s traits, graded essays", *_SIZES], rows)
 

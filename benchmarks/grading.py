@@ -37,51 +37,51 @@ def _classes(corpus: str, seed: int) -> Iterator[_Class]:
         yield _Class(common.draw(essays, _CLASS, seed)[0], others, scale)
 
 
-def _teach(scorer: Scorer, own: _Class, count: int, **more: Any) -> None:
-    graded = own.others[:count]
+def _teach(scorer: Scorer, room: _Class, count: int, **more: Any) -> None:
+    graded = room.others[:count]
     scorer.add_prompt(
-        "own", scale=own.scale, essays=texts(graded), scores=human(graded), replace=True, **more
+        "unit", scale=room.scale, essays=texts(graded), scores=human(graded), replace=True, **more
     )
 
 
 def _agreement(scorer: Scorer, essays: Sequence[Graded]) -> float:
-    return common.agreement(essays, scorer.score_batch(texts(essays), "own"))
+    return common.agreement(essays, scorer.score_batch(texts(essays), "unit"))
 
 
 def _means(corpus: str, trial: Callable[[_Class], Sequence[float]]) -> list[float]:
     """Each of the trial's figures, as a mean over the prompts and then over the draws."""
     draws = [list(map(trial, _classes(corpus, seed))) for seed in range(_DRAWS)]
-    by_draw = [list(map(fisher_mean, zip(*own, strict=True))) for own in draws]
+    by_draw = [list(map(fisher_mean, zip(*draw, strict=True))) for draw in draws]
     return list(map(fmean, zip(*by_draw, strict=True)))
 
 
-def _with_a_class(scorer: Scorer, own: _Class) -> list[float]:
-    truth, figures = human(own.essays), []
+def _with_a_class(scorer: Scorer, room: _Class) -> list[float]:
+    truth, figures = human(room.essays), []
     for count, more in (
-        (0, {"ungraded": texts(own.essays)}),
-        (0, {"ungraded": texts(own.essays), "typical": (truth.mean(), truth.std())}),
+        (0, {"ungraded": texts(room.essays)}),
+        (0, {"ungraded": texts(room.essays), "typical": (truth.mean(), truth.std())}),
         (5, {}),
-        (5, {"ungraded": texts(own.essays)}),
+        (5, {"ungraded": texts(room.essays)}),
         (10, {}),
-        (10, {"ungraded": texts(own.essays)}),
+        (10, {"ungraded": texts(room.essays)}),
     ):
-        _teach(scorer, own, count, **more)
-        figures.append(_agreement(scorer, own.essays))
+        _teach(scorer, room, count, **more)
+        figures.append(_agreement(scorer, room.essays))
     return figures
 
 
-def _corrected(scorer: Scorer, own: _Class) -> list[float]:
+def _corrected(scorer: Scorer, room: _Class) -> list[float]:
     """On essays outside the class, which the choice of corrections cannot flatter."""
-    unseen = own.others[_BEFORE_CORRECTIONS:]
-    _teach(scorer, own, _BEFORE_CORRECTIONS)
-    misses = common.raws(scorer.score_batch(texts(own.essays), "own")) - human(own.essays)
+    unseen = room.others[_BEFORE_CORRECTIONS:]
+    _teach(scorer, room, _BEFORE_CORRECTIONS)
+    misses = common.raws(scorer.score_batch(texts(room.essays), "unit")) - human(room.essays)
     figures = [_agreement(scorer, unseen)]
     for badness in (np.abs(misses), misses):
-        chosen = [own.essays[at] for at in badness.argsort()[-_CORRECTIONS:]]
+        chosen = [room.essays[index] for index in badness.argsort()[-_CORRECTIONS:]]
         for corrections in (False, True):
-            _teach(scorer, own, _BEFORE_CORRECTIONS)
+            _teach(scorer, room, _BEFORE_CORRECTIONS)
             scorer.add_grades(
-                "own", essays=texts(chosen), scores=human(chosen), corrections=corrections
+                "unit", essays=texts(chosen), scores=human(chosen), corrections=corrections
             )
             figures.append(_agreement(scorer, unseen))
     return figures
@@ -107,8 +107,8 @@ def _reread(classes: Sequence[Scored], orders: Sequence[Floats]) -> str:
 
 def _confidence_row(classes: Sequence[Scored]) -> list[object]:
     rng = np.random.default_rng(0)
-    chances = [np.array([result.confidence for result in own], np.float64) for _, own in classes]
-    said, hits = np.concatenate(chances), np.concatenate([_hits(*own) for own in classes])
+    chances = [np.array([r.confidence for r in results], np.float64) for _, results in classes]
+    said, hits = np.concatenate(chances), np.concatenate([_hits(*pair) for pair in classes])
     bins = _BINS.searchsorted(said, "right")
     counts = np.bincount(bins)
     gaps = np.abs(np.bincount(bins, said - hits)) / counts.clip(1)
@@ -117,22 +117,22 @@ def _confidence_row(classes: Sequence[Scored]) -> list[object]:
         float(hits.mean()),
         float(gaps @ counts / counts.sum()),
         float(gaps[counts >= _FEWEST_IN_A_BIN].max()),
-        fisher_mean(common.agreement(*own) for own in classes),
-        _reread(classes, [rng.random(len(own)) for own in chances]),
+        fisher_mean(common.agreement(*pair) for pair in classes),
+        _reread(classes, [rng.random(len(each)) for each in chances]),
         _reread(classes, chances),
     ]
 
 
 def _print_confidence(scorer: Scorer) -> None:
     test = common.load("persuade", "test")
-    shipped = [(own, scorer.score_batch(texts(own), name)) for name, own in test.items()]
+    shipped = [(some, scorer.score_batch(texts(some), name)) for name, some in test.items()]
     rows = [["PERSUADE, shipped prompts", *_confidence_row(shipped)]]
     for corpus in _CORPORA:
         for count in (10, 25, 100):
             classes = []
-            for own in (own for seed in range(_DRAWS) for own in _classes(corpus, seed)):
-                _teach(scorer, own, count)
-                classes.append((own.essays, scorer.score_batch(texts(own.essays), "own")))
+            for room in (room for seed in range(_DRAWS) for room in _classes(corpus, seed)):
+                _teach(scorer, room, count)
+                classes.append((room.essays, scorer.score_batch(texts(room.essays), "unit")))
             rows.append([f"{corpus}, {count} graded", *_confidence_row(classes)])
     header = ["Mean confidence", "Right", "Mean gap", "Largest gap", "QWK"]
     common.print_table(["Essays", *header, "A random fifth reread", "The least sure fifth"], rows)
@@ -143,10 +143,10 @@ def main() -> None:
     warnings.simplefilter("ignore", PromptWarning)
     scorer = common.remembering_scorer()
     header = ["No grades", "And the true mean and SD", "5 grades", "And the class", "10 grades"]
-    rows = [[c, *_means(c, lambda own: _with_a_class(scorer, own))] for c in _CORPORA]
+    rows = [[c, *_means(c, lambda room: _with_a_class(scorer, room))] for c in _CORPORA]
     common.print_table(["A class of 120", *header, "And the class"], rows)
     header = ["The 9 worst, as grades", "As corrections", "The 9 most overrated, as grades"]
-    rows = [[c, *_means(c, lambda own: _corrected(scorer, own))] for c in _CORPORA]
+    rows = [[c, *_means(c, lambda room: _corrected(scorer, room))] for c in _CORPORA]
     common.print_table(["20 graded", "Before", *header, "As corrections"], rows)
     _print_confidence(scorer)
 

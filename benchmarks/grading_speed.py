@@ -35,7 +35,7 @@ def _row(model: str, folder: str | None) -> list[object]:
         common.texts(graded),
     )
     common.teach(scorer, "one", graded, scale)
-    scores = [marks[own.id] for own in graded]
+    scores = [marks[essay.id] for essay in graded]
     scorer.add_prompt("six", scale=scale, criteria=ELLIPSE_TRAITS, essays=texts, scores=scores)
     # Each has its own word caches, so that neither gains from the other's turn.
     other = Scorer(model, prompts_dir=folder)
@@ -44,9 +44,9 @@ def _row(model: str, folder: str | None) -> list[object]:
     runs = {"one": partial(other.score, prompt="one"), "six": partial(scorer.score, prompt="six")}
     one, six = map(median, common.in_turns(runs, common.texts(rest[:_TIMED])).values())
     new = rest[_TIMED : _TIMED + 2 * _ADDED]
-    plain = _one_more_grade(scorer, "one", {own.text: own.score for own in new[:_ADDED]})
-    by_criteria = _one_more_grade(scorer, "six", {own.text: marks[own.id] for own in new[_ADDED:]})
-    costs = (f"{own:.0f} ms ({own / one:.1f})" for own in (plain, by_criteria))
+    plain = _one_more_grade(scorer, "one", {e.text: e.score for e in new[:_ADDED]})
+    by_criteria = _one_more_grade(scorer, "six", {e.text: marks[e.id] for e in new[_ADDED:]})
+    costs = (f"{ms:.0f} ms ({ms / one:.1f})" for ms in (plain, by_criteria))
     return [f"{model}, in {'a folder' if folder else 'memory'}", f"{six / one:.2f}", *costs]
 
 

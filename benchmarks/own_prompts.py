@@ -47,8 +47,8 @@ def _measure(scorer: Scorer, corpus: str, size: int) -> Point:
     for seed in range(_DRAWS):
         figures, counted = [], []
         for references, essays, scale in tasks(corpus, size, seed):
-            low, high = common.teach(scorer, "own", references, scale) or (-1, 1)
-            results = scorer.score_batch(texts(essays), "own")
+            low, high = common.teach(scorer, "unit", references, scale) or (-1, 1)
+            results = scorer.score_batch(texts(essays), "unit")
             figures.append(common.agreement(essays, results))
             claims.append(low <= figures[-1] <= high)
             covered += common.covered(essays, results)

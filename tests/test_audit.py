@@ -7,7 +7,7 @@ import essays
 import openpyxl
 import pytest
 from conftest import AUDIT, FIXTURES, rows_of, run
-from test_prompts import SMALL, TEXT, graded
+from test_prompts import SMALL, TEXT, graded, small_scorer
 
 from aes_sdk import BundleError, Criterion, FolderStore, Scorer, __version__
 from aes_sdk.sql import SqlStore
@@ -17,12 +17,13 @@ OTHER = FIXTURES / "bundle-v3"
 CLASS = [row["text"] for row in essays.graded("space", 12, seed=4)]
 
 
+@pytest.mark.slow
 def test_every_change_to_a_prompt_is_a_new_revision():
-    scorer, seen = Scorer(SMALL), []
+    scorer, seen = small_scorer(), []
 
     def note(report):
         results = scorer.score_batch([TEXT, ""], "p")
-        assert {own.revision for own in results} == {report.revision, scorer.prompts["p"].revision}
+        assert {r.revision for r in results} == {report.revision, scorer.prompts["p"].revision}
         seen.append(report.revision)
 
     for change in [
@@ -47,7 +48,7 @@ def test_every_change_to_a_prompt_is_a_new_revision():
     "rubric",
     [
         {},
-        {"scale": (0, 100), "scores": [f"{6 * at}%" for at in range(14)]},
+        {"scale": (0, 100), "scores": [f"{6 * i}%" for i in range(14)]},
         {"scale": {"C": 1, "B": 2, "A": 4}, "scores": ["a", 1.5, *"BC" * 6]},
         {"scale": None, "criteria": [Criterion("x", (0, 3), 2)], "scores": [{"x": (1, 2)}] * 14},
     ],
@@ -55,17 +56,17 @@ def test_every_change_to_a_prompt_is_a_new_revision():
 def test_a_revision_is_the_same_in_every_store_and_under_every_model(rubric, prompts_dir):
     given = graded(**rubric, assignment="<p>Is x &lt; y?</p>")
     given["essays"][0] = f"<p>{given['essays'][0]}</p><p hidden>unseen</p>"
-    in_memory = Scorer(SMALL)
+    in_memory = small_scorer()
     revision = in_memory.add_prompt("p", **given).revision
-    Scorer(SMALL, prompts_dir=prompts_dir).add_prompt("p", **given)
+    small_scorer(FolderStore(prompts_dir)).add_prompt("p", **given)
     path = FolderStore(prompts_dir).path("p")
     path.write_text(json.dumps(json.loads(path.read_text())), newline="\r\n")
     scorers = [Scorer(OTHER, prompts_dir=prompts_dir), pickle.loads(pickle.dumps(in_memory))]
-    assert [own.score(TEXT, "p").revision for own in scorers] == [revision] * 2
+    assert [scorer.score(TEXT, "p").revision for scorer in scorers] == [revision] * 2
 
 
 def test_every_output_says_what_decided_it(prompts_dir, tmp_path):
-    scorer = Scorer(SMALL, prompts_dir=prompts_dir)
+    scorer = small_scorer(FolderStore(prompts_dir))
     revision = scorer.add_prompt("p", **graded()).revision
     expected = dict(zip(AUDIT, [scorer.score(TEXT).model, revision, __version__], strict=True))
     source = essays.write_csv(tmp_path / "a.csv", [{"id": 1, "text": TEXT}])
@@ -82,6 +83,7 @@ def test_every_output_says_what_decided_it(prompts_dir, tmp_path):
     assert all(value in page for value in expected.values())
 
 
+@pytest.mark.slow
 def test_a_pinned_model_is_that_model_or_none(scorer, shipped):
     result = scorer.score(TEXT)
     pinned = Scorer(result.model)
@@ -100,6 +102,7 @@ def test_a_folder_can_be_pinned_or_be_named_like_a_pin(small_bundle, monkeypatch
     assert Scorer("default@0123456789ab").score(TEXT).model == model
 
 
+@pytest.mark.slow
 def test_a_preview_shows_what_another_model_would_do_and_changes_nothing(tmp_path):
     path = tmp_path / "aes.sqlite"
     url, shifts = f"sqlite:///{path}", []
@@ -111,7 +114,7 @@ def test_a_preview_shows_what_another_model_would_do_and_changes_nothing(tmp_pat
     same = json.loads(run(*command, SMALL, "--json").stdout)["prompts"]
     table = run(*command, OTHER, "curve").stdout
     assert path.read_bytes() == before
-    assert [(own["essays"], own["changed"]) for own in same] == [(14, 0), (12, 0)]
+    assert [(row["essays"], row["changed"]) for row in same] == [(14, 0), (12, 0)]
     assert ("south" in table, "north" in table) == (True, False)
 
     new_qwk = Scorer(OTHER).add_prompt("p", **graded()).qwk
@@ -124,7 +127,7 @@ def test_a_preview_shows_what_another_model_would_do_and_changes_nothing(tmp_pat
 
 
 def test_a_preview_goes_on_past_a_damaged_prompt(prompts_dir):
-    scorer = Scorer(SMALL, prompts_dir=prompts_dir)
+    scorer = small_scorer(FolderStore(prompts_dir))
     for name in ("bad", "emptied", "good"):
         scorer.add_prompt(name, **graded(3, ids=range(3)))
     scorer.remove_grades("emptied", range(3))

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import essays
 import pytest
-from conftest import FIXTURES, rows_of, run
+from conftest import rows_of, run
 from serving import client_of, ok
 from test_classes import Class
+from test_prompts import SMALL, small_scorer
 
-from aes_sdk import Copy, Criterion, InputError, Scorer, find_copies
+from aes_sdk import Copy, Criterion, InputError, find_copies
 from aes_sdk.classroom.batch import score_stream
 from aes_sdk.classroom.duplicates import flag_duplicates
 from aes_sdk.core.scoring.copies import MOST_NAMED
@@ -25,7 +26,7 @@ from aes_sdk.serve.service import Service
 from aes_sdk.sql.database import open_database
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
-CASES, SMALL = Path(__file__).parent / "cases" / "copies", FIXTURES / "bundle-v1"
+CASES = Path(__file__).parent / "cases" / "copies"
 GRADED = rows_of((CASES / "graded.csv").read_text(encoding="utf-8"))
 COPIED = rows_of((CASES / "copied.csv").read_text(encoding="utf-8"))
 TEXTS, SCORES = [row["text"] for row in GRADED], [float(row["score"]) for row in GRADED]
@@ -44,14 +45,14 @@ def prose(seed, sentences=12):
 
 
 def reworded(text, start=0):
-    return " ".join("other" if at % 8 == start else word for at, word in enumerate(text.split()))
+    return " ".join("other" if i % 8 == start else word for i, word in enumerate(text.split()))
 
 
 def flagged(texts, **given):
-    return {own for pair in find_copies(texts, **given) for own in (pair.first, pair.second)}
+    return {key for pair in find_copies(texts, **given) for key in (pair.first, pair.second)}
 
 
-CLASS, ESSAY = {at: prose(at) for at in range(20)}, prose("essay", 20)
+CLASS, ESSAY = {i: prose(i) for i in range(20)}, prose("essay", 20)
 
 
 @pytest.mark.parametrize(
@@ -74,29 +75,27 @@ def test_a_copy_is_found_however_it_is_disguised(copy):
 @pytest.mark.parametrize("count", [3, 5, 25])
 def test_one_essay_that_many_hand_in_is_no_quotation(count):
     few = dict(list(CLASS.items())[:8])
-    same = {f"s{at}": ESSAY for at in range(count)}
+    same = {f"s{i}": ESSAY for i in range(count)}
     assert find_copies(few | same) == [Copy(*pair, 1.0) for pair in combinations(same, 2)]
-    changed = {own: reworded(ESSAY, at % 8) for at, own in enumerate(same)} | {"ada": ESSAY}
+    changed = {key: reworded(ESSAY, i % 8) for i, key in enumerate(same)} | {"ada": ESSAY}
     assert flagged(few | changed) == set(changed)
 
 
 def test_five_who_each_add_a_paragraph_are_found():
-    ring = {f"s{at}": f"{ESSAY}\n\n{prose(f'own {at}', 6)}" for at in range(5)}
+    ring = {f"s{i}": f"{ESSAY}\n\n{prose(f'own {i}', 6)}" for i in range(5)}
     assert flagged(CLASS | ring) == set(ring)
     assert flagged(CLASS | ring | {"ada": ESSAY}) == {*ring, "ada"}
 
 
 def test_hundreds_with_one_essay_are_all_flagged_in_a_bounded_number_of_pairs():
     pairs = find_copies(dict.fromkeys(range(300), ESSAY))
-    assert len({own for pair in pairs for own in (pair.first, pair.second)}) == 300
+    assert len({key for pair in pairs for key in (pair.first, pair.second)}) == 300
     assert len(pairs) <= 300 * MOST_NAMED
 
 
 def test_the_teachers_words_and_quotations_are_no_copies():
     def around(shared, count):
-        return {
-            f"s{at}": f"{prose(f'a{at}', 2)} {shared} {prose(f'b{at}', 2)}" for at in range(count)
-        }
+        return {f"s{i}": f"{prose(f'a{i}', 2)} {shared} {prose(f'b{i}', 2)}" for i in range(count)}
 
     assert flagged(around(ESSAY, 2)) == {"s0", "s1"}
     assert not flagged(around(ESSAY, 2), template=ESSAY)
@@ -113,8 +112,8 @@ def test_a_source_that_a_classmate_quotes_is_no_copy_without_its_quotation_marks
     quoting = {"cy": f'{prose("cy", 3)} The text says, "{ESSAY[:1400]}" {prose("end", 1)}'}
     assert flagged(lifted) == {"ada", "ben"}
     assert not flagged(lifted | quoting)
-    own = {name: f"{prose('own')} {ESSAY}" for name in ("ada", "ben")}
-    assert flagged(own | quoting) == {"ada", "ben"}
+    alike = {name: f"{prose('key')} {ESSAY}" for name in ("ada", "ben")}
+    assert flagged(alike | quoting) == {"ada", "ben"}
 
 
 def test_short_answers_may_be_alike():
@@ -135,7 +134,7 @@ def test_bad_input_is_named(given, said):
 
 @cache
 def taught(ids=tuple(IDS)):
-    scorer = Scorer(SMALL)
+    scorer = small_scorer()
     scorer.add_prompt("lot", scale=(1, 5, 0.5), essays=TEXTS, scores=SCORES, ids=ids)
     return scorer
 
@@ -143,11 +142,11 @@ def taught(ids=tuple(IDS)):
 def compared(scorer, rows):
     """From each row's cells, or its id and text, to whether it is graded and whom it names."""
     cells = (row if isinstance(row, dict) else {"id": row[0], "text": row[1]} for row in rows)
-    read = (as_essay(Record("", own), Columns(), at) for at, own in enumerate(cells, 1))
+    read = (as_essay(Record("", row), Columns(), i) for i, row in enumerate(cells, 1))
     chunks = score_stream(scorer._engine, read, "lot", None, print)
-    results = [own.result for some in flag_duplicates(chunks, scorer._engine) for own in some]
-    assert all(("duplicate" in own.flags) == bool(own.copies) for own in results)
-    return [(own.graded, *own.copies) for own in results]
+    results = [item.result for some in flag_duplicates(chunks, scorer._engine) for item in some]
+    assert all(("duplicate" in r.flags) == bool(r.copies) for r in results)
+    return [(r.graded, *r.copies) for r in results]
 
 
 def test_aes_score_flags_copies_and_tells_no_student(tmp_path):
@@ -161,7 +160,7 @@ def test_aes_score_flags_copies_and_tells_no_student(tmp_path):
     assert (late["score"], late["scale"][:2]) == (round(late["raw"]), [0, 100])
     for key in set(rows) - {"own-work"}:
         told = rows[key]["feedback"]
-        assert not told["strengths"] and not any(own in told["comment"] for own in OTHERS[key])
+        assert not told["strengths"] and not any(name in told["comment"] for name in OTHERS[key])
 
 
 def test_the_author_keeps_the_grade_in_any_order_and_may_hand_in_again():
@@ -188,14 +187,14 @@ def test_the_author_keeps_the_grade_in_any_order_and_may_hand_in_again():
 def test_another_form_of_the_id_names_the_author(stored, cells):
     scorer, row = taught((*IDS[:8], stored, "g9")), cells | {"text": TEXTS[8]}
     assert compared(scorer, [row]) == [(True,)]
-    assert [own[0] for own in compared(scorer, [("ben", TEXTS[8]), row])] == [False, True]
+    assert [found[0] for found in compared(scorer, [("ben", TEXTS[8]), row])] == [False, True]
 
 
 @pytest.mark.parametrize(
     "stored", [None, tuple(range(1, 11)), tuple(f"{n}.docx" for n in range(10)), tuple(IDS)]
 )
 def test_a_class_that_was_graded_under_other_ids_keeps_its_grades(stored):
-    whole = [(str(10 - at), text) for at, text in enumerate(TEXTS)] + [("11", ESSAY)]
+    whole = [(str(10 - i), text) for i, text in enumerate(TEXTS)] + [("11", ESSAY)]
     assert compared(taught(stored), whole) == [(True,)] * 10 + [(False,)]
     # Nothing says who wrote it.
     found = compared(taught(stored), [*whole, ("12", TEXTS[8])])
@@ -204,8 +203,8 @@ def test_a_class_that_was_graded_under_other_ids_keeps_its_grades(stored):
 
 @pytest.mark.parametrize("prefix", ["late-", "5000"])
 def test_a_few_copies_are_no_change_of_ids(prefix):
-    late = [(f"{prefix}{at}", TEXTS[at]) for at in range(6, 10)]
-    assert compared(taught(), late) == [(False, f"g{at}") for at in range(6, 10)]
+    late = [(f"{prefix}{i}", TEXTS[i]) for i in range(6, 10)]
+    assert compared(taught(), late) == [(False, f"g{i}") for i in range(6, 10)]
 
 
 def test_rows_without_ids_are_different_students_and_one_students_rows_are_not():
@@ -218,16 +217,16 @@ def test_rows_without_ids_are_different_students_and_one_students_rows_are_not()
 
 
 def test_two_who_were_graded_for_one_essay_keep_their_own_marks_and_a_third_gets_none():
-    scorer, ids = Scorer(SMALL), [*IDS, "ben"]
-    marks = [{"ideas": own, "style": own} for own in SCORES] + [{"ideas": 1}]
+    scorer, ids = small_scorer(), [*IDS, "ben"]
+    marks = [{"ideas": score, "style": score} for score in SCORES] + [{"ideas": 1}]
     criteria = [Criterion(name, scale=(1, 5)) for name in ("ideas", "style")]
     scorer.add_prompt("lot", criteria=criteria, essays=[*TEXTS, TEXTS[8]], scores=marks, ids=ids)
-    records = (Record("", {"id": own, "text": TEXTS[8]}) for own in ("g8", "ben", "cy"))
-    read = (as_essay(own, Columns(), 0) for own in records)
+    records = (Record("", {"id": key, "text": TEXTS[8]}) for key in ("g8", "ben", "cy"))
+    read = (as_essay(record, Columns(), 0) for record in records)
     (found,) = flag_duplicates(
         score_stream(scorer._engine, read, "lot", None, print), scorer._engine
     )
-    given = [{n: c.score for n, c in own.result.criteria.items() if c.graded} for own in found]
+    given = [{n: c.score for n, c in item.result.criteria.items() if c.graded} for item in found]
     assert given == [{"ideas": 5, "style": 5}, {"ideas": 1}, {}]
 
 
@@ -248,11 +247,11 @@ def test_the_service_compares_essays_that_have_ids(http):
     *batch, nameless, elsewhere = ok(http.post("/v1/batch", json=body))["results"]
     file = {"file": ("copied.csv", (CASES / "copied.csv").read_bytes())}
     upload = ok(http.post("/v1/files", files=file, data={"prompt": "lot"}))["results"]
-    assert {own["id"]: sorted(own["result"]["copies"]) for own in batch} == OTHERS
-    assert [own["result"] for own in upload] == [own["result"] for own in batch]
+    assert {row["id"]: sorted(row["result"]["copies"]) for row in batch} == OTHERS
+    assert [row["result"] for row in upload] == [row["result"] for row in batch]
     assert batch[0]["feedback"]["result"] == batch[0]["result"] and not batch[0]["result"]["graded"]
     assert nameless["result"]["graded"] and not elsewhere["result"]["copies"]
-    assert not any(own.copies for own in taught().score_batch([TEXTS[8]] * 2, "lot"))
+    assert not any(r.copies for r in taught().score_batch([TEXTS[8]] * 2, "lot"))
 
 
 @pytest.mark.slow
@@ -267,12 +266,12 @@ def test_the_desk_drafts_a_copy_without_the_grade(http, tmp_path):
     for key, score in zip(IDS, SCORES, strict=True):
         ok(room.decide(rows[key], marks=[score], how="graded"))
     later = Class(http, sheet(COPIED), scale="1:5", learns_from=[room.id])
-    for own in (room, later):
-        rows = own.rows()
+    for class_ in (room, later):
+        rows = class_.rows()
         assert {key: len(rows[key]["copies"]) for key in OTHERS} == {
             key: len(others) for key, others in OTHERS.items()
         }
-        late = own.workbook()["late-joiner"]
+        late = class_.workbook()["late-joiner"]
         assert rows["late-joiner"]["status"] == "review" and not late["graded"]
 
 

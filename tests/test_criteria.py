@@ -8,15 +8,15 @@ import essays
 import numpy as np
 import openpyxl
 import pytest
-from conftest import AUDIT, EXAMPLES, FIXTURES, example, rows_of, run
+from conftest import AUDIT, EXAMPLES, example, rows_of, run
+from test_prompts import SMALL, copy_of, small_scorer
 
-from aes_sdk import Criterion, InputError, Scorer
+from aes_sdk import Criterion, FolderStore, InputError, Scorer
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.rubric import Rubric
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
 
-SMALL = FIXTURES / "bundle-v1"
 CRITERIA = [
     Criterion("ideas", (0, 3, 0.5), weight=2),
     Criterion("wording", (0, 3, 0.5)),
@@ -27,24 +27,24 @@ CRITERIA = [
 def marked(count, seed):
     """Ideas and wording follow the essay's quality, but for a rater's noise. Commas do not."""
     rng, rows = random.Random(seed), []
-    for at, row in enumerate(essays.graded("space", count, seed=seed)):
+    for i, row in enumerate(essays.graded("space", count, seed=seed)):
         many = rng.random() < 0.5
         text = row["text"].replace(",", "")
         wording = min(max(row["score"] + rng.choice([-0.5, 0, 0.5]), 0), 3)
         marks = {"ideas": row["score"], "wording": wording, "commas": "Many" if many else "Rare"}
-        rows.append({"id": 100 + at, "text": text.replace(" a ", ", a ") if many else text} | marks)
+        rows.append({"id": 100 + i, "text": text.replace(" a ", ", a ") if many else text} | marks)
     return rows
 
 
 def teach(scorer, rows, criteria=CRITERIA):
-    scores = [{own.name: row[own.name] for own in criteria} for row in rows]
+    scores = [{c.name: row[c.name] for c in criteria} for row in rows]
     texts = [row["text"] for row in rows]
     return scorer.add_prompt("p", criteria=criteria, essays=texts, scores=scores, replace=True)
 
 
 @pytest.fixture(scope="module")
 def taught():
-    scorer = Scorer(SMALL)
+    scorer = small_scorer()
     return scorer, teach(scorer, marked(98, 1))
 
 
@@ -52,18 +52,17 @@ FRESH = marked(28, 2)
 TEXTS = [row["text"] for row in FRESH]
 
 
-def test_each_criterion_is_learned_and_they_add_up(taught):
-    results = taught[0].score_batch(TEXTS, "p")
-    for result in results:
+def test_each_criterion_is_learned_and_they_add_up(scored):
+    for result in scored:
         ideas, wording, commas = result.criteria.values()
         assert result.score == 2 * ideas.score + wording.score + commas.score
         assert result.raw == pytest.approx(2 * ideas.raw + wording.raw + commas.raw)
         assert result.interval[0] <= result.score <= result.interval[1]
         assert result.scale == (1, 11, 0.5)
-    ideas = [result.criteria["ideas"].raw for result in results]
+    ideas = [result.criteria["ideas"].raw for result in scored]
     assert np.corrcoef(ideas, [row["ideas"] for row in FRESH])[0, 1] > 0.85
     right = [
-        r.criteria["commas"].label == row["commas"] for r, row in zip(results, FRESH, strict=True)
+        r.criteria["commas"].label == row["commas"] for r, row in zip(scored, FRESH, strict=True)
     ]
     assert np.mean(right) >= 0.75
 
@@ -87,35 +86,38 @@ def test_one_encoder_pass_serves_all(taught, monkeypatch):
     assert len(seen) == 1
 
 
+@pytest.mark.slow
 def test_only_a_criterion_that_is_told_apart_is_called_weaker(taught):
     scorer, report = taught
-    assert {own.name: own.distinct for own in report.by_criterion}["commas"]
+    assert {criterion.name: criterion.distinct for criterion in report.by_criterion}["commas"]
     named = [scorer.explain(text, "p") for text in TEXTS]
     pairs = list(zip(named, FRESH, strict=True))
-    lacking = [row["commas"] for own, row in pairs if own.weaker_criterion == "commas"]
+    lacking = [row["commas"] for told, row in pairs if told.weaker_criterion == "commas"]
     assert lacking and set(lacking) == {"Rare"}
-    assert all("commas" in own.comment for own in named if own.weaker_criterion == "commas")
+    assert all("commas" in told.comment for told in named if told.weaker_criterion == "commas")
     assert all(sum(f.factors.values()) == pytest.approx(f.result.raw - f.mean) for f in named)
-    alike = Scorer(SMALL)
-    assert not any(own.distinct for own in teach(alike, marked(56, 1), CRITERIA[:2]).by_criterion)
+    alike = small_scorer()
+    assert not any(
+        criterion.distinct for criterion in teach(alike, marked(56, 1), CRITERIA[:2]).by_criterion
+    )
     assert not any(alike.explain(text, "p").weaker_criterion for text in TEXTS)
 
 
 @pytest.mark.parametrize("gap", [None, float("nan"), ""])
 def test_a_missing_cell_leaves_the_essay_out_of_that_criterion_alone(gap):
-    scorer, rows = Scorer(SMALL), marked(21, 1)
+    scorer, rows = small_scorer(), marked(21, 1)
     rows[3]["wording"] = gap
-    assert [own.essays for own in teach(scorer, rows).by_criterion] == [21, 20, 21]
+    assert [criterion.essays for criterion in teach(scorer, rows).by_criterion] == [21, 20, 21]
     partly, whole = scorer.score_batch([rows[3]["text"], rows[4]["text"]], "p")
-    assert [own.graded for own in partly.criteria.values()] == [True, False, True]
+    assert [criterion.graded for criterion in partly.criteria.values()] == [True, False, True]
     assert (partly.criteria["ideas"].score, partly.graded) == (rows[3]["ideas"], False)
     assert (whole.graded, whole.confidence) == (True, 1)
 
 
 def test_a_criterion_that_never_varies_borrows_no_spread():
-    scorer = Scorer(SMALL)
+    scorer = small_scorer()
     teach(scorer, [row | {"wording": 3} for row in marked(21, 1)])
-    assert {own.criteria["wording"].score for own in scorer.score_batch(TEXTS, "p")} == {3}
+    assert {r.criteria["wording"].score for r in scorer.score_batch(TEXTS, "p")} == {3}
 
 
 def test_any_total_lies_on_its_scale():
@@ -124,7 +126,7 @@ def test_any_total_lies_on_its_scale():
         scales = [rng.choice([(0, 4), (1, 5, 0.5), {"no": 0, "yes": 2.5}]) for _ in range(4)]
         weights = [rng.choice([0.15, 0.5, 1, 3]) for _ in scales]
         rubric = Rubric.of(None, list(map(Criterion, "abcd", scales, weights)))
-        total = rubric.total_of(own.nearest(own.from_unit(rng.random())) for own in rubric.gradings)
+        total = rubric.total_of(g.nearest(g.from_unit(rng.random())) for g in rubric.gradings)
         assert rubric.total.nearest(total) == pytest.approx(total)
 
 
@@ -143,20 +145,25 @@ def test_any_total_lies_on_its_scale():
 )
 def test_a_rubric_that_does_not_fit_is_refused(changes, message):
     with pytest.raises(InputError, match=message):
-        Scorer(SMALL).add_prompt(
+        small_scorer().add_prompt(
             "p", **{"criteria": CRITERIA, "essays": TEXTS, "scores": []} | changes
         )
 
 
+@pytest.fixture(scope="module")
+def scored(taught):
+    return taught[0].score_batch(TEXTS, "p")
+
+
 @pytest.fixture
-def on_disk(tmp_path, prompts_dir):
-    teach(Scorer(SMALL, prompts_dir=prompts_dir), marked(28, 1))
+def on_disk(taught, scored, tmp_path, prompts_dir):
+    copy_of(taught[0]._engine.library.store, FolderStore(prompts_dir))
     blank = FRESH[0] | {"id": 99, "text": ""}
     source = essays.write_csv(tmp_path / "class.csv", [blank, *FRESH])
-    results = Scorer(SMALL, prompts_dir=prompts_dir).score_batch(TEXTS, "p")
-    return source, ["--prompt", "p", "--model", SMALL], results
+    return source, ["--prompt", "p", "--model", SMALL], scored
 
 
+@pytest.mark.slow
 def test_every_table_has_the_criteria(on_disk, tmp_path):
     source, options, results = on_disk
     blank, *rows = rows_of(run("score", source, *options).stdout)
@@ -211,12 +218,14 @@ def test_several_score_columns_are_criteria_even_one_called_content(tmp_path):
         for r in FRESH
     ]
     columns = ["--score-column", "Content", "--score-column", "Style", "--scale", "0:3:0.5"]
+    columns += ["--model", SMALL]
     said = run("prompt", "add", "p", essays.write_csv(tmp_path / "a.csv", rows), *columns, "--json")
     report = json.loads(said.stdout)
-    assert [own["name"] for own in report["criteria"]] == ["Content", "Style"]
+    assert [criterion["name"] for criterion in report["criteria"]] == ["Content", "Style"]
     assert (report["essays"], report["scale"]) == (28, [0, 6, 0.5])
 
 
+@pytest.mark.slow
 def test_the_worked_rubric_ranks_the_class(prompts_dir):
     run(
         *(
@@ -247,7 +256,10 @@ def test_the_worked_rubric_ranks_the_class(prompts_dir):
 def test_a_bad_rubric_file_is_named(tmp_path, rubric, message):
     (path := tmp_path / "rubric.csv").write_text(rubric)
     graded = essays.write_csv(tmp_path / "a.csv", FRESH)
-    assert message in run("prompt", "add", "p", graded, "--rubric", path, status=2).stderr
+    assert (
+        message
+        in run("prompt", "add", "p", graded, "--rubric", path, "--model", SMALL, status=2).stderr
+    )
 
 
 @pytest.mark.slow
@@ -256,12 +268,12 @@ def test_a_model_that_is_trained_on_criteria_scores_them(tmp_path, tiny_encoder)
         'criterion,scale,weight\nideas,0:3:0.5,2\ncommas,"Rare=0,Many=3",1'
     )
     data = essays.write_csv(tmp_path / "a.csv", marked(98, 1))
-    train = ["train", data, "--rubric", rubric, "-o", tmp_path / "own"]
+    train = ["train", data, "--rubric", rubric, "-o", tmp_path / "first"]
     assert "Criteria are scored by a fit" in run(*train, "--method=ngram", status=2).stderr
     run(*train, "--encoder", tiny_encoder, "--epochs", 3)
-    run("export", tmp_path / "own.checkpoint", "-o", tmp_path / "again")
-    results, again = (Scorer(tmp_path / own).score_batch(TEXTS) for own in ("own", "again"))
-    assert [own.criteria for own in results] == [own.criteria for own in again]
+    run("export", tmp_path / "first.checkpoint", "-o", tmp_path / "again")
+    results, again = (Scorer(tmp_path / name).score_batch(TEXTS) for name in ("first", "again"))
+    assert [r.criteria for r in results] == [r.criteria for r in again]
     ideas = [result.criteria["ideas"].raw for result in results]
     assert np.corrcoef(ideas, [row["ideas"] for row in FRESH])[0, 1] > 0.8
     assert {result.criteria["commas"].label for result in results} == {"Rare", "Many"}

@@ -5,6 +5,7 @@ import random
 import numpy as np
 import pytest
 from conftest import example, graded_examples
+from test_prompts import small_scorer
 
 from aes_sdk import InputError, PromptWarning, Scorer
 
@@ -26,6 +27,10 @@ def raws(scorer, prompt):
     return [result.raw for result in scorer.score_batch(CLASS, prompt)]
 
 
+on_fast = pytest.mark.parametrize("shipped", ["fast"], indirect=True)  # The model does not matter.
+
+
+@on_fast
 def test_a_bare_link_teaches_nothing(fresh, scorer):
     graded = graded_examples()
     graded["essays"].append(LINK)
@@ -35,11 +40,13 @@ def test_a_bare_link_teaches_nothing(fresh, scorer):
     assert raws(fresh, "link") == raws(scorer, "late-start")
 
 
+@on_fast
 def test_too_few_essays_with_prose_are_refused(fresh):
     with pytest.raises(InputError, match=r"only 2 of the 3.*Essay 1.*link"):
         fresh.add_prompt("few", scale=(1, 5), essays=[LINK, *CLASS], scores=[1, 5, 3])
 
 
+@on_fast
 def test_a_pasted_picture_is_no_part_of_a_graded_essay(fresh, scorer):
     graded = graded_examples()
     picture = f'<img src="data:image/png;base64,{"A" * 300_000}">'
@@ -48,16 +55,19 @@ def test_a_pasted_picture_is_no_part_of_a_graded_essay(fresh, scorer):
     assert raws(fresh, "picture") == raws(scorer, "late-start")
 
 
+@pytest.mark.slow
 def test_a_prompt_that_disagrees_with_its_essays_sends_every_score_to_review(fresh):
     graded = graded_examples()
     order = np.argsort(graded["scores"])
     graded["scores"] = np.array([1, 5, 5, 1] * 3)[np.argsort(order)]
-    with pytest.warns(PromptWarning, match="does not agree"):
-        assert not fresh.add_prompt("noise", **graded).reliable
+    with pytest.warns(PromptWarning, match=r"does not agree.*QWK is -?0\.\d\d\. "):
+        report = fresh.add_prompt("noise", **graded)
+    assert (report.reliable, report.warnings[0].code) == (False, "no_agreement")
     for result in fresh.score_batch(CLASS, "noise"):
         assert result.needs_review and "low_confidence" in result.flags
 
 
+@pytest.mark.slow
 def test_a_prompt_in_another_language_sends_every_score_to_review(fresh):
     rng = random.Random(0)
     essays = [" ".join(rng.choices(GERMAN, k=30 + 15 * n)) for n in range(10)]
@@ -66,6 +76,7 @@ def test_a_prompt_in_another_language_sends_every_score_to_review(fresh):
     assert all(result.needs_review for result in fresh.score_batch(CLASS, "de"))
 
 
+@pytest.mark.slow
 def test_a_scale_on_which_the_lowest_is_best_is_learned_as_well(fresh, scorer):
     graded = graded_examples()
     graded["scores"] = [6 - score for score in graded["scores"]]
@@ -85,6 +96,6 @@ class Table:
 
 
 @pytest.mark.parametrize("table", [Table(), np.array([["a", "b"], ["c", "d"]])])
-def test_a_whole_table_is_refused_with_the_fix(default, table):
+def test_a_whole_table_is_refused_with_the_fix(table):
     with pytest.raises(InputError, match=r'table\["essay"\]'):
-        default.score_batch(table)
+        small_scorer().score_batch(table)

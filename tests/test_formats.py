@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import cache
 
 import pytest
 from conftest import FIXTURES
@@ -10,6 +11,22 @@ from aes_sdk import BundleError, PromptError, Scorer
 from aes_sdk.core.prompts.stores.prompt_file import parse_prompt, prompt_bytes
 
 GOLDEN = json.loads((FIXTURES / "expected.json").read_text())
+# Hosts store a revision beside each score, so it may never change.
+REVISIONS = {
+    "Unit 4/é": "558e920ffd4e51419e356a57",
+    "Criteria": "66cb9c3dd6b7f9b4126290e5",
+    "Curve": "b6783491bf2a2b98b45aa436",
+    "Letters": "fe59cdca31363b516e107837",
+}
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    """Opens each stored bundle once, on a copy of the stored prompts of all versions."""
+    folder = tmp_path_factory.mktemp("prompts")
+    for version in FIXTURES.glob("prompts-v*"):
+        shutil.copytree(version, folder, dirs_exist_ok=True)
+    return cache(lambda bundle: Scorer(FIXTURES / bundle, prompts_dir=folder))
 
 
 @pytest.fixture
@@ -18,26 +35,24 @@ def stored_prompts(tmp_path):
 
 
 @pytest.mark.parametrize("case", GOLDEN)
-def test_version_1_files_score_as_they_did(case, stored_prompts):
-    scorer = Scorer(FIXTURES / "bundle-v1", prompts_dir=stored_prompts)
-    result = scorer.score(case["text"], case["prompt"])
+def test_version_1_files_score_as_they_did(case, opened):
+    result = opened("bundle-v1").score(case["text"], case["prompt"])
     assert result.raw == pytest.approx(case["raw"], abs=0.01)
     assert result.interval == pytest.approx(case["interval"], abs=0.01)
     assert list(result.scale) == case["scale"]
 
 
 @pytest.mark.parametrize("case", json.loads((FIXTURES / "expected-v2.json").read_text()))
-def test_version_2_bundles_score_as_they_did(case):
-    result = Scorer(FIXTURES / "bundle-v2" / case["bundle"]).score(case["text"], case["prompt"])
+def test_version_2_bundles_score_as_they_did(case, opened):
+    result = opened(f"bundle-v2/{case['bundle']}").score(case["text"], case["prompt"])
     assert result.raw == pytest.approx(case["raw"], abs=0.001)
     assert result.interval == pytest.approx(case["interval"], abs=0.001)
     assert result.model == case["model"]
 
 
 @pytest.mark.parametrize("case", json.loads((FIXTURES / "expected-v3.json").read_text()))
-def test_a_version_3_bundle_scores_and_marks_as_it_did(case, stored_prompts):
-    scorer = Scorer(FIXTURES / "bundle-v3", prompts_dir=stored_prompts)
-    feedback = scorer.explain(case["text"], case["prompt"])
+def test_a_version_3_bundle_scores_and_marks_as_it_did(case, opened):
+    feedback = opened("bundle-v3").explain(case["text"], case["prompt"])
     assert feedback.result.raw == pytest.approx(case["raw"], abs=0.03)
     assert feedback.result.interval == pytest.approx(case["interval"], abs=0.03)
     assert feedback.result.model == case["model"]
@@ -45,13 +60,10 @@ def test_a_version_3_bundle_scores_and_marks_as_it_did(case, stored_prompts):
 
 
 @pytest.mark.parametrize("case", json.loads((FIXTURES / "expected-v4.json").read_text()))
-def test_criteria_levels_and_a_curve_score_as_they_did(case, tmp_path):
-    prompts = shutil.copytree(FIXTURES / "prompts-v2", tmp_path / "prompts")
-    result = Scorer(FIXTURES / case["bundle"], prompts_dir=prompts).score(
-        case["text"], case["prompt"]
-    )
+def test_criteria_levels_and_a_curve_score_as_they_did(case, opened):
+    result = opened(case["bundle"]).score(case["text"], case["prompt"])
     assert result.raw == pytest.approx(case["raw"], rel=0.01)
-    raws = {name: own.raw for name, own in result.criteria.items()}
+    raws = {name: criterion.raw for name, criterion in result.criteria.items()}
     assert raws == pytest.approx(case["criteria"], abs=0.02)
     assert (result.label, result.model) == (case["label"], case["model"])
 
@@ -61,7 +73,7 @@ def test_a_prompt_file_is_written_again_with_nothing_lost(path):
     prompt = parse_prompt(path.read_bytes(), path)
     written = prompt_bytes(prompt)
     assert json.loads(written) == json.loads(path.read_bytes()) | {"format_version": 2}
-    assert parse_prompt(written, path).revision == prompt.revision
+    assert parse_prompt(written, path).revision == prompt.revision == REVISIONS[prompt.name]
 
 
 @pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
@@ -73,11 +85,12 @@ def test_a_version_1_prompt_takes_more_grades(stored_prompts):
 
 
 def test_a_version_1_bundle_keeps_its_id():
-    assert Scorer(FIXTURES / "bundle-v1").score("").model == "bundle-v1@40b64df07125"
+    pinned = Scorer(f"{FIXTURES}/bundle-v1@40b64df07125")
+    assert pinned.score("").model == "bundle-v1@40b64df07125"
 
 
 def test_a_version_1_prompt_opens_whole_under_another_model(stored_prompts):
-    scorer = Scorer(prompts_dir=stored_prompts)
+    scorer = Scorer("fast", prompts_dir=stored_prompts)
     info = scorer.prompts["Unit 4/é"]
     assert (info.scale, info.essays, info.bundled) == ((0, 3, 0.5), 8, False)
     assert info.assignment == "Should we go to the moon?"

@@ -1,34 +1,49 @@
-"""Grading as you go: ids, corrections, a class with no grades, and doubt."""
+"""Grading as you go: ids, corrections, a class with no grades, and confidence."""
 
 import pickle
 import random
-from concurrent.futures import ThreadPoolExecutor
 
 import essays
 import numpy as np
 import pytest
-from conftest import FIXTURES
+from test_prompts import SMALL, copy_of, small_scorer
 
-from aes_sdk import InputError, PromptError, PromptWarning, Scorer, UnknownPromptError
+from aes_sdk import (
+    FolderStore,
+    InputError,
+    MemoryStore,
+    PromptError,
+    PromptWarning,
+    Scorer,
+    UnknownPromptError,
+)
 from aes_sdk.core.model.bundle import Bundle
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
 
-SMALL, SCALE = FIXTURES / "bundle-v1", (0, 3, 0.5)
+SCALE = (0, 3, 0.5)
 ROWS, OTHERS = essays.graded("space", 42, seed=1), essays.graded("space", 28, seed=5)
 FRESH = [row["text"] for row in OTHERS]
 NAMES = {"essays": "text", "scores": "score", "ids": "id"}
 
 
 def of(rows):
-    return {key: [row[own] for row in rows] for key, own in NAMES.items()}
+    return {key: [row[column] for row in rows] for key, column in NAMES.items()}
 
 
-@pytest.fixture(params=["memory", "folder"])
-def scorer(request, prompts_dir):
-    scorer = Scorer(SMALL, prompts_dir=prompts_dir if request.param == "folder" else None)
-    scorer.add_prompt("p", scale=SCALE, **of(ROWS[:14]))
-    return scorer
+in_both_stores = pytest.mark.parametrize("scorer", ["memory", "folder"], indirect=True)
+
+
+@pytest.fixture(scope="module")
+def fourteen_grades():
+    return at_once(ROWS[:14])._engine.library.store
+
+
+@pytest.fixture
+def scorer(request, fourteen_grades, prompts_dir):
+    in_memory = getattr(request, "param", "folder") == "memory"
+    store = MemoryStore() if in_memory else FolderStore(prompts_dir)
+    return small_scorer(copy_of(fourteen_grades, store))
 
 
 def raws(scorer, prompt="p"):
@@ -36,11 +51,12 @@ def raws(scorer, prompt="p"):
 
 
 def at_once(rows, **more):
-    scorer = Scorer(SMALL)
+    scorer = small_scorer()
     scorer.add_prompt("p", scale=SCALE, **of(rows), **more)
     return scorer
 
 
+@pytest.mark.slow
 def test_any_order_of_changes_gives_the_prompt_that_was_added_at_once(scorer):
     rng, held = random.Random(0), {row["id"]: row for row in ROWS[:14]}
     for _ in range(8):
@@ -52,6 +68,7 @@ def test_any_order_of_changes_gives_the_prompt_that_was_added_at_once(scorer):
     assert raws(scorer) == pytest.approx(raws(at_once(held.values())))
 
 
+@in_both_stores
 def test_one_more_grade_encodes_one_essay_and_a_changed_grade_none(scorer, monkeypatch):
     seen, embed = [], Bundle.encode
     monkeypatch.setattr(Bundle, "encode", lambda *a: seen.extend(a[1]) or embed(*a))
@@ -62,12 +79,7 @@ def test_one_more_grade_encodes_one_essay_and_a_changed_grade_none(scorer, monke
     assert (result.score, result.graded, result.confidence) == (2.5, True, 1)
 
 
-def test_writers_at_the_same_time_lose_no_grade(scorer):
-    with ThreadPoolExecutor(4) as pool:
-        list(pool.map(lambda row: scorer.add_grades("p", **of([row])), ROWS[14:26]))
-    assert scorer.prompts["p"].essays == 26
-
-
+@in_both_stores
 def test_a_copy_that_was_pickled_without_the_essays_takes_grades(scorer):
     copy = pickle.loads(pickle.dumps(scorer))
     copy.add_grades("p", **of(ROWS[14:16]))
@@ -104,14 +116,15 @@ def test_what_a_change_pushes_out_is_told(scorer):
     ],
 )
 def test_a_bad_change_changes_nothing(scorer, change, error, message):
-    before = raws(scorer)
+    store = scorer._engine.library.store
+    before = store.read("p"), scorer.score(FRESH[0], "p")
     with pytest.raises(error, match=message):
         change(scorer)
-    assert (raws(scorer) == before).all()
+    assert (store.read("p"), scorer.score(FRESH[0], "p")) == before
 
 
 def test_a_student_leaves_every_prompt_and_every_file(prompts_dir):
-    scorer, secret = Scorer(SMALL, prompts_dir=prompts_dir), ROWS[2]["text"] + " Zanzibar."
+    scorer, secret = small_scorer(FolderStore(prompts_dir)), ROWS[2]["text"] + " Zanzibar."
     rows = [*ROWS[3:14], {"id": "ada", "text": secret, "score": 1}]
     scorer.add_prompt("graded", scale=SCALE, **of(rows))
     scorer.add_prompt("class", scale=SCALE, ungraded={row["id"]: row["text"] for row in rows})
@@ -142,12 +155,13 @@ def test_corrections_stand_and_do_not_drag_the_other_scores(scorer):
     assert abs((raws(scorer) - before).mean()) < 0.05
 
 
+@pytest.mark.slow
 def test_two_raters_teach_their_mean():
     pairs = [
-        (row["score"], min(row["score"] + 1, 3) if at % 3 else None) for at, row in enumerate(ROWS)
+        (row["score"], min(row["score"] + 1, 3) if i % 3 else None) for i, row in enumerate(ROWS)
     ]
     means = [first if second is None else (first + second) / 2 for first, second in pairs]
-    both, mean = Scorer(SMALL), Scorer(SMALL)
+    both, mean = small_scorer(), small_scorer()
     report = both.add_prompt("p", scale=SCALE, **of(ROWS) | {"scores": pairs})
     mean.add_prompt("p", scale=SCALE, **of(ROWS) | {"scores": means})
     assert raws(both) == pytest.approx(raws(mean))
@@ -156,9 +170,8 @@ def test_two_raters_teach_their_mean():
 
 @pytest.mark.parametrize(("typical", "expected"), [(None, (1.74, 0.6)), ((1.2, 0.4), (1.2, 0.4))])
 def test_a_class_with_no_grades_is_graded_on_a_curve(prompts_dir, typical, expected):
-    Scorer(SMALL, prompts_dir=prompts_dir).add_prompt(
-        "p", scale=SCALE, ungraded=[*FRESH, ""], typical=typical
-    )
+    store = FolderStore(prompts_dir)
+    small_scorer(store).add_prompt("p", scale=SCALE, ungraded=[*FRESH, ""], typical=typical)
     scorer = Scorer(SMALL, prompts_dir=prompts_dir)
     scores, alone = raws(scorer), scorer.score(FRESH[3], "p")
     assert (scores.mean(), scores.std()) == pytest.approx(expected, abs=0.06)
@@ -167,14 +180,14 @@ def test_a_class_with_no_grades_is_graded_on_a_curve(prompts_dir, typical, expec
 
 
 def test_a_class_of_nothing_but_garble_is_not_trusted():
-    scorer = Scorer(SMALL)
+    scorer = small_scorer()
     with pytest.warns(PromptWarning, match="Only 0 different"):
         scorer.add_prompt("p", scale=SCALE, ungraded=["asdf qwer zxcv " * n for n in range(5, 9)])
     assert scorer.score(FRESH[3], "p").needs_review
 
 
 def test_a_class_is_then_graded_by_id():
-    scorer = Scorer(SMALL)
+    scorer = small_scorer()
     scorer.add_prompt("p", scale=SCALE, ungraded={row["id"]: row["text"] for row in ROWS})
     report = scorer.add_grades("p", scores=of(ROWS[:14])["scores"], ids=of(ROWS[:14])["ids"])
     assert (report.essays, report.ungraded) == (14, 28)
@@ -190,11 +203,11 @@ def test_a_typical_mean_steadies_a_few_grades():
     assert 0.5 < steadied.std() < plain.std()
 
 
-def test_a_stranger_in_the_class_does_not_vouch_for_itself():
-    scorer, stranger = Scorer(SMALL), essays.essay("food", 0.6, random.Random(0))
+def test_an_off_topic_essay_in_the_class_is_left_out_of_the_topic_and_the_curve():
+    scorer, stranger = small_scorer(), essays.essay("food", 0.6, random.Random(0))
     scorer.add_prompt("p", scale=SCALE, ungraded=[*FRESH[:12], stranger, "asdf qwer zxcv " * 30])
     assert "off_topic" in scorer.score(stranger, "p").flags
-    clean = Scorer(SMALL)
+    clean = small_scorer()
     clean.add_prompt("p", scale=SCALE, ungraded=FRESH[:12])
     assert raws(scorer) == pytest.approx(raws(clean))
 
@@ -209,9 +222,9 @@ def test_impossible_settings_are_refused(more):
 
 
 def test_word_limits_are_inclusive():
-    count = Scorer(SMALL).score(FRESH[3]).words
+    count = small_scorer().score(FRESH[3]).words
     limits = [(count, count), (None, count - 1), (count + 1, None)]
-    flags = [at_once(ROWS[:14], words=own).score(FRESH[3], "p").flags for own in limits]
+    flags = [at_once(ROWS[:14], words=ends).score(FRESH[3], "p").flags for ends in limits]
     assert flags == [(), ("word_limit",), ("word_limit",)]
 
 
@@ -221,6 +234,7 @@ def test_a_score_far_below_every_graded_one_needs_review():
     assert "low_confidence" in weakest.flags and not strong.needs_review
 
 
+@pytest.mark.slow
 def test_confidence_falls_with_a_noisy_teacher():
     rng = random.Random(0)
     noisy = [row | {"score": min(max(row["score"] + rng.choice([-1, 0, 1]), 0), 3)} for row in ROWS]

@@ -5,13 +5,13 @@ import random
 
 import essays
 import pytest
-from conftest import FIXTURES, rows_of, run
+from conftest import rows_of, run
+from test_prompts import SMALL, small_scorer
 
 import aes_sdk
-from aes_sdk import InputError, PromptWarning, Scorer
+from aes_sdk import InputError, PromptWarning
 from aes_sdk.core.grading import as_grading, parse_grading
 
-SMALL = FIXTURES / "bundle-v1"
 LETTERS = ["F", "D", "C", "B", "A"]
 POINTS = dict(zip(LETTERS, (50, 65, 75, 85, 95), strict=True))
 ROWS = essays.graded("space", 28, seed=1)
@@ -21,20 +21,20 @@ FRESH = [row["text"] for row in essays.graded("space", 14, seed=5)]
 
 
 def taught(scale, scores):
-    scorer = Scorer(SMALL)
+    scorer = small_scorer()
     scorer.add_prompt("p", scale=scale, essays=TEXTS, scores=scores)
     return scorer
 
 
 def table(tmp_path, marks):
-    rows = [{"id": 100 + at, "text": TEXTS[at], "grade": mark} for at, mark in enumerate(marks)]
+    rows = [{"id": 100 + i, "text": TEXTS[i], "grade": mark} for i, mark in enumerate(marks)]
     return essays.write_csv(tmp_path / "graded.csv", rows)
 
 
 def test_levels_score_as_their_places_do_and_points_change_no_level():
     numbers = taught((1, 5), [place + 1 for place in PLACES]).score_batch(FRESH, "p")
     marks = [f" {LETTERS[place].lower()} " for place in PLACES]
-    plain, worth = (taught(own, marks).score_batch(FRESH, "p") for own in (LETTERS, POINTS))
+    plain, worth = (taught(scale, marks).score_batch(FRESH, "p") for scale in (LETTERS, POINTS))
     assert len({result.label for result in plain}) >= 4
     for number, level, with_points in zip(numbers, plain, worth, strict=True):
         assert (level.score, level.raw, level.points) == (number.score, number.raw, None)
@@ -81,14 +81,14 @@ def test_a_mark_that_is_no_level_is_refused(mark):
 def test_any_points_round_to_their_own_level():
     rng = random.Random(0)
     for _ in range(200):
-        values = sorted(own / 4 for own in rng.sample(range(400), rng.randint(2, 13)))
-        grading = as_grading({f"level {at}": value for at, value in enumerate(values)})
+        values = sorted(quarters / 4 for quarters in rng.sample(range(400), rng.randint(2, 13)))
+        grading = as_grading({f"level {i}": value for i, value in enumerate(values)})
         for name, value in zip(grading.levels, values, strict=True):
             assert grading.label(grading.from_unit(grading.to_unit(value))) == name
         assert grading.nearest(grading.from_unit(rng.uniform(-0.2, 1.2))) in values
 
 
-def test_own_words_that_are_listed_best_first_are_not_uploaded_upside_down():
+def test_words_that_are_listed_best_first_are_not_uploaded_upside_down():
     words = ["Superb", "Good", "Fair", "Weak", "Poor"]
     with pytest.warns(PromptWarning, match="upside down"):
         scorer = taught(words, [words[4 - place] for place in PLACES])
@@ -149,9 +149,9 @@ def test_an_lti_score_has_the_levels_points():
 
 @pytest.mark.parametrize("scale", [LETTERS, POINTS])
 def test_agreement_on_levels_is_that_on_their_places(tmp_path, scale):
-    system = [max(place - at % 2, 0) for at, place in enumerate(PLACES)]
+    system = [max(place - i % 2, 0) for i, place in enumerate(PLACES)]
     expected = aes_sdk.evaluate(PLACES, system, (0, 4)).overall.qwk
-    human, predicted = ([LETTERS[place] for place in own] for own in (PLACES, system))
+    human, predicted = ([LETTERS[place] for place in side] for side in (PLACES, system))
     assert aes_sdk.evaluate(human, predicted, scale).overall.qwk == pytest.approx(expected)
     rows = [{"score": a, "ours": b} for a, b in zip(human, predicted, strict=True)]
     saved = essays.write_csv(tmp_path / "saved.csv", rows)

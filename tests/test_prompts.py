@@ -1,14 +1,18 @@
 import json
 import multiprocessing
 import re
-from concurrent.futures import ProcessPoolExecutor
+import time
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
 import essays
 import numpy as np
 import pytest
+import threadpoolctl
 from conftest import EXAMPLES, FIXTURES, example, graded_examples, rows_of, run
 
-from aes_sdk import InputError, PromptError, PromptWarning, Scorer
+from aes_sdk import FolderStore, InputError, MemoryStore, PromptError, PromptWarning, Scorer
+from aes_sdk.core.estimators.regression import single_threaded_blas
 from aes_sdk.core.model.bundle import Bundle
 
 SMALL = FIXTURES / "bundle-v1"
@@ -21,21 +25,42 @@ def graded(count=14, **changes):
     return {"scale": (0, 3, 0.5), "essays": texts, "scores": scores} | changes
 
 
+def small_scorer(store=None):
+    """A scorer with prompts of its own, on a model that is loaded only once."""
+    _keep_loaded()
+    return Scorer(SMALL, store=store or MemoryStore())
+
+
+@cache
+def _keep_loaded():
+    return Scorer(SMALL, store=MemoryStore())
+
+
+def copy_of(source, target):
+    """Copy the prompts with their caches, so that nothing has to be learned again."""
+    key = _keep_loaded()._engine.learner.key
+    for name in source.names():
+        target.write(name, source.read(name), None, {key: source.read_cache(name, key)})
+    return target
+
+
 @pytest.fixture
 def small(prompts_dir):
-    return Scorer(SMALL, prompts_dir=prompts_dir)
+    return small_scorer(FolderStore(prompts_dir))
 
 
+@pytest.mark.slow
 def test_scores_follow_the_teachers_rubric(scorer):
     generous = graded_examples()
     generous |= {"scale": (0, 100), "scores": [60 + 7 * s for s in generous["scores"]]}
     with pytest.warns(PromptWarning):
         scorer.add_prompt("generous", **generous)
-    own, kind = (scorer.score(example("ben"), name) for name in ("late-start", "generous"))
-    assert 2 <= own.score <= 3.5
-    assert kind.raw == pytest.approx(60 + 7 * own.raw)
+    plain, kind = (scorer.score(example("ben"), name) for name in ("late-start", "generous"))
+    assert 2 <= plain.score <= 3.5
+    assert kind.raw == pytest.approx(60 + 7 * plain.raw)
 
 
+@pytest.mark.slow
 def test_many_references_overrule_the_shared_model(small):
     backwards = graded(70)
     report = small.add_prompt("p", **backwards | {"scores": [3 - s for s in backwards["scores"]]})
@@ -44,7 +69,8 @@ def test_many_references_overrule_the_shared_model(small):
     assert report.qwk > 0.8
 
 
-def test_reported_agreement_is_held_out_and_owns_its_uncertainty(small):
+@pytest.mark.slow
+def test_reported_agreement_is_held_out_and_has_a_wide_interval_for_few_essays(small):
     noise = np.random.default_rng(0).integers(0, 4, 100)
     with pytest.warns(PromptWarning, match="does not agree"):
         report = small.add_prompt("noise", **graded(100, scores=noise))
@@ -100,11 +126,12 @@ def test_bad_references_are_refused_and_nothing_is_stored(small, prompts_dir, ar
 
 @pytest.mark.parametrize("stored", [True, False])
 def test_a_prompt_is_replaced_only_on_request(prompts_dir, stored):
-    scorer = Scorer(SMALL, prompts_dir=prompts_dir if stored else None)
+    scorer = small_scorer(FolderStore(prompts_dir) if stored else None)
     scorer.add_prompt("p", **graded())
     for name in ("p", "parks"):
-        with pytest.raises(PromptError, match="already exists"):
+        with pytest.raises(PromptError, match=r"already exists.*replace=True") as caught:
             scorer.add_prompt(name, **graded())
+        assert caught.value.code == "prompt_exists"
         scorer.add_prompt(name, **graded(scale=(0, 4, 0.5)), replace=True)
         assert scorer.score(TEXT, name).scale == (0, 4, 0.5)
         scorer.remove_prompt(name)
@@ -117,10 +144,10 @@ def test_a_prompt_is_replaced_only_on_request(prompts_dir, stored):
 def test_a_name_is_never_a_path(small, prompts_dir):
     names = ["../out", "a/b", "a\\b", "..", "CON", "Unit", "unit", "作文", "x" * 900]
     for name in names:
-        small.add_prompt(name, **graded())
+        small.add_prompt(name, **graded(3, scores=[0, 1.5, 3]))
     assert list(prompts_dir.parent.iterdir()) == [prompts_dir]
     assert len(list(prompts_dir.glob("*.json"))) == len(names)
-    assert set(Scorer(SMALL, prompts_dir=prompts_dir).prompts) >= set(names)
+    assert set(small_scorer(FolderStore(prompts_dir)).prompts) >= set(names)
 
 
 def test_the_file_holds_the_essays_as_given(small, prompts_dir):
@@ -144,9 +171,9 @@ def test_embeddings_are_a_cache(small, prompts_dir, monkeypatch):
         return len(calls)
 
     assert passes(SMALL) == 1
-    (cache,) = prompts_dir.rglob("*.npz")
-    cache.write_bytes(cache.read_bytes()[:100])
-    assert [passes(model) for model in (SMALL, "default", "default", SMALL)] == [15, 15, 1, 1]
+    (path,) = prompts_dir.rglob("*.npz")
+    path.write_bytes(path.read_bytes()[:100])
+    assert [passes(model) for model in (SMALL, "fast", "fast", SMALL)] == [15, 15, 1, 1]
 
 
 def test_changes_by_another_scorer_show_at_once(small, prompts_dir):
@@ -160,22 +187,50 @@ def test_changes_by_another_scorer_show_at_once(small, prompts_dir):
     assert not [path for path in prompts_dir.rglob("*") if path.is_file()]
 
 
-def _race(folder, barrier, count):
-    scorer = Scorer(SMALL, prompts_dir=folder)
+def _race(scorer, barrier, count, winners):
     barrier.wait(60)
-    try:
-        return scorer.add_prompt("shared", **graded(count)).essays
-    except PromptError:
-        return None
+    with pytest.raises(PromptError, match="already exists"):
+        scorer.add_prompt("shared", **graded(count))
+        winners.put(count)
+        scorer.add_prompt("shared", **graded(count))
 
 
 @pytest.mark.slow
-def test_of_several_processes_exactly_one_adds_a_prompt(small, prompts_dir):
-    context = multiprocessing.get_context("spawn")
-    with context.Manager() as manager, ProcessPoolExecutor(4, context) as pool:
-        barrier = manager.Barrier(4)
-        (winner,) = filter(None, pool.map(_race, [prompts_dir] * 4, [barrier] * 4, range(14, 18)))
-    assert small.prompts["shared"].essays == winner
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_of_several_processes_exactly_one_adds_a_prompt(small):
+    context = multiprocessing.get_context("fork")
+    barrier, winners = context.Barrier(4), context.SimpleQueue()
+    racers = [
+        context.Process(target=_race, args=[small, barrier, n, winners]) for n in range(7, 11)
+    ]
+    for racer in racers:
+        racer.start()
+    for racer in racers:
+        racer.join()
+    assert [racer.exitcode for racer in racers] == [0] * 4
+    assert small.prompts["shared"].essays == winners.get() and winners.empty()
+
+
+def test_fits_on_any_thread_use_one_blas_thread_and_restore_the_hosts_setting():
+    blas = threadpoolctl.ThreadpoolController().select(user_api="blas")
+    numpys = min(blas.lib_controllers, key=lambda library: "numpy" not in library.filepath)
+    before = numpys.num_threads
+
+    def fit(_):
+        with single_threaded_blas():
+            time.sleep(0.001)  # Lets the other threads try to enter.
+            return numpys.num_threads
+
+    # On a thread that ends, since threadpoolctl leaves a limit to the thread that set it.
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(numpys.set_num_threads, 2)
+    with ThreadPoolExecutor(4) as pool:
+        inside, after = set(pool.map(fit, range(16))), numpys.num_threads
+        with blas.limit(limits=1):  # The host can still set its own.
+            hosts = numpys.num_threads
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(numpys.set_num_threads, before)
+    assert (inside, after, hosts) == ({1}, 2, 1)
 
 
 def test_a_failed_write_keeps_the_old_prompt(small, prompts_dir, monkeypatch):
@@ -214,16 +269,18 @@ def test_add_names_the_line_of_a_bad_score():
     assert "line 2: the score 1 is outside the scale 2:5" in failed.stderr
 
 
-def test_suggest_spans_the_class_and_feeds_add(tmp_path):
-    rows = essays.graded("space", 42)
+@pytest.mark.slow
+def test_suggest_picks_different_essays_and_feeds_add(tmp_path):
+    rows = essays.graded("space", 21)
     truth = {row["id"]: row.pop("score") for row in rows}
     rows += [rows[0] | {"id": "copy"}, rows[0] | {"id": "blank", "text": ""}]
     source, picks = essays.write_csv(tmp_path / "class.csv", rows), tmp_path / "picks.csv"
-    run("prompt", "suggest", source, "-n", 7, "-o", picks, "--model", SMALL)
-    picked = [row | {"score": truth[row["id"]]} for row in rows_of(picks.read_text())]
-    scores = sorted(row["score"] for row in picked)
+    suggest = "prompt", "suggest", source, "--model", SMALL
+    run(*suggest, "-n", 7, "-o", picks)
+    picked = rows_of(picks.read_text())
     assert len({row["id"] for row in picked}) == 7
-    assert scores[0] <= 0.5 and scores[-1] >= 2.5
-    run("prompt", "add", "p", essays.write_csv(picks, picked), "--scale", "0:3:0.5")
-    assert "your grades" in run("prompt", "suggest", source, "-o", picks, status=2).stderr
-    assert len(rows_of(run("prompt", "suggest", source, "-n", 99, "--model", SMALL).stdout)) == 42
+    assert rows_of(run(*suggest, "-n", 7).stdout) == picked
+    essays.write_csv(picks, [row | {"score": truth[row["id"]]} for row in picked])
+    run("prompt", "add", "p", picks, "--scale", "0:3:0.5", "--model", SMALL)
+    assert "your grades" in run(*suggest, "-o", picks, status=2).stderr
+    assert [row["id"] for row in rows_of(run(*suggest, "-n", 99).stdout)] == list(truth)

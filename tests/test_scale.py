@@ -6,6 +6,7 @@ from sklearn.metrics import cohen_kappa_score
 
 from aes_sdk import InputError, Scale
 from aes_sdk.core import metrics
+from aes_sdk.core.grading import Grading
 from aes_sdk.core.scale import as_scale, infer_scale, on_grid, parse_scale, snap
 
 seeded = settings(derandomize=True, deadline=None, database=None)
@@ -37,7 +38,7 @@ def test_snap_gives_the_nearest_score_on_the_scale(low, steps, step, raw):
     scale = as_scale((low, round(low + steps * step, 9), step))
     score = snap(raw, scale)
     assert scale.min <= score <= scale.max
-    assert on_grid(score, scale)
+    assert on_grid(score, scale) and Grading(scale).nearest(raw) == score
     assert abs(score - np.clip(raw, scale.min, scale.max)) <= step / 2 + 1e-6
 
 

@@ -9,7 +9,7 @@ import pytest
 from conftest import FIXTURES
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import cross_val_score, cross_validate
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -22,12 +22,13 @@ SMALL = FIXTURES / "bundle-v1"
 TABLE = pd.DataFrame(essays.graded("space", 42, seed=1))
 
 
-@pytest.mark.parametrize("scoring", [None, "r2"])
-def test_it_is_cross_validated_on_a_list_or_a_column(scoring):
+def test_it_is_cross_validated_on_a_list_or_a_column():
     estimator = EssayScorer(SMALL, scale=(0, 3, 0.5))
-    listed = cross_val_score(estimator, list(TABLE.text), list(TABLE.score), cv=3, scoring=scoring)
-    framed = cross_val_score(estimator, TABLE[["text"]], TABLE.score, cv=3, scoring=scoring)
-    assert list(listed) == list(framed) and listed.min() > 0.6
+    both = {"qwk": EssayScorer.score, "r2": "r2"}
+    framed = cross_validate(estimator, TABLE[["text"]], TABLE.score, cv=3, scoring=both)
+    listed = cross_val_score(estimator, list(TABLE.text), list(TABLE.score), cv=3)
+    assert list(listed) == list(framed["test_qwk"])
+    assert min(*listed, *framed["test_r2"]) > 0.6
 
 
 def test_it_works_in_a_pipeline_and_a_clone_is_unfitted():

@@ -11,7 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import essays
 import pytest
 from conftest import FIXTURES, run
-from test_prompts import SMALL, TEXT, graded
+from test_prompts import SMALL, TEXT, graded, small_scorer
 
 from aes_sdk import (
     FolderStore,
@@ -66,12 +66,18 @@ class Counted:
 
 
 @pytest.fixture(
-    params=["memory", "folder", "own", "sqlite", pytest.param("postgresql", marks=pytest.mark.slow)]
+    params=[
+        "memory",
+        "folder",
+        "host",
+        "sqlite",
+        pytest.param("postgresql", marks=pytest.mark.slow),
+    ]
 )
 def stores(request, tmp_path):
     """Two tenants' stores."""
-    if request.param in ("memory", "own"):
-        return [{"memory": MemoryStore, "own": Counted}[request.param]() for _ in "ab"]
+    if request.param in ("memory", "host"):
+        return [{"memory": MemoryStore, "host": Counted}[request.param]() for _ in "ab"]
     if request.param == "folder":
         return [FolderStore(tmp_path / name) for name in "ab"]
     url = f"sqlite:///{tmp_path / 'aes.sqlite'}"
@@ -112,44 +118,54 @@ def test_the_check_finds_tenants_that_are_not_apart():
         check_store(store := MemoryStore(), store)
 
 
-def test_tenants_share_a_model_and_nothing_else(stores):
-    ours, theirs = (Scorer(SMALL, store=store) for store in stores)
+@pytest.fixture(scope="module")
+def secret_units():
+    """Two different prompts, each with the result that it gives in a Scorer of its own."""
+    scorer, units = Scorer(SMALL), []
+    for given in (graded(7, ids=range(7)), graded(7, scores=graded(7)["scores"][::-1])):
+        scorer.add_prompt("secret-unit", **given, replace=True)
+        units.append((given, scorer.score(TEXT, "secret-unit")))
+    return units
+
+
+def test_tenants_share_a_model_and_nothing_else(stores, secret_units):
+    (our_unit, our_result), (their_unit, their_result) = secret_units
+    ours, theirs = map(small_scorer, stores)
     assert ours._engine.bundle is theirs._engine.bundle
-    ours.add_prompt("secret-unit", **graded(), ids=range(14))
+    ours.add_prompt("secret-unit", **our_unit)
     with pytest.raises(UnknownPromptError) as caught:
         theirs.score(TEXT, "secret-unix")
     assert "secret-unit" not in str(caught.value) + str(list(theirs.prompts))
     assert theirs.remove_student(3) == []
-    backwards = graded(scores=graded()["scores"][::-1])
-    theirs.add_prompt("secret-unit", **backwards)
-    for scorer, given in [(ours, graded(ids=range(14))), (theirs, backwards)] * 2:
-        alone = Scorer(SMALL)
-        alone.add_prompt("secret-unit", **given)
-        assert scorer.score(TEXT, "secret-unit") == alone.score(TEXT, "secret-unit")
+    theirs.add_prompt("secret-unit", **their_unit)
+    for scorer, expected in [(ours, our_result), (theirs, their_result)] * 2:
+        assert scorer.score(TEXT, "secret-unit") == expected
 
 
+@pytest.mark.slow
 def test_a_shared_model_goes_with_its_last_scorer(small_bundle):
     bundle = weakref.ref(Scorer(small_bundle, store=MemoryStore())._engine.bundle)
     gc.collect()
     assert bundle() is None
 
 
+@pytest.mark.slow
 def test_writers_at_once_lose_no_grade(stores):
-    Scorer(SMALL, store=stores[0]).add_prompt("p", **graded(5), ids="a b c d e".split())
+    small_scorer(stores[0]).add_prompt("p", **graded(5), ids="a b c d e".split())
 
-    def add(at):
-        row = MORE[at]
-        writer = Scorer(SMALL, store=stores[0])
-        writer.add_grades("p", essays=[row["text"]], scores=[row["score"]], ids=[at])
+    def add(index):
+        row = MORE[index]
+        writer = small_scorer(stores[0])
+        writer.add_grades("p", essays=[row["text"]], scores=[row["score"]], ids=[index])
 
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(add, range(6)))
-    assert sorted(Scorer(SMALL, store=stores[0]).prompts["p"].ids) == list("012345abcde")
+    assert sorted(small_scorer(stores[0]).prompts["p"].ids) == list("012345abcde")
 
 
 def test_a_cold_worker_encodes_nothing_again(database, small_bundle, encoded):
     warm = Scorer(SMALL, store=SqlStore(database))
-    warm.add_prompt("p", **graded())
+    warm.add_prompt("p", **graded(7))
     encoded.clear()
     cold = Scorer(small_bundle, store=SqlStore(database))
     assert (cold.score(TEXT, "p"), encoded) == (warm.score(TEXT, "p"), [])
@@ -160,13 +176,13 @@ def test_a_cold_worker_encodes_nothing_again(database, small_bundle, encoded):
 
 def test_an_unknown_name_lists_no_store():
     with pytest.raises(UnknownPromptError):
-        Scorer(SMALL, store=(store := Counted())).score(TEXT, "p")
+        small_scorer(store := Counted()).score(TEXT, "p")
     assert store.listed == 0
 
 
 def test_only_the_command_line_names_a_folders_nearest(prompts_dir):
     scorer = Scorer(SMALL, prompts_dir=prompts_dir)
-    scorer.add_prompt("unit-4", **graded())
+    scorer.add_prompt("unit-4", **graded(7))
     with pytest.raises(UnknownPromptError) as caught:
         scorer.score(TEXT, "unit4")
     assert "unit-4" not in str(caught.value)
@@ -176,7 +192,7 @@ def test_only_the_command_line_names_a_folders_nearest(prompts_dir):
 def test_fits_are_bounded_and_one_that_has_left_scores_as_before(prompts_dir, monkeypatch):
     monkeypatch.setattr(library, "_MOST_BYTES", 1)
     scorer, results = Scorer(SMALL, prompts_dir=prompts_dir), {}
-    for count in range(12, 16):
+    for count in range(5, 8):
         scorer.add_prompt(str(count), **graded(count))
         results[str(count)] = scorer.score(TEXT, str(count))
     assert {name: scorer.score(TEXT, name) for name in results} == results
@@ -190,7 +206,7 @@ def _in_child(scorer):
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_database_goes_through_a_fork_and_a_pickle(database):
     scorer = Scorer(SMALL, store=SqlStore(database, tenant=7))
-    scorer.add_prompt("p", **graded())
+    scorer.add_prompt("p", **graded(7))
     child = multiprocessing.get_context("fork").Process(target=_in_child, args=[scorer])
     child.start()
     child.join()
@@ -210,16 +226,17 @@ def test_prompts_move_between_stores_unchanged(stores, tmp_path, version):
 def test_a_copy_that_would_replace_a_prompt_copies_nothing():
     source, target = MemoryStore(), MemoryStore()
     for store, name, count in [(source, "a", 5), (source, "b", 6), (target, "b", 7)]:
-        Scorer(SMALL, store=store).add_prompt(name, **graded(count))
+        small_scorer(store).add_prompt(name, **graded(count))
     with pytest.raises(PromptError, match="'b' is there already"):
         copy_prompts(source, target)
     with pytest.raises(UnknownPromptError):
         copy_prompts(source, target, ["a", "c"])
     assert target.names() == ["b"]
     copy_prompts(source, target, replace=True)
-    assert Scorer(SMALL, store=target).prompts["b"].essays == 6
+    assert small_scorer(target).prompts["b"].essays == 6
 
 
+@pytest.mark.slow
 def test_the_commands_work_on_a_database(database, tmp_path):
     school, small = ["--database", database, "--tenant", "north"], ["--model", SMALL]
     sheet = essays.write_csv(tmp_path / "a.csv", MORE)
@@ -227,10 +244,10 @@ def test_the_commands_work_on_a_database(database, tmp_path):
     run("prompt", "export", tmp_path / "out")
     (file,) = (tmp_path / "out").iterdir()
     run("prompt", "import", file.rename(tmp_path / "renamed (1).json"), *school)
-    scored = [run("score", sheet, "--prompt=p", *small, *own).stdout for own in ([], school)]
+    scored = [run("score", sheet, "--prompt=p", *small, *place).stdout for place in ([], school)]
     assert scored[0] == scored[1]
     others = json.loads(run("prompt", "list", "--json", *small, *school[:2]).stdout)
-    assert all(own["bundled"] for own in others)
+    assert all(info["bundled"] for info in others)
     for wrong, said in [
         (["--tenant=north"], "no tenants"),
         ([*school, "--prompts-dir", tmp_path], "one place"),

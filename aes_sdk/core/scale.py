@@ -177,11 +177,6 @@ def snap(raw: float | Floats, scale: Scale) -> Floats:
     return np.asarray(np.rint((scale.min + steps * scale.step) * 1e9) / 1e9 + 0.0)
 
 
-def snap_one(raw: float, scale: Scale) -> float:
-    """TEMPORARY: use Grading(scale).nearest."""
-    return float(snap(raw, scale))
-
-
 def on_grid(scores: Floats, scale: Scale) -> NDArray[np.bool_]:
     """Which scores fall on one of the scale's steps."""
     steps = (scores - scale.min) / scale.step

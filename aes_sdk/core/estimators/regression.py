@@ -38,24 +38,17 @@ _PROFILE_WIDTHS = ((0.3, 0.97), (2.0, 0.02), (10.0, 0.01))
 _NAMES_WEIGHT = 0.3  # Of the profile that the criteria's names suggest, against the grades.
 
 _BLAS_LOCK = threading.Lock()
-_blas_limits: list[Any] = []
 
 
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """On matrices this small, BLAS threads only spin. It includes `no_fork`, so do not nest it.
 
-    The setting is the whole process's. Saved settings are restored in reverse order whichever
-    thread leaves, so the last one out restores the host's.
+    The limit is the whole process's, and only the thread that set it may restore it. So fits run
+    one at a time, which costs little: each takes milliseconds, mostly holding the GIL.
     """
-    with no_fork:
-        with _BLAS_LOCK:
-            _blas_limits.append(_blas().limit(limits=1))
-        try:
-            yield
-        finally:
-            with _BLAS_LOCK:
-                _blas_limits.pop().restore_original_limits()
+    with no_fork, _BLAS_LOCK, _blas().limit(limits=1):
+        yield
 
 
 @cache
@@ -218,7 +211,8 @@ def _fit_profile(
 
 def mean_of_known(values: Floats, axis: int) -> Floats:
     """As np.nanmean, but 0 where all are NaN."""
-    return np.asarray(np.nansum(values, axis) / (~np.isnan(values)).sum(axis).clip(1))
+    known = ~np.isnan(values)
+    return np.asarray(values.sum(axis, where=known) / np.maximum(known.sum(axis), 1))
 
 
 def without_gaps(scores: Floats) -> Floats:

@@ -109,58 +109,47 @@ class Topic(NamedTuple):
     """The words that a prompt's essays use, and how closely they keep to them."""
 
     shares: Shares
-    typical: Typical
-
-
-class Evidence:
-    """Each term's evidence for a topic, computed once for all essays."""
-
-    def __init__(self, known: Shares, background: Shares) -> None:
-        self._terms = np.union1d(known.terms, background.terms)
-        shares = known.among(self._terms)
-        familiar = np.log1p(shares / _SMOOTHING)
-        close = familiar - np.log1p(background.among(self._terms) / _SMOOTHING)
-        foreign = _FOREIGN_THEME * (shares < _RARE_SHARE)
-        # A last column for every term that neither knows.
-        self._table = np.column_stack(
-            [np.array([close, familiar, foreign]), [0, 0, _FOREIGN_THEME]]
-        )
-        self._padded = np.append(self._terms, np.uint32(0))
-
-    def weakest_half(self, essay: Hashes) -> tuple[float, float]:
-        """The lowest closeness and the lowest familiarity of any half."""
-        order = essay.argsort()  # Sorted terms are looked up several times faster.
-        terms = essay[order]
-        columns = self._terms.searchsorted(terms)
-        columns[self._padded[columns] != terms] = -1
-        close, familiar, foreign = self._table.take(columns, axis=1)
-        foreign *= np.log(terms.searchsorted(terms, "right") - terms.searchsorted(terms))
-        eighth = order * 8 // len(essay)
-        sums = [np.bincount(eighth, each) for each in (None, close - foreign, familiar - foreign)]
-        sizes, *halves = np.dot(sums, _HALVES).tolist()
-        closeness, familiarity = (min(map(truediv, half, sizes)) for half in halves)
-        return closeness, familiarity
+    typical: Typical = Typical(0, 0, 0, 0, 0)
 
 
 class TopicCheck:
-    """Tests essays against one topic."""
+    """Tests essays against one topic. Each term's evidence is computed once, for all essays."""
 
     def __init__(self, topic: Topic, background: Shares) -> None:
-        self._typical, self._evidence = topic.typical, Evidence(topic.shares, background)
+        # The last column stands for every term that neither knows.
+        terms = np.append(np.union1d(topic.shares.terms, background.terms), np.uint32(2**32 - 1))
+        shares = topic.shares.among(terms)
+        familiar = np.log1p(shares / _SMOOTHING)
+        close = familiar - np.log1p(background.among(terms) / _SMOOTHING)
+        foreign = _FOREIGN_THEME * (shares < _RARE_SHARE)
+        self._typical, self._terms = topic.typical, terms
+        self._evidence = np.array([close, familiar, foreign])
 
     def strays(self, essay: Hashes) -> bool:
         """Whether some half of an essay, given as its terms, is about something else."""
         typical = self._typical
         if len(essay) < _FEWEST_TERMS or typical.essays < 2:
             return False
-        closeness, familiarity = self._evidence.weakest_half(essay)
+        closeness, familiarity = self.weakest_half(essay)
         weight = math.pow(len(essay) / typical.terms, _LENGTH_POWER)
         caution = 1 + _CAUTION_ESSAYS / typical.essays
-        distant = (typical.closeness - closeness) * weight > _SPREADS * typical.spread * caution
+        if (typical.closeness - closeness) * weight > _SPREADS * typical.spread * caution:
+            return True
         lost = (typical.familiarity - familiarity) * math.sqrt(weight)
-        return distant or lost > _LOST_SHARE * caution * max(
-            typical.familiarity, _LEAST_FAMILIARITY
-        )
+        return lost > _LOST_SHARE * caution * max(typical.familiarity, _LEAST_FAMILIARITY)
+
+    def weakest_half(self, essay: Hashes) -> tuple[float, float]:
+        """The lowest closeness and the lowest familiarity of any half."""
+        order = essay.argsort()  # Sorted terms are looked up several times faster.
+        terms = essay.take(order)
+        columns = self._terms.searchsorted(terms)
+        columns[self._terms.take(columns) != terms] = -1
+        evidence = self._evidence.take(columns, axis=1)
+        uses = terms.searchsorted(terms, "right") - terms.searchsorted(terms)
+        evidence[:2] -= evidence[2] * np.log(uses)
+        evidence[2] = 1  # So that the last row's sums are the halves' sizes.
+        *sums, sizes = evidence.dot(_HALVES.take(order * 8 // len(essay), axis=0)).tolist()
+        return min(map(truediv, sums[0], sizes)), min(map(truediv, sums[1], sizes))
 
 
 def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> Topic:
@@ -169,11 +158,9 @@ def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares
     total = len(essays) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
     judged = [essay for essay in essays if len(essay) >= _FEWEST_TERMS]
     if len(judged) < 2:
-        return Topic(Shares.of({}), Typical(0, 0, 0, 0, 0))
-    others = Shares(terms, (counts - 1) / (total - 1))
-    closeness, familiarity = np.array(
-        list(map(Evidence(others, background).weakest_half, judged))
-    ).T
+        return Topic(Shares.of({}))
+    others = TopicCheck(Topic(Shares(terms, (counts - 1) / (total - 1))), background)
+    closeness, familiarity = np.array(list(map(others.weakest_half, judged))).T
     lengths = np.array([len(essay) for essay in judged])
     length, centre = float(np.exp(np.log(lengths).mean())), float(np.median(closeness))
     squares = len(judged) * np.var((centre - closeness) * (lengths / length) ** _LENGTH_POWER)
