@@ -1,15 +1,15 @@
 """Scores a stream of essays in bounded memory, each on its own row's prompt."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 
-from aes_sdk.core.errors import UnknownPromptError
+from aes_sdk.core.errors import Problem, UnknownPromptError
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading
-from aes_sdk.core.model.concerns import find_concerns, kinds_of
 from aes_sdk.core.result import Result
 from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.core.text.admission import Refusal
 from aes_sdk.formats.essays import Essay, some_of
 from aes_sdk.formats.output.rows import Outcome, Scored
 from aes_sdk.formats.records import Warn
@@ -36,39 +36,55 @@ def score_stream(
             return False
         return True
 
-    def outcomes(essays: list[Essay], name: str | None) -> Scored:
-        texts = ["" if essay.error else essay.text for essay in essays]
-        if not explain:
-            return list(map(Outcome, essays, engine.score(texts, name, scale)))
-        explained = engine.explain(texts, name, scale)
-        return list(map(Outcome, essays, [own.result for own in explained], explained))
-
     unknown: dict[str, None] = {}
     for chunk in in_chunks(essays):
         by_prompt: dict[str | None, list[int]] = {}
         for position, essay in enumerate(chunk):
-            name = essay.prompt if prompt is None else prompt
-            by_prompt.setdefault(name, []).append(position)
+            by_prompt.setdefault(essay.prompt if prompt is None else prompt, []).append(position)
         found: dict[int, Outcome] = {}
         for name, positions in by_prompt.items():
-            alike = [chunk[at] for at in positions]
-            if prompt is None and name is not None and not is_known(name):
-                if len(unknown) < _NAMES_REMEMBERED:
-                    unknown[name] = None
-                scored = [o.changed(_uncalibrated(o.result, name)) for o in outcomes(alike, None)]
-            else:
-                scored = outcomes(alike, name)
+            is_unknown = prompt is None and name is not None and not is_known(name)
+            if name and is_unknown and len(unknown) < _NAMES_REMEMBERED:
+                unknown[name] = None
+            alike = [chunk[position] for position in positions]
+            scored = outcomes_of(engine, alike, name, scale, explain, general=is_unknown)
             found.update(zip(positions, scored, strict=True))
-        yield [_with_files_flags(own) for _, own in sorted(found.items())]
+        yield [found[position] for position in range(len(chunk))]
     if unknown:
         warn(unknown_prompts(list(unknown)))
 
 
-def unknown_prompts(names: list[str]) -> str:
+def outcomes_of(
+    engine: Engine,
+    essays: Sequence[Essay],
+    prompt: str | None,
+    scale: Grading | None,
+    explain: bool,
+    general: bool = False,
+) -> Scored:
+    """On one prompt. With `general`, the general references stand in for it."""
+    texts = [Refusal(Flag.UNREADABLE, e.error, e.text) if e.error else e.text for e in essays]
+    if explain:
+        explained = engine.explain(texts, prompt, scale, general)
+        outcomes = map(Outcome, essays, [feedback.result for feedback in explained], explained)
+    else:
+        outcomes = map(Outcome, essays, engine.score(texts, prompt, scale, general))
+    return [outcome.changed(as_read(outcome.result, outcome.essay)) for outcome in outcomes]
+
+
+def as_read(result: Result, essay: Essay) -> Result:
+    """Flagged if its student handed in more than this."""
+    several = essay.record.submission and essay.record.submission.several
+    return replace(result, flags=(*result.flags, Flag.SEVERAL_FILES)) if several else result
+
+
+def unknown_prompts(names: list[str]) -> Problem:
     """The warning for names in a prompt column that no prompt has."""
-    return (
+    return Problem(
+        "unknown_prompts",
         f"Unknown prompt(s): {some_of(names)}. Their essays were scored on the general "
-        "references and flagged uncalibrated. Add graded essays with `aes prompt add`."
+        "references and flagged uncalibrated.",
+        "Add graded essays with {add_prompt}.",
     )
 
 
@@ -82,31 +98,3 @@ def in_chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:
             chunk = []
     if chunk:
         yield chunk
-
-
-def _uncalibrated(result: Result, name: str) -> Result:
-    if result.score is None or Flag.UNCALIBRATED in result.flags:
-        return replace(result, prompt=name)
-    return replace(result, prompt=name, flags=(*result.flags, Flag.UNCALIBRATED))
-
-
-def _with_files_flags(outcome: Outcome) -> Outcome:
-    result = as_read(outcome.result, outcome.essay)
-    if outcome.feedback and outcome.essay.error and result.concerns:  # No comment, as with any.
-        return Outcome(
-            outcome.essay,
-            result,
-            replace(outcome.feedback, result=result, comment="", next_steps=()),
-        )
-    return outcome.changed(result)
-
-
-def as_read(result: Result, essay: Essay) -> Result:
-    """With the flags that only the essay's file can tell."""
-    if essay.error:
-        # It was not scored, but the few words that could be read may be a disclosure.
-        concerns = kinds_of(find_concerns(essay.text))
-        flags = (Flag.CONCERN, Flag.UNREADABLE) if concerns else (Flag.UNREADABLE,)
-        result = replace(result, flags=flags, error=essay.error, concerns=concerns)
-    several = essay.record.submission and essay.record.submission.several
-    return replace(result, flags=(*result.flags, Flag.SEVERAL_FILES)) if several else result

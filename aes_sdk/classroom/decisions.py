@@ -1,0 +1,238 @@
+"""The teacher's commands on the rubric, the marks and the comments. Each is one step to undo."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
+
+from aes_sdk.classroom.drafts import Drafts, as_essay
+from aes_sdk.classroom.model import Classroom, Decision, How, Json, Settings, Step
+from aes_sdk.classroom.review import Review, Status, review_class
+from aes_sdk.classroom.rubrics import ClassRubric, KeptIds, WrittenMark, lowest_first
+from aes_sdk.core.errors import ConflictError, InputError
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.prompts.definition import WordLimits
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.formats.output.journal import to_stored
+from aes_sdk.formats.output.rows import Outcome
+
+_STEPS_KEPT = 500
+
+
+class Change(NamedTuple):
+    """To one essay. None leaves that part as it is."""
+
+    version: int  # The essay's, as the teacher saw it.
+    marks: Sequence[WrittenMark] | None = None  # In the rubric's order.
+    how: How = How.CHANGED
+    comment: str | None = None
+    dismissed: Sequence[int] | None = None
+
+
+def change_settings(
+    room: Classroom,
+    title: str,
+    rubric: Rubric,
+    *,
+    assignment: str | None = None,
+    template: str | None = None,
+    words: WordLimits | None = None,
+    learns_from: Sequence[Classroom] = (),
+    ids: KeptIds | None = None,
+    version: int | None = None,
+    changed_marks: Literal["convert", "discard"] | None = None,
+) -> Classroom:
+    """Every mark keeps its meaning, or the edit is refused until `changed_marks` confirms it."""
+    old = room.settings
+    rubric = Rubric.from_json(lowest_first(rubric).to_json())  # As it is when it is read back.
+    new = ClassRubric.of(rubric, old.rubric, ids)
+    earlier = {other.id: other.settings for other in learns_from if other.id != room.id}
+    settings = Settings(title, new, assignment, template, words, tuple(earlier))
+    if settings == old:
+        return room
+    if version not in (None, room.settings_version):
+        cause = "The rubric or the task was changed in another window, so yours was not saved."
+        raise ConflictError.coded("settings_changed", cause, "Look at it again.")
+    for key, other in earlier.items():
+        if key not in old.learns_from and not any(new.shared_with(other.rubric).criterion_ids):
+            raise InputError.coded(
+                "other_rubric",
+                f"{other.title!r} was graded on another scale or other criteria, so its grades "
+                "cannot be learned from.",
+                "Keep its rubric, or do not learn from it.",
+            )
+    if old.rubric in (None, new):
+        return _with_settings(room, settings)
+    decisions = _carried_over(room, new, changed_marks)
+    if room.steps or any(decision.marks for decision in room.decisions.values()):
+        room = record(room, decisions, old.rubric)
+    return _with_settings(room, settings)
+
+
+def decide(room: Classroom, drafts: Drafts, essay: int, change: Change) -> Classroom:
+    """Set an essay's marks, comment or dismissed mistakes. A repeat does nothing."""
+    review = Review(room, drafts, room.submission(essay))
+    if change.version != room.essay_version(essay):
+        with suppress(InputError):  # Its marks may be for a rubric that has changed since.
+            old, new = review.decision, _decided(review, change, None)
+            if (new.marks, new.comment, new.dismissed) == (old.marks, old.comment, old.dismissed):
+                return room
+    room.check_version(essay, change.version)
+    fresh = _drafts_to_keep([review], drafts).get(essay)
+    return record(room, {essay: _decided(review, change, fresh)})
+
+
+def accept_all(room: Classroom, drafts: Drafts, version: int | None = None) -> Classroom:
+    """Settle every draft that needs no review, and every grade's comment, but none by a concern."""
+    reviews, decisions = review_class(room, drafts), {}
+    held = {review.submission.author for review in reviews if review.concerns}
+    reviews = [
+        review
+        for review in reviews
+        if held.isdisjoint(essay.author for essay in room.work[review.student.id])
+        and (review.status is Status.DRAFT or room.is_marked(review.submission.id))
+    ]
+    explained = _drafts_to_keep(reviews, drafts)
+    for review in reviews:
+        fresh = explained.get(essay := review.submission.id)
+        if review.status is Status.DRAFT:
+            decisions[essay] = _decided(review, Change(0, review.draft_marks, How.ACCEPTED), fresh)
+        elif fresh:
+            decisions[essay] = replace(review.decision, kept=_stored(review, fresh))
+    if decisions and version not in (None, room.version):
+        cause = "The class has changed since you looked, so nothing was accepted."
+        raise ConflictError.coded("class_changed", cause, "Look at it again.")
+    return record(room, decisions) if decisions else room
+
+
+def undo(room: Classroom, step: int) -> Classroom:
+    """Take back this step, unless a later one builds on it. A repeat does nothing."""
+    if step not in room.steps and 0 < step <= room.steps_made:
+        return room
+    undone = room.steps.get(step)
+    later = [other for number, other in room.steps.items() if number > step]
+    if undone is None or any(
+        undone.rubric or other.rubric or not undone.decisions.keys().isdisjoint(other.decisions)
+        for other in later
+    ):
+        cause = "Something else has changed since."
+        raise ConflictError.coded("step_overtaken", cause, "Look again, and then undo.")
+    steps = {number: other for number, other in room.steps.items() if number != step}
+    room = _with_decisions(room, undone.decisions, steps=steps)
+    settings = replace(room.settings, rubric=undone.rubric)
+    return _with_settings(room, settings) if undone.rubric else room
+
+
+def touched(before: Classroom, after: Classroom) -> list[int]:
+    """The essays whose decision a command changed, or which it removed."""
+    changed = [key for key, new in after.decisions.items() if new is not before.decisions.get(key)]
+    return [*changed, *(before.submissions.keys() - after.submissions.keys())]
+
+
+def record(
+    room: Classroom, decisions: Mapping[int, Decision], rubric: ClassRubric | None = None
+) -> Classroom:
+    """Apply the decisions as the next step. `rubric` is the one to go back to."""
+    number = room.steps_made + 1
+    steps = {old: step for old, step in room.steps.items() if old > number - _STEPS_KEPT}
+    steps[number] = Step({essay: room.decision(essay) for essay in decisions}, rubric)
+    return _with_decisions(room, decisions, steps=steps, steps_made=number)
+
+
+def _with_decisions(room: Classroom, decisions: Mapping[int, Decision], **fields: Any) -> Classroom:
+    def taught(decision: Decision) -> object:
+        return (decision.marks, decision.how) if decision.teaches and decision.marks else None
+
+    new = {key: replace(d, version=room.decision(key).version + 1) for key, d in decisions.items()}
+    refit = any(taught(room.decision(essay)) != taught(new[essay]) for essay in new)
+    return room.changed(refit=refit, decisions={**room.decisions, **new}, **fields)
+
+
+def _with_settings(room: Classroom, settings: Settings) -> Classroom:
+    old, new = room.settings.rubric, settings.rubric
+    is_reshaped = bool(old and new and _shape(old) != _shape(new))
+    return room.changed(
+        refit=replace(room.settings, title=settings.title) != settings,
+        settings=settings,
+        settings_version=room.settings_version + 1,
+        rubric_version=room.rubric_version + is_reshaped,
+    )
+
+
+def _shape(rubric: ClassRubric) -> object:
+    return [(line.id, line.levels, line.grading.grid) for line in rubric.criteria]
+
+
+def _carried_over(room: Classroom, rubric: ClassRubric, action: str | None) -> dict[int, Decision]:
+    """The decisions that must change to fit a new rubric."""
+    decisions, changes, criteria = {}, list[Json](), {line.id: line for line in rubric.criteria}
+    for essay, decision in room.decisions.items():
+        marks, student = {}, room.students[room.submissions[essay].student]
+        for old, mark, is_same in rubric.carry(decision.marks, room.rubric):
+            if mark is not None and (is_same or action == "convert"):
+                marks[old.id] = mark
+            if not is_same:
+                decisions[essay] = decision
+                after = None if mark is None else criteria[old.id].written(mark)
+                changes.append(
+                    {"essay": essay, "id": student.label, "name": student.name}
+                    | {"criterion": old.name, "before": old.written(decision.marks[old.id])}
+                    | {"after": after}
+                )
+        if essay in decisions:
+            cleared = replace(decision, marks={}, how=None, teaches=False, kept=None)
+            decisions[essay] = replace(decision, marks=marks) if marks else cleared
+    if changes and action is None:
+        raise ConflictError.coded(
+            "marks_would_change",
+            f"The marks of {len(decisions):,} essay(s) would not mean the same on the new rubric.",
+            "Keep the old one, or confirm that those marks are converted or deleted.",
+            essays=len(decisions),
+            changes=changes,
+        )
+    return decisions
+
+
+def _decided(review: Review, change: Change, fresh: Feedback | None) -> Decision:
+    """`fresh` is a sound draft that the teacher may have seen, if the essay has kept none."""
+    old = new = review.decision
+    room, is_marked = review.room, review.room.is_marked(review.submission.id)
+    is_blind = change.how is How.GRADED and change.marks is not None
+    if fresh and not is_blind and (is_marked or (change.marks, change.comment) != (None, None)):
+        new = replace(new, kept=_stored(review, fresh))  # What the teacher let stand is settled.
+    if change.marks is not None:
+        marks = room.rubric.read(change.marks)
+        new = replace(new, step=room.steps_made + 1)
+        if marks != old.marks or not review.is_decided:
+            how = change.how
+            if is_marked and old.how is How.GRADED:
+                how = How.GRADED  # It stays in the fair sample when the teacher thinks again.
+            teaches = how is not How.ACCEPTED or not _is_sound(review)
+            new = replace(new, marks=marks, how=how, teaches=teaches)
+    if change.comment is not None:
+        # A draft that comes back unedited is not the teacher's text, and still follows the marks.
+        seen = (review.kept or fresh) if new.kept else None
+        drafted = (seen.comment, review.amended(seen).comment) if seen else ()
+        new = replace(
+            new, comment=None if change.comment in filter(None, drafted) else change.comment
+        )
+    if change.dismissed is not None:
+        new = replace(new, dismissed=tuple(sorted(set(change.dismissed))))
+    return new
+
+
+def _is_sound(review: Review) -> bool:
+    """The comment on a flagged essay only says so. It gets a real one once it has its marks."""
+    draft = review.draft
+    return bool(draft and draft.score is not None and not (draft.flags or review.concerns))
+
+
+def _drafts_to_keep(reviews: Sequence[Review], drafts: Drafts) -> dict[int, Feedback]:
+    essays = [r.submission for r in reviews if _is_sound(r) and not r.decision.kept]
+    explained = drafts.explain(essays)
+    return {essay.id: feedback for essay, feedback in zip(essays, explained, strict=True)}
+
+
+def _stored(review: Review, feedback: Feedback) -> Json:
+    essay = as_essay(review.student, review.submission)
+    return to_stored(Outcome(essay, review.draft or feedback.result, feedback))

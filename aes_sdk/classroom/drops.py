@@ -1,0 +1,126 @@
+"""Reads the files that a teacher drops in. What a class makes of them is in students.py."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import PurePath
+from typing import IO
+
+from aes_sdk.classroom.model import StudentList, Submission, new_id
+from aes_sdk.core.errors import InputError, Remark
+from aes_sdk.core.flags import MAX_CHARACTERS
+from aes_sdk.core.text.admission import Refusal, admit
+from aes_sdk.core.text.document import Document
+from aes_sdk.formats import limits
+from aes_sdk.formats.documents import format_suffix
+from aes_sdk.formats.entries import read_limited
+from aes_sdk.formats.essays import Essay, read_essays
+from aes_sdk.formats.records import FILES, Entry, Table
+from aes_sdk.formats.sources import holds_many
+from aes_sdk.formats.tables.choosing import choose_columns
+from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.downloads import origins_of, read_download
+from aes_sdk.lms.inputs import read_input
+from aes_sdk.lms.platforms import read_roster
+from aes_sdk.lms.protocol import Origin
+
+_LARGEST_LIST = 30 * limits.MB
+_LONGEST_CELL = 100  # Nothing longer is a grade or an id, so it is not kept.
+
+Limited = Callable[[Iterator[Essay]], Iterator[Essay]]
+
+
+@dataclass
+class Drop:
+    """What some files hold. Each source is one zip, one table, or all the loose files."""
+
+    sources: list[list[Submission]] = field(default_factory=list)
+    lists: dict[str, StudentList] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)  # One for each file that could not be read.
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def essays(self) -> list[Submission]:
+        """Of all sources. They belong to no student yet."""
+        return [essay for source in self.sources for essay in source]
+
+    def note(self, message: str) -> None:
+        """Keep a reader's warning."""
+        if not isinstance(message, Remark):
+            self.notes.append(message)
+
+
+def read_drop(
+    files: Sequence[tuple[str, IO[bytes]]], columns: Columns, limited: Limited = iter
+) -> Drop:
+    """From each file's name and content. Raise InputError if none of them can be read."""
+    drop = Drop()
+    readers = [partial(_read_file, *file, columns) for file in files if holds_many(file[0])]
+    loose = [Entry(name, partial(read_limited, io)) for name, io in files if not holds_many(name)]
+    if loose:
+        readers.append(partial(_read_loose, sorted(loose, key=lambda entry: entry.name)))
+    for read in readers:
+        try:
+            drop.sources.append(read(drop, limited))
+        except InputError as error:
+            drop.problems.append(error.message)
+    if not (drop.essays or drop.lists):
+        raise InputError(drop.problems[0] if len(drop.problems) == 1 else " ".join(drop.problems))
+    return drop
+
+
+def submission_of(origin: Origin, text: Document, error: str | None = None) -> Submission:
+    """A new one. An essay that cannot be scored, such as a bare link, says why at once."""
+    if is_refused := isinstance(admitted := admit(text), Refusal):
+        error = error or admitted.error
+    received = datetime.now(UTC).isoformat(timespec="microseconds")
+    essay = Submission(new_id(), origin, text, not (is_refused or error), error, received=received)
+    is_kept = len(text) <= MAX_CHARACTERS or essay.concerns
+    return essay if is_kept else replace(essay, text=Document())
+
+
+def _read_loose(entries: list[Entry], drop: Drop, limited: Limited) -> list[Submission]:
+    return _submissions(read_download("The upload", entries, drop.note), Columns(), drop, limited)
+
+
+def _read_file(
+    name: str, stream: IO[bytes], columns: Columns, drop: Drop, limited: Limited
+) -> list[Submission]:
+    if format_suffix(name) == ".zip":  # The teacher's choice of columns is for a sheet.
+        return _submissions(read_input(name, stream, columns, drop.note), Columns(), drop, limited)
+    if (roster := read_roster(name, content := stream.read())) is None:
+        return _submissions(read_input(name, content, columns, drop.note), columns, drop, limited)
+    if len(content) > _LARGEST_LIST:
+        raise InputError(f"{name} is over {limits.in_words(_LARGEST_LIST)}. Export less.")
+    if roster.kind in drop.lists:
+        raise InputError(f"{name} is a second {roster.kind}, and was left out. A class has one.")
+    drop.lists[roster.kind] = StudentList(name, content, roster)
+    return [
+        submission_of(Origin(roster.platform, row.key, row.name, group=row.group), row.text)
+        for row in roster.students.values()
+        if row.online_text.strip()
+    ]
+
+
+def _submissions(table: Table, columns: Columns, drop: Drop, limited: Limited) -> list[Submission]:
+    table, columns = choose_columns(table, columns, drop.note)
+    essays, submissions = list(limited(read_essays(table, columns, drop.note))), []
+    text_column, sheet = columns.text.find(table.columns), PurePath(table.name).stem
+    for essay, origin in zip(essays, origins_of(table.platform, essays), strict=True):
+        # Where no id is known, the name is only a label: it may be another student's too.
+        is_name = origin.id == origin.name.strip() and not re.search(r"[\d@]", origin.id)
+        if not essay.has_id or (is_name and not origin.file):
+            label = origin.name.strip() or f"{sheet} {essay.id}".strip()
+            origin = replace(origin, platform=FILES, id=label)
+        elif origin.file and not origin.ids:
+            origin = replace(origin, platform=FILES)
+        cells = {
+            column: cell
+            for column, cell in essay.record.cells.items()
+            if column != text_column and len(cell) <= _LONGEST_CELL
+        }
+        submission = submission_of(origin, essay.text, essay.record.error)
+        submissions.append(replace(submission, cells=cells))
+    return submissions

@@ -1,0 +1,134 @@
+"""Finds or deletes one student in all of a tenant's prompts and classes."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import PurePath
+from typing import Protocol
+
+from aes_sdk.classroom.model import WORKSHEET, Classroom, StudentList
+from aes_sdk.classroom.students import Register, id_hash
+from aes_sdk.core.errors import UnknownClassError
+from aes_sdk.core.prompts.identities import Id, Mention, Person, Place, identify, name_key
+from aes_sdk.core.prompts.library import PromptLibrary
+from aes_sdk.lms.layouts import MOODLE
+from aes_sdk.lms.platforms import listed_students, without_students
+from aes_sdk.lms.protocol import Origin
+
+ESSAYS = "essays"
+
+
+class ClassStore(Protocol):
+    """One tenant's classes."""
+
+    def all(self) -> Sequence[Classroom]:
+        """Each with all that it holds."""
+
+    def change(
+        self, class_id: str, command: Callable[[Classroom], Classroom], erase: bool = True
+    ) -> object:
+        """Apply the command in one transaction."""
+
+    def forget_drafts(self, class_id: str) -> None:
+        """Delete its stored drafts."""
+
+
+@dataclass(frozen=True)
+class Holdings:
+    """All that one tenant has stored. A folder of prompts has no classes."""
+
+    libraries: Sequence[PromptLibrary]
+    classes: ClassStore | None = None
+
+    def find(self, student: str) -> Person:
+        """By any of their ids. Raise ConflictError if it fits several people."""
+        mentions = [mention for library in self.libraries for mention in library.mentions()]
+        return identify(student, mentions + mentions_in(self.classes.all() if self.classes else ()))
+
+    def remove(self, student: str) -> Person:
+        """Delete all that `find` gives, and return it."""
+        person = self.find(student)
+        for library in self.libraries:
+            library.remove_person(person)
+        if self.classes:
+            _erase_from(self.classes, person, student)
+        for library in self.libraries:
+            library.erase_deleted()
+        return person
+
+
+def mentions_in(rooms: Sequence[Classroom]) -> list[Mention]:
+    """Of every student with an essay, and of every row of a gradebook or worksheet."""
+    mentions = [
+        Mention(Place(kind, room.id), row.key, row.ids, row.name)
+        for room in rooms
+        for kind, stored in room.lists.items()
+        for row in listed_students(stored.name, stored.content)
+    ]
+    participants = {i.value: m.name for m in mentions if m.place.kind == WORKSHEET for i in m.ids}
+    for room in rooms:
+        for student in (student for student in room.students.values() if room.work[student.id]):
+            ids = set[Id]()
+            for platform, key in student.keys:
+                # A group's folder in Moodle's zip has a number too, maybe a participant's.
+                listed = name_key(participants.get(key, "")) if key.isdecimal() else ""
+                is_other = listed and name_key(student.name) not in (
+                    listed,
+                    name_key("Participant"),
+                )
+                is_group = platform == MOODLE.platform and is_other
+                ids |= {Id("group", key)} if is_group else Origin(platform, key).ids
+            mentions.append(
+                Mention(Place(ESSAYS, room.id), student.label, frozenset(ids), student.name)
+            )
+    return mentions
+
+
+def erase(room: Classroom, person: Person, given: str) -> Classroom:
+    """The class without this student. Everyone else's rows, marks and undo steps stay."""
+    values = {given, *(id.value for id in person.ids), *(m.key for m in person.mentions)}
+    prefixes = tuple(map(id_hash, values))
+    removed = {
+        key: digest for key, digest in room.removed.items() if not digest.startswith(prefixes)
+    }
+    if room.id not in person.classes:
+        return room if removed == room.removed else room.changed(removed=removed)
+    lists = dict(room.lists)
+    for kind, stored in room.lists.items():
+        if keys := person.keys(kind).get(room.id):
+            del lists[kind]
+            if left := without_students(stored.name, stored.content, keys):
+                lists[kind] = StudentList(*left)
+    register, labels = Register(room, lists), person.keys(ESSAYS).get(room.id, ())
+    files = set[str]()
+    for student in (student for student in room.students.values() if student.label in labels):
+        files |= {essay.origin.file or essay.origin.id for essay in room.work[student.id]}
+        register.take_out(student.id, room.work[student.id])
+    words = (values | files | {mention.name for mention in person.mentions}) - {""}
+    naming = re.compile("|".join(_whole_words(words)), re.IGNORECASE)
+    notes = tuple(note for note in room.notes if not naming.search(note))
+    settings = room.settings
+    if settings.title in {PurePath(file).stem[:200] for file in files}:  # Their one file named it.
+        settings = replace(settings, title="Class")
+    handed_back = room.handed_back & {e.id for s in register.work for e in register.essays(s)}
+    return register.classroom(
+        notes=notes, settings=settings, removed=removed, handed_back=handed_back
+    )
+
+
+def _erase_from(classes: ClassStore, person: Person, given: str) -> None:
+    listing = {m.place.name for m in person.mentions if m.place.kind != ESSAYS}
+    named = {m.place.name for m in person.mentions if any(given == id.value for id in m.ids)}
+    # What links the ids goes last, so that a deletion that was cut short can be repeated.
+    for room in sorted(classes.all(), key=lambda room: (room.id in listing, room.id in named)):
+        with suppress(UnknownClassError):
+            classes.change(room.id, partial(erase, person=person, given=given), erase=False)
+            # Drafts name the student as a copy, also in a class that learns from theirs.
+            if {room.id, *room.settings.learns_from} & person.keys(ESSAYS).keys():
+                classes.forget_drafts(room.id)
+
+
+def _whole_words(words: set[str]) -> Iterator[str]:
+    return (rf"(?<![^\W_]){re.escape(word)}(?![^\W_])" for word in words)

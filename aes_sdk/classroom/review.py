@@ -1,0 +1,312 @@
+"""Where each essay stands: the teacher's decision, or else the model's draft."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from functools import cached_property
+
+from aes_sdk.classroom.drafts import Drafts
+from aes_sdk.classroom.model import Classroom, Decision, How, Student, Submission
+from aes_sdk.classroom.rubrics import WrittenMark
+from aes_sdk.core.errors import Problem
+from aes_sdk.core.feedback.amend import with_concerns, with_decision, with_result
+from aes_sdk.core.feedback.assemble import ignored_spans
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.flags import Flag, Passage
+from aes_sdk.core.grading import Grading
+from aes_sdk.core.prompts.analysis import template_of
+from aes_sdk.core.result import CriterionResult, FrozenDict, Result
+from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scale import Scale
+from aes_sdk.core.text.admission import admit
+from aes_sdk.formats.output.journal import from_stored
+
+_QUOTING_SENTENCE = re.compile(r"[^.!?“”\n]*“([^“”]*?)…?”\.?")
+_FEWEST_QUOTED_WORDS = 3
+_HALF_MARKED = "Some criteria have your mark, and others have none yet."
+_NEW_VERSION = "This is a new version. You graded an earlier one, and that grade counts for now."
+_OTHER_MARKED = "You have marked another of this student's essays."
+
+
+class Status(StrEnum):
+    """The first three are the teacher's, and no draft moves them."""
+
+    GRADED = How.GRADED
+    CHANGED = How.CHANGED
+    ACCEPTED = How.ACCEPTED
+    DRAFT = "draft"  # Its result is ready to be a grade.
+    CONCERN = "concern"  # No person has looked at it yet.
+    REVIEW = "review"
+    WAITING = "waiting"  # For the model to learn the rubric.
+    UNREADABLE = "unreadable"
+    BLANK = "blank"
+    SET_ASIDE = "set_aside"  # Another of the student's essays counts.
+
+
+TEACHERS = (Status.GRADED, Status.CHANGED)
+DECIDED = (*TEACHERS, Status.ACCEPTED)
+
+
+@dataclass(frozen=True)
+class Review:
+    """One submission of a class, with all that is known of it."""
+
+    room: Classroom
+    drafts: Drafts
+    submission: Submission
+
+    @property
+    def student(self) -> Student:
+        """Whose it is."""
+        return self.room.students[self.submission.student]
+
+    @property
+    def decision(self) -> Decision:
+        """An empty one if nothing has been decided."""
+        return self.room.decision(self.submission.id)
+
+    @cached_property
+    def draft(self) -> Result | None:
+        """The model's result."""
+        return self.drafts.results_for(self.room).get(self.submission.id)
+
+    @property
+    def copies(self) -> tuple[str, ...]:
+        """The labels of the students with much the same essay."""
+        return self.draft.copies if self.draft else ()
+
+    @property
+    def concerns(self) -> tuple[Passage, ...]:
+        """The passages that a person must read."""
+        if self.drafts.has_stored_grades and self.draft:  # It has just been screened.
+            return self.draft.passages or (self.submission.concerns if self.draft.concerns else ())
+        return self.submission.concerns
+
+    @property
+    def has_stored_grade(self) -> bool:
+        """Whether a stored prompt holds the teacher's grade for it."""
+        return bool(self.drafts.has_stored_grades and self.draft and self.draft.graded)
+
+    @property
+    def is_decided(self) -> bool:
+        """Whether its marks hold. A concern or a copy may turn up after a draft was accepted."""
+        is_seen = self.decision.teaches or not (self.concerns or self.copies)
+        return is_seen and self.room.is_marked(self.submission.id)
+
+    @cached_property
+    def status(self) -> Status:
+        """Of a student's essays, the last marked one counts, or else the newest."""
+        essay, decision, draft = self.submission, self.decision, self.draft
+        last = self.room.last_marked(essay.student)
+        is_last = any(essay is other for other in last)
+        if self.has_stored_grade:
+            return Status.GRADED
+        if self.is_decided:
+            return Status(decision.how or How.GRADED) if is_last else Status.SET_ASIDE
+        # Grading another essay is no look at this one. Saving a comment here, even "", is.
+        if self._is_passed_over(last) and (decision.comment is not None or not self._needs_look):
+            return Status.SET_ASIDE
+        if self.concerns:
+            return Status.CONCERN
+        if essay.error or (draft and draft.error):
+            return Status.UNREADABLE
+        if not essay.has_prose or (draft and draft.score is None):
+            return Status.BLANK
+        if not draft or Flag.UNCALIBRATED in draft.flags:
+            return Status.WAITING
+        return Status.REVIEW if draft.needs_review or decision.marks or last else Status.DRAFT
+
+    @property
+    def note(self) -> Problem | None:
+        """What the teacher must be told of the student's versions."""
+        last, work = self.room.last_marked(self.student.id), self.room.work[self.student.id]
+        if not last or last[0].version == work[-1].version:
+            return None
+        graded, newest = last[0].version, work[-1].version
+        cause = f"Version {graded} has your grade, and counts. Version {newest} came later."
+        remedy = "Grade the newer version if that is the one that counts."
+        return Problem("older_version_graded", cause, remedy, graded=graded, newest=newest)
+
+    @property
+    def reasons(self) -> list[str]:
+        """Why it needs review, or could not be read."""
+        error, flags = self.submission.error, self.draft.flags if self.draft else ()
+        if self.status is Status.UNREADABLE or (error and self.status is Status.CONCERN):
+            return [error or (self.draft and self.draft.error) or ""]
+        if self.status not in (Status.REVIEW, Status.CONCERN):
+            return []
+        reasons = [flag.reason for flag in flags if flag not in (Flag.CONCERN, Flag.UNCALIBRATED)]
+        if self.room.is_marked(self.submission.id):
+            return reasons
+        if self.room.last_marked(self.student.id):
+            reasons.append(_NEW_VERSION if self.note else _OTHER_MARKED)
+        return [*reasons, _HALF_MARKED] if self.decision.marks else reasons
+
+    @property
+    def draft_marks(self) -> list[WrittenMark] | None:
+        """The model's, once it has learned from the teacher."""
+        draft = self.draft
+        if not draft or draft.score is None or Flag.UNCALIBRATED in draft.flags:
+            return None
+        return [part.label or part.score for part in draft.criteria.values()] or [
+            draft.label or draft.score
+        ]
+
+    @property
+    def score(self) -> str | None:
+        """The teacher's total, or else the draft's, as the teacher would write it."""
+        is_shown = self.status in (*DECIDED, Status.DRAFT, Status.REVIEW)
+        score = self.result.score if is_shown else None
+        return None if score is None else self.room.rubric.rubric.total.show(score)
+
+    @property
+    def confidence(self) -> float | None:
+        """The draft's, until the essay is decided."""
+        is_open = self.status in (Status.DRAFT, Status.REVIEW)
+        return self.draft.confidence if self.draft and is_open else None
+
+    @cached_property
+    def kept(self) -> Feedback | None:
+        """The draft that the teacher saw and let stand."""
+        kept = self.decision.kept and from_stored(self.decision.kept)
+        return replace(kept, text=str(self.submission.text)) if isinstance(kept, Feedback) else None
+
+    @cached_property
+    def result(self) -> Result:
+        """With the teacher's marks, if they hold."""
+        rubric = self.room.settings.rubric
+        scale = rubric.rubric.total.scale if rubric else Scale(0, 1)
+        result = self.draft or Result(scale=scale, prompt=None, model="")
+        if self.kept and self.is_decided:
+            result = replace(self.kept.result, copies=self.copies)
+        result = with_concerns(Feedback(result=result, text=""), self.concerns).result
+        result = replace(result, passages=self.concerns)
+        if not (rubric and self.is_decided):
+            return result
+        # With a concern, only the teacher's own score is ready, and accepting makes it theirs.
+        is_teachers = self.decision.how != How.ACCEPTED or bool(self.concerns)
+        return _with_scores(result, rubric.scores(self.decision.marks), rubric.rubric, is_teachers)
+
+    @property
+    def comment(self) -> str | None:
+        """The teacher's, in place of the draft's."""
+        comment = self.decision.comment
+        return _teachers_part(comment, self.kept, self.concerns) if comment else comment
+
+    def amended(self, drafted: Feedback) -> Feedback:
+        """The model's feedback, reworded only if the teacher's marks or dismissals call for it."""
+        result, dismissed = self.result, self.decision.dismissed
+        if scores_in(drafted.result) == scores_in(result) and not (
+            dismissed or drafted.result.flags
+        ):
+            return with_concerns(replace(drafted, result=result), self.concerns)
+        return with_concerns(with_decision(drafted, result, dismissed), self.concerns)
+
+    def _is_passed_over(self, last: Sequence[Submission]) -> bool:
+        if not self.room.is_newest(self.submission):
+            return all(self.submission is not other for other in last)
+        return any(Review(self.room, self.drafts, other).is_decided for other in last)
+
+    @property
+    def _needs_look(self) -> bool:
+        """An essay with a concern does, and so does the newest version after a graded one."""
+        return bool(self.concerns or (self.note and self.room.is_newest(self.submission)))
+
+
+def review_class(room: Classroom, drafts: Drafts) -> list[Review]:
+    """Every submission, in the order of the students' names."""
+    students = sorted(room.students.values(), key=name_order)
+    return [Review(room, drafts, essay) for student in students for essay in room.work[student.id]]
+
+
+def review_student(room: Classroom, drafts: Drafts, student: int) -> dict[int, Review]:
+    """One student's submissions, by id."""
+    return {essay.id: Review(room, drafts, essay) for essay in room.work[student]}
+
+
+def name_order(student: Student) -> list[str]:
+    """A sort key by which Essay 2 comes before Essay 10."""
+    pieces = re.split(r"([0-9]+)", f"{student.name or student.label} {student.label}".casefold())
+    return [piece.zfill(20) if piece.isdecimal() else piece for piece in pieces]
+
+
+def scores_in(result: Result) -> tuple[float | None, ...]:
+    """The total's, and each criterion's."""
+    return result.score, *(part.score for part in result.criteria.values())
+
+
+def feedback_of(reviews: Sequence[Review], drafts: Drafts, dismiss: bool = True) -> list[Feedback]:
+    """With the teacher's marks and comments. Only what no decision has kept is explained now."""
+    unsettled = [r for r in reviews if r.draft and not (r.kept and r.is_decided)]
+    explained = drafts.explain([review.submission for review in unsettled])
+    fresh = {r.submission.id: new for r, new in zip(unsettled, explained, strict=True)}
+    return [_feedback(review, fresh.get(review.submission.id), dismiss) for review in reviews]
+
+
+def blind_feedback(room: Classroom, essay: Submission) -> Feedback:
+    """What needs no model: which of the text is the student's prose, and its concerns."""
+    settings, text = room.settings, essay.text
+    document = admit(text, template_of(settings.template, settings.assignment)).document
+    ignored = ignored_spans(text, document.spans)
+    words = len(text.split()) - sum(len(text[span.start : span.end].split()) for span in ignored)
+    kinds = tuple(dict.fromkeys(span.kind for span in ignored))
+    result = Result(scale=Scale(0, 1), prompt=None, model="", words=words, ignored=kinds)
+    return with_concerns(Feedback(result=result, text=str(text), ignored=ignored), essay.concerns)
+
+
+def _feedback(review: Review, fresh: Feedback | None, dismiss: bool) -> Feedback:
+    drafted = review.kept or Feedback(result=review.result, text=str(review.submission.text))
+    if fresh and review.kept:  # Its comment stays, but until it has marks its score still moves.
+        drafted = replace(drafted, factors=fresh.factors, mean=fresh.mean)
+    elif fresh and review.draft:  # Whether it is a copy shows only beside the whole class.
+        drafted = with_result(fresh, review.draft)
+    feedback = review.amended(drafted)
+    if not (dismiss or review.concerns):
+        feedback = replace(feedback, mistakes=drafted.mistakes)
+    if (comment := review.comment) is None:
+        return feedback
+    return replace(feedback, comment=comment, strengths=(), next_steps=(), weaker_criterion=None)
+
+
+def _teachers_part(comment: str, kept: Feedback | None, concerns: Iterable[Passage]) -> str:
+    """Beside a concern, an edited draft loses the model's remarks and its quotes of the concern."""
+    texts, left = [" ".join(passage.text.split()) for passage in concerns], comment
+
+    def unless_quoting(sentence: re.Match[str]) -> str:
+        quote = sentence[1]
+        is_long = len(quote.split()) >= _FEWEST_QUOTED_WORDS
+        return "" if is_long and any(quote in t or t in quote for t in texts) else sentence[0]
+
+    for remark in (kept.comment, *kept.strengths, *kept.next_steps) if kept and texts else ():
+        left = left.replace(remark, "")
+    left = _QUOTING_SENTENCE.sub(unless_quoting, left)
+    return comment if left == comment else re.sub(" +", " ", left).strip()
+
+
+def _with_scores(drafted: Result, scores: list[float], rubric: Rubric, is_teachers: bool) -> Result:
+    def settled(
+        score: float, on: Grading, draft: Result | CriterionResult | None
+    ) -> CriterionResult:
+        """What the model thought stays beside the score, if it was on this scale."""
+        raw, (low, high), confidence = score, (score, score), 1.0
+        if draft and draft.scale == on.scale and draft.raw is not None and draft.interval:
+            raw, (low, high) = draft.raw, draft.interval
+            confidence = 1.0 if is_teachers else draft.confidence or 1.0
+        interval = min(low, score), max(high, score)
+        label = on.label(score)
+        return CriterionResult(score, raw, interval, on.scale, label, confidence, is_teachers)
+
+    criteria = {
+        name: settled(score, grading, drafted.criteria.get(name))
+        for name, grading, score in zip(rubric.names, rubric.gradings, scores, strict=False)
+    }
+    total = settled(rubric.total_of(scores), rubric.total, drafted)
+    return replace(
+        drafted,
+        **{name: getattr(total, name) for name in CriterionResult.__slots__},
+        points=total.score if rubric.total.points else None,
+        criteria=FrozenDict(criteria),
+        flags=(Flag.CONCERN,) if drafted.concerns else (),
+        error=None,
+    )

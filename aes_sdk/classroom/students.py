@@ -1,0 +1,346 @@
+"""Decides who is one student, and keeps each student's work together."""
+
+import hashlib
+import heapq
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import chain, count, groupby
+from typing import Any
+
+from aes_sdk.classroom import versions
+from aes_sdk.classroom.drops import Drop, submission_of
+from aes_sdk.classroom.model import WORKSHEET, Classroom, Student, StudentList, Submission, new_id
+from aes_sdk.classroom.versions import HandIn, History, is_blank, without, words_of
+from aes_sdk.core.errors import ConflictError, InputError
+from aes_sdk.core.prompts.identities import name_key
+from aes_sdk.core.text.document import Document
+from aes_sdk.formats.records import FILES
+from aes_sdk.lms.protocol import Origin
+
+Key = tuple[str, str]  # A platform, and its id for a student.
+
+_MOST_NOTES = 50
+
+
+def add_drop(room: Classroom, drop: Drop) -> Classroom:
+    """Add what the class lacks. No essay that has words or a decision is ever lost."""
+    lists = {kind: new for kind, new in drop.lists.items() if new != room.lists.get(kind)}
+    register = Register(room, {**room.lists, **lists})
+    register.notes += [*drop.problems, *drop.notes]
+    register.follow_lists()
+    for source in drop.sources:
+        register.add(source)
+    register.follow_lists()
+    if sheet := register.worksheet:
+        register.notes += sheet.remarks(
+            [essay.origin for essay in drop.essays if essay.origin.file]
+        )
+        # Moodle takes a grade for a student who handed in nothing, so they get a blank to mark.
+        origins = [Origin(sheet.platform, row.key, row.name) for row in sheet.students.values()]
+        register.add([submission_of(origin, Document()) for origin in origins])
+    return register.classroom(notes=tuple(dict.fromkeys(register.notes))[:_MOST_NOTES])
+
+
+def enrol(room: Classroom, essays: Iterable[Submission]) -> Classroom:
+    """Add all these essays as they are. Those with the same id are one student's one hand-in."""
+    register = Register(room, room.lists)
+    for essay in essays:
+        student = register.student_for(essay.origin)
+        register.work[student] = [[*register.essays(student), essay]]
+    register.follow_lists()
+    return register.classroom()
+
+
+def remove_essay(room: Classroom, essay: int) -> Classroom:
+    """Delete it with all that was decided of it. Only a hash stays, to keep it out of new drops."""
+    if essay in room.removed:
+        return room
+    register, submission = Register(room, room.lists), room.submission(essay)
+    register.take_out(submission.student, [submission])
+    return register.classroom(removed={**room.removed, essay: _removal_hash(submission)})
+
+
+def give_essay(
+    room: Classroom, essay: int, student: int | None, version: int | None = None
+) -> Classroom:
+    """Move an essay with its decision to a student, or with None to a new one."""
+    submission, register = room.submission(essay), Register(room, room.lists)
+    owner = room.students[submission.student]
+    is_alone = len(room.work[owner.id]) == 1 and not owner.keys
+    if owner.id == student or (student is None and is_alone):
+        return room
+    room.check_version(essay, version)
+    receiver = register.new_student() if student is None else _student(room, student).id
+    register.take_out(owner.id, [submission])
+    register.receive(receiver, [[submission]])
+    decision = room.decision(essay)
+    register.decisions[essay] = replace(decision, version=decision.version + 1)
+    return register.classroom()
+
+
+def merge_students(room: Classroom, source: int, target: int) -> Classroom:
+    """Make one student of two. Later drops under the ids of either go to `target`."""
+    kept, register = _student(room, target), Register(room, room.lists)
+    if source == target or source not in room.students:
+        return room
+    listed = [key for key in (*room.students[source].keys, *kept.keys) if key in register.listed]
+    if len(dict(listed)) < len(listed):
+        raise ConflictError.coded(
+            "both_listed",
+            "These are two students on the platform's own list, so they cannot be merged.",
+            "Give the essay to the one who wrote it.",
+        )
+    register.merge(source, target)
+    return register.classroom()
+
+
+def id_hash(value: str) -> str:
+    """How a removed essay's hash begins, so that erasing its student finds it."""
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:6]
+
+
+class Register:
+    """A working copy of a class's students and their hand-ins."""
+
+    def __init__(self, room: Classroom, lists: Mapping[str, StudentList]) -> None:
+        self.room, self.lists, self.notes = room, lists, list[str]()
+        self.students, self.decisions = dict(room.students), dict(room.decisions)
+        self.work = {student: _history(essays) for student, essays in room.work.items()}
+        self.worksheet = lists[WORKSHEET].roster if WORKSHEET in lists else None
+        rosters = [each.roster for each in lists.values() if each.roster]
+        self.listed = {(r.platform, s.key): s.name for r in rosters for s in r.students.values()}
+        self._holders: dict[Key, list[int]] = defaultdict(list)
+        for student in self.students.values():
+            for key in student.keys:
+                self._holders[key].append(student.id)
+
+    def essays(self, student: int) -> list[Submission]:
+        """Of all their hand-ins."""
+        return list(chain(*self.work[student]))
+
+    def new_student(self, *keys: Key) -> int:
+        """Return their id."""
+        student = Student(new_id(), keys=keys)
+        self.students[student.id], self.work[student.id] = student, []
+        for key in keys:
+            self._holders[key].append(student.id)
+        return student.id
+
+    def student_for(self, origin: Origin) -> int:
+        """The student with this id, or a new one. Two tables may each number their rows from 1."""
+        if origin.platform == FILES:
+            return self.new_student()
+        for student in self._holders[_key(origin)]:
+            if origin.platform or _is_same_name(origin.name, self._name(student)):
+                return student
+        return self.new_student(_key(origin))
+
+    def follow_lists(self) -> None:
+        """Give every listed student their work, whether it came before the list or after it."""
+        for key, name in self.listed.items():
+            listed = self.student_for(Origin(*key))
+            for student in list(self._holders["", key[1]]):  # A list vouches for a table's id.
+                is_free = self.listed.keys().isdisjoint(self.students[student].keys)
+                if is_free and _names_agree(self._name(student), name):
+                    self.merge(student, listed)
+        held = [pair for pair in self._held() if pair[0] in self._holders[_key(pair[1].origin)]]
+        moves: dict[tuple[int, int], HandIn] = defaultdict(list)
+        for (student, essay), copies in zip(held, self._claimed([e for _, e in held]), strict=True):
+            for copy in copies if copies != [essay] else ():
+                self.take_out(student, [essay])
+                moves[student, self.student_for(copy.origin)].append(copy)
+                if essay.id in self.decisions:
+                    self.decisions[copy.id] = self.decisions[essay.id]
+        for (student, owner), essays in moves.items():
+            self.receive(owner, _history(essays))
+            if student != owner and self.work.get(student) and not essays[0].origin.group:
+                self.merge(student, owner)  # The teacher had given them more.
+
+    def add(self, source: Sequence[Submission]) -> None:
+        """Add one zip's or one table's essays."""
+        removed = set(self.room.removed.values())
+        owners = {(_key(essay.origin), essay.digest): student for student, essay in self._held()}
+        hand_ins: dict[tuple[int, int], HandIn] = defaultdict(list)
+        keyed = [
+            e for e in source if e.origin.platform != FILES and _removal_hash(e) not in removed
+        ]
+        for essay in chain(*self._claimed(keyed)):
+            student = self.student_for(essay.origin)
+            owner = owners.get((_key(essay.origin), essay.digest), student)
+            is_given_away = owner not in self._holders[_key(essay.origin)]
+            if not is_given_away and _removal_hash(essay) not in removed:
+                hand_ins[essay.origin.attempt or 0, student].append(essay)
+        unkeyed = [essay for essay in source if essay.origin.platform == FILES]
+        for student, essay in self._recognised(unkeyed, removed):
+            hand_ins[0, student].append(essay)
+        for (_, student), files in sorted(hand_ins.items(), key=lambda item: item[0][0]):
+            before = self.work[student]
+            self.work[student] = after = versions.with_hand_in(before, files, self.decisions)
+            if before and len(after) > len(before) and after[-1] != before[-1]:
+                is_graded = any(self.room.decision(essay.id).marks for essay in chain(*before))
+                graded = " You had graded an earlier one." if is_graded else ""
+                self.notes.append(f"{self._who(student)} handed in a new version.{graded}")
+            elif after == before and not any(_is_among(new, after[-1]) for new in files):
+                self.notes.append(
+                    f"{self._who(student)}: an earlier or unreadable version was passed over."
+                )
+
+    def merge(self, source: int, target: int) -> None:
+        """`source` ends, and `target` gets their ids and their work."""
+        keys, kept = self.students.pop(source).keys, self.students[target]
+        self.students[target] = replace(kept, keys=tuple(dict.fromkeys((*kept.keys, *keys))))
+        for key in keys:
+            self._holders[key] = [target if each == source else each for each in self._holders[key]]
+        self.receive(target, self.work.pop(source))
+
+    def receive(self, student: int, history: History) -> None:
+        """Put further hand-ins among the student's, in the order in which they came."""
+        blanks = [e for e in self.essays(student) if is_blank(e) and e.id not in self.decisions]
+        self.take_out(student, blanks if history else ())
+        both = heapq.merge(self.work[student], history, key=lambda f: max(e.received for e in f))
+        self.work[student] = list(both)
+
+    def take_out(self, student: int, essays: Iterable[Submission]) -> None:
+        """From the student's work."""
+        self.work[student] = without(self.work[student], essays)
+
+    def classroom(self, **fields: Any) -> Classroom:
+        """The class as it now is. Whoever has no work and is on no list is left out."""
+        room, submissions, steps = self.room, {}, {}
+        for student, history in self.work.items():
+            for version, files in enumerate(history, 1):
+                for essay in files:
+                    is_same = (essay.student, essay.version) == (student, version)
+                    placed = essay if is_same else replace(essay, student=student, version=version)
+                    submissions[essay.id] = placed
+        for number, step in room.steps.items():
+            left = {essay: old for essay, old in step.decisions.items() if essay in submissions}
+            if left or step.rubric:
+                steps[number] = step if left == step.decisions else replace(step, decisions=left)
+        decisions = {essay: new for essay, new in self.decisions.items() if essay in submissions}
+        labelled = {student.id: student for student in self._labelled()}
+        students = {student: labelled[student] for student in self.students if student in labelled}
+        fields |= {"students": students, "submissions": submissions, "lists": self.lists}
+        fields |= {"decisions": decisions, "steps": steps}
+        if all(getattr(room, name) == value for name, value in fields.items()):
+            return room
+        refit = (students, submissions) != (room.students, room.submissions)
+        return room.changed(refit=refit, **fields)
+
+    def _held(self) -> list[tuple[int, Submission]]:
+        return [(student, essay) for student in self.work for essay in self.essays(student)]
+
+    def _claimed(self, essays: Sequence[Submission]) -> list[list[Submission]]:
+        """Each essay under the id of every row that owns it: a group's has one for each member."""
+        if (sheet := self.worksheet) is None:
+            return [[essay] for essay in essays]
+        origins = [e.origin for e in essays if _key(e.origin) not in self.listed]
+        origins = [origin for origin in origins if origin.platform == sheet.platform]
+        owned: dict[Origin, list[Origin]] = {}
+        for origin, (keys, group, problem) in zip(origins, sheet.owners(origins), strict=True):
+            self.notes += [problem] if problem else []
+            # A number under another name may be a group's, or from another assignment.
+            names = (name for key in keys for name in (key, sheet.students[key].name))
+            if group or any(_names_agree(origin.name, name) for name in names):
+                owned[origin] = [replace(origin, id=key, group=group) for key in keys]
+        return [
+            [
+                replace(essay, id=new_id() if index else essay.id, origin=origin)
+                for index, origin in enumerate(owned.get(essay.origin, ()))
+            ]
+            or [essay]
+            for essay in essays
+        ]
+
+    def _recognised(self, essays: HandIn, removed: set[str]) -> Iterator[tuple[int, Submission]]:
+        """Without an id, an essay is a known student's only if its name and its text say so."""
+        by_name: dict[str, list[tuple[int, Submission]]] = defaultdict(list)
+        for student, essay in self._held():
+            if essay.origin.platform == FILES:
+                by_name[versions.plain_name(essay)].append((student, essay))
+        taken: set[tuple[int, str]] = set()  # Namesakes in one source are two students.
+        # Repeats go first, so that no revision takes their student.
+        digests = {essay.digest for pairs in by_name.values() for _, essay in pairs}
+        for essay in sorted(essays, key=lambda essay: essay.digest not in digests):
+            namesakes = by_name[versions.plain_name(essay)]
+            free = [pair for pair in namesakes if (pair[0], essay.origin.id) not in taken]
+            same = [student for student, old in free if old.digest == essay.digest]
+            if not same and _removal_hash(essay) in removed:
+                continue
+            same = same or [student for student, old in free if versions.is_revision(old, essay)]
+            if free and not same:
+                self.notes.append(
+                    f"{essay.origin.id} came with another essay than before, and counts as a "
+                    "second student. If they are one person, merge them."
+                )
+            student = same[0] if same else self.new_student()
+            taken.add((student, essay.origin.id))
+            namesakes.append((student, essay))
+            yield student, essay
+
+    def _name(self, student: int) -> str:
+        """The list's, or else the fullest that came with an essay: not "lovelaceada"."""
+        listed = [self.listed[key] for key in self.students[student].keys if self.listed.get(key)]
+        names = listed or [essay.origin.name for essay in self.essays(student)]
+        return max(names, key=lambda name: (" " in name, len(name), name), default="")
+
+    def _who(self, student: int) -> str:
+        return self._name(student) or self.essays(student)[0].origin.id
+
+    def _labelled(self) -> Iterator[Student]:
+        """Namesakes are numbered by their texts, but one with a decision keeps their label."""
+        ranked = []
+        for student in self.students.values():
+            essays = self.essays(student.id)
+            keys = sorted(student.keys, key=lambda key: (key not in self.listed, not key[0]))
+            if essays or any(key in self.listed for key in keys):
+                base = keys[0][1] if keys else min(essay.origin.id for essay in essays)
+                is_decided = any(essay.id in self.decisions for essay in essays)
+                is_kept = is_decided and student.label.startswith(f"{base} (")
+                rank = not (keys and keys[0][0]), not is_decided, [e.digest for e in essays[:1]]
+                ranked.append((rank, base, student.label if is_kept else base, student, keys))
+        taken: set[str] = set()
+        numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
+        for _, base, label, student, keys in sorted(ranked, key=lambda row: row[:2]):
+            while label in taken:
+                label = f"{base} ({next(numbers[base])})"
+            taken.add(label)
+            new = Student(student.id, label, self._name(student.id), tuple(keys))
+            yield student if new == student else new
+
+
+def _student(room: Classroom, student: int) -> Student:
+    if student not in room.students:
+        cause = "This student is no longer in the class."
+        raise InputError.coded("unknown_student", cause, "Open the class again.")
+    return room.students[student]
+
+
+def _history(essays: Iterable[Submission]) -> History:
+    return [list(files) for _, files in groupby(essays, lambda essay: essay.version)]
+
+
+def _key(origin: Origin) -> Key:
+    return origin.platform, origin.id
+
+
+def _removal_hash(essay: Submission) -> str:
+    whole = hashlib.sha256(ascii((_key(essay.origin), essay.digest)).encode()).hexdigest()
+    return id_hash(essay.origin.id) + whole[:26]
+
+
+def _is_among(essay: Submission, files: HandIn) -> bool:
+    return is_blank(essay) or any(versions.is_repeat(old, essay) for old in files)
+
+
+def _is_same_name(one: str, other: str) -> bool:
+    """Also where one of them is only a part of the other, or empty."""
+    shorter, longer = sorted((set(words_of(name)) for name in (one, other)), key=len)
+    return shorter <= longer or name_key(one) == name_key(other)
+
+
+def _names_agree(one: str, other: str) -> bool:
+    """Beside a platform's id, one word in common is enough, as with a nickname."""
+    shared = set(words_of(one)) & set(words_of(other))
+    return any(map(str.isalpha, shared)) or _is_same_name(one, other)
