@@ -6,12 +6,11 @@ import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from aes_sdk.core.errors import InputError
-
-if TYPE_CHECKING:
-    from aes_sdk.formats import essays
+from aes_sdk.core.errors import InputError, Remark
+from aes_sdk.formats import essays
+from aes_sdk.formats.tables.columns import ID, PROMPT, TEXT, Columns
+from aes_sdk.lms.inputs import open_input
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,12 +46,6 @@ def read_essays(
     `error`. If nothing can be read, InputError is raised. What the command would warn of comes as
     a UserWarning, and the columns taken are logged to "aes_sdk" at level INFO.
     """
-    # The readers are loaded only now, to keep `import aes_sdk` light.
-    from aes_sdk.core.errors import Remark
-    from aes_sdk.formats import essays
-    from aes_sdk.formats.tables.columns import ID, PROMPT, TEXT, Columns
-    from aes_sdk.lms.inputs import open_input
-
     names = {"text_column": text_column, "id_column": id_column, "prompt_column": prompt_column}
     for keyword, name in {**names, "sheet": sheet}.items():
         if not (name is None or isinstance(name, str)):
@@ -86,7 +79,7 @@ def _as_path(keyword: str, given: object) -> str:
     return os.path.expanduser(path)  # noqa: PTH111 - Path raises for an unknown user, as in ~$a.xlsx.
 
 
-def _public(essay: "essays.Essay") -> Essay:
+def _public(essay: essays.Essay) -> Essay:
     handed_in = essay.record.submission
     return Essay(
         id=essay.id,

@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 
 from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.formats.entries import zip_entries
-from aes_sdk.formats.records import Folder, Table, Warn
+from aes_sdk.formats.records import Folder, Table, Warn, quiet
 from aes_sdk.formats.sources import open_folder, open_source, open_table, read_source
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.formats.tables.forms import as_form
@@ -82,7 +82,7 @@ def worksheet_beside(download: Path, output: Path | None) -> Path:
         for path in sorted(download.absolute().parent.glob("*.[cC][sS][vV]")):
             if (output and path.resolve() == output.resolve()) or are_named_apart(path, download):
                 continue
-            with suppress(InputError), open_table(path, lambda _: None) as table:
+            with suppress(InputError), open_table(path, quiet) as table:
                 if (worksheet := as_worksheet(table)[1]) and belong_together(worksheet, folder):
                     found.append(path)
     if len(found) != 1:

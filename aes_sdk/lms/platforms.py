@@ -6,17 +6,16 @@ from pathlib import PurePath
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.formats.documents import format_suffix
-from aes_sdk.formats.records import Table
+from aes_sdk.formats.records import Table, quiet
 from aes_sdk.formats.sources import holds_many, read_table
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.canvas.assessments import Assessments
 from aes_sdk.lms.canvas.gradebook import Gradebook, check_ids, is_gradebook
 from aes_sdk.lms.canvas.targets import CanvasFeedback, CanvasGrades, CanvasRubric
-from aes_sdk.lms.files import Handouts, as_csv
 from aes_sdk.lms.layouts import CANVAS, MOODLE
 from aes_sdk.lms.moodle.targets import MoodleFeedback, MoodleGrades
 from aes_sdk.lms.moodle.worksheet import Worksheet, as_worksheet
-from aes_sdk.lms.protocol import ListedStudent, Roster, Target
+from aes_sdk.lms.protocol import Handouts, ListedStudent, Roster, Target, as_csv
 
 # Each kind of target, and the platform that takes it.
 TARGETS = {
@@ -34,7 +33,7 @@ def read_roster(name: str, content: bytes) -> Roster | None:
     if not holds_many(name) or format_suffix(name) == ".zip":
         return None
     try:
-        table, worksheet = as_worksheet(read_table(content, name, lambda _: None))
+        table, worksheet = as_worksheet(read_table(content, name, quiet))
     except InputError:  # Reading it for its essays will say why.
         return None
     return worksheet or (Gradebook.of(table) if is_gradebook(table.columns) else None)
@@ -60,7 +59,7 @@ def without_students(name: str, content: bytes, keys: Set[str]) -> tuple[str, by
 
 def _stored(name: str, content: bytes) -> Roster:
     """Unchecked, so that a student can be erased from a file that would be refused today."""
-    table = read_table(content, name, lambda _: None)
+    table = read_table(content, name, quiet)
     return Gradebook(table) if is_gradebook(table.columns) else Worksheet(table)
 
 
@@ -105,7 +104,7 @@ def check_input(kind: str, table: Table, columns: Columns) -> None:
             "Name that zip, or leave out {format}.",
         )
     if kind in ("canvas", "canvas-rubric"):
-        check_ids(table, columns, "format")
+        check_ids(table, columns)
     if kind == "moodle" and columns.id.given:
         cause = "A worksheet's ids are its Identifiers."
         raise InputError.coded("worksheet_has_ids", cause, "Leave out {id_column}.")

@@ -10,8 +10,7 @@ from aes_sdk.core.result import Result
 from aes_sdk.core.rubric import Grade
 from aes_sdk.core.scale import Scale, format_number, points_of
 from aes_sdk.formats.records import Record, Warn
-from aes_sdk.formats.tables.columns import Role
-from aes_sdk.formats.tables.scores import RaterCode, read_score
+from aes_sdk.formats.tables.columns import RaterCode, Role, read_score
 
 ReadGrade = Callable[[Record], Grade | RaterCode]
 

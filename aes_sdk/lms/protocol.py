@@ -4,10 +4,11 @@ Nothing here decides which essay counts or what may become a grade. That is the 
 """
 
 import html
+import io
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from aes_sdk.core.errors import Problem
@@ -19,11 +20,15 @@ from aes_sdk.core.result import Result
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.markup import as_document, is_html
 from aes_sdk.formats.documents import mark_name
+from aes_sdk.formats.output.rows import csv_rows
+from aes_sdk.formats.pages.letters import zipped
+from aes_sdk.formats.pages.student_pages import student_page
 from aes_sdk.formats.records import FILES, Record, Table, Warn
 from aes_sdk.formats.tables.columns import Role
 from aes_sdk.lms.layouts import MOODLE
 from aes_sdk.lms.points import GradeColumn
 
+_LONGEST_NAME = 60
 _IDS = {
     identities.SIS: ("sis_user_id",),
     identities.LOGIN: ("sis_login_id",),
@@ -155,6 +160,12 @@ class Entry(NamedTuple):
     grade: str = ""  # As the platform will take it. Empty in a zip of feedback.
     cells: tuple[str, ...] = ()
 
+    @property
+    def page(self) -> Feedback:
+        """The feedback with this result, for a page or letter."""
+        assert self.feedback is not None
+        return replace(self.feedback, result=self.result)
+
 
 class Target(ABC):
     """One file to hand back. Its Problems about a student are worded to follow their name."""
@@ -207,3 +218,32 @@ class Target(ABC):
     @abstractmethod
     def _fill(self, entry: Entry) -> Entry | Problem:
         """The entry with its grade and cells."""
+
+
+class Handouts(Target):
+    """A zip with a page for each student. A platform's zip of feedback has other files."""
+
+    suffix, holds_grades = ".zip", False
+
+    def write(self, entries: Sequence[Entry]) -> bytes:
+        """The zip."""
+        return zipped(dict(self._files(entries)))
+
+    def _fill(self, entry: Entry) -> Entry | Problem:
+        return entry
+
+    def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
+        """The number keeps namesakes apart, and the entries in order."""
+        for number, entry in enumerate(entries, 1):
+            student = entry.recipient.name or entry.recipient.id
+            name = "-".join(re.findall(r"\w+", student))[:_LONGEST_NAME]
+            page = student_page(student, entry.page, with_score=True)
+            yield f"{number:03}-{name}.html", page
+
+
+def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",", *, bom: bool = False) -> bytes:
+    """In UTF-8."""
+    write = csv_rows(file := io.StringIO(newline=""), delimiter)
+    for row in rows:
+        write(row)
+    return file.getvalue().encode("utf-8-sig" if bom else "utf-8", "replace")

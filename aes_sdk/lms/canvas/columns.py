@@ -18,7 +18,7 @@ from aes_sdk.core.scale import Scale, as_number, format_number, infer_scale, is_
 from aes_sdk.formats.essays import some_of
 from aes_sdk.formats.output.rows import shown_score
 from aes_sdk.formats.records import Record, Warn
-from aes_sdk.formats.tables.scores import RaterCode
+from aes_sdk.formats.tables.columns import RaterCode
 from aes_sdk.lms.points import ReadGrade, are_too_low, points_reader, written_grade
 
 _TWO_DECIMALS = re.compile(r".*\d[.,]\d\d")

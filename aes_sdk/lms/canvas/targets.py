@@ -9,14 +9,14 @@ from aes_sdk.core.scale import format_number
 from aes_sdk.formats.documents import HTML_SUFFIXES, format_suffix
 from aes_sdk.formats.output.rows import as_text_cell, is_formula, shown_score
 from aes_sdk.formats.pages.letters import letter
+from aes_sdk.formats.pages.student_pages import student_page
 from aes_sdk.formats.tables.columns import listed
 from aes_sdk.lms.canvas.assessments import PARTS, STUDENT_ID, Assessments
 from aes_sdk.lms.canvas.columns import PointsColumn
 from aes_sdk.lms.canvas.gradebook import ASSIGNMENT, POINTS_ROW, TOTAL, Gradebook
-from aes_sdk.lms.files import Handouts, as_csv, feedback_of, student_page
 from aes_sdk.lms.layouts import CANVAS
 from aes_sdk.lms.points import points_remarks
-from aes_sdk.lms.protocol import Entry, Recipient, Target, cell
+from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv, cell
 
 _NEW_ASSIGNMENT = "Essay score"
 _FIRST_COLUMNS = ("Student", "ID", "Section")
@@ -216,7 +216,7 @@ class CanvasFeedback(Handouts):
     def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
         """Each file is shown under the name of the student's, so it must be of that format."""
         for entry in entries:
-            name, feedback = entry.recipient.file.rpartition("/")[2], feedback_of(entry)
+            name, feedback = entry.recipient.file.rpartition("/")[2], entry.page
             if (suffix := format_suffix(name)) in HTML_SUFFIXES:
                 student = entry.recipient.name or entry.recipient.id
                 yield name, student_page(student, feedback, with_score=False)

@@ -16,8 +16,7 @@ from aes_sdk.formats.records import Warn
 from aes_sdk.formats.tables.columns import Columns, listed
 from aes_sdk.lms.graded.marking import are_raters
 from aes_sdk.lms.graded.reading import Graded, GradeReader, Grades, by_id, objection, read_class
-from aes_sdk.lms.graded.returned import ReturnedGrades
-from aes_sdk.lms.upload_log import UploadLog
+from aes_sdk.lms.graded.returned import ReturnedGrades, UploadLog
 
 _SAME_LENGTH = 0.05  # More grades may show that a few more words are the teacher's.
 _SAME_RAW = 0.02  # Of the range. A spreadsheet rounds, and so does another processor.
@@ -62,7 +61,8 @@ def read_added_grades(
     members, in_class = _ungraded(files, rubric, warn)
     if not files.graded:
         return rubric, members, [], bool(corrections)
-    returned, known = ReturnedGrades(engine, files.log, name), {**held, **in_class}
+    known: dict[str, Essay | str] = {**held, **in_class}
+    returned = ReturnedGrades(engine, files.log, name)
     reader = GradeReader(files.columns, warn, rubric, False, known, files.all_rows, returned)
     read = reader.read(files.graded)
     scored = [essay for essay in read.essays if essay.output]

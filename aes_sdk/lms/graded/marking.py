@@ -10,9 +10,8 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import PERCENTAGES, Grading, usual_order
 from aes_sdk.core.scale import OutOf, Percent, Scale, as_number, infer_scale, is_empty
 from aes_sdk.formats.records import Record, Table
-from aes_sdk.formats.tables.columns import Role, listed
+from aes_sdk.formats.tables.columns import RaterCode, Role, is_code, listed, read_score
 from aes_sdk.formats.tables.contents import Contents
-from aes_sdk.formats.tables.scores import RaterCode, is_code, read_score
 
 OUR_COLUMNS = {"score", "raw", "needs_review"}
 _RATERS = {"rater", "marker", "reader", "grader", "judge", "human", "teacher", "r", "h"}
@@ -69,7 +68,7 @@ def read_mark(role: Role, record: Record, grading: Grading | None) -> float | Ra
         return mark
     if isinstance(mark, RaterCode) and not _is_meant_as_level(mark, grading):
         return mark
-    is_criterion = role.option == "" and role.given
+    is_criterion = not role.setting and role.given
     where = f"{record.where}, {role.given}" if is_criterion else record.where
     return grading.read(cell.strip() if grading.levels else mark, where)
 
@@ -121,7 +120,7 @@ def levels_need_a_scale(
         cause = f"{table} holds letter grades or levels."
         remedy = "Give them from the lowest to the highest, as in {scale} {suggested}"
         return InputError.coded("scale_needed", cause, remedy, suggested=",".join(whole))
-    remedy = "Name the right column with {" + setting.lstrip("-").replace("-", "_") + "}."
+    remedy = "Name the right column with {" + setting + "}."
     if len(names) > _MOST_LEVELS_SHOWN:
         cause = f"{table} holds mostly words, not scores ({listed(names[:4])})."
         return InputError.coded("words_for_scores", cause, remedy)

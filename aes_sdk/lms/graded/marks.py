@@ -11,9 +11,8 @@ from aes_sdk.core.rubric import Grade, Rubric
 from aes_sdk.formats.essays import Essay, read_essays
 from aes_sdk.formats.records import Record, Table, Warn
 from aes_sdk.formats.tables.choosing import choose_columns
-from aes_sdk.formats.tables.columns import SCORE, Columns, Role, listed
+from aes_sdk.formats.tables.columns import SCORE, Columns, RaterCode, Role, listed, read_number
 from aes_sdk.formats.tables.contents import look_into
-from aes_sdk.formats.tables.scores import RaterCode, read_number
 from aes_sdk.lms.canvas.assessments import is_assessments, total_in
 from aes_sdk.lms.canvas.gradebook import Gradebook, is_gradebook
 from aes_sdk.lms.graded.marking import (
@@ -247,7 +246,8 @@ def _edited_mark(
     columns = [f"{prefix}score", *([f"{prefix}label"] if grading.levels else [])]
     marks = [mark for c in columns if (mark := read_mark(_named(c), row, ranked)) is not None]
     near = () if raw is None else (raw - _SHOWN_ROUNDED, raw + _SHOWN_ROUNDED)
-    changed = list(dict.fromkeys(mark for mark in marks if mark not in map(grading.nearest, near)))
+    ours = set(map(grading.nearest, near))
+    changed = list(dict.fromkeys(mark for mark in marks if mark not in ours))
     if len(changed) > 1:
         raise InputError(
             f"{row.where}: {' and '.join(columns)} name different levels. Make them agree, or "

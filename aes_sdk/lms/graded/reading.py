@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from statistics import fmean
+from typing import NamedTuple
 
 from aes_sdk.core.errors import InputError, Problem, Remark
 from aes_sdk.core.flags import MAX_CHARACTERS, Flag
@@ -14,8 +15,7 @@ from aes_sdk.core.rubric import Grade, Rubric
 from aes_sdk.core.text.admission import Refusal, admit
 from aes_sdk.formats.essays import Essay, read_essays, some_of
 from aes_sdk.formats.records import Record, Table, Warn
-from aes_sdk.formats.tables.columns import Columns, MissingColumnError, listed
-from aes_sdk.formats.tables.scores import RaterCode
+from aes_sdk.formats.tables.columns import Columns, MissingColumnError, RaterCode, listed
 from aes_sdk.lms.canvas.gradebook import Gradebook, is_gradebook
 from aes_sdk.lms.graded.marking import OUR_COLUMNS, levels_need_a_scale
 from aes_sdk.lms.graded.marks import MarkSheet, open_sheet, worksheet_column
@@ -50,14 +50,12 @@ class Graded:
     output: Mapping[str, str] | None = None  # Its row, if this program wrote that.
 
 
-@dataclass
-class Grades:
+class Grades(NamedTuple):
     """What one file holds."""
 
     rubric: Rubric | None
-    essays: list[Graded] = field(default_factory=list)
-    is_output: bool = False  # Whether they stand in the columns that this program wrote.
-    are_edits: bool = False  # OLD
+    essays: list[Graded]
+    is_output: bool  # Whether they stand in the columns that this program wrote.
 
 
 class EssayIndex:
@@ -138,12 +136,10 @@ class GradeReader:
     known: Mapping[str, Essay | str] | None = None  # What a row without an essay may mean.
     all_rows: bool = False  # Whether scores that the program gave are the teacher's too.
     returned: ReturnedGrades | None = None  # Finds the program's grades in an LMS's export.
-    held: Mapping[str, str] = field(default_factory=dict)  # OLD
 
     def read(self, source: str) -> Grades:
         """Rows that nothing can be learned from are named in a warning."""
         columns, warn, known = self.columns, self.warn, self.known
-        known = known and {k: v or self.held[k] for k, v in known.items()}  # OLD
         with open_input(source, columns, warn, any_submissions=True) as opened:
             if columns.submissions and not opened.worksheet:
                 essays = read_class(str(columns.submissions), columns, warn)
@@ -205,7 +201,7 @@ class GradeReader:
             raise InputError(f"{name} has no row with both an essay and a score. {fix}.")
         if entered and self.returned and not self.all_rows:
             essays = self._without(essays, self.returned.among(entered + blank), name)
-        return Grades(sheet.rubric, essays, sheet.is_output, sheet.is_output and not self.all_rows)
+        return Grades(sheet.rubric, essays, sheet.is_output)
 
     def _tell_unchanged(self, count: int, name: str, changed: int) -> None:
         cause = f"{count:,} row(s) of {name} still have the model's score, and are left out."

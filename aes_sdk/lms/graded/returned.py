@@ -5,12 +5,17 @@ those that the stored prompts give. A teacher often agrees with the model too, s
 as the program's only if an upload explains them better than chance does.
 """
 
+import hashlib
+import json
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import NamedTuple
 
+from aes_sdk.core.errors import Problem
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.keeping import read_all
@@ -19,8 +24,12 @@ from aes_sdk.core.prompts.stores.prompt_file import prompt_bytes
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import Scale, as_number, format_number, span, to_unit
 from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.core.system.files import atomic_path
+from aes_sdk.core.text.admission import admit
+from aes_sdk.core.text.prepared import Prose
+from aes_sdk.formats.output.rows import Outcome
+from aes_sdk.formats.records import Warn, quiet
 from aes_sdk.lms.points import Entered, as_points
-from aes_sdk.lms.upload_log import Sent, UploadLog, chance_of_same, essay_key
 
 # The share of an upload's grades that the teacher is taken to keep, and the likelihood ratio that
 # is needed. A logged file was probably imported, while a prompt may never have been used.
@@ -29,7 +38,77 @@ _GUESSED_KEPT, _GUESSED_RATIO = 0.75, 5
 _BLANKS_RATIO = 100  # Times as much, if most of the grades that an upload would fill are blank.
 _CLEARED = 0.1  # Of an imported file's grades, the most that a teacher is taken to clear again.
 _EARLIER_REVISIONS = 3
+_LOG_VERSION = 1
+_NEAR_ENOUGH = 0.05  # `Result.confidence` is for a score within this share of the scale.
 _DECIMALS = re.compile(r"[.,](\d+)")
+
+
+class Sent(NamedTuple):
+    """One grade as it was written, and the chance that the teacher would give the same."""
+
+    cell: str
+    chance: float
+
+
+@dataclass(frozen=True)
+class UploadLog:
+    """A JSON file for each upload, with a hash of each essay's prose, and no id, name or text.
+
+    It is kept apart from the prompts, so that it outlasts one that is replaced or removed.
+    """
+
+    folder: Path
+
+    # OLD
+    def add(self, written: Iterable[tuple[Outcome, str]], warn: Warn) -> None:
+        """Log one upload's essays and cells. A folder that cannot be written stops no upload."""
+        self.record(((o.essay.text, o.result, cell) for o, cell in written), warn)
+
+    # END OLD
+    def record(self, written: Iterable[tuple[str, Result, str]], warn: Warn) -> None:
+        """Log one upload: each essay's text, its result and the grade as it was written."""
+        grades = {
+            key: Sent(grade, chance_of_same(result))
+            for text, result, grade in written
+            if not result.graded and (key := essay_key(text))
+        }
+        self.add_keys(grades, warn)
+
+    def add_keys(self, grades: dict[str, Sent], warn: Warn) -> None:
+        """Log grades by `essay_key`. A folder that cannot be written stops no upload."""
+        if not grades:
+            return
+        content = json.dumps({"format_version": _LOG_VERSION, "grades": grades}).encode()
+        path = self.folder / f"{hashlib.sha256(content).hexdigest()[:16]}.json"
+        try:
+            for folder in (self.folder.parent, self.folder):
+                folder.mkdir(0o700, parents=True, exist_ok=True)
+            with atomic_path(path, private=True) as scratch:
+                scratch.write_bytes(content)
+        except OSError as error:
+            cause = f"These grades were not logged as the program's: {error}."
+            warn(Problem("upload_not_logged", cause, "Check {prompts_dir}."))
+
+    def uploads(self) -> Iterator[dict[str, Sent]]:
+        """Each upload's grades by `essay_key`. A damaged file hides no other."""
+        for path in sorted(self.folder.glob("*.json")):
+            with suppress(OSError, ValueError, KeyError, TypeError, AttributeError):
+                grades = json.loads(path.read_bytes())["grades"].items()
+                yield {key: Sent(str(cell), float(chance)) for key, (cell, chance) in grades}
+
+
+def essay_key(text: str) -> str | None:
+    """The same however the essay was saved. None if it has no prose."""
+    prose = admit(text)
+    return prose.fingerprint if isinstance(prose, Prose) else None
+
+
+def chance_of_same(result: Result) -> float:
+    """That the teacher would give exactly this score."""
+    scale, confidence = result.scale, result.confidence or 0.5
+    if result.label or result.score in (scale.min, scale.max):  # Teachers favour the ends.
+        return confidence
+    return confidence / (2 * math.floor(_NEAR_ENOUGH * span(scale) / scale.step + 1e-9) + 1)
 
 
 class _Compared(NamedTuple):
@@ -71,7 +150,7 @@ class ReturnedGrades:
             found.update(best)
             # Once the teacher's grades are learned, the prompt no longer gives these scores.
             guesses = {key: Sent(grades[i].cell, best[i]) for i in best if (key := keys[i])}
-            self.log.add_keys(guesses, lambda _: None)
+            self.log.add_keys(guesses, quiet)
         return found - confirmed
 
     def _in_log(self, export: "_Export", keys: list[str | None]) -> tuple[set[int], set[int]]:
@@ -93,7 +172,7 @@ class ReturnedGrades:
         """Those that may have scored this class: the one named, and any that holds its essays."""
         digests, library = {Entry(text, ()).digest for text in texts}, self.engine.library
         is_stored = False
-        for prompt in read_all(library.store, lambda _: None):
+        for prompt in read_all(library.store, quiet):
             is_stored |= prompt.name == self.prompt
             if prompt.name == self.prompt or any(e.digest in digests for e in prompt.entries):
                 yield prompt.name, self._revisions(prompt, digests)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.core.text.markup import is_html
-from aes_sdk.formats.records import Folder, Record, SubmissionInfo, Table, Warn
+from aes_sdk.formats.records import Folder, Record, SubmissionInfo, Table, Warn, quiet
 from aes_sdk.formats.tables.columns import Role
 from aes_sdk.lms.downloads import read_item
 from aes_sdk.lms.layouts import MOODLE, Item, is_online_text
@@ -40,7 +40,7 @@ def _items(worksheet: Worksheet, download: Folder) -> list[Item]:
             f'{download.name} is not from Moodle\'s "Download all submissions".',
             "Give {submissions} that zip, or the folder it unpacks to.",
         )
-    return MOODLE.items(entries, lambda _: None)
+    return MOODLE.items(entries, quiet)
 
 
 def _origins(items: list[Item]) -> list[Origin]:

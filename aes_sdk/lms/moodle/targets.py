@@ -11,14 +11,13 @@ from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import format_number
 from aes_sdk.formats.output.rows import as_text_cell, is_formula, shown_score
+from aes_sdk.formats.pages.student_pages import student_page
 from aes_sdk.formats.records import Record
-from aes_sdk.formats.tables.columns import Role, listed
-from aes_sdk.formats.tables.scores import read_number
-from aes_sdk.lms.files import Handouts, as_csv, feedback_of, student_page
+from aes_sdk.formats.tables.columns import Role, listed, read_number
 from aes_sdk.lms.layouts import MOODLE
 from aes_sdk.lms.moodle.worksheet import NO, SUBMITTED, Worksheet, participant_number
 from aes_sdk.lms.points import GIVE_POINTS, points_remarks, written_grade
-from aes_sdk.lms.protocol import Entry, Recipient, Target, cell
+from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv, cell
 
 _MARKER_OR_FEEDBACK = re.compile(r".+ \d+|Feedback comments", re.IGNORECASE)  # As "Marker 1".
 # Moodle's CSV reader takes that quote as escaped, also the one that closes the cell.
@@ -253,7 +252,7 @@ class MoodleFeedback(Handouts):
 
     def remarks(self, entries: Sequence[Entry]) -> list[str]:
         """Of the groups whose page has no comment."""
-        groups = {e.recipient.group: None for e in entries if not self._is_shared(e, entries)}
+        groups = [group for group, pages in self._groups(entries).items() if _differ(pages)]
         return [
             f"The members of {group!r} have different comments, so the page that they share has "
             "none. Moodle's grading worksheet gives each member their own."
@@ -267,42 +266,44 @@ class MoodleFeedback(Handouts):
         return entry
 
     def _number(self, recipient: Recipient) -> str | None:
-        if recipient.id in self._students and not recipient.group:
+        """Of the group or the student. A file that was given to them may bear another's."""
+        student = self._students.get(recipient.id)
+        if student and not (student.group or recipient.group):
             return participant_number(recipient.id)
         match = MOODLE.match(recipient.file)
-        return match["id"] if match else None
+        return match["id"] if match and (recipient.group or match["id"] == recipient.id) else None
 
     def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
         """Moodle reads the number after the folder's first underscore, and skips the name."""
+        groups = self._groups(entries)
         for entry in entries:
             recipient = entry.recipient
             name = recipient.group or recipient.name or recipient.id
             plain = " ".join(re.findall(r"[^\W_]+", name))[:60] or "Participant"
             folder = f"{plain}_{self._number(recipient)}_assignsubmission_file"
-            page = student_page(name, self._common(entry, entries), with_score=False)
-            yield f"{folder}/{_FEEDBACK_FILE}", page
+            feedback = _in_common(entry.page, groups.get(recipient.group, []))
+            yield f"{folder}/{_FEEDBACK_FILE}", student_page(name, feedback, with_score=False)
 
-    def _common(self, entry: Entry, entries: Sequence[Entry]) -> Feedback:
-        """The entry's feedback, with only what each member of its group would be told alone."""
-        feedback = feedback_of(entry)
-        others = [f for f in self._of_members(entry, entries) if f and f.text == feedback.text]
-        mistakes = tuple(m for m in feedback.mistakes if all(m in f.mistakes for f in others))
-        feedback = replace(feedback, mistakes=mistakes)
-        if self._is_shared(entry, entries):
-            return feedback
-        return replace(feedback, comment="", strengths=(), next_steps=(), weaker_criterion=None)
+    def _groups(self, entries: Sequence[Entry]) -> dict[str, list[Feedback | None]]:
+        """Each member's feedback. Moodle gives the group's file also to one who has no entry."""
+        if not (sheet := self._sheet):
+            return {}
+        given = {entry.recipient.id: entry.feedback for entry in entries}
+        groups: dict[str, list[Feedback | None]] = {e.recipient.group: [] for e in entries}
+        for student in filter(sheet.has_submitted, self._students.values()):
+            for group in {cell(student.row, column) for column in sheet.possible_groups} - {""}:
+                groups.get(group, []).append(given.get(student.key))
+        return groups
 
-    def _is_shared(self, entry: Entry, entries: Sequence[Entry]) -> bool:
-        comment = feedback_of(entry).comment
-        return all(f and f.comment == comment for f in self._of_members(entry, entries))
 
-    def _of_members(self, entry: Entry, entries: Sequence[Entry]) -> list[Feedback | None]:
-        """By the worksheet, as Moodle gives the group's file also to a member with no entry."""
-        if not (self._sheet and (group := entry.recipient.group)):
-            return []
-        given = {other.recipient.id: other.feedback for other in entries}
-        return [
-            given.get(student.key)
-            for student in filter(self._sheet.has_submitted, self._students.values())
-            if any(cell(student.row, column) == group for column in self._sheet.possible_groups)
-        ]
+def _differ(members: list[Feedback | None]) -> bool:
+    return len({feedback and feedback.comment for feedback in members}) > 1
+
+
+def _in_common(feedback: Feedback, members: list[Feedback | None]) -> Feedback:
+    """With only what each member of a group would be told alone."""
+    if _differ(members):
+        feedback = replace(feedback, comment="", strengths=(), next_steps=(), weaker_criterion=None)
+    others = [other.mistakes for other in members if other and other.text == feedback.text]
+    mistakes = tuple(m for m in feedback.mistakes if all(m in kept for kept in others))
+    return replace(feedback, mistakes=mistakes)
