@@ -10,12 +10,15 @@ CANVAS_EXTENSION = "https://canvas.instructure.com/lti/submission"
 
 
 @dataclass(frozen=True)
-class Standing:
+class GradeRecord:
     """What a platform holds on one student's work."""
 
     grade: float | str | None = None
     feedback: str = ""
     attempts: int = 1
+
+
+Standing = GradeRecord  # MOVED
 
 
 def canvas_takes_score(before, payload, points):
@@ -32,7 +35,7 @@ def canvas_takes_score(before, payload, points):
     else:
         assert payload["scoreGiven"] >= 0 and payload["scoreMaximum"] > 0
         grade = payload["scoreGiven"] * points / payload["scoreMaximum"]
-    return Standing(grade, before.feedback, before.attempts + is_attempt)
+    return GradeRecord(grade, before.feedback, before.attempts + is_attempt)
 
 
 def moodle_takes_score(before, payload, points):
@@ -40,7 +43,7 @@ def moodle_takes_score(before, payload, points):
     grade = None
     if payload["gradingProgress"] == "FullyGraded" and "scoreGiven" in payload:
         grade = payload["scoreGiven"] * points / payload["scoreMaximum"]
-    return Standing(grade, payload.get("comment", ""), before.attempts)
+    return GradeRecord(grade, payload.get("comment", ""), before.attempts)
 
 
 @dataclass
@@ -68,15 +71,15 @@ class CanvasCourse:
 
         names = ["LastName", "FirstName"] if split_names else ["Student"]
         blanks, each = [""] * (len(names) + 2), self.assignments.values()
-        titles = [f"{own.title} ({key})" for key, own in self.assignments.items()]
+        titles = [f"{a.title} ({key})" for key, a in self.assignments.items()]
         rows = [
             [*names, "ID", "SIS Login ID", "Section", *titles, "Current Score (2026)"],
             ["", *blanks, *("Manual Posting" for _ in each), ""],
-            ["    Points Possible", *blanks, *(number(own.points) for own in each), "(read only)"],
+            ["    Points Possible", *blanks, *(number(a.points) for a in each), "(read only)"],
         ]
         for user, name in self.students.items():
             who = list(name) if split_names else [", ".join(name)]
-            rows.append([*who, user, f"u{user}", "9B", *(cell(own, user) for own in each), "50"])
+            rows.append([*who, user, f"u{user}", "9B", *(cell(a, user) for a in each), "50"])
         return _as_csv(rows, ";" if european else ",")
 
     def take(self, upload):
@@ -84,13 +87,13 @@ class CanvasCourse:
         assert len(header) > 3 and "Student" in header[0] and "ID" in header[1]
         assert "Section" in header[2]
         totals = "(Current|Final) (Score|Points|Grade)|Override (Score|Grade|Status)"
-        for column in (own for own in header[3:] if not re.search(totals, own)):
-            assignment, at = self._assignment(column), header.index(column)
+        for column in (name for name in header[3:] if not re.search(totals, name)):
+            assignment, index = self._assignment(column), header.index(column)
             for row in rows:
                 if "Points Possible" in row[0]:
-                    assignment.points = float(row[at])
+                    assignment.points = float(row[index])
                     continue
-                user, cell = int(row[1]), row[at].strip()
+                user, cell = int(row[1]), row[index].strip()
                 assert user in self.students  # Or Canvas would go by the name.
                 if not cell or user in assignment.not_assigned:
                     assignment.grades.pop(user, None)
@@ -101,7 +104,7 @@ class CanvasCourse:
         numbered = re.fullmatch(r"(.*)\s\((\d+)\)", column)
         if numbered and int(numbered[2]) in self.assignments:
             return self.assignments[int(numbered[2])]
-        titled = [own for own in self.assignments.values() if own.title == column]
+        titled = [a for a in self.assignments.values() if a.title == column]
         return titled[0] if titled else self.assignments.setdefault(-1, Assignment(column, 0))
 
 
@@ -173,7 +176,7 @@ class MoodleAssignment:
         if not self.blind:
             row |= {"name": person.name, "email": f"{number}@school.example", **self.profile}
         row["status"] = words[person.status] + (f" - {words['unmarked']}" if self.workflow else "")
-        if any(own.group for own in self.people.values()):
+        if any(member.group for member in self.people.values()):
             row["group"] = person.group
         if self.workflow:
             row[f"{words['marker']} 1"] = shown(person.mark)

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import os
 import re
+import shutil
 from functools import cache
 
 import essays
@@ -112,12 +114,17 @@ FRESH = [row["text"] for row in essays.graded("parks", 36, seed=1)]
 PARKS = ["--model", FIXTURES / "bundle-v1", "--prompt", "unit"]
 
 
-def add_parks(folder, with_ids=False):
-    """Without ids, any one student who hands in a graded essay is its author."""
-    rows = TAUGHT if with_ids else [{"text": own["text"], "score": own["score"]} for own in TAUGHT]
-    graded = essays.write_csv(folder / "parks.csv", rows)
-    run("prompt", "add", "unit", graded, "--scale=1:6", *PARKS[:2])
-    graded.unlink()
+def add_parks(folder):
+    """Give this test the prompt "unit". It has no ids, so whoever hands in an essay wrote it."""
+    shutil.copytree(_parks_store(folder.parent), os.environ["AES_PROMPTS_DIR"], dirs_exist_ok=True)
+
+
+@cache
+def _parks_store(base):
+    rows = [{"text": row["text"], "score": row["score"]} for row in TAUGHT]
+    graded, store = essays.write_csv(base / "parks.csv", rows), base / "parks-prompts"
+    run("prompt", "add", "unit", graded, "--scale=1:6", *PARKS[:2], "--prompts-dir", store)
+    return store
 
 
 @cache
@@ -136,7 +143,7 @@ def sound_essays():
 
 def seeds(count):
     """All but the first few are marked slow."""
-    return [pytest.param(n, marks=[pytest.mark.slow] if n >= 3 else []) for n in range(count)]
+    return [pytest.param(n, marks=[pytest.mark.slow] if n >= 2 else []) for n in range(count)]
 
 
 def write_zip(path, files):

@@ -5,13 +5,13 @@ import json
 import essays
 import openpyxl
 import pytest
-from conftest import AUDIT, FIXTURES, rows_of, run
+from conftest import FIXTURES, rows_of, run
 from documents import zipped
 
 from aes_sdk import Scorer
 
 SMALL = FIXTURES / "bundle-v1"
-ROWS = [row | {"id": str(100 + at)} for at, row in enumerate(essays.graded("space", 28, seed=1))]
+ROWS = [row | {"id": str(100 + n)} for n, row in enumerate(essays.graded("space", 28, seed=1))]
 SCALE = ["--scale", "0:3:0.5"]
 
 
@@ -89,6 +89,7 @@ def test_a_rows_number_replaces_no_other_files_row(sheet, own_scores):
 
 
 @pytest.mark.parametrize("name", ["scores.csv", "scores.xlsx"])
+@pytest.mark.slow
 def test_of_our_own_output_only_the_changes_are_learned(
     tmp_path, download, sheet, own_scores, name
 ):
@@ -111,6 +112,7 @@ def test_of_our_own_output_only_the_changes_are_learned(
 
 
 @pytest.mark.parametrize("scale", ["0:1.5:0.5", "Low=0,Fair=1.5,High=2.5"])
+@pytest.mark.slow
 def test_our_output_on_another_scale_changes_no_grade(tmp_path, download, sheet, own_scores, scale):
     aes("prompt", "add", "p", sheet(ROWS[:14], "id", "score"), *SCALE, "--ungraded", download)
     aes("score", download, "--prompt", "p", "--scale", scale, "-o", output := tmp_path / "out.csv")
@@ -118,6 +120,7 @@ def test_our_output_on_another_scale_changes_no_grade(tmp_path, download, sheet,
     assert own_scores() == scores_of(ROWS[:14])
 
 
+@pytest.mark.slow
 def test_one_changed_criterion_is_the_only_one_learned(tmp_path, download, sheet, prompts_dir):
     rows = [row | {"a": row["score"], "b": "ok" if row["score"] > 1 else "poor"} for row in ROWS]
     (rubric := tmp_path / "rubric.csv").write_text('criterion,scale\na,0:3:0.5\nb,"poor,ok"')
@@ -136,7 +139,7 @@ def test_one_changed_criterion_is_the_only_one_learned(tmp_path, download, sheet
 def test_a_gradebooks_points_become_the_same_share_of_the_scale(tmp_path, download, own_scores):
     cells = [f"{row['score'] / 3 * 20:.2f}" for row in ROWS[:14]] + ["EX", ""]
     lines = ["Student,ID,Section,Quiz (6),Space essay (7),Final Score", "  Points Possible,,,5,20,"]
-    lines += [f'"Kid, A",{100 + at},9B,3,{cell},80' for at, cell in enumerate(cells)]
+    lines += [f'"Kid, A",{100 + n},9B,3,{cell},80' for n, cell in enumerate(cells)]
     (book := tmp_path / "book.csv").write_text("\n".join(lines))
     add = ["prompt", "add", "p", book, "--submissions", download]
     assert "with --score-column" in aes(*add, *SCALE, status=2).stderr
@@ -158,6 +161,7 @@ def test_two_raters_columns_are_given_together(sheet, names, option):
     assert report["criteria"] == [] and 0.4 < report["rater_qwk"] < 0.9
 
 
+@pytest.mark.slow
 def test_the_workbook_holds_each_essay_as_text_and_is_read_back(tmp_path, sheet, own_scores):
     rows = [row | {"id": f"={row['id']}"} for row in ROWS]
     picks = tmp_path / "to-grade.xlsx"
@@ -165,10 +169,10 @@ def test_the_workbook_holds_each_essay_as_text_and_is_read_back(tmp_path, sheet,
     cells = (book := openpyxl.load_workbook(picks)).active
     assert cells.data_validations.dataValidation[0].formula1 == '"ok,poor"'
     texts, given = {row["id"]: row["text"] for row in rows}, {}
-    for own, text, mark in (row for row in cells.iter_rows(min_row=2) if row[0].value):
-        assert (own.data_type, text.value) == ("s", texts[own.value])
-        given[own.value[1:]] = 1 + (ROWS[int(own.value[1:]) - 100]["score"] > 1)
-        mark.value = ["poor", "ok"][given[own.value[1:]] - 1]
+    for key, text, mark in (row for row in cells.iter_rows(min_row=2) if row[0].value):
+        assert (key.data_type, text.value) == ("s", texts[key.value])
+        given[key.value[1:]] = 1 + (ROWS[int(key.value[1:]) - 100]["score"] > 1)
+        mark.value = ["poor", "ok"][given[key.value[1:]] - 1]
     book.save(picks)
     aes("prompt", "add", "p", picks, "--scale", "poor,ok")
     assert own_scores() == given and len(given) == 9
@@ -180,13 +184,12 @@ def test_the_inputs_other_columns_are_kept_and_stay_text(tmp_path, sheet):
     rows = [row | {"class": "007", "=note": "=1+1", "change": -2} for row in ROWS[:2]]
     source = sheet(rows, "id", "class", "text", "score", "=note", "change")
     plain, kept = (
-        rows_of(aes("score", source, *own).stdout)[0] for own in ([], ["--keep-columns"])
+        rows_of(aes("score", source, *options).stdout)[0] for options in ([], ["--keep-columns"])
     )
     more = {"class": "007", "input_score": "0.0", "'=note": "'=1+1", "change": "-2"}
-    at = list(plain).index(AUDIT[0])
-    assert (kept, list(kept)) == (plain | more, [*list(plain)[:at], *more, *list(plain)[at:]])
+    assert (kept, list(kept)) == (plain | more, [*plain, *more])
     aes("score", source, "--keep-columns", "-o", tmp_path / "out.xlsx")
-    last = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][at : at + 4]
+    last = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][-4:]
     assert [(cell.value, cell.data_type) for cell in last[::2]] == [("007", "s"), ("=1+1", "s")]
     line = aes("score", source, "--keep-columns", "--format=jsonl").stdout.splitlines()[0]
     assert json.loads(line)["=note"] == "=1+1"
@@ -204,7 +207,7 @@ def test_the_class_report_leads_with_agreement_and_opens_each_essay(tmp_path, sh
 
 def test_edits_are_not_given_to_another_class_with_the_same_ids(tmp_path, sheet):
     aes("prompt", "add", "p", sheet(ROWS[:14], "id", "text", "score"), *SCALE)
-    others = [row | {"id": str(100 + at)} for at, row in enumerate(ROWS[17:])]
+    others = [row | {"id": str(100 + n)} for n, row in enumerate(ROWS[17:])]
     scored = rows_of(aes("score", sheet(others, "id", "text"), "--prompt", "p").stdout)
     scored[0]["score"] = "3"
     edited = essays.write_csv(tmp_path / "edited.csv", scored)

@@ -1,20 +1,19 @@
 """Downloads that once put a wrong grade on a student, with the default model."""
 
-import pytest
-from conftest import DATA, rows_of, run
+from pathlib import Path
 
-CASES = DATA.parent / "cases"
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not CASES.is_dir(), reason="the files in ../shared/cases are absent"),
-]
+import pytest
+from conftest import rows_of, run
+
+CASES = Path(__file__).parent / "cases"
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
 def score(tmp_path_factory):
     store = ["--prompts-dir", tmp_path_factory.mktemp("prompts")]
-    task = ["--scale=1:5:0.5", "--assignment", CASES / "task.txt"]
-    run("prompt", "add", "lot", CASES / "graded.csv", *task, *store)
+    task = ["--scale=1:5:0.5", "--assignment", CASES / "lms" / "task.txt"]
+    run("prompt", "add", "lot", CASES / "copies" / "graded.csv", *task, *store)
     return lambda name, *options: run(
         "score", CASES / "lms" / name, "--prompt=lot", *store, *options
     )

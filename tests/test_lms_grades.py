@@ -26,7 +26,7 @@ def learn(book, scale, *options, status=0):
 
 def learned(prompts_dir):
     stored = Scorer(FIXTURES / "bundle-v1", prompts_dir=prompts_dir)
-    return [stored.score(own.text, "p").score for own in read_essays(ZIP)[:10]]
+    return [stored.score(essay.text, "p").score for essay in read_essays(ZIP)[:10]]
 
 
 def upload(book, *options, status=0):
@@ -44,6 +44,7 @@ def test_an_uncalibrated_score_is_sent_only_on_request():
     assert len(cells(run(*command, "--grade-flagged"))) == 13
 
 
+@pytest.mark.slow
 def test_no_machine_grade_is_sent_where_any_file_has_a_concern(tmp_path):
     lms.add_parks(tmp_path)
     one, two, three, *_ = sound_essays()
@@ -71,8 +72,9 @@ def test_a_concern_holds_back_a_whole_group(tmp_path):
     assert summary(done.stderr) == (1, {0, 1})
 
 
+@pytest.mark.slow
 def test_the_teachers_grade_goes_out_beside_a_concern_or_a_copy_but_no_comment(tmp_path):
-    rows = [own | {"id": f"Participant {at}"} for at, own in enumerate(TAUGHT)]
+    rows = [row | {"id": f"Participant {n}"} for n, row in enumerate(TAUGHT)]
     rows[3]["text"] += f" {DISCLOSURE}"
     run("prompt", "add", "unit", essays.write_csv(tmp_path / "a.csv", rows), "--scale=1:6", *SMALL)
     people = {n: Participant(f"S{n}", text=rows[n]["text"]) for n in (3, 4, 5)}
@@ -80,7 +82,7 @@ def test_the_teachers_grade_goes_out_beside_a_concern_or_a_copy_but_no_comment(t
     assignment = MoodleAssignment(people, maximum=6)
     (sheet := tmp_path / "w.csv").write_text(assignment.export(), encoding="utf-8")
     assignment.take(run("score", sheet, *PARKS, "--format=moodle", "--feedback").stdout)
-    assert [(own.grade, bool(own.feedback)) for own in people.values()] == [
+    assert [(person.grade, bool(person.feedback)) for person in people.values()] == [
         (4, False), (5, False), (6, True), (None, False),
     ]  # fmt: skip
 
@@ -117,15 +119,17 @@ def test_a_columns_kind_is_told_from_its_cells(points, grades, kind):
         ("complete-incomplete.csv", "Incomplete,Complete", [1, 1, *[2] * 8]),
     ],
 )
+@pytest.mark.slow
 def test_a_scheme_is_learned_and_written_by_its_names(prompts_dir, book, scale, scores):
     learn(book, scale)
     assert learned(prompts_dir) == scores
     names = [row["Essay 1 (4711)"] for row in rows_of((CASES / book).read_text())][1:11]
     written = cells(upload(book, "--overwrite-grades"))
-    assert [float(own) for own in written[:10]] == list(map(float, names))
+    assert [float(cell) for cell in written[:10]] == list(map(float, names))
     assert set(written) <= {*names, "0", "20"}
 
 
+@pytest.mark.slow
 def test_points_never_go_into_a_scheme_or_come_out_of_one():
     learn("ten-graded.csv", "0:10")
     for book, reason in [
@@ -175,13 +179,13 @@ def test_a_moodle_scale_is_learned_from_its_column_and_filled_with_its_names():
 @pytest.mark.parametrize(("maximum", "factor"), [(30, 5), (100, 1)])
 def test_a_worksheets_points_are_learned_on_the_prompts_scale(tmp_path, maximum, factor):
     people = {
-        n: Participant(f"S{n}", text=own["text"], grade=own["score"] * factor)
-        for n, own in enumerate(TAUGHT)
+        n: Participant(f"S{n}", text=row["text"], grade=row["score"] * factor)
+        for n, row in enumerate(TAUGHT)
     }
     (sheet := tmp_path / "w.csv").write_text(MoodleAssignment(people, maximum).export(), "utf-8")
     run("prompt", "add", "unit", sheet, "--scale=1:6", *SMALL)
     scored = rows_of(run("score", sheet, *PARKS).stdout)
-    assert [float(row["score"]) for row in scored] == [own["score"] for own in TAUGHT]
+    assert [float(row["score"]) for row in scored] == [row["score"] for row in TAUGHT]
 
 
 @pytest.fixture
@@ -191,8 +195,8 @@ def by_criteria(tmp_path):
         'criterion,scale,weight\nIdeas,1:6,2\nStyle,"Weak=2,Good=6",1\n'
     )
     rows = [
-        {"id": at, "text": own["text"], "Ideas": own["score"], "Style": ["Weak", "Good"][at % 2]}
-        for at, own in enumerate(TAUGHT, 1)
+        {"id": n, "text": row["text"], "Ideas": row["score"], "Style": ["Weak", "Good"][n % 2]}
+        for n, row in enumerate(TAUGHT, 1)
     ]
     run(
         "prompt",

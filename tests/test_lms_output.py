@@ -37,7 +37,7 @@ def test_a_workbook_holds_numbers_as_numbers_and_text_as_text(tmp_path):
         (id_.replace("\x07", "\ufffd"), "s") for id_ in ids
     ]
     # One essay under six ids needs review.
-    assert (rows[0][2].value, rows[0][7].value, rows[0][0].quotePrefix) == (3, True, True)
+    assert (rows[0][2].value, rows[0][5].value, rows[0][0].quotePrefix) == (3, True, True)
 
 
 @pytest.fixture

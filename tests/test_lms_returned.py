@@ -13,6 +13,7 @@ from importers import MoodleAssignment, Participant
 from lms import PARKS, parks_results, sound_essays
 
 CASES = Path(__file__).parent / "cases" / "gradebooks"
+pytestmark = pytest.mark.slow
 
 
 def named(done):
@@ -21,7 +22,6 @@ def named(done):
     return set(map(int, re.findall(r"\d+", told[1]))) if told else set()
 
 
-@pytest.mark.slow
 def test_a_gradebook_is_recognised_though_the_upload_was_made_elsewhere():
     source = "--score-column=Essay 1", "--submissions", CASES / "submissions.zip"
     run("prompt", "add", "points", CASES / "ten-graded.csv", *source, "--scale=0:20")
@@ -38,7 +38,7 @@ class Uploaded:
 
     def __init__(self, folder, decimals=2):
         lms.add_parks(folder)
-        self.people = {n: Participant(f"S{n}", text=own) for n, own in enumerate(sound_essays())}
+        self.people = {n: Participant(f"S{n}", text=text) for n, text in enumerate(sound_essays())}
         self._assignment, self._path = (
             MoodleAssignment(self.people, decimals=decimals),
             folder / "w.csv",
@@ -92,8 +92,8 @@ def test_an_upload_is_recognised_after_other_grades_have_moved_the_scores(tmp_pa
     uploaded = Uploaded(tmp_path)
     shutil.rmtree(prompts_dir / "uploads")
     harsh = [
-        {"id": f"x{at}", "text": own["text"], "score": 1}
-        for at, own in enumerate(essays.graded("parks", 9, seed=5))
+        {"id": f"x{n}", "text": row["text"], "score": 1}
+        for n, row in enumerate(essays.graded("parks", 9, seed=5))
     ]
     harsh[0] |= {"text": uploaded.people[5].text, "id": "Participant 5"}  # Not yet in Moodle.
     run("prompt", "add-grades", "unit", essays.write_csv(tmp_path / "a.csv", harsh), *PARKS[:2])
@@ -136,7 +136,7 @@ def test_grades_that_were_recognised_once_are_known_without_the_prompt(tmp_path,
 
 
 def test_a_rubric_upload_is_recognised_in_canvass_assessments(tmp_path):
-    rows = [own | {"Ideas": own["score"], "Style": own["score"]} for own in lms.TAUGHT]
+    rows = [row | {"Ideas": row["score"], "Style": row["score"]} for row in lms.TAUGHT]
     criteria = "--score-column=Ideas", "--score-column=Style", "--scale=1:6"
     run("prompt", "add", "unit", essays.write_csv(tmp_path / "a.csv", rows), *criteria, *PARKS[:2])
     files = {f"s_{n}_9_a.txt": text for n, text in enumerate(sound_essays()[:4], 1)}

@@ -13,6 +13,7 @@ from importers import MOODLE_WORDS, MoodleAssignment, Participant
 from lms import FRESH, PARKS, TAUGHT, parks_results, sound_essays, summary, write_zip
 
 import aes_sdk
+from aes_sdk.lms.platforms import read_roster
 
 GROUPS = ["Red", "Blue_2", "R&D: Team 1/2", "7", "Team 12", "Grün", "Default group", "=Sum"]
 STATUSES = ["submitted"] * 7 + ["draft", "reopened", "new"]
@@ -59,12 +60,14 @@ def random_class(rng):
     )
     numbers, texts, files = list(range(11, 35)), {}, {}
     in_groups, copy_for_each = rng.random() < 0.5, rng.random() < 0.3
-    teams = [numbers[at::8] for at in range(8)] if in_groups else [[own] for own in numbers]
+    teams = (
+        [numbers[start::8] for start in range(8)] if in_groups else [[number] for number in numbers]
+    )
     pool = rng.sample([*FRESH, "Too short.", *(row["text"] for row in TAUGHT)], len(teams))
     group_ids, between = rng.sample(numbers, 8), rng.choice("/_")
     anonymous = MOODLE_WORDS[assignment.language]["participant"].strip()
-    for at, (team, text) in enumerate(zip(teams, pool, strict=True)):
-        status, group = rng.choice(STATUSES), GROUPS[at] if in_groups else ""
+    for index, (team, text) in enumerate(zip(teams, pool, strict=True)):
+        status, group = rng.choice(STATUSES), GROUPS[index] if in_groups else ""
         typed = assignment.online_text and status != "new" and rng.random() < 0.5
         owners = []
         for number in team:
@@ -79,7 +82,7 @@ def random_class(rng):
             owners.append(folder(f"{group}-{name}" if group else name, number))
             texts[number] = "" if status == "new" else text
         if in_groups and not copy_for_each:
-            owners = [folder(group, group_ids[at])]
+            owners = [folder(group, group_ids[index])]
         for owner in owners if status != "new" else ():
             if typed:
                 start = f"{owner}_assignsubmission_onlinetext{between}"
@@ -98,7 +101,7 @@ def test_an_upload_changes_only_the_grades_that_it_lists(tmp_path, seed):
     options = ["--overwrite-grades"] if overwrite else []
     options += ["--grade-flagged"] if flagged else []
     given = rng.choice(["sheet.csv", "all.zip"])
-    is_picture = any("Too short." in own and "<img" in own for own in map(str, files.values()))
+    is_picture = any("Too short." in page and "<img" in page for page in map(str, files.values()))
     done = fill(tmp_path, assignment, files, *options, given=given, status=int(is_picture))
 
     expected, graded = deepcopy(assignment), set()
@@ -115,7 +118,7 @@ def test_an_upload_changes_only_the_grades_that_it_lists(tmp_path, seed):
 
 
 def in_groups(*groups, **settings):
-    people = {11 + at: Participant(f"Student {at}", group=own) for at, own in enumerate(groups)}
+    people = {11 + n: Participant(f"Student {n}", group=group) for n, group in enumerate(groups)}
     return MoodleAssignment(people, online_text=False, **settings)
 
 
@@ -131,7 +134,7 @@ def test_a_groups_number_is_no_participants(tmp_path):
 @pytest.mark.parametrize(("other", "folders"), [("A B", ("A B_1", "A B_2")), ("A_B", ("A B_1",))])
 def test_groups_of_one_name_get_no_grade(tmp_path, other, folders):
     assignment = in_groups("A B", other, "C")
-    files = {f"{own}_assignsubmission_file/a.txt": sound_essays()[0] for own in (*folders, "C_3")}
+    files = {f"{name}_assignsubmission_file/a.txt": sound_essays()[0] for name in (*folders, "C_3")}
     done = fill(tmp_path, assignment, files, "--grade-flagged", status=1)
     assert grades_after(assignment, done) == [None, None, points(sound_essays()[0])]
     assert "cannot be told apart" in done.stderr
@@ -181,7 +184,7 @@ def test_an_unknown_status_gets_no_grade_unless_most_essays_have_it(tmp_path, mo
 @pytest.mark.parametrize("ending", [' She wrote \\"no\\", twice.', ", see C:\\"])
 def test_a_backslash_in_online_text_cannot_shift_the_cells(tmp_path, ending):
     texts = [sound_essays()[0] + ending, TAUGHT[5]["text"]]
-    assignment = MoodleAssignment({n: Participant("S", text=own) for n, own in enumerate(texts)})
+    assignment = MoodleAssignment({n: Participant("S", text=text) for n, text in enumerate(texts)})
     first, second = grades_after(assignment, fill(tmp_path, assignment, {}, "--grade-flagged"))
     assert first and second == 20
 
@@ -213,7 +216,6 @@ def test_a_grade_of_zero_is_left_for_the_teacher_to_enter(tmp_path):
     assert "gets 0, which Moodle's upload skips" in done.stderr
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("workflow", [False, True])
 @pytest.mark.parametrize("grade", [None, 3])
 @pytest.mark.parametrize("scale", ["1\n2\n3", "1 2 3", "Schwach\nGut", "Schwach Gut"])
@@ -222,9 +224,8 @@ def test_a_profile_field_is_never_taken_for_the_maximum(tmp_path, scale, grade, 
     profile = {"Abteilung": "", "Jahrgang": "9"}
     assignment = MoodleAssignment(people, 0, scale, "de", workflow=workflow, profile=profile)
     assert "grade type to Point" in fill(tmp_path, assignment, {}, status=2).stderr
-    assert [
-        row["student"] for row in rows_of(run("score", tmp_path / "sheet.csv", *PARKS).stdout)
-    ] == ["S1", "S2"]
+    worksheet = read_roster("sheet.csv", assignment.export().encode())
+    assert [student.name for student in worksheet.students.values()] == ["S1", "S2"]
 
 
 def test_online_text_is_taken_from_the_zip_which_shows_what_is_hidden(tmp_path):

@@ -3,6 +3,7 @@
 import json
 import tracemalloc
 from dataclasses import replace
+from functools import partial
 
 import essays
 import lms
@@ -15,7 +16,7 @@ from importers import MoodleAssignment, Participant
 from lms import FRESH, PARKS, TAUGHT, parks_results, summary, write_zip
 
 from aes_sdk.classroom import duplicates
-from aes_sdk.core.scoring.originals import Hashed
+from aes_sdk.core.scoring.copies import Hashed
 from aes_sdk.core.text.document import Document
 from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.output.journal import Journal
@@ -31,9 +32,10 @@ def parks(tmp_path):
     lms.add_parks(tmp_path)
 
 
+@pytest.mark.slow
 def test_every_output_has_the_teachers_scores(tmp_path):
     rows = [
-        {"id": n, "text": own} for n, own in enumerate([*(r["text"] for r in TAUGHT), FRESH[0]])
+        {"id": n, "text": text} for n, text in enumerate([*(r["text"] for r in TAUGHT), FRESH[0]])
     ]
     source = essays.write_csv(tmp_path / "in.csv", rows)
     expected = [(row["score"], True) for row in TAUGHT] + [(parks_results()[FRESH[0]].score, False)]
@@ -69,9 +71,9 @@ def test_grades_given_on_the_suggested_sheet_come_back_to_their_students(tmp_pat
         files[f"lovelaceada_{user}_9_{name}"] = save(text)
     source, sheet = write_zip(tmp_path / "in.zip", files), tmp_path / "sheet.csv"
     run("prompt", "suggest", source, "-n", 9, "-o", sheet, *PARKS[:2])
-    picked = [row | {"score": at % 6 + 1} for at, row in enumerate(rows_of(sheet.read_text()))]
-    run("prompt", "add", "own", essays.write_csv(sheet, picked), "--scale=1:6", *PARKS[:2])
-    rows = rows_of(run("score", source, *PARKS[:2], "--prompt=own").stdout)
+    picked = [row | {"score": n % 6 + 1} for n, row in enumerate(rows_of(sheet.read_text()))]
+    run("prompt", "add", "picked", essays.write_csv(sheet, picked), "--scale=1:6", *PARKS[:2])
+    rows = rows_of(run("score", source, *PARKS[:2], "--prompt=picked").stdout)
     assert {row["id"]: int(row["score"]) for row in rows if row["graded"] == "true"} == {
         row["id"]: row["score"] for row in picked
     }
@@ -86,14 +88,15 @@ def copied_class():
         paragraphs(BEST.replace(". ", ".\n\n")),
     )
     texts[60] = texts[61]
-    return [{"id": str(at), "text": text} for at, text in enumerate(texts)]
+    return [{"id": str(n), "text": text} for n, text in enumerate(texts)]
 
 
+@pytest.mark.slow
 def test_every_copy_of_a_graded_essay_needs_review(tmp_path, monkeypatch):
-    monkeypatch.setattr(duplicates, "_HELD_IN_MEMORY", 1000)
+    monkeypatch.setattr("aes_sdk.formats.output.rows._HELD_IN_MEMORY", 1000)
     lines = "".join(json.dumps(row) + "\n" for row in copied_class())
     rows = rows_of(run("score", "-", *PARKS, stdin=lines).stdout)
-    assert [row["id"] for row in rows] == [str(at) for at in range(100)]
+    assert [row["id"] for row in rows] == [str(n) for n in range(100)]
     copies = [row for row in rows if "duplicate" in row["flags"]]
     assert {row["id"]: row["copies"] for row in copies} == {
         "40": "99", "99": "40", "60": "61", "61": "60",
@@ -102,6 +105,7 @@ def test_every_copy_of_a_graded_essay_needs_review(tmp_path, monkeypatch):
     assert [row["id"] for row in rows if row["graded"] == "true"] == ["50"]
 
 
+@pytest.mark.slow
 def test_a_resumed_run_flags_a_copy_from_before_the_stop(tmp_path, monkeypatch):
     source, output = essays.write_csv(tmp_path / "in.csv", copied_class()), tmp_path / "out.csv"
     add = Journal.add
@@ -120,9 +124,9 @@ def test_a_resumed_run_flags_a_copy_from_before_the_stop(tmp_path, monkeypatch):
 
 
 def test_a_copy_is_held_back_but_ones_own_second_file_is_no_copy(tmp_path):
-    own = TAUGHT[2]["text"]
+    essay = TAUGHT[2]["text"]
     files = {"ada_1_11_a.txt": BEST, "ben_2_12_a.docx": word(BEST)}
-    files |= {"cy_3_13_a.txt": own, "cy_3_14_a.docx": word(own)}
+    files |= {"cy_3_13_a.txt": essay, "cy_3_14_a.docx": word(essay)}
     source = write_zip(tmp_path / "in.zip", files)
     flags = [row["flags"].split(";")[-1] for row in rows_of(run("score", source, *PARKS).stdout)]
     assert flags == ["duplicate", "duplicate", "several_files", "several_files"]
@@ -135,7 +139,9 @@ def test_a_copy_is_held_back_but_ones_own_second_file_is_no_copy(tmp_path):
 def test_a_groups_members_are_no_copies_but_another_group_is(tmp_path):
     texts = {"Red": TAUGHT[2]["text"], "Blue": BEST, "Green": BEST}
     groups = ["Red", "Red", "Blue", "Green"]
-    people = {n: Participant(f"S{n}", text=texts[own], group=own) for n, own in enumerate(groups)}
+    people = {
+        n: Participant(f"S{n}", text=texts[team], group=team) for n, team in enumerate(groups)
+    }
     (tmp_path / "sheet.csv").write_text(MoodleAssignment(people).export(), encoding="utf-8")
     rows = rows_of(run("score", tmp_path / "sheet.csv", *PARKS).stdout)
     assert [row["flags"] for row in rows] == ["", "", "duplicate", "duplicate"]
@@ -163,21 +169,22 @@ def test_results_wait_for_a_late_copy_in_bounded_memory(monkeypatch):
                 str(seed), np.random.default_rng(seed).integers(2**32, size=3000, dtype="u4")
             )
 
-    def chunks():
-        for start in range(0, 960, 32):
+    def chunks(count):
+        for start in range(0, count, 32):
             yield [
                 Outcome(
-                    Essay(str(at), None, Document(f"{at:5}" * 6000), Record("")),
+                    Essay(str(n), None, Document(f"{n:5}" * 6000), Record("")),
                     replace(parks_results()[BEST], graded=False),
                 )
-                for at in range(start, start + 32)
+                for n in range(start, start + 32)
             ]
 
-    monkeypatch.setattr(duplicates, "_HELD_IN_MEMORY", 2**20)
-    parks_results()
+    monkeypatch.setattr("aes_sdk.formats.output.rows._HELD_IN_MEMORY", 2**20)
+    flag = partial(duplicates.flag_duplicates, engine=None, originals=lambda _: Hashing())
+    list(flag(chunks(32)))  # What is loaded on first use must not count.
     tracemalloc.start()
     try:
-        held = duplicates.flag_duplicates(chunks(), None, originals=lambda _: Hashing())
+        held = flag(chunks(960))
         flagged = [essay.id for scored in held for essay, result, _ in scored if result.flags]
         peak = tracemalloc.get_traced_memory()[1]
     finally:
