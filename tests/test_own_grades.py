@@ -170,13 +170,13 @@ def test_results_wait_for_a_late_copy_in_bounded_memory(monkeypatch):
             )
 
     def chunks(count):
-        for start in range(0, count, 32):
+        for start in range(0, count, 16):
             yield [
                 Outcome(
                     Essay(str(n), None, Document(f"{n:5}" * 6000), Record("")),
                     replace(parks_results()[BEST], graded=False),
                 )
-                for n in range(start, start + 32)
+                for n in range(start, start + 16)
             ]
 
     monkeypatch.setattr("aes_sdk.formats.output.rows._HELD_IN_MEMORY", 2**20)
