@@ -88,6 +88,30 @@ COMPANIONS = Table(
     Column("name", Text, nullable=False),
     Column("content", LargeBinary, nullable=False),
 )
+# A class's id is random, and its other rows are reached by it. Its stamp changes with every write.
+CLASSROOMS = Table(
+    "aes_classrooms",
+    _TABLES,
+    Column("id", Text, primary_key=True),
+    Column("tenant", Text, nullable=False, index=True),
+    Column("created", Text, nullable=False),
+    Column("stamp", Text, nullable=False),
+)
+RECORDS = Table(
+    "aes_classroom_records",
+    _TABLES,
+    Column("class_id", Text, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("fields", Text, nullable=False),
+    Column("content", LargeBinary),
+)
+DRAFTS = Table(
+    "aes_classroom_drafts",
+    _TABLES,
+    Column("class_id", Text, primary_key=True),
+    Column("drafts", Text, nullable=False),
+)
 
 
 def _to_version_1(connection: Connection) -> None:
@@ -99,8 +123,12 @@ def _to_version_2(connection: Connection) -> None:
     _TABLES.create_all(connection, [CLASSES, PAPERS, CHANGES, COMPANIONS], checkfirst=False)
 
 
+def _to_version_3(connection: Connection) -> None:
+    _TABLES.create_all(connection, [CLASSROOMS, RECORDS, DRAFTS], checkfirst=False)
+
+
 # Only ever add to these. Before a table above changes, copy its old form into its migration.
-MIGRATIONS: list[Callable[[Connection], None]] = [_to_version_1, _to_version_2]
+MIGRATIONS: list[Callable[[Connection], None]] = [_to_version_1, _to_version_2, _to_version_3]
 
 
 def is_current(connection: Connection) -> bool:
