@@ -14,10 +14,9 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, GradingLike, as_grading
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import Scale, format_number, from_unit, to_unit
-from aes_sdk.evaluation import sample as samples
 from aes_sdk.evaluation.assess import assess
 from aes_sdk.evaluation.results import Evaluation
-from aes_sdk.evaluation.sample import NO_GROUP, Rating, Row
+from aes_sdk.evaluation.sample import NO_GROUP, Rating, Row, collect, mostly_codes, on_even_steps
 from aes_sdk.formats.records import Record
 from aes_sdk.formats.tables.columns import called, read_score
 
@@ -63,9 +62,9 @@ def evaluate(
         labels = tuple(_label(column[index]) for column in columns.values())
         row = Row(id=str(index + 1), where=f"Essay {index + 1}", groups=labels, **scores)
         row = row.with_result(result) if result else row
-        rows.append(samples.on_even_steps(row, grading) if grading else row)
-    sample = samples.collect(rows, tuple(grouped), grading.grid if grading else None)
-    samples.check_comparable(sample, "The input", "Check `human` and `predicted`.")
+        rows.append(on_even_steps(row, grading) if grading else row)
+    sample = collect(rows, tuple(grouped), grading.grid if grading else None)
+    sample.check_comparable("The input", "Check {human} and {predicted}.")
     models = " and ".join(dict.fromkeys(result.model for result in results if result))
     return assess(sample, f"the model {models}" if models else "the scores in `predicted`")
 
@@ -146,18 +145,17 @@ def _on_scale(result: Result, scale: Scale | None) -> Result:
     """Its `raw` and `interval` as they would be had it been scored with this `scale`."""
     if scale is None or scale == result.scale:
         return result
-    if result.raw is None:
-        return replace(result, scale=scale)
-    raw, low, high = (
-        round(from_unit(to_unit(value, result.scale), scale), 9)
-        for value in (result.raw, *(result.interval or (result.raw, result.raw)))
-    )
-    return replace(result, raw=raw, interval=result.interval and (low, high), scale=scale)
+
+    def convert(value: Any) -> Any:
+        return None if value is None else round(from_unit(to_unit(value, result.scale), scale), 9)
+
+    interval = result.interval and (convert(result.interval[0]), convert(result.interval[1]))
+    return replace(result, raw=convert(result.raw), interval=interval, scale=scale)
 
 
 def _ratings(items: list[Any], name: str, grading: Grading | None) -> list[Rating]:
     ratings = [_rating(item, name, f"Essay {n}", grading) for n, item in enumerate(items, 1)]
-    if codes := samples.mostly_codes(ratings):
+    if codes := mostly_codes(ratings):
         examples = ", ".join(map(repr, list(dict.fromkeys(codes))[:4]))
         raise InputError(
             f"`{name}` holds mostly words ({examples}). Give numbers, or give `scale` the levels."

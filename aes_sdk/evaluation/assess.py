@@ -43,10 +43,9 @@ _NO_MODEL_TO_ASK = Problem(
 
 
 class Training:
-    """Recognises a model's training essays, and says which ones it cannot."""
+    """Which of the essays that shaped a model it cannot recognise."""
 
     def __init__(self, engine: Engine) -> None:
-        self.holds = engine.trained_on
         facts = engine.bundle.manifest.provenance
         self._trained: int = facts.get("training_essays", 1)
         # Validation essays matter only if they chose the epoch. Older bundles lack their hashes.

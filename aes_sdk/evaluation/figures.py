@@ -1,11 +1,9 @@
 """The figures of an evaluation, as RSMTool defines them. evaluation.md has each formula."""
 
 import math
-from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from aes_sdk.core import metrics
 from aes_sdk.core.metrics import ratio, spread
@@ -22,6 +20,8 @@ from aes_sdk.evaluation.sample import Rated, Sample
 _TRIM = 0.4998  # Steps beyond each end of the scale at which unrounded scores are cut off.
 _BASELINE_FOLDS = 5
 _SAME = 1e-6  # In steps.
+_FIELDS = "human,second,raw,rounded,baseline,step"
+_Scores = np.recarray[Any, Any]  # With those fields. Scores on different scales are mapped to 0-1.
 
 
 class Measured(NamedTuple):
@@ -32,29 +32,15 @@ class Measured(NamedTuple):
     groups: dict[str, dict[str, GroupFigures]]
 
 
-@dataclass(frozen=True)
-class _Scores:
-    """Rows as arrays. Rows on different scales are all mapped to 0-1."""
-
-    human: Floats
-    second: Floats
-    raw: Floats
-    rounded: Floats
-    baseline: Floats
-    step: Floats
-
-    def where(self, chosen: NDArray[np.bool_]) -> "_Scores":
-        return _Scores(*(values[chosen] for values in vars(self).values()))
-
-
 def measure(sample: Sample) -> Measured:
     """With no rows, every figure is undefined."""
     if not sample.rows:
         return Measured(OverallFigures(n=0), {}, {name: {} for name in sample.group_names})
     prompts, mixed = sample.by_prompt(), sample.mixed_scales
     rows = [row for part in prompts.values() for row in part]
-    parts = [vars(_scores_of(part, on_unit_scale=mixed)).values() for part in prompts.values()]
-    pooled = _Scores(*(np.concatenate(columns) for columns in zip(*parts, strict=True)))
+    pooled = np.concatenate([_scores_of(part, mixed) for part in prompts.values()]).view(
+        np.recarray
+    )
     by_prompt = {name: _figures(_scores_of(part), part) for name, part in prompts.items()}
     mean = metrics.fisher_mean(figures.qwk for figures in by_prompt.values())
     overall = OverallFigures(**vars(_figures(pooled, rows)), qwk_prompt_mean=mean)
@@ -71,10 +57,10 @@ def _scores_of(rows: list[Rated], on_unit_scale: bool = False) -> _Scores:
     human, second, raw = np.array([(row.human, row.second, row.predicted) for row in rows]).T
     raw = raw.clip(scale.min - _TRIM * scale.step, scale.max + _TRIM * scale.step)
     columns = [human, second, raw, snap(raw, scale), _word_count_baseline(rows, human)]
-    steps = np.full(len(rows), scale.step)
+    step = scale.step
     if on_unit_scale:
-        return _Scores(*[*(to_unit(values, scale) for values in columns), steps / span(scale)])
-    return _Scores(*[*columns, steps])
+        columns, step = [to_unit(values, scale) for values in columns], step / span(scale)
+    return np.rec.fromarrays([*columns, np.full(len(rows), step)], names=_FIELDS)
 
 
 def _word_count_baseline(rows: list[Rated], human: Floats) -> Floats:
@@ -94,7 +80,7 @@ def _figures(scores: _Scores, rows: list[Rated]) -> Figures:
     agreement, raters = _agreement(scores), _between_raters(scores)
     results = [(row.human, row.result) for row in rows if row.result]
     covered = [r.interval[0] <= human <= r.interval[1] for human, r in results if r.interval]
-    based = scores.where(~np.isnan(scores.baseline))
+    based = scores[~np.isnan(scores.baseline)]
     return Figures(
         **vars(agreement),
         scale=rows[0].scale if len({row.scale for row in rows}) == 1 else None,
@@ -132,7 +118,7 @@ def _share_within(steps: int, first: Floats, second: Floats, step: Floats) -> fl
 
 
 def _between_raters(scores: _Scores) -> RaterAgreement | None:
-    double = scores.where(~np.isnan(scores.second))
+    double = scores[~np.isnan(scores.second)]
     first, second = double.human, double.second
     if not len(first):
         return None
@@ -157,6 +143,6 @@ def _subgroups(scores: _Scores, labels: list[str]) -> dict[str, GroupFigures]:
         members = np.array([other == label for other in labels])
         dsm = float(difference[members].mean())
         margin = 1.96 * spread(difference[members]) / math.sqrt(members.sum())
-        agreement, interval = _agreement(scores.where(members)), (dsm - margin, dsm + margin)
+        agreement, interval = _agreement(scores[members]), (dsm - margin, dsm + margin)
         groups[label] = GroupFigures(**vars(agreement), dsm=dsm, dsm_interval=interval)
     return groups

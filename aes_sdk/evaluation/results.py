@@ -1,5 +1,6 @@
 """What an evaluation returns. evaluation.md defines each figure; an undefined one is NaN."""
 
+import json
 import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
@@ -15,15 +16,7 @@ Outcome = Literal["pass", "fail", "inconclusive"]
 class _Part:
     def to_dict(self) -> dict[str, Any]:
         """The same names in plain JSON types, with None for an undefined figure."""
-        return {name: _as_json(value) for name, value in asdict(self).items()}
-
-
-def _as_json(value: object) -> Any:
-    if isinstance(value, dict):
-        return {key: _as_json(item) for key, item in value.items()}
-    if isinstance(value, tuple):
-        return [_as_json(item) for item in value]
-    return None if isinstance(value, float) and math.isnan(value) else value
+        return dict(json.loads(json.dumps(asdict(self)), parse_constant=lambda _: None))
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -95,6 +95,14 @@ class Sample:
         """The rows that were left out for one of these causes."""
         return [row for row in self.omitted if row.cause in causes]
 
+    def check_comparable(self, source: str, remedy: str) -> None:
+        """Refuse if no row has both scores. A sample of seen essays is only inconclusive."""
+        if not self.rows and not self.omitted_for(Cause.GRADED, Cause.TRAINED_ON, Cause.RETURNED):
+            cause = f"{source} has no row with both a human and a system score:"
+            raise InputError.coded(
+                "nothing_to_compare", f"{cause} {self.omitted[0].reason}", remedy
+            )
+
 
 def on_even_steps(row: Row, grading: Grading) -> Row:
     """Agreement on levels goes by their places, whatever their points."""
@@ -128,13 +136,6 @@ def collect(rows: Iterable[Row], group_names: tuple[str, ...], scale: Scale | No
             if not math.isnan(score):
                 check_score(score, rated.scale, rated.where)
     return sample
-
-
-def check_comparable(sample: Sample, source: str, fix: str) -> None:
-    """Refuse a sample in which no row has both scores. One of seen essays is only inconclusive."""
-    if not sample.rows and not sample.omitted_for(Cause.GRADED, Cause.TRAINED_ON, Cause.RETURNED):
-        cause = f"{source} has no row with both a human and a system score"
-        raise InputError(f"{cause}: {sample.omitted[0].reason} {fix}")
 
 
 def _rated(row: Row, scale: Scale) -> Rated | Omitted:

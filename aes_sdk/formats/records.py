@@ -71,6 +71,7 @@ class Folder:
 
 
 FILES = "files"
+GENERATOR = '<meta name="generator" content="aes-sdk">'  # So that a report is not read as an essay.
 
 
 def quiet(message: str) -> None:

@@ -16,9 +16,8 @@ from aes_sdk.core.grading import Grading, parse_grading
 from aes_sdk.core.rubric import MOST_CRITERIA, Criterion, Rubric
 from aes_sdk.core.scale import OutOf, Percent, Scale, as_number, as_scale, format_number, tidy
 from aes_sdk.formats.documents import format_suffix
-from aes_sdk.formats.entries import read_file
 from aes_sdk.formats.records import FILES, Record, Table, Warn, locating, quiet
-from aes_sdk.formats.sources import holds_many, open_table
+from aes_sdk.formats.sources import holds_many, open_table, read_file
 from aes_sdk.formats.tables.columns import Columns, called, listed, name_words, shown
 from aes_sdk.formats.tables.spreadsheets import is_workbook, read_sheets, sheet_table
 

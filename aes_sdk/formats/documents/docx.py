@@ -11,14 +11,7 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.visibility import BLACK, WHITE, Colour, Look, Transcript, hex_colour, mixed
 from aes_sdk.formats.documents import office
-from aes_sdk.formats.documents.office import (
-    UNKNOWN,
-    Properties,
-    filled_with,
-    holds,
-    number,
-    parse_xml,
-)
+from aes_sdk.formats.documents.office import UNKNOWN, filled_with, holds, number, parse_xml
 
 _OFF = ("0", "false", "off")
 _SKIPPED = {"moveFrom", "Fallback", "pPr", "rPr", "rt"}
@@ -93,7 +86,7 @@ class _Formatting:
         default = sheet.find("docDefaults/rPrDefault")
         self.defaults = {} if default is None else self.of_run(default)
 
-    def of_paragraph(self, element: Element) -> Properties:
+    def of_paragraph(self, element: Element) -> dict[str, str]:
         found = {
             "ground": self.shading(element.find("pPr/shd")),
             "list": _value(element, "pPr/numPr/numId"),
@@ -101,8 +94,8 @@ class _Formatting:
         }
         return {name: value for name, value in found.items() if value is not None}
 
-    def of_run(self, element: Element) -> Properties:
-        found: Properties = {}
+    def of_run(self, element: Element) -> dict[str, str]:
+        found: dict[str, str] = {}
         for setting in element.findall("rPr/*"):
             if setting.tag in _PLAIN_VALUES:
                 found[setting.tag] = setting.get("val", "")
@@ -171,7 +164,7 @@ class _Reader:
         page = filled_with(WHITE, formatting.page(document.find("background")))
         self._read(document, formatting.defaults, page)
 
-    def _read(self, element: Element, properties: Properties, ground: Colour | None) -> None:
+    def _read(self, element: Element, properties: dict[str, str], ground: Colour | None) -> None:
         tag, formatting = element.tag, self._formatting
         if tag in _SKIPPED or (tag == "sdt" and element.find("sdtPr/showingPlcHdr") is not None):
             return
@@ -217,7 +210,7 @@ class _Reader:
             transcript.end_line()
         self._is_over_art &= paragraph.find("pPr/sectPr") is None
 
-    def _run(self, run: Element, outer: Properties, ground: Colour | None) -> None:
+    def _run(self, run: Element, outer: dict[str, str], ground: Colour | None) -> None:
         formatting = self._formatting
         properties = outer | self._of_style(_value(run, "rPr/rStyle")) | formatting.of_run(run)
         look = _look(properties, None if self._is_over_art else ground)
@@ -256,18 +249,17 @@ class _Reader:
         return is_behind and bool(shapes or holds(anchor, "blip"))
 
 
-def _look(properties: Properties, ground: Colour | None) -> Look:
+def _look(properties: dict[str, str], ground: Colour | None) -> Look:
     def is_on(name: str) -> bool:
         return properties.get(name, "0") not in _OFF
 
+    highlight = _HIGHLIGHTS.get(properties.get("highlight", ""))
     outline = properties.get("textOutline")
     half_points, width = number(properties.get("sz")), number(properties.get("w"))
     points = 12 if half_points is None else half_points / 2
     return Look(
         ink=hex_colour(outline or properties.get("textFill") or properties.get("color")),
-        ground=filled_with(
-            ground, properties.get("shd"), _HIGHLIGHTS.get(properties.get("highlight", ""))
-        ),
+        ground=filled_with(ground, properties.get("shd"), highlight),
         points=points * min((width or 100) / 50, 1),  # Letters squeezed to a sliver are tiny.
         opacity=1 if outline else 1 - (number(properties.get("clear")) or 0) / 100_000,
         concealed=is_on("vanish"),

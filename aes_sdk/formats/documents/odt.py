@@ -9,14 +9,7 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.visibility import Look, Transcript, hex_colour
 from aes_sdk.formats.documents import office
-from aes_sdk.formats.documents.office import (
-    UNKNOWN,
-    Properties,
-    filled_with,
-    holds,
-    number,
-    parse_xml,
-)
+from aes_sdk.formats.documents.office import UNKNOWN, filled_with, holds, number, parse_xml
 
 _NOTES = {"tracked-changes", "annotation", "note"}
 _SKIPPED = {"title", "desc", "binary-data", "number"}
@@ -42,8 +35,8 @@ def read_odt(package: office.Package) -> Document:
     return transcript.document(has_picture=holds(body, "image"), has_link=holds(body, "a"))
 
 
-def _properties(style: Element) -> Properties:
-    found: Properties = {}
+def _properties(style: Element) -> dict[str, str]:
+    found: dict[str, str] = {}
     for group in style:
         fill = group.get("fill")
         ground = group.get("fill-color") if fill == "solid" else group.get("background-color")
@@ -67,14 +60,13 @@ def _properties(style: Element) -> Properties:
     return found
 
 
-def _changed(look: Look, style: Properties) -> Look:
+def _changed(look: Look, style: dict[str, str]) -> Look:
     """The look under a style with these properties."""
     if "use-window-font-color" in style:
         is_automatic = style["use-window-font-color"] == "true"
         look = look._replace(ink=None if is_automatic else hex_colour(style.get("color")))
-    look = look._replace(
-        ground=filled_with(look.ground, style.get("ground"), style.get("highlight"))
-    )
+    fills = style.get("ground"), style.get("highlight")
+    look = look._replace(ground=filled_with(look.ground, *fills))
     if (size := number(style.get("font-size"))) is not None:
         unit = _POINTS.get(style["font-size"][-2:], look.points / 100)
         look = look._replace(points=min(size * unit, 1000))
@@ -146,7 +138,7 @@ class _Reader:
         self.transcript.write(text, look._replace(ground=None) if self._is_over_art else look)
 
     @staticmethod
-    def _is_backdrop(element: Element, style: Properties) -> bool:
+    def _is_backdrop(element: Element, style: dict[str, str]) -> bool:
         """Whether other text may stand on it, as on a cover page."""
         if element.tag not in _SHAPES:
             return False

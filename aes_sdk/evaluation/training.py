@@ -1,3 +1,0 @@
-"""Moved."""
-
-from aes_sdk.evaluation.assess import Training as Training  # MOVED
