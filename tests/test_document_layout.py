@@ -101,6 +101,7 @@ def wrapped(text, width=70, first="", rest=""):
     )
 
 
+@pytest.mark.slow
 def test_a_pdfs_wrapped_lines_are_joined_but_not_its_heading_or_references():
     heading = ["Ada Okafor", "Ms. Reyes", "4 March 2025", "A Later Bell"]
     entries = [
@@ -121,6 +122,7 @@ def test_a_number_at_a_lines_start_begins_an_item_only_in_a_list():
 
 
 @pytest.mark.parametrize("row_by_row", [True, False])
+@pytest.mark.slow
 def test_a_pdfs_columns_are_read_one_after_the_other(row_by_row):
     rows = [row for text in PARAGRAPHS for row in wrapped(text, 36, first="  ")]
     height = len(rows) * 2 // 5  # The second page fills only its first column.

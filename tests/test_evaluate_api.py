@@ -63,6 +63,7 @@ def test_the_notes_name_each_clients_settings(tmp_path):
 
 
 @pytest.mark.parametrize("scale", [None, (0, 10)])
+@pytest.mark.slow
 def test_results_give_what_the_command_gives(tmp_path, scale):
     rows = [{"text": r["text"], "score": r["score"]} for r in essays.graded("parks", 36, seed=5)]
     rows.append({"text": "", "score": 1})

@@ -25,6 +25,7 @@ def test_a_form_of_twenty():
     assert [essay.text for essay in essays] == column("forms-20-rows.csv", -1)
 
 
+@pytest.mark.filterwarnings("ignore:.*the essay is read from")
 @pytest.mark.parametrize("text_column", [None, "Argue the other side."])
 def test_microsoft_forms_keeps_its_names(text_column):
     essays = read_essays(CASES / "microsoft-forms.xlsx", text_column=text_column)
@@ -79,6 +80,7 @@ def test_a_condition_code_leaves_its_row_out():
         ("cefr.csv", ["--scale=A1,A2,B1,B2,C1,C2"]),
     ],
 )
+@pytest.mark.slow
 def test_raters_and_levels_are_learned(name, options):
     report = json.loads(
         run("prompt", "add", "p", CASES / name, *options, "--model=fast", "--json").stdout

@@ -215,6 +215,7 @@ def test_what_is_ambiguous_is_named(tmp_path, name, content, message):
     )
 
 
+@pytest.mark.slow
 def test_the_named_flags_settle_it(tmp_path):
     (tmp_path / "a.xlsx").write_bytes(workbook([HEADER, CLEAN[0]], [HEADER, CLEAN[1]]))
     assert (

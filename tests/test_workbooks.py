@@ -51,6 +51,7 @@ def test_a_strict_workbook_reads_as_an_ordinary_one(tmp_path):
 
 
 @pytest.mark.parametrize(("name", "first_id"), [("class.ods", "007"), ("class.xls", "7")])
+@pytest.mark.slow
 def test_libreoffices_files(name, first_id):
     """Each has a comment on an essay, a formula for a score, and a hidden sheet."""
     first, second = cells(FIXTURES / "workbooks" / name)

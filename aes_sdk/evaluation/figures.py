@@ -20,7 +20,7 @@ from aes_sdk.evaluation.sample import Rated, Sample
 _TRIM = 0.4998  # Steps beyond each end of the scale at which unrounded scores are cut off.
 _BASELINE_FOLDS = 5
 _SAME = 1e-6  # In steps.
-_FIELDS = "human,second,raw,rounded,baseline,step"
+_FIELDS = [(name, float) for name in ("human", "second", "raw", "rounded", "baseline", "step")]
 _Scores = np.recarray[Any, Any]  # With those fields. Scores on different scales are mapped to 0-1.
 
 
@@ -60,7 +60,7 @@ def _scores_of(rows: list[Rated], on_unit_scale: bool = False) -> _Scores:
     step = scale.step
     if on_unit_scale:
         columns, step = [to_unit(values, scale) for values in columns], step / span(scale)
-    return np.rec.fromarrays([*columns, np.full(len(rows), step)], names=_FIELDS)
+    return np.rec.fromarrays([*columns, np.full(len(rows), step)], dtype=_FIELDS)
 
 
 def _word_count_baseline(rows: list[Rated], human: Floats) -> Floats:

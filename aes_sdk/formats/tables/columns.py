@@ -38,11 +38,6 @@ class Role:
     usual_names: tuple[str, ...] = ()  # The likeliest first.
     given: str | None = None
 
-    @property
-    def option(self) -> str:
-        """The old name of `setting`."""
-        return self.setting
-
     def named(self, given: str | None) -> "Role":
         """The role as played by this column, or with None by one of a usual name."""
         return replace(self, given=given)
