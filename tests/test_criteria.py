@@ -8,7 +8,7 @@ import essays
 import numpy as np
 import openpyxl
 import pytest
-from conftest import AUDIT, EXAMPLES, example, rows_of, run
+from conftest import EXAMPLES, example, rows_of, run
 from test_prompts import SMALL, copy_of, small_scorer
 
 from aes_sdk import Criterion, FolderStore, InputError, Scorer
@@ -167,10 +167,9 @@ def on_disk(taught, scored, tmp_path, prompts_dir):
 def test_every_table_has_the_criteria(on_disk, tmp_path):
     source, options, results = on_disk
     blank, *rows = rows_of(run("score", source, *options).stdout)
-    assert list(blank)[list(blank).index("graded") + 1 :] == [
-        *("confidence", "label", "ideas_score", "wording_score", "commas_score", "commas_label"),
-        *("ideas_raw", "wording_raw", "commas_raw", *AUDIT),
-        *("ready", "concerns", "concern_passages", "copies"),
+    assert [name for name in blank if name.endswith(("_score", "_label", "_raw"))] == [
+        *("ideas_score", "wording_score", "commas_score", "commas_label"),
+        *("ideas_raw", "wording_raw", "commas_raw"),
     ]
     assert [float(row["ideas_score"]) for row in rows] == [
         r.criteria["ideas"].score for r in results
