@@ -117,8 +117,8 @@ def _fit_curve(training: TrainingSet, prior: Prior) -> LinearFit:
     centred = features - (centre := features.mean(axis=0))
 
     def spread_of(weights: Floats) -> float:
-        observed, usual = np.mean((centred @ weights) ** 2), _USUAL_VARIANCE * weights @ weights
-        return math.sqrt(shrunk(observed, len(features), usual))
+        usual = _USUAL_VARIANCE * float(weights @ weights)
+        return math.sqrt(shrunk(float(np.mean((centred @ weights) ** 2)), len(features), usual))
 
     weights = prior.probabilities**_SHARPENING / list(map(spread_of, prior.kinds)) @ prior.kinds
     weights *= spread / spread_of(weights)

@@ -68,7 +68,8 @@ class Regression:
         rows = scaled = centred * spreads
         count, size = scaled.shape
         if count > size:  # A square matrix with the same products stands in for the essays.
-            rows = np.linalg.cholesky(scaled.T @ scaled + _JITTER * np.eye(size)).T
+            products = scaled.T @ scaled + _JITTER * np.eye(size)
+            rows = np.asarray(np.linalg.cholesky(products).T, np.float64)
         root = np.linalg.inv(np.linalg.cholesky(rows @ rows.T + np.eye(len(rows))))
         explained = root @ rows
         if count > size:
@@ -155,7 +156,7 @@ def with_total(fit: LinearFit, shares: Floats | None, residuals: Floats | None =
         fit.centre,
         np.vstack([fit.weights, shares @ fit.weights]),
         np.append(fit.offsets, shares @ fit.offsets),
-        np.append(fit.margins, math.sqrt(max(margins @ correlations @ margins, 0))),
+        np.append(fit.margins, math.sqrt(max(float(margins @ correlations @ margins), 0))),
         np.append(fit.stretches, shares @ fit.stretches),
         fit.posterior,
     )

@@ -90,7 +90,8 @@ def background_shares(prompts: Sequence[Sequence[Hashes]]) -> Shares:
         return Shares.of({})
     total: dict[int, float] = {}
     for essays in prompts:
-        for term, count in zip(*map(np.ndarray.tolist, _essay_counts(essays)), strict=True):
+        terms, counts = _essay_counts(essays)
+        for term, count in zip(terms.tolist(), counts.tolist(), strict=True):
             total[term] = total.get(term, 0) + count / len(essays) / len(prompts)
     return Shares.of({term: share for term, share in total.items() if share >= _SMOOTHING / 30})
 
