@@ -80,17 +80,24 @@ def load_tokenizer(definition: str) -> Tokenize:
     tokenizer: Any = tokenizers.Tokenizer.from_str(definition)
     parts = json.loads(definition)
     word_by_word = _reads_word_by_word(parts)
+    is_uncased = word_by_word and parts["normalizer"]["lowercase"]
     if hasattr(tokenizer, "compile"):
-        tokenize = _compiled(tokenizer.compile())
+        tokenize = tokenize_lower = _compiled(tokenizer.compile())
+        if is_uncased:  # The normalizer takes over half of the time.
+            tokenizer.normalizer = None
+            tokenize_lower = _compiled(tokenizer.compile())
     else:
         tokenizer.no_padding()
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True
         tokenize = _cached_by_word(tokenizer) if word_by_word else partial(_encode, tokenizer)
-    if word_by_word and parts["normalizer"]["lowercase"]:
-        # The same ids in half the time: the tokenizer has less to change.
-        return lambda text: tokenize(text.lower() if text.isascii() else text)
-    return tokenize
+        tokenize_lower = tokenize
+
+    def tokenize_uncased(text: str) -> Ids:
+        is_plain = text.isascii() and text.isprintable()  # Then normalising only lowers its case.
+        return tokenize_lower(text.lower()) if is_plain else tokenize(text)
+
+    return tokenize_uncased if is_uncased else tokenize
 
 
 def _compiled(tokenizer: Any) -> Tokenize:
