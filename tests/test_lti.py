@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from itertools import product
 
 import pytest
-from importers import CANVAS_EXTENSION, Standing, canvas_takes_score, moodle_takes_score
+from importers import CANVAS_EXTENSION, GradeRecord, canvas_takes_score, moodle_takes_score
 
 from aes_sdk import Flag, InputError, Result, Scale
 
@@ -56,7 +56,7 @@ def test_the_payload():
 def test_a_comment_goes_only_on_request():
     assert "comment" not in SOUND.to_lti_score("u") | SOUND.to_lti_score("u", comment="")
     payload = SOUND.to_lti_score("u", comment="Well argued.")
-    assert moodle_takes_score(Standing(), payload, 5) == Standing(4.5, "Well argued.")
+    assert moodle_takes_score(GradeRecord(), payload, 5) == GradeRecord(4.5, "Well argued.")
     with pytest.raises(InputError, match="give its `comment`"):
         SOUND.to_lti_score("u", comment=SOUND)
 
@@ -78,7 +78,7 @@ def test_canvas_loses_no_grade_and_counts_no_attempt(entered, overwrite):
         is_free = entered is None or (overwrite and result.ready)
         is_sent = result.ready or (result.score and result.flags not in NO_START_FOR_A_GRADER)
         grade = result.score * 4 if is_sent and is_free else entered
-        assert canvas_takes_score(Standing(entered), payload, 20) == Standing(grade)
+        assert canvas_takes_score(GradeRecord(entered), payload, 20) == GradeRecord(grade)
 
 
 @pytest.mark.parametrize("platform", [None, "moodle", "blackboard"])
@@ -87,7 +87,7 @@ def test_no_body_is_made_that_would_erase_a_grade_in_moodle(platform):
         assert result.safe_for_moodle == result.ready
         if result.ready:
             payload = result.to_lti_score("u", platform=platform)
-            assert moodle_takes_score(Standing(13.0), payload, 20).grade == result.score * 4
+            assert moodle_takes_score(GradeRecord(13.0), payload, 20).grade == result.score * 4
         else:
             with pytest.raises(InputError, match=r"Check `result\.ready`"):
                 result.to_lti_score("u", platform=platform)
