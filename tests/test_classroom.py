@@ -316,9 +316,15 @@ def test_the_order_of_drops_does_not_matter(kind, drops, expected):
 def test_grades_that_came_before_the_worksheet_go_into_it():
     desk = Desk({"a.zip": moodle_zip({"1": ADA, "2": BEN})})
     desk.decide("1", [4])
-    desk.decide("2", [2])
-    desk.drop({"w.csv": worksheet("12").replace(b"Pupil 2", b"Someone Else")})
+    desk.drop({"w.csv": worksheet("1")})
     assert desk.grades("moodle") == {"Participant 1": 4}
+
+
+@pytest.mark.parametrize("direction", [1, -1])
+def test_a_number_in_moodles_zip_is_no_participant_of_another_name(direction):
+    sheet = worksheet("2").replace(b"Pupil 2", b"Someone Else")
+    desk = Desk(*[{"a.zip": moodle_zip({"2": BEN})}, {"w.csv": sheet}][::direction])
+    desk.decide("2", [2])
     assert desk.left("moodle") == {"2": "not_listed", "Participant 2": "no_submission"}
 
 
@@ -366,6 +372,25 @@ def test_an_essay_is_given_to_a_student_and_two_are_merged():
     # Canvas would attach the feedback to the student whom the file's name tells.
     assert desk.left("canvas-feedback")["5"] == "no_upload"
     assert desk.drop({"loose.txt": f"{DI} More."}) == 1 and len(desk.reviews("4")) == 2
+
+
+def test_a_student_keeps_their_name_and_label_when_work_is_moved_or_removed():
+    packed = zipped({"bo_1_9_a.txt": ADA, "lovelaceada_2_9_a.txt": BEN})
+    desk = Desk({"a.zip": packed}, {"a.txt": CY, "z.txt": DI}, {"z.txt": TEXTS[0]})
+    essays = {review.student.label: review.submission for review in desk.reviews()}
+    room = students.give_essay(desk.room, essays["2"].id, essays["1"].student)
+    room = students.merge_students(room, essays["a.txt"].student, essays["z.txt (2)"].student)
+    room = students.remove_essay(room, essays["z.txt"].id)
+    assert {s.label: s.name for s in room.students.values()} == {"1": "bo", "z.txt (2)": ""}
+
+
+def test_hidden_words_make_a_new_version_only_with_a_concern():
+    def page(hidden):
+        return {"ada.html": f'<p>{ADA}</p><p style="display:none">{hidden}</p>'}
+
+    desk = Desk(page("Draft one."))
+    assert [desk.drop(page(hidden)) for hidden in ("Draft two.", SELF_HARM, SELF_HARM)] == [0, 1, 0]
+    assert desk.left() == {"ada.html": "concern"}
 
 
 def test_every_student_of_the_class_and_its_list_is_in_the_plan_once():

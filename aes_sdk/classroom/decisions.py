@@ -1,5 +1,6 @@
 """The teacher's commands on the rubric, the marks and the comments. Each is one step to undo."""
 
+import json
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -235,4 +236,5 @@ def _drafts_to_keep(reviews: Sequence[Review], drafts: Drafts) -> dict[int, Feed
 
 def _stored(review: Review, feedback: Feedback) -> Json:
     essay = as_essay(review.student, review.submission)
-    return to_stored(Outcome(essay, review.draft or feedback.result, feedback))
+    stored = to_stored(Outcome(essay, review.draft or feedback.result, feedback))
+    return dict(json.loads(json.dumps(stored)))  # As it is when it is read back.

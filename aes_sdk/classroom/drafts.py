@@ -141,11 +141,11 @@ class Drafter:
 
     def restore(self, room: Classroom, earlier: Sequence[Classroom], stored: Json | None) -> Drafts:
         """From `Drafts.to_json`. The rubric is learned again only when feedback is asked for."""
-        if not (stored and room.settings.rubric):
+        if not stored or ClassRubric.from_json(stored["rubric"]) != room.settings.rubric:
             return NO_DRAFTS
         return Drafts(
             stored["key"],
-            ClassRubric.from_json(stored["rubric"]),
+            room.rubric,
             {essay: cast(Result, from_stored(result)) for essay, result in stored["results"]},
             agreement_of(stored),
             stored["faults"],
@@ -219,7 +219,8 @@ class _Fit:
         return {essay.id: replace(outcome.result, prompt=None) for essay, outcome in pairs}
 
     def explain(self, essays: Sequence[Submission]) -> list[Feedback]:
-        outcomes = self._outcomes(essays, True) if essays else []
+        drafted = [self.room.submissions[essay.id] for essay in essays]  # With their owners then.
+        outcomes = self._outcomes(drafted, True) if essays else []
         return [outcome.feedback for outcome in outcomes if outcome.feedback]
 
     def agreement(self) -> Json | None:

@@ -8,11 +8,12 @@ from functools import partial
 from pathlib import PurePath
 from typing import Protocol
 
-from aes_sdk.classroom.model import WORKSHEET, Classroom, StudentList
+from aes_sdk.classroom.model import WORKSHEET, Classroom, StudentList, Submission
 from aes_sdk.classroom.students import Register, id_hash
 from aes_sdk.core.errors import UnknownClassError
 from aes_sdk.core.prompts.identities import Id, Mention, Person, Place, identify, name_key
 from aes_sdk.core.prompts.library import PromptLibrary
+from aes_sdk.formats.records import FILES
 from aes_sdk.lms.layouts import MOODLE
 from aes_sdk.lms.platforms import listed_students, without_students
 from aes_sdk.lms.protocol import Origin
@@ -101,8 +102,9 @@ def erase(room: Classroom, person: Person, given: str) -> Classroom:
             del lists[kind]
             if left := without_students(stored.name, stored.content, keys):
                 lists[kind] = StudentList(*left)
-    register, labels = Register(room, lists), person.keys(ESSAYS).get(room.id, ())
-    files = set[str]()
+    essays = {key: _unnamed(room, essay, person) for key, essay in room.submissions.items()}
+    register, files = Register(replace(room, submissions=essays), lists), set[str]()
+    labels = person.keys(ESSAYS).get(room.id, ())
     for student in (student for student in room.students.values() if student.label in labels):
         files |= {essay.origin.file or essay.origin.id for essay in room.work[student.id]}
         register.take_out(student.id, room.work[student.id])
@@ -112,10 +114,14 @@ def erase(room: Classroom, person: Person, given: str) -> Classroom:
     settings = room.settings
     if settings.title in {PurePath(file).stem[:200] for file in files}:  # Their one file named it.
         settings = replace(settings, title="Class")
-    handed_back = room.handed_back & {e.id for s in register.work for e in register.essays(s)}
-    return register.classroom(
-        notes=notes, settings=settings, removed=removed, handed_back=handed_back
-    )
+    return register.classroom(notes=notes, settings=settings, removed=removed)
+
+
+def _unnamed(room: Classroom, essay: Submission, person: Person) -> Submission:
+    """An essay that the teacher gave to another student stays, without the name that it came by."""
+    origin, owner = essay.origin, room.students[essay.student]
+    is_given = origin.ids & person.ids and (origin.platform, origin.id) not in owner.keys
+    return replace(essay, origin=Origin(FILES, owner.label)) if is_given else essay
 
 
 def _erase_from(classes: ClassStore, person: Person, given: str) -> None:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
+from operator import attrgetter
 from typing import Any
 
 from aes_sdk.classroom.rubrics import ClassRubric, Marks
@@ -101,9 +102,10 @@ class Submission:
 
     @cached_property
     def digest(self) -> str:
-        """It changes with any visible or hidden character, but not with spacing."""
+        """It changes with any character that shows, and with a concern in hidden words."""
         lines = [" ".join(words) for line in self.text.splitlines() if (words := line.split())]
-        parts = [lines, [words for _, words in self.text.hidden], self.error and self.origin.file]
+        hidden = [p.text for p in self.concerns if p.start == p.end] if self.text.hidden else []
+        parts = [lines, hidden, self.error and self.origin.file]
         return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]
 
     @cached_property
@@ -239,7 +241,8 @@ class Classroom:
     def work(self) -> Mapping[int, list[Submission]]:
         """Each student's submissions, the oldest first. Some students may have none."""
         work: dict[int, list[Submission]] = {student: [] for student in self.students}
-        for essay in sorted(self.submissions.values(), key=lambda s: (s.version, s.origin.file)):
+        order = attrgetter("version", "origin.file", "received", "id")
+        for essay in sorted(self.submissions.values(), key=order):
             work[essay.student].append(essay)
         return work
 

@@ -21,6 +21,8 @@ from aes_sdk.lms.protocol import Origin
 Key = tuple[str, str]  # A platform, and its id for a student.
 
 _MOST_NOTES = 50
+_MOST_NAMESAKES = 10  # A name that more students share tells nothing.
+_ID_DIGITS = 6
 
 
 def add_drop(room: Classroom, drop: Drop) -> Classroom:
@@ -38,8 +40,11 @@ def add_drop(room: Classroom, drop: Drop) -> Classroom:
         )
         # Moodle takes a grade for a student who handed in nothing, so they get a blank to mark.
         origins = [Origin(sheet.platform, row.key, row.name) for row in sheet.students.values()]
-        register.add([submission_of(origin, Document()) for origin in origins])
-    return register.classroom(notes=tuple(dict.fromkeys(register.notes))[:_MOST_NOTES])
+        gone = {digest[:_ID_DIGITS] for digest in room.removed.values()}
+        register.add([submission_of(o, Document()) for o in origins if id_hash(o.id) not in gone])
+    return register.classroom(
+        renumber=True, notes=tuple(dict.fromkeys(register.notes))[:_MOST_NOTES]
+    )
 
 
 def enrol(room: Classroom, essays: Iterable[Submission]) -> Classroom:
@@ -97,7 +102,7 @@ def merge_students(room: Classroom, source: int, target: int) -> Classroom:
 
 def id_hash(value: str) -> str:
     """How a removed essay's hash begins, so that erasing its student finds it."""
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:6]
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:_ID_DIGITS]
 
 
 class Register:
@@ -152,25 +157,32 @@ class Register:
                 moves[student, self.student_for(copy.origin)].append(copy)
                 if essay.id in self.decisions:
                     self.decisions[copy.id] = self.decisions[essay.id]
-        for (student, owner), essays in moves.items():
+        for (_, owner), essays in moves.items():
             self.receive(owner, _history(essays))
-            if student != owner and self.work.get(student) and not essays[0].origin.group:
-                self.merge(student, owner)  # The teacher had given them more.
+        # What the teacher gave to a student under the download's number follows them.
+        given = {
+            Origin(*key, self._name(s.id)): s.id
+            for s in self.students.values()
+            for key in s.keys[:1]
+        }
+        for origin, rows in self._rows_of(given).items():
+            if self.work[given[origin]] and len(rows) == 1:
+                self.merge(given[origin], self.student_for(rows[0]))
 
     def add(self, source: Sequence[Submission]) -> None:
         """Add one zip's or one table's essays."""
         removed = set(self.room.removed.values())
         owners = {(_key(essay.origin), essay.digest): student for student, essay in self._held()}
+
+        def is_welcome(essay: Submission) -> bool:
+            """Not if the teacher has removed it, or given it to another student."""
+            owner = owners.get((key := _key(essay.origin), essay.digest))
+            return owner in (None, *self._holders[key]) and _removal_hash(essay) not in removed
+
         hand_ins: dict[tuple[int, int], HandIn] = defaultdict(list)
-        keyed = [
-            e for e in source if e.origin.platform != FILES and _removal_hash(e) not in removed
-        ]
-        for essay in chain(*self._claimed(keyed)):
-            student = self.student_for(essay.origin)
-            owner = owners.get((_key(essay.origin), essay.digest), student)
-            is_given_away = owner not in self._holders[_key(essay.origin)]
-            if not is_given_away and _removal_hash(essay) not in removed:
-                hand_ins[essay.origin.attempt or 0, student].append(essay)
+        keyed = [essay for essay in source if essay.origin.platform != FILES and is_welcome(essay)]
+        for essay in filter(is_welcome, chain(*self._claimed(keyed))):
+            hand_ins[essay.origin.attempt or 0, self.student_for(essay.origin)].append(essay)
         unkeyed = [essay for essay in source if essay.origin.platform == FILES]
         for student, essay in self._recognised(unkeyed, removed):
             hand_ins[0, student].append(essay)
@@ -205,7 +217,7 @@ class Register:
         """From the student's work."""
         self.work[student] = without(self.work[student], essays)
 
-    def classroom(self, **fields: Any) -> Classroom:
+    def classroom(self, renumber: bool = False, **fields: Any) -> Classroom:
         """The class as it now is. Whoever has no work and is on no list is left out."""
         room, submissions, steps = self.room, {}, {}
         for student, history in self.work.items():
@@ -219,7 +231,8 @@ class Register:
             if left or step.rubric:
                 steps[number] = step if left == step.decisions else replace(step, decisions=left)
         decisions = {essay: new for essay, new in self.decisions.items() if essay in submissions}
-        labelled = {student.id: student for student in self._labelled()}
+        labelled = {student.id: student for student in self._labelled(renumber)}
+        fields["handed_back"] = room.handed_back.intersection(submissions)
         students = {student: labelled[student] for student in self.students if student in labelled}
         fields |= {"students": students, "submissions": submissions, "lists": self.lists}
         fields |= {"decisions": decisions, "steps": steps}
@@ -231,27 +244,30 @@ class Register:
     def _held(self) -> list[tuple[int, Submission]]:
         return [(student, essay) for student in self.work for essay in self.essays(student)]
 
-    def _claimed(self, essays: Sequence[Submission]) -> list[list[Submission]]:
-        """Each essay under the id of every row that owns it: a group's has one for each member."""
+    def _rows_of(self, origins: Iterable[Origin]) -> dict[Origin, list[Origin]]:
+        """For each origin in Moodle's download, the same under the id of every row that owns it."""
         if (sheet := self.worksheet) is None:
-            return [[essay] for essay in essays]
-        origins = [e.origin for e in essays if _key(e.origin) not in self.listed]
-        origins = [origin for origin in origins if origin.platform == sheet.platform]
-        owned: dict[Origin, list[Origin]] = {}
-        for origin, (keys, group, problem) in zip(origins, sheet.owners(origins), strict=True):
+            return {}
+        asked = [o for o in origins if o.platform == sheet.platform and _key(o) not in self.listed]
+        rows = {}
+        for origin, (keys, group, problem) in zip(asked, sheet.owners(asked), strict=True):
             self.notes += [problem] if problem else []
             # A number under another name may be a group's, or from another assignment.
             names = (name for key in keys for name in (key, sheet.students[key].name))
-            if group or any(_names_agree(origin.name, name) for name in names):
-                owned[origin] = [replace(origin, id=key, group=group) for key in keys]
-        return [
-            [
-                replace(essay, id=new_id() if index else essay.id, origin=origin)
-                for index, origin in enumerate(owned.get(essay.origin, ()))
-            ]
-            or [essay]
-            for essay in essays
-        ]
+            if keys and (group or any(_names_agree(origin.name, name) for name in names)):
+                rows[origin] = [replace(origin, id=key, group=group) for key in keys]
+        return rows
+
+    def _claimed(self, essays: Sequence[Submission]) -> list[list[Submission]]:
+        """Each essay as its owners': a group's becomes one submission for each member."""
+        rows, claimed = self._rows_of(essay.origin for essay in essays), []
+        for essay in essays:
+            first, *others = rows.get(essay.origin, [essay.origin])
+            copies = (replace(essay, id=new_id(), origin=origin) for origin in others)
+            claimed.append(
+                [essay if first is essay.origin else replace(essay, origin=first), *copies]
+            )
+        return claimed
 
     def _recognised(self, essays: HandIn, removed: set[str]) -> Iterator[tuple[int, Submission]]:
         """Without an id, an essay is a known student's only if its name and its text say so."""
@@ -268,7 +284,8 @@ class Register:
             same = [student for student, old in free if old.digest == essay.digest]
             if not same and _removal_hash(essay) in removed:
                 continue
-            same = same or [student for student, old in free if versions.is_revision(old, essay)]
+            if not same and len({student for student, _ in free}) <= _MOST_NAMESAKES:
+                same = [student for student, old in free if versions.is_revision(old, essay)]
             if free and not same:
                 self.notes.append(
                     f"{essay.origin.id} came with another essay than before, and counts as a "
@@ -281,24 +298,28 @@ class Register:
 
     def _name(self, student: int) -> str:
         """The list's, or else the fullest that came with an essay: not "lovelaceada"."""
-        listed = [self.listed[key] for key in self.students[student].keys if self.listed.get(key)]
-        names = listed or [essay.origin.name for essay in self.essays(student)]
+        known, origins = self.students[student], [essay.origin for essay in self.essays(student)]
+        listed = [self.listed[key] for key in known.keys if self.listed.get(key)]
+        # An essay that the teacher gave them bears another's name.
+        theirs = [origin.name for origin in origins if _key(origin) in known.keys[:1]]
+        names = listed or ([*theirs, known.name] if known.label else [o.name for o in origins])
         return max(names, key=lambda name: (" " in name, len(name), name), default="")
 
     def _who(self, student: int) -> str:
         return self._name(student) or self.essays(student)[0].origin.id
 
-    def _labelled(self) -> Iterator[Student]:
-        """Namesakes are numbered by their texts, but one with a decision keeps their label."""
+    def _labelled(self, renumber: bool) -> Iterator[Student]:
+        """A drop numbers namesakes by their texts, so that the order of drops does not show."""
         ranked = []
         for student in self.students.values():
             essays = self.essays(student.id)
             keys = sorted(student.keys, key=lambda key: (key not in self.listed, not key[0]))
             if essays or any(key in self.listed for key in keys):
-                base = keys[0][1] if keys else min(essay.origin.id for essay in essays)
-                is_decided = any(essay.id in self.decisions for essay in essays)
-                is_kept = is_decided and student.label.startswith(f"{base} (")
-                rank = not (keys and keys[0][0]), not is_decided, [e.digest for e in essays[:1]]
+                names = [essay.origin.id for essay in essays]
+                base = keys[0][1] if keys else min(names, key=lambda n: (n not in student.label, n))
+                is_fixed = not renumber or any(essay.id in self.decisions for essay in essays)
+                is_kept = is_fixed and f"{student.label} (".startswith(f"{base} (")
+                rank = not (keys and keys[0][0]), not is_kept, [e.digest for e in essays[:1]]
                 ranked.append((rank, base, student.label if is_kept else base, student, keys))
         taken: set[str] = set()
         numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
