@@ -1,70 +1,78 @@
-"""The outputs of `aes score` that go to students or a gradebook."""
+"""The outputs of `aes score` that go to students or a gradebook. All are made from the plan."""
 
-from collections.abc import Callable, Iterable
-from typing import Any
+from collections.abc import Iterable
+from itertools import chain
+from typing import IO, Any
 
+from aes_sdk.classroom.plan import Choices, Plan, make_plan
+from aes_sdk.classroom.scored import classroom_of
 from aes_sdk.cli import options
 from aes_sdk.cli.destination import Destination
-from aes_sdk.cli.terminal import note, warn
+from aes_sdk.cli.terminal import note, warn, worded
 from aes_sdk.core.rubric import Rubric
-from aes_sdk.formats.output.rows import Scored
+from aes_sdk.formats.output.rows import Outcome, Scored
 from aes_sdk.formats.pages.student_pages import write_student_pages
+from aes_sdk.formats.records import quiet
 from aes_sdk.formats.tables.columns import Columns
-from aes_sdk.lms.canvas.gradebook import Gradebook, check_ids
-from aes_sdk.lms.feedback_zips import choose_zip
-from aes_sdk.lms.grades import Grader
+from aes_sdk.lms.canvas.assessments import Assessments
 from aes_sdk.lms.inputs import Input
-from aes_sdk.lms.uploads import choose_upload
-
-_ZIPS = {"handouts": "zip", "canvas-feedback": "canvas", "moodle-feedback": "moodle"}
+from aes_sdk.lms.platforms import TARGETS, check_input, make_target
+from aes_sdk.lms.protocol import Roster
 
 
 class HandBack:
-    """Chooses the writer for a platform, and tells what it left out."""
+    """What does not suit the target is refused here, before any essay is scored."""
 
-    def __init__(self, to: Destination) -> None:
-        self._to, self._grader = to, Grader(to.grade_flagged, to.overwrite_grades)
-        self._gradebook = Gradebook.read(to.gradebook, warn) if to.gradebook else None
-        self._zip: Any = to.kind in _ZIPS and choose_zip(_ZIPS[to.kind], self._grader, None)
-        self._upload: Any = not self._zip and choose_upload(
-            to.kind, self._grader, to.assignment, self._gradebook, to.feedback, to.assessments
+    def __init__(
+        self,
+        to: Destination,
+        opened: Input,
+        columns: Columns,
+        gradebook: Roster | None,
+        rubric: Rubric | None,
+    ) -> None:
+        self.platform, self._target = TARGETS.get(to.kind, ""), None
+        self._roster = gradebook if to.kind.startswith("canvas") else opened.worksheet
+        if to.kind in TARGETS:
+            check_input(to.kind, opened.table, columns)
+            self._target = make_target(
+                to.kind,
+                self._roster,
+                rubric,
+                assignment=to.assignment,
+                comments=to.feedback,
+                assessments=Assessments.read(to.assessments, quiet) if to.assessments else None,
+            )
+        self._choices = Choices(
+            flagged=to.grade_flagged,
+            overwrite=to.overwrite_grades,
+            comments=to.feedback,
+            every_page=not self.platform,
         )
-        self.is_for_platform = to.kind.startswith(("canvas", "moodle"))
+        self._plan = self._plan_for([])
 
-    def locate(self, source: str, columns: Columns) -> tuple[str, Columns]:
-        """What to read. An upload may need another file than the one that the user named."""
-        if not self._upload:
-            return source, columns
-        found, columns = self._upload.locate(source, columns, self._to.path)
-        if found != source:
-            note(f"Filling {found}.")
-        return found, columns
+    def _plan_for(self, outcomes: Iterable[Outcome]) -> Plan:
+        scored = classroom_of(outcomes, self.platform, self._roster, each_essay=not self.platform)
+        return make_plan(*scored, self._target, self._choices)
 
-    def prepare(
-        self, opened: Input, columns: Columns, rubric: Rubric | None
-    ) -> Callable[..., None] | None:
-        """The writer, or None for plain rows."""
-        write = write_student_pages if self._to.kind == "pages" else None
-        if self._zip:
-            write = self._zip(opened)
-        elif self._upload:
-            write = self._upload.prepare(opened, columns, rubric, warn)
-        if self._gradebook:
-            check_ids(opened.table, columns, "--gradebook")
-        return write
-
-    def with_names(self, chunks: Iterable[Scored]) -> Iterable[Scored]:
-        """With the gradebook's names."""
-        return self._gradebook.with_names(chunks) if self._gradebook else chunks
+    def write(self, file: IO[Any], chunks: Iterable[Scored]) -> None:
+        """A zip goes to a binary file, and all else to a text file."""
+        self._plan = plan = self._plan_for(chain.from_iterable(chunks))
+        if plan.target is None:
+            write_student_pages(file, [[line.outcome for line in plan.sent]])
+        else:
+            file.write(plan.write() if plan.target.suffix == ".zip" else plan.write().decode())
 
     def sum_up(self, written: str) -> None:
-        """Log the grades, and tell who was left out."""
-        grader = self._grader
-        options.upload_log().add(grader.written, warn)
-        yours = f" {grader.teachers_own:,} of the grades are your own." * bool(grader.teachers_own)
-        done = "feedback file(s) written" if self._zip else "grade(s) filled in"
-        note(f"{grader.filled:,} {done}, and {len(grader.left):,} left.{yours}{written}")
-        for student, reason in grader.left:
-            note(f"  {' '.join(filter(None, (student.id, student.name)))}: {reason}")
-        for remark in grader.remarks:
+        """Log the grades that were written, and tell who was left out."""
+        plan, yours = self._plan, self._plan.teachers_grades
+        options.upload_log().record(plan.logged, warn)
+        has_grades = plan.target and plan.target.holds_grades
+        done = "grade(s) filled in" if has_grades else "feedback file(s) written"
+        of_yours = f" {yours:,} of the grades are your own." if yours else ""
+        note(f"{len(plan.sent):,} {done}, and {len(plan.left):,} left.{of_yours}{written}")
+        for line in plan.left:
+            student = " ".join(filter(None, (line.student.label, line.student.name)))
+            note(f"  {student}: {worded(line.reason or '')}")
+        for remark in plan.remarks:
             warn(remark)

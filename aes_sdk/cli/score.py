@@ -26,17 +26,22 @@ from aes_sdk.core.prompts.library import PromptLibrary
 from aes_sdk.core.prompts.stores import PromptStore
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.system.files import file_hash
+from aes_sdk.formats.documents import format_suffix
 from aes_sdk.formats.essays import Essay, read_essays
 from aes_sdk.formats.output import rows
-from aes_sdk.formats.output.findings import Findings, in_words
+from aes_sdk.formats.output.findings import Findings, in_words, name_of
 from aes_sdk.formats.output.journal import Journal
 from aes_sdk.formats.output.rows import Layout, Outcome, Scored, shown_score
 from aes_sdk.formats.output.xlsx import write_workbook
 from aes_sdk.formats.pages.class_report import write_class_report
-from aes_sdk.formats.records import Table
+from aes_sdk.formats.records import SubmissionInfo, Table
 from aes_sdk.formats.tables.choosing import Chosen, choose_columns
 from aes_sdk.formats.tables.columns import Columns
-from aes_sdk.lms.inputs import open_input
+from aes_sdk.lms.canvas.gradebook import check_ids
+from aes_sdk.lms.inputs import open_gradebook, open_input, worksheet_beside
+from aes_sdk.lms.protocol import Roster
+
+Write = Callable[..., None]  # It is given a file, and the chunks of results.
 
 _COMMENT_WIDTH = 76
 
@@ -71,32 +76,35 @@ def score(
     .rtf, .html, .md, .txt), a table (.csv, .xlsx, .json, .jsonl, .parquet), or - for standard
     input.
     """
-    path, feedback = destination.path, destination.feedback
+    path, kind, feedback = destination.path, destination.kind, destination.feedback
     output.check_output(path, source, destination.gradebook, destination.assessments)
     destination.check()
-    hand_back, summary = HandBack(destination), _Summary(destination)
-    source, columns = hand_back.locate(source, columns)
-    engine = model.open(store)
+    gradebook = open_gradebook(destination.gradebook, warn) if destination.gradebook else None
+    if kind == "moodle" and (Path(source).is_dir() or format_suffix(source) == ".zip"):
+        columns = replace(columns, submissions=Path(source))
+        source = str(worksheet_beside(Path(source), path))
+        note(f"Filling {source}.")
+    engine, summary = model.open(store), _Summary(destination)
 
     with open_input(source, columns, warn, ignore=path) as opened:
         table = opened.table
         output.check_output(path, *table.origins)  # Such as a folder's files.
         by_row = prompt is None and columns.prompt.column(table)
         rubric = None if by_row else engine.library.fitted(prompt).rubric
-        chosen = Chosen(table, columns)
-        if destination.keep_columns:
-            chosen = choose_columns(table, columns, warn)
-        layout = _layout(chosen if destination.keep_columns else None, rubric, engine.library)
-        writers = {
-            "csv": partial(rows.write_csv, layout=layout),
-            "jsonl": partial(rows.write_json_lines, layout=layout),
-            "table": partial(_write_table, layout=layout),
-            "xlsx": partial(write_workbook, layout=layout),
-            "html": partial(
-                write_class_report, source=table.name, library=engine.library, scale=scale
-            ),
-        }
-        write = hand_back.prepare(opened, chosen.columns, rubric) or writers[destination.kind]
+        keep = destination.keep_columns
+        chosen = choose_columns(table, columns, warn) if keep else Chosen(table, columns)
+        hand_back = None
+        if kind in _ROW_WRITERS:
+            layout = _layout(chosen if keep else None, rubric, engine.library)
+            write: Write = partial(_ROW_WRITERS[kind], layout=layout)
+        elif kind == "html":
+            library = engine.library
+            write = partial(write_class_report, source=table.name, library=library, scale=scale)
+        else:
+            hand_back = HandBack(destination, opened, columns, gradebook, rubric)
+            write = hand_back.write
+        if gradebook:
+            check_ids(table, chosen.columns, "gradebook")
 
         def conditions() -> dict[str, str]:
             names = sorted(store.names()) if by_row else filter(None, [prompt])
@@ -109,12 +117,21 @@ def score(
             }
 
         essays = read_essays(*chosen, warn)
+        essays = (_named(essay, gradebook) for essay in essays) if gradebook else essays
         with _journal(path, table, resume, conditions) as journal:
             chunks = score_stream(engine, essays, prompt, scale, warn, explain=feedback)
             chunks = _journalled(journal, essays, chunks) if journal else chunks
             chunks = flag_duplicates(with_progress(chunks, table.progress), engine, scale)
-            summary.write(write, hand_back.with_names(chunks))
-    summary.tell(hand_back)
+            summary.write(write, chunks)
+    summary.tell(hand_back if hand_back and hand_back.platform else None)
+
+
+def _named(essay: Essay, gradebook: Roster) -> Essay:
+    """With the student's name as the gradebook has it."""
+    listed = gradebook.students.get(essay.id.strip())
+    name = (listed.name if listed else "") or name_of(essay)
+    handed_in = replace(essay.record.submission or SubmissionInfo(), student=name)
+    return replace(essay, record=replace(essay.record, submission=handed_in))
 
 
 def _layout(kept: Chosen | None, rubric: Rubric | None, library: PromptLibrary) -> Layout:
@@ -137,7 +154,7 @@ def _write_table(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None
     file.write(header)
     for line, (outcome, _) in zip(lines, pairs, strict=True):
         # On a terminal, standard error has just shown the passages.
-        passages = () if file.isatty() else rows.passages_of(outcome)
+        passages = () if file.isatty() else outcome.result.passages
         notes = [printable(f"! {in_words(passage)}") for passage in passages]
         if outcome.feedback:
             notes += textwrap.wrap(printable(outcome.feedback.comment), _COMMENT_WIDTH)
@@ -162,6 +179,14 @@ def _table_cells(outcome: Outcome, criteria: Iterable[str]) -> dict[str, str]:
     }
 
 
+_ROW_WRITERS: dict[str, Write] = {
+    "csv": rows.write_csv,
+    "jsonl": rows.write_json_lines,
+    "table": _write_table,
+    "xlsx": write_workbook,
+}
+
+
 class _Summary:
     """Counts the results on their way to the destination, and tells of them afterwards."""
 
@@ -182,7 +207,7 @@ class _Summary:
             self._first_error = self._first_error or result.error
         return self._findings.add(scored)
 
-    def write(self, write: Callable[..., None], chunks: Iterable[Scored]) -> None:
+    def write(self, write: Write, chunks: Iterable[Scored]) -> None:
         """Concerns are told before rows that a person reads, and even if the writing fails."""
         path, kind = self._destination.path, self._destination.kind
         is_read = self._destination.on_screen or kind == "table"
@@ -204,11 +229,11 @@ class _Summary:
             if not is_read:
                 output.tell_concerns(self._findings)
 
-    def tell(self, hand_back: HandBack) -> None:
+    def tell(self, hand_back: HandBack | None) -> None:
         """Print the summary, and end the command with its status."""
         path = self._locked.saved_as if self._locked else self._destination.path
         written, on_screen = f" Written to {path}." if path else "", self._destination.on_screen
-        if hand_back.is_for_platform:
+        if hand_back:
             hand_back.sum_up(written)
         elif path or on_screen:
             essays, review, graded = (self._counts[key] for key in ("essays", "review", "graded"))
@@ -224,7 +249,7 @@ class _Summary:
         if errors := self._counts["errors"]:
             first = self._first_error
             warn(f"{errors:,} essay(s) could not be read and have no score. The first: {first}")
-        if hand_back.is_for_platform or on_screen:
+        if hand_back or on_screen:
             output.remind_of_concerns(self._findings)
         if self._locked:
             raise self._locked

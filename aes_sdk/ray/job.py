@@ -13,14 +13,14 @@ from typing import Any
 from urllib.parse import unquote
 
 from aes_sdk.classroom.batch import score_stream
-from aes_sdk.classroom.duplicates import has_grade, student_of, with_verdict
+from aes_sdk.classroom.duplicates import flag_hashed, has_grade, with_hashes
 from aes_sdk.core.errors import AesError, InputError
 from aes_sdk.core.grading import Grading
-from aes_sdk.core.scoring.copies import comparing, originals_of
+from aes_sdk.core.scoring.copies import originals_of
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.core.text.document import Document
 from aes_sdk.formats.essays import read_essays
-from aes_sdk.formats.output.rows import Outcome, Scored, held_back
+from aes_sdk.formats.output.rows import Outcome, Scored
 from aes_sdk.formats.records import Record, Table, Warn, quiet
 from aes_sdk.formats.sources import open_table
 from aes_sdk.formats.tables.choosing import Chosen, choose_columns
@@ -144,33 +144,6 @@ def _score_block(prompt: str | None, scale: Grading | None, engine: Engine, rows
         pairs = with_hashes(scored, originals)
         chunks.append(pickle.dumps([(without_text(outcome), hashed) for outcome, hashed in pairs]))
     return pyarrow.table({"chunk": pyarrow.array(chunks, "binary")})
-
-
-def with_hashes(scored: Scored, originals: Any) -> Any:
-    """Until the classroom has it."""
-    return [
-        (o, o.result.score is not None and originals(o.result.prompt).hashed(o.essay.text))
-        for o in scored
-    ]
-
-
-def flag_hashed(chunks: Any, engine: Engine, scale: Grading | None) -> Iterator[Scored]:
-    """Until the classroom has it."""
-    with comparing(partial(originals_of, engine)) as comparison:
-
-        def added() -> Any:
-            for row, (outcome, hashed) in enumerate(chain.from_iterable(chunks), 1):
-                student = student_of(outcome.essay, row)
-                yield (
-                    outcome,
-                    hashed and (comparison.add(outcome.result.prompt, student, hashed), student),
-                )
-            comparison.finish()
-
-        for outcome, key in held_back(added()):
-            yield [
-                with_verdict(outcome, comparison.verdict(*key), engine, scale) if key else outcome
-            ]
 
 
 def write_parquet(folder: Path, chunks: Iterable[Scored]) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from aes_sdk.core.flags import Passage
 from aes_sdk.formats.essays import Essay
-from aes_sdk.formats.output.rows import Scored, passages_of
+from aes_sdk.formats.output.rows import Scored
 
 ADVICE = (
     "The program can be wrong, and it misses some. If this may be real, follow your school's "
@@ -55,15 +55,14 @@ class Findings:
 
     def add(self, scored: Scored) -> Scored:
         """Take note of a chunk, and return it."""
-        for outcome in scored:
-            essay, result, _ = outcome
+        for essay, result, _ in scored:
             if (name := name_of(essay)) and name != essay.id:
                 self._names[essay.id.strip()] = name
             if result.copies:
                 self.copies[essay.id] = result.copies
             if result.concerns:
                 student = self.students([essay.id])
-                self.concerns.append(Notice(student, file_of(essay), passages_of(outcome)))
+                self.concerns.append(Notice(student, file_of(essay), result.passages))
         return scored
 
     def students(self, ids: Iterable[str]) -> str:

@@ -11,8 +11,6 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, NamedTuple, TextIO, TypeVar
 
 from aes_sdk.core.feedback.types import Feedback
-from aes_sdk.core.flags import Passage
-from aes_sdk.core.model.concerns import find_concerns
 from aes_sdk.core.result import CriterionResult, Result
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import format_number
@@ -50,12 +48,6 @@ WriteBytes = Callable[[IO[bytes], Iterable[Scored]], None]
 Cell = str | float | bool | None
 Criteria = dict[str, bool]  # Each one's name, and whether it has levels.
 Item = TypeVar("Item")
-
-
-def passages_of(outcome: Outcome) -> list[Passage]:
-    """Those that its result was flagged for."""
-    essay, result, _ = outcome
-    return list(result.passages or find_concerns(essay.text)) if result.concerns else []
 
 
 def held_back(items: Iterable[Item]) -> Iterator[Item]:
@@ -101,7 +93,7 @@ class Layout:
         essay, result, feedback = outcome
         low, high = result.interval or (None, None)
         handed_in = essay.record.submission
-        passages = (" ".join(passage.text.split()) for passage in passages_of(outcome))
+        passages = (" ".join(passage.text.split()) for passage in result.passages)
         scores, raw_scores = _criteria_cells(result, criteria)
         cells: dict[str, Cell] = {
             "id": essay.id,
@@ -221,7 +213,7 @@ def write_json_lines(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> 
         if handed_in := essay.record.submission:
             row |= {"student": handed_in.student, "file": handed_in.file}
         row |= result.to_dict() | {"low": low, "high": high}
-        row["concern_passages"] = [passage.text for passage in passages_of(outcome)]
+        row["concern_passages"] = [passage.text for passage in result.passages]
         if feedback:
             explained = feedback.to_dict()
             del explained["result"]
