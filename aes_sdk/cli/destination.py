@@ -37,6 +37,11 @@ class Destination:
         """Whether what is written is shown on a terminal."""
         return self.path is None and sys.stdout.isatty()
 
+    @property
+    def is_binary(self) -> bool:
+        """Whether it is a workbook or a zip."""
+        return self.kind in ("xlsx", *_ZIPS.values())
+
     @cached_property
     def kind(self) -> str:
         """A format of rows, "html" for the class report, or the kind of a target to hand back."""

@@ -10,9 +10,8 @@ from pathlib import Path
 import click
 
 from aes_sdk.classroom.batch import score_stream
-from aes_sdk.cli import options
+from aes_sdk.cli import options, prompt_stores
 from aes_sdk.cli.output import check_output, open_binary, open_output, tell_concerns
-from aes_sdk.cli.prompt_stores import prompt
 from aes_sdk.cli.terminal import note, print_json, print_table, printable, warn
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import Flag
@@ -34,20 +33,31 @@ from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.learning import GradeFiles, read_added_grades, read_new_prompt
 from aes_sdk.lms.inputs import open_input
 
-__all__ = ["prompt"]
-
 _ESSAYS_WORTH_A_NOTE, _WIDTH, _OPENING = 300, 90, 70
 _NOT_WORTH_GRADING = {Flag.REPETITIVE, Flag.GIBBERISH, Flag.NOT_ENGLISH}
-_ungraded = click.option(
-    "--ungraded",
-    metavar="INPUT",
-    help="The class's essays. They steady the scores, and can be graded later by id.",
+_grade_files = options.group(
+    "files",
+    lambda graded, ungraded, columns, all_rows: GradeFiles(
+        graded, ungraded, columns, all_rows, options.upload_log()
+    ),
+    click.argument("graded", required=False),
+    click.option(
+        "--ungraded",
+        metavar="INPUT",
+        help="The class's essays. They steady the scores, and can be graded later by id.",
+    ),
+    options.all_rows,
+    options.columns("text", "score", "id", grades=True),
 )
+
+
+@click.group(commands=prompt_stores.COMMANDS)
+def prompt() -> None:
+    """Score on your own rubric, from essays that you have graded."""
 
 
 @prompt.command()
 @click.argument("name")
-@click.argument("graded", required=False)
 @options.scale("The scale that the essays were graded on.")
 @options.rubric
 @click.option("--assignment", type=options.PATH, help="A text file with the task.")
@@ -57,38 +67,32 @@ _ungraded = click.option(
     help="The sheet that the students wrote into. Its words are not scored.",
 )
 @click.option("--words", metavar="MIN:MAX", help="Flag essays outside this. Either may be empty.")
-@_ungraded
 @click.option("--typical", metavar="MEAN:SD", help="Your usual scores, until you have graded some.")
-@options.all_rows
 @click.option("--replace", is_flag=True, help="Replace a prompt of this name.")
 @options.engine
 @options.as_json
-@options.columns("text", "score", "id", grades=True)
+@_grade_files
 def add(
     name: str,
-    graded: str | None,
+    files: GradeFiles,
     scale: Grading | None,
     rubric_file: Path | None,
     assignment: Path | None,
     template: Path | None,
     words: str | None,
-    ungraded: str | None,
     typical: str | None,
-    all_rows: bool,
     replace: bool,
     engine: Engine,
     as_json: bool,
-    columns: Columns,
 ) -> None:
     """Add the prompt NAME from GRADED, a table of three or more essays and their scores.
 
     GRADED may also be a sheet of ids and scores or a Canvas gradebook, beside --submissions or
     --ungraded. With --ungraded alone, the class is graded on a curve.
     """
-    if not (graded or ungraded):
+    if not (files.graded or files.ungraded):
         raise InputError("Name a table of graded essays, or give the class with --ungraded.")
-    files = GradeFiles(graded, ungraded, columns, all_rows, options.upload_log())
-    rubric = options.rubric_from(scale, rubric_file, columns)
+    rubric = options.rubric_from(scale, rubric_file, files.columns)
     rubric, members, grades = read_new_prompt(engine, name, files, rubric, warn)
     if rubric is None:
         raise InputError("Give --scale, such as --scale 1:6 or --scale F,D,C,B,A, or --rubric.")
@@ -125,36 +129,25 @@ def _pair(text: str | None) -> list[float | str | None] | None:
 
 @prompt.command("add-grades")
 @click.argument("name")
-@click.argument("graded", required=False)
 @click.option(
     "--corrections/--no-corrections",
     default=None,
     help="Whether you chose these essays because their scores looked wrong. By default only an "
     "edited output of `aes score` counts so.",
 )
-@options.all_rows
-@_ungraded
 @options.engine
 @options.as_json
-@options.columns("text", "score", "id", grades=True)
+@_grade_files
 def add_grades(
-    name: str,
-    graded: str | None,
-    corrections: bool | None,
-    all_rows: bool,
-    ungraded: str | None,
-    engine: Engine,
-    as_json: bool,
-    columns: Columns,
+    name: str, files: GradeFiles, corrections: bool | None, engine: Engine, as_json: bool
 ) -> None:
     """Add grades to the prompt NAME. A grade replaces an earlier one with its id.
 
     GRADED is a table of essays and scores. It may also be a sheet of ids and scores, an edited
     output of `aes score`, or a Canvas gradebook, for essays in the prompt or in --submissions.
     """
-    if not (graded or ungraded):
+    if not (files.graded or files.ungraded):
         raise InputError("There is nothing to add. Name a file of grades, or give --ungraded.")
-    files = GradeFiles(graded, ungraded, columns, all_rows, options.upload_log())
     rubric, members, grades, corrections = read_added_grades(engine, name, files, corrections, warn)
     _print_prompt(engine.library.add_entries(name, rubric, members, grades), as_json)
     note(f"Took {len(grades):,} {'correction' if corrections else 'grade'}(s) into {name}.")

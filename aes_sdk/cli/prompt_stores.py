@@ -1,4 +1,4 @@
-"""aes prompt: the group, and its commands that go through all stored prompts."""
+"""aes prompt: the commands that go through all stored prompts."""
 
 from pathlib import Path
 
@@ -23,12 +23,7 @@ _PREVIEW = ["prompt", "essays", "QWK", "new QWK", "scores changed", "mean shift"
 _TRUST = {(True, False): "every score would need review", (False, True): "would become reliable"}
 
 
-@click.group()
-def prompt() -> None:
-    """Score on your own rubric, from essays that you have graded."""
-
-
-@prompt.command("list")
+@click.command("list")
 @options.engine
 @options.as_json
 def list_prompts(engine: Engine, as_json: bool) -> None:
@@ -44,7 +39,7 @@ def list_prompts(engine: Engine, as_json: bool) -> None:
     print_table(rows)
 
 
-@prompt.command("export")
+@click.command("export")
 @click.argument("folder", type=options.PATH)
 @_names
 @_replace
@@ -57,7 +52,7 @@ def export_prompts(folder: Path, names: tuple[str, ...], replace: bool, store: P
     _copy(store, FolderStore(folder), names, replace, str(store))
 
 
-@prompt.command("import")
+@click.command("import")
 @click.argument("source", type=click.Path(path_type=Path, exists=True))
 @_names
 @_replace
@@ -81,7 +76,7 @@ def _copy(
     note(f"Copied {len(copied):,} prompt(s) to {target}.")
 
 
-@prompt.command("preview")
+@click.command("preview")
 @click.argument("other", metavar="NEW_MODEL")
 @_names
 @options.model
@@ -160,7 +155,7 @@ def _titles(holdings: Holdings) -> dict[str, str]:
     return {room.id: room.settings.title for room in rooms}
 
 
-@prompt.command("find-student")
+@click.command("find-student")
 @click.argument("student", metavar="ID")
 @_everything
 def find_student(student: str, holdings: Holdings) -> None:
@@ -184,7 +179,7 @@ def find_student(student: str, holdings: Holdings) -> None:
         print_table([["class", "holds", "id", "name"], *classes])
 
 
-@prompt.command("remove-student")
+@click.command("remove-student")
 @click.argument("student", metavar="ID")
 @_everything
 def remove_student(student: str, holdings: Holdings) -> None:
@@ -202,3 +197,13 @@ def remove_student(student: str, holdings: Holdings) -> None:
         )
     classes = (f"the class {titles.get(key, key)!r}" for key in person.classes)
     click.echo(printable(f"Removed {student} from {', '.join([*person.prompts, *classes])}."))
+
+
+COMMANDS = [
+    list_prompts,
+    export_prompts,
+    import_prompts,
+    preview_model,
+    find_student,
+    remove_student,
+]

@@ -1,6 +1,5 @@
 """aes ray"""
 
-from collections import Counter
 from pathlib import Path
 
 import click
@@ -13,6 +12,7 @@ from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.prompts.stores import PromptStore
 from aes_sdk.core.system.files import staging_folder
+from aes_sdk.formats.output.findings import Findings
 from aes_sdk.formats.output.rows import Scored
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.ray.cluster import ray_cluster
@@ -58,33 +58,30 @@ def ray_job(
     files = DataFiles(source, columns, warn)
     engine = model._replace(device=actor_device(model.device)).open(store)
     engine.score([], prompt, scale)  # A wrong one is refused before Ray takes its time to start.
-    counts, uncalibrated = Counter[str](), set[str]()
+    findings, prompts = Findings(), set[str]()
+    counts = findings.counts
 
-    def count(scored: Scored) -> Scored:
-        for _, result, _ in scored:
-            counts.update(result.flags, essays=1, review=result.needs_review)
-            counts.update(errors=bool(result.error))
-            if result.prompt and Flag.UNCALIBRATED in result.flags:
-                uncalibrated.add(result.prompt)
-        return scored
+    def noted(scored: Scored) -> Scored:
+        prompts.update(result.prompt for _, result, _ in scored if result.prompt)
+        return findings.add(scored)
 
     output.parent.mkdir(parents=True, exist_ok=True)
     with staging_folder(output) as draft, ray_cluster(address):
-        write_parquet(draft, map(count, score_files(files, engine, prompt, scale, actors)))
+        write_parquet(draft, map(noted, score_files(files, engine, prompt, scale, actors)))
         if not counts["essays"]:
             raise InputError(f"{source} has column names but no essays. Add a row for each.")
         draft.rename(output)
 
-    if concerns := counts[Flag.CONCERN]:
+    if concerns := findings.flags[Flag.CONCERN]:
         warn(
             f"{concerns:,} essay(s) may tell of someone at risk, or be abusive. Have a person read "
             "their column concern_passages today."
         )
     essays, review = counts["essays"], counts["review"]
     note(f"{essays:,} essay(s), of which {review:,} need review. Written to {output}.")
-    if copies := counts[Flag.DUPLICATE]:
+    if copies := findings.flags[Flag.DUPLICATE]:
         note(f"{copies:,} essay(s) are much like another student's. See their column copies.")
-    if unknown := uncalibrated - engine.library.infos().keys():
+    if unknown := prompts - engine.library.infos().keys():
         warn(unknown_prompts(sorted(unknown)))
     if errors := counts["errors"]:
         warn(f"{errors:,} essay(s) could not be read and have no score. See their error column.")

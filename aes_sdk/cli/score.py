@@ -2,7 +2,6 @@
 
 import hashlib
 import textwrap
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
@@ -20,7 +19,6 @@ from aes_sdk.cli.hand_back import HandBack
 from aes_sdk.cli.progress import with_progress
 from aes_sdk.cli.terminal import note, printable, table_lines, warn
 from aes_sdk.core.errors import InputError, PromptError
-from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.prompts.library import PromptLibrary
 from aes_sdk.core.prompts.stores import PromptStore
@@ -84,7 +82,7 @@ def score(
         columns = replace(columns, submissions=Path(source))
         source = str(worksheet_beside(Path(source), path))
         note(f"Filling {source}.")
-    engine, summary = model.open(store), _Summary(destination)
+    engine, findings = model.open(store), Findings()
 
     with open_input(source, columns, warn, ignore=path) as opened:
         table = opened.table
@@ -122,8 +120,13 @@ def score(
             chunks = score_stream(engine, essays, prompt, scale, warn, explain=feedback)
             chunks = _journalled(journal, essays, chunks) if journal else chunks
             chunks = flag_duplicates(with_progress(chunks, table.progress), engine, scale)
-            summary.write(write, chunks)
-    summary.tell(hand_back if hand_back and hand_back.platform else None)
+            locked = _write(destination, write, map(findings.add, chunks), findings)
+    upload = hand_back if hand_back and hand_back.platform else None
+    _sum_up(findings, upload, locked.saved_as if locked else path, destination.on_screen)
+    if locked:
+        raise locked
+    if findings.first_error:
+        raise SystemExit(1)
 
 
 def _named(essay: Essay, gradebook: Roster) -> Essay:
@@ -187,74 +190,54 @@ _ROW_WRITERS: dict[str, Write] = {
 }
 
 
-class _Summary:
-    """Counts the results on their way to the destination, and tells of them afterwards."""
+def _write(
+    to: Destination, write: Write, chunks: Iterable[Scored], findings: Findings
+) -> output.OutputLockedError | None:
+    """Concerns are told before rows that a person reads, and even if the writing fails.
 
-    def __init__(self, destination: Destination) -> None:
-        self._destination, self._findings = destination, Findings()
-        self._flags: Counter[Flag] = Counter()
-        self._ignored: Counter[str] = Counter()
-        self._counts: Counter[str] = Counter()
-        self._first_error: str | None = None
-        self._locked: output.OutputLockedError | None = None
+    If the file was saved under another name, return the error to raise after the summary.
+    """
+    is_read = to.on_screen or to.kind == "table"
+    opened = (
+        output.open_binary(to.path) if to.path and to.is_binary else output.open_output(to.path)
+    )
+    try:
+        with opened as file:
+            if is_read:
+                chunks = list(chunks)
+                output.tell_concerns(findings)
+            write(file, chunks)
+    except output.OutputLockedError as error:
+        if not error.saved_as:
+            raise
+        return error
+    finally:
+        if not is_read:
+            output.tell_concerns(findings)
+    return None
 
-    def _count(self, scored: Scored) -> Scored:
-        for _, result, _ in scored:
-            self._flags.update(result.flags)
-            self._ignored.update(result.ignored)
-            self._counts.update(essays=1, review=result.needs_review, graded=result.graded)
-            self._counts.update(errors=bool(result.error))
-            self._first_error = self._first_error or result.error
-        return self._findings.add(scored)
 
-    def write(self, write: Write, chunks: Iterable[Scored]) -> None:
-        """Concerns are told before rows that a person reads, and even if the writing fails."""
-        path, kind = self._destination.path, self._destination.kind
-        is_read = self._destination.on_screen or kind == "table"
-        is_binary = kind in ("xlsx", "handouts", "canvas-feedback", "moodle-feedback")
-        chunks = map(self._count, chunks)
-        try:
-            with (
-                output.open_binary(path) if path and is_binary else output.open_output(path) as file
-            ):
-                if is_read:
-                    chunks = list(chunks)
-                    output.tell_concerns(self._findings)
-                write(file, chunks)
-        except output.OutputLockedError as error:
-            if not error.saved_as:
-                raise
-            self._locked = error  # Raised after the summary.
-        finally:
-            if not is_read:
-                output.tell_concerns(self._findings)
-
-    def tell(self, hand_back: HandBack | None) -> None:
-        """Print the summary, and end the command with its status."""
-        path = self._locked.saved_as if self._locked else self._destination.path
-        written, on_screen = f" Written to {path}." if path else "", self._destination.on_screen
-        if hand_back:
-            hand_back.sum_up(written)
-        elif path or on_screen:
-            essays, review, graded = (self._counts[key] for key in ("essays", "review", "graded"))
-            yours = f" {graded:,} have the score that you gave them." if graded else ""
-            note("")
-            note(f"{essays:,} essay(s), of which {review:,} need review.{yours}{written}")
-            for flag in self._flags if on_screen else ():
-                note(f"  {flag}: {flag.reason}")
-            if self._ignored:
-                kinds = ", ".join(f"{kind} in {count:,}" for kind, count in self._ignored.items())
-                note(f"Left out of the scores: {kinds}.")
-        output.tell_copies(self._findings)
-        if errors := self._counts["errors"]:
-            first = self._first_error
-            warn(f"{errors:,} essay(s) could not be read and have no score. The first: {first}")
-        if hand_back or on_screen:
-            output.remind_of_concerns(self._findings)
-        if self._locked:
-            raise self._locked
-        if errors:
-            raise SystemExit(1)
+def _sum_up(
+    findings: Findings, upload: HandBack | None, path: Path | None, on_screen: bool
+) -> None:
+    written = f" Written to {path}." if path else ""
+    if upload:
+        upload.sum_up(written)
+    elif path or on_screen:
+        essays, review, graded = (findings.counts[key] for key in ("essays", "review", "graded"))
+        yours = f" {graded:,} have the score that you gave them." if graded else ""
+        note("")
+        note(f"{essays:,} essay(s), of which {review:,} need review.{yours}{written}")
+        for flag in findings.flags if on_screen else ():
+            note(f"  {flag}: {flag.reason}")
+        if kinds := [f"{kind} in {count:,}" for kind, count in findings.ignored.items()]:
+            note(f"Left out of the scores: {', '.join(kinds)}.")
+    output.tell_copies(findings)
+    if first := findings.first_error:
+        errors = findings.counts["errors"]
+        warn(f"{errors:,} essay(s) could not be read and have no score. The first: {first}")
+    if upload or on_screen:
+        output.remind_of_concerns(findings)
 
 
 @contextmanager

@@ -1,9 +1,10 @@
 """What a teacher is told of concerns and copies, in the same words in every output."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from aes_sdk.core.flags import Passage
+from aes_sdk.core.flags import Flag, Passage
 from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.output.rows import Scored
 
@@ -46,16 +47,24 @@ def file_of(essay: Essay) -> str:
 
 
 class Findings:
-    """A run's concerns and copies. They are told at its end, as a copy may name a later student."""
+    """What a run is summed up by. It is told at the end, as a copy may name a later student."""
 
     def __init__(self) -> None:
         self.concerns: list[Notice] = []
         self.copies: dict[str, tuple[str, ...]] = {}  # By id.
+        self.counts = Counter[str]()  # Of essays, and of those in review, graded or with errors.
+        self.flags, self.ignored = Counter[Flag](), Counter[str]()
+        self.first_error: str | None = None
         self._names: dict[str, str] = {}
 
     def add(self, scored: Scored) -> Scored:
         """Take note of a chunk, and return it."""
         for essay, result, _ in scored:
+            self.counts.update(essays=1, review=result.needs_review, graded=result.graded)
+            self.counts.update(errors=bool(result.error))
+            self.flags.update(result.flags)
+            self.ignored.update(result.ignored)
+            self.first_error = self.first_error or result.error
             if (name := name_of(essay)) and name != essay.id:
                 self._names[essay.id.strip()] = name
             if result.copies:

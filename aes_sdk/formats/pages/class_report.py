@@ -1,6 +1,5 @@
 """A class's scores as one self-contained page: any concerns, how far to trust it, the essays."""
 
-from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from itertools import chain
@@ -93,7 +92,7 @@ def write_class_report(
         rest=[row for row in rows if not row.result.needs_review],
         least_sure=unflagged[: min(len(unflagged) // _LEAST_SURE_ONE_IN, _MOST_LISTED)],
         distributions=[charts.distribution(by_prompt[name], gradings[name]) for name in by_prompt],
-        flags=Counter(flag for result in results for flag in result.flags),
+        flags=findings.flags,
         several_prompts=len({result.prompt for result in results}) > 1,
         Flag=Flag,
         advice=ADVICE,
