@@ -10,6 +10,7 @@ from aes_sdk.cli import options
 from aes_sdk.cli.destination import Destination
 from aes_sdk.cli.terminal import note, warn, worded
 from aes_sdk.core.rubric import Rubric
+from aes_sdk.formats.essays import some_of
 from aes_sdk.formats.output.rows import Outcome, Scored
 from aes_sdk.formats.pages.student_pages import write_student_pages
 from aes_sdk.formats.records import quiet
@@ -17,7 +18,7 @@ from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.canvas.assessments import Assessments
 from aes_sdk.lms.inputs import Input
 from aes_sdk.lms.platforms import TARGETS, check_input, make_target
-from aes_sdk.lms.protocol import Roster
+from aes_sdk.lms.protocol import Recipient, Roster
 
 
 class HandBack:
@@ -64,15 +65,24 @@ class HandBack:
             file.write(plan.write() if plan.target.suffix == ".zip" else plan.write().decode())
 
     def sum_up(self, written: str) -> None:
-        """Log the grades that were written, and tell who was left out."""
-        plan, yours = self._plan, self._plan.teachers_grades
+        """Log the grades that went to a platform, and tell who was left out."""
+        plan, target, yours = self._plan, self._target, self._plan.teachers_grades
+        assert target is not None
         options.upload_log().record(plan.logged, warn)
-        has_grades = plan.target and plan.target.holds_grades
-        done = "grade(s) filled in" if has_grades else "feedback file(s) written"
+        # A gradebook may list other sections too, so those without an essay share one line.
+        left = [line for line in plan.left if line.review]
+        listed = (line.student for line in plan.left if not line.review and target.holds_grades)
+        absent = [Recipient(student.key_on(self.platform), student.name) for student in listed]
+        done = "grade(s) filled in" if target.holds_grades else "feedback file(s) written"
         of_yours = f" {yours:,} of the grades are your own." if yours else ""
-        note(f"{len(plan.sent):,} {done}, and {len(plan.left):,} left.{of_yours}{written}")
-        for line in plan.left:
+        note(f"{len(plan.sent):,} {done}, and {len(left):,} left.{of_yours}{written}")
+        for line in left:
             student = " ".join(filter(None, (line.student.label, line.student.name)))
             note(f"  {student}: {worded(line.reason or '')}")
         for remark in plan.remarks:
             warn(remark)
+        if names := [repr(student.name) for student in absent if not target.entered(student)]:
+            warn(
+                f"{len(names):,} student(s) of the gradebook have neither a grade nor an essay "
+                f"here: {some_of(names, 30)}."
+            )

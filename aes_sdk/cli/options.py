@@ -23,7 +23,7 @@ from aes_sdk.core.system.files import make_private
 from aes_sdk.formats.rubric_file import read_rubric
 from aes_sdk.formats.tables.columns import ID, PROMPT, SCORE, TEXT, Columns, listed
 from aes_sdk.lms.graded.marking import are_raters
-from aes_sdk.lms.upload_log import UploadLog
+from aes_sdk.lms.graded.returned import UploadLog
 
 if TYPE_CHECKING:
     from aes_sdk.sql.database import Database

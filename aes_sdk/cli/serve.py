@@ -16,7 +16,7 @@ from aes_sdk.cli.terminal import note, print_json, print_table
 from aes_sdk.core.system.extras import need_extra
 from aes_sdk.core.system.files import create_private
 from aes_sdk.core.system.scratch import remove_abandoned, scratch_folder
-from aes_sdk.lms.upload_log import UploadLog
+from aes_sdk.lms.graded.returned import UploadLog
 
 _LOOPBACK = "127.0.0.1"
 _PACKAGES = (

@@ -22,6 +22,7 @@ worded = Wording(
         "not_english": "Check the essay column, or make a model for their language: `aes train`.",
         "training_essays_unknown": "If it is your own, leave those out yourself, or give the "
         "essays to `aes evaluate --model`.",
+        "unread_concern": "read what was handed in, and grade it yourself",
         "no_such_model": 'Give "default", "fast" or the folder that `aes train` wrote.',
         "not_a_bundle": "Name the folder that `aes train` or `aes export` wrote with -o.",
         "model_changed": "Install the release that had it, or give the folder of your copy. "

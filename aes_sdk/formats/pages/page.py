@@ -4,8 +4,8 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from aes_sdk.core.scale import format_number
-from aes_sdk.formats.entries import GENERATOR
 from aes_sdk.formats.output.rows import shown_score
+from aes_sdk.formats.records import GENERATOR
 
 if TYPE_CHECKING:
     from jinja2 import Environment
