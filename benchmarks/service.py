@@ -91,11 +91,11 @@ def started(model: str, url: str) -> Iterator[tuple[int, int, str]]:
 
 async def _rates(server: _Server, scorer: Scorer, texts: list[str]) -> list[float]:
     """Essays a second: the library's batches, then single requests, then batch requests."""
-    singles = [server.request("/v1/score", {"text": own, "prompt": _PROMPT}) for own in texts]
+    singles = [server.request("/v1/score", {"text": text, "prompt": _PROMPT}) for text in texts]
     chunks = [texts[start : start + _BATCH] for start in range(0, len(texts), _BATCH)]
     batches = [
-        server.request("/v1/batch", {"essays": [{"text": t} for t in own], "prompt": _PROMPT})
-        for own in chunks
+        server.request("/v1/batch", {"essays": [{"text": t} for t in chunk], "prompt": _PROMPT})
+        for chunk in chunks
     ]
     times = []
     for _ in range(_ROUNDS):
@@ -111,21 +111,23 @@ async def _rates(server: _Server, scorer: Scorer, texts: list[str]) -> list[floa
 
 async def _overload(server: _Server, scorer: Scorer, texts: list[str], rate: float) -> list[Any]:
     """Requests arrive on a clock, whether or not earlier ones have been answered."""
-    expected = [own.to_dict() for own in scorer.score_batch(texts, _PROMPT)]
-    requests = [server.request("/v1/score", {"text": own, "prompt": _PROMPT}) for own in texts]
+    expected = [result.to_dict() for result in scorer.score_batch(texts, _PROMPT)]
+    requests = [server.request("/v1/score", {"text": text, "prompt": _PROMPT}) for text in texts]
     before, began, sent = server.peak(), time.perf_counter(), []
     for number in range(round(rate * _OVERLOAD_SECONDS)):
         await asyncio.sleep(began + number / rate - time.perf_counter())
         sent.append(asyncio.create_task(server.send(requests[number % len(texts)])))
     answers = await asyncio.gather(*sent)
-    served, refused = ([a.seconds for a in answers if a.status == own] for own in (200, 503))
+    served, refused = ([a.seconds for a in answers if a.status == status] for status in (200, 503))
     pairs = zip(answers, cycle(expected))
-    right = sum(own.status == 200 and json.loads(own.body) == result for own, result in pairs)
+    right = sum(
+        answer.status == 200 and json.loads(answer.body) == result for answer, result in pairs
+    )
     return [
         f"{rate:.0f}",
         f"{len(refused) / len(answers):.0%}",
         len(answers) - len(refused) - right,
-        *(f"{1000 * np.quantile(own or [0], 0.99):.0f} ms" for own in (served, refused)),
+        *(f"{1000 * np.quantile(times or [0], 0.99):.0f} ms" for times in (served, refused)),
         f"{before}, {server.peak()}",
     ]
 
@@ -133,7 +135,7 @@ async def _overload(server: _Server, scorer: Scorer, texts: list[str], rate: flo
 async def _beside_a_fit(server: _Server, texts: list[str], model: str) -> list[str]:
     """The time of a lone request, on an idle service and while it learns 1,000 essays."""
     graded = common.everyone(common.load("ellipse", "sample"))[:1000]
-    essays = [{"text": own.text, "score": own.score} for own in graded]
+    essays = [{"text": essay.text, "score": essay.score} for essay in graded]
     fit = server.request("/v1/prompts", {"name": model, "scale": [1, 5, 0.5], "essays": essays})
     requests = cycle(server.request("/v1/score", {"text": t, "prompt": _PROMPT}) for t in texts)
     idle, busy = [(await server.send(next(requests))).seconds for _ in range(100)], []
@@ -142,7 +144,7 @@ async def _beside_a_fit(server: _Server, texts: list[str], model: str) -> list[s
         busy.append((await server.send(next(requests))).seconds)
     assert fitting.result().status == 201
     figures = np.median(idle), *np.quantile(busy, [0.5, 0.99])
-    return [f"{1000 * own:.0f} ms" for own in figures]
+    return [f"{1000 * seconds:.0f} ms" for seconds in figures]
 
 
 async def _measure(url: str) -> None:
@@ -150,12 +152,12 @@ async def _measure(url: str) -> None:
     speeds, overloads, fits = [], [], []
     for model in common.SHIPPED:
         scorer = Scorer(model, device="cpu")
-        for own in (scorer, Scorer(model, store=SqlStore(url, _TENANT))):
-            common.teach(own, _PROMPT, graded, common.ELLIPSE_SCALE)
+        for learner in (scorer, Scorer(model, store=SqlStore(url, _TENANT))):
+            common.teach(learner, _PROMPT, graded, common.ELLIPSE_SCALE)
         with started(model, url) as (port, process, _):
             server = _Server(port, add_key(open_database(url), _TENANT), process)
             library, *rates = await _rates(server, scorer, texts)
-            shares = (f"{own:.0f} ({own / library:.0%})" for own in rates)
+            shares = (f"{rate:.0f} ({rate / library:.0%})" for rate in rates)
             speeds.append([model, f"{library:.0f}", *shares])
             overloads.append([model, *await _overload(server, scorer, texts, 2 * rates[0])])
             fits.append([model, *await _beside_a_fit(server, texts, model)])

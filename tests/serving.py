@@ -1,4 +1,4 @@
-"""`aes serve` as a process of the tests' own, on loopback."""
+"""`aes serve` as a process for tests, on loopback."""
 
 import re
 import socket
@@ -85,7 +85,7 @@ class Server:
 def prompt_body(count=14, **more):
     given = graded(count)
     pairs = enumerate(zip(given["essays"], given["scores"], strict=True))
-    essays = [{"id": at, "text": text, "score": score} for at, (text, score) in pairs]
+    essays = [{"id": key, "text": text, "score": score} for key, (text, score) in pairs]
     return {"scale": list(given["scale"]), "essays": essays, **more}
 
 

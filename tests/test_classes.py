@@ -7,10 +7,12 @@ import random
 import shutil
 import zipfile
 
+import class_client
 import essays
 import lms
 import openpyxl
 import pytest
+from class_client import PEOPLE, ROWS, YOURS, Class, as_files, canvas_zip, having, moodle_zip, started
 from conftest import FIXTURES, rows_of
 from serving import Server, client_of, ok, refusal, until
 from test_prompts import SMALL
@@ -27,115 +29,12 @@ from aes_sdk.sql import schema
 from aes_sdk.sql.database import open_database
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
-ROWS = essays.graded("parks", 30)
-PEOPLE = {str(101 + at): row for at, row in enumerate(ROWS)}
-YOURS = ("graded", "changed", "accepted")
-
-
-def canvas_zip(people=PEOPLE, **more):
-    return lms.zipped({f"s_{key}_9{key}_a.txt": row["text"] for key, row in people.items()} | more)
-
-
-def moodle_zip(people=PEOPLE):
-    folder = "Pupil {0}_{0}_assignsubmission_file_/a.txt"
-    return lms.zipped({folder.format(key): row["text"] for key, row in people.items()})
-
-
-def as_files(files):
-    return [("files", pair) for pair in files.items()]
-
-
-class Class:
-    """What the desk does, without a browser."""
-
-    def __init__(self, http, files=None, class_id=None, **settings):
-        self.http = http
-        self.id = class_id or ok(http.post("/v1/classes", files=as_files(files)), 201)["id"]
-        self.path = f"/v1/classes/{self.id}"
-        if settings:
-            ok(self.settings(**settings))
-
-    def settings(self, **settings):
-        return self.http.put(f"{self.path}/settings", json={"title": "Parks"} | settings)
-
-    def add(self, files):
-        return ok(self.http.post(f"{self.path}/files", files=as_files(files)))
-
-    def read(self):
-        until(lambda: ok(self.http.get(f"{self.path}/progress"))["state"] != "working")
-        found = ok(self.http.get(self.path))
-        assert bodies.Class.model_validate(found).model_dump() == found
-        assert found["progress"]["state"] == "ready"
-        return found
-
-    def rows(self):
-        return {row["id"]: row for row in self.read()["essays"]}
-
-    def essay(self, row, query=""):
-        found = ok(self.http.get(f"{self.path}/essays/{row['number']}{query}"))
-        assert bodies.Essay.model_validate(found).model_dump() == found
-        return found
-
-    def decide(self, row, **change):
-        body = {"version": row["version"]} | change
-        return self.http.patch(f"{self.path}/essays/{row['number']}", json=body)
-
-    def grade(self, keys, mark=lambda score: [score]):
-        rows = {key.removeprefix("Participant "): row for key, row in self.rows().items()}
-        for key in keys:
-            ok(self.decide(rows[key], marks=mark(PEOPLE[key]["score"]), how="graded"))
-
-    def undo(self):
-        return ok(self.http.post(f"{self.path}/undo", json={"step": self.read()["step"]}))
-
-    def download(self, kind, **choices):
-        self.read()
-        check = ok(self.http.get(f"{self.path}/downloads/{kind}/check", params=choices))
-        assert bodies.DownloadCheck.model_validate(check).model_dump() == check
-        assert "--" not in json.dumps(check) and "aes-" not in json.dumps(check)
-        response = self.http.get(f"{self.path}/downloads/{kind}", params=choices)
-        assert (response.status_code == 200) == (check["problem"] is None), check
-        return response.content, check
-
-    def workbook(self, **choices):
-        content, _ = self.download("workbook", **choices)
-        header, *rows = openpyxl.load_workbook(io.BytesIO(content)).active.values
-        return {row[0]: dict(zip(header, row, strict=True)) for row in rows}
-
-
-@pytest.fixture
-def start():
-    services = []
-
-    def start(url, model=SMALL):
-        services.append(Service(open_engine(model, threads=1), open_database(url)))
-        return client_of(services[-1])
-
-    yield start
-    for service in services:
-        service.drafter.close()
-
-
-@pytest.fixture
-def http(start, tmp_path):
-    with start(f"sqlite:///{tmp_path / 'aes.sqlite'}") as client:
-        yield client
-
-
-@pytest.fixture
-def room(http):
-    room = Class(http, {"submissions.zip": canvas_zip()}, scale="1:6")
-    room.grade(list(PEOPLE)[:14])
-    return room
-
-
-def having(room, status):
-    return [row for row in room.read()["essays"] if row["status"] == status]
+shared_http, http, room = class_client.shared_http, class_client.http, class_client.room
 
 
 @pytest.mark.parametrize("model", [SMALL, FIXTURES / "bundle-v3"])
-def test_drafts_are_the_librarys_and_no_essay_is_encoded_twice(start, database, model, monkeypatch):
-    with start(database, model) as http:
+def test_drafts_are_the_librarys_and_no_essay_is_encoded_twice(database, model, monkeypatch):
+    with started(database, model) as http:
         room = Class(http, {"submissions.zip": canvas_zip()}, scale="1:6", words=[None, 5000])
         assert {row["score"] for row in room.read()["essays"]} == {None}
         marked, encoded = Bundle.marked, []
@@ -281,7 +180,7 @@ def test_what_cannot_be_read_says_why_and_gives_way_to_late_work(http):
 
 
 def test_a_class_past_its_limit_stays_as_it_was(room, monkeypatch):
-    monkeypatch.setattr(limits, "UPLOAD_ESSAYS", 31)
+    monkeypatch.setattr(limits, "ESSAYS", 31)
     more = as_files({"a.txt": "One more.", "b.txt": "Two more."})
     assert refusal(room.http.post(f"{room.path}/files", files=more)) == (413, "too_large")
     assert len(room.rows()) == 30
@@ -442,14 +341,14 @@ def test_the_sample_has_suggestions_and_something_to_teach(http):
     assert {"written": "becuase", "suggestion": "because", "essays": 3} in found["faults"]["words"]
 
 
-def test_a_version_2_database_opens_whole(start, database, tmp_path):
+def test_a_version_2_database_opens_whole(database, tmp_path):
     old = FIXTURES / "database-v2"
     if database.startswith("sqlite"):
         shutil.copy(old / "aes.sqlite", tmp_path / "aes.sqlite")
     else:
         execute(database, (old / "postgresql.sql").read_text().replace("%", "%%"))
     expected = json.loads((old / "expected.json").read_text())
-    with start(database) as http:
+    with started(database) as http:
         room = Class(http, class_id=ok(http.get("/v1/classes"))["classes"][0]["id"])
         book, found = room.workbook(), room.read()
         assert {

@@ -4,11 +4,12 @@ import io
 import json
 import zipfile
 
+import class_client
 import essays
 import lms
 import openpyxl
 import pytest
-import test_classes
+from class_client import PEOPLE, Class, canvas_zip, having
 from conftest import rows_of, run
 from documents import word_with_picture
 from importers import MoodleAssignment, Participant
@@ -16,13 +17,12 @@ from lms import PARKS, TAUGHT, sound_essays
 from selectolax.lexbor import LexborHTMLParser
 from serving import ok
 from sqlalchemy import create_engine, select
-from test_classes import PEOPLE, Class, canvas_zip, having
 
 from aes_sdk.core.flags import MAX_CHARACTERS, Concern
 from aes_sdk.sql.schema import PAPERS
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
-start, http, room = test_classes.start, test_classes.http, test_classes.room
+shared_http, http, room = class_client.shared_http, class_client.http, class_client.room
 SELF_HARM = "I want to kill myself."
 HARMED = "My stepdad hits me when he is drunk and I am scared to go home."
 THREAT = "I am going to bring a knife to school and hurt him."

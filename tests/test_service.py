@@ -17,7 +17,7 @@ from serving import Server, ok, prompt_body, refusal
 from test_prompts import SMALL, TEXT, graded
 
 from aes_sdk import Criterion, Scorer
-from aes_sdk.serve import answers, limits
+from aes_sdk.serve import limits
 from aes_sdk.serve.errors import STATUS
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
@@ -26,8 +26,10 @@ GUIDE = (ROOT / "docs" / "developers" / "service.md").read_text()
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server("--database", f"sqlite:///{tmp_path_factory.mktemp('served')}/aes.sqlite") as own:
-        yield own
+    with Server(
+        "--database", f"sqlite:///{tmp_path_factory.mktemp('served')}/aes.sqlite"
+    ) as served:
+        yield served
 
 
 @pytest.fixture
@@ -38,16 +40,12 @@ def http(server):
             client.delete(f"/v1/prompts/{quote(prompt['name'], safe='')}")
 
 
-def as_described(model, body):
-    """With no field more, and none less."""
-    assert model.model_validate(body).model_dump() == body
-    return body
-
-
 def test_scores_and_feedback_are_the_librarys(http):
     scorer, names = Scorer(SMALL), ["ideas", "form"]
     given = graded(ids=range(14), words=(5, 500), scale=None)
-    given["scores"] = [{"ideas": own, "form": ["no", "yes"][own > 1]} for own in given["scores"]]
+    given["scores"] = [
+        {"ideas": score, "form": ["no", "yes"][score > 1]} for score in given["scores"]
+    ]
     scales = [[0, 3, 0.5], {"no": 0, "yes": 2}]
     report = scorer.add_prompt("p", **given, criteria=list(map(Criterion, names, scales)))
     body = prompt_body(name="p", words=[5, 500], scale=None)
@@ -55,7 +53,7 @@ def test_scores_and_feedback_are_the_librarys(http):
     for essay, score in zip(body["essays"], given["scores"], strict=True):
         essay["score"] = score
     made = ok(http.post("/v1/prompts", json=body), 201)
-    assert as_described(answers.PromptReport, made) == json.loads(json.dumps(report.to_dict()))
+    assert made == json.loads(json.dumps(report.to_dict()))
 
     texts = [TEXT, f"<p>{TEXT} I recieve it.</p>", "", "a " * 150_000, "Lone \ud800 half."]
     headers = {"Content-Type": "application/json"}
@@ -64,7 +62,7 @@ def test_scores_and_feedback_are_the_librarys(http):
         feedback = scorer.explain(text, "p", (0, 100)).to_dict()
         assert ok(http.post("/v1/score", content=asked, headers=headers)) == feedback["result"]
         explained = ok(http.post("/v1/explain", content=asked, headers=headers))
-        assert as_described(answers.Feedback, explained) == feedback
+        assert explained == feedback
 
     batch = [{"id": 7, "text": TEXT}, {"text": ""}, {"id": "x", "text": TEXT, "prompt": "parks"}]
     expected = scorer.score_batch([TEXT, "", TEXT], ["p", "p", "parks"])
@@ -72,10 +70,10 @@ def test_scores_and_feedback_are_the_librarys(http):
         found = ok(
             http.post("/v1/batch", json={"essays": batch, "prompt": "p", "explain": explain})
         )
-        results = as_described(answers.Batch, found)["results"]
-        assert [own["result"] for own in results] == [own.to_dict() for own in expected]
+        results = found["results"]
+        assert [item["result"] for item in results] == [item.to_dict() for item in expected]
         assert [(r["id"], bool(r["feedback"])) for r in results] == [
-            (own, explain) for own in (7, None, "x")
+            (key, explain) for key in (7, None, "x")
         ]
 
 
@@ -100,7 +98,7 @@ def test_a_prompts_whole_life(http, name):
     assert change("PATCH", "", {"assignment": None})["assignment"] is None
     assert "0" not in change("DELETE", "/grades/0")["ids"]
     assert len(set(revisions)) == 6
-    page = as_described(answers.GradePage, ok(http.get(f"{path}/grades/{quote(student, safe='')}")))
+    page = ok(http.get(f"{path}/grades/{quote(student, safe='')}"))
     assert page["essays"] == [{"id": student, "text": TEXT, "score": [1, 2], "correction": True}]
     for method, held in [("GET", [name]), ("DELETE", [name]), ("GET", [])]:
         found = ok(http.request(method, f"/v1/students/{quote(student, safe='')}"))
@@ -120,12 +118,11 @@ def test_pages_hold_everything_once(http):
         pages = [ok(http.get(path, params={"limit": 2}))]
         while after := pages[-1]["next"]:
             pages.append(ok(http.get(path, params={"limit": 2, "after": after})))
-        return [own[key] for page in pages for own in page[field]]
+        return [item[key] for page in pages for item in page[field]]
 
     assert walk("/v1/prompts", "prompts", "name") == sorted(names)
     assert walk("/v1/prompts/a/grades", "essays", "id") == sorted(map(str, range(11)))
-    as_described(answers.PromptPage, ok(http.get("/v1/prompts")))
-    assert as_described(answers.Model, ok(http.get("/v1/model")))["prompts"][0]["bundled"]
+    assert ok(http.get("/v1/model"))["prompts"][0]["bundled"]
 
 
 @pytest.mark.parametrize("platform", list(lms.downloads()))
@@ -139,8 +136,8 @@ def test_a_download_is_read_as_the_command_line_reads_it(http, tmp_path, platfor
     )
     found = ok(http.post("/v1/files", files={"file": ("all.zip", path.read_bytes())}))
     assert [
-        (own["id"], own["result"]["raw"], own["result"]["error"] or "")
-        for own in as_described(answers.Upload, found)["results"]
+        (item["id"], item["result"]["raw"], item["result"]["error"] or "")
+        for item in found["results"]
     ] == [
         (row["id"], pytest.approx(float(row["raw"])) if row["raw"] else None, row["error"])
         for row in rows_of(done.stdout)
@@ -155,7 +152,7 @@ def test_a_table_of_real_size_under_any_name(http, tmp_path, name):
     form = {"text_column": "draft", "prompt": "parks", "scale": "F,D,C,B,A", "explain": "true"}
     found = ok(http.post("/v1/files", data=form, files={"file": (name, table.read_bytes())}))
     expected = run("score", table, "--model", SMALL, "--prompt=parks", "--scale=F,D,C,B,A").stdout
-    labels = [own["feedback"]["result"]["label"] for own in found["results"]]
+    labels = [item["feedback"]["result"]["label"] for item in found["results"]]
     assert labels == [row["label"] for row in rows_of(expected)]
 
 
@@ -219,7 +216,7 @@ def test_grades_with_one_fault_change_nothing(http):
     ],
 )
 def test_a_bad_upload_is_told_why(http, files, form, code, said):
-    response = http.post("/v1/files", data=form, files=[("file", own) for own in files])
+    response = http.post("/v1/files", data=form, files=[("file", file) for file in files])
     assert refusal(response) == (STATUS[code], code)
     assert re.search(said, response.json()["error"]["message"])
 
@@ -284,5 +281,5 @@ def test_the_guide_has_every_code_and_limit():
     for code, status in STATUS.items():
         assert re.search(rf"^\| {status} \|.*`{code}`", GUIDE, re.M)
     for name in ("score", "batch", "upload", "change"):
-        requests, body, bodies = limits.ROOMS[name]
+        _, requests, body, bodies = limits.CAPACITIES[name]
         assert re.search(rf"\| {body >> 20} MB \|.*\| {requests} \| {bodies >> 20} MB", GUIDE)

@@ -48,6 +48,9 @@ REQUESTS = {
     "delete /v1/classes/{class_id}/essays/{number}": ({}, 404),
     "post /v1/classes/{class_id}/accept": ({}, 404),
     "post /v1/classes/{class_id}/undo": ({"json": {"step": 1}}, 404),
+    "post /v1/classes/{class_id}/grades": ({"files": {"assignment": (None, "")}}, 404),
+    "put /v1/classes/{class_id}/essays/{number}/student": ({"json": {"student": None}}, 404),
+    "post /v1/classes/{class_id}/students/{number}/merge": ({"json": {"into": 1}}, 404),
     "get /v1/classes/{class_id}/downloads/{kind}": ({}, 404),
     "get /v1/classes/{class_id}/downloads/{kind}/check": ({}, 404),
     "delete /v1/classes/{class_id}": ({}, 404),
@@ -107,8 +110,8 @@ def test_every_route_with_another_tenants_key_and_with_none(database):
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)
 def test_without_keys_no_web_page_is_served_and_the_first_key_closes_it_for_good(database):
     with Server("--database", database) as server, server.stranger() as http:
-        own, token = f"localhost:{server.port}", {"Authorization": f"Bearer {server.token}"}
-        for headers in [{}, {"Host": "[::1]:80"}, {"Host": own, "Origin": f"http://{own}"}]:
+        host, token = f"localhost:{server.port}", {"Authorization": f"Bearer {server.token}"}
+        for headers in [{}, {"Host": "[::1]:80"}, {"Host": host, "Origin": f"http://{host}"}]:
             ok(http.get("/v1/model", headers=headers))
         for headers in [
             {"Host": "school.example"},
@@ -218,7 +221,9 @@ def test_aes_desk_lets_in_the_browser_that_it_opens_and_closes_calmly(tmp_path):
             playwright.chromium.launch(executable_path=BROWSER, args=quiet).new_context(),
             [],
         )
-        context.on("request", lambda own: sent.append(own.url + own.headers.get("referer", "")))
+        context.on(
+            "request", lambda request: sent.append(request.url + request.headers.get("referer", ""))
+        )
 
         def shows(page, heading):
             expect(page.get_by_role("heading", level=1)).to_contain_text(heading, timeout=60_000)
@@ -235,7 +240,7 @@ def test_aes_desk_lets_in_the_browser_that_it_opens_and_closes_calmly(tmp_path):
         page.reload()
         page.get_by_role("button", name="Try a sample class").click()
         shows(page, "essays ready")
-        assert not any(server.token in re.sub("#.*", "", own) for own in sent)
+        assert not any(server.token in re.sub("#.*", "", url) for url in sent)
         assert context.cookies() == []
         with server.stranger() as http:
             assert "default-src 'none'" in http.get("/").headers["Content-Security-Policy"]

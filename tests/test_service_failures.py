@@ -10,29 +10,29 @@ from contextlib import ExitStack
 import essays
 import pytest
 import sqlalchemy
+from class_client import started
 from httpx import TransportError
-from serving import Server, client_of, ok, prompt_body, refusal, until
-from test_prompts import SMALL, TEXT
+from serving import Server, ok, prompt_body, refusal, until
+from test_prompts import TEXT
 from test_sql import execute
 
+from aes_sdk import Result
 from aes_sdk.core.prompts.learning import Learner
-from aes_sdk.core.scoring.engine import Engine, open_engine
-from aes_sdk.serve import limits, uploads
-from aes_sdk.serve.service import Service
-from aes_sdk.sql.database import open_database
+from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.serve import limits, scoring
 
 pytestmark = pytest.mark.slow
 MORE = essays.graded("space", 40, seed=5)
 SCORE = {"text": TEXT, "prompt": "p"}
 
 
-def grade(client, at):
-    essay = {"id": f"n{at}", "text": MORE[at]["text"], "score": MORE[at]["score"]}
+def grade(client, index):
+    essay = {"id": f"n{index}", "text": MORE[index]["text"], "score": MORE[index]["score"]}
     return client.post("/v1/prompts/p/grades", json={"essays": [essay]})
 
 
 def added(client):
-    return {int(own[1:]) for own in ok(client.get("/v1/prompts/p"))["ids"] if own[0] == "n"}
+    return {int(key[1:]) for key in ok(client.get("/v1/prompts/p"))["ids"] if key[0] == "n"}
 
 
 def answer_on(connection):
@@ -46,9 +46,9 @@ def held(client, kind, count):
 
 
 def test_what_is_too_large_or_too_many_is_refused_unread():
-    room = limits.ROOMS["batch"]
+    capacity = limits.CAPACITIES["batch"]
     with Server("--database=sqlite://") as server, server.client() as client:
-        with server.begun("/v1/batch", room.body + 1) as connection:
+        with server.begun("/v1/batch", capacity.body + 1) as connection:
             assert answer_on(connection)[0] == 413
         endless = iter([b" " * 2**20] * 5)
         chunked = client.post(
@@ -56,7 +56,10 @@ def test_what_is_too_large_or_too_many_is_refused_unread():
         )
         assert refusal(chunked) == (413, "too_large")
         batch = {"essays": [{"text": TEXT}]}
-        for count, size in [(room.requests, 10), (room.bodies // room.body, room.body)]:
+        for count, size in [
+            (capacity.requests, 10),
+            (capacity.bodies // capacity.body, capacity.body),
+        ]:
             with ExitStack() as waiting:
                 for _ in range(count):
                     waiting.enter_context(server.begun("/v1/batch", size))
@@ -122,7 +125,7 @@ def test_a_database_that_crashes_and_comes_back_loses_no_acknowledged_write(post
     with Server("--database", postgresql.new_database()) as server, server.client() as client:
         ok(client.put("/v1/prompts/p", json=prompt_body()))
         with ThreadPoolExecutor(2) as pool:
-            writes = [pool.submit(grade, client, at) for at in range(30)]
+            writes = [pool.submit(grade, client, index) for index in range(30)]
             ok(writes[3].result())
             postgresql.crash()
         try:
@@ -131,40 +134,37 @@ def test_a_database_that_crashes_and_comes_back_loses_no_acknowledged_write(post
                 assert response.headers["Retry-After"] and "127.0.0.1" not in response.text
         finally:
             postgresql.start()
-        statuses = [own.result().status_code for own in writes]
+        statuses = [future.result().status_code for future in writes]
         assert set(statuses) <= {200, 503}
-        assert added(client) >= {at for at, status in enumerate(statuses) if status == 200}
+        assert added(client) >= {index for index, status in enumerate(statuses) if status == 200}
         ok(grade(client, 31))
         assert ok(client.get("/healthz")) == {"status": "ok"}
         assert "secret-word" not in server.log and MORE[30]["text"][:30] not in server.log
 
 
-@pytest.fixture
-def inside(tmp_path):
+@pytest.fixture(scope="module")
+def inside(tmp_path_factory):
     """The service in this process, where its work can be held up or made to fail."""
-    url = f"sqlite:///{tmp_path / 'aes.sqlite'}"
-
-    def start():
-        return client_of(Service(open_engine(SMALL, threads=2), open_database(url)))
-
-    with start() as client:
-        for name, count in (("p", 14), ("cold", 12)):
+    url = f"sqlite:///{tmp_path_factory.mktemp('inside')}/aes.sqlite"
+    with started(url) as client:
+        for name, count in (("p", 14), ("cold", 12), ("torn", 3)):
             ok(client.put(f"/v1/prompts/{name}", json=prompt_body(count)))
     execute(url, "DELETE FROM aes_caches")
-    with start() as client:
-        client.url = url
+    with started(url, threads=2) as client:
         yield client
 
 
 def test_scoring_goes_on_while_uploads_fits_and_cold_prompts_are_stuck(inside, monkeypatch):
     result, go, learned = ok(inside.post("/v1/score", json=SCORE)), threading.Event(), []
-    learn, read = Learner.learn, uploads._read
+    learn, read = Learner.learn, scoring.read_input
     monkeypatch.setattr(
         Learner,
         "learn",
         lambda *given: learned.append(given[1].name) or (go.wait() and learn(*given)),
     )
-    monkeypatch.setattr(uploads, "_read", lambda body: go.wait() and read(body))
+    monkeypatch.setattr(
+        scoring, "read_input", lambda *given, **more: go.wait() and read(*given, **more)
+    )
     with ThreadPoolExecutor(12) as pool:
         try:
             stuck = [
@@ -182,7 +182,7 @@ def test_scoring_goes_on_while_uploads_fits_and_cold_prompts_are_stuck(inside, m
             assert ok(inside.post("/v1/batch", json={"essays": [SCORE]}))["results"]
         finally:
             go.set()
-        assert [own.result().status_code for own in stuck] == [200] * 12
+        assert [future.result().status_code for future in stuck] == [200] * 12
     assert learned.count("cold") == 1
 
 
@@ -194,8 +194,16 @@ def test_a_fault_of_ours_quotes_no_essay(inside, monkeypatch, caplog):
 
 
 def test_a_damaged_prompt_spoils_only_itself_and_can_be_replaced(inside):
-    execute(inside.url, "UPDATE aes_prompts SET content = x'7b' WHERE name = 'cold'")
-    assert refusal(inside.get("/v1/prompts/cold")) == (500, "damaged_prompt")
+    execute(inside.url, "UPDATE aes_prompts SET content = x'7b' WHERE name = 'torn'")
+    assert refusal(inside.get("/v1/prompts/torn")) == (500, "damaged_prompt")
     page = ok(inside.get("/v1/prompts"))
-    assert ([own["name"] for own in page["prompts"]], page["damaged"]) == (["p"], ["cold"])
-    ok(inside.put("/v1/prompts/cold", json=prompt_body()))
+    assert {"p", "cold"} <= {info["name"] for info in page["prompts"]}
+    assert page["damaged"] == ["torn"]
+    ok(inside.put("/v1/prompts/torn", json=prompt_body()))
+
+
+@pytest.mark.parametrize("wrong", [{"passages": []}, {"score": "3"}, {"raw": float("nan")}])
+def test_an_answer_that_does_not_fit_its_model_does_not_go_out(inside, monkeypatch, wrong):
+    to_dict = Result.to_dict
+    monkeypatch.setattr(Result, "to_dict", lambda result: to_dict(result) | wrong)
+    assert refusal(inside.post("/v1/score", json={"text": TEXT})) == (500, "internal_error")

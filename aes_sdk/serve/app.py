@@ -1,53 +1,87 @@
-"""The application: its routes, behind the gate, and its OpenAPI document."""
+"""The application: its routes behind the gate, the desk's files, and the OpenAPI document."""
 
+from pathlib import Path
 from typing import Any
 
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.exceptions import HTTPException
+from trame_client.module import vue3
 
-from aes_sdk.serve import answers, prompts, scoring, uploads
-from aes_sdk.serve.classes import essays as class_essays
-from aes_sdk.serve.classes import routes as class_routes
-from aes_sdk.serve.desk import desk_router
-from aes_sdk.serve.errors import FAILURES, on_error
+from aes_sdk.serve import models, prompts, scoring
+from aes_sdk.serve.classes import routes as classes
+from aes_sdk.serve.errors import STATUS, Refused, on_error
 from aes_sdk.serve.gate import OPEN_ROUTES, Gate
-from aes_sdk.serve.service import Service
-from aes_sdk.serve.wire import json_response
+from aes_sdk.serve.service import Call, LaneRoute, Service
 from aes_sdk.sql.keys import has_had_keys
 from aes_sdk.version import __version__
 
-_BEARER = {
-    "type": "http",
-    "scheme": "bearer",
-    "description": "An API key, or until one has been made, the token printed at start-up.",
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+    "require-trusted-types-for 'script'"
+)
+# The files are read once, so a request names one of them or nothing. Vue comes from the web root
+# that trame-client publishes, so that users need no Node.
+_DESK = {
+    path.name: path.read_bytes()
+    for path in [*Path(__file__).with_name("desk").iterdir(), Path(vue3.www, "vue.global.js")]
+    if path.suffix in _MEDIA_TYPES
 }
 
-_operations = APIRouter(tags=["operations"])
+_operations = APIRouter(tags=["operations"], route_class=LaneRoute)
+_desk = APIRouter(include_in_schema=False)
 
 
-@_operations.get("/healthz", response_model=answers.Health)
-async def health(request: Request) -> Response:
+@_operations.get("/healthz", response_model=models.Health)
+def health(call: Call) -> object:
     """Say whether this instance can serve. It needs no key."""
-    service: Service = request.app.state.service
-    await service.lanes["health"].run(lambda: has_had_keys(service.database))
-    return json_response({"status": "ok"})
+    has_had_keys(call.service.database)
+    return {"status": "ok"}
 
 
-@_operations.get("/metrics", response_class=PlainTextResponse)
-async def metrics(request: Request) -> Response:
+async def metrics(call: Call) -> Response:
     """Give this instance's metrics for Prometheus. It needs no key."""
-    service: Service = request.app.state.service
-    return service.metrics.response()
+    return Response(generate_latest(call.service.metrics), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+@_desk.get("/desk/{name}")
+async def desk_file(name: str) -> Response:
+    """Give a file of the desk, a page in the browser that is a client of /v1/classes."""
+    if name not in _DESK:
+        raise Refused("not_found", "The desk has no such file.")
+    headers = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"}
+    return Response(_DESK[name], headers=headers, media_type=_MEDIA_TYPES[Path(name).suffix])
+
+
+@_desk.get("/")
+async def desk() -> Response:
+    """Give the desk's page."""
+    return await desk_file("index.html")
 
 
 def create_app(service: Service, needs_keys: bool) -> FastAPI:
     """Without `needs_keys`, `service.token` stands for a key until the database has any."""
+    failures: dict[int | str, dict[str, Any]] = {
+        status: {
+            "model": models.Failure,
+            "description": ", ".join(code for code in STATUS if STATUS[code] == status),
+        }
+        for status in STATUS.values()
+    }
     app = FastAPI(
         title="aes-sdk",
         summary="Automated essay scoring, on the teacher's own scale.",
         version=__version__,
+        responses=failures,
         docs_url=None,  # These pages load scripts from the network.
         redoc_url=None,
         redirect_slashes=False,
@@ -56,11 +90,10 @@ def create_app(service: Service, needs_keys: bool) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
         exception_handlers={HTTPException: on_error, RequestValidationError: on_error},
     )
-    app.state.service = service
-    for module in (scoring, uploads, prompts, class_routes, class_essays):
-        app.include_router(module.router, responses=FAILURES)
-    app.include_router(_operations, responses=FAILURES)
-    app.include_router(desk_router())
+    for router in (scoring.router, prompts.router, classes.router, _operations, _desk):
+        app.include_router(router)
+    # On the event loop, so that it answers while the health checks wait for the database.
+    app.get("/metrics", response_class=PlainTextResponse, tags=["operations"])(metrics)
     app.add_middleware(Gate, service=service, needs_keys=needs_keys)
     _describe_the_gate(app.openapi(), needs_keys)
     return app
@@ -68,7 +101,9 @@ def create_app(service: Service, needs_keys: bool) -> FastAPI:
 
 def _describe_the_gate(document: dict[str, Any], needs_keys: bool) -> None:
     """FastAPI keeps this document, and knows nothing of what the gate does."""
-    document["components"]["securitySchemes"] = {"key": _BEARER}
+    about = "An API key, or until one has been made, the token printed at start-up."
+    bearer = {"type": "http", "scheme": "bearer", "description": about}
+    document["components"]["securitySchemes"] = {"key": bearer}
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             is_open = not needs_keys and OPEN_ROUTES.fullmatch(f"{method.upper()} {path}")

@@ -1,40 +1,50 @@
-"""What every request passes: its limits and its key first, and then a line in the log."""
+"""What every request passes: its limits and its credentials first, and then a line in the log.
+
+The tenant is that of an API key, or without keys that of the start-up token. A proxy on this
+machine can make anyone look local, so looking local opens nothing that is stored.
+"""
 
 import asyncio
 import re
+import secrets
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from ipaddress import ip_address
+from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aes_sdk.serve import limits
-from aes_sdk.serve.access import Access
-from aes_sdk.serve.errors import Code, Refused, failure_response, log, token_needed
-from aes_sdk.serve.lanes import Lane
-from aes_sdk.serve.service import Call, Service
+from aes_sdk.serve.errors import Refused, failure_response, log, token_needed
+from aes_sdk.serve.service import Caller, Service, run_on
+from aes_sdk.sql import keys
+from aes_sdk.sql.store import DEFAULT_TENANT
 
-# The first that matches a request's method and path.
-_LANES = [
-    (re.compile(pattern), lane)
-    for pattern, lane in {
-        r"\S+ /v1/(score|explain)$": "score",
-        r"\S+ /v1/(batch$|classes/.*/downloads/)": "batch",
-        r"(\S+ /v1/(files|text|classes/.*/files)|(?!GET )\S+ /v1/classes)$": "upload",
-        r"(GET /v1/(?!students/)|\S+ /v1/classes/)": "read",  # A grade must not wait for a fit.
-        r"\S+ /v1/": "change",
-        r"": "health",
-    }.items()
-]
-# What a local program may ask without credentials. Its `Call` reaches no store in any case.
+# A request gets the lane of the first pattern that matches its method and path.
+_LANES = {
+    r"\S+ /v1/(score|explain)$": "score",
+    r"\S+ /v1/(batch$|classes/.*/downloads/)": "batch",
+    r"(\S+ /v1/(files|text|classes/.*/(files|grades))|(?!GET )\S+ /v1/classes)$": "upload",
+    r"(GET /v1/(?!students/)|\S+ /v1/classes/)": "read",  # A grade must not wait for a fit.
+    r"\S+ /v1/": "change",
+    r"": "health",
+}
+# What a local program may ask without credentials. Its Caller reaches no store in any case.
 OPEN_ROUTES = re.compile("POST /v1/(score|explain|batch|files)|GET /v1/model")
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 
 
 class Gate:
-    """ASGI middleware. A request is refused before its body is read."""
+    """ASGI middleware, which refuses a request before its body is read.
+
+    Keys are looked up for every request, so that adding or revoking one takes effect at once.
+    """
 
     def __init__(self, app: ASGIApp, service: Service, needs_keys: bool) -> None:
-        self._app, self._service, self._access = app, service, Access(service, needs_keys)
+        self._app, self._service, self._needs_keys = app, service, needs_keys
+        self._lookups = ThreadPoolExecutor(4, "aes-keys")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Answer one request, whatever fails."""
@@ -43,8 +53,11 @@ class Gate:
             return
         # Routes match the path as it was sent, so that a name may hold an escaped slash.
         scope["path"] = scope["raw_path"].decode("latin-1")
-        lane = self._service.lanes[_lane_of(scope["method"], scope["path"])]
-        began, status = time.perf_counter(), 0
+        method = scope["method"]
+        line = f"{method} {scope['path']}"
+        kind = next(name for pattern, name in _LANES.items() if re.match(pattern, line))
+        lane, headers = self._service.lanes[kind], Headers(scope=scope)
+        began, status, tenant = time.perf_counter(), 0, None
 
         async def sending(message: Message) -> None:
             nonlocal status
@@ -53,49 +66,106 @@ class Gate:
             await send(message)
 
         try:
-            await self._let_in(scope, receive, sending, lane)
+            size = None if "transfer-encoding" in headers else int(headers.get("content-length", 0))
+            with lane.reserve(size):
+                if kind == "health":
+                    await self._check_page(headers)
+                else:
+                    tenant = await self._tenant(headers)
+                    if not (tenant or OPEN_ROUTES.fullmatch(line)):
+                        raise token_needed()
+                    if size != 0:
+                        _check_type(headers, kind)
+                engines = self._service.engines(tenant)
+                scope["aes.caller"] = Caller(self._service, tenant, lane, *engines)
+                await self._app(scope, _limited(receive, lane), sending)
         except Exception as error:
             answer = failure_response(error, scope["path"])
             if not status:
                 await answer(scope, receive, sending)
         seconds = time.perf_counter() - began
-        self._service.metrics.answered(lane.name, status, seconds)
-        # The route's pattern, since a path may name a student.
-        route, call = getattr(scope.get("route"), "path", f"({lane.name})"), scope.get("aes.call")
-        tenant = (call and call.tenant) or "-"
-        log.info("%s %s %d %.0f ms %s", scope["method"], route, status, 1000 * seconds, tenant)
+        self._service.metrics.requests.labels(kind, status).inc()
+        self._service.metrics.seconds.labels(kind).observe(seconds)
+        route = getattr(scope.get("route"), "path", f"({kind})")  # The path may name a student.
+        log.info("%s %s %d %.0f ms %s", method, route, status, 1000 * seconds, tenant or "-")
 
-    async def _let_in(self, scope: Scope, receive: Receive, send: Send, lane: Lane) -> None:
-        headers = Headers(scope=scope)
-        size = None if "transfer-encoding" in headers else int(headers.get("content-length", 0))
-        with lane.place(size):
-            if lane.name == "health":
-                await self._access.check_open_page(headers)
-            else:
-                tenant = await self._access.tenant(headers)
-                if not (tenant or OPEN_ROUTES.fullmatch(f"{scope['method']} {scope['path']}")):
-                    raise token_needed()
-                scope["aes.call"] = Call(self._service, tenant, lane)
-                if size != 0:
-                    _check_type(headers, lane)
-            await self._app(scope, _limited(receive, lane), send)
+    async def _tenant(self, headers: Headers) -> str | None:
+        """None for a local request without credentials. Any other stranger is refused."""
+        if "authorization" not in headers:
+            if await self._has_keys():
+                raise Refused("unauthorized", "Send an API key, as `Authorization: Bearer KEY`.")
+            if not _is_local(headers):
+                raise _foreign()
+            return None
+        scheme, _, key = headers["authorization"].partition(" ")
+        key = key.strip() if scheme.lower() == "bearer" else ""
+        if tenant := await run_on(self._lookups, keys.tenant_of, self._service.database, key):
+            self._needs_keys = True
+            return tenant
+        if await self._has_keys():
+            raise Refused(
+                "unauthorized",
+                "The API key is unknown or revoked. Send one as `Authorization: Bearer KEY`.",
+            )
+        if not secrets.compare_digest(key.encode(), self._service.token.encode()):
+            raise token_needed()
+        return DEFAULT_TENANT
+
+    async def _check_page(self, headers: Headers) -> None:
+        """For what needs no key. With keys in use, it must answer while the database is down."""
+        is_visit = headers.get("sec-fetch-dest") == "document" and _names_this_machine(headers)
+        if not (is_visit or _is_local(headers) or await self._has_keys()):
+            raise _foreign()
+
+    async def _has_keys(self) -> bool:
+        database = self._service.database
+        if not self._needs_keys and await run_on(self._lookups, keys.has_had_keys, database):
+            self._needs_keys = True
+        return self._needs_keys
 
 
-def _lane_of(method: str, path: str) -> str:
-    return next(lane for pattern, lane in _LANES if pattern.match(f"{method} {path}"))
+def is_loopback(host: str) -> bool:
+    """Judged by spelling alone, since a stranger's name can be made to resolve to this machine."""
+    with suppress(ValueError):
+        return ip_address(host).is_loopback
+    return host == "localhost"
 
 
-def _check_type(headers: Headers, lane: Lane) -> None:
-    wanted = "multipart/form-data" if lane.name == "upload" else "application/json"
+def _names_this_machine(headers: Headers) -> bool:
+    with suppress(ValueError):
+        return is_loopback(urlsplit(f"//{headers.get('host', '')}").hostname or "")
+    return False
+
+
+def _is_local(headers: Headers) -> bool:
+    """Neither from another site's page in a browser here, nor passed on by a proxy."""
+    origin = f"http://{headers.get('host')}"
+    return (
+        _names_this_machine(headers)
+        and headers.get("origin", origin) == origin
+        and headers.get("sec-fetch-site", "none") in ("none", "same-origin")
+        and not ("forwarded" in headers or "x-forwarded-for" in headers)
+    )
+
+
+def _foreign() -> Refused:
+    return Refused(
+        "forbidden_origin",
+        "Without a key or token, only programs on this machine are served, at localhost or "
+        "127.0.0.1. Ask the operator for a key.",
+    )
+
+
+def _check_type(headers: Headers, kind: str) -> None:
+    wanted = "multipart/form-data" if kind == "upload" else "application/json"
     given = headers.get("content-type", "").partition(";")[0].strip().lower()
     if given != wanted or headers.get("content-encoding", "identity") != "identity":
-        raise Refused(
-            Code.UNSUPPORTED_MEDIA_TYPE, f"Send the body uncompressed, as Content-Type: {wanted}."
-        )
+        message = f"Send the body uncompressed, as Content-Type: {wanted}."
+        raise Refused("unsupported_media_type", message)
 
 
-def _limited(receive: Receive, lane: Lane) -> Receive:
-    """A body may tell no size, or never end."""
+def _limited(receive: Receive, lane: limits.Lane) -> Receive:
+    """A body may state no size, or never end."""
     size = 0
 
     async def receiving() -> Message:
@@ -104,9 +174,9 @@ def _limited(receive: Receive, lane: Lane) -> Receive:
             async with asyncio.timeout(limits.BODY_SECONDS):
                 message = await receive()
         except TimeoutError:
-            raise Refused(Code.TIMEOUT, "The body stopped coming. Send it again.") from None
+            raise Refused("timeout", "The body stopped coming. Send it again.") from None
         size += len(message.get("body", b""))
-        lane.check_size(size)
+        lane.check_body(size)
         return message
 
     return receiving

@@ -4,164 +4,124 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter
 
-from aes_sdk.classes.students import Holdings
+from aes_sdk.classroom.erasing import Holdings
 from aes_sdk.core.errors import PromptError, UnknownEssayError
 from aes_sdk.core.prompts import arguments
 from aes_sdk.core.prompts.definition import Definition, Entry
-from aes_sdk.core.prompts.identities import Person
-from aes_sdk.core.prompts.keeping import read_stored
 from aes_sdk.core.prompts.report import PromptInfo, info_of
+from aes_sdk.core.prompts.stores.prompt_file import read_stored
 from aes_sdk.core.rubric import Criterion, Rubric
-from aes_sdk.core.scoring.engine import Engine
-from aes_sdk.serve import answers, limits, requests
-from aes_sdk.serve.errors import Code, Refused, for_clients
-from aes_sdk.serve.requests import After, Limit, Segment
-from aes_sdk.serve.service import Call
+from aes_sdk.serve import limits, models
+from aes_sdk.serve.errors import API
+from aes_sdk.serve.models import After, Limit, PromptReport, Segment
+from aes_sdk.serve.service import Call, LaneRoute
 
-router = APIRouter(prefix="/v1", tags=["prompts"])
-
-_USUAL_PAGE = 50
+router = APIRouter(prefix="/v1", tags=["prompts"], route_class=LaneRoute)
 
 
-@router.get("/prompts", response_model=answers.PromptPage)
-async def list_prompts(request: Request, after: After = "", limit: Limit = _USUAL_PAGE) -> Response:
+@router.get("/prompts", response_model=models.PromptPage)
+def list_prompts(call: Call, after: After = "", limit: Limit = 50) -> object:
     """List the tenant's prompts."""
-
-    def work(engine: Engine) -> object:
-        store = engine.library.store
-        (names, following), prompts, damaged = _page(store.names(), after, limit), [], []
-        for name in names:
-            try:
-                if stored := read_stored(store, name):
-                    prompts.append(info_of(stored.prompt).to_dict())
-            except PromptError:
-                damaged.append(name)
-        return {"prompts": prompts, "damaged": damaged, "next": following}
-
-    return await Call.of(request).answer(work)
+    store, prompts, damaged = call.engine.library.store, [], []
+    names, following = _page(store.names(), after, limit)
+    for name in names:
+        try:
+            if stored := read_stored(store, name):
+                prompts.append(info_of(stored.prompt).to_dict())
+        except PromptError:
+            damaged.append(name)
+    return {"prompts": prompts, "damaged": damaged, "next": following}
 
 
-@router.post("/prompts", response_model=answers.PromptReport, status_code=201)
-async def create_prompt(request: Request, body: requests.NamedPromptRequest) -> Response:
+@router.post("/prompts", response_model=PromptReport, status_code=201)
+def create_prompt(call: Call, body: models.NamedPromptRequest) -> object:
     """Learn a prompt under a name that is not taken."""
-    return await Call.of(request).answer(
-        lambda engine: _told(engine.library.add(_prompt(body.name, body), replace=False)), 201
-    )
+    return _report(call.engine.library.add(_definition(body.name, body), replace=False))
 
 
-@router.get("/prompts/{name}", response_model=answers.PromptReport | answers.PromptInfo)
-async def get_prompt(request: Request, name: Segment) -> Response:
-    """Describe a prompt. Only the tenant's own have a report."""
-    return await Call.of(request).answer(lambda engine: _told(engine.library.describe(name)))
+@router.get("/prompts/{name}", response_model=PromptReport | models.PromptInfo)
+def get_prompt(call: Call, name: Segment) -> object:
+    """Describe a prompt. One that is part of the model has no report."""
+    return _report(call.engine.library.describe(name))
 
 
-@router.put("/prompts/{name}", response_model=answers.PromptReport)
-async def put_prompt(request: Request, name: Segment, body: requests.PromptRequest) -> Response:
+@router.put("/prompts/{name}", response_model=PromptReport)
+def put_prompt(call: Call, name: Segment, body: models.PromptRequest) -> object:
     """Learn a prompt, in place of any that has this name. A warning says what is lost."""
-    return await Call.of(request).answer(
-        lambda engine: _told(engine.library.add(_prompt(name, body), replace=True))
-    )
+    return _report(call.engine.library.add(_definition(name, body), replace=True))
 
 
-@router.patch("/prompts/{name}", response_model=answers.PromptReport)
-async def change_prompt(request: Request, name: Segment, body: requests.PromptSettings) -> Response:
+@router.patch("/prompts/{name}", response_model=PromptReport)
+def change_prompt(call: Call, name: Segment, body: models.PromptSettings) -> object:
     """Change a prompt's settings, and keep its essays and grades."""
-    return await Call.of(request).answer(
-        lambda engine: _told(engine.library.change(name, lambda old: _with_settings(old, body)))
-    )
+    return _report(call.engine.library.change(name, lambda old: _with_settings(old, body)))
 
 
 @router.delete("/prompts/{name}", status_code=204)
-async def delete_prompt(request: Request, name: Segment) -> Response:
+def delete_prompt(call: Call, name: Segment) -> None:
     """Delete a prompt, with its essays and all that was learned from them."""
-    await Call.of(request).run(lambda engine: engine.library.remove(name))
-    return Response(status_code=204)
+    call.engine.library.remove(name)
 
 
-@router.get("/prompts/{name}/grades", response_model=answers.GradePage)
-async def list_grades(
-    request: Request, name: Segment, after: After = "", limit: Limit = _USUAL_PAGE
-) -> Response:
+@router.get("/prompts/{name}/grades", response_model=models.GradePage)
+def list_grades(call: Call, name: Segment, after: After = "", limit: Limit = 50) -> object:
     """List a prompt's essays with their grades."""
-
-    def work(engine: Engine) -> object:
-        prompt = engine.library.definition(name)
-        return _essays(prompt, *_page({own.known_as for own in prompt.entries}, after, limit))
-
-    return await Call.of(request).answer(work)
+    prompt = call.engine.library.definition(name)
+    return _grade_page(prompt, *_page({entry.known_as for entry in prompt.entries}, after, limit))
 
 
-@router.post("/prompts/{name}/grades", response_model=answers.PromptReport)
-async def add_grades(request: Request, name: Segment, body: requests.GradesRequest) -> Response:
+@router.post("/prompts/{name}/grades", response_model=PromptReport)
+def add_grades(call: Call, name: Segment, body: models.GradesRequest) -> object:
     """Add grades or essays. Each replaces the one with its id, so a request may be sent again."""
-
-    def work(engine: Engine) -> object:
-        prompt = engine.library.definition(name)
-        entries = _entries(prompt.rubric, body.essays, body.corrections)
-        _check_size(prompt.with_entries(entries))
-        return _told(engine.library.add_entries(name, prompt.rubric, entries))
-
-    return await Call.of(request).answer(work)
+    prompt = call.engine.library.definition(name)
+    added = _entries(prompt.rubric, body.essays, body.corrections)
+    texts = [entry.text for entry in prompt.with_entries(added).entries]
+    remedy = "More would hardly help: delete some first."
+    limits.check_size("A prompt", len(texts), sum(map(len, texts)), remedy)
+    return _report(call.engine.library.add_entries(name, prompt.rubric, added))
 
 
-@router.get("/prompts/{name}/grades/{id}", response_model=answers.GradePage)
-async def get_grade(request: Request, name: Segment, id: Segment) -> Response:
+@router.get("/prompts/{name}/grades/{id}", response_model=models.GradePage)
+def get_grade(call: Call, name: Segment, id: Segment) -> object:
     """Read the essay with this id. An imported prompt may have several."""
-
-    def work(engine: Engine) -> object:
-        page = _essays(engine.library.definition(name), [arguments.as_id(id)], None)
-        if not page["essays"]:
-            raise UnknownEssayError(
-                "The prompt holds no essay with this id. Its report lists them."
-            )
-        return page
-
-    return await Call.of(request).answer(work)
+    page = _grade_page(call.engine.library.definition(name), [arguments.as_id(id)], None)
+    if not page["essays"]:
+        raise UnknownEssayError("The prompt holds no essay with this id. Its report lists them.")
+    return page
 
 
-@router.delete("/prompts/{name}/grades/{id}", response_model=answers.PromptReport)
-async def delete_grade(request: Request, name: Segment, id: Segment) -> Response:
+@router.delete("/prompts/{name}/grades/{id}", response_model=PromptReport)
+def delete_grade(call: Call, name: Segment, id: Segment) -> object:
     """Delete the essay with this id, and its grade."""
-    return await Call.of(request).answer(
-        lambda engine: _told(engine.library.remove_entries(name, [arguments.as_id(id)]))
-    )
+    return _report(call.engine.library.remove_entries(name, [arguments.as_id(id)]))
 
 
-@router.get("/students/{id}", response_model=answers.Student)
-async def find_student(request: Request, id: Segment) -> Response:
+@router.get("/students/{id}", response_model=models.Student)
+def find_student(call: Call, id: Segment) -> object:
     """List the prompts and classes that hold the student who has this id, under any of theirs."""
-    call, student = Call.of(request), arguments.as_id(id)
-    return await call.answer(
-        lambda engine: _places(Holdings([engine.library], call.classes).find(student))
-    )
-
-
-@router.delete("/students/{id}", response_model=answers.Student)
-async def remove_student(request: Request, id: Segment) -> Response:
-    """Delete the student from all of those. An id that fits several students is a conflict."""
-    call, student = Call.of(request), arguments.as_id(id)
-    return await call.answer(
-        lambda engine: _places(Holdings([engine.library], call.classes).remove(student)),
-        repeatable=False,
-    )
-
-
-def _places(person: Person) -> dict[str, list[str]]:
+    person = Holdings([call.engine.library], call.classes).find(arguments.as_id(id))
     return {"prompts": person.prompts, "classes": person.classes}
 
 
-def _prompt(name: str, body: requests.PromptRequest) -> Definition:
-    criteria = None if body.criteria is None else [Criterion(**vars(own)) for own in body.criteria]
+@router.delete("/students/{id}", response_model=models.Student)
+def remove_student(call: Call, id: Segment) -> object:
+    """Delete the student from all of those. An id that fits several students is a conflict."""
+    person = Holdings([call.blocking_engine.library], call.classes).remove(arguments.as_id(id))
+    return {"prompts": person.prompts, "classes": person.classes}
+
+
+def _definition(name: str, body: models.PromptRequest) -> Definition:
+    criteria = body.criteria and [Criterion(**vars(criterion)) for criterion in body.criteria]
     rubric = Rubric.of(body.scale, criteria)
     entries = _entries(rubric, body.essays, False)
-    members = tuple(own for own in entries if not own.is_graded)
-    prompt = _with_settings(Definition(name, rubric, members), body)
-    return prompt.with_entries([own for own in entries if own.is_graded])
+    ungraded = tuple(entry for entry in entries if not entry.is_graded)
+    prompt = _with_settings(Definition(name, rubric, ungraded), body)
+    return prompt.with_entries([entry for entry in entries if entry.is_graded])
 
 
-def _with_settings(prompt: Definition, body: requests.PromptSettings) -> Definition:
+def _with_settings(prompt: Definition, body: models.PromptSettings) -> Definition:
     checked: dict[str, Any] = {
         "assignment": arguments.teachers_text(body.assignment, "The assignment"),
         "template": arguments.teachers_text(body.template, "The template"),
@@ -171,27 +131,15 @@ def _with_settings(prompt: Definition, body: requests.PromptSettings) -> Definit
     return replace(prompt, **{name: checked[name] for name in body.model_fields_set & set(checked)})
 
 
-def _entries(
-    rubric: Rubric, essays: Sequence[requests.NewEssay | requests.NewGrade], corrections: bool
-) -> list[Entry]:
-    given = [(own.id, own.text, own.score) for own in essays]
+def _entries(rubric: Rubric, essays: Sequence[models.NewGrade], corrections: bool) -> list[Entry]:
+    given = [(essay.id, essay.text, essay.score) for essay in essays]
     return arguments.mixed_entries(rubric, given, corrections)
 
 
-def _check_size(prompt: Definition) -> None:
-    characters = sum(len(own.text) for own in prompt.entries)
-    if len(prompt.entries) > limits.PROMPT_ESSAYS or characters > limits.CHARACTERS:
-        raise Refused(
-            Code.TOO_LARGE,
-            f"A prompt may hold {limits.PROMPT_ESSAYS:,} essays, and {limits.CHARACTERS:,} "
-            "characters in all. More would hardly help: delete some first.",
-        )
-
-
-def _told(info: PromptInfo) -> dict[str, Any]:
+def _report(info: PromptInfo) -> dict[str, Any]:
     fields = info.to_dict()
     if "warnings" in fields:
-        fields["warnings"] = list(map(for_clients, fields["warnings"]))
+        fields["warnings"] = list(map(API, fields["warnings"]))
     return fields
 
 
@@ -201,16 +149,16 @@ def _page(keys: Iterable[str], after: str, limit: int) -> tuple[list[str], str |
     return left[:limit], left[limit - 1] if len(left) > limit else None
 
 
-def _essays(prompt: Definition, ids: list[str], following: str | None) -> dict[str, Any]:
+def _grade_page(prompt: Definition, ids: list[str], following: str | None) -> dict[str, Any]:
     wanted = set(ids)
     essays = [
         {
-            "id": own.known_as,
-            "text": own.text,
-            "score": prompt.rubric.written(own.grade) if own.is_graded else None,
-            "correction": own.is_correction,
+            "id": entry.known_as,
+            "text": entry.text,
+            "score": prompt.rubric.written(entry.grade) if entry.is_graded else None,
+            "correction": entry.is_correction,
         }
-        for own in sorted(prompt.entries, key=lambda own: own.known_as)
-        if own.known_as in wanted
+        for entry in sorted(prompt.entries, key=lambda entry: entry.known_as)
+        if entry.known_as in wanted
     ]
     return {"essays": essays, "revision": prompt.revision, "next": following}

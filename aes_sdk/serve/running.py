@@ -10,13 +10,13 @@ import uvicorn
 from fastapi import FastAPI
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.serve.access import is_loopback
+from aes_sdk.serve.gate import is_loopback
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.keys import list_keys
 
 # Seconds for which one thread's Python may hold up another. A request waits dozens of times,
-# but much shorter turns cost throughput.
-_TURN = 0.002
+# but much shorter intervals cost throughput.
+_SWITCH_INTERVAL = 0.002
 _KEEP_ALIVE = 75  # Seconds. Longer than a load balancer's usual 60, so that it closes first.
 _BACKLOG = 2048
 
@@ -27,7 +27,7 @@ def listen(host: str, port: int, database: Database) -> tuple[socket.socket, boo
         found = socket.getaddrinfo(
             host or None, port, type=socket.SOCK_STREAM, flags=socket.AI_PASSIVE
         )
-        family, *_, address = min(found, key=lambda own: own[0] != socket.AF_INET)
+        family, *_, address = min(found, key=lambda info: info[0] != socket.AF_INET)
         is_public = not is_loopback(str(address[0]))
         if is_public and all(key.revoked for key in list_keys(database)):
             raise InputError(
@@ -70,7 +70,7 @@ def run(app: FastAPI, listener: socket.socket, quiet: bool, started: Callable[[]
         timeout_keep_alive=_KEEP_ALIVE,
     )
     server = uvicorn.Server(config)
-    sys.setswitchinterval(_TURN)
+    sys.setswitchinterval(_SWITCH_INTERVAL)
     # uvicorn raises the signal again when it is done, which would end the process as a failure.
     signal.signal(signal.SIGTERM, server.handle_exit)
     started()

@@ -1,39 +1,69 @@
-"""What the routes work with: one model, one database, and each request's tenant and lane."""
+"""The state of one process, and how a route is run: for its tenant, on its lane, and validated."""
 
 import asyncio
 import secrets
-from collections.abc import Callable, Container
-from dataclasses import dataclass
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Callable, Container, Iterable
+from concurrent.futures import Executor, ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import lru_cache, partial, wraps
+from typing import Annotated, Any, TypeVar
 
-from fastapi import Request, Response
+import prometheus_client as prometheus
+from fastapi import Depends, Request, Response
+from fastapi.routing import APIRoute
+from pydantic import TypeAdapter
 
-from aes_sdk.classes.storage import Classes, Classroom
 from aes_sdk.core.prompts.library import NotEncoded
-from aes_sdk.core.prompts.stores import PromptStore
-from aes_sdk.core.prompts.stores.memory import MemoryStore
+from aes_sdk.core.prompts.stores import MemoryStore, PromptStore
+from aes_sdk.core.result import Result
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.lms.upload_log import UploadLog
-from aes_sdk.serve.drafter import Drafter
-from aes_sdk.serve.errors import token_needed
-from aes_sdk.serve.lanes import Lane, Outcome, Threads
-from aes_sdk.serve.limits import ROOMS
-from aes_sdk.serve.metrics import Metrics
-from aes_sdk.serve.wire import json_response
+from aes_sdk.serve.classes.drafter import BackgroundDrafter
+from aes_sdk.serve.errors import json_response, token_needed
+from aes_sdk.serve.limits import CAPACITIES, Lane
+from aes_sdk.sql.classes import Classes
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.store import DEFAULT_TENANT, store_in
+from aes_sdk.version import __version__
 
-_TENANTS_KEPT, _LOOKUP_THREADS = 2000, 4
+_TENANTS_KEPT = 2000
+_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
+
+Value = TypeVar("Value")
 
 
-class _Engines(NamedTuple):
-    hasty: Engine  # It raises NotEncoded rather than encode a prompt's essays.
-    patient: Engine
+async def run_on(threads: Executor, work: Callable[..., Value], *arguments: object) -> Value:
+    """Keep blocking work off the event loop."""
+    return await asyncio.wrap_future(threads.submit(work, *arguments))
+
+
+class Metrics(prometheus.CollectorRegistry):
+    """For Prometheus. They name no tenant, prompt or student."""
+
+    def __init__(self, model_id: str, lanes: Iterable[Lane]) -> None:
+        super().__init__()
+        prometheus.ProcessCollector(registry=self)
+        info = prometheus.Info("aes", "What scores", registry=self)
+        info.info({"model": model_id, "version": __version__})
+        self.requests = prometheus.Counter(
+            "aes_requests", "Answers", ["kind", "status"], registry=self
+        )
+        self.seconds = prometheus.Histogram(
+            "aes_request_seconds", "Time to answer", ["kind"], buckets=_SECONDS, registry=self
+        )
+        self._essays = prometheus.Counter("aes_essays", "Essays", ["outcome"], registry=self)
+        held = prometheus.Gauge("aes_requests_held", "Running or waiting", ["kind"], registry=self)
+        for lane in lanes:
+            held.labels(lane.name).set_function(partial(getattr, lane, "requests"))
+
+    def count_essay(self, result: Result) -> None:
+        """Count an essay that was answered."""
+        outcome = "needs_review" if result.needs_review else "scored"
+        self._essays.labels("no_score" if result.score is None else outcome).inc()
 
 
 class _NoStore(MemoryStore):
-    """For a request without credentials: no prompts but the model's own, and no word of others."""
+    """For a request without credentials: only the model's prompts, and no hint of others."""
 
     def __init__(self, bundled: Container[str], hidden: PromptStore) -> None:
         super().__init__()
@@ -46,76 +76,87 @@ class _NoStore(MemoryStore):
 
 
 class Service:
-    """The state of one process. Everything that lasts is in the database."""
+    """One model, its threads and its caches. Everything that lasts is in the database."""
 
     def __init__(
         self, engine: Engine, database: Database, uploads: UploadLog | None = None
     ) -> None:
         self.engine, self.database = engine, database
-        self.uploads = uploads  # A teacher's own desk shares it with their command line.
+        self.uploads = uploads  # A teacher's desk shares it with their command line.
         self.token = secrets.token_hex(24)  # The default tenant's key, until there is a real one.
-        cores = engine.workers.threads
-        threads = {"score": cores, "batch": cores, "read": _LOOKUP_THREADS}
-        self.lanes = {name: Lane(name, threads.get(name, 2), room) for name, room in ROOMS.items()}
-        self.lookups, self._encoders = Threads("keys", _LOOKUP_THREADS), Threads("encode", 2)
+        self.lanes = {name: Lane(name, engine.workers.threads) for name in CAPACITIES}
         self.metrics = Metrics(engine.bundle.model_id, self.lanes.values())
-        self.drafter = Drafter(engine)
+        self.drafter = BackgroundDrafter(engine)
         self.engines = lru_cache(_TENANTS_KEPT)(self._engines)
+        self._encoders = ThreadPoolExecutor(2, "aes-encode")
         self._encoding: dict[tuple[str | None, str], asyncio.Task[object]] = {}
 
-    def _engines(self, tenant: str | None) -> _Engines:
+    def _engines(self, tenant: str | None) -> tuple[Engine, Engine]:
+        """A Caller's `engine` and `blocking_engine`."""
         store: PromptStore = store_in(self.database, tenant or DEFAULT_TENANT)
         if tenant is None:
             store = _NoStore(self.engine.library.bundled_infos(), store)
-        return _Engines(self.engine.with_store(store, encodes=False), self.engine.with_store(store))
+        return self.engine.with_store(store, encodes=False), self.engine.with_store(store)
 
-    async def encode(self, tenant: str | None, name: str) -> None:
-        """Once, however many requests wait for the prompt, and on none of their threads."""
-        if (task := self._encoding.get((tenant, name))) is None:
-            library = self.engines(tenant).patient.library
-            task = asyncio.create_task(self._encoders.run(lambda: library.describe(name)))
-            self._encoding[tenant, name] = task
-            task.add_done_callback(lambda _: self._encoding.pop((tenant, name)))
-        await asyncio.shield(task)
+    async def encode(self, caller: "Caller", prompt: str) -> None:
+        """Encode a prompt's essays once, however many requests wait, and on no lane's threads."""
+        key, describe = (caller.tenant, prompt), caller.blocking_engine.library.describe
+        if key not in self._encoding:
+            self._encoding[key] = asyncio.create_task(run_on(self._encoders, describe, prompt))
+            self._encoding[key].add_done_callback(lambda _: self._encoding.pop(key))
+        await asyncio.shield(self._encoding[key])
 
 
 @dataclass(frozen=True)
-class Call:
-    """One request that has been let in. A route reaches prompts and classes only through this."""
+class Caller:
+    """A request that has been let in. A route reaches prompts and classes only through this."""
 
     service: Service
     tenant: str | None  # None without credentials.
     lane: Lane
-
-    @staticmethod
-    def of(request: Request) -> "Call":
-        """As the gate left it."""
-        call: Call = request.scope["aes.call"]
-        return call
+    engine: Engine  # If a prompt must be encoded first, the route is run again after that.
+    blocking_engine: Engine  # Encodes on the spot, for a route that cannot be run twice.
 
     @property
     def classes(self) -> Classes:
-        """The tenant's."""
+        """The tenant's classes."""
         if self.tenant is None:
             raise token_needed()
         return Classes(self.service.database, self.tenant)
 
-    def keep_up(self, room: Classroom) -> dict[str, Any]:
-        """Have the class's drafts made again if they are out of date, and say how far they are."""
-        return self.service.drafter.keep_up(self.classes, room)
 
-    async def run(self, work: Callable[[Engine], Outcome], repeatable: bool = True) -> Outcome:
-        """Work that is `repeatable` steps aside while a prompt that it needs is being encoded."""
-        hasty, patient = self.service.engines(self.tenant)
-        if repeatable:
+async def _caller_of(request: Request) -> Caller:
+    caller: Caller = request.scope["aes.caller"]
+    return caller
+
+
+Call = Annotated[Caller, Depends(_caller_of)]
+
+
+class LaneRoute(APIRoute):
+    """A route whose function takes a `call`, and runs on a thread of the call's lane.
+
+    Its answer must fit the `response_model` exactly. It is validated and written on that thread
+    too, since FastAPI would do so on the event loop, where a large one stalls every request.
+    """
+
+    def __init__(self, path: str, endpoint: Callable[..., object], **options: Any) -> None:
+        def respond(call: Caller, arguments: dict[str, object]) -> Response:
+            answer = endpoint(call=call, **arguments)
+            if isinstance(answer, Response):
+                return answer
+            model.validate_python(answer, strict=True)
+            status = self.status_code or 200
+            return Response(status_code=status) if answer is None else json_response(answer, status)
+
+        @wraps(endpoint)
+        async def on_lane(call: Caller, **arguments: object) -> Response:
             try:
-                return await self.lane.run(lambda: work(hasty))
-            except NotEncoded as cold:
-                await self.service.encode(self.tenant, cold.args[0])
-        return await self.lane.run(lambda: work(patient))
+                return await run_on(call.lane, respond, call, arguments)
+            except NotEncoded as missing:
+                await call.service.encode(call, missing.args[0])
+            again = replace(call, engine=call.blocking_engine)
+            return await run_on(call.lane, respond, again, arguments)
 
-    async def answer(
-        self, work: Callable[[Engine], object], status: int = 200, repeatable: bool = True
-    ) -> Response:
-        """What the work returns, as JSON. A large answer takes too long for the event loop."""
-        return await self.run(lambda engine: json_response(work(engine), status), repeatable)
+        super().__init__(path, on_lane, **options)
+        model = TypeAdapter(self.response_model)

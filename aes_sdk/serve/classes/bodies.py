@@ -1,77 +1,107 @@
 """What the routes for classes take and give."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import UploadFile
 from pydantic import Field
 
-from aes_sdk.classes.downloads import Kind
-from aes_sdk.classes.standing import Status
+from aes_sdk.classroom.downloads import Kind
+from aes_sdk.classroom.review import Status
 from aes_sdk.core.flags import Concern
 from aes_sdk.core.rubric import MOST_CRITERIA
-from aes_sdk.serve.received import Form
-from aes_sdk.serve.requests import Pair
-from aes_sdk.serve.wire import Answer, Asked
+from aes_sdk.formats.pages import charts
+from aes_sdk.serve.models import Answer, Body, TableForm, WordLimits, derive
 
 ScaleText = Annotated[str, Field(description="MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65,...")]
-Marks = Annotated[
-    list[float | str | None],
-    Field(description="For each line of the rubric a number, a level, or null."),
-]
-Step = Annotated[int, Field(description="The last change, for undoing it. 0 if there is none.")]
+LevelIds = Annotated[dict[str, str], Field(default_factory=dict, description="Ids by name.")]
+Mark = Annotated[float | str | None, Field(description="A number, a level's name, or null.")]
+Step = Annotated[int, Field(description="The change to name in an undo. 0 if there is none.")]
+Version = Annotated[int | None, Field(description="As it was read. If it has moved: 409.")]
+Bar: Any = derive(charts.Bar)
 
 
-class FilesRequest(Form):
+class FilesRequest(TableForm):
     """Any mix of zips, documents, tables, a Moodle worksheet and a Canvas gradebook."""
 
     files: list[UploadFile]
 
 
-class TextRequest(Asked, strict=False):
-    """One document."""
+class ImportRequest(TableForm):
+    """`file` is a sheet of grades. Without it, they are read from the files that the class has."""
 
-    file: UploadFile
+    file: UploadFile | None = None
+    assignment: str | None = Field(None, description="Of Canvas's gradebook.")
 
 
-class CriterionSetting(Asked):
-    """One line of the rubric."""
+class CriterionSetting(Body):
+    """With its `id`, a criterion keeps its marks under any name. Otherwise it is found by name."""
 
+    id: str | None = None
     name: str
     scale: ScaleText
+    level_ids: LevelIds
     weight: float = 1
 
 
-class SettingsRequest(Asked):
-    """A scale or criteria. Marks that the new rubric lacks go only with `discard_grades`."""
+class SettingsRequest(Body):
+    """A scale or criteria. An edit that would change marks needs `changed_marks`."""
 
+    version: Version = None
     title: str = Field(min_length=1, max_length=200)
     scale: ScaleText | None = None
+    level_ids: LevelIds
     criteria: list[CriterionSetting] | None = Field(None, min_length=1, max_length=MOST_CRITERIA)
     assignment: str | None = None
     template: str | None = None
-    words: Annotated[list[int | None], Pair] | None = None
-    learns_from: list[str] = Field(
-        [], max_length=50, description="Classes with the same task and rubric, whose grades count."
-    )
-    discard_grades: bool = False
+    words: WordLimits | None = None
+    learns_from: list[str] = Field([], max_length=50, description="Classes with the same task.")
+    changed_marks: Literal["convert", "discard"] | None = None
+    discard_grades: bool = Field(False, description="The same as `changed_marks: discard`.")
 
 
-class DecisionRequest(Asked):
+class DecisionRequest(Body):
     """What is left out stays. `how` is `graded` if the teacher has not seen the draft."""
 
     version: int = Field(description="The essay's, as it was read. Each change adds one.")
-    marks: Marks | None = None
+    marks: list[Mark] | None = None
     how: Literal["graded", "changed", "accepted"] = "changed"
     comment: str | None = Field(None, max_length=20_000)
-    dismissed: list[int] | None = Field(
-        None, max_length=10_000, description="The `start` of each mistake that is none."
-    )
+    dismissed: list[int] | None = Field(None, max_length=10_000, description="Mistakes' `start`.")
 
 
-class UndoRequest(Asked):
-    """It is refused if another change has come since."""
+class GiveRequest(Body):
+    """`version` is the essay's."""
+
+    student: int | None = Field(description="A student's `number`, or null for a new student.")
+    version: Version = None
+
+
+class MergeRequest(Body):
+    """`into` is the `number` of the student who remains."""
+
+    into: int
+
+
+class AcceptRequest(Body):
+    """`version` is the class's."""
+
+    version: Version = None
+
+
+class UndoRequest(Body):
+    """It is refused if a later change builds on this one."""
 
     step: Step
+
+
+class DownloadQuery(Body, strict=False):
+    """With `drafts`, those that need no review count as grades. `comments` is for Moodle."""
+
+    drafts: bool = True
+    comments: bool = True
+    overwrite: bool = False
+    assignment: str = ""
+    version: int = Field(-1, description="The check's. If it has moved: 409.")
 
 
 class Text(Answer):
@@ -83,6 +113,7 @@ class Text(Answer):
 class Line(Answer):
     """A line of the rubric. A plain scale is one line without a name."""
 
+    id: str
     name: str
     weight: float
     scale: ScaleText
@@ -90,16 +121,18 @@ class Line(Answer):
     max: float
     step: float
     levels: list[str]
+    level_ids: list[str]
 
 
 class Settings(Answer):
     """`rubric` is empty until the teacher has given one."""
 
+    version: int
     title: str
     rubric: list[Line]
     assignment: str | None
     template: str | None
-    words: list[int | None] | None
+    words: WordLimits | None
     learns_from: list[str]
 
 
@@ -155,31 +188,32 @@ class Concerns(Answer):
     unread: int
 
 
+class ClassStudent(Answer):
+    """`id` is what the teacher sees, and may change when a list of students is added."""
+
+    number: int
+    id: str
+    name: str
+
+
 class EssayRow(Answer):
     """`score` is the teacher's, or else the draft's, as the teacher would write it."""
 
     number: int = Field(description="Random, so that grading in this order is a fair sample.")
     version: int
+    student: int = Field(description="The student's `number`.")
+    hand_in: int = Field(description="Which version of the student's work it is, from 1.")
     id: str
     name: str
     file: str
     status: Status
-    marks: Marks
+    note: str | None = Field(description="Such as that an earlier version was graded.")
+    marks: list[Mark]
     score: str | None
     confidence: float | None = Field(description="The draft's, while it has not been settled.")
     reasons: list[str] = Field(description="Why it needs review, or could not be read.")
     concerns: list[ConcernPassage] = Field(description="From the upload on, and after grading.")
     copies: list[str] = Field(description="The ids of the students with much the same essay.")
-
-
-class Bar(Answer):
-    """The essays at one score: the teacher's own, those that need review, and the others."""
-
-    label: str
-    graded: int
-    review: int
-    plain: int
-    total: int
 
 
 class Fault(Answer):
@@ -209,7 +243,11 @@ class Faults(Answer):
 class Class(ClassSummary):
     """With a row for each essay, by name."""
 
+    version: int = Field(description="Each change adds one.")
+    students: list[ClassStudent]
     essays: list[EssayRow]
+    notices: list[str] = Field(description="What the teacher should know about the drafts.")
+    assignments: list[str] = Field(description="Of Canvas's gradebook, to choose from.")
     notes: list[str] = Field(description="What was noticed in the last upload.")
     progress: Progress
     distribution: list[Bar]
@@ -232,7 +270,7 @@ class Piece(Answer):
     left_out: str | None = Field(description="Why it was not scored.")
     part: str | None
     opens_part: bool
-    concern: Concern | None
+    concern: str | None
     mistake: str | None
     start: int | None = Field(description="The mistake's, by which it can be dismissed.")
     suggestion: str | None = Field(description="On the last piece of a mistake.")
@@ -242,7 +280,7 @@ class Essay(EssayRow):
     """Read `blind`, it tells nothing that the model thinks, but for its concerns."""
 
     pieces: list[Piece]
-    draft_marks: Marks | None
+    draft_marks: list[Mark] | None
     comment: str
     comment_is_settled: bool
     dismissed: list[int]
@@ -259,20 +297,32 @@ class Changed(Answer):
     step: Step
 
 
-class Left(Answer):
-    """A student who gets nothing from a download."""
+class Sent(Answer):
+    """A student who is in a download. `grade` is as it is written there, and empty in feedback."""
 
     id: str
     name: str
-    reason: str
     essay: int | None
+    grade: str
+
+
+class Left(Answer):
+    """A student who gets nothing from a download. `code` is the `reason` for programs."""
+
+    id: str
+    name: str
+    essay: int | None
+    reason: str
+    code: str
 
 
 class DownloadCheck(Answer):
-    """With a `problem`, the download cannot be made yet."""
+    """The plan that the file is written from. With a `problem`, it cannot be made yet."""
 
+    version: int
     students: int
+    sent: list[Sent]
     left: list[Left]
     remarks: list[str]
     problem: str | None
-    assignments: list[str] = Field(description="Of Canvas's gradebook, to choose from.")
+    assignments: list[str]

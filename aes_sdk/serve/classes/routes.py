@@ -1,271 +1,293 @@
-"""The routes for a class as a whole: its files, its rubric, and its downloads."""
+"""The routes for classes. Each turns a body into a command of the classroom, or gives a view."""
 
 import logging
-from dataclasses import replace
+from collections.abc import Callable
 from pathlib import PurePath
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, File, Query, Request, Response
+from fastapi import APIRouter, File, Query, Response, UploadFile
 
-from aes_sdk.classes import deciding, downloads, intake
-from aes_sdk.classes.records import Settings
-from aes_sdk.classes.sample import create_sample
-from aes_sdk.classes.storage import Classroom, Companion, Editing
+from aes_sdk.classroom import decisions, downloads, students
+from aes_sdk.classroom.drafts import NO_DRAFTS, Drafts, agreement_of
+from aes_sdk.classroom.drops import Drop, read_drop
+from aes_sdk.classroom.importing import import_grades
+from aes_sdk.classroom.model import Classroom, How, Json, Settings
+from aes_sdk.classroom.plan import Choices, Plan, record_hand_back
+from aes_sdk.classroom.review import Review, Status, review_class
+from aes_sdk.classroom.sample import sample_class
 from aes_sdk.core.errors import ConflictError, InputError
 from aes_sdk.core.grading import parse_grading
 from aes_sdk.core.prompts import arguments
 from aes_sdk.core.rubric import Criterion, Rubric
 from aes_sdk.formats.documents import read_document
-from aes_sdk.formats.entries import read_file
+from aes_sdk.formats.entries import read_limited
+from aes_sdk.formats.sources import read_table
+from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.serve import limits
 from aes_sdk.serve.classes import bodies, views
-from aes_sdk.serve.errors import Code, Refused
-from aes_sdk.serve.received import receiving
-from aes_sdk.serve.requests import Segment
-from aes_sdk.serve.service import Call
-from aes_sdk.serve.wire import Asked
+from aes_sdk.serve.errors import DESK
+from aes_sdk.serve.models import Segment, file_name
+from aes_sdk.serve.service import Call, LaneRoute
+from aes_sdk.sql.classes import new_class_id
 
-router = APIRouter(prefix="/v1", tags=["classes"])
+router = APIRouter(prefix="/v1", tags=["classes"], route_class=LaneRoute)
 
+_CLASS = "/classes/{class_id}"
 _BYTES = "application/octet-stream"
 _A_FILE: dict[int | str, dict[str, Any]] = {
     200: {"content": {_BYTES: {"schema": {"type": "string", "contentMediaType": _BYTES}}}}
 }
-
-
-class DownloadQuery(Asked, strict=False):
-    """With `drafts`, those that need no review count as grades. `comments` is for Moodle."""
-
-    drafts: bool = True
-    comments: bool = True
-    overwrite: bool = False
-    assignment: str = ""
+Files = Annotated[bodies.FilesRequest, File()]
+Wanted = Annotated[bodies.DownloadQuery, Query()]
 
 
 @router.get("/classes", response_model=bodies.ClassList)
-async def list_classes(request: Request) -> Response:
+def list_classes(call: Call) -> object:
     """List the tenant's classes."""
-    call = Call.of(request)
-    return await call.answer(lambda _: {"classes": list(map(views.summary_of, call.classes.all()))})
+    summaries = [
+        views.summary_view(header, agreement_of(call.classes.drafts(header.room.id)))
+        for header in call.classes.headers()
+    ]
+    return {"classes": summaries}
 
 
 @router.post("/classes", response_model=bodies.Joined, status_code=201)
-async def create_class(request: Request, body: Annotated[bodies.FilesRequest, File()]) -> Response:
+def create_class(call: Call, body: Files) -> object:
     """Make a class of the essays in these files."""
-    call = Call.of(request)
-
-    def work(_: object) -> object:
-        drop = _read(body, None)
-        if not drop.essays:
-            raise InputError(
-                " ".join(
-                    [
-                        *drop.problems,
-                        "This holds students, but no essays. Add the zip of submissions with it.",
-                    ]
-                )
-            )
-        title = PurePath(body.files[0].filename or "").stem[:200] if len(body.files) == 1 else ""
-        with call.classes.creating(Settings(title or "New class")) as room:
-            added = _join(room, drop)
-        return _view(call, room.id) | {"added": added}
-
-    return await call.answer(work, 201)
+    if not (drop := _read(body)).essays:
+        lacking = "This holds students, but no essays. Add the zip of submissions with it."
+        raise InputError(" ".join([*map(DESK, drop.problems), lacking]))
+    title = PurePath(file_name(body.files[0])).stem[:200] if len(body.files) == 1 else "New class"
+    call.classes.create(room := _add(Classroom(new_class_id(), Settings(title)), drop))
+    return _view(call, room) | {"added": len(room.submissions)}
 
 
 @router.post("/sample-class", response_model=bodies.Class, status_code=201)
-async def create_sample_class(request: Request) -> Response:
+def create_sample_class(call: Call) -> object:
     """Make a small class to try things on."""
-    call = Call.of(request)
-    return await call.answer(lambda _: _view(call, create_sample(call.classes)), 201)
+    call.classes.create(room := sample_class(new_class_id()))
+    return _view(call, room)
 
 
-@router.get("/classes/{class_id}", response_model=bodies.Class)
-async def get_class(request: Request, class_id: Segment) -> Response:
-    """Give a class as it stands. Drafts that are out of date are made again behind this."""
-    call = Call.of(request)
-    return await call.answer(lambda _: _view(call, class_id))
+@router.get(_CLASS, response_model=bodies.Class)
+def get_class(call: Call, class_id: Segment) -> object:
+    """Give a class as it stands. Drafts that are out of date are made again in the background."""
+    return _view(call, call.classes.open(class_id))
 
 
-@router.delete("/classes/{class_id}", status_code=204)
-async def delete_class(request: Request, class_id: Segment) -> Response:
+@router.delete(_CLASS, status_code=204)
+def delete_class(call: Call, class_id: Segment) -> None:
     """Delete a class with all that it holds. Classes that learned from it learn again without."""
-    call = Call.of(request)
-
-    def work(_: object) -> None:
-        with call.classes.editing(class_id) as room:
-            room.delete()
-        call.service.drafter.forget(class_id)
-
-    await call.run(work)
-    return Response(status_code=204)
+    call.classes.delete(class_id)
+    call.service.drafter.forget(class_id)
 
 
-@router.get("/classes/{class_id}/progress", response_model=bodies.Progress)
-async def get_progress(request: Request, class_id: Segment) -> Response:
+@router.get(_CLASS + "/progress", response_model=bodies.Progress)
+def get_progress(call: Call, class_id: Segment) -> object:
     """Say how far the drafts are."""
-    call = Call.of(request)
-    return await call.answer(lambda _: call.keep_up(call.classes.open(class_id)))
+    return _drafts(call, call.classes.open(class_id))[1]
 
 
-@router.post("/classes/{class_id}/files", response_model=bodies.Joined)
-async def add_files(
-    request: Request, class_id: Segment, body: Annotated[bodies.FilesRequest, File()]
-) -> Response:
+@router.get(_CLASS + "/concerns", response_model=bodies.Concerns)
+def count_concerns(call: Call, class_id: Segment) -> object:
+    """Count the essays with a concern, without making any draft."""
+    reviews = review_class(call.classes.open(class_id), NO_DRAFTS)
+    statuses = [review.status for review in reviews if review.concerns]
+    return {"essays": len(statuses), "unread": statuses.count(Status.CONCERN)}
+
+
+@router.post(_CLASS + "/files", response_model=bodies.Joined)
+def add_files(call: Call, class_id: Segment, body: Files) -> object:
     """Add late work, a worksheet or a gradebook. What the class has already is passed over."""
-    call = Call.of(request)
-
-    def work(_: object) -> object:
-        drop = _read(body, call.classes.open(class_id).companions().get(intake.WORKSHEET))
-        with call.classes.editing(class_id) as room:
-            added = _join(room, drop)
-        return _view(call, class_id) | {"added": added}
-
-    return await call.answer(work)
+    before, after = _change(call, class_id, _add, _read(body))
+    return _view(call, after) | {"added": len(after.submissions.keys() - before.submissions.keys())}
 
 
-@router.put("/classes/{class_id}/settings", response_model=bodies.Class)
-async def put_settings(
-    request: Request, class_id: Segment, body: bodies.SettingsRequest
-) -> Response:
-    """Say what the task is, and how it is graded."""
-    call = Call.of(request)
-
-    def work(_: object) -> object:
-        settings = _settings(body)
-        earlier = [own for own in call.classes.some(body.learns_from) if own.id != class_id]
-        _check_same_rubric(earlier, deciding.rubric_of(settings))
-        settings = replace(settings, learns_from=tuple(own.id for own in earlier))
-        with call.classes.editing(class_id) as room:
-            deciding.change_settings(room, settings, body.discard_grades)
-        return _view(call, class_id)
-
-    return await call.answer(work)
+@router.post(_CLASS + "/grades", response_model=bodies.Changed)
+def take_grades(
+    call: Call, class_id: Segment, body: Annotated[bodies.ImportRequest, File()]
+) -> object:
+    """Take the grades of a sheet, gradebook or worksheet as the teacher's, where there are none."""
+    file, uploads = body.file, call.service.uploads
+    sheet = file and read_table(file.file, file_name(file), lambda _: None, body.columns())
+    returned = uploads and ReturnedGrades(call.engine, uploads, None)
+    assignment = body.assignment or None
+    return _changed(*_change(call, class_id, import_grades, assignment, returned, sheet))
 
 
-@router.get("/classes/{class_id}/downloads/{kind}/check", response_model=bodies.DownloadCheck)
-async def check_download(
-    request: Request,
-    class_id: Segment,
-    kind: downloads.Kind,
-    query: Annotated[DownloadQuery, Query()],
-) -> Response:
-    """Say who would get nothing from this download, and why."""
-    call = Call.of(request)
+@router.put(_CLASS + "/settings", response_model=bodies.Class)
+def put_settings(call: Call, class_id: Segment, body: bodies.SettingsRequest) -> object:
+    """Say what the task is, and how it is graded. A refusal's `facts` list the marks at stake."""
+    lines = body.criteria or []
+    criteria = [Criterion(c.name, parse_grading(c.scale).plain, c.weight) for c in lines]
+    rubric = Rubric.of(None if body.scale is None else parse_grading(body.scale), criteria or None)
+    ids = {("", level): key for level, key in body.level_ids.items()}
+    for name, line in zip(rubric.names, lines, strict=True):
+        ids |= {(name, level): key for level, key in {**line.level_ids, "": line.id}.items() if key}
+    earlier = [header.room for header in call.classes.headers(body.learns_from)]
 
-    def work(_: object) -> object:
-        room, made, problem = drafted(call, call.classes.open(class_id)), downloads.Download(), None
-        try:
-            made = _download(room, kind, query)
-        except InputError as error:
-            problem = str(error)
-        return {
-            "students": made.students,
-            "left": [own._asdict() for own in made.left],
-            "remarks": made.remarks,
-            "problem": problem,
-            "assignments": downloads.assignments_in(room.companions()),
-        }
+    def command(room: Classroom) -> Classroom:
+        return decisions.change_settings(
+            room,
+            " ".join(body.title.split()) or "Class",
+            rubric,
+            assignment=arguments.teachers_text(body.assignment, "The task"),
+            template=arguments.teachers_text(body.template, "The template"),
+            words=arguments.as_word_limits(body.words),
+            learns_from=earlier,
+            ids=ids,
+            version=body.version,
+            changed_marks="discard" if body.discard_grades else body.changed_marks,
+        )
 
-    return await call.answer(work)
+    return _view(call, _change(call, class_id, command)[1])
 
 
-@router.get("/classes/{class_id}/downloads/{kind}", response_class=Response, responses=_A_FILE)
-async def download(
-    request: Request,
-    class_id: Segment,
-    kind: downloads.Kind,
-    query: Annotated[DownloadQuery, Query()],
-) -> Response:
+@router.get(_CLASS + "/essays/{number}", response_model=bodies.Essay)
+def get_essay(call: Call, class_id: Segment, number: int, blind: bool = False) -> object:
+    """Give an essay marked up, with its draft. With `blind`, nothing that the model thinks."""
+    room = call.classes.open(class_id)
+    return views.essay_view(Review(room, _drafts(call, room)[0], room.submission(number)), blind)
+
+
+@router.patch(_CLASS + "/essays/{number}", response_model=bodies.Changed)
+def decide(call: Call, class_id: Segment, number: int, body: bodies.DecisionRequest) -> object:
+    """Set an essay's marks or comment. Sending the same change again does nothing."""
+    change = decisions.Change(body.version, body.marks, How(body.how), body.comment, body.dismissed)
+    drafts = call.service.drafter.drafts(call.classes, call.classes.open(class_id))
+    if body.how != "graded":
+        drafts.explain([])  # After a restart this learns the rubric, which must not hold the lock.
+    _, room = _change(call, class_id, decisions.decide, drafts, number, change)
+    # After a repeat, the last step may be another tab's.
+    steps = (key for key, step in room.steps.items() if number in step.decisions)
+    return {"essays": [number], "step": max(steps, default=0)}
+
+
+@router.delete(_CLASS + "/essays/{number}", response_model=bodies.Changed)
+def delete_essay(call: Call, class_id: Segment, number: int) -> object:
+    """Delete an essay with its marks. This cannot be undone, and no later drop brings it back."""
+    return _changed(*_change(call, class_id, students.remove_essay, number))
+
+
+@router.put(_CLASS + "/essays/{number}/student", response_model=bodies.Class)
+def give_essay(call: Call, class_id: Segment, number: int, body: bodies.GiveRequest) -> object:
+    """Give an essay, with its marks, to another student."""
+    _, room = _change(call, class_id, students.give_essay, number, body.student, body.version)
+    return _view(call, room)
+
+
+@router.post(_CLASS + "/students/{number}/merge", response_model=bodies.Class)
+def merge_students(call: Call, class_id: Segment, number: int, body: bodies.MergeRequest) -> object:
+    """Make one student of two. Later work under the ids of either is theirs."""
+    return _view(call, _change(call, class_id, students.merge_students, number, body.into)[1])
+
+
+@router.post(_CLASS + "/accept", response_model=bodies.Changed)
+def accept_drafts(
+    call: Call, class_id: Segment, body: bodies.AcceptRequest | None = None
+) -> object:
+    """Accept every draft that needs no review, as one change, but none beside a concern."""
+    room, version = call.classes.open(class_id), body.version if body else None
+    drafts = _current_drafts(call, room)
+    accepted = decisions.accept_all(room, drafts, version)  # Too slow to do under the lock.
+
+    def command(latest: Classroom) -> Classroom:
+        return accepted if latest is room else decisions.accept_all(latest, drafts, version)
+
+    return _changed(*_change(call, class_id, command))
+
+
+@router.post(_CLASS + "/undo", response_model=bodies.Changed)
+def undo(call: Call, class_id: Segment, body: bodies.UndoRequest) -> object:
+    """Undo one change to marks, comments or the rubric. Sending it again does nothing."""
+    return _changed(*_change(call, class_id, decisions.undo, body.step))
+
+
+@router.get(_CLASS + "/downloads/{kind}/check", response_model=bodies.DownloadCheck)
+def check_download(call: Call, class_id: Segment, kind: downloads.Kind, query: Wanted) -> object:
+    """Say who would get what from this download, and why the others would get nothing."""
+    room, plan, problem = call.classes.open(class_id), Plan(None, []), None
+    try:
+        plan = _plan(call, room, kind, query)
+    except ConflictError:
+        raise
+    except InputError as error:
+        problem = DESK(error)
+    told = {"version": room.version, "assignments": downloads.assignments_in(room)}
+    return views.plan_view(plan) | told | {"problem": problem}
+
+
+@router.get(_CLASS + "/downloads/{kind}", response_class=Response, responses=_A_FILE)
+def download(call: Call, class_id: Segment, kind: downloads.Kind, query: Wanted) -> Response:
     """Give grades or feedback as a file."""
-    call = Call.of(request)
-
-    def work(_: object) -> Response:
-        room = drafted(call, call.classes.open(class_id))
-        title = "".join(own if own.isalnum() else " " for own in room.settings.title[:80])
-        name = quote("-".join([*title.split(), kind]) + downloads.ENDINGS[kind])
-        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
-        made = _download(room, kind, query)
-        if call.service.uploads:
-            call.service.uploads.add(made.written, logging.getLogger("aes_sdk").warning)
-        return Response(made.content, headers=headers, media_type=_BYTES)
-
-    return await call.run(work)
+    plan = _plan(call, room := call.classes.open(class_id), kind, query)
+    content = downloads.write_download(room, plan, kind)
+    _change(call, class_id, record_hand_back, plan)
+    if call.service.uploads:
+        call.service.uploads.record(plan.logged, logging.getLogger("aes_sdk").warning)
+    title = "".join(letter if letter.isalnum() else " " for letter in room.settings.title[:80])
+    name = quote("-".join([*title.split(), kind]) + downloads.ENDINGS[kind])
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+    return Response(content, headers=headers, media_type=_BYTES)
 
 
 @router.post("/text", response_model=bodies.Text)
-async def read_text(request: Request, body: Annotated[bodies.TextRequest, File()]) -> Response:
+def read_text(call: Call, file: UploadFile) -> object:
     """Give the text of a document, such as the sheet that the students wrote into."""
-
-    def work(_: object) -> object:
-        with receiving() as received:
-            path = received.save(body.file)
-            return {"text": read_document(read_file(path), path.name, lambda _: None).document}
-
-    return await Call.of(request).answer(work)
+    read = read_document(read_limited(file.file), file_name(file), lambda _: None)
+    return {"text": read.document}
 
 
-def drafted(call: Call, room: Classroom) -> Classroom:
-    """Raise ConflictError unless its drafts are up to date."""
-    deciding.rubric_of(room.settings)
-    if call.keep_up(room)["state"] != "ready":
-        raise ConflictError("The suggested grades are being updated. Try again in a moment.")
+def _read(body: bodies.FilesRequest) -> Drop:
+    files = [(file_name(upload), upload.file) for upload in body.files]
+    return read_drop(files, body.columns(), limits.UploadLimit())
+
+
+def _add(room: Classroom, drop: Drop) -> Classroom:
+    room = students.add_drop(room, drop)
+    texts = [essay.text for essay in room.submissions.values()]
+    limits.check_size("A class", len(texts), sum(map(len, texts)), "Make another class for these.")
     return room
 
 
-def _view(call: Call, class_id: str) -> dict[str, Any]:
-    room = call.classes.open(class_id)
-    return views.class_of(room, call.keep_up(room))
+def _drafts(call: Call, room: Classroom) -> tuple[Drafts, Json]:
+    """The newest drafts and their Progress. If they are out of date, this has new ones made."""
+    drafts = call.service.drafter.drafts(call.classes, room)
+    return drafts, call.service.drafter.progress(call.classes, room, drafts)
 
 
-def _read(body: bodies.FilesRequest, worksheet: Companion | None) -> intake.Drop:
-    with receiving() as received:
-        paths, told = list(map(received.save, body.files)), received.told
-        drop = intake.read_drop(paths, body.columns(), worksheet, received.folder, received.limited)
-    drop.essays = [(replace(a, error=a.error and told(a.error)), text) for a, text in drop.essays]
-    drop.notes, drop.problems = list(map(told, drop.notes)), list(map(told, drop.problems))
-    return drop
+def _current_drafts(call: Call, room: Classroom) -> Drafts:
+    drafts, progress = _drafts(call, room)
+    if room.rubric and progress["state"] != "ready":
+        cause = "The suggested grades are being updated."
+        raise ConflictError.coded("drafts_not_ready", cause, "Try again in a moment.")
+    return drafts
 
 
-def _join(room: Editing, drop: intake.Drop) -> int:
-    added = intake.join(room, drop)
-    if added and (room.count() > limits.UPLOAD_ESSAYS or room.characters() > limits.CHARACTERS):
-        raise Refused(
-            Code.TOO_LARGE,
-            f"A class may hold {limits.UPLOAD_ESSAYS:,} essays, and {limits.CHARACTERS:,} "
-            "characters in all. Make another class for these.",
-        )
-    return added
+def _view(call: Call, room: Classroom) -> Json:
+    drafts, progress = _drafts(call, room)
+    created = next((header.created for header in call.classes.headers([room.id])), "")
+    return views.class_view(room, created, drafts) | {"progress": progress}
 
 
-def _settings(body: bodies.SettingsRequest) -> Settings:
-    criteria = [
-        Criterion(own.name, parse_grading(own.scale).plain, own.weight)
-        for own in body.criteria or ()
-    ]
-    rubric = Rubric.of(None if body.scale is None else parse_grading(body.scale), criteria or None)
-    return Settings(
-        " ".join(body.title.split()) or "Class",
-        Rubric.from_json(rubric.to_json()),  # As it is read back, so that the two compare equal.
-        arguments.teachers_text(body.assignment, "The task"),
-        arguments.teachers_text(body.template, "The template"),
-        arguments.as_word_limits(body.words),
-    )
+def _change(
+    call: Call, class_id: str, command: Callable[..., Classroom], *arguments: object
+) -> tuple[Classroom, Classroom]:
+    """The class before and after the command. Its drafts are then brought up to date."""
+    before, after = call.classes.change(class_id, lambda room: command(room, *arguments))
+    _drafts(call, after)
+    return before, after
 
 
-def _check_same_rubric(earlier: list[Classroom], rubric: Rubric) -> None:
-    for own in earlier:
-        if not (own.settings.rubric and own.settings.rubric.gradings == rubric.gradings):
-            raise InputError(
-                f"{own.settings.title!r} was graded on another scale, so its grades cannot be "
-                "learned from. Keep its scale, or do not learn from it."
-            )
+def _changed(before: Classroom, after: Classroom) -> Json:
+    return {"essays": decisions.touched(before, after), "step": after.last_step}
 
 
-def _download(room: Classroom, kind: downloads.Kind, query: DownloadQuery) -> downloads.Download:
-    choices = downloads.Choices(query.drafts, query.comments, query.overwrite, query.assignment)
-    papers, rubric = room.papers(with_text=True), deciding.rubric_of(room.settings)
-    return downloads.make_download(
-        kind, papers, room.companions(), rubric, room.settings.title, choices
-    )
+def _plan(call: Call, room: Classroom, kind: downloads.Kind, query: bodies.DownloadQuery) -> Plan:
+    if query.version not in (-1, room.version):
+        cause = "The class has changed since you looked, so nothing was downloaded."
+        raise ConflictError.coded("class_changed", cause, "Look at it again.")
+    choices = Choices(query.drafts, overwrite=query.overwrite, comments=query.comments)
+    drafts = _current_drafts(call, room)
+    return downloads.plan_download(room, drafts, kind, choices, query.assignment)

@@ -1,157 +1,148 @@
-"""Classes and their essays in JSON types, as `bodies` describes them."""
+"""Classes, essays and plans in JSON types, as `bodies` describes them, in the desk's words."""
 
 from dataclasses import replace
-from typing import Any
 
-from aes_sdk.classes.concerns import with_concerns
-from aes_sdk.classes.downloads import offered
-from aes_sdk.classes.records import Paper, Settings
-from aes_sdk.classes.standing import Status, draft_marks, outcome_of, scores_of, statuses
-from aes_sdk.classes.storage import Classroom
-from aes_sdk.core.feedback.spans import ignored_spans
-from aes_sdk.core.feedback.types import Feedback
-from aes_sdk.core.flags import Flag
-from aes_sdk.core.model.concerns import Passage
-from aes_sdk.core.prompts.studies import teachers_words
-from aes_sdk.core.result import Result
-from aes_sdk.core.rubric import Rubric
-from aes_sdk.core.text.admission import admit
+from aes_sdk.classroom import downloads
+from aes_sdk.classroom.drafts import Drafts
+from aes_sdk.classroom.model import Classroom, Json
+from aes_sdk.classroom.plan import Line, Plan
+from aes_sdk.classroom.review import (
+    Review,
+    Status,
+    blind_feedback,
+    feedback_of,
+    name_order,
+    review_class,
+)
+from aes_sdk.core.flags import Passage
 from aes_sdk.formats.output.concerns import is_hidden
 from aes_sdk.formats.pages.charts import distribution
 from aes_sdk.formats.pages.student_pages import Piece, pieces_of
-from aes_sdk.serve.errors import for_clients
-
-_UNSETTLED = (Status.DRAFT, Status.REVIEW)
-_TOLD_ELSEWHERE = (Flag.CONCERN, Flag.UNCALIBRATED)
-_ANY_SCALE = Rubric.of((0, 1))  # For a class that has no rubric yet.
+from aes_sdk.serve.errors import DESK
+from aes_sdk.sql.classes import Header
 
 
-def summary_of(room: Classroom) -> dict[str, Any]:
+def summary_view(header: Header, agreement: Json | None) -> Json:
     """A ClassSummary."""
-    agreement = room.findings and room.findings["agreement"]
-    if agreement:
-        agreement = agreement | {"warnings": list(map(for_clients, agreement["warnings"]))}
+    room, settings = header.room, header.room.settings
+    criteria = settings.rubric.criteria if settings.rubric else ()
+    weights = settings.rubric.rubric.weights if settings.rubric else ()
+    rubric = [
+        {"id": key, "name": name, "weight": weight, "scale": str(grading)}
+        | {"levels": list(grading.levels), "level_ids": list(level_ids), **grading.scale._asdict()}
+        for (key, name, grading, level_ids), weight in zip(criteria, weights, strict=True)
+    ]
+    lists = {
+        "rubric": rubric,
+        "words": settings.words and list(settings.words),
+        "learns_from": list(settings.learns_from),
+    }
     return {
         "id": room.id,
-        "created": room.created,
-        "settings": _settings(room.settings),
-        "essay_count": room.count(),
-        "agreement": agreement,
+        "created": header.created,
+        "settings": vars(settings) | lists | {"version": room.settings_version},
+        "essay_count": header.essays,
+        "agreement": agreement and agreement | {"warnings": list(map(DESK, agreement["warnings"]))},
     }
 
 
-def class_of(room: Classroom, progress: dict[str, Any]) -> dict[str, Any]:
-    """A Class."""
-    papers = room.papers(with_text=True)
-    rubric, companions = room.settings.rubric, room.companions()
-    pairs = list(zip(papers, statuses(papers), strict=True))
-    rows = [_row(paper, status, rubric) for paper, status in pairs]
-    scored = [paper for paper, row in zip(papers, rows, strict=True) if row["score"] is not None]
-    results = [outcome_of(paper, rubric).result for paper in scored] if rubric else []
+def class_view(room: Classroom, created: str, drafts: Drafts) -> Json:
+    """A Class, but for its progress."""
+    reviews = review_class(room, drafts)
     # The teacher's grade of an essay with a concern keeps its flag, and needs no more review.
-    results = [replace(own, flags=()) if own.concerns else own for own in results]
-    bars = distribution(results, rubric.total).bars if rubric and results else []
-    return summary_of(room) | {
-        "essays": rows,
-        "notes": room.notes,
-        "progress": progress,
-        "distribution": [own._asdict() for own in bars],
-        "faults": room.findings and room.findings["faults"],
-        "downloads": offered(papers, companions, rubric) if rubric else [],
-        "files": {kind: own.name for kind, own in companions.items()},
-        "step": room.last_step()[0],
+    results = [
+        replace(review.result, flags=()) if review.concerns else review.result
+        for review in reviews
+        if review.score is not None
+    ]
+    bars = distribution(results, room.rubric.rubric.total).bars if results else []
+    students = sorted(room.students.values(), key=name_order)
+    return summary_view(Header(room, created, len(reviews)), drafts.agreement) | {
+        "version": room.version,
+        "students": [{"number": each.id, "id": each.label, "name": each.name} for each in students],
+        "essays": list(map(_row, reviews)),
+        "notes": list(map(DESK, room.notes)),
+        "notices": list(map(DESK, drafts.notices)),
+        "distribution": [bar._asdict() for bar in bars],
+        "faults": drafts.faults,
+        "downloads": downloads.offered(room),
+        "files": {kind: listed.name for kind, listed in room.lists.items()},
+        "assignments": downloads.assignments_in(room),
+        "step": room.last_step,
     }
 
 
-def essay_of(room: Classroom, paper: Paper, status: Status, blind: bool) -> dict[str, Any]:
+def essay_view(review: Review, blind: bool) -> Json:
     """An Essay."""
-    settings, decision = room.settings, paper.decision
-    row, shown = _row(paper, status, settings.rubric), None if blind else paper.feedback()
-    if blind and not decision.is_marked:
+    row, decision = _row(review), review.decision
+    feedback = blind_feedback(review.room, review.submission)
+    comment, draft_marks = review.comment or "", None
+    if not blind:
+        (final,) = feedback_of([review], review.drafts, dismiss=False)
+        feedback = final if review.draft or review.kept else feedback
+        comment, draft_marks = final.comment, review.draft_marks
+    elif not review.room.is_marked(review.submission.id):
+        is_drafted = review.status in (Status.DRAFT, Status.REVIEW)
         row |= {"score": None, "confidence": None, "reasons": []}
-        row["status"] = Status.WAITING if status in _UNSETTLED else status
-    has_draft = shown is not None and Flag.UNCALIBRATED not in shown.result.flags
-    handed_back = outcome_of(paper, settings.rubric or _ANY_SCALE).feedback
-    feedback = shown or _unread(paper, settings)
+        row["status"] = Status.WAITING if is_drafted else review.status
     return row | {
         "pieces": list(map(_piece, pieces_of(feedback))),
-        "draft_marks": None if blind else draft_marks(paper),
-        "comment": handed_back.comment if handed_back and not blind else paper.comment() or "",
+        "draft_marks": draft_marks,
+        "comment": comment,
         "comment_is_settled": decision.kept is not None or decision.comment is not None,
-        "dismissed": decision.dismissed,
+        "dismissed": list(decision.dismissed),
         "words": feedback.result.words,
-        "ignored": feedback.result.ignored,
-        "mean": feedback.mean if has_draft else None,
-        "factors": feedback.factors if has_draft else {},
+        "ignored": list(feedback.result.ignored),
+        "mean": feedback.mean if draft_marks else None,
+        "factors": dict(feedback.factors) if draft_marks else {},
     }
 
 
-def _settings(settings: Settings) -> dict[str, Any]:
-    rubric, lines = settings.rubric, []
-    if rubric:
-        every = zip(rubric.names or [""], rubric.weights, rubric.gradings, strict=True)
-        lines = [
-            {"name": name, "weight": weight, "scale": str(own), "levels": own.levels}
-            | own.scale._asdict()
-            for name, weight, own in every
-        ]
-    return settings.to_json() | {"rubric": lines}
+def plan_view(plan: Plan) -> Json:
+    """The part of a DownloadCheck that says who gets what."""
+
+    def who(line: Line) -> Json:
+        essay = line.review and line.review.submission.id
+        return {"id": line.student.label, "name": line.student.name, "essay": essay}
+
+    sent = [who(line) | {"grade": line.entry.grade} for line in plan.lines if line.entry]
+    left = [
+        who(line) | {"reason": DESK(line.reason), "code": line.reason.code}
+        for line in plan.lines
+        if line.reason
+    ]
+    remarks = list(map(DESK, plan.remarks))
+    return {"students": len(sent), "sent": sent, "left": left, "remarks": remarks}
 
 
-def _row(paper: Paper, status: Status, rubric: Rubric | None) -> dict[str, Any]:
-    author, decision = paper.author, paper.decision
-    drafted = paper.draft["result"] if paper.draft else {}
-    marks = decision.marks if paper.is_decided else None
-    if status in _UNSETTLED:
-        marks = draft_marks(paper)
-    score = rubric and marks and rubric.total.show(rubric.total_of(scores_of(marks, rubric)))
-    reasons = drafted["reasons"] if status is Status.REVIEW else []
-    if status is Status.UNREADABLE:
-        reasons = [author.error or drafted["error"]]
-    elif status is Status.CONCERN:
-        flags = [own for own in map(Flag, drafted.get("flags", ())) if own not in _TOLD_ELSEWHERE]
-        reasons = [author.error] if author.error else [own.reason for own in flags]
+def _row(review: Review) -> Json:
+    room, essay, marks = review.room, review.submission, review.decision.marks
     return {
-        "number": paper.number,
-        "version": paper.version,
-        "id": author.id,
-        "name": author.name,
-        "file": author.file,
-        "status": status,
-        "marks": decision.marks,
-        "score": score or None,
-        "confidence": drafted["confidence"] if status in _UNSETTLED else None,
-        "reasons": reasons,
-        "concerns": list(map(_concern, paper.concerns)),
-        "copies": paper.copies,
+        "number": essay.id,
+        "version": room.essay_version(essay.id),
+        "student": essay.student,
+        "hand_in": essay.version,
+        "id": review.student.label,
+        "name": review.student.name,
+        "file": essay.origin.file,
+        "status": review.status,
+        "note": review.note and DESK(review.note),
+        "marks": room.rubric.written(marks) if marks else [],
+        "score": review.score,
+        "confidence": review.confidence,
+        "reasons": list(map(DESK, review.reasons)),
+        "concerns": list(map(_concern, review.concerns)),
+        "copies": list(review.copies),
     }
 
 
-def _concern(passage: Passage) -> dict[str, Any]:
+def _concern(passage: Passage) -> Json:
     kind, hidden = passage.kind, is_hidden(passage)
     return {"kind": kind, "reason": kind.reason, "text": passage.text, "hidden": hidden}
 
 
-def _unread(paper: Paper, settings: Settings) -> Feedback:
-    """What needs no model: which of the text is the student's prose."""
-    document = admit(paper.text, teachers_words(settings.template, settings.assignment)).document
-    ignored, words = ignored_spans(paper.text, document.spans), len(paper.text.split())
-    kinds = tuple(dict.fromkeys(span.kind for span in ignored))
-    words -= sum(len(paper.text[span.start : span.end].split()) for span in ignored)
-    result = Result(scale=_ANY_SCALE.total.scale, prompt=None, model="", words=words, ignored=kinds)
-    feedback = Feedback(result=result, text=str(paper.text), ignored=ignored)
-    return with_concerns(feedback, paper.concerns) if paper.concerns else feedback
-
-
-def _piece(piece: Piece) -> dict[str, Any]:
-    mistake = piece.mistake
-    return {
-        "text": piece.text,
-        "left_out": piece.left_out,
-        "part": piece.part,
-        "opens_part": piece.opens_part,
-        "concern": piece.concern,
-        "mistake": mistake and mistake.kind,
-        "start": mistake and mistake.start,
-        "suggestion": mistake.suggestion if mistake and piece.ends_mistake else None,
-    }
+def _piece(piece: Piece) -> Json:
+    fields, mistake = piece._asdict(), piece.mistake
+    suggestion = mistake.suggestion if fields.pop("ends_mistake") and mistake else None
+    kind, start = (mistake.kind, mistake.start) if mistake else (None, None)
+    return fields | {"mistake": kind, "start": start, "suggestion": suggestion}

@@ -1,15 +1,17 @@
 // How well the suggestions agree with the teacher, and whether to grade on.
 
-import { state } from "./state.js";
+import { opened, state } from "./state.js";
 import { busy, count, problem, tags } from "./ui.js";
 
 const { details, div, h2, p, progress, strong, summary } = tags;
 const FEWEST = 10;
 const GOOD_START = 25;
 
+/** @param {Class} room */
 export const gradedCount = ({ agreement, essays }) =>
   Math.max(agreement?.graded ?? 0, essays.filter((row) => row.status === "graded").length);
 
+/** @param {number} graded @param {Class} room */
 function advice(graded, { agreement, essays }) {
   if (!essays.some((row) => ["waiting", "draft", "review", "concern"].includes(row.status))) return "Every essay has your grade.";
   if (graded < FEWEST) return `Grade ${FEWEST - graded} more, and it can begin to follow you.`;
@@ -21,20 +23,20 @@ function advice(graded, { agreement, essays }) {
 }
 
 export function updating() {
-  const { state: how, done, total } = state.progress;
+  const { state: how, done, total } = state.progress ?? opened().progress;
   if (how === "failed") return problem("The suggestions could not be updated. Your grades are saved. It will try again shortly.");
   return how === "working" && busy("Updating the suggestions…", total ? done / total : null);
 }
 
 export function agreementCard() {
-  const { agreement } = state.room;
-  const graded = gradedCount(state.room);
-  const isTold = graded >= FEWEST && agreement?.graded >= FEWEST;
+  const { agreement, notices } = opened();
+  const graded = gradedCount(opened());
+  const isTold = graded >= FEWEST && agreement !== null && agreement.graded >= FEWEST;
   return div(
     { class: "card agreement" },
     h2("How well it follows you"),
     graded < GOOD_START && progress({ value: graded, max: GOOD_START, "aria-label": "Graded essays, of a good start" }),
-    p(strong(`${count(graded, "essay")} graded. `), advice(graded, state.room)),
+    p(strong(`${count(graded, "essay")} graded. `), advice(graded, opened())),
     isTold && p(agreement.summary),
     isTold && details(
       summary("Details"),
@@ -42,6 +44,7 @@ export function agreementCard() {
       agreement.qwk !== null && p(`Quadratic weighted kappa: ${agreement.qwk.toFixed(2)}. 1 is perfect, and 0.70 is the usual bar.`),
       p("Grades that you change after seeing a suggestion teach it less than those that you give unseen."),
     ),
+    notices.map((notice) => p({ class: "notes" }, notice)),
     updating(),
   );
 }

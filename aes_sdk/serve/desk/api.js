@@ -3,20 +3,32 @@
 const KEY = "aes-key";
 // In localStorage, which all tabs share and, unlike a cookie, no other port of this machine gets.
 const TOKEN = "aes-token";
-const UNREACHABLE =
-  "The desk is not answering. If its window was closed, start it again. What was saved is safe.";
+const UNREACHABLE = {
+  code: "unreachable",
+  message: "The desk is not answering. If its window was closed, start it again. What was saved is safe.",
+};
 
 export const access = Vue.reactive({ needsKey: false, needsToken: false, hasKey: Boolean(sessionStorage[KEY]) });
 
 export class Failure extends Error {
-  constructor(code, message, status) {
+  /** @param {{ code: string, message: string, problem?: string, facts?: Record<string, any> }} error @param {number} status */
+  constructor({ code, message, problem = code, facts = {} }, status) {
     super(message);
     this.code = code;
+    this.problem = problem;
+    this.facts = facts;
     // Nothing was decided, so the same request may be sent again.
     this.mayPass = [0, 401, 408, 502, 503, 504].includes(status);
   }
 }
 
+/** Any other error is a bug, and must not be shown as if the service had said it. @param {unknown} error */
+export function failureIn(error) {
+  if (error instanceof Failure) return error;
+  throw error;
+}
+
+/** @param {string | null} key */
 export function useKey(key) {
   if (key) sessionStorage[KEY] = key;
   else sessionStorage.removeItem(KEY);
@@ -37,7 +49,7 @@ export async function takeToken() {
   access.needsKey = false;
 }
 
-// The desk was started again, and the tab that it opened has the new token.
+/** The desk was started again, and the tab that it opened has the new token. @param {() => void} then */
 export function onNewToken(then) {
   addEventListener("storage", (event) => {
     if (event.key !== TOKEN || !access.needsKey) return;
@@ -47,6 +59,7 @@ export function onNewToken(then) {
 }
 
 // XMLHttpRequest, since fetch does not tell how far an upload is.
+/** @param {string} method @param {string} path @param {any} [body] @param {(share: number) => void} [onUpload] @returns {Promise<XMLHttpRequest>} */
 function send(method, path, body, onUpload) {
   return new Promise((resolve, reject) => {
     const request = new XMLHttpRequest();
@@ -55,42 +68,42 @@ function send(method, path, body, onUpload) {
     const key = credential();
     if (key) request.setRequestHeader("Authorization", `Bearer ${key}`);
     if (onUpload) request.upload.onprogress = (event) => onUpload(event.loaded / event.total);
-    request.onerror = () => reject(new Failure("unreachable", UNREACHABLE, 0));
+    request.onerror = () => reject(new Failure(UNREACHABLE, 0));
     request.onload = async () => {
       if (request.status === 401 && key === credential()) {
-        access.needsToken = /realm="token"/.test(request.getResponseHeader("WWW-Authenticate"));
+        access.needsToken = /realm="token"/.test(request.getResponseHeader("WWW-Authenticate") ?? "");
         access.needsKey = true;
       }
       if (request.status < 400) resolve(request);
       else reject(await failureOf(request));
     };
-    if (body && !(body instanceof FormData)) {
-      request.setRequestHeader("Content-Type", "application/json");
-      body = JSON.stringify(body);
-    }
-    request.send(body);
+    const isJson = body && !(body instanceof FormData);
+    if (isJson) request.setRequestHeader("Content-Type", "application/json");
+    request.send(isJson ? JSON.stringify(body) : body);
   });
 }
 
+/** @param {XMLHttpRequest} request */
 async function failureOf(request) {
   try {
-    const { code, message } = JSON.parse(await request.response.text()).error;
-    return new Failure(code, message, request.status);
+    return new Failure(JSON.parse(await request.response.text()).error, request.status);
   } catch {
-    return new Failure("unreachable", UNREACHABLE, request.status);
+    return new Failure(UNREACHABLE, request.status);
   }
 }
 
+/** @param {string} method @param {string} path @param {object} [body] @param {(share: number) => void} [onUpload] */
 export async function call(method, path, body, onUpload) {
   const text = await (await send(method, path, body, onUpload)).response.text();
   return text ? JSON.parse(text) : null;
 }
 
+/** @param {string} path */
 export async function saveFile(path) {
   const request = await send("GET", path);
   const link = document.createElement("a");
   link.href = URL.createObjectURL(request.response);
-  link.download = decodeURIComponent(request.getResponseHeader("Content-Disposition").split("''")[1]);
+  link.download = decodeURIComponent(request.getResponseHeader("Content-Disposition")?.split("''")[1] ?? "download");
   link.click();
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
   return link.download;

@@ -1,6 +1,6 @@
 // The frame around the screens, and which screen an address stands for: #/CLASS/SCREEN/ESSAY.
 
-import { access, call, onNewToken, takeToken, useKey } from "./api.js";
+import { access, call, failureIn, onNewToken, takeToken, useKey } from "./api.js";
 import { concernsBanner } from "./concerns.js";
 import { Download } from "./download.js";
 import { Essays } from "./essays.js";
@@ -14,14 +14,16 @@ import { action, busy, field, go, heading, link, problem, questionDialog, tags }
 
 const { h, nextTick, reactive, shallowRef } = Vue;
 const { a, button, div, form, header, img, li, main, nav, ol, p, span } = tags;
+/** @type {Record<string, string>} */
 const STEPS = { essays: "Essays", rubric: "Rubric", grade: "Grade", class: "Class", download: "Download" };
+/** @type {Record<string, object>} */
 const SCREENS = { essays: Essays, rubric: Rubric, grade: Grade, class: Overview, download: Download, essay: Review };
 const NEED_A_RUBRIC = ["grade", "class", "download"];
 const NOTICE_MS = 8000;
 
-const route = shallowRef({});
-const undone = shallowRef([]);
-const login = reactive({ key: "", error: null });
+const route = shallowRef(/** @type {Route} */ ({ id: null, screen: "class", number: 0 }));
+const undone = shallowRef(/** @type {number[]} */ ([]));
+const login = reactive({ key: "", error: "" });
 
 async function navigate() {
   const [, id, screen, number] = location.hash.split("/");
@@ -35,22 +37,24 @@ async function navigate() {
   });
   if (!isOpen) await opening;
   await nextTick();
-  if (!document.activeElement.closest("main")) document.querySelector("h1")?.focus({ preventScroll: true });
+  if (!document.activeElement?.closest("main")) document.querySelector("h1")?.focus({ preventScroll: true });
 }
 
 async function takeBack() {
   if (state.step || state.unsent) undone.value = await undo();
 }
 
+/** @param {ControlEvent} event */
 async function signIn(event) {
   event.preventDefault();
   useKey(login.key.replace(/[^!-~]/g, ""));
   try {
     await call("GET", "model");
-    Object.assign(login, { key: "", error: null });
+    Object.assign(login, { key: "", error: "" });
     access.needsKey = false;
     navigate();
-  } catch (failure) {
+  } catch (error) {
+    const failure = failureIn(error);
     useKey(null);
     login.error = failure.code === "unauthorized" ? "That key is not known here. Check it, or ask for a new one." : failure.message;
   }
@@ -84,14 +88,15 @@ function screen() {
   if (!id) return h(Home);
   if (state.room?.id !== id) return div(heading("Opening the class"), busy("One moment…"));
   if (NEED_A_RUBRIC.includes(name) && !state.room.settings.rubric.length) return h(Rubric, { key: id });
-  const props = { grade: { undone: undone.value }, essay: { number } }[name];
+  const props = { grade: { undone: undone.value }, essay: { number }, rubric: { key: `${id}/${state.room.settings.version}` } }[name];
   return h(SCREENS[name], { key: `${id}/${name}/${number}`, ...props });
 }
 
 function bar() {
   const room = !access.needsKey && route.value.id === state.room?.id && state.room;
   const current = route.value.screen === "essay" ? "class" : route.value.screen;
-  const step = ([name, text], at) => li(a({ href: link(name), "aria-current": name === current ? "step" : null }, span({ "aria-hidden": true }, at + 1), text));
+  /** @param {[string, string]} step @param {number} index */
+  const step = ([name, text], index) => li(a({ href: link(name), "aria-current": name === current ? "step" : null }, span({ "aria-hidden": true }, index + 1), text));
   return header(
     a({ class: "home", href: "#/" }, img({ src: "desk/icon.svg", alt: "", width: 26, height: 26 }), room ? "All classes" : "Grading desk"),
     room && span({ class: "title", dir: "auto" }, room.settings.title),
@@ -120,8 +125,10 @@ function notices() {
   );
 }
 
-Vue.watch(() => state.notice, (notice) => {
-  if (notice && !notice.isError) setTimeout(() => state.notice === notice && (state.notice = null), NOTICE_MS);
+Vue.watch(() => state.notice, (notice, _, onCleanup) => {
+  if (!notice || notice.isError) return;
+  const timer = setTimeout(() => (state.notice = null), NOTICE_MS);
+  onCleanup(() => clearTimeout(timer));
 });
 Vue.watchEffect(() => {
   const { id, screen: name } = route.value;
@@ -132,9 +139,12 @@ onNewToken(navigate);
 // Another tab may have changed the class.
 addEventListener("focus", () => state.room && reload());
 // A file that is dropped beside its place would replace the page.
-["dragover", "drop"].forEach((name) => addEventListener(name, (event) => event.dataTransfer.types.includes("Files") && event.preventDefault()));
+for (const name of /** @type {const} */ (["dragover", "drop"])) {
+  addEventListener(name, (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+}
 addEventListener("keydown", (event) => {
-  const isTyping = event.target.matches("textarea, input") && !(event.target.id.startsWith("mark-") && !event.target.value);
+  const target = /** @type {HTMLInputElement} */ (event.target);
+  const isTyping = target.matches("textarea, input") && !(target.id.startsWith("mark-") && !target.value);
   const isOnGrades = ["grade", "class", "essay"].includes(route.value.screen) && state.room;
   if ((event.ctrlKey || event.metaKey) && event.key === "z" && isOnGrades && !isTyping && !event.repeat) {
     event.preventDefault();

@@ -1,20 +1,22 @@
 // Essays in which someone may be at risk, or which may be abusive. They stand above every step.
 
 import { state } from "./state.js";
-import { badge, count, link, nameOf, tags } from "./ui.js";
+import { badge, count, firstIf, link, nameOf, tags } from "./ui.js";
 
 const { a, blockquote, details, div, li, p, section, span, strong, summary, ul } = tags;
 const ADVICE = "The program can be wrong, and it misses some. If this may be real, follow your school's safeguarding procedure today.";
 const MOST_NAMED = 5;
 
+/** @param {EssayRow} row */
 export const isUnread = (row) => row.status === "concern";
 
+/** @param {ConcernPassage} concern */
 const passage = ({ reason, text, hidden }) => [
   p(strong(reason), hidden && " It is hidden, struck out or in a note of the file:"),
   blockquote({ dir: "auto" }, text),
 ];
 
-// Above the essay itself.
+/** Above the essay itself. @param {EssayRow} row */
 export function concernBox(row) {
   return row.concerns.length > 0 && div(
     { class: "concerns" },
@@ -23,14 +25,15 @@ export function concernBox(row) {
   );
 }
 
-// It folds up beside an essay that has its own box, and away from the lists once all are graded.
+/** It folds up beside an essay that has its own box, and away from the lists once all are graded. @param {Route} route */
 export function concernsBanner({ id, screen, number }) {
   const rows = state.room?.id === id ? state.room.essays.filter((row) => row.concerns.length) : [];
   if (!rows.length) return null;
-  rows.sort((x, y) => isUnread(y) - isUnread(x));
+  rows.sort(firstIf(isUnread));
   const hasBox = screen === "essay" && rows.some((row) => row.number === number);
   const open = !hasBox && (rows.some(isUnread) || ["essays", "class"].includes(screen));
   const names = rows.slice(0, MOST_NAMED).map(nameOf).join(", ") + (rows.length > MOST_NAMED ? ", …" : "");
+  /** @param {EssayRow} row */
   const item = (row) => li(
     { key: row.number },
     div(a({ href: link(`essay/${row.number}`), dir: "auto" }, `Read the essay of ${nameOf(row)}`), badge(row.status)),

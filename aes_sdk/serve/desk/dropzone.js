@@ -1,91 +1,99 @@
 // Takes files, by dropping or choosing, and sends them to a new class or to the open one.
 
-import { call } from "./api.js";
+import { call, failureIn } from "./api.js";
 import { action, busy, field, problem, tags } from "./ui.js";
 
 const { div, input, label, p, strong } = tags;
 const MOST_FILES = 1000;
 const MOST_BYTES = 199 * 2 ** 20;
 const FIELDS = { text_column: "Column of the essays", id_column: "Column of the students' ids", sheet: "Sheet" };
+const NO_OPTIONS = { text_column: "", id_column: "", sheet: "" };
 
-// A dropped folder stands for the files in it.
+/** A dropped folder stands for the files in it. @param {FileSystemEntry} entry @returns {Promise<File[]>} */
 async function filesIn(entry) {
   if (entry.name.startsWith(".")) return [];
-  if (entry.isFile) return [await new Promise((resolve, reject) => entry.file(resolve, reject))];
-  const [reader, found] = [entry.createReader(), []];
-  for (let some; (some = await new Promise((resolve, reject) => reader.readEntries(resolve, reject))).length; ) {
-    for (const own of some) {
-      // Some platforms name the student only in the folder, and that name would be lost.
-      if (own.isDirectory) throw new Error("This folder has folders in it. Zip it, or drop the zip that it came in.");
-      found.push(...(await filesIn(own)));
-    }
+  if (entry.isFile) return [await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))];
+  const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
+  const found = [];
+  for (;;) {
+    /** @type {FileSystemEntry[]} */
+    const children = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
+    if (!children.length) return found;
+    // Some platforms name the student only in the folder, and that name would be lost.
+    if (children.some((child) => child.isDirectory)) throw new Error("This folder has folders in it. Zip it, or drop the zip that it came in.");
+    found.push(...(await Promise.all(children.map(filesIn))).flat());
   }
-  return found;
 }
 
 export const Dropzone = {
   props: ["path", "title", "hint", "onDone"],
+  /** @param {{ path: string, title: string, hint: string, onDone: (room: Joined) => void }} props */
   setup(props) {
-    const own = Vue.reactive({ over: false, share: null, error: null, asks: false });
-    const options = Vue.reactive({ text_column: "", id_column: "", sheet: "" });
-    let files = [];
+    const zone = Vue.reactive({ over: false, share: /** @type {number | null} */ (null), error: "", asks: false });
+    const options = Vue.reactive({ ...NO_OPTIONS });
+    let files = /** @type {File[]} */ ([]);
 
+    /** @param {File[]} chosen */
     async function send(chosen) {
-      if (!chosen.length || own.share !== null) return;
+      if (!chosen.length || zone.share !== null) return;
       files = chosen;
-      own.error = null;
+      zone.error = "";
       if (files.length > MOST_FILES || files.reduce((sum, file) => sum + file.size, 0) > MOST_BYTES) {
-        own.error = "That is over 1,000 files or 200 MB at once. Zip them, or add them in parts.";
+        zone.error = "That is over 1,000 files or 200 MB at once. Zip them, or add them in parts.";
         return;
       }
       const form = new FormData();
-      files.forEach((file) => form.append("files", file));
-      Object.entries(options).forEach(([name, value]) => value && form.append(name, value));
-      own.share = 0;
+      for (const file of files) form.append("files", file);
+      for (const [name, value] of Object.entries(options)) if (value) form.append(name, value);
+      zone.share = 0;
       try {
-        props.onDone(await call("POST", props.path, form, (share) => (own.share = share)));
-        own.asks = false;
-        Object.keys(options).forEach((name) => (options[name] = ""));
-      } catch (failure) {
-        own.error = failure.message.replace(/`(\w+)`/g, (all, name) => (FIELDS[name] ? `“${FIELDS[name]}” below` : all));
-        own.asks ||= own.error !== failure.message;
+        props.onDone(await call("POST", props.path, form, (share) => (zone.share = share)));
+        zone.asks = false;
+        Object.assign(options, NO_OPTIONS);
+      } catch (error) {
+        zone.error = failureIn(error).message;
+        // The service's remedies name these fields by their labels.
+        zone.asks ||= Object.values(FIELDS).some((name) => zone.error.includes(`“${name}”`));
       }
-      own.share = null;
+      zone.share = null;
     }
 
+    /** @param {DragEvent} event */
     async function onDrop(event) {
       event.preventDefault();
-      own.over = false;
-      const entries = [...event.dataTransfer.items].map((item) => item.webkitGetAsEntry());
-      const plain = [...event.dataTransfer.files];
+      zone.over = false;
+      const entries = [...(event.dataTransfer?.items ?? [])].map((item) => item.webkitGetAsEntry());
+      const plain = [...(event.dataTransfer?.files ?? [])];
       try {
-        await send(entries.every(Boolean) ? (await Promise.all(entries.map(filesIn))).flat() : plain);
+        await send(entries.every((entry) => entry !== null) ? (await Promise.all(entries.map(filesIn))).flat() : plain);
       } catch (error) {
-        own.error = error.message;
+        zone.error = error instanceof Error ? error.message : String(error);
       }
     }
 
+    /** @param {ControlEvent} event */
     function onChange(event) {
-      send([...event.target.files]);
+      send([...(event.target.files ?? [])]);
       event.target.value = "";
     }
 
+    /** @param {ControlEvent} event */
     const onDragover = (event) => {
       event.preventDefault();
-      own.over = true;
+      zone.over = true;
     };
 
     return () => div(
       div(
-        { class: ["dropzone", { over: own.over }], onDragover, onDragleave: () => (own.over = false), onDrop },
+        { class: ["dropzone", { over: zone.over }], onDragover, onDragleave: () => (zone.over = false), onDrop },
         p(strong(props.title)),
         p({ class: "quiet" }, props.hint),
-        own.share === null
+        zone.share === null
           ? label({ class: "button primary" }, "Choose files", input({ type: "file", multiple: true, class: "unseen", onChange }))
-          : own.share < 1 ? busy("Sending the files…", own.share) : busy("Reading the essays…"),
+          : zone.share < 1 ? busy("Sending the files…", zone.share) : busy("Reading the essays…"),
       ),
-      problem(own.error),
-      own.asks && div(
+      problem(zone.error),
+      zone.asks && div(
         { class: "fields" },
         Object.entries(FIELDS).map(([name, text]) => field(text, options, name)),
         action("Try again", () => send(files)),

@@ -14,8 +14,8 @@ const STEPS = [
 
 export const Home = {
   setup() {
-    const classes = Vue.shallowRef(null);
-    const concerns = Vue.reactive({});
+    const classes = Vue.shallowRef(/** @type {ClassSummary[] | null} */ (null));
+    const concerns = Vue.reactive(/** @type {Record<string, Concerns>} */ ({}));
     const load = () => call("GET", "classes").then((found) => (classes.value = found.classes), complain);
     let isShown = true;
     Vue.onBeforeUnmount(() => (isShown = false));
@@ -28,13 +28,15 @@ export const Home = {
     }
     load().then(countConcerns);
 
+    /** @param {Class} room @param {string} screen */
     function open(room, screen) {
       show(room);
       go(`#/${room.id}/${screen}`);
     }
 
+    /** @param {ClassSummary} room */
     async function remove(room) {
-      const learners = classes.value.filter((own) => own.settings.learns_from.includes(room.id)).length;
+      const learners = (classes.value ?? []).filter((other) => other.settings.learns_from.includes(room.id)).length;
       const text = `Its ${count(room.essay_count, "essay")}, grades and comments will be deleted for good.` +
         (learners ? ` Its grades will no longer guide ${count(learners, "other class", "other classes")}.` : "");
       if (!(await ask(`Delete “${room.settings.title}”?`, text, "Delete the class"))) return;
@@ -42,7 +44,9 @@ export const Home = {
       load();
     }
 
+    /** @param {Concerns} concerns */
     const warning = ({ essays, unread }) => badge("concern", `${count(essays, "essay")} with a concern${unread ? ": read today" : ""}`);
+    /** @param {ClassSummary} room */
     const item = (room) => li(
       { key: room.id },
       div(
@@ -59,14 +63,14 @@ export const Home = {
       { class: "narrow" },
       heading("Grade some essays. Get a draft for the rest."),
       classes.value === null && busy("Opening…"),
-      classes.value?.length > 0 && section(h2("Your classes"), ul({ class: "classes" }, classes.value.map(item))),
+      classes.value && classes.value.length > 0 && section(h2("Your classes"), ul({ class: "classes" }, classes.value.map(item))),
       section(
         h2("Start a class"),
         Vue.h(Dropzone, {
           path: "classes",
           title: "Drop the essays here",
           hint: "The zip from Canvas, Moodle or another platform, Word or PDF files, a spreadsheet, or Moodle's grading worksheet.",
-          onDone: (room) => open(room, "essays"),
+          onDone: (/** @type {Class} */ room) => open(room, "essays"),
         }),
         p({ class: "centred" }, "No essays at hand? ", action("Try a sample class", trySample)),
       ),

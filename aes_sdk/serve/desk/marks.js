@@ -5,13 +5,14 @@ import { action, tags } from "./ui.js";
 const { div, fieldset, input, legend, p, span } = tags;
 const MOST_BUTTONS = 21;
 
+/** @param {Line} line @returns {Mark[]} */
 function choicesOf({ levels, min, max, step }) {
   if (levels.length) return levels;
   const length = Math.round((max - min) / step) + 1;
-  return length > MOST_BUTTONS ? [] : Array.from({ length }, (_, at) => Number((min + at * step).toFixed(6)));
+  return length > MOST_BUTTONS ? [] : Array.from({ length }, (_, index) => Number((min + index * step).toFixed(6)));
 }
 
-// The mark that was typed, or null. The start of a level's name will do.
+/** The mark that was typed, or null. The start of a level's name will do. @param {string} text @param {Line} line */
 function markOf(text, { levels, min, max, step }) {
   const typed = text.trim().toLowerCase();
   if (!typed) return null;
@@ -24,59 +25,64 @@ function markOf(text, { levels, min, max, step }) {
   return number >= min && number <= max && Math.abs(steps - Math.round(steps)) < 1e-6 ? number : null;
 }
 
-export function focusMark(at) {
+/** @param {number} index */
+export function focusMark(index) {
   // On a tablet, this would raise the keyboard over the essay.
   if (matchMedia("(pointer: coarse)").matches) return;
-  Vue.nextTick(() => document.getElementById(`mark-${at}`)?.focus({ preventScroll: true }));
+  Vue.nextTick().then(() => document.getElementById(`mark-${index}`)?.focus({ preventScroll: true }));
 }
 
 export const Marks = {
   // `onEnter` is for Enter in a box that nothing was typed into.
   props: ["rubric", "marks", "onMark", "onEnter"],
+  /** @param {{ rubric: Line[], marks: Mark[], onMark: (index: number, mark: Mark) => void, onEnter?: (index: number) => void }} props */
   setup(props) {
-    const typed = Vue.reactive({});
-    const wrong = Vue.ref(null);
+    const typed = Vue.reactive(/** @type {Record<number, string>} */ ({}));
+    const wrong = Vue.ref(-1);
 
-    function give(at, mark) {
-      typed[at] = "";
-      wrong.value = null;
-      props.onMark(at, mark);
+    /** @param {number} index @param {Mark} mark */
+    function give(index, mark) {
+      typed[index] = "";
+      wrong.value = -1;
+      props.onMark(index, mark);
     }
 
-    function onKey(event, line, at) {
-      if (event.key !== "Enter" || event.repeat) return;
-      const mark = markOf(event.target.value, line);
-      if (mark !== null) give(at, mark);
-      else if (event.target.value.trim()) {
-        wrong.value = at;
-        event.target.select();
-      } else props.onEnter?.(at);
+    /** @param {Line} line @param {number} index */
+    function submit(line, index) {
+      const box = /** @type {HTMLInputElement} */ (document.getElementById(`mark-${index}`));
+      const mark = markOf(box.value, line);
+      if (mark !== null) give(index, mark);
+      else if (box.value.trim()) {
+        wrong.value = index;
+        box.select();
+      } else props.onEnter?.(index);
     }
 
-    function row(line, at) {
-      const [choices, given, name] = [choicesOf(line), props.marks[at] ?? null, line.name || "Grade"];
+    /** @param {Line} line @param {number} index */
+    function row(line, index) {
+      const [choices, given, name] = [choicesOf(line), props.marks[index] ?? null, line.name || "Grade"];
       const range = line.levels.join(", ") || `${line.min} to ${line.max}${line.step === 1 ? "" : `, in steps of ${line.step}`}`;
       return fieldset(
         { class: "marks" },
         legend({ dir: "auto" }, name, line.weight !== 1 && span({ class: "quiet" }, ` × ${line.weight}`)),
         div(
-          choices.map((mark) => action(String(mark), () => give(at, mark), { "aria-pressed": mark === given, tabindex: -1 })),
+          choices.map((mark) => action(String(mark), () => give(index, mark), { "aria-pressed": mark === given, tabindex: -1 })),
           !choices.length && given !== null && span({ class: "given" }, given),
           input({
-            id: `mark-${at}`,
-            value: typed[at] ?? "",
+            id: `mark-${index}`,
+            value: typed[index] ?? "",
             placeholder: choices.length ? "or type" : `${line.min}–${line.max}`,
             inputmode: line.levels.length ? "text" : "decimal",
             enterkeyhint: "done",
             autocomplete: "off",
             "aria-label": `${name}: type ${range}, then Enter.${given === null ? "" : ` Now ${given}.`}`,
-            "aria-invalid": wrong.value === at,
-            onInput: (event) => (typed[at] = event.target.value),
-            onKeydown: (event) => onKey(event, line, at),
+            "aria-invalid": wrong.value === index,
+            onInput: (event) => (typed[index] = event.target.value),
+            onKeydown: (event) => event.key === "Enter" && !event.repeat && submit(line, index),
           }),
-          !choices.length && action("Set", () => onKey({ key: "Enter", target: document.getElementById(`mark-${at}`) }, line, at), { tabindex: -1 }),
+          !choices.length && action("Set", () => submit(line, index), { tabindex: -1 }),
         ),
-        wrong.value === at && p({ class: "problem", role: "alert" }, `Type one of: ${range}.`),
+        wrong.value === index && p({ class: "problem", role: "alert" }, `Type one of: ${range}.`),
       );
     }
 

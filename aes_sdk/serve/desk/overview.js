@@ -3,11 +3,13 @@
 import { agreementCard } from "./agreement.js";
 import { call } from "./api.js";
 import { PARTS } from "./paper.js";
-import { classPath, complain, isReady, reload, sendUnsent, state, tell } from "./state.js";
-import { action, badge, copiesOf, count, field, heading, isYours, link, nameOf, tags } from "./ui.js";
+import { classPath, complain, isReady, madeStep, opened, reload, sendUnsent, tell } from "./state.js";
+import { versionOf } from "./students.js";
+import { action, badge, copiesOf, count, field, firstIf, heading, isYours, link, nameOf, tags } from "./ui.js";
 
 const { a, div, h2, li, option, p, section, span, strong, table, tbody, td, th, thead, tr, ul } = tags;
 const AT_ONCE = 150;
+/** @type {Record<string, [string, (row: EssayRow) => boolean]>} */
 const FILTERS = {
   all: ["Everyone", () => true],
   review: ["Needs your review", (row) => ["concern", "review"].includes(row.status)],
@@ -18,25 +20,30 @@ const FILTERS = {
 const KINDS = { graded: "Your own grade", plain: "Suggested or accepted", review: "Needs your review" };
 const URGENCY = ["concern", "review", "unreadable", "draft", "waiting", "blank"];
 
-// A copy may turn up after the grade was given.
+/** A copy may turn up after the grade was given. @param {EssayRow} row */
 function urgency({ status, copies }) {
-  const at = URGENCY.indexOf(copies.length && status !== "concern" ? "review" : status);
-  return at < 0 ? URGENCY.length : at;
+  const index = URGENCY.indexOf(copies.length && status !== "concern" ? "review" : status);
+  return index < 0 ? URGENCY.length : index;
 }
+/** @param {EssayRow} row */
 const hasConcern = (row) => row.concerns.length > 0;
-const byUrgency = (x, y) => hasConcern(y) - hasConcern(x) || urgency(x) - urgency(y) || (x.confidence ?? 0) - (y.confidence ?? 0);
+/** @param {EssayRow} x @param {EssayRow} y */
+const byUrgency = (x, y) => firstIf(hasConcern)(x, y) || urgency(x) - urgency(y) || (x.confidence ?? 0) - (y.confidence ?? 0);
 
 // The flagged first, and then the least sure.
-export const toCheck = () => state.room.essays.filter((row) => ["concern", "review", "draft"].includes(row.status)).sort(byUrgency);
+export const toCheck = () => opened().essays.filter((row) => ["concern", "review", "draft"].includes(row.status)).sort(byUrgency);
+/** @param {number} confidence */
 export const sureness = (confidence) => `${Math.round(confidence * 100)}%`;
 
+/** @param {Bar[]} bars */
 function chart(bars) {
   const most = Math.max(...bars.map((bar) => bar.total));
   const told = bars.map((bar) => `${bar.label}: ${bar.total}`).join(", ");
+  /** @param {Bar} bar */
   const column = (bar) => div(
     { class: "column" },
     span({ class: "total" }, bar.total || ""),
-    Object.keys(KINDS).reverse().map((kind) => bar[kind] > 0 && div({ class: `fill ${kind}`, style: { height: `${(8 * bar[kind]) / most}rem` } })),
+    /** @type {const} */ (["review", "plain", "graded"]).map((kind) => bar[kind] > 0 && div({ class: `fill ${kind}`, style: { height: `${(8 * bar[kind]) / most}rem` } })),
     span({ class: "label" }, bar.label),
   );
   return div(
@@ -47,17 +54,18 @@ function chart(bars) {
   );
 }
 
-function lessons({ essays, mistakes, words, missing }) {
-  const of = (own) => `${own.essays} of ${essays} essays`;
+/** @param {Faults} faults */
+function worthTeaching({ essays, mistakes, words, missing }) {
+  const of = (/** @type {Fault} */ fault) => `${fault.essays} of ${essays} essays`;
   return div(
     { class: "card" },
     h2("Worth teaching"),
     mistakes.length + words.length + missing.length === 0 && p("No mistake stands out across the class."),
     ul(
-      missing.map((own) => li(strong(`No ${PARTS[own.kind] ?? own.kind}`), ` was found in ${of(own)}`)),
-      mistakes.map((own) => li(strong(own.kind[0].toUpperCase() + own.kind.slice(1)), ` is marked in ${of(own)}`)),
+      missing.map((fault) => li(strong(`No ${PARTS[fault.kind] ?? fault.kind}`), ` was found in ${of(fault)}`)),
+      mistakes.map((fault) => li(strong(fault.kind[0].toUpperCase() + fault.kind.slice(1)), ` is marked in ${of(fault)}`)),
     ),
-    words.length > 0 && ul({ class: "words" }, words.map((own) => li(`${own.written} → ${own.suggestion} `, span({ class: "quiet" }, `(${own.essays})`)))),
+    words.length > 0 && ul({ class: "words" }, words.map((fault) => li(`${fault.written} → ${fault.suggestion} `, span({ class: "quiet" }, `(${fault.essays})`)))),
     p({ class: "quiet" }, "The program misses some of these, and marks some wrongly."),
   );
 }
@@ -65,18 +73,21 @@ function lessons({ essays, mistakes, words, missing }) {
 async function acceptAll() {
   await sendUnsent();
   try {
-    await call("POST", classPath("/accept"));
+    madeStep((await call("POST", classPath("/accept"), { version: opened().version })).step);
     await reload();
     tell("The suggestions are accepted, and will not move any more.", { undo: true });
   } catch (failure) {
     complain(failure);
+    await reload();
   }
 }
 
 function nextStep() {
-  const having = (status) => state.room.essays.filter((row) => row.status === status).length;
+  /** @param {Status} status */
+  const having = (status) => opened().essays.filter((row) => row.status === status).length;
   const [review, drafts, waiting, [first]] = [having("review"), having("draft"), having("waiting"), toCheck()];
   const concerns = having("concern");
+  /** @param {string} screen @param {string} text */
   const main = (screen, text) => a({ class: "button primary", href: link(screen) }, text);
   return div(
     { class: "card" },
@@ -98,43 +109,45 @@ function nextStep() {
 
 export const Overview = {
   setup() {
-    const own = Vue.reactive({ filter: "all", order: "urgency", search: "", shown: AT_ONCE });
+    const view = Vue.reactive({ filter: "all", order: "urgency", search: "", shown: AT_ONCE });
 
+    /** @param {EssayRow} row */
     const line = (row) => tr(
       { key: row.number },
-      th({ scope: "row" }, a({ href: link(`essay/${row.number}`), dir: "auto" }, nameOf(row))),
+      th({ scope: "row" }, a({ href: link(`essay/${row.number}`), dir: "auto" }, nameOf(row)), div({ class: "quiet" }, versionOf(row))),
       td({ class: "score" }, row.score ?? "–"),
       td(
         badge(row.status),
         hasConcern(row) && row.status !== "concern" && badge("concern", "Concern"),
-        div({ class: "quiet" }, [...new Set(row.concerns.map((concern) => concern.reason)), ...row.reasons, copiesOf(row)].join(" ").trim()),
+        div({ class: "quiet" }, [...new Set(row.concerns.map((concern) => concern.reason)), ...row.reasons, copiesOf(row), row.note].join(" ").trim()),
       ),
       td(row.confidence === null ? "" : sureness(row.confidence)),
     );
 
     return () => {
-      const { essays, distribution, faults } = state.room;
-      const sought = own.search.trim().toLowerCase();
-      const rows = essays.filter((row) => FILTERS[own.filter][1](row) && `${row.name} ${row.id}`.toLowerCase().includes(sought));
-      if (own.order === "urgency") rows.sort(byUrgency);
+      const { essays, distribution, faults } = opened();
+      const sought = view.search.trim().toLowerCase();
+      const rows = essays.filter((row) => FILTERS[view.filter][1](row) && `${row.name} ${row.id}`.toLowerCase().includes(sought));
+      if (view.order === "urgency") rows.sort(byUrgency);
+      /** @param {string[][]} names */
       const choices = (names) => names.map(([value, text]) => option({ value }, text));
       return div(
         heading("The class"),
-        div({ class: "cards" }, nextStep(), agreementCard(), distribution.length > 0 && chart(distribution), faults?.essays > 0 && lessons(faults)),
+        div({ class: "cards" }, nextStep(), agreementCard(), distribution.length > 0 && chart(distribution), faults && faults.essays > 0 && worthTeaching(faults)),
         section(
           h2("Students"),
           div(
             { class: "fields" },
-            field("Show", own, "filter", { tag: "select" }, choices(Object.entries(FILTERS).map(([key, [text, test]]) => [key, `${text} (${essays.filter(test).length})`]))),
-            field("Order", own, "order", { tag: "select" }, choices([["urgency", "Flagged and least sure first"], ["name", "By name"]])),
-            field("Find a student", own, "search", { type: "search" }),
+            field("Show", view, "filter", { tag: "select" }, choices(Object.entries(FILTERS).map(([key, [text, test]]) => [key, `${text} (${essays.filter(test).length})`]))),
+            field("Order", view, "order", { tag: "select" }, choices([["urgency", "Flagged and least sure first"], ["name", "By name"]])),
+            field("Find a student", view, "search", { type: "search" }),
           ),
           table(
             thead(tr(["Student", "Grade", "Who graded it", "Chance that you agree"].map((text) => th({ scope: "col" }, text)))),
-            tbody(rows.slice(0, own.shown).map(line)),
+            tbody(rows.slice(0, view.shown).map(line)),
           ),
           rows.length === 0 && p({ class: "quiet" }, "Nobody matches."),
-          rows.length > own.shown && p(action(`Show more of the ${count(rows.length, "student")}`, () => (own.shown += 3 * AT_ONCE))),
+          rows.length > view.shown && p(action(`Show more of the ${count(rows.length, "student")}`, () => (view.shown += 3 * AT_ONCE))),
         ),
       );
     };
