@@ -1,5 +1,6 @@
 """Classes over HTTP, for tests. A file that wants the fixtures imports all three."""
 
+import csv
 import io
 import json
 from contextlib import closing, contextmanager
@@ -27,6 +28,15 @@ def canvas_zip(people=PEOPLE, **more):
 def moodle_zip(people=PEOPLE):
     folder = "Pupil {0}_{0}_assignsubmission_file_/a.txt"
     return lms.zipped({folder.format(key): row["text"] for key, row in people.items()})
+
+
+def gradebook(keys, entered):
+    """Canvas's export, with two assignments."""
+    rows = [["Student", "ID", "Section", "Essay (7)", "Quiz (8)"]]
+    rows += [["Points Possible", "", "", "12", "5"]]
+    rows += [[f"Pupil, {key}", key, "A", entered.get(key, ""), ""] for key in keys]
+    csv.writer(file := io.StringIO()).writerows(rows)
+    return file.getvalue()
 
 
 def as_files(files):

@@ -2,77 +2,26 @@
 
 import re
 
+import desk_browser
 import essays
 import lms
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from class_client import PEOPLE, Class, canvas_zip
 from conftest import rows_of, run
-from playwright.sync_api import expect, sync_playwright
+from desk_browser import downloaded, drop, looks_right, press, saved, step
+from playwright.sync_api import expect
 from postgres import free_port
 from serving import Server, ok, until
-from test_classes import PEOPLE, Class, canvas_zip
-from test_report import BROWSER
 
-pytestmark = [pytest.mark.slow, pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")]
+pytestmark = desk_browser.MARKS
+browser, page = desk_browser.browser, desk_browser.page
+shared_server, server = desk_browser.shared_server, desk_browser.server
 MARKUP = "<img src=x onerror=document.title='run'>"
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        yield playwright.chromium.launch(executable_path=BROWSER, args=quiet)
-
-
-@pytest.fixture
-def page(browser):
-    """On a tablet's width. No script may fail, and nothing may be asked of another host."""
-    context = browser.new_context(viewport={"width": 768, "height": 1024})
-    faults, requested = [], []
-    context.on("weberror", lambda error: faults.append(error.error))
-    context.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
-    context.on("request", lambda request: requested.append(request.url))
-    yield context.new_page()
-    context.close()
-    assert faults == []
-    assert all(re.match(r"(blob:)?http://127\.0\.0\.1:", url) for url in requested)
 
 
 @pytest.fixture
 def stored(tmp_path):
     return ["--database", f"sqlite:///{tmp_path / 'aes.sqlite'}"]
-
-
-@pytest.fixture
-def server(stored):
-    with Server(*stored) as own:
-        yield own
-        assert "ERROR" not in own.log
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def step(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
-
-
-def drop(page, files):
-    given = [
-        {"name": name, "mimeType": "application/octet-stream", "buffer": own}
-        for name, own in files.items()
-    ]
-    page.get_by_label("Choose files").set_input_files(given)
-
-
-def looks_right(page, heading):
-    expect(page.get_by_role("heading", level=1)).to_contain_text(heading)
-    violations = Axe().run(page).response["violations"]
-    assert [(own["id"], own["nodes"][0]["html"]) for own in violations] == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 768
-    assert "QWK" not in page.inner_text("body") and page.locator("main img").count() == 0
 
 
 def shown_essay(page):
@@ -106,17 +55,7 @@ def graded(server):
     return {row["id"]: row["marks"][0] for row in rows if row["status"] == "graded"}
 
 
-def saved(page):
-    expect(page.get_by_text("All saved")).to_be_visible()
-
-
-def downloaded(page):
-    with page.expect_download() as download:
-        press(page, "Download")
-    return download.value.path().read_text()
-
-
-def test_the_whole_job(page, server, tmp_path):
+def test_the_whole_job(page, server):
     page.goto(server.url)
     looks_right(page, "Grade some essays")
     drop(page, {"notes.exe": b"MZ"})
@@ -156,7 +95,7 @@ def test_the_whole_job(page, server, tmp_path):
     looks_right(page, "The class")
     assert page.locator("tbody tr").count() == 32
     chances = [
-        int(own[:-1]) for own in page.locator("tr:has(.draft) td:last-child").all_inner_texts()
+        int(cell[:-1]) for cell in page.locator("tr:has(.draft) td:last-child").all_inner_texts()
     ]
     assert chances == sorted(chances) and chances
     page.locator("tr:has(.draft) a").first.click()
@@ -191,7 +130,7 @@ def test_the_whole_job(page, server, tmp_path):
     looks_right(page, "Grade some essays")
     press(page, "Delete the class")
     expect(page.get_by_role("heading", name="Your classes")).to_have_count(0)
-    assert b"See me" not in (tmp_path / "aes.sqlite").read_bytes()
+    assert b"See me" not in server.file.read_bytes()
     assert page.evaluate("Object.keys(localStorage)") == ["aes-token"] and page.title() != "run"
 
 
@@ -249,8 +188,8 @@ def test_criteria_hidden_names_and_an_earlier_rubric(page, server, tmp_path):
     press(page, "Try again")
     page.get_by_role("link", name="Next: say how you grade").click()
     page.get_by_label("Criteria").check()
-    for at, name in enumerate(["Ideas", "Form"]):
-        page.get_by_label("Criterion", exact=True).nth(at).fill(name)
+    for index, name in enumerate(["Ideas", "Form"]):
+        page.get_by_label("Criterion", exact=True).nth(index).fill(name)
     page.get_by_label("Marked in").nth(1).select_option("levels")
     page.get_by_role("textbox", name="Levels").fill("Beginning, Secure")
     page.get_by_text("Word limits").click()

@@ -1,0 +1,84 @@
+"""The desk in a real browser, for tests. A file that wants the fixtures imports all four."""
+
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from class_client import delete_classes
+from playwright.sync_api import expect, sync_playwright
+from serving import Server
+from test_report import BROWSER
+
+MARKS = [pytest.mark.slow, pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")]
+expect.set_options(timeout=60_000)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with sync_playwright() as playwright:
+        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        yield playwright.chromium.launch(executable_path=BROWSER, args=quiet)
+
+
+@pytest.fixture
+def page(browser):
+    """On a tablet's width. No script may fail, and nothing may be asked of another host."""
+    context = browser.new_context(viewport={"width": 768, "height": 1024})
+    faults, requested = [], []
+    context.on("weberror", lambda error: faults.append(error.error))
+    context.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
+    context.on("request", lambda request: requested.append(request.url))
+    yield context.new_page()
+    context.close()
+    assert faults == []
+    assert all(re.match(r"(blob:)?http://127\.0\.0\.1:", url) for url in requested)
+
+
+@pytest.fixture(scope="module")
+def shared_server(tmp_path_factory):
+    file = tmp_path_factory.mktemp("desk") / "aes.sqlite"
+    with Server("--database", f"sqlite:///{file}") as server, server.client() as server.http:
+        server.file = file
+        yield server
+
+
+@pytest.fixture
+def server(shared_server):
+    """It has no classes. `http` is a client, and `file` its database."""
+    yield shared_server
+    delete_classes(shared_server.http)
+    assert "ERROR" not in shared_server.log
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def step(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name, exact=True).click()
+
+
+def drop(page, files):
+    given = [
+        {"name": name, "mimeType": "application/octet-stream", "buffer": content}
+        for name, content in files.items()
+    ]
+    page.get_by_label("Choose files").set_input_files(given)
+
+
+def looks_right(page, heading):
+    expect(page.get_by_role("heading", level=1)).to_contain_text(heading)
+    violations = Axe().run(page).response["violations"]
+    assert [(rule["id"], rule["nodes"][0]["html"]) for rule in violations] == []
+    assert page.evaluate("document.documentElement.scrollWidth") <= 768
+    assert "QWK" not in page.inner_text("body") and page.locator("main img").count() == 0
+
+
+def saved(page):
+    expect(page.get_by_text("All saved")).to_be_visible()
+
+
+def downloaded(page):
+    with page.expect_download() as download:
+        press(page, "Download")
+    return download.value.path().read_text()
