@@ -12,21 +12,27 @@ import essays
 import lms
 import openpyxl
 import pytest
-from class_client import PEOPLE, ROWS, YOURS, Class, as_files, canvas_zip, having, moodle_zip, started
+from class_client import (
+    PEOPLE,
+    ROWS,
+    YOURS,
+    Class,
+    as_files,
+    canvas_zip,
+    having,
+    moodle_zip,
+    started,
+)
 from conftest import FIXTURES, rows_of
-from serving import Server, client_of, ok, refusal, until
+from serving import Server, ok, refusal
 from test_prompts import SMALL
 from test_sql import execute
 
 from aes_sdk import Scorer
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.scoring.engine import open_engine
 from aes_sdk.lms.upload_log import UploadLog, essay_key
 from aes_sdk.serve import limits
-from aes_sdk.serve.classes import bodies
-from aes_sdk.serve.service import Service
 from aes_sdk.sql import schema
-from aes_sdk.sql.database import open_database
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
 shared_http, http, room = class_client.shared_http, class_client.http, class_client.room
@@ -323,7 +329,7 @@ def test_a_class_learns_from_an_earlier_one_until_that_is_deleted_without_a_trac
     stored = (tmp_path / "aes.sqlite").read_bytes()
     assert b"Quillfeather" not in stored
     ok(room.http.delete(later.path), 204)
-    for table in (schema.CLASSES, schema.PAPERS, schema.CHANGES, schema.COMPANIONS):
+    for table in (schema.CLASSROOMS, schema.RECORDS, schema.DRAFTS):
         assert execute(f"sqlite:///{tmp_path / 'aes.sqlite'}", f"SELECT * FROM {table.name}") == []
 
 

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from dataclasses import replace
 
 import class_client
 import essays
@@ -16,10 +17,12 @@ from importers import MoodleAssignment, Participant
 from lms import PARKS, TAUGHT, sound_essays
 from selectolax.lexbor import LexborHTMLParser
 from serving import ok
-from sqlalchemy import create_engine, select
 
 from aes_sdk.core.flags import MAX_CHARACTERS, Concern
-from aes_sdk.sql.schema import PAPERS
+from aes_sdk.core.text.document import Document
+from aes_sdk.sql.classes import Classes
+from aes_sdk.sql.database import open_database
+from aes_sdk.sql.store import DEFAULT_TENANT
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
 shared_http, http, room = class_client.shared_http, class_client.http, class_client.room
@@ -56,18 +59,20 @@ def source(tmp_path):
     texts = [sound_essays()[0], graded["text"], hiding(sound_essays()[1], HARMED), THREAT]
     names = ["Ada", "Ben\x1b[2J", "<b>Cy</b>", "=Di"]
     people = enumerate(zip(names, texts, strict=True), 1)
-    rows = [{"id": at, "name": name, "text": text} for at, (name, text) in people]
+    rows = [{"id": key, "name": name, "text": text} for key, (name, text) in people]
     return essays.write_csv(tmp_path / "in.csv", rows)
 
 
 def test_every_format_tells_the_passages_on_standard_error(source):
     formats = [["--format=canvas", "--overwrite-grades", "--grade-flagged"], ["--format=table"]]
     formats += [["--format=jsonl", "--feedback"], ["--format=html"], []]
-    upload, table, lines, _, plain = done = [run("score", source, *PARKS, *own) for own in formats]
-    for own in done:
-        assert "! READ FIRST: 3 essay(s)" in own.stderr and "\x1b" not in own.stderr
-        assert all(text in own.stderr for text in TOLD.values()) and "=Di (4)" in own.stderr
-        assert f"harmed: {Concern.HARMED.reason} It is hidden" in own.stderr
+    upload, table, lines, _, plain = done = [
+        run("score", source, *PARKS, *more) for more in formats
+    ]
+    for output in done:
+        assert "! READ FIRST: 3 essay(s)" in output.stderr and "\x1b" not in output.stderr
+        assert all(text in output.stderr for text in TOLD.values()) and "=Di (4)" in output.stderr
+        assert f"harmed: {Concern.HARMED.reason} It is hidden" in output.stderr
     assert [row["ID"] for row in rows_of(upload.stdout)] == ["1", "2"]
     assert table.output.index(THREAT) < table.output.index("80% interval")
     assert [line[0] for line in table.stdout.splitlines() if line[:1].isdigit()] == list("2341")
@@ -77,7 +82,7 @@ def test_every_format_tells_the_passages_on_standard_error(source):
         ("false", "threat", THREAT),
     ]  # fmt: skip
     passages = [json.loads(line)["concern_passages"] for line in lines.stdout.splitlines()]
-    assert [list(map(last_sentence, own)) for own in passages] == [
+    assert [list(map(last_sentence, found)) for found in passages] == [
         [],
         [SELF_HARM],
         [HARMED],
@@ -88,7 +93,7 @@ def test_every_format_tells_the_passages_on_standard_error(source):
 def test_the_report_and_the_workbook_open_with_them(source, tmp_path):
     page = LexborHTMLParser(run("score", source, *PARKS, "--format=html").stdout)
     first = page.css_first("section")
-    assert [last_sentence(own.text()) for own in first.css("blockquote")] == list(TOLD.values())
+    assert [last_sentence(quote.text()) for quote in first.css("blockquote")] == list(TOLD.values())
     assert "<b>Cy</b> (3)" in first.text() and not page.css("b")
 
     run("score", source, *PARKS, "-o", tmp_path / "a.xlsx")
@@ -116,8 +121,8 @@ def test_a_students_page_tells_nothing_and_has_only_the_teachers_score(source, t
         run("score", source, *PARKS, "--feedback", "-o", tmp_path / name)
         assert tells_nothing((tmp_path / name).read_bytes())
     pages = LexborHTMLParser((tmp_path / "a.html").read_text()).css("article")
-    assert [bool(own.css(".score")) for own in pages] == [True, True, False, False]
-    assert [bool(own.css(".essay, .remarks, .notice")) for own in pages] == [True] + [False] * 3
+    assert [bool(page.css(".score")) for page in pages] == [True, True, False, False]
+    assert [bool(page.css(".essay, .remarks, .notice")) for page in pages] == [True] + [False] * 3
 
 
 def test_a_copy_is_named_to_the_teacher_alone(tmp_path):
@@ -133,7 +138,8 @@ def test_a_copy_is_named_to_the_teacher_alone(tmp_path):
         "Bo Wu (8)" in LexborHTMLParser(run(*command, "--format=html").stdout).css("tr")[1].text()
     )
     run(*command, "-o", tmp_path / "a.xlsx")
-    assert list(openpyxl.load_workbook(tmp_path / "a.xlsx").active.values)[1][-1] == "Bo Wu (8)"
+    header, first, _ = openpyxl.load_workbook(tmp_path / "a.xlsx").active.values
+    assert first[header.index("copies")] == "Bo Wu (8)"
     pages = LexborHTMLParser(run(*command, "--format=html", "--feedback").stdout).css("article")
     assert "Bo Wu" not in pages[0].text() and not pages[0].css(".score")
 
@@ -149,7 +155,7 @@ def test_the_desk_shows_them_from_the_drop_and_holds_them_until_a_person_has_loo
     told = {row["id"]: row["concerns"][0]["text"] for row in having(room, "concern")}
     assert told == {"140": HARMED, "141": THREAT, "142": SELF_HARM}
     pieces = room.essay(rows["142"], "?blind=true")["pieces"]
-    assert [own["text"] for own in pieces if own["concern"]] == [SELF_HARM]
+    assert [piece["text"] for piece in pieces if piece["concern"]] == [SELF_HARM]
 
     ok(room.settings(scale="1:6"))
     room.grade(list(PEOPLE)[:14])
@@ -157,7 +163,11 @@ def test_the_desk_shows_them_from_the_drop_and_holds_them_until_a_person_has_loo
     assert rows["142"]["number"] not in ok(http.post(f"{room.path}/accept"))["essays"]
     for kind in ("canvas", "canvas-feedback", "pages", "workbook"):
         left = room.download(kind, overwrite=True)[1]["left"]
-        assert [own["id"] for own in left if "a concern" in own["reason"]] == ["140", "141", "142"]
+        assert [line["id"] for line in left if line["code"] == "concern"] == [
+            "140",
+            "141",
+            "142",
+        ]
     assert [(key, row["score"]) for key, row in room.workbook().items()][:3] == [
         ("140", None), ("141", None), ("142", None),
     ]  # fmt: skip
@@ -210,36 +220,36 @@ def test_an_essay_that_cannot_be_scored_keeps_its_concern_at_the_desk(http):
     rows = having(room, "concern")
     assert [row["concerns"][0]["kind"] for row in rows] == ["self_harm", "harmed"]
     for row in rows:
-        assert any(own["concern"] for own in room.essay(row)["pieces"]) and row["reasons"]
+        assert any(piece["concern"] for piece in room.essay(row)["pieces"]) and row["reasons"]
         ok(room.decide(row, marks=[1], how="graded"))
     assert tells_nothing(room.download("pages")[0])
 
 
-def test_what_was_accepted_before_concerns_were_found_does_not_go_out(room, tmp_path):
+def test_what_was_accepted_before_concerns_were_found_does_not_go_out(room):
     accepted, edited, *_ = having(room, "draft")
     graded, praise = having(room, "graded")[0], f"You tell the reader where you stand: “{HARMED}”"
     ok(room.http.post(f"{room.path}/accept"))
-    database = create_engine(f"sqlite:///{tmp_path / 'aes.sqlite'}")
-    with database.begin() as connection:
-        for row in (accepted, edited, graded):
-            own = PAPERS.c.number == row["number"]
-            stored = connection.execute(select(PAPERS).where(own)).one()
-            (text, *rest), decision = json.loads(stored.document), json.loads(stored.decision)
-            decision["kept"] |= {"strengths": [praise], "comment": f"{praise} Go on."}
-            if row is edited:
-                decision["comment"] = f"See me. {praise.replace('You tell', 'It tells')}"
-            values = {"document": [f"{text} {HARMED}", *rest], "decision": decision}
-            values = {name: json.dumps(value) for name, value in values.items()}
-            connection.execute(PAPERS.update().where(own).values(values))
-    database.dispose()
+
+    def with_concerns(stored):
+        submissions, decisions = dict(stored.submissions), dict(stored.decisions)
+        for key in (row["number"] for row in (accepted, edited, graded)):
+            text = Document(f"{submissions[key].text} {HARMED}")
+            kept = decisions[key].kept | {"strengths": [praise], "comment": f"{praise} Go on."}
+            comment = f"See me. {praise.replace('You tell', 'It tells')}"
+            comment = comment if key == edited["number"] else None
+            submissions[key] = replace(submissions[key], text=text)
+            decisions[key] = replace(decisions[key], kept=kept, comment=comment)
+        return stored.changed(submissions=submissions, decisions=decisions)
+
+    Classes(open_database(room.http.url), DEFAULT_TENANT).change(room.id, with_concerns)
     rows, book = room.rows(), room.workbook()
-    assert [rows[own["id"]]["status"] for own in (accepted, graded)] == ["concern", "graded"]
-    assert [book[own["id"]]["score"] for own in (accepted, graded)] == [None, graded["marks"][0]]
+    assert [rows[row["id"]]["status"] for row in (accepted, graded)] == ["concern", "graded"]
+    assert [book[row["id"]]["score"] for row in (accepted, graded)] == [None, graded["marks"][0]]
     for row in (rows[accepted["id"]], rows[edited["id"]]):
         ok(room.decide(row, marks=row["marks"], how="accepted"))
     book = room.workbook()
     assert str(book[accepted["id"]]["score"]) == accepted["score"]
-    assert [book[own["id"]]["comment"] for own in (accepted, edited)] == [None, "See me."]
+    assert [book[row["id"]]["comment"] for row in (accepted, edited)] == [None, "See me."]
     assert all(tells_nothing(room.download(kind)[0]) for kind in ("pages", "canvas-feedback"))
 
 
@@ -263,7 +273,7 @@ def test_an_accepted_essay_waits_for_a_look_when_its_copy_comes_late(room):
     ok(room.http.post(f"{room.path}/accept"))
     for kind in ("canvas", "canvas-feedback", "pages", "workbook"):
         left = room.download(kind, overwrite=True)[1]["left"]
-        assert {own["id"] for own in left if "another student" in own["reason"]} == {key, "140"}
+        assert {line["id"] for line in left if "another student" in line["reason"]} == {key, "140"}
     essay = room.essay(room.rows()[key])
     assert (essay["status"], essay["comment"]) == ("review", comment)
     ok(room.decide(essay, marks=essay["marks"], how="accepted", comment=comment))
