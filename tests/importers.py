@@ -18,9 +18,6 @@ class GradeRecord:
     attempts: int = 1
 
 
-Standing = GradeRecord  # MOVED
-
-
 def canvas_takes_score(before, payload, points):
     """app/controllers/lti/ims/scores_controller.rb"""
     asked = payload.get(CANVAS_EXTENSION, {})

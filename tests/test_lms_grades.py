@@ -57,9 +57,7 @@ def test_no_machine_grade_is_sent_where_any_file_has_a_concern(tmp_path):
     options = "--format=canvas", "--overwrite-grades", "--grade-flagged"
     done = run("score", write_zip(tmp_path / "in.zip", files), *PARKS, *options)
     assert summary(done.stderr) == (1, {1, 2})
-    assert (
-        "1 a: needs review: concern" in done.stderr and "2 b: needs review: concern" in done.stderr
-    )
+    assert all(f"{who}: has an essay with a concern" in done.stderr for who in ("1 a", "2 b"))
 
 
 def test_a_concern_holds_back_a_whole_group(tmp_path):

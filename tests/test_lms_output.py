@@ -122,7 +122,7 @@ def test_a_worksheet_gets_its_grades_and_nothing_else_changes(tmp_path, layout, 
     assert re.findall(r"\d (\w+) \w+: (\w+)", listed) == [
         ("Cy", "already"),
         ("Dev", "needs"),
-        ("No", "no"),
+        ("No", "has"),
     ]
 
 
