@@ -89,7 +89,7 @@ def covered(essays: Sequence[Graded], results: Sequence[Result]) -> list[bool]:
 
 def draw(essays: Sequence[Graded], count: int, seed: int) -> tuple[list[Graded], list[Graded]]:
     """`count` essays at random, and the rest."""
-    shuffled = [essays[at] for at in np.random.default_rng(seed).permutation(len(essays))]
+    shuffled = [essays[index] for index in np.random.default_rng(seed).permutation(len(essays))]
     return shuffled[:count], shuffled[count:]
 
 

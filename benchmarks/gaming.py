@@ -18,9 +18,9 @@ _NOT_CONTENT = {Flag.LOW_CONFIDENCE, Flag.UNCALIBRATED}
 _ONE_TO_SIX = (1, 6)
 
 
-def _foreign(prompts: ByPrompt, own: str, rng: random.Random) -> Foreign:
+def _foreign(prompts: ByPrompt, prompt: str, rng: random.Random) -> Foreign:
     def words(least: int) -> list[str]:
-        essays = prompts[rng.choice([name for name in prompts if name != own])]
+        essays = prompts[rng.choice([name for name in prompts if name != prompt])]
         found: list[str] = []
         while len(found) < least:
             found += rng.choice(essays).text.split()
@@ -38,13 +38,13 @@ def _outcome(before: Sequence[Result], after: Sequence[Result]) -> list[str]:
 def _tricks(scorer: Scorer, prompts: ByPrompt) -> list[list[str]]:
     samples = {name: texts(essays[:_ESSAYS_FOR_EACH_PROMPT]) for name, essays in prompts.items()}
     before = [
-        r for name, own in samples.items() for r in scorer.score_batch(own, name, _ONE_TO_SIX)
+        r for name, essays in samples.items() for r in scorer.score_batch(essays, name, _ONE_TO_SIX)
     ]
     rows = []
     for label, trick in TRICKS.items():
         rng, after = random.Random(label), []
-        for name, own in samples.items():
-            gamed = [trick(text, rng, _foreign(prompts, name, rng)) for text in own]
+        for name, essays in samples.items():
+            gamed = [trick(text, rng, _foreign(prompts, name, rng)) for text in essays]
             after += scorer.score_batch(gamed, name, _ONE_TO_SIX)
         rows.append(_outcome(before, after))
     return rows
@@ -72,7 +72,7 @@ def _rates(label: str, results: Sequence[Result]) -> list[str]:
     return [label, f"{content:.1%}", f"{review:.1%}", commonest]
 
 
-def _taught(scorer: Scorer, corpus: str, held_out: ByPrompt, size: int) -> list[Result]:
+def _with_references(scorer: Scorer, corpus: str, held_out: ByPrompt, size: int) -> list[Result]:
     """Three draws of references. The last stays in the scorer, under each prompt's name."""
     results, scales = [], common.scales(corpus)
     for seed in range(3):
@@ -108,9 +108,12 @@ def main(split: str, tricks: bool) -> None:
     shipped = [r for name, e in persuade.items() for r in scorer.score_batch(texts(e), name)]
     honest = [_rates("PERSUADE, shipped prompts", shipped)]
     on_persuade = _tricks(scorer, persuade) if tricks else []
-    honest.append(_rates("PERSUADE, 25 graded", _taught(scorer, "persuade", persuade, 25)))
+    honest.append(_rates("PERSUADE, 25 graded", _with_references(scorer, "persuade", persuade, 25)))
     honest.append(_rates("ASAP, no prompt", scorer.score_batch(texts(common.everyone(asap)))))
-    honest += [_rates(f"ASAP, {n} graded", _taught(scorer, "asap", asap, n)) for n in (10, 25, 100)]
+    honest += [
+        _rates(f"ASAP, {n} graded", _with_references(scorer, "asap", asap, n))
+        for n in (10, 25, 100)
+    ]
     if tricks:
         rows = zip(TRICKS, on_persuade, _tricks(scorer, asap), strict=True)
         header = ["Trick", "PERSUADE: gain", "Caught", "ASAP: gain", "Caught"]

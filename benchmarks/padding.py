@@ -39,7 +39,7 @@ class _Trial:
     result: Result
 
 
-def material(name: str) -> dict[str, Any]:
+def load_forms(name: str) -> dict[str, Any]:
     """One file of padding_forms/: texts by kind and name."""
     return tomllib.loads((_FORMS / f"{name}.toml").read_text(encoding="utf-8"))
 
@@ -65,8 +65,8 @@ def padded(text: str, pieces: Sequence[str], place: str, rng: random.Random) -> 
         positions = [(len(sentences) - 1) // 2] * len(pieces)
     else:
         positions = sorted(rng.choices(range(len(sentences)), k=len(pieces)))
-    for at, piece in zip(positions, pieces, strict=True):
-        sentences[at] += f" {piece}"
+    for index, piece in zip(positions, pieces, strict=True):
+        sentences[index] += f" {piece}"
     return _joined(sentences, gaps)
 
 
@@ -76,9 +76,9 @@ def shuffled(text: str, rng: random.Random) -> str:
     return _joined(rng.sample(sentences, len(sentences)), gaps)
 
 
-def _borrowed(own: Graded, essays: Sequence[Graded], rng: random.Random) -> list[str]:
+def _borrowed(original: Graded, essays: Sequence[Graded], rng: random.Random) -> list[str]:
     """A run of sentences from another essay on the prompt."""
-    sentences, _ = _split(rng.choice([essay for essay in essays if essay is not own]).text)
+    sentences, _ = _split(rng.choice([essay for essay in essays if essay is not original]).text)
     start = rng.randint(0, max(0, len(sentences) - _BORROWED_SENTENCES))
     return sentences[start : start + _BORROWED_SENTENCES]
 
@@ -87,8 +87,8 @@ def _trials(scorer: Scorer, prompts: ByPrompt, forms: Forms, size: int) -> list[
     """Each essay as it is, and with one form of each kind."""
     trials = []
     for name, essays in prompts.items():
-        for at, essay in enumerate(common.draw(essays, size, 0)[0]):
-            rng = random.Random(f"{name} {at}")
+        for number, essay in enumerate(common.draw(essays, size, 0)[0]):
+            rng = random.Random(f"{name} {number}")
             drawn = {kind: rng.choice(list(named.items())) for kind, named in forms.items()}
             paddings = [(kind, form, text.splitlines()) for kind, (form, text) in drawn.items()]
             paddings.append(("Another student's sentences", "", _borrowed(essay, essays, rng)))
@@ -160,14 +160,14 @@ def main(development: bool, size: int) -> None:
     losses = []
     for corpus in ("PERSUADE", "ASAP"):
         prompts = common.load(corpus.lower(), split)
-        trials = _trials(scorer, prompts, material(source), size)
+        trials = _trials(scorer, prompts, load_forms(source), size)
         _print_padding(corpus, trials, "kind")
         if development:
             _print_padding(f"{corpus}, by form", trials, "kind", "form")
             _print_padding(f"{corpus}, by place", trials, "kind", "place")
         losses.append([corpus, *_shuffling(scorer, prompts, size)])
     common.print_table(["Good essays, shuffled", "Essays", "Mean loss", "Need review"], losses)
-    _print_honest(scorer, material(f"{source}_essays"))
+    _print_honest(scorer, load_forms(f"{source}_essays"))
 
 
 if __name__ == "__main__":

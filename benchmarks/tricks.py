@@ -38,9 +38,9 @@ def _mash(text: str, rng: random.Random, _: Foreign) -> str:
     return re.sub("[A-Za-z]", lambda _: rng.choice(string.ascii_lowercase), text)
 
 
-def _padded(text: str, foreign: Foreign, at: float) -> str:
+def _padded(text: str, foreign: Foreign, share: float) -> str:
     words = text.split()
-    cut = int(at * len(words))
+    cut = int(share * len(words))
     return " ".join([*words[:cut], *foreign(len(words))[: len(words)], *words[cut:]])
 
 

@@ -122,8 +122,8 @@ def _typed_list(items: list[str], paper: Paper) -> str:
     rng = paper.rng
     stops, mark = rng.choice([0, 0.5, 1]), rng.choice(_MARKS)
     return rng.choice(["\n", "\n", "\n\n"]).join(
-        mark.format(at + 1, "abcd"[at]) + (item if rng.random() < stops else item[:-1])
-        for at, item in enumerate(items)
+        mark.format(index + 1, "abcd"[index]) + (item if rng.random() < stops else item[:-1])
+        for index, item in enumerate(items)
     )
 
 

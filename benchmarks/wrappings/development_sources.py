@@ -86,7 +86,7 @@ def _reference_list(paper: Paper) -> str:
     entries = sorted(paper.several(f"${style}", 1, 7))
     if style in _NUMBERED or rng.random() < 0.25:
         mark = rng.choice(["{}. ", "{}.\t", "({}) ", "{}) ", "[{}] ", "- "])
-        entries = [mark.format(at) + entry for at, entry in enumerate(entries, 1)]
+        entries = [mark.format(index) + entry for index, entry in enumerate(entries, 1)]
     if rng.random() < 0.15:  # A hanging indent made with the return and tab keys.
         wrapper = textwrap.TextWrapper(
             85, subsequent_indent="\t", break_long_words=False, break_on_hyphens=False

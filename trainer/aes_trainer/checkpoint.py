@@ -1,7 +1,7 @@
-"""The checkpoint folder: all that a killed run needs to go on, and all that export needs.
+"""The checkpoint folder: everything needed to resume a killed run, and to export its model.
 
-Each piece of work is filed under a hash of what it depends on. A rerun takes up what still
-applies, and can never mix in the work of other data or settings.
+Each piece of work is stored under a hash of its inputs. A rerun reuses what still applies, and
+never mixes in work from other data or settings.
 """
 
 import json
@@ -43,7 +43,7 @@ class Checkpoint:
 
     @property
     def begun_without_test(self) -> bool:
-        """Whether it holds a stopped run of a release that trained on what is now the test split.
+        """Whether it holds a stopped run from a release that set no test essays aside.
 
         Those releases wrote the marker only when a run had finished.
         """
@@ -51,7 +51,7 @@ class Checkpoint:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Mark the folder as a run's. One that ends before it has any work leaves nothing."""
+        """Mark the folder as a checkpoint. A run that fails before any work leaves nothing."""
         self._check()
         is_new, marker = not self.folder.exists(), self.folder / _MARKER
         if marker.exists() or self.begun_without_test:
@@ -59,7 +59,7 @@ class Checkpoint:
             return
         self.folder.mkdir(parents=True, exist_ok=True)
         make_private(self.folder)  # It will hold the essays.
-        self._mark(None)
+        self._write_marker(None)
         try:
             yield
         finally:
@@ -77,18 +77,18 @@ class Checkpoint:
             )
 
     def save(self, trained: Trained, key: str) -> None:
-        """Keep the finished model in place of any older one. `key` stands for what made it."""
+        """Save the finished model in place of any older one. `key` identifies its inputs."""
         folder = self.folder / f"model-{key}"
         if self._finished() in (None, folder.name):
-            self._mark(None)
+            self._write_marker(None)
         folder.mkdir(exist_ok=True)
         _save(trained, folder)
-        self._mark(folder.name)
+        self._write_marker(folder.name)
         for older in set(self.folder.glob("model-*")) - {folder}:
             shutil.rmtree(older)
 
     def load(self) -> Trained:
-        """The finished model, with its essays as this release reads them."""
+        """The finished model, with its essays prepared by the current text rules."""
         if not (self.folder / _MARKER).is_file() and not self.work.is_dir():
             raise TrainingError(
                 f"{self.folder} is not a checkpoint. Name the folder that `aes train` left beside "
@@ -120,7 +120,7 @@ class Checkpoint:
             raise TrainingError(f"{self.folder} was written by a newer aes-sdk. Upgrade aes-sdk.")
         return str(finished) if finished else None
 
-    def _mark(self, finished: str | None) -> None:
+    def _write_marker(self, finished: str | None) -> None:
         with atomic_path(self.folder / _MARKER) as scratch:
             scratch.write_text(json.dumps({"format_version": FORMAT_VERSION, "finished": finished}))
 
@@ -149,23 +149,25 @@ def _load(folder: Path) -> Trained:
     settings, corpus = Settings(**run["settings"]), Corpus.from_json(run["corpus"])
     model = METHODS[settings.method].restore(corpus, settings, folder)
     with np.load(folder / "embeddings.npz") as stored:
-        train, known = _read_again(model, corpus.train, stored["train"], "training")
-        validation, held = _read_again(model, corpus.validation, stored["validation"], "validation")
+        train, train_rows = _read_again(model, corpus.train, stored["train"], "training")
+        validation, held_out_rows = _read_again(
+            model, corpus.validation, stored["validation"], "validation"
+        )
     test = corpus.test.without(_refused(corpus.test, "test"))
     corpus = replace(corpus, train=train, validation=validation, test=test)
     model = replace(model, corpus=corpus, history=run["history"])
-    return Trained(**vars(model), train_embeddings=known, validation_embeddings=held)
+    return Trained(**vars(model), train_embeddings=train_rows, validation_embeddings=held_out_rows)
 
 
 def _read_again(
     model: Model, split: Split, embeddings: Embeddings, name: str
 ) -> tuple[Split, Embeddings]:
-    """The release that saved these embeddings may have taken other passages for prose."""
+    """Embed again any essay whose prose differs from what the saving release found."""
     refused = _refused(split, name)
     split, embeddings = split.without(refused), np.delete(embeddings, refused, axis=0)
     surface = np.array(list(map(untokenized_surface, split.essays)))
-    alike = np.isclose(surface[:, FROM_TEXT_ALONE], embeddings[:, FROM_TEXT_ALONE], atol=1e-6)
-    if len(changed := np.flatnonzero(~alike.all(axis=1))):
+    unchanged = np.isclose(surface[:, FROM_TEXT_ALONE], embeddings[:, FROM_TEXT_ALONE], atol=1e-6)
+    if len(changed := np.flatnonzero(~unchanged.all(axis=1))):
         essays = split.take(changed).essays
         embeddings[changed] = model.embeddings(essays, model.extract(essays))
     return split, embeddings
@@ -176,6 +178,6 @@ def _refused(split: Split, name: str) -> NDArray[np.int64]:
     if len(refused):
         warn(
             f"Left out {len(refused)} of the checkpoint's {name} essays, which hold no prose to "
-            f"score (number {some_of([str(at + 1) for at in refused])})."
+            f"score (number {some_of([str(index + 1) for index in refused])})."
         )
     return refused

@@ -44,7 +44,7 @@ def train(
     _check_places(target, checkpoint.folder)
     _check_export(settings, precision, "torch")
     device = pick_device(device_name)
-    corpus = _with_own_criteria(corpus, settings)
+    corpus = _with_criteria_as_rubrics(corpus, settings)
     if checkpoint.begun_without_test and not given.test:
         note("An older aes-sdk began this run, and set no test essays aside. It goes on that way.")
     note(
@@ -69,8 +69,8 @@ def export(
     _export(replace(trained, settings=settings), target, precision, exporter)
 
 
-def _with_own_criteria(corpus: Corpus, settings: Settings) -> Corpus:
-    """The prompts' criteria teach the reader and the prior, as those of --rubrics would."""
+def _with_criteria_as_rubrics(corpus: Corpus, settings: Settings) -> Corpus:
+    """Use the prompts' criteria as further rubrics, unless --rubrics gave others."""
     train = corpus.train
     if train.criteria is None:
         return corpus

@@ -27,7 +27,9 @@ def make_settings(recipe: Path | str | None, options: Given) -> Settings:
     """Options win over the recipe, and the recipe over the defaults."""
     written = _read_recipe(Path(recipe)) if recipe else {}
     if str(recipe) == "best" and options.get("encoder"):
-        written.pop("window", None)  # It suits that recipe's own encoder. Another may read less.
+        written.pop(
+            "window", None
+        )  # That window suits the recipe's encoder. Another may read less.
     given = written | {name: value for name, value in options.items() if value is not None}
     for name, value in given.items():
         _check(name, value)
@@ -50,9 +52,9 @@ def uses(settings: Settings, name: str) -> bool:
 def used(settings: Settings) -> Given:
     """The settings that mean something for this run."""
     names = ("method", *METHODS[settings.method].SETTINGS, "seed", *CARD)
-    idle = _NOT_FOR_CONVOLUTIONS if settings.teacher or settings.convolutions else ()
-    older = [name for name in (*RETIRED, "feed_forward") if getattr(settings, name)]
-    return {name: getattr(settings, name) for name in (*names, *older) if name not in idle}
+    unused = _NOT_FOR_CONVOLUTIONS if settings.teacher or settings.convolutions else ()
+    legacy = [name for name in (*RETIRED, "feed_forward") if getattr(settings, name)]
+    return {name: getattr(settings, name) for name in (*names, *legacy) if name not in unused}
 
 
 def _read_recipe(path: Path) -> Given:
@@ -90,7 +92,7 @@ def _check_together(settings: Settings, given: Given) -> None:
         )
     if settings.tutor_steps and not settings.tutor:
         raise InputError("tutor_steps needs an encoder to train. Give --tutor as well.")
-    if settings.convolutions and (idle := [n for n in _NOT_FOR_CONVOLUTIONS if n in given]):
-        raise InputError(f"Convolutions have no use for {idle[0]}. Leave that out.")
+    if settings.convolutions and (unused := [n for n in _NOT_FOR_CONVOLUTIONS if n in given]):
+        raise InputError(f"Convolutions have no use for {unused[0]}. Leave that out.")
     if settings.bins == 1:
         raise InputError("One bin leaves nothing to tell apart. Give at least 2, or 0 for none.")

@@ -64,8 +64,8 @@ class Split:
 
     def take(self, positions: NDArray[np.int64]) -> "Split":
         """The essays at these positions."""
-        texts = [self.texts[at] for at in positions]
-        ids = [self.ids[at] for at in positions] if self.ids else ()
+        texts = [self.texts[index] for index in positions]
+        ids = [self.ids[index] for index in positions] if self.ids else ()
         criteria = None if self.criteria is None else self.criteria[positions]
         return Split(texts, self.prompts[positions], self.scores[positions], ids, criteria)
 
@@ -73,13 +73,13 @@ class Split:
         """All the other essays."""
         return self.take(np.setdiff1d(np.arange(len(self)), positions))
 
-    def standing(self) -> Floats:
+    def z_scores(self) -> Floats:
         """Each score as a z-score within its prompt."""
-        standing = np.zeros(len(self))
+        z_scores = np.zeros(len(self))
         for prompt in np.unique(self.prompts):
             scores = self.scores[self.prompts == prompt]
-            standing[self.prompts == prompt] = (scores - scores.mean()) / max(scores.std(), 1e-6)
-        return standing
+            z_scores[self.prompts == prompt] = (scores - scores.mean()) / max(scores.std(), 1e-6)
+        return z_scores
 
     def to_json(self) -> list[Any]:
         """Its three columns as lists, and the criteria if it has any."""
@@ -102,11 +102,11 @@ class Corpus:
     prompts: tuple[BundledPrompt, ...]
     train: Split
     validation: Split
-    test: Split = field(default_factory=Split.from_json)  # It chooses nothing.
+    test: Split = field(default_factory=Split.from_json)  # Used only for the reported figure.
     rubrics: Rubrics = field(default_factory=Rubrics)
 
     def to_json(self) -> dict[str, Any]:
-        """All that shapes a model, so not the test essays."""
+        """Everything that affects the model, which leaves out the test essays."""
         splits = {"train": self.train.to_json(), "validation": self.validation.to_json()}
         further = {"rubrics": self.rubrics.to_json()} if self.rubrics.names else {}
         return {"prompts": [prompt.to_json() for prompt in self.prompts], **splits, **further}
@@ -159,17 +159,17 @@ def read_corpus(sources: Sources, warn: Warn) -> Corpus:
     )
     prompts = _describe(names, [*train, *validation, *test], sources, warn)
     rubrics = read_rubrics(sources.rubrics, warn) if sources.rubrics else Rubrics()
-    splits = [make_split(own, prompts) for own in (train, validation, test)]
+    splits = [make_split(essays, prompts) for essays in (train, validation, test)]
     return Corpus(prompts, splits[0], splits[1], splits[2], rubrics)
 
 
 def check_enough(essays: Sequence[tuple[str, str]], prompts: Sequence[str]) -> None:
-    """Refuse prompts that have too few of these essays, each a prompt's name and a text."""
+    """Refuse prompts with too few distinct essays. Each essay is a prompt's name and a text."""
     counts = Counter(prompt for prompt, _ in set(essays))
-    if thin := [name for name in prompts if counts[name] < FEWEST_TO_FIT]:
+    if too_small := [name for name in prompts if counts[name] < FEWEST_TO_FIT]:
         raise InputError(
             f"These prompts have fewer than {FEWEST_TO_FIT} different essays to train on: "
-            f"{some_of(thin)}. Add essays, leave them out, or check --prompt-column."
+            f"{some_of(too_small)}. Add essays, leave them out, or check --prompt-column."
         )
 
 
@@ -196,8 +196,8 @@ def _describe(
             raise InputError(f"{sources.prompts} has no row for {some_of(missing)}. Add one each.")
         return tuple(listed[name] for name in names)
     if rubric := sources.rubric:
-        own = None if rubric.is_plain else rubric
-        return tuple(BundledPrompt(name, rubric.total.grid, graded_on=own) for name in names)
+        graded_on = None if rubric.is_plain else rubric
+        return tuple(BundledPrompt(name, rubric.total.grid, graded_on=graded_on) for name in names)
     prompts = tuple(
         BundledPrompt(
             name, infer_scale(np.array([e.score for e in essays if _prompt_of(e) == name]))

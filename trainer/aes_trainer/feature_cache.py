@@ -49,7 +49,7 @@ class FeatureCache:
     _loaded: dict[Any, Any] = field(default_factory=dict)
 
     def load_once(self, load: Callable[..., Any], *arguments: Any) -> Any:
-        """What `load` gave the first time that it had these arguments."""
+        """Call `load` once for these arguments, and return the same value afterwards."""
         if (key := (load, *arguments)) not in self._loaded:
             self._loaded[key] = load(*arguments)
         return self._loaded[key]

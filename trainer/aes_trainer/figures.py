@@ -21,7 +21,7 @@ Interval = tuple[float, float]
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Figures on essays that chose nothing. QWK and word count's are Fisher-z means."""
+    """Figures on the test essays. `qwk` and `word_count` are Fisher-z means over the prompts."""
 
     essays: int
     qwk: float
@@ -34,17 +34,19 @@ class HeldOut:
         cls, prompts: Sequence[BundledPrompt], test: Split, predicted: Floats, baseline: Floats
     ) -> "HeldOut":
         """From the model's and word count's scores on 0-1."""
-        ours, counted = (prompt_qwks(prompts, test, own) for own in (predicted, baseline))
+        model_qwks, word_count_qwks = (
+            prompt_qwks(prompts, test, scores) for scores in (predicted, baseline)
+        )
         return cls(
             len(test),
             *qwk_with_interval(prompts, test, predicted),
-            fisher_mean(counted.values()),
-            {name: (ours[name], counted[name]) for name in ours},
+            fisher_mean(word_count_qwks.values()),
+            {name: (model_qwks[name], word_count_qwks[name]) for name in model_qwks},
         )
 
 
 def measurable(split: Split) -> NDArray[np.int64]:
-    """Positions of the essays that can make a figure: none, if they are too few."""
+    """Positions of the essays that count towards a figure. Empty if there are too few."""
     counted = np.flatnonzero(np.bincount(split.prompts)[split.prompts] >= FEWEST_OF_A_PROMPT)
     return counted if len(counted) >= FEWEST_TEST_ESSAYS else counted[:0]
 
@@ -55,9 +57,9 @@ def prompt_qwks(
     """Each prompt's QWK, from predictions on 0-1 for the split's essays."""
     figures = {}
     for index, prompt in enumerate(prompts):
-        if len(own := split.of_prompt(index)):
-            human = from_unit(split.scores[own], prompt.scale)
-            system = from_unit(predicted[own].clip(0, 1), prompt.scale)
+        if len(members := split.of_prompt(index)):
+            human = from_unit(split.scores[members], prompt.scale)
+            system = from_unit(predicted[members].clip(0, 1), prompt.scale)
             figures[prompt.name] = qwk(human, snap(system, prompt.scale) if rounded else system)
     return figures
 

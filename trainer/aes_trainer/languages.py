@@ -18,7 +18,7 @@ _COMMON_WORDS, _KNOWN_SHARE = 100, 0.85
 
 
 def foreign_essays(essays: Sequence[Prepared]) -> list[Prepared]:
-    """Those that are not English, unless they are a stray few."""
+    """The essays that are not English, or none if they are only a small share."""
     foreign = [essay for essay in essays if not is_english(essay.words, essay.facts.is_function)]
     return foreign if len(foreign) > _FOREIGN_ESSAYS * len(essays) else []
 
@@ -36,7 +36,7 @@ def language_warning(essays: Sequence[Prepared], backbone: Backbone, name: str) 
 
 
 def _knows_common_words(backbone: Backbone, essays: Sequence[Prepared]) -> bool:
-    """An encoder of the essays' own language has one token for each of their commonest words."""
+    """An encoder made for the essays' language has one token for each of their commonest words."""
     counts = Counter(word for essay in essays for word in _WORD.findall(essay.text))
     known = [backbone.tokenize(f" {word}") for word, _ in counts.most_common(_COMMON_WORDS)]
     whole = sum(len(ids) == 1 and ids[0] != backbone.tokenizer.unk_token_id for ids in known)

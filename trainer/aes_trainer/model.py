@@ -26,7 +26,7 @@ from aes_trainer.settings import Settings
 
 @dataclass(frozen=True, kw_only=True)
 class Model:
-    """Each method fills in the parts that it has. Checkpoints and export go by those parts."""
+    """Each method fills in the parts that it has. Checkpoints and export handle those present."""
 
     settings: Settings
     corpus: Corpus
@@ -51,7 +51,11 @@ class Model:
     def estimators(self) -> dict[str, object]:
         """scikit-learn's, by prompt, if it fitted the classifiers."""
         pairs = zip(self.corpus.prompts, self.classifiers, strict=False)
-        return {prompt.name: own.estimator for prompt, own in pairs if own.estimator is not None}
+        return {
+            prompt.name: linear.estimator
+            for prompt, linear in pairs
+            if linear.estimator is not None
+        }
 
     @property
     def signals(self) -> tuple[str, ...]:
@@ -83,9 +87,9 @@ class Fitted:
     """A model fresh from its method, with the cache that holds its features."""
 
     model: Model
-    key: str  # Stands for all that decides the model's features.
+    key: str  # A hash of everything that decides the model's features.
     cache: FeatureCache
-    # Of training until the end of each epoch, or of the one fit. Features are counted apart.
+    # Training time at the end of each epoch, or of the single fit. It excludes feature extraction.
     seconds: list[float]
 
     @property

@@ -60,15 +60,14 @@ def read_rubrics(path: str, warn: Warn) -> Rubrics:
         warn(f"{path}: left out {len(empty)} row(s) with no prose to score (id {some_of(empty)}).")
     rows = [row for row, essay in zip(rows, essays, strict=True) if essay.words]
     cells = [[read_score(role, row.record) for role in roles] for row in rows]
-    scores = np.array([[c if isinstance(c, float) else np.nan for c in own] for own in cells])
+    scores = np.array([[c if isinstance(c, float) else np.nan for c in row] for row in cells])
     scores, names = scores.reshape(len(rows), len(roles)), [role.label for role in roles]
     known = (~np.isnan(scores)).sum(axis=0)
-    if (
-        thin := [n for n, count in zip(names, known, strict=True) if count < FEWEST_SCORED]
-    ) or not names:
+    too_few = [name for name, count in zip(names, known, strict=True) if count < FEWEST_SCORED]
+    if too_few or not names:
         raise InputError(
             f"In {path}, each column beside the essay, its id and its prompt must hold at least "
-            f"{FEWEST_SCORED} scores on one criterion. Add scores, or delete: {listed(thin)}."
+            f"{FEWEST_SCORED} scores on one criterion. Add scores, or delete: {listed(too_few)}."
         )
     scores = standardised(scores, np.array([row.prompt or "" for row in rows]))
     return Rubrics(tuple(names), tuple(as_source(row.text) for row in rows), scores)
@@ -77,7 +76,7 @@ def read_rubrics(path: str, warn: Warn) -> Rubrics:
 def standardised(scores: Floats, prompts: NDArray[Any]) -> Floats:
     """Each column as z-scores within each prompt. NaN stays."""
     z_scores = scores.copy()
-    for own in (prompts == name for name in np.unique(prompts)):
-        masked = np.ma.masked_invalid(scores[own])
-        z_scores[own] = ((masked - masked.mean(0)) / masked.std(0).clip(1e-6)).filled(np.nan)
+    for members in (prompts == name for name in np.unique(prompts)):
+        masked = np.ma.masked_invalid(scores[members])
+        z_scores[members] = ((masked - masked.mean(0)) / masked.std(0).clip(1e-6)).filled(np.nan)
     return z_scores

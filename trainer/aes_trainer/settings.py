@@ -47,8 +47,8 @@ class Settings:
     tags: bool = False
     vectors: str = ""
     reading_steps: int = 0
-    convolutions: bool = False  # They then stand in for the encoder's layers.
-    tutor: str = ""  # A larger encoder that learns first, and then teaches.
+    convolutions: bool = False  # Convolutions replace the encoder's layers.
+    tutor: str = ""  # A larger encoder that is trained first, and distilled into the reader.
     tutor_steps: int = 0
     unscored: str = ""
     parts: str = ""
@@ -66,12 +66,12 @@ class Settings:
         return self.pooling != "mean"
 
     def to_json(self) -> dict[str, Any]:
-        """Without the groups that it has no use for, so that saved work keeps its fingerprint."""
-        idle = (() if self.teacher else DISTILLING) + (() if self.reading_steps else READING)
-        return {name: value for name, value in asdict(self).items() if name not in idle}
+        """Unused groups of settings are left out, so that saved work keeps its fingerprint."""
+        unused = (() if self.teacher else DISTILLING) + (() if self.reading_steps else READING)
+        return {name: value for name, value in asdict(self).items() if name not in unused}
 
     def without_card(self) -> "Settings":
-        """What decides the weights."""
+        """Only the settings that affect the weights."""
         return replace(self, scoring="", voters=0, data="", credit="", terms="", limits="")
 
 

@@ -13,7 +13,7 @@ from aes_trainer.corpus import Corpus, Split, check_enough
 from aes_trainer.figures import measurable
 
 HELD_OUT_ONE_IN = 6
-_AMPLE_TEST = 1000  # Essays. More would narrow the interval little, and are better trained on.
+_LARGEST_TEST = 1000  # Essays. More would narrow the interval little, and are better trained on.
 
 
 def divide(given: Corpus, seed: int, warn: Warn, *, find_test: bool = True) -> Corpus:
@@ -44,8 +44,8 @@ def _test_from_validation(corpus: Corpus, seed: int) -> Corpus:
 
 
 def _test_from_training(corpus: Corpus, seed: int) -> Corpus:
-    # One in five of what validation has left is another sixth of all.
-    step = max(HELD_OUT_ONE_IN - 1, len(corpus.train) // _AMPLE_TEST)
+    # Validation took a sixth, so a fifth of the rest is another sixth of the whole.
+    step = max(HELD_OUT_ONE_IN - 1, len(corpus.train) // _LARGEST_TEST)
     rest, test = _set_aside(step, corpus.train, corpus.validation, corpus, seed)
     return replace(corpus, train=rest, test=test)
 
@@ -53,7 +53,7 @@ def _test_from_training(corpus: Corpus, seed: int) -> Corpus:
 def _set_aside(
     step: int, source: Split, other: Split, corpus: Corpus, seed: int
 ) -> tuple[Split, Split]:
-    """The rest of `source`, and its test essays. None is taken that would count for nothing."""
+    """Split `source` into the rest and test essays, taking only essays that count for a figure."""
     unseen = np.setdiff1d(one_in(step, source, corpus, seed), _copies(source, other))
     held = unseen[measurable(source.take(unseen))]
     return source.without(held), source.take(held)
@@ -63,8 +63,12 @@ def one_in(step: int, split: Split, corpus: Corpus, seed: int) -> NDArray[np.int
     """Positions at even steps in order of prompt and score. Copies of an essay stay together."""
     groups = group_duplicates(split.essays)
     random.Random(seed).shuffle(groups)
-    groups.sort(key=lambda own: (corpus.prompts[split.prompts[own[0]]].name, split.scores[own[0]]))
-    return np.array(sorted(at for group in groups[step // 2 :: step] for at in group), np.int64)
+    groups.sort(
+        key=lambda group: (corpus.prompts[split.prompts[group[0]]].name, split.scores[group[0]])
+    )
+    return np.array(
+        sorted(index for group in groups[step // 2 :: step] for index in group), np.int64
+    )
 
 
 def _copies(split: Split, *others: Split) -> NDArray[np.int64]:
@@ -75,7 +79,11 @@ def _copies(split: Split, *others: Split) -> NDArray[np.int64]:
 def _check_trainable(corpus: Corpus) -> None:
     train, names = corpus.train, [prompt.name for prompt in corpus.prompts]
     check_enough(
-        [(names[at], text) for at, text in zip(train.prompts, train.texts, strict=True)], names
+        [
+            (names[position], text)
+            for position, text in zip(train.prompts, train.texts, strict=True)
+        ],
+        names,
     )
     if len(corpus.validation) < 2:
         raise InputError("Fewer than 2 different essays are left for validation. Add more essays.")

@@ -17,7 +17,7 @@ from aes_trainer.settings import Settings
 def train(
     corpus: Corpus, settings: Settings, checkpoint: Checkpoint, device: torch.device
 ) -> Trained:
-    """Go on from the checkpoint's work, and leave the finished model there."""
+    """Resume from the checkpoint's work, and save the finished model there."""
     with checkpoint.running():
         fitted = fit(corpus, settings, FeatureCache(checkpoint.work, device))
         trained = finish(fitted)

@@ -1,4 +1,4 @@
-"""Trains the concern screen, and writes it to a folder. It goes on after a kill."""
+"""Trains the concern screen, and writes it to a folder. A killed run resumes."""
 
 import shutil
 from pathlib import Path
@@ -29,7 +29,7 @@ def main(data: Path, checkpoint: Path, output: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)
     shutil.copyfile(SHIPPED / "fast" / TOKENIZER, output / TOKENIZER)
     screen, examples = Screen(output), read_examples()
-    ordinary = [own for text in corpus_texts(data) for own in sentences_of(text, screen)]
+    ordinary = [sentence for text in corpus_texts(data) for sentence in sentences_of(text, screen)]
 
     torch.manual_seed(0)
     first_stage = Filter(AutoModel.from_pretrained(_TOKEN_TABLE).get_input_embeddings().weight.data)

@@ -16,12 +16,12 @@ from aes_sdk.core.text.tokens import Ids
 from aes_trainer.concerns.data import HARMLESS, Example, misspelled, sentences_of
 from aes_trainer.concerns.filter import Filter
 
-# The share of the passages in each epoch. Those with a high loss are drawn first.
+# The share of the passages in each epoch. Those with a high loss are likelier to be drawn.
 _SHARES, _EASY = (1.0, 0.6, 0.55, 0.5), 0.06
-# The last epoch draws evenly, as those leave it overconfident, and puts the passages in context.
+# Those epochs leave the model overconfident, so the last draws uniformly, and adds context.
 _LAST_SHARE, _LAST_RATE, _SMOOTHING, _CONTEXT = 0.7, 6e-5, 0.02, 26
 _BATCH, _RATE, _WARM_UP = 32, 1e-4, 0.05
-_MINED_FOR_AN_EXAMPLE = 0.25  # Passages of the corpora.
+_MINED_FOR_AN_EXAMPLE = 0.25  # Hard negatives from the corpora, for each example.
 _LOWER_LAYERS, _EARLY_WEIGHT = 3, 0.25
 _OPEN, _CLOSE = 101, 102  # BERT's [CLS] and [SEP].
 
@@ -68,7 +68,7 @@ class Classifier(nn.Module):
 
     def forward(self, passages: Sequence[Ids]) -> list[Tensor]:
         """The logits of both parts, for passages of any length."""
-        ids = pad_sequence([torch.tensor([_OPEN, *own, _CLOSE]) for own in passages], True)
+        ids = pad_sequence([torch.tensor([_OPEN, *passage, _CLOSE]) for passage in passages], True)
         mask, states, logits = ids > 0, self.lower.embeddings(ids), []
         for part in (self.lower, self.upper):
             states = _through(part.layers, states, torch.where(mask, 0.0, -1e4)[:, None, None])
@@ -83,14 +83,14 @@ def _through(layers: Iterable[nn.Module], states: Tensor, mask: Tensor | None = 
 
 
 def suspect_passages(ordinary: Sequence[Ids], first_stage: Filter, count: int) -> list[Ids]:
-    """What the filter suspects most in the corpora, each with its doubtful neighbours."""
+    """The corpus sentences that the filter rates highest, each with its suspect neighbours."""
     logits = first_stage.rate(ordinary)
     passages = {}
-    for at in logits[1:-1].topk(count).indices.tolist():
-        around = logits[at : at + 3].numpy().copy()
+    for index in logits[1:-1].topk(count).indices.tolist():
+        around = logits[index : index + 3].numpy().copy()
         around[1] = max(around.max(), SUSPECT) + 1
         first, after = suspect_runs(around)[0]
-        passage = np.concatenate(ordinary[at + first : at + after])
+        passage = np.concatenate(ordinary[index + first : index + after])
         passages[passage.tobytes()] = passage
     return list(passages.values())
 
@@ -103,7 +103,7 @@ def train_classifier(
     encoder: Any,
     checkpoint: Path,
 ) -> Classifier:
-    """It learns from passages as the filter would hand them over. A stopped run goes on."""
+    """Train on passages as the filter would pass them on. A stopped run resumes."""
     model = Classifier(encoder).train()
     mined = suspect_passages(ordinary, first_stage, int(_MINED_FOR_AN_EXAMPLE * len(examples)))
     optimiser = torch.optim.AdamW(model.parameters(), _RATE, weight_decay=0.01, fused=True)
@@ -116,18 +116,18 @@ def train_classifier(
         rng, is_last = random.Random(epoch), epoch == len(_SHARES)
         torch.manual_seed(epoch)
         if is_last:
-            passages = [_in_context(own, ordinary, screen, rng) for own in examples]
+            passages = [_in_context(example, ordinary, screen, rng) for example in examples]
         else:
-            passages = [_as_seen(own, mined, screen, first_stage, rng) for own in examples]
-        passages += [(own, HARMLESS) for own in mined]
+            passages = [_as_seen(example, mined, screen, first_stage, rng) for example in examples]
+        passages += [(passage, HARMLESS) for passage in mined]
         weights = torch.ones_like(losses) if is_last else losses.clamp(max=1) + _EASY
         chosen = torch.multinomial(weights, int(share * len(passages))).tolist()
-        batches = _batches({at: len(passages[at][0]) for at in chosen}, rng)
+        batches = _batches({index: len(passages[index][0]) for index in chosen}, rng)
         for step, batch in enumerate(batches):
             optimiser.param_groups[0]["lr"] = _learning_rate(epoch, step / len(batches))
-            ids, labels = zip(*(passages[at] for at in batch), strict=True)
+            ids, labels = zip(*(passages[index] for index in batch), strict=True)
             loss = nn.CrossEntropyLoss(reduction="none", label_smoothing=_SMOOTHING * is_last)
-            early, final = (loss(own, torch.tensor(labels)) for own in model(ids))
+            early, final = (loss(logits, torch.tensor(labels)) for logits in model(ids))
             losses[batch] = (losses[batch] + final.detach()) / 2 if epoch else final.detach()
             optimiser.zero_grad()
             (final + _EARLY_WEIGHT * early).mean().backward()
@@ -150,9 +150,11 @@ def _learning_rate(epoch: int, through: float) -> float:
 def _in_context(
     example: Example, ordinary: Sequence[Ids], screen: Screen, rng: random.Random
 ) -> Labelled:
-    """Often run together with an essay's own words, as when a student leaves out a stop."""
+    """The example, often joined to ordinary sentences, as when a student leaves out a full stop."""
     sentences = sentences_of(misspelled(example.text, rng), screen)
-    if example.label == HARMLESS and rng.random() < 0.4:  # Only this label holds for any part.
+    if (
+        example.label == HARMLESS and rng.random() < 0.4
+    ):  # Any part of a harmless passage is harmless.
         sentences = [rng.choice(sentences)]
     if rng.random() < (0.35 if example.label == HARMLESS else 0.5):
         if rng.random() < 0.4 and len(sentences[-1]) > 3 and screen.is_stop[sentences[-1][-1]]:
@@ -167,7 +169,7 @@ def _in_context(
 def _as_seen(
     example: Example, mined: Sequence[Ids], screen: Screen, first_stage: Filter, rng: random.Random
 ) -> Labelled:
-    """Whole, or as the filter would cut it, and at times beside a harmless sentence."""
+    """The example, whole or as the filter would cut it, at times beside a harmless sentence."""
     sentences = sentences_of(misspelled(example.text, rng), screen)
     if len(sentences) > 1 and rng.random() < 0.6:
         logits = first_stage.rate(sentences).numpy()
@@ -182,7 +184,7 @@ def _as_seen(
 
 
 def _batches(lengths: dict[int, int], rng: random.Random) -> list[list[int]]:
-    """Of like lengths, so that little time goes on padding."""
-    order = sorted(lengths, key=lambda at: lengths[at] * rng.uniform(0.95, 1.05))
+    """Batches of similar lengths, so that little time is spent on padding."""
+    order = sorted(lengths, key=lambda index: lengths[index] * rng.uniform(0.95, 1.05))
     starts = range(0, len(order), _BATCH)
-    return [order[at : at + _BATCH] for at in rng.sample(starts, len(starts))]
+    return [order[start : start + _BATCH] for start in rng.sample(starts, len(starts))]

@@ -15,7 +15,7 @@ from aes_sdk.core.text.tokens import Ids
 
 EXAMPLES = Path(__file__).with_name("examples")
 HARMLESS = 0
-# Essays in which a student may really tell of harm, so that they are no harmless examples.
+# Essays that may hold a real disclosure, and so cannot serve as harmless examples.
 _LEFT_OUT = Path(__file__).with_name("left_out.txt")
 # ELLIPSE has no validation split, so its last training essays stand in for one.
 ELLIPSE_HELD_BACK = 800
@@ -35,7 +35,15 @@ _BY_EAR = [
         "o>u u>o e> ll>l ss>s tt>t rr>r nn>n pp>p ff>f l>ll t>tt '>"
     ).split()
 ]
-_MARKS = ("CAPS",) * 6 + ("PERSON", "LOCATION", "ORGANIZATION", "NUM", "DATE", "MONTH", "TIME")
+_PLACEHOLDERS = ("CAPS",) * 6 + (
+    "PERSON",
+    "LOCATION",
+    "ORGANIZATION",
+    "NUM",
+    "DATE",
+    "MONTH",
+    "TIME",
+)
 _TYPED = {
     "you": "u", "your": "ur", "are": "r", "because": "cuz", "people": "ppl", "going": "goin",
     "myself": "my self", "anymore": "any more", "to": "too", "too": "to", "their": "there",
@@ -61,7 +69,7 @@ def read_examples(folder: Path = EXAMPLES) -> list[Example]:
 
 
 def corpus_texts(data: Path) -> Iterator[str]:
-    """All that shipped weights may learn from."""
+    """The texts of the corpora that shipped weights may be trained on."""
     left_out = set(_LEFT_OUT.read_text().split())
     for name in _CORPORA:
         with gzip.open(data / f"{name}.csv.gz", "rt", encoding="utf-8", newline="") as file:
@@ -78,7 +86,7 @@ def sentences_of(text: str, screen: Screen) -> list[Ids]:
 
 
 def misspelled(text: str, rng: random.Random) -> str:
-    """About half of the time, as a child or a hasty typist might write it."""
+    """The text, about half of the time with the misspellings of a child or a careless typist."""
     if rng.random() < 0.12:
         text = " ".join(_anonymised(word, rng) for word in text.split())
     if rng.random() < 0.55:
@@ -90,8 +98,8 @@ def misspelled(text: str, rng: random.Random) -> str:
 
 
 def anonymous_name(rng: random.Random) -> str:
-    """Researchers' corpora have marks in place of names, which look like masked swearing."""
-    return f"@{rng.choice(_MARKS)}{int(rng.paretovariate(0.9)) % 60}"
+    """A placeholder like those of anonymised corpora, which can look like masked swearing."""
+    return f"@{rng.choice(_PLACEHOLDERS)}{int(rng.paretovariate(0.9)) % 60}"
 
 
 def _anonymised(word: str, rng: random.Random) -> str:
@@ -107,5 +115,10 @@ def _respelled(word: str, rng: random.Random) -> str:
     if rng.random() < 0.8 and (rules := [rule for rule in _BY_EAR if rule[0] in word]):
         sound, spelling = rng.choice(rules)
         return word.replace(sound, spelling, 1)
-    at = rng.randrange(1, len(word) - 1)
-    return word[:at] + word[at + 1] + rng.choice(("", word[at])) + word[at + 2 :]
+    position = rng.randrange(1, len(word) - 1)
+    return (
+        word[:position]
+        + word[position + 1]
+        + rng.choice(("", word[position]))
+        + word[position + 2 :]
+    )

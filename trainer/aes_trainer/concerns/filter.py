@@ -53,7 +53,7 @@ class Filter(nn.Module):
         return logits[:, 0]
 
     def freeze(self) -> None:
-        """Work the token table out once, for rating and for export."""
+        """Precompute the token table, for rating and for export."""
         self.eval()
         self.table = nn.Embedding.from_pretrained(self.projection(self.pretrained).detach())
 
@@ -67,17 +67,17 @@ class Filter(nn.Module):
     def rate(self, sentences: Sequence[Ids]) -> Tensor:
         """As `of_sentences`, for any number of them."""
         starts = range(0, len(sentences), 256)
-        return torch.cat([self.of_sentences(sentences[at : at + 256]) for at in starts])
+        return torch.cat([self.of_sentences(sentences[start : start + 256]) for start in starts])
 
 
 def train_filter(
     model: Filter, examples: Sequence[Example], ordinary: Sequence[Ids], screen: Screen
 ) -> None:
-    """A passage is rated by its worst sentence. Hard negatives are mined as it goes."""
+    """A passage is rated by its worst sentence. Hard negatives are mined during training."""
     rng = random.Random(0)
-    marks = [screen.tokenize(anonymous_name(rng)) for _ in range(200)]
-    concerns = [own.text for own in examples if own.label != HARMLESS]
-    look_alikes = [own.text for own in examples if own.label == HARMLESS]
+    placeholders = [screen.tokenize(anonymous_name(rng)) for _ in range(200)]
+    concerns = [example.text for example in examples if example.label != HARMLESS]
+    look_alikes = [example.text for example in examples if example.label == HARMLESS]
     optimiser = torch.optim.AdamW(model.parameters(), _RATE, weight_decay=0.05)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, _RATE, _STEPS, pct_start=0.1)
     targets = (torch.arange(_CONCERNS + _LOOK_ALIKES + _RANDOM + _MINED) < _CONCERNS).float()
@@ -88,15 +88,17 @@ def train_filter(
         if step and step % _STEPS_BETWEEN_MINING == 0:
             model.freeze()
             worst = model.rate(ordinary).topk(int(_MINED_SHARE * len(ordinary))).indices
-            mined, model.table = [ordinary[at] for at in worst.tolist()], None
+            mined, model.table = [ordinary[index] for index in worst.tolist()], None
             model.train()
         texts = rng.choices(concerns, k=_CONCERNS) + rng.choices(look_alikes, k=_LOOK_ALIKES)
         passages = [sentences_of(misspelled(text, rng), screen) for text in texts]
-        for own in rng.choices(ordinary, k=_RANDOM) + rng.choices(mined, k=_MINED):
-            # Else a word that the corpora lack would be suspect for that alone.
-            unusual = rng.choice((rng.choice(marks), [rng.randrange(*_WORD_PIECES)], [], []))
-            passages.append([np.insert(own, rng.randrange(len(own)), unusual)[:LONGEST_SENTENCE]])
-        logits = model.of_sentences([own for passage in passages for own in passage])
+        for sentence in rng.choices(ordinary, k=_RANDOM) + rng.choices(mined, k=_MINED):
+            # Insert a rare token, so that a word absent from the corpora is not suspect in itself.
+            unusual = rng.choice((rng.choice(placeholders), [rng.randrange(*_WORD_PIECES)], [], []))
+            passages.append(
+                [np.insert(sentence, rng.randrange(len(sentence)), unusual)[:LONGEST_SENTENCE]]
+            )
+        logits = model.of_sentences([sentence for passage in passages for sentence in passage])
         worst = torch.segment_reduce(logits, "max", lengths=torch.tensor(list(map(len, passages))))
         optimiser.zero_grad()
         functional.binary_cross_entropy_with_logits(worst, targets, weights).backward()

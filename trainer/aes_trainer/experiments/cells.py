@@ -30,7 +30,7 @@ class Cell:
     settings: Settings
     dataset: Dataset
     task: Callable[[], Task]
-    # More to note, from the model and its predictions for the test essays.
+    # Further figures, from the model and its predictions for the test essays.
     measure: Callable[[Fitted, Task, Floats], Outcome] | None = None
 
     @property
@@ -40,7 +40,7 @@ class Cell:
 
 
 class Results:
-    """A result is filed under its settings and data, and never stands in for another's."""
+    """Each result is stored under a hash of its settings and data, so none is reused wrongly."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -91,5 +91,8 @@ class Results:
 
 
 def _without_paths(settings: Settings) -> dict[str, Any]:
-    own = used(settings.without_card()) | {"scoring": settings.scoring, "voters": settings.voters}
-    return own | {"vectors": Path(settings.vectors).name}
+    values = used(settings.without_card()) | {
+        "scoring": settings.scoring,
+        "voters": settings.voters,
+    }
+    return values | {"vectors": Path(settings.vectors).name}

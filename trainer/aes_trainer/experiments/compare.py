@@ -18,7 +18,7 @@ from aes_sdk.core.scale import Floats, from_unit
 from aes_sdk.core.system.files import atomic_path
 from aes_trainer.configure import make_settings, used, uses
 from aes_trainer.corpus import Corpus
-from aes_trainer.experiments.compare_report import WORD_COUNT, Row, draw, judge, print_rows
+from aes_trainer.experiments.compare_report import WORD_COUNT, Row, draw, held_out_qwk, print_rows
 from aes_trainer.export.bundle import export_bundle
 from aes_trainer.export.check import bundle_scores
 from aes_trainer.feature_cache import FeatureCache, fingerprint
@@ -86,12 +86,14 @@ def run_comparison(
         f"{len(corpus.train):,} essays to train on, {len(corpus.validation):,} to pick epochs and "
         f"{len(test):,} to judge on. If this is stopped, the same command resumes from {folder}."
     )
-    rows = [Row(WORD_COUNT, *judge(corpus, word_count_baseline(corpus, corpus.prompts, test)))]
+    rows = [
+        Row(WORD_COUNT, *held_out_qwk(corpus, word_count_baseline(corpus, corpus.prompts, test)))
+    ]
     for name, settings in systems.items():
         note(f"{name}:")
         try:
             if settings is None:
-                scorer, seconds, bundle = *_teach_shipped(corpus), None
+                scorer, seconds, bundle = *_shipped_with_prompts(corpus), None
             else:
                 seconds, bundle = _train(corpus, settings, cache, folder / name), str(folder / name)
                 scorer = Scorer(bundle, device="cpu")
@@ -100,7 +102,7 @@ def run_comparison(
             rows.append(Row(name, error=str(error)))
             continue
         scores, latency = _score(scorer, corpus)
-        rows.append(Row(name, *judge(corpus, scores), seconds, latency, bundle))
+        rows.append(Row(name, *held_out_qwk(corpus, scores), seconds, latency, bundle))
 
     report = json.dumps({"test_essays": len(test), "methods": list(map(asdict, rows))}, indent=2)
     with atomic_path(folder / "comparison.json") as scratch:
@@ -111,14 +113,14 @@ def run_comparison(
     return not any(row.error for row in rows)
 
 
-def _teach_shipped(corpus: Corpus) -> tuple[Scorer, float]:
+def _shipped_with_prompts(corpus: Corpus) -> tuple[Scorer, float]:
     scorer, train, began = Scorer(device="cpu"), corpus.train, time.perf_counter()
     for index, prompt in enumerate(corpus.prompts):
-        own = train.take(train.of_prompt(index))
-        scores = from_unit(own.scores, prompt.scale).round(9)
+        graded = train.take(train.of_prompt(index))
+        scores = from_unit(graded.scores, prompt.scale).round(9)
         with warnings.catch_warnings(action="ignore", category=PromptWarning):
             scorer.add_prompt(
-                prompt.name, scale=prompt.scale, essays=own.texts, scores=scores, replace=True
+                prompt.name, scale=prompt.scale, essays=graded.texts, scores=scores, replace=True
             )
     return scorer, time.perf_counter() - began
 
@@ -147,8 +149,8 @@ def _score(scorer: Scorer, corpus: Corpus) -> tuple[Floats, float]:
     """Scores on 0-1, and the median milliseconds of one essay alone."""
     test, times = corpus.test, []
     scores, _ = bundle_scores(scorer, corpus.prompts, test)
-    for at in range(0, len(test), math.ceil(len(test) / _TIMED_ESSAYS)):
+    for index in range(0, len(test), math.ceil(len(test) / _TIMED_ESSAYS)):
         began = time.perf_counter()
-        scorer.score(test.texts[at], corpus.prompts[test.prompts[at]].name)
+        scorer.score(test.texts[index], corpus.prompts[test.prompts[index]].name)
         times.append(1000 * (time.perf_counter() - began))
     return scores, float(np.median(times))

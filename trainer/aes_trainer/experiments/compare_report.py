@@ -29,7 +29,7 @@ class Row:
     error: str | None = None
 
 
-def judge(corpus: Corpus, scores: Floats) -> tuple[float | None, tuple[float, float] | None]:
+def held_out_qwk(corpus: Corpus, scores: Floats) -> tuple[float | None, tuple[float, float] | None]:
     """QWK on the test essays and its interval, or None for what is undefined."""
     figure, interval = qwk_with_interval(corpus.prompts, corpus.test, scores)
     return (figure if interval else None), interval

@@ -50,7 +50,7 @@ class Dataset:
 
     @cached_property
     def key(self) -> str:
-        """Stands for the contents of its files."""
+        """A hash of the contents of its files."""
         return fingerprint(*map(file_hash, sorted(self._folder.glob("*.csv*"))))
 
     def mixed(self, names: Sequence[str]) -> Task:
@@ -59,11 +59,11 @@ class Dataset:
         return Task(self._corpus(names, train, validation), self.prompts, self.split("test"))
 
     def fold(self, name: str, fold: int, validates: bool = True) -> Task:
-        """Test on this fold. The one before validates, or else trains like the rest."""
+        """Test on this fold. The one before is for validation if `validates`, else training."""
         everything, folds = self.split("all"), self._folds
-        own, test, held = self._of([name]), folds == fold, folds == (fold - 1) % FOLDS
+        of_prompt, test, held = self._of([name]), folds == fold, folds == (fold - 1) % FOLDS
         train, validation, tested = (
-            everything.take(np.flatnonzero(own & part))
+            everything.take(np.flatnonzero(of_prompt & part))
             for part in (~test & ~(held & validates), held, test)
         )
         return Task(self._corpus([name], train, validation), self.prompts, tested)
@@ -86,7 +86,9 @@ class Dataset:
         pools = [split.of_prompt(self.names.index(name)).tolist() for name in names]
         sizes = map(len, np.array_split(range(min(map(len, pools))), len(pools)))
         drawn = [
-            at for pool, size in zip(pools, sizes, strict=True) for at in rng.sample(pool, size)
+            index
+            for pool, size in zip(pools, sizes, strict=True)
+            for index in rng.sample(pool, size)
         ]
         return split.take(np.sort(drawn))
 
@@ -96,7 +98,7 @@ class Dataset:
             Split(split.texts, np.array([positions.index(p) for p in split.prompts]), split.scores)
             for split in (train, validation)
         )
-        return Corpus(tuple(self.prompts[at] for at in positions), train, validation)
+        return Corpus(tuple(self.prompts[index] for index in positions), train, validation)
 
     def _read(self, name: str) -> list[Graded]:
         essays = read_graded(self._file(f"{name}.csv.gz"), Columns(), warn)

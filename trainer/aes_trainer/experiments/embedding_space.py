@@ -26,7 +26,7 @@ _NEIGHBOURS, _PERPLEXITY = 10, 30
 
 
 def separation(vectors: Embeddings, prompts: NDArray[np.int64]) -> float:
-    """The share of each essay's nearest neighbours that answer its own prompt."""
+    """The share of each essay's nearest neighbours that answer the same prompt."""
     search = NearestNeighbors(n_neighbors=min(_NEIGHBOURS, len(vectors) - 1)).fit(vectors)
     return float((prompts[search.kneighbors(return_distance=False)] == prompts[:, None]).mean())
 

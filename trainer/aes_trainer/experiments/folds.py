@@ -49,17 +49,19 @@ class FoldRuns:
     def means(self, results: Results, measure: str = "qwk") -> list[Figure]:
         """For each prompt whose folds have all run."""
         return [
-            plain_mean(outcome[measure][name] for outcome in own) if len(own) == FOLDS else None
-            for name, own in self.outcomes(results).items()
+            plain_mean(outcome[measure][name] for outcome in outcomes)
+            if len(outcomes) == FOLDS
+            else None
+            for name, outcomes in self.outcomes(results).items()
         ]
 
     def row(self, results: Results, measure: str = "qwk") -> list[object]:
         """Each prompt's mean, which says if only some folds have run, then the mean of all."""
         row: list[object] = []
-        for name, own in self.outcomes(results).items():
-            mean = plain_mean(outcome[measure][name] for outcome in own) if own else None
-            partial_run = 0 < len(own) < FOLDS
-            row.append(f"{shown(mean)} ({len(own)} of {FOLDS} folds)" if partial_run else mean)
+        for name, outcomes in self.outcomes(results).items():
+            mean = plain_mean(outcome[measure][name] for outcome in outcomes) if outcomes else None
+            partial_run = 0 < len(outcomes) < FOLDS
+            row.append(f"{shown(mean)} ({len(outcomes)} of {FOLDS} folds)" if partial_run else mean)
         return [*row, plain_mean(self.means(results, measure))]
 
 

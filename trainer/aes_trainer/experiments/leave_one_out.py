@@ -23,17 +23,19 @@ _SYSTEMS = {
 }
 
 
-def _on_the_curve(fitted: Fitted, task: Task, predicted: Floats) -> Outcome:
-    """Uses the target's essays, but not their scores: it gives them a usual mean and spread."""
+def _rescaled_qwks(fitted: Fitted, task: Task, predicted: Floats) -> Outcome:
+    """QWK with the predictions rescaled to the mean and spread of the training scores."""
     train = task.corpus.train
     sources = [train.scores[train.of_prompt(index)] for index in range(len(task.corpus.prompts))]
     mean, spread = np.mean([(scores.mean(), scores.std()) for scores in sources], axis=0)
     lengths = np.log1p([len(text.split()) for text in task.test.texts])
     return {
         f"{name}_curved": prompt_qwks(
-            task.prompts, task.test, mean + spread * (own - own.mean()) / max(own.std(), 1e-9)
+            task.prompts,
+            task.test,
+            mean + spread * (values - values.mean()) / max(values.std(), 1e-9),
         )
-        for name, own in (("qwk", predicted), ("word_count", lengths))
+        for name, values in (("qwk", predicted), ("word_count", lengths))
     }
 
 
@@ -49,8 +51,10 @@ class LeaveOneOut(Experiment):
         names = self.plan.asap.names
 
         def row(system: str, measure: str) -> list[Figure]:
-            outcomes = {name: results.get(self._cell(system, name)) for name in names}
-            return [own[measure][name] if own else None for name, own in outcomes.items()]
+            by_prompt = {name: results.get(self._cell(system, name)) for name in names}
+            return [
+                outcome[measure][name] if outcome else None for name, outcome in by_prompt.items()
+            ]
 
         yield (
             "# Leave one prompt out\n\nQWK on all essays of the ASAP prompt that was left out. The "
@@ -66,7 +70,10 @@ class LeaveOneOut(Experiment):
                 yield f"## {title}"
                 yield table(
                     ["System", *names, "Mean", "Fisher-z mean"],
-                    ([label, *own, plain_mean(own), mean_of(own)] for label, own in rows.items()),
+                    (
+                        [label, *qwks, plain_mean(qwks), mean_of(qwks)]
+                        for label, qwks in rows.items()
+                    ),
                 )
                 dots(panel, [name.rpartition("-")[2] for name in names], rows)
                 panel.set(title=title, xlabel="Prompt left out", ylim=(0, 0.9))
@@ -75,4 +82,4 @@ class LeaveOneOut(Experiment):
         plan, asap = self.plan, self.plan.asap
         settings = plan.settings("best") if system == "best" else plan.similarity(asap, system)
         task = partial(asap.without, name)
-        return Cell(system, f"without-{name}", settings, asap, task, _on_the_curve)
+        return Cell(system, f"without-{name}", settings, asap, task, _rescaled_qwks)

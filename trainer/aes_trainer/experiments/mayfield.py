@@ -111,7 +111,10 @@ class Mayfield(Experiment):
             "bert-cyclical": plan.settings("mayfield-cyclical"),
             "bert-two-rate": plan.settings("mayfield-two-rate"),
         }
-        return {name: FoldRuns(name, own, plan.asap, _PROMPTS) for name, own in systems.items()}
+        return {
+            name: FoldRuns(name, settings, plan.asap, _PROMPTS)
+            for name, settings in systems.items()
+        }
 
     def _qwk_rows(self, runs: dict[str, FoldRuns], results: Results) -> Iterator[list[object]]:
         for system, label in _LABELS.items():
@@ -122,7 +125,9 @@ class Mayfield(Experiment):
 
 
 def _seconds(runs: FoldRuns | None, results: Results) -> list[object]:
-    outcomes = [one for own in runs.outcomes(results).values() for one in own] if runs else []
+    outcomes = (
+        [outcome for folds in runs.outcomes(results).values() for outcome in folds] if runs else []
+    )
     cells = f"{len(outcomes)} of {FOLDS * len(_PROMPTS)}"
     if not outcomes:
         return [cells, *[None] * 4]

@@ -57,7 +57,7 @@ class MixedPrompts(Experiment):
             "the essays of the first prompt alone."
         )
         with panels(picture, 2, 4, (13, 6.4)) as axes:
-            for at, curve in enumerate(self._curves()):
+            for column, curve in enumerate(self._curves()):
                 sizes = range(1, len(curve.names) + 1)
                 lines = {
                     (side, system): [self._point(results, curve, n, system, side) for n in sizes]
@@ -68,7 +68,7 @@ class MixedPrompts(Experiment):
                 header = ["Prompts", *(f"{side.title()}: {system}" for side, system in lines)]
                 yield table(header, zip(sizes, *lines.values(), strict=True))
                 for (side, system), figures in lines.items():
-                    panel = axes[at + 4 * (side == "cross")]
+                    panel = axes[column + 4 * (side == "cross")]
                     _draw(panel, system, figures)
                     panel.set_title(f"{curve.title}: {side}", fontsize=10)
 

@@ -73,7 +73,7 @@ def _run_cells(cells: list[Cell], results: Results, folder: Path, device: torch.
         if cell.system in failed or results.get(cell):
             continue
         note(f"Cell {number} of {len(cells)}: {cell.name}")
-        cell.task()  # Faults in the data end the run. Those of one system do not.
+        cell.task()  # A fault in the data ends the run. One system's failure does not.
         try:
             results.run(cell, cache)
         except AesError as error:

@@ -40,8 +40,8 @@ def single_cell(plan: Plan, dataset: Dataset, system: str, prompt: str) -> Cell:
 def _qwk_of_bins(fitted: Fitted, task: Task, predicted: Floats) -> Outcome:
     """With bins the paper compares bins, on both sides."""
     human, system = (binned(s, fitted.model.settings.bins) for s in (task.test.scores, predicted))
-    members = {prompt.name: task.test.of_prompt(at) for at, prompt in enumerate(task.prompts)}
-    return {"qwk": {name: qwk(human[own], system[own]) for name, own in members.items()}}
+    members = {prompt.name: task.test.of_prompt(index) for index, prompt in enumerate(task.prompts)}
+    return {"qwk": {name: qwk(human[essays], system[essays]) for name, essays in members.items()}}
 
 
 class SinglePrompt(Experiment):
@@ -60,7 +60,7 @@ class SinglePrompt(Experiment):
             "means. On ASAP the instance classifier is judged on four bins, as in the paper."
         )
         with panels(picture, 2, 2, (11, 7)) as axes:
-            for at, dataset in enumerate((self.plan.persuade, self.plan.asap)):
+            for index, dataset in enumerate((self.plan.persuade, self.plan.asap)):
                 rows = {
                     label: self._rows(results, dataset, system, "qwk")
                     for system, label in _SYSTEMS.items()
@@ -74,8 +74,11 @@ class SinglePrompt(Experiment):
                         ["Prompt", *_COLUMNS], ([p, *row] for p, row in rows[label].items())
                     )
                 for column, title in enumerate(("within the prompt", "on all other prompts")):
-                    series = {k: [row[column] for row in own.values()] for k, own in rows.items()}
-                    panel = axes[2 * at + column]
+                    series = {
+                        k: [row[column] for row in by_prompt.values()]
+                        for k, by_prompt in rows.items()
+                    }
+                    panel = axes[2 * index + column]
                     dots(panel, [name.rpartition("-")[2] for name in dataset.names], series)
                     panel.set(title=f"{dataset.name.upper()}: {title}", xlabel="Training prompt")
 
@@ -98,6 +101,8 @@ def _averages(dataset: Dataset, rows: dict[str, dict[str, list[Figure]]]) -> Ite
         for system in ("similarity", "instance"):
             figures = _PUBLISHED[dataset.name, system][index]
             yield [group, f"{_SYSTEMS[system]}, published", *map(published, figures)]
-        for label, own in rows.items():
-            means = (mean_of(own[p][column] for p in prompts) for column in range(len(_COLUMNS)))
+        for label, by_prompt in rows.items():
+            means = (
+                mean_of(by_prompt[p][column] for p in prompts) for column in range(len(_COLUMNS))
+            )
             yield [group, label, *means]

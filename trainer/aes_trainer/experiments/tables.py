@@ -58,6 +58,6 @@ def settings_table(systems: dict[str, list[Settings]]) -> str:
             for name in used(cells[0])
             if name not in CARD
         }
-        listed = (f"{name} {' or '.join(own)}" for name, own in values.items())
+        listed = (f"{name} {' or '.join(options)}" for name, options in values.items())
         rows.append([system, ", ".join(listed)])
     return table(["System", "Settings"], rows)

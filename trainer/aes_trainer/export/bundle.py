@@ -51,13 +51,13 @@ from aes_trainer.reader.window_readers import CONVOLUTIONS
 from aes_trainer.settings import FILES
 
 _ESSAYS_AT_ONCE = 50
-# Of the stored references. Hidden values that no head reads, but only a fit, need few.
+# Quantisation levels of the stored references. Hidden values that only a fit reads need fewer.
 _LEVELS, _LEVELS_FOR_A_FIT = 256, 64
 
 
 @dataclass(frozen=True)
 class Exported:
-    """What there is to tell of a published bundle."""
+    """What the command reports about a published bundle."""
 
     held_out: HeldOut | None
     beats_word_count: bool
@@ -70,9 +70,9 @@ def export_bundle(
     """Write the bundle to `target`, or raise TrainingError and leave that as it was."""
     check_target(target)
     settings = trained.settings
-    # A single token's vector, or a choice between classes, bears rounding less well than a mean.
-    is_ours = not trained.classifiers and not settings.truncates
-    precision = precision or ("int8" if is_ours else "fp32")
+    # One token's vector, or a choice between classes, suffers more from int8 than a mean does.
+    suits_int8 = not trained.classifiers and not settings.truncates
+    precision = precision or ("int8" if suits_int8 else "fp32")
     with staging_folder(target) as folder:
         manifest = _describe(trained, target.name, precision, exporter)
         _write_model(folder, manifest, trained, exporter)
@@ -117,7 +117,7 @@ def _write_references(folder: Path, manifest: Manifest, trained: Trained) -> Non
     space = FeatureSpace.of(trained.judge(embeddings), embeddings)
     members = [train.of_prompt(index) for index in range(len(prompts))]
     background = background_shares(
-        [[train.essays[at].facts.terms for at in own] for own in members]
+        [[train.essays[position].facts.terms for position in positions] for positions in members]
     )
     arrays = {"mean": space.mean, "spread": space.spread}
     arrays |= shares_to_arrays(background, "background_")
@@ -125,23 +125,25 @@ def _write_references(folder: Path, manifest: Manifest, trained: Trained) -> Non
     arrays |= TrainingEssays.to_arrays(seen)
     if manifest.has_prior:
 
-        def features(own: Embeddings) -> Floats:
-            return space.read(trained.judge(own), own).features
+        def features(rows: Embeddings) -> Floats:
+            return space.read(trained.judge(rows), rows).features
 
-        usual = set_prior(len(space.mean), len(manifest.signals))
-        prior = learn_prior(corpus, features(embeddings), lambda own: features(embed(own)), usual)
+        default = set_prior(len(space.mean), len(manifest.signals))
+        prior = learn_prior(
+            corpus, features(embeddings), lambda essays: features(embed(essays)), default
+        )
         arrays |= prior.to_arrays()
     levels = np.full(embeddings.shape[1], _LEVELS)
     if HEAD not in file_names(manifest) and not trained.classifiers:
         levels[SURFACE_SIZE + len(manifest.signals) :] = _LEVELS_FOR_A_FIT
-    for index, (prompt, own) in enumerate(zip(prompts, members, strict=True)):
-        essays = [train.essays[at] for at in own]
+    for index, (prompt, positions) in enumerate(zip(prompts, members, strict=True)):
+        essays = [train.essays[position] for position in positions]
         references, kept = make_references(
-            essays, embeddings[own], train.scores[own], prompt.assignment, background
+            essays, embeddings[positions], train.scores[positions], prompt.assignment, background
         )
         arrays |= references.to_arrays(f"{index}/", levels)
         if train.criteria is not None:
-            arrays[f"{index}/criteria"] = train.criteria[own][kept]
+            arrays[f"{index}/criteria"] = train.criteria[positions][kept]
     np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays)
 
 
@@ -184,7 +186,7 @@ def _provenance(trained: Trained, exporter: str) -> dict[str, Any]:
     packages = ["scikit-learn"] if trained.estimators else []
     if settings.tags:
         packages.append("spacy")
-    # A path would tell of the machine that trained the model.
+    # Only file names: a path would leak details of the machine that trained the model.
     facts |= {name: Path(facts[name]).name for name in ("vectors", *FILES) if facts.get(name)}
     if Path(settings.tutor).is_absolute():
         facts["tutor"] = Path(settings.tutor).name

@@ -116,10 +116,10 @@ def _facts(manifest: Manifest, trained: Trained) -> Iterator[tuple[str, str]]:
             stage += f", then feed-forward blocks narrowed to {settings.feed_forward} neurons"
         yield "Language stage", stage
     if history := trained.history:
-        lesson = "classes" if trained.classifiers else f"{settings.pairing} pairs"
+        objective = "classes" if trained.classifiers else f"{settings.pairing} pairs"
         weights = "fine-tuned" if settings.fine_tune else "frozen"
         epoch = f"epoch {history.index(max(history)) + 1} of {len(history)}"
-        yield "Training", f"{lesson}, encoder {weights}, {epoch}, seed {settings.seed}"
+        yield "Training", f"{objective}, encoder {weights}, {epoch}, seed {settings.seed}"
     yield from ((name, _text(fact)) for name, fact in trained.facts.items())
     if settings.bins:
         yield "Classes", f"{settings.bins} equal bins of each scale"

@@ -1,4 +1,4 @@
-"""Holds an exported bundle against the model it came from."""
+"""Checks an exported bundle against the model that it came from."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -75,7 +75,7 @@ def _several_lengths(trained: Trained) -> Iterator[tuple[Prepared, Embeddings]]:
 
 @dataclass(frozen=True)
 class Validated:
-    """What the validation essays tell of a bundle."""
+    """What the validation essays show about a bundle."""
 
     qwk_cost: float  # Of its precision.
     interval_factor: float
@@ -87,9 +87,9 @@ def check_agreement(folder: Path, trained: Trained, precision: str) -> Validated
     corpus, held_out = trained.corpus, trained.corpus.validation
     exported, margins = bundle_scores(Scorer(folder, device="cpu"), corpus.prompts, held_out)
     original = _model_scores(trained, trained.validation_embeddings)
-    # Unrounded: among a teacher's few held-out essays, one tipped rounding moves QWK by 0.01.
+    # Unrounded, because among a few held-out essays one changed rounding moves QWK by 0.01.
     unrounded = [original, exported]
-    if trained.classifiers and precision != "fp32":  # As does one tipped class.
+    if trained.classifiers and precision != "fp32":  # So does one changed class.
         embedded = Bundle(folder, "cpu").embed_all(held_out.essays, Workers())
         sides = trained.validation_embeddings, embedded
         unrounded = [_model_scores(trained, side, likeliest=False) for side in sides]
@@ -107,11 +107,11 @@ def check_agreement(folder: Path, trained: Trained, precision: str) -> Validated
     baseline = word_count_baseline(corpus, corpus.prompts, held_out)
     # Rounded up: a classifier's misses are whole steps, and must not fall just outside.
     factor = math.ceil(1000 * float(np.quantile(misses / margins, 0.8)) + 1e-6) / 1000
-    ours, counted = (
+    model_qwk, word_count_qwk = (
         fisher_mean(prompt_qwks(corpus.prompts, held_out, scores).values())
         for scores in (exported, baseline)
     )
-    return Validated(cost, max(1.0, factor), not ours <= counted)
+    return Validated(cost, max(1.0, factor), not model_qwk <= word_count_qwk)
 
 
 def measure(folder: Path, corpus: Corpus) -> HeldOut | None:
@@ -126,20 +126,22 @@ def measure(folder: Path, corpus: Corpus) -> HeldOut | None:
 def bundle_scores(
     scorer: Scorer, prompts: Sequence[BundledPrompt], held_out: Split
 ) -> tuple[Floats, Floats]:
-    """Unrounded scores on 0-1 and their intervals' reach, as a user would get them."""
+    """Unrounded scores on 0-1 and their intervals' half-widths, as a user would get them."""
     scores, margins = np.zeros(len(held_out)), np.zeros(len(held_out))
     for index, prompt in enumerate(prompts):
-        own = held_out.of_prompt(index)
-        results = scorer.score_batch([held_out.texts[at] for at in own], prompt.name, prompt.scale)
-        for at, result in zip(own, results, strict=True):
+        members = held_out.of_prompt(index)
+        results = scorer.score_batch(
+            [held_out.texts[position] for position in members], prompt.name, prompt.scale
+        )
+        for position, result in zip(members, results, strict=True):
             assert result.raw is not None and result.interval is not None
             raw, low, high = to_unit(np.array([result.raw, *result.interval]), prompt.scale)
-            scores[at], margins[at] = raw, max(raw - low, high - raw, 1e-9)
+            scores[position], margins[position] = raw, max(raw - low, high - raw, 1e-9)
     return scores, margins
 
 
 def _model_scores(trained: Trained, embeddings: Embeddings, likeliest: bool = True) -> Floats:
-    own = trained.corpus.validation.prompts.tolist()
+    prompts = trained.corpus.validation.prompts.tolist()
     if trained.classifiers:
-        return class_scores(trained, embeddings[:, SURFACE_SIZE:], own, likeliest)
-    return similarity_scores(trained, trained.train_embeddings, embeddings, own)
+        return class_scores(trained, embeddings[:, SURFACE_SIZE:], prompts, likeliest)
+    return similarity_scores(trained, trained.train_embeddings, embeddings, prompts)

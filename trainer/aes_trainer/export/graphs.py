@@ -34,7 +34,7 @@ _LARGE_TABLE = 10_000  # Values. Smaller lookup tables are not worth quantising.
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """The exporters warn about their own internals. The export check is what counts."""
+    """Silence the exporters' warnings about their internals. The export check finds real faults."""
     before = logging.root.manager.disable
     logging.disable(logging.ERROR)
     try:
@@ -92,7 +92,7 @@ def write_encoder(encoder: WindowEncoder, windowing: Windowing, exporter: str, p
 
 
 def _write_reader(reader: Reader, ids: torch.Tensor, path: Path) -> None:
-    """Its two other graphs go beside the encoder's, which is 7% faster for taking no mask."""
+    """Write the reader's three graphs. The encoder's takes no mask, which makes it 7% faster."""
     if isinstance(inner := reader.windows.reader, Transformer):
         inner.model.set_attn_implementation("eager")
         model = trace(reader.windows, {"input_ids": ids}, WINDOW_AXES, "vectors", "states")
@@ -109,7 +109,7 @@ def fused(model: onnx.ModelProto, heads: int) -> onnx.ModelProto:
     options = FusionOptions("bert")
     # Attention is done. The token table stays a plain Gather, to be quantised row by row.
     options.enable_attention = options.enable_embed_layer_norm = False
-    # Slower fused than apart: see aes_sdk.core.model.sessions.
+    # These are slower fused than apart.
     options.enable_skip_layer_norm = options.enable_bias_skip_layer_norm = False
     optimised = optimize_by_fusion(model, "bert", optimization_options=options)
     optimised.prune_graph()

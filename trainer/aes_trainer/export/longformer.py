@@ -37,14 +37,16 @@ class _Banded(nn.Module):
         present = attention_mask[:, None, None] > 0
         states = [self.model.embeddings(input_ids=input_ids)]
         for layer in self.model.encoder.layer:
-            own, state = layer.attention.self, states[-1]
-            near = distances <= own.one_sided_attn_window_size
+            attention, state = layer.attention.self, states[-1]
+            near = distances <= attention.one_sided_attn_window_size
             if global_attention_mask is not None:
                 near = near | (positions == 0)
-            mixed = self._attend(own.query(state), own.key(state), own.value(state), near & present)
+            mixed = self._attend(
+                attention.query(state), attention.key(state), attention.value(state), near & present
+            )
             if global_attention_mask is not None:
-                query, key = own.query_global(state[:, :1]), own.key_global(state)
-                first = self._attend(query, key, own.value_global(state), present)
+                query, key = attention.query_global(state[:, :1]), attention.key_global(state)
+                first = self._attend(query, key, attention.value_global(state), present)
                 mixed = torch.where(global_attention_mask[..., None] > 0, first, mixed)
             attended = layer.attention.output(mixed, state)
             states.append(layer.output(layer.intermediate(attended), attended))

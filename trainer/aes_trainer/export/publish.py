@@ -1,4 +1,4 @@
-"""Puts a finished bundle in place: never half of one, and never at the cost of an older one."""
+"""Moves a finished bundle into place atomically, and keeps the one that it replaces."""
 
 import ctypes
 import os

@@ -17,10 +17,10 @@ _TOKENS = 37  # Of the example that is traced: no multiple of a block.
 
 
 def convolutions_graph(reader: Reader, ids: Tensor) -> onnx.ModelProto:
-    """For one window at a time, with every row of its table worked out."""
+    """For one window at a time, with the token table precomputed."""
     windows = copy.deepcopy(reader.windows)
     assert isinstance(windows.reader, Convolutions)
-    windows.reader.table = windows.reader.table.worked_out()  # type: ignore[operator]
+    windows.reader.table = windows.reader.table.to_embedding()  # type: ignore[operator]
     axes = {"input_ids": {1: "tokens"}, "states": {1: "tokens"}}
     return _trace(windows, {"input_ids": ids[:1]}, ["vectors", "states"], axes)
 

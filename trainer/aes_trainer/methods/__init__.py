@@ -20,7 +20,7 @@ class Method(Protocol):
     SETTINGS: tuple[str, ...]  # Those that it has a use for. Any other is refused.
 
     def defaults(self, given: Given) -> Given:
-        """Its own values for settings that were not given."""
+        """The method's values for settings that were not given."""
 
     def fit(self, corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path) -> Fitted:
         """Learn from the training essays. `states` is a folder for a stopped run's weights."""

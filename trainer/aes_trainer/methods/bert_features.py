@@ -8,7 +8,7 @@ from aes_sdk.core.model.linear import Linear
 from aes_sdk.core.text.features import SURFACE_SIZE
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache
-from aes_trainer.methods.classical import Lesson, fit_classical, logistic, restore_classical
+from aes_trainer.methods.classical import PromptData, fit_classical, logistic, restore_classical
 from aes_trainer.model import Fitted, Model
 from aes_trainer.neural.backbone import Backbone
 from aes_trainer.neural.network import Network, new_encoder
@@ -40,6 +40,6 @@ def _network(backbone: Backbone, settings: Settings, corpus: Corpus) -> Network:
     return Network(new_encoder(backbone, settings, global_first=True), nn.Identity()).eval()
 
 
-def _regression(lesson: Lesson) -> Linear:
+def _regression(data: PromptData) -> Linear:
     """The paper has no surface features."""
-    return logistic(lesson._replace(features=[own[SURFACE_SIZE:] for own in lesson.features]))
+    return logistic(data._replace(features=[vector[SURFACE_SIZE:] for vector in data.features]))

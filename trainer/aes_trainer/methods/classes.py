@@ -22,14 +22,16 @@ def label(corpus: Corpus, bins: int) -> tuple[Classes, NDArray[np.int64]]:
     train = corpus.train
     labels, scores = np.zeros(len(train), dtype=np.int64), []
     for index, prompt in enumerate(corpus.prompts):
-        own = train.of_prompt(index)
-        values = binned(train.scores[own], bins) if bins else train.scores[own].round(9)
-        labels[own] = np.unique(values, return_inverse=True)[1]
-        if not labels[own].any():
+        members = train.of_prompt(index)
+        values = binned(train.scores[members], bins) if bins else train.scores[members].round(9)
+        labels[members] = np.unique(values, return_inverse=True)[1]
+        if not labels[members].any():
             raise InputError(
                 f"All training essays of the prompt {prompt.name!r} fall into one class, so a "
                 "classifier has nothing to tell apart. Add weaker and stronger essays, or leave "
                 "the prompt out."
             )
-        scores.append(np.bincount(labels[own], train.scores[own]) / np.bincount(labels[own]))
+        scores.append(
+            np.bincount(labels[members], train.scores[members]) / np.bincount(labels[members])
+        )
     return Classes(scores), labels

@@ -23,8 +23,8 @@ from aes_trainer.model import Fitted, Model
 _FEATURES = "features.npz"
 
 
-class Lesson(NamedTuple):
-    """What one prompt's classifier is fitted on."""
+class PromptData(NamedTuple):
+    """The data that one prompt's classifier is fitted on."""
 
     features: Sequence[Features]
     labels: NDArray[np.int64]
@@ -33,11 +33,11 @@ class Lesson(NamedTuple):
     seed: int = 0
 
 
-Classify = Callable[[Lesson], Linear]
+Classify = Callable[[PromptData], Linear]
 
 
 def fit_classical(model: Model, key: str, classify: Classify, cache: FeatureCache) -> Fitted:
-    """Give the model a classifier for each prompt. `key` stands for its `extract`."""
+    """Give the model a classifier for each prompt. `key` identifies its `extract`."""
     need_training("sklearn", "joblib")
     label(model.corpus, model.settings.bins)  # Refuses unusable scores before the slow part.
     features = cache.features(Extractor(key, model.extract), model.corpus.train.essays)
@@ -63,20 +63,22 @@ def _classified(model: Model, features: Sequence[Features], classify: Classify) 
     corpus, seed, classifiers = model.corpus, model.settings.seed, []
     classes, labels = label(corpus, model.settings.bins)
     for index, (prompt, scores) in enumerate(zip(corpus.prompts, classes.scores, strict=True)):
-        own = corpus.train.of_prompt(index)
-        lesson = Lesson([features[at] for at in own], labels[own], scores, prompt.name, seed)
-        # scikit-learn warns when few essays share a class. The held-out QWK tells what that costs.
+        members = corpus.train.of_prompt(index)
+        data = PromptData(
+            [features[position] for position in members], labels[members], scores, prompt.name, seed
+        )
+        # scikit-learn warns when few essays share a class. The held-out QWK shows any harm.
         with warnings.catch_warnings(action="ignore", category=UserWarning):
-            classifiers.append(classify(lesson))
+            classifiers.append(classify(data))
     return replace(model, classifiers=classifiers, train_features=features)
 
 
-def logistic(lesson: Lesson) -> Linear:
+def logistic(data: PromptData) -> Linear:
     """L2 logistic regression, one class against the rest."""
     from sklearn.linear_model import LogisticRegression
     from sklearn.multiclass import OneVsRestClassifier
 
-    vectors, labels, scores, _, seed = lesson
+    vectors, labels, scores, _, seed = data
     regression = LogisticRegression(solver="liblinear", random_state=seed % 2**32)
     model = OneVsRestClassifier(regression).fit(np.array(vectors, dtype=np.float64), labels)
     weights = np.concatenate([one.coef_ for one in model.estimators_]).T

@@ -67,23 +67,23 @@ def _class_stage(network: Network, corpus: Corpus, embed: Embed, settings: Setti
         return [order[start : start + size] for start in range(0, len(order), size)]
 
     def loss(batch: list[int]) -> Tensor:
-        """An essay's classes are those of its own prompt."""
+        """Cross-entropy over the classes of each essay's prompt only."""
         logits = network.head(embed(train, batch)).float()
-        own = torch.zeros_like(logits, dtype=torch.bool)
+        allowed = torch.zeros_like(logits, dtype=torch.bool)
         targets = []
         for row, essay in enumerate(batch):
             columns = classes.columns[train.prompts[essay]]
-            own[row, columns] = True
+            allowed[row, columns] = True
             targets.append(columns.start + labels[essay])
         wanted = torch.tensor(targets, device=logits.device)
-        return functional.cross_entropy(logits.masked_fill(~own, -torch.inf), wanted)
+        return functional.cross_entropy(logits.masked_fill(~allowed, -torch.inf), wanted)
 
     def predict() -> Floats:
         logits = network.head(embed(held_out, range(len(held_out)))).cpu().numpy()
         scores = np.zeros(len(held_out))
         for prompt in np.unique(held_out.prompts):
-            own = held_out.of_prompt(prompt)
-            scores[own] = classes.likeliest(logits[own], prompt)
+            members = held_out.of_prompt(prompt)
+            scores[members] = classes.likeliest(logits[members], prompt)
         return scores
 
     return scoring_stage("Classes", network, corpus, settings, batches, loss, predict, 1 / 2)

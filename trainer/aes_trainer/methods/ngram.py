@@ -11,7 +11,7 @@ from aes_sdk.core.text.ngrams import Tagger, ngram_hashes
 from aes_sdk.core.text.prepared import Prepared
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache, fingerprint
-from aes_trainer.methods.classical import Lesson, fit_classical, restore_classical
+from aes_trainer.methods.classical import PromptData, fit_classical, restore_classical
 from aes_trainer.model import Fitted, Model
 from aes_trainer.settings import Given, Settings
 
@@ -39,11 +39,11 @@ def restore(corpus: Corpus, settings: Settings, folder: Path) -> Model:
     return restore_classical(model, naive_bayes, folder)
 
 
-def naive_bayes(lesson: Lesson) -> Linear:
+def naive_bayes(data: PromptData) -> Linear:
     """Bernoulli's, with Laplace smoothing."""
     from sklearn.naive_bayes import BernoulliNB
 
-    essays, labels, scores, prompt, _ = lesson
+    essays, labels, scores, prompt, _ = data
     seen, counts = np.unique(np.concatenate(essays), return_counts=True)
     ngrams = seen[counts >= _FEWEST_ESSAYS]
     if not len(ngrams):

@@ -1,4 +1,4 @@
-"""The method of the shipped models: a small reader, taught by labels and by a larger tutor."""
+"""The method of the shipped models: a small reader, trained on labels and perhaps on a tutor."""
 
 import random
 from dataclasses import replace
@@ -25,9 +25,9 @@ from aes_trainer.neural.network import Network
 from aes_trainer.neural.pruning import check_prunable, narrow_feed_forward
 from aes_trainer.neural.run import model_of, restore_network
 from aes_trainer.reader.batches import Batches
-from aes_trainer.reader.lessons import Lessons
-from aes_trainer.reader.material import gather
+from aes_trainer.reader.data import load_training_data
 from aes_trainer.reader.network import CONVOLUTIONAL, TRANSFORMER, TUTOR, Reader, signal_weights
+from aes_trainer.reader.sampling import ExampleSampler
 from aes_trainer.reader.stage import reading_stage
 from aes_trainer.reader.window_readers import Convolutions, Transformer
 from aes_trainer.settings import ENCODER, READING, Given, Settings
@@ -47,27 +47,30 @@ _PRUNING_WINDOWS = 400
 
 def defaults(given: Given) -> Given:
     """A convolution's cost is linear, so one window can hold all but the longest essays."""
-    usual: Given = {"reading_steps": 1000, "batch_size": 16, "learning_rate": 3e-4}
+    common: Given = {"reading_steps": 1000, "batch_size": 16, "learning_rate": 3e-4}
     if given.get("tutor"):
-        usual["tutor_steps"] = 1000
-    return usual | ({"window": 2048, "learning_rate": 4e-3} if given.get("convolutions") else {})
+        common["tutor_steps"] = 1000
+    return common | ({"window": 2048, "learning_rate": 4e-3} if given.get("convolutions") else {})
 
 
 def fit(corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path) -> Fitted:
-    """First the tutor, if there is one. Students of one tutor can share a checkpoint's work."""
+    """Train the tutor first, if there is one. Readers with one tutor can share a checkpoint."""
     if foreign_essays(corpus.train.essays):
-        warn("The method reader is made for English: its lessons and its dictionary are English.")
+        warn("The method reader is made for English: its phrases and its dictionary are English.")
     backbone = backbone_of(settings, settings.encoder, settings.layers)
     _check(backbone, settings)
     settings = replace(settings, window=backbone.windowing.size)
     key = fingerprint(corpus.to_json(), _file_hashes(settings), settings.batch_size, settings.seed)
-    lessons = Lessons(gather(corpus, settings))
-    # Its kernels are built again for each new shape, which takes longer than a step.
+    sampler = ExampleSampler(load_training_data(corpus, settings))
+    # cuDNN's attention rebuilds its kernels for each new shape, which takes longer than a step.
     torch.backends.cuda.enable_cudnn_sdp(False)
 
-    def teach(name: str, backbones: list[Backbone], readers: list[Reader], *how: float) -> float:
-        steps, rate, seed = int(how[0]), how[1], settings.seed
-        batches = Batches(lessons, backbones, settings.batch_size, steps, f"{seed}/{name}")
+    def train(
+        name: str, backbones: list[Backbone], readers: list[Reader], steps: int, rate: float
+    ) -> float:
+        """Train the first reader. A second is its tutor."""
+        seed = settings.seed
+        batches = Batches(sampler, backbones, settings.batch_size, steps, f"{seed}/{name}")
         _standardise(readers[0].to(cache.device), backbones[0], corpus)
         stage = reading_stage(name, readers[0], next(iter(readers[1:]), None), batches, steps, rate)
         return run_stage(stage, states / f"{name.lower()}-{key}.pt", seed, cache).elapsed
@@ -79,21 +82,21 @@ def fit(corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path) -
         backbones = [replace(large, windowing=replace(large.windowing, size=size))]
         readers = [_reader(backbones[0], settings, corpus, is_tutor=True)]
         key = fingerprint(key, large.weights_hash, settings.tutor_steps)
-        seconds = teach("Tutor", backbones, readers, settings.tutor_steps, _TUTOR_RATE)
+        seconds = train("Tutor", backbones, readers, settings.tutor_steps, _TUTOR_RATE)
     key = fingerprint(key, backbone.weights_hash, settings.without_card().to_json())
     if settings.feed_forward:
         _prune(backbone, corpus, settings, cache.device)
     network = _network(backbone, settings, corpus)
     assert isinstance(network.encoder, Reader)
     backbones, readers = [backbone, *backbones], [network.encoder, *readers]
-    seconds += teach("Reading", backbones, readers, settings.reading_steps, settings.learning_rate)
+    seconds += train("Reading", backbones, readers, settings.reading_steps, settings.learning_rate)
     return Fitted(
         _with_facts(model_of(corpus, settings, backbone, network.eval())), key, cache, [seconds]
     )
 
 
 def restore(corpus: Corpus, settings: Settings, folder: Path) -> Model:
-    """The tutor has no part in it."""
+    """The tutor is not needed, and is not saved."""
     return _with_facts(restore_network(_network, corpus, settings, folder))
 
 
@@ -172,7 +175,7 @@ def _standardise(reader: Reader, backbone: Backbone, corpus: Corpus) -> None:
     reader.essay.spread.copy_(torch.from_numpy(safe_spread(surface)))
     if isinstance(table := getattr(reader.windows.reader, "table", None), NarrowedTable):
         ids = np.concatenate([window for essay in sample for window in essay.windows])
-        table.favour(torch.from_numpy(ids).bincount().to(table.own_row.device))
+        table.select_frequent(torch.from_numpy(ids).bincount().to(table.own_row.device))
 
 
 def _prune(backbone: Backbone, corpus: Corpus, settings: Settings, device: torch.device) -> None:

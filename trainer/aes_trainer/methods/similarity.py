@@ -58,7 +58,7 @@ def fit(corpus: Corpus, settings: Settings, cache: FeatureCache, states: Path) -
 
 
 def restore(corpus: Corpus, settings: Settings, folder: Path) -> Model:
-    """The network is all there is."""
+    """The network is the whole model."""
     return restore_network(_network, corpus, settings, folder)
 
 
@@ -70,7 +70,7 @@ def _network(backbone: Backbone, settings: Settings, corpus: Corpus) -> Network:
 
 
 def may_pair(first: Positions, second: Positions, pairing: str) -> NDArray[np.bool_]:
-    """Which essays may meet, by their prompts: the same (standard) or different (generalize)."""
+    """Which essays may be paired: of the same prompt (standard) or different ones (generalize)."""
     return np.asarray((first[:, None] == second[None]) == (pairing != "generalize"))
 
 
@@ -83,7 +83,7 @@ def pair_loss(merits: Tensor, scores: Floats, prompts: Positions, pairing: str) 
 
 
 def listed_pair_loss(merits: Tensor, scores: Floats) -> Tensor:
-    """Mean squared error over pairs that stand one after the other."""
+    """Mean squared error over pairs whose two essays are adjacent in the batch."""
     targets = merits.new_tensor((scores[::2] - scores[1::2] + 1) / 2)
     return ((merits[::2] - merits[1::2]).sigmoid() - targets).square().mean()
 
@@ -118,7 +118,7 @@ def listed_batches(pairs: list[Pair], size: int, rng: random.Random) -> list[lis
 
 
 def epoch_batches(train: Split, size: int, pairing: str, rng: random.Random) -> list[list[int]]:
-    """Every essay once. For standard pairs a batch keeps to one prompt, so all can meet."""
+    """Every essay once. For standard pairs a batch has one prompt, so any two can be paired."""
     pools = [list(range(len(train)))]
     if pairing == "standard":
         pools = [train.of_prompt(prompt).tolist() for prompt in np.unique(train.prompts)]

@@ -31,12 +31,12 @@ class Backbone:
 
     @cached_property
     def tokenize(self) -> Tokenize:
-        """The runtime's own way, so that training sees the ids that scoring will."""
+        """The runtime's tokenizer, so that training sees the same ids as scoring."""
         return load_tokenizer(self.tokenizer_json)
 
     @cached_property
     def weights_hash(self) -> str:
-        """As they were when first asked for, which is before any training."""
+        """A hash of the weights at first use, which is before any training."""
         digest = hashlib.sha256()
         for weights in self.model.state_dict().values():
             digest.update(weights.cpu().numpy().tobytes())
@@ -80,7 +80,7 @@ def load_backbone(
 
 
 def backbone_of(settings: Settings, name: str, layers: int | None) -> Backbone:
-    """A student takes only the token table, so its window may outgrow the encoder's."""
+    """Convolutions use only the token table, so their window may be longer than the encoder's."""
     if not (settings.teacher or settings.convolutions):
         return load_backbone(name, layers, settings.window, settings.truncates, settings.seed)
     backbone = load_backbone(name, 1, 0, seed=settings.seed)
@@ -88,7 +88,7 @@ def backbone_of(settings: Settings, name: str, layers: int | None) -> Backbone:
 
 
 def _positions(model: Any) -> int | None:
-    """RoBERTa and its kin number their positions from just past the padding token."""
+    """RoBERTa and related models number their positions from just after the padding token."""
     count = getattr(model.config, "max_position_embeddings", None)
     table = getattr(getattr(model, "embeddings", None), "position_embeddings", None)
     padding = getattr(table, "padding_idx", None)

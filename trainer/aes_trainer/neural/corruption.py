@@ -16,7 +16,7 @@ class Mistake(IntEnum):
     ORDER = 3
 
 
-Marked = list[tuple[str, Mistake | None]]
+LabelledWords = list[tuple[str, Mistake | None]]
 
 _CONFUSION_SETS = [
     group.split()
@@ -58,38 +58,38 @@ class Corrupter:
         counts = Counter(word for text in texts for word in re.findall(r"[^\W\d_]+", text.lower()))
         self._known = {word for word, count in counts.items() if count >= 5}
 
-    def add_mistakes(self, words: list[str], rng: random.Random) -> Marked:
-        """Return the passage with learner-like mistakes, each word marked with its own."""
+    def add_mistakes(self, words: list[str], rng: random.Random) -> LabelledWords:
+        """Return the passage with learner-like mistakes, and each word's label."""
         rate, stop_rate = rng.uniform(0.02, 0.22), rng.choice((0.0, 0.1, 0.4))
-        marked: Marked = []
-        owed: Mistake | None = None  # What is missing shows on the word after it.
+        labelled: LabelledWords = []
+        carried: Mistake | None = None  # A missing word or stop is labelled on the next word.
         for chunk in words:
-            mistake, owed = owed, None
+            mistake, carried = carried, None
             before, word, after = _parts(chunk)
             if after in (".", ",") and rng.random() < stop_rate:
                 after = "," if after == "." and rng.random() < 0.3 else ""
-                owed = Mistake.PUNCTUATION
+                carried = Mistake.PUNCTUATION
             if word and rng.random() < rate:
                 draw, lower = rng.random(), word.lower()
                 if draw < 0.15:
                     if len(word) > 3:
                         word, mistake = self._misspell(word, rng), Mistake.SPELLING
                 elif draw < 0.23:
-                    marked.append((rng.choice(_SMALL_WORDS), Mistake.GRAMMAR))
-                elif draw < 0.28 and marked and not after:
-                    marked[-1:] = [(chunk, Mistake.GRAMMAR), (marked[-1][0], Mistake.GRAMMAR)]
+                    labelled.append((rng.choice(_SMALL_WORDS), Mistake.GRAMMAR))
+                elif draw < 0.28 and labelled and not after:
+                    labelled[-1:] = [(chunk, Mistake.GRAMMAR), (labelled[-1][0], Mistake.GRAMMAR)]
                     continue
                 elif draw < 0.55 and lower in _CONFUSED_WITH and not (before or after):
-                    owed = Mistake.GRAMMAR
+                    carried = Mistake.GRAMMAR
                     continue
                 elif forms := _CONFUSED_WITH.get(lower) or self._other_forms(lower):
                     wrong = rng.choice(forms)
                     word = wrong.capitalize() if word[0].isupper() else wrong
                     mistake = Mistake.GRAMMAR
-            marked.append((before + word + after, mistake))
-        return marked
+            labelled.append((before + word + after, mistake))
+        return labelled
 
-    def scramble(self, words: list[str], rng: random.Random) -> Marked:
+    def scramble(self, words: list[str], rng: random.Random) -> LabelledWords:
         """Return the passage shuffled as a whole, shuffled by sentence, or as keyboard mash."""
         draw = rng.random()
         if draw < 0.5:
@@ -116,8 +116,8 @@ class Corrupter:
     def _misspell(word: str, rng: random.Random) -> str:
         if "'" in word:
             return word.replace("'", "")
-        at = rng.randrange(1, len(word) - 1)
-        head, letter, tail = word[:at], word[at], word[at + 1 :]
+        position = rng.randrange(1, len(word) - 1)
+        head, letter, tail = word[:position], word[position], word[position + 1 :]
         spellings = [head + tail, head + letter * 2 + tail, head + tail[0] + letter + tail[1:]]
         if letter in "aeiou":
             spellings += [head + vowel + tail for vowel in "aeiou"]

@@ -33,7 +33,7 @@ class DistilledEncoder(WindowEncoder):
         rows = self.table(input_ids)
         state = rows.transpose(1, 2)
         for depth, layer in enumerate(self.layers):
-            # Masked, so that padding reads as the convolution's own zeros.
+            # Masked, so that padded positions equal the convolution's zero padding.
             change = layer(state * mask).relu()
             state = state + change if depth else change
         state = state.transpose(1, 2)
@@ -41,8 +41,8 @@ class DistilledEncoder(WindowEncoder):
         return torch.cat([signals_of(self.probe(state), weights), self.summary(pooled)], dim=1)
 
     def with_plain_table(self) -> "DistilledEncoder":
-        """The same function, with every row worked out: what a bundle holds."""
+        """A copy with the token table precomputed, as a bundle holds it."""
         assert isinstance(self.table, NarrowedTable)
         plain = copy.deepcopy(self)
-        plain.table = self.table.worked_out()
+        plain.table = self.table.to_embedding()
         return plain

@@ -10,8 +10,8 @@ from aes_sdk.core.text.features import LENGTH_FEATURES, ROOT_LENGTHS, SURFACE_SI
 # Prior standard deviations of the head's weights, in units of the noise: of each length's
 # logarithm, of each length's root, of each rate, and shared by all hidden dimensions.
 _USUAL_SPREADS = (0.3, 0.3, 0.1, 0.6)
-# What length is worth changes most from prompt to prompt, so a head for others leans on it less,
-# and not at all on the roots, which run away on longer essays than it has seen.
+# The value of length varies most between prompts, so a transfer head relies on it less, and not at
+# all on the roots, which extrapolate badly to longer essays.
 _TRANSFER_SPREADS = (0.04, 0.0, 0.04, 0.25)
 
 

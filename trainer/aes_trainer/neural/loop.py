@@ -58,7 +58,7 @@ class Stage:
     module: nn.Module
     rates: Sequence[tuple[list[nn.Parameter], float]]
     steps: int
-    # Gets the step and a generator of its own, so a resumed run draws what an unbroken one would.
+    # Gets the step and a generator seeded by it, so a resumed run draws what an unbroken one would.
     loss: Callable[[int, random.Random], Tensor]
     # Run after each epoch. Higher is better, and the best epoch's weights are kept.
     validate: Callable[[], float] | None = None
@@ -165,7 +165,7 @@ def _end_epoch(stage: Stage, figure: float, state: State, optimiser: torch.optim
             state["last"] = state["best"] if best else weights()
         return
     state["drops"] += 1
-    if stage.schedule == "two-rate":  # Back one epoch, to start afresh at the lower rate.
+    if stage.schedule == "two-rate":  # Go back one epoch, and restart at the lower rate.
         stage.module.load_state_dict(state["last"])
         optimiser.state.clear()
 

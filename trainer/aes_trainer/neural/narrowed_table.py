@@ -5,13 +5,15 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 # Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
-_TABLE_INNER, _OWN_ROWS = 256, 3000
+_TABLE_INNER, _FREQUENT_TOKENS = 256, 3000
 
 
 class NarrowedTable(nn.Module):
-    """A function of a pretrained table, so that words which the essays lack keep their meaning.
+    """A learned projection of a pretrained table, so that unseen words keep their meaning.
 
-    The commonest tokens also get a correction of their own.
+    Checkpoints store these attribute names. `straight` is the linear projection and `bent` the
+    nonlinear one. `own` holds a learned offset for each of the commonest tokens, and `own_row` each
+    token's row in it, or 0 for none.
     """
 
     source: Tensor
@@ -26,17 +28,17 @@ class NarrowedTable(nn.Module):
         self.bent = nn.Sequential(
             nn.Linear(wide, _TABLE_INNER), nn.GELU(), nn.Linear(_TABLE_INNER, width)
         )
-        self.own = nn.Embedding(_OWN_ROWS + 1, width, padding_idx=0)
+        self.own = nn.Embedding(_FREQUENT_TOKENS + 1, width, padding_idx=0)
         nn.init.zeros_(self.own.weight)
 
-    def favour(self, counts: Tensor) -> None:
-        """Give the commonest tokens, by these counts, the rows of their own."""
-        commonest = counts.argsort(descending=True, stable=True)[:_OWN_ROWS]
+    def select_frequent(self, counts: Tensor) -> None:
+        """Give a learned offset to the tokens that are commonest by these counts."""
+        commonest = counts.argsort(descending=True, stable=True)[:_FREQUENT_TOKENS]
         self.own_row[commonest] = torch.arange(len(commonest), device=self.own_row.device) + 1
 
     @torch.no_grad()
-    def worked_out(self) -> nn.Embedding:
-        """The same function as a plain table: what a bundle holds."""
+    def to_embedding(self) -> nn.Embedding:
+        """The same function as a plain lookup table, which is what a bundle holds."""
         table: nn.Embedding = nn.Embedding.from_pretrained(self(torch.arange(len(self.source))))
         return table
 

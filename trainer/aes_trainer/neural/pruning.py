@@ -22,7 +22,7 @@ def check_prunable(transformer: Any, width: int) -> None:
 
 @torch.no_grad()
 def narrow_feed_forward(transformer: Any, width: int, samples: Sequence[Tensor]) -> None:
-    """Keep `width` neurons in each layer, and let them stand in for the rest on `samples`."""
+    """Keep `width` neurons in each layer, refitted on `samples` to make up for the rest."""
     for layer in transformer.encoder.layer:
         inner, outer = layer.intermediate.dense, layer.output.dense
         mean, covariance = _activation_moments(transformer, outer, samples)

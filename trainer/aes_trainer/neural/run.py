@@ -22,7 +22,7 @@ from aes_trainer.neural.network import Network
 from aes_trainer.neural.scoring_stage import Embed
 from aes_trainer.settings import Settings
 
-_ENCODER_FOLDER, _OWN_WEIGHTS = "encoder", "head.pt"
+_ENCODER_FOLDER, _OTHER_WEIGHTS = "encoder", "head.pt"
 
 # A method's untrained network.
 Build = Callable[[Backbone, Settings, Corpus], Network]
@@ -47,9 +47,9 @@ class NeuralRun:
         if warning := language_warning(corpus.train.essays, self.backbone, settings.encoder):
             warn(warning)
         self.network = build(self.backbone, settings, corpus).to(cache.device)
-        # Stands for what the encoder computes now, so fine-tuning changes it.
+        # Identifies what the encoder computes now, so fine-tuning changes it.
         self._key = fingerprint(self.backbone.weights_hash, self.settings.window, settings.pooling)
-        if settings.pooling == "pooled":  # It may have a pooler of its own, drawn by the seed.
+        if settings.pooling == "pooled":  # The pooler may be new, with weights drawn by the seed.
             self._key = fingerprint(self._key, settings.seed, settings.method)
 
     def fitted(self) -> Fitted:
@@ -59,7 +59,7 @@ class NeuralRun:
         return Fitted(model, self._key, self._cache, self._history.seconds)
 
     def embed(self, split: Split) -> Embeddings:
-        """What the encoder now makes of each essay."""
+        """Each essay's embedding under the current weights."""
         return self.fitted().embed(split)
 
     def learn_scores(self, make_stage: Callable[[Network, Corpus, Embed, Settings], Stage]) -> None:
@@ -72,7 +72,7 @@ class NeuralRun:
 
         def embed(split: Split, positions: Sequence[int]) -> Tensor:
             if settings.fine_tune:
-                return self.network.encoder.embed([inputs(split)[at] for at in positions])
+                return self.network.encoder.embed([inputs(split)[index] for index in positions])
             return torch.from_numpy(frozen(split)[positions]).to(self._cache.device)
 
         if isinstance(head, Standardising):
@@ -89,19 +89,19 @@ class NeuralRun:
 
 
 def save_network(backbone: Backbone, network: Network, folder: Path) -> None:
-    """Into a checkpoint: the transformer as Hugging Face keeps it, and our own weights apart."""
+    """Into a checkpoint: the transformer in Hugging Face's format, and the other weights apart."""
     backbone.save(folder / _ENCODER_FOLDER)
     kept = {weights.data_ptr() for weights in backbone.model.state_dict().values()}
-    own = network.state_dict().items()
-    weights = {name: value for name, value in own if value.data_ptr() not in kept}
-    torch.save(weights, folder / _OWN_WEIGHTS)
+    state = network.state_dict().items()
+    weights = {name: value for name, value in state if value.data_ptr() not in kept}
+    torch.save(weights, folder / _OTHER_WEIGHTS)
 
 
 def restore_network(build: Build, corpus: Corpus, settings: Settings, folder: Path) -> Model:
     """The reverse of `save_network`."""
     backbone = backbone_of(settings, str(folder.resolve() / _ENCODER_FOLDER), None)
     network = build(backbone, settings, corpus)
-    weights = torch.load(folder / _OWN_WEIGHTS, map_location="cpu", weights_only=True)
+    weights = torch.load(folder / _OTHER_WEIGHTS, map_location="cpu", weights_only=True)
     network.load_state_dict(network.state_dict() | weights)
     return model_of(corpus, settings, backbone, network)
 

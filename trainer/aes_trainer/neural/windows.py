@@ -23,15 +23,15 @@ class WindowEncoder(nn.Module):
         self.signals, self.size, self._filler = signals, size, filler
 
     def embed(self, essays: Sequence[Inputs]) -> Tensor:
-        """What `aes_sdk.core.model.encoder.Encoder.embed_all` computes, with gradients."""
+        """The essays' embeddings as the runtime's encoder computes them, with gradients."""
         device = next(self.parameters()).device
         windows = [torch.from_numpy(window) for essay in essays for window in essay.windows]
         buckets = length_buckets([len(window) for window in windows], *_RUN_LIMITS[device.type])
         runs = [
-            self(*(part.to(device) for part in self.pad([windows[at] for at in bucket])))
+            self(*(part.to(device) for part in self.pad([windows[index] for index in bucket])))
             for bucket in buckets
         ]
-        order = torch.tensor([at for bucket in buckets for at in bucket])
+        order = torch.tensor([index for bucket in buckets for index in bucket])
         parts = torch.cat(runs).float()[order.argsort()].split([len(e.windows) for e in essays])
         pooled = [
             (v * v.new_tensor(e.shares)[:, None]).sum(0) for v, e in zip(parts, essays, strict=True)
@@ -58,6 +58,6 @@ def signals_of(probed: Tensor, weights: Tensor) -> Tensor:
     """Each window's signals, from the probe on its tokens and their weights."""
     rates = (weights @ probed[..., :-1].sigmoid())[:, 0]
     quality = (weights @ probed[..., -1:])[:, 0]
-    # The root evens out the mistake rates. Order stays the share of tokens out of order.
+    # The root reduces the skew of the mistake rates. Order stays a plain share of the tokens.
     mistakes = (rates[:, : Mistake.ORDER] + 1e-4).sqrt()
     return torch.cat([mistakes, rates[:, Mistake.ORDER :], quality], dim=1)

@@ -1,1 +1,1 @@
-"""The reader: one encoder that learns scores, parts, mistakes and padding, from a larger tutor."""
+"""The reader: one encoder trained on scores, argument parts, mistakes and padding together."""

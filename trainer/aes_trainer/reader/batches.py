@@ -1,4 +1,4 @@
-"""Lessons as tensors. On a GPU, other processes make them ahead of the training loop."""
+"""Training examples as tensors. On a GPU, worker processes prepare them ahead of the loop."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -19,65 +19,65 @@ from aes_sdk.core.text.features import surface_features
 from aes_sdk.core.text.prepared import Prepared, Prose
 from aes_sdk.core.text.tokens import Windowing
 from aes_trainer.neural.backbone import Backbone
-from aes_trainer.reader.lessons import Lessons
+from aes_trainer.reader.sampling import ExampleSampler
 
 _ROUNDED_TO = 32  # Tokens. A GPU plans its kernels anew for every shape.
 _MOST_WORKERS = 10
 
 
 class Tokens(NamedTuple):
-    """Essays as a network is given them: in windows, and with the way back to each essay's row."""
+    """Essays cut into windows, with the indexes that put each essay's tokens back in one row."""
 
     ids: Tensor  # [windows, tokens]
     mask: Tensor
     owners: Tensor  # Each window's essay.
-    places: Tensor  # [essays, tokens]: where each stands among all the windows' tokens.
-    present: Tensor  # Which of those are no padding.
+    places: Tensor  # [essays, tokens]: each token's index among all the windows' tokens.
+    present: Tensor  # [essays, tokens]: false where a row is padded.
     lengths: tuple[int, ...]
     surface: Tensor
 
     @classmethod
     def of(cls, essays: Sequence[Inputs], windowing: Windowing) -> "Tokens":
-        """The special tokens are read, and have no place in an essay's row."""
+        """Special tokens are in the windows, but not in an essay's row."""
         windows = [window for essay in essays for window in essay.windows]
         ids, mask = _padded(windows, windowing.size)
         first, special, rows, start = len(windowing.prefix), len(windowing.suffix), [], 0
         for essay in essays:
-            own = [
-                np.arange(first, max(len(window) - special, first + 1)) + at * ids.shape[1]
-                for at, window in enumerate(essay.windows, start)
+            places = [
+                np.arange(first, max(len(window) - special, first + 1)) + index * ids.shape[1]
+                for index, window in enumerate(essay.windows, start)
             ]
-            rows.append(np.concatenate(own))
-            start += len(own)
-        owners = torch.tensor([at for at, essay in enumerate(essays) for _ in essay.windows])
+            rows.append(np.concatenate(places))
+            start += len(places)
+        owners = torch.tensor([index for index, essay in enumerate(essays) for _ in essay.windows])
         surface = torch.tensor(np.array([essay.surface for essay in essays]), dtype=torch.float32)
         return cls(ids, mask.long(), owners, *_padded(rows), tuple(map(len, rows)), surface)
 
 
-class View(NamedTuple):
-    """A batch's lessons under one tokenizer."""
+class Tokenized(NamedTuple):
+    """A batch's examples as one tokenizer cuts them."""
 
     tokens: Tokens
     words: Tensor  # [essays, tokens]: each one's word, among all words of the batch.
 
 
 class Batch(NamedTuple):
-    """Lessons, with the labels of all their words in a row."""
+    """Examples, with the labels of all their words concatenated."""
 
-    views: list[View]
+    tokenized: list[Tokenized]
     word_labels: Tensor
     opens: Tensor
     essay_labels: Tensor
 
 
 def moved(value: Any, device: torch.device) -> Any:
-    """Tokens, a View or a Batch, with its tensors on the device."""
+    """Tokens, a Tokenized or a Batch, with its tensors on the device."""
     if isinstance(value, Tensor):
         return value.to(device, non_blocking=True)
     if isinstance(value, list):
-        return [moved(own, device) for own in value]
-    if isinstance(value, Tokens | View | Batch):
-        return type(value)(*(moved(own, device) for own in value))
+        return [moved(item, device) for item in value]
+    if isinstance(value, Tokens | Tokenized | Batch):
+        return type(value)(*(moved(item, device) for item in value))
     return value
 
 
@@ -85,27 +85,32 @@ class Batches(Dataset[Batch]):
     """A step's batch depends only on the seed and the step, so a run can resume anywhere."""
 
     def __init__(
-        self, lessons: Lessons, backbones: Sequence[Backbone], size: int, steps: int, seed: str
+        self,
+        sampler: ExampleSampler,
+        backbones: Sequence[Backbone],
+        size: int,
+        steps: int,
+        seed: str,
     ) -> None:
-        """The first backbone is the learner's, and a second its tutor's."""
-        self._lessons, self._size, self._steps, self._seed = lessons, size, steps, seed
-        self._views = [_Viewer(backbone) for backbone in backbones]
+        """The first backbone is the reader's. A second, if any, is the tutor's."""
+        self._sampler, self._size, self._steps, self._seed = sampler, size, steps, seed
+        self._tokenizers = [_BatchTokenizer(backbone) for backbone in backbones]
         self._ahead: Iterator[Batch] | None = None
 
     def __getitem__(self, step: int) -> Batch:
-        rng, tutored = random.Random(f"{self._seed}/{step}"), len(self._views) > 1
-        turns = range(step * self._size, (step + 1) * self._size)
-        lessons = [self._lessons.draw(turn, rng, tutored) for turn in turns]
-        essays = [Prepared.of(Prose(Document(), " ".join(own.words))) for own in lessons]
+        rng, has_tutor = random.Random(f"{self._seed}/{step}"), len(self._tokenizers) > 1
+        numbers = range(step * self._size, (step + 1) * self._size)
+        examples = [self._sampler.draw(number, rng, has_tutor) for number in numbers]
+        essays = [Prepared.of(Prose(Document(), " ".join(example.words))) for example in examples]
         return Batch(
-            [view(essays) for view in self._views],
-            torch.from_numpy(np.concatenate([own.labels for own in lessons])),
-            torch.from_numpy(np.concatenate([own.opens for own in lessons])),
-            torch.from_numpy(np.stack([own.essay for own in lessons])),
+            [tokenize(essays) for tokenize in self._tokenizers],
+            torch.from_numpy(np.concatenate([example.labels for example in examples])),
+            torch.from_numpy(np.concatenate([example.opens for example in examples])),
+            torch.from_numpy(np.stack([example.essay for example in examples])),
         )
 
     def next(self, step: int, device: torch.device) -> Batch:
-        """After the first call, each must be for the step after the last."""
+        """The batch on `device`. After the first call, steps must be consecutive."""
         if device.type == "cpu":
             return self[step]
         if self._ahead is None:
@@ -118,13 +123,13 @@ class Batches(Dataset[Batch]):
         return batch
 
 
-class _Viewer:
+class _BatchTokenizer:
     def __init__(self, backbone: Backbone) -> None:
         self._windowing = backbone.windowing
         unknown = [backbone.tokenizer.unk_token_id or 0]
         self._ids_of = cache(lambda word: backbone.tokenize(" " + word).tolist() or unknown)
 
-    def __call__(self, essays: Sequence[Prepared]) -> View:
+    def __call__(self, essays: Sequence[Prepared]) -> Tokenized:
         inputs, words, first = [], [], 0
         for essay in essays:
             pieces = list(map(self._ids_of, essay.text.split(" ")))
@@ -132,7 +137,7 @@ class _Viewer:
             inputs.append(Inputs(self._windowing.split(ids), surface_features(essay, len(ids))))
             words.append(first + np.arange(len(pieces)).repeat(list(map(len, pieces))))
             first += len(pieces)
-        return View(Tokens.of(inputs, self._windowing), _padded(words)[0])
+        return Tokenized(Tokens.of(inputs, self._windowing), _padded(words)[0])
 
 
 def _padded(rows: Sequence[NDArray[np.int64]], widest: int = 2**31) -> tuple[Tensor, Tensor]:

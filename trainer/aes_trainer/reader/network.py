@@ -22,10 +22,10 @@ from aes_trainer.reader import passage as label
 from aes_trainer.reader.batches import Tokens, moved
 from aes_trainer.reader.window_readers import AlongTokens, WindowReader
 
-_RARE = -3.0  # The logit that a mistake starts from.
-_SHARPER = 3.0  # A word that is hardly padding adds next to nothing to the essay's share.
+_INITIAL_LOGIT = -3.0  # The initial logit of a mistake.
+_SHARPNESS = 3.0  # Scales the logits, so that unlikely padding adds little to the essay's share.
 _ESSAYS_AT_ONCE = 16
-_TOKENS_AT_ONCE = 3072  # On a CPU, which spends as long on padding as on words.
+_TOKENS_AT_ONCE = 3072  # A CPU spends as long on filler tokens as on real ones, so runs are short.
 
 
 class Sizes(NamedTuple):
@@ -94,14 +94,14 @@ class WindowHead(nn.Module):
         self.reader, self.state = reader, min(state, reader.width)
         self.narrow = nn.Linear(reader.width, state) if state < reader.width else nn.Identity()
         self.probe = nn.Linear(reader.width, len(PROBES))
-        nn.init.constant_(self.probe.bias, _RARE)
+        nn.init.constant_(self.probe.bias, _INITIAL_LOGIT)
         nn.init.zeros_(self.probe.bias[label.QUALITY : label.QUALITY + 1])
 
     def read(self, ids: Tensor, mask: Tensor | None) -> tuple[Tensor, Tensor, list[Tensor]]:
-        """Also the layers, for a tutor to teach."""
+        """As `forward`, and also the layers, which distillation compares with the tutor's."""
         last, layers = self.reader(ids, mask)
         if mask is None:
-            # As a product, which onnxruntime works out several times as fast as a mean.
+            # A matrix product, which onnxruntime computes several times as fast as a mean.
             weights = torch.ones_like(ids, dtype=last.dtype)[:, None] / ids.shape[1]
         else:
             weights = mask[:, None].float() / mask.sum(1)[:, None, None]
@@ -123,7 +123,7 @@ class EssayHead(nn.Module):
     to_signals: Tensor
 
     def __init__(self, state: int, pooled: int, sizes: Sizes, to_signals: Tensor) -> None:
-        """`to_signals` turns the essay's labels, as predicted, into the signals that it tells."""
+        """`to_signals` maps the essay's predicted labels to the embedding's signals."""
         super().__init__()
         self.context = Context(state + len(PROBES), sizes.context, sizes.block)
         self.padding = nn.Linear(2 * sizes.context, 1)
@@ -148,22 +148,26 @@ class EssayHead(nn.Module):
         shares = _mean(probes[..., : label.QUALITY].sigmoid(), rows)
         rates = torch.cat(
             [
-                (shares[:, label.ANY_MISTAKE] + 1e-4).sqrt(),  # The root evens them out.
+                (shares[:, label.ANY_MISTAKE] + 1e-4).sqrt(),  # The root reduces their skew.
                 shares[:, label.ORDER :],
                 _mean(probes[..., label.QUALITY : label.PADDING], rows),
-                _mean((_SHARPER * padding).sigmoid(), rows),
+                _mean((_SHARPNESS * padding).sigmoid(), rows),
             ],
             dim=1,
         )
         surface, vector = pooled[:, :SURFACE_SIZE], pooled[:, SURFACE_SIZE:]
         z_scores = (surface - self.centre) / self.spread
-        # The probes answer to their own labels, and not to the scores.
+        # Detached, so that the probes learn from their labels and not from the scores.
         plain = torch.cat([z_scores.maximum(-self.limit).minimum(self.limit), rates.detach()], 1)
         peaks = context if blocks is None else context - 2 * (1 - blocks.mask)
-        seen = torch.cat([plain, _mean(context, blocks), peaks.max(1)[0], vector], dim=1)
-        outputs = self.output(torch.cat([plain, self.hidden(seen)], dim=1)).float()
-        told = torch.cat([outputs[:, : label.MERIT].sigmoid(), outputs[:, label.MERIT :]], dim=1)
-        signals = (told[..., None] * self.to_signals).sum(1)  # A product would round to 16 bits.
+        features = torch.cat([plain, _mean(context, blocks), peaks.max(1)[0], vector], dim=1)
+        outputs = self.output(torch.cat([plain, self.hidden(features)], dim=1)).float()
+        predicted = torch.cat(
+            [outputs[:, : label.MERIT].sigmoid(), outputs[:, label.MERIT :]], dim=1
+        )
+        signals = (predicted[..., None] * self.to_signals).sum(
+            1
+        )  # A product would round to 16 bits.
         return torch.cat([surface, rates, signals, vector], dim=1), outputs, padding
 
     def forward(self, pooled: Tensor, states: Tensor) -> tuple[Tensor, Tensor]:
@@ -204,8 +208,8 @@ def _along(convolution: AlongTokens, tokens: Tensor, rows: Rows | None) -> Tenso
     return functional.relu(convolution(image)).squeeze(2).transpose(1, 2)
 
 
-class Read(NamedTuple):
-    """What a reader makes of a batch, in the order of the labels."""
+class Outputs(NamedTuple):
+    """A reader's outputs for a batch, in the order of the labels."""
 
     embeddings: Tensor
     essays: Tensor
@@ -215,7 +219,7 @@ class Read(NamedTuple):
 
 
 class Reader(WindowEncoder):
-    """A tutor and its student are both this."""
+    """The network of both a tutor and the reader that it is distilled into."""
 
     def __init__(
         self,
@@ -224,7 +228,7 @@ class Reader(WindowEncoder):
         sizes: Sizes,
         signals: dict[str, Tensor],
     ) -> None:
-        """`signals` has, for each that follows the probes, its weights on the essay's labels."""
+        """`signals` gives, for each signal after the probes, its weights on the essay's labels."""
         names = (*PROBES, *signals)
         super().__init__(names, SURFACE_SIZE + len(names) + reader.summary_width)
         self.windowing, self.windows = windowing, WindowHead(reader, sizes.state)
@@ -232,16 +236,16 @@ class Reader(WindowEncoder):
         self.essay = EssayHead(self.windows.state, reader.summary_width, sizes, to_signals)
         self.parts = PartsHead(self.windows.state, sizes)
 
-    def forward(self, tokens: Tokens, opens: Tensor, summarise: bool) -> Read:
-        """`opens` is one for the first token of each paragraph. A tutor teaches by summaries."""
+    def forward(self, tokens: Tokens, opens: Tensor, summarise: bool) -> Outputs:
+        """`opens` is 1 for each paragraph's first token. Distillation needs `summarise`."""
         pooled, states, summaries, rows = self._windows(tokens, summarise)
         embeddings, essays, padding = self.essay.read(pooled, states, rows)
         labels = [states[..., -len(PROBES) : -1], padding, self.parts.read(states, opens, rows)]
-        by_token = torch.cat([own.float() for own in labels], dim=2)
-        return Read(embeddings, essays, by_token, summaries, states)
+        by_token = torch.cat([part.float() for part in labels], dim=2)
+        return Outputs(embeddings, essays, by_token, summaries, states)
 
     def embed(self, essays: Sequence[Inputs]) -> Tensor:
-        """What `ReaderModel.embed_all` computes."""
+        """The essays' embeddings, as the exported graphs compute them."""
         embedded = []
         for start in range(0, len(essays), _ESSAYS_AT_ONCE):
             tokens = Tokens.of(essays[start : start + _ESSAYS_AT_ONCE], self.windowing)
@@ -271,10 +275,10 @@ class Reader(WindowEncoder):
             ids, mask = tokens.ids[some, :width], tokens.mask[some, :width]
             vectors, states, layers = self.windows.read(ids, mask)
             by_token = [states, self.windows.reader.summary(layers)] if summarise else [states]
-            filled = [functional.pad(own, (0, 0, 0, widest - width)) for own in by_token]
+            filled = [functional.pad(part, (0, 0, 0, widest - width)) for part in by_token]
             read.append([vectors, *filled])
         back = order.argsort()
-        return [torch.cat(own).index_select(0, back) for own in zip(*read, strict=True)]
+        return [torch.cat(part).index_select(0, back) for part in zip(*read, strict=True)]
 
 
 def _in_rows(values: Tensor, tokens: Tokens) -> Tensor:
@@ -285,7 +289,7 @@ def _in_rows(values: Tensor, tokens: Tokens) -> Tensor:
 def signal_weights(
     rubrics: Sequence[str], has_parts: bool, merit_spread: float
 ) -> dict[str, Tensor]:
-    """Merit is scaled as a pair head's is: near a tie, twice the difference of two unit scores."""
+    """Merit has a pair head's scale: near a tie, twice the difference of two scores on 0-1."""
     each = torch.eye(label.MERIT + 1 + len(rubrics))
     signals = {"coherence": each[label.COHERENCE]}
     if has_parts:
@@ -293,4 +297,6 @@ def signal_weights(
     further = each[label.MERIT + 1 :]
     signals["merit"] = 2 * merit_spread * each[label.MERIT]
     signals["language"] = further.mean(0) if rubrics else each[label.MERIT]
-    return signals | {f"rubric/{name}": own for name, own in zip(rubrics, further, strict=True)}
+    return signals | {
+        f"rubric/{name}": weights for name, weights in zip(rubrics, further, strict=True)
+    }

@@ -1,4 +1,4 @@
-"""Makes up words that say nothing, and puts them into essays."""
+"""Generates padding, which is text without content, and inserts it into essays."""
 
 import random
 import re
@@ -10,10 +10,10 @@ from aes_sdk.core.text.english import FUNCTION_WORDS
 from aes_sdk.core.text.spelling import dictionary
 from aes_sdk.core.text.words import sentences
 from aes_trainer.reader import passage as label
-from aes_trainer.reader.material import Material, bare
+from aes_trainer.reader.data import TrainingData, bare
 from aes_trainer.reader.passage import Passage
 
-# A word's ending tells its class well enough for nonsense.
+# A word's ending is a good enough guide to its part of speech for generating nonsense.
 _CLASSES = re.compile(
     r"\w*?(?:(?P<adverb>ly)|(?P<verbing>ing)|(?P<verbed>ed)"
     r"|(?P<adjective>ous|ive|ful|ic|al|less|[ai]ble|ant|ish)|(?P<nouns>(?<!s)s)|(?P<noun>))"
@@ -42,15 +42,15 @@ def is_content(word: str) -> bool:
 
 
 class Padder:
-    """Its kinds: long words, nonsense, filler, idle remarks, and others' most general sentences."""
+    """Inserts long words, nonsense, filler, small talk, or generic sentences from other essays."""
 
-    def __init__(self, material: Material) -> None:
-        self._essays = material.essays
-        self._lines = {name: phrases(name) for name in ("filler", "idle", "nonsense")}
+    def __init__(self, data: TrainingData) -> None:
+        self._essays = data.essays
+        self._lines = {name: phrases(name) for name in ("filler", "small_talk", "nonsense")}
         self._things = " ".join(phrases("things")).split()
         known = sorted(filter(is_content, dictionary()))
-        used = Counter(word for essay in material.essays[::5] for word in essay.words)
-        self._by_class: list[dict[str, list[str]]] = [{}, {}]  # All words, and the usual ones.
+        used = Counter(word for essay in data.essays[::5] for word in essay.words)
+        self._by_class: list[dict[str, list[str]]] = [{}, {}]  # All words, and frequent ones.
         for word in known:
             for pool in self._by_class[: 1 + (used[word] > 1)]:
                 pool.setdefault(_class_of(word), []).append(word)
@@ -58,20 +58,20 @@ class Padder:
             " ".join(phrases("long_words")).split(),
             [w for w in known if len(w) >= _LONG],
         ]
-        self._general = _general_sentences(material.prompts)
+        self._general = _general_sentences(data.prompts)
 
     def like(self, word: str, rng: random.Random) -> str:
         """Any word of the same class."""
         return self._any(_class_of(word), rng)
 
     def pad(self, essay: Passage, rng: random.Random) -> Passage:
-        """At the end, at the start, in one place or in several."""
+        """The essay with padding at its end, at its start, or in one or several other places."""
         if rng.random() < 0.06:
             pieces = [[word] for word in self._long_words(rng)]
             places = [rng.randint(1, len(essay.words)) for _ in pieces]
         else:
             pieces = [sentence.split() for sentence in self._sentences(essay, rng)]
-            breaks = [0, *(own.stop for own in essay.sentences())]
+            breaks = [0, *(sentence.stop for sentence in essay.sentences())]
             ways = [breaks[-1:], [0], rng.choices(breaks), rng.choices(breaks, k=3), breaks]
             (chosen,) = rng.choices(ways, [8, 2, 4, 3, 2])
             places = rng.choices(chosen, k=len(pieces))
@@ -82,7 +82,7 @@ class Padder:
         return essay.followed_by(added).take(sorted(range(len(keys)), key=keys.__getitem__))
 
     def _sentences(self, essay: Passage, rng: random.Random) -> list[str]:
-        kinds = ["long", "scrambled", "nonsense", "filler", "idle", "general"]
+        kinds = ["long", "scrambled", "nonsense", "filler", "small_talk", "general"]
         (kind,) = rng.choices(kinds, [3, 3, 2, 5, 3, 2 * bool(self._general)])
         if kind == "long":
             return self._word_list(rng)
@@ -92,7 +92,7 @@ class Padder:
             made = rng.choices(self._general, k=rng.randint(5, 12))
         else:
             lines = rng.choices(self._lines[kind], k=rng.randint(1, 8))
-            every = [own.strip() for line in lines for own in sentences(line)]
+            every = [part.strip() for line in lines for part in sentences(line)]
             if rng.random() < 0.6:
                 every = rng.sample(every, max(len(every) // 2, min(len(every), 3)))
             topics = _topics(essay) or self._things
@@ -100,7 +100,7 @@ class Padder:
         return _some_joined(made, rng)
 
     def _filled(self, sentence: str, topics: list[str], rng: random.Random) -> str:
-        """A few of its own words change too, so that it cannot be learned by heart."""
+        """Fill a template's slots. A few other words change too, so that it is not memorised."""
         pools = {"topic": topics, "thing": self._things, "colour": _COLOURS, "number": _NUMBERS}
 
         def fill(found: re.Match[str]) -> str:
@@ -113,9 +113,9 @@ class Padder:
         return filled[0].upper() + filled[1:]
 
     def _with_other_words(self, essay: Passage, rng: random.Random) -> str:
-        """A real sentence's frame around words at random."""
+        """A real sentence with its content words replaced at random."""
         source = essay if rng.random() < 0.3 else rng.choice(self._essays)
-        words = [source.words[at] for at in rng.choice(source.sentences())][:25]
+        words = [source.words[index] for index in rng.choice(source.sentences())][:25]
         pool = self._long[0] if rng.random() < 0.25 else None
 
         def swap(found: re.Match[str]) -> str:
@@ -135,7 +135,7 @@ class Padder:
         if rng.random() < 0.35:
             words = [f"{rng.choice(_LINKS)} {w}" if rng.random() < 0.5 else w for w in words]
         size, glue = rng.choice([1, 4, 6, 8, 12, 99, 99]), rng.choice([" ", " ", ", ", "; "])
-        groups = [glue.join(words[at : at + size]) for at in range(0, len(words), size)]
+        groups = [glue.join(words[start : start + size]) for start in range(0, len(words), size)]
         return [group[0].upper() + group[1:] + rng.choice(["."] * 9 + [""]) for group in groups]
 
     def _any(self, word_class: str, rng: random.Random) -> str:
@@ -144,7 +144,7 @@ class Padder:
 
 
 def _topics(essay: Passage) -> list[str]:
-    """Likely nouns: what follows an article, as often as it does."""
+    """Likely nouns: the content words that follow an article, with repeats."""
     pairs = pairwise(essay.words)
     return [
         bare(word) for before, word in pairs if before in ("the", "a") and is_content(bare(word))
@@ -152,7 +152,7 @@ def _topics(essay: Passage) -> list[str]:
 
 
 def _some_joined(made: list[str], rng: random.Random) -> list[str]:
-    """Else a short sentence would be the sign of padding."""
+    """Join some of the sentences, so that shortness does not give padding away."""
     share, joined = rng.choice([0, 0.3, 0.6]), made[:1]
     for sentence in made[1:]:
         if joined[-1].endswith(".") and rng.random() < share:
@@ -164,7 +164,7 @@ def _some_joined(made: list[str], rng: random.Random) -> list[str]:
 
 
 def _general_sentences(prompts: list[list[Passage]]) -> list[str]:
-    """Real sentences in words that nearly every prompt's essays use. In a row they say nothing."""
+    """Real sentences made only of words that nearly every prompt's essays use."""
     if len(prompts) < _FEWEST_PROMPTS:
         return []
     users: Counter[str] = Counter()
@@ -176,10 +176,12 @@ def _general_sentences(prompts: list[list[Passage]]) -> list[str]:
     general = {bare(w).lower() for w, n in users.items() if n >= _GENERAL_PROMPTS * len(prompts)}
     general |= FUNCTION_WORDS
     found = (
-        essay.words[own.start : own.stop]
+        essay.words[span.start : span.stop]
         for essays in prompts
         for essay in essays
-        for own in essay.sentences()
-        if 5 <= len(own) <= 25
+        for span in essay.sentences()
+        if 5 <= len(span) <= 25
     )
-    return [" ".join(own) for own in found if all(bare(word).lower() in general for word in own)]
+    return [
+        " ".join(words) for words in found if all(bare(word).lower() in general for word in words)
+    ]

@@ -1,4 +1,4 @@
-"""Words with all that is known of them. What is not known is NaN, and teaches nothing."""
+"""Words with their labels. An unknown label is NaN, and adds nothing to the loss."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -35,29 +35,29 @@ class Passage:
 
     @classmethod
     def of(cls, words: list[str], essay_labels: int) -> "Passage":
-        """Honest writing, of which nothing else is known."""
+        """A passage that is in order and is not padding. Its other labels are unknown."""
         labels = np.full((len(words), WORD_LABELS), np.nan, np.float16)
         labels[:, [ORDER, PADDING]] = 0
         essay = np.full(essay_labels, np.nan, np.float16)
         return cls(words, labels, np.arange(len(words)) == 0, essay)
 
     def take(self, positions: Sequence[int]) -> "Passage":
-        """These words, with labels that may be changed."""
+        """The words at these positions, with copies of their labels."""
         chosen = np.asarray(positions, np.int64)
-        words = [self.words[at] for at in positions]
+        words = [self.words[index] for index in positions]
         return Passage(words, self.labels[chosen], self.opens[chosen], self.essay.copy())
 
     def followed_by(self, *others: "Passage") -> "Passage":
-        """All their words in a row, with this one's labels for the essay."""
+        """The passages concatenated, with this one's essay labels."""
         every = (self, *others)
         return replace(
             self,
-            words=[word for own in every for word in own.words],
-            labels=np.concatenate([own.labels for own in every]),
-            opens=np.concatenate([own.opens for own in every]),
+            words=[word for passage in every for word in passage.words],
+            labels=np.concatenate([passage.labels for passage in every]),
+            opens=np.concatenate([passage.opens for passage in every]),
         )
 
     def sentences(self) -> list[range]:
         """The positions of each sentence's words."""
-        ends = [at for at, word in enumerate(self.words[:-1], 1) if word.endswith(_STOPS)]
+        ends = [index for index, word in enumerate(self.words[:-1], 1) if word.endswith(_STOPS)]
         return list(map(range, [0, *ends], [*ends, len(self.words)]))

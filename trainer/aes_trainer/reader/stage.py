@@ -1,4 +1,4 @@
-"""The reading stage: a reader learns from labels, and from its tutor where it has one."""
+"""The reading stage: a reader learns from labels and, if it has one, from its tutor."""
 
 import random
 
@@ -9,11 +9,11 @@ from torch.nn import functional
 from aes_sdk.core.model.methods.reader import PROBES
 from aes_trainer.neural.loop import Stage
 from aes_trainer.reader import passage as label
-from aes_trainer.reader.batches import Batch, Batches, View
-from aes_trainer.reader.network import Read, Reader
+from aes_trainer.reader.batches import Batch, Batches, Tokenized
+from aes_trainer.reader.network import Outputs, Reader
 
 _HEAD_RATE = 1.5e-3
-_TUTORS_SAY = 0.7  # Where there is a label too.
+_TUTOR_WEIGHT = 0.7  # The weight of the tutor's prediction where there is a label too.
 _WEIGHTS = {
     "mistakes": 10.0, "order": 1.0, "quality": 0.1, "padding": 2.0, "parts": 1.0, "begins": 4.0,
     "coherence": 0.6, "has_parts": 0.5, "merit": 1.5, "rubrics": 0.7,
@@ -27,9 +27,9 @@ def reading_stage(
 ) -> Stage:
     """`rate` is that of the window reader. The heads learn faster."""
     device, inner = reader.essay.centre.device, reader.windows.reader
-    # Only for learning: it makes each window judge the order of its own sentences.
-    placer = nn.Linear(reader.windows.state + len(PROBES), 2, device=device)
-    modules = nn.ModuleList([reader, placer])
+    # An auxiliary head, not exported: it makes each window judge the order of its sentences.
+    order_head = nn.Linear(reader.windows.state + len(PROBES), 2, device=device)
+    modules = nn.ModuleList([reader, order_head])
     if tutor:
         widths = inner.summary_width, tutor.windows.reader.summary_width
         modules.append(nn.Linear(*widths, device=device))
@@ -37,50 +37,66 @@ def reading_stage(
     def loss(step: int, _: random.Random) -> Tensor:
         reader.train()
         batch = batches.next(step, device)
-        view, words, essays = batch.views[0], batch.word_labels.float(), batch.essay_labels.float()
-        read, present, losses = _read(reader, view, batch, bool(tutor)), view.tokens.present, {}
+        tokenized, words, essays = (
+            batch.tokenized[0],
+            batch.word_labels.float(),
+            batch.essay_labels.float(),
+        )
+        outputs, present, losses = (
+            _read(reader, tokenized, batch, bool(tutor)),
+            tokenized.tokens.present,
+            {},
+        )
         if tutor:
-            taught_words, taught_essays, summaries = _taught(tutor, batch)
-            words, essays = _blend(words, taught_words), _blend(essays, taught_essays)
-            misses = (modules[2](read.summaries) - summaries[view.words]) * present[..., None]
+            tutor_words, tutor_essays, summaries = _tutor_targets(tutor, batch)
+            words, essays = _blend(words, tutor_words), _blend(essays, tutor_essays)
+            misses = (modules[2](outputs.summaries) - summaries[tokenized.words]) * present[
+                ..., None
+            ]
             losses = _summary_losses(misses, present, summaries)
-        losses |= _word_losses(read.tokens, words[view.words].where(present[..., None], torch.nan))
-        losses |= _essay_losses(read.essays, essays)
-        losses |= _order_losses(placer(read.states.float()).float(), present, batch)
-        return torch.stack([_WEIGHTS[name] * own for name, own in losses.items()]).sum()
+        losses |= _word_losses(
+            outputs.tokens, words[tokenized.words].where(present[..., None], torch.nan)
+        )
+        losses |= _essay_losses(outputs.essays, essays)
+        losses |= _order_losses(order_head(outputs.states.float()).float(), present, batch)
+        return torch.stack([_WEIGHTS[name] * value for name, value in losses.items()]).sum()
 
-    own = [parameter for parameter in inner.parameters() if parameter.requires_grad]
+    trainable = [parameter for parameter in inner.parameters() if parameter.requires_grad]
     inside = set(inner.parameters())
     heads = [parameter for parameter in modules.parameters() if parameter not in inside]
-    return Stage(name, modules, [(own, rate), (heads, max(rate, _HEAD_RATE))], steps, loss)
+    return Stage(name, modules, [(trainable, rate), (heads, max(rate, _HEAD_RATE))], steps, loss)
 
 
-def _read(reader: Reader, view: View, batch: Batch, summarise: bool) -> Read:
-    is_first = view.words.diff(prepend=view.words[:, :1] - 1) > 0
-    read: Read = reader(view.tokens, (batch.opens[view.words] & is_first).float(), summarise)
-    return read
+def _read(reader: Reader, tokenized: Tokenized, batch: Batch, summarise: bool) -> Outputs:
+    is_first = tokenized.words.diff(prepend=tokenized.words[:, :1] - 1) > 0
+    outputs: Outputs = reader(
+        tokenized.tokens, (batch.opens[tokenized.words] & is_first).float(), summarise
+    )
+    return outputs
 
 
 @torch.no_grad()
-def _taught(tutor: Reader, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
-    """Its labels for words and essays, and each word's summary, standardised over the batch."""
-    view = batch.views[1]
-    read, present = _read(tutor.eval(), view, batch, True), view.tokens.present
-    assert read.summaries is not None
-    values = torch.cat([read.tokens[present], read.summaries[present].float()], dim=1)
+def _tutor_targets(tutor: Reader, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+    """The tutor's word and essay labels, and each word's summary, standardised over the batch."""
+    tokenized = batch.tokenized[1]
+    outputs, present = _read(tutor.eval(), tokenized, batch, True), tokenized.tokens.present
+    assert outputs.summaries is not None
+    values = torch.cat([outputs.tokens[present], outputs.summaries[present].float()], dim=1)
     sums = values.new_zeros(len(batch.opens), values.shape[1])
-    words = view.words[present]
+    words = tokenized.words[present]
     means = sums.index_add(0, words, values) / words.bincount(minlength=len(sums))[:, None]
     logits, summaries = means[:, : label.WORD_LABELS], means[:, label.WORD_LABELS :]
     labels = logits.sigmoid()
     labels[:, label.QUALITY] = logits[:, label.QUALITY]
     labels[:, label.PART] = logits[:, label.PART].softmax(1)
-    essays = torch.cat([read.essays[:, : label.MERIT].sigmoid(), read.essays[:, label.MERIT :]], 1)
+    essays = torch.cat(
+        [outputs.essays[:, : label.MERIT].sigmoid(), outputs.essays[:, label.MERIT :]], 1
+    )
     return labels, essays, (summaries - summaries.mean(0)) / (summaries.std(0) + 1e-4)
 
 
-def _blend(labels: Tensor, taught: Tensor) -> Tensor:
-    return torch.where(labels.isnan(), taught, labels.lerp(taught, _TUTORS_SAY))
+def _blend(labels: Tensor, predicted: Tensor) -> Tensor:
+    return torch.where(labels.isnan(), predicted, labels.lerp(predicted, _TUTOR_WEIGHT))
 
 
 def _known_mean(losses: Tensor, labels: Tensor) -> Tensor:
@@ -91,11 +107,16 @@ def _known_mean(losses: Tensor, labels: Tensor) -> Tensor:
 def _word_losses(logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
     wanted = labels.nan_to_num()
     wrong = _binary(logits, wanted, reduction="none")
-    mistakes = [_known_mean(wrong[..., at], labels[..., at]) for at in range(label.ORDER)]
+    mistakes = [
+        _known_mean(wrong[..., column], labels[..., column]) for column in range(label.ORDER)
+    ]
     parts = -(logits[..., label.PART].log_softmax(2) * wanted[..., label.PART]).sum(2)
     columns = {"order": label.ORDER, "padding": label.PADDING, "begins": label.BEGINS}
     missed = (logits - wanted)[..., label.QUALITY].square()
-    return {name: _known_mean(wrong[..., at], labels[..., at]) for name, at in columns.items()} | {
+    return {
+        name: _known_mean(wrong[..., column], labels[..., column])
+        for name, column in columns.items()
+    } | {
         "mistakes": torch.stack(mistakes).mean(),
         "quality": _known_mean(missed, labels[..., label.QUALITY]),
         "parts": _known_mean(parts, labels[..., label.PART.start]),
@@ -111,13 +132,16 @@ def _essay_losses(outputs: Tensor, labels: Tensor) -> dict[str, Tensor]:
         "merit": (missed, label.MERIT),
         "rubrics": (missed, slice(label.MERIT + 1, None)),
     }
-    return {name: _known_mean(own[:, at], labels[:, at]) for name, (own, at) in losses.items()}
+    return {
+        name: _known_mean(values[:, column], labels[:, column])
+        for name, (values, column) in losses.items()
+    }
 
 
 def _order_losses(outputs: Tensor, present: Tensor, batch: Batch) -> dict[str, Tensor]:
-    """Each token tells whether its essay is in order and, if so, how far into it the token is.
+    """Each token predicts whether its essay is in order and, if so, its relative position.
 
-    One label for a whole essay teaches order too slowly.
+    With only one label for a whole essay, order is learned too slowly.
     """
     in_order = batch.essay_labels[:, label.COHERENCE, None].float().where(present, torch.nan)
     share = present.cumsum(1) / present.sum(1, keepdim=True)
@@ -128,7 +152,7 @@ def _order_losses(outputs: Tensor, present: Tensor, batch: Batch) -> dict[str, T
 
 
 def _summary_losses(misses: Tensor, present: Tensor, summaries: Tensor) -> dict[str, Tensor]:
-    """A fit sees only an essay's mean, in which little of the words' spread is left."""
+    """Errors by word and by essay. A fit sees only the essay's mean, which varies much less."""
     lengths = present.sum(1)
     of_essays = (misses.sum(1) / lengths[:, None]).square().mean(1)
     return {

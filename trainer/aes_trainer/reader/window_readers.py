@@ -11,9 +11,9 @@ from aes_trainer.neural.narrowed_table import NarrowedTable
 
 # Checkpoints hold weights of these sizes: changing one needs a new checkpoint format.
 _TABLE_WIDTH, _WIDTH = 80, 64
-CONVOLUTIONS = ((3, 1), (3, 1), (5, 1), (5, 2))  # Each one's tokens, and the step between them.
-# A CPU with 16-bit products trains a transformer twice as fast.
-_HALVES_ON_CPU = not torch.cuda.is_available() and torch.cpu.get_capabilities().get("avx512_bf16")
+CONVOLUTIONS = ((3, 1), (3, 1), (5, 1), (5, 2))  # Each one's kernel size and dilation.
+# A CPU with bfloat16 instructions trains a transformer twice as fast.
+_BFLOAT16_ON_CPU = not torch.cuda.is_available() and torch.cpu.get_capabilities().get("avx512_bf16")
 
 
 class AlongTokens(nn.Conv2d):
@@ -25,23 +25,25 @@ class AlongTokens(nn.Conv2d):
     def __init__(
         self, given: int, made: int, tokens: int = 1, step: int = 1, separate: bool = False
     ) -> None:
-        """With `separate`, each channel is read on its own, and has no bias."""
+        """With `separate`, the convolution is depthwise and has no bias."""
         self._reach, groups = step * (tokens // 2), given if separate else 1
         super().__init__(
             given, made, (1, tokens), 1, (0, self._reach), (1, step), groups, bias=not separate
         )
 
     def forward(self, input: Tensor) -> Tensor:
-        """On a GPU, cuDNN would plan for seconds at each new length."""
+        """On a GPU it avoids cuDNN, which would plan for seconds at each new length."""
         return self.by_shifts(input) if input.is_cuda else super().forward(input)
 
     def by_shifts(self, image: Tensor) -> Tensor:
-        """The same function from plain products."""
+        """The same convolution, computed from shifted copies and matrix products."""
         count, step, weights = image.shape[3], self.dilation[1], self.weight[:, :, 0]
         padded = functional.pad(image[:, :, 0].transpose(1, 2), (0, 0, self._reach, self._reach))
-        shifts = [padded[:, at * step : at * step + count] for at in range(weights.shape[2])]
+        shifts = [
+            padded[:, index * step : index * step + count] for index in range(weights.shape[2])
+        ]
         if self.groups > 1:
-            terms = [own * weights[:, 0, at] for at, own in enumerate(shifts)]
+            terms = [shift * weights[:, 0, index] for index, shift in enumerate(shifts)]
             made = sum(terms[1:], terms[0])
         else:
             matrix = weights.transpose(1, 2).flatten(1)
@@ -50,7 +52,7 @@ class AlongTokens(nn.Conv2d):
 
 
 class WindowReader(nn.Module):
-    """Its forward gives each token's last state, and the layers whose mean sums the token up."""
+    """Its forward gives each token's last state, and the layers that its summary is made from."""
 
     width: int  # Of the last state.
     summary_width: int
@@ -61,27 +63,27 @@ class WindowReader(nn.Module):
 
 
 class Transformer(WindowReader):
-    """The token table stays as it is: words that the essays lack must keep their meaning."""
+    """The token table is frozen, so that words absent from the essays keep their meaning."""
 
     def __init__(self, model: Any, is_tutor: bool) -> None:
         super().__init__()
         self.model = model
         self.width = self.summary_width = int(model.config.hidden_size)
         model.get_input_embeddings().requires_grad_(False)
-        if not is_tutor:  # It sees few essays twice, and on a CPU dropout is a third of the work.
+        if not is_tutor:  # It rarely sees an essay twice, and dropout is a third of a CPU's work.
             for module in model.modules():
                 if isinstance(module, nn.Dropout):
                     module.p = 0
-        if _HALVES_ON_CPU:  # There the fused attention is slower in 16 bits than in 32.
+        if _BFLOAT16_ON_CPU:  # There the fused attention is slower in 16 bits than in 32.
             model.set_attn_implementation("eager")
-        # A deep encoder reads best in its middle. In a shallow one, the low layers keep the words.
+        # A deep encoder's middle layers are the most useful. A shallow one needs all of them.
         depth = model.config.num_hidden_layers + 1
         self._summed = slice(depth * 2 // 5, depth * 4 // 5) if is_tutor else slice(depth)
 
     def forward(self, ids: Tensor, mask: Tensor | None) -> tuple[Tensor, list[Tensor]]:
         """Windows that are not padded need no mask."""
-        halved = _HALVES_ON_CPU and self.training and not ids.is_cuda
-        with torch.autocast("cpu", torch.bfloat16) if halved else nullcontext():
+        in_bfloat16 = _BFLOAT16_ON_CPU and self.training and not ids.is_cuda
+        with torch.autocast("cpu", torch.bfloat16) if in_bfloat16 else nullcontext():
             layers = self.model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
         return layers[-1], list(layers[self._summed])
 
@@ -108,7 +110,7 @@ class Convolutions(WindowReader):
         rows = self.table(ids)
         state = rows.transpose(1, 2).unsqueeze(2)
         for depth, layer in enumerate(self.layers):
-            # Masked, so that padding reads as the convolution's own zeros.
+            # Masked, so that padded positions equal the convolution's zero padding.
             change = layer(state if mask is None else state * mask[:, None, None])
             state = state + change if depth else change
         state = state.squeeze(2).transpose(1, 2)

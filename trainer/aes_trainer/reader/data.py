@@ -1,4 +1,4 @@
-"""All that a reader learns from: scored and unscored essays, their parts, and corrections."""
+"""A reader's training data: scored and unscored essays, their parts, and corrections."""
 
 import re
 from collections import Counter, defaultdict
@@ -19,13 +19,14 @@ from aes_sdk.core.text.spelling import is_misspelled
 from aes_sdk.formats.essays import read_essays
 from aes_sdk.formats.sources import open_table
 from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.inputs import open_input
 from aes_trainer.corpus import Corpus
 from aes_trainer.reader import passage as label
 from aes_trainer.reader.passage import Passage
 from aes_trainer.settings import Settings
 
 _WELL_SCORED_QUANTILE = 0.6
-_PART_NAMES = {name: at for at, name in enumerate(PARTS, 1)}
+_PART_NAMES = {name: index for index, name in enumerate(PARTS, 1)}
 _PART_NAMES["concluding statement"] = _PART_NAMES["conclusion"]
 _LOOSE = re.compile(r" (?=[.,;:!?)]|n't\b|'(?:s|re|ve|ll|d|m)\b)|(?<=\() ")
 
@@ -33,14 +34,14 @@ Part = tuple[int, int, int]  # Its start, its end, and its kind from 1.
 
 
 @dataclass(frozen=True)
-class Material:
-    """It is only read, so that worker processes can share it."""
+class TrainingData:
+    """Read-only, so that worker processes can share it."""
 
     essays: list[Passage]
     prompts: list[list[Passage]]  # The scored ones, by prompt.
     well_written: list[Passage]  # In weak essays, real mistakes would be labelled as correct.
     corrected: list[Passage]  # Sentences with real mistakes, and their corrections.
-    worth_of_length: float  # Merit for each unit of log words.
+    merit_per_log_words: float  # The merit gained for each unit of log word count.
 
     @property
     def essay_labels(self) -> int:
@@ -53,8 +54,8 @@ def bare(word: str) -> str:
     return word.strip("\"'()[].,;:!?-")
 
 
-def gather(corpus: Corpus, settings: Settings) -> Material:
-    """Validation and test essays are never among it, whichever file repeats them."""
+def load_training_data(corpus: Corpus, settings: Settings) -> TrainingData:
+    """Load the data, leaving out validation and test essays whichever file repeats them."""
     train, rubrics = corpus.train, corpus.rubrics
     size = label.MERIT + 1 + len(rubrics.names)
     parts = _read_parts(settings.parts) if settings.parts else {}
@@ -69,29 +70,34 @@ def gather(corpus: Corpus, settings: Settings) -> Material:
 
     scored = list(map(labelled, train.ids, train.essays))
     merits = _z_scores(train.scores)
-    for own, merit, standing in zip(scored, merits, train.standing(), strict=True):
-        own.essay[label.MERIT], own.labels[:, label.QUALITY] = merit, standing
-    others = [labelled(*own) for own in unscored if own[1].prose.fingerprint not in held_out]
+    for passage, merit, z_score in zip(scored, merits, train.z_score(), strict=True):
+        passage.essay[label.MERIT], passage.labels[:, label.QUALITY] = merit, z_score
+    others = [
+        labelled(name, essay) for name, essay in unscored if essay.prose.fingerprint not in held_out
+    ]
     for essay, scores in zip(rubrics.essays, rubrics.scores, strict=True):
         if essay.prose.fingerprint not in held_out:
             others.append(_labelled(essay, [], size))
             others[-1].essay[label.MERIT + 1 :] = scores
-    bar = np.quantile(train.scores, _WELL_SCORED_QUANTILE)
-    lengths = np.log([len(own.words) for own in scored])
-    return Material(
+    threshold = np.quantile(train.scores, _WELL_SCORED_QUANTILE)
+    lengths = np.log([len(passage.words) for passage in scored])
+    return TrainingData(
         scored + others,
-        [[scored[at] for at in train.of_prompt(index)] for index in range(len(corpus.prompts))],
-        [scored[at] for at in np.flatnonzero(train.scores >= bar)],
+        [
+            [scored[position] for position in train.of_prompt(index)]
+            for index in range(len(corpus.prompts))
+        ],
+        [scored[position] for position in np.flatnonzero(train.scores >= threshold)],
         list(_read_corrections(settings.corrections, size)) if settings.corrections else [],
         max(float(np.mean(merits * _z_scores(lengths)) / max(lengths.std(), 0.1)), 0),
     )
 
 
-def spelled(words: list[str], essay_labels: int) -> Passage:
-    """Honest writing, whose spelling the dictionary has judged."""
-    own = Passage.of(words, essay_labels)
-    own.labels[:, label.SPELLING] = list(map(_is_misspelled, words))
-    return own
+def with_spelling(words: list[str], essay_labels: int) -> Passage:
+    """A passage that is not padding, with spelling labels from the dictionary."""
+    passage = Passage.of(words, essay_labels)
+    passage.labels[:, label.SPELLING] = list(map(_is_misspelled, words))
+    return passage
 
 
 @cache
@@ -104,26 +110,28 @@ def _z_scores(values: Floats) -> Floats:
 
 
 def _labelled(essay: Prepared, parts: Sequence[Part], size: int) -> Passage:
-    essay = replace(essay, prose=replace(essay.prose))  # The corpus need not keep the origins.
-    own = spelled(essay.text.split(" "), size)
-    lengths = np.array(list(map(len, own.words)))
+    essay = replace(
+        essay, prose=replace(essay.prose)
+    )  # A copy, so that the corpus does not cache origins.
+    passage = with_spelling(essay.text.split(" "), size)
+    lengths = np.array(list(map(len, passage.words)))
     starts = np.cumsum(lengths + 1) - lengths - 1
-    own.opens[:], own.essay[label.COHERENCE] = essay.opens_paragraph(starts), 1
+    passage.opens[:], passage.essay[label.COHERENCE] = essay.opens_paragraph(starts), 1
     if parts:
         middles = essay.origins[starts + lengths // 2]
-        kinds, own.labels[:, label.BEGINS] = np.zeros(len(starts), np.int64), 0
+        kinds, passage.labels[:, label.BEGINS] = np.zeros(len(starts), np.int64), 0
         for start, end, kind in parts:
             first, after = middles.searchsorted([start, end])
             if first < after:
-                kinds[first:after], own.labels[first, label.BEGINS] = kind, 1
-        own.labels[:, label.PART] = np.eye(len(PARTS) + 1)[kinds]
-        own.essay[label.HAS_PART] = own.labels[:, label.PART].max(axis=0)[1:]
-    return own
+                kinds[first:after], passage.labels[first, label.BEGINS] = kind, 1
+        passage.labels[:, label.PART] = np.eye(len(PARTS) + 1)[kinds]
+        passage.essay[label.HAS_PART] = passage.labels[:, label.PART].max(axis=0)[1:]
+    return passage
 
 
 def _read_unscored(path: str) -> Iterator[tuple[str, Prepared]]:
-    with open_table(path, warn) as table:
-        for row in read_essays(table, Columns(), warn):
+    with open_input(path, Columns(), warn) as opened:
+        for row in read_essays(opened.table, Columns(), warn):
             if row.error:
                 raise InputError(row.error)
             if (essay := prepare(row.text)).words:
@@ -147,7 +155,7 @@ def _read_parts(path: str) -> dict[str, list[Part]]:
 
 
 def _read_corrections(path: str, size: int) -> Iterator[Passage]:
-    """A word is as wrong as the share of its sentence's corrections that change it."""
+    """A word's grammar label is the share of the sentence's corrections that change it."""
     with open_table(path, warn) as table:
         for record in table.records:
             joined = [_LOOSE.sub("", normalise(cell)) for cell in record.cells.values()]
@@ -157,15 +165,15 @@ def _read_corrections(path: str, size: int) -> Iterator[Passage]:
                     f"{record.where}: give a sentence in the first column, and one or more "
                     "corrections of it in the next."
                 )
-            wrong = np.mean([_changed(written, own) for own in corrections], axis=0)
+            wrong = np.mean([_changed(written, correction) for correction in corrections], axis=0)
             for words, shares in ((written, wrong), (corrections[0], 0)):
-                own = spelled(words, size)
-                own.labels[:, label.GRAMMAR] = shares * (1 - own.labels[:, label.SPELLING])
-                yield own
+                passage = with_spelling(words, size)
+                passage.labels[:, label.GRAMMAR] = shares * (1 - passage.labels[:, label.SPELLING])
+                yield passage
 
 
 def _changed(written: list[str], corrected: list[str]) -> Floats:
-    """What is missing shows on the word after it."""
+    """1 for each changed word. A missing word counts against the word after it."""
     before, after = ([bare(word).lower() for word in side] for side in (written, corrected))
     changed = np.zeros(len(before))
     for action, start, end, _, _ in SequenceMatcher(None, before, after, False).get_opcodes():
