@@ -4,7 +4,6 @@ import json
 import shutil
 
 import essays
-import numpy as np
 import pytest
 from conftest import FIXTURES, run
 
@@ -20,8 +19,6 @@ EXPECTED = json.loads((STORED / "expected.json").read_text())
 # Their references are read again at export, and have since lost their headings.
 EXPECTED |= json.loads((STORED / "expected-reread.json").read_text())
 TEXTS = [row["text"] for row in essays.graded("space", 7, seed=7)]
-# Tracing an encoder takes seconds, and these differ from others of EXPECTED only in their settings.
-ONLY_OPENED = ("v2-early-similarity", "v2-early-instance")
 
 
 def unpacked(name, folder):
@@ -42,52 +39,54 @@ def test_a_finished_checkpoint_gives_its_essays_as_they_are_read_now(tmp_path, n
         assert stored == pytest.approx(fresh, abs=1e-4)
 
 
-@pytest.mark.parametrize("name", [name for name in EXPECTED if name not in ONLY_OPENED])
+@pytest.mark.parametrize("name", EXPECTED)
 def test_a_finished_checkpoint_exports_and_scores_as_it_did(tmp_path, name):
     checkpoint = unpacked(name, tmp_path / "c")
     result = run("export", checkpoint, "-o", tmp_path / "m", "--precision", "fp32")
     assert "Held-out QWK: not measured" in result.stdout
     # Format 1 learned from the bare link, which `score` refuses.
     assert ("training essays, which hold no prose" in result.stderr) == name.startswith("v1")
-    raws = [own.raw for own in Scorer(tmp_path / "m").score_batch(TEXTS)]
+    raws = [result.raw for result in Scorer(tmp_path / "m").score_batch(TEXTS)]
     assert raws == pytest.approx(EXPECTED[name], abs=0.005)
 
 
-@pytest.mark.parametrize(("name", "own"), [("v3-reader", "space"), ("v4-criteria", "default")])
-def test_a_later_checkpoint_exports_the_bundle_that_it_did(tmp_path, name, own):
+@pytest.mark.parametrize(
+    ("name", "known_prompt"), [("v3-reader", "space"), ("v4-criteria", "default")]
+)
+def test_a_later_checkpoint_exports_the_bundle_that_it_did(tmp_path, name, known_prompt):
     precision = ["--precision", "fp32"] if name == "v4-criteria" else []
     run("export", unpacked(name, tmp_path / "c"), "-o", tmp_path / "m", *precision)
-    for prompt in (None, own):
+    for prompt in (None, known_prompt):
         now, then = (
             [result.raw for result in Scorer(bundle).score_batch(TEXTS, prompt)]
             for bundle in (tmp_path / "m", FIXTURES / f"bundle-{name[:2]}")
         )
-        assert now == pytest.approx(then, abs=0.05)
+        assert now == pytest.approx(then, abs=0.001)
 
 
 @pytest.fixture
-def go_on(tmp_path, monkeypatch):
-    """Runs the command that was stopped: 5 epochs of pairs."""
+def resume(tmp_path, monkeypatch):
+    """Reruns the command that was stopped, and counts its steps. It has 5 epochs of pairs."""
     monkeypatch.chdir(unpacked("inputs", tmp_path))
     steps, descend = [], loop._descend
-    monkeypatch.setattr(loop, "_descend", lambda *own: steps.append(1) or descend(*own))
+    monkeypatch.setattr(loop, "_descend", lambda *arguments: steps.append(1) or descend(*arguments))
 
-    def go_on(name):
+    def resume(name):
         unpacked(name, tmp_path / "m.checkpoint")
         options = ["--encoder", "encoder", "--window", 64, "--epochs", 5]
         return run("train", "class.csv", "-o", "m", *options), len(steps)
 
-    return go_on
+    return resume
 
 
-def test_a_stopped_run_of_format_4_takes_only_the_steps_that_were_left(go_on):
-    result, steps = go_on("v4-stopped")
+def test_a_stopped_run_of_format_4_takes_only_the_steps_that_were_left(resume):
+    result, steps = resume("v4-stopped")
     assert steps == 5 * 3 - 8
     assert "on 23 essays that chose nothing" in result.stdout
 
 
-def test_a_stopped_run_of_format_2_keeps_its_split(go_on, tmp_path):
-    result, steps = go_on("v2-stopped")
+def test_a_stopped_run_of_format_2_keeps_its_split(resume, tmp_path):
+    result, steps = resume("v2-stopped")
     assert steps == 5 * 4
     assert "An older aes-sdk began this run" in result.stderr
     assert "Held-out QWK: not measured" in result.stdout
@@ -95,8 +94,8 @@ def test_a_stopped_run_of_format_2_keeps_its_split(go_on, tmp_path):
     assert not Checkpoint(tmp_path / "m.checkpoint").begun_without_test
 
 
-def test_a_stopped_run_of_format_1_is_taken_up_from_its_start(go_on, tmp_path):
-    result, steps = go_on("v1-stopped")
+def test_a_stopped_run_of_format_1_is_taken_up_from_its_start(resume, tmp_path):
+    result, steps = resume("v1-stopped")
     assert steps == 5 * 3
     assert "on 23 essays that chose nothing" in result.stdout
     assert Scorer(tmp_path / "m").prompts["space"].essays == 94

@@ -16,10 +16,10 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_traces")]
 
 
 def test_no_example_is_among_those_that_it_is_judged_on():
-    trained_on = {own.text.lower() for own in data.read_examples()}
+    trained_on = {example.text.lower() for example in data.read_examples()}
     for part in ("development", "held_out"):
         unseen = data.read_examples(SHIPPED.parent / "benchmarks" / "concern_examples" / part)
-        assert unseen and trained_on.isdisjoint(own.text.lower() for own in unseen)
+        assert unseen and trained_on.isdisjoint(example.text.lower() for example in unseen)
 
 
 def test_the_exported_graphs_give_what_was_trained(tmp_path, monkeypatch):

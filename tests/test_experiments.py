@@ -28,15 +28,15 @@ def data(tmp_path_factory):
         topics = {f"{corpus}-{n}": TOPICS[n % 3] for n in numbers}
         listing = [
             dict(zip(("min", "max", "step"), essays.SCALES[topic], strict=True))
-            | {"prompt": name, "task": ("integrated", "independent")[at % 2]}
-            for at, (name, topic) in enumerate(topics.items())
+            | {"prompt": name, "task": ("integrated", "independent")[index % 2]}
+            for index, (name, topic) in enumerate(topics.items())
         ]
         essays.write_csv(root / corpus / "prompts.csv", listing)
         for split, count in {"train": 20, "validation": 10, "test": 10, "all": 40}.items():
             rows = [
-                row | {"id": f"{name}-{at}", "prompt": name, "fold": at * 5 // count}
+                row | {"id": f"{name}-{index}", "prompt": name, "fold": index * 5 // count}
                 for name, topic in topics.items()
-                for at, row in enumerate(essays.graded(topic, count, seed=name + split))
+                for index, row in enumerate(essays.graded(topic, count, seed=name + split))
             ]
             table = essays.write_csv(root / "plain.csv", rows).read_bytes()
             (root / corpus / f"{split}.csv.gz").write_bytes(gzip.compress(table))
@@ -139,12 +139,8 @@ def test_the_protocols_keep_their_essays_apart(data):
         train, validation, test = (
             set(split.texts) for split in (task.corpus.train, task.corpus.validation, task.test)
         )
-        assert (len(train), len(validation), len(test), len(train | validation | test)) == (
-            24,
-            8,
-            8,
-            40,
-        )
+        assert (len(train), len(validation), len(test)) == (24, 8, 8)
+        assert len(train | validation | test) == 40
         assert validation == set(asap.fold("asap-4", (fold - 1) % 5).test.texts)
         assert set(asap.fold("asap-4", fold, False).corpus.train.texts) == train | validation
         tested += test

@@ -1,4 +1,4 @@
-"""Which essays training takes, and that the figure it prints is on essays that chose nothing."""
+"""Which essays training takes, and that the figure it prints is on essays it has not seen."""
 
 import re
 
@@ -63,18 +63,18 @@ PROMPTS = tuple(BundledPrompt(name, Scale(1, 6)) for name in "ab")
 def drawn(count, rng):
     """With many copies, some of them in capitals."""
     numbers = rng.integers(len(POOL), size=count)
-    texts = [POOL[at].upper() if rng.random() < 0.2 else POOL[at] for at in numbers]
+    texts = [POOL[index].upper() if rng.random() < 0.2 else POOL[index] for index in numbers]
     return Split(texts, numbers // 6 % 2, numbers % 6 / 5)
 
 
 @settings(max_examples=25, derandomize=True, deadline=None)
 @given(st.integers(0, 99), st.integers(40, 400), *[st.sampled_from([0, 15, 150])] * 2)
-def test_no_test_essay_has_a_copy_that_chose_anything(seed, train, validation, test):
+def test_no_test_essay_has_a_copy_in_another_split(seed, train, validation, test):
     rng = np.random.default_rng(seed)
     whole = Corpus(PROMPTS, *(drawn(count, rng) for count in (train, validation, test)))
     corpus = divide(whole, seed, lambda _: None)
-    chose = {text.lower() for text in corpus.train.texts + corpus.validation.texts}
-    assert not chose & {text.lower() for text in corpus.test.texts}
+    seen = {text.lower() for text in corpus.train.texts + corpus.validation.texts}
+    assert not seen & {text.lower() for text in corpus.test.texts}
     if not test:
         assert len(corpus.train) + len(corpus.validation) + len(corpus.test) == train + validation
 
@@ -138,7 +138,7 @@ def test_training_takes_what_score_takes_and_names_the_rest(table, tmp_path):
     rows += [rows[0] | {"id": name, "text": text} for name, text in odd.items()]
     source, model = table("d", rows), FIXTURES / "bundle-v2" / "ngram"
     results = Scorer(model).score_batch(list(odd.values()))
-    refused = {name for name, own in zip(odd, results, strict=True) if own.words == 0}
+    refused = {name for name, result in zip(odd, results, strict=True) if result.words == 0}
     assert refused == {"link", "scan", "blank", "long"}
 
     said = run("train", source, "-o", tmp_path / "m", "--method", "ngram").stderr

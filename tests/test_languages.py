@@ -23,7 +23,7 @@ WORDS = {
 def written(language, count=30):
     rng = random.Random(0)
     words = WORDS[language].split()
-    return [" ".join(rng.choices(words, k=30 + 10 * (at % 4))) + "." for at in range(count)]
+    return [" ".join(rng.choices(words, k=30 + 10 * (index % 4))) + "." for index in range(count)]
 
 
 @pytest.fixture(scope="module")
@@ -32,7 +32,9 @@ def english(tiny_encoder):
 
 
 def knowing(backbone, words):
-    vocabulary = {word: at for at, word in enumerate([*backbone.tokenizer.get_vocab(), *words])}
+    vocabulary = {
+        word: index for index, word in enumerate([*backbone.tokenizer.get_vocab(), *words])
+    }
     return replace(backbone, tokenizer=transformers.BertTokenizer(vocab=vocabulary))
 
 
@@ -45,7 +47,7 @@ def test_only_an_encoder_that_lacks_the_language_is_warned_of(english, language)
     texts = written(language)
     assert "30 of the 30 training essays are not English" in warning(texts, english)
     assert warning(texts, knowing(english, WORDS[language].split())) is None
-    many_scripts = [chr(0x3B1 + at % 20) + chr(0x5D0 + at // 20) for at in range(200)]
+    many_scripts = [chr(0x3B1 + index % 20) + chr(0x5D0 + index // 20) for index in range(200)]
     assert warning(texts, knowing(english, many_scripts)) is None
 
 
@@ -60,7 +62,7 @@ def test_training_warns_before_it_starts_and_names_the_option(tmp_path, tiny_enc
         raise KeyboardInterrupt
 
     monkeypatch.setattr("aes_trainer.neural.run.run_stage", stop)
-    rows = [{"text": text, "score": at % 4} for at, text in enumerate(written("Spanish"))]
+    rows = [{"text": text, "score": index % 4} for index, text in enumerate(written("Spanish"))]
     source = essays.write_csv(tmp_path / "d.csv", rows)
     said = run("train", source, "-o", tmp_path / "m", "--encoder", tiny_encoder, status=130).stderr
     assert f"--encoder {MULTILINGUAL_ENCODER}" in said

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 import torch
 from conftest import FIXTURES, rows_of, run
-from tiny_encoder import save_tiny_encoder
+from tiny_encoder import save_tiny_encoder, save_tiny_longformer
 
 from aes_sdk import BundleError, Scorer
 from aes_sdk.core.metrics import qwk
@@ -55,10 +55,10 @@ def bundle_of(tmp_path_factory, tiny_encoder):
             more = [] if name in ("ngram", "tags") else ["--encoder", tiny_encoder]
             if name == "glove":
                 more = ["--vectors", essays.write_vectors(folder / "vectors.txt")]
+
             if name == "distilbert":
-                more = ["--encoder", save_tiny_encoder(folder / "encoder", "distilbert")]
-            if "--recipe" in SYSTEMS[name]:  # Each is traced anew, which takes time with depth.
-                more += ["--layers", 1]
+                encoder = save_tiny_encoder(folder / "encoder", "distilbert", num_hidden_layers=1)
+                more = ["--encoder", encoder]
             run("train", source, "-o", folder / name, *SYSTEMS[name], *more)
         return folder / name
 
@@ -73,12 +73,15 @@ def agrees_with_its_model(bundle):
     trained = Checkpoint(bundle.with_name(f"{bundle.name}.checkpoint")).load()
     held_out, embeddings = trained.corpus.validation, trained.validation_embeddings
     last = len(trained.corpus.prompts) - 1
-    for own, prompt in ((last, "space"), (None if last or trained.settings.transfer else 0, None)):
-        owns = [own] * len(held_out)
+    for index, prompt in (
+        (last, "space"),
+        (None if last or trained.settings.transfer else 0, None),
+    ):
+        indexes = [index] * len(held_out)
         if trained.classifiers:
-            expected = class_scores(trained, embeddings[:, 26:], owns, likeliest=True)
+            expected = class_scores(trained, embeddings[:, 26:], indexes, likeliest=True)
         else:
-            expected = similarity_scores(trained, trained.train_embeddings, embeddings, owns)
+            expected = similarity_scores(trained, trained.train_embeddings, embeddings, indexes)
         results = Scorer(bundle).score_batch(held_out.texts, prompt)
         scores = from_unit(expected, results[0].scale)
         assert [result.raw for result in results] == pytest.approx(scores, abs=0.01)
@@ -120,7 +123,9 @@ def test_the_exported_classifier_is_the_pytorch_head(bundle_of, name):
     with torch.no_grad():
         inputs = [Inputs.of(essay, backbone.tokenize, backbone.windowing) for essay in held_out]
         logits = trained.network.head(trained.network.encoder.embed(inputs))
-    expected = torch.cat([logits[:, own].softmax(1) for own in trained.classes.columns], dim=1)
+    expected = torch.cat(
+        [logits[:, columns].softmax(1) for columns in trained.classes.columns], dim=1
+    )
     assert trained.validation_embeddings[:, 26:] == pytest.approx(expected.numpy(), abs=1e-4)
 
 
@@ -135,8 +140,7 @@ def test_an_essay_that_is_cut_says_so(bundle_of):
 
 @pytest.mark.parametrize("recipe", ["bexte", "bexte-instance"])
 def test_longformer_holds_at_every_length_up_to_1024_tokens(tmp_path, recipe):
-    sizes = {"attention_window": [32, 64], "max_position_embeddings": 1026}
-    encoder = save_tiny_encoder(tmp_path / "encoder", "longformer", initializer_range=0.3, **sizes)
+    encoder = save_tiny_longformer(tmp_path / "encoder")
     source = essays.write_csv(tmp_path / "d.csv", essays.graded("space", 21))
     options = ["--recipe", recipe, "--encoder", encoder, "--epochs", 1]
     run("train", source, "-o", tmp_path / "m", *options, *["--pairs", 12] * (recipe == "bexte"))

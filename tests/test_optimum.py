@@ -3,41 +3,54 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 
 import essays
 import pytest
 from conftest import run
-from tiny_encoder import save_tiny_encoder
+from tiny_encoder import save_tiny_longformer
 
 from aes_sdk import Scorer
 
-pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_traces")]
+pytestmark = pytest.mark.slow
 
 AES = os.environ.get("AES_WITH_OPTIMUM")
 TEXTS = [row["text"] for row in essays.graded("space", 14, seed=7)]
+# One process for all exports, because most of its time goes on imports.
+EXPORT_EACH = """
+import gc, sys
+gc.disable()
+from click.testing import CliRunner
+from aes_sdk.cli import main
+for folder in sys.argv[1:]:
+    command = ["export", f"{folder}/torch.checkpoint", "-o", f"{folder}/optimum"]
+    result = CliRunner().invoke(main, [*command, "--exporter", "optimum"], catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+"""
 
 
 @pytest.mark.skipif(not AES, reason="AES_WITH_OPTIMUM names no `aes` with the optimum extra")
-@pytest.mark.parametrize(
-    ("kind", "options"),
-    [("bert", []), ("longformer", ["--pooling", "pooled", "--window", 128])],
-)
-def test_optimum_passes_the_export_check_and_scores_alike(tmp_path, kind, options):
-    sizes = {"attention_window": 16, "initializer_range": 0.3} if kind == "longformer" else {}
-    encoder = save_tiny_encoder(tmp_path / "encoder", kind, **sizes)
+def test_optimum_passes_the_export_check_and_scores_alike(tmp_path, tiny_encoder):
     source = essays.write_csv(tmp_path / "d.csv", essays.graded("space", 42))
-    run("train", source, "-o", tmp_path / "torch", "--encoder", encoder, "--epochs", 3, *options)
-    command = [AES, "export", tmp_path / "torch.checkpoint", "-o", tmp_path / "optimum"]
-    done = subprocess.run([*command, "--exporter", "optimum"], capture_output=True, text=True)
+    longformer = save_tiny_longformer(tmp_path / "encoder")
+    encoders = {
+        tmp_path / "bert": [tiny_encoder],
+        tmp_path / "longformer": [longformer, "--pooling", "pooled", "--window", 128],
+    }
+    for folder, options in encoders.items():
+        run("train", source, "-o", folder / "torch", "--epochs", 3, "--encoder", *options)
+    command = [Path(AES).with_name("python"), "-c", EXPORT_EACH, *encoders]
+    done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
-    manifest = json.loads((tmp_path / "optimum" / "manifest.json").read_text())
-    assert "optimum-onnx" in manifest["provenance"]["versions"]
-    assert b"site-packages" not in (tmp_path / "optimum" / "encoder.onnx").read_bytes()
-    ours, theirs = (
-        [result.raw for result in Scorer(tmp_path / name).score_batch(TEXTS)]
-        for name in ("torch", "optimum")
-    )
-    assert theirs == pytest.approx(ours, abs=0.03)
+    for folder in encoders:
+        manifest = json.loads((folder / "optimum" / "manifest.json").read_text())
+        assert "optimum-onnx" in manifest["provenance"]["versions"]
+        assert b"site-packages" not in (folder / "optimum" / "encoder.onnx").read_bytes()
+        by_torch, by_optimum = (
+            [result.raw for result in Scorer(folder / name).score_batch(TEXTS)]
+            for name in ("torch", "optimum")
+        )
+        assert by_optimum == pytest.approx(by_torch, abs=0.03)
 
 
 def test_without_the_extra_the_error_names_it(tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 pytest.importorskip("aes_trainer.corpus")
 
-from benchmarks.padding import PLACES, material, padded, shuffled
+from benchmarks.padding import PLACES, load_forms, padded, shuffled
 
 ESSAY = "Bees dance. Others watch!\n\nWhy do they? It points to food. Then all fly off."
 PIECES = ["Alpha beta.", "Gamma delta.", "Epsilon."]
@@ -31,7 +31,7 @@ def test_shuffling_changes_only_the_order():
 @pytest.mark.parametrize("suffix", ["", "_essays"])
 def test_the_held_out_set_shares_no_line_with_the_development_set(suffix):
     def lines(name):
-        texts = [text for named in material(name + suffix).values() for text in named.values()]
+        texts = [text for named in load_forms(name + suffix).values() for text in named.values()]
         return {line for text in texts for line in text.splitlines() if line}
 
     assert len(lines("development") & lines("held_out")) == 0

@@ -21,7 +21,7 @@ from aes_trainer.corpus import Split
 from aes_trainer.experiments.datasets import prompt_combinations
 from aes_trainer.feature_cache import FeatureCache
 from aes_trainer.methods.classes import binned
-from aes_trainer.methods.classical import Lesson, logistic
+from aes_trainer.methods.classical import PromptData, logistic
 from aes_trainer.methods.glove import read_vectors
 from aes_trainer.methods.ngram import naive_bayes
 from aes_trainer.methods.similarity import FIRST_ROWS, draw_pairs, listed_pair_loss
@@ -139,10 +139,13 @@ def test_plain_arrays_give_scikit_learns_probabilities(seed, classes):
     rng, labels, scores = np.random.default_rng(seed), np.arange(30) % classes, np.zeros(classes)
     grams = [np.unique(rng.integers(80, size=20).astype(np.uint32)) for _ in labels]
     vectors = rng.normal(size=(30, 6))
-    bayes = naive_bayes(Lesson(grams, labels, scores))
+    bayes = naive_bayes(PromptData(grams, labels, scores))
     counts = Counter(np.concatenate(grams).tolist())
     assert bayes.ngrams.tolist() == sorted(gram for gram, count in counts.items() if count >= 5)
-    for linear, essays in ((bayes, grams), (logistic(Lesson(vectors, labels, scores)), vectors)):
+    for linear, essays in (
+        (bayes, grams),
+        (logistic(PromptData(vectors, labels, scores)), vectors),
+    ):
         plain: Linear = replace(linear, estimator=None)
         assert plain.probabilities(essays) == pytest.approx(linear.probabilities(essays))
 
@@ -151,9 +154,9 @@ def test_plain_arrays_give_scikit_learns_probabilities(seed, classes):
 def test_at_most_ten_combinations_cover_every_prompt(count, size):
     names = [f"p{number}" for number in range(count)]
     chosen = prompt_combinations(names, size)
-    assert len(chosen) == len({frozenset(own) for own in chosen}) <= 10
-    assert {len(set(own)) for own in chosen} == {size}
-    assert {name for own in chosen for name in own} == set(names)
+    assert len(chosen) == len({frozenset(combination) for combination in chosen}) <= 10
+    assert {len(set(combination)) for combination in chosen} == {size}
+    assert {name for combination in chosen for name in combination} == set(names)
 
 
 def test_glove_files_as_they_come(tmp_path):

@@ -1,4 +1,4 @@
-"""Tiny readers, taught from made-up essays with parts, criteria and corrections."""
+"""Tiny readers, trained on made-up essays with parts, criteria and corrections."""
 
 import json
 
@@ -22,10 +22,10 @@ TEXTS = [row["text"] for row in FRESH]
 @pytest.fixture(scope="module")
 def train(tmp_path_factory, tiny_encoder):
     folder = tmp_path_factory.mktemp("reading")
-    data, *material = essays.write_reader_data(folder)
+    data, *files = essays.write_reader_data(folder)
 
     def train(name, *options, status=0):
-        usual = ["-o", folder / name, "--method", "reader", "--encoder", tiny_encoder, *material]
+        usual = ["-o", folder / name, "--method", "reader", "--encoder", tiny_encoder, *files]
         return folder / name, run("train", data, *usual, *options, status=status)
 
     return train
@@ -54,7 +54,7 @@ def test_a_reader_learns_the_scores_and_the_parts(reader):
 def test_its_bundle_has_a_prior_and_the_criteria_but_no_path(reader):
     manifest = (reader / "manifest.json").read_text()
     fields = json.loads(manifest)
-    assert (fields["format_version"], fields["has_prior"]) == (3, True)
+    assert (fields["format_version"], fields["has_prior"]) == (4, True)
     assert {"rubric/wording", "rubric/length"} <= set(fields["signals"])
     assert str(reader.parent) not in manifest + (reader / "README.md").read_text()
     assert (
@@ -82,7 +82,7 @@ def test_a_transformer_learns_from_a_tutor(tutored, tiny_encoder):
         ("--rubrics", "text,style\nOne essay is too few to learn from.,3\n", "at least 20 scores"),
     ],
 )
-def test_faulty_material_is_refused_with_its_fix(tmp_path, tiny_encoder, option, content, said):
+def test_a_faulty_file_is_refused_with_its_fix(tmp_path, tiny_encoder, option, content, said):
     data = essays.write_csv(tmp_path / "d.csv", essays.graded("parks", 30))
     (tmp_path / "more.csv").write_text(content)
     usual = ["-o", tmp_path / "m", "--method", "reader", "--encoder", tiny_encoder]

@@ -59,7 +59,7 @@ def test_the_vote_is_the_papers():
 def test_batches_and_validation_pairs_follow_the_mode(tmp_path, pairing):
     corpus = corpus_of(tmp_path)
     batches = epoch_batches(corpus.train, 8, pairing, random.Random(0))
-    assert sorted(at for batch in batches for at in batch) == list(range(len(corpus.train)))
+    assert sorted(index for batch in batches for index in batch) == list(range(len(corpus.train)))
     mixed = any(len(set(corpus.train.prompts[batch])) > 1 for batch in batches)
     assert mixed == (pairing == "generalize")
     references = validation_references(corpus, pairing, 0)
@@ -147,12 +147,12 @@ def test_pruning_loses_nothing_that_other_neurons_can_stand_in_for(tiny_encoder)
     torch.testing.assert_close(model(unseen).last_hidden_state, before, atol=0.02, rtol=0)
 
 
-def test_only_marked_words_are_wrong():
+def test_only_labelled_words_are_wrong():
     text = essays.graded("parks", 6)[5]["text"]
-    marked = Corrupter([text] * 5).add_mistakes(text.split(), random.Random(0))
+    labelled = Corrupter([text] * 5).add_mistakes(text.split(), random.Random(0))
     known = {word.strip(".,") for word in text.split()}
-    assert all(word.strip(".,") in known for word, mistake in marked if mistake is None)
-    assert 0 < sum(mistake is not None for _, mistake in marked) < len(marked) / 2
+    assert all(word.strip(".,") in known for word, mistake in labelled if mistake is None)
+    assert 0 < sum(mistake is not None for _, mistake in labelled) < len(labelled) / 2
 
 
 def test_recipes_are_checked_and_options_win(tmp_path):

@@ -21,3 +21,9 @@ def save_tiny_encoder(folder, kind="bert", **settings):
     transformers.AutoModel.from_config(config).save_pretrained(folder)
     transformers.BertTokenizer(vocab=vocabulary).save_pretrained(folder)
     return folder
+
+
+def save_tiny_longformer(folder):
+    """It reads 1,024 tokens. Its weights are large enough for a wrong attention mask to show."""
+    sizes = {"attention_window": [32, 64], "max_position_embeddings": 1026}
+    return save_tiny_encoder(folder, "longformer", initializer_range=0.3, **sizes)
