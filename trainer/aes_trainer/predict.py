@@ -78,9 +78,8 @@ def similarity_scores(
     def of_criteria(prompt: int, prior: Prior) -> Estimator:
         assert train.criteria is not None
         members, rubric = train.of_prompt(prompt), model.corpus.prompts[prompt].rubric
-        kept = members[
-            [group[0] for group in group_duplicates([train.essays[index] for index in members])]
-        ]
+        duplicates = group_duplicates([train.essays[index] for index in members])
+        kept = members[[group[0] for group in duplicates]]
         features = known_readings.features[kept]
         expected = expected_profile(rubric.names, model.signals, space, features.shape[1])
         return fit_criteria(features, train.criteria[kept], prior, rubric.shares, expected)

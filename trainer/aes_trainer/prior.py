@@ -86,10 +86,8 @@ def _ridge(rubrics: list[Rubric], default: Prior) -> Floats:
     rubrics = [rubric for rubric in rubrics if len(rubric.scores) and np.ptp(rubric.scores)]
     if not rubrics:
         return np.zeros(len(default.spreads))
-    known = (
-        np.vstack([rubric.features - rubric.features.mean(axis=0) for rubric in rubrics])
-        * default.spreads
-    )
+    centred = [rubric.features - rubric.features.mean(axis=0) for rubric in rubrics]
+    known = np.vstack(centred) * default.spreads
     scores = np.hstack(
         [(rubric.scores - rubric.scores.mean()) / rubric.scores.std() for rubric in rubrics]
     )

@@ -78,13 +78,8 @@ def _copies(split: Split, *others: Split) -> NDArray[np.int64]:
 
 def _check_trainable(corpus: Corpus) -> None:
     train, names = corpus.train, [prompt.name for prompt in corpus.prompts]
-    check_enough(
-        [
-            (names[position], text)
-            for position, text in zip(train.prompts, train.texts, strict=True)
-        ],
-        names,
-    )
+    prompts = [names[index] for index in train.prompts]
+    check_enough(list(zip(prompts, train.texts, strict=True)), names)
     if len(corpus.validation) < 2:
         raise InputError("Fewer than 2 different essays are left for validation. Add more essays.")
     if not any(np.ptp(train.scores[train.of_prompt(index)]) for index in range(len(names))):

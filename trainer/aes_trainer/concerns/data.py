@@ -116,9 +116,5 @@ def _respelled(word: str, rng: random.Random) -> str:
         sound, spelling = rng.choice(rules)
         return word.replace(sound, spelling, 1)
     position = rng.randrange(1, len(word) - 1)
-    return (
-        word[:position]
-        + word[position + 1]
-        + rng.choice(("", word[position]))
-        + word[position + 2 :]
-    )
+    letter, following = word[position : position + 2]
+    return word[:position] + following + rng.choice(("", letter)) + word[position + 2 :]

@@ -86,9 +86,8 @@ def run_comparison(
         f"{len(corpus.train):,} essays to train on, {len(corpus.validation):,} to pick epochs and "
         f"{len(test):,} to judge on. If this is stopped, the same command resumes from {folder}."
     )
-    rows = [
-        Row(WORD_COUNT, *held_out_qwk(corpus, word_count_baseline(corpus, corpus.prompts, test)))
-    ]
+    baseline = word_count_baseline(corpus, corpus.prompts, test)
+    rows = [Row(WORD_COUNT, *held_out_qwk(corpus, baseline))]
     for name, settings in systems.items():
         note(f"{name}:")
         try:

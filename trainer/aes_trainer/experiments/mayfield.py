@@ -125,9 +125,8 @@ class Mayfield(Experiment):
 
 
 def _seconds(runs: FoldRuns | None, results: Results) -> list[object]:
-    outcomes = (
-        [outcome for folds in runs.outcomes(results).values() for outcome in folds] if runs else []
-    )
+    by_prompt = runs.outcomes(results) if runs else {}
+    outcomes = [outcome for folds in by_prompt.values() for outcome in folds]
     cells = f"{len(outcomes)} of {FOLDS * len(_PROMPTS)}"
     if not outcomes:
         return [cells, *[None] * 4]

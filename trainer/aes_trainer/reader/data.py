@@ -70,7 +70,7 @@ def load_training_data(corpus: Corpus, settings: Settings) -> TrainingData:
 
     scored = list(map(labelled, train.ids, train.essays))
     merits = _z_scores(train.scores)
-    for passage, merit, z_score in zip(scored, merits, train.z_score(), strict=True):
+    for passage, merit, z_score in zip(scored, merits, train.z_scores(), strict=True):
         passage.essay[label.MERIT], passage.labels[:, label.QUALITY] = merit, z_score
     others = [
         labelled(name, essay) for name, essay in unscored if essay.prose.fingerprint not in held_out

@@ -120,9 +120,8 @@ class ExampleSampler:
     def _corrected(self, rng: random.Random) -> Passage:
         first, *others = rng.choices(self._data.corrected, k=rng.randint(1, 6))
         example = first.followed_by(*others)
-        example.labels[:, label.PADDING] = (
-            np.nan
-        )  # Unrelated sentences could fairly count as padding.
+        # Unrelated sentences could fairly count as padding.
+        example.labels[:, label.PADDING] = np.nan
         return example
 
 

@@ -37,26 +37,16 @@ def reading_stage(
     def loss(step: int, _: random.Random) -> Tensor:
         reader.train()
         batch = batches.next(step, device)
-        tokenized, words, essays = (
-            batch.tokenized[0],
-            batch.word_labels.float(),
-            batch.essay_labels.float(),
-        )
-        outputs, present, losses = (
-            _read(reader, tokenized, batch, bool(tutor)),
-            tokenized.tokens.present,
-            {},
-        )
+        words, essays = batch.word_labels.float(), batch.essay_labels.float()
+        tokenized, losses = batch.tokenized[0], {}
+        outputs, present = _read(reader, tokenized, batch, bool(tutor)), tokenized.tokens.present
         if tutor:
             tutor_words, tutor_essays, summaries = _tutor_targets(tutor, batch)
             words, essays = _blend(words, tutor_words), _blend(essays, tutor_essays)
-            misses = (modules[2](outputs.summaries) - summaries[tokenized.words]) * present[
-                ..., None
-            ]
-            losses = _summary_losses(misses, present, summaries)
-        losses |= _word_losses(
-            outputs.tokens, words[tokenized.words].where(present[..., None], torch.nan)
-        )
+            misses = modules[2](outputs.summaries) - summaries[tokenized.words]
+            losses = _summary_losses(misses * present[..., None], present, summaries)
+        token_labels = words[tokenized.words].where(present[..., None], torch.nan)
+        losses |= _word_losses(outputs.tokens, token_labels)
         losses |= _essay_losses(outputs.essays, essays)
         losses |= _order_losses(order_head(outputs.states.float()).float(), present, batch)
         return torch.stack([_WEIGHTS[name] * value for name, value in losses.items()]).sum()
@@ -69,9 +59,8 @@ def reading_stage(
 
 def _read(reader: Reader, tokenized: Tokenized, batch: Batch, summarise: bool) -> Outputs:
     is_first = tokenized.words.diff(prepend=tokenized.words[:, :1] - 1) > 0
-    outputs: Outputs = reader(
-        tokenized.tokens, (batch.opens[tokenized.words] & is_first).float(), summarise
-    )
+    opens = (batch.opens[tokenized.words] & is_first).float()
+    outputs: Outputs = reader(tokenized.tokens, opens, summarise)
     return outputs
 
 
@@ -113,10 +102,11 @@ def _word_losses(logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
     parts = -(logits[..., label.PART].log_softmax(2) * wanted[..., label.PART]).sum(2)
     columns = {"order": label.ORDER, "padding": label.PADDING, "begins": label.BEGINS}
     missed = (logits - wanted)[..., label.QUALITY].square()
-    return {
+    binary = {
         name: _known_mean(wrong[..., column], labels[..., column])
         for name, column in columns.items()
-    } | {
+    }
+    return binary | {
         "mistakes": torch.stack(mistakes).mean(),
         "quality": _known_mean(missed, labels[..., label.QUALITY]),
         "parts": _known_mean(parts, labels[..., label.PART.start]),
