@@ -1,5 +1,6 @@
 """The corpora, and the helpers that the benchmarks share."""
 
+import gc
 import os
 import time
 import warnings
@@ -10,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from aes_sdk import PromptWarning, Result, Scale, Scorer
-from aes_sdk.cli.measuring.timing import milliseconds
+from aes_sdk.cli.bench import milliseconds
 from aes_sdk.cli.terminal import warn
 from aes_sdk.core.metrics import qwk
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text import word_facts
+from aes_sdk.core.text.words import Memo
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.reading import Graded, read_graded
 from aes_trainer.corpus import read_prompts
@@ -132,13 +133,17 @@ def in_turns(
 ) -> dict[str, list[float]]:
     """Milliseconds for each essay. Systems take turns, so a drifting machine slows all alike."""
     times: dict[str, list[float]] = {name: [] for name in runs}
+    for run in runs.values():
+        run(essays[-1])  # Some word caches are made on first use.
+    caches = [found for found in gc.get_objects() if type(found) is Memo]
     for start in range(0, len(essays), _ESSAYS_IN_A_TURN):
-        known, spent = dict(word_facts._MEMO), word_facts._MEMO._spent
+        saved = [(dict(memo), memo._spent) for memo in caches]
         for name, run in runs.items():
-            # All Scorers share it, and none may gain from another's turn at the same essays.
-            word_facts._MEMO.clear()
-            word_facts._MEMO.update(known)
-            word_facts._MEMO._spent = spent
+            # Scorers share word caches, and none may gain from another's run on the same essays.
+            for memo, (entries, spent) in zip(caches, saved, strict=True):
+                memo.clear()
+                memo.update(entries)
+                memo._spent = spent
             time.sleep(0.3)  # Lets the last system's threads stop spinning.
             run(essays[start - 1])
             times[name] += [milliseconds(run, e) for e in essays[start : start + _ESSAYS_IN_A_TURN]]

@@ -9,7 +9,7 @@ import pytest
 from conftest import run
 
 from aes_sdk import Scorer
-from aes_sdk.cli.experiment import experiment
+from aes_sdk.cli.train import experiment
 from aes_trainer.experiments import cells, plan
 from aes_trainer.experiments.embedding_space import separation
 from aes_trainer.experiments.run import EXPERIMENTS

@@ -13,7 +13,7 @@ from tiny_encoder import save_tiny_encoder
 
 from aes_sdk import Scorer
 from aes_sdk.core.metrics import qwk
-from aes_sdk.core.model.sessions import Session
+from aes_sdk.core.model.runtime import Session
 from aes_sdk.core.system.files import sibling
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.export import graphs, publish

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from aes_sdk import InputError
 from aes_sdk.core.estimators.vote import vote_of
-from aes_sdk.core.model.linear import Linear
-from aes_sdk.core.model.reading import Reading
+from aes_sdk.core.model.classifiers import Linear
+from aes_sdk.core.model.features import Reading
 from aes_sdk.core.text.ngrams import ngram_hashes
 from aes_sdk.core.text.words import hashes_of
 from aes_trainer.configure import make_settings

@@ -11,7 +11,7 @@ from conftest import ROOT, run
 
 from aes_sdk import InputError, Scale
 from aes_sdk.core.estimators.vote import difference, vote_of
-from aes_sdk.core.model.reading import Reading
+from aes_sdk.core.model.features import Reading
 from aes_sdk.core.rubric import Rubric
 from aes_trainer.checkpoint import Checkpoint
 from aes_trainer.configure import make_settings

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.estimators.criteria import without_gaps
-from aes_sdk.core.estimators.teachers import FEWEST_TO_FIT
+from aes_sdk.core.estimators.fitting import FEWEST_TO_FIT
+from aes_sdk.core.estimators.regression import without_gaps
 from aes_sdk.core.model.manifest import BundledPrompt
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import (
@@ -27,8 +27,7 @@ from aes_sdk.core.text.prepared import Prepared
 from aes_sdk.formats.essays import some_of
 from aes_sdk.formats.records import Warn
 from aes_sdk.formats.sources import open_table
-from aes_sdk.formats.tables.columns import PROMPT, Columns, Role
-from aes_sdk.formats.tables.scores import read_number
+from aes_sdk.formats.tables.columns import PROMPT, Columns, Role, read_number
 from aes_sdk.lms.graded.reading import Graded, GradeReader
 from aes_trainer.rubrics import Rubrics, read_rubrics
 

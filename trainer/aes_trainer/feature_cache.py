@@ -15,7 +15,7 @@ import torch
 
 from aes_sdk.cli.progress import progress
 from aes_sdk.core.errors import TrainingError
-from aes_sdk.core.model.linear import Features
+from aes_sdk.core.model.classifiers import Features
 from aes_sdk.core.text.prepared import Prepared
 
 _ESSAYS_IN_A_CHUNK = 100

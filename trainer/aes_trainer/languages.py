@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
-from aes_sdk.core.text.english import is_english
 from aes_sdk.core.text.prepared import Prepared
+from aes_sdk.core.text.words import is_english
 from aes_trainer.neural.backbone import Backbone
 
 MULTILINGUAL_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"

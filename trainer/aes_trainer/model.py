@@ -7,15 +7,17 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.linear import Classes, Features, Linear
-from aes_sdk.core.model.methods.classifier import (
+from aes_sdk.core.model.classifiers import (
+    Classes,
+    Features,
+    Linear,
     class_probabilities,
     judge_classes,
     untokenized_surface,
 )
+from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.features import SURFACE_SIZE
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text.features import SURFACE_SIZE
 from aes_sdk.core.text.prepared import Prepared
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.feature_cache import Extract, Extractor, FeatureCache

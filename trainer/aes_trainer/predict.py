@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from aes_sdk.core.estimators.choice import for_no_prompt, for_prompt
-from aes_sdk.core.estimators.criteria import expected_profile, fit_criteria
-from aes_sdk.core.estimators.prior import Prior, set_prior
-from aes_sdk.core.estimators.protocol import Estimator
+from aes_sdk.core.estimators.estimate import Estimator
+from aes_sdk.core.estimators.fitting import for_no_prompt, for_prompt
+from aes_sdk.core.estimators.prior import Prior, expected_profile, set_prior
+from aes_sdk.core.estimators.regression import fit_linear
 from aes_sdk.core.metrics import word_count_scores
+from aes_sdk.core.model.classifiers import class_probabilities
 from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.features import FeatureSpace, Readings
 from aes_sdk.core.model.manifest import BundledPrompt
-from aes_sdk.core.model.methods.classifier import class_probabilities
-from aes_sdk.core.model.reading import FeatureSpace, Readings
 from aes_sdk.core.prompts.references import group_duplicates, merge_duplicates
 from aes_sdk.core.scale import Floats, from_unit, to_unit
 from aes_trainer.corpus import Corpus, Split
@@ -82,7 +82,7 @@ def similarity_scores(
         kept = members[[group[0] for group in duplicates]]
         features = known_readings.features[kept]
         expected = expected_profile(rubric.names, model.signals, space, features.shape[1])
-        return fit_criteria(features, train.criteria[kept], prior, rubric.shares, expected)
+        return fit_linear(features, train.criteria[kept], prior, rubric.shares, expected)
 
     def estimator_of(prompt: int | None) -> Estimator:
         if prompt is not None:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aes_sdk.core.estimators.prior import Prior
-from aes_sdk.core.model.reading import VOCABULARY
+from aes_sdk.core.model.features import VOCABULARY
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.prepared import Prepared, Prose

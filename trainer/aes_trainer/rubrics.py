@@ -16,8 +16,7 @@ from aes_sdk.formats.essays import read_essays, some_of
 from aes_sdk.formats.records import Warn
 from aes_sdk.formats.sources import open_table
 from aes_sdk.formats.tables.choosing import choose_columns
-from aes_sdk.formats.tables.columns import Columns, Role, listed
-from aes_sdk.formats.tables.scores import read_score
+from aes_sdk.formats.tables.columns import Columns, Role, listed, read_score
 
 FEWEST_SCORED = 20
 

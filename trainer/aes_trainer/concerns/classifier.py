@@ -12,7 +12,7 @@ from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from aes_sdk.core.model.concerns import KINDS, SUSPECT, Screen, suspect_runs
-from aes_sdk.core.text.tokens import Ids
+from aes_sdk.core.text.prepared import Ids
 from aes_trainer.concerns.data import HARMLESS, Example, misspelled, sentences_of
 from aes_trainer.concerns.filter import Filter
 

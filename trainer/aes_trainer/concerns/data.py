@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from aes_sdk.core.model.concerns import KINDS, Screen
-from aes_sdk.core.text.normalise import normalise_plain
-from aes_sdk.core.text.tokens import Ids
+from aes_sdk.core.text.prepared import Ids
+from aes_sdk.core.text.words import normalise_plain
 
 EXAMPLES = Path(__file__).with_name("examples")
 HARMLESS = 0
@@ -116,5 +116,5 @@ def _respelled(word: str, rng: random.Random) -> str:
         sound, spelling = rng.choice(rules)
         return word.replace(sound, spelling, 1)
     position = rng.randrange(1, len(word) - 1)
-    letter, following = word[position : position + 2]
+    letter, following = word[position], word[position + 1]
     return word[:position] + following + rng.choice(("", letter)) + word[position + 2 :]

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from aes_sdk.core.model.concerns import LONGEST_SENTENCE, Screen
-from aes_sdk.core.text.tokens import Ids
+from aes_sdk.core.text.prepared import Ids
 from aes_trainer.concerns.data import HARMLESS, Example, anonymous_name, misspelled, sentences_of
 
 _WIDTH, _CHANNELS = 32, 48

@@ -13,8 +13,10 @@ import numpy as np
 from aes_sdk.cli.progress import progress
 from aes_sdk.core.estimators.prior import set_prior
 from aes_sdk.core.flags import MAX_CHARACTERS
+from aes_sdk.core.model.bundle import Model, file_names, open_model
+from aes_sdk.core.model.classifiers import save_classifiers
 from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.linear import save_classifiers
+from aes_sdk.core.model.features import SURFACE_SIZE, FeatureSpace
 from aes_sdk.core.model.manifest import (
     CARD,
     CLASSIFIERS,
@@ -26,14 +28,11 @@ from aes_sdk.core.model.manifest import (
     TOKENIZER,
     Manifest,
 )
-from aes_sdk.core.model.methods import Model, file_names, open_model
-from aes_sdk.core.model.reading import FeatureSpace
 from aes_sdk.core.prompts.references import TrainingEssays, make_references, shares_to_arrays
 from aes_sdk.core.prompts.topic import background_shares
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.system.files import file_hash, staging_folder
 from aes_sdk.core.system.threads import Workers
-from aes_sdk.core.text.features import SURFACE_SIZE
 from aes_sdk.core.text.prepared import Prepared
 from aes_sdk.version import __version__
 from aes_trainer.configure import used

@@ -12,14 +12,13 @@ import torch
 from aes_sdk import Scorer
 from aes_sdk.core.errors import TrainingError
 from aes_sdk.core.metrics import fisher_mean
-from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.model.bundle import Bundle, open_model
 from aes_sdk.core.model.encoder import Embeddings, Inputs
+from aes_sdk.core.model.features import SURFACE_SIZE
 from aes_sdk.core.model.manifest import BundledPrompt, Manifest
-from aes_sdk.core.model.methods import open_model
 from aes_sdk.core.scale import Floats, to_unit
 from aes_sdk.core.system.threads import ONE_THREAD, Workers
 from aes_sdk.core.text.document import Document
-from aes_sdk.core.text.features import SURFACE_SIZE
 from aes_sdk.core.text.prepared import Prepared, Prose
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.figures import HeldOut, measurable, prompt_qwks

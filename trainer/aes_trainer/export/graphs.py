@@ -18,7 +18,7 @@ from onnxruntime.transformers.optimizer import optimize_by_fusion
 from torch import nn
 
 from aes_sdk.core.model.manifest import ESSAY, PARTS
-from aes_sdk.core.text.tokens import Windowing
+from aes_sdk.core.model.runtime import Windowing
 from aes_trainer.export.attention import fuse_attention
 from aes_trainer.export.longformer import exportable
 from aes_trainer.export.reader_graphs import convolutions_graph, essay_graph, parts_graph

@@ -7,8 +7,8 @@ import onnx
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.core.model.methods.reader import PROBES
-from aes_sdk.core.text.features import SURFACE_SIZE
+from aes_sdk.core.model.encoder import PROBES
+from aes_sdk.core.model.features import SURFACE_SIZE
 from aes_trainer.export.tracing import OPSET
 from aes_trainer.reader.network import Reader
 from aes_trainer.reader.window_readers import Convolutions

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from torch import nn
 
-from aes_sdk.core.model.linear import Linear
-from aes_sdk.core.text.features import SURFACE_SIZE
+from aes_sdk.core.model.classifiers import Linear
+from aes_sdk.core.model.features import SURFACE_SIZE
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache
 from aes_trainer.methods.classical import PromptData, fit_classical, logistic, restore_classical

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.model.linear import Classes
+from aes_sdk.core.model.classifiers import Classes
 from aes_sdk.core.scale import Floats
 from aes_trainer.corpus import Corpus
 

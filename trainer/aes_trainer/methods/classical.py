@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.core.model.linear import Features, Linear
+from aes_sdk.core.model.classifiers import Features, Linear
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.system.extras import need_training
 from aes_trainer.feature_cache import Extractor, FeatureCache

@@ -8,8 +8,8 @@ import numpy as np
 
 from aes_sdk.cli.terminal import note, warn
 from aes_sdk.core.errors import InputError
+from aes_sdk.core.model.classifiers import WordVectors
 from aes_sdk.core.model.manifest import VECTORS
-from aes_sdk.core.model.methods.glove import WordVectors
 from aes_sdk.core.text.words import hashes_of, words
 from aes_sdk.formats.sources import open_lines
 from aes_trainer.corpus import Corpus

@@ -10,7 +10,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from aes_sdk.core.model.linear import Classes, Linear, load_classifiers
+from aes_sdk.core.model.classifiers import Classes, Linear, load_classifiers
 from aes_sdk.core.model.manifest import CLASSIFIERS
 from aes_sdk.core.scale import Floats
 from aes_trainer.corpus import Corpus

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.model.linear import Features, Linear, ngram_matrix
+from aes_sdk.core.model.classifiers import Features, Linear, ngram_matrix
 from aes_sdk.core.text.ngrams import Tagger, ngram_hashes
 from aes_sdk.core.text.prepared import Prepared
 from aes_trainer.corpus import Corpus

@@ -11,9 +11,8 @@ from torch import nn
 from aes_sdk.cli.terminal import warn
 from aes_sdk.core.errors import InputError, TrainingError
 from aes_sdk.core.model.encoder import Inputs
-from aes_sdk.core.model.reading import safe_spread
+from aes_sdk.core.model.features import SURFACE_SIZE, safe_spread
 from aes_sdk.core.system.files import file_hash
-from aes_sdk.core.text.features import SURFACE_SIZE
 from aes_trainer.corpus import Corpus
 from aes_trainer.feature_cache import FeatureCache, fingerprint
 from aes_trainer.languages import foreign_essays

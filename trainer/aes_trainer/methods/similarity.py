@@ -10,9 +10,8 @@ from torch import Tensor
 
 from aes_sdk.core.estimators.vote import difference
 from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.reading import MERIT
+from aes_sdk.core.model.features import LOG_WORDS, MERIT
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text.features import LOG_WORDS
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.feature_cache import FeatureCache
 from aes_trainer.model import Fitted, Model

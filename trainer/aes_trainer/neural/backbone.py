@@ -10,7 +10,8 @@ import torch
 import transformers
 
 from aes_sdk.core.errors import TrainingError
-from aes_sdk.core.text.tokens import Tokenize, Windowing, load_tokenizer
+from aes_sdk.core.model.runtime import Windowing, load_tokenizer
+from aes_sdk.core.text.prepared import Tokenize
 from aes_trainer.settings import Settings
 
 _USUAL_LIMIT = 512

@@ -5,7 +5,7 @@ import copy
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.core.text.features import SURFACE_SIZE
+from aes_sdk.core.model.features import SURFACE_SIZE
 from aes_trainer.neural.narrowed_table import NarrowedTable
 from aes_trainer.neural.windows import SIGNALS, WindowEncoder, new_probe, signals_of
 

@@ -4,8 +4,13 @@ import torch
 from torch import Tensor, nn
 
 from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.reading import CLIP, safe_spread
-from aes_sdk.core.text.features import LENGTH_FEATURES, ROOT_LENGTHS, SURFACE_SIZE
+from aes_sdk.core.model.features import (
+    CLIP,
+    LENGTH_FEATURES,
+    ROOT_LENGTHS,
+    SURFACE_SIZE,
+    safe_spread,
+)
 
 # Prior standard deviations of the head's weights, in units of the noise: of each length's
 # logarithm, of each length's root, of each rate, and shared by all hidden dimensions.

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.core.text.features import SURFACE_SIZE
+from aes_sdk.core.model.features import SURFACE_SIZE
 from aes_trainer.neural.backbone import Backbone
 from aes_trainer.neural.distilled import DistilledEncoder
 from aes_trainer.neural.windows import SIGNALS, WindowEncoder, new_probe, signals_of

@@ -13,11 +13,11 @@ from torch import Tensor
 from torch.utils.data import DataLoader, Dataset
 
 from aes_sdk.core.model.encoder import Inputs
-from aes_sdk.core.system.cpus import available_cpus
+from aes_sdk.core.model.features import surface_features
+from aes_sdk.core.model.runtime import Windowing
+from aes_sdk.core.system.threads import available_cpus
 from aes_sdk.core.text.document import Document
-from aes_sdk.core.text.features import surface_features
 from aes_sdk.core.text.prepared import Prepared, Prose
-from aes_sdk.core.text.tokens import Windowing
 from aes_trainer.neural.backbone import Backbone
 from aes_trainer.reader.sampling import ExampleSampler
 

@@ -11,12 +11,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 from torch.nn.utils import rnn
 
-from aes_sdk.core.model.encoder import Inputs
-from aes_sdk.core.model.marks import PARTS
-from aes_sdk.core.model.methods.reader import PROBES
-from aes_sdk.core.model.reading import CLIP
-from aes_sdk.core.text.features import LENGTH_FEATURES, SURFACE_SIZE
-from aes_sdk.core.text.tokens import Windowing
+from aes_sdk.core.model.encoder import PROBES, Inputs
+from aes_sdk.core.model.features import CLIP, LENGTH_FEATURES, SURFACE_SIZE
+from aes_sdk.core.model.predictions import PARTS
+from aes_sdk.core.model.runtime import Windowing
 from aes_trainer.neural.windows import WindowEncoder
 from aes_trainer.reader import passage as label
 from aes_trainer.reader.batches import Tokens, moved

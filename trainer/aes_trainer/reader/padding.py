@@ -6,9 +6,8 @@ from collections import Counter
 from importlib.resources import files
 from itertools import pairwise
 
-from aes_sdk.core.text.english import FUNCTION_WORDS
 from aes_sdk.core.text.spelling import dictionary
-from aes_sdk.core.text.words import sentences
+from aes_sdk.core.text.words import FUNCTION_WORDS, sentences
 from aes_trainer.reader import passage as label
 from aes_trainer.reader.data import TrainingData, bare
 from aes_trainer.reader.passage import Passage

@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from aes_sdk.core.model.methods.reader import PROBES
+from aes_sdk.core.model.encoder import PROBES
 from aes_trainer.neural.loop import Stage
 from aes_trainer.reader import passage as label
 from aes_trainer.reader.batches import Batch, Batches, Tokenized
