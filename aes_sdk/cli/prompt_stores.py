@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from aes_sdk.classes.students import Holdings
+from aes_sdk.classroom.erasing import Holdings
 from aes_sdk.cli import options
 from aes_sdk.cli.progress import progress
 from aes_sdk.cli.terminal import note, print_json, print_table, printable, warn
@@ -139,7 +139,7 @@ def _holdings(model: options.Model, storage: options.Storage) -> Holdings:
     if tenant is None and (options.is_typed("prompts_dir") or not options.embedded_file().exists()):
         return Holdings(libraries)
     database = options.open_database(storage.database or options.EMBEDDED)
-    from aes_sdk.classes.storage import Classes
+    from aes_sdk.sql.classes import Classes
     from aes_sdk.sql.store import DEFAULT_TENANT, store_in
 
     if tenant is None:
