@@ -126,6 +126,8 @@ def test_an_edit_of_a_scale_keeps_a_mark_only_where_it_means_the_same(old, mark,
     desk.decide("1", [mark])
     if kept is None:
         assert problem_of(lambda: desk.rubric(rubric_of(new))).code == "marks_would_change"
+        desk.rubric(rubric_of(new), changed_marks="discard")
+        assert desk.marks("1") == ([mark] if mark == "Red" else [])  # That level still exists.
     else:
         desk.rubric(rubric_of(new))
         assert desk.marks("1") == [kept]

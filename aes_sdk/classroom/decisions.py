@@ -170,7 +170,8 @@ def _carried_over(room: Classroom, rubric: ClassRubric, action: str | None) -> d
     for essay, decision in room.decisions.items():
         marks, student = {}, room.students[room.submissions[essay].student]
         for old, mark, is_same in rubric.carry(decision.marks, room.rubric):
-            if mark is not None and (is_same or action == "convert"):
+            is_same_level = isinstance(mark, str) and mark == decision.marks[old.id]
+            if mark is not None and (is_same or is_same_level or action == "convert"):
                 marks[old.id] = mark
             if not is_same:
                 decisions[essay] = decision
