@@ -141,6 +141,8 @@ def test_an_edit_of_a_scale_keeps_a_mark_only_where_it_means_the_same(old, mark,
         "Advanced,Proficient,Basic,Below basic",
         "Level 4,Level 3,Level 2,Level 1",
         "1 Excellent,2 Good,3 Satisfactory,4 Poor",
+        "Greater depth,Secure,Working towards,Beginning",
+        "Sparkling,Solid,Shaky,Poor",
         "A,B,C,D",
         "Gold=4,Silver=3,Bronze=2,Tin=1",
     ],
@@ -392,7 +394,7 @@ def test_hidden_words_make_a_new_version_only_with_a_concern():
 
     desk = Desk(page("Draft one."))
     assert [desk.drop(page(hidden)) for hidden in ("Draft two.", SELF_HARM, SELF_HARM)] == [0, 1, 0]
-    assert desk.left() == {"ada.html": "concern"}
+    assert desk.left() == {"ada.html": "unread_concern"}
 
 
 def test_every_student_of_the_class_and_its_list_is_in_the_plan_once():
@@ -540,7 +542,9 @@ def test_a_concern_in_a_late_version_holds_all_but_the_teachers_own_grade(taught
     taught.accept_all()
     taught.drop({"b.zip": canvas_zip(dict.fromkeys([accepted, graded], SELF_HARM), 9999)})
     book = taught.draft().workbook()
-    assert taught.left(flagged=True)[accepted] == "concern" and book[accepted]["score"] is None
+    assert (
+        taught.left(flagged=True)[accepted] == "unread_concern" and book[accepted]["score"] is None
+    )
     assert book[graded]["score"] == taught.marks(graded, 0)[0] and not book[graded]["comment"]
     assert all(SELF_HARM in book[key]["read_first"] for key in (accepted, graded))
     assert taught.left("canvas-feedback")[graded] == "no_comment"
@@ -555,7 +559,7 @@ def test_a_group_is_one_author_for_copies_and_for_concerns():
     desk = Desk({"a.zip": zipped(files), "w.csv": worksheet("12", group="Red")})
     desk.decide("Participant 1", [4], comment="Thank you.")
     assert not any(review.copies for review in desk.draft().reviews())
-    assert desk.left("moodle", flagged=True) == {"Participant 2": "concern"}
+    assert desk.left("moodle", flagged=True) == {"Participant 2": "unread_concern"}
     with zipfile.ZipFile(io.BytesIO(desk.download("moodle-feedback"))) as archive:
         (page,) = map(archive.read, archive.namelist())
     assert b"myself" not in page and b"Thank you." not in page

@@ -29,6 +29,11 @@ class Change(NamedTuple):
     comment: str | None = None
     dismissed: Sequence[int] | None = None
 
+    @property
+    def is_blind(self) -> bool:
+        """Whether the marks were given without sight of a draft."""
+        return self.how is How.GRADED and self.marks is not None
+
 
 def change_settings(
     room: Classroom,
@@ -79,7 +84,7 @@ def decide(room: Classroom, drafts: Drafts, essay: int, change: Change) -> Class
             if (new.marks, new.comment, new.dismissed) == (old.marks, old.comment, old.dismissed):
                 return room
     room.check_version(essay, change.version)
-    fresh = _drafts_to_keep([review], drafts).get(essay)
+    fresh = None if change.is_blind else _drafts_to_keep([review], drafts).get(essay)
     return record(room, {essay: _decided(review, change, fresh)})
 
 
@@ -199,8 +204,7 @@ def _decided(review: Review, change: Change, fresh: Feedback | None) -> Decision
     """`fresh` is a sound draft that the teacher may have seen, if the essay has kept none."""
     old = new = review.decision
     room, is_marked = review.room, review.room.is_marked(review.submission.id)
-    is_blind = change.how is How.GRADED and change.marks is not None
-    if fresh and not is_blind and (is_marked or (change.marks, change.comment) != (None, None)):
+    if fresh and (is_marked or (change.marks, change.comment) != (None, None)):
         new = replace(new, kept=_stored(review, fresh))  # What the teacher let stand is settled.
     if change.marks is not None:
         marks = room.rubric.read(change.marks)

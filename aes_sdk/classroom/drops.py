@@ -67,7 +67,7 @@ def read_drop(
         except InputError as error:
             drop.problems.append(error.message)
     if not (drop.essays or drop.lists):
-        raise InputError(drop.problems[0] if len(drop.problems) == 1 else " ".join(drop.problems))
+        raise InputError(drop.problems[0] if drop.problems else "Add at least one file.")
     return drop
 
 

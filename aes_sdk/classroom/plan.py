@@ -25,7 +25,7 @@ from aes_sdk.lms.protocol import Entry, Recipient, Target
 
 _NO_SUBMISSION = Problem("no_submission", "has no submission, or a blank one")
 _CONCERN = Problem(
-    "concern", "has an essay with a concern:", "read it, and then give or accept a grade"
+    "unread_concern", "has an essay with a concern:", "read it, and then give or accept a grade"
 )
 _HALF_MARKED = Problem("half_marked", "has your mark on only some criteria:", "mark the others")
 _NOT_ACCEPTED = Problem("not_accepted", "has a suggested grade that you have not accepted")
@@ -202,7 +202,9 @@ def _objection(review: Review, choices: Choices) -> Problem | None:
     if review.decision.marks and not review.room.is_marked(review.submission.id):
         return _HALF_MARKED
     if status is Status.UNREADABLE:
-        return Problem("unreadable", f"could not be read. {review.reasons[0]}")
+        (error,) = review.reasons
+        why = error if isinstance(error, Problem) else Problem("", error)
+        return Problem("unreadable", f"could not be read. {why.cause}", why.remedy, **why.facts)
     if status is Status.BLANK:
         return _NO_SUBMISSION
     if status is Status.DRAFT:

@@ -25,13 +25,14 @@ _RANKED_WORDS = (
     "no|not|none|missing|fail|incomplete|unacceptable|very poor|very weak|far below|well below",
     "poor|weak|bad|low|beginning|novice|minimal|inadequate|insufficient|unsatisfactory",
     "limited|below|emerging|needs",
-    "basic|developing|approach(?:ing|es)|partial(?:ly)?|fair",
+    "basic|developing|approach(?:ing|es)|partial(?:ly)?|fair|working towards?",
     "adequate|satisfactory|average|acceptable|ok|medium|pass",
-    "good|proficient|competent|meets|meeting|merit|yes|complete",
+    "good|proficient|competent|meets|meeting|merit|yes|complete|secure|expected",
     "very good|strong|high|great|above|accomplished",
-    "excellent|advanced|exceeds|exceeding|mastery|distinction",
+    "excellent|advanced|exceeds|exceeding|mastery|distinction|greater depth",
     "exemplary|outstanding|exceptional|distinguished",
 )
+_MIDDLE_RANK = 5
 _RANKED = re.compile("|".join(rf"\b({words})\b" for words in _RANKED_WORDS), re.IGNORECASE)
 
 
@@ -174,9 +175,13 @@ def lowest_first(rubric: Rubric) -> Rubric:
 
 def _is_best_first(grading: Grading) -> bool:
     """Points and letter grades are in order already. Words outrank numbers, as 1 may be best."""
-    words = [found.lastindex or 0 for name in grading.levels if (found := _RANKED.search(name))]
+    matches = list(map(_RANKED.search, grading.levels))
+    ranks = [found.lastindex or 0 for found in matches if found]
     numbers = [int(found[0]) for name in grading.levels if (found := re.search(r"\d+", name))]
-    ranks = words if len(set(words)) > 1 else numbers if len(numbers) == len(grading.levels) else []
+    if len(set(ranks)) < 2:  # Beside a single known word, the other names count as middling.
+        ranks = [(found and found.lastindex) or _MIDDLE_RANK for found in matches]
+    if len(set(ranks)) < 2 and len(numbers) == len(matches):
+        ranks = numbers
     falls = sum((a > b) - (a < b) for index, a in enumerate(ranks) for b in ranks[index + 1 :])
     return falls > 0 and not grading.points
 

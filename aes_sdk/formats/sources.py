@@ -120,15 +120,6 @@ def open_folder(path: Path, ignore: Path | None = None) -> Iterator[Folder]:
 
 
 @contextmanager
-def open_entries(
-    path: Path, ignore: Path | None = None
-) -> Iterator[tuple[list[Entry], tuple[Path, ...]]]:
-    """The old form of `open_folder`."""
-    with open_folder(path, ignore) as folder:
-        yield folder.entries, folder.origins
-
-
-@contextmanager
 def open_lines(path: Path, warn: Warn) -> Iterator[Iterator[str]]:
     """The lines of a text file, which may be gzipped."""
     with _open(path) as stream:

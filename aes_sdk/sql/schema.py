@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from sqlalchemy import (
-    BigInteger,
     Column,
     Connection,
     Integer,
@@ -49,45 +48,6 @@ KEYS = Table(
     Column("created", Text, nullable=False),
     Column("revoked", Text),
 )
-# What is not searched by is JSON. A class's id is random, and its other rows are reached by it.
-CLASSES = Table(
-    "aes_classes",
-    _TABLES,
-    Column("id", Text, primary_key=True),
-    Column("tenant", Text, nullable=False, index=True),
-    Column("created", Text, nullable=False),
-    Column("lessons", Integer, nullable=False),  # How often what can be learned from has changed.
-    Column("settings", Text, nullable=False),
-    Column("notes", Text, nullable=False),
-    Column("findings", Text),
-)
-PAPERS = Table(
-    "aes_class_essays",
-    _TABLES,
-    Column("class_id", Text, primary_key=True),
-    Column("number", BigInteger, primary_key=True, autoincrement=False),
-    Column("version", Integer, nullable=False),
-    Column("author", Text, nullable=False),
-    Column("decision", Text, nullable=False),
-    Column("draft", Text),
-    Column("document", Text, nullable=False),
-)
-CHANGES = Table(
-    "aes_class_changes",
-    _TABLES,
-    Column("class_id", Text, primary_key=True),
-    Column("step", Integer, primary_key=True, autoincrement=False),
-    Column("number", BigInteger, primary_key=True, autoincrement=False),
-    Column("earlier", Text, nullable=False),  # The essay's decision before this step.
-)
-COMPANIONS = Table(
-    "aes_class_files",
-    _TABLES,
-    Column("class_id", Text, primary_key=True),
-    Column("kind", Text, primary_key=True),
-    Column("name", Text, nullable=False),
-    Column("content", LargeBinary, nullable=False),
-)
 # A class's id is random, and its other rows are reached by it. Its stamp changes with every write.
 CLASSROOMS = Table(
     "aes_classrooms",
@@ -120,11 +80,14 @@ def _to_version_1(connection: Connection) -> None:
 
 
 def _to_version_2(connection: Connection) -> None:
-    _TABLES.create_all(connection, [CLASSES, PAPERS, CHANGES, COMPANIONS], checkfirst=False)
+    """Its tables for classes are replaced in version 3, so a new database never has them."""
 
 
 def _to_version_3(connection: Connection) -> None:
+    from aes_sdk.sql.version_2 import migrate_classes  # It imports these tables.
+
     _TABLES.create_all(connection, [CLASSROOMS, RECORDS, DRAFTS], checkfirst=False)
+    migrate_classes(connection)
 
 
 # Only ever add to these. Before a table above changes, copy its old form into its migration.
