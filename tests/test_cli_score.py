@@ -2,6 +2,8 @@ import csv
 import gzip
 import io
 import json
+from dataclasses import fields
+from pathlib import Path
 
 import essays
 import pytest
@@ -10,6 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from aes_sdk import Scorer
+from aes_sdk.cli.destination import Destination
 from aes_sdk.formats.tables.columns import TEXT
 from aes_sdk.formats.tables.delimited import read_delimited
 
@@ -201,3 +204,56 @@ def test_info_describes_the_model(model, megabytes):
     assert (facts["precision"], len(facts["prompts"])) == ("int8", 15)
     assert facts["megabytes"] < megabytes
     assert "Non-commercial" in facts["terms"]
+
+
+@pytest.mark.parametrize(
+    ("options", "kind"),
+    [
+        ({"path": "a"}, "csv"),
+        ({"path": "a.NDJSON.gz"}, "jsonl"),
+        ({"path": "a.txt", "format": "table"}, "table"),
+        ({"path": "a.htm"}, "html"),
+        ({"format": "html", "feedback": True}, "pages"),
+        ({"path": "a.zip", "feedback": True}, "handouts"),
+        ({"path": "a.zip", "format": "moodle", "feedback": True}, "moodle-feedback"),
+        ({"path": "a.csv", "format": "moodle", "feedback": True}, "moodle"),
+    ],
+)
+def test_the_kind_of_output_follows_the_format_and_the_ending(options, kind):
+    path = options.get("path") and Path(options["path"])
+    unset = dict.fromkeys(field.name for field in fields(Destination))
+    destination = Destination(**unset | options | {"path": path})
+    destination.check()
+    assert destination.kind == kind
+
+
+@pytest.mark.parametrize(
+    ("options", "said"),
+    [
+        ("--format xlsx", "Name it with -o"),
+        ("-o a.xlsx.gz", "without .gz"),
+        ("-o a.zip.gz --feedback", "without .gz"),
+        ("-o a.pdf", "Cannot write .pdf"),
+        ("-o a.xlsx --format moodle", "writes CSV"),
+        ("-o a.zip --format canvas-rubric", "writes CSV"),
+        ("-o a.html --keep-columns", "--keep-columns is for"),
+        ("-o a.zip --feedback --grade-flagged", "are for --format canvas or moodle"),
+        ("-o a.zip --feedback --format moodle --overwrite-grades", "holds no grades"),
+        ("--assessments a.csv", "is for --format canvas-rubric"),
+        ("--format moodle --assignment Essay", "is for --format canvas"),
+    ],
+)
+def test_options_that_do_not_go_together_are_refused(tmp_path, monkeypatch, options, said):
+    monkeypatch.chdir(tmp_path)
+    assert said in score("absent.csv", *options.split(), status=2).stderr
+
+
+def test_suggest_picks_the_same_gradable_essays_each_time(tmp_path):
+    rows = [{"id": row["id"], "text": row["text"]} for row in essays.graded("parks", 12)]
+    unfit = {"copy": rows[0]["text"], "blank": "", "mash": "sdfgh jklqw zxcvb " * 9}
+    rows += [{"id": key, "text": text} for key, text in unfit.items()]
+    command = ["prompt", "suggest", essays.write_csv(tmp_path / "in.csv", rows), "--model", MODEL]
+    first, again, every = (rows_of(run(*command, "-n", count).stdout) for count in (5, 5, 99))
+    assert [row["id"] for row in every] == [row["id"] for row in rows[:12]]
+    assert first == again == [row for row in every if row in first] != every[:5]
+    assert len(first) == 5

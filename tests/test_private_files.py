@@ -20,11 +20,11 @@ from aes_sdk.sql.database import open_database
 from aes_sdk.sql.schema import PROMPTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
-_RECEIVING = """
+_IN_A_SCRATCH_FOLDER = """
 import sys
-from aes_sdk.serve.received import receiving
-with receiving() as received:
-    (received.folder / "essay.txt").write_text("words")
+from aes_sdk.core.system.scratch import scratch_folder
+with scratch_folder() as folder:
+    (folder / "essay.txt").write_text("words")
     print(flush=True)
     sys.stdin.read()
 """
@@ -82,9 +82,9 @@ def test_sqlites_journal_is_overwritten_and_not_only_unlinked(tmp_path):
 
 
 @pytest.mark.slow
-def test_an_upload_goes_when_its_process_group_is_killed(tmp_path):
+def test_a_scratch_folder_goes_when_its_process_group_is_killed(tmp_path):
     env, pipes = os.environ | {"TMPDIR": str(tmp_path)}, dict.fromkeys(["stdin", "stdout"], -1)
-    command = [sys.executable, "-c", _RECEIVING]
+    command = [sys.executable, "-c", _IN_A_SCRATCH_FOLDER]
     with subprocess.Popen(command, env=env, start_new_session=True, **pipes) as process:
         process.stdout.readline()
         remove_abandoned(tmp_path)

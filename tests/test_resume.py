@@ -1,18 +1,22 @@
 """After a kill, Ctrl-C or a full disk, --resume ends with the file of an unbroken run."""
 
 import errno
+import json
 import shutil
 import subprocess
 import sys
+from dataclasses import replace
 
 import essays
 import lms
 import pytest
-from conftest import FIXTURES, run
+from conftest import FIXTURES, example, run
 
+from aes_sdk import Scorer
 from aes_sdk.classroom import batch
 from aes_sdk.core.scoring import pipeline
-from aes_sdk.formats.output.journal import Journal
+from aes_sdk.formats.output.journal import Journal, from_stored, to_stored
+from aes_sdk.formats.output.rows import Outcome
 
 MODEL = ["--model", FIXTURES / "bundle-v1"]
 KILLED = """
@@ -134,3 +138,12 @@ def test_an_essay_in_the_folder_is_never_overwritten_but_a_report_is(tmp_path):
     assert "is the input" in run("score", tmp_path, "-o", tmp_path / "ada.html", status=2).stderr
     for _ in range(2):
         assert "1 essay(s)" in run("score", tmp_path, "-o", tmp_path / "r.html", *MODEL).stderr
+
+
+def test_a_draft_that_the_first_desk_stored_is_still_read():
+    feedback = Scorer(MODEL[1]).explain(example("ben"), "parks")
+    stored = json.loads(json.dumps(to_stored(Outcome(None, feedback.result, feedback))))
+    for name in ("ready", "concerns", "copies", "passages"):
+        del stored["result"][name]
+    del stored["concerns"], stored["concern_passages"]
+    assert replace(from_stored(stored), text=feedback.text) == feedback

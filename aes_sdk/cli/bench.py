@@ -93,7 +93,7 @@ def bench(
     """
     if not seconds > 0:  # NaN is within every range for click.
         raise InputError(f"--seconds {seconds} is no time. Give a number above 0.")
-    settings = model._asdict() | {"prompts_dir": str(prompts_dir)}
+    settings: dict[str, Any] = {**model._asdict(), "prompts_dir": str(prompts_dir)}
     engine = open_engine(**settings)
     engine.score([], prompt)
     *by_length, usual = _read_essays(source, columns) if source else _made_up_essays()
@@ -103,9 +103,8 @@ def bench(
 
     started = new_process(settings, prompt, list(islice(usual, _ESSAYS_FOR_MEMORY)))
     latencies = [latency(lambda text: engine.score([text], prompt), e, seconds) for e in by_length]
-    runs = {
-        n: partial(Scorer(**settings | {"threads": n}).score_batch, prompt=prompt) for n in counts
-    }
+    scorers = {count: Scorer(**dict(settings, threads=count)) for count in counts}
+    runs = {count: partial(scorer.score_batch, prompt=prompt) for count, scorer in scorers.items()}
     report = {
         "model": engine.bundle.model_id,
         "prompt": prompt,

@@ -12,7 +12,7 @@ from aes_sdk.cli.terminal import note, warn, worded
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.formats.essays import some_of
 from aes_sdk.formats.output.rows import Outcome, Scored
-from aes_sdk.formats.pages.student_pages import write_student_pages
+from aes_sdk.formats.pages.student_pages import student_pages
 from aes_sdk.formats.records import quiet
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.canvas.assessments import Assessments
@@ -60,7 +60,8 @@ class HandBack:
         """A zip goes to a binary file, and all else to a text file."""
         self._plan = plan = self._plan_for(chain.from_iterable(chunks))
         if plan.target is None:
-            write_student_pages(file, [[line.outcome for line in plan.sent]])
+            named = [(e.recipient.name or e.recipient.id, e.page) for e in plan.entries]
+            file.write(student_pages(named, with_score=True))
         else:
             file.write(plan.write() if plan.target.suffix == ".zip" else plan.write().decode())
 

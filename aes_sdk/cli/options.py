@@ -240,12 +240,12 @@ def open_database(url: str) -> "Database":
     need_extra("sql", "A database", "sqlalchemy")
     from aes_sdk.sql import database
 
-    if url == EMBEDDED:
-        folder = embedded_file().parent
-        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        make_private(folder)
-        url = database.sqlite_url(embedded_file())
-    return database.open_database(url)
+    if url != EMBEDDED:
+        return database.open_database(url)
+    file = embedded_file()
+    file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    make_private(file.parent)
+    return database.open_database(database.sqlite_url(file))
 
 
 class Storage(NamedTuple):

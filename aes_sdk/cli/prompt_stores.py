@@ -1,10 +1,10 @@
 """aes prompt: the commands that go through all stored prompts."""
 
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from aes_sdk.classroom.erasing import Holdings
 from aes_sdk.cli import options
 from aes_sdk.cli.progress import progress
 from aes_sdk.cli.terminal import note, print_json, print_table, printable, warn
@@ -16,6 +16,9 @@ from aes_sdk.core.prompts.stores import MemoryStore, PromptStore
 from aes_sdk.core.prompts.stores.folder import FolderStore
 from aes_sdk.core.prompts.stores.prompt_file import copy_prompts, parse_prompt, read_stored
 from aes_sdk.core.scoring.engine import Engine
+
+if TYPE_CHECKING:
+    from aes_sdk.classroom.erasing import Holdings
 
 _names = click.argument("names", metavar="[NAME]...", nargs=-1)
 _replace = click.option("--replace", is_flag=True, help="Replace different prompts of these names.")
@@ -132,8 +135,10 @@ def _preview_row(moved: Preview) -> list[str]:
     ]
 
 
-def _holdings(model: options.Model, storage: options.Storage) -> Holdings:
+def _holdings(model: options.Model, storage: options.Storage) -> "Holdings":
     """With no place named, the prompts folder and the desk's database."""
+    from aes_sdk.classroom.erasing import Holdings  # Other commands start faster without it.
+
     engine, ((tenant, store),) = model.open(), storage.stores().items()
     libraries = [engine.with_store(store).library]
     if tenant is None and (options.is_typed("prompts_dir") or not options.embedded_file().exists()):
@@ -150,7 +155,7 @@ def _holdings(model: options.Model, storage: options.Storage) -> Holdings:
 _everything = options.group("holdings", _holdings, options.model, options.storage)
 
 
-def _titles(holdings: Holdings) -> dict[str, str]:
+def _titles(holdings: "Holdings") -> dict[str, str]:
     rooms = holdings.classes.all() if holdings.classes else []
     return {room.id: room.settings.title for room in rooms}
 
@@ -158,7 +163,7 @@ def _titles(holdings: Holdings) -> dict[str, str]:
 @click.command("find-student")
 @click.argument("student", metavar="ID")
 @_everything
-def find_student(student: str, holdings: Holdings) -> None:
+def find_student(student: str, holdings: "Holdings") -> None:
     """List the prompts and classes that hold a student, which remove-student would change."""
     person, titles = holdings.find(as_id(student)), _titles(holdings)
     if not person.mentions:
@@ -182,7 +187,7 @@ def find_student(student: str, holdings: Holdings) -> None:
 @click.command("remove-student")
 @click.argument("student", metavar="ID")
 @_everything
-def remove_student(student: str, holdings: Holdings) -> None:
+def remove_student(student: str, holdings: "Holdings") -> None:
     """Delete a student from every prompt and class, under each id that they have there.
 
     ID is any of them: an essay's id, a Canvas or SIS id, a login, Moodle's participant number or

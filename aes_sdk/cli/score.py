@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TextIO
+from typing import TYPE_CHECKING, TextIO
 
 import click
 
@@ -15,7 +15,6 @@ from aes_sdk.classroom.batch import score_stream
 from aes_sdk.classroom.duplicates import flag_duplicates
 from aes_sdk.cli import options, output
 from aes_sdk.cli.destination import Destination, destination
-from aes_sdk.cli.hand_back import HandBack
 from aes_sdk.cli.progress import with_progress
 from aes_sdk.cli.terminal import note, printable, table_lines, warn
 from aes_sdk.core.errors import InputError, PromptError
@@ -38,6 +37,9 @@ from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.canvas.gradebook import check_ids
 from aes_sdk.lms.inputs import open_gradebook, open_input, worksheet_beside
 from aes_sdk.lms.protocol import Roster
+
+if TYPE_CHECKING:
+    from aes_sdk.cli.hand_back import HandBack
 
 Write = Callable[..., None]  # It is given a file, and the chunks of results.
 
@@ -99,6 +101,8 @@ def score(
             library = engine.library
             write = partial(write_class_report, source=table.name, library=library, scale=scale)
         else:
+            from aes_sdk.cli.hand_back import HandBack  # Plain rows start faster without it.
+
             hand_back = HandBack(destination, opened, columns, gradebook, rubric)
             write = hand_back.write
         if gradebook:
@@ -218,7 +222,7 @@ def _write(
 
 
 def _sum_up(
-    findings: Findings, upload: HandBack | None, path: Path | None, on_screen: bool
+    findings: Findings, upload: "HandBack | None", path: Path | None, on_screen: bool
 ) -> None:
     written = f" Written to {path}." if path else ""
     if upload:
