@@ -90,6 +90,10 @@ def test_canvas_needs_its_own_ids(tmp_path, platform, message):
     assert message in run("score", tmp_path / "in.zip", "--format=canvas", status=2).stderr
 
 
+def test_moodle_needs_its_own_download(canvas_zip):
+    assert "is not from Moodle's" in run("score", canvas_zip, "--format=moodle", status=2).stderr
+
+
 PEOPLE = [
     (1, "Ada L", "", paragraphs(ADA)),
     (2, "Ben B", "", BEN.replace("\n\n", "").replace("'", "&#39;")),

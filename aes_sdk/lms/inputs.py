@@ -14,7 +14,12 @@ from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.formats.tables.forms import as_form
 from aes_sdk.lms.canvas.gradebook import Gradebook
 from aes_sdk.lms.downloads import read_download
-from aes_sdk.lms.moodle.essays import are_named_apart, belong_together, worksheet_essays
+from aes_sdk.lms.moodle.essays import (
+    are_named_apart,
+    belong_together,
+    moodle_items,
+    worksheet_essays,
+)
 from aes_sdk.lms.moodle.worksheet import Worksheet, as_worksheet
 
 
@@ -79,6 +84,7 @@ def worksheet_beside(download: Path, output: Path | None) -> Path:
     """The one worksheet beside a zip or folder that has its participants, and is not `output`."""
     found = []
     with open_folder(download) as folder:
+        moodle_items(folder)  # Refuses another platform's download.
         for path in sorted(download.absolute().parent.glob("*.[cC][sS][vV]")):
             if (output and path.resolve() == output.resolve()) or are_named_apart(path, download):
                 continue

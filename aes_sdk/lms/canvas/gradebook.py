@@ -1,19 +1,15 @@
 """The gradebook that Canvas exports: its students, assignments, points and entered grades."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import takewhile
-from pathlib import Path
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.scale import as_number
-from aes_sdk.formats.essays import Essay, some_of
-from aes_sdk.formats.output.rows import Scored
-from aes_sdk.formats.records import Record, SubmissionInfo, Table, Warn
-from aes_sdk.formats.sources import open_table
+from aes_sdk.formats.essays import some_of
+from aes_sdk.formats.records import Record, Table, Warn
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.canvas.columns import PointsColumn, column_of
 from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS
@@ -117,29 +113,6 @@ class Gradebook(Roster):
             raise InputError.coded("scale_needed", cause, remedy, suggested=column.usual_scale())
         return GradeColumn(column.header, column.maximum, grading, column.reader(grading, warn))
 
-    # OLD: until the clients use the classroom.
-    @classmethod
-    def read(cls, path: "Path", warn: Warn) -> "Gradebook":
-        """From its file."""
-        with open_table(path, warn) as table:
-            return cls.of(table)
-
-    def student(self, user: str) -> str:
-        """The name."""
-        return self.students[user].name
-
-    def with_names(self, chunks: Iterable[Scored]) -> Iterator[Scored]:
-        """The same results, with the students named as the gradebook names them."""
-        for scored in chunks:
-            yield [outcome._replace(essay=self._with_name(outcome.essay)) for outcome in scored]
-
-    def _with_name(self, essay: Essay) -> Essay:
-        user, told = essay.id.strip(), essay.record.submission or SubmissionInfo()
-        known = self.student(user) if user in self.students else ""
-        told = replace(told, student=known or told.student or essay.name)
-        return replace(essay, record=replace(essay.record, submission=told))
-
-    # END OLD
     def _name(self, row: Record) -> str:
         parts = self.cell(row, "lastname"), self.cell(row, "firstname")
         return self.cell(row, "student") or ", ".join(filter(None, parts))

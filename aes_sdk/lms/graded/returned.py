@@ -27,7 +27,6 @@ from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.core.system.files import atomic_path
 from aes_sdk.core.text.admission import admit
 from aes_sdk.core.text.prepared import Prose
-from aes_sdk.formats.output.rows import Outcome
 from aes_sdk.formats.records import Warn, quiet
 from aes_sdk.lms.points import Entered, as_points
 
@@ -59,12 +58,6 @@ class UploadLog:
 
     folder: Path
 
-    # OLD
-    def add(self, written: Iterable[tuple[Outcome, str]], warn: Warn) -> None:
-        """Log one upload's essays and cells. A folder that cannot be written stops no upload."""
-        self.record(((o.essay.text, o.result, cell) for o, cell in written), warn)
-
-    # END OLD
     def record(self, written: Iterable[tuple[str, Result, str]], warn: Warn) -> None:
         """Log one upload: each essay's text, its result and the grade as it was written."""
         grades = {

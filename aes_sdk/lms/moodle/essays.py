@@ -28,12 +28,13 @@ def are_named_apart(one: Path, other: Path) -> bool:
 
 def belong_together(worksheet: Worksheet, download: Folder) -> bool:
     """Whether any file is of a participant or group. Raise InputError if it is not Moodle's."""
-    origins = _origins(_items(worksheet, download))
+    origins = _origins(moodle_items(download, worksheet.name))
     return any(owners.keys or owners.problem for owners in worksheet.owners(origins))
 
 
-def _items(worksheet: Worksheet, download: Folder) -> list[Item]:
-    entries = [entry for entry in download.entries if entry.name != Path(worksheet.name).name]
+def moodle_items(download: Folder, worksheet: str = "") -> list[Item]:
+    """The essays of a download, among which the worksheet of this name may lie."""
+    entries = [entry for entry in download.entries if entry.name != Path(worksheet).name]
     if not MOODLE.fits(entries):
         raise InputError.coded(
             "not_moodle_download",
@@ -54,7 +55,7 @@ def worksheet_essays(
     table = worksheet.table
     column = text.column(table) if text.given else worksheet.headers.online_text
     _check(worksheet, column, download, warn)
-    items = _items(worksheet, download) if download else []
+    items = moodle_items(download, worksheet.name) if download else []
     origins = _origins(items)
     for remark in worksheet.remarks(origins):
         warn(remark)

@@ -115,19 +115,6 @@ class Worksheet(Roster):
         unfinished = _unfinished(cell(row, self.headers.status))
         return ListedStudent(key, ids, name, row, cell(row, self._group), text or "", unfinished)
 
-    # OLD: until the clients use the classroom.
-    def __getattr__(self, name: str) -> str | None:
-        return getattr(self.headers, "full_name" if name == "student" else name)
-
-    def identifier(self, row: Record) -> str:
-        """Such as "Participant 11"."""
-        return cell(row, self.columns[0])
-
-    def participant(self, row: Record) -> str | None:
-        """Its number."""
-        return participant_number(self.identifier(row))
-
-    # END OLD
     def has_submitted(self, student: ListedStudent) -> bool:
         """Whether they have handed in anything, if only a draft."""
         return cell(student.row, self.headers.submitted_at) != "-"

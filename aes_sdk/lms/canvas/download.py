@@ -1,3 +1,0 @@
-"""Moved."""
-
-from aes_sdk.lms.layouts import CANVAS  # noqa: F401  # MOVED
