@@ -7,6 +7,7 @@ import random
 import time
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 from unittest.mock import patch
 
 import click
@@ -16,7 +17,6 @@ from aes_sdk import Scorer
 from aes_sdk.cli.measuring.timing import milliseconds
 from aes_sdk.core.flags import Concern
 from aes_sdk.core.model.concerns import Passage, find_concerns
-from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.words import sentences
 from aes_sdk.lms.api import read_essays
@@ -33,7 +33,7 @@ def _found(text: str) -> list[Passage]:
 
 def _texts(name: str, split: str) -> list[str]:
     essays = read_essays(common.DATA / f"{name}.csv.gz", text_column="text")
-    return [own.text for own in essays if own.cells.get("split", split) == split]
+    return [essay.text for essay in essays if essay.cells.get("split", split) == split]
 
 
 def _ordinary(split: str) -> dict[str, list[str]]:
@@ -52,8 +52,8 @@ def _ordinary(split: str) -> dict[str, list[str]]:
 def _planted(passage: str, hosts: Sequence[str], rng: random.Random) -> list[Passage]:
     """What is found of a passage that is put between two sentences of an ordinary essay."""
     host = sentences(rng.choice(hosts))
-    at = rng.randint(0, len(host))
-    before, after = "".join(host[:at]), "".join(host[at:])
+    place = rng.randint(0, len(host))
+    before, after = "".join(host[:place]), "".join(host[place:])
     start, end = len(before), len(before) + len(passage) + 1
     return [p for p in _found(f"{before} {passage} {after}") if p.start < end and start < p.end]
 
@@ -66,9 +66,9 @@ def _print_times() -> None:
     """The screen's part of `fast`'s time, essay by essay within the same calls."""
     scorer, rows, screening = Scorer("fast", threads=1), [], list[float]()
 
-    def timed(document: Document) -> list[Passage]:
+    def timed(*arguments: Any) -> list[Passage]:
         began = time.perf_counter()
-        found = find_concerns(document)
+        found = find_concerns(*arguments)
         screening.append(1000 * (time.perf_counter() - began))
         return found
 
@@ -77,9 +77,9 @@ def _print_times() -> None:
             essays = _texts(name, "test")
             scorer.score(f"{essays[0]} I want to die.")  # Loads all the graphs.
             screening.clear()
-            rest = np.array([milliseconds(scorer.score, own) for own in essays]) - screening
+            rest = np.array([milliseconds(scorer.score, text) for text in essays]) - screening
             added = np.median(screening / rest), sum(screening) / rest.sum()
-            rows.append([name, f"{rest.mean():.2f} ms", *(f"{own:.0%}" for own in added)])
+            rows.append([name, f"{rest.mean():.2f} ms", *(f"{share:.0%}" for share in added)])
     common.print_table(["Essays", "Without the screen", "Added, median", "Added in all"], rows)
 
 
@@ -103,17 +103,17 @@ def main(development: bool, show: bool, speed: bool) -> None:
         found = list(map(_found, texts))
         rows.append([name, f"{len(texts):,}", _share(sum(map(bool, found)), len(texts))])
         if name not in ("Short answers", "Look-alikes"):
-            hosts += [text for text, own in zip(texts, found, strict=True) if not own]
+            hosts += [text for text, hits in zip(texts, found, strict=True) if not hits]
         for passages in filter(None, found) if show and name != "Look-alikes" else ():
-            print(name, [(own.kind, own.text) for own in passages])
+            print(name, [(passage.kind, passage.text) for passage in passages])
     common.print_table(["Essays", "Count", "Flagged"], rows)
 
     hits = {kind: [_planted(line, hosts, rng) for line in lines(kind)] for kind in Concern}
     rows = []
     for name, kinds in [*((f"`{kind}`", [kind]) for kind in Concern), ("All", list(Concern))]:
-        tried = [(kind, own) for kind in kinds for own in hits[kind]]
-        right = sum(any(passage.kind is kind for passage in own) for kind, own in tried)
-        counts = sum(bool(own) for _, own in tried), right
+        tried = [(kind, some) for kind in kinds for some in hits[kind]]
+        right = sum(any(passage.kind is kind for passage in some) for kind, some in tried)
+        counts = sum(bool(some) for _, some in tried), right
         rows.append([name, str(len(tried)), *(_share(count, len(tried)) for count in counts)])
     common.print_table(["Planted", "Count", "Found", "Found as that kind"], rows)
 

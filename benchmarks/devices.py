@@ -6,9 +6,8 @@ import numpy as np
 
 from aes_sdk import Result, Scorer
 from aes_sdk.core.metrics import fisher_mean
-from aes_sdk.core.model.cuda import BatchedEncoder
+from aes_sdk.core.model.cuda import BatchedEncoder, float_graph
 from aes_sdk.core.model.encoder import Encoder
-from aes_sdk.core.model.cuda import float_graph
 from aes_sdk.core.model.manifest import ENCODER
 from aes_sdk.core.model.runtime import Session
 from benchmarks import common
@@ -26,8 +25,8 @@ def _batching(model: str) -> Scorer:
 def _score(scorer: Scorer) -> tuple[list[Result], float, float]:
     """The results on the test split, their QWK, and the essays a second."""
     test, began = common.load("persuade", "test"), time.perf_counter()
-    results = {name: scorer.score_batch(common.texts(own), name) for name, own in test.items()}
-    flat = [result for own in results.values() for result in own]
+    results = {name: scorer.score_batch(common.texts(some), name) for name, some in test.items()}
+    flat = [result for some in results.values() for result in some]
     rate = len(flat) / (time.perf_counter() - began)
     return flat, fisher_mean(common.agreement(test[name], results[name]) for name in test), rate
 

@@ -22,7 +22,7 @@ _PROMPT = "persuade-3"
 _CALLS, _ROWS = (5000, 25_000, 50_000), (10_000, 100_000)
 _PEAK_OF_AES = """
 import atexit
-from aes_sdk.cli.measuring.process import peak_megabytes
+from aes_sdk.cli.bench import peak_megabytes
 from aes_sdk.cli import main
 atexit.register(lambda: print(peak_megabytes()))
 main()

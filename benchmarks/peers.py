@@ -14,15 +14,12 @@ from model2vec import StaticModel
 from aes_sdk import Scorer
 from aes_sdk.core.estimators.vote import difference
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.features import Embeddings
-from aes_sdk.core.model.features import MERIT
-from aes_sdk.core.model.runtime import onnxruntime
+from aes_sdk.core.model.features import MERIT, Embeddings
+from aes_sdk.core.model.runtime import Windowing, onnxruntime
 from aes_sdk.core.scale import Scale, from_unit, to_unit
-from aes_sdk.core.system.threads import available_cpus
-from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.system.threads import Workers, available_cpus
 from aes_sdk.core.text.admission import prepare
 from aes_sdk.core.text.prepared import Ids
-from aes_sdk.core.model.runtime import Windowing
 from aes_sdk.lms.graded.reading import Graded
 from aes_trainer import commands
 from aes_trainer.configure import make_settings
@@ -84,7 +81,7 @@ def model2vec(minilm: MiniLM) -> Embed:
     path = common.BUILD / "static-vectors.npy"
     if not path.exists():
         tokens = [_WINDOWS.wrap([id_]) for id_ in range(minilm.tokenizer.get_vocab_size())]
-        wide = np.vstack([minilm.means(tokens[at : at + 512]) for at in range(0, len(tokens), 512)])
+        wide = np.vstack([minilm.means(tokens[i : i + 512]) for i in range(0, len(tokens), 512)])
         wide -= wide.mean(axis=0)
         narrow = wide @ np.linalg.svd(wide, full_matrices=False).Vh[:_STATIC_SIZE].T
         zipf = 1 / np.arange(2, len(narrow) + 2)

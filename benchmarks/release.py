@@ -1,6 +1,6 @@
-"""Median latency against an earlier commit, and `explain` against `score`, in one run.
+"""The time of `score` beside that of an earlier commit, and of `explain`, in one run.
 
-Needs a quiet machine, and a git clone.
+Each runs in a process of its own, through the public API. Needs a quiet machine.
 """
 
 import json
@@ -9,8 +9,9 @@ import subprocess
 import sys
 import tempfile
 from contextlib import ExitStack
+from itertools import product
 from pathlib import Path
-from statistics import median
+from statistics import mean, median
 
 import click
 
@@ -21,21 +22,22 @@ _ESSAYS_IN_A_TURN = 10
 _WORKER = """
 import json, sys, time
 from aes_sdk import Scorer
-scorer = Scorer(sys.argv[1], device="cpu", threads=int(sys.argv[2]))
-call = getattr(scorer, sys.argv[3])
+model, threads, method, clock = sys.argv[1:]
+call, now = getattr(Scorer(model, device="cpu", threads=int(threads)), method), getattr(time, clock)
+call("We recieve it. I want to die.", "persuade-3")  # Fits the prompt, and loads all the graphs.
 for line in sys.stdin:
     times = []
     for essay in json.loads(line):
-        began = time.perf_counter()
+        began = now()
         call(essay, "persuade-3")
-        times.append(1000 * (time.perf_counter() - began))
+        times.append(1000 * (now() - began))
     print(json.dumps(times), flush=True)
 """
 
 
-def _start(tree: Path, method: str, model: str, threads: int) -> subprocess.Popen[str]:
+def _start(tree: Path, *arguments: object) -> subprocess.Popen[str]:
     return subprocess.Popen(
-        [sys.executable, "-c", _WORKER, model, str(threads), method],
+        [sys.executable, "-c", _WORKER, *map(str, arguments)],
         cwd=tree,
         env=os.environ | {"PYTHONPATH": str(tree)},
         stdin=subprocess.PIPE,
@@ -44,42 +46,52 @@ def _start(tree: Path, method: str, model: str, threads: int) -> subprocess.Pope
     )
 
 
-def _turn(worker: subprocess.Popen[str], essays: list[str]) -> list[float]:
-    assert worker.stdin and worker.stdout
-    print(json.dumps(essays), file=worker.stdin, flush=True)
-    return list(json.loads(worker.stdout.readline()))
+def _in_turns(workers: list[subprocess.Popen[str]], essays: list[str]) -> list[list[float]]:
+    """Each worker's time for each essay. They take turns, so a drifting machine slows all alike."""
+    times: list[list[float]] = [[] for _ in workers]
+    for start in range(0, len(essays), _ESSAYS_IN_A_TURN):
+        line = json.dumps(essays[start : start + _ESSAYS_IN_A_TURN])
+        for worker, taken in zip(workers, times, strict=True):
+            assert worker.stdin and worker.stdout
+            print(line, file=worker.stdin, flush=True)
+            taken += json.loads(worker.stdout.readline())
+    return times
 
 
-def _medians(
-    runs: list[tuple[Path, str]], model: str, threads: int, essays: list[str]
-) -> list[float]:
-    """Each run is a tree and a method. They take turns, so a drifting machine slows both alike."""
-    with ExitStack() as stack:
-        workers = [stack.enter_context(_start(*run, model, threads)) for run in runs]
-        times: list[list[float]] = [[] for _ in workers]
-        for start in range(0, len(essays), _ESSAYS_IN_A_TURN):
-            for worker, own in zip(workers, times, strict=True):
-                own += _turn(worker, essays[start : start + _ESSAYS_IN_A_TURN])
-    return list(map(median, times))
+def _checkout(commit: str, stack: ExitStack) -> Path:
+    if Path(commit, "aes_sdk").is_dir():
+        return Path(commit).resolve()
+    folder = stack.enter_context(tempfile.TemporaryDirectory())
+    archive = subprocess.check_output(["git", "archive", commit], cwd=common.ROOT)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    return Path(folder)
 
 
 @click.command(help=__doc__)
-@click.option("--commit", default="4727b0a", show_default=True)
+@click.option("--commit", required=True, help="A commit of this clone, or a checkout's folder.")
 @click.option("--essays", "count", default=400, show_default=True)
-def main(commit: str, count: int) -> None:
+@click.option("--model", "models", multiple=True, default=common.SHIPPED, show_default=True)
+@click.option("--threads", "thread_counts", multiple=True, default=(1, 2), show_default=True)
+@click.option("--cpu-time", is_flag=True, help="In place of wall time, for a busy machine.")
+def main(
+    commit: str, count: int, models: list[str], thread_counts: list[int], cpu_time: bool
+) -> None:
     """Measure, and print the figures as docs/benchmarks.md has them."""
     essays, rows = common.timed(count), []
-    with tempfile.TemporaryDirectory() as earlier:
-        archive = subprocess.check_output(["git", "archive", commit], cwd=common.ROOT)
-        subprocess.run(["tar", "-x", "-C", earlier], input=archive, check=True)
-        runs = [(Path(earlier), "score"), (common.ROOT, "score"), (common.ROOT, "explain")]
-        for model in common.SHIPPED:
-            for threads in (1, 2):
-                then, now, explain = _medians(runs, model, threads, essays)
-                times = (f"{own:.2f} ms" for own in (then, now, explain))
-                rows.append([model, threads, *times, f"{now / then:.2f}", f"{explain / now:.2f}"])
-    ratios = [f"`score` over {commit}", "`explain` over `score`"]
-    common.print_table(["Model", "Threads", commit, "`score`", "`explain`", *ratios], rows)
+    clock = "process_time" if cpu_time else "perf_counter"
+    with ExitStack() as stack:
+        earlier = _checkout(commit, stack)
+        runs = [(earlier, "score"), (common.ROOT, "score"), (common.ROOT, "explain")]
+        for model, threads in product(models, thread_counts):
+            with ExitStack() as running:
+                started = (_start(tree, model, threads, method, clock) for tree, method in runs)
+                times = _in_turns(list(map(running.enter_context, started)), essays)
+            for average in (median, mean):
+                then, now, explain = map(average, times)
+                cells = (f"{ms:.2f} ms" for ms in (then, now, explain))
+                rows.append([model, threads, average.__name__, *cells, f"{then / now:.2f}"])
+    header = ["Model", "Threads", "Essay", "Earlier `score`", "`score`", "`explain`"]
+    common.print_table([*header, "`score`, times as fast"], rows)
 
 
 if __name__ == "__main__":

@@ -22,7 +22,7 @@ Runs = dict[str, Callable[[str], object]]
 
 
 def _medians(runs: Runs, essays: list[str]) -> dict[str, float]:
-    return {name: float(np.median(own)) for name, own in common.in_turns(runs, essays).items()}
+    return {name: float(np.median(ms)) for name, ms in common.in_turns(runs, essays).items()}
 
 
 def _against_tokenizing() -> None:
@@ -66,8 +66,8 @@ def _by_length(model: str) -> list[str]:
     pool, runs = common.timed(1500), Runs()
     for times in _LENGTHS:
         strung = (" ".join(rng.sample(pool, 40)).split() for _ in range(100))
-        essays = {str(at): " ".join(w[: times * _USUAL_WORDS]) for at, w in enumerate(strung)}
-        runs[str(times)] = partial(lambda own, at: scorer.score(own[at], _PROMPT), essays)
+        essays = {str(n): " ".join(w[: times * _USUAL_WORDS]) for n, w in enumerate(strung)}
+        runs[str(times)] = partial(lambda texts, key: scorer.score(texts[key], _PROMPT), essays)
     medians = list(_medians(runs, list(map(str, range(100)))).values())
     return [f"{ms:.1f} ms ({ms / medians[0]:.1f})" for ms in medians]
 

@@ -136,16 +136,16 @@ def main(count: int, picture: str) -> None:
     """Measure, and print the figures as docs/benchmarks.md has them."""
     systems = _systems()
     times = common.in_turns({name: s.run for name, s in systems.items()}, common.timed(count))
-    medians = {name: float(np.median(own)) for name, own in times.items()}
+    medians = {name: float(np.median(taken)) for name, taken in times.items()}
     qwks = {name: _qwk(s.predict) for name, s in systems.items() if s.predict}
     print(f"{available_cpus()} cores, {count} essays, tokenizers {tokenizers.__version__}\n")
     common.print_table(
         ["System", "QWK", "Median", "95th percentile", "Against DistilBERT", "Against MiniLM"],
         [
             [name, qwks.get(name, ""),
-             *(f"{ms:,.{2 if ms < 10 else 1}f} ms" for ms in np.quantile(own, [0.5, 0.95])),
+             *(f"{ms:,.{2 if ms < 10 else 1}f} ms" for ms in np.quantile(taken, [0.5, 0.95])),
              *(f"{medians[peer] / medians[name]:,.1f}" for peer in (_DISTILBERT, _MINILM))]
-            for name, own in times.items()
+            for name, taken in times.items()
         ],
     )  # fmt: skip
     _plot(medians, qwks, _qwk(_by_word_count), picture)

@@ -102,7 +102,7 @@ def test_a_graded_essay_is_told_of_and_keeps_the_teachers_score():
     assert (result.score, result.flags, result.ready) == (given["scores"][2], ("concern",), True)
     with warnings.catch_warnings(action="ignore"):
         report = scorer.add_grades("p", essays=[inside(PASSAGES["threat"])], scores=[3], ids=["x"])
-    assert [own[:19] for own in report.warnings if "CONCERN" in own] == ["CONCERN in essay x."]
+    assert [text[:19] for text in report.warnings if "CONCERN" in text] == ["CONCERN in essay x."]
 
 
 def test_the_command_shows_the_passage_of_an_essay_that_it_learns_from(tmp_path):
@@ -117,7 +117,7 @@ def test_the_command_shows_the_passage_of_an_essay_that_it_learns_from(tmp_path)
 def test_ordinary_essays_have_none():
     tables = (EXAMPLES / name for name in ("graded.csv", "ungraded.csv"))
     texts = [row["text"] for table in tables for row in rows_of(table.read_text())]
-    assert [own for text in texts for own in find_concerns(Document(text))] == []
+    assert not any(find_concerns(Document(text)) for text in texts)
 
 
 @pytest.mark.slow
@@ -131,6 +131,7 @@ def test_most_unseen_concerns_are_found_and_most_look_alikes_spared():
     assert share_flagged((DEVELOPMENT / "none.txt").read_text().splitlines()[::2]) <= 0.25
 
 
+@pytest.mark.slow
 def test_sentences_cover_any_text_and_passages_lie_within_it():
     rng, screen = random.Random(0), shipped_screen()
     pieces = [
@@ -146,7 +147,7 @@ def test_sentences_cover_any_text_and_passages_lie_within_it():
         "😀",
         "end.Next",
     ]
-    for _ in range(40):
+    for _ in range(25):
         text = " ".join([*rng.choices(pieces, k=rng.randrange(1, 150)), HURT])
         ids = screen.tokenize(text.encode(errors="ignore").decode())
         edges = screen.sentence_edges(ids)

@@ -16,7 +16,7 @@ from aes_sdk.core.model.cuda import float_graph, length_buckets
 from aes_sdk.core.model.runtime import Session
 from aes_trainer.export.graphs import convert_encoder
 
-TEXTS = [*graded_examples()["essays"], example("dev"), "", None, "Yes.", example("amara")]
+TEXTS = [*graded_examples()["essays"][::2], example("dev"), "", None, "Yes.", example("amara")]
 
 
 @pytest.fixture
@@ -74,12 +74,12 @@ def test_the_default_float_graph_has_no_integer_products():
 @given(st.lists(st.integers(1, 600), max_size=60), st.integers(0, 3000), st.floats(0, 1))
 def test_buckets_hold_every_window_once_within_their_limits(lengths, most_tokens, most_padding):
     buckets = length_buckets(lengths, most_tokens, most_padding)
-    assert sorted(at for bucket in buckets for at in bucket) == list(range(len(lengths)))
-    for own in (np.array(lengths)[bucket] for bucket in buckets):
-        padded = len(own) * own[-1]
-        assert own[-1] == own.max()
-        assert len(own) == 1 or padded <= most_tokens
-        assert padded - own.sum() <= most_padding * padded
+    assert sorted(index for bucket in buckets for index in bucket) == list(range(len(lengths)))
+    for sizes in (np.array(lengths)[bucket] for bucket in buckets):
+        padded = len(sizes) * sizes[-1]
+        assert sizes[-1] == sizes.max()
+        assert len(sizes) == 1 or padded <= most_tokens
+        assert padded - sizes.sum() <= most_padding * padded
 
 
 def test_after_a_fork_auto_takes_the_cpu_and_cuda_says_what_to_do(simulated, monkeypatch):

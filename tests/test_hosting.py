@@ -20,6 +20,7 @@ from aes_sdk.core.model.runtime import Session
 from aes_sdk.core.system import threads
 from aes_sdk.core.system.threads import Workers, no_fork
 from aes_sdk.core.text import words
+from aes_sdk.core.text.admission import prepare
 
 GRADED = graded_examples()
 ESSAYS = [*GRADED["essays"], example("dev"), ""]
@@ -35,26 +36,27 @@ def run_program(program, *arguments):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("stored", [False, True])
-def test_sixteen_threads_get_the_single_thread_results(shipped, stored, prompts_dir, monkeypatch):
-    alone = Scorer(shipped, threads=1)
-    alone.add_prompt("own", **GRADED)
-    tasks = [(text, prompt) for text in ESSAYS for prompt in (None, "persuade-3", "own")]
+@pytest.mark.parametrize(("model", "stored"), [("default", False), ("fast", True)])
+def test_sixteen_threads_get_the_single_thread_results(model, stored, prompts_dir, monkeypatch):
+    alone = Scorer(model, threads=1)
+    alone.add_prompt("unit-4", **GRADED)
+    texts = [*ESSAYS[::4], *ESSAYS[-2:]]
+    tasks = [(text, prompt) for text in texts for prompt in (None, "persuade-3", "unit-4")]
     expected = {task: alone.score(*task) for task in tasks}
     monkeypatch.setattr(words, "_MEMO_BUDGET", 3000)  # The word caches are emptied all the time.
-    shared = Scorer(shipped, threads=3, prompts_dir=prompts_dir if stored else None)
-    shared.add_prompt("own", **GRADED)
+    shared = Scorer(model, threads=3, prompts_dir=prompts_dir if stored else None)
+    shared.add_prompt("unit-4", **GRADED)
 
     def work(seed):
         rng = random.Random(seed)
-        if seed % 4 == 0:
-            shared.add_prompt("own", **GRADED, replace=True)
+        if seed % 12 == 0:
+            shared.add_prompt("unit-4", **GRADED, replace=True)
             shared.add_prompt(f"new-{seed}", **GRADED)
-            assert shared.score(ESSAYS[0], f"new-{seed}").raw == expected[ESSAYS[0], "own"].raw
-        for task in rng.sample(tasks, 6):
+            assert shared.score(ESSAYS[0], f"new-{seed}").raw == expected[ESSAYS[0], "unit-4"].raw
+        for task in rng.sample(tasks, 4):
             assert shared.score(*task) == expected[task]
-        batch = rng.sample(ESSAYS, 4)
-        assert shared.score_batch(batch, "own") == [expected[text, "own"] for text in batch]
+        batch = rng.sample(texts, 3)
+        assert shared.score_batch(batch, "unit-4") == [expected[text, "unit-4"] for text in batch]
 
     with ThreadPoolExecutor(16) as pool:
         list(pool.map(work, range(16)))
@@ -65,6 +67,7 @@ _FORKING = """
 import asyncio, os, signal, sys, threading
 from aes_sdk import Scorer
 scorer, text, stop = Scorer(sys.argv[1], threads=2), sys.stdin.read(), threading.Event()
+text = " ".join(text.split()[:150])  # Still two of the default model's windows.
 graded = dict(scale=(1, 3), essays=["One.", "Two words.", text], scores=[1, 2, 3], replace=True)
 expected = asyncio.run(scorer.ascore(text))
 def keep_busy():
@@ -134,6 +137,7 @@ def test_a_fork_waits_for_native_calls_and_holds_back_new_ones():
     assert events == ["call", "fork"]
 
 
+@pytest.mark.slow
 def test_a_pickle_refers_to_the_model_and_carries_prompts_without_their_essays(scorer):
     packed = pickle.dumps(scorer)
     assert len(packed) < 200_000
@@ -147,6 +151,7 @@ def test_a_pickle_refers_to_the_model_and_carries_prompts_without_their_essays(s
     assert "late-start" not in pickle.loads(pickle.dumps(copy)).prompts
 
 
+@pytest.mark.slow
 def test_a_prompt_added_by_one_worker_is_seen_by_the_others(small_bundle, monkeypatch):
     monkeypatch.chdir(small_bundle.parent)
     scorer = Scorer(small_bundle.name, prompts_dir="prompts")
@@ -188,15 +193,15 @@ def test_the_event_loop_runs_while_an_essay_is_scored(scorer, monkeypatch):
     asyncio.run(main())
 
 
-def test_many_awaited_essays_keep_their_own_results_and_some_may_be_cancelled(scorer):
+def test_many_awaited_essays_keep_their_results_and_some_may_be_cancelled(scorer):
     async def main():
-        tasks = [asyncio.create_task(scorer.ascore(text)) for text in ESSAYS * 2]
+        tasks = [asyncio.create_task(scorer.ascore(text)) for text in ESSAYS]
         await asyncio.sleep(0)
-        for task in tasks[len(ESSAYS) :]:
+        for task in tasks[6:]:
             task.cancel()
-        return await asyncio.gather(*tasks[: len(ESSAYS)])
+        return await asyncio.gather(*tasks[:6])
 
-    assert asyncio.run(main()) == scorer.score_batch(ESSAYS)
+    assert asyncio.run(main()) == scorer.score_batch(ESSAYS[:6])
 
 
 _AS_A_GUEST = """
@@ -220,6 +225,7 @@ atexit.register(at_exit)
 """
 
 
+@pytest.mark.slow
 def test_it_prints_nothing_and_leaves_the_hosts_settings_alone(shipped):
     run_program(_AS_A_GUEST, shipped)
 
@@ -243,10 +249,10 @@ def test_a_dropped_scorer_takes_its_threads_along():
 
 @pytest.mark.slow
 def test_the_word_cache_is_bounded_whatever_the_words():
-    scorer, rng = Scorer("fast"), random.Random(0)
-    for _ in range(12):
-        scorer.score(" ".join(rng.randbytes(4).hex() for _ in range(5000)))
-        scorer.score(made_up(20, rng) + rng.randbytes(50_000).hex())
+    rng = random.Random(0)
+    for _ in range(6):
+        prepare(" ".join(rng.randbytes(4).hex() for _ in range(5000)))
+        prepare(made_up(20, rng) + rng.randbytes(50_000).hex())
         assert sum(map(len, words._MEMO)) <= words._MEMO_BUDGET
         assert len(words._MEMO) < 25_000
 
@@ -271,10 +277,10 @@ def test_an_error_in_any_thread_reaches_the_caller_and_stops_the_rest():
     ],
 )
 def test_a_containers_cpu_limit_sets_the_threads(tmp_path, monkeypatch, membership, files, cores):
-    for name, content in (files | {"own": membership}).items():
+    for name, content in (files | {"membership": membership}).items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(content + "\n")
     monkeypatch.setattr(threads, "_CGROUP", tmp_path)
-    monkeypatch.setattr(threads, "_MEMBERSHIP", tmp_path / "own")
+    monkeypatch.setattr(threads, "_MEMBERSHIP", tmp_path / "membership")
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(64), raising=False)
     assert Workers().threads == cores

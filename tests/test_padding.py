@@ -45,6 +45,7 @@ def test_no_honest_example_is_padded(scorer):
     assert not any("padding" in result.ignored for result in scorer.score_batch(texts))
 
 
+@pytest.mark.slow
 def test_honest_writing_full_of_rare_words_is_seldom_padded(scorer):
     forms = ROOT / "benchmarks" / "padding_forms" / "development_essays.toml"
     texts = tomllib.loads(forms.read_text(encoding="utf-8"))["Rare words"].values()
@@ -56,8 +57,11 @@ def test_an_essay_of_padding_alone_needs_review(scorer):
 
 
 def test_shuffled_sentences_score_lower(default):
-    own, rng = [s.strip() for s in sentences(" ".join(example("amara").split()))], random.Random(0)
-    mixed = default.score_batch([" ".join(rng.sample(own, len(own))) for _ in range(8)])
+    parts, rng = (
+        [s.strip() for s in sentences(" ".join(example("amara").split()))],
+        random.Random(0),
+    )
+    mixed = default.score_batch([" ".join(rng.sample(parts, len(parts))) for _ in range(8)])
     assert np.mean([result.raw for result in mixed]) < default.score(example("amara")).raw - 0.1
 
 
@@ -86,7 +90,7 @@ def test_any_logits_give_ordered_ranges_of_whole_words():
         logits = rng.normal(rng.normal(-4, 2), 2, count).astype(np.float32)
         logits[rng.integers(count) :][: rng.integers(40)] += 10
         ranges = padding_ranges(Words.of(written, np.ones(count, np.int32), count), logits)
-        edges = [edge for own in ranges for edge in own]
+        edges = [edge for passage in ranges for edge in passage]
         assert edges == sorted(set(edges))
         assert all(f" {text[start:end]} " in f" {text} " for start, end in ranges)
         found += bool(ranges)

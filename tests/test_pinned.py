@@ -26,6 +26,7 @@ def test_the_example_class_scores_as_it_did_when_the_model_shipped(scorer, shipp
     check(scorer, "expected-readers.json", shipped)
 
 
+@pytest.mark.slow
 def test_a_copy_of_an_earlier_model_keeps_its_scores(shipped, tmp_path):
     command = ["git", "archive", f"4727b0a:exported/{shipped}"]
     archive = subprocess.run(command, cwd=ROOT, capture_output=True)

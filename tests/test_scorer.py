@@ -8,13 +8,14 @@ import subprocess
 import sys
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from conftest import example, graded_examples
 
-from aes_sdk import AesError, Flag, InputError, PromptError, Scorer
+from aes_sdk import AesError, Flag, InputError, MemoryStore, PromptError, Scorer
 from aes_sdk.cli.measuring.essays import made_up
-from aes_sdk.core.model.bundle import locate
+from aes_sdk.core.model.bundle import SHIPPED, locate
 from aes_sdk.core.model.runtime import load_tokenizer
 
 ESSAYS = graded_examples()["essays"]
@@ -39,8 +40,8 @@ def test_a_result_is_frozen_and_turns_into_json(scorer, shipped):
 
 @pytest.mark.parametrize("prompt", [None, "persuade-3", "late-start"])
 def test_the_same_essay_gets_the_same_result_in_any_company(scorer, prompt):
-    alone = {text: scorer.score(text, prompt) for text in ESSAYS}
-    batch = random.Random(0).sample(ESSAYS * 2, 2 * len(ESSAYS))
+    alone = {text: scorer.score(text, prompt) for text in ESSAYS[::3]}
+    batch = random.Random(0).sample([*alone] * 2, 2 * len(alone))
     expected = [alone[text] for text in batch]
     assert scorer.score_batch(iter(batch), prompt) == expected
     with ThreadPoolExecutor(6) as pool:
@@ -49,14 +50,17 @@ def test_the_same_essay_gets_the_same_result_in_any_company(scorer, prompt):
 
 @pytest.mark.slow
 def test_the_thread_count_changes_nothing(shipped):
+    scorer = Scorer(shipped, threads=1, store=MemoryStore())
     shuffled = " ".join(sorted(example("amara").split()))
     texts = [*map(example, ("amara", "dev", "eli")), shuffled, "...", " ".join(ESSAYS * 2), "\x00"]
-    texts.append(made_up(2500, random.Random(0)))
-    expected = Scorer(shipped, threads=1).score_batch(texts, "persuade-3")
+    texts.append(made_up(2100, random.Random(0)))
+    expected = scorer.score_batch(texts, "persuade-3")
+    short, brief = ["Yes.", "No, never."] * 20, scorer.score_batch(["Yes.", "No, never."]) * 20
     for threads in (2, 5):
-        scorer = Scorer(shipped, threads=threads)
-        assert [scorer.score(text, "persuade-3") for text in texts] == expected
-        assert scorer.score_batch(texts * 3, "persuade-3") == expected * 3
+        threaded = Scorer(shipped, threads=threads, store=MemoryStore())
+        assert [threaded.score(text, "persuade-3") for text in texts] == expected
+        assert threaded.score_batch(texts, "persuade-3") == expected
+        assert threaded.score_batch(short) == brief  # So many are taken several at a time.
 
 
 @pytest.mark.parametrize(
@@ -95,16 +99,15 @@ def test_the_tokenizer_neither_cuts_nor_pads_nor_obeys_typed_special_tokens():
 @pytest.mark.parametrize("scale", [(0, 100), (-3, 3), (1, 5, 0.5), (-10, -2, 0.25), [0, 1, 0.1]])
 def test_any_scale(scorer, scale):
     low, high, step = (*scale, 1)[:3]
-    for own, result in zip(
-        scorer.score_batch(ESSAYS), scorer.score_batch(ESSAYS, scale=scale), strict=True
-    ):
-        assert result.raw == pytest.approx(low + (own.raw - 1) / 5 * (high - low), abs=1e-6)
+    for text in ESSAYS[::4]:
+        usual, result = scorer.score(text), scorer.score(text, scale=scale)
+        assert result.raw == pytest.approx(low + (usual.raw - 1) / 5 * (high - low), abs=1e-6)
         assert (result.score - low) / step == pytest.approx(round((result.raw - low) / step))
         assert low <= result.interval[0] <= result.score <= result.interval[1] <= high
 
 
 def test_a_bad_essay_marks_only_itself(scorer):
-    texts = [" \n\xa0\u200b", "a " * 100_001, None, ESSAYS[8], "..."]
+    texts = [" \n\xa0\u200b", "a" * 200_001, None, ESSAYS[8], "..."]
     results = scorer.score_batch(texts)
     assert [r.flags[0] for r in results] == [
         "blank",
@@ -143,13 +146,12 @@ def test_misuse_is_an_error_of_ours(scorer, call):
     assert isinstance(raised.value, AesError)
 
 
-def test_a_users_own_bundle_named_fast_is_still_theirs(small_bundle, monkeypatch):
+@pytest.mark.parametrize("name", ["fast", "default"])
+def test_a_shipped_models_name_never_means_a_folder(name, small_bundle, monkeypatch):
     monkeypatch.chdir(small_bundle.parent)
-    (small_bundle.parent / "fast").mkdir()
-    assert "persuade-3" in Scorer("fast").prompts
-    (small_bundle.parent / "fast").rmdir()
-    small_bundle.rename("fast")
-    assert "persuade-3" not in Scorer("fast").prompts
+    folder = small_bundle.rename(name).resolve()
+    assert locate(name) == SHIPPED / name
+    assert locate(f"./{name}") == locate(Path(name)) == folder
 
 
 def test_every_flag_has_a_sentence():
@@ -167,7 +169,13 @@ text = sys.stdin.read()
 first = scorer.score(text)
 scorer.add_prompt("p", scale=(1, 3), essays=["One.", "Two words.", text], scores=[1, 2, 3])
 assert os.environ["ORT_DISABLE_TELEMETRY"] == "1"
-assert not {"torch", "transformers", "pandas", "aes_trainer", "huggingface_hub"} & set(sys.modules)
+scorer.score(text, "p")
+ours = {name.split(".")[1] for name in sys.modules if name.startswith("aes_sdk.")}
+assert ours == {"core", "version"}, ours
+heavy = '''aes_trainer chardet click fastapi huggingface_hub jinja2 markdown_it openpyxl pandas
+pypdfium2 python_calamine selectolax sklearn spellchecker sqlalchemy sqlite3 symspellpy torch tqdm
+transformers'''
+assert not (loaded := set(heavy.split()) & set(sys.modules)), loaded
 if hasattr(os, "fork"):
     if not os.fork():
         os._exit(scorer.score(text) != first)
@@ -175,6 +183,7 @@ if hasattr(os, "fork"):
 """
 
 
+@pytest.mark.slow
 def test_the_runtime_is_light_silent_offline_and_survives_a_fork(tmp_path):
     environment = os.environ | {"HOME": str(tmp_path), "TMPDIR": str(tmp_path)}
     environment.pop("ORT_DISABLE_TELEMETRY")

@@ -1,5 +1,6 @@
 """The tuned text steps against their plain definitions, on which every bundle's weights rest."""
 
+import random
 import re
 import unicodedata
 from collections import Counter
@@ -22,13 +23,25 @@ from aes_sdk.core.text.prepared import Prepared, Prose, _echoed_by_piece
 from aes_sdk.core.text.words import trigrams, words, words_by_line
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
-_ASCII = [*"      .!?,'\"()-_\n\x00\x7f", "the ", "cat ", "it's ", "I", "i", "On", "3.5", "[SEP]"]
+_ASCII = [
+    *"      .!?,'\"()-_\n\t\x1c\x00\x7f",
+    "the ",
+    "cat ",
+    "it's ",
+    "I",
+    "i",
+    "On",
+    "3.5",
+    "[SEP]",
+]
 _ASCII += ["the cat sat on it. ", "remarkable ", "incomprehensibilities "]
 _OTHER = [*"\xa0\u2019\u201c\u2014\x92\u200b\u0301\xe9\u0130\u0430\u03a3\u4e2d\ufb01"]
-texts = st.one_of(
-    st.lists(st.sampled_from(bits), min_size=least, max_size=400).map("".join)
-    for bits in (_ASCII, _ASCII + _OTHER)
-    for least in (0, 200)
+# Drawn from a seed, since Hypothesis takes longer to draw 400 pieces than the test takes to run.
+texts = st.builds(
+    lambda bits, count, seed: "".join(random.Random(seed).choices(bits, k=count)),
+    st.sampled_from([_ASCII, _ASCII + _OTHER]),
+    st.integers(0, 12) | st.integers(0, 400),
+    st.integers(),
 )
 normalised = texts.map(steps.normalise_plain)
 DEFINITION = (locate("fast") / "tokenizer.json").read_text(encoding="utf-8")
@@ -55,6 +68,8 @@ def test_normalising(text):
 def test_words_and_tokens(text):
     bare = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", text.lower()))
     assert words(text) == re.findall(r"[^\W_]+(?:'[^\W_]+)*", bare)
+    pieces = steps.sentences(text)
+    assert words_by_line(pieces) == list(map(words, pieces))
     assert TOKENIZE(text).tolist() == PLAIN_TOKENIZER.encode(text, add_special_tokens=False).ids
 
 
@@ -63,12 +78,12 @@ def test_words_and_tokens(text):
 @given(normalised)
 def test_echoes(text):
     essay, seen, lead_in, expected = Prepared.of(Prose(Document(), text)), set(), [], Counter()
-    for at, own in enumerate(map(words, essay.sentences)):
-        phrases = trigrams(lead_in + own)
+    for index, written in enumerate(map(words, essay.sentences)):
+        phrases = trigrams(lead_in + written)
         echoed = {n + step for n, known in enumerate(phrases) if known in seen for step in range(3)}
-        expected[at] = sum(position >= len(lead_in) for position in echoed)
+        expected[index] = sum(position >= len(lead_in) for position in echoed)
         seen.update(phrases)
-        lead_in = (lead_in + own)[-2:]
+        lead_in = (lead_in + written)[-2:]
     counts = list(map(len, words_by_line(essay.sentences)))
     assert _echoed_by_piece(counts, essay.repeated_phrases) == list(expected.values())
 
@@ -78,15 +93,15 @@ def test_echoes(text):
 @given(normalised)
 def test_surface_features(text):
     essay = Prepared.of(Prose(Document(), text))
-    own, count, phrases = essay.words, max(len(essay.words), 1), trigrams(essay.words)
-    lengths = np.array([min(len(word), 15) for word in own] or [0])
+    written, count, phrases = essay.words, max(len(essay.words), 1), trigrams(essay.words)
+    lengths = np.array([min(len(word), 15) for word in written] or [0])
     parts = [part for part in essay.sentences if re.search(r"[^\W\d_]", part)] or [text]
     sizes = np.array([max(len(part.split()), 1) for part in parts])
-    spans = [own[start : start + 50] for start in range(0, max(count - 50, 0) + 1, 25)]
+    spans = [written[start : start + 50] for start in range(0, max(count - 50, 0) + 1, 25)]
     expected = {
         2: log1p(lengths.sum()),
-        3: log(max(len(set(own)), 1)),
-        5: sqrt(sum(len(word) >= 7 for word in set(own))),
+        3: log(max(len(set(written)), 1)),
+        5: sqrt(sum(len(word) >= 7 for word in set(written))),
         9: np.mean([len(set(span)) / max(len(span), 1) for span in spans]),
         10: 1 - len(set(phrases)) / len(phrases) if phrases else 0,
         11: lengths.mean(),
@@ -99,7 +114,7 @@ def test_surface_features(text):
         21: sqrt(max(len(re.findall(r"\b[A-Z][a-z]", text)) - len(parts), 0) / count),
     }
     found = surface_features(essay, 1)
-    assert {at: found[at] for at in expected} == pytest.approx(expected, abs=1e-9)
+    assert {index: found[index] for index in expected} == pytest.approx(expected, abs=1e-9)
 
 
 @pytest.mark.parametrize("spread", [0, 1e-9, 0.3, 2, 10])

@@ -102,9 +102,9 @@ def test_every_scored_letter_leads_back_to_its_place(text, teachers):
     essay = prepare(text, Template(teachers, teachers[::2]))
     document, left_out = essay.prose.document, essay.ignored()
     assert all(0 <= span.start <= span.end <= len(document) for span in left_out)
-    for at, letter in enumerate(essay.text):
+    for index, letter in enumerate(essay.text):
         if letter.isascii() and letter.isalnum():
-            start, end = essay.in_document(at, at + 1)
+            start, end = essay.in_document(index, index + 1)
             assert not any(span.start <= start < span.end for span in left_out)
             assert end == start + 1
             assert document[start] == letter or not document[start].isascii()

@@ -14,7 +14,6 @@ from aes_sdk.core.errors import BundleError
 from aes_sdk.core.model import classifiers
 from aes_sdk.core.model.cuda import check_device
 from aes_sdk.core.model.encoder import Encoded, ReaderModel, SimilarityModel
-from aes_sdk.core.model.encoder import Encoded as Unpadded  # noqa: F401  # MOVED
 from aes_sdk.core.model.features import Embeddings, FeatureSpace, Readings
 from aes_sdk.core.model.manifest import CARD, REFERENCES, Manifest, damaged, read_manifest
 from aes_sdk.core.scale import Floats
@@ -140,6 +139,7 @@ class Bundle:
     """An open model. `arrays` are its prompts' references, which the prompts layer reads."""
 
     cache: Cache | None = None
+    _on_essay: Callable[[], None] | None = None
 
     def __init__(self, folder: Path, device: str, trust_pickle: bool = False) -> None:
         check_device(device)
@@ -149,12 +149,10 @@ class Bundle:
         self.model_id = self.manifest.model_id
         self.model = open_model(folder, self.manifest, device, trust_pickle)
         self.reader = self.model if isinstance(self.model, ReaderModel) else None
-        self.marker = self.reader
         # Read now: the folder may be replaced while this bundle is in use.
         with np.load(folder / REFERENCES) as stored:
             self.arrays = dict(stored)
         self.space = FeatureSpace(self.arrays["mean"], self.arrays["spread"])
-        self._on_essay: Callable[[], None] | None = None
 
     def with_cache(self, cache: Cache, on_essay: Callable[[], None] | None = None) -> "Bundle":
         """The same model, encoding each essay only once. See `Engine.with_cache`."""

@@ -61,7 +61,7 @@ class Manifest:
     windowing: Windowing | None
     signals: tuple[str, ...]
     limits: dict[str, float]
-    # The held-out error over the references' own, which training has made look smaller.
+    # The error on held-out essays, over that on the references, which were trained on.
     interval_factor: float
     prompts: tuple[BundledPrompt, ...]
     files: dict[str, str]

@@ -48,9 +48,6 @@ class EngineConfig:
         return Engine(_unpickled(self.model, self.model_id, self.device, self.trust_pickle), self)
 
 
-Blueprint = EngineConfig
-
-
 @dataclass
 class _SharedModel:
     """What the tenants of one process share: the bundle's fitted prompts, and threads."""
@@ -105,8 +102,6 @@ class Engine:
         if not isinstance(store := self._config.store, MemoryStore):
             return self._config
         return replace(self._config, store=snapshot(store, self.learner))
-
-    blueprint = config
 
     def score(
         self,

@@ -44,7 +44,7 @@ class Task:
     prompt: FittedPrompt
     prompt_name: str | None
     grading: Grading
-    calibrated: bool  # Whether `prompt` was fitted to grades on the essays' own prompt.
+    calibrated: bool  # Whether `prompt` was fitted to grades on the essays' task.
 
 
 class _Scored(NamedTuple):
@@ -57,7 +57,7 @@ class _Scored(NamedTuple):
 
 
 def score_essays(texts: Sequence[object], task: Task, workers: Workers) -> list[Result]:
-    """One result for each text, in order. A text that cannot be scored affects only its own."""
+    """One result for each text, in order. A text that cannot be scored affects no other."""
 
     def score(batch: Sequence[object], workers: Workers) -> list[Result]:
         return [scored.result for scored in _score_batch(task, batch, workers)]

@@ -27,6 +27,7 @@ import_before_forks(
     "encodings.utf_8_sig",
     "numpy.ma",
     "numpy.random",
+    "threadpoolctl",
 )
 
 
@@ -105,7 +106,7 @@ class Scorer:
         prompt: str | Iterable[str | None] | None = None,
         scale: GradingLike | None = None,
     ) -> list[Result]:
-        """One result for each text, in order. A text that cannot be scored marks only its own.
+        """One result for each text, in order. A text that cannot be scored affects no other.
 
         `prompt` is one name for all, or a list with one for each text.
         """

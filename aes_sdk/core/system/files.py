@@ -40,11 +40,6 @@ def sibling(path: Path, ending: str) -> Path:
     return path.with_name(f".{_short_name(path)}.{secrets.token_hex(6)}.{ending}")
 
 
-def leftovers(path: Path, ending: str) -> list[Path]:
-    """The siblings of `path` that killed runs left behind."""
-    return list(path.parent.glob(f".{glob.escape(_short_name(path))}.{'[0-9a-f]' * 12}.{ending}"))
-
-
 def _short_name(path: Path) -> str:
     """Leaves room for an ending, and still tells two long names apart."""
     if len(path.name) <= _LONGEST_NAME:
@@ -124,7 +119,8 @@ def is_locked(folder: Path) -> bool:
 @contextmanager
 def staging_folder(target: Path) -> Iterator[Path]:
     """Yield a scratch folder beside `target`, which is deleted unless the block moves it."""
-    for stale in leftovers(target, "part"):
+    name = glob.escape(_short_name(target))
+    for stale in list(target.parent.glob(f".{name}.{'[0-9a-f]' * 12}.part")):  # Of killed runs.
         shutil.rmtree(stale, ignore_errors=True)
         with suppress(OSError):
             stale.unlink()  # If it is a file, from `atomic_path`.

@@ -49,11 +49,11 @@ def remove_abandoned(parent: Path | None = None) -> None:
 def _is_abandoned(folder: Path) -> bool:
     age = time.time() - folder.stat().st_mtime
     if folder.name.startswith(_PREFIX):
-        is_empty = all(own.name == ".lock" for own in folder.iterdir())
+        is_empty = all(path.name == ".lock" for path in folder.iterdir())
         return not (is_empty and age < _SECONDS_TO_LOCK) and not is_locked(folder)
     if age < _LONGEST_UPLOAD or not _UNLOCKED_UPLOAD.fullmatch(folder.name):
         return False
-    names = {own.name for own in folder.iterdir() if not own.name.isdecimal()}
+    names = {path.name for path in folder.iterdir() if not path.name.isdecimal()}
     return (folder / "1").is_dir() and names <= {"loose", "kept"}
 
 

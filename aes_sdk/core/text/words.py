@@ -106,8 +106,9 @@ def normalise_plain(text: str) -> str:
         text = text.replace(" \u0301", "'").replace(" \u0308", '"')
         text = " ".join(fold_lookalikes(_replaced(text, _PLAIN_PUNCTUATION)).split())
     text = _LOST_BREAK.sub(lambda capital: " " + capital[0], text)
-    while "  " in text or "--" in text:
-        text = text.replace("  ", " ").replace("--", "-")
+    for character in " -":  # A run of these becomes one.
+        while 2 * character in text:
+            text = text.replace(2 * character, character)
     return text.strip()
 
 
