@@ -15,7 +15,6 @@ from aes_sdk.core.model.manifest import Manifest
 from aes_sdk.core.prompts.diagnostics import FEWEST_TO_TRUST
 from aes_sdk.core.prompts.fitted import FittedPrompt
 from aes_sdk.core.prompts.topic import disordered, garbled_words
-from aes_sdk.core.scale import span
 from aes_sdk.core.text.admission import Refusal, normalise
 from aes_sdk.core.text.document import Document, Ignored
 from aes_sdk.core.text.prepared import Prepared, echoed_words
@@ -125,7 +124,7 @@ def _truncated(embedding: Embeddings, manifest: Manifest) -> bool:
 
 
 def _unsure(estimate: Estimate, prompt: FittedPrompt) -> bool:
-    wide = 2 * estimate.margin >= max(_WIDE_SHARE, min(_WIDE_STEPS * _step(prompt), 2))
+    wide = 2 * estimate.margin >= max(_WIDE_SHARE, min(_WIDE_STEPS / prompt.rubric.total.steps, 2))
     is_unlike = estimate.novelty >= _NOVELTY or _outside_range(estimate, prompt)
     return wide or is_unlike or prompt.graded < FEWEST_TO_TRUST
 
@@ -133,13 +132,9 @@ def _unsure(estimate: Estimate, prompt: FittedPrompt) -> bool:
 def _outside_range(estimate: Estimate, prompt: FittedPrompt) -> bool:
     (low, high), score = prompt.graded_range, min(max(estimate.score, 0), 1)
     # A few graded essays seldom hold the best or the worst of a class.
-    reach = max(_WELL_OUTSIDE, _step(prompt) / 2) * (1 + _FEW_GRADED / max(prompt.graded, 1))
+    reach = max(_WELL_OUTSIDE, 0.5 / prompt.rubric.total.steps)
+    reach *= 1 + _FEW_GRADED / max(prompt.graded, 1)
     return max(low - score, score - high) > reach
-
-
-def _step(prompt: FittedPrompt) -> float:
-    grid = prompt.rubric.total.grid
-    return grid.step / span(grid)
 
 
 def _breaks_limits(essay: Prepared, prompt: FittedPrompt) -> bool:

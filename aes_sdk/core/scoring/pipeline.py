@@ -22,7 +22,6 @@ from aes_sdk.core.prompts.diagnostics import FEWEST_TO_TRUST
 from aes_sdk.core.prompts.fitted import FittedPrompt
 from aes_sdk.core.prompts.learning import Scores
 from aes_sdk.core.result import CriterionResult, FrozenDict, Result
-from aes_sdk.core.scale import span
 from aes_sdk.core.scoring.flag_rules import Evidence, raised_flags, refusal_flags, result_flags
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import Refusal, admit
@@ -223,8 +222,7 @@ def _interval(
 
 
 def _confidence(estimate: Estimate, grading: Grading, score: float, prompt: FittedPrompt) -> float:
-    grid = grading.grid
-    steps = span(grid) / grid.step
+    steps = grading.steps
     reach = (math.floor(_NEAR_ENOUGH * steps + 1e-9) + 0.5) / steps
     chance = estimate.chance(grading.to_unit(score), reach, 1 / steps, prompt.interval_factor)
     graded = max(prompt.graded, FEWEST_TO_TRUST)
