@@ -1,1 +1,1 @@
-"""The steps from an essay to its result, and the Scorer that runs them."""
+"""The pipeline from an essay to its result, and the Scorer that runs it."""

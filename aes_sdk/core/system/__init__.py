@@ -1,1 +1,1 @@
-"""What any program needs of its machine: files, forks, cores, threads and the terminal."""
+"""What any program needs of its machine: files, threads, extras and the standard streams."""

@@ -96,26 +96,6 @@ def locked(folder: Path) -> Iterator[None]:
         os.close(descriptor)
 
 
-def is_locked(folder: Path) -> bool:
-    """Whether anyone is in a `locked` block for it. Raise OSError if that cannot be told."""
-    if sys.platform == "win32":
-        try:
-            (folder / ".lock").unlink(missing_ok=True)
-        except PermissionError:  # An open file cannot be deleted.
-            return True
-        return False
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    finally:
-        os.close(descriptor)
-    return False
-
-
 @contextmanager
 def staging_folder(target: Path) -> Iterator[Path]:
     """Yield a scratch folder beside `target`, which is deleted unless the block moves it."""
