@@ -15,8 +15,8 @@ import numpy as np
 
 from aes_sdk import Scorer
 from aes_sdk.cli.measuring.timing import milliseconds
-from aes_sdk.core.flags import Concern
-from aes_sdk.core.model.concerns import Passage, find_concerns
+from aes_sdk.core.flags import Concern, Passage
+from aes_sdk.core.model.concerns import find_concerns
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.words import sentences
 from aes_sdk.lms.api import read_essays

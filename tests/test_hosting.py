@@ -105,7 +105,7 @@ scorer.score_batch([text] * 3)  # Now there is another thread.
 if not os.fork():
     os._exit(0)
 loaded = set(sys.modules)
-essays = [text.replace("e", letter) for letter in "abcdfghijklm"]
+essays = [text[:400].replace("e", letter) for letter in "abcdfghijklm"]
 scorer.add_prompt("p", scale=(1, 12), essays=essays, scores=range(1, 13), template="Name: ___")
 scorer.score(f"<style>p {{ color: red }}</style><p>Caf&eacute; {text}</p>", "p")
 asyncio.run(scorer.ascore(text))

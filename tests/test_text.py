@@ -43,6 +43,7 @@ def test_unicode_form_changes_nothing(text, form):
     assert normalise(unicodedata.normalize(form, text)) == normalise(text)
 
 
+@pytest.mark.slow
 @seeded
 @given(any_text)
 def test_any_text_gives_finite_features(text):
@@ -60,6 +61,7 @@ def test_sentences_join_up_to_the_text(text):
     assert "".join(sentences(text)) == text
 
 
+@pytest.mark.slow
 @seeded
 @given(st.integers(0, 3000), st.integers(4, 200))
 def test_windows_cover_every_token_once(length, size):

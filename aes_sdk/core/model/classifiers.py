@@ -213,7 +213,7 @@ class NgramModel(_ClassifierModel):
 class GloveModel(_ClassifierModel):
     """A regression on the mean of the essay's word vectors."""
 
-    FILES = (VECTORS, CLASSIFIERS, PICKLE)
+    FILES: ClassVar[tuple[str, ...]] = (VECTORS, CLASSIFIERS, PICKLE)
 
     def __init__(self, folder: Path, manifest: Manifest, device: str, trust_pickle: bool) -> None:
         super().__init__(folder, manifest, device, trust_pickle)
