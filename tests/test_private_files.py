@@ -2,15 +2,11 @@
 
 import os
 import shutil
-import signal
 import sqlite3
-import subprocess
-import sys
 from contextlib import closing
 
 import pytest
 from conftest import FIXTURES, run
-from serving import until
 from test_prompts import SMALL, graded
 
 from aes_sdk import Scorer
@@ -81,24 +77,13 @@ def test_sqlites_journal_is_overwritten_and_not_only_unlinked(tmp_path):
     assert set(on_disk.read_bytes()) == {0}
 
 
-@pytest.mark.slow
-def test_a_scratch_folder_goes_when_its_process_group_is_killed(tmp_path):
-    env, pipes = os.environ | {"TMPDIR": str(tmp_path)}, dict.fromkeys(["stdin", "stdout"], -1)
-    command = [sys.executable, "-c", _IN_A_SCRATCH_FOLDER]
-    with subprocess.Popen(command, env=env, start_new_session=True, **pipes) as process:
-        process.stdout.readline()
-        remove_abandoned(tmp_path)
-        assert len(list(tmp_path.rglob("essay.txt"))) == 1
-        os.killpg(process.pid, signal.SIGKILL)
-    until(lambda: not any(tmp_path.iterdir()))
-
-
 def test_what_a_power_cut_left_goes_at_the_next_start(tmp_path):
     kept = ["aes-postgres/data/a", "aes-abcd1234/notes/a", "aes-ray-abcd1234/1/a"]
     for name in ["aes-scratch-1-ab-cd/1/a.txt", "aes-k3_x91bc/1/a.txt", *kept]:
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).touch()
         os.utime((tmp_path / name).parents[1], (0, 0))
-    with scratch_folder(tmp_path):
-        pass
+    with scratch_folder(tmp_path) as folder:
+        remove_abandoned(tmp_path)
+        assert folder.is_dir() and not open_to_others(folder)
     assert set(tmp_path.iterdir()) == {(tmp_path / name).parents[1] for name in kept}

@@ -83,11 +83,7 @@ class Engine:
         Entries that are used are written again, so a ChainMap collects those still needed.
         `on_essay` is called for each essay that passes, from any thread, and may raise.
         """
-        return self.through(self.bundle.with_cache(cache, on_essay))
-
-    def through(self, bundle: Bundle) -> "Engine":
-        """For the old desk."""
-        shared = _SharedModel(Fits(bundle), self._shared.pools)
+        shared = _SharedModel(Fits(self.bundle.with_cache(cache, on_essay)), self._shared.pools)
         return Engine(shared, replace(self._config, store=MemoryStore()))
 
     @lazy
