@@ -16,14 +16,6 @@ from aes_sdk.sql.database import open_database
 from aes_sdk.sql.schema import PROMPTS
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
-_IN_A_SCRATCH_FOLDER = """
-import sys
-from aes_sdk.core.system.scratch import scratch_folder
-with scratch_folder() as folder:
-    (folder / "essay.txt").write_text("words")
-    print(flush=True)
-    sys.stdin.read()
-"""
 
 
 @pytest.fixture(autouse=True)
