@@ -141,6 +141,3 @@ def _result(fields: dict[str, Any]) -> Result:
 def _typed(fields: dict[str, Any]) -> dict[str, Any]:
     interval = fields["interval"] and tuple(fields["interval"])
     return fields | {"interval": interval, "scale": Scale(*fields["scale"])}
-
-
-fields_of, noted_from = to_stored, from_stored  # Until classes/ goes.

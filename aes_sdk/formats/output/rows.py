@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from tempfile import SpooledTemporaryFile
-from typing import IO, NamedTuple, TextIO, TypeVar
+from typing import NamedTuple, TextIO, TypeVar
 
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.result import CriterionResult, Result
@@ -43,8 +43,6 @@ class InputCell(str):
 
 
 Scored = list[Outcome]
-WriteText = Callable[[TextIO, Iterable[Scored]], None]
-WriteBytes = Callable[[IO[bytes], Iterable[Scored]], None]
 Cell = str | float | bool | None
 Criteria = dict[str, bool]  # Each one's name, and whether it has levels.
 Item = TypeVar("Item")

@@ -2,12 +2,10 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, pairwise
-from typing import NamedTuple, TextIO, TypeVar
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
 
 from aes_sdk.core.feedback.types import Feedback, Mistake, Span
-from aes_sdk.formats.output.findings import name_of
-from aes_sdk.formats.output.rows import Outcome, Scored
 from aes_sdk.formats.pages.page import render
 
 AnySpan = TypeVar("AnySpan", Span, Mistake)
@@ -25,29 +23,14 @@ class Piece(NamedTuple):
     concern: str | None  # For the teacher's screens alone.
 
 
-def write_student_pages(file: TextIO, chunks: Iterable[Scored]) -> None:
-    """One document, in which each student begins on a new sheet."""
-    outcomes = chain.from_iterable(chunks)
-    named = ((student_of(outcome), outcome.feedback) for outcome in outcomes if outcome.feedback)
-    file.write(student_pages(named, with_score=True))
-
-
-def student_page(name: str, feedback: Feedback | None = None, *, with_score: bool) -> bytes:
+def student_page(name: str, feedback: Feedback, *, with_score: bool) -> bytes:
     """A document for one student."""
-    if isinstance(name, Outcome):
-        name, feedback = student_of(name), name.feedback
-    assert feedback is not None
     return student_pages([(name, feedback)], with_score=with_score).encode(errors="replace")
 
 
 def student_pages(named: Iterable[tuple[str, Feedback]], *, with_score: bool) -> str:
     """A sheet for each name and feedback. Even `with_score`, only a ready score is shown."""
     return render("student_pages.html", named=named, with_score=with_score, pieces_of=pieces_of)
-
-
-def student_of(outcome: Outcome) -> str:
-    """The student's name, or else the essay's id."""
-    return name_of(outcome.essay) or outcome.essay.id
 
 
 def pieces_of(feedback: Feedback) -> Iterator[Piece]:

@@ -1,3 +1,0 @@
-"""Moved."""
-
-from aes_sdk.cli.train import experiment as experiment  # MOVED
