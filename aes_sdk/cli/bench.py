@@ -103,8 +103,8 @@ def bench(
 
     started = new_process(settings, prompt, list(islice(usual, _ESSAYS_FOR_MEMORY)))
     latencies = [latency(lambda text: engine.score([text], prompt), e, seconds) for e in by_length]
-    scorers = {count: Scorer(**dict(settings, threads=count)) for count in counts}
-    runs = {count: partial(scorer.score_batch, prompt=prompt) for count, scorer in scorers.items()}
+    del settings["threads"]
+    runs = {n: partial(Scorer(**settings, threads=n).score_batch, prompt=prompt) for n in counts}
     report = {
         "model": engine.bundle.model_id,
         "prompt": prompt,
