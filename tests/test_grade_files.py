@@ -10,6 +10,7 @@ from documents import zipped
 
 from aes_sdk import Scorer
 
+pytestmark = pytest.mark.slow
 SMALL = FIXTURES / "bundle-v1"
 ROWS = [row | {"id": str(100 + n)} for n, row in enumerate(essays.graded("space", 28, seed=1))]
 SCALE = ["--scale", "0:3:0.5"]
@@ -89,7 +90,6 @@ def test_a_rows_number_replaces_no_other_files_row(sheet, own_scores):
 
 
 @pytest.mark.parametrize("name", ["scores.csv", "scores.xlsx"])
-@pytest.mark.slow
 def test_of_our_own_output_only_the_changes_are_learned(
     tmp_path, download, sheet, own_scores, name
 ):
@@ -112,7 +112,6 @@ def test_of_our_own_output_only_the_changes_are_learned(
 
 
 @pytest.mark.parametrize("scale", ["0:1.5:0.5", "Low=0,Fair=1.5,High=2.5"])
-@pytest.mark.slow
 def test_our_output_on_another_scale_changes_no_grade(tmp_path, download, sheet, own_scores, scale):
     aes("prompt", "add", "p", sheet(ROWS[:14], "id", "score"), *SCALE, "--ungraded", download)
     aes("score", download, "--prompt", "p", "--scale", scale, "-o", output := tmp_path / "out.csv")
@@ -120,7 +119,6 @@ def test_our_output_on_another_scale_changes_no_grade(tmp_path, download, sheet,
     assert own_scores() == scores_of(ROWS[:14])
 
 
-@pytest.mark.slow
 def test_one_changed_criterion_is_the_only_one_learned(tmp_path, download, sheet, prompts_dir):
     rows = [row | {"a": row["score"], "b": "ok" if row["score"] > 1 else "poor"} for row in ROWS]
     (rubric := tmp_path / "rubric.csv").write_text('criterion,scale\na,0:3:0.5\nb,"poor,ok"')
@@ -161,7 +159,6 @@ def test_two_raters_columns_are_given_together(sheet, names, option):
     assert report["criteria"] == [] and 0.4 < report["rater_qwk"] < 0.9
 
 
-@pytest.mark.slow
 def test_the_workbook_holds_each_essay_as_text_and_is_read_back(tmp_path, sheet, own_scores):
     rows = [row | {"id": f"={row['id']}"} for row in ROWS]
     picks = tmp_path / "to-grade.xlsx"

@@ -25,6 +25,7 @@ from aes_sdk import Scorer
 from aes_sdk.formats.documents import read_document
 from aes_sdk.formats.output.journal import Journal
 
+pytestmark = pytest.mark.slow
 SMALL = ["--model", FIXTURES / "bundle-v1", "--feedback"]
 SLIP = " We all recieve a seperate bench becuase it is fair."
 
@@ -44,7 +45,6 @@ def files_of(path):
         return {name: archive.read(name) for name in archive.namelist()}
 
 
-@pytest.mark.slow
 def test_every_table_has_the_comment_of_explain_in_its_place(tmp_path):
     feedback = Scorer(FIXTURES / "bundle-v1").explain(example("chloe"))
     source = EXAMPLES / "class" / "chloe.txt"
@@ -103,7 +103,6 @@ def test_an_essay_that_is_flagged_later_loses_its_praise(tmp_path, parks):
         assert line["flags"] == ["several_files"] and line["feedback"]["strengths"] == []
 
 
-@pytest.mark.slow
 def test_a_resumed_run_writes_the_same_feedback(tmp_path, monkeypatch):
     rows = [{"text": f"Name: Al\n\n{text}{SLIP}"} for text in FRESH] + [{"text": " "}]
     source = essays.write_csv(tmp_path / "in.csv", rows[::-1])
@@ -123,7 +122,6 @@ def test_a_resumed_run_writes_the_same_feedback(tmp_path, monkeypatch):
     assert (tmp_path / "a.jsonl").read_bytes() == whole
 
 
-@pytest.mark.slow
 def test_canvas_gets_a_file_of_each_upload_s_own_name_and_format(tmp_path, parks):
     makers = {
         "docx": plain_word,

@@ -10,6 +10,7 @@ from conftest import EXAMPLES, rows_of, run
 from documents import paragraphs, zipped
 from lms import ADA, BEN, CHLOE, DEV, FRESH
 
+pytestmark = pytest.mark.slow
 PROMPT = ["--prompt", "late-start"]
 
 

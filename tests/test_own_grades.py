@@ -23,6 +23,7 @@ from aes_sdk.formats.output.journal import Journal
 from aes_sdk.formats.output.rows import Outcome
 from aes_sdk.formats.records import Record
 
+pytestmark = pytest.mark.slow
 BEST = TAUGHT[5]["text"]
 CANVAS = ("--format=canvas", "--overwrite-grades")
 
@@ -32,7 +33,6 @@ def parks(tmp_path):
     lms.add_parks(tmp_path)
 
 
-@pytest.mark.slow
 def test_every_output_has_the_teachers_scores(tmp_path):
     rows = [
         {"id": n, "text": text} for n, text in enumerate([*(r["text"] for r in TAUGHT), FRESH[0]])
@@ -58,7 +58,6 @@ def test_every_output_has_the_teachers_scores(tmp_path):
     assert "18 of the grades are your own" in upload.stderr
 
 
-@pytest.mark.slow
 def test_grades_given_on_the_suggested_sheet_come_back_to_their_students(tmp_path):
     forms = {
         "a.docx": lambda text: word(f"Ada Lovelace\n\n{text}"),
@@ -91,7 +90,6 @@ def copied_class():
     return [{"id": str(n), "text": text} for n, text in enumerate(texts)]
 
 
-@pytest.mark.slow
 def test_every_copy_of_a_graded_essay_needs_review(tmp_path, monkeypatch):
     monkeypatch.setattr("aes_sdk.formats.output.rows._HELD_IN_MEMORY", 1000)
     lines = "".join(json.dumps(row) + "\n" for row in copied_class())
@@ -105,7 +103,6 @@ def test_every_copy_of_a_graded_essay_needs_review(tmp_path, monkeypatch):
     assert [row["id"] for row in rows if row["graded"] == "true"] == ["50"]
 
 
-@pytest.mark.slow
 def test_a_resumed_run_flags_a_copy_from_before_the_stop(tmp_path, monkeypatch):
     source, output = essays.write_csv(tmp_path / "in.csv", copied_class()), tmp_path / "out.csv"
     add = Journal.add
@@ -158,7 +155,6 @@ def test_a_flagged_essay_gets_the_teachers_grade_and_no_other(tmp_path):
     assert done.stdout.splitlines()[1:] == ["ada,1,,6", "ben,2,,3"]
 
 
-@pytest.mark.slow
 def test_results_wait_for_a_late_copy_in_bounded_memory(monkeypatch):
     class Hashing:
         graded = ()
