@@ -155,6 +155,7 @@ def test_levels_in_either_order_give_the_best_the_highest_total(levels, directio
     assert desk.grades() == {"1": 8}
 
 
+@pytest.mark.slow
 def test_a_half_marked_essay_never_goes_out_with_the_models_mark():
     desk = Desk({"a.zip": canvas_zip(PEOPLE)}, ideas="1:6", form="1:6")
     for key, row in zip(list(PEOPLE)[:14], ROWS, strict=False):
@@ -210,7 +211,8 @@ def test_a_resubmission_is_a_new_version_and_the_teacher_is_told(label, files, r
     desk = Desk(files(ADA, 1))
     desk.decide(label, [3])
     assert desk.drop(files(revised, 2)) == 1 and "You had graded" in desk.room.notes[-1]
-    assert desk.drop(files(ADA, 1)) == desk.drop(files(revised, 2)) == 0
+    assert desk.drop(files(ADA, 1)) == 0 and "does not count" in desk.room.notes[-1]
+    assert desk.drop(files(revised, 2)) == 0 and not desk.room.notes
     assert [(r.student.label, r.submission.version) for r in desk.reviews()] == [
         (label, 1),
         (label, 2),
@@ -525,6 +527,7 @@ def test_stored_drafts_give_the_same_downloads(taught):
     assert taught.workbook() == before
 
 
+@pytest.mark.slow
 def test_the_sample_has_drafts_and_something_to_teach():
     desk = Desk()
     desk.room = sample_class("sample")

@@ -213,7 +213,9 @@ def _decided(review: Review, change: Change, fresh: Feedback | None) -> Decision
             how = change.how
             if is_marked and old.how is How.GRADED:
                 how = How.GRADED  # It stays in the fair sample when the teacher thinks again.
-            teaches = how is not How.ACCEPTED or not _is_sound(review)
+            # Accepting a flagged draft is a judgement of the teacher's own.
+            is_flagged = bool(review.concerns or (review.draft and review.draft.flags))
+            teaches = how is not How.ACCEPTED or is_flagged
             new = replace(new, marks=marks, how=how, teaches=teaches)
     if change.comment is not None:
         # A draft that comes back unedited is not the teacher's text, and still follows the marks.

@@ -220,11 +220,6 @@ def review_class(room: Classroom, drafts: Drafts) -> list[Review]:
     return [Review(room, drafts, essay) for student in students for essay in room.work[student.id]]
 
 
-def review_student(room: Classroom, drafts: Drafts, student: int) -> dict[int, Review]:
-    """One student's submissions, by id."""
-    return {essay.id: Review(room, drafts, essay) for essay in room.work[student]}
-
-
 def name_order(student: Student) -> list[str]:
     """A sort key by which Essay 2 comes before Essay 10."""
     pieces = re.split(r"([0-9]+)", f"{student.name or student.label} {student.label}".casefold())

@@ -186,17 +186,12 @@ class Register:
         unkeyed = [essay for essay in source if essay.origin.platform == FILES]
         for student, essay in self._recognised(unkeyed, removed):
             hand_ins[0, student].append(essay)
+        before, newest = dict(self.work), {}
         for (_, student), files in sorted(hand_ins.items(), key=lambda item: item[0][0]):
-            before = self.work[student]
-            self.work[student] = after = versions.with_hand_in(before, files, self.decisions)
-            if before and len(after) > len(before) and after[-1] != before[-1]:
-                is_graded = any(self.room.decision(essay.id).marks for essay in chain(*before))
-                graded = " You had graded an earlier one." if is_graded else ""
-                self.notes.append(f"{self._who(student)} handed in a new version.{graded}")
-            elif after == before and not any(_is_among(new, after[-1]) for new in files):
-                self.notes.append(
-                    f"{self._who(student)}: an earlier or unreadable version was passed over."
-                )
+            self.work[student] = versions.with_hand_in(self.work[student], files, self.decisions)
+            newest[student] = files
+        for student, files in newest.items():
+            self._tell(student, before[student], files)
 
     def merge(self, source: int, target: int) -> None:
         """`source` ends, and `target` gets their ids and their work."""
@@ -305,8 +300,15 @@ class Register:
         names = listed or ([*theirs, known.name] if known.label else [o.name for o in origins])
         return max(names, key=lambda name: (" " in name, len(name), name), default="")
 
-    def _who(self, student: int) -> str:
-        return self._name(student) or self.essays(student)[0].origin.id
+    def _tell(self, student: int, before: History, files: HandIn) -> None:
+        """Note what became of a student's newest files in a drop, unless they were a repeat."""
+        after, who = self.work[student], self._name(student) or files[0].origin.id
+        if before and len(after) > len(before) and after[-1] != before[-1]:
+            is_graded = any(self.room.decision(essay.id).marks for essay in chain(*before))
+            graded = " You had graded an earlier one." if is_graded else ""
+            self.notes.append(f"{who} handed in a new version.{graded}")
+        elif not any(_is_among(essay, after[-1]) for essay in files):
+            self.notes.append(f"{who}: an earlier or unreadable version came, and does not count.")
 
     def _labelled(self, renumber: bool) -> Iterator[Student]:
         """A drop numbers namesakes by their texts, so that the order of drops does not show."""
