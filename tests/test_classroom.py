@@ -249,6 +249,14 @@ def test_several_files_are_one_hand_in_and_the_newest_attempt_counts_in_any_orde
         assert desk.grades() == {"1": 4} and len(desk.having("set_aside")) == 2
 
 
+def test_a_file_that_is_added_to_a_graded_hand_in_is_told_of():
+    desk = Desk({"a.zip": zipped({"s_1_10_a.txt": ADA})})
+    desk.decide("1", [4])
+    desk.drop({"a.zip": zipped({"s_1_10_a.txt": ADA, "s_1_11_b.txt": BEN})})
+    assert desk.room.notes == ("s handed in a further file. You had graded an earlier one.",)
+    assert [review.submission.version for review in desk.reviews()] == [1, 1]
+
+
 @pytest.mark.parametrize(
     "drops",
     [

@@ -303,10 +303,12 @@ class Register:
     def _tell(self, student: int, before: History, files: HandIn) -> None:
         """Note what became of a student's newest files in a drop, unless they were a repeat."""
         after, who = self.work[student], self._name(student) or files[0].origin.id
-        if before and len(after) > len(before) and after[-1] != before[-1]:
-            is_graded = any(self.room.decision(essay.id).marks for essay in chain(*before))
+        held = {essay.id for essay in chain(*before)} & {essay.id for essay in chain(*after)}
+        if held and any(essay.id not in held for essay in after[-1]):
+            is_graded = any(self.room.decision(essay).marks for essay in held)
+            what = "a new version" if len(after) > len(before) else "a further file"
             graded = " You had graded an earlier one." if is_graded else ""
-            self.notes.append(f"{who} handed in a new version.{graded}")
+            self.notes.append(f"{who} handed in {what}.{graded}")
         elif not any(_is_among(essay, after[-1]) for essay in files):
             self.notes.append(f"{who}: an earlier or unreadable version came, and does not count.")
 
