@@ -91,7 +91,9 @@ def without_score(bundle: Bundle, document: Document, result: Result) -> Feedbac
     """For an essay that was refused."""
     ignored = ignored_spans(document, document.spans)
     feedback = Feedback(result=result, text=str(document), ignored=ignored, lacks=_lacks(bundle))
-    return amend.with_concerns(amend.without_praise(feedback), result.passages)
+    if result.passages:
+        return amend.with_concerns(feedback, result.passages)
+    return amend.without_praise(feedback)
 
 
 def ignored_spans(text: str, spans: Iterable[tuple[Ignored, int, int]]) -> tuple[Span, ...]:
