@@ -273,6 +273,7 @@ def test_a_file_that_is_added_to_a_graded_hand_in_is_told_of():
 def test_namesakes_and_rows_without_ids_stay_apart(drops):
     desk = Desk(*drops)
     first, second = dict.fromkeys(desk.labels())
+    assert first < second
     desk.decide(first, [2])
     assert [desk.drop(files) for files in drops] == [0] * len(drops)
     desk.decide(second, [5])

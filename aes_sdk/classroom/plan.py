@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from aes_sdk.classroom.drafts import Drafts, as_essay
+from aes_sdk.classroom.drafts import Drafts
 from aes_sdk.classroom.model import Classroom, Student
 from aes_sdk.classroom.review import (
     DECIDED,
@@ -20,7 +20,7 @@ from aes_sdk.core.feedback.amend import with_concerns
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.flags import Flag, Passage
 from aes_sdk.core.result import Result
-from aes_sdk.formats.output.rows import Outcome, shown_score
+from aes_sdk.formats.output.rows import shown_score
 from aes_sdk.lms.protocol import Entry, Recipient, Target
 
 _NO_SUBMISSION = Problem("no_submission", "has no submission, or a blank one")
@@ -68,13 +68,6 @@ class Line:
     def note(self) -> Problem | None:
         """What the teacher should know of the student's versions."""
         return self.review.note if self.review else None
-
-    @property
-    def outcome(self) -> Outcome:
-        """The entry as the writers of pages take it."""
-        assert self.review and self.entry
-        essay = as_essay(self.student, self.review.submission)
-        return Outcome(essay, self.entry.result, self.entry.feedback)
 
 
 @dataclass(frozen=True)

@@ -220,10 +220,10 @@ def review_class(room: Classroom, drafts: Drafts) -> list[Review]:
     return [Review(room, drafts, essay) for student in students for essay in room.work[student.id]]
 
 
-def name_order(student: Student) -> list[str]:
+def name_order(student: Student) -> tuple[list[str], str]:
     """A sort key by which Essay 2 comes before Essay 10."""
-    pieces = re.split(r"([0-9]+)", f"{student.name or student.label} {student.label}".casefold())
-    return [piece.zfill(20) if piece.isdecimal() else piece for piece in pieces]
+    pieces = re.split(r"([0-9]+)", (student.name or student.label).casefold())
+    return [piece.zfill(20) if piece.isdecimal() else piece for piece in pieces], student.label
 
 
 def scores_in(result: Result) -> tuple[float | None, ...]:
