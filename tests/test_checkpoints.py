@@ -18,6 +18,7 @@ STORED = FIXTURES / "checkpoints"
 EXPECTED = json.loads((STORED / "expected.json").read_text())
 # Their references are read again at export, and have since lost their headings.
 EXPECTED |= json.loads((STORED / "expected-reread.json").read_text())
+EXPECTED["v2-early-similarity"] = EXPECTED["v2-similarity"]  # One model, saved by two releases.
 TEXTS = [row["text"] for row in essays.graded("space", 7, seed=7)]
 
 

@@ -10,6 +10,7 @@ from conftest import run
 
 from aes_sdk import Scorer
 from aes_sdk.cli.train import experiment
+from aes_trainer import configure, figures
 from aes_trainer.experiments import cells, plan
 from aes_trainer.experiments.embedding_space import separation
 from aes_trainer.experiments.run import EXPERIMENTS
@@ -46,6 +47,7 @@ def data(tmp_path_factory):
 @pytest.fixture
 def experiment_run(data, tiny_encoder, tmp_path, monkeypatch):
     monkeypatch.setattr(plan, "_PAIRS", {"persuade": 12, "asap": 12})
+    monkeypatch.setitem(configure._FROZEN, "epochs", 12)
     monkeypatch.setitem(plan._SMALL_FINE_TUNED, "window", 128)
 
     def start(name, *options, status=0):
@@ -119,7 +121,8 @@ def test_cells_resume_and_the_missing_ones_say_so(experiment_run, tmp_path, monk
 
 
 def test_a_system_that_cannot_run_does_not_stop_the_others(data, tmp_path):
-    options = ["--data", data, "-o", tmp_path, "--encoder", "./missing", "--only", "*-2-fold-0"]
+    options = ["--data", data, "-o", tmp_path, "--encoder", "./missing"]
+    options += [f"--only={system}/*-2-fold-0" for system in ("ngram-no-tags", "bert-features")]
     result = run("experiment", "mayfield", *options, status=1)
     assert "bert-features is not run: The encoder folder" in result.stderr
     assert "(1 of 5 folds)" in row(result.stdout, "N-grams without tags")[0]
@@ -159,7 +162,8 @@ def test_separation_runs_from_chance_to_one():
     assert separation(noise + 50 * prompts[:, None], prompts) == 1
 
 
-def test_compare_weighs_the_methods_and_resumes(tmp_path, tiny_encoder):
+def test_compare_weighs_the_methods_and_resumes(tmp_path, tiny_encoder, monkeypatch):
+    monkeypatch.setattr(figures, "_BOOTSTRAP_ROUNDS", 50)
     source = essays.write_csv(tmp_path / "d.csv", essays.graded("space", 84))
     options = [source, "-o", tmp_path / "out", "--encoder", tiny_encoder]
     options += ["--methods", "shipped,ngram,glove,similarity"]

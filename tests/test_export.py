@@ -88,11 +88,11 @@ def test_export_again_keeps_the_older_bundle(trained, tmp_path, precision, scori
     assert padded == pytest.approx(encoder(ids, mask).detach().numpy(), abs=0.01)
 
 
-def test_a_fine_tuned_model_of_one_prompt_needs_no_prompt_name(tmp_path):
+def test_a_fine_tuned_model_of_one_prompt_needs_no_prompt_name(tmp_path, tiny_encoder):
     rows = [{"essay": r["text"], "score": r["score"]} for r in essays.graded("space", 84)]
-    encoder = save_tiny_encoder(tmp_path / "encoder", "distilbert", num_hidden_layers=1)
     source = essays.write_csv(tmp_path / "d.csv", rows)
-    run("train", source, "-o", tmp_path / "m", "--encoder", encoder, "--fine-tune", "--window", 32)
+    options = ["--encoder", tiny_encoder, "--fine-tune", "--window", 32]
+    run("train", source, "-o", tmp_path / "m", *options)
     assert agreement(tmp_path / "m", prompt=None) > 0.8
     assert "uncalibrated" not in Scorer(tmp_path / "m").score(UNSEEN[3]["text"]).flags
 

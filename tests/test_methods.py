@@ -5,6 +5,7 @@ import json
 import shutil
 import subprocess
 import sys
+from functools import cache
 
 import essays
 import joblib
@@ -26,9 +27,8 @@ pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("shared_traces")]
 
 UNSEEN = essays.graded("space", 28, seed=7)
 TEXTS = [row["text"] for row in UNSEEN]
-needs_spacy = pytest.mark.skipif(
-    importlib.util.find_spec("en_core_web_sm") is None, reason="spaCy's en_core_web_sm is absent"
-)
+HAS_SPACY = importlib.util.find_spec("en_core_web_sm") is not None
+needs_spacy = pytest.mark.skipif(not HAS_SPACY, reason="spaCy's en_core_web_sm is absent")
 QUICK = ["--epochs", 2, "--learning-rate", 0.003]
 LONGER = ["--epochs", 12, "--learning-rate", 0.003, "--batch-size", 8]
 SYSTEMS = {
@@ -42,6 +42,20 @@ SYSTEMS = {
     "two-rate": ["--recipe", "mayfield-two-rate", *QUICK],
     "distilbert": ["--recipe", "mayfield-distilbert", *QUICK],
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def spacy_loads_once():
+    """Every Scorer of a model with tags would load the tagger again."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        if HAS_SPACY:
+            import spacy
+
+            load = cache(spacy.load)
+            monkeypatch.setattr(
+                spacy, "load", lambda name, exclude: load(name, exclude=(*exclude,))
+            )
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -174,7 +188,10 @@ def test_a_pickle_loads_only_on_trust_and_scores_alike(bundle_of, monkeypatch, n
 def test_a_changed_or_outdated_pickle_is_never_loaded(bundle_of, tmp_path, monkeypatch):
     bundle = shutil.copytree(bundle_of("ngram"), tmp_path / "m")
     monkeypatch.setattr(joblib, "load", lambda _: pytest.fail("the pickle was loaded"))
-    with monkeypatch.context() as older, pytest.raises(BundleError, match="leave out trust_pickle"):
+    with (
+        monkeypatch.context() as older,
+        pytest.raises(BundleError, match="leave out `?trust_pickle"),
+    ):
         older.setattr("sklearn.__version__", "0.1")
         Scorer(bundle, trust_pickle=True)
     joblib.dump({}, bundle / "classifiers.joblib")

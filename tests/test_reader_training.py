@@ -65,7 +65,7 @@ def test_its_bundle_has_a_prior_and_the_criteria_but_no_path(reader):
 @pytest.fixture(scope="module")
 def tutored(train, tiny_encoder):
     steps = ["--reading-steps", 8, "--tutor-steps", 4, "--batch-size", 4, "--feed-forward", 16]
-    return train("tutored", "--tutor", tiny_encoder, "--window", 64, *steps)[0]
+    return train("tutored", "--tutor", tiny_encoder, "--layers", 1, "--window", 64, *steps)[0]
 
 
 def test_a_transformer_learns_from_a_tutor(tutored, tiny_encoder):

@@ -105,11 +105,18 @@ def test_the_best_epoch_is_kept(tmp_path):
     assert module.bias.item() == seen[1] != seen[2]
 
 
+@pytest.fixture(scope="module")
+def fine_tuned(tmp_path_factory, tiny_encoder):
+    """A corpus, settings, and the model that an unbroken run gives."""
+    folder = tmp_path_factory.mktemp("unbroken")
+    options = {"encoder": str(tiny_encoder), "layers": 1, "fine_tune": True, "epochs": 2}
+    corpus, settings = corpus_of(folder), make_settings(None, options | {"batch_size": 16})
+    return corpus, settings, train(corpus, settings, Checkpoint(folder / "c"), CPU)
+
+
 @pytest.mark.parametrize("stop_at", [3, 7])  # In the first epoch, and in the second.
-def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, tiny_encoder, monkeypatch, stop_at):
-    options = {"encoder": str(tiny_encoder), "fine_tune": True, "epochs": 2}
-    corpus, settings = corpus_of(tmp_path), make_settings(None, options | {"batch_size": 16})
-    unbroken = train(corpus, settings, Checkpoint(tmp_path / "a"), CPU)
+def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, fine_tuned, monkeypatch, stop_at):
+    corpus, settings, unbroken = fine_tuned
     steps, descend = [], loop._descend
 
     def counted(*arguments):
