@@ -190,7 +190,7 @@ def test_a_changed_or_outdated_pickle_is_never_loaded(bundle_of, tmp_path, monke
     monkeypatch.setattr(joblib, "load", lambda _: pytest.fail("the pickle was loaded"))
     with (
         monkeypatch.context() as older,
-        pytest.raises(BundleError, match="leave out `?trust_pickle"),
+        pytest.raises(BundleError, match=r"leave out `?trust_pickle"),
     ):
         older.setattr("sklearn.__version__", "0.1")
         Scorer(bundle, trust_pickle=True)

@@ -11,6 +11,7 @@ from conftest import run
 from aes_sdk import Scorer
 from aes_sdk.core.estimators.prior import set_prior
 from aes_trainer.prior import Rubric, prior_from
+from aes_trainer.reader.data import _read_unscored
 from aes_trainer.reader.window_readers import AlongTokens
 
 pytestmark = pytest.mark.slow
@@ -87,6 +88,12 @@ def test_a_faulty_file_is_refused_with_its_fix(tmp_path, tiny_encoder, option, c
     (tmp_path / "more.csv").write_text(content)
     usual = ["-o", tmp_path / "m", "--method", "reader", "--encoder", tiny_encoder]
     assert said in run("train", data, *usual, option, tmp_path / "more.csv", status=2).stderr
+
+
+def test_unscored_essays_may_be_a_folder(tmp_path):
+    for name, text in zip("ab", TEXTS, strict=False):
+        (tmp_path / f"{name}.txt").write_text(text)
+    assert [essay.text for _, essay in _read_unscored(str(tmp_path))] == TEXTS[:2]
 
 
 @pytest.mark.parametrize("shape", [(3, 1, True), (5, 2, True), (1, 1, False), (3, 2, False)])

@@ -41,8 +41,6 @@ def share_traces(monkeypatch):
         return SimpleNamespace(model_proto=copy.deepcopy(graphs[key]))
 
     monkeypatch.setattr(torch.onnx, "export", export_shared)
-    # With symbolic sizes, a hit in this cache costs more than a miss.
-    monkeypatch.setattr("torch._dynamo.config.fake_tensor_cache_enabled", False)
     registry = staticmethod(cache(ONNXRegistry.from_torchlib))
     monkeypatch.setattr(ONNXRegistry, "from_torchlib", registry)
 
