@@ -15,12 +15,11 @@ from aes_sdk.core.errors import (
 )
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.flags import Concern, Flag
-from aes_sdk.core.prompts.agreement import CriterionReport
-from aes_sdk.core.prompts.keeping import copy_prompts
 from aes_sdk.core.prompts.report import PromptInfo, PromptReport
-from aes_sdk.core.prompts.stores import PromptStore
+from aes_sdk.core.prompts.stores import MemoryStore, PromptStore
 from aes_sdk.core.prompts.stores.folder import FolderStore
-from aes_sdk.core.prompts.stores.memory import MemoryStore
+from aes_sdk.core.prompts.stores.prompt_file import copy_prompts
+from aes_sdk.core.prompts.validation import CriterionReport
 from aes_sdk.core.result import CriterionResult, Result
 from aes_sdk.core.rubric import Criterion
 from aes_sdk.core.scale import Scale

@@ -14,7 +14,7 @@ import click
 import numpy as np
 
 from aes_sdk import Scorer
-from aes_sdk.cli.measuring.timing import milliseconds
+from aes_sdk.cli.bench import milliseconds
 from aes_sdk.core.flags import Concern, Passage
 from aes_sdk.core.model.concerns import find_concerns
 from aes_sdk.core.text.markup import as_document

@@ -6,7 +6,7 @@ from functools import partial
 from statistics import median
 
 from aes_sdk import PromptWarning, Scorer
-from aes_sdk.cli.measuring.timing import milliseconds
+from aes_sdk.cli.bench import milliseconds
 from benchmarks import common
 from benchmarks.criteria import ELLIPSE_TRAITS, traits
 

@@ -14,7 +14,7 @@ from pathlib import Path
 import click
 
 from aes_sdk import Scorer
-from aes_sdk.cli.measuring.process import new_process
+from aes_sdk.cli.bench import new_process
 from aes_sdk.core.model.bundle import locate
 from benchmarks import common
 

@@ -17,7 +17,7 @@ from aes_sdk import Scorer
 from aes_sdk.core.feedback.mistakes import find_mistakes
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import prepare
-from aes_sdk.core.text.repeats import Range
+from aes_sdk.core.text.prepared import Range
 from benchmarks import common
 
 Found = list[list[Range]]  # For each sentence.

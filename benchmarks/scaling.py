@@ -9,7 +9,7 @@ import numpy as np
 import tokenizers
 
 from aes_sdk import Scale, Scorer
-from aes_sdk.cli.measuring.timing import throughput
+from aes_sdk.cli.bench import throughput
 from aes_sdk.core.model.bundle import locate
 from benchmarks import common
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import median
 
 from aes_sdk import FolderStore, MemoryStore, PromptStore, Scorer, UnknownPromptError
-from aes_sdk.cli.measuring.process import peak_megabytes
+from aes_sdk.cli.bench import peak_megabytes
 from aes_sdk.core.prompts.stores.prompt_file import prompt_bytes
 from aes_sdk.sql import SqlStore
 from benchmarks import common

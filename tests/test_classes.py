@@ -30,7 +30,7 @@ from test_sql import execute
 
 from aes_sdk import Scorer
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.lms.upload_log import UploadLog, essay_key
+from aes_sdk.lms.graded.returned import UploadLog, essay_key
 from aes_sdk.serve import limits
 from aes_sdk.sql import schema
 

@@ -15,7 +15,7 @@ import pytest
 from conftest import example, graded_examples
 
 from aes_sdk import BundleError, InputError, Scorer, UnknownPromptError
-from aes_sdk.cli.measuring.essays import made_up
+from aes_sdk.cli.bench import made_up
 from aes_sdk.core.model.runtime import Session
 from aes_sdk.core.system import threads
 from aes_sdk.core.system.threads import Workers, no_fork

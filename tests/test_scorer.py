@@ -14,7 +14,7 @@ import pytest
 from conftest import example, graded_examples
 
 from aes_sdk import AesError, Flag, InputError, MemoryStore, PromptError, Scorer
-from aes_sdk.cli.measuring.essays import made_up
+from aes_sdk.cli.bench import made_up
 from aes_sdk.core.model.bundle import SHIPPED, locate
 from aes_sdk.core.model.runtime import load_tokenizer
 

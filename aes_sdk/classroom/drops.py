@@ -15,10 +15,9 @@ from aes_sdk.core.text.admission import Refusal, admit
 from aes_sdk.core.text.document import Document
 from aes_sdk.formats import limits
 from aes_sdk.formats.documents import format_suffix
-from aes_sdk.formats.entries import read_limited
 from aes_sdk.formats.essays import Essay, read_essays
 from aes_sdk.formats.records import FILES, Entry, Table
-from aes_sdk.formats.sources import holds_many
+from aes_sdk.formats.sources import holds_many, read_limited
 from aes_sdk.formats.tables.choosing import choose_columns
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.downloads import origins_of, read_download

@@ -85,6 +85,3 @@ def locating(place: str) -> Iterator[None]:
         yield
     except InputError as error:
         raise InputError(located(place, error.message)) from error
-
-
-from aes_sdk.formats.records import SubmissionInfo as Submission  # noqa: E402, F401  # MOVED

@@ -7,9 +7,8 @@ from pathlib import Path
 from typing import IO, NamedTuple
 
 from aes_sdk.core.errors import InputError, Problem
-from aes_sdk.formats.entries import zip_entries
 from aes_sdk.formats.records import Folder, Table, Warn, quiet
-from aes_sdk.formats.sources import open_folder, open_source, open_table, read_source
+from aes_sdk.formats.sources import open_folder, open_source, open_table, read_source, zip_entries
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.formats.tables.forms import as_form
 from aes_sdk.lms.canvas.gradebook import Gradebook

@@ -17,7 +17,7 @@ from aes_sdk.core.prompts.library import NotEncoded
 from aes_sdk.core.prompts.stores import MemoryStore, PromptStore
 from aes_sdk.core.result import Result
 from aes_sdk.core.scoring.engine import Engine
-from aes_sdk.lms.upload_log import UploadLog
+from aes_sdk.lms.graded.returned import UploadLog
 from aes_sdk.serve.classes.drafter import BackgroundDrafter
 from aes_sdk.serve.errors import json_response, token_needed
 from aes_sdk.serve.limits import CAPACITIES, Lane

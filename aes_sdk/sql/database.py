@@ -12,7 +12,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
 from aes_sdk.core.errors import InputError, StoreError
 from aes_sdk.core.system.files import create_private
-from aes_sdk.core.system.forks import no_fork
+from aes_sdk.core.system.threads import no_fork
 from aes_sdk.sql import schema, sqlite_files
 
 _FORMS = "Give sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME."

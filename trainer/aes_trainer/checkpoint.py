@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from aes_sdk.cli.terminal import warn
 from aes_sdk.core.errors import TrainingError
 from aes_sdk.core.model.classifiers import save_classifiers, untokenized_surface
-from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.features import Embeddings
 from aes_sdk.core.model.manifest import CLASSIFIERS
 from aes_sdk.core.prompts.references import FROM_TEXT_ALONE
 from aes_sdk.core.system.files import atomic_path, make_private

@@ -15,8 +15,7 @@ from aes_sdk.core.model.classifiers import (
     judge_classes,
     untokenized_surface,
 )
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.features import SURFACE_SIZE
+from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.prepared import Prepared
 from aes_trainer.corpus import Corpus, Split

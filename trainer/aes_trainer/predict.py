@@ -10,8 +10,7 @@ from aes_sdk.core.estimators.prior import Prior, expected_profile, set_prior
 from aes_sdk.core.estimators.regression import fit_linear
 from aes_sdk.core.metrics import word_count_scores
 from aes_sdk.core.model.classifiers import class_probabilities
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.features import FeatureSpace, Readings
+from aes_sdk.core.model.features import Embeddings, FeatureSpace, Readings
 from aes_sdk.core.model.manifest import BundledPrompt
 from aes_sdk.core.prompts.references import group_duplicates, merge_duplicates
 from aes_sdk.core.scale import Floats, from_unit, to_unit

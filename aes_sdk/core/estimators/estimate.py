@@ -6,10 +6,9 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from aes_sdk.core.model.linear import Classes
-from aes_sdk.core.model.reading import Reading
+from aes_sdk.core.model.classifiers import Classes
+from aes_sdk.core.model.features import SURFACE_SIZE, Reading
 from aes_sdk.core.scale import Floats, Values
-from aes_sdk.core.text.features import SURFACE_SIZE
 
 USUAL_EXPLAINED = 0.65  # The share of the scores' variance that a fit usually explains.
 PRIOR_ESSAYS = 2.0  # A usual variance counts as this many essays beside the observed one.

@@ -17,7 +17,7 @@ from aes_sdk.core.estimators.regression import (
 )
 from aes_sdk.core.estimators.vote import vote_of
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.reading import Readings
+from aes_sdk.core.model.features import Readings
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
 

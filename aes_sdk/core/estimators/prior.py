@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.reading import (
-    BENDS,
+from aes_sdk.core.model.features import (
+    BASIS_SIZE,
     LANGUAGE,
     LENGTHS,
     MERIT,
@@ -75,7 +75,7 @@ class Prior(NamedTuple):
 
 def set_prior(columns: int, signals: int) -> Prior:
     """The hand-set prior. `columns` counts the judgements and the embedding, signals included."""
-    size, hidden = columns + BENDS, slice(RATES.stop + signals, columns)
+    size, hidden = columns + BASIS_SIZE, slice(RATES.stop + signals, columns)
     kinds = np.zeros((len(_KINDS), size))
     for weights, kind in zip(kinds, _KINDS, strict=True):
         weights[[MERIT, LANGUAGE, VOCABULARY]] = kind.merit, kind.language, kind.vocabulary
@@ -83,7 +83,7 @@ def set_prior(columns: int, signals: int) -> Prior:
             weights[RATES.stop : RATES.stop + len(_MISTAKES)] = -kind.mistakes * _MISTAKES
     spreads = np.full(size, _SIGNALS)
     spreads[hidden] = _HIDDEN / math.sqrt(hidden.stop - hidden.start)
-    spreads[LENGTHS], spreads[RATES], spreads[-BENDS:] = _LENGTHS, _RATES, _BASIS
+    spreads[LENGTHS], spreads[RATES], spreads[-BASIS_SIZE:] = _LENGTHS, _RATES, _BASIS
     spreads[[MERIT, LANGUAGE, VOCABULARY]] = _MERIT, _LANGUAGE, _VOCABULARY
     return Prior(np.array([kind.probability for kind in _KINDS]), kinds, spreads)
 

@@ -24,7 +24,7 @@ from aes_sdk.core.estimators.estimate import (
 )
 from aes_sdk.core.estimators.prior import Prior
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.system.forks import no_fork
+from aes_sdk.core.system.threads import no_fork
 
 _JITTER = 1e-7  # Keeps a matrix of dependent columns positive definite.
 _CORRELATION = 0.7  # Expected between a kind of rubric and the scores.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 from aes_sdk.core.estimators.estimate import Estimate, margin_of
-from aes_sdk.core.model.reading import Reading
+from aes_sdk.core.model.features import Reading
 from aes_sdk.core.scale import Floats
 
 _CURVE_POINTS = 65

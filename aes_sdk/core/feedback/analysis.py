@@ -16,10 +16,8 @@ from aes_sdk.core.feedback.types import Feedback, Mistake, Span
 from aes_sdk.core.feedback.wording import WORDING
 from aes_sdk.core.model.encoder import Encoded
 from aes_sdk.core.text.document import Document, blanked
-from aes_sdk.core.text.normalise import normalise_plain
-from aes_sdk.core.text.prepared import Prepared, Prose
-from aes_sdk.core.text.repeats import Range, echoed_words
-from aes_sdk.core.text.words import has_words, trigrams, words
+from aes_sdk.core.text.prepared import Prepared, Prose, Range, echoed_words
+from aes_sdk.core.text.words import has_words, normalise_plain, trigrams, words
 
 OPENING_WORDS = 8
 _FEWEST_WORDS, _BEST_WORDS, _MOST_WORDS = 6, 16, 36  # Of a sentence that is quoted as good.

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from statistics import fmean
 
-from aes_sdk.core.estimators.protocol import Estimate
+from aes_sdk.core.estimators.estimate import Estimate
 from aes_sdk.core.feedback import amend
 from aes_sdk.core.feedback.analysis import Analysis, Gaps
 from aes_sdk.core.feedback.factors import in_points

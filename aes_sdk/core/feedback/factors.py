@@ -12,8 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.feedback.types import Factors
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.reading import CLIP
+from aes_sdk.core.model.features import CLIP, Embeddings
 from aes_sdk.core.scale import Floats
 
 LENGTH, CONTENT = "length", "content"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Container, Iterable, Mapping
 from typing import NamedTuple
 
-from aes_sdk.core.text.english import FUNCTION_WORDS
 from aes_sdk.core.text.spelling import is_misspelled
+from aes_sdk.core.text.words import FUNCTION_WORDS
 
 Fix = tuple[str, str | None]  # A kind of mistake, and what should stand there.
 UNKNOWN: Fix = ("spelling", None)  # For any other word that the dictionary lacks.

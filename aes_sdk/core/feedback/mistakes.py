@@ -10,9 +10,9 @@ from itertools import accumulate, pairwise
 from aes_sdk.core.feedback.mistake_rules import RULES_FOR, STOP, UNKNOWN, Fix, Rule, fix_for
 from aes_sdk.core.feedback.types import Mistake
 from aes_sdk.core.model.predictions import Prediction
-from aes_sdk.core.text.english import FUNCTION_WORDS
 from aes_sdk.core.text.prepared import Prepared
 from aes_sdk.core.text.spelling import correction, dictionary, is_british, is_misspelled
+from aes_sdk.core.text.words import FUNCTION_WORDS
 
 THRESHOLD = 0.8  # The least confidence of a prediction. `benchmarks.mistakes` sweeps it.
 # "He had had enough", "what it is is", "very very good", "log in in time".

@@ -11,14 +11,12 @@ import numpy as np
 from aes_sdk.core.estimators.regression import single_threaded_blas
 from aes_sdk.core.feedback.factors import Attribution, attribute
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.features import MERIT, Embeddings, Surface
 from aes_sdk.core.model.predictions import PARTS
-from aes_sdk.core.model.reading import MERIT
 from aes_sdk.core.prompts.fitted import FittedPrompt, Sample, bundled_sample
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text.features import Surface
-from aes_sdk.core.text.repeats import Phrases
-from aes_sdk.core.text.word_facts import WordFacts
+from aes_sdk.core.text.prepared import Phrases
+from aes_sdk.core.text.words import WordFacts
 
 _POOLED_ESSAYS = 450  # From all of the bundle's prompts together, to stabilise the factors.
 _FEWEST_BETTER = 3

@@ -9,8 +9,7 @@ import numpy as np
 
 from aes_sdk.core.errors import BundleError
 from aes_sdk.core.model.cuda import BatchedEncoder, open_cuda
-from aes_sdk.core.model.features import SURFACE_SIZE, surface_features
-from aes_sdk.core.model.features import Embeddings as Embeddings
+from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings, surface_features
 from aes_sdk.core.model.manifest import ENCODER, ESSAY, HEAD, PARTS, TOKENIZER, Manifest
 from aes_sdk.core.model.predictions import (
     MISTAKES,

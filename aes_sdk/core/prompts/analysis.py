@@ -6,18 +6,17 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.features import Embeddings
 from aes_sdk.core.prompts.definition import Definition
 from aes_sdk.core.prompts.topic import garbled
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import Refusal, admit, normalise
 from aes_sdk.core.text.document import blanked
-from aes_sdk.core.text.english import is_english
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.prepared import Prepared, Prose, without_repeats
 from aes_sdk.core.text.prose.shared import line_hashes, may_share, shared_lines
 from aes_sdk.core.text.prose.template import Template
-from aes_sdk.core.text.words import Hashes
+from aes_sdk.core.text.words import Hashes, is_english
 
 NO_PROSE = "It holds none of the student's own prose."
 _FEWEST_BESIDE_SHARED = 3

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.rubric import Grade, Rubric
-from aes_sdk.core.system.forks import lazy
+from aes_sdk.core.system.threads import lazy
 from aes_sdk.core.text.markup import as_source
 
 _LONGEST_NAME = 1000

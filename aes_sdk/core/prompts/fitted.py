@@ -17,8 +17,7 @@ from aes_sdk.core.estimators.fitting import (
 )
 from aes_sdk.core.estimators.prior import prior_of
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.reading import MERIT
+from aes_sdk.core.model.features import LOG_WORDS, MERIT, Embeddings
 from aes_sdk.core.prompts.analysis import digest_of, template_of
 from aes_sdk.core.prompts.definition import REVISION_DIGITS, WordLimits
 from aes_sdk.core.prompts.learning import LearnedPrompt, Scores
@@ -27,9 +26,8 @@ from aes_sdk.core.prompts.topic import Shares, Topic, TopicCheck, learn_topic
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.admission import normalise
-from aes_sdk.core.text.features import LOG_WORDS
+from aes_sdk.core.text.prepared import Phrases
 from aes_sdk.core.text.prose.template import NO_TEMPLATE, Template
-from aes_sdk.core.text.repeats import Phrases
 from aes_sdk.core.text.words import trigrams, words
 
 # In standard deviations of the scores. Export widens it until it holds 80% of held-out essays.

@@ -14,7 +14,7 @@ import numpy as np
 from aes_sdk.core.errors import StoreError
 from aes_sdk.core.estimators.fitting import TrainingSet
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.reading import JUDGEMENTS
+from aes_sdk.core.model.features import JUDGEMENTS
 from aes_sdk.core.prompts.analysis import NO_ANALYSIS, Analysis, EssaySummary, analyse, digest_of
 from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.references import background_of, terms_of

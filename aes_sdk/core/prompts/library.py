@@ -34,7 +34,7 @@ from aes_sdk.core.prompts.stores.prompt_file import (
 )
 from aes_sdk.core.prompts.validation import has_levelled_off
 from aes_sdk.core.rubric import Rubric
-from aes_sdk.core.system.forks import no_fork
+from aes_sdk.core.system.threads import no_fork
 
 _MOST_BYTES = 80_000_000  # Of fitted prompts in memory, for one model.
 _MOST_TO_SEARCH = 100  # Names, for the nearest to an unknown one.

@@ -7,14 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.features import Embeddings, Surface, surface_features
 from aes_sdk.core.prompts.topic import Shares, Topic, Typical, learn_topic
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.admission import normalise
-from aes_sdk.core.text.features import Surface, surface_features
 from aes_sdk.core.text.prepared import Prepared, Prose, without_repeats
-from aes_sdk.core.text.word_facts import WordFacts
-from aes_sdk.core.text.words import Hashes, words
+from aes_sdk.core.text.words import Hashes, WordFacts, words
 
 Arrays = Mapping[str, NDArray[Any]]
 

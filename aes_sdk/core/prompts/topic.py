@@ -13,13 +13,11 @@ from typing import NamedTuple
 import numpy as np
 
 from aes_sdk.core.flags import Flag
-from aes_sdk.core.model.encoder import Embeddings
+from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings
 from aes_sdk.core.model.manifest import Manifest
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text.english import is_english
-from aes_sdk.core.text.features import SURFACE_SIZE
 from aes_sdk.core.text.prepared import Prepared
-from aes_sdk.core.text.words import Hashes
+from aes_sdk.core.text.words import Hashes, is_english
 
 _MASHED_SHARE = 0.25
 # The share of words out of order. A reader model finds fewer, in ordinary and in shuffled essays.

@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.core.text.normalise import normalise_plain, with_plain_punctuation
+from aes_sdk.core.text.words import normalise_plain, with_plain_punctuation
 
 
 def origins(source: str, normalised: str) -> NDArray[np.int64]:

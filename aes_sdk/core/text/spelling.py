@@ -15,7 +15,7 @@ from itertools import accumulate, permutations, takewhile
 from pathlib import Path
 from string import ascii_lowercase
 
-from aes_sdk.core.text.english import FUNCTION_WORDS
+from aes_sdk.core.text.words import FUNCTION_WORDS
 
 # Units, newer words and common Latin that both lists lack.
 _UNLISTED = """

@@ -18,9 +18,8 @@ from typing import NamedTuple
 from aes_sdk.core.errors import Problem
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.prompts.definition import Definition, Entry
-from aes_sdk.core.prompts.keeping import read_all
-from aes_sdk.core.prompts.stores.memory import MemoryStore
-from aes_sdk.core.prompts.stores.prompt_file import prompt_bytes
+from aes_sdk.core.prompts.stores import MemoryStore
+from aes_sdk.core.prompts.stores.prompt_file import prompt_bytes, read_all
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import Scale, as_number, format_number, span, to_unit
 from aes_sdk.core.scoring.engine import Engine

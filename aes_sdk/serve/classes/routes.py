@@ -21,8 +21,7 @@ from aes_sdk.core.grading import parse_grading
 from aes_sdk.core.prompts import arguments
 from aes_sdk.core.rubric import Criterion, Rubric
 from aes_sdk.formats.documents import read_document
-from aes_sdk.formats.entries import read_limited
-from aes_sdk.formats.sources import read_table
+from aes_sdk.formats.sources import read_limited, read_table
 from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.serve import limits
 from aes_sdk.serve.classes import bodies, views

@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from sklearn.manifold import TSNE
 from sklearn.neighbors import NearestNeighbors
 
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.features import SURFACE_SIZE
+from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings
 from aes_sdk.core.scale import Floats
 from aes_trainer.experiments.cells import Cell, Outcome, Results
 from aes_trainer.experiments.datasets import Task

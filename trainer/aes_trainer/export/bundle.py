@@ -15,8 +15,7 @@ from aes_sdk.core.estimators.prior import set_prior
 from aes_sdk.core.flags import MAX_CHARACTERS
 from aes_sdk.core.model.bundle import Model, file_names, open_model
 from aes_sdk.core.model.classifiers import save_classifiers
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.features import SURFACE_SIZE, FeatureSpace
+from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings, FeatureSpace
 from aes_sdk.core.model.manifest import (
     CARD,
     CLASSIFIERS,

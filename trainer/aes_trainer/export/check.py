@@ -13,8 +13,8 @@ from aes_sdk import Scorer
 from aes_sdk.core.errors import TrainingError
 from aes_sdk.core.metrics import fisher_mean
 from aes_sdk.core.model.bundle import Bundle, open_model
-from aes_sdk.core.model.encoder import Embeddings, Inputs
-from aes_sdk.core.model.features import SURFACE_SIZE
+from aes_sdk.core.model.encoder import Inputs
+from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings
 from aes_sdk.core.model.manifest import BundledPrompt, Manifest
 from aes_sdk.core.scale import Floats, to_unit
 from aes_sdk.core.system.threads import ONE_THREAD, Workers

@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 from torch import Tensor
 
 from aes_sdk.core.estimators.vote import difference
-from aes_sdk.core.model.encoder import Embeddings
-from aes_sdk.core.model.features import LOG_WORDS, MERIT
+from aes_sdk.core.model.features import LOG_WORDS, MERIT, Embeddings
 from aes_sdk.core.scale import Floats
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.feature_cache import FeatureCache

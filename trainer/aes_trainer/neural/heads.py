@@ -3,12 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from aes_sdk.core.model.encoder import Embeddings
 from aes_sdk.core.model.features import (
     CLIP,
     LENGTH_FEATURES,
     ROOT_LENGTHS,
     SURFACE_SIZE,
+    Embeddings,
     safe_spread,
 )
 

@@ -9,7 +9,8 @@ import torch
 from torch import Tensor
 
 from aes_sdk.cli.terminal import warn
-from aes_sdk.core.model.encoder import Embeddings, Inputs
+from aes_sdk.core.model.encoder import Inputs
+from aes_sdk.core.model.features import Embeddings
 from aes_sdk.core.text.prepared import Prepared
 from aes_trainer.corpus import Corpus, Split
 from aes_trainer.feature_cache import FeatureCache, fingerprint

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Mapping
 from typing import NamedTuple, Protocol, runtime_checkable
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.system.forks import no_fork
+from aes_sdk.core.system.threads import no_fork
 
 _SWAPPING = threading.Lock()
 

@@ -10,14 +10,12 @@ from enum import Enum, auto
 from itertools import pairwise, takewhile
 
 from aes_sdk.core.text.document import Document, Ignored, Span, blanked
-from aes_sdk.core.text.english import FUNCTION_WORDS
-from aes_sdk.core.text.normalise import normalise_plain
 from aes_sdk.core.text.prepared import Prose
 from aes_sdk.core.text.prose import lines as form
 from aes_sdk.core.text.prose.bibliography import find_bibliography
 from aes_sdk.core.text.prose.lines import Line, clause_words, lower_case_words, written_words
 from aes_sdk.core.text.prose.template import Template
-from aes_sdk.core.text.words import has_words, sentences
+from aes_sdk.core.text.words import FUNCTION_WORDS, has_words, normalise_plain, sentences
 
 _SYMBOLS = "=*~#+^<>|\\\\/\u00b7\u2022\u2190-\u21ff\u2500-\u27bf\u2b00-\u2bff\U0001f300-\U0001faff"
 _DASHES = "\\-\u2010-\u2015"

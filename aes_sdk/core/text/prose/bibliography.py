@@ -4,9 +4,9 @@ import re
 import string
 
 from aes_sdk.core.text.document import Ignored, Span
-from aes_sdk.core.text.normalise import normalise_plain
 from aes_sdk.core.text.prose import lines as form
 from aes_sdk.core.text.prose.lines import CLOSING, Line, clause_words, is_title_case, written_words
+from aes_sdk.core.text.words import normalise_plain
 
 _LONGEST_HEADING = 50  # Characters.
 _SHORTEST_WRAPPED, _LONGEST_WRAPPED = 45, 135  # Characters in a line.

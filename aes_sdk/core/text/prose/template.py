@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from aes_sdk.core.text.document import Ignored, Span, blanked
-from aes_sdk.core.text.english import FUNCTION_WORDS
 from aes_sdk.core.text.prose import lines as form
 from aes_sdk.core.text.prose.lines import BLANK, Line, lines_of, without_marker
-from aes_sdk.core.text.words import sentences
+from aes_sdk.core.text.words import FUNCTION_WORDS, sentences
 
 Words = tuple[str, ...]
 
