@@ -20,7 +20,7 @@ OLD = FIXTURES / "database-v1"
 def execute(url, *statements):
     engine = sqlalchemy.create_engine(url)
     with engine.begin() as connection:
-        done = [connection.exec_driver_sql(own) for own in statements]
+        done = [connection.exec_driver_sql(statement) for statement in statements]
         rows = done[-1].all() if done[-1].returns_rows else None
     engine.dispose()
     return rows
@@ -37,16 +37,16 @@ def version_1(database, tmp_path):
 
 def test_a_version_1_database_opens_whole(version_1):
     expected = json.loads((OLD / "expected.json").read_text())
-    for tenant, own in expected.items():
-        store, files = SqlStore(version_1, tenant), FolderStore(FIXTURES / own["prompts"])
+    for tenant, held in expected.items():
+        store, files = SqlStore(version_1, tenant), FolderStore(FIXTURES / held["prompts"])
         assert {n: store.read(n) for n in store.names()} == {
             n: files.read(n) for n in files.names()
         }
         scorer = Scorer(SMALL, store=store)
-        assert {name: scorer.score(TEXT, name).revision for name in store.names()} == own[
+        assert {name: scorer.score(TEXT, name).revision for name in store.names()} == held[
             "revisions"
         ]
-        assert keys.tenant_of(open_database(version_1), own["key"]) == own["key_opens"]
+        assert keys.tenant_of(open_database(version_1), held["key"]) == held["key_opens"]
 
 
 def test_a_migration_is_whole_or_undone(version_1, monkeypatch):
@@ -67,7 +67,7 @@ def test_a_migration_is_whole_or_undone(version_1, monkeypatch):
 
 def test_workers_that_start_at_once_make_the_tables_once(database):
     with ThreadPoolExecutor(6) as pool:
-        assert [own.names() for own in pool.map(SqlStore, [database] * 6)] == [[]] * 6
+        assert [store.names() for store in pool.map(SqlStore, [database] * 6)] == [[]] * 6
     assert execute(database, "SELECT version FROM aes_version") == [(len(schema.MIGRATIONS),)]
 
 

@@ -168,7 +168,8 @@ def insert_class(connection: Connection, room: Classroom, tenant: str, created: 
 
 def _save(connection: Connection, before: Classroom, after: Classroom) -> str:
     """Write only the records that differ, and return the class's new stamp."""
-    outdated, new = [(_HEADER, "")], [(_HEADER, "", after.to_json(), None)]
+    outdated = [(_HEADER, "")]
+    new: list[tuple[str, str, Json, bytes | None]] = [(_HEADER, "", after.to_json(), None)]
     for kind in _COLLECTIONS:
         old, current = getattr(before, kind), getattr(after, kind)
         outdated += [(kind, str(key)) for key in old if current.get(key) is not old[key]]
