@@ -16,7 +16,7 @@ browser, page = desk_browser.browser, desk_browser.page
 shared_server, server = desk_browser.shared_server, desk_browser.server
 FEW = dict(list(PEOPLE.items())[:3])
 TEXTS = [row["text"] for row in PEOPLE.values()]
-CRITERIA = [{"name": "Ideas", "scale": "1:5"}, {"name": "Form", "scale": "Begining,Secure"}]
+CRITERIA = [{"name": "Ideas", "scale": "1:5"}, {"name": "Form", "scale": "Begining,Good"}]
 
 
 @pytest.fixture
@@ -64,8 +64,11 @@ def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, v
         step(page, "Rubric")
 
     visit(room, "rubric")
-    page.get_by_role("textbox", name="Levels").fill("Secure, Beginning")  # And the best first.
+    page.get_by_role("textbox", name="Levels").fill("Beginning, Good")
     saved_without_asking([4, "Beginning"])
+    page.get_by_role("textbox", name="Levels").fill("Good, Beginning")
+    saved_without_asking([4, "Beginning"])
+    shows(page, "“Beginning” is the lowest level")
     assert room.rows()["101"]["score"] == "5"
 
     name.first.fill("Spelling")

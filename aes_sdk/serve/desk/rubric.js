@@ -2,7 +2,7 @@
 
 import { call, failureIn } from "./api.js";
 import { classPath, complain, madeStep, opened, reload, sendUnsent, show, tell } from "./state.js";
-import { action, ask, count, field, go, heading, link, problem, radio, tags, tick } from "./ui.js";
+import { action, ask, count, field, go, heading, link, nameOf, problem, radio, tags, tick } from "./ui.js";
 
 const { button, details, div, fieldset, form, input, label, legend, li, option, p, summary, ul } = tags;
 const KINDS = [
@@ -58,9 +58,15 @@ function scaleFields(line, kind) {
 /** What the service says that an edit would do to the marks. @param {string} message @param {MarkChange[]} changes */
 function changesList(message, changes) {
   const change = (/** @type {MarkChange} */ { id, name, criterion, before, after }) =>
-    li({ dir: "auto" }, `${name || id}${criterion && `, ${criterion}`}: ${before} → ${after ?? "no mark"}`);
+    li({ dir: "auto" }, `${nameOf({ id, name })}${criterion && `, ${criterion}`}: ${before} → ${after ?? "no mark"}`);
   const more = changes.length - MOST_SHOWN;
   return [p(message), ul(changes.slice(0, MOST_SHOWN).map(change), more > 0 && li(`and ${more} more`)), p("Undo puts the rubric and the marks back.")];
+}
+
+// The service turns round levels that were typed best first, but only if it knows the words.
+function orderOfLevels() {
+  const orders = opened().settings.rubric.filter((line) => line.levels.length).map(({ levels }) => `“${levels[0]}” is the lowest level, and “${levels.at(-1)}” the highest.`);
+  return [...new Set(orders)].join(" ");
 }
 
 export const Rubric = {
@@ -137,6 +143,7 @@ export const Rubric = {
         show(room);
         if (room.step > before) madeStep(room.step);
         if (answer) tell("The rubric and the marks are changed.", { undo: true });
+        else if (orderOfLevels()) tell(orderOfLevels());
         go(link("grade"));
       } catch (error) {
         await resolve(failureIn(error));
