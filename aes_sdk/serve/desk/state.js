@@ -53,7 +53,7 @@ export function complain(error) {
 
 /** @param {Class} room */
 export function show(room) {
-  hasChanged &&= room.id === state.room?.id;
+  hasChanged &&= room.id === state.room?.id && room.step >= state.step;
   wanted = room.id;
   reads += 1;
   state.room = { ...room, essays: room.essays.map(withChangeAhead) };
@@ -172,9 +172,10 @@ async function sendOne(key, { id, number, body }) {
 // Take back this tab's last change, and give the numbers of its essays.
 export async function undo() {
   await sendUnsent();
+  const { step } = state;
+  hasChanged = false;
   try {
-    const { essays } = await call("POST", classPath("/undo"), { step: state.step });
-    hasChanged = false;
+    const { essays } = await call("POST", classPath("/undo"), { step });
     await reload();
     tell(essays.length > 1 ? `The change to ${essays.length} essays is undone.` : "The last change is undone.");
     return essays;
