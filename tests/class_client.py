@@ -18,6 +18,7 @@ from aes_sdk.sql.database import open_database
 
 ROWS = essays.graded("parks", 30)
 PEOPLE = {str(101 + index): row for index, row in enumerate(ROWS)}
+GRADED = dict(list(PEOPLE.items())[:14])
 YOURS = ("graded", "changed", "accepted")
 
 
@@ -80,6 +81,10 @@ class Class:
         for key in keys:
             ok(self.decide(rows[key], marks=mark(PEOPLE[key]["score"]), how="graded"))
 
+    def take_grades(self, people):
+        sheet = "id,score\n" + "".join(f"{key},{row['score']}\n" for key, row in people.items())
+        return ok(self.http.post(f"{self.path}/grades", files={"file": ("grades.csv", sheet)}))
+
     def undo(self):
         return ok(self.http.post(f"{self.path}/undo", json={"step": self.read()["step"]}))
 
@@ -127,7 +132,7 @@ def http(shared_http):
 @pytest.fixture
 def room(http):
     room = Class(http, {"submissions.zip": canvas_zip()}, scale="1:6")
-    room.grade(list(PEOPLE)[:14])
+    assert len(room.take_grades(GRADED)["essays"]) == 14
     return room
 
 

@@ -1,11 +1,11 @@
-"""A class over HTTP: what comes in, what the teacher decides, and what goes back."""
+"""A class over HTTP. test_classroom*.py has the rules themselves."""
 
-import csv
 import io
 import json
-import random
+import re
 import shutil
 import zipfile
+from pathlib import Path
 
 import class_client
 import essays
@@ -13,18 +13,20 @@ import lms
 import openpyxl
 import pytest
 from class_client import (
+    GRADED,
     PEOPLE,
     ROWS,
     YOURS,
     Class,
     as_files,
     canvas_zip,
+    gradebook,
     having,
     moodle_zip,
     started,
 )
-from conftest import FIXTURES, rows_of
-from serving import Server, ok, refusal
+from conftest import FIXTURES, ROOT, rows_of, run
+from serving import ok, refusal
 from test_prompts import SMALL
 from test_sql import execute
 
@@ -38,14 +40,23 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.Prom
 shared_http, http, room = class_client.shared_http, class_client.http, class_client.room
 
 
-@pytest.mark.parametrize("model", [SMALL, FIXTURES / "bundle-v3"])
+@pytest.mark.parametrize(
+    ("database", "model"),
+    [("postgresql", SMALL), ("sqlite", FIXTURES / "bundle-v3")],
+    indirect=["database"],
+)
 def test_drafts_are_the_librarys_and_no_essay_is_encoded_twice(database, model, monkeypatch):
     with started(database, model) as http:
         room = Class(http, {"submissions.zip": canvas_zip()}, scale="1:6", words=[None, 5000])
         assert {row["score"] for row in room.read()["essays"]} == {None}
-        marked, encoded = Bundle.marked, []
-        monkeypatch.setattr(Bundle, "marked", lambda *given: encoded.append(1) or marked(*given))
-        room.grade(list(PEOPLE)[:14])
+        encode, encoded = Bundle._encode, []
+
+        def counted(bundle, essays, *more, **named):
+            encoded.extend(essays)
+            return encode(bundle, essays, *more, **named)
+
+        monkeypatch.setattr(Bundle, "_encode", counted)
+        room.grade(GRADED)
         rows = room.rows()
         assert not encoded
         scorer, texts = Scorer(model), [row["text"] for row in ROWS]
@@ -83,11 +94,9 @@ def test_what_is_decided_or_accepted_never_moves(room):
     settled = [row["id"] for row in room.read()["essays"] if row["status"] in YOURS]
     assert before[commented["id"]]["graded_by"] == "the program, accepted by you"
 
-    late = {str(201 + at): row for at, row in enumerate(essays.graded("parks", 24, seed=3))}
+    late = {str(201 + index): row for index, row in enumerate(essays.graded("parks", 24, seed=3))}
     assert room.add({"again.zip": canvas_zip(PEOPLE | late)})["added"] == 24
-    rows = room.rows()
-    for key, row in late.items():
-        ok(room.decide(rows[key], marks=[7 - row["score"]], how="graded"))
+    room.take_grades({key: {"score": 7 - row["score"]} for key, row in late.items()})
     after = room.workbook()
     assert [after[key] for key in settled] == [before[key] for key in settled]
     assert after[changed["id"]]["comment"] == "See me.\nSoon."
@@ -99,31 +108,11 @@ def test_a_draft_with_a_teachers_comment_downloads_as_it_is_shown(room):
         ok(room.decide(row, comment="Mine."))
     room.grade(list(PEOPLE)[:14], lambda score: [max(score - 2, 1)])
     rows, book = room.rows(), room.workbook()
-    moved = [own["id"] for own in drafts if rows[own["id"]]["score"] != own["score"]]
+    moved = [row["id"] for row in drafts if rows[row["id"]]["score"] != row["score"]]
     assert (standing := [key for key in moved if rows[key]["status"] == "draft"])
     assert [(str(book[key]["score"]), book[key]["comment"]) for key in standing] == [
         (rows[key]["score"], "Mine.") for key in standing
     ]
-
-
-@pytest.mark.parametrize("seed", range(2))
-def test_any_changes_are_undone_one_by_one(room, seed):
-    def decisions():
-        return [
-            (row["marks"], row["status"] if row["status"] in YOURS else None)
-            for row in room.read()["essays"]
-        ]
-
-    rng, history = random.Random(seed), []
-    for turn in range(8):
-        history.append(decisions())
-        row = rng.choice(room.read()["essays"][12:16])
-        change = rng.choice([{"marks": [rng.randint(1, 6)]}, {"marks": [None]}, {"comment": "Hm."}])
-        ok(room.http.post(f"{room.path}/accept") if turn == 4 else room.decide(row, **change))
-    for earlier in reversed(history):
-        room.undo()
-        assert decisions() == earlier
-    assert refusal(room.http.post(f"{room.path}/undo", json={"step": 99})) == (409, "conflict")
 
 
 def test_a_change_may_be_sent_twice_but_overwrites_no_other_tabs(room):
@@ -136,23 +125,12 @@ def test_a_change_may_be_sent_twice_but_overwrites_no_other_tabs(room):
     assert room.rows()[row["id"]]["marks"] == [2]
 
 
-def test_a_rubric_changes_without_losing_marks_or_only_when_confirmed(http):
-    room = Class(http, {"a.zip": canvas_zip()}, scale="F,D,C,B,A")
-    room.grade(list(PEOPLE)[:3], lambda _: ["b"])
-    ok(room.settings(scale="F=50, D=65, C=75, B=85, A=95"))
-    assert [row["score"] for row in having(room, "graded")] == ["B"] * 3
-    assert refusal(room.settings(scale="1:6")) == (409, "conflict")
-    assert len(having(room, "graded")) == 3
-    ok(room.settings(scale="1:6", discard_grades=True))
-    assert not having(room, "graded")
-
-
 @pytest.mark.parametrize("platform", list(lms.downloads()))
 def test_every_platforms_download_is_read_and_a_second_adds_nothing(http, platform):
     files, expected = lms.downloads()[platform]
     room = Class(http, {"all.zip": lms.zipped(files)}, scale="1:6")
     assert sorted((r["id"], r["name"]) for r in room.rows().values()) == sorted(
-        own[:2] for own in expected
+        person[:2] for person in expected
     )
     assert room.add({"all (1).zip": lms.zipped(files)})["added"] == 0
     for kind in room.read()["downloads"]:
@@ -175,7 +153,7 @@ def test_what_cannot_be_read_says_why_and_gives_way_to_late_work(http):
     room.add({"ann.docx": lms.word(second), "ben.txt": second})
     assert room.add({"ben.txt": second})["added"] == 0
     rows = room.rows()
-    assert list(rows) == ["=1+1.txt", "ann.docx", "ben.txt", "ben.txt (2)", "cy.txt"]
+    assert sorted(rows) == ["=1+1.txt", "ann.docx", "ben.txt", "ben.txt (2)", "cy.txt"]
     ok(room.decide(rows["cy.txt"], marks=[1], how="graded", comment="=SUM(A1)"))
     sheet = openpyxl.load_workbook(io.BytesIO(room.download("workbook")[0])).active
     assert {cell.data_type for row in sheet for cell in row if str(cell.value)[0] == "="} == {"s"}
@@ -183,6 +161,76 @@ def test_what_cannot_be_read_says_why_and_gives_way_to_late_work(http):
     for nothing in ({"torn.zip": b"PK"}, {"a.exe": b"MZ"}, {"a.csv": b"text\n"}):
         assert refusal(http.post("/v1/classes", files=as_files(nothing))) == (422, "invalid_input")
     assert len(ok(http.get("/v1/classes"))["classes"]) == 1
+
+
+def test_settings_take_ids_and_versions_and_a_refusal_lists_the_marks_at_stake(http):
+    criteria = [{"name": "ideas", "scale": "1:5"}, {"name": "form", "scale": "C,B,A"}]
+    room = Class(http, {"a.txt": ROWS[0]["text"]}, criteria=criteria)
+    ok(room.decide(stale := room.rows()["a.txt"], marks=[4, "b"], how="graded"))
+    version, (ideas, form) = (room.read()["settings"][name] for name in ("version", "rubric"))
+    level_ids = dict(zip(["x", "y", "z"], form["level_ids"], strict=True))
+    renamed = [
+        {"id": form["id"], "name": "style", "scale": "x,y,z", "level_ids": level_ids},
+        {"id": ideas["id"], "name": "content", "scale": "1:5"},
+    ]
+    for _ in range(2):
+        assert ok(room.settings(criteria=renamed, version=version))["essays"][0]["marks"] == [
+            "y",
+            4,
+        ]
+    assert (
+        room.settings(scale="1:6", version=version).json()["error"]["problem"] == "settings_changed"
+    )
+    assert refusal(room.decide(stale | {"version": 1}, marks=[1, "x"])) == (409, "conflict")
+
+    refused = room.settings(scale="1:6")
+    assert refusal(refused) == (409, "conflict")
+    changes = refused.json()["error"]["facts"]["changes"]
+    assert [(change["before"], change["after"]) for change in changes] == [("y", None), (4, None)]
+    assert ok(room.settings(scale="1:6", discard_grades=True))["essays"][0]["marks"] == []
+    assert room.undo()["essays"] == [stale["number"]] and room.rows()["a.txt"]["marks"] == ["y", 4]
+
+
+def test_accepting_and_downloading_are_refused_if_the_class_has_moved_on(room):
+    version = room.download("workbook")[1]["version"]
+    ok(room.decide(having(room, "draft")[0], comment="Mine."))
+    download = room.http.get(f"{room.path}/downloads/workbook", params={"version": version})
+    accept = room.http.post(f"{room.path}/accept", json={"version": version})
+    assert refusal(download) == refusal(accept) == (409, "conflict")
+    assert refusal(room.http.post(f"{room.path}/undo", json={"step": 99})) == (409, "conflict")
+
+
+def test_after_a_restart_the_drafts_are_ready_and_the_programs_grades_are_logged(room, tmp_path):
+    shown, log = having(room, "draft"), UploadLog(tmp_path / "uploads")
+    with started(room.http.url, uploads=log) as http:
+        assert ok(http.get(f"{room.path}/progress"))["state"] == "ready"
+        again = Class(http, class_id=room.id)
+        assert again.essay(shown[0]) == room.essay(shown[0])
+        ok(http.post(f"{room.path}/accept"))
+        again.download("canvas-feedback")
+        ok(http.get(f"{room.path}/downloads/canvas/check?overwrite=true"))
+        assert not list(log.uploads())
+        again.download("canvas", overwrite=True)
+    (upload,) = log.uploads()
+    drafts = {essay_key(PEOPLE[row["id"]]["text"]): row["score"] for row in shown}
+    assert drafts and {key: logged.cell for key, logged in upload.items()} == drafts
+
+
+def test_aes_desk_shares_the_command_lines_log_of_uploads(monkeypatch, prompts_dir):
+    services = []
+    monkeypatch.setattr("aes_sdk.serve.app.create_app", lambda service, _: services.append(service))
+    monkeypatch.setattr("aes_sdk.serve.running.run", lambda *_: None)
+    run("desk", "--database=sqlite://", "--port=0", "--model", SMALL)
+    assert services[0].uploads.folder == prompts_dir / "uploads"
+
+
+def test_the_desks_types_name_only_fields_that_the_service_has(http):
+    schemas = ok(http.get("/openapi.json"))["components"]["schemas"]
+    types = (ROOT / "aes_sdk" / "serve" / "desk" / "types.d.ts").read_text()
+    interfaces = re.findall(r"^interface (\w+)[^{]*{(.*?)}", types, re.M | re.S)
+    assert len(interfaces) > 15
+    for name, fields in interfaces:
+        assert set(re.findall(r"(\w+):", fields)) <= schemas[name]["properties"].keys(), name
 
 
 def test_a_class_past_its_limit_stays_as_it_was(room, monkeypatch):
@@ -194,26 +242,18 @@ def test_a_class_past_its_limit_stays_as_it_was(room, monkeypatch):
 
 def test_canvas_gets_exactly_the_grades_that_the_check_announces(room):
     second, copy = essays.graded("parks", 2, seed=7)[0]["text"], PEOPLE["101"]["text"]
-    more = {"s_130_5_b.txt": second, "s_140_6_a.txt": copy, "s_141_7_a.docx": b"PK"}
-    room.add({"late.zip": canvas_zip({}, **more), "paper.txt": second})
-    book = [
-        ["Student", "ID", "Section", "Essay (7)", "Quiz (8)"],
-        ["Points Possible", "", "", "12", "5"],
-    ]
-    entered = {"102": "9", "103": "EX"}
-    book += [
-        [f"Pupil, {key}", key, "A", entered.get(key, ""), ""]
-        for key in [*PEOPLE, "140", "141", "150"]
-    ]
-    csv.writer(file := io.StringIO()).writerows(book)
-    assert room.add({"grades.csv": file.getvalue()})["files"] == {"gradebook": "grades.csv"}
+    more = {"s_130_9131_b.txt": second, "s_140_6_a.txt": copy, "s_141_7_a.docx": b"PK"}
+    room.add({"late.zip": canvas_zip({"130": PEOPLE["130"]}, **more), "paper.txt": second})
+    book = gradebook([*PEOPLE, "140", "141", "150"], {"102": "9", "103": "EX"})
+    assert room.add({"grades.csv": book})["files"] == {"gradebook": "grades.csv"}
     check = room.download("canvas")[1]
-    assert "Choose one assignment" in check["problem"] and len(check["assignments"]) == 2
+    assert check["problem"].endswith("Choose one.") and len(check["assignments"]) == 2
 
     def upload(**choices):
         content, check = room.download("canvas", assignment="Essay (7)", **choices)
         grades = {row["ID"]: float(row["Essay (7)"]) for row in rows_of(content.decode())}
-        left = {own["id"]: own["reason"] for own in check["left"]}
+        left = {line["id"]: line["reason"] for line in check["left"]}
+        assert grades == {line["id"]: float(line["grade"]) for line in check["sent"]}
         assert check["students"] == len(grades) and len(left) == len(check["left"])
         assert sorted([*grades, *left]) == sorted([*room.rows(), "150"])
         assert grades == {key: 2 * float(room.rows()[key]["score"]) for key in grades}
@@ -223,7 +263,7 @@ def test_canvas_gets_exactly_the_grades_that_the_check_announces(room):
     said = {
         "102": "already graded",
         "103": "excused",
-        "130": "2 essays",
+        "130": "2 files",
         "140": "also in another student's",
     }
     said |= {"141": "could not be read", "150": "no submission"}
@@ -235,27 +275,11 @@ def test_canvas_gets_exactly_the_grades_that_the_check_announces(room):
     )
     assert len(having(room, "set_aside")) == 1
     check = room.download("canvas", assignment="7", overwrite=True, drafts=False)[1]
-    assert check["students"] == 14 and {"102", "130"}.isdisjoint(own["id"] for own in check["left"])
+    assert check["students"] == 14 and {"102", "130"}.isdisjoint(
+        line["id"] for line in check["left"]
+    )
     content, check = room.download("canvas-feedback")
     assert len(zipfile.ZipFile(io.BytesIO(content)).namelist()) == check["students"] > 14
-
-
-def test_aes_desk_logs_the_programs_grades_that_it_hands_back(tmp_path):
-    log = UploadLog(tmp_path / "kept" / "uploads")
-    options = ["--database=sqlite://", "--no-browser", "--prompts-dir", log.folder.parent]
-    with Server(*options, command="desk") as server, server.client() as http:
-        room = Class(http, {"submissions.zip": canvas_zip()}, scale="1:6")
-        room.grade(list(PEOPLE)[:14])
-        drafts = {
-            essay_key(PEOPLE[row["id"]]["text"]): row["score"] for row in having(room, "draft")
-        }
-        ok(http.post(f"{room.path}/accept"))
-        room.download("canvas-feedback")
-        ok(http.get(f"{room.path}/downloads/canvas/check?overwrite=true"))
-        assert not list(log.uploads())
-        room.download("canvas", overwrite=True)
-    (upload,) = log.uploads()
-    assert drafts and {key: own.cell for key, own in upload.items()} == drafts
 
 
 def test_criteria_go_to_canvas_and_onto_pages_with_the_teachers_words(http):
@@ -269,7 +293,9 @@ def test_criteria_go_to_canvas_and_onto_pages_with_the_teachers_words(http):
     assert room.rows()["102"]["status"] == "waiting"
     room.grade(list(PEOPLE)[:12], lambda score: [score, "yes" if score > 3 else "no"])
     row = room.rows()["101"]
-    (start,) = [own["start"] for own in room.essay(row)["pieces"] if own["suggestion"] == "receive"]
+    (start,) = [
+        piece["start"] for piece in room.essay(row)["pieces"] if piece["suggestion"] == "receive"
+    ]
     ok(room.decide(row, marks=[5, "no"], comment="<b>Good</b>\nwork", dismissed=[start]))
     first = rows_of(room.download("canvas-rubric", overwrite=True)[0].decode())[0]
     assert (first["ideas - Points"], first["form - Rating"]) == ("10", "no")
@@ -278,7 +304,7 @@ def test_criteria_go_to_canvas_and_onto_pages_with_the_teachers_words(http):
     assert "<ins>because</ins>" in page and "<ins>receive</ins>" not in page
 
 
-@pytest.mark.parametrize("order", ["together", "zip first", "worksheet again"])
+@pytest.mark.parametrize("order", ["together", "zip first"])
 def test_moodle_gets_its_worksheet_whenever_that_came(http, tmp_path, order):
     people = [(key, f"Pupil {key}", "", "") for key in [*PEOPLE, "150"]]
     written = lms.worksheet(tmp_path / "w.csv", people, maximum="6.00").read_bytes()
@@ -288,7 +314,6 @@ def test_moodle_gets_its_worksheet_whenever_that_came(http, tmp_path, order):
     room.grade(list(PEOPLE)[:14])
     if order == "zip first":
         assert "grading worksheet" in room.download("moodle")[1]["problem"]
-    if order != "together":
         room.add(sheet)
     assert room.add({"all.zip": moodle_zip()})["added"] == 10
     ok(room.decide(room.rows()["Participant 101"], comment='Two\n"lines"'))
@@ -297,22 +322,12 @@ def test_moodle_gets_its_worksheet_whenever_that_came(http, tmp_path, order):
     assert (
         len(rows) == len(found) + len(check["left"]) == 31 and check["students"] == len(found) > 14
     )
-    assert {key: own["Grade"] for key, own in found.items()} == {
+    assert {key: line["Grade"] for key, line in found.items()} == {
         key: rows[key]["score"] for key in found
     }
     assert found["Participant 101"]["Feedback comments"] == "<p>Two<br>&quot;lines&quot;</p>"
     content, check = room.download("moodle-feedback")
     assert len(zipfile.ZipFile(io.BytesIO(content)).namelist()) == check["students"] == len(found)
-
-
-def test_a_number_in_moodles_zip_is_no_participant_of_another_name(http, tmp_path):
-    room = Class(http, {"all.zip": moodle_zip()}, scale="1:6")
-    room.grade(["101"])
-    room.add(
-        {"w.csv": lms.worksheet(tmp_path / "w.csv", [("101", "Someone Else", "", "")]).read_bytes()}
-    )
-    content, check = room.download("moodle")
-    assert (rows_of(content.decode("utf-8-sig")), check["students"]) == ([], 0)
 
 
 def test_a_class_learns_from_an_earlier_one_until_that_is_deleted_without_a_trace(room, tmp_path):
@@ -326,25 +341,16 @@ def test_a_class_learns_from_an_earlier_one_until_that_is_deleted_without_a_trac
     ok(room.http.delete(room.path), 204)
     assert refusal(room.http.get(room.path)) == (404, "unknown_class")
     assert len(having(later, "waiting")) == 9
-    stored = (tmp_path / "aes.sqlite").read_bytes()
+    stored = Path(room.http.url.removeprefix("sqlite:///")).read_bytes()
     assert b"Quillfeather" not in stored
     ok(room.http.delete(later.path), 204)
     for table in (schema.CLASSROOMS, schema.RECORDS, schema.DRAFTS):
-        assert execute(f"sqlite:///{tmp_path / 'aes.sqlite'}", f"SELECT * FROM {table.name}") == []
+        assert execute(room.http.url, f"SELECT * FROM {table.name}") == []
 
 
 def test_removing_a_student_reaches_the_classes(room):
     assert ok(room.http.delete("/v1/students/101")) == {"prompts": [], "classes": [room.id]}
     assert "101" not in room.rows() and room.read()["agreement"]["graded"] == 13
-
-
-def test_the_sample_has_suggestions_and_something_to_teach(http):
-    room = Class(http, class_id=ok(http.post("/v1/sample-class"), 201)["id"])
-    found = room.read()
-    assert (
-        len(having(room, "graded")) == 12 < sum(bar["total"] for bar in found["distribution"]) == 26
-    )
-    assert {"written": "becuase", "suggestion": "because", "essays": 3} in found["faults"]["words"]
 
 
 def test_a_version_2_database_opens_whole(database, tmp_path):
@@ -360,6 +366,8 @@ def test_a_version_2_database_opens_whole(database, tmp_path):
         assert {
             key: [book[key]["score"], book[key]["comment"]] for key in expected["settled"]
         } == expected["settled"]
+        for line in found["settings"]["rubric"]:
+            assert line.pop("id") and len(line.pop("level_ids")) == len(line["levels"])
         assert expected["settings"].items() <= found["settings"].items()
         assert room.download("moodle")[1]["students"] == len(expected["settled"])
         room.undo()

@@ -10,7 +10,7 @@ import essays
 import lms
 import openpyxl
 import pytest
-from class_client import PEOPLE, Class, canvas_zip, having
+from class_client import GRADED, PEOPLE, Class, canvas_zip, having
 from conftest import rows_of, run
 from documents import word_with_picture
 from importers import MoodleAssignment, Participant
@@ -158,12 +158,12 @@ def test_the_desk_shows_them_from_the_drop_and_holds_them_until_a_person_has_loo
     assert [piece["text"] for piece in pieces if piece["concern"]] == [SELF_HARM]
 
     ok(room.settings(scale="1:6"))
-    room.grade(list(PEOPLE)[:14])
+    room.take_grades(GRADED)
     room.read()
     assert rows["142"]["number"] not in ok(http.post(f"{room.path}/accept"))["essays"]
     for kind in ("canvas", "canvas-feedback", "pages", "workbook"):
         left = room.download(kind, overwrite=True)[1]["left"]
-        assert [line["id"] for line in left if line["code"] == "concern"] == [
+        assert [line["id"] for line in left if line["code"] == "unread_concern"] == [
             "140",
             "141",
             "142",

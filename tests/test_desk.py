@@ -6,7 +6,7 @@ import desk_browser
 import essays
 import lms
 import pytest
-from class_client import PEOPLE, Class, canvas_zip
+from class_client import GRADED, PEOPLE, Class, canvas_zip
 from conftest import rows_of, run
 from desk_browser import downloaded, drop, looks_right, press, saved, step
 from playwright.sync_api import expect
@@ -264,7 +264,7 @@ def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, se
     expect(page.locator(".paper mark")).to_have_count(0)
     with server.client() as http:
         room = Class(http, class_id=ok(http.get("/v1/classes"))["classes"][0]["id"])
-        room.grade(list(PEOPLE)[:14])
+        room.take_grades(GRADED)
 
     step(page, "Class")
     page.get_by_role("button", name=re.compile(r"Accept \d+")).click()

@@ -5,7 +5,7 @@ import re
 import desk_browser
 import lms
 import pytest
-from class_client import PEOPLE, Class, canvas_zip, gradebook, moodle_zip
+from class_client import GRADED, PEOPLE, Class, canvas_zip, gradebook, moodle_zip
 from conftest import rows_of
 from desk_browser import downloaded, drop, looks_right, press, saved, step
 from playwright.sync_api import expect
@@ -220,7 +220,7 @@ def test_namesakes_stay_apart_and_a_worksheet_may_come_last(page, server, visit,
 
 def test_a_comment_drops_a_dismissed_mistake_and_a_class_tells_what_it_lost(page, server, visit):
     earlier = Class(server.http, {"a.zip": canvas_zip()}, scale="1:6")
-    earlier.grade(list(PEOPLE)[:14])
+    earlier.take_grades(GRADED)
     files = {"ann.txt": f"{lms.FRESH[4]} I recieve it."}
     room = Class(server.http, files, scale="1:6", learns_from=[earlier.id])
     ok(room.decide(room.rows()["ann.txt"], marks=[4], how="graded"))

@@ -126,14 +126,10 @@ def test_pages_hold_everything_once(http):
 
 
 @pytest.mark.parametrize("platform", list(lms.downloads()))
-def test_a_download_is_read_as_the_command_line_reads_it(http, tmp_path, platform):
+def test_a_download_is_read_as_the_command_line_reads_it(http, tmp_path, platform, monkeypatch):
     path = lms.write_zip(tmp_path / "all.zip", lms.downloads()[platform][0] | {"torn.docx": b"PK"})
-    done = subprocess.run(
-        [sys.executable, "-m", "aes_sdk", "score", "all.zip", "--model", SMALL],
-        cwd=tmp_path,
-        capture_output=True,
-        text=True,
-    )
+    monkeypatch.chdir(tmp_path)
+    done = run("score", "all.zip", "--model", SMALL)
     found = ok(http.post("/v1/files", files={"file": ("all.zip", path.read_bytes())}))
     assert [
         (item["id"], item["result"]["raw"], item["result"]["error"] or "")
@@ -219,6 +215,15 @@ def test_a_bad_upload_is_told_why(http, files, form, code, said):
     response = http.post("/v1/files", data=form, files=[("file", file) for file in files])
     assert refusal(response) == (STATUS[code], code)
     assert re.search(said, response.json()["error"]["message"])
+
+
+def test_a_problem_keeps_its_code_and_facts_and_each_client_has_its_words(http):
+    table = ("a.csv", b"one,two\n1,2\n")
+    api = http.post("/v1/files", files={"file": table}).json()["error"]
+    desk = http.post("/v1/classes", files={"files": table}).json()["error"]
+    assert api["problem"] == desk["problem"] != api["code"] == desk["code"] == "invalid_input"
+    assert api["facts"]["columns"] == desk["facts"]["columns"] == ["one", "two"]
+    assert "`text_column`" in api["message"] and "“Column of the essays”" in desk["message"]
 
 
 def test_the_log_and_the_metrics_tell_of_no_essay_or_student(server, http):

@@ -74,6 +74,7 @@ export function assignmentField(choice) {
 
 export function Essays() {
   const { essays, notes, files, settings } = opened();
+  const newest = new Map(essays.map((row) => [row.student, row]));
   const each = new Map();
   for (const row of essays) each.set(row.student, (each.get(row.student) ?? 0) + 1);
   /** @param {EssayRow} row */
@@ -108,7 +109,7 @@ export function Essays() {
     ),
     notes.length > 0 && ul({ class: "notes", "aria-label": "Notes on the files" }, notes.map((note) => li(note))),
     troubled.length > 0 && section(h2(`${count(troubled.length, "needs", "need")} a look`), ul({ class: "classes" }, troubled.map(trouble))),
-    section(h2("Who is here"), ul({ class: "roster" }, essays.map((row) => li({ key: row.number }, name(row))))),
+    section(h2("Who is here"), ul({ class: "roster" }, [...newest.values()].map((row) => li({ key: row.number }, name(row))))),
     section(
       h2("Late work"),
       lateWork("Drop more essays here", "A new download of the whole class will do: what is here already is passed over, and changed work becomes a new version."),

@@ -7,10 +7,12 @@ import { action, ask, field, nameOf, tags } from "./ui.js";
 const { details, div, option, summary } = tags;
 const NEW_STUDENT = "new";
 
+const newestVersions = Vue.computed(() => new Map(opened().essays.map((row) => [row.student, row.hand_in]))); // The rows are in that order.
+
 /** Such as "Version 2 of 2", or "" if the student has handed in only once. @param {EssayRow} row */
 export function versionOf(row) {
-  const last = Math.max(...opened().essays.filter((other) => other.student === row.student).map((other) => other.hand_in));
-  return last > 1 ? `Version ${row.hand_in} of ${last}` : "";
+  const newest = newestVersions.value.get(row.student) ?? 1;
+  return newest > 1 ? `Version ${row.hand_in} of ${newest}` : "";
 }
 
 export const Authorship = Vue.defineComponent((/** @type {{ row: EssayRow }} */ props) => {
@@ -19,9 +21,9 @@ export const Authorship = Vue.defineComponent((/** @type {{ row: EssayRow }} */ 
 
   /** @param {string} method @param {string} path @param {object} body @param {string} done */
   async function send(method, path, body, done) {
+    choice.student = "";
     await sendUnsent();
     await call(method, classPath(path), body).then(show).then(() => tell(done), complain);
-    choice.student = "";
   }
 
   function give() {
