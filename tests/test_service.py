@@ -256,7 +256,7 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
         lines = (f'"path.{name}" = {json.dumps(value)}' for name, value in named.items())
         known = "\n".join(["[parameters]", *lines])
         # In a form a number is text, so it is no wrong type for a column's name.
-        forms = '[[operations]]\ninclude-name-regex = "^POST .*/(files|classes)$"\n'
+        forms = '[[operations]]\ninclude-name-regex = "^POST .*/(files|classes|grades)$"\n'
         forms += "checks.negative_data_rejection.enabled = false"
         command = [Path(sys.executable).with_name("schemathesis"), "run", *options]
         # First on a prompt and a class that exist and stay, and then on any names.

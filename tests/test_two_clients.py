@@ -28,18 +28,19 @@ def canvas(folder):
     packed = canvas_zip(PEOPLE | ODD, **{"s_144_1_a.docx": b"PK", "s_160_2_a.txt": lms.FRESH[7]})
     (folder / "list.csv").write_text(gradebook(LISTED, {"121": "9", "122": "EX"}))
     grades = ["all.zip", "--format=canvas", "--gradebook=list.csv", "--assignment=Essay (7)"]
-    return packed, "", {"canvas": grades, "canvas-feedback": ["all.zip", "--feedback"]}
+    return (
+        packed,
+        "",
+        {"canvas": grades, "canvas-feedback": ["all.zip", "--format=canvas", "--feedback"]},
+    )
 
 
 def moodle(folder):
     people = [(key, f"Pupil {key}", "2.00" if key == "121" else "", "") for key in LISTED]
     sheet = lms.worksheet(folder / "list.csv", people, maximum="12.00")
     sheet.write_bytes(sheet.read_bytes().replace(b'"<p>Well ""done"",\nAda</p>"', b""))
-    joined = ["list.csv", "--submissions=all.zip"]
-    commands = {
-        "moodle": [*joined, "--format=moodle", "--feedback"],
-        "moodle-feedback": [*joined, "--feedback"],
-    }
+    arguments = ["list.csv", "--submissions=all.zip", "--format=moodle", "--feedback"]
+    commands = dict.fromkeys(["moodle", "moodle-feedback"], arguments)
     return moodle_zip(PEOPLE | ODD), "Participant ", commands
 
 

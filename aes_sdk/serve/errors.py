@@ -48,6 +48,8 @@ API = Wording(
         "replace": "PUT",
     },
 )
+_ADD_ZIP = "Add the zip from “Download all submissions”."
+_NAME_COLUMN = "Give the column of your grades the heading “score”."
 # Teachers read what the routes for classes say, so it names the desk's fields and buttons.
 DESK = Wording(
     lambda setting: f"“{setting.replace('_', ' ').capitalize()}”",
@@ -56,23 +58,26 @@ DESK = Wording(
         "add_grades": "the Grade step",
         "text_column": "“Column of the essays”",
         "id_column": "“Column of the students' ids”",
-        "scale": "the scale",
+        "scale": "the rubric",
         "overwrite_grades": "“Replace grades that are entered there already”",
     },
     {
         "gradebook_needed": "Export the gradebook and add it here, or choose to go without it.",
         "worksheet_needed": "In the assignment, choose “Download grading worksheet”, and add it.",
-        "no_online_text": "Add the zip from “Download all submissions”.",
-        "online_text_stripped": "Add the zip from “Download all submissions”.",
+        "no_online_text": _ADD_ZIP,
+        "online_text_stripped": _ADD_ZIP,
+        "unclear_score_column": _NAME_COLUMN,
+        "score_column_chosen": _NAME_COLUMN,
+        "school_year_as_score": _NAME_COLUMN,
         "choose_assignment": "Choose one.",
         "reserved_title": "Give the class another name, or add Canvas's gradebook export.",
         "criteria_needed": "Give the rubric criteria, or download the grades.",
         "has_comment": "for the grade, leave out the comments",
         "no_comments_column": "Switch on 'Feedback comments' there, or leave out the comments.",
         "needs_review": "({reasons})",
-        "criteria_unchecked": "",
-        "scores_rescaled": "",
-        "no_agreement": "",
+        "no_agreement": "Check your grades, or grade more essays.",
+        # The desk has no control for what these would advise.
+        **dict.fromkeys(["criteria_unchecked", "scores_rescaled", "returned_grades"], ""),
     },
 )
 

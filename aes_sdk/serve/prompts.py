@@ -113,8 +113,8 @@ def remove_student(call: Call, id: Segment) -> object:
 
 
 def _definition(name: str, body: models.PromptRequest) -> Definition:
-    criteria = body.criteria and [Criterion(**vars(criterion)) for criterion in body.criteria]
-    rubric = Rubric.of(body.scale, criteria)
+    criteria = [Criterion(**vars(criterion)) for criterion in body.criteria or ()]
+    rubric = Rubric.of(body.scale, criteria or None)
     entries = _entries(rubric, body.essays, False)
     ungraded = tuple(entry for entry in entries if not entry.is_graded)
     prompt = _with_settings(Definition(name, rubric, ungraded), body)

@@ -85,7 +85,7 @@ def score_file(call: Call, body: Annotated[models.UploadRequest, File()]) -> obj
     engine.score([], prompt, scale)  # Checks the prompt before anything is read.
     warnings: list[str] = []
     columns = replace(body.columns(), prompt=PROMPT.named(body.prompt_column or None))
-    beside = body.submissions and (models.file_name(body.submissions), body.submissions.file)
+    beside = (models.file_name(zipped), zipped.file) if (zipped := body.submissions) else None
     name, warn = models.file_name(body.file), warnings.append
     table = read_input(name, body.file.file, columns, warn, submissions=beside)
     # All are read before any is scored, so that too many are refused quickly.

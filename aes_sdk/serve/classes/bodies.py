@@ -26,7 +26,7 @@ class FilesRequest(TableForm):
     files: list[UploadFile]
 
 
-class ImportRequest(TableForm):
+class ImportRequest(Body, strict=False):
     """`file` is a sheet of grades. Without it, they are read from the files that the class has."""
 
     file: UploadFile | None = None

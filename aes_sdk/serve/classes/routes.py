@@ -21,7 +21,9 @@ from aes_sdk.core.grading import parse_grading
 from aes_sdk.core.prompts import arguments
 from aes_sdk.core.rubric import Criterion, Rubric
 from aes_sdk.formats.documents import read_document
+from aes_sdk.formats.records import quiet
 from aes_sdk.formats.sources import read_limited, read_table
+from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.serve import limits
 from aes_sdk.serve.classes import bodies, views
@@ -109,7 +111,7 @@ def take_grades(
 ) -> object:
     """Take the grades of a sheet, gradebook or worksheet as the teacher's, where there are none."""
     file, uploads = body.file, call.service.uploads
-    sheet = file and read_table(file.file, file_name(file), lambda _: None, body.columns())
+    sheet = file and read_table(file.file, file_name(file), quiet, Columns())
     returned = uploads and ReturnedGrades(call.engine, uploads, None)
     assignment = body.assignment or None
     return _changed(*_change(call, class_id, import_grades, assignment, returned, sheet))
@@ -234,7 +236,7 @@ def download(call: Call, class_id: Segment, kind: downloads.Kind, query: Wanted)
 @router.post("/text", response_model=bodies.Text)
 def read_text(call: Call, file: UploadFile) -> object:
     """Give the text of a document, such as the sheet that the students wrote into."""
-    read = read_document(read_limited(file.file), file_name(file), lambda _: None)
+    read = read_document(read_limited(file.file), file_name(file), quiet)
     return {"text": read.document}
 
 
