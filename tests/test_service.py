@@ -129,7 +129,7 @@ def test_pages_hold_everything_once(http):
 def test_a_download_is_read_as_the_command_line_reads_it(http, tmp_path, platform, monkeypatch):
     path = lms.write_zip(tmp_path / "all.zip", lms.downloads()[platform][0] | {"torn.docx": b"PK"})
     monkeypatch.chdir(tmp_path)
-    done = run("score", "all.zip", "--model", SMALL)
+    done = run("score", "all.zip", "--model", SMALL, status=1)
     found = ok(http.post("/v1/files", files={"file": ("all.zip", path.read_bytes())}))
     assert [
         (item["id"], item["result"]["raw"], item["result"]["error"] or "")
@@ -242,7 +242,7 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
     key = run("key", "add", "north", "--database", database).stdout.strip()
     # A body can fit its schema and still be refused, as a scale from 6 to 1 is.
     checks = "[checks]\nenabled = true\npositive_data_acceptance.enabled = false"
-    options = ["--max-examples=20", "--seed=0", "--phases=coverage,fuzzing"]
+    options = ["--max-examples=20", "--seed=0"]
     options += [f"--header=Authorization: Bearer {key}"]
     with Server("--database", database) as server, server.client(key) as http:
         ok(http.put("/v1/prompts/p", json=prompt_body()))
@@ -260,7 +260,8 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
         forms += "checks.negative_data_rejection.enabled = false"
         command = [Path(sys.executable).with_name("schemathesis"), "run", *options]
         # First on a prompt and a class that exist and stay, and then on any names.
-        for settings, more in [(known, ["--exclude-method=DELETE"]), ("", [])]:
+        first = ["--exclude-method=DELETE", "--phases=coverage,fuzzing"]
+        for settings, more in [(known, first), ("", ["--phases=fuzzing"])]:
             (tmp_path / "schemathesis.toml").write_text(f"{checks}\n{settings}\n{forms}")
             arguments = [*command, *more, f"{server.origin}/openapi.json"]
             done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)

@@ -74,5 +74,7 @@ def test_both_write_the_same_files_and_leave_out_the_same(platform, http, tmp_pa
         content, check = room.download(kind, assignment="Essay (7)")
         assert unpacked(content) == unpacked(output.read_bytes()) and check["students"] > 14
         left = {line.student.label: line.reason.code for line in plans[-1].left}
+        if kind == "canvas-feedback":  # The command takes no gradebook, which alone lists 150.
+            left["150"] = "no_submission"
         assert {line["id"]: line["code"] for line in check["left"]} == left
         assert {"needs_review", "unread_concern", "no_submission"} <= set(left.values())
