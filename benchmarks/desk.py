@@ -74,7 +74,7 @@ def _picture(page: Page, url: str, path: Path) -> None:
     page.goto(url)
     page.get_by_role("button", name="Try a sample class").click()
     page.get_by_role("link", name="Class", exact=True).click()
-    page.locator("tr:has(.draft)").get_by_role("link", name="Student 7", exact=True).click()
+    page.locator("tr:has(.draft):has(.score:text-is('2.5')) a").first.click()
     page.locator(".why").wait_for()
     page.screenshot(path=path)
 

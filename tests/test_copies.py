@@ -9,9 +9,9 @@ from pathlib import Path
 
 import essays
 import pytest
+from class_client import Class
 from conftest import rows_of, run
 from serving import client_of, ok
-from test_classes import Class
 from test_prompts import SMALL, small_scorer
 
 from aes_sdk import Copy, Criterion, InputError, find_copies

@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import PlainTextResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.exceptions import HTTPException
-from trame_client.module import vue3  # type: ignore[import-untyped]
+from trame_client.module import vue3
 
 from aes_sdk.serve import models, prompts, scoring
 from aes_sdk.serve.classes import routes as classes
