@@ -34,6 +34,7 @@ from aes_sdk import Scorer
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.lms.graded.returned import UploadLog, essay_key
 from aes_sdk.serve import limits
+from aes_sdk.serve.classes.drafter import BackgroundDrafter
 from aes_sdk.sql import schema
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
@@ -189,6 +190,14 @@ def test_settings_take_ids_and_versions_and_a_refusal_lists_the_marks_at_stake(h
     assert [(change["before"], change["after"]) for change in changes] == [("y", None), (4, None)]
     assert ok(room.settings(scale="1:6", discard_grades=True))["essays"][0]["marks"] == []
     assert room.undo()["essays"] == [stale["number"]] and room.rows()["a.txt"]["marks"] == ["y", 4]
+
+
+def test_a_new_rubric_shows_nothing_that_was_learned_on_the_old_one(room, monkeypatch):
+    assert room.read()["agreement"]
+    working = {"state": "working", "done": 0, "total": 0}
+    monkeypatch.setattr(BackgroundDrafter, "progress", lambda *_: working)
+    changed = ok(room.settings(scale="0:100", discard_grades=True))
+    assert changed["agreement"] is changed["faults"] is None
 
 
 def test_accepting_and_downloading_are_refused_if_the_class_has_moved_on(room):

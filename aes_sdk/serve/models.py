@@ -226,10 +226,11 @@ Feedback: Any = derive(
     concern_passages="The words of each concern, hidden or not.",
 )
 Criterion: Any = derive(aes_sdk.Criterion, scale=Scale)
-PromptInfo: Any = derive(aes_sdk.PromptInfo, criteria=list[Criterion], bundled="In the model.")
+PromptInfo: Any = derive(aes_sdk.PromptInfo, criteria=list[Criterion], revision=str)
 PromptReport: Any = derive(
     aes_sdk.PromptReport,
     criteria=list[Criterion],
+    revision=str,
     reliable="If not, every score on this prompt needs review.",
     summary="The agreement and what it means, in a teacher's words.",
 )

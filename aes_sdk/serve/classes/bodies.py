@@ -26,6 +26,12 @@ class FilesRequest(TableForm):
     files: list[UploadFile]
 
 
+class TextRequest(Body, strict=False):
+    """One document."""
+
+    file: UploadFile
+
+
 class ImportRequest(Body, strict=False):
     """`file` is a sheet of grades. Without it, they are read from the files that the class has."""
 

@@ -6,7 +6,7 @@ from pathlib import PurePath
 from typing import Annotated, Any
 from urllib.parse import quote
 
-from fastapi import APIRouter, File, Query, Response, UploadFile
+from fastapi import APIRouter, File, Query, Response
 
 from aes_sdk.classroom import decisions, downloads, students
 from aes_sdk.classroom.drafts import NO_DRAFTS, Drafts, agreement_of
@@ -234,9 +234,9 @@ def download(call: Call, class_id: Segment, kind: downloads.Kind, query: Wanted)
 
 
 @router.post("/text", response_model=bodies.Text)
-def read_text(call: Call, file: UploadFile) -> object:
+def read_text(call: Call, body: Annotated[bodies.TextRequest, File()]) -> object:
     """Give the text of a document, such as the sheet that the students wrote into."""
-    read = read_document(read_limited(file.file), file_name(file), quiet)
+    read = read_document(read_limited(body.file.file), file_name(body.file), quiet)
     return {"text": read.document}
 
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from aes_sdk.classroom import downloads
-from aes_sdk.classroom.drafts import Drafts
+from aes_sdk.classroom.drafts import NO_DRAFTS, Drafts
 from aes_sdk.classroom.model import Classroom, Json
 from aes_sdk.classroom.plan import Line, Plan
 from aes_sdk.classroom.review import (
@@ -48,6 +48,7 @@ def summary_view(header: Header, agreement: Json | None) -> Json:
 
 def class_view(room: Classroom, created: str, drafts: Drafts) -> Json:
     """A Class, but for its progress."""
+    drafts = drafts if drafts.rubric == room.settings.rubric else NO_DRAFTS
     reviews = review_class(room, drafts)
     # The teacher's grade of an essay with a concern keeps its flag, and needs no more review.
     results = [
