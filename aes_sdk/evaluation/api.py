@@ -16,9 +16,9 @@ from aes_sdk.core.result import Result
 from aes_sdk.core.scale import Scale, format_number, from_unit, to_unit
 from aes_sdk.evaluation.assess import assess
 from aes_sdk.evaluation.results import Evaluation
-from aes_sdk.evaluation.sample import NO_GROUP, Rating, Row, collect, mostly_codes, on_even_steps
+from aes_sdk.evaluation.sample import NO_GROUP, Row, collect, mostly_codes, on_even_steps
 from aes_sdk.formats.records import Record
-from aes_sdk.formats.tables.columns import called, read_score
+from aes_sdk.formats.tables.columns import Rating, called, read_score
 
 Scores = Iterable[float | str | None]
 Labels = Iterable[object]

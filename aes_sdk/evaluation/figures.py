@@ -38,9 +38,8 @@ def measure(sample: Sample) -> Measured:
         return Measured(OverallFigures(n=0), {}, {name: {} for name in sample.group_names})
     prompts, mixed = sample.by_prompt(), sample.mixed_scales
     rows = [row for part in prompts.values() for row in part]
-    pooled = np.concatenate([_scores_of(part, mixed) for part in prompts.values()]).view(
-        np.recarray
-    )
+    parts = [_scores_of(part, mixed) for part in prompts.values()]
+    pooled = np.concatenate(parts).view(np.recarray)
     by_prompt = {name: _figures(_scores_of(part), part) for name, part in prompts.items()}
     mean = metrics.fisher_mean(figures.qwk for figures in by_prompt.values())
     overall = OverallFigures(**vars(_figures(pooled, rows)), qwk_prompt_mean=mean)

@@ -17,12 +17,13 @@ from aes_sdk.evaluation.results import Evaluation
 from aes_sdk.evaluation.sample import NO_GROUP, Row, Sample, collect, mostly_codes, on_even_steps
 from aes_sdk.formats.essays import Essay, read_essays
 from aes_sdk.formats.output.rows import Outcome
-from aes_sdk.formats.records import Table, Warn
+from aes_sdk.formats.records import Record, Table, Warn
 from aes_sdk.formats.tables.choosing import choose_columns
 from aes_sdk.formats.tables.columns import SCORE, Columns, RaterCode, Role, called, read_score
-from aes_sdk.formats.tables.contents import look_into
+from aes_sdk.lms.canvas.gradebook import Gradebook, is_gradebook
 from aes_sdk.lms.graded import marking
-from aes_sdk.lms.graded.reading import with_scores
+from aes_sdk.lms.graded.marks import worksheet_column
+from aes_sdk.lms.graded.reading import EssayIndex, by_id, read_class
 from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.lms.inputs import Input
 from aes_sdk.lms.points import GradeColumn
@@ -67,11 +68,11 @@ def evaluate_table(
     grading = ratings.scale
     if scoring and not grading:
         grading = scoring.engine.library.fitted(scoring.prompt).rubric.total
-    table, columns, exported = with_scores(opened, columns, grading, warn)
-    if not columns.scores and grading and grading.levels:
-        table, contents = look_into(table)
-        levels = marking.level_column(grading, table, contents)
-        columns = replace(columns, score=columns.score.named(levels))
+    table, exported = _export(opened, columns, grading, warn)
+    if exported:
+        table = replace(table, records=(_with_score(row, exported) for row in table.records))
+        columns = replace(columns, score=columns.score.named("score"), scores=("score",))
+    table, columns = marking.with_level_column(table, columns, grading)
     table, columns, ratings = _choose(table, columns, ratings, scoring, warn)
     essays = read_essays(table, columns, warn, need_text=bool(scoring))
     criteria: dict[str, list[Row]] = {}
@@ -89,6 +90,34 @@ def evaluate_table(
     sample.check_comparable(table.name, "Check the file and {score_column}.")
     samples = {name: collect(parts, (), None) for name, parts in criteria.items()}
     return assess(sample, system, training, samples, wording), sample
+
+
+def _export(
+    opened: Input, columns: Columns, grading: Grading | None, warn: Warn
+) -> tuple[Table, GradeColumn | None]:
+    """The table of essays, and its column of grades if it is an LMS's export."""
+    table, worksheet = opened
+    if worksheet or not columns.submissions:
+        return table, worksheet_column(worksheet, columns, grading, warn) if grading else None
+    if not is_gradebook(table.columns):
+        cause = f"{table.name} is not a Moodle grading worksheet or a Canvas gradebook."
+        raise InputError.coded("submissions_unused", cause, "Leave out {submissions}.")
+    book, essays = Gradebook.of(table), read_class(str(columns.submissions), columns, warn)
+    # If a student handed in several files, none is known to have earned the grade.
+    index = EssayIndex(by_id(essay for essay in essays if not essay.handed_in.several))
+    records = (
+        replace(student.row, cells={"id": user, "text": index.text(user), **student.row.cells})
+        for user, student in book.students.items()
+    )
+    table = replace(table, columns=["id", "text", "score", *table.columns], records=records)
+    return table, book.grade_column(columns.score.given, grading, warn)
+
+
+def _with_score(record: Record, exported: GradeColumn) -> Record:
+    """The record with its grade, converted to the scale, in the column `score`."""
+    rating = exported.read(record)
+    shown = exported.grading.show(rating) if isinstance(rating, float) else rating or ""
+    return replace(record, cells={**record.cells, "score": shown})
 
 
 def _choose(
@@ -180,7 +209,7 @@ def _scored_row(
 
 @lru_cache(maxsize=256)
 def _criterion_roles(name: str, columns: tuple[str, ...]) -> list[Role]:
-    return [Role(f"{c} score", "", given=c) for c in marking.criterion_columns(name, columns)]
+    return list(map(marking.criterion_role, marking.criterion_columns(name, columns)))
 
 
 def _on_grading(score: float, given: Grading, wanted: Grading) -> float:

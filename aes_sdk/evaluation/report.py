@@ -11,8 +11,8 @@ from aes_sdk.evaluation import tables
 from aes_sdk.evaluation.assess import MAX_DSM, MIN_ESSAYS
 from aes_sdk.evaluation.results import Evaluation, GroupFigures
 from aes_sdk.evaluation.sample import Rated, Sample
+from aes_sdk.formats.pages import render
 from aes_sdk.formats.pages.charts import Bands
-from aes_sdk.formats.pages.page import render
 
 _DISAGREEMENTS = 10
 _LEAST_REACH = 0.4  # Of the groups' axis, to either side of zero.

@@ -12,9 +12,7 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import Scale, check_score, from_unit, infer_scale, snap, span
-from aes_sdk.formats.tables.columns import RaterCode
-
-Rating = float | RaterCode | None
+from aes_sdk.formats.tables.columns import RaterCode, Rating
 
 NO_GROUP = "(not given)"
 # Prompts of this size whose scores span so differently were graded on different scales.
@@ -99,9 +97,8 @@ class Sample:
         """Refuse if no row has both scores. A sample of seen essays is only inconclusive."""
         if not self.rows and not self.omitted_for(Cause.GRADED, Cause.TRAINED_ON, Cause.RETURNED):
             cause = f"{source} has no row with both a human and a system score:"
-            raise InputError.coded(
-                "nothing_to_compare", f"{cause} {self.omitted[0].reason}", remedy
-            )
+            reason = self.omitted[0].reason
+            raise InputError.coded("nothing_to_compare", f"{cause} {reason}", remedy)
 
 
 def on_even_steps(row: Row, grading: Grading) -> Row:

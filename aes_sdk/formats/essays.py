@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from aes_sdk.core.errors import InputError, located
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.markup import as_document
-from aes_sdk.formats.records import Record, Table, Warn
+from aes_sdk.formats.records import Record, SubmissionInfo, Table, Warn
 from aes_sdk.formats.tables.choosing import choose_columns
 from aes_sdk.formats.tables.columns import STUDENT, Columns, shown
 from aes_sdk.formats.tables.contents import totals_label
@@ -27,6 +27,11 @@ class Essay:
     def name(self) -> str:
         """The student's, if a plain table has it."""
         return STUDENT.cell(self.record) or ""
+
+    @property
+    def handed_in(self) -> SubmissionInfo:
+        """What the LMS or form tells about it. A plain table tells only the student's name."""
+        return self.record.submission or SubmissionInfo(self.name)
 
 
 def read_essays(

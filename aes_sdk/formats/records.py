@@ -3,11 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from operator import length_hint
 from pathlib import Path
+from typing import TypeVar
 
 from aes_sdk.core.errors import InputError, located
 
 Warn = Callable[[str], None]
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Record:
     submission: SubmissionInfo | None = None
     # A table row's cells in order, with those under a repeated name or none, which `cells` loses.
     row: Sequence[str] = field(default=(), compare=False, repr=False)
+
+    def cell(self, column: str | None) -> str:
+        """The cell without the space around it, or "" if there is no such column."""
+        return self.cells.get(column, "").strip() if column else ""
 
 
 @dataclass(frozen=True)
@@ -76,6 +83,12 @@ GENERATOR = '<meta name="generator" content="aes-sdk">'  # So that a report is n
 
 def quiet(message: str) -> None:
     """A `Warn` that drops the message."""
+
+
+def with_share_read(items: list[T]) -> tuple[Iterator[T], Callable[[], float]]:
+    """An iterator over the items, and a `Table.progress` that follows it."""
+    unread = iter(items)
+    return unread, lambda: 1 - length_hint(unread) / max(len(items), 1)
 
 
 @contextmanager

@@ -78,3 +78,8 @@ def text_up_to(lines: Iterator[str], most: int) -> str:
         kept.append(line)
         length += len(line)
     return "".join(kept)
+
+
+def decode(content: bytes, name: str, warn: Warn, most: int) -> str:
+    """A text file's text, cut off as by `text_up_to`."""
+    return text_up_to(text_lines(buffered(content), name, warn), most)

@@ -80,14 +80,13 @@ def _as_path(keyword: str, given: object) -> str:
 
 
 def _public(essay: essays.Essay) -> Essay:
-    handed_in = essay.record.submission
     return Essay(
         id=essay.id,
         text="" if essay.error else essay.text,
-        student=handed_in.student if handed_in else essay.name,
+        student=essay.handed_in.student,
         error=essay.error,
         prompt=essay.prompt,
-        file=handed_in.file if handed_in else "",
-        several_files=bool(handed_in and handed_in.several),
+        file=essay.handed_in.file,
+        several_files=essay.handed_in.several,
         cells=dict(essay.record.cells),
     )

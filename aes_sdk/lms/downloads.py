@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from aes_sdk.core.errors import InputError
@@ -18,8 +18,16 @@ from aes_sdk.formats.documents import (
     refusal,
 )
 from aes_sdk.formats.essays import Essay
-from aes_sdk.formats.records import FILES, Entry, Record, SubmissionInfo, Table, Warn
-from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS, Item
+from aes_sdk.formats.records import (
+    FILES,
+    Entry,
+    Record,
+    SubmissionInfo,
+    Table,
+    Warn,
+    with_share_read,
+)
+from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS, Item, Layout
 from aes_sdk.lms.protocol import Origin
 
 _PAGE_PICTURE = re.compile(r"(.*/)?images/image\d+\.(?:png|jpe?g|gif)")
@@ -34,19 +42,10 @@ def read_download(name: str, entries: list[Entry], warn: Warn) -> Table:
         first = entries[0].name if entries else ""
         found = first and f" It holds {first}: {refusal(first) or 'a receipt.'}"
         raise InputError(f"{name} holds no essay files.{found} {SAVE_AS} Or name a table's file.")
-    counts, done = Counter(item.id for item in items), 0
-
-    def records() -> Iterator[Record]:
-        nonlocal done
-        for item in items:
-            done += 1
-            record = read_item(item, name, warn, named_in_heading=layout is CANVAS)
-            assert record.submission is not None
-            submission = replace(record.submission, several=counts[item.id] > 1)
-            yield replace(record, submission=submission if layout else None)
-
-    platform = layout.platform if layout else FILES
-    return Table(name, ["id", "text"], records(), lambda: done / len(items), platform)
+    counts = Counter(item.id for item in items)
+    unread, progress = with_share_read(items)
+    records = (read_item(item, name, layout, counts[item.id] > 1, warn) for item in unread)
+    return Table(name, ["id", "text"], records, progress, layout.platform if layout else FILES)
 
 
 def _without_page_pictures(entries: list[Entry]) -> list[Entry]:
@@ -60,25 +59,26 @@ def _without_page_pictures(entries: list[Entry]) -> list[Entry]:
     ]
 
 
-def read_item(item: Item, download: str, warn: Warn, *, named_in_heading: bool = False) -> Record:
+def read_item(
+    item: Item, download: str, layout: Layout | None, several: bool, warn: Warn
+) -> Record:
     """The item's essay, or the reason why it cannot be read."""
     entry, student = item.entry, item.student
     file = EssayFile(as_document(item.typed)) if item.typed else read_essay_file(entry, warn)
-    if named_in_heading and student and file.heading:
+    if layout is CANVAS and student and file.heading:
         # "Essay 1: Ada Lovelace", where the file's name has only "lovelaceada".
         student = file.heading.rpartition(": ")[2]
     text = file.document if file.error else mark_name(file.document, student)
     cells = {"id": item.id, "text": text.with_note(as_document(item.comment))}
-    return Record(
-        f"{download}/{entry.name}", cells, file.error, SubmissionInfo(student, entry.name)
-    )
+    submission = SubmissionInfo(student, entry.name, several) if layout else None
+    return Record(f"{download}/{entry.name}", cells, file.error, submission)
 
 
 def origins_of(platform: str | None, essays: Sequence[Essay]) -> list[Origin]:
     """For each essay of one download or table, whose it is and which attempt."""
     origins, layout = [], LAYOUTS.get(platform or "")
     for essay in essays:
-        told = essay.record.submission or SubmissionInfo(essay.name)
+        told = essay.handed_in
         key = essay.id.strip() if essay.has_id else ""
         attempt = layout.attempt(told.file) if layout else None
         origins.append(Origin(platform or "", key, told.student, told.file, told.group, attempt))

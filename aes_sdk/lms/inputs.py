@@ -1,7 +1,7 @@
 """What every client opens: any source of essays, with an LMS's layout made plain."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -37,13 +37,13 @@ def read_input(
     submissions: tuple[str, IO[bytes]] | None = None,
 ) -> Table:
     """The essays of a zip, table or document. `submissions` names a worksheet's zip."""
-    table, worksheet = _table_of(read_source(content, name, warn, columns), warn)
+    table, worksheet = _recognise(read_source(content, name, warn, columns), columns, warn)
     if worksheet:
         folder = submissions and Folder(submissions[0], zip_entries(submissions[1], submissions[0]))
         return worksheet_essays(worksheet, columns.text, folder, warn)
     if submissions:
         raise _no_worksheet(table)
-    return table if table.platform else as_form(table, columns.text, warn)
+    return table
 
 
 @contextmanager
@@ -61,16 +61,15 @@ def open_input(
     may have submissions only with `any_submissions`, and they are then the caller's to read.
     """
     with open_source(source, warn, columns, ignore) as found:
-        table, worksheet = _table_of(found, warn)
+        table, worksheet = _recognise(found, columns, warn)
         if worksheet is None:
             if columns.submissions and not any_submissions:
                 raise _no_worksheet(table)
-            yield Input(table if table.platform else as_form(table, columns.text, warn))
-        elif download := columns.submissions or _zip_beside(worksheet, warn):
-            with open_folder(download, ignore) as folder:
-                yield Input(worksheet_essays(worksheet, columns.text, folder, warn), worksheet)
-        else:
-            yield Input(worksheet_essays(worksheet, columns.text, None, warn), worksheet)
+            yield Input(table)
+            return
+        download = columns.submissions or _zip_beside(worksheet, warn)
+        with open_folder(download, ignore) if download else nullcontext() as folder:
+            yield Input(worksheet_essays(worksheet, columns.text, folder, warn), worksheet)
 
 
 def open_gradebook(path: Path, warn: Warn) -> Gradebook:
@@ -118,10 +117,14 @@ def _zip_beside(worksheet: Worksheet, warn: Warn) -> Path | None:
     return found[0] if found else None
 
 
-def _table_of(found: Table | Folder, warn: Warn) -> tuple[Table, Worksheet | None]:
-    if isinstance(found, Table):
-        return as_worksheet(found)
-    return replace(read_download(found.name, found.entries, warn), origins=found.origins), None
+def _recognise(found: Table | Folder, columns: Columns, warn: Warn) -> Input:
+    """Tell a download, a worksheet and a form apart. A worksheet is not yet joined to its zip."""
+    if isinstance(found, Folder):
+        return Input(replace(read_download(found.name, found.entries, warn), origins=found.origins))
+    table, worksheet = as_worksheet(found)
+    if worksheet or table.platform:
+        return Input(table, worksheet)
+    return Input(as_form(table, columns.text, warn))
 
 
 def _no_worksheet(table: Table) -> InputError:

@@ -10,7 +10,7 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
 from aes_sdk.formats.documents import refusal
 from aes_sdk.formats.records import Entry, Warn
-from aes_sdk.formats.streams import buffered, text_lines, text_up_to
+from aes_sdk.formats.streams import decode
 
 _LONGEST_NAME = 1000
 
@@ -79,6 +79,12 @@ ANONYMOUS_CANVAS = Layout(
     "anonymous Canvas",
     re.compile(r"(?:LATE_|late_)?anon_(?P<student>)(?P<id>[A-Za-z0-9]+)_(?:(?P<attempt>\d+)_)?.+"),
 )
+
+
+def participant_number(identifier: str) -> str | None:
+    """The N of "Participant N", in any language."""
+    numbers = re.findall("[0-9]+", identifier)
+    return str(numbers[0]) if len(numbers) == 1 else None
 
 
 def is_online_text(path: str) -> bool:
@@ -158,7 +164,7 @@ class _Receipt(NamedTuple):
 def _receipt(entry: Entry, warn: Warn) -> _Receipt:
     try:
         # Not as a document: the essay's markup is parsed once, without the receipt around it.
-        text = text_up_to(text_lines(buffered(entry.read()), entry.name, warn), limits.MARKUP)
+        text = decode(entry.read(), entry.name, warn, limits.MARKUP)
     except InputError:
         return _Receipt()
     named = _STUDENT.match(text[:500])

@@ -7,12 +7,11 @@ from typing import NamedTuple
 from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.result import Result
-from aes_sdk.core.rubric import Grade
 from aes_sdk.core.scale import Scale, format_number, points_of
 from aes_sdk.formats.records import Record, Warn
-from aes_sdk.formats.tables.columns import RaterCode, Role, read_score
+from aes_sdk.formats.tables.columns import RaterCode, Rating, Role, read_score
 
-ReadGrade = Callable[[Record], Grade | RaterCode]
+ReadRating = Callable[[Record], Rating]
 
 GIVE_POINTS = "Give each level its points, as in {scale} F=50,D=65,C=75,B=85,A=95."
 _ROUNDED = 0.005  # Points are exported to two decimal places.
@@ -101,18 +100,17 @@ class GradeColumn:
     header: str
     maximum: float | None  # None unless its cells are points.
     grading: Grading
-    read: ReadGrade
+    read: ReadRating
 
     def entered(self, row: Record, text: str) -> Entered:
         """A row's grade, for the essay `text`."""
-        grade = self.read(row)
-        if not any(grade):
+        if (rating := self.read(row)) is None:
             return Entered(text, "")
-        level = None if isinstance(grade, str) else self.grading.label(grade[0][0])
-        return Entered(text, row.cells[self.header].strip(), self.maximum, level)
+        level = None if isinstance(rating, str) else self.grading.label(rating)
+        return Entered(text, row.cell(self.header), self.maximum, level)
 
 
-def points_reader(column: str, maximum: float | None, grading: Grading, warn: Warn) -> ReadGrade:
+def points_reader(column: str, maximum: float | None, grading: Grading, warn: Warn) -> ReadRating:
     """What reads a row's grade. Points become the same share of the scale, as on upload."""
     role, scale = Role("grade", "score_column", given=column), grading.scale
     _, out_of = points_of(scale.max, scale)
@@ -123,12 +121,12 @@ def points_reader(column: str, maximum: float | None, grading: Grading, warn: Wa
             f"share of {format_number(out_of)}."
         )
 
-    def read(row: Record) -> Grade | RaterCode:
+    def read(row: Record) -> Rating:
         if (level := grading.level(role.cell(row) or "")) is not None:
-            return ((level,),)
+            return level
         points = read_score(role, row)
         if not isinstance(points, float):
-            return points or ((),)
+            return points
         if grading.levels and not grading.points:
             cause = f"{row.where} holds points, and the levels {grading} have none."
             raise InputError.coded("levels_need_points", cause, GIVE_POINTS)
@@ -141,6 +139,6 @@ def points_reader(column: str, maximum: float | None, grading: Grading, warn: Wa
         is_rounded_down = ratio != 1 and points == round(points) and score < scale.min
         if abs(grading.nearest(score) - score) <= (0.5 if is_rounded_down else _ROUNDED) * ratio:
             score = grading.nearest(score)
-        return ((grading.read(score, row.where),),)
+        return grading.read(score, row.where)
 
     return read

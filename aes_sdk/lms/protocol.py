@@ -21,11 +21,10 @@ from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.markup import as_document, is_html
 from aes_sdk.formats.documents import mark_name
 from aes_sdk.formats.output.rows import csv_rows
-from aes_sdk.formats.pages.letters import zipped
-from aes_sdk.formats.pages.student_pages import student_page
+from aes_sdk.formats.pages.student_pages import student_page, zipped
 from aes_sdk.formats.records import FILES, Record, Table, Warn
-from aes_sdk.formats.tables.columns import Role
-from aes_sdk.lms.layouts import MOODLE
+from aes_sdk.formats.tables.columns import column_called
+from aes_sdk.lms.layouts import MOODLE, participant_number
 from aes_sdk.lms.points import GradeColumn
 
 _LONGEST_NAME = 60
@@ -54,9 +53,8 @@ class Origin:
         """Empty if the id is of no known kind."""
         if self.platform in ("", FILES) or self.id in ("", self.file):
             return frozenset()
-        numbers = re.findall("[0-9]+", self.id)
-        if self.platform == MOODLE.platform and len(numbers) == 1:
-            return moodle_ids(numbers[0], self.id)
+        if self.platform == MOODLE.platform and (number := participant_number(self.id)):
+            return moodle_ids(number, self.id)
         return frozenset([id_of(self.platform.lower().replace(" ", "-"), self.id)])
 
 
@@ -126,19 +124,9 @@ class Roster(ABC):
         return []
 
 
-def cell(row: Record, column: str | None) -> str:
-    """Empty if there is no such column."""
-    return row.cells.get(column, "").strip() if column else ""
-
-
-def column_called(columns: Sequence[str], *names: str) -> str | None:
-    """The column of one of these names, in any case and with any separators."""
-    return Role("", "", names).find(columns)
-
-
 def further_ids(row: Record, columns: Sequence[str]) -> frozenset[Id]:
     """Those that a roster keeps about a student beside the platform's own."""
-    values = {kind: cell(row, column_called(columns, *names)) for kind, names in _IDS.items()}
+    values = {kind: row.cell(column_called(columns, *names)) for kind, names in _IDS.items()}
     return frozenset(id_of(*pair) for pair in values.items() if re.search(r"\w", pair[1]))
 
 
@@ -158,7 +146,6 @@ class Entry(NamedTuple):
     result: Result
     feedback: Feedback | None = None
     grade: str = ""  # As the platform will take it. Empty in a zip of feedback.
-    cells: tuple[str, ...] = ()
 
     @property
     def page(self) -> Feedback:
@@ -201,8 +188,8 @@ class Target(ABC):
 
         `confirmed` says that the teacher wants this grade even if the work may be a draft.
         """
-        doubt = None if confirmed else self._doubt(recipient)
-        return doubt or self._fill(Entry(recipient, result, feedback))
+        grade = self._grade(recipient, result, confirmed)
+        return grade if isinstance(grade, Problem) else Entry(recipient, result, feedback, grade)
 
     def remarks(self, entries: Sequence[Entry]) -> list[str]:
         """What the teacher should know before uploading these entries."""
@@ -212,12 +199,9 @@ class Target(ABC):
     def write(self, entries: Sequence[Entry]) -> bytes:
         """The file, which changes nothing for any other student."""
 
-    def _doubt(self, recipient: Recipient) -> Problem | None:
-        return None
-
-    @abstractmethod
-    def _fill(self, entry: Entry) -> Entry | Problem:
-        """The entry with its grade and cells."""
+    def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
+        """The entry's grade, or why this student can have no entry."""
+        return ""
 
 
 class Handouts(Target):
@@ -228,9 +212,6 @@ class Handouts(Target):
     def write(self, entries: Sequence[Entry]) -> bytes:
         """The zip."""
         return zipped(dict(self._files(entries)))
-
-    def _fill(self, entry: Entry) -> Entry | Problem:
-        return entry
 
     def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
         """The number keeps namesakes apart, and the entries in order."""

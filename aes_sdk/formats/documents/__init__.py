@@ -20,7 +20,7 @@ from aes_sdk.core.text.markup import (
 from aes_sdk.core.text.words import words
 from aes_sdk.formats import limits
 from aes_sdk.formats.records import Entry, Warn
-from aes_sdk.formats.streams import OLD_OFFICE, buffered, text_lines, text_up_to
+from aes_sdk.formats.streams import OLD_OFFICE, decode
 
 if TYPE_CHECKING:
     from aes_sdk.core.text.markup.page import Page
@@ -120,7 +120,7 @@ def _read(content: bytes, name: str, warn: Warn) -> EssayFile:
         elif suffix in _MARKDOWN:
             seen = _markdown(_markup(content, name, warn))
         else:
-            return EssayFile(as_document(_decoded(content, name, warn, MAX_CHARACTERS)))
+            return EssayFile(as_document(decode(content, name, warn, MAX_CHARACTERS)))
     problem = stands_elsewhere(seen)  # In a picture, or behind a link.
     return EssayFile(seen, error=problem) if problem else EssayFile(seen, heading)
 
@@ -149,12 +149,8 @@ def _by_content(content: bytes) -> Document | None:
     return None
 
 
-def _decoded(content: bytes, name: str, warn: Warn, most: int) -> str:
-    return text_up_to(text_lines(buffered(content), name, warn), most)
-
-
 def _markup(content: bytes, name: str, warn: Warn) -> str:
-    source = _decoded(content, name, warn, limits.MARKUP)
+    source = decode(content, name, warn, limits.MARKUP)
     limits.check_size(len(source), limits.MARKUP)
     return source
 

@@ -17,6 +17,7 @@ _OFF = ("0", "false", "off")
 _SKIPPED = {"moveFrom", "Fallback", "pPr", "rPr", "rt"}
 _MARKS = {"tab": "\t", "ptab": "\t", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 _PLAIN_VALUES = {"strike", "dstrike", "vanish", "sz", "w", "highlight"}
+_UNEVEN_FILLS = ("gradFill", "blipFill", "pattFill")
 _HIGHLIGHTS = {
     "black": "000000", "blue": "0000FF", "cyan": "00FFFF", "green": "00FF00", "magenta": "FF00FF",
     "red": "FF0000", "yellow": "FFFF00", "white": "FFFFFF", "darkBlue": "000080",
@@ -129,9 +130,7 @@ class _Formatting:
     def fill(self, properties: Element) -> str | None:
         """The fill of a drawn shape, or of letters."""
         if (colour := properties.find("solidFill/*")) is None:
-            is_filled = any(
-                child.tag in ("gradFill", "blipFill", "pattFill") for child in properties
-            )
+            is_filled = any(child.tag in _UNEVEN_FILLS for child in properties)
             return UNKNOWN if is_filled else None
         if holds(colour, "lumMod", "lumOff", "shade", "tint"):
             return UNKNOWN
@@ -181,7 +180,7 @@ class _Reader:
                 ground = filled_with(ground, style.get("table"), shading)
             elif tag == "tc":
                 ground = filled_with(ground, formatting.shading(element.find("tcPr/shd")))
-            elif self._is_text_box(element):
+            elif any(child.tag in ("txbx", "textbox") for child in element):  # A text box.
                 ground = filled_with(ground, self._fill_of_shape(element))
             for child in element:
                 self._read(child, properties, ground)
@@ -224,10 +223,6 @@ class _Reader:
                 self._read(child, outer, ground)
             elif holds(child, "t"):  # A text box in a hidden run.
                 self.transcript.set_aside("".join(_all_text(child)))
-
-    @staticmethod
-    def _is_text_box(element: Element) -> bool:
-        return any(child.tag in ("txbx", "textbox") for child in element)
 
     def _fill_of_shape(self, shape: Element) -> str | None:
         if (properties := shape.find("spPr")) is None:  # The older kind of drawing.

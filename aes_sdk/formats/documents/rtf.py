@@ -35,6 +35,8 @@ _LINE_ENDS = {"par", "sect", "page", "cell", "nestcell", "row", "nestrow", "\n",
 _SWITCHES = {"strike", "striked", "deleted", "v"}
 _OF_LETTERS = {"cf", "fs", "charscalex", "highlight", "chcbpat", "cb", "f"} | _SWITCHES
 _OF_PARAGRAPHS = {"cbpat", "dropcapli", "intbl", "ls", "outlinelevel"}
+_FILLS = ("cbpat", "cb", "chcbpat", "highlight")  # From the bottom layer up.
+_CHANNELS = ("red", "green", "blue")
 _MOST_TOKENS = 10 * MAX_CHARACTERS
 _DAMAGED = "It is damaged or cut off. Ask for the file again."
 
@@ -43,9 +45,8 @@ def read_rtf(content: bytes) -> Document:
     """What a reader sees. Page headers, footnotes and comments go into its `hidden`."""
     limits.check_size(len(content), limits.MARKUP)
     has_picture = b"\\pict" in content or b"\\NeXTGraphic" in content
-    return (
-        _Reader(content).read().document(has_picture=has_picture, has_link=b"HYPERLINK" in content)
-    )
+    transcript = _Reader(content).read()
+    return transcript.document(has_picture=has_picture, has_link=b"HYPERLINK" in content)
 
 
 @dataclass
@@ -155,9 +156,7 @@ class _Reader:
             group.settings = group.settings | {word: 1 if number is None else number}
         elif word in ("plain", "pard"):
             reset = _OF_LETTERS if word == "plain" else _OF_PARAGRAPHS
-            group.settings = {
-                key: value for key, value in group.settings.items() if key not in reset
-            }
+            group.settings = {key: group.settings[key] for key in group.settings.keys() - reset}
         elif word in _LINE_ENDS:
             self._end_line(word)
         elif word == "u" and number is not None:
@@ -170,7 +169,7 @@ class _Reader:
 
     def _define(self, word: str, number: int) -> None:
         """Note what the font and colour tables, and a row of cells, say."""
-        if word in ("red", "green", "blue"):
+        if word in _CHANNELS:
             self._channels[word] = min(max(number, 0), 255) / 255
         elif word == "fcharset" and (encoding := _codec(charset_map.get(number, ""))):
             self._fonts[self._groups[-1].settings.get("f", 0)] = encoding
@@ -205,9 +204,7 @@ class _Reader:
             note.append(text)
         elif destination == "colortbl":
             for _ in range(text.count(";")):
-                red, green, blue = (
-                    self._channels.get(name, 0) for name in ("red", "green", "blue")
-                )
+                red, green, blue = (self._channels.get(name, 0) for name in _CHANNELS)
                 self._colours.append((red, green, blue) if self._channels else None)
                 self._channels = {}
         elif destination == "sn":
@@ -238,9 +235,7 @@ class _Reader:
         settings, ground = group.settings, group.ground
         in_cell = settings.get("intbl") and self._cell < len(self._cell_fills)
         fills = [self._cell_fills[self._cell] if in_cell else 0]
-        for fill in fills + [
-            settings.get(name, 0) for name in ("cbpat", "cb", "chcbpat", "highlight")
-        ]:
+        for fill in fills + [settings.get(name, 0) for name in _FILLS]:
             ground = self._colour(fill) or ground
         width = settings.get("charscalex") or 100  # Letters squeezed to a sliver are tiny.
         return Look(

@@ -36,14 +36,12 @@ def in_words(passage: Passage) -> str:
 
 def name_of(essay: Essay) -> str:
     """The student's, or "" if the input has none."""
-    handed_in = essay.record.submission
-    return handed_in.student if handed_in else essay.name
+    return essay.handed_in.student
 
 
 def file_of(essay: Essay) -> str:
     """The name of the file that was handed in through an LMS, or ""."""
-    handed_in = essay.record.submission
-    return handed_in.file.rpartition("/")[2] if handed_in else ""
+    return essay.handed_in.file.rpartition("/")[2]
 
 
 class Findings:

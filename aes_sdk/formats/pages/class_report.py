@@ -18,8 +18,7 @@ from aes_sdk.core.text.document import Ignored
 from aes_sdk.core.text.words import normalise_plain
 from aes_sdk.formats.output.findings import ADVICE, HIDDEN, Findings, file_of, is_hidden, name_of
 from aes_sdk.formats.output.rows import Outcome, Scored
-from aes_sdk.formats.pages import charts
-from aes_sdk.formats.pages.page import render
+from aes_sdk.formats.pages import charts, render
 
 _OPENING = 140
 _LEAST_SURE_ONE_IN, _MOST_LISTED = 5, 60

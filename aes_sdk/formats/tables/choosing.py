@@ -9,6 +9,7 @@ from aes_sdk.core.errors import InputError, Problem, Remark
 from aes_sdk.formats.records import Table, Warn
 from aes_sdk.formats.tables.columns import (
     ID,
+    MAXIMUM_IN_NAME,
     SCORE,
     STUDENT,
     Columns,
@@ -47,7 +48,6 @@ _NOT_A_HUMAN_SCORE = frozenset(
     "predicted model system machine auto ai self target previous prior similarity plagiarism "
     "recaptcha".split()
 )
-_OUT_OF = re.compile(r"\(.*\)|\[.*\]|(/|out of)\s*\d.*", re.IGNORECASE)
 _SCHOOL_YEARS = range(14)
 # Raters' scores go with the essays' length, at an r of about 0.75. Within a class, years do not.
 _FOLLOWS_LENGTH, _SAME_THING = 0.4, 0.85
@@ -265,13 +265,13 @@ def _score_column(
 
 
 def _names_a_score(column: str) -> bool:
-    name = _OUT_OF.sub("", column).strip()
+    name = MAXIMUM_IN_NAME.sub("", column).strip()
     words = set(name_words(name))
     return bool(words & _SCORE_WORDS) and not (words & _NOT_A_HUMAN_SCORE or is_question(name))
 
 
 def _is_whole(column: str) -> bool:
-    return _WHOLE_ESSAY.issuperset(name_words(_OUT_OF.sub("", column)))
+    return _WHOLE_ESSAY.issuperset(name_words(MAXIMUM_IN_NAME.sub("", column)))
 
 
 def _is_grade(column: str) -> bool:

@@ -12,6 +12,7 @@ from aes_sdk.formats.records import Record, Table
 
 # A quiz's or survey's question: "882: Should the lot be paved?" or "Q2: Your name".
 NUMBERED_QUESTION = re.compile(r"(\d+|Q[\w.#]+): (.*)", re.DOTALL)
+MAXIMUM_IN_NAME = re.compile(r"\(.*\)|\[.*\]|(/|out of)\s*\d.*", re.IGNORECASE)  # As in "Ideas /4".
 _QUESTION_WORDS, _MOST_LISTED = 6, 30
 _DATE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?-[A-Za-z]{3}|[A-Za-z]{3}-\d\d|\d+[/.]\d+[/.]\d+")
 # Words (OT, illegible), a bound (<4), a letter and a digit (B2), or a spreadsheet's #DIV/0!.
@@ -75,15 +76,7 @@ class Role:
         fix = "Name the {label} column with {" + self.setting + "}." if self.setting else "Add it."
         remedy = fix + " Check that a row near the top holds the column names."
         facts = {"label": self.label, "columns": list(table.columns[:_MOST_LISTED])}
-        error = MissingColumnError.coded("missing_column", cause, remedy, **facts)
-        error.role = self
-        return error
-
-
-class MissingColumnError(InputError):
-    """No column of a table plays a role that is needed."""
-
-    role: Role
+        return InputError.coded("missing_column", cause, remedy, **facts)
 
 
 def _plain(name: str) -> str:
@@ -147,6 +140,11 @@ def called(names: str, label: str = "", setting: str = "") -> Role:
     return Role(label, setting, tuple(names.split()))
 
 
+def column_called(columns: Sequence[str], *names: str) -> str | None:
+    """The column that has one of these names, in any case and with any separators."""
+    return Role("", "", names).find(columns)
+
+
 _TEXT_NAMES = "text essay full_text essay_text response answer submission body content"
 _ID_NAMES = (
     "id essay_id essay_id_comp text_id text_id_kaggle submission_id student_id identifier student "
@@ -182,6 +180,9 @@ class RaterCode(str):
     """What a rater wrote in place of a score, such as OT, NS, <4 or illegible."""
 
 
+Rating = float | RaterCode | None  # What one cell of scores holds. None if it is empty.
+
+
 def read_number(role: Role, record: Record) -> float | None:
     """The number in a cell, or None if the cell is empty. Anything else is an InputError."""
     cell = tidy(role.cell(record) or "")
@@ -201,7 +202,7 @@ def is_code(cell: str) -> bool:
     return not is_empty(cell) and bool(_CODE.fullmatch(cell)) and not _INFINITE.fullmatch(cell)
 
 
-def read_score(role: Role, record: Record) -> float | RaterCode | None:
+def read_score(role: Role, record: Record) -> Rating:
     """Like `read_number`, but a rater's code is no error. A garbled number still is."""
     cell = tidy(role.cell(record) or "")
     if is_code(cell):

@@ -11,7 +11,7 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
 from aes_sdk.formats.records import Table, Warn
 from aes_sdk.formats.tables.columns import TEXT, Role
-from aes_sdk.formats.tables.headers import MOST_TITLE_ROWS, header_position, table_of
+from aes_sdk.formats.tables.contents import MOST_TITLE_ROWS, header_position, table_of
 
 _DELIMITERS = ",\t;"
 # Excel's way to name the delimiter, and the empty cells that it pads that line with.

@@ -19,8 +19,7 @@ from aes_sdk.formats.tables.columns import (
     called,
     is_question,
 )
-from aes_sdk.formats.tables.contents import ESSAY_WORDS, look_into
-from aes_sdk.formats.tables.headers import RESPONSE_ID, is_wording
+from aes_sdk.formats.tables.contents import ESSAY_WORDS, RESPONSE_ID, is_wording, look_into
 
 _TIMESTAMPS = ("timestamp", "zeitstempel", "horodateur", "marca temporal", "carimbo de data/hora")
 _EMAIL = called("id_number email_address email username")

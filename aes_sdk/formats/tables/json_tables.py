@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from typing import Any
 
 from aes_sdk.core.errors import InputError
@@ -22,13 +22,8 @@ def _parse(text: str) -> Any:
 
 def read_json(lines: Iterator[str], name: str) -> Table:
     """JSON Lines, or one JSON document that holds the rows."""
-    start: list[str] = []
-    filled: list[str] = []
-    while len(filled) < 2 and (line := next(lines, "")):
-        start.append(line)
-        if line.strip():
-            filled.append(line.strip())
-    lines = chain(start, lines)
+    lines, ahead = tee(lines)
+    filled = list(islice(filter(None, map(str.strip, ahead)), 2))
     records: Iterator[Record]
     opens_list = filled and (filled[0].endswith("[") or filled[0].startswith("[{"))
     if len(filled) == 2 and not opens_list and not all(_line(line, "").error for line in filled):

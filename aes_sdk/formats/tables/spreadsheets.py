@@ -13,8 +13,7 @@ from aes_sdk.formats.isolation import run_reader
 from aes_sdk.formats.records import Table, Warn, quiet
 from aes_sdk.formats.streams import OLD_OFFICE
 from aes_sdk.formats.tables.columns import Role
-from aes_sdk.formats.tables.contents import ESSAY_WORDS
-from aes_sdk.formats.tables.headers import MOST_TITLE_ROWS, header_position, table_of
+from aes_sdk.formats.tables.contents import ESSAY_WORDS, MOST_TITLE_ROWS, header_position, table_of
 
 Sheet = Sequence[tuple[int, list[str]]]  # The filled rows, with their numbers.
 

@@ -33,11 +33,8 @@ class Assessments:
                     "from the assignment's column in the gradebook, and name that file."
                 )
             parts = _parts(table.columns)
-            assessed = {
-                row.cells.get(STUDENT_ID, "").strip()
-                for row in table.records
-                if any(row.cells.get(column, "").strip() for column in parts)
-            }
+            rows = table.records
+            assessed = {row.cell(STUDENT_ID) for row in rows if any(map(row.cell, parts))}
         criteria = list(dict.fromkeys(name for name, _ in parts.values()))
         has_points = any(part == "Points" for _, part in parts.values())
         return cls(table.name, criteria, has_points, assessed)

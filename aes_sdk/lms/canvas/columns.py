@@ -13,13 +13,12 @@ import numpy as np
 from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.result import Result
-from aes_sdk.core.rubric import Grade
 from aes_sdk.core.scale import Scale, as_number, format_number, infer_scale, is_empty, on_grid, span
 from aes_sdk.formats.essays import some_of
 from aes_sdk.formats.output.rows import shown_score
 from aes_sdk.formats.records import Record, Warn
-from aes_sdk.formats.tables.columns import RaterCode
-from aes_sdk.lms.points import ReadGrade, are_too_low, points_reader, written_grade
+from aes_sdk.formats.tables.columns import RaterCode, Rating
+from aes_sdk.lms.points import ReadRating, are_too_low, points_reader, written_grade
 
 _TWO_DECIMALS = re.compile(r".*\d[.,]\d\d")
 _WORDS = {"complete": True, "pass": True, "incomplete": False, "fail": False}
@@ -49,7 +48,7 @@ class PointsColumn:
         """A scale that suits its grades, as a user would type it."""
         return f"0:{format_number(self.points or max(self.numbers, default=100))}"
 
-    def reader(self, grading: Grading, warn: Warn) -> ReadGrade:
+    def reader(self, grading: Grading, warn: Warn) -> ReadRating:
         """What reads a student's grade. Raise InputError if the grades are not on this scale."""
         if self.points is None and not _reach_upper_half(self.numbers, grading.scale):
             raise self.no_points()
@@ -84,7 +83,7 @@ class SchemeColumn(PointsColumn):
         """The narrowest that holds the names."""
         return str(infer_scale(np.array(self.numbers)))
 
-    def reader(self, grading: Grading, warn: Warn) -> ReadGrade:
+    def reader(self, grading: Grading, warn: Warn) -> ReadRating:
         """The names are the scores."""
         if not self._are_levels_of(grading) and (
             grading.levels or not _reach_upper_half(self.numbers, grading.scale)
@@ -140,15 +139,15 @@ class CompletionColumn(PointsColumn):
         """Its two levels."""
         return "Incomplete,Complete"
 
-    def reader(self, grading: Grading, warn: Warn) -> ReadGrade:
+    def reader(self, grading: Grading, warn: Warn) -> ReadRating:
         """They are the two ends of a scale that has nothing between."""
         self._check(grading.scale)
 
-        def read(row: Record) -> Grade | RaterCode:
-            cell = row.cells[self.header].strip()
+        def read(row: Record) -> Rating:
+            cell = row.cell(self.header)
             if (is_complete := _is_complete(cell, self.points)) is None:
-                return ((),) if is_empty(cell) else RaterCode(cell)
-            return ((grading.scale.max if is_complete else grading.scale.min,),)
+                return None if is_empty(cell) else RaterCode(cell)
+            return float(grading.scale.max if is_complete else grading.scale.min)
 
         return read
 

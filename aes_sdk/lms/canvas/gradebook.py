@@ -10,19 +10,11 @@ from aes_sdk.core.grading import Grading
 from aes_sdk.core.scale import as_number
 from aes_sdk.formats.essays import some_of
 from aes_sdk.formats.records import Record, Table, Warn
-from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.formats.tables.columns import Columns, column_called
 from aes_sdk.lms.canvas.columns import PointsColumn, column_of
 from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS
 from aes_sdk.lms.points import GradeColumn
-from aes_sdk.lms.protocol import (
-    ListedStudent,
-    Origin,
-    Owners,
-    Roster,
-    cell,
-    column_called,
-    further_ids,
-)
+from aes_sdk.lms.protocol import ListedStudent, Origin, Owners, Roster, further_ids
 
 ASSIGNMENT = re.compile(r"(.*) \((\d+)\)", re.DOTALL)  # Its title and its id.
 # The columns that Canvas works out itself have these words, in just this case.
@@ -54,7 +46,7 @@ class Gradebook(Roster):
 
     def cell(self, row: Record, name: str) -> str:
         """From the column of this name, in any case."""
-        return cell(row, column_called(self.columns, name))
+        return row.cell(column_called(self.columns, name))
 
     @cached_property
     def students(self) -> dict[str, ListedStudent]:
@@ -82,7 +74,7 @@ class Gradebook(Roster):
         return [
             header
             for header in dict.fromkeys(filter(ASSIGNMENT.fullmatch, self.columns))
-            if not TOTAL.search(header) or re.search(r"\d", cell(self._points_row, header))
+            if not TOTAL.search(header) or re.search(r"\d", self._points_row.cell(header))
         ]
 
     def column(self, assignment: str | None, setting: str = "assignment") -> PointsColumn:
@@ -90,17 +82,12 @@ class Gradebook(Roster):
         headers = self.assignments()
         fitting = [h for h in headers if not assignment or assignment.casefold() in _names_of(h)]
         if len(fitting) != 1:
-            raise InputError.coded(
-                "choose_assignment",
-                f"One assignment of {self.name} is needed. It has: "
-                f"{some_of(headers, 30) or 'none'}.",
-                "Choose it with {assignment}."
-                if setting == "assignment"
-                else "Choose it with {score_column}.",
-                assignments=headers,
-            )
-        cells = {user: cell(student.row, fitting[0]) for user, student in self.students.items()}
-        return column_of(fitting[0], cell(self._points_row, fitting[0]), cells)
+            found = some_of(headers, 30) or "none"
+            cause = f"One assignment of {self.name} is needed. It has: {found}."
+            remedy = "Choose it with {" + setting + "}."
+            raise InputError.coded("choose_assignment", cause, remedy, assignments=headers)
+        cells = {user: student.row.cell(fitting[0]) for user, student in self.students.items()}
+        return column_of(fitting[0], self._points_row.cell(fitting[0]), cells)
 
     def grade_column(
         self, assignment: str | None, grading: Grading | None, warn: Warn
@@ -126,7 +113,7 @@ class Gradebook(Roster):
                 return row
         headers = list(filter(ASSIGNMENT.fullmatch, self.columns))
         above = takewhile(lambda row: not self.cell(row, "id"), self.rows)
-        found = [row for row in above if any(as_number(cell(row, h)) for h in headers)]
+        found = [row for row in above if any(as_number(row.cell(h)) for h in headers)]
         return found[0] if len(found) == 1 else Record("")
 
 

@@ -8,15 +8,14 @@ from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import format_number
 from aes_sdk.formats.documents import HTML_SUFFIXES, format_suffix
 from aes_sdk.formats.output.rows import as_text_cell, is_formula, shown_score
-from aes_sdk.formats.pages.letters import letter
-from aes_sdk.formats.pages.student_pages import student_page
+from aes_sdk.formats.pages.student_pages import letter, student_page
 from aes_sdk.formats.tables.columns import listed
 from aes_sdk.lms.canvas.assessments import PARTS, STUDENT_ID, Assessments
 from aes_sdk.lms.canvas.columns import PointsColumn
 from aes_sdk.lms.canvas.gradebook import ASSIGNMENT, POINTS_ROW, TOTAL, Gradebook
 from aes_sdk.lms.layouts import CANVAS
 from aes_sdk.lms.points import points_remarks
-from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv, cell
+from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv
 
 _NEW_ASSIGNMENT = "Essay score"
 _FIRST_COLUMNS = ("Student", "ID", "Section")
@@ -56,7 +55,7 @@ class _Import(Target):
     def entered(self, recipient: Recipient) -> str:
         """The gradebook's cell."""
         student = self._book.students.get(recipient.id) if self._book else None
-        return cell(student.row, self._column.header) if student else ""
+        return student.row.cell(self._column.header) if student else ""
 
 
 class CanvasGrades(_Import):
@@ -101,16 +100,16 @@ class CanvasGrades(_Import):
     def write(self, entries: Sequence[Entry]) -> bytes:
         """A blank cell would clear a grade, and a row of points would change the assignment."""
         header = (*_FIRST_COLUMNS, as_text_cell(self._header))
-        return as_csv([header, *(entry.cells for entry in entries)])
+        return as_csv([header, *map(self._cells, entries)])
 
-    def _fill(self, entry: Entry) -> Entry | Problem:
-        if isinstance(grade := self._column.grade(entry.result), Problem):
-            return grade
+    def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
+        return self._column.grade(result)
+
+    def _cells(self, entry: Entry) -> list[str]:
         user, book = entry.recipient.id, self._book
         section = book.cell(book.students[user].row, "section") if book else ""
         name = entry.recipient.name.replace(POINTS_ROW, POINTS_ROW.lower())
-        cells = tuple(map(as_text_cell, (name, user, section, grade)))
-        return entry._replace(grade=grade, cells=cells)
+        return list(map(as_text_cell, (name, user, section, entry.grade)))
 
 
 class CanvasRubric(_Import):
@@ -156,7 +155,7 @@ class CanvasRubric(_Import):
         if entries:
             count = len(entries)
             remarks.append(Remark(f"Importing this file will replace {count:,} assessment(s):"))
-        for recipient, result, _, total, _ in entries:
+        for recipient, result, _, total in entries:
             unknown = "no grade" if self._book else "whatever is entered"
             pairs = zip(self._names, result.criteria.values(), strict=True)
             marks = ", ".join(f"{name} {shown_score(mark)}" for name, mark in pairs)
@@ -168,16 +167,18 @@ class CanvasRubric(_Import):
     def write(self, entries: Sequence[Entry]) -> bytes:
         """Canvas assesses every row, so none is blank."""
         parts = (f"{name} - {part}" for name in self._names for part in PARTS)
-        return as_csv([(STUDENT_ID, "Student Name", *parts), *(entry.cells for entry in entries)])
+        return as_csv([(STUDENT_ID, "Student Name", *parts), *map(self._cells, entries)])
 
-    def _fill(self, entry: Entry) -> Entry | Problem:
+    def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str:
+        return format_number(self._rubric.total_of(mark.score for mark in result.criteria.values()))
+
+    def _cells(self, entry: Entry) -> list[str]:
         marks = entry.result.criteria.values()
         cells = [entry.recipient.id, as_text_cell(entry.recipient.name)]
         for mark, weight in zip(marks, self._rubric.weights, strict=True):
             points = format_number(weight * mark.score) if self._has_points else ""
             cells += [as_text_cell(mark.label or ""), points, ""]
-        total = self._rubric.total_of(mark.score for mark in marks)
-        return entry._replace(grade=format_number(total), cells=tuple(cells))
+        return cells
 
     def _check_points(self) -> None:
         """Canvas makes the sum of the criteria's points the grade, whatever it is out of."""
@@ -203,14 +204,14 @@ class CanvasFeedback(Handouts):
 
     platform = CANVAS.platform
 
-    def _fill(self, entry: Entry) -> Entry | Problem:
+    def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
         """Canvas takes the name's first two numbers as user and attachment, whatever they are."""
-        name = entry.recipient.file.rpartition("/")[2]
+        name = recipient.file.rpartition("/")[2]
         match, pieces = CANVAS.match(name), name.split("_")
         numbers = list(filter(str.isdecimal, pieces))
-        is_found = match and len(numbers) > 1 and numbers[0] == match["id"] == entry.recipient.id
+        is_found = match and len(numbers) > 1 and numbers[0] == match["id"] == recipient.id
         if is_found and not pieces[-1].startswith("link"):
-            return entry
+            return ""
         return Problem("no_upload", "has no uploaded file, and Canvas takes feedback only on those")
 
     def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:

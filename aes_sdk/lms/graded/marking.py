@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -10,14 +11,22 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import PERCENTAGES, Grading, usual_order
 from aes_sdk.core.scale import OutOf, Percent, Scale, as_number, infer_scale, is_empty
 from aes_sdk.formats.records import Record, Table
-from aes_sdk.formats.tables.columns import RaterCode, Role, is_code, listed, read_score
-from aes_sdk.formats.tables.contents import Contents
+from aes_sdk.formats.tables.columns import (
+    MAXIMUM_IN_NAME,
+    Columns,
+    RaterCode,
+    Rating,
+    Role,
+    is_code,
+    listed,
+    read_score,
+)
+from aes_sdk.formats.tables.contents import look_into
 
 OUR_COLUMNS = {"score", "raw", "needs_review"}
 _RATERS = {"rater", "marker", "reader", "grader", "judge", "human", "teacher", "r", "h"}
 _MARKS = {"score", "mark", "points", "grade", "rating"}
 _WHICH = re.compile(r"\d\d?|[ab]|first|second")
-_OUT_OF = re.compile(r"\(.*\)|\[.*\]|(/|out of)\s*\d.*", re.IGNORECASE)
 _MOST_LEVELS_SHOWN = 20
 
 
@@ -55,10 +64,15 @@ def criterion_columns(name: str, columns: Sequence[str]) -> list[str]:
 
 
 def _words(name: str) -> list[str]:
-    return re.findall(r"[^\W\d_]+|\d+", _OUT_OF.sub("", name).casefold())
+    return re.findall(r"[^\W\d_]+|\d+", MAXIMUM_IN_NAME.sub("", name).casefold())
 
 
-def read_mark(role: Role, record: Record, grading: Grading | None) -> float | RaterCode | None:
+def criterion_role(column: str) -> Role:
+    """The role of a column that `criterion_columns` has found."""
+    return Role(f"{column} score", "", given=column)
+
+
+def read_mark(role: Role, record: Record, grading: Grading | None) -> Rating:
     """The score in a cell, checked against the scale if one is given."""
     cell = role.cell(record) or ""
     if grading and (score := grading.level(cell)) is not None:
@@ -80,15 +94,19 @@ def _is_meant_as_level(code: str, grading: Grading) -> bool:
     return is_usual or bool(difflib.get_close_matches(code.casefold(), names, cutoff=0.75))
 
 
-def level_column(grading: Grading, table: Table, contents: Contents) -> str | None:
-    """The one column that mostly holds the scale's levels."""
-
-    def holds_levels(column: str) -> bool:
+def with_level_column(
+    table: Table, columns: Columns, grading: Grading | None
+) -> tuple[Table, Columns]:
+    """Unless the user named the scores, take the one column that mostly holds the levels."""
+    if columns.scores or not (grading and grading.levels):
+        return table, columns
+    table, contents = look_into(table)
+    found = []
+    for column in table.columns:
         cells = contents.filled(column)
-        return 2 * sum(grading.level(cell[:200]) is not None for cell in cells) > len(cells)
-
-    found = list(filter(holds_levels, table.columns))
-    return found[0] if len(found) == 1 else None
+        if 2 * sum(grading.level(cell[:200]) is not None for cell in cells) > len(cells):
+            found.append(column)
+    return table, replace(columns, score=columns.score.named(found[0] if len(found) == 1 else None))
 
 
 def scale_of_cells(cells: Sequence[str], table: str) -> Grading:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple, TypeGuard
+from typing import NamedTuple
 
 from aes_sdk.core.errors import InputError, Remark
 from aes_sdk.core.grading import Grading
@@ -11,21 +11,22 @@ from aes_sdk.core.rubric import Grade, Rubric
 from aes_sdk.formats.essays import Essay, read_essays
 from aes_sdk.formats.records import Record, Table, Warn
 from aes_sdk.formats.tables.choosing import choose_columns
-from aes_sdk.formats.tables.columns import SCORE, Columns, RaterCode, Role, listed, read_number
-from aes_sdk.formats.tables.contents import look_into
+from aes_sdk.formats.tables.columns import (
+    SCORE,
+    Columns,
+    RaterCode,
+    Rating,
+    Role,
+    listed,
+    read_number,
+)
 from aes_sdk.lms.canvas.assessments import is_assessments, total_in
 from aes_sdk.lms.canvas.gradebook import Gradebook, is_gradebook
-from aes_sdk.lms.graded.marking import (
-    criterion_columns,
-    is_our_output,
-    level_column,
-    read_mark,
-    scale_of_cells,
-)
+from aes_sdk.lms.graded import marking
 from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.lms.inputs import Input
 from aes_sdk.lms.moodle.worksheet import Worksheet
-from aes_sdk.lms.points import Entered, GradeColumn, ReadGrade
+from aes_sdk.lms.points import Entered, GradeColumn
 from aes_sdk.lms.protocol import Roster
 
 _SECOND = Role("second score", "second_score_column")
@@ -33,15 +34,23 @@ _WITHOUT_ESSAYS = Columns(text=Role("essay", ""), chosen=True)
 _SHOWN_ROUNDED = 0.0051  # A spreadsheet may save `raw` as it shows it, to two decimal places.
 
 
+# One row's cells: for each criterion, a rating from each rater, under the name of its column.
+Ratings = list[dict[str | None, Rating]]
+
+
 class MarkSheet(NamedTuple):
-    """A file's rows, and what reads the marks in them."""
+    """A file's rows, and the function that reads the marks in one."""
 
     rubric: Rubric | None  # Without one, any number is a score.
     rows: Iterator[Essay]
-    read: ReadGrade
+    read: Callable[[Record], Ratings]
     entered: Callable[[Record, str], Entered] | None = None  # Only in a platform's export.
-    codes: Callable[[Record], list[str]] = lambda _: []  # Of the cells that `read` leaves out.
     is_output: bool = False  # Whether this program wrote it.
+
+
+def grade_of(ratings: Ratings) -> Grade:
+    """The numbers among a row's ratings. A rater's code counts as an empty cell."""
+    return tuple(tuple(r for r in raters.values() if isinstance(r, float)) for raters in ratings)
 
 
 def teacher_marks(
@@ -59,7 +68,7 @@ def teacher_marks(
     entered = [column.entered(row, texts[key]) for key, row in rows.items()]
     ours = returned.among(entered) if returned and any(e.cell for e in entered) else set()
     grades = {key: column.read(rows[key]) for index, key in enumerate(rows) if index not in ours}
-    return {key: grade[0][0] for key, grade in grades.items() if has_marks(grade)}
+    return {key: grade for key, grade in grades.items() if isinstance(grade, float)}
 
 
 def sheet_marks(
@@ -67,13 +76,8 @@ def sheet_marks(
 ) -> list[tuple[Essay, Grade]]:
     """The rows that have a mark. A sheet without essays must have ids."""
     sheet = open_sheet(Input(table), columns, rubric, warn, need_text=False)
-    graded = ((row, sheet.read(row.record)) for row in sheet.rows if not row.error)
-    return [(row, grade) for row, grade in graded if has_marks(grade)]
-
-
-def has_marks(grade: Grade | RaterCode) -> TypeGuard[Grade]:
-    """Whether a row has any mark, and not only blanks or a code."""
-    return not isinstance(grade, RaterCode) and any(grade)
+    graded = ((row, grade_of(sheet.read(row.record))) for row in sheet.rows if not row.error)
+    return [(row, grade) for row, grade in graded if any(grade)]
 
 
 def open_sheet(
@@ -90,26 +94,24 @@ def open_sheet(
     table, total = opened.table, rubric.total if rubric else None
     if is_gradebook(table.columns):
         return _gradebook(table, columns, rubric, warn, need_text)
-    if is_our_output(table) and columns.scores in ((), ("score",)):
+    if marking.is_our_output(table) and columns.scores in ((), ("score",)):
         return _edited_output(table, rubric, warn, need_text, all_rows)
     if rubric and rubric.names:
         return _by_criteria(table, columns, rubric, warn, need_text)
     column = worksheet_column(opened.worksheet, columns, total, warn)
-    table, contents = look_into(table)
-    if total and total.levels and not (column or columns.scores):
-        columns = replace(columns, score=columns.score.named(level_column(total, table, contents)))
+    if not column:
+        table, columns = marking.with_level_column(table, columns, total)
     others = tuple(map(_SECOND.named, columns.scores[1:]))
     table, columns = choose_columns(
         table, columns, warn, need_text=need_text, need_score=True, beside=others
     )
     if column:
-        rows = _rows(table, columns, warn, need_text)
-        return MarkSheet(Rubric.of(column.grading), rows, column.read, column.entered)
+        return _in_export(_rows(table, columns, warn, need_text), column)
     raters = (columns.score, *others)
     if rubric is None and need_scale:
         records = list(table.records)
         cells = [role.cell(record) or "" for record in records for role in raters]
-        rubric = Rubric.of(scale_of_cells(cells, table.name))
+        rubric = Rubric.of(marking.scale_of_cells(cells, table.name))
         table = replace(table, records=iter(records))
     return _in_columns(table, _rows(table, columns, warn, need_text), rubric, [raters])
 
@@ -133,13 +135,13 @@ def _by_criteria(
     table: Table, columns: Columns, rubric: Rubric, warn: Warn, need_text: bool
 ) -> MarkSheet:
     """A criterion that the table lacks has no marks."""
-    found = [criterion_columns(name, table.columns) for name in rubric.names]
+    found = [marking.criterion_columns(name, table.columns) for name in rubric.names]
     if not (taken := [column for raters in found for column in raters]):
         raise InputError(
             f"{table.name} has no column for the criteria {listed(rubric.names)}. Its columns "
             f"are: {listed(table.columns)}. Name a column after each criterion."
         )
-    roles = {column: Role(f"{column} score", "", given=column) for column in taken}
+    roles = {column: marking.criterion_role(column) for column in taken}
     for role in roles.values():
         role.column(table)  # Refuses two of one name.
     rest = replace(table, columns=[column for column in table.columns if column not in roles])
@@ -155,24 +157,21 @@ def _in_columns(
     """`roles` has, for each criterion, a column for each rater."""
     criteria = list(zip(roles, rubric.gradings if rubric else [None], strict=True))
 
-    def marks_in(row: Record) -> list[dict[Role, float | RaterCode | None]]:
-        return [{r: read_mark(r, row, grading) for r in raters} for raters, grading in criteria]
-
-    def codes_in(row: Record) -> dict[Role, RaterCode]:
-        return {r: m for marks in marks_in(row) for r, m in marks.items() if isinstance(m, str)}
-
-    def read(row: Record) -> Grade | RaterCode:
-        """A code in place of one criterion's or rater's mark counts as a missing cell."""
-        grade = tuple(tuple(m for m in ms.values() if isinstance(m, float)) for ms in marks_in(row))
-        return grade if any(grade) else next(iter(codes_in(row).values()), grade)
-
-    def codes(row: Record) -> list[str]:
-        return [f"{role.given}: {code}" for role, code in codes_in(row).items()]
+    def read(row: Record) -> Ratings:
+        return [
+            {role.given: marking.read_mark(role, row, grading) for role in raters}
+            for raters, grading in criteria
+        ]
 
     def assessed(row: Record, text: str) -> Entered:
         return Entered(text, total_in(row))
 
-    return MarkSheet(rubric, rows, read, assessed if is_assessments(table.columns) else None, codes)
+    return MarkSheet(rubric, rows, read, assessed if is_assessments(table.columns) else None)
+
+
+def _in_export(rows: Iterator[Essay], column: GradeColumn) -> MarkSheet:
+    rubric = Rubric.of(column.grading)
+    return MarkSheet(rubric, rows, lambda row: [{column.header: column.read(row)}], column.entered)
 
 
 def _gradebook(
@@ -190,8 +189,7 @@ def _gradebook(
     book = Gradebook.of(table)
     column = book.grade_column(columns.score.given, rubric.total if rubric else None, warn)
     students = replace(table, records=(student.row for student in book.students.values()))
-    rows = read_essays(students, _WITHOUT_ESSAYS, warn, need_text=False)
-    return MarkSheet(Rubric.of(column.grading), rows, column.read, column.entered)
+    return _in_export(read_essays(students, _WITHOUT_ESSAYS, warn, need_text=False), column)
 
 
 def _edited_output(
@@ -214,12 +212,12 @@ def _edited_output(
     return MarkSheet(rubric, rows, partial(_edits, rubric, prefixes, all_rows), is_output=True)
 
 
-def _edits(rubric: Rubric, prefixes: list[str], all_rows: bool, row: Record) -> Grade | RaterCode:
+def _edits(rubric: Rubric, prefixes: list[str], all_rows: bool, row: Record) -> Ratings:
     """Only what was changed, but all of a row whose `graded` is true."""
-    is_confirmed = row.cells.get("graded", "").strip().lower() == "true"
+    is_confirmed = row.cell("graded").lower() == "true"
     marks = [_edited_mark(row, *pair) for pair in zip(prefixes, rubric.gradings, strict=True)]
     if code := next((mark for mark, _ in marks if isinstance(mark, RaterCode)), None):
-        return code
+        return [{"score": code}]
     scores = [mark for mark, _ in marks if isinstance(mark, float)]
     if rubric.names and not any(is_changed for _, is_changed in marks):
         total = read_number(_named("score"), row)
@@ -229,22 +227,19 @@ def _edits(rubric: Rubric, prefixes: list[str], all_rows: bool, row: Record) -> 
                 f"{row.where}: the total is not the sum of the criteria. Change the criteria's "
                 "scores instead: the total follows from them."
             )
-    return tuple(
-        (mark,) if isinstance(mark, float) and (all_rows or is_confirmed or is_changed) else ()
-        for mark, is_changed in marks
-    )
+    takes_all = all_rows or is_confirmed
+    return [{"score": mark if takes_all or is_changed else None} for mark, is_changed in marks]
 
 
-def _edited_mark(
-    row: Record, prefix: str, grading: Grading
-) -> tuple[float | RaterCode | None, bool]:
+def _edited_mark(row: Record, prefix: str, grading: Grading) -> tuple[Rating, bool]:
     """A criterion's mark, and whether it differs from the model's. A level has two cells."""
     raw = read_number(_named(f"{prefix}raw"), row)
     # In our own output, the number of a level without points can only be its rank.
     ranks = tuple(map(float, range(1, len(grading.levels) + 1)))
     ranked = Grading(grading.scale, grading.levels, grading.points or ranks)
     columns = [f"{prefix}score", *([f"{prefix}label"] if grading.levels else [])]
-    marks = [mark for c in columns if (mark := read_mark(_named(c), row, ranked)) is not None]
+    cells = (marking.read_mark(_named(column), row, ranked) for column in columns)
+    marks = [mark for mark in cells if mark is not None]
     near = () if raw is None else (raw - _SHOWN_ROUNDED, raw + _SHOWN_ROUNDED)
     ours = set(map(grading.nearest, near))
     changed = list(dict.fromkeys(mark for mark in marks if mark not in ours))

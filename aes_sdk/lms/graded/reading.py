@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 from statistics import fmean
@@ -14,14 +14,13 @@ from aes_sdk.core.grading import Grading
 from aes_sdk.core.rubric import Grade, Rubric
 from aes_sdk.core.text.admission import Refusal, admit
 from aes_sdk.formats.essays import Essay, read_essays, some_of
-from aes_sdk.formats.records import Record, Table, Warn
-from aes_sdk.formats.tables.columns import Columns, MissingColumnError, RaterCode, listed
-from aes_sdk.lms.canvas.gradebook import Gradebook, is_gradebook
+from aes_sdk.formats.records import Warn
+from aes_sdk.formats.tables.columns import Columns, listed
 from aes_sdk.lms.graded.marking import OUR_COLUMNS, levels_need_a_scale
-from aes_sdk.lms.graded.marks import MarkSheet, open_sheet, worksheet_column
+from aes_sdk.lms.graded.marks import MarkSheet, grade_of, open_sheet
 from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.lms.inputs import Input, open_input
-from aes_sdk.lms.points import Entered, GradeColumn
+from aes_sdk.lms.points import Entered
 
 # Why a row is left out, in words that follow "row(s)".
 _REFUSED = {
@@ -66,8 +65,7 @@ class EssayIndex:
         for key, essay in essays.items():
             names = [key, PurePosixPath(key).stem]
             if isinstance(essay, Essay):
-                told = essay.record.submission
-                names += [essay.name, told.student if told else ""]
+                names += [essay.name, essay.handed_in.student]
             for alias in filter(None, map(_alias, names)):
                 self._aliases[alias].add(key)
 
@@ -106,7 +104,7 @@ def by_id(essays: Iterable[Essay]) -> dict[str, Essay]:
     found: dict[str, Essay] = {}
     for essay in essays:
         if earlier := found.get(key := essay.id.strip()):
-            essay = earlier if _is_one_of_several(earlier) else replace(earlier, error="Same id.")
+            essay = earlier if earlier.handed_in.several else replace(earlier, error="Same id.")
         found[key] = essay
     return found
 
@@ -115,14 +113,10 @@ def objection(essay: Essay) -> str | None:
     """Why nothing can be learned from an essay, in words that follow "row(s)"."""
     if essay.error:
         return _REFUSED[Flag.UNREADABLE]
-    if _is_one_of_several(essay):
+    if essay.handed_in.several:
         return "of students with several files"
     admitted = admit(essay.text)
     return _REFUSED[admitted.flag] if isinstance(admitted, Refusal) else None
-
-
-def _is_one_of_several(essay: Essay) -> bool:
-    return bool(essay.record.submission and essay.record.submission.several)
 
 
 @dataclass(frozen=True)
@@ -154,11 +148,10 @@ class GradeReader:
             return open_sheet(
                 opened, columns, self.rubric, self.warn, need_text=need_text, **options
             )
-        except MissingColumnError as error:
-            if error.role.label != columns.text.label or columns.text.given:
+        except InputError as error:
+            lacks_essays = error.facts.get("label") == columns.text.label and not columns.text.given
+            if not (lacks_essays and isinstance(said := error.message, Problem)):
                 raise
-            said = error.message
-            said = said if isinstance(said, Problem) else Problem(error.code, said)
             remedy = said.remedy + " If it holds only grades, add {submissions}."
             raise InputError.coded(said.code, said.cause, remedy, **said.facts) from error
 
@@ -169,15 +162,16 @@ class GradeReader:
         for row in sheet.rows:
             if row.error and not row.record.submission:
                 raise InputError(row.error)
-            grade = sheet.read(row.record)
+            ratings = sheet.read(row.record)
+            coded = {c: r for raters in ratings for c, r in raters.items() if isinstance(r, str)}
             text = row.text if row.text.strip() or not index else index.text(row.id)
-            if isinstance(grade, RaterCode):
-                codes.append(grade)
-                found: Graded | str = f"marked {grade!r} in place of a score"
-            elif any(grade):
+            if any(grade := grade_of(ratings)):
                 scored += 1
-                coded_cells += [f"id {row.id}, {code}" for code in sheet.codes(row.record)]
+                coded_cells += [f"id {row.id}, {column}: {code}" for column, code in coded.items()]
                 found = _graded(row, grade, index)
+            elif coded:
+                codes.append(next(iter(coded.values())))
+                found = f"marked {codes[-1]!r} in place of a score"
             else:
                 found = _NO_SCORE
                 blank += [Entered(text, "")] if text else []
@@ -254,37 +248,3 @@ def _mostly_codes(codes: list[str], table: str, grading: Grading | None) -> Inpu
         f"levels {grading}.",
         "Correct {scale}, or name the right column with {score_column}.",
     )
-
-
-def with_scores(
-    opened: Input, columns: Columns, grading: Grading | None, warn: Warn
-) -> tuple[Table, Columns, GradeColumn | None]:
-    """An export as a table of essays with their scores on `grading`. Any other stays as it is."""
-    table, worksheet = opened
-    column = worksheet_column(worksheet, columns, grading, warn) if grading else None
-    if columns.submissions and not worksheet:
-        if not is_gradebook(table.columns):
-            cause = f"{table.name} is not a Moodle grading worksheet or a Canvas gradebook."
-            raise InputError.coded("submissions_unused", cause, "Leave out {submissions}.")
-        book, essays = Gradebook.of(table), read_class(str(columns.submissions), columns, warn)
-        column = book.grade_column(columns.score.given, grading, warn)
-        names = ["id", "text", "score", *table.columns]
-        table = replace(table, columns=names, records=_with_essays(book, essays))
-    if column is None:
-        return table, columns, None
-
-    def scored(record: Record) -> Record:
-        grade = column.read(record)
-        shown = grade if isinstance(grade, str) else "".join(map(column.grading.show, grade[0]))
-        return replace(record, cells={**record.cells, "score": shown})
-
-    columns = replace(columns, score=columns.score.named("score"), scores=("score",))
-    return replace(table, records=map(scored, table.records)), columns, column
-
-
-def _with_essays(book: Gradebook, essays: list[Essay]) -> Iterator[Record]:
-    """Of a student's several files, none is known to have earned the grade."""
-    index = EssayIndex(by_id(essay for essay in essays if not _is_one_of_several(essay)))
-    for user, student in book.students.items():
-        cells = {"id": user, "text": index.text(user), **student.row.cells}
-        yield replace(student.row, cells=cells)

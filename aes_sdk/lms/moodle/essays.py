@@ -4,16 +4,25 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.core.text.markup import is_html
-from aes_sdk.formats.records import Folder, Record, SubmissionInfo, Table, Warn, quiet
+from aes_sdk.formats.records import (
+    Folder,
+    Record,
+    SubmissionInfo,
+    Table,
+    Warn,
+    quiet,
+    with_share_read,
+)
 from aes_sdk.formats.tables.columns import Role
 from aes_sdk.lms.downloads import read_item
 from aes_sdk.lms.layouts import MOODLE, Item, is_online_text
 from aes_sdk.lms.moodle.worksheet import Worksheet, is_same_folder
-from aes_sdk.lms.protocol import ListedStudent, Origin, cell
+from aes_sdk.lms.protocol import ListedStudent, Origin
 
 # Moodle ends the names of both downloads with the assignment's number. A browser may add " (1)".
 _ASSIGNMENT_NUMBER = re.compile(r".+-.+-(\d+)(?: ?\(\d+\))?")
@@ -68,43 +77,38 @@ def worksheet_essays(
             strays[item.id].append(item)
         if owners.problem:
             ambiguous[owners.group] = owners.problem
-    group_column, done = worksheet.group_column(origins), 0
+    group_column = worksheet.group_column(origins)
+    unread, progress = with_share_read(worksheet.rows)
 
-    def read(files: list[Item]) -> list[Record]:
-        return [read_item(item, download.name, warn) for item in files] if download else []
+    def read(files: list[Item], several: bool) -> list[Record]:
+        name = download.name if download else ""
+        return [read_item(item, name, MOODLE, several, warn) for item in files]
 
     def of_row(row: Record) -> list[Record]:
         student = worksheet.student_in(row) or ListedStudent("", frozenset(), "", row)
         student = replace(student, online_text=row.cells.get(column or "", ""))
-        files, group = owned[student.key], cell(row, group_column)
-        records = read(files)
+        files, group = owned[student.key], row.cell(group_column)
         has_page = any(is_online_text(item.entry.name) for item in files)
-        if not files or (student.online_text.strip() and not has_page):
+        is_in_cell = not files or (bool(student.online_text.strip()) and not has_page)
+        several = len(files) + is_in_cell > 1
+        records = read(files, several)
+        if is_in_cell:
             errors = (e for name, e in ambiguous.items() if is_same_folder(name, group))
             error = None if files else next(errors, None)
-            records.insert(0, Record(row.where, {"text": student.text}, error))
+            cells = {"text": student.text}
+            records.insert(0, Record(row.where, cells, error, SubmissionInfo(several=several)))
         return [_with_row(record, worksheet, student, group) for record in records]
 
-    def finished(records: list[Record]) -> Iterator[Record]:
-        for record in records:
-            submission = replace(record.submission or SubmissionInfo(), several=len(records) > 1)
-            named = {column: record.cells["text"]} if column and text.given else {}
-            yield replace(record, cells={**record.cells, **named}, submission=submission)
-
-    def every_record() -> Iterator[Record]:
-        nonlocal done
-        for row in worksheet.rows:
-            done += 1
-            yield from finished(of_row(row))
-        for files in strays.values():
-            yield from finished(read(files))
-
+    of_strays = (read(files, len(files) > 1) for files in strays.values())
+    records: Iterator[Record] = chain.from_iterable(chain(map(of_row, unread), of_strays))
+    if column and text.given:  # The essay is then looked for under the name that was given.
+        records = (replace(r, cells={**r.cells, column: r.cells["text"]}) for r in records)
     added = ["id", "text", "score"] if worksheet.headers.grade else ["id", "text"]
     return replace(
         table,
         columns=[*added, *(name for name in table.columns if name not in added)],
-        records=every_record(),
-        progress=lambda: done / max(len(worksheet.rows), 1),
+        records=records,
+        progress=progress,
         platform=MOODLE.platform,
         origins=table.origins and table.origins + (download.origins if download else ()),
     )
@@ -120,7 +124,7 @@ def _check(worksheet: Worksheet, column: str | None, download: Folder | None, wa
     if not (download or column):
         cause = f"{name} is a Moodle worksheet without online text."
         raise InputError.coded("no_online_text", cause, _ADD_ZIP)
-    typed = list(filter(None, (cell(row, worksheet.headers.online_text) for row in worksheet.rows)))
+    typed = list(filter(None, (row.cell(worksheet.headers.online_text) for row in worksheet.rows)))
     if typed and not download and not any(map(is_html, typed)):
         cause = (
             f"Moodle has stripped the online text in {name} of its formatting, so hidden text is "
@@ -132,7 +136,7 @@ def _check(worksheet: Worksheet, column: str | None, download: Folder | None, wa
 def _with_row(file: Record, worksheet: Worksheet, student: ListedStudent, group: str) -> Record:
     row, cells = student.row, {**file.cells, "id": student.key}
     if worksheet.headers.grade:
-        cells["score"] = cell(row, worksheet.headers.grade)
+        cells["score"] = row.cell(worksheet.headers.grade)
     # Those come first, so that they are found before a column such as "ID".
     cells |= {name: value for name, value in row.cells.items() if name not in cells}
     told = file.submission or SubmissionInfo()

@@ -14,10 +14,10 @@ from aes_sdk.formats.output.rows import as_text_cell, is_formula, shown_score
 from aes_sdk.formats.pages.student_pages import student_page
 from aes_sdk.formats.records import Record
 from aes_sdk.formats.tables.columns import Role, listed, read_number
-from aes_sdk.lms.layouts import MOODLE
-from aes_sdk.lms.moodle.worksheet import NO, SUBMITTED, Worksheet, participant_number
+from aes_sdk.lms.layouts import MOODLE, participant_number
+from aes_sdk.lms.moodle.worksheet import NO, SUBMITTED, Worksheet
 from aes_sdk.lms.points import GIVE_POINTS, points_remarks, written_grade
-from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv, cell
+from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv
 
 _MARKER_OR_FEEDBACK = re.compile(r".+ \d+|Feedback comments", re.IGNORECASE)  # As "Marker 1".
 # Moodle's CSV reader takes that quote as escaped, also the one that closes the cell.
@@ -55,17 +55,17 @@ class MoodleGrades(Target):
         """No row, a locked grade, or work that is not submitted."""
         if not (student := self._sheet.students.get(recipient.id)):
             cause = "is in the zip, but not in the worksheet"
-            if any(cell(row, self._sheet.columns[0]) == recipient.id for row in self._sheet.rows):
+            if any(row.cell(self._sheet.columns[0]) == recipient.id for row in self._sheet.rows):
                 cause = "has no participant number"
             return super().refusal(recipient) or Problem("not_listed", cause)
-        if NO.match(cell(student.row, self._headers.grade_can_be_changed)):
+        if NO.match(student.row.cell(self._headers.grade_can_be_changed)):
             return Problem("grade_locked", "Moodle does not let this grade be changed")
         return student.unfinished
 
     def entered(self, recipient: Recipient) -> str:
         """The worksheet's grade."""
         student = self._sheet.students.get(recipient.id)
-        grade = cell(student.row, self._headers.grade) if student else ""
+        grade = student.row.cell(self._headers.grade) if student else ""
         return "" if grade == "-" else grade
 
     def remarks(self, entries: Sequence[Entry]) -> list[str]:
@@ -86,7 +86,7 @@ class MoodleGrades(Target):
                     "attempts may have got a grade. Check them, or set Moodle to English and "
                     "download again."
                 )
-            if not sheet.in_english and cell(row, self._headers.graded_at) != "-":
+            if not sheet.in_english and row.cell(self._headers.graded_at) != "-":
                 remarks.append(
                     "Moodle reads only English dates, and so may skip students who have a grade "
                     "or feedback. On the upload page, allow updating records that were modified "
@@ -96,38 +96,31 @@ class MoodleGrades(Target):
 
     def write(self, entries: Sequence[Entry]) -> bytes:
         """Rows without a grade stay for the teacher to fill, where Moodle skips them."""
-        filled, rows = {entry.recipient.id: entry.cells for entry in entries}, []
+        by_key, rows = {entry.recipient.id: entry for entry in entries}, []
         for key, student in self._sheet.students.items():
-            if key in filled:
-                rows.append(filled[key])
+            if entry := by_key.get(key):
+                rows.append(self._cells(student.row, entry.grade, entry.feedback))
             # An entered grade is shown rounded, and Moodle would store it again as shown. In the
             # column for comments, it stores even a blank.
             elif not (self._comments or self.entered(Recipient(key, student.name))):
-                rows.append(self._cells(student.row, ""))
+                rows.append(self._cells(student.row, "", None))
         return as_csv([self._columns, *rows], self._sheet.table.delimiter, bom=True)
 
-    def _doubt(self, recipient: Recipient) -> Problem | None:
-        if (status := self._status(self._row(recipient))) in self._submitted:
-            return None
-        return Problem("status_unknown", f"has the status {status[:40]!r}, which may be a draft's")
-
-    def _fill(self, entry: Entry) -> Entry | Problem:
-        row, result = self._row(entry.recipient), entry.result
+    def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
+        row = self._row(recipient)
+        if not confirmed and (status := self._status(row)) not in self._submitted:
+            cause = f"has the status {status[:40]!r}, which may be a draft's"
+            return Problem("status_unknown", cause)
         grade = self._level(result) if self._sheet.levels else self._points(result, row)
         if isinstance(grade, Problem):
             return grade
         if is_formula(grade):
             cause = f"gets {grade}, which looks like a formula; enter it yourself"
             return Problem("formula_level", cause)
-        if cell(row, self._comments):
-            return Problem(
-                "has_comment", "has your own comment;", "for the grade, leave out {feedback}"
-            )
-        # Moodle reads decimals as the teacher's language writes them.
-        has_commas = "," in cell(row, self._headers.maximum_grade)
-        written = grade.replace(".", ",") if has_commas else grade
-        comment = entry.feedback.comment if entry.feedback else ""
-        return entry._replace(grade=grade, cells=self._cells(row, written, comment))
+        if row.cell(self._comments):
+            remedy = "for the grade, leave out {feedback}"
+            return Problem("has_comment", "has your own comment;", remedy)
+        return grade
 
     def _points(self, result: Result, row: Record) -> str | Problem:
         if result.label and result.points is None:
@@ -154,13 +147,17 @@ class MoodleGrades(Target):
     def _row(self, recipient: Recipient) -> Record:
         return self._sheet.students[recipient.id].row
 
-    def _cells(self, row: Record, grade: str, comment: str = "") -> tuple[str, ...]:
-        new = {self._headers.grade: grade, self._comments: comment and _as_html(comment)}
-        return tuple(new.get(column, _safe(row.cells[column])) for column in self._columns)
+    def _cells(self, row: Record, grade: str, feedback: Feedback | None) -> list[str]:
+        # Moodle reads decimals as the teacher's language writes them.
+        if "," in row.cell(self._headers.maximum_grade):
+            grade = grade.replace(".", ",")
+        comment = _as_html(feedback.comment) if feedback and feedback.comment else ""
+        new = {self._headers.grade: grade, self._comments: comment}
+        return [new.get(column, _safe(row.cells[column])) for column in self._columns]
 
     def _status(self, row: Record) -> str:
         """Without what Moodle adds to it, such as how late the work was."""
-        return cell(row, self._headers.status).partition(" - ")[0]
+        return row.cell(self._headers.status).partition(" - ")[0]
 
     def _submitted_statuses(self) -> set[str]:
         """Where Moodle's word for it is not known, it is the status that most of the work has."""
@@ -183,7 +180,7 @@ def _check(worksheet: Worksheet) -> None:
         raise InputError(f"{name} has two columns named {twice[0]!r}. Download it again.")
     seen = set()
     for row in worksheet.rows:
-        if (key := cell(row, columns[0])) not in worksheet.students:
+        if (key := row.cell(columns[0])) not in worksheet.students:
             continue
         if row.error or len(row.cells) < len(set(columns)):
             raise InputError(f"{row.where}: {row.error or 'It lacks cells. Download it again.'}")
@@ -259,11 +256,11 @@ class MoodleFeedback(Handouts):
             for group in groups
         ]
 
-    def _fill(self, entry: Entry) -> Entry | Problem:
-        if self._number(entry.recipient) is None:
+    def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
+        if self._number(recipient) is None:
             cause = "has no folder in the download, by which Moodle would match"
             return Problem("no_folder", cause)
-        return entry
+        return ""
 
     def _number(self, recipient: Recipient) -> str | None:
         """Of the group or the student. A file that was given to them may bear another's."""
@@ -291,7 +288,7 @@ class MoodleFeedback(Handouts):
         given = {entry.recipient.id: entry.feedback for entry in entries}
         groups: dict[str, list[Feedback | None]] = {e.recipient.group: [] for e in entries}
         for student in filter(sheet.has_submitted, self._students.values()):
-            for group in {cell(student.row, column) for column in sheet.possible_groups} - {""}:
+            for group in {student.row.cell(column) for column in sheet.possible_groups} - {""}:
                 groups.get(group, []).append(given.get(student.key))
         return groups
 

@@ -20,17 +20,10 @@ from aes_sdk.core.grading import Grading, as_grading
 from aes_sdk.core.prompts import identities
 from aes_sdk.core.scale import as_number
 from aes_sdk.formats.records import Record, Table, Warn
-from aes_sdk.lms.layouts import MOODLE
+from aes_sdk.formats.tables.columns import column_called
+from aes_sdk.lms.layouts import MOODLE, participant_number
 from aes_sdk.lms.points import GradeColumn, are_too_low, points_reader
-from aes_sdk.lms.protocol import (
-    ListedStudent,
-    Origin,
-    Owners,
-    Roster,
-    cell,
-    column_called,
-    further_ids,
-)
+from aes_sdk.lms.protocol import ListedStudent, Origin, Owners, Roster, further_ids
 
 # How a cell begins in Moodle's language packs for Dutch, English, French, German, Indonesian,
 # Italian, Lithuanian, Portuguese, Spanish and Swedish.
@@ -85,7 +78,7 @@ class Worksheet(Roster):
         self.headers = headers
         self.levels: list[str] = []  # Of the scale that it is graded by, from the lowest.
         if self.rows and not headers.maximum_grade:
-            lines = cell(self.rows[0], headers.scale).splitlines()
+            lines = self.rows[0].cell(headers.scale).splitlines()
             self.levels = list(filter(None, map(str.strip, lines)))
         start = columns.index(headers.status or headers.full_name or columns[0]) + 1
         end = columns.index(headers.grade or headers.submitted_at or columns[0])
@@ -103,21 +96,19 @@ class Worksheet(Roster):
 
     def student_in(self, row: Record) -> ListedStudent | None:
         """With the further ids and addresses of their profile."""
-        if not (key := cell(row, self.columns[0])):
+        if not (key := row.cell(self.columns[0])):
             return None
         ids = Origin(self.platform, key).ids | further_ids(row, self._profile)
-        emails = filter(_EMAIL.fullmatch, (cell(row, column) for column in self._profile))
+        emails = filter(_EMAIL.fullmatch, (row.cell(column) for column in self._profile))
         ids |= {identities.id_of(identities.EMAIL, email) for email in emails}
-        name, text = (
-            cell(row, self.headers.full_name),
-            row.cells.get(self.headers.online_text or ""),
-        )
-        unfinished = _unfinished(cell(row, self.headers.status))
-        return ListedStudent(key, ids, name, row, cell(row, self._group), text or "", unfinished)
+        name, group = row.cell(self.headers.full_name), row.cell(self._group)
+        text = row.cells.get(self.headers.online_text or "", "")
+        unfinished = _unfinished(row.cell(self.headers.status))
+        return ListedStudent(key, ids, name, row, group, text, unfinished)
 
     def has_submitted(self, student: ListedStudent) -> bool:
         """Whether they have handed in anything, if only a draft."""
-        return cell(student.row, self.headers.submitted_at) != "-"
+        return student.row.cell(self.headers.submitted_at) != "-"
 
     def group_column(self, origins: Sequence[Origin]) -> str | None:
         """By its header, or in a language that is not known, because it holds folders' names."""
@@ -126,7 +117,7 @@ class Worksheet(Roster):
         holding = (
             column
             for column in reversed(self.possible_groups)
-            if any(_as_folder(cell(row, column)) in folders for row in self.rows)
+            if any(_as_folder(row.cell(column)) in folders for row in self.rows)
         )
         return self._group or next(holding, None)
 
@@ -139,10 +130,10 @@ class Worksheet(Roster):
         for file in files:
             student = numbered.get(file.id)
             if file.id in self.students:  # It was read through a worksheet.
-                group = file.group or cell(self.students[file.id].row, column)
+                group = file.group or self.students[file.id].row.cell(column)
                 found[file] = Owners((file.id,), group)
             elif student and (not column or _is_named_after(file, student, column)):
-                found[file] = Owners((student.key,), cell(student.row, column))
+                found[file] = Owners((student.key,), student.row.cell(column))
         if column:
             served = {key for owners in found.values() for key in owners.keys}
             found |= self._group_owners([f for f in files if f not in found], column, served)
@@ -154,7 +145,7 @@ class Worksheet(Roster):
         """`served` are the students who have a folder to themselves."""
         groups = defaultdict(list)
         for student in self.students.values():
-            groups[cell(student.row, column)].append(student)
+            groups[student.row.cell(column)].append(student)
         namesakes = Counter(map(_as_folder, groups))
         by_folder = {_as_folder(group): group for group in groups if _as_folder(group)}
         numbers = Counter(folder for folder, _ in {(_as_folder(f.name), f.id) for f in files})
@@ -199,8 +190,8 @@ class Worksheet(Roster):
                 grading = as_grading(self.levels)
         if not ((header := self.headers.grade) and self.rows and grading):
             return None
-        maximum = as_number(cell(self.rows[0], self.headers.maximum_grade))
-        numbers = (as_number(cell(row, header)) for row in self.rows)
+        maximum = as_number(self.rows[0].cell(self.headers.maximum_grade))
+        numbers = (as_number(row.cell(header)) for row in self.rows)
         given = [number for number in numbers if number is not None]
         # A teacher may mark out of 6 and leave Moodle's maximum at 100.
         is_unscaled = (
@@ -208,12 +199,6 @@ class Worksheet(Roster):
         )
         read = points_reader(header, None if is_unscaled else maximum, grading, warn)
         return GradeColumn(header, maximum, grading, read)
-
-
-def participant_number(identifier: str) -> str | None:
-    """The N of "Participant N", in any language."""
-    numbers = re.findall("[0-9]+", identifier)
-    return str(numbers[0]) if len(numbers) == 1 else None
 
 
 def _unfinished(status: str) -> Problem | None:
@@ -235,7 +220,7 @@ def is_same_folder(name: str, other: str) -> bool:
 
 def _is_named_after(file: Origin, student: ListedStudent, group_column: str) -> bool:
     """Older releases give each member a copy, as "Red-Ada Lovelace" with Ada's number."""
-    group = _as_folder(cell(student.row, group_column))
+    group = _as_folder(student.row.cell(group_column))
     names = filter(None, (_as_folder(student.name), _as_folder(student.key).rstrip("0123456789")))
     return any(_as_folder(file.name) in (name, f"{group}-{name}") for name in names)
 
@@ -285,7 +270,7 @@ def _by_position(columns: Sequence[str], rows: list[Record]) -> Headers:
     if not (dates := _dates(columns)):
         return Headers()
     submitted_at, graded_at = dates[-2:]  # A profile field may have brackets too.
-    cells = [[cell(row, column) for row in rows] for column in columns]
+    cells = [[row.cell(column) for row in rows] for column in columns]
     maximum, scale = _maximum_or_scale(cells[:submitted_at])
     after_grade = maximum or scale
     status = next((i for i in range(1, submitted_at) if any(map(_is_status, cells[i]))), None)
