@@ -16,7 +16,7 @@ from aes_sdk.cli.terminal import note, print_json, print_table, printable, warn
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading
-from aes_sdk.core.prompts.arguments import as_id, as_typical, as_word_limits, teachers_text
+from aes_sdk.core.prompts.arguments import as_id, with_settings
 from aes_sdk.core.prompts.definition import Definition
 from aes_sdk.core.prompts.report import GOOD_START, PromptInfo, PromptReport, rubric_of
 from aes_sdk.core.rubric import Rubric
@@ -51,7 +51,7 @@ _grade_files = options.group(
 )
 
 
-@click.group(commands=prompt_stores.COMMANDS)
+@click.group(commands=prompt_stores.group.commands)
 def prompt() -> None:
     """Score on your own rubric, from essays that you have graded."""
 
@@ -96,15 +96,14 @@ def add(
     rubric, members, grades = read_new_prompt(engine, name, files, rubric, warn)
     if rubric is None:
         raise InputError("Give --scale, such as --scale 1:6 or --scale F,D,C,B,A, or --rubric.")
-    definition = Definition(
-        name,
-        rubric,
-        tuple(members),
-        _text_of(assignment, "assignment"),
-        _text_of(template, "template"),
-        as_typical(_pair(typical), rubric),
-        as_word_limits(_pair(words)),
-    ).with_entries(grades)
+    settings = {
+        "assignment": _text_of(assignment, "assignment"),
+        "template": _text_of(template, "template"),
+        "typical": _pair(typical),
+        "words": _pair(words),
+    }
+    ungraded = Definition(name, rubric, tuple(members))
+    definition = with_settings(ungraded, settings).with_entries(grades)
     if len(definition.entries) >= _ESSAYS_WORTH_A_NOTE:
         note(f"Reading {len(definition.entries):,} essays. This is done once.")
     _print_prompt(engine.library.add(definition, replace), as_json)
@@ -115,16 +114,15 @@ def _text_of(path: Path | None, what: str) -> str | None:
     text = read_text(path, warn) if path else None
     if text is not None and not text.strip():
         raise InputError(f"The {what} {path} is empty. Write the {what} into it.")
-    return teachers_text(text, f"The {what}")
+    return text
 
 
 def _pair(text: str | None) -> list[float | str | None] | None:
     """Each side of the colon as a number where it is one, and None where it is empty."""
     if text is None:
         return None
-    return [
-        (side or None) if as_number(side) is None else as_number(side) for side in text.split(":")
-    ]
+    sides = [(side, as_number(side)) for side in text.split(":")]
+    return [(side or None) if number is None else number for side, number in sides]
 
 
 @prompt.command("add-grades")
@@ -289,7 +287,7 @@ def suggest(
     if broken := [essay for essay, _, _ in outcomes if essay.error]:
         warn(f"Could not read {some_of([e.id for e in broken])}. The first: {broken[0].error}")
 
-    gradable: dict[str | None, Essay] = {}  # One of each text.
+    gradable: dict[str | None, Essay] = {}  # One essay for each distinct text.
     for essay, result, _ in outcomes:
         fits = not is_workbook or len(as_source(essay.text)) <= LONGEST_ESSAY
         if fits and result.score is not None and _NOT_WORTH_GRADING.isdisjoint(result.flags):

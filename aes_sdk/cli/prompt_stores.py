@@ -20,13 +20,15 @@ from aes_sdk.core.scoring.engine import Engine
 if TYPE_CHECKING:
     from aes_sdk.classroom.erasing import Holdings
 
+group = click.Group()  # `aes prompt` takes over its commands.
+
 _names = click.argument("names", metavar="[NAME]...", nargs=-1)
 _replace = click.option("--replace", is_flag=True, help="Replace different prompts of these names.")
 _PREVIEW = ["prompt", "essays", "QWK", "new QWK", "scores changed", "mean shift", "largest", ""]
 _TRUST = {(True, False): "every score would need review", (False, True): "would become reliable"}
 
 
-@click.command("list")
+@group.command("list")
 @options.engine
 @options.as_json
 def list_prompts(engine: Engine, as_json: bool) -> None:
@@ -42,7 +44,7 @@ def list_prompts(engine: Engine, as_json: bool) -> None:
     print_table(rows)
 
 
-@click.command("export")
+@group.command("export")
 @click.argument("folder", type=options.PATH)
 @_names
 @_replace
@@ -55,7 +57,7 @@ def export_prompts(folder: Path, names: tuple[str, ...], replace: bool, store: P
     _copy(store, FolderStore(folder), names, replace, str(store))
 
 
-@click.command("import")
+@group.command("import")
 @click.argument("source", type=click.Path(path_type=Path, exists=True))
 @_names
 @_replace
@@ -79,7 +81,7 @@ def _copy(
     note(f"Copied {len(copied):,} prompt(s) to {target}.")
 
 
-@click.command("preview")
+@group.command("preview")
 @click.argument("other", metavar="NEW_MODEL")
 @_names
 @options.model
@@ -160,7 +162,7 @@ def _titles(holdings: "Holdings") -> dict[str, str]:
     return {room.id: room.settings.title for room in rooms}
 
 
-@click.command("find-student")
+@group.command("find-student")
 @click.argument("student", metavar="ID")
 @_everything
 def find_student(student: str, holdings: "Holdings") -> None:
@@ -184,7 +186,7 @@ def find_student(student: str, holdings: "Holdings") -> None:
         print_table([["class", "holds", "id", "name"], *classes])
 
 
-@click.command("remove-student")
+@group.command("remove-student")
 @click.argument("student", metavar="ID")
 @_everything
 def remove_student(student: str, holdings: "Holdings") -> None:
@@ -202,13 +204,3 @@ def remove_student(student: str, holdings: "Holdings") -> None:
         )
     classes = (f"the class {titles.get(key, key)!r}" for key in person.classes)
     click.echo(printable(f"Removed {student} from {', '.join([*person.prompts, *classes])}."))
-
-
-COMMANDS = [
-    list_prompts,
-    export_prompts,
-    import_prompts,
-    preview_model,
-    find_student,
-    remove_student,
-]

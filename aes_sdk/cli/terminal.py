@@ -16,12 +16,14 @@ worded = Wording(
         "add_prompt": "`aes prompt add`",
         "add_grades": "`aes prompt add-grades`",
         "list_keys": "`aes key list`",
+        "criteria": "--rubric",
     },
     {
         "unknown_essay": "`aes prompt show NAME --json` lists its ids.",
         "not_english": "Check the essay column, or make a model for their language: `aes train`.",
         "training_essays_unknown": "If it is your own, leave those out yourself, or give the "
         "essays to `aes evaluate --model`.",
+        "percentage": "Give --scale 0:100.",
         "unread_concern": "read what was handed in, and grade it yourself",
         "no_such_model": 'Give "default", "fast" or the folder that `aes train` wrote.',
         "not_a_bundle": "Name the folder that `aes train` or `aes export` wrote with -o.",

@@ -190,11 +190,11 @@ def check_score(score: float, scale: Scale, where: str) -> None:
             "other_maximum",
             f"{where}: the score is out of {format_number(score.maximum)}, but the scale is "
             f"{scale}.",
-            "Give {scale} the scale it was graded on, or correct the score.",
+            "Set {scale} to the scale that it was graded on, or correct the score.",
         )
     if isinstance(score, Percent) and scale.max != 100:
         cause = f"{where}: the score is a percentage, but the scale is {scale}."
-        raise InputError.coded("percentage", cause, "Give {scale} 0:100.")
+        raise InputError.coded("percentage", cause, "Set {scale} to run from 0 to 100.")
     if not scale.min <= score <= scale.max:
         raise InputError(
             f"{where}: the score {format_number(score)} is outside the scale {scale}. "

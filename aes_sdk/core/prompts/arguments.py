@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
+from dataclasses import replace
 from numbers import Integral
 from typing import Any
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import MAX_CHARACTERS
-from aes_sdk.core.prompts.definition import Entry, WordLimits
+from aes_sdk.core.prompts.definition import Definition, Entry, WordLimits
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import is_number, span
 from aes_sdk.core.text.admission import normalise
@@ -105,6 +106,17 @@ def class_entries(rubric: Rubric, ungraded: Iterable[Any]) -> list[Entry]:
         for number, (essay_id, text) in enumerate(pairs, 1)
     ]
     return [entry for entry in entries if has_words(entry.text)]
+
+
+def with_settings(prompt: Definition, given: Mapping[str, Any]) -> Definition:
+    """Check and apply the settings that `given` has. None clears one. Other keys are ignored."""
+    checked: dict[str, Any] = {
+        "assignment": teachers_text(given.get("assignment"), "The assignment"),
+        "template": teachers_text(given.get("template"), "The template"),
+        "typical": as_typical(given.get("typical"), prompt.rubric),
+        "words": as_word_limits(given.get("words")),
+    }
+    return replace(prompt, **{name: checked[name] for name in checked if name in given})
 
 
 def as_typical(given: Any, rubric: Rubric) -> tuple[float, float] | None:

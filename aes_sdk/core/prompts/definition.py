@@ -97,10 +97,9 @@ class Definition:
             if places:
                 places = [i for i in places if old[i].digest == entry.digest] or places
             else:
-                copies = [i for i in by_text[entry.digest] if entries.get(i) is old[i]]
-                places = [i for i in copies if entry.id is None or old[i].id in (None, entry.id)][
-                    :1
-                ]
+                unchanged = [i for i in by_text[entry.digest] if entries.get(i) is old[i]]
+                same = [i for i in unchanged if entry.id is None or old[i].id in (None, entry.id)]
+                places = same[:1]
             for index in places[1:]:
                 entries.pop(index, None)
             if places:

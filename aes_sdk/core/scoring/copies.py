@@ -176,9 +176,7 @@ class Verdict(NamedTuple):
 
     copies: tuple[str, ...]
     keeps_grade: bool  # Whether a grade that the teacher gave to this text is this student's.
-    scores: Scores | None = (
-        None  # This student's, where the teacher graded the text more than once.
-    )
+    scores: Scores | None = None  # This student's grade, if the text was graded more than once.
 
 
 class _Claim(NamedTuple):

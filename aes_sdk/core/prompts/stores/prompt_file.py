@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from aes_sdk.core.errors import InputError, PromptError, PromptExistsError, UnknownPromptError
-from aes_sdk.core.prompts.arguments import as_id, as_list, as_typical, as_word_limits, teachers_text
+from aes_sdk.core.prompts.arguments import as_id, as_list, with_settings
 from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.stores import PromptStore, Snapshot, checked_store
 from aes_sdk.core.prompts.stores.folder import FolderStore
@@ -51,15 +51,8 @@ def parse_prompt(content: bytes, place: str, need_text: bool = True) -> Definiti
             )
         rubric = Rubric.from_json(fields)
         numbered = enumerate(fields["references"], 1)
-        return Definition(
-            fields["name"],
-            rubric,
-            tuple(_entry(stored, rubric, f"Essay {n}", need_text) for n, stored in numbered),
-            teachers_text(fields["assignment"], "The assignment"),
-            teachers_text(fields.get("template"), "The template"),
-            as_typical(fields.get("typical"), rubric),
-            as_word_limits(fields.get("words")),
-        )
+        entries = tuple(_entry(stored, rubric, f"Essay {n}", need_text) for n, stored in numbered)
+        return with_settings(Definition(fields["name"], rubric, entries), fields)
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError) as error:
         cause = error if isinstance(error, InputError) else repr(error)
         raise PromptError(
@@ -94,7 +87,7 @@ def read_all(store: PromptStore, warn: Callable[[str], None]) -> Iterator[Defini
         try:
             stored = read_stored(store, name)
         except PromptError as error:
-            warn(str(error))
+            warn(error.message)
             continue
         if stored:
             yield stored.prompt
