@@ -64,7 +64,7 @@ class EssayScorer(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def predict(self, X: Any) -> Any:
         """The model's score, or its level, also for an essay that it was fitted to.
 
-        An essay with nothing to score gets the lowest, since a metric takes no gap.
+        An essay with nothing to score gets the lowest score, since metrics accept no missing value.
         """
         raws, grading = self._raws(X), rubric_of(self.report_).total
         if not self.rounded:

@@ -22,8 +22,8 @@ from aes_sdk.core.system.standard_streams import guarded_streams
 from aes_sdk.version import __version__
 
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-# These name data, so whoever gives two wants both. Any other option is a setting, which a later
-# one overrides, as when a script adds to a shell alias.
+# Repeating one of these is an error, because the user probably wants both values. For any other
+# option the last value wins, as when a script adds to a shell alias.
 _NAME_DATA = (
     "-column", "--sheet", "--submissions", "--gradebook", "--assignment", "--template",
     "--validation", "--test", "--prompts", "--methods", "--rubric", "--ungraded",

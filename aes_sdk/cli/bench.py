@@ -141,7 +141,7 @@ def _print(report: dict[str, Any]) -> None:
 
 
 def _read_essays(source: str, columns: Columns) -> list[Iterator[str]]:
-    """Each quarter of the essays by length, and last all of them, each without end."""
+    """Endless iterators: one for each quarter of the essays by length, and last one for all."""
     with open_input(source, columns, warn) as (table, _):
         texts = (essay.text for essay in read_essays(table, columns, warn) if not essay.error)
         usable = (text for text in texts if isinstance(admit(text), Prose))
@@ -155,7 +155,7 @@ def _read_essays(source: str, columns: Columns) -> list[Iterator[str]]:
 
 
 def _made_up_essays() -> list[Iterator[str]]:
-    """Endless essays of each length, and last of the usual one."""
+    """Endless iterators of made-up essays: one for each length, and last one for throughput."""
     rng = random.Random(0)
     return [map(made_up, repeat(words), repeat(rng)) for words in (*_LENGTHS, _USUAL_LENGTH)]
 
@@ -189,7 +189,7 @@ class NewProcess(NamedTuple):
 
 
 def new_process(settings: dict[str, Any], prompt: str | None, essays: Sequence[str]) -> NewProcess:
-    """`settings` are the keywords of Scorer, in JSON types."""
+    """Measure cold start and memory. `settings` are Scorer's keywords, in JSON types."""
     runs, command = [], [sys.executable, "-P", "-c", _PROGRAM]
     for batch in [essays[:1]] * (_STARTS - 1) + [essays]:
         given = json.dumps([sys.path, settings, prompt, batch])
@@ -248,7 +248,7 @@ class Throughput(NamedTuple):
 
     threads: int
     essays_per_second: float
-    speedup: float  # Over the first thread count.
+    speedup: float  # Relative to the first thread count.
 
 
 def throughput(
@@ -257,7 +257,7 @@ def throughput(
     seconds: float,
     rounds: int = 5,
 ) -> list[Throughput]:
-    """The thread counts alternate, so that a machine whose speed drifts slows all alike."""
+    """Time batches. Thread counts alternate, so that drift in the machine's speed affects all."""
     for run in runs.values():
         run(list(islice(essays, _BATCH // 8)))
     done, spent = dict.fromkeys(runs, 0), dict.fromkeys(runs, 0.0)

@@ -22,7 +22,7 @@ from aes_sdk.lms.protocol import Recipient, Roster
 
 
 class HandBack:
-    """What does not suit the target is refused here, before any essay is scored."""
+    """Writes one target. The constructor checks the options, before any essay is scored."""
 
     def __init__(
         self,

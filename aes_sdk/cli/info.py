@@ -52,7 +52,7 @@ def info(model: options.Model, prompts_dir: Path, as_json: bool) -> None:
 
 
 def versions() -> dict[str, str]:
-    """Of the SDK and the libraries that decide its scores."""
+    """The versions of the SDK, and of the libraries that affect its scores."""
     return {"aes-sdk": __version__, **installed_runtimes(), "tokenizers": tokenizers.__version__}
 
 

@@ -212,7 +212,7 @@ prompts_dir = click.option(
 
 
 def upload_log() -> UploadLog:
-    """The running command's. It is in the prompts folder, also when they are in a database."""
+    """The log of uploaded grades. It is in the prompts folder, even with a database."""
     folder = Path(click.get_current_context().params["prompts_dir"])
     return UploadLog(folder.expanduser() / "uploads")
 
@@ -236,7 +236,7 @@ def embedded_file() -> Path:
 
 
 def open_database(url: str) -> "Database":
-    """From --database."""
+    """Open the database that --database names."""
     need_extra("sql", "A database", "sqlalchemy")
     from aes_sdk.sql import database
 
@@ -256,7 +256,7 @@ class Storage(NamedTuple):
     tenant: str | None
 
     def stores(self, every_tenant: bool = False) -> dict[str | None, PromptStore]:
-        """By tenant, which is None for a folder. There is one, unless `every_tenant`."""
+        """The stores by tenant, which is None for a folder. Only one, unless `every_tenant`."""
         if is_typed("prompts_dir") and is_typed("database"):
             raise InputError("Prompts are kept in one place. Give --prompts-dir or --database.")
         if self.database is None or is_typed("prompts_dir"):
@@ -289,7 +289,7 @@ def store(command: Command) -> Command:
         try:
             return command(store=opened, **given)
         except UnknownPromptError as error:
-            # Unlike a server's caller, whoever runs the command may list these names anyway.
+            # Unlike a service's client, this user can list all names, so suggesting leaks nothing.
             known = list(islice(opened.names(), _MOST_NAMES_SEARCHED)) if error.name else []
             hint = nearest(error.name or "", known, "Of your own, the nearest are")
             raise UnknownPromptError(worded(error) + hint) from error

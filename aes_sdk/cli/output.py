@@ -51,13 +51,13 @@ def check_output(output: Path | None, *inputs: Path | str | None) -> None:
 
 
 def is_device(output: Path) -> bool:
-    """Such as /dev/null."""
+    """Whether it exists and is no regular file, such as /dev/null or a pipe."""
     return output.exists() and not output.is_file()
 
 
 @contextmanager
 def open_binary(output: Path) -> Iterator[IO[bytes]]:
-    """A file appears whole when the block ends, or not at all. If locked, it takes a free name."""
+    """Write a file atomically. If the target is locked, save under a free name and raise."""
     if is_device(output):
         with output.open("wb") as file:
             yield file
@@ -79,7 +79,7 @@ def open_binary(output: Path) -> Iterator[IO[bytes]]:
 
 
 def _free_name(path: Path) -> Path:
-    """Such as "scores (2).csv"."""
+    """An unused name beside the path, such as "scores (2).csv"."""
     ending = "".join(path.suffixes[-2:]) if path.suffix.lower() == ".gz" else path.suffix
     stem = path.name.removesuffix(ending)
     names = (path.with_name(f"{stem} ({number}){ending}") for number in count(2))
@@ -103,7 +103,7 @@ def open_output(output: Path | None) -> Iterator[TextIO]:
 
 
 def tell_concerns(findings: Findings) -> None:
-    """Every one with its passages, on standard error, whatever is written and wherever it goes."""
+    """Print every concern with its passages on standard error, whatever the output is."""
     if not findings.concerns:
         return
     _alert(f"! READ FIRST: {len(findings.concerns):,} essay(s) with a concern")
@@ -118,13 +118,13 @@ def tell_concerns(findings: Findings) -> None:
 
 
 def remind_of_concerns(findings: Findings) -> None:
-    """A long table or summary pushes them off the screen."""
+    """Point to the concerns again, since a long table or summary pushes them off the screen."""
     if findings.concerns:
         _alert(f"! {len(findings.concerns):,} essay(s) with a concern are listed above. Read them.")
 
 
 def tell_copies(findings: Findings) -> None:
-    """Two students who name only each other take one line."""
+    """List the copies. Two students who match only each other share one line."""
     lines: dict[frozenset[str], str] = {}
     for key, others in findings.copies.items():
         line = f"Copy: {findings.students([key])} has much the same essay as "

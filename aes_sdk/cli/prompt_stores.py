@@ -138,7 +138,7 @@ def _preview_row(moved: Preview) -> list[str]:
 
 
 def _holdings(model: options.Model, storage: options.Storage) -> "Holdings":
-    """With no place named, the prompts folder and the desk's database."""
+    """The places to search. By default the prompts folder and the desk's database."""
     from aes_sdk.classroom.erasing import Holdings  # Other commands start faster without it.
 
     engine, ((tenant, store),) = model.open(), storage.stores().items()

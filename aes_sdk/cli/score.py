@@ -134,7 +134,7 @@ def score(
 
 
 def _named(essay: Essay, gradebook: Roster) -> Essay:
-    """With the student's name as the gradebook has it."""
+    """The essay with its student's name from the gradebook."""
     listed = gradebook.students.get(essay.id.strip())
     name = (listed.name if listed else "") or name_of(essay)
     handed_in = replace(essay.record.submission or SubmissionInfo(), student=name)
@@ -142,7 +142,7 @@ def _named(essay: Essay, gradebook: Roster) -> Essay:
 
 
 def _layout(kept: Chosen | None, rubric: Rubric | None, library: PromptLibrary) -> Layout:
-    """`rubric` is None if each row names its prompt."""
+    """The output's columns. `rubric` is None if each row names its prompt."""
     others = []
     if kept:
         names, columns = kept.table.columns, kept.columns
@@ -197,7 +197,7 @@ _ROW_WRITERS: dict[str, Write] = {
 def _write(
     to: Destination, write: Write, chunks: Iterable[Scored], findings: Findings
 ) -> output.OutputLockedError | None:
-    """Concerns are told before rows that a person reads, and even if the writing fails.
+    """Write the output, and print the concerns: before rows on screen, and even on failure.
 
     If the file was saved under another name, return the error to raise after the summary.
     """
@@ -248,7 +248,7 @@ def _sum_up(
 def _journal(
     path: Path | None, table: Table, resume: bool, conditions: Callable[[], dict[str, str]]
 ) -> Iterator[Journal | None]:
-    """None where a run cannot be repeated: from a pipe, or to one."""
+    """The journal for --resume, or None if the run reads from a pipe or writes to one."""
     from_pipe = not table.origins or table.origins[0].is_fifo() or table.origins[0].is_char_device()
     if path is None or output.is_device(path) or from_pipe:
         if resume:
@@ -286,7 +286,7 @@ def _journalled(
 
 
 def _digest_of_files(paths: tuple[Path, ...]) -> str:
-    """Of their names and contents, wherever the command is run from."""
+    """A hash of the files' names and contents that is independent of the working directory."""
     digest = hashlib.sha256()
     for path in paths:
         digest.update(ascii(path.absolute().parts[-2:] if len(paths) > 1 else "").encode())

@@ -117,7 +117,7 @@ def _run(
 
 @contextmanager
 def _opened_in_browser(url: str) -> Iterator[None]:
-    """Every user can read a browser's arguments, so it is given a private file that redirects.
+    """Open a private file that redirects to `url`, as other users can read process arguments.
 
     Windows shows no other user's arguments, and macOS passes the address in a message.
     """

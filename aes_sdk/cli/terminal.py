@@ -34,7 +34,7 @@ worded = Wording(
 
 
 def printable(text: str) -> str:
-    """Users' text must not steer the terminal."""
+    """Blank out control characters, so that users' text cannot control the terminal."""
     return _CONTROL.sub(" ", text)
 
 

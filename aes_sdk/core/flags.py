@@ -7,7 +7,7 @@ MAX_CHARACTERS = 200_000
 
 
 class Flag(StrEnum):
-    """Equal to its string: `"blank" in result.flags` works."""
+    """A reason for care with a result. It equals its string, so `"blank" in result.flags` works."""
 
     CONCERN = "concern"
     BLANK = "blank"

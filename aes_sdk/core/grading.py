@@ -40,7 +40,7 @@ _CEFR = ["Pre-A1", *(level + sign for level in _MAIN_CEFR for sign in ("-", "", 
 
 @dataclass(frozen=True)
 class Grading:
-    """A level's score is its points, or without any, its place from 1.
+    """A scale with optional named levels. A level's score is its points, or else its rank from 1.
 
     Models work on 0-1, where levels stand at even steps whatever their points.
     """
@@ -50,7 +50,7 @@ class Grading:
     points: tuple[float, ...] = ()
 
     def __str__(self) -> str:
-        """As `parse_grading` takes it."""
+        """The text form, which `parse_grading` reads."""
         if self.points:
             pairs = zip(self.levels, map(format_number, self.points), strict=True)
             return ",".join(map("=".join, pairs))
@@ -88,7 +88,7 @@ class Grading:
         return (score - low) / (high - low)
 
     def from_unit(self, unit: float) -> float:
-        """Within the scale, and rounded so that float noise cannot tip a tie."""
+        """From 0-1 to an unrounded score. Float noise is removed, so that it cannot tip a tie."""
         unit, (low, high, _) = min(max(unit, 0.0), 1.0), self.scale
         if self.points:
             place = unit * self.steps
@@ -112,7 +112,7 @@ class Grading:
         return self.levels[bisect_left(self.points, score) if self.points else round(score) - 1]
 
     def show(self, score: float) -> str:
-        """As a teacher would write it."""
+        """The score as a teacher would write it: its level's name, or else the number."""
         return self.label(score) or format_number(score)
 
     def level(self, name: str) -> float | None:
@@ -152,11 +152,11 @@ class Grading:
 
 @dataclass(frozen=True)
 class Conversion:
-    """From one grading to another. A higher score never converts to a lower one."""
+    """Converts scores between two gradings. A higher score never converts to a lower one."""
 
     given: Grading
     wanted: Grading
-    # Positions on 0-1 that correspond, with straight lines between. Without any, the ranges do.
+    # Pairs of (given, wanted) on 0-1 to interpolate between. With none, range maps onto range.
     anchors: tuple[tuple[float, float], ...] = ()
     cutoffs: tuple[float, ...] = ()  # The least given score of each wanted level but the lowest.
 
@@ -176,7 +176,7 @@ class Conversion:
 
 @lru_cache(maxsize=256)
 def conversion(given: Grading, wanted: Grading) -> Conversion:
-    """By the levels' names, or by points that both grade in, or else range onto range."""
+    """Match levels by name if possible, else by points that both use, else range onto range."""
     if units := _units_by_name(given, wanted):
         if units == [wanted.to_unit(wanted.level(name) or 0) for name in wanted.levels]:
             return Conversion(given, wanted)
@@ -197,7 +197,7 @@ def _at_levels(units: Sequence[float]) -> tuple[tuple[float, float], ...]:
 
 
 def _units_by_name(given: Grading, wanted: Grading) -> list[float]:
-    """Where each given level stands on the wanted grading, if all do. Without a B-, that is a B."""
+    """Each given level on the wanted 0-1, or [] if one is missing. A missing B- counts as a B."""
     units = []
     for name in given.levels:
         if (score := wanted.level(name)) is None:
@@ -223,7 +223,7 @@ def _points_on(levels: Grading, other: Grading) -> tuple[float, ...]:
             and scores[-1] <= high
             and 2 * scores[-1] - scores[-2] >= _TOP_BAND_ENDS * high
         ):
-            # Even steps from end to end say no more than the ranges do.
+            # Evenly spaced points from end to end are the same as mapping range onto range.
             return () if np.allclose(scores, np.linspace(low, high, len(scores))) else scores
     return ()
 
@@ -247,7 +247,7 @@ def as_grading(given: GradingLike | Grading) -> Grading:
 
 
 def parse_grading(text: str) -> Grading:
-    """From MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65,..."""
+    """Parse MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65,..."""
     if text.strip().lower() in ("%", "percent"):
         return Grading(PERCENTAGES)
     parts = [part.strip() for part in text.split(",")]
@@ -262,7 +262,7 @@ def parse_grading(text: str) -> Grading:
 def usual_order(names: Iterable[str], *, whole: bool = False) -> list[str] | None:
     """Letter grades or CEFR levels from the lowest, each once. None for any other names.
 
-    With `whole`, the levels that such a scale usually has are among them, used or not.
+    With `whole`, add the levels that such a scale usually has, even if they are unused.
     """
     keys = set(map(_key, names))
     has_signs = any(key.endswith(("+", "-")) for key in keys)
@@ -274,7 +274,7 @@ def usual_order(names: Iterable[str], *, whole: bool = False) -> list[str] | Non
 
 
 def _in_order(names: Sequence[str]) -> Grading:
-    """Letters are often listed from the A down."""
+    """A grading from names alone. Letter grades that are listed from A down are reversed."""
     names = _checked(names)
     if list(map(_key, usual_order(names) or ())) == list(map(_key, reversed(names))):
         names = names[::-1]

@@ -17,7 +17,7 @@ Value = TypeVar("Value")
 
 
 class FrozenDict(dict[str, Value]):
-    """Unlike a mappingproxy, it pickles and is JSON."""
+    """A read-only dict. Unlike a mappingproxy, it can be pickled and dumped as JSON."""
 
     def _refuse(self, *_: object, **__: object) -> NoReturn:
         raise TypeError("This cannot be changed. Copy it with dict().")
@@ -48,7 +48,7 @@ class CriterionResult:
 
 @dataclass(frozen=True, kw_only=True)
 class Result:
-    """`score`, `raw` and `interval` are None when there was nothing to score."""
+    """An essay's score and flags. If it has no score, `score`, `raw` and `interval` are None."""
 
     score: float | None = None
     raw: float | None = None
@@ -140,7 +140,7 @@ class Result:
                 "Check `result.ready` first, and show the teacher `result.reasons`. On Canvas, "
                 'platform="canvas" holds it for a grader.',
             )
-        # A grader may start from a doubtful score, but never from one of these.
+        # A grader may see a doubtful score as a draft, but never one with these flags.
         is_withheld = not self.ready and bool({Flag.CONCERN, Flag.UNCALIBRATED} & {*self.flags})
         payload: dict[str, Any] = {
             "userId": str(user_id),
@@ -164,7 +164,7 @@ class Result:
             payload["submission"] = {"submittedAt": _lti_time(submitted_at)}
         payload[_CANVAS_SUBMISSION] = {
             "new_submission": False,
-            # Beside a score, this would keep Canvas from entering it.
+            # With a score, true would stop Canvas from entering it.
             "preserve_score": "scoreGiven" not in payload,
             "prioritize_non_tool_grade": not (self.ready and overwrite),
         }

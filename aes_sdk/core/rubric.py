@@ -47,7 +47,7 @@ class Criterion:
 
 @dataclass(frozen=True)
 class Rubric:
-    """With one plain scale, it has no names, and a single grading which is also the total's."""
+    """Criteria and their total. A single scale has no names, and one grading: the total's."""
 
     total: Grading
     gradings: tuple[Grading, ...]
@@ -58,7 +58,7 @@ class Rubric:
     def of(
         cls, scale: GradingLike | Grading | None, criteria: Iterable[Criterion | str] | None = None
     ) -> "Rubric":
-        """Beside criteria, `scale` is for those that have none of their own."""
+        """Check and build one. With criteria, `scale` is the default for those that have none."""
         if criteria is None:
             if scale is None:
                 cause, remedy = "A prompt needs a scale or criteria.", "Give {scale} or {criteria}."
@@ -96,7 +96,7 @@ class Rubric:
 
     @property
     def criteria(self) -> tuple[Criterion, ...]:
-        """Empty for a plain scale."""
+        """The criteria. A single scale has none."""
         every = zip(self.names, self.gradings, self.weights, strict=False)
         return tuple(Criterion(name, grading.plain, weight) for name, grading, weight in every)
 
@@ -113,15 +113,15 @@ class Rubric:
 
     @property
     def no_grade(self) -> Grade:
-        """That of an essay which nobody has graded."""
+        """The grade of an ungraded essay."""
         return ((),) * len(self.gradings)
 
     def total_of(self, scores: Iterable[float]) -> float:
-        """From a score for each criterion."""
+        """The weighted total of one score for each criterion."""
         return round(sum(w * score for w, score in zip(self.weights, scores, strict=True)), 9)
 
     def total_from_units(self, units: Iterable[float]) -> float:
-        """From a value on 0-1 for each criterion, which is first put on its nearest step."""
+        """The total of one value on 0-1 for each criterion, each rounded to its nearest step."""
         pairs = zip(self.gradings, units, strict=True)
         return self.total_of(grading.nearest(grading.from_unit(unit)) for grading, unit in pairs)
 
@@ -143,7 +143,7 @@ class Rubric:
         return scores
 
     def read(self, given: object, where: str) -> Grade:
-        """From a mark, several raters' marks, or with criteria a dict of those."""
+        """Read a grade: one score, several raters' scores, or with criteria a dict of those."""
         if not self.names:
             if isinstance(given, Mapping):
                 raise InputError(f"{where}: this prompt has no criteria. Give one score.")
@@ -173,7 +173,7 @@ class Rubric:
         return {name: cell for name, cell in named if cell is not None}
 
     def position(self, name: object, where: str) -> int:
-        """Of the criterion of this name, in any letter case."""
+        """The index of the criterion of this name, in any letter case."""
         keys = list(map(_key, self.names))
         if _key(str(name)) not in keys:
             raise InputError(
@@ -197,13 +197,13 @@ def _listed(criteria: Iterable[Criterion | str]) -> list[Criterion]:
 
 
 def _raters(given: object) -> list[object]:
-    """The marks that are there, of one rater or of several."""
+    """The scores of one rater or of several, without the missing ones."""
     is_several = isinstance(given, Sequence) and not isinstance(given, str | bytes)
     return [mark for mark in (given if is_several else [given]) if not _is_missing(mark)]  # type: ignore[attr-defined]
 
 
 def _is_missing(mark: object) -> bool:
-    """Also as pandas has it: NaN, or its own NA."""
+    """Whether it is None, empty text, NaN or pandas' NA."""
     return mark is None or str(mark) == "<NA>" or is_empty(str(mark))
 
 

@@ -41,7 +41,7 @@ class OutOf(float):
     maximum: float
 
     def __new__(cls, score: float, maximum: float) -> "OutOf":
-        """It counts as `score` wherever a float is asked for."""
+        """It acts as `score` wherever a float is expected."""
         number = super().__new__(cls, score)
         number.maximum = maximum
         return number
@@ -95,7 +95,7 @@ def is_number(value: object) -> TypeGuard[float]:
 
 
 def points_of(score: float, scale: Scale) -> tuple[float, float]:
-    """As a gradebook counts, with no negative points: 4 on 1-6 is 4 points of 6."""
+    """The (points, maximum) for a gradebook, which has no negative points: 4 on 1-6 is 4 of 6."""
     floor = min(scale.min, 0)
     return round(score - floor, 9), round(scale.max - floor, 9)
 
@@ -124,7 +124,7 @@ def as_scale(values: ScaleLike) -> Scale:
 
 
 def parse_scale(text: str) -> Scale:
-    """From MIN:MAX[:STEP]."""
+    """Parse MIN:MAX[:STEP]."""
     try:
         parts = [float(part) for part in text.split(":")]
     except ValueError:
@@ -156,7 +156,7 @@ def common_step(amounts: Iterable[float]) -> float:
 
 
 def span(scale: Scale) -> float:
-    """From its lowest score to its highest."""
+    """The distance from the lowest score to the highest."""
     return scale.max - scale.min
 
 

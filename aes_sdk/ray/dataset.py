@@ -23,7 +23,7 @@ from aes_sdk.formats.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.formats.tables.parquet import as_cell
 
 Rows = list[dict[str, Any]]
-Work = Callable[[Engine, Rows], Any]  # An actor's: from a block's rows to a pyarrow.Table.
+Work = Callable[[Engine, Rows], Any]  # An actor's job: a block's rows to a pyarrow.Table.
 
 _ROWS_IN_A_BLOCK = 500
 _COLUMNS = {

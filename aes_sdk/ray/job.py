@@ -58,7 +58,7 @@ class DataFiles:
 
     @contextmanager
     def _open(self, path: Path, warn: Warn) -> Iterator[Chosen | None]:
-        """None for a file with no rows, as writers leave them."""
+        """Open a file and choose its columns. Yield None if it has no rows, as some parts do."""
         with open_table(str(path), warn, self._columns) as opened:
             if (first := next(opened.records, None)) is None:
                 yield None
@@ -73,7 +73,7 @@ class DataFiles:
 
 
 def _files_in(folder: Path) -> list[Path]:
-    """Names that start with _ or . are a writer's notes, as in every Parquet data set."""
+    """The data files. Names that start with _ or . are metadata, by Parquet's convention."""
     files = [
         path
         for path in sorted(folder.rglob("*"))
@@ -131,7 +131,7 @@ def score_files(
 
 
 def _score_block(prompt: str | None, scale: Grading | None, engine: Engine, rows: Rows) -> Any:
-    """The driver gets hashes, and a text only where it may have to be scored again."""
+    """Score a block. The driver gets hashes, and a text only if it may be scored again."""
     import pyarrow
 
     def without_text(outcome: Outcome) -> Outcome:
@@ -147,7 +147,7 @@ def _score_block(prompt: str | None, scale: Grading | None, engine: Engine, rows
 
 
 def write_parquet(folder: Path, chunks: Iterable[Scored]) -> None:
-    """As many files as the rows need."""
+    """Write the results to as many Parquet files as they need."""
     from pyarrow.parquet import write_table
 
     outcomes = chain.from_iterable(chunks)

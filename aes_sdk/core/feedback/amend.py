@@ -1,4 +1,4 @@
-"""Gives Feedback its comment, and amends it for what comes later. No model or prompt is needed."""
+"""Builds the comment, and amends feedback after later flags or a teacher's decision."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
@@ -23,7 +23,7 @@ def with_comment(feedback: Feedback, quoter: Quoter) -> Feedback:
 
 
 def without_praise(feedback: Feedback, step: str | None = None) -> Feedback:
-    """One next step and nothing else, for an essay that got no score or a doubtful one."""
+    """Reduce the comment to one next step, for an essay with no score or a doubtful one."""
     opening = wording.FOR_REVIEW if feedback.result.needs_review else ""
     if feedback.result.score is None:
         opening, step = wording.UNSCORED[feedback.result.flags[0]]
@@ -33,7 +33,7 @@ def without_praise(feedback: Feedback, step: str | None = None) -> Feedback:
 
 
 def with_concerns(feedback: Feedback, passages: Sequence[Passage]) -> Feedback:
-    """Flagged, and with no praise, correction or comment: a person must speak to the student first.
+    """Flag it, and remove all remarks and corrections: a person must talk to the student first.
 
     Without passages, the feedback is unchanged.
     """
@@ -53,7 +53,7 @@ def with_concerns(feedback: Feedback, passages: Sequence[Passage]) -> Feedback:
 
 
 def with_result(feedback: Feedback, result: Result) -> Feedback:
-    """For a result that was flagged afterwards, as a copy's is: no praise stays."""
+    """Replace the result. If it has just been flagged, as a copy is, remove the praise."""
     amended = replace(feedback, result=result)
     if result.concerns:
         return _without_remarks(amended)
@@ -62,13 +62,13 @@ def with_result(feedback: Feedback, result: Result) -> Feedback:
 
 
 def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int] = ()) -> Feedback:
-    """Reworded to agree with the teacher's final scores and with the mistakes that they dismissed.
+    """Reword the feedback to agree with the teacher's final scores and dismissed mistakes.
 
-    `result` has the final scores, and `dismissed` the start of each mistake that is none.
+    `result` has the final scores, and `dismissed` the start position of each dismissed mistake.
     """
     mistakes = tuple(mistake for mistake in feedback.mistakes if mistake.start not in dismissed)
     amended = replace(feedback, result=result, mistakes=mistakes)
-    # A request for the teacher's review, or for another file, ends with the teacher's decision.
+    # A comment that asks for a review or a new file is obsolete once the teacher has decided.
     if result.concerns or (feedback.result.needs_review and not result.needs_review):
         return _without_remarks(amended)
     strengths, steps, weaker = feedback.strengths, feedback.next_steps, feedback.weaker_criterion
@@ -93,7 +93,7 @@ def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int]
 
 
 def lowest(shares: Mapping[str, float]) -> set[str]:
-    """The criteria with the lowest share of their scale. None, if all have the same."""
+    """The criteria with the lowest share of their scale. Empty if all shares are equal."""
     names = {name for name, share in shares.items() if share == min(shares.values())}
     return names if len(names) < len(shares) else set()
 

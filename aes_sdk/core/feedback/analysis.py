@@ -38,12 +38,12 @@ class Gaps:
         self._ends = [end for _, end in self._gaps]
 
     def within(self, start: int, end: int) -> list[Range]:
-        """Those that touch the range."""
+        """The gaps that overlap the range."""
         first = bisect_right(self._ends, start)
         return self._gaps[first : bisect_left(self._gaps, (end,), lo=first)]
 
     def pieces(self, start: int, end: int) -> Iterator[Range]:
-        """What the gaps leave of the range, without blank space at its ends."""
+        """The parts of the range outside the gaps, without white space at their ends."""
         for gap, after in [*self.within(start, end), (end, end)]:
             piece = self._text[start:gap]
             if has_words(piece):
@@ -52,7 +52,7 @@ class Gaps:
 
 
 class Quoter:
-    """Words remarks about one essay, and quotes it as the student typed it."""
+    """Phrases remarks about one essay, and quotes it as the student typed it."""
 
     def __init__(self, essay: Prepared, gaps: Gaps, mistakes: Sequence[Mistake]) -> None:
         self.essay, self.mistakes, self._gaps = essay, mistakes, gaps
@@ -64,7 +64,7 @@ class Quoter:
 
     @staticmethod
     def of_feedback(feedback: Feedback) -> "Quoter":
-        """Rebuilt from finished feedback, whose positions are in the document."""
+        """Rebuild one from finished feedback, whose positions are in the document."""
         scored = blanked(feedback.text, feedback.ignored)
         essay = Prepared.of(Prose(Document(scored), normalise_plain(scored)))
         mistakes = []
@@ -88,12 +88,12 @@ class Quoter:
         return bisect_right(self._edges, position) - 1
 
     def range_of(self, sentence: int) -> Range:
-        """Without the space before it."""
+        """A sentence's start and end, without the space before it."""
         start, end = self._edges[sentence : sentence + 2]
         return start + (self.essay.text[start] == " "), end
 
     def quote(self, start: int, end: int, most_words: int = _MOST_WORDS) -> str:
-        """In quotation marks. Of a range with left-out text in it, the longest piece."""
+        """Quote a range. If it contains left-out text, quote its longest remaining piece."""
         whole = self.essay.in_document(start, end)
         start, end = max(self._gaps.pieces(*whole), key=lambda r: r[1] - r[0], default=whole)
         return quoted(self.essay.prose.document[start:end], most_words)
@@ -150,7 +150,7 @@ class Analysis(Quoter):
         return 2 * (end - start) >= len(self.essay.sentences[self.sentence_at(start)])
 
     def example(self, sentences: Iterable[int], *, speech: bool = False) -> str | None:
-        """Quote one that can be praised: whole, clean, the student's words, and not long."""
+        """Quote one of the sentences to praise: complete, error-free, original and not too long."""
         for index in sorted(sentences, key=lambda index: abs(self.sizes[index] - _BEST_WORDS)):
             if (
                 _FEWEST_WORDS <= self.sizes[index] <= _MOST_WORDS
@@ -183,7 +183,7 @@ class Analysis(Quoter):
 
 
 def quoted(passage: str, most_words: int = OPENING_WORDS) -> str:
-    """On one line, cut short if need be, and without characters that cannot be shown."""
+    """Put in quotation marks, on one line, shortened, and without unprintable characters."""
     written = passage.split(maxsplit=most_words)
     shown = " ".join(written[:most_words])
     if len(written) > most_words or len(shown) > _LONGEST_QUOTE:
@@ -192,5 +192,5 @@ def quoted(passage: str, most_words: int = OPENING_WORDS) -> str:
 
 
 def listed(items: Sequence[str]) -> str:
-    """As in a sentence: a, b and c."""
+    """Join as in a sentence: a, b and c."""
     return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

@@ -32,7 +32,7 @@ _NO_ATTEMPT = {
     Flag.REPETITIVE,
     Flag.PADDING,
 }
-_CLEAR_GAP = 0.04  # Of the scale: how much further behind the others a weaker criterion is.
+_CLEAR_GAP = 0.04  # How far a weaker criterion lags the others, as a share of the scale.
 
 
 def with_score(
@@ -43,7 +43,7 @@ def with_score(
     result: Result,
     grading: Grading,
 ) -> Feedback:
-    """`flags` are those that the text raised. They count even if the teacher has graded it."""
+    """Feedback for a scored essay. `flags` are the text's, which count even if it is graded."""
     assert result.raw is not None
     essay, embedding, predictions = encoded.essay, encoded.embedding, encoded.predictions
     norms, text = norms_of(bundle, prompt), str(essay.prose.document)
@@ -88,7 +88,7 @@ def with_score(
 
 
 def without_score(bundle: Bundle, document: Document, result: Result) -> Feedback:
-    """For an essay that was refused."""
+    """Feedback for an essay that could not be scored."""
     ignored = ignored_spans(document, document.spans)
     feedback = Feedback(result=result, text=str(document), ignored=ignored, lacks=_lacks(bundle))
     if result.passages:
@@ -97,7 +97,7 @@ def without_score(bundle: Bundle, document: Document, result: Result) -> Feedbac
 
 
 def ignored_spans(text: str, spans: Iterable[tuple[Ignored, int, int]]) -> tuple[Span, ...]:
-    """No two overlap: a repeat that runs across a heading is cut round it."""
+    """The ignored spans, without overlaps: a repeat that crosses a heading is split around it."""
     within_prose = (Ignored.REPEAT, Ignored.PADDING)
     every = [Span(kind.value, start, end) for kind, start, end in spans]
     kept = [passage for passage in every if passage.kind not in within_prose]
@@ -110,7 +110,7 @@ def ignored_spans(text: str, spans: Iterable[tuple[Ignored, int, int]]) -> tuple
 
 
 def _weaker_criterion(prompt: FittedPrompt, estimate: Estimate, result: Result) -> str | None:
-    """One that the prompt can tell from the others, and on which the student scores lowest."""
+    """The student's lowest criterion, if the prompt can tell it from the others."""
     if not prompt.distinct:
         return None
     rises = [criterion.score - criterion.usual for criterion in estimate.criteria]

@@ -40,18 +40,18 @@ class Attribution:
     """What each measure is worth on one prompt."""
 
     names: tuple[str, ...]
-    columns: list[int]  # Of the measures in an embedding.
+    columns: list[int]  # Where the measures are in an embedding.
     centre: Floats
     reach: Floats  # How far from the centre a measure still counts.
     weights: Floats  # A row for each factor.
-    length_spread: float  # Of log words, which is the first measure.
+    length_spread: float  # The standard deviation of log words, the first measure.
 
     def shares(self, embedding: Embeddings, distance: float) -> dict[str, float]:
         """Each factor's share of `distance`, which is that of the unit score from the mean."""
         away = (embedding[self.columns] - self.centre).clip(-self.reach, self.reach)
         shares = dict(zip(self.names, np.vecdot(self.weights, away).tolist(), strict=True))
         shares[CONTENT] = distance - sum(shares.values())
-        # Far from the references' lengths the line overshoots, and other factors only offset that.
+        # Far from the references' lengths, the length share overshoots and others offset it.
         beyond = abs(away[0]) / self.length_spread - _USUAL_SPREADS
         if beyond > 0:
             length = shares[LENGTH]
@@ -66,7 +66,7 @@ def attribute(
     graded: tuple[Embeddings, Floats],
     others: Sequence[tuple[Embeddings, Floats]],
 ) -> Attribution:
-    """From embeddings and their estimates: the prompt's, and each bundled prompt's."""
+    """Fit the weights to embeddings and their estimates: the prompt's, and each bundled one's."""
     named = [(factor, name) for factor in MEASURES for name in MEASURES[factor] if name in position]
     factors = np.array([factor for factor, _ in named])
     columns = [position[name] for _, name in named]
@@ -101,7 +101,7 @@ def _regress(covariance: Floats, on: NDArray[np.intp], ridge: float) -> Floats:
 
 
 def in_points(shares: dict[str, float], span: float, distance: float) -> Factors:
-    """Points that add up to `distance`, though clipping `raw` has made that the smaller."""
+    """Convert shares to points that add up to `distance`, which clipping may have shrunk."""
     points = {name: share * span for name, share in shares.items()}
     points = _without_excess(points, sum(points.values()) - distance)
     named = {name: round(value, 9) + 0.0 for name, value in points.items() if name != CONTENT}
@@ -109,7 +109,7 @@ def in_points(shares: dict[str, float], span: float, distance: float) -> Factors
 
 
 def _without_excess(values: dict[str, float], excess: float) -> dict[str, float]:
-    """Take the excess from those of its sign, each in proportion."""
+    """Subtract the excess from the values of the same sign, in proportion to their size."""
     leading = {name: value for name, value in values.items() if value * excess > 0}
     total = sum(leading.values())
     return values | {name: value - excess * value / total for name, value in leading.items()}

@@ -1,4 +1,4 @@
-"""What is wrong in English: words that always are, and words that are beside certain others."""
+"""Proofreading rules: words that are always wrong, and words that are wrong beside others."""
 
 import re
 from collections.abc import Container, Iterable, Mapping
@@ -81,7 +81,7 @@ class _Verb(NamedTuple):
 
 
 class Rule(NamedTuple):
-    """The words of `fixes` are wrong where their neighbours are among these. None is any word.
+    """The words in `fixes` are wrong if their neighbours are in these sets. None matches any.
 
     Each rule is narrow, so that it is seldom wrong.
     """
@@ -247,7 +247,7 @@ for _rule in _RULES:
 
 
 def fix_for(word: str) -> Fix | None:
-    """For a word in lower case, if it is wrong."""
+    """The fix for a lower-case word that is wrong in any context, or None."""
     if word in _FIXES or not is_misspelled(word):
         return _FIXES.get(word)
     if word in _REGULARISED:

@@ -84,15 +84,15 @@ def find_mistakes(
 
 @dataclass(slots=True)
 class _Token:
-    """What stands between two spaces."""
+    """The text between two spaces."""
 
     word: str = ""  # As written, without the punctuation around it. Empty, if it is no plain word.
     lower: str = ""
     offset: int = 0  # Of the word in the token.
-    as_previous: str = STOP  # How the rules see it from the next word, ...
-    as_following: str = STOP  # ... and from the one before.
+    as_previous: str = STOP  # What the rules see when it is the previous word.
+    as_following: str = STOP  # What they see when it is the following word.
     ends_sentence: bool = False
-    fix: Fix | None = None  # If it is wrong wherever it stands, unless it is a name.
+    fix: Fix | None = None  # Set if it is wrong in any context, unless it is a name.
     rules: Sequence[Rule] = ()
 
 
@@ -103,7 +103,7 @@ _NO_WORD = _Token(as_previous=_OTHER, as_following=_OTHER)
 
 @lru_cache(20_000)
 def _token(piece: str) -> _Token:
-    """What can be told of a piece without its neighbours."""
+    """Analyse a piece of text without its context."""
     if cramped := _CRAMPED.match(piece):
         word = cramped[0]
         return _Token(word, word, 0, _OTHER, _OTHER, fix=("punctuation", word.replace(",", ", ")))
@@ -163,7 +163,7 @@ class _Proofreader:
                 continue
             word = self._essay.text[start:end]
             lower = word.lower()
-            # If the dictionary lacks a word and the rules have let it pass, they had a reason.
+            # The rules have already judged every word that the dictionary lacks.
             if is_misspelled(lower) or not word.isascii() or self._may_be_name(word):
                 continue
             is_given = lower not in FUNCTION_WORDS and self._known(lower)

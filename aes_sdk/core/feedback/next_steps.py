@@ -1,4 +1,4 @@
-"""What to do next: one step for the ideas, and one for the language. None is to write more."""
+"""Next steps: one for the ideas, and one for the language. None tells a student to write more."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ from aes_sdk.core.text.spelling import correction, dictionary
 # models are never sure enough.
 MISSING_BELOW = {"counterclaim": 0.12, "lead": 0.25}
 _MOST_SHOWN = 3
-_CERTAIN = 0.98  # A comment orders a change, so it must be surer than a suggestion.
+_CERTAIN = 0.98  # A comment tells the student to change it, so it needs more than a suggestion.
 _RUN_ON = 45  # Words.
 _JOINING = (" and ", " but ", " so ", " because ", " then ")
 _SAME_OPENINGS, _SAME_OPENING_SHARE = 4, 0.3
@@ -27,7 +27,7 @@ _REASONS = "one reason, another reason, first reason, second reason, one way, an
 
 
 def idea_step(analysis: Analysis) -> str:
-    """A part that better essays have and it surely lacks, a repeat, or a point to take further."""
+    """Advise on a missing part that better essays have, a repeat, or a point to develop."""
     found = {part.kind for part in analysis.parts}
     wanted = analysis.norms.expected - found if analysis.genre is Genre.ARGUMENT else ()
     for kind, below in MISSING_BELOW.items():
@@ -44,7 +44,7 @@ def idea_step(analysis: Analysis) -> str:
 
 
 def language_step(analysis: Analysis) -> str | None:
-    """Its commonest fault, or else a habit."""
+    """Advise on the commonest kind of mistake, or else on a habit of style."""
     count, sizes = len(_commonest(analysis.mistakes)), analysis.sizes
     run_ons = [i for i, size in enumerate(sizes) if size >= _RUN_ON and _runs_on(analysis, i)]
     # One sentence that runs on costs a reader as much as several slips.

@@ -49,23 +49,23 @@ class Genre(Enum):
 class Norms:
     """What an essay on one prompt is compared with."""
 
-    mean: float  # Of the unit scores.
+    mean: float  # The references' mean score on 0-1.
     attribution: Attribution
     columns: dict[str, int]  # Where each surface feature and signal stands in an embedding.
     usual: dict[str, float]  # The median of each.
     genre: Genre | None  # None with no prompt.
     expected: frozenset[str]  # The parts that most of the better essays have.
-    given_phrases: Phrases  # The assignment's, and its words.
+    given_phrases: Phrases  # The assignment's trigrams.
     given_words: frozenset[str]
-    shared_terms: frozenset[int]  # Those that many references use, as from a source.
+    shared_terms: frozenset[int]  # Terms that many references use, as from a source.
 
     def is_shared(self, word: str) -> bool:
-        """Whether the assignment or a source has put a word in the students' way."""
+        """Whether the word comes from the assignment, or from a source that many essays use."""
         terms = WordFacts.of([word]).terms.tolist()
         return word in self.given_words or not self.shared_terms.isdisjoint(terms)
 
     def genre_of(self, counts: Counter[str]) -> Genre:
-        """An essay's, from how often it uses each word."""
+        """An essay's genre, from how often it uses each word."""
 
         def count(listed: list[str]) -> int:
             return sum(counts[word] for word in listed)
@@ -86,7 +86,7 @@ _KNOWN: WeakKeyDictionary[FittedPrompt, Norms] = WeakKeyDictionary()
 
 
 def norms_of(bundle: Bundle, prompt: FittedPrompt) -> Norms:
-    """They are kept for as long as the fitted prompt is."""
+    """A prompt's norms, cached for as long as the fitted prompt is."""
     if prompt not in _KNOWN:
         _KNOWN[prompt] = _work_out(bundle, prompt)
     return _KNOWN[prompt]
@@ -123,7 +123,7 @@ def _work_out(bundle: Bundle, prompt: FittedPrompt) -> Norms:
 
 
 def _genre(prompt: FittedPrompt) -> Genre | None:
-    """From the words that its references use."""
+    """A prompt's genre, from the words that its references use."""
     if not (terms := prompt.terms):
         return None
     events, reasoning = (
@@ -136,7 +136,7 @@ def _genre(prompt: FittedPrompt) -> Genre | None:
 
 
 def _expected(sample: Sample, columns: dict[str, int], lowest_is_best: bool) -> set[str]:
-    """The better essays are the best third, and those that tie with them."""
+    """The parts that most of the better essays have. Those are the best third, with ties."""
     scores = -sample.scores if lowest_is_best else sample.scores
     count = min(max(len(scores) // 3, _FEWEST_BETTER), len(scores))
     better = sample.embeddings[scores >= np.sort(scores)[-count]]

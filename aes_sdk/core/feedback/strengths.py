@@ -64,7 +64,7 @@ _MOVES = {
 _LEAST_AFTER = 20  # Characters. A phrase with less after it leads nowhere.
 _SPEAKING = ("said", "asked", "yelled", "whispered", "replied", "shouted")
 _WORDS_TO_JUDGE = 80
-_FEW_MISTAKES = 0.01  # For each word.
+_FEW_MISTAKES = 0.01  # Mistakes per word.
 _LONG_WORD, _RARE, _VERY_RARE = 8, 12_000, 800  # Letters, and counts in the dictionary.
 _CHOICE_WORDS = 3
 _ENDINGS = ("s", "ed", "ing", "ly")  # A rare form of an everyday word is no choice word.
@@ -72,7 +72,7 @@ _SHORT_SENTENCE, _LONG_SENTENCE, _RUN_ON = 8, 22, 40
 
 
 def strengths_of(analysis: Analysis) -> tuple[str, ...]:
-    """One about its ideas and one about its language, as far as it has earned them."""
+    """Up to two remarks: one about the ideas and one about the language, if they are earned."""
     ideas = chain(_parts(analysis), _speech(analysis), _moves(analysis))
     first = next(ideas, None)
     second = next(_language(analysis), None) or next(ideas, None)
@@ -110,7 +110,7 @@ def _speech(analysis: Analysis) -> Iterator[str]:
 
 
 def _moves(analysis: Analysis) -> Iterator[str]:
-    """Where a move stands only in sentences with mistakes, its phrase alone is quoted."""
+    """Praise rhetorical moves. If each sentence with one has mistakes, quote only its phrase."""
     unshown = []
     for group in _MOVES[analysis.genre]:
         for move in _rotated(analysis, "moves", group):
@@ -184,6 +184,6 @@ def _spelling(analysis: Analysis) -> Iterator[str]:
 
 
 def _a_start(analysis: Analysis) -> str:
-    """What can be said of any essay."""
+    """A fallback remark that is true of any essay."""
     quote = analysis.example(range(len(analysis.sizes)))
     return analysis.say("a sentence", quote=quote) if quote else analysis.say("a start")

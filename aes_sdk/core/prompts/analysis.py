@@ -1,4 +1,4 @@
-"""What is computed once for each of a prompt's essays, so that one more grade costs one essay."""
+"""Per-essay work on a prompt, which is cached so that adding a grade encodes only one essay."""
 
 import hashlib
 import json
@@ -30,7 +30,7 @@ def digest_of(value: object) -> str:
 def template_of(
     template: str | None, assignment: str | None, shared: Iterable[str] = ()
 ) -> Template:
-    """The teacher's words, which are left out of every essay on a prompt."""
+    """Build the Template that removes the teacher's words from every essay on a prompt."""
     return Template(as_document(template or ""), as_document(assignment or ""), shared)
 
 
@@ -38,21 +38,21 @@ class EssaySummary(NamedTuple):
     """One essay as hashes, without its text."""
 
     fingerprint: str
-    text_key: str  # Of the text that is encoded.
+    text_key: str  # A hash of the text that is encoded.
     copy_key: str  # The same for essays with the same words.
     is_english: bool
     is_writing: bool  # Neither garbled nor repetitive.
     terms: Hashes
-    lines: Hashes  # Those that a teacher's sheet could explain.
+    lines: Hashes  # The lines that could come from a teacher's handout.
 
 
 class Analysis(NamedTuple):
-    """A prompt's essays under one model. The essays and the refusals are by `Entry.digest`."""
+    """A prompt's essays under one model. `essays` and `refusals` are keyed by `Entry.digest`."""
 
-    template_key: str  # Of all that was left out of the essays.
+    template_key: str  # A hash of the template, the assignment and the shared lines.
     shared_lines: tuple[str, ...]
     essays: dict[str, EssaySummary]
-    refusals: dict[str, str]  # Why nothing can be learned from the others.
+    refusals: dict[str, str]  # Why each of the remaining essays is unusable.
     embeddings: dict[str, Embeddings]  # By `text_key`.
 
 
@@ -60,8 +60,8 @@ NO_ANALYSIS = Analysis("", (), {}, {}, {})
 
 
 def analyse(prompt: Definition, earlier: Analysis, bundle: Bundle, workers: Workers) -> Analysis:
-    """Only essays that `earlier` lacks are read, by the same rule as an essay that is scored."""
-    has_texts = all(entry.text for entry in prompt.entries)  # A pickle leaves them behind.
+    """Summarise and embed the essays that `earlier` lacks, cleaning them as scoring does."""
+    has_texts = all(entry.text for entry in prompt.entries)  # Pickled prompts have none.
     analysis, new = _summarise(prompt, () if has_texts else earlier.shared_lines, earlier)
     if not analysis.essays:  # An old prompt file may hold no prose at all, and it has to open.
         analysis, new = _summarise(prompt, analysis.shared_lines, earlier, whole=True)

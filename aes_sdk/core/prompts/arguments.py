@@ -20,7 +20,7 @@ LONGEST_ID = 1000
 
 
 def as_list(items: Iterable[Any] | None, name: str) -> list[Any]:
-    """Refuse what would be misread: a string by letter, a dict by key, a set in no order."""
+    """Convert to a list. Refuse a table, string, dict or set, which would be misread."""
     if hasattr(items, "columns") or hasattr(items, "column_names") or getattr(items, "ndim", 1) > 1:
         fix = 'for criteria table.to_dict("records")' if name == "scores" else 'table["essay"]'
         raise InputError(
@@ -51,7 +51,7 @@ def graded_entries(
     ids: Iterable[str | int] | None,
     corrections: bool = False,
 ) -> list[Entry]:
-    """Without `essays`, they have no text, and are grades for the essays that have their ids."""
+    """Build entries from parallel lists. Without `essays`, they grade stored essays by id."""
     if essays is None and ids is None:
         raise InputError.coded(
             "no_essays", "The scores belong to no essays.", "Give {essays} or {ids}."
@@ -77,7 +77,7 @@ def graded_entries(
 def mixed_entries(
     rubric: Rubric, essays: Sequence[tuple[object, str | None, object]], corrections: bool
 ) -> list[Entry]:
-    """From each essay's id, text and score. One with no score is ungraded. Any may lack an id."""
+    """Build entries from (id, text, score). Any one may be None: no score means ungraded."""
     ids = iter(_distinct([given for given, _, _ in essays if given is not None]))
     entries = []
     for number, (given, text, score) in enumerate(essays, 1):
@@ -92,7 +92,7 @@ def mixed_entries(
 
 
 def class_entries(rubric: Rubric, ungraded: Iterable[Any]) -> list[Entry]:
-    """From texts, a dict of them by id, or what `read_essays` gives. Blank ones are left out."""
+    """Build ungraded entries from texts, a dict by id, or `read_essays`. Skip blank ones."""
     pairs: list[tuple[str | None, Any]]
     if isinstance(ungraded, Mapping):
         pairs = list(zip(_distinct(list(ungraded)), ungraded.values(), strict=True))
@@ -120,7 +120,7 @@ def with_settings(prompt: Definition, given: Mapping[str, Any]) -> Definition:
 
 
 def as_typical(given: Any, rubric: Rubric) -> tuple[float, float] | None:
-    """The mean may be a level's name. The spread is in the scores' own units."""
+    """Check a (mean, standard deviation) in score units. The mean may be a level's name."""
     if given is None:
         return None
     total = rubric.total
@@ -137,7 +137,7 @@ def as_typical(given: Any, rubric: Rubric) -> tuple[float, float] | None:
 
 
 def as_word_limits(given: Any) -> WordLimits | None:
-    """Either end may be None."""
+    """Check a (fewest, most) pair of word counts. Either may be None."""
     if given is None:
         return None
     ends = given if isinstance(given, tuple | list) and len(given) == 2 else [-1]

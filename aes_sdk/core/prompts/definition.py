@@ -12,7 +12,7 @@ from aes_sdk.core.system.threads import lazy
 from aes_sdk.core.text.markup import as_source
 
 _LONGEST_NAME = 1000
-# Tenants share fits by revision, so it must be too long for a collision to be forged.
+# Tenants share fitted prompts by revision, so it must be long enough to resist forged collisions.
 REVISION_DIGITS = 24
 
 WordLimits = tuple[int | None, int | None]
@@ -26,7 +26,7 @@ class Entry:
     grade: Grade
     id: str | None = None
     is_correction: bool = False
-    digest: str = field(default="", compare=False)  # Of the text, which a pickle leaves behind.
+    digest: str = field(default="", compare=False)  # The text's hash. It outlives the text.
 
     def __post_init__(self) -> None:
         if not self.digest:
@@ -68,7 +68,7 @@ class Definition:
 
     @lazy
     def revision(self) -> str:
-        """A hash of all but its name: the same in every store, and in every release."""
+        """A hash of everything but the name. It is the same in every store and every release."""
         entries = [(e.digest, e.grade, e.id, e.is_correction) for e in self.entries]
         settings = self.assignment, self.template, self.typical, self.words
         facts = json.dumps([self.rubric.to_json(), settings, entries])
@@ -76,10 +76,10 @@ class Definition:
         return hashlib.sha256(canonical.encode()).hexdigest()[:REVISION_DIGITS]
 
     def with_entries(self, new: Sequence[Entry]) -> "Definition":
-        """Each replaces the entries with its id, or where an id is lacking, with its text.
+        """Add entries. Each replaces those with its id or, if either lacks an id, with its text.
 
-        One without text is a grade for the essay that has its id. Where the essay stays the same,
-        so do its scores on criteria that the new grade leaves out.
+        An entry without text grades the essay that has its id. If the text is unchanged, criteria
+        that the new grade leaves out keep their scores.
         """
         entries = dict(enumerate(old := self.entries))
         by_id: dict[str | None, list[int]] = defaultdict(list)
@@ -109,7 +109,7 @@ class Definition:
         return replace(self, entries=tuple(entries[index] for index in sorted(entries)))
 
     def without(self, ids: Iterable[str]) -> "Definition":
-        """Without the essays that have these ids."""
+        """Remove the essays that have these ids."""
         gone = set(ids)
         return replace(self, entries=tuple(e for e in self.entries if e.known_as not in gone))
 

@@ -1,4 +1,4 @@
-"""What would hurt a prompt's scores, and what a change to it loses, in a teacher's words."""
+"""Warnings for the teacher: faults in a prompt's essays and scores, and what a change discards."""
 
 from collections.abc import Iterator, Sequence
 
@@ -92,7 +92,7 @@ def why_unreliable(
 
 
 def data_warnings(prompt: Definition, analysis: Analysis) -> Iterator[str]:
-    """The essays that were left out, and faults in the scores of the others."""
+    """Warn of essays that were left out, and of faults in the other essays' scores."""
     yield from _left_out(prompt.entries, analysis)
     graded, rubric, between = _graded(prompt, analysis), prompt.rubric, []
     for index, grading in enumerate(rubric.gradings):
@@ -114,7 +114,7 @@ def data_warnings(prompt: Definition, analysis: Analysis) -> Iterator[str]:
 
 
 def concerns_among(entries: Sequence[Entry], bundle: Bundle) -> Iterator[str]:
-    """A warning for each passage. A teacher may have graded an essay in haste, or not at all."""
+    """Warn of each concerning passage: the teacher may not have read the essay closely."""
     for number, entry in enumerate(entries, 1):
         for passage in find_concerns(as_document(entry.text), bundle.cache):
             cause = (
@@ -125,12 +125,12 @@ def concerns_among(entries: Sequence[Entry], bundle: Bundle) -> Iterator[str]:
 
 
 def for_a_log(warning: str) -> str:
-    """The warning without a student's words."""
+    """Remove the student's words from a warning, so that it is safe to log."""
     return warning.cause if isinstance(warning, Problem) and warning.code == "concern" else warning
 
 
 def lost_by_replacing(old: Definition, new: Definition) -> str | None:
-    """What the old prompt had and the new one lacks."""
+    """Warn of what the old prompt had and its replacement lacks."""
     texts = {entry.digest for entry in new.entries}
     graded = {entry.digest for entry in new.entries if entry.is_graded}
     grades = [
@@ -159,7 +159,7 @@ def lost_by_replacing(old: Definition, new: Definition) -> str | None:
 
 
 def lost_by_grading(old: Definition, new: Definition) -> str | None:
-    """The graded essays that were replaced by other texts with the same ids."""
+    """Warn of graded essays that were replaced by different texts with the same ids."""
     kept = {(entry.known_as, entry.digest) for entry in new.entries}
     ids = {name for name, _ in kept}
     graded = [(entry.known_as, entry.digest) for entry in old.entries if entry.is_graded]

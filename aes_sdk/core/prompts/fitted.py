@@ -36,7 +36,7 @@ _CLASSIFIER_MARGIN = 0.5
 
 @dataclass(frozen=True)
 class Lengths:
-    """The references' log word counts."""
+    """Statistics of the references' log word counts."""
 
     count: int
     median: float
@@ -46,7 +46,7 @@ class Lengths:
 
     @classmethod
     def of(cls, log_words: Floats | Embeddings) -> "Lengths":
-        """From one value for each reference."""
+        """Compute them from each reference's log word count."""
         ordered = sorted(log_words.tolist())
         middle = ordered[len(ordered) // 2]
         return cls(len(ordered), middle, float(np.std(ordered)), ordered[0], ordered[-1])
@@ -58,11 +58,11 @@ class Sample:
 
     embeddings: Embeddings
     scores: Floats  # On 0-1, in rising order.
-    mean: float  # Of all references' scores.
+    mean: float  # The mean score of all references, not only of the sample.
 
     @classmethod
     def of(cls, embeddings: Embeddings, scores: Floats, most: int = 300) -> "Sample":
-        """Taken at even steps through the scores."""
+        """Sample at evenly spaced ranks of the scores."""
         count = min(most, len(scores))
         steps = (2 * np.arange(count) + 1) * len(scores) // (2 * count)
         chosen = scores.argsort(kind="stable")[steps]
@@ -71,34 +71,34 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class FittedPrompt:
-    """It never changes, so threads may share it."""
+    """A prompt's estimator and checks. It is immutable, so threads may share it."""
 
     rubric: Rubric
     estimator: Estimator
     lengths: Lengths
-    sample: Callable[[], Sample]  # Scoring never asks for it.
+    sample: Callable[[], Sample]  # Lazy, because only feedback needs it.
     interval_factor: float = 1.0
     # None for the general references, which answer no one prompt.
     topic: TopicCheck | None = None
     assignment: Phrases | None = None
-    terms: Shares | None = None  # How many of the references use each.
+    terms: Shares | None = None  # The share of the references that use each term.
     grades: Mapping[str, Scores] = field(default_factory=dict)  # By the prose's fingerprint.
     template: Template = NO_TEMPLATE
     reliable: bool = True
     calibrated: bool = False  # Whether it has learned from grades on this very prompt.
-    graded: int = 0  # How many, without corrections.
-    graded_range: tuple[float, float] = (0.0, 1.0)  # Of the teacher's totals, on 0-1.
+    graded: int = 0  # The number of graded essays, not counting corrections.
+    graded_range: tuple[float, float] = (0.0, 1.0)  # The teacher's extreme totals, on 0-1.
     words: WordLimits | None = None
-    distinct: tuple[int, ...] = ()  # The criteria that it can tell from the others.
+    distinct: tuple[int, ...] = ()  # The criteria that the fit can tell from the others.
     revision: str | None = None  # None for the general references.
 
 
 def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
-    """A prompt that a user has added."""
+    """Fit a prompt that a user has added."""
     prompt, report, training = learned.prompt, learned.report, learned.training
     embeddings, graded, prior = training.readings.embeddings, training.is_graded, prior_of(bundle)
     calibrated = bool(graded.sum() >= FEWEST_TO_FIT)
-    if len(graded) < FEWEST_TO_FIT:  # Its essays are gone: the bundle's stand in for a class.
+    if len(graded) < FEWEST_TO_FIT:  # Too few essays are left, so use the bundle's as the class.
         general = fit_bundled(bundle, None)
         training = TrainingSet.of(prompt.rubric, bundle.read(general.sample().embeddings), None)
         training = replace(training, typical=learned.training.typical)
@@ -133,11 +133,11 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
 
 
 def fit_bundled(bundle: Bundle, index: int | None) -> FittedPrompt:
-    """The prompt at this position in the manifest, or with None the general references."""
+    """Fit the manifest's prompt at this index, or with None the general references."""
     manifest = bundle.manifest
     if index is None and (len(manifest.prompts) != 1 or manifest.transfer):
         return _fit_general(bundle)
-    index = index or 0  # A model made for one prompt takes that prompt as meant.
+    index = index or 0  # A model that was trained on one prompt uses it by default.
     embeddings, scores, topic = References.of(bundle, index)
     prompt, prior = manifest.prompts[index], prior_of(bundle, bundled=True)
     if prompt.rubric.names:
@@ -168,7 +168,7 @@ def bundled_revision(bundle: Bundle, index: int) -> str:
 
 
 def bundled_sample(bundle: Bundle, indices: Sequence[int], most: int = 400) -> Sample:
-    """From the prompts at these positions in the manifest."""
+    """Sample the references of the manifest's prompts at these indices."""
     embeddings, scores, _ = zip(*(References.of(bundle, index) for index in indices), strict=True)
     return Sample.of(np.vstack(embeddings), np.concatenate(scores), most)
 

@@ -26,7 +26,7 @@ _SHORT_NUMBER = re.compile("[0-9]{1,4}")  # Two systems often have these in comm
 
 
 class Id(NamedTuple):
-    """Written as kind:value, where the value alone fits several people."""
+    """A student's id in one system. Users write it as kind:value if the value is ambiguous."""
 
     kind: str
     value: str
@@ -68,7 +68,7 @@ class Person:
         return list(dict.fromkeys(m.place.name for m in self.mentions if m.place.kind != PROMPT))
 
     def keys(self, kind: str, store: Hashable = None) -> dict[str, set[str]]:
-        """What they are stored under, in each place of this kind."""
+        """The keys that this student is stored under, by the name of each place of this kind."""
         found = defaultdict(set)
         for mention in self.mentions:
             if (mention.place.kind, mention.place.store) == (kind, store):
@@ -82,7 +82,7 @@ def id_of(kind: str, value: str) -> Id:
 
 
 def moodle_ids(number: str, *identifiers: str) -> frozenset[Id]:
-    """Moodle's zip has the bare number, and its worksheet a word before it."""
+    """A participant's ids: the zip has the bare number, and the worksheet "Participant N"."""
     return frozenset(Id(MOODLE, value) for value in (number, f"Participant {number}", *identifiers))
 
 
@@ -92,7 +92,7 @@ def participant_number(key: str) -> str | None:
 
 
 def name_key(name: str) -> str:
-    """The same for "Ada Lovelace", "Lovelace, Ada" and "lovelaceada"."""
+    """A key that is equal for "Ada Lovelace", "Lovelace, Ada" and "lovelaceada"."""
     return "".join(sorted(filter(str.isalnum, name.casefold())))
 
 
@@ -146,7 +146,7 @@ def _people(mentions: Sequence[Mention]) -> list[Person]:
 
 
 def _linked(mentions: Sequence[Mention]) -> list[Person]:
-    """Mentions are one person's if they share an id, or a name and a value of any kind."""
+    """Group mentions by person (union-find). They join on an id, or a name and an id's value."""
     parents = list(range(len(mentions)))
 
     def root(index: int) -> int:
@@ -176,7 +176,7 @@ def _linked(mentions: Sequence[Mention]) -> list[Person]:
 
 
 def _usual_kinds(values: set[str], holders: Mapping[str, list[tuple[str, Person]]]) -> set[str]:
-    """The kind of id that a prompt or table goes by, if most of its ids are known as that."""
+    """The kind of id that a prompt or table uses, if most of its ids are known to be of it."""
     counts = Counter(kind for value in values for kind in {k for k, _ in holders.get(value, [])})
     most = max(counts.values(), default=0)
     is_evident = most > 1 and 2 * most > len(values)
@@ -202,7 +202,7 @@ def _may_be_called(person: Person, name: str) -> bool:
 
 
 def _choice(person: Person, value: str, rivals: Sequence[Person]) -> str:
-    """An id that is this person's alone, and who they are."""
+    """For the error message: an id that only this person has, and their name or location."""
     taken = {id for rival in rivals if rival is not person for id in rival.ids}
     kind, value = min(person.ids, key=lambda id: (id in taken, id.value != value, id))
     name = max((mention.name for mention in person.mentions), key=len)

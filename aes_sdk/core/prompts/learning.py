@@ -41,12 +41,12 @@ class LearnedPrompt(NamedTuple):
     prompt: Definition
     analysis: Analysis
     training: TrainingSet
-    terms: list[Hashes]  # Of each row of the training set.
+    terms: list[Hashes]  # The topic terms of each row of the training set.
     agreement: Agreement
     report: PromptReport
 
     def teachers_grades(self) -> dict[str, Scores]:
-        """By the prose's fingerprint. Several scores for one essay give the step nearest to all."""
+        """The grades by prose fingerprint. Copies get the step nearest to their mean score."""
         copies: dict[str, list[Entry]] = defaultdict(list)
         for entry in self.prompt.entries:
             if entry.is_graded and (essay := self.analysis.essays.get(entry.digest)):
@@ -55,7 +55,7 @@ class LearnedPrompt(NamedTuple):
 
 
 class Cache(NamedTuple):
-    """The analysis serves any revision of the prompt, and the agreement only this one."""
+    """What a store caches. `analysis` helps any revision; `agreement` is only for `revision`."""
 
     revision: str
     analysis: Analysis
@@ -78,7 +78,7 @@ class Cache(NamedTuple):
 
     @classmethod
     def parse(cls, content: bytes | None) -> "Cache | None":
-        """None if it is missing or damaged, which costs only time."""
+        """Read a cache. Return None if it is missing or damaged: it will be rebuilt."""
         body = (content or b"")[:-_CHECKSUM_BYTES]
         if content != body + hashlib.sha256(body).digest():
             return None
@@ -111,24 +111,24 @@ class Learner:
         return digest_of([_CACHE_VERSION, __version__, *model])[:16]
 
     def learn(self, prompt: Definition, store: PromptStore) -> LearnedPrompt:
-        """Only essays that the store's cache lacks are encoded. Nothing is written."""
+        """Learn the prompt, encoding only the essays that the cache lacks. Nothing is written."""
         cache = Cache.parse(store.read_cache(prompt.name, self.key))
         earlier = cache.analysis if cache else NO_ANALYSIS
         return self._assemble(prompt, analyse(prompt, earlier, self.bundle, self.workers))
 
     def cached(self, prompt: Definition, store: PromptStore) -> LearnedPrompt | None:
-        """The prompt, if this very revision of it has been learned before."""
+        """The learned prompt, if the cache holds exactly this revision."""
         cache = Cache.parse(store.read_cache(prompt.name, self.key))
         if cache is None or cache.revision != prompt.revision:
             return None
         return self._assemble(prompt, cache.analysis, cache.agreement)
 
     def load(self, stored: Stored, store: PromptStore) -> LearnedPrompt:
-        """From the cache, or else learned and cached."""
+        """Return the prompt from the cache, or else learn it and cache it."""
         prompt, content = stored
         if (learned := self.cached(prompt, store)) is None:
             learned = self.learn(prompt, store)
-            with suppress(StoreError):  # One that is read-only or full can still be scored from.
+            with suppress(StoreError):  # A read-only or full store can still be scored from.
                 store.write_cache(prompt.name, content, self.key, self.caches(learned)[self.key])
         return learned
 
@@ -158,7 +158,7 @@ class Learner:
 
 
 def snapshot(store: PromptStore, learner: Learner) -> Snapshot:
-    """The prompts as they are now, without their essays' text."""
+    """Copy a store's prompts and caches for pickling, without their essays' text."""
     copy = Snapshot()
     for name in store.names():
         if stored := read_stored(store, name):
@@ -171,7 +171,7 @@ def snapshot(store: PromptStore, learner: Learner) -> Snapshot:
 def _training_rows(
     prompt: Definition, analysis: Analysis, bundle: Bundle
 ) -> list[tuple[EssaySummary, Entry]]:
-    """Each text counts once, with all its scores: a copy would leak into cross-validation."""
+    """One row for each distinct text, with all its scores: copies would leak across folds."""
     copies: dict[str, list[Entry]] = defaultdict(list)
     for entry in prompt.entries:
         if essay := analysis.essays.get(entry.digest):
@@ -188,7 +188,7 @@ def _training_rows(
             rows.append((essay, merged))
     if all(entry.is_graded for _, entry in rows):
         return rows
-    # Nobody has read the ungraded essays, and one on another topic would make that topic familiar.
+    # Drop ungraded essays that are off topic, or the topic check would accept their topic.
     terms = [essay.terms for essay, _ in rows]
     off_topic = outliers(terms, terms_of(prompt.assignment), background_of(bundle))
     return [row for index, row in enumerate(rows) if row[1].is_graded or index not in off_topic]

@@ -37,7 +37,7 @@ from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.system.threads import no_fork
 
 _MOST_BYTES = 80_000_000  # Of fitted prompts in memory, for one model.
-_MOST_TO_SEARCH = 100  # Names, for the nearest to an unknown one.
+_MOST_TO_SEARCH = 100  # With more names than this, no near match is suggested.
 
 Value = TypeVar("Value")
 
@@ -57,7 +57,7 @@ class LruCache(Generic[Value]):
         return None
 
     def put(self, key: Hashable, value: Value, size: int = 1) -> None:
-        """The newest value stays, however large."""
+        """Store a value. The newest one is kept even if it alone exceeds the limit."""
         with no_fork, self._lock:
             self._held += size - self._values.pop(key, (None, 0))[1]
             self._values[key] = value, size
@@ -102,19 +102,19 @@ class NotEncoded(Exception):
 
 
 class PromptLibrary:
-    """Threads may share it. Without `encodes`, scoring raises NotEncoded rather than wait."""
+    """Thread-safe. With `encodes=False`, a prompt that is not cached raises NotEncoded."""
 
     def __init__(
         self, fits: FitCache, learner: Learner, store: PromptStore, encodes: bool = True
     ) -> None:
         self._fits, self._learner, self.store, self._encodes = fits, learner, store, encodes
-        self._seen: dict[str, tuple[Hashable, str]] = {}  # By name, a stamp and its revision.
+        self._seen: dict[str, tuple[Hashable, str]] = {}  # Each name's last (stamp, revision).
 
     def __contains__(self, name: str) -> bool:
         return name in self._fits.positions or self.store.stamp(name) is not None
 
     def infos(self, warn: Callable[[str], None] = lambda _: None) -> dict[str, PromptInfo]:
-        """By name. `warn` is told of each prompt that cannot be read."""
+        """All prompts by name. `warn` is told of each one that cannot be read."""
         added = {prompt.name: info_of(prompt) for prompt in read_all(self.store, warn)}
         return self.bundled_infos() | added
 
@@ -135,7 +135,7 @@ class PromptLibrary:
         }
 
     def describe(self, name: str) -> PromptInfo:
-        """For a user's prompt, its report under this model."""
+        """Describe a prompt. For a user's prompt, this is its report under this model."""
         if stored := read_stored(self.store, name):
             return self._learned(stored).report
         if name not in self._fits.positions:
@@ -151,10 +151,10 @@ class PromptLibrary:
         return has_levelled_off(self._learned(self._stored(name)).training, self._fits.bundle)
 
     def fitted(self, name: str | None) -> FittedPrompt:
-        """With None, the general references. A user's prompt hides a bundled one of its name."""
+        """The fitted prompt; None gives the general one. A user's prompt hides a bundled one."""
         if name is None:
             return self._fits.bundled(None)
-        # Asked on every call, so that what another process adds or removes shows at once.
+        # Check the stamp on every call, so that another process's changes show at once.
         stamp, seen = self.store.stamp(name), self._seen.get(name)
         if seen and seen[0] == stamp and (fitted := self._fits.added.get(seen[1])):
             return fitted
@@ -190,7 +190,7 @@ class PromptLibrary:
         return self._with_warnings(report, prompt.entries if screen else (), lost)
 
     def change(self, name: str, edit: Callable[[Definition], Definition]) -> PromptReport:
-        """Learning takes time, so nothing is locked: if another writer is quicker, edit again."""
+        """Apply `edit` and save. Learning is slow, so it retries on a conflict and never locks."""
         while True:
             old, content = self._stored(name)
             if report := self._save(edit(old), content):
@@ -241,7 +241,7 @@ class PromptLibrary:
         self.erase_deleted()
 
     def mentions(self) -> list[Mention]:
-        """Of every id in the user's prompts. One that cannot be read raises."""
+        """A mention for every id in the user's prompts. Raise if a prompt cannot be read."""
 
         def refuse(problem: str) -> None:
             raise PromptError(f"{problem} Until then, it cannot be searched for a student.")
@@ -272,7 +272,7 @@ class PromptLibrary:
         return names
 
     def erase_deleted(self) -> None:
-        """For a store that may keep traces of what was deleted until it is told, as SQLite does."""
+        """Have the store erase traces of deleted data, if it keeps any, as SQLite does."""
         if erase := getattr(self.store, "erase_deleted", None):
             erase()
 
@@ -289,7 +289,7 @@ class PromptLibrary:
         return learned
 
     def _save(self, prompt: Definition, previous: bytes | None) -> PromptReport | None:
-        """None if another writer has changed the prompt since `previous`."""
+        """Learn and write the prompt. Return None if the store no longer holds `previous`."""
         learned = self._learner.learn(prompt, self.store)
         content, caches = prompt_bytes(prompt), self._learner.caches(learned)
         if not self.store.write(prompt.name, content, previous, caches):
@@ -305,7 +305,7 @@ class PromptLibrary:
     def _with_warnings(
         self, report: PromptReport, added: Sequence[Entry], lost: str | None
     ) -> PromptReport:
-        """With the warnings about one change."""
+        """Add the warnings about this change: concerns in new essays, and what was lost."""
         concerns = dict.fromkeys(diagnostics.concerns_among(added, self._fits.bundle))
         return replace(report, warnings=(*concerns, *report.warnings, *filter(None, [lost])))
 
@@ -328,6 +328,6 @@ class PromptLibrary:
 
 
 def nearest(name: str, known: Sequence[str], lead: str = "The nearest are") -> str:
-    """A sentence to follow another, if any of the known names is like this one."""
+    """A sentence to append that names the closest known names, or "" if none is close."""
     close = difflib.get_close_matches(name[:200], known)
     return f" {lead} {', '.join(map(repr, close))}." if close else ""

@@ -15,7 +15,7 @@ from aes_sdk.core.scale import Floats
 
 @dataclass(frozen=True)
 class Preview:
-    """Shifts are in the units of the prompt's scale, and None if it has no essays."""
+    """One prompt under two models. Shifts are in score units, and None without essays."""
 
     prompt: str
     essays: int  # Those whose scores were compared.
@@ -29,7 +29,7 @@ class Preview:
 
 
 def preview(store: PromptStore, prompt: Definition, now: Learner, then: Learner) -> Preview:
-    """On the prompt's essays. A graded one is scored without its grade, as a new one would be."""
+    """Compare the models on the prompt's essays. Graded essays get cross-validated scores."""
     old, old_scores = _scored(store, prompt, now)
     new, new_scores = _scored(store, prompt, then)
     shifts = (new_scores - old_scores).round(9)

@@ -29,7 +29,7 @@ class References(NamedTuple):
     topic: Topic
 
     def to_arrays(self, prefix: str, levels: NDArray[np.int64]) -> Arrays:
-        """`levels` says for each embedding column in how many to store it, up to 256."""
+        """Quantise for storage. `levels` has each column's number of levels, at most 256."""
         low = self.embeddings.min(axis=0)
         step = (np.ptp(self.embeddings, axis=0) / (levels - 1)).clip(1e-12).astype(np.float32)
         arrays: Arrays = {
@@ -44,7 +44,7 @@ class References(NamedTuple):
 
     @classmethod
     def of(cls, bundle: Bundle, index: int) -> "References":
-        """Those of the prompt at this position in the manifest."""
+        """Read the references of the manifest's prompt at this index."""
         arrays, prefix = bundle.arrays, f"{index}/"
         embeddings = (
             arrays[f"{prefix}embeddings"] * arrays[f"{prefix}step"] + arrays[f"{prefix}low"]
@@ -83,7 +83,7 @@ def merge_duplicates(essays: Sequence[Prepared], scores: Floats) -> tuple[list[i
 
 
 def shares_to_arrays(shares: Shares, prefix: str) -> Arrays:
-    """As a bundle stores them."""
+    """The arrays that a bundle stores for these shares."""
     return {f"{prefix}terms": shares.terms, f"{prefix}shares": shares.values}
 
 
@@ -93,7 +93,7 @@ def background_of(bundle: Bundle) -> Shares:
 
 
 def terms_of(assignment: str | None) -> Hashes:
-    """The words of it that carry a topic."""
+    """The hashes of the assignment's topic words."""
     return WordFacts.of(words(normalise(assignment or ""))).terms
 
 
@@ -114,10 +114,10 @@ class TrainingEssays:
         return {_SEEN: np.unique(np.array(list(map(_short_fingerprint, essays))))}
 
     def holds(self, essay: Prepared) -> bool:
-        """A bundle without fingerprints knows only its references, by their surface features."""
+        """Whether it was trained on. Without fingerprints, match references' surface features."""
         if self._fingerprints is not None:
             return _short_fingerprint(essay) in self._fingerprints
-        # Such a bundle read headings and reference lists as prose.
+        # Such a bundle was trained with headings and reference lists left in, so try both forms.
         document = essay.prose.document
         whole = without_repeats(Prose(document, normalise(document)))
         return any(

@@ -35,9 +35,9 @@ class PromptInfo:
     words: WordLimits | None = None
     typical: tuple[float, float] | None = None
     ungraded: int = 0
-    ids: tuple[str, ...] = field(default=(), repr=False)  # Of its graded essays.
+    ids: tuple[str, ...] = field(default=(), repr=False)  # The graded essays' ids.
     ungraded_ids: tuple[str, ...] = field(default=(), repr=False)
-    revision: str | None = None  # As its results have it.
+    revision: str | None = None  # The same as in its results.
 
     def to_dict(self) -> dict[str, Any]:
         """Its fields in plain JSON types."""
@@ -52,13 +52,13 @@ class PromptReport(PromptInfo):
     qwk_interval: tuple[float, float] | None
     warnings: tuple[str, ...]
     template: str | None = None
-    shared_lines: tuple[str, ...] = ()  # Most essays have them, so they are left out of all.
+    shared_lines: tuple[str, ...] = ()  # Lines in most essays, which are not scored.
     reliable: bool = True  # If not, every score on this prompt needs review.
     lowest_is_best: bool = False
-    exact: float | None = None  # The share of essays that got the teacher's score, ...
-    adjacent: float | None = None  # ... or one at most a step away.
+    exact: float | None = None  # The share of essays that got the teacher's score.
+    adjacent: float | None = None  # The share that came within one step of it.
     rater_qwk: float | None = None  # Between the first two raters, where there are two.
-    corrections: int = 0  # Among `essays`.
+    corrections: int = 0  # How many of `essays` are corrections.
     by_criterion: tuple[CriterionReport, ...] = ()
     summary: str = ""  # The agreement and what it means, in a teacher's words.
 
@@ -85,7 +85,7 @@ def rubric_fields(rubric: Rubric) -> dict[str, Any]:
 
 
 def info_of(prompt: Definition) -> PromptInfo:
-    """What can be told of a prompt without a model."""
+    """Describe a prompt, as far as that is possible without a model."""
     graded = tuple(entry.known_as for entry in prompt.entries if entry.is_graded)
     ungraded = tuple(entry.known_as for entry in prompt.entries if not entry.is_graded)
     return PromptInfo(
@@ -164,7 +164,7 @@ def _summary(agreement: Agreement, rubric: Rubric, reliable: bool) -> str:
 
 
 def _in_figures(agreement: Agreement, rubric: Rubric) -> str:
-    """On a fine scale, hitting the very score is luck, and says little."""
+    """Word the agreement. On a fine scale exact agreement says little, so give the usual error."""
     yours = "total" if rubric.names else "score"
 
     def amount(count: float) -> str:

@@ -26,16 +26,16 @@ _SMOOTHING = 0.015
 _RARE_SHARE = 0.03
 _FOREIGN_THEME = 0.5  # A word that the references lack counts against the essay more if it recurs.
 _ASSIGNMENT_ESSAYS = 2  # The assignment counts as this many references.
-_USUAL_SPREAD, _USUAL_ESSAYS = 0.25, 4  # The prior of a spread that is taken from few references.
-_SPREADS = 2.4  # An essay strays at this many spreads below the typical closeness, ...
-_LOST_SHARE, _LEAST_FAMILIARITY = 0.62, 0.8  # ... or with this share of the familiarity gone.
+_USUAL_SPREAD, _USUAL_ESSAYS = 0.25, 4  # A prior, which steadies the spread of few references.
+_SPREADS = 2.4  # An essay is off topic this many spreads below the typical closeness, ...
+_LOST_SHARE, _LEAST_FAMILIARITY = 0.62, 0.8  # ... or if it loses this share of familiarity.
 _CAUTION_ESSAYS = 1.5  # Widens both limits when references are few.
 _LENGTH_POWER = 0.3  # A longer essay is more evidence.
 _FEWEST_TERMS = 8
 _PROMPTS_FOR_BACKGROUND = 3
 _ROUNDS = 2
 _EIGHTHS = np.arange(8)
-# Every run of four eighths, also round the end: padding can stand on both sides of an essay.
+# Every run of four eighths, wrapping round the end, because padding may be on both sides.
 _HALVES = ((_EIGHTHS[:, None] - _EIGHTHS[None]) % 8 < 4).astype(np.float64)
 
 
@@ -45,7 +45,7 @@ def garbled(essay: Prepared, embedding: Embeddings, manifest: Manifest) -> bool:
 
 
 def garbled_words(essay: Prepared, manifest: Manifest) -> Flag | None:
-    """Random letters are not English either, so they are tested for first."""
+    """The flag for gibberish or another language. Gibberish is tested first, as it is both."""
     facts = essay.facts
     mashed = sum(facts.lengths[facts.is_mash].tolist())
     if mashed >= _MASHED_SHARE * int(np.add.reduce(facts.lengths)):
@@ -71,12 +71,12 @@ class Shares(NamedTuple):
 
     @classmethod
     def of(cls, shares: Mapping[int, float]) -> "Shares":
-        """From the shares by term."""
+        """Build it from a share for each term."""
         terms = sorted(shares)
         return cls(np.array(terms, np.uint32), np.array([shares[t] for t in terms], np.float64))
 
     def among(self, terms: Hashes) -> Floats:
-        """The share for each of the sorted `terms`, which include ours."""
+        """The share of each of the sorted `terms`, which must include all of `self.terms`."""
         values = np.zeros(len(terms))
         values[terms.searchsorted(self.terms)] = self.values
         return values
@@ -95,12 +95,12 @@ def background_shares(prompts: Sequence[Sequence[Hashes]]) -> Shares:
 
 
 class Typical(NamedTuple):
-    """The references' usual figures, each measured against the others."""
+    """The references' typical figures, each computed leaving that reference out."""
 
     essays: float
     terms: float
     closeness: float
-    spread: float  # Of closeness.
+    spread: float  # The standard deviation of closeness.
     familiarity: float
 
 
@@ -115,7 +115,7 @@ class TopicCheck:
     """Tests essays against one topic. Each term's evidence is computed once, for all essays."""
 
     def __init__(self, topic: Topic, background: Shares) -> None:
-        # The last column stands for every term that neither knows.
+        # The last column is for terms that are in neither the topic nor the background.
         terms = np.append(np.union1d(topic.shares.terms, background.terms), np.uint32(2**32 - 1))
         shares = topic.shares.among(terms)
         familiar = np.log1p(shares / _SMOOTHING)
@@ -152,7 +152,7 @@ class TopicCheck:
 
 
 def learn_topic(essays: Sequence[Hashes], assignment: Hashes, background: Shares) -> Topic:
-    """From the terms of each reference and of the assignment."""
+    """Learn a topic from the terms of each reference and of the assignment."""
     terms, counts = _essay_counts([*essays, *[assignment] * _ASSIGNMENT_ESSAYS])
     total = len(essays) + _ASSIGNMENT_ESSAYS * bool(len(assignment))
     judged = [essay for essay in essays if len(essay) >= _FEWEST_TERMS]

@@ -20,7 +20,7 @@ from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats, from_unit, snap
 
 _FOLDS = 10
-_STRIDE = 3  # Neighbouring folds hold like scores, so those that are hidden together lie apart.
+_STRIDE = 3  # Adjacent folds have similar scores, so folds that are hidden together are spaced out.
 _FEWEST_TO_LEVEL_OFF, _LEAST_GAIN = 25, 0.02
 # A criterion is distinct if its profile's correlation is this high, and this many standard errors.
 _LEAST_PROFILE, _LEAST_Z = 0.2, 2.33
@@ -28,9 +28,9 @@ _LEAST_PROFILE, _LEAST_Z = 0.2, 2.33
 
 @dataclass(frozen=True, kw_only=True)
 class CriterionReport:
-    """`profile` correlates the model's and the teacher's gap between this and the other criteria.
+    """One criterion's agreement. `profile` is about its gap from the essay's other criteria.
 
-    Only where `distinct` is true does that gap mean anything for one student.
+    It correlates the model's gaps with the teacher's. Trust one student's gap only if `distinct`.
     """
 
     name: str
@@ -42,10 +42,10 @@ class CriterionReport:
 
 @dataclass(frozen=True)
 class Agreement:
-    """The figures are the total's, and None where the scores do not vary."""
+    """Cross-validated agreement on the total. A figure is None if the scores do not vary."""
 
-    essays: int  # Different graded ones, without corrections.
-    learned_from: int  # With corrections and the usable ungraded ones.
+    essays: int  # Distinct graded essays, not counting corrections.
+    learned_from: int  # Also counts corrections and usable ungraded essays.
     qwk: float | None = None
     qwk_interval: tuple[float, float] | None = None
     exact: float | None = None
@@ -56,7 +56,7 @@ class Agreement:
 
 
 def cross_validate(training: TrainingSet, bundle: Bundle) -> Agreement:
-    """Corrections are left out: they were chosen for being wrong."""
+    """Measure agreement. Corrections are left out, because they are a biased sample."""
     rubric, graded = training.rubric, training.is_graded
     human, counts = training.scores[graded], (int(graded.sum()), len(graded))
     overall = without_gaps(human) @ rubric.shares if len(human) >= FEWEST_TO_FIT else np.zeros(1)
@@ -91,7 +91,7 @@ def held_out(training: TrainingSet, bundle: Bundle, folds_hidden: int = 1) -> Fl
     """Each graded essay's criteria on 0-1, from a fit that was not shown its fold's grades."""
     rows, prior = np.flatnonzero(training.is_graded), prior_of(bundle)
     overall = without_gaps(training.scores[rows]) @ training.rubric.shares
-    # Dealt out in score order, so that every fold leaves a like mix of scores behind.
+    # Folds are assigned in score order, so that every training split has a similar mix.
     folds = np.argsort(np.argsort(overall, kind="stable")) % _FOLDS
     predicted = np.zeros_like(training.scores)
     for fold in range(min(_FOLDS, len(rows))):
@@ -103,7 +103,7 @@ def held_out(training: TrainingSet, bundle: Bundle, folds_hidden: int = 1) -> Fl
 
 
 def has_levelled_off(training: TrainingSet, bundle: Bundle) -> bool:
-    """Whether a fit on two thirds of the grades errs hardly more than one on all of them."""
+    """Whether a fit on two thirds of the grades is almost as accurate as one on all of them."""
     if len(human := training.scores[training.is_graded]) < _FEWEST_TO_LEVEL_OFF:
         return False
     with_all, with_fewer = (
@@ -119,7 +119,7 @@ def _on_grid(grading: Grading, human: Floats, system: Floats) -> tuple[Floats, F
 
 
 def _criteria(rubric: Rubric, human: Floats, system: Floats) -> tuple[CriterionReport, ...]:
-    # Each score less its criterion's mean, and less the essay's mean.
+    # Remove each criterion's mean, and then each essay's mean.
     centred = np.stack([human, np.where(np.isnan(human), np.nan, system)]) - mean_of_known(human, 0)
     gaps = centred - mean_of_known(centred, axis=2)[..., None]
     reports = []
@@ -142,7 +142,7 @@ def _criteria(rubric: Rubric, human: Floats, system: Floats) -> tuple[CriterionR
 
 
 def _partial_correlation(gaps: Floats, system: Floats) -> float:
-    """Of the two rows, given the overall level: one criterion may just rise more steeply."""
+    """Correlate the two rows, controlling for overall level: a criterion may just rise faster."""
     overall = system.mean(axis=1) - system.mean()
     slopes = gaps @ overall / max(overall @ overall, 1e-12)
     return metrics.correlation(*(gaps - np.outer(slopes, overall)))

@@ -1,4 +1,4 @@
-"""Who handed in whose essay, and who keeps the teacher's grade. See docs/teachers/copies.md."""
+"""Finds copied essays, and decides who keeps the teacher's grade. See docs/teachers/copies.md."""
 
 import json
 import re
@@ -31,8 +31,8 @@ if TYPE_CHECKING:
 
 Id = TypeVar("Id", bound=Hashable)
 
-MOST_NAMED = 30  # Of the others, for one essay.
-_MOST_HOLDERS = 1000  # Of one graded essay, among whom its author is looked for.
+MOST_NAMED = 30  # The most copies that are listed for one essay.
+_MOST_HOLDERS = 1000  # The most students with one graded text who are searched for its author.
 _PROMPTS_REMEMBERED, _SEEN_SLOTS = 256, 2**20
 _ENDING = re.compile(r"\.(?:docx?|pdf|odt|rtf|html?|md|txt)$", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:participant )?0*(\d+)(?:\.0)?")
@@ -50,14 +50,14 @@ _FEWEST_IN_A_SECTION, _SHARE_OF_A_SECTION = 5, 0.2  # Where several sections wer
 class Student(NamedTuple):
     """Who handed an essay in."""
 
-    id: str  # As the teacher is told it.
+    id: str  # As shown to the teacher.
     author: str  # The same for all files of one student, and for all members of a group.
-    aliases: tuple[str, ...] = ()  # What else a graded essay may know them by, such as a name.
-    has_id: bool = True  # If not, `id` only says where the essay stands.
+    aliases: tuple[str, ...] = ()  # Other names that a graded essay may be stored under.
+    has_id: bool = True  # If not, `id` is only the essay's position.
 
 
 class Hashed(NamedTuple):
-    """An essay's prose without its words."""
+    """An essay's prose, as hashes only."""
 
     fingerprint: str
     shingles: Hashes = NO_SHINGLES
@@ -65,7 +65,7 @@ class Hashed(NamedTuple):
 
 
 class GradedEssay(NamedTuple):
-    """One that the teacher has graded, under the id that it was stored with."""
+    """An essay that the teacher has graded, with the id that it was stored under."""
 
     id: str | None
     hashed: Hashed
@@ -81,13 +81,13 @@ class Originals(NamedTuple):
 
     @classmethod
     def of(cls, prompt: Definition, template: Template) -> "Originals":
-        """`template` is what scoring leaves out on this prompt."""
+        """Hash a prompt's graded essays. `template` is what scoring leaves out on this prompt."""
         bare = cls(template, _given(prompt.template, prompt.assignment))
         hashes = (bare.hashed(entry.text) if entry.is_graded else None for entry in prompt.entries)
         return bare._replace(graded=_graded(prompt, hashes))
 
     def hashed(self, text: str) -> Hashed | None:
-        """None for a text with no prose."""
+        """Hash an essay's prose. Return None if it has none."""
         if not isinstance(prose := admit(text, self.template), Prose):
             return None
         return Hashed(prose.fingerprint, *shingles_of(prose.text, self.given))
@@ -98,7 +98,7 @@ _ORIGINALS: WeakKeyDictionary[FittedPrompt, Originals] = WeakKeyDictionary()
 
 
 def originals_of(engine: Engine, prompt: str | None) -> Originals:
-    """They are kept for as long as the fitted prompt is. An unknown prompt has none."""
+    """A prompt's originals, cached as long as its fit is. An unknown prompt has none."""
     library = engine.library
     try:
         fitted = library.fitted(prompt)
@@ -111,7 +111,7 @@ def originals_of(engine: Engine, prompt: str | None) -> Originals:
         return Originals(fitted.template, _given(bundled.assignment if bundled else None))
     originals = Originals.of(definition := stored.prompt, fitted.template)
     if not all(entry.text for entry in definition.entries):
-        # It came through a pickle, without its essays, and so knows only their exact copies.
+        # A pickled prompt has no essay text, so only exact copies can be recognised.
         essays = engine.learner.load(stored, library.store).analysis.essays
         exact = {digest: Hashed(essay.fingerprint) for digest, essay in essays.items()}
         hashes = (exact.get(entry.digest) for entry in definition.entries)
@@ -139,7 +139,7 @@ class Copy(Generic[Id]):
 
     first: Id  # The one that was given first.
     second: Id
-    share: float  # Of one's words that are also in the other, for whichever that is higher.
+    share: float  # The share of one essay's words that are in the other: the higher of the two.
 
 
 def find_copies(
@@ -183,14 +183,14 @@ class _Claim(NamedTuple):
     """A graded essay's id, as evidence of who wrote a text."""
 
     essay: GradedEssay
-    authors: set[str]  # Those of the run whom its id names.
+    authors: set[str]  # The authors in this run that its id matches.
     names_someone: bool
 
 
 @contextmanager
 def comparing(originals_of: Callable[[str | None], Originals]) -> Iterator["Comparison"]:
-    """It keeps ids and hashes in a nameless database, which spills to disk and dies with it."""
-    import sqlite3  # Scoring alone must not wait for it.
+    """Open a Comparison on a temporary database, which spills to disk and is deleted on close."""
+    import sqlite3  # Imported here, to keep it out of plain scoring.
 
     try:
         with closing(sqlite3.connect("", check_same_thread=False)) as database:
@@ -219,7 +219,7 @@ class Comparison:
         """)
 
     def add(self, prompt: str | None, student: Student, hashed: Hashed) -> int:
-        """Return the number of the text, to ask with."""
+        """Add an essay. Return its text's number, for `others` and `verdict`."""
         number = self._index.add(self._groups.setdefault(prompt, len(self._groups)), *hashed)
         self._seen[sketch_of(hashed.shingles) % _SEEN_SLOTS] = True
         self._hold(number, student, in_run=True)
@@ -261,7 +261,7 @@ class Comparison:
         return Verdict(copies, not (is_anothers or copies))
 
     def _add_graded(self, prompt: str | None) -> list[tuple[int, GradedEssay]]:
-        """Only those that could be like an essay of the run, which in a small one are few."""
+        """Index only the graded essays that may resemble one of the run, so small runs are fast."""
         numbered = []
         for essay in self.originals_of(prompt).graded:
             seen = self._seen[sketch_of(essay.hashed.shingles) % _SEEN_SLOTS]
@@ -303,12 +303,12 @@ class Comparison:
 
 
 def without_ending(name: str) -> str:
-    """An essay may be saved in two formats, and a teacher may type its name with neither."""
+    """Drop a file ending: one essay may be saved in two formats, or be named without either."""
     return _ENDING.sub("", name)
 
 
 def _authors_named(stored: str, students: Sequence[Student]) -> set[str]:
-    """Those of the students who have this id, or else the only one who has it in another form."""
+    """The authors who have exactly this id, or else the only one who has it in another form."""
     if same := {student.author for student in students if student.has_id and student.id == stored}:
         return same
     wanted = _forms(stored)
@@ -326,8 +326,8 @@ def _foreign_ids(
 ) -> set[str]:
     """The stored ids that are from another system than this run's, and so name nobody in it.
 
-    `holders` has, by stored id, those who handed in that very text, of `essays` in all. One graded
-    essay under a new id is a copy. Most of them under new ids are a class with other ids.
+    `holders` maps each stored id to the students who handed in that text; the run has `essays`.
+    One graded essay under a new id is a copy. If most are, the class simply has other ids.
     """
     totals = Counter(map(_kind, stored))
     kept, renamed, in_another_kind = Counter[str](), Counter[str](), Counter[str]()
@@ -353,7 +353,7 @@ def _kind(stored: str) -> str:
 
 
 def _forms(name: str) -> set[str]:
-    """A spreadsheet drops leading zeros. A name may stand as "Lovelace, Ada" or "lovelaceada"."""
+    """An id's equivalent forms: without leading zeros, or as "Lovelace, Ada" or "lovelaceada"."""
     name = without_ending(name.strip().removeprefix("'")).casefold()
     if number := _NUMBER.fullmatch(name):
         return {number[1]}

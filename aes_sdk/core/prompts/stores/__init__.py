@@ -20,7 +20,7 @@ class PromptStore(Protocol):
     """
 
     def names(self) -> Iterable[str]:
-        """Of all prompts, in any order."""
+        """The names of all prompts, in any order."""
 
     def stamp(self, name: str) -> Hashable | None:
         """A value that changes whenever the content does, or None if there is no such prompt.
@@ -36,7 +36,7 @@ class PromptStore(Protocol):
     ) -> bool:
         """If the content is still `previous`, replace it and all its caches, and return True.
 
-        None stands for no such prompt. Of several writers with one `previous`, one succeeds.
+        `previous=None` means a new prompt. Of several writers with one `previous`, one succeeds.
         """
 
     def delete(self, name: str) -> None:
@@ -50,7 +50,7 @@ class PromptStore(Protocol):
 
 
 def checked_store(store: object) -> PromptStore:
-    """Raise InputError for anything else, such as a path or a URL."""
+    """Return the store. Raise InputError if it is no PromptStore, but a path or URL, say."""
     if isinstance(store, type) or not isinstance(store, PromptStore):
         raise InputError(
             f"A {type(store).__name__} is not a PromptStore. Give a MemoryStore(), a "
@@ -72,7 +72,7 @@ class MemoryStore:
         self._prompts: dict[str, _Kept] = {}
 
     def names(self) -> list[str]:
-        """In the order in which they were added."""
+        """The names, in the order in which they were added."""
         return list(self._prompts)
 
     def stamp(self, name: str) -> str | None:
@@ -88,7 +88,7 @@ class MemoryStore:
     def write(
         self, name: str, content: bytes, previous: bytes | None, caches: Mapping[str, bytes]
     ) -> bool:
-        """Only if the content is still `previous`."""
+        """Write, if the content is still `previous`."""
         with no_fork, _SWAPPING:
             if self.read(name) != previous:
                 return False
@@ -106,7 +106,7 @@ class MemoryStore:
         return kept.caches.get(key) if kept else None
 
     def write_cache(self, name: str, content: bytes, key: str, cache: bytes) -> None:
-        """Only if the prompt still has this content."""
+        """Keep the cache, if the prompt still has this content."""
         if (kept := self._prompts.get(name)) and kept.content == content:
             kept.caches[key] = cache
 
@@ -115,6 +115,6 @@ class Snapshot(MemoryStore):
     """A MemoryStore as it travels with a pickled Scorer: essays as numbers, without their text."""
 
     def read_cache(self, name: str, key: str) -> bytes | None:
-        """Its one cache, also for another device: there is no text to encode again."""
+        """The only cache, whatever the key: there is no text to encode for another device."""
         kept = self._prompts.get(name)
         return next(iter(kept.caches.values()), None) if kept else None

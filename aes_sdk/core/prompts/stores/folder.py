@@ -40,11 +40,11 @@ class FolderStore:
         return str(self._folder)
 
     def path(self, name: str) -> Path:
-        """The name is never a path: a hash identifies it, after a slug for people to read."""
+        """The prompt's file: a readable slug and a hash, so that no name can act as a path."""
         return self._folder / name if isinstance(name, _StrayFile) else _path_of(self._folder, name)
 
     def names(self) -> Iterator[str]:
-        """Each file holds its prompt's name."""
+        """Read the names from the files."""
         for path in sorted(self._folder.glob("*.json")):
             if _FILE_NAME.fullmatch(path.name):
                 name = None
@@ -74,7 +74,7 @@ class FolderStore:
                 with atomic_path(self.path(name), replace=replace, private=True) as scratch:
                     scratch.write_bytes(content)
             except FileExistsError:
-                if self.read(name) is None:  # A link to nothing.
+                if self.read(name) is None:  # A dangling symbolic link.
                     raise
                 return False
             self._delete_scratch_files(name)
@@ -96,20 +96,20 @@ class FolderStore:
             ) from error
 
     def read_cache(self, name: str, key: str) -> bytes | None:
-        """It may be of an earlier content, if the file was edited by hand."""
+        """The cache. It may be for an earlier content, if the file was edited by hand."""
         with suppress(OSError):
             for path in self._cache_folder(name).glob(f"*-{key}.npz"):
                 return path.read_bytes()
         return None
 
     def write_cache(self, name: str, content: bytes, key: str, cache: bytes) -> None:
-        """A folder that cannot be written costs only time."""
+        """Keep the cache if possible. A failure only means that it is computed again."""
         with suppress(OSError), locked(self._folder):
             if self.read(name) == content:
                 self._keep_caches(name, content, {key: cache}, only=False)
 
     def _make_private(self) -> None:
-        """For prompts that were copied in or written earlier. The user's other files stay."""
+        """Make private any prompts that were copied in. Leave the user's other files alone."""
         names = {path.name for path in self._folder.iterdir()}
         ours = {name for name in names if _FILE_NAME.fullmatch(name) or _SCRATCH.fullmatch(name)}
         for name in ours:
@@ -127,7 +127,7 @@ class FolderStore:
     def _keep_caches(
         self, name: str, content: bytes, caches: Mapping[str, bytes], only: bool
     ) -> None:
-        """Caches of any other content are deleted: they describe essays that may be gone."""
+        """Write the caches. Delete those of any other content, whose essays may be gone."""
         folder, prefix = self._cache_folder(name), hashlib.sha256(content).hexdigest()[:16]
         with suppress(OSError):
             for path in list(folder.glob("*")):

@@ -24,7 +24,7 @@ class Stored(NamedTuple):
 
 
 def prompt_bytes(prompt: Definition) -> bytes:
-    """The file's content."""
+    """Serialise a prompt."""
     optional = {"template": prompt.template, "typical": prompt.typical, "words": prompt.words}
     fields = {
         "format": FORMAT,
@@ -61,13 +61,13 @@ def parse_prompt(content: bytes, place: str, need_text: bool = True) -> Definiti
 
 
 def read_stored(store: PromptStore, name: str) -> Stored | None:
-    """None if there is no such prompt."""
+    """Read and parse a prompt. Return None if there is no such prompt."""
     content = store.read(name)
     return None if content is None else Stored(parse_stored(store, name, content), content)
 
 
 def parse_stored(store: PromptStore, name: str, content: bytes) -> Definition:
-    """Raise PromptError, saying where it is kept, if the content is damaged or another's."""
+    """Parse a stored prompt. Raise PromptError if it is damaged or has another name."""
     path = store.path(name) if isinstance(store, FolderStore) else None
     place = f"The prompt file {path}" if path else f"The stored prompt {name!r}"
     prompt = parse_prompt(content, place, need_text=not isinstance(store, Snapshot))
@@ -82,7 +82,7 @@ def parse_stored(store: PromptStore, name: str, content: bytes) -> Definition:
 
 
 def read_all(store: PromptStore, warn: Callable[[str], None]) -> Iterator[Definition]:
-    """A damaged prompt is reported to `warn` and skipped."""
+    """Yield every prompt. A damaged one is reported to `warn` and skipped."""
     for name in list(store.names()):
         try:
             stored = read_stored(store, name)
@@ -119,7 +119,7 @@ def copy_prompts(
 def _to_copy(
     source: PromptStore, target: PromptStore, name: str, replace: bool
 ) -> tuple[bytes, bytes | None] | None:
-    """The content and the one that it replaces. None if they are the same."""
+    """The source's content and the target's, or None if they are equal."""
     if (stored := read_stored(source, name)) is None:
         raise UnknownPromptError(f"There is no prompt {name!r} to copy. Check the name.")
     previous = target.read(name)
