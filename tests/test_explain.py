@@ -22,6 +22,11 @@ from aes_sdk.core.result import CriterionResult
 
 CLASS = ("amara", "ben", "chloe", "dev", "eli")
 HEADING = "Ben Okafor\r\nMs. Rivera\r\nEnglish 9\r\n4 March 2026\r\n\r\n"
+PARKS = (
+    "Parks give a town a place to breathe. Families meet there after work, and children learn to "
+    "share the swings. A council that sells its parks saves money once, but it loses that meeting "
+    "place for ever."
+)
 STORY = (
     "Last winter my grandmother took me to the frozen lake behind her farm. We walked across the "
     "field before sunrise, and I carried the lantern. The ice was black and it groaned under our "
@@ -177,6 +182,37 @@ def test_a_story_or_short_answer_is_not_asked_for_an_argument(scorer, text):
     for prompt in (None, "late-start", "persuade-3"):
         comment = scorer.explain(text, prompt).comment
         assert not re.search("counterclaim|rebuttal|position|evidence", comment)
+
+
+@pytest.mark.parametrize(
+    ("text", "quoted"),
+    [
+        (
+            f"{PARKS} My street had a small park and we played there every day after school and "
+            "then the council sold it to a builder so we had nowhere to go and we stayed at home "
+            "because the road was too busy and then our parents complained but nobody at the town "
+            "hall would listen to them.",
+            "that begins “My street had a small park and we…”",
+        ),
+        (
+            "I like the park near my house in the spring. I walk there with my brother on most "
+            "mornings. I feed the ducks when the pond is not frozen. I meet my friends beside the "
+            "old stone bridge. I hope the council keeps it open for many years.",
+            "with “I”",
+        ),
+        (
+            f"{PARKS} The pond is small. Ducks live there. We feed them daily.",
+            "“The pond is small.”",
+        ),
+        (
+            f"{PARKS} Their is a pond where the ducks live. Their are benches beside it.",
+            "change “Their” to “There”",
+        ),
+    ],
+    ids=["run-on", "openings", "choppy", "wrong word"],
+)
+def test_the_last_step_shows_the_fault_in_the_language(scorer, text, quoted):
+    assert quoted in scorer.explain(text).next_steps[-1]
 
 
 def test_no_wording_advises_length():

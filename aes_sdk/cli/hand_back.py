@@ -50,7 +50,7 @@ class HandBack:
             comments=to.feedback,
             every_page=not self.platform,
         )
-        self._plan = self._plan_for([])
+        self._plan = self._plan_for([])  # An empty plan already raises for a missing gradebook.
 
     def _plan_for(self, outcomes: Iterable[Outcome]) -> Plan:
         scored = classroom_of(outcomes, self.platform, self._roster, each_essay=not self.platform)

@@ -146,7 +146,7 @@ def lost_by_replacing(old: Definition, new: Definition) -> str | None:
         f"the criteria {', '.join(criteria)}": criteria,
         "the assignment": old.assignment and not new.assignment,
         "the template": old.template and not new.template,
-        "the word limits": old.words and not new.words,
+        "the word limits": any(old.words or ()) and not any(new.words or ()),
         "the typical mean and spread": old.typical and not new.typical,
     }
     if not (named := [what for what, applies in lost.items() if applies]):
