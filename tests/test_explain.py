@@ -57,6 +57,7 @@ def roughened(text, rng):
     return re.sub(" ", lambda _: rng.choice(oddities) if rng.random() < 0.08 else " ", text)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prompt", [None, "late-start", "persuade-3"])
 def test_the_result_is_that_of_score_and_the_factors_add_up(scorer, prompt):
     for name in CLASS:
@@ -105,6 +106,7 @@ def test_a_signposted_ending_is_a_conclusion(scorer):
     assert slices(feedback, feedback.parts)[-1] in ending
 
 
+@pytest.mark.slow
 def test_spans_are_ordered_and_keep_out_of_what_was_ignored(scorer):
     rng = random.Random(0)
     for _ in range(12):

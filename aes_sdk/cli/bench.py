@@ -21,8 +21,7 @@ from aes_sdk.cli import options
 from aes_sdk.cli.info import versions
 from aes_sdk.cli.terminal import note, print_json, print_table, warn
 from aes_sdk.core.errors import AesError, InputError
-from aes_sdk.core.scoring.engine import open_engine
-from aes_sdk.core.scoring.scorer import Scorer
+from aes_sdk.core.prompts.stores.folder import FolderStore
 from aes_sdk.core.system.threads import available_cpus
 from aes_sdk.core.text.admission import admit
 from aes_sdk.core.text.prepared import Prose
@@ -93,18 +92,18 @@ def bench(
     """
     if not seconds > 0:  # NaN is within every range for click.
         raise InputError(f"--seconds {seconds} is no time. Give a number above 0.")
-    settings: dict[str, Any] = {**model._asdict(), "prompts_dir": str(prompts_dir)}
-    engine = open_engine(**settings)
-    engine.score([], prompt)
+    store = FolderStore(prompts_dir)
+    engine = model.open(store)
+    engine.score([], prompt)  # Refuse an unknown prompt before measuring.
     *by_length, usual = _read_essays(source, columns) if source else _made_up_essays()
     most = engine.workers.threads
     counts = sorted({most, *(2**power for power in range(most.bit_length()))})
     note("Measuring. Other work on this machine will slow the figures.")
 
+    settings = model._asdict() | {"prompts_dir": str(prompts_dir)}
     started = new_process(settings, prompt, list(islice(usual, _ESSAYS_FOR_MEMORY)))
     latencies = [latency(lambda text: engine.score([text], prompt), e, seconds) for e in by_length]
-    del settings["threads"]
-    runs = {n: partial(Scorer(**settings, threads=n).score_batch, prompt=prompt) for n in counts}
+    runs = {n: partial(model._replace(threads=n).open(store).score, prompt=prompt) for n in counts}
     report = {
         "model": engine.bundle.model_id,
         "prompt": prompt,
