@@ -12,6 +12,7 @@ from itertools import pairwise
 import numpy as np
 
 from aes_sdk.core.errors import InputError
+from aes_sdk.core.levels import is_best_first
 from aes_sdk.core.scale import (
     Percent,
     Scale,
@@ -152,7 +153,7 @@ class Grading:
 
 @dataclass(frozen=True)
 class Conversion:
-    """Converts scores between two gradings. A higher score never converts to a lower one."""
+    """Converts between two gradings. Order is kept, unless both have the same levels reversed."""
 
     given: Grading
     wanted: Grading
@@ -205,7 +206,8 @@ def _units_by_name(given: Grading, wanted: Grading) -> list[float]:
         if score is None:
             return []
         units.append(wanted.to_unit(score))
-    return units if units == sorted(units) else []
+    # In reverse order too: a prompt that lists Excellent first must not report it as Poor.
+    return units if sorted(units) in (units, units[::-1]) else []
 
 
 def _points_on(levels: Grading, other: Grading) -> tuple[float, ...]:
@@ -247,14 +249,14 @@ def as_grading(given: GradingLike | Grading) -> Grading:
 
 
 def parse_grading(text: str) -> Grading:
-    """Parse MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65,..."""
+    """Parse MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65. Levels typed best first are reversed."""
     if text.strip().lower() in ("%", "percent"):
         return Grading(PERCENTAGES)
     parts = [part.strip() for part in text.split(",")]
     if len(parts) < 2 or not any(map(str.isalpha, text)):
         return Grading(parse_scale(text.replace("%", "")))
     if "=" not in text:
-        return _in_order(parts)
+        return _in_order(parts[::-1] if is_best_first(parts) else parts)
     names, _, points = zip(*(part.rpartition("=") for part in parts), strict=True)
     return _with_points(names, list(map(as_number, points)))
 
