@@ -4,6 +4,7 @@ import copy
 import io
 import json
 import zipfile
+from dataclasses import replace
 from functools import cache
 from itertools import permutations
 
@@ -28,10 +29,15 @@ from documents import paragraphs, word, zipped
 from aes_sdk.classroom import students
 from aes_sdk.classroom.drafts import Drafter
 from aes_sdk.classroom.importing import import_grades
+from aes_sdk.classroom.model import Settings
 from aes_sdk.classroom.plan import record_hand_back
 from aes_sdk.classroom.sample import sample_class
 from aes_sdk.core.errors import ConflictError, InputError
+from aes_sdk.core.feedback import wording
+from aes_sdk.core.feedback.amend import with_comment
+from aes_sdk.core.feedback.analysis import Quoter
 from aes_sdk.core.model.bundle import Bundle
+from aes_sdk.core.rubric import Criterion, Rubric
 from aes_sdk.formats.sources import read_table
 
 ADA, BEN, CY, DI = TEXTS[3:6] + TEXTS[9:10]
@@ -112,7 +118,8 @@ def test_a_new_scale_never_keeps_the_bare_number_and_earlier_steps_survive(actio
     [
         ("Poor,Godo,Great", "Godo", "Poor,Good,Great", "Good"),
         ("Poor,Good,Exelent", "Exelent", "Poor,Good,Excellent", "Excellent"),
-        ("Poor,Good", "Good", "Poor,Fair,good", "good"),
+        ("Poor,Good", "Good", "Poor,good", "good"),
+        ("F=50,B=85,A=95", "B", "F=50,C=75,B=85,A=95", "B"),
         ("F,D,C,B,A", "B", "F=50,D=65,C=75,B=85,A=95", "B"),
         ("1:5", 4, "1:5:0.5", 4),
         ("1:5:0.5", 3.5, "1:5", None),
@@ -134,9 +141,72 @@ def test_an_edit_of_a_scale_keeps_a_mark_only_where_it_means_the_same(old, mark,
 
 
 @pytest.mark.parametrize(
+    ("old", "new", "worth"),
+    [
+        ("F,C,B,A", "F,D,C,B,A", "4 of 5"),
+        ("F,C,B,A", "F,C,B,A,A+", "3 of 5"),
+        ("F,C,B,A", "C,B,A", "2 of 3"),
+        ("F=1,C=2,B=3,A=4", "F=1,C=2,B=3,A=4,A+=6", "3 of 6"),
+    ],
+)
+@pytest.mark.parametrize("action", ["convert", "discard"])
+def test_adding_or_removing_a_level_first_shows_what_the_others_become_worth(
+    old, new, worth, action
+):
+    desk = Desk(THREE, scale=old)
+    desk.decide("1", ["B"])
+    error = problem_of(lambda: desk.rubric(rubric_of(new)))
+    (change,) = error.facts["changes"]
+    assert (change["worth_before"], change["worth_after"]) == ("3 of 4", worth)
+    assert f"'B' would count {worth} points, not 3 of 4" in str(error)
+    desk.rubric(rubric_of(new), changed_marks=action)
+    assert desk.marks("1") == ["B"] and desk.workbook()["1"]["score"] == int(worth[0])
+    desk.undo()
+    assert desk.workbook()["1"]["score"] == 3
+
+
+def test_an_edit_that_is_meant_to_move_totals_says_how_many_it_moved():
+    desk = Desk(THREE, ideas="1:4", form="1:4")
+    desk.decide("1", [4, 1])
+    desk.rubric(Rubric.of((1, 4), [Criterion("ideas", weight=2), "form"]))
+    assert desk.grades() == {"1": 9} and [n.code for n in desk.room.notes] == ["totals_moved"]
+    desk.rubric(rubric_of(ideas="1:4", form="1:4", voice="1:4"))
+    assert [note.code for note in desk.room.notes] == ["marks_missing"]
+    desk.undo()
+    assert desk.grades() == {"1": 9} and not desk.room.notes
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [
+        "Many errors,Some errors,No errors",
+        "5+ slips,3-4 slips,0 slips",
+        "With support,Needs little help,No help needed",
+        "Copied,Not copied",
+        "Good,Better,Best",
+        "Proficient,Masterly",
+        "Unsatisfactory,Good,Not bad at all",
+        "Band 3,Band 2,Band 1",
+    ],
+)
+def test_levels_that_may_be_lowest_first_are_never_turned_round(levels):
+    desk = Desk(THREE, scale=levels)
+    desk.decide("1", [levels.split(",")[0]])
+    assert desk.workbook()["1"]["score"] == 1
+
+
+def test_unknown_levels_that_run_against_the_essays_are_warned_of_before_handing_back(taught):
+    taught.rubric(rubric_of("Oak,Elm,Ash,Fir,Yew,Box"), changed_marks="convert")
+    assert not taught.draft().plan().remarks
+    taught.rubric(rubric_of("Box,Yew,Fir,Ash,Elm,Oak"), changed_marks="convert")
+    assert [remark.code for remark in taught.draft().plan().remarks] == ["levels_upside_down"]
+
+
+@pytest.mark.parametrize(
     "levels",
     [
         "Excellent,Good,Fair,Poor",
+        "Gold,Silver,Bronze,Tin",
         "Exceeds expectations,Meets expectations,Approaching,Does not meet",
         "Advanced,Proficient,Basic,Below basic",
         "Level 4,Level 3,Level 2,Level 1",
@@ -171,7 +241,7 @@ def test_a_half_marked_essay_never_goes_out_with_the_models_mark():
 # Learning from another class
 
 
-def test_learning_goes_by_name_and_scale_and_an_edit_there_is_told_here():
+def test_learning_goes_by_criterion_and_a_loss_there_is_told_here():
     earlier = Desk({"a.zip": canvas_zip(PEOPLE)}, name="earlier", ideas="1:6", form="1:6")
     for key, row in zip(list(PEOPLE)[:18], ROWS, strict=False):
         earlier.decide(key, [row["score"], 7 - row["score"]])
@@ -190,6 +260,39 @@ def test_learning_goes_by_name_and_scale_and_an_edit_there_is_told_here():
     desk.earlier = []
     assert [notice.code for notice in desk.draft().drafts.notices] == ["earlier_class_deleted"]
     assert desk.grades() == {"8": 4}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("has_rubric_first", [True, False])
+def test_an_earlier_class_goes_on_teaching_when_either_is_renamed_or_rescaled(has_rubric_first):
+    def rename(desk, name, **criteria):
+        ideas, form = desk.room.rubric.criteria
+        levels = zip(criteria["form"].split(","), form.levels, strict=True)
+        ids = {(name, ""): ideas.id} | {("form", level): key for level, key in levels}
+        desk.rubric(rubric_of(**criteria), ids=ids, changed_marks="convert")
+
+    earlier = Desk({"a.zip": canvas_zip(PEOPLE)}, name="earlier", ideas="1:6", form="a1,b2,c3")
+    for key, row in zip(list(PEOPLE)[:18], ROWS, strict=False):
+        earlier.decide(key, [row["score"], ["c3", "b2", "a1"][(row["score"] - 1) // 2]])
+    desk = Desk({"b.zip": canvas_zip({"7": TEXTS[23]})}, ideas="1:6", form="a1,b2,c3")
+    if not has_rubric_first:
+        rename(earlier, "thought", thought="1:6", form="a1,b2,c3")
+        desk.room = replace(desk.room, settings=Settings("Parks"))
+    desk.earlier = [earlier]
+    desk.rubric(earlier.room.rubric.rubric)
+    drafted = desk.draft().review("7").draft
+    assert drafted.criteria["form"].label == "a1" and desk.drafts.agreement["graded"] == 18
+
+    rename(earlier, "content", content="1:6", form="x,y,z")
+    assert desk.draft().review("7").draft == drafted and not desk.drafts.notices
+    rename(earlier, "content", content="0:100", form="x,y,z")
+    assert desk.draft().review("7").draft == drafted
+    assert [notice.code for notice in desk.drafts.notices] == ["earlier_marks_converted"]
+    rename(desk, "argument", argument="0:100", form="a1,b2,c3")
+    assert desk.draft().review("7").draft_marks[0] > 80 and not desk.drafts.notices
+    earlier.rubric(rubric_of(voice="0:100", form="x,y,z"), changed_marks="discard")
+    assert "no marks for argument" in desk.draft().drafts.notices[0]
+    assert desk.review("7").status == "review" and desk.drafts.agreement["graded"] == 18
 
 
 # Students and their versions
@@ -232,6 +335,18 @@ def test_no_draft_of_a_new_version_replaces_a_grade(taught):
     taught.draft().accept_all()
     assert taught.review(key).status == "review" and "new version" in taught.review(key).reasons[-1]
     assert taught.grades()[key] == before == taught.marks(key, 0)[0]
+
+
+@pytest.mark.slow
+def test_no_draft_of_a_new_version_replaces_half_of_a_grade():
+    desk = Desk({"a.zip": canvas_zip(PEOPLE)}, ideas="1:6", form="1:6")
+    for key, row in zip(list(PEOPLE)[:14], ROWS, strict=False):
+        desk.decide(key, [row["score"]] * 2)
+    key = desk.draft().having("draft")[0]
+    desk.decide(key, [1, None])
+    desk.drop({"b.zip": canvas_zip({key: PEOPLE[key].replace(".", "!", 1)}, 9999)})
+    desk.draft().accept_all()
+    assert key not in desk.grades() and "another of this student's" in desk.review(key).reasons[0]
 
 
 def test_several_files_are_one_hand_in_and_the_newest_attempt_counts_in_any_order():
@@ -357,7 +472,15 @@ def test_an_unreadable_or_blank_file_gives_way_to_late_work():
     assert desk.drop(first) == 0 and desk.having("waiting") == desk.labels() == list(first)
 
 
-@pytest.mark.parametrize("files", [THREE, {"a.zip": moodle_zip({"2": BEN})}, {"ben.txt": BEN}])
+@pytest.mark.parametrize(
+    "files",
+    [
+        THREE,
+        {"a.zip": moodle_zip({"2": BEN})},
+        {"ada.txt": ADA, "ben.txt": BEN},
+        {"a.csv": as_csv([["text"], [BEN]])},
+    ],
+)
 def test_a_removed_essay_stays_removed_and_only_a_hash_is_kept(files):
     desk = Desk(files)
     (essay,) = (essay for essay in desk.room.submissions.values() if essay.text == BEN)
@@ -366,6 +489,38 @@ def test_a_removed_essay_stays_removed_and_only_a_hash_is_kept(files):
     assert students.remove_essay(room, essay.id) is room and not (room.steps or room.decisions)
     desk.drop({"w.csv": worksheet("2")})
     assert desk.drop(files) == 0 and "ben" not in json.dumps(room.to_json())
+    assert desk.room.notes[0].code == "removed_earlier"
+
+
+@pytest.mark.parametrize(("name", "label"), [("s2_2_9000_a.txt", "2"), ("ben.txt", "ben.txt")])
+def test_a_removed_essay_comes_back_when_it_is_dropped_alone(name, label):
+    files = THREE if label == "2" else {"ada.txt": ADA, "ben.txt": BEN, "cy.txt": CY}
+    desk = Desk(files)
+    for review in desk.reviews()[1:]:
+        desk.room = students.remove_essay(desk.room, review.submission.id)
+    assert desk.drop({name: BEN}) == 1 and desk.review(label).submission.text == BEN
+    assert desk.drop(files) == 0 and desk.room.notes[0].startswith("1 essay(s) that you removed")
+
+
+def test_a_removed_row_stays_out_of_a_second_download_and_its_twin_stays_in():
+    sheet = as_csv([["name", "text"], ["Sam Lee", ADA], ["Sam Lee", ADA], ["", BEN]])
+    desk = Desk({"Form.csv": sheet})
+    for review in desk.reviews()[:2]:
+        desk.room = students.remove_essay(desk.room, review.submission.id)
+    assert desk.drop({"Form (1).csv": sheet}) == 0 and len(desk.reviews()) == 1
+
+
+def test_a_drop_in_which_nothing_can_be_read_names_every_file():
+    files = {"a.csv": as_csv([["id", "score"], ["1", "2"]]), "b.zip": b"PK", "c.xlsx": b"PK"}
+    error = problem_of(lambda: Desk(files), InputError)
+    assert error.code == "missing_column" and all(name in str(error) for name in files)
+
+
+def test_a_gradebook_that_replaces_another_sections_says_so():
+    desk = Desk(THREE, {"a.csv": gradebook("12")}, {"a.csv": gradebook("123")})
+    assert not desk.room.notes
+    desk.drop({"b.csv": gradebook("34")})
+    assert "b.csv replaces a.csv, and lacks 2 of its students" in desk.room.notes[0]
 
 
 def test_an_essay_is_given_to_a_student_and_two_are_merged():
@@ -441,6 +596,87 @@ def test_grades_in_a_sheet_or_gradebook_become_marks_in_one_step():
     desk.undo()
     desk.undo()
     assert desk.having("graded") == ["2"]
+
+
+def test_a_sheet_that_is_dropped_again_with_grades_gives_them():
+    desk = Desk({"s.csv": as_csv([["name", "text"], ["Di", DI], ["Ada", ADA]])})
+    assert "No grades were found" in import_grades(desk.room).notes[0]
+    graded = as_csv([["name", "text", "score"], ["Di", DI, "5"], ["Ada", ADA, "3.5"]])
+    assert desk.drop({"s.csv": graded}) == 0
+    desk.room = import_grades(desk.room)
+    assert (desk.marks("Di"), desk.marks("Ada")) == ([5], [4])
+    assert desk.room.notes[0].startswith("1 grade(s) lay between two steps")
+
+
+def test_a_gradebooks_grade_goes_to_neither_of_two_versions_and_the_teacher_is_told():
+    desk = Desk(THREE, {"a.zip": canvas_zip({"1": DI}, 9999), "b.csv": gradebook("1", {"1": "4"})})
+    desk.room = import_grades(desk.room)
+    assert not desk.room.decisions and "Pupil, No1 has several essays" in desk.room.notes[0]
+
+
+def test_a_quiz_gives_the_essays_marks_and_not_its_total():
+    head = "name,id,sis_id,section,section_id,section_sis_id,submitted,attempt".split(",")
+    head += [
+        "881: Your class?",
+        "6.0",
+        "882: Why parks?",
+        "6.0",
+        "n correct",
+        "n incorrect",
+        "score",
+    ]
+    rows = [
+        [
+            f"P {key}",
+            key,
+            "",
+            "A",
+            "3",
+            "",
+            "2026-10-14",
+            "1",
+            "4b",
+            "2",
+            text,
+            mark,
+            "1",
+            "1",
+            mark + 2,
+        ]
+        for key, text, mark in [("1", ADA, 1), ("2", BEN, 3), ("3", CY, 4)]
+    ]
+    desk = Desk({"quiz.csv": as_csv([head, *rows])})
+    desk.room = import_grades(desk.room)
+    assert [desk.marks(key) for key in "123"] == [[1], [3], [4]]
+
+
+def test_of_a_sheets_other_cells_only_possible_marks_are_kept():
+    personal = {
+        "Email": "di@example.org",
+        "Timestamp": "2026-10-14 09:30",
+        "Date of birth": "2011-03-04",
+        "Age": "14",
+        "Gender": "F",
+        "IEP": "Yes",
+        "Parent's number": "5550123456",
+        "Tutor": "Ms Quill",
+        "Grade comments": "Lost her father",
+    }
+    marks = {"Ideas": "3", "Form": "Good", "Voice level": "Teal"}
+    row = {"id": "7", "text": DI} | personal | marks
+    desk = Desk({"s.csv": as_csv([row, row.values()])}, ideas="1:4", form="Poor,Good")
+    cells = dict(desk.review("7").submission.cells)
+    assert "example" not in cells.pop("student_id") and cells == marks
+    desk.room = import_grades(desk.room)
+    assert desk.marks("7") == [3, "Good"]
+
+
+def test_two_rows_with_one_address_are_no_copies():
+    rows = [["1", "a@x.org", lms.ADA], ["2", "a@x.org", lms.ADA], ["3", "b@x.org", DI]]
+    desk = Desk({"s.csv": as_csv([["id", "email", "text"], *rows])})
+    assert not any(review.copies for review in desk.draft().reviews())
+    desk.drop({"t.csv": as_csv([["id", "email", "text"], ["4", "c@x.org", lms.ADA]])})
+    assert desk.draft().review("1").copies == ("4",)
 
 
 def test_a_grade_that_the_program_handed_back_is_never_learned_from(taught):
@@ -519,6 +755,46 @@ def test_a_comment_follows_the_dismissed_mistakes_until_the_teacher_rewrites_it(
     assert "recieve" in taught.feedback(key).comment
     taught.decide(key, comment="See me.", dismissed=[start])
     assert taught.workbook()[key]["comment"] == "See me."
+
+
+PRAISE = wording.WORDING["careful spelling"][0]
+
+
+def praising(desk):
+    """Have every draft praise the language, and return a student whose draft is the best."""
+    explain = desk.drafts.explain
+
+    def praised(feedback):
+        return with_comment(replace(feedback, strengths=(PRAISE,)), Quoter.of_feedback(feedback))
+
+    desk.drafts = replace(desk.drafts, explain=lambda essays: list(map(praised, explain(essays))))
+    return max(desk.having("draft"), key=lambda key: desk.review(key).draft.score)
+
+
+@pytest.mark.parametrize("sends_comment", [True, False])
+def test_a_comment_follows_a_lowered_mark_into_every_download(taught, sends_comment):
+    key = praising(taught)
+    drafted, mark = taught.feedback(key).comment, taught.review(key).draft_marks
+    taught.decide(key, [1], how="changed", comment=drafted if sends_comment else None)
+    lowered = taught.draft().workbook()[key]["comment"]
+    assert PRAISE in drafted and lowered and PRAISE not in lowered
+    assert [line.feedback.comment for line in taught.plan("pages").sent].count(lowered) == 1
+    taught.decide(key, mark, how="changed", comment=lowered if sends_comment else None)
+    assert taught.workbook()[key]["comment"] == drafted
+
+
+@pytest.mark.parametrize("edit", ["{} See me.", "Well done, Sam. {}"])
+def test_in_an_edited_comment_the_models_sentences_still_follow_the_decision(taught, edit):
+    key = praising(taught)
+    drafted = taught.feedback(key)
+    (start,) = (mistake.start for mistake in drafted.mistakes if mistake.suggestion == "receive")
+    taught.decide(key, comment=(edited := edit.format(drafted.comment)))
+    taught.decide(key, [1], how="changed", comment=edited, dismissed=[start])
+    comment = taught.workbook()[key]["comment"]
+    assert PRAISE not in comment and "recieve" not in comment
+    assert edit.format("").strip() in comment
+    taught.decide(key, comment=f"{PRAISE} Really.")
+    assert taught.workbook()[key]["comment"] == f"{PRAISE} Really."
 
 
 def test_one_grade_encodes_and_explains_nothing_again(taught, monkeypatch):

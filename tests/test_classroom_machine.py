@@ -120,6 +120,9 @@ class Machine(RuleBasedStateMachine):
     @rule(number=st.integers(0, 1))
     def drop_loose_file(self, number):
         self.desk.drop({f"loose{number}.txt": (text := TEXTS[10 + number])})
+        if text in self.removed:  # Dropped alone, it comes back as a student of its own.
+            self.removed.remove(text)
+            self.merged.pop(f"loose{number}.txt", None)
         self.arrive(text, f"loose{number}.txt")
 
     @rule()
@@ -175,7 +178,7 @@ class Machine(RuleBasedStateMachine):
         for owner in {essay.owner for essay in before.values()}:
             texts = [text for text, essay in before.items() if essay.owner == owner]
             newest = max(texts, key=lambda text: self.submission(text).version)
-            if not (before[newest].marks or any(self.is_marked(before[text]) for text in texts)):
+            if not any(before[text].marks for text in texts):
                 self.essays[newest].marks = dict.fromkeys(self.scales, 1)
                 self.essays[newest].marked_at = self.clock
 

@@ -195,6 +195,21 @@ def test_no_version_hash_or_file_name_of_theirs_stays_and_a_repeat_erases_nobody
     assert sorted(student.label for student in room.students.values()) == ["8", "sam.txt (2)"]
 
 
+def test_no_note_or_cell_names_a_student_whose_essays_were_removed_or_moved():
+    def sheet(*rows):
+        return {"a.csv": as_csv([["id", "name", "text", "score"], *rows])}
+
+    one, two, three = (PEOPLE[key]["text"] for key in KEYS[:3])
+    desk = Desk(sheet(["Q7", "Quill", one, "2.25"], ["8", "Bo", two, ""]))
+    desk.drop(sheet(["Q7", "Quill", three, ""]))
+    assert "Quill" in desk.room.notes[0]
+    first, second = (review.submission for review in desk.reviews("Q7"))
+    assert not remove_essay(remove_essay(desk.room, first.id), second.id).notes
+    room = give_essay(desk.room, first.id, desk.review("8").student.id)
+    room = erase(room, identify("Q7", mentions_in([room])), "Q7")
+    assert len(room.submissions) == 2 and not re.search(r"Quill|Q7|2\.25", repr(room))
+
+
 def workbook(rows):
     book = openpyxl.Workbook()
     for row in rows:

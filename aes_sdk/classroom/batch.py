@@ -62,7 +62,7 @@ def outcomes_of(
     explain: bool,
     general: bool = False,
 ) -> Scored:
-    """On one prompt. With `general`, the general references stand in for it."""
+    """Score or explain on one prompt. With `general`, the general references stand in for it."""
     texts = [Refusal(Flag.UNREADABLE, e.error, e.text) if e.error else e.text for e in essays]
     if explain:
         explained = engine.explain(texts, prompt, scale, general)
@@ -73,7 +73,7 @@ def outcomes_of(
 
 
 def as_read(result: Result, essay: Essay) -> Result:
-    """Flagged if its student handed in more than this."""
+    """The result, flagged if its student handed in several files."""
     several = essay.record.submission and essay.record.submission.several
     return replace(result, flags=(*result.flags, Flag.SEVERAL_FILES)) if several else result
 
@@ -89,7 +89,7 @@ def unknown_prompts(names: list[str]) -> Problem:
 
 
 def in_chunks(essays: Iterator[Essay]) -> Iterator[list[Essay]]:
-    """As many essays as are scored together. The same essays always fall alike."""
+    """Split essays into the chunks that are scored together. The split is deterministic."""
     chunk: list[Essay] = []
     for essay in essays:
         chunk.append(essay)

@@ -1,7 +1,7 @@
 """The teacher's commands on the rubric, the marks and the comments. Each is one step to undo."""
 
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, Literal, NamedTuple
@@ -10,18 +10,20 @@ from aes_sdk.classroom.drafts import Drafts, as_essay
 from aes_sdk.classroom.model import Classroom, Decision, How, Json, Settings, Step
 from aes_sdk.classroom.review import Review, Status, review_class
 from aes_sdk.classroom.rubrics import ClassRubric, KeptIds, WrittenMark, lowest_first
-from aes_sdk.core.errors import ConflictError, InputError
+from aes_sdk.core.errors import ConflictError, InputError, Problem
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.prompts.definition import WordLimits
 from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.scale import points_of
 from aes_sdk.formats.output.journal import to_stored
 from aes_sdk.formats.output.rows import Outcome
 
 _STEPS_KEPT = 500
+_EFFECTS = _TOTALS_MOVED, _MARKS_MISSING = "totals_moved", "marks_missing"
 
 
 class Change(NamedTuple):
-    """To one essay. None leaves that part as it is."""
+    """A change to one essay. A field that is None leaves that part as it is."""
 
     version: int  # The essay's, as the teacher saw it.
     marks: Sequence[WrittenMark] | None = None  # In the rubric's order.
@@ -50,9 +52,11 @@ def change_settings(
 ) -> Classroom:
     """Every mark keeps its meaning, or the edit is refused until `changed_marks` confirms it."""
     old = room.settings
-    rubric = Rubric.from_json(lowest_first(rubric).to_json())  # As it is when it is read back.
-    new = ClassRubric.of(rubric, old.rubric, ids)
+    rubric = Rubric.from_json(lowest_first(rubric).to_json())  # To compare with a stored one.
     earlier = {other.id: other.settings for other in learns_from if other.id != room.id}
+    # A first rubric takes an earlier class's ids, so that either can then rename a criterion.
+    inherited = next((other.rubric for other in earlier.values() if other.rubric), None)
+    new = ClassRubric.of(rubric, old.rubric or inherited, ids)
     settings = Settings(title, new, assignment, template, words, tuple(earlier))
     if settings == old:
         return room
@@ -60,7 +64,8 @@ def change_settings(
         cause = "The rubric or the task was changed in another window, so yours was not saved."
         raise ConflictError.coded("settings_changed", cause, "Look at it again.")
     for key, other in earlier.items():
-        if key not in old.learns_from and not any(new.shared_with(other.rubric).criterion_ids):
+        is_shared = other.rubric and new.aligned_with(other.rubric).scales & other.rubric.scales
+        if key not in old.learns_from and not is_shared:
             raise InputError.coded(
                 "other_rubric",
                 f"{other.title!r} was graded on another scale or other criteria, so its grades "
@@ -70,9 +75,9 @@ def change_settings(
     if old.rubric in (None, new):
         return _with_settings(room, settings)
     decisions = _carried_over(room, new, changed_marks)
-    if room.steps or any(decision.marks for decision in room.decisions.values()):
-        room = record(room, decisions, old.rubric)
-    return _with_settings(room, settings)
+    has_history = room.steps or any(decision.marks for decision in room.decisions.values())
+    edited = _with_settings(record(room, decisions, old.rubric) if has_history else room, settings)
+    return replace(edited, notes=(*_effects(room, edited), *edited.notes))
 
 
 def decide(room: Classroom, drafts: Drafts, essay: int, change: Change) -> Classroom:
@@ -89,7 +94,10 @@ def decide(room: Classroom, drafts: Drafts, essay: int, change: Change) -> Class
 
 
 def accept_all(room: Classroom, drafts: Drafts, version: int | None = None) -> Classroom:
-    """Settle every draft that needs no review, and every grade's comment, but none by a concern."""
+    """Accept the drafts that need no review, and fix graded essays' comments as they now read.
+
+    Authors with a concern in any of their essays are skipped.
+    """
     reviews, decisions = review_class(room, drafts), {}
     held = {review.submission.author for review in reviews if review.concerns}
     reviews = [
@@ -138,7 +146,7 @@ def touched(before: Classroom, after: Classroom) -> list[int]:
 def record(
     room: Classroom, decisions: Mapping[int, Decision], rubric: ClassRubric | None = None
 ) -> Classroom:
-    """Apply the decisions as the next step. `rubric` is the one to go back to."""
+    """Apply the decisions as the next step. `rubric` is the one that undoing it restores."""
     number = room.steps_made + 1
     steps = {old: step for old, step in room.steps.items() if old > number - _STEPS_KEPT}
     steps[number] = Step({essay: room.decision(essay) for essay in decisions}, rubric)
@@ -156,10 +164,12 @@ def _with_decisions(room: Classroom, decisions: Mapping[int, Decision], **fields
 
 def _with_settings(room: Classroom, settings: Settings) -> Classroom:
     old, new = room.settings.rubric, settings.rubric
+    other_notes = tuple(note for note in room.notes if getattr(note, "code", "") not in _EFFECTS)
     is_reshaped = bool(old and new and _shape(old) != _shape(new))
     return room.changed(
         refit=replace(room.settings, title=settings.title) != settings,
         settings=settings,
+        notes=room.notes if old == new else other_notes,
         settings_version=room.settings_version + 1,
         rubric_version=room.rubric_version + is_reshaped,
     )
@@ -170,50 +180,78 @@ def _shape(rubric: ClassRubric) -> object:
 
 
 def _carried_over(room: Classroom, rubric: ClassRubric, action: str | None) -> dict[int, Decision]:
-    """The decisions that must change to fit a new rubric."""
+    """The decisions that must change to fit a new rubric. Without an `action`, raise if any do."""
     decisions, changes, criteria = {}, list[Json](), {line.id: line for line in rubric.criteria}
     for essay, decision in room.decisions.items():
         marks, student = {}, room.students[room.submissions[essay].student]
         for old, mark, is_same in rubric.carry(decision.marks, room.rubric):
-            is_same_level = isinstance(mark, str) and mark == decision.marks[old.id]
+            before = decision.marks[old.id]
+            is_same_level = isinstance(mark, str) and mark == before
             if mark is not None and (is_same or is_same_level or action == "convert"):
                 marks[old.id] = mark
             if not is_same:
                 decisions[essay] = decision
-                after = None if mark is None else criteria[old.id].written(mark)
                 changes.append(
-                    {"essay": essay, "id": student.label, "name": student.name}
-                    | {"criterion": old.name, "before": old.written(decision.marks[old.id])}
-                    | {"after": after}
+                    {
+                        "essay": essay,
+                        "id": student.label,
+                        "name": student.name,
+                        "criterion": old.name,
+                        "before": old.written(before),
+                        "after": None if mark is None else criteria[old.id].written(mark),
+                        "worth_before": old.worth(before),
+                        "worth_after": None if mark is None else criteria[old.id].worth(mark),
+                    }
                 )
         if essay in decisions:
             cleared = replace(decision, marks={}, how=None, teaches=False, kept=None)
             decisions[essay] = replace(decision, marks=marks) if marks else cleared
     if changes and action is None:
-        raise ConflictError.coded(
-            "marks_would_change",
-            f"The marks of {len(decisions):,} essay(s) would not mean the same on the new rubric.",
-            "Keep the old one, or confirm that those marks are converted or deleted.",
-            essays=len(decisions),
-            changes=changes,
-        )
+        raise _marks_would_change(len(decisions), changes)
     return decisions
 
 
+def _marks_would_change(essays: int, changes: list[Json]) -> ConflictError:
+    cause = f"The marks of {essays:,} essay(s) would not mean the same on the new rubric."
+    remedy = "Keep the old one, or confirm that those marks are converted or deleted."
+    if all(isinstance(c["after"], str) and c["after"] == c["before"] for c in changes):
+        level, old, new = (changes[0][key] for key in ("after", "worth_before", "worth_after"))
+        cause += f" They keep their levels, but {level!r} would count {new} points, not {old}."
+        remedy = "Keep the old one, give the levels points, or confirm the change."
+    return ConflictError.coded("marks_would_change", cause, remedy, essays=essays, changes=changes)
+
+
+def _effects(before: Classroom, after: Classroom) -> Iterator[Problem]:
+    """Notes on what a rubric edit did to the grades that were complete."""
+
+    def total(room: Classroom, essay: int) -> tuple[float, float]:
+        rubric, scores = room.rubric.rubric, room.rubric.scores(room.decision(essay).marks)
+        return points_of(rubric.total_of(scores), rubric.total.scale)
+
+    graded = list(filter(before.is_marked, before.decisions))
+    complete = list(filter(after.is_marked, graded))
+    if moved := sum(total(before, essay) != total(after, essay) for essay in complete):
+        cause = f"The new rubric has changed the points of {moved:,} graded essay(s)."
+        yield Problem(_TOTALS_MOVED, cause, "Undo puts the old ones back.")
+    if lacking := len(graded) - len(complete):
+        cause = f"{lacking:,} graded essay(s) lack a mark on the new rubric, and so have no grade."
+        yield Problem(_MARKS_MISSING, cause, "Give the missing marks, or undo.")
+
+
 def _decided(review: Review, change: Change, fresh: Feedback | None) -> Decision:
-    """`fresh` is a sound draft that the teacher may have seen, if the essay has kept none."""
+    """Apply a change. `fresh` is the draft that the teacher saw, unless one is stored already."""
     old = new = review.decision
     room, is_marked = review.room, review.room.is_marked(review.submission.id)
     if fresh and (is_marked or (change.marks, change.comment) != (None, None)):
-        new = replace(new, kept=_stored(review, fresh))  # What the teacher let stand is settled.
+        new = replace(new, kept=_stored(review, fresh))  # No later fit changes this comment.
     if change.marks is not None:
         marks = room.rubric.read(change.marks)
         new = replace(new, step=room.steps_made + 1)
         if marks != old.marks or not review.is_decided:
             how = change.how
             if is_marked and old.how is How.GRADED:
-                how = How.GRADED  # It stays in the fair sample when the teacher thinks again.
-            # Accepting a flagged draft is a judgement of the teacher's own.
+                how = How.GRADED  # A revised blind grade is still an unbiased sample.
+            # To accept a flagged draft, the teacher had to read the essay, so it teaches.
             is_flagged = bool(review.concerns or (review.draft and review.draft.flags))
             teaches = how is not How.ACCEPTED or is_flagged
             new = replace(new, marks=marks, how=how, teaches=teaches)
@@ -226,17 +264,33 @@ def _decided(review: Review, change: Change, fresh: Feedback | None) -> Decision
         )
     if change.dismissed is not None:
         new = replace(new, dismissed=tuple(sorted(set(change.dismissed))))
+    is_amended = (new.marks, new.dismissed) != (old.marks, old.dismissed)
+    if is_amended and old.comment and new.comment == old.comment:
+        new = replace(new, comment=_without_outdated(old.comment, review, new))
     return new
 
 
-def _is_sound(review: Review) -> bool:
-    """The comment on a flagged essay only says so. It gets a real one once it has its marks."""
+def _without_outdated(comment: str, review: Review, new: Decision) -> str:
+    """In an edited draft, update the model's remarks that the new decision contradicts."""
+    if review.kept is None:
+        return comment
+    room = replace(review.room, decisions={**review.room.decisions, review.submission.id: new})
+    before, after = review.amended(review.kept), replace(review, room=room).amended(review.kept)
+    if before.comment and before.comment in comment:
+        return comment.replace(before.comment, after.comment)
+    for remark in {*before.strengths, *before.next_steps} - {*after.strengths, *after.next_steps}:
+        comment = comment.replace(f"{remark} ", "").replace(remark, "")
+    return comment
+
+
+def _has_real_comment(review: Review) -> bool:
+    """A flagged essay's comment is a placeholder, which is replaced once it has its marks."""
     draft = review.draft
     return bool(draft and draft.score is not None and not (draft.flags or review.concerns))
 
 
 def _drafts_to_keep(reviews: Sequence[Review], drafts: Drafts) -> dict[int, Feedback]:
-    essays = [r.submission for r in reviews if _is_sound(r) and not r.decision.kept]
+    essays = [r.submission for r in reviews if _has_real_comment(r) and not r.decision.kept]
     explained = drafts.explain(essays)
     return {essay.id: feedback for essay, feedback in zip(essays, explained, strict=True)}
 
@@ -244,4 +298,4 @@ def _drafts_to_keep(reviews: Sequence[Review], drafts: Drafts) -> dict[int, Feed
 def _stored(review: Review, feedback: Feedback) -> Json:
     essay = as_essay(review.student, review.submission)
     stored = to_stored(Outcome(essay, review.draft or feedback.result, feedback))
-    return dict(json.loads(json.dumps(stored)))  # As it is when it is read back.
+    return dict(json.loads(json.dumps(stored)))  # So that it is equal after a restart.

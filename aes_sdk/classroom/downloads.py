@@ -41,7 +41,7 @@ _LISTS = {CANVAS.platform: GRADEBOOK, MOODLE.platform: WORKSHEET}
 
 
 def offered(room: Classroom) -> list[Kind]:
-    """Those that suit where the essays came from. None without a rubric."""
+    """The downloads that suit the class's platforms. There are none without a rubric."""
     platforms, rubric = {e.origin.platform for e in room.submissions.values()}, room.settings.rubric
 
     def suits(kind: Kind) -> bool:
@@ -62,7 +62,7 @@ def assignments_in(room: Classroom) -> list[str]:
 def plan_download(
     room: Classroom, drafts: Drafts, kind: Kind, choices: Choices, assignment: str = ""
 ) -> Plan:
-    """`assignment` is one of the gradebook's. Only Moodle's worksheet takes `choices.comments`."""
+    """Plan a download. `assignment` is for Canvas, and `choices.comments` for Moodle's sheet."""
     rubric = room.rubric.rubric
     if kind not in offered(room):
         raise InputError("This download is for another platform. Add that platform's own files.")
@@ -89,7 +89,7 @@ def write_download(room: Classroom, plan: Plan, kind: Kind) -> bytes:
 
 
 def _row(room: Classroom, line: Line) -> Outcome:
-    """It tells of the concerns in all the student's essays, also those that are set aside."""
+    """A workbook row, with the concerns of all the student's essays, even those set aside."""
     review, blank = line.review, Result(scale=room.rubric.rubric.total.scale, prompt=None, model="")
     feedback, graded_by = line.feedback or Feedback(result=blank, text=""), ""
     if review and line.entry:

@@ -1,14 +1,15 @@
 """Learns a class's rubric from the teacher's marks, and drafts a score for every essay."""
 
-from collections import ChainMap, Counter
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 from aes_sdk.classroom.batch import outcomes_of
 from aes_sdk.classroom.duplicates import flag_duplicates
+from aes_sdk.classroom.faults import Faults, common_faults
 from aes_sdk.classroom.model import (
     Classroom,
     How,
@@ -22,7 +23,6 @@ from aes_sdk.classroom.rubrics import ClassRubric
 from aes_sdk.core.errors import InputError, Problem
 from aes_sdk.core.feedback.norms import norms_of
 from aes_sdk.core.feedback.types import Feedback
-from aes_sdk.core.model.predictions import PARTS
 from aes_sdk.core.prompts.analysis import digest_of, template_of
 from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.report import PromptReport
@@ -37,8 +37,12 @@ from aes_sdk.formats.records import Record, SubmissionInfo
 Explain = Callable[[Sequence[Submission]], list[Feedback]]
 
 _PROMPT, _EARLIER = "class", "an earlier class"
-_FEWEST_ESSAYS, _SHARE_OF_A_WORD, _SHARE_OF_A_KIND = 2, 0.02, 0.25  # For a fault to be common.
-_MOST_WORDS = 12
+_GRADE_MORE = "Grade more essays here."
+UPSIDE_DOWN = Problem(
+    "levels_upside_down",
+    "The better essays have the levels that are listed first, which give the fewest points.",
+    "List the rubric's levels from the lowest before you hand back grades.",
+)
 
 
 @dataclass(frozen=True)
@@ -48,15 +52,15 @@ class Drafts:
     key: str = ""  # See `drafts_key`.
     rubric: ClassRubric | None = None
     results: Mapping[int, Result] = field(default_factory=dict)  # By submission id.
-    agreement: Json | None = None  # With the teacher's grades.
+    agreement: Json | None = None  # How well the drafts agree with the teacher's grades.
     faults: Json | None = None  # The mistakes and missing parts that are common enough to teach.
     notices: tuple[str, ...] = ()
     explain: Explain = lambda _: []  # Feedback for submissions that have a result.
-    # Set where the teacher's grades are a stored prompt's, so that `result.graded` tells them.
+    # True for `aes score`, where the teacher's grades are in a prompt and `result.graded` is set.
     has_stored_grades: bool = False
 
     def results_for(self, room: Classroom) -> Mapping[int, Result]:
-        """None at all if they were made for another rubric."""
+        """The results, or none if they were made for another rubric."""
         return self.results if self.rubric == room.settings.rubric else {}
 
     def to_json(self) -> Json:
@@ -86,19 +90,19 @@ class Progress:
 
 
 def drafts_key(rooms: Iterable[tuple[str, int]], engine: Engine) -> str:
-    """From the id and `fit_version` of a class and of those that it learns from."""
+    """Identify a fit by the id and `fit_version` of a class and of those that it learns from."""
     return digest_of([engine.learner.key, *rooms])[:16]
 
 
 def agreement_of(stored: Json | None) -> Json | None:
-    """Only the agreement of stored drafts."""
+    """Read the agreement from stored drafts, without their results."""
     if not (agreement := stored and stored["agreement"]):
         return None
     return dict(agreement, warnings=list(map(message_from_json, agreement["warnings"])))
 
 
 def as_essay(student: Student, essay: Submission, several: bool = False) -> Essay:
-    """As the readers of files give it, for the pipeline's batches and the writers."""
+    """The submission in the form that batch scoring and the writers take."""
     told = SubmissionInfo(student.name, essay.origin.file, several, essay.origin.group)
     return Essay(student.label, None, essay.text, Record("", essay.cells, None, told), essay.error)
 
@@ -108,7 +112,7 @@ class Drafter:
 
     def __init__(self, engine: Engine) -> None:
         self._engine, self._cache = engine, dict[Any, Any]()
-        self._faults: dict[tuple[int, str | None, str | None], _Faults] = {}
+        self._faults: dict[tuple[int, str | None, str | None], Faults] = {}
 
     def __len__(self) -> int:
         return len(self._cache)
@@ -120,7 +124,7 @@ class Drafter:
         progress: Progress | None = None,
         go_on: Callable[[], None] | None = None,
     ) -> Drafts:
-        """`earlier` are the classes to learn from. `go_on` is called for each essay, to raise."""
+        """Fit and score the class. `go_on` is called for each essay, and may raise to stop."""
         progress, is_running = progress or Progress(), True
 
         def on_essay() -> None:
@@ -132,15 +136,17 @@ class Drafter:
         fit = _Fit(self._engine.with_cache(cache, on_essay), room, earlier)
         progress.done, progress.total = 0, len(fit.prompt.entries) + len(room.submissions)
         results, faults = fit.results(), self._common_faults(fit)
+        if fit.is_upside_down:
+            fit.notices.append(UPSIDE_DOWN)
         key = drafts_key([(each.id, each.fit_version) for each in (room, *earlier)], self._engine)
         drafts = Drafts(key, room.rubric, results, fit.agreement(), faults, tuple(fit.notices))
-        # What was not needed this time goes, as for an essay that was removed.
+        # Keep only what this run used, so that a removed essay leaves the cache.
         self._cache, is_running = used, False
         cache.maps.pop()
         return replace(drafts, explain=fit.explain)
 
     def restore(self, room: Classroom, earlier: Sequence[Classroom], stored: Json | None) -> Drafts:
-        """From `Drafts.to_json`. The rubric is learned again only when feedback is asked for."""
+        """Read `Drafts.to_json`. The fit is repeated only when feedback is asked for."""
         if not stored or ClassRubric.from_json(stored["rubric"]) != room.settings.rubric:
             return NO_DRAFTS
         return Drafts(
@@ -158,13 +164,14 @@ class Drafter:
         latest = list(filter(room.is_newest, room.submissions.values()))
         new = [essay for essay in latest if (essay.id, *sheet) not in self._faults]
         for essay, feedback in zip(new, fit.explain(new), strict=True):
-            self._faults[essay.id, *sheet] = _Faults.of(feedback)
+            self._faults[essay.id, *sheet] = Faults.of(feedback)
         self._faults = {(essay.id, *sheet): self._faults[essay.id, *sheet] for essay in latest}
-        return _common([each for each in self._faults.values() if each.is_read], fit.expected_parts)
+        read = [each for each in self._faults.values() if each.is_read]
+        return common_faults(read, fit.expected_parts)
 
 
 class _Fit:
-    """One state of a class as a prompt, on an engine that has no other."""
+    """One state of a class, fitted as the only prompt of a private engine."""
 
     def __init__(self, engine: Engine, room: Classroom, earlier: Sequence[Classroom]) -> None:
         self.engine, self.room, self.earlier, self.notices = engine, room, earlier, list[str]()
@@ -172,29 +179,20 @@ class _Fit:
     @cached_property
     def prompt(self) -> Definition:
         room, settings = self.room, self.room.settings
-        entries = [entry for entry, _ in _entries(room, room.rubric)]
-        names = {student.label: student.name for student in room.students.values()}
+        entries = list(_entries(room))
         for other in self.earlier:
-            rubric = room.rubric.shared_with(other.settings.rubric)
-            learned = [pair for pair in _entries(other, rubric) if pair[0].is_graded]
-            if not all(rubric.criterion_ids):
-                self.notices.append(_other_rubric(other))
-            # Two classes' ids can be the same by chance, as row numbers are.
-            entries += [
-                entry
-                if names.get(student.label, student.name) == student.name
-                else replace(entry, id=_EARLIER)
-                for entry, student in learned
-            ]
+            learned = list(_learned_from(other, room))
+            entries += learned
+            self.notices += _notices_on(other, room.rubric, learned)
         if len(self.earlier) < len(settings.learns_from):
             cause = "A class that this one learned from was deleted, so its grades no longer count."
-            self.notices.append(Problem("earlier_class_deleted", cause, "Grade more essays here."))
+            self.notices.append(Problem("earlier_class_deleted", cause, _GRADE_MORE))
         sheet = settings.assignment, settings.template
         return Definition(_PROMPT, room.rubric.rubric, tuple(entries), *sheet, words=settings.words)
 
     @cached_property
     def report(self) -> PromptReport | None:
-        """None with too few essays. They still get their mistakes marked."""
+        """None if there are too few essays to fit. Their mistakes are still marked."""
         numbered = tuple(replace(entry, id=str(n)) for n, entry in enumerate(self.prompt.entries))
         try:
             prompt = replace(self.prompt, entries=numbered)  # A student may have several.
@@ -203,8 +201,14 @@ class _Fit:
             return None
 
     @property
+    def is_upside_down(self) -> bool:
+        """Whether the grades suggest that levels of unknown names were typed best first."""
+        is_ranked = any(line.levels and not line.points for line in self.prompt.rubric.gradings)
+        return is_ranked and self.report is not None and self.report.lowest_is_best
+
+    @property
     def expected_parts(self) -> Set[str]:
-        """Those that the better essays have."""
+        """The parts of an argument that the better essays have."""
         fitted = self.report and self.engine.library.fitted(_PROMPT)
         return norms_of(self.engine.bundle, fitted).expected if fitted else frozenset()
 
@@ -219,7 +223,7 @@ class _Fit:
         return {essay.id: replace(outcome.result, prompt=None) for essay, outcome in pairs}
 
     def explain(self, essays: Sequence[Submission]) -> list[Feedback]:
-        drafted = [self.room.submissions[essay.id] for essay in essays]  # With their owners then.
+        drafted = [self.room.submissions[essay.id] for essay in essays]  # As they were at the fit.
         outcomes = self._outcomes(drafted, True) if essays else []
         return [outcome.feedback for outcome in outcomes if outcome.feedback]
 
@@ -247,21 +251,36 @@ class _Fit:
         return outcomes_of(self.engine, essays, _PROMPT, room.rubric.rubric.total, explain, True)
 
 
-def _entries(room: Classroom, rubric: ClassRubric) -> Iterator[tuple[Entry, Student]]:
-    """The class's essays, with those of their marks that mean the same on `rubric`."""
-    shared = set(rubric.criterion_ids) - {""}
-    essays = sorted(
-        room.submissions.values(), key=lambda e: (e.digest, room.students[e.student].label)
-    )
-    for essay in (essay for essay in essays if essay.has_prose and shared):
-        decision, student = room.decision(essay.id), room.students[essay.student]
-        if decision.teaches and decision.marks.keys() >= shared:
-            carried = rubric.carry(decision.marks, room.rubric)
-            marks = {old.id: mark for old, mark, is_same in carried if is_same and mark is not None}
-            grade = tuple((c.score(marks[c.id]),) if c.id in marks else () for c in rubric.criteria)
-            yield Entry(essay.text, grade, student.label, decision.how != How.GRADED), student
+def _in_stable_order(room: Classroom) -> list[tuple[Submission, Student]]:
+    """The essays with prose, in an order that does not depend on the order of drops."""
+    pairs = [(e, room.students[e.student]) for e in room.submissions.values() if e.has_prose]
+    return sorted(pairs, key=lambda pair: (pair[0].digest, pair[1].label))
+
+
+def _entries(room: Classroom) -> Iterator[Entry]:
+    """The class's graded essays, and its newest others as ungraded ones."""
+    for essay, student in _in_stable_order(room):
+        decision = room.decision(essay.id)
+        if decision.teaches and room.is_marked(essay.id):
+            grade = room.rubric.grade(decision.marks)
+            yield Entry(essay.text, grade, student.label, decision.how != How.GRADED)
         elif room.is_newest(essay) and not _is_one_of_several(room, essay):
-            yield Entry(essay.text, rubric.rubric.no_grade, student.label), student
+            yield Entry(essay.text, room.rubric.rubric.no_grade, student.label)
+
+
+def _learned_from(earlier: Classroom, room: Classroom) -> Iterator[Entry]:
+    """An earlier class's graded essays, with their marks converted to `room`'s rubric."""
+    rubric = room.rubric.aligned_with(earlier.settings.rubric)
+    names = {student.label: student.name for student in room.students.values()}
+    for essay, student in _in_stable_order(earlier):
+        if not (decision := earlier.decision(essay.id)).teaches:
+            continue
+        carried = rubric.carry(decision.marks, earlier.rubric)
+        if marks := {old.id: mark for old, mark, _ in carried if mark is not None}:
+            # Two classes' labels can be the same by chance, as row numbers are.
+            is_other = names.get(student.label, student.name) != student.name
+            label = _EARLIER if is_other else student.label
+            yield Entry(essay.text, rubric.grade(marks), label, decision.how != How.GRADED)
 
 
 def _is_one_of_several(room: Classroom, essay: Submission) -> bool:
@@ -270,51 +289,21 @@ def _is_one_of_several(room: Classroom, essay: Submission) -> bool:
     return files > 1 and not room.is_marked(essay.id)
 
 
-def _other_rubric(earlier: Classroom) -> Problem:
-    return Problem(
-        "earlier_rubric_differs",
-        f"The rubric of {earlier.settings.title!r} differs from this class's, so its grades count "
-        "only on criteria with the same name and scale.",
-        "Give both classes the same rubric, or grade more essays here.",
-    )
-
-
-class _Faults(NamedTuple):
-    """What one essay adds to the class's common faults."""
-
-    is_read: bool
-    kinds: set[str]
-    fixes: set[tuple[str, str]]
-    parts: set[str]
-
-    @classmethod
-    def of(cls, feedback: Feedback) -> "_Faults":
-        fixes = set()
-        for mistake in feedback.mistakes:
-            written, fix = feedback.text[mistake.start : mistake.end], mistake.suggestion
-            if fix and written.lower() != fix.lower():
-                fixes.add((written.lower(), fix if fix[:2] == "I'" else fix.lower()))
-            elif fix == "I":  # Any other capital is for the word's place, and not for the word.
-                fixes.add((written, fix))
-        is_read = bool(feedback.result.words) and not feedback.result.concerns
-        kinds = {mistake.kind for mistake in feedback.mistakes}
-        return cls(is_read, kinds, fixes, {part.kind for part in feedback.parts})
-
-
-def _common(essays: Sequence[_Faults], expected: Set[str]) -> Json:
-    """Each fault is counted once for an essay."""
-    kinds = Counter(sorted(kind for essay in essays for kind in essay.kinds))
-    fixes = Counter(sorted(fix for essay in essays for fix in essay.fixes))
-    missing = Counter(kind for essay in essays for kind in expected - essay.parts)
-    for_a_kind = max(_FEWEST_ESSAYS, _SHARE_OF_A_KIND * len(essays))
-    for_a_word = max(_FEWEST_ESSAYS, _SHARE_OF_A_WORD * len(essays))
-    return {
-        "essays": len(essays),
-        "mistakes": [{"kind": k, "essays": n} for k, n in kinds.most_common() if n >= for_a_kind],
-        "words": [
-            {"written": written, "suggestion": suggestion, "essays": count}
-            for (written, suggestion), count in fixes.most_common(_MOST_WORDS)
-            if count >= for_a_word
-        ],
-        "missing": [{"kind": k, "essays": missing[k]} for k in PARTS if missing[k] >= for_a_kind],
-    }
+def _notices_on(earlier: Classroom, rubric: ClassRubric, learned: list[Entry]) -> Iterator[Problem]:
+    """Say where an earlier class teaches nothing, or only after its marks were converted."""
+    title, theirs = earlier.settings.title, earlier.settings.rubric
+    if not (learned and theirs):
+        cause = (
+            f"{title!r} has no grades that fit this class's rubric, so nothing is learned there."
+        )
+        yield Problem("earlier_rubric_differs", cause, _GRADE_MORE)
+        return
+    names = enumerate(rubric.rubric.names)
+    if lacking := [name for index, name in names if not any(e.grade[index] for e in learned)]:
+        cause = f"{title!r} has no marks for {', '.join(lacking)}. Its other marks still count."
+        yield Problem("earlier_rubric_differs", cause, _GRADE_MORE)
+    if any(
+        key in theirs.criterion_ids for key, _ in rubric.aligned_with(theirs).scales - theirs.scales
+    ):
+        cause = f"{title!r} is graded on another scale, so its marks are converted to this class's."
+        yield Problem("earlier_marks_converted", cause)

@@ -8,8 +8,9 @@ from functools import partial
 from pathlib import PurePath
 from typing import IO
 
+from aes_sdk.classroom.cells import kept_cells
 from aes_sdk.classroom.model import StudentList, Submission, new_id
-from aes_sdk.core.errors import InputError, Remark
+from aes_sdk.core.errors import InputError, Problem, Remark
 from aes_sdk.core.flags import MAX_CHARACTERS
 from aes_sdk.core.text.admission import Refusal, admit
 from aes_sdk.core.text.document import Document
@@ -26,7 +27,7 @@ from aes_sdk.lms.platforms import read_roster
 from aes_sdk.lms.protocol import Origin
 
 _LARGEST_LIST = 30 * limits.MB
-_LONGEST_CELL = 100  # Nothing longer is a grade or an id, so it is not kept.
+_MOST_PROBLEMS = 10
 
 Limited = Callable[[Iterator[Essay]], Iterator[Essay]]
 
@@ -39,10 +40,11 @@ class Drop:
     lists: dict[str, StudentList] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # One for each file that could not be read.
     notes: list[str] = field(default_factory=list)
+    is_one_document: bool = False  # Dropped alone, it comes back even if it was removed.
 
     @property
     def essays(self) -> list[Submission]:
-        """Of all sources. They belong to no student yet."""
+        """The essays of all sources. They belong to no student yet."""
         return [essay for source in self.sources for essay in source]
 
     def note(self, message: str) -> None:
@@ -54,24 +56,36 @@ class Drop:
 def read_drop(
     files: Sequence[tuple[str, IO[bytes]]], columns: Columns, limited: Limited = iter
 ) -> Drop:
-    """From each file's name and content. Raise InputError if none of them can be read."""
+    """Read each file from its name and content. Raise InputError if none can be read."""
     drop = Drop()
     readers = [partial(_read_file, *file, columns) for file in files if holds_many(file[0])]
     loose = [Entry(name, partial(read_limited, io)) for name, io in files if not holds_many(name)]
     if loose:
         readers.append(partial(_read_loose, sorted(loose, key=lambda entry: entry.name)))
+    drop.is_one_document = len(files) == len(loose) == 1
     for read in readers:
         try:
             drop.sources.append(read(drop, limited))
         except InputError as error:
             drop.problems.append(error.message)
     if not (drop.essays or drop.lists):
-        raise InputError(drop.problems[0] if drop.problems else "Add at least one file.")
+        raise InputError(_as_one(drop.problems or ["Add at least one file."]))
     return drop
 
 
+def _as_one(problems: Sequence[str]) -> str:
+    """Give every cause. A message has room for one coded remedy, so that problem goes last."""
+    *others, last = sorted(problems[:_MOST_PROBLEMS], key=lambda each: isinstance(each, Problem))
+    causes = [problem.cause if isinstance(problem, Problem) else problem for problem in others]
+    if unnamed := len(problems[_MOST_PROBLEMS:]):
+        causes.insert(0, f"{unnamed:,} more file(s) than these could not be read.")
+    if not isinstance(last, Problem):
+        return " ".join([*causes, last])
+    return Problem(last.code, " ".join([*causes, last.cause]), last.remedy, **last.facts)
+
+
 def submission_of(origin: Origin, text: Document, error: str | None = None) -> Submission:
-    """A new one. An essay that cannot be scored, such as a bare link, says why at once."""
+    """Make a submission, with an error if its text cannot be scored, as a bare link cannot."""
     if is_refused := isinstance(admitted := admit(text), Refusal):
         error = error or admitted.error
     received = datetime.now(UTC).isoformat(timespec="microseconds")
@@ -105,21 +119,17 @@ def _read_file(
 
 def _submissions(table: Table, columns: Columns, drop: Drop, limited: Limited) -> list[Submission]:
     table, columns = choose_columns(table, columns, drop.note)
-    essays, submissions = list(limited(read_essays(table, columns, drop.note))), []
-    text_column, sheet = columns.text.find(table.columns), PurePath(table.name).stem
-    for essay, origin in zip(essays, origins_of(table.platform, essays), strict=True):
+    essays, submissions = list(limited(read_essays(table, columns, drop.note))), list[Submission]()
+    kept = kept_cells(table, columns.text.find(table.columns), [essay.record for essay in essays])
+    sheet = PurePath(table.name).stem
+    for essay, origin, cells in zip(essays, origins_of(table.platform, essays), kept, strict=True):
         # Where no id is known, the name is only a label: it may be another student's too.
         is_name = origin.id == origin.name.strip() and not re.search(r"[\d@]", origin.id)
         if not essay.has_id or (is_name and not origin.file):
-            label = origin.name.strip() or f"{sheet} {essay.id}".strip()
+            label = origin.name.strip() or f"{sheet} {essay.id.strip() or len(submissions) + 1}"
             origin = replace(origin, platform=FILES, id=label)
         elif origin.file and not origin.ids:
             origin = replace(origin, platform=FILES)
-        cells = {
-            column: cell
-            for column, cell in essay.record.cells.items()
-            if column != text_column and len(cell) <= _LONGEST_CELL
-        }
         submission = submission_of(origin, essay.text, essay.record.error)
         submissions.append(replace(submission, cells=cells))
     return submissions

@@ -27,8 +27,8 @@ from aes_sdk.formats.tables.columns import Role
 OriginalsOf = Callable[[str | None], Originals]
 WithHashes = list[tuple[Outcome, Hashed | None]]
 
-# Where a table's ids are its essays' or its rows', this tells that two are one student's.
-_AUTHOR = Role("student", "", ("student_id", "user_id", "username", "email", "email_address"))
+# If a table's ids are per essay or per row, this column shows which rows are one student's.
+AUTHOR = Role("student", "", ("student_id", "user_id", "username", "email", "email_address"))
 
 
 def flag_duplicates(
@@ -65,7 +65,7 @@ def flag_hashed(
     scale: Grading | None = None,
     originals: OriginalsOf | None = None,
 ) -> Iterator[Scored]:
-    """Only essays that have a grade need their text. A copy may come last, so all results wait."""
+    """Flag copies from hashes. Results are held until the end, as a copy may be the last row."""
     rows = count(1)
     with comparing(originals or partial(originals_of, engine)) as comparison:
 
@@ -85,9 +85,9 @@ def flag_hashed(
 
 
 def student_of(essay: Essay, row: int) -> Student:
-    """Each row without an id is an author of its own."""
+    """The essay's author. Each row without an id counts as a separate one."""
     told, shown = essay.record.submission, essay.id.strip() or f"row {row}"
-    person = (_AUTHOR.cell(essay.record) or "").strip()
+    person = (AUTHOR.cell(essay.record) or "").strip()
     known_as = person or (without_ending(shown) if essay.has_id else f"in row {row}")
     aliases = filter(None, (person, told.student if told else essay.name))
     return Student(

@@ -1,7 +1,6 @@
 """Finds or deletes one student in all of a tenant's prompts and classes."""
 
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -9,7 +8,9 @@ from pathlib import PurePath
 from typing import Protocol
 
 from aes_sdk.classroom.model import WORKSHEET, Classroom, StudentList, Submission
-from aes_sdk.classroom.students import Register, id_hash
+from aes_sdk.classroom.register import Register
+from aes_sdk.classroom.students import notes_without
+from aes_sdk.classroom.versions import id_hash
 from aes_sdk.core.errors import UnknownClassError
 from aes_sdk.core.prompts.identities import Id, Mention, Person, Place, identify, name_key
 from aes_sdk.core.prompts.library import PromptLibrary
@@ -25,7 +26,7 @@ class ClassStore(Protocol):
     """One tenant's classes."""
 
     def all(self) -> Sequence[Classroom]:
-        """Each with all that it holds."""
+        """Load every class."""
 
     def change(
         self, class_id: str, command: Callable[[Classroom], Classroom], erase: bool = True
@@ -44,7 +45,7 @@ class Holdings:
     classes: ClassStore | None = None
 
     def find(self, student: str) -> Person:
-        """By any of their ids. Raise ConflictError if it fits several people."""
+        """Find a student by any of their ids. Raise ConflictError if it fits several people."""
         mentions = [mention for library in self.libraries for mention in library.mentions()]
         return identify(student, mentions + mentions_in(self.classes.all() if self.classes else ()))
 
@@ -61,7 +62,7 @@ class Holdings:
 
 
 def mentions_in(rooms: Sequence[Classroom]) -> list[Mention]:
-    """Of every student with an essay, and of every row of a gradebook or worksheet."""
+    """One for each student with an essay, and for each row of a gradebook or worksheet."""
     mentions = [
         Mention(Place(kind, room.id), row.key, row.ids, row.name)
         for room in rooms
@@ -94,47 +95,44 @@ def erase(room: Classroom, person: Person, given: str) -> Classroom:
     removed = {
         key: digest for key, digest in room.removed.items() if not digest.startswith(prefixes)
     }
-    if room.id not in person.classes:
-        return room if removed == room.removed else room.changed(removed=removed)
+    if room.id not in person.classes and removed == room.removed:
+        return room
     lists = dict(room.lists)
     for kind, stored in room.lists.items():
         if keys := person.keys(kind).get(room.id):
             del lists[kind]
             if left := without_students(stored.name, stored.content, keys):
                 lists[kind] = StudentList(*left)
-    essays = {key: _unnamed(room, essay, person) for key, essay in room.submissions.items()}
+    essays = {key: _unnamed(room, e, person, values) for key, e in room.submissions.items()}
     register, files = Register(replace(room, submissions=essays), lists), set[str]()
     labels = person.keys(ESSAYS).get(room.id, ())
+    names = {mention.name for mention in person.mentions}
     for student in (student for student in room.students.values() if student.label in labels):
         files |= {essay.origin.file or essay.origin.id for essay in room.work[student.id]}
+        names |= {essay.origin.name for essay in room.work[student.id]}
         register.take_out(student.id, room.work[student.id])
-    words = (values | files | {mention.name for mention in person.mentions}) - {""}
-    naming = re.compile("|".join(_whole_words(words)), re.IGNORECASE)
-    notes = tuple(note for note in room.notes if not naming.search(note))
-    settings = room.settings
-    if settings.title in {PurePath(file).stem[:200] for file in files}:  # Their one file named it.
+    notes, settings = notes_without(room, values | files | names), room.settings
+    # A class that was made from one file is named after it.
+    if settings.title in {PurePath(file).stem[:200] for file in files | {given}}:
         settings = replace(settings, title="Class")
     return register.classroom(notes=notes, settings=settings, removed=removed)
 
 
-def _unnamed(room: Classroom, essay: Submission, person: Person) -> Submission:
-    """An essay that the teacher gave to another student stays, without the name that it came by."""
+def _unnamed(room: Classroom, essay: Submission, person: Person, ids: set[str]) -> Submission:
+    """An essay that was moved to another student stays, but loses this person's name and id."""
     origin, owner = essay.origin, room.students[essay.student]
-    is_given = origin.ids & person.ids and (origin.platform, origin.id) not in owner.keys
-    return replace(essay, origin=Origin(FILES, owner.label)) if is_given else essay
+    is_theirs = origin.ids & person.ids or (not origin.platform and origin.id in ids)
+    is_given = is_theirs and (origin.platform, origin.id) not in owner.keys
+    return replace(essay, origin=Origin(FILES, owner.label), cells={}) if is_given else essay
 
 
 def _erase_from(classes: ClassStore, person: Person, given: str) -> None:
     listing = {m.place.name for m in person.mentions if m.place.kind != ESSAYS}
     named = {m.place.name for m in person.mentions if any(given == id.value for id in m.ids)}
-    # What links the ids goes last, so that a deletion that was cut short can be repeated.
+    # The lists that link the ids are erased last, so that an interrupted deletion can be repeated.
     for room in sorted(classes.all(), key=lambda room: (room.id in listing, room.id in named)):
         with suppress(UnknownClassError):
             classes.change(room.id, partial(erase, person=person, given=given), erase=False)
             # Drafts name the student as a copy, also in a class that learns from theirs.
             if {room.id, *room.settings.learns_from} & person.keys(ESSAYS).keys():
                 classes.forget_drafts(room.id)
-
-
-def _whole_words(words: set[str]) -> Iterator[str]:
-    return (rf"(?<![^\W_]){re.escape(word)}(?![^\W_])" for word in words)

@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
+from aes_sdk.classroom.cells import AUTHOR_CELL
 from aes_sdk.classroom.decisions import record
 from aes_sdk.classroom.drafts import as_essay
 from aes_sdk.classroom.model import Classroom, How, Submission
-from aes_sdk.core.errors import InputError, Remark
+from aes_sdk.core.errors import InputError, Problem, Remark
 from aes_sdk.core.rubric import Grade
 from aes_sdk.formats.records import Record, Table, Warn
 from aes_sdk.formats.tables.columns import ID, Columns
@@ -18,6 +19,7 @@ from aes_sdk.lms.graded.returned import ReturnedGrades
 Found = Iterator[tuple[Submission, Grade]]
 
 _KEY = "submission id"
+_ROUNDING = 0.01  # A gradebook's points have two decimal places.
 
 
 def import_grades(
@@ -26,33 +28,45 @@ def import_grades(
     returned: ReturnedGrades | None = None,
     sheet: Table | None = None,
 ) -> Classroom:
-    """From `sheet`, or else from what was dropped. Students who have any mark are left alone."""
-    notes, decisions = list[str](), {}
-    found = _in_sheet(room, sheet, notes.append) if sheet else _in_rows(room, notes.append)
-    listed = () if sheet else _in_lists(room, assignment, returned, notes.append)
-    for essay, grade in [*found, *listed]:
-        work = room.work[essay.student]
-        if any(room.decision(other.id).marks for other in work) or essay.id in decisions:
+    """Take the grades in `sheet`, or else in the dropped files, for students without marks."""
+    notes, decisions, rounded = list[str](), {}, 0
+
+    def warn(note: str) -> None:
+        if not (isinstance(note, Remark) or note in notes):
+            notes.append(note)
+
+    found = _in_sheet(room, sheet, warn) if sheet else _in_rows(room, warn)
+    listed = () if sheet else _in_lists(room, assignment, returned, warn)
+    if not ((grades := [*found, *listed]) or notes):
+        notes.append("No grades were found. Choose a sheet with the students' ids and grades.")
+    for essay, grade in grades:
+        if room.has_marks(essay.student) or essay.id in decisions:
             continue
-        if any(other.id in room.handed_back for other in work):
-            notes.append("Grades that the program handed back were not taken as yours.")
+        if any(other.id in room.handed_back for other in room.work[essay.student]):
+            warn("Grades that the program handed back were not taken as yours.")
             continue
-        scores = zip(room.rubric.criteria, room.rubric.rubric.agreed(grade), strict=True)
-        marks = {line.id: line.nearest(score) for line, score in scores if score is not None}
+        agreed = zip(room.rubric.criteria, room.rubric.rubric.agreed(grade), strict=True)
+        scores = [(line, score) for line, score in agreed if score is not None]
+        marks = {line.id: line.nearest(score) for line, score in scores}
+        rounded += any(abs(line.grading.nearest(s) - s) > _ROUNDING for line, s in scores)
         old, step = room.decision(essay.id), room.steps_made + 1
         decisions[essay.id] = replace(old, marks=marks, how=How.GRADED, teaches=True, step=step)
-    told = tuple(dict.fromkeys(note for note in notes if not isinstance(note, Remark)))
+    if rounded:
+        cause = f"{rounded:,} grade(s) lay between two steps of the scale, and were rounded."
+        remedy = "To keep them exactly, undo, and give the rubric the scale that they are on."
+        notes.append(Problem("grades_rounded", cause, remedy))
+    told = tuple(notes)
     if decisions:
         return replace(record(room, decisions), notes=told)
     return room if told in ((), room.notes) else room.changed(notes=told)
 
 
 def _in_rows(room: Classroom, warn: Warn) -> Found:
-    """In the rows that held the essays."""
+    """The grades in the rows that held the essays."""
     sheets: dict[tuple[str, ...], list[Record]] = defaultdict(list)
     for essay in room.submissions.values():
-        if essay.cells.keys() - {"id"}:
-            cells = {**essay.cells, _KEY: str(essay.id)}
+        if cells := {name: cell for name, cell in essay.cells.items() if name != AUTHOR_CELL}:
+            cells[_KEY] = str(essay.id)
             sheets[tuple(cells)].append(Record(room.students[essay.student].label, cells))
     for columns, records in sheets.items():
         table = Table("The dropped sheet", columns, iter(records))
@@ -65,13 +79,13 @@ def _in_rows(room: Classroom, warn: Warn) -> Found:
 
 
 def _in_sheet(room: Classroom, sheet: Table, warn: Warn) -> Found:
-    essays = {room.students[essay.student].label: essay for essay in _only_essays(room)}
+    essays = {room.students[essay.student].label: essay for essay in _one_essay_each(room)}
     index = EssayIndex({key: as_essay(room.students[e.student], e) for key, e in essays.items()})
     for row, grade in sheet_marks(sheet, Columns(), room.rubric.rubric, warn):
-        if key := index.find(row.id):
+        if not (key := index.find(row.id)):
+            warn(f"{row.record.where} is for no student who has an essay, and was left out.")
+        elif _is_only_essay(room, essays[key], warn):
             yield essays[key], grade
-        else:
-            warn(f"{row.record.where} is for no student with exactly one essay, and was left out.")
 
 
 def _in_lists(
@@ -82,12 +96,24 @@ def _in_lists(
         if rubric.names:
             warn(f"{roster.name} has one total for each student, which gives no criterion a mark.")
             continue
-        essays = {room.students[e.student].key_on(roster.platform): e for e in _only_essays(room)}
+        handed_in = _one_essay_each(room)
+        essays = {room.students[e.student].key_on(roster.platform): e for e in handed_in}
         texts = {key: essay.text for key, essay in essays.items()}
         scores = teacher_marks(roster, assignment, rubric.total, texts, returned, warn)
-        yield from ((essays[key], ((score,),)) for key, score in scores.items())
+        for key, score in scores.items():
+            if _is_only_essay(room, essays[key], warn):
+                yield essays[key], ((score,),)
 
 
-def _only_essays(room: Classroom) -> list[Submission]:
-    """Of a student's several files or versions, none is known to have earned the grade."""
-    return [work[0] for work in room.work.values() if len(work) == 1 and work[0].has_prose]
+def _one_essay_each(room: Classroom) -> list[Submission]:
+    """Each student's newest essay that has prose."""
+    return list({e.student: e for work in room.work.values() for e in work if e.has_prose}.values())
+
+
+def _is_only_essay(room: Classroom, essay: Submission, warn: Warn) -> bool:
+    """If a student has several files or versions, nothing says which one earned the grade."""
+    student, is_only = room.students[essay.student], len(room.work[essay.student]) == 1
+    if not (is_only or room.has_marks(student.id)):
+        who = student.name or student.label
+        warn(f"{who} has several essays, so their grade was left out. Give it to the right one.")
+    return is_only

@@ -22,13 +22,13 @@ from aes_sdk.lms.protocol import Origin, Roster
 Json = dict[str, Any]
 GRADEBOOK, WORKSHEET = "gradebook", "worksheet"
 
-# A class is loaded again after many a change. This holds hashes and offsets, and no text.
+# Caches the screen for concerns, as classes are often reloaded. It holds no text.
 _screened: dict[Any, Any] = {}
 _MOST_SCREENED = 200_000
 
 
 def new_id() -> int:
-    """Random, so that no id is reused, and essays in the order of their ids are a fair sample."""
+    """A random id, so that none is reused, and essays in the order of their ids are shuffled."""
     return secrets.randbelow(2**48)
 
 
@@ -65,7 +65,7 @@ class Settings:
 
 @dataclass(frozen=True)
 class Student:
-    """One person. Without `keys`, only a file's name or a row tells of them."""
+    """One person. A student without `keys` is known only by a file's name or a row."""
 
     id: int
     label: str = ""  # The id that the teacher sees. No two students of a class share one.
@@ -98,11 +98,11 @@ class Submission:
     student: int = 0
     version: int = 1
     received: str = ""  # When it was dropped, in ISO 8601.
-    cells: Mapping[str, str] = field(default_factory=dict)  # The rest of its row, for any grades.
+    cells: Mapping[str, str] = field(default_factory=dict)  # What cells.py keeps of its row.
 
     @cached_property
     def digest(self) -> str:
-        """It changes with any character that shows, and with a concern in hidden words."""
+        """A hash of the visible text, and of any concern in hidden text."""
         lines = [" ".join(words) for line in self.text.splitlines() if (words := line.split())]
         hidden = [p.text for p in self.concerns if p.start == p.end] if self.text.hidden else []
         parts = [lines, hidden, self.error and self.origin.file]
@@ -117,7 +117,7 @@ class Submission:
 
     @property
     def author(self) -> str:
-        """The same for all of one student's essays, and for a group's."""
+        """A key that is the same for all essays of one student, or of one group."""
         return author_of(self.origin.group, self.student)
 
     def to_json(self) -> Json:
@@ -143,7 +143,7 @@ class How(StrEnum):
 
 @dataclass(frozen=True)
 class Decision:
-    """What the teacher has settled for one submission. No later draft moves it."""
+    """What the teacher has decided for one submission. No later draft changes it."""
 
     marks: Marks = field(default_factory=dict)
     how: How | None = None
@@ -197,7 +197,7 @@ class StudentList:
 
     @cached_property
     def roster(self) -> Roster | None:
-        """None if the stored file is one that a drop would now refuse."""
+        """The parsed file, or None if it was stored by a release that accepted more."""
         with suppress(InputError):
             return self.parsed or read_roster(self.name, self.content)
         return None
@@ -225,7 +225,7 @@ class Classroom:
 
     @property
     def rubric(self) -> ClassRubric:
-        """Raise ConflictError if the class has none yet."""
+        """The class's rubric. Raise ConflictError if it has none yet."""
         if self.settings.rubric is None:
             raise ConflictError.coded(
                 "no_rubric", "This class has no rubric yet.", "Say first how you grade."
@@ -247,19 +247,23 @@ class Classroom:
         return work
 
     def submission(self, essay: int) -> Submission:
-        """Raise UnknownEssayError if the class has none with this id."""
+        """The submission with this id. Raise UnknownEssayError if there is none."""
         if essay not in self.submissions:
             raise UnknownEssayError("This essay is no longer in the class. Open the class again.")
         return self.submissions[essay]
 
     def decision(self, essay: int) -> Decision:
-        """An empty one if nothing has been decided."""
+        """The essay's decision, which is empty if there is none yet."""
         return self.decisions.get(essay, UNDECIDED)
 
     def is_marked(self, essay: int) -> bool:
         """Whether every criterion has the teacher's mark."""
         marks = self.decision(essay).marks
         return bool(marks) and self.rubric.is_complete(marks)
+
+    def has_marks(self, student: int) -> bool:
+        """Whether any of the student's essays has any mark."""
+        return any(self.decision(essay.id).marks for essay in self.work[student])
 
     def is_newest(self, essay: Submission) -> bool:
         """Whether it is in its student's latest hand-in."""
@@ -275,7 +279,7 @@ class Classroom:
         return self.lists[kind].roster if kind in self.lists else None
 
     def essay_version(self, essay: int) -> int:
-        """What a change to this essay must name. Reordering or rescaling the rubric moves it."""
+        """The version that a change must name. It rises if the rubric is reordered or rescaled."""
         return self.decision(essay).version + self.rubric_version
 
     def check_version(self, essay: int, version: int | None) -> None:
@@ -289,7 +293,7 @@ class Classroom:
             )
 
     def changed(self, *, refit: bool = False, **fields: Any) -> "Classroom":
-        """The next version. With `refit`, the drafts are out of date."""
+        """The class's next version, with these fields. `refit` puts the drafts out of date."""
         fit_version = self.fit_version + refit
         return replace(self, version=self.version + 1, fit_version=fit_version, **fields)
 
@@ -316,7 +320,7 @@ class Classroom:
 
 
 def message_to_json(message: str | None) -> Any:
-    """A Problem keeps its code, so that a client can still word it."""
+    """A message in JSON types. A Problem keeps its code, so that a client can still word it."""
     return dict(vars(message)) if isinstance(message, Problem) else message
 
 
@@ -328,7 +332,7 @@ def message_from_json(stored: Any) -> Any:
 
 
 def document_to_json(text: Document) -> list[Any]:
-    """The text with all that its file told beside the words."""
+    """A document in JSON types, with its spans and hidden text."""
     return [str(text), text.spans, text.has_picture, text.has_link, *text.hidden]
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from aes_sdk.classroom.drafts import Drafts
+from aes_sdk.classroom.drafts import UPSIDE_DOWN, Drafts
 from aes_sdk.classroom.model import Classroom, Student
 from aes_sdk.classroom.review import (
     DECIDED,
@@ -45,10 +45,10 @@ _SENT_UNCALIBRATED = Problem(
 
 
 class Choices(NamedTuple):
-    """The teacher's, for one file."""
+    """The teacher's options for one file."""
 
     drafts: bool = True  # Whether drafts that need no review count as grades.
-    flagged: bool = False  # Whether all other drafts do, but never one beside a concern.
+    flagged: bool = False  # Whether flagged drafts count too, unless there is a concern.
     overwrite: bool = False  # Whether grades that the platform has already are replaced.
     comments: bool = False  # Whether a file of grades holds the comments too.
     every_page: bool = False  # Whether an essay without a grade still gets its page, unscored.
@@ -56,7 +56,7 @@ class Choices(NamedTuple):
 
 @dataclass(frozen=True)
 class Line:
-    """One student. They have either an `entry` or a `reason`, which reads after their name."""
+    """One student's `entry`, or else the `reason` for none, worded to follow their name."""
 
     student: Student
     review: Review | None  # Of the essay that counts, if they handed in any.
@@ -76,6 +76,7 @@ class Plan:
 
     target: Target | None  # None for pages and workbooks, which no platform reads.
     lines: Sequence[Line]
+    warnings: Sequence[str] = ()  # About the class's grades as a whole.
 
     @property
     def sent(self) -> list[Line]:
@@ -109,7 +110,7 @@ class Plan:
     @property
     def remarks(self) -> list[str]:
         """What the teacher should know before handing back."""
-        remarks = self.target.remarks(self.entries) if self.target else []
+        remarks = [*self.warnings, *(self.target.remarks(self.entries) if self.target else ())]
         if any(Flag.UNCALIBRATED in r.flags and not r.graded for _, r, _ in self.logged):
             remarks.append(_SENT_UNCALIBRATED)
         notes = ((line.student, line.note) for line in self.sent)
@@ -148,7 +149,8 @@ def make_plan(room: Classroom, drafts: Drafts, target: Target | None, choices: C
         pairs = zip(reviews, feedback_of(reviews, drafts), strict=True)
         feedback = {r.student.id: _allowed(r, new, concerns[r.student.id]) for r, new in pairs}
     lines = [replace(line, feedback=feedback.get(line.student.id)) for line in lines]
-    return Plan(target, [_written(line, target, choices) for line in lines])
+    warnings = [notice for notice in drafts.notices if notice == UPSIDE_DOWN]
+    return Plan(target, [_written(line, target, choices) for line in lines], warnings)
 
 
 def record_hand_back(room: Classroom, plan: Plan) -> Classroom:
@@ -190,7 +192,7 @@ def _choose(student: Student, reviews: list[Review], has_concern: bool, choices:
 
 
 def _objection(review: Review, choices: Choices) -> Problem | None:
-    """To an essay that is the student's only one, and has no concern and no marks that hold."""
+    """Why the draft is no grade, for a student's only essay without a concern or final marks."""
     status, flags = review.status, [f for f in review.result.flags if f is not Flag.UNCALIBRATED]
     if review.decision.marks and not review.room.is_marked(review.submission.id):
         return _HALF_MARKED
@@ -212,7 +214,7 @@ def _objection(review: Review, choices: Choices) -> Problem | None:
 
 
 def _allowed(review: Review, feedback: Feedback, concerns: Sequence[Passage]) -> Feedback:
-    """Beside a copy, or a concern in any of the author's work, only the teacher's words go out."""
+    """Keep only the teacher's words if it is a copy, or any of the author's work has a concern."""
     if review.has_stored_grade and Flag.DUPLICATE in feedback.result.flags:
         return Feedback(result=feedback.result, text=feedback.text)
     if review.concerns or not concerns:
@@ -221,11 +223,11 @@ def _allowed(review: Review, feedback: Feedback, concerns: Sequence[Passage]) ->
 
 
 def _written(line: Line, target: Target | None, choices: Choices) -> Line:
-    """The line with its entry, or with the first of the platform's reasons and ours."""
+    """The line with its entry, or with a reason. The platform's reasons come before ours."""
     student, review, feedback = line.student, line.review, line.feedback
     platform = target.platform if target else ""
     recipient = Recipient(student.key_on(platform) if platform else student.label, student.name)
-    # A platform finds the student by the file's name, which may be another student's.
+    # Platforms go by the file's name, and a moved essay's file names another student.
     if review and (origin := review.submission.origin).id == recipient.id:
         recipient = recipient._replace(file=origin.file, group=origin.group)
     reason = target.refusal(recipient) if target else None

@@ -30,7 +30,7 @@ _OTHER_MARKED = "You have marked another of this student's essays."
 
 
 class Status(StrEnum):
-    """The first three are the teacher's, and no draft moves them."""
+    """An essay's state. The first three are the teacher's decisions, which no draft changes."""
 
     GRADED = How.GRADED
     CHANGED = How.CHANGED
@@ -50,7 +50,7 @@ DECIDED = (*TEACHERS, Status.ACCEPTED)
 
 @dataclass(frozen=True)
 class Review:
-    """One submission of a class, with all that is known of it."""
+    """One submission, with its decision and its draft."""
 
     room: Classroom
     drafts: Drafts
@@ -58,12 +58,12 @@ class Review:
 
     @property
     def student(self) -> Student:
-        """Whose it is."""
+        """The essay's owner."""
         return self.room.students[self.submission.student]
 
     @property
     def decision(self) -> Decision:
-        """An empty one if nothing has been decided."""
+        """The teacher's decision, which is empty if there is none yet."""
         return self.room.decision(self.submission.id)
 
     @cached_property
@@ -90,7 +90,7 @@ class Review:
 
     @property
     def is_decided(self) -> bool:
-        """Whether its marks hold. A concern or a copy may turn up after a draft was accepted."""
+        """Whether its marks are final. An accepted draft is not if a concern or copy came since."""
         is_seen = self.decision.teaches or not (self.concerns or self.copies)
         return is_seen and self.room.is_marked(self.submission.id)
 
@@ -104,8 +104,8 @@ class Review:
             return Status.GRADED
         if self.is_decided:
             return Status(decision.how or How.GRADED) if is_last else Status.SET_ASIDE
-        # Grading another essay is no look at this one. Saving a comment here, even "", is.
-        if self._is_passed_over(last) and (decision.comment is not None or not self._needs_look):
+        # An essay that must be read stays open until a comment is saved on it, even an empty one.
+        if self._is_passed_over(last) and (decision.comment is not None or not self._must_be_read):
             return Status.SET_ASIDE
         if self.concerns:
             return Status.CONCERN
@@ -115,7 +115,8 @@ class Review:
             return Status.BLANK
         if not draft or Flag.UNCALIBRATED in draft.flags:
             return Status.WAITING
-        return Status.REVIEW if draft.needs_review or decision.marks or last else Status.DRAFT
+        has_marks = self.room.has_marks(essay.student)
+        return Status.REVIEW if draft.needs_review or has_marks else Status.DRAFT
 
     @property
     def note(self) -> Problem | None:
@@ -141,11 +142,13 @@ class Review:
             return reasons
         if self.room.last_marked(self.student.id):
             reasons.append(_NEW_VERSION if self.note else _OTHER_MARKED)
+        elif self.room.has_marks(self.student.id) and not self.decision.marks:
+            reasons.append(_OTHER_MARKED)
         return [*reasons, _HALF_MARKED] if self.decision.marks else reasons
 
     @property
     def draft_marks(self) -> list[WrittenMark] | None:
-        """The model's, once it has learned from the teacher."""
+        """The model's marks, once it has learned from the teacher."""
         draft = self.draft
         if not draft or draft.score is None or Flag.UNCALIBRATED in draft.flags:
             return None
@@ -162,19 +165,19 @@ class Review:
 
     @property
     def confidence(self) -> float | None:
-        """The draft's, until the essay is decided."""
+        """The draft's confidence, until the essay is decided."""
         is_open = self.status in (Status.DRAFT, Status.REVIEW)
         return self.draft.confidence if self.draft and is_open else None
 
     @cached_property
     def kept(self) -> Feedback | None:
-        """The draft that the teacher saw and let stand."""
+        """The draft that the teacher saw when deciding."""
         kept = self.decision.kept and from_stored(self.decision.kept)
         return replace(kept, text=str(self.submission.text)) if isinstance(kept, Feedback) else None
 
     @cached_property
     def result(self) -> Result:
-        """With the teacher's marks, if they hold."""
+        """The draft's result, with the teacher's marks in it if they are final."""
         rubric = self.room.settings.rubric
         scale = rubric.rubric.total.scale if rubric else Scale(0, 1)
         result = self.draft or Result(scale=scale, prompt=None, model="")
@@ -190,7 +193,7 @@ class Review:
 
     @property
     def comment(self) -> str | None:
-        """The teacher's, in place of the draft's."""
+        """The teacher's comment, if one replaces the draft's."""
         comment = self.decision.comment
         return _teachers_part(comment, self.kept, self.concerns) if comment else comment
 
@@ -209,8 +212,8 @@ class Review:
         return any(Review(self.room, self.drafts, other).is_decided for other in last)
 
     @property
-    def _needs_look(self) -> bool:
-        """An essay with a concern does, and so does the newest version after a graded one."""
+    def _must_be_read(self) -> bool:
+        """Whether it has a concern, or is the newest version after a graded one."""
         return bool(self.concerns or (self.note and self.room.is_newest(self.submission)))
 
 
@@ -227,12 +230,12 @@ def name_order(student: Student) -> tuple[list[str], str]:
 
 
 def scores_in(result: Result) -> tuple[float | None, ...]:
-    """The total's, and each criterion's."""
+    """The total score, and then each criterion's."""
     return result.score, *(part.score for part in result.criteria.values())
 
 
 def feedback_of(reviews: Sequence[Review], drafts: Drafts, dismiss: bool = True) -> list[Feedback]:
-    """With the teacher's marks and comments. Only what no decision has kept is explained now."""
+    """Each essay's feedback, with the teacher's marks and comment. Stored drafts are reused."""
     unsettled = [r for r in reviews if r.draft and not (r.kept and r.is_decided)]
     explained = drafts.explain([review.submission for review in unsettled])
     fresh = {r.submission.id: new for r, new in zip(unsettled, explained, strict=True)}
@@ -240,7 +243,7 @@ def feedback_of(reviews: Sequence[Review], drafts: Drafts, dismiss: bool = True)
 
 
 def blind_feedback(room: Classroom, essay: Submission) -> Feedback:
-    """What needs no model: which of the text is the student's prose, and its concerns."""
+    """Feedback for blind grading: only the ignored parts of the text, and its concerns."""
     settings, text = room.settings, essay.text
     document = admit(text, template_of(settings.template, settings.assignment)).document
     ignored = ignored_spans(text, document.spans)
@@ -265,7 +268,7 @@ def _feedback(review: Review, fresh: Feedback | None, dismiss: bool) -> Feedback
 
 
 def _teachers_part(comment: str, kept: Feedback | None, concerns: Iterable[Passage]) -> str:
-    """Beside a concern, an edited draft loses the model's remarks and its quotes of the concern."""
+    """If there is a concern, remove the model's remarks and any quote of it from a comment."""
     texts, left = [" ".join(passage.text.split()) for passage in concerns], comment
 
     def unless_quoting(sentence: re.Match[str]) -> str:
@@ -283,7 +286,7 @@ def _with_scores(drafted: Result, scores: list[float], rubric: Rubric, is_teache
     def settled(
         score: float, on: Grading, draft: Result | CriterionResult | None
     ) -> CriterionResult:
-        """What the model thought stays beside the score, if it was on this scale."""
+        """Keep the model's raw score and interval, if they are on this scale."""
         raw, (low, high), confidence = score, (score, score), 1.0
         if draft and draft.scale == on.scale and draft.raw is not None and draft.interval:
             raw, (low, high) = draft.raw, draft.interval

@@ -1,8 +1,7 @@
 """A class's rubric, whose criteria and levels keep their ids through edits."""
 
-import re
-import secrets
-from collections.abc import Iterator, Mapping, Sequence
+import hashlib
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from functools import cached_property
@@ -10,7 +9,9 @@ from typing import Any, NamedTuple
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, conversion
-from aes_sdk.core.rubric import Rubric
+from aes_sdk.core.levels import is_best_first
+from aes_sdk.core.rubric import Grade, Rubric
+from aes_sdk.core.scale import format_number, points_of
 
 Mark = float | str  # A teacher's mark on one criterion: a number, or a level's id.
 Marks = Mapping[str, Mark]  # By criterion id. A criterion that is not marked yet is absent.
@@ -20,20 +21,6 @@ KeptIds = Mapping[tuple[str, str], str]
 
 # How alike two spellings must be to count as a typo. A level must also keep its position.
 _LEVEL_TYPO, _CRITERION_TYPO = 0.72, 0.88
-# Words in the names of levels, from the worst to the best. A name ranks by its first match.
-_RANKED_WORDS = (
-    "no|not|none|missing|fail|incomplete|unacceptable|very poor|very weak|far below|well below",
-    "poor|weak|bad|low|beginning|novice|minimal|inadequate|insufficient|unsatisfactory",
-    "limited|below|emerging|needs",
-    "basic|developing|approach(?:ing|es)|partial(?:ly)?|fair|working towards?",
-    "adequate|satisfactory|average|acceptable|ok|medium|pass",
-    "good|proficient|competent|meets|meeting|merit|yes|complete|secure|expected",
-    "very good|strong|high|great|above|accomplished",
-    "excellent|advanced|exceeds|exceeding|mastery|distinction|greater depth",
-    "exemplary|outstanding|exceptional|distinguished",
-)
-_MIDDLE_RANK = 5
-_RANKED = re.compile("|".join(rf"\b({words})\b" for words in _RANKED_WORDS), re.IGNORECASE)
 
 
 class ClassCriterion(NamedTuple):
@@ -58,11 +45,16 @@ class ClassCriterion(NamedTuple):
             return self.levels[self.grading.levels.index(label)]
         return self.grading.nearest(score)
 
+    def worth(self, mark: Mark) -> str:
+        """The points that the mark gives in a gradebook, such as "3 of 4"."""
+        return " of ".join(map(format_number, points_of(self.score(mark), self.grading.scale)))
+
     def carried(self, mark: Mark, earlier: "ClassCriterion") -> tuple[Mark, bool]:
-        """A mark from before an edit as it is now, and whether it still means the same."""
+        """Convert a mark from before an edit, and say whether it still means the same."""
         if isinstance(mark, str) and mark in self.levels:
-            shared = [level for level in earlier.levels if level in self.levels]
-            return mark, shared == sorted(shared, key=self.levels.index)
+            # New points are what the teacher asked for. But adding, removing or moving a level
+            # changes what the others are worth, which the teacher may not expect.
+            return mark, self.levels == earlier.levels or self.worth(mark) == earlier.worth(mark)
         score, before, now = earlier.score(mark), earlier.grading, self.grading
         converted = self.nearest(conversion(before, now).score(score))
         return converted, converted == mark and before.scale[:2] == now.scale[:2]
@@ -99,18 +91,21 @@ class ClassRubric:
         names, gradings = self.rubric.names or ("",), self.rubric.gradings
         return tuple(map(ClassCriterion, self.criterion_ids, names, gradings, self.level_ids))
 
-    def shared_with(self, other: "ClassRubric | None") -> "ClassRubric":
-        """With another class's ids, and the id "" where that has no such name and scale."""
-        matched, theirs = ClassRubric.of(self.rubric, other), other.criteria if other else ()
-        scales = {(c.id, c.levels or c.grading.scale[:2]) for c in theirs}
-        ids = (
-            c.id if (c.id, c.levels or c.grading.scale[:2]) in scales else ""
-            for c in matched.criteria
-        )
-        return replace(matched, criterion_ids=tuple(ids))
+    def aligned_with(self, other: "ClassRubric | None") -> "ClassRubric":
+        """This rubric with another class's ids, for the criteria and levels that both have."""
+        ids = {(line.name, ""): line.id for line in self.criteria}
+        for line in self.criteria:
+            names = ((line.name, level) for level in line.grading.levels)
+            ids.update(zip(names, line.levels, strict=True))
+        return ClassRubric.of(self.rubric, other, ids)
+
+    @property
+    def scales(self) -> set[tuple[str, object]]:
+        """Each criterion's id, with the ids of its levels or the ends of its scale."""
+        return {(line.id, line.levels or line.grading.scale[:2]) for line in self.criteria}
 
     def read(self, given: Sequence[WrittenMark]) -> Marks:
-        """From a mark or None for each criterion, in order. Raise InputError for any other."""
+        """Read a mark or None for each criterion, in order. Raise InputError for an invalid one."""
         if len(given) != len(self.criteria):
             raise InputError(f"Give {len(self.criteria)} mark(s), one for each line of the rubric.")
         marks = {}
@@ -138,10 +133,14 @@ class ClassRubric:
         """A score for each criterion, from complete marks."""
         return [criterion.score(marks[criterion.id]) for criterion in self.criteria]
 
+    def grade(self, marks: Marks) -> Grade:
+        """The marks as a prompt learns from them. Some may be missing."""
+        return tuple((c.score(marks[c.id]),) if c.id in marks else () for c in self.criteria)
+
     def carry(
         self, marks: Marks, earlier: "ClassRubric"
     ) -> Iterator[tuple[ClassCriterion, Mark | None, bool]]:
-        """For each mark on `earlier`: its criterion, the mark here, and whether it is the same."""
+        """For each mark on `earlier`, yield its criterion and the result of `carried`."""
         current = {criterion.id: criterion for criterion in self.criteria}
         for old in earlier.criteria:
             if old.id in marks and old.id in current:
@@ -165,25 +164,14 @@ class ClassRubric:
 
 
 def lowest_first(rubric: Rubric) -> Rubric:
-    """With levels that were typed best first turned round, where their names show it."""
+    """Reverse the levels of any criterion whose names show that they were typed best first."""
     gradings = tuple(
-        replace(grading, levels=grading.levels[::-1]) if _is_best_first(grading) else grading
+        replace(grading, levels=grading.levels[::-1])
+        if grading.levels and not grading.points and is_best_first(grading.levels)
+        else grading
         for grading in rubric.gradings
     )
     return replace(rubric, gradings=gradings, total=rubric.total if rubric.names else gradings[0])
-
-
-def _is_best_first(grading: Grading) -> bool:
-    """Points and letter grades are in order already. Words outrank numbers, as 1 may be best."""
-    matches = list(map(_RANKED.search, grading.levels))
-    ranks = [found.lastindex or 0 for found in matches if found]
-    numbers = [int(found[0]) for name in grading.levels if (found := re.search(r"\d+", name))]
-    if len(set(ranks)) < 2:  # Beside a single known word, the other names count as middling.
-        ranks = [(found and found.lastindex) or _MIDDLE_RANK for found in matches]
-    if len(set(ranks)) < 2 and len(numbers) == len(matches):
-        ranks = numbers
-    falls = sum((a > b) - (a < b) for index, a in enumerate(ranks) for b in ranks[index + 1 :])
-    return falls > 0 and not grading.points
 
 
 def _matched(
@@ -212,11 +200,19 @@ def _matched(
             if sum(index == other or key == rival for other, rival in pairs) == 1:
                 ids[index] = key
                 del free[key]
-    return tuple(ids.get(index) or secrets.token_hex(4) for index in range(len(names)))
+    for index, name in enumerate(names):
+        ids[index] = ids.get(index) or _new_id(name, {*earlier, *ids.values()})
+    return tuple(ids[index] for index in range(len(names)))
+
+
+def _new_id(name: str, taken: Container[str]) -> str:
+    """Made from the name, so that two classes with one rubric share ids, also after a renaming."""
+    key = hashlib.sha256(ascii(name.casefold().split()).encode()).hexdigest()[:8]
+    return _new_id(key, taken) if key in taken else key
 
 
 def _is_typo(words: list[str], others: list[str], likeness: float) -> bool:
-    """Never "Part A" for "Part B", "Level 1" for "Level 2", or "Clear" for "Unclear"."""
+    """False for "Part A" and "Part B", "Level 1" and "Level 2", or "Clear" and "Unclear"."""
     return len(words) == len(others) and all(
         a == b
         or (a[0] == b[0] and (a + b).isalpha() and SequenceMatcher(None, a, b).ratio() >= likeness)

@@ -1,38 +1,31 @@
-"""Decides who is one student, and keeps each student's work together."""
+"""The teacher's commands on students and their essays: drop, remove, give away and merge."""
 
-import hashlib
-import heapq
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from itertools import chain, count, groupby
-from typing import Any
 
-from aes_sdk.classroom import versions
 from aes_sdk.classroom.drops import Drop, submission_of
-from aes_sdk.classroom.model import WORKSHEET, Classroom, Student, StudentList, Submission, new_id
-from aes_sdk.classroom.versions import HandIn, History, is_blank, without, words_of
-from aes_sdk.core.errors import ConflictError, InputError
-from aes_sdk.core.prompts.identities import name_key
+from aes_sdk.classroom.model import Classroom, Student, StudentList, Submission
+from aes_sdk.classroom.register import Register
+from aes_sdk.classroom.versions import ID_HASH_LENGTH, essay_hash, id_hash
+from aes_sdk.core.errors import ConflictError, InputError, Problem
 from aes_sdk.core.text.document import Document
-from aes_sdk.formats.records import FILES
 from aes_sdk.lms.protocol import Origin
 
-Key = tuple[str, str]  # A platform, and its id for a student.
-
 _MOST_NOTES = 50
-_MOST_NAMESAKES = 10  # A name that more students share tells nothing.
-_ID_DIGITS = 6
 
 
 def add_drop(room: Classroom, drop: Drop) -> Classroom:
-    """Add what the class lacks. No essay that has words or a decision is ever lost."""
+    """Add the essays and lists that are new. No essay that has words or a decision is lost."""
     lists = {kind: new for kind, new in drop.lists.items() if new != room.lists.get(kind)}
+    wanted_back = tuple(map(essay_hash, drop.essays)) if drop.is_one_document else ()
+    removed = {key: kept for key, kept in room.removed.items() if not kept.endswith(wanted_back)}
     register = Register(room, {**room.lists, **lists})
-    register.notes += [*drop.problems, *drop.notes]
+    register.notes += [*drop.problems, *_replaced_lists(room, lists), *drop.notes]
     register.follow_lists()
-    for source in drop.sources:
-        register.add(source)
+    hashes = {record[ID_HASH_LENGTH:] for record in removed.values()}
+    if left_out := sum(register.add(source, hashes) for source in drop.sources):
+        register.notes.insert(0, _left_out(left_out))
     register.follow_lists()
     if sheet := register.worksheet:
         register.notes += sheet.remarks(
@@ -40,15 +33,14 @@ def add_drop(room: Classroom, drop: Drop) -> Classroom:
         )
         # Moodle takes a grade for a student who handed in nothing, so they get a blank to mark.
         origins = [Origin(sheet.platform, row.key, row.name) for row in sheet.students.values()]
-        gone = {digest[:_ID_DIGITS] for digest in room.removed.values()}
+        gone = {record[:ID_HASH_LENGTH] for record in removed.values()}
         register.add([submission_of(o, Document()) for o in origins if id_hash(o.id) not in gone])
-    return register.classroom(
-        renumber=True, notes=tuple(dict.fromkeys(register.notes))[:_MOST_NOTES]
-    )
+    notes = tuple(dict.fromkeys(register.notes))[:_MOST_NOTES]
+    return register.classroom(renumber=True, notes=notes, removed=removed)
 
 
 def enrol(room: Classroom, essays: Iterable[Submission]) -> Classroom:
-    """Add all these essays as they are. Those with the same id are one student's one hand-in."""
+    """Add every essay, with no check for repeats. Those with the same id form one hand-in."""
     register = Register(room, room.lists)
     for essay in essays:
         student = register.student_for(essay.origin)
@@ -58,18 +50,28 @@ def enrol(room: Classroom, essays: Iterable[Submission]) -> Classroom:
 
 
 def remove_essay(room: Classroom, essay: int) -> Classroom:
-    """Delete it with all that was decided of it. Only a hash stays, to keep it out of new drops."""
+    """Delete an essay with its decision. Only a hash stays, to keep it out of later drops."""
     if essay in room.removed:
         return room
     register, submission = Register(room, room.lists), room.submission(essay)
     register.take_out(submission.student, [submission])
-    return register.classroom(removed={**room.removed, essay: _removal_hash(submission)})
+    origin, student = submission.origin, room.students[submission.student]
+    return register.classroom(
+        removed={**room.removed, essay: id_hash(origin.id) + essay_hash(submission)},
+        notes=notes_without(room, [origin.file or origin.id, origin.name, student.name]),
+    )
+
+
+def notes_without(room: Classroom, names: Iterable[str]) -> tuple[str, ...]:
+    """The class's notes, less those that have any of these names as whole words."""
+    patterns = [rf"(?<![^\W_]){re.escape(name)}(?![^\W_])" for name in names if name]
+    return tuple(n for n in room.notes if not any(re.search(p, n, re.IGNORECASE) for p in patterns))
 
 
 def give_essay(
     room: Classroom, essay: int, student: int | None, version: int | None = None
 ) -> Classroom:
-    """Move an essay with its decision to a student, or with None to a new one."""
+    """Move an essay and its decision to another student. None stands for a new student."""
     submission, register = room.submission(essay), Register(room, room.lists)
     owner = room.students[submission.student]
     is_alone = len(room.work[owner.id]) == 1 and not owner.keys
@@ -100,241 +102,6 @@ def merge_students(room: Classroom, source: int, target: int) -> Classroom:
     return register.classroom()
 
 
-def id_hash(value: str) -> str:
-    """How a removed essay's hash begins, so that erasing its student finds it."""
-    return hashlib.sha256(ascii(value).encode()).hexdigest()[:_ID_DIGITS]
-
-
-class Register:
-    """A working copy of a class's students and their hand-ins."""
-
-    def __init__(self, room: Classroom, lists: Mapping[str, StudentList]) -> None:
-        self.room, self.lists, self.notes = room, lists, list[str]()
-        self.students, self.decisions = dict(room.students), dict(room.decisions)
-        self.work = {student: _history(essays) for student, essays in room.work.items()}
-        self.worksheet = lists[WORKSHEET].roster if WORKSHEET in lists else None
-        rosters = [each.roster for each in lists.values() if each.roster]
-        self.listed = {(r.platform, s.key): s.name for r in rosters for s in r.students.values()}
-        self._holders: dict[Key, list[int]] = defaultdict(list)
-        for student in self.students.values():
-            for key in student.keys:
-                self._holders[key].append(student.id)
-
-    def essays(self, student: int) -> list[Submission]:
-        """Of all their hand-ins."""
-        return list(chain(*self.work[student]))
-
-    def new_student(self, *keys: Key) -> int:
-        """Return their id."""
-        student = Student(new_id(), keys=keys)
-        self.students[student.id], self.work[student.id] = student, []
-        for key in keys:
-            self._holders[key].append(student.id)
-        return student.id
-
-    def student_for(self, origin: Origin) -> int:
-        """The student with this id, or a new one. Two tables may each number their rows from 1."""
-        if origin.platform == FILES:
-            return self.new_student()
-        for student in self._holders[_key(origin)]:
-            if origin.platform or _is_same_name(origin.name, self._name(student)):
-                return student
-        return self.new_student(_key(origin))
-
-    def follow_lists(self) -> None:
-        """Give every listed student their work, whether it came before the list or after it."""
-        for key, name in self.listed.items():
-            listed = self.student_for(Origin(*key))
-            for student in list(self._holders["", key[1]]):  # A list vouches for a table's id.
-                is_free = self.listed.keys().isdisjoint(self.students[student].keys)
-                if is_free and _names_agree(self._name(student), name):
-                    self.merge(student, listed)
-        held = [pair for pair in self._held() if pair[0] in self._holders[_key(pair[1].origin)]]
-        moves: dict[tuple[int, int], HandIn] = defaultdict(list)
-        for (student, essay), copies in zip(held, self._claimed([e for _, e in held]), strict=True):
-            for copy in copies if copies != [essay] else ():
-                self.take_out(student, [essay])
-                moves[student, self.student_for(copy.origin)].append(copy)
-                if essay.id in self.decisions:
-                    self.decisions[copy.id] = self.decisions[essay.id]
-        for (_, owner), essays in moves.items():
-            self.receive(owner, _history(essays))
-        # What the teacher gave to a student under the download's number follows them.
-        given = {
-            Origin(*key, self._name(s.id)): s.id
-            for s in self.students.values()
-            for key in s.keys[:1]
-        }
-        for origin, rows in self._rows_of(given).items():
-            if self.work[given[origin]] and len(rows) == 1:
-                self.merge(given[origin], self.student_for(rows[0]))
-
-    def add(self, source: Sequence[Submission]) -> None:
-        """Add one zip's or one table's essays."""
-        removed = set(self.room.removed.values())
-        owners = {(_key(essay.origin), essay.digest): student for student, essay in self._held()}
-
-        def is_welcome(essay: Submission) -> bool:
-            """Not if the teacher has removed it, or given it to another student."""
-            owner = owners.get((key := _key(essay.origin), essay.digest))
-            return owner in (None, *self._holders[key]) and _removal_hash(essay) not in removed
-
-        hand_ins: dict[tuple[int, int], HandIn] = defaultdict(list)
-        keyed = [essay for essay in source if essay.origin.platform != FILES and is_welcome(essay)]
-        for essay in filter(is_welcome, chain(*self._claimed(keyed))):
-            hand_ins[essay.origin.attempt or 0, self.student_for(essay.origin)].append(essay)
-        unkeyed = [essay for essay in source if essay.origin.platform == FILES]
-        for student, essay in self._recognised(unkeyed, removed):
-            hand_ins[0, student].append(essay)
-        before, newest = dict(self.work), {}
-        for (_, student), files in sorted(hand_ins.items(), key=lambda item: item[0][0]):
-            self.work[student] = versions.with_hand_in(self.work[student], files, self.decisions)
-            newest[student] = files
-        for student, files in newest.items():
-            self._tell(student, before[student], files)
-
-    def merge(self, source: int, target: int) -> None:
-        """`source` ends, and `target` gets their ids and their work."""
-        keys, kept = self.students.pop(source).keys, self.students[target]
-        self.students[target] = replace(kept, keys=tuple(dict.fromkeys((*kept.keys, *keys))))
-        for key in keys:
-            self._holders[key] = [target if each == source else each for each in self._holders[key]]
-        self.receive(target, self.work.pop(source))
-
-    def receive(self, student: int, history: History) -> None:
-        """Put further hand-ins among the student's, in the order in which they came."""
-        blanks = [e for e in self.essays(student) if is_blank(e) and e.id not in self.decisions]
-        self.take_out(student, blanks if history else ())
-        both = heapq.merge(self.work[student], history, key=lambda f: max(e.received for e in f))
-        self.work[student] = list(both)
-
-    def take_out(self, student: int, essays: Iterable[Submission]) -> None:
-        """From the student's work."""
-        self.work[student] = without(self.work[student], essays)
-
-    def classroom(self, renumber: bool = False, **fields: Any) -> Classroom:
-        """The class as it now is. Whoever has no work and is on no list is left out."""
-        room, submissions, steps = self.room, {}, {}
-        for student, history in self.work.items():
-            for version, files in enumerate(history, 1):
-                for essay in files:
-                    is_same = (essay.student, essay.version) == (student, version)
-                    placed = essay if is_same else replace(essay, student=student, version=version)
-                    submissions[essay.id] = placed
-        for number, step in room.steps.items():
-            left = {essay: old for essay, old in step.decisions.items() if essay in submissions}
-            if left or step.rubric:
-                steps[number] = step if left == step.decisions else replace(step, decisions=left)
-        decisions = {essay: new for essay, new in self.decisions.items() if essay in submissions}
-        labelled = {student.id: student for student in self._labelled(renumber)}
-        fields["handed_back"] = room.handed_back.intersection(submissions)
-        students = {student: labelled[student] for student in self.students if student in labelled}
-        fields |= {"students": students, "submissions": submissions, "lists": self.lists}
-        fields |= {"decisions": decisions, "steps": steps}
-        if all(getattr(room, name) == value for name, value in fields.items()):
-            return room
-        refit = (students, submissions) != (room.students, room.submissions)
-        return room.changed(refit=refit, **fields)
-
-    def _held(self) -> list[tuple[int, Submission]]:
-        return [(student, essay) for student in self.work for essay in self.essays(student)]
-
-    def _rows_of(self, origins: Iterable[Origin]) -> dict[Origin, list[Origin]]:
-        """For each origin in Moodle's download, the same under the id of every row that owns it."""
-        if (sheet := self.worksheet) is None:
-            return {}
-        asked = [o for o in origins if o.platform == sheet.platform and _key(o) not in self.listed]
-        rows = {}
-        for origin, (keys, group, problem) in zip(asked, sheet.owners(asked), strict=True):
-            self.notes += [problem] if problem else []
-            # A number under another name may be a group's, or from another assignment.
-            names = (name for key in keys for name in (key, sheet.students[key].name))
-            if keys and (group or any(_names_agree(origin.name, name) for name in names)):
-                rows[origin] = [replace(origin, id=key, group=group) for key in keys]
-        return rows
-
-    def _claimed(self, essays: Sequence[Submission]) -> list[list[Submission]]:
-        """Each essay as its owners': a group's becomes one submission for each member."""
-        rows, claimed = self._rows_of(essay.origin for essay in essays), []
-        for essay in essays:
-            first, *others = rows.get(essay.origin, [essay.origin])
-            copies = (replace(essay, id=new_id(), origin=origin) for origin in others)
-            claimed.append(
-                [essay if first is essay.origin else replace(essay, origin=first), *copies]
-            )
-        return claimed
-
-    def _recognised(self, essays: HandIn, removed: set[str]) -> Iterator[tuple[int, Submission]]:
-        """Without an id, an essay is a known student's only if its name and its text say so."""
-        by_name: dict[str, list[tuple[int, Submission]]] = defaultdict(list)
-        for student, essay in self._held():
-            if essay.origin.platform == FILES:
-                by_name[versions.plain_name(essay)].append((student, essay))
-        taken: set[tuple[int, str]] = set()  # Namesakes in one source are two students.
-        # Repeats go first, so that no revision takes their student.
-        digests = {essay.digest for pairs in by_name.values() for _, essay in pairs}
-        for essay in sorted(essays, key=lambda essay: essay.digest not in digests):
-            namesakes = by_name[versions.plain_name(essay)]
-            free = [pair for pair in namesakes if (pair[0], essay.origin.id) not in taken]
-            same = [student for student, old in free if old.digest == essay.digest]
-            if not same and _removal_hash(essay) in removed:
-                continue
-            if not same and len({student for student, _ in free}) <= _MOST_NAMESAKES:
-                same = [student for student, old in free if versions.is_revision(old, essay)]
-            if free and not same:
-                self.notes.append(
-                    f"{essay.origin.id} came with another essay than before, and counts as a "
-                    "second student. If they are one person, merge them."
-                )
-            student = same[0] if same else self.new_student()
-            taken.add((student, essay.origin.id))
-            namesakes.append((student, essay))
-            yield student, essay
-
-    def _name(self, student: int) -> str:
-        """The list's, or else the fullest that came with an essay: not "lovelaceada"."""
-        known, origins = self.students[student], [essay.origin for essay in self.essays(student)]
-        listed = [self.listed[key] for key in known.keys if self.listed.get(key)]
-        # An essay that the teacher gave them bears another's name.
-        theirs = [origin.name for origin in origins if _key(origin) in known.keys[:1]]
-        names = listed or ([*theirs, known.name] if known.label else [o.name for o in origins])
-        return max(names, key=lambda name: (" " in name, len(name), name), default="")
-
-    def _tell(self, student: int, before: History, files: HandIn) -> None:
-        """Note what became of a student's newest files in a drop, unless they were a repeat."""
-        after, who = self.work[student], self._name(student) or files[0].origin.id
-        held = {essay.id for essay in chain(*before)} & {essay.id for essay in chain(*after)}
-        if held and any(essay.id not in held for essay in after[-1]):
-            is_graded = any(self.room.decision(essay).marks for essay in held)
-            what = "a new version" if len(after) > len(before) else "a further file"
-            graded = " You had graded an earlier one." if is_graded else ""
-            self.notes.append(f"{who} handed in {what}.{graded}")
-        elif not any(_is_among(essay, after[-1]) for essay in files):
-            self.notes.append(f"{who}: an earlier or unreadable version came, and does not count.")
-
-    def _labelled(self, renumber: bool) -> Iterator[Student]:
-        """A drop numbers namesakes by their texts, so that the order of drops does not show."""
-        ranked = []
-        for student in self.students.values():
-            essays = self.essays(student.id)
-            keys = sorted(student.keys, key=lambda key: (key not in self.listed, not key[0]))
-            if essays or any(key in self.listed for key in keys):
-                names = [essay.origin.id for essay in essays]
-                base = keys[0][1] if keys else min(names, key=lambda n: (n not in student.label, n))
-                is_fixed = not renumber or any(essay.id in self.decisions for essay in essays)
-                is_kept = is_fixed and f"{student.label} (".startswith(f"{base} (")
-                rank = not (keys and keys[0][0]), not is_kept, [e.digest for e in essays[:1]]
-                ranked.append((rank, base, student.label if is_kept else base, student, keys))
-        taken: set[str] = set()
-        numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(2))
-        for _, base, label, student, keys in sorted(ranked, key=lambda row: row[:2]):
-            while label in taken:
-                label = f"{base} ({next(numbers[base])})"
-            taken.add(label)
-            new = Student(student.id, label, self._name(student.id), tuple(keys))
-            yield student if new == student else new
-
-
 def _student(room: Classroom, student: int) -> Student:
     if student not in room.students:
         cause = "This student is no longer in the class."
@@ -342,30 +109,22 @@ def _student(room: Classroom, student: int) -> Student:
     return room.students[student]
 
 
-def _history(essays: Iterable[Submission]) -> History:
-    return [list(files) for _, files in groupby(essays, lambda essay: essay.version)]
+def _replaced_lists(room: Classroom, lists: Mapping[str, StudentList]) -> Iterator[Problem]:
+    """Warn if a new gradebook or worksheet lacks students, as another section's would."""
+    for kind, new in lists.items():
+        old = room.roster(kind)
+        if old and new.roster and (lost := old.students.keys() - new.roster.students.keys()):
+            yield Problem(
+                "list_replaced",
+                f"{new.name} replaces {old.name}, and lacks {len(lost):,} of its students, who "
+                "now get no grade in the upload.",
+                "Add an export that lists the whole class.",
+            )
 
 
-def _key(origin: Origin) -> Key:
-    return origin.platform, origin.id
-
-
-def _removal_hash(essay: Submission) -> str:
-    whole = hashlib.sha256(ascii((_key(essay.origin), essay.digest)).encode()).hexdigest()
-    return id_hash(essay.origin.id) + whole[:26]
-
-
-def _is_among(essay: Submission, files: HandIn) -> bool:
-    return is_blank(essay) or any(versions.is_repeat(old, essay) for old in files)
-
-
-def _is_same_name(one: str, other: str) -> bool:
-    """Also where one of them is only a part of the other, or empty."""
-    shorter, longer = sorted((set(words_of(name)) for name in (one, other)), key=len)
-    return shorter <= longer or name_key(one) == name_key(other)
-
-
-def _names_agree(one: str, other: str) -> bool:
-    """Beside a platform's id, one word in common is enough, as with a nickname."""
-    shared = set(words_of(one)) & set(words_of(other))
-    return any(map(str.isalpha, shared)) or _is_same_name(one, other)
+def _left_out(essays: int) -> Problem:
+    return Problem(
+        "removed_earlier",
+        f"{essays:,} essay(s) that you removed earlier were left out.",
+        "To get one back, drop that one file alone, not in a zip or sheet.",
+    )

@@ -32,14 +32,14 @@ def is_best_first(names: Sequence[str]) -> bool:
     numbered = [found for name in names if (found := _NUMBERED.fullmatch(name))]
     if len(numbered) == len(names):
         return _mostly_falls([int(found[1] or found[2]) for found in numbered])
-    ranks = list(map(_rank, names))
+    ranks = list(map(rank_of, names))
     if len(set(ranks) - {0}) > 1:
         return _mostly_falls([rank for rank in ranks if rank])
     return ranks[0] != ranks[-1] and (ranks[0] >= _CLEARLY_GOOD or 0 < ranks[-1] <= _CLEARLY_BAD)
 
 
-def _rank(name: str) -> int:
-    """From 1, or 0 if it is unknown, as that of "Not bad" is."""
+def rank_of(name: str) -> int:
+    """How good a level sounds, from 1 up. 0 for an unknown name, such as "Not bad"."""
     found = _RANKED.search(name)
     rank = (found and found.lastindex) or 0
     return 0 if rank > 1 and _NEGATED.search(name) else rank
