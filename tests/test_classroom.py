@@ -364,12 +364,33 @@ def test_several_files_are_one_hand_in_and_the_newest_attempt_counts_in_any_orde
         assert desk.grades() == {"1": 4} and len(desk.having("set_aside")) == 2
 
 
-def test_a_file_that_is_added_to_a_graded_hand_in_is_told_of():
-    desk = Desk({"a.zip": zipped({"s_1_10_a.txt": ADA})})
+@pytest.mark.parametrize(
+    "files",
+    [
+        lambda texts: {"a.zip": zipped({f"s_1_1{n}_a.txt": t for n, t in enumerate(texts)})},
+        lambda texts: {"a.csv": as_csv([["id", "text"], *(["1", text] for text in texts)])},
+    ],
+)
+def test_a_file_or_row_that_comes_beside_a_graded_one_is_a_new_version(files):
+    desk = Desk(files([ADA]))
     desk.decide("1", [4])
-    desk.drop({"a.zip": zipped({"s_1_10_a.txt": ADA, "s_1_11_b.txt": BEN})})
-    assert desk.room.notes == ("s handed in a further file. You had graded an earlier one.",)
-    assert [review.submission.version for review in desk.reviews()] == [1, 1]
+    assert desk.drop(files([ADA, BEN])) == 1
+    assert desk.room.notes[0].endswith("handed in a new version. You had graded an earlier one.")
+    assert desk.drop(files([ADA, BEN])) == 0 and not desk.room.notes
+    assert [review.submission.version for review in desk.reviews()] == [1, 2]
+    assert [remark.code for remark in desk.plan().remarks] == ["older_version_graded"]
+    assert desk.workbook()["1"]["score"] == 4
+
+
+@pytest.mark.parametrize("name", ["Ada Li (1).txt", "Ada Li_v2.txt", "ada li - final draft.md"])
+def test_a_loose_resubmission_may_have_a_version_in_its_name(name):
+    first, second = {"Ada Li.txt": ADA}, {name: f"{ADA} And one more."}
+    desk = Desk(first, second)
+    assert desk.labels() == ["Ada Li.txt"] * 2 and desk.review("Ada Li.txt").submission.version == 2
+    assert desk.drop(first | second) == 0 and len(desk.room.students) == 1
+    assert len(Desk(first, {name: BEN}).room.students) == 2
+    # In one folder they may be two students' files, of which one is a copy.
+    assert len(Desk(first | second).room.students) == 2
 
 
 @pytest.mark.parametrize(
@@ -383,6 +404,7 @@ def test_a_file_that_is_added_to_a_graded_hand_in_is_told_of():
         [{"a.csv": as_csv([["id", "name", "text"], ["1", name, ADA]])} for name in ("Al", "Bo")],
         [{"essay.txt": text} for text in (ADA, f"{ADA} One more.")],
         [{"sam.txt": text} for text in (ADA, BEN)],
+        [{name: ADA} for name in ("essay (1).txt", "essay.txt")],
     ],
 )
 def test_namesakes_and_rows_without_ids_stay_apart(drops):

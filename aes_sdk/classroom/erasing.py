@@ -134,5 +134,5 @@ def _erase_from(classes: ClassStore, person: Person, given: str) -> None:
         with suppress(UnknownClassError):
             classes.change(room.id, partial(erase, person=person, given=given), erase=False)
             # Drafts name the student as a copy, also in a class that learns from theirs.
-            if {room.id, *room.settings.learns_from} & person.keys(ESSAYS).keys():
+            if room.settings.learns_from or room.id in person.keys(ESSAYS):
                 classes.forget_drafts(room.id)

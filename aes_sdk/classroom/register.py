@@ -208,13 +208,20 @@ class Register:
         for student, essay in self._held():
             if essay.origin.platform == FILES:
                 by_name[versions.plain_name(essay)].append((student, essay))
-        taken: set[tuple[int, str]] = set()  # Namesakes in one source are two students.
+        taken: dict[int, list[Submission]] = defaultdict(list)
         # Repeats go first, so that no revision takes their student.
         digests = {essay.digest for pairs in by_name.values() for _, essay in pairs}
         for essay in sorted(essays, key=lambda essay: essay.digest not in digests):
             namesakes = by_name[versions.plain_name(essay)]
-            free = [pair for pair in namesakes if (pair[0], essay.origin.id) not in taken]
+            free = [pair for pair in namesakes if _may_share(essay, taken[pair[0]])]
             same = [student for student, old in free if old.digest == essay.digest]
+            # A folder that is dropped again may hold several of one student's versions.
+            same = same or [
+                student
+                for student, old in namesakes
+                if (old.origin.id, old.digest) == (essay.origin.id, essay.digest)
+                and all(other.origin.id != essay.origin.id for other in taken[student])
+            ]
             if not same and is_removed(essay):
                 continue
             if not same and len({student for student, _ in free}) <= _MOST_NAMESAKES:
@@ -225,7 +232,7 @@ class Register:
                     "second student. If they are one person, merge them."
                 )
             student = same[0] if same else self.new_student()
-            taken.add((student, essay.origin.id))
+            taken[student].append(essay)
             namesakes.append((student, essay))
             yield student, essay
 
@@ -283,6 +290,14 @@ def _history(essays: Iterable[Submission]) -> History:
 
 def _key(origin: Origin) -> Key:
     return origin.platform, origin.id
+
+
+def _may_share(essay: Submission, others: HandIn) -> bool:
+    """Within one source, only files that differ in their ending alone are one student's."""
+    return all(
+        other.origin.id != essay.origin.id and versions.stem(other) == versions.stem(essay)
+        for other in others
+    )
 
 
 def _is_among(essay: Submission, files: HandIn) -> bool:

@@ -17,6 +17,9 @@ History = list[HandIn]  # One student's, from the oldest.
 ID_HASH_LENGTH = 6
 _SAME_ESSAY = 0.5  # The share of its phrases that a revision has in common with the original.
 _ENDING = re.compile(r"\.[a-z]{2,4}( \(\d+\))?$", re.IGNORECASE)
+_VERSION_WORDS = re.compile(
+    r"([ _-]+(\(\d+\)|v\d+|(version|draft|final|revised|resubmission|resubmitted) ?\d?)){1,3}$"
+)
 _GENERIC_NAME = re.compile(
     r"((my|final|essay|doc(ument)?|untitled|assignment|homework|submission|draft|paper)[\W\d_]*)+"
 )
@@ -49,6 +52,8 @@ def with_hand_in(history: History, files: HandIn, decided: Container[int]) -> Hi
         if 0 < attempt <= other:  # By their names, these files are not the newest.
             placed = [history[index] + new] if attempt == other else [new, history[index]]
             return list(filter(None, [*history[:index], *placed, *history[index + 1 :]]))
+    if new:  # A graded file stays an earlier version, so that the teacher is asked about the new.
+        known = {key: old for key, old in known.items() if key not in decided}
     known |= {old.id: old for old in chain(*history[-1:]) if _is_same_hand_in(old, files)}
     return [*without(history, known.values()), [*known.values(), *new]]
 
@@ -64,9 +69,15 @@ def is_blank(essay: Submission) -> bool:
     return not (essay.has_prose or essay.error or essay.concerns)
 
 
-def plain_name(essay: Submission) -> str:
-    """The name of an essay without an id, less its file ending or a browser's added "(2)"."""
+def stem(essay: Submission) -> str:
+    """The name of an essay without an id, less its file ending or a sheet's added "(2)"."""
     return re.sub(r" \(\d+\)(?= \d+$)", "", _ENDING.sub("", essay.origin.id)).casefold()
+
+
+def plain_name(essay: Submission) -> str:
+    """Its stem, less any "v2" or "final" after a name that tells whose it is."""
+    name = _VERSION_WORDS.sub("", stem(essay))
+    return stem(essay) if not name or _GENERIC_NAME.fullmatch(name) else name
 
 
 def is_revision(old: Submission, new: Submission) -> bool:
