@@ -79,7 +79,7 @@ def _groups_by_name(groups: Any) -> dict[str, Any]:
 
 
 def _aligned(given: dict[str, Any]) -> dict[str, list[Any]]:
-    """Each argument as a list, once it is sure that their items belong together."""
+    """Each argument as a list. Raise InputError if their lengths or orders differ."""
     columns = {name: _as_column(items, name) for name, items in given.items()}
     count = len(columns["human"])
     for name, items in columns.items():
@@ -107,7 +107,7 @@ def _as_column(items: Any, name: str) -> list[Any]:
 
 
 def _check_same_order(given: dict[str, Any]) -> None:
-    """Items are paired by position, which is wrong if one Series was sorted and another not."""
+    """Refuse Series with the same index in different orders, as items pair by position."""
     pandas = sys.modules.get("pandas")
     series = {name: s for name, s in given.items() if pandas and isinstance(s, pandas.Series)}
     orders: dict[frozenset[object], tuple[str, list[object]]] = {}
@@ -142,7 +142,7 @@ def _on_one_scale(predicted: list[Any], scale: Scale | None) -> list[Any]:
 
 
 def _on_scale(result: Result, scale: Scale | None) -> Result:
-    """Its `raw` and `interval` as they would be had it been scored with this `scale`."""
+    """The result with its `raw` and `interval` converted to `scale`."""
     if scale is None or scale == result.scale:
         return result
 

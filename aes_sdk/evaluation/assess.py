@@ -13,16 +13,24 @@ from aes_sdk.core.flags import Flag
 from aes_sdk.core.scale import on_grid
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.evaluation.figures import Measured, measure
-from aes_sdk.evaluation.results import Check, Evaluation, Figures, LeftOut, Outcome, Seen, Verdict
+from aes_sdk.evaluation.results import (
+    Check,
+    Evaluation,
+    Figures,
+    LeftOut,
+    Seen,
+    Verdict,
+    VerdictOutcome,
+)
 from aes_sdk.evaluation.sample import Cause, Omitted, Sample
 from aes_sdk.formats.essays import some_of
 
 MIN_QWK, MAX_DEGRADATION, MAX_SMD, MAX_DSM = 0.70, 0.10, 0.15, 0.10
 MIN_ESSAYS = 30  # With fewer, chance alone would decide a check.
-# With a larger share of essays that chose the epoch, a pass would be partly their doing.
+# Above this share of validation essays in the sample, a pass could be due to leakage.
 _HARMLESS_SHARE = 0.1
 
-_HEADLINES: dict[Outcome, str] = {
+_HEADLINES: dict[VerdictOutcome, str] = {
     "pass": "These scores meet the usual thresholds on this sample.",
     "fail": "These scores do not meet the usual thresholds. Do not rely on them alone.",
     "inconclusive": "This sample cannot show whether the scores can be trusted.",
@@ -43,7 +51,7 @@ _NO_MODEL_TO_ASK = Problem(
 
 
 class Training:
-    """Which of the essays that shaped a model it cannot recognise."""
+    """Estimates leakage from validation essays that an older bundle has no hashes of."""
 
     def __init__(self, engine: Engine) -> None:
         facts = engine.bundle.manifest.provenance
@@ -58,7 +66,7 @@ class Training:
         self.caveat = caveat if self._unrecorded else None
 
     def leak_warning(self, found: int, others: int) -> str | None:
-        """Why the `others` cannot pass, in a file in which so many training essays were `found`.
+        """A warning if, given the training essays `found`, many `others` may be validation essays.
 
         Validation essays are split off the training file, so they come with it in proportion.
         """
@@ -78,7 +86,7 @@ def assess(
     criteria: Mapping[str, Sample] | None = None,
     wording: Wording = PYTHON,
 ) -> Evaluation:
-    """`training` is that of the model which has just scored the essays, if one has."""
+    """Evaluate a sample. `training` is given if a model has just scored the essays."""
     measured = measure(sample)
     trained_on = len(sample.omitted_for(Cause.TRAINED_ON))
     leak = training.leak_warning(trained_on, len(sample.rows)) if training else None
@@ -110,7 +118,7 @@ def _verdict(measured: Measured, *, can_pass: bool) -> Verdict:
             _check("subgroup", f"{column}: {name}", group.dsm, -MAX_DSM, MAX_DSM, group.n)
             for name, group in groups.items()
         ]
-    outcome: Outcome = "inconclusive"
+    outcome: VerdictOutcome = "inconclusive"
     if any(check.passed is False for check in checks):
         outcome = "fail"
     elif checks[0].passed and can_pass:
@@ -158,7 +166,7 @@ def _cautions(measured: Measured, checks: list[Check]) -> Iterator[str]:
 
 
 def _warnings(sample: Sample) -> Iterator[str]:
-    """Say which essays were left out because the system had learned from them."""
+    """Warnings of essays left out because the system learned from them or gave their grades."""
     count = len(sample.rows)
     rest = f"The figures rest on {count} other(s)." if count else "No other essay is left."
     for cause, essays in _LEARNED_FROM.items():
@@ -177,7 +185,7 @@ def _warnings(sample: Sample) -> Iterator[str]:
 
 
 def _notes(sample: Sample) -> Iterator[str]:
-    """All else that bears on the figures."""
+    """Other facts about the sample that affect the figures."""
     rows = sample.rows
     if sample.scales_inferred:
         found = "Each prompt's scale" if sample.mixed_scales else f"The scale {rows[0].scale}"

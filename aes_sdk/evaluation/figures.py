@@ -33,7 +33,7 @@ class Measured(NamedTuple):
 
 
 def measure(sample: Sample) -> Measured:
-    """With no rows, every figure is undefined."""
+    """Compute all figures. With no rows, every figure is undefined."""
     if not sample.rows:
         return Measured(OverallFigures(n=0), {}, {name: {} for name in sample.group_names})
     prompts, mixed = sample.by_prompt(), sample.mixed_scales
@@ -51,7 +51,7 @@ def measure(sample: Sample) -> Measured:
 
 
 def _scores_of(rows: list[Rated], on_unit_scale: bool = False) -> _Scores:
-    """`rows` share one prompt, and so one scale."""
+    """The scores of rows that share one prompt, and so one scale."""
     scale = rows[0].scale
     human, second, raw = np.array([(row.human, row.second, row.predicted) for row in rows]).T
     raw = raw.clip(scale.min - _TRIM * scale.step, scale.max + _TRIM * scale.step)

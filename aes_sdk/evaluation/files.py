@@ -123,9 +123,9 @@ def _with_score(record: Record, exported: GradeColumn) -> Record:
 def _choose(
     table: Table, columns: Columns, ratings: Ratings, scoring: Scoring | None, warn: Warn
 ) -> tuple[Table, Columns, Ratings]:
-    """Refuse columns that are missing, or that would set the system against itself."""
+    """Choose the columns. Refuse any that are missing, or that compare the system with itself."""
     names, criteria = table.columns, list[str]()
-    if scoring and scoring.prompt is None and columns.prompt.find(names):  # Any may come up.
+    if scoring and scoring.prompt is None and columns.prompt.find(names):  # Rows name prompts.
         infos = scoring.engine.library.infos().values()
         criteria = [criterion.name for info in infos for criterion in info.criteria]
     elif scoring:
@@ -230,7 +230,7 @@ def _saved_rows(essays: Iterable[Essay], ratings: Ratings) -> list[Row]:
         row = replace(row, refusal=refused or None, graded=graded)
         rows.append(on_even_steps(row, ratings.scale) if ratings.scale else row)
     if sum(bool(row.refusal) for row in rows) > sum(bool(row.words) for row in rows) / 2:
-        # A column of links to the essays says nothing against the scores beside it.
+        # The column probably holds links to the essays, so the scores beside it still count.
         return [replace(row, refusal=None) for row in rows]
     return rows
 

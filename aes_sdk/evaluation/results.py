@@ -9,7 +9,7 @@ from typing import Any, Literal
 from aes_sdk.core.scale import Scale
 
 Interval = tuple[float, float]
-Outcome = Literal["pass", "fail", "inconclusive"]
+VerdictOutcome = Literal["pass", "fail", "inconclusive"]
 
 
 @dataclass(frozen=True)
@@ -95,7 +95,7 @@ class Check(_Part):
 class Verdict(_Part):
     """Whether the scores meet the usual thresholds, and what that leaves open."""
 
-    outcome: Outcome
+    outcome: VerdictOutcome
     summary: str
     checks: tuple[Check, ...]
     cautions: tuple[str, ...]

@@ -15,7 +15,7 @@ from aes_sdk.core.scale import Scale, check_score, from_unit, infer_scale, snap,
 from aes_sdk.formats.tables.columns import RaterCode, Rating
 
 NO_GROUP = "(not given)"
-# Prompts of this size whose scores span so differently were graded on different scales.
+# Prompts with this many essays, whose score ranges differ by this factor, have different scales.
 _ESSAYS_TO_SHOW_A_SCALE, _DIFFERENT_SPANS = 20, 2
 
 
@@ -40,15 +40,15 @@ class Row:
     returned: bool = False  # Whether `human` is this program's grade, back from an LMS.
 
     def with_result(self, result: Result) -> "Row":
-        """The row with a model's score, and all else that its result tells."""
-        told = {name: getattr(result, name) for name in ("prompt", "words", "graded")}
+        """The row with a model's score, and the result's prompt, word count and error."""
+        facts = {name: getattr(result, name) for name in ("prompt", "words", "graded")}
         error = self.error or result.error
-        return replace(self, result=result, predicted=result.raw, error=error, **told)
+        return replace(self, result=result, predicted=result.raw, error=error, **facts)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Rated(Row):
-    """A row that counts."""
+    """A row that is included in the figures."""
 
     human: float
     second: float  # NaN without a second rating.
@@ -61,7 +61,7 @@ Cause = Enum("Cause", "UNREADABLE NO_SCORE CODE NO_ESSAY GRADED TRAINED_ON RETUR
 
 
 class Omitted(NamedTuple):
-    """A row that does not count."""
+    """A row that is left out of the figures."""
 
     id: str
     cause: Cause
@@ -102,7 +102,7 @@ class Sample:
 
 
 def on_even_steps(row: Row, grading: Grading) -> Row:
-    """Agreement on levels goes by their places, whatever their points."""
+    """Replace levels' points by their ranks, on which agreement is measured."""
     if not grading.points:
         return row
 
@@ -118,7 +118,7 @@ def on_even_steps(row: Row, grading: Grading) -> Row:
 
 
 def collect(rows: Iterable[Row], group_names: tuple[str, ...], scale: Scale | None) -> Sample:
-    """`scale` is for rows without a Result. By default it is taken from the scores."""
+    """Sort the rows. `scale` is for those without a Result, and is inferred if it is None."""
     sample = Sample(group_names)
     for row in rows:
         compared = _rated(row, scale or Scale(0, 1))
@@ -180,7 +180,7 @@ def _scale_of(rows: list[Rated]) -> Scale:
 
 
 def mostly_codes(ratings: Iterable[Rating]) -> list[str]:
-    """A column's codes, if it has more of them than scores, and so holds something else."""
+    """The codes in a column if they outnumber its scores, and otherwise an empty list."""
     given = [rating for rating in ratings if rating is not None]
     codes: list[str] = [rating for rating in given if isinstance(rating, RaterCode)]
     return codes if 2 * len(codes) > len(given) else []

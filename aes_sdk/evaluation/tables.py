@@ -45,7 +45,7 @@ _GROUPS: _Columns = {
 
 
 class TextTable(NamedTuple):
-    """Every cell is ready to be shown."""
+    """A table whose cells are already formatted."""
 
     title: str
     header: list[str]
@@ -58,7 +58,7 @@ def show(value: float, pattern: str = ".3f") -> str:
 
 
 def remarks(evaluation: Evaluation) -> list[str]:
-    """The notes and the caveat, without the warnings, which are shown more loudly."""
+    """The notes and the caveat, without the warnings, which are shown apart."""
     seen = evaluation.seen
     notes = [note for note in evaluation.notes if note not in seen.warnings]
     return [*notes, seen.caveat] if seen.caveat and evaluation.overall.n else notes

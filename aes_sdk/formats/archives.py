@@ -17,7 +17,7 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 
 
 class _LimitedReads(io.BufferedReader):
-    """zipfile reads the list of entries in one piece, so a limit on reads is one on that list."""
+    """Limits the size of a zip's index, which zipfile reads in a single call."""
 
     is_limited = True
 
@@ -28,7 +28,7 @@ class _LimitedReads(io.BufferedReader):
 
 
 def open_zip(stream: IO[bytes], name: str) -> ZipFile:
-    """Refuse a zip that is damaged or has too many entries. The stream is closed with the zip."""
+    """Open a zip, unless it is damaged or has too many entries. The zip closes the stream."""
     reader = _LimitedReads(cast(Any, stream))
     try:
         archive = ZipFile(reader)
@@ -46,7 +46,7 @@ def open_zip(stream: IO[bytes], name: str) -> ZipFile:
 
 
 def check_unpacked(entries: Sequence[ZipInfo], most: int, name: str) -> None:
-    """zipfile never reads past the size that an entry declares, so that size can be trusted."""
+    """Refuse entries that unpack to too much. zipfile never reads past their declared sizes."""
     unpacked = sum(entry.file_size for entry in entries)
     if unpacked > most:
         raise InputError(f"{name} unpacks to over {limits.in_words(most)}, the limit. Split it.")
@@ -58,12 +58,12 @@ def check_unpacked(entries: Sequence[ZipInfo], most: int, name: str) -> None:
 
 
 def is_bomb(unpacked: int, packed: int) -> bool:
-    """Whether it shrank more than any essay does."""
+    """Whether the compression ratio is higher than that of any real essay."""
     return unpacked > max(limits.ZIP_RATIO_FROM, limits.ZIP_RATIO * packed)
 
 
 def why_not_unpacked(entry: ZipInfo) -> str | None:
-    """Why an entry cannot be unpacked, or not within a bound on memory."""
+    """Why an entry cannot be unpacked in bounded memory, or None if it can."""
     if entry.flag_bits & _ENCRYPTED:
         return "It is locked with a password."
     is_usual = entry.compress_type in (ZIP_STORED, ZIP_DEFLATED)
@@ -71,7 +71,7 @@ def why_not_unpacked(entry: ZipInfo) -> str | None:
 
 
 def read_entry(archive: ZipFile, entry: ZipInfo, most: int) -> bytes:
-    """The entry's bytes, if they are at most `most`."""
+    """The entry's bytes. Raise InputError if it has more than `most`."""
     if problem := why_not_unpacked(entry):
         raise InputError(f"{problem} Unpack it, and name the folder.")
     limits.check_size(entry.file_size, most)
@@ -84,7 +84,7 @@ def read_entry(archive: ZipFile, entry: ZipInfo, most: int) -> bytes:
 
 
 def entry_name(entry: ZipInfo) -> str:
-    """Its path with slashes, in composed letters."""
+    """The entry's path, with forward slashes and in Unicode form NFC."""
     name = entry.filename
     if not entry.flag_bits & _UTF8_NAME:  # macOS and many servers write UTF-8 without saying so.
         with suppress(UnicodeError):

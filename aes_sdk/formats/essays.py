@@ -25,7 +25,7 @@ class Essay:
 
     @property
     def name(self) -> str:
-        """The student's, if a plain table has it."""
+        """The student's name, if a plain table has a column for it."""
         return STUDENT.cell(self.record) or ""
 
     @property
@@ -37,7 +37,7 @@ class Essay:
 def read_essays(
     table: Table, columns: Columns, warn: Warn, *, need_text: bool = True
 ) -> Iterator[Essay]:
-    """One essay for each row, but for totals. Missing columns are reported at once."""
+    """An essay for each row that is not a total. A missing column raises before any is read."""
     if not columns.chosen:
         table, columns = choose_columns(table, columns, warn, need_text=need_text)
     return _essays(table, columns, warn, need_text)
@@ -61,7 +61,7 @@ def _essays(table: Table, columns: Columns, warn: Warn, need_text: bool) -> Iter
 
 
 def as_essay(record: Record, columns: Columns, number: int) -> Essay:
-    """The essay in a record. `number` is its id if it has no other."""
+    """The essay in a record. Without an id column, its id is the row's `number`."""
     essay_id, text = columns.id.cell(record), columns.text.cell(record)
     return Essay(
         str(number) if essay_id is None else essay_id,
@@ -74,6 +74,6 @@ def as_essay(record: Record, columns: Columns, number: int) -> Essay:
 
 
 def some_of(names: list[str], most: int = 8) -> str:
-    """The first of the names, for a message."""
+    """The first `most` of the names as a list, for a message."""
     first = ", ".join(name[:60] for name in names[:most])
     return first + (f" and {len(names) - most} more" if len(names) > most else "")

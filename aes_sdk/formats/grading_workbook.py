@@ -1,4 +1,4 @@
-"""A workbook to grade in: each essay whole beside its empty cells, which take only valid marks."""
+"""A workbook to grade in: each essay in full, beside empty cells that accept only valid marks."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from aes_sdk.formats.output.xlsx import new_book, save_book, set_text
 
 LONGEST_ESSAY = 32_767  # Characters in a cell.
 _ESSAY_WIDTH, _CHARACTERS_IN_A_LINE = 100, 94
-_LINE_HEIGHT, _TALLEST_ROW = 16, 96  # Points. A sheet scrolls by whole rows, so they are kept low.
+_LINE_HEIGHT, _TALLEST_ROW = 16, 96  # Points. Low, as a sheet scrolls by whole rows.
 _MOST_CHOICES, _LONGEST_LIST = 21, 255
 
 
@@ -23,7 +23,7 @@ def mark_columns(rubric: Rubric | None) -> Sequence[str]:
 def write_to_grade(
     file: IO[bytes], essays: Sequence[tuple[str, str]], rubric: Rubric | None
 ) -> None:
-    """`essays` are ids and texts. No score of the model's is in it, to sway the grader."""
+    """`essays` are pairs of id and text. The model's scores are left out, to avoid bias."""
     from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 
     book = new_book(write_only=False)
@@ -64,7 +64,7 @@ def write_to_grade(
 
 
 def _validation(grading: Grading) -> Any:
-    """A list to choose from where there are few marks, and else the scale's ends."""
+    """A drop-down list if the scale has few marks, and otherwise a check of the range."""
     from openpyxl.worksheet.datavalidation import DataValidation
 
     scale, steps = grading.scale, round(span(grading.scale) / grading.scale.step)

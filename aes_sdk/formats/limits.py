@@ -1,10 +1,10 @@
-"""Sizes far beyond a school's needs. Input past them is refused before it is read."""
+"""Size limits, far above what a school needs. Larger input is refused before it is read."""
 
 from aes_sdk.core.errors import InputError
 
 MB = 2**20
 
-ESSAY_FILE = 100 * MB  # Pictures and all.
+ESSAY_FILE = 100 * MB  # Including its pictures.
 MARKUP = 30 * MB  # An HTML or RTF essay, or the XML inside a document.
 XML_ELEMENTS, XML_DEPTH = 1_000_000, 200
 PDF_PAGES, PDF_SECONDS, PDF_MEMORY = 200, 30, 1024 * MB
@@ -12,7 +12,7 @@ PDF_PAGES, PDF_SECONDS, PDF_MEMORY = 200, 30, 1024 * MB
 ZIP_ENTRIES = 50_000
 ZIP_INDEX = 16 * MB  # The zip's list of names, which is read whole.
 ZIP_UNPACKED = 20_480 * MB
-# Text and pictures shrink far less than this. Only a zip made to explode does.
+# Text and pictures compress far less than this, so only a zip bomb reaches it.
 ZIP_RATIO, ZIP_RATIO_FROM = 200, 32 * MB
 FOLDER_DEPTH = 32
 

@@ -20,7 +20,7 @@ class SubmissionInfo:
     student: str = ""
     file: str = ""
     several: bool = False  # Whether the student handed in more than this.
-    group: str = ""  # If a group handed it in, for all its members.
+    group: str = ""  # The group's name, if a group handed it in.
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Record:
     cells: Mapping[str, str] = field(default_factory=dict)
     error: str | None = None
     submission: SubmissionInfo | None = None
-    # A table row's cells in order, with those under a repeated name or none, which `cells` loses.
+    # All of a table row's cells, in order. `cells` loses those of unnamed or repeated columns.
     row: Sequence[str] = field(default=(), compare=False, repr=False)
 
     def cell(self, column: str | None) -> str:
@@ -50,27 +50,27 @@ class Table:
     progress: Callable[[], float] | None = None
     # The LMS or form that wrote it, whose records then have a `submission`, or FILES.
     platform: str | None = None
-    # All that is read to make it. Empty for standard input.
+    # The files that it is read from. Empty for standard input.
     origins: tuple[Path, ...] = ()
     delimiter: str = ","
 
 
 @dataclass(frozen=True)
 class Entry:
-    """One file of a folder or zip, which is read only when it is wanted."""
+    """One file of a folder or zip, which is read only when it is needed."""
 
-    name: str  # Below the folder or in the zip, with slashes. Only ever a label.
-    read: Callable[[], bytes]  # Its InputError is written to follow the file's name.
+    name: str  # Its path in the folder or zip. It is only shown, and never opened.
+    read: Callable[[], bytes]  # An error's message is worded to follow the file's name.
 
     @property
     def base_name(self) -> str:
-        """Without the folders."""
+        """The file's name without its folders."""
         return self.name.rpartition("/")[2]
 
 
 @dataclass(frozen=True)
 class Folder:
-    """The files of a folder or zip, sorted by path, without those that systems add."""
+    """The files of a folder or zip, sorted by path, without system files such as .DS_Store."""
 
     name: str
     entries: list[Entry]
@@ -93,7 +93,7 @@ def with_share_read(items: list[T]) -> tuple[Iterator[T], Callable[[], float]]:
 
 @contextmanager
 def locating(place: str) -> Iterator[None]:
-    """Put the place before the message of an InputError that is raised in the block."""
+    """Prefix `place` to the message of any InputError that is raised in the block."""
     try:
         yield
     except InputError as error:

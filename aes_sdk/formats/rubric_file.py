@@ -1,4 +1,4 @@
-"""A rubric as a small table, with a row for each criterion. No cell is passed over in silence."""
+"""Reads a rubric from a table with a row for each criterion. No cell is silently ignored."""
 
 import math
 import re
@@ -22,7 +22,7 @@ from aes_sdk.formats.tables.columns import Columns, called, listed, name_words, 
 from aes_sdk.formats.tables.spreadsheets import is_workbook, read_sheets, sheet_table
 
 _NAME = called("criterion criteria name trait category dimension", "criterion")
-# What a column holds, by the words of its name but for those in _FILLERS.
+# Each field, and a pattern for its column's name once the words in _FILLERS are removed.
 _FIELDS = {
     "min": "min|minimum|lowest",
     "max": "max|maximum|highest|out",
@@ -56,8 +56,8 @@ _LAYOUT = (
 
 class _Row(NamedTuple):
     where: str
-    cells: dict[int, str]  # Those that hold anything, by their column's position.
-    fields: dict[str, str]  # The same by what they mean: "name", and the keys of _FIELDS.
+    cells: dict[int, str]  # The filled cells, by their column's position.
+    fields: dict[str, str]  # The same cells by field: "name", and the keys of _FIELDS.
 
 
 def read_rubric(path: Path, warn: Warn, shared: Grading | None = None) -> list[Criterion]:
@@ -97,7 +97,7 @@ def read_rubric(path: Path, warn: Warn, shared: Grading | None = None) -> list[C
 
 @contextmanager
 def _opened(path: Path, warn: Warn) -> Iterator[Table]:
-    """The table, which in a workbook may stand beside the grades."""
+    """The rubric's table. In a workbook, it may be one sheet among others."""
     if format_suffix(path.name) not in ("", ".txt") and not holds_many(path.name):
         raise InputError(f"{path} cannot be read as a rubric. {_LAYOUT}")
     if format_suffix(path.name).startswith((".xls", ".ods")):
@@ -174,7 +174,7 @@ def _column(index: int, name: str) -> str:
 
 
 def _number(cell: str, field: str) -> float:
-    """Written as 2, 0,5, 1/2 or 25%, and a weight also as x2."""
+    """A number written as 2, 0,5, 1/2 or 25%. A weight may also be written as x2."""
     text = unicodedata.normalize("NFKC", cell).replace("\u2044", "/") if len(cell) == 1 else cell
     number = as_number(text.strip("xX\xd7* ") if field == "weight" else text)
     if isinstance(number, OutOf):
@@ -220,7 +220,7 @@ def _scale(fields: dict[str, str], shared: Grading | None) -> Grading | None:
 
 
 def _written(text: str, step: float | None) -> Grading:
-    """Any scale as it is typed, also with decimal commas, or a range such as 1-4."""
+    """A scale in any form that `parse_grading` takes, with decimal commas, or as in 1-4."""
     if ends := _RANGE.fullmatch(text):
         text = ":".join(ends.groups())
     if ":" in text and not any(map(str.isalpha, text)):
@@ -246,7 +246,7 @@ def _weighted(
                 cause = f"the name {criterion.name!r} seems to hold a weight."
                 raise InputError(f"{cause} Put that in a column weight.")
             weight = _number(row.fields.get("weight", "1"), "weight")
-            weights.append(replace(criterion, weight=weight).weight)  # Which checks it.
+            weights.append(replace(criterion, weight=weight).weight)  # Criterion validates it.
     scaled = [replace(c, scale=shared.plain) if shared and not c.scale else c for c in criteria]
     in_header = bool(re.search("%|percent|pct|share", header, re.IGNORECASE))
     are_shares = any(isinstance(weight, Percent) for weight in weights) or (
@@ -270,7 +270,7 @@ def _weighted(
 
 
 def _multipliers(shares: list[float], gradings: Sequence[Grading], header: str) -> list[float]:
-    """Weights by which each criterion's maximum is its share of the total's."""
+    """Weights that make each criterion's maximum the given share of the total."""
     whole = 100 if isinstance(shares[0], Percent) or sum(shares) > 2 else 1
     if not math.isclose(sum(shares), whole, rel_tol=0.0101):  # Thirds are written as 33%.
         raise InputError(
@@ -282,7 +282,7 @@ def _multipliers(shares: list[float], gradings: Sequence[Grading], header: str) 
     parts = [Fraction(share).limit_denominator(10_000) for share in shares]
     tops = [Fraction(grading.scale.max).limit_denominator(10_000) for grading in gradings]
     weights = [100 * part / sum(parts) / top for part, top in zip(parts, tops, strict=True)]
-    # Out of 100 where that is exact. Else the least whole numbers, so that totals stay on a grid.
+    # Total 100 if that is exact. Otherwise use the smallest whole weights, to keep even steps.
     if 10_000 % (multiple := math.lcm(*(weight.denominator for weight in weights))):
         common = Fraction(math.gcd(*(weight.numerator for weight in weights)), multiple)
         weights = [weight / common for weight in weights]
@@ -298,7 +298,7 @@ def _sums_up(value: float, cells: list[str], total: Scale) -> bool:
 
 
 def _check_total(total: _Row, rows: list[_Row], columns: list[str], rubric: Rubric) -> None:
-    """A last row of totals is no criterion, and must agree with those above it."""
+    """Refuse a last row of totals that disagrees with the criteria above it."""
     for index, cell in total.cells.items():
         above, number = [row.cells.get(index, "") for row in rows], as_number(cell)
         is_total = number is not None and _sums_up(number, above, rubric.total.scale)
@@ -311,7 +311,7 @@ def _check_total(total: _Row, rows: list[_Row], columns: list[str], rubric: Rubr
 
 
 def _is_text(index: int, column: str, rows: list[_Row], rubric: Rubric) -> bool:
-    """Whether a column that is not read has descriptions or notes. Amounts in it are refused."""
+    """Whether an unused column holds descriptions or notes. Raise if it holds amounts."""
     is_text = False
     is_notes = _NOTES.fullmatch(column) or _NUMBERING.fullmatch(column)
     heading = _LEVEL_POINTS.fullmatch(column)
@@ -326,7 +326,7 @@ def _is_text(index: int, column: str, rows: list[_Row], rubric: Rubric) -> bool:
                     f"{row.where}: the level {shown(column)} is outside the scale {grading}. "
                     "Correct the scale, or empty the cell."
                 )
-        # A column of each criterion's points is no more than a check on its scale and weight.
+        # A column of each criterion's points is accepted if it matches the scale and weight.
         elif not (
             re.search("(?i)point|pts|mark|total", column)
             and as_number(cell) == round(high * weight, 9)

@@ -185,7 +185,7 @@ def _one_essay(name: str, essay_id: str, file: EssayFile) -> Table:
 
 
 def _sniffed(lines: Iterator[str], name: str, essay_id: str, text: Role, warn: Warn) -> Table:
-    """With no suffix to go by, the first line tells a table from an essay."""
+    """For input without a telling suffix, the first line decides between a table and an essay."""
     start = [next(lines, "")]
     while start[-1] and is_empty_row(start[-1]):
         start.append(next(lines, ""))
@@ -198,7 +198,7 @@ def _sniffed(lines: Iterator[str], name: str, essay_id: str, text: Role, warn: W
 
 
 def read_file(path: Path) -> bytes:
-    """An essay file's bytes. The InputError is written to follow the file's name."""
+    """An essay file's bytes. An error's message is worded to follow the file's name."""
     try:
         if not path.is_file():
             raise InputError("It is not a file, or a link to one that is gone. Check it.")
@@ -216,7 +216,7 @@ def read_limited(stream: IO[bytes]) -> bytes:
 
 
 def _folder(folder: Path, ignore: Path | None = None) -> Folder:
-    """`ignore` is where the scores go. It is left out, unless it could be someone's essay."""
+    """`ignore` is the output file. It is left out, unless it could be a student's essay."""
     if ignore and ignore.is_file() and not refusal(ignore.name) and not _is_our_page(ignore):
         ignore = None
     files = sorted(_walk(folder, ignore.resolve() if ignore else None, ()))
@@ -246,7 +246,7 @@ def _walk(folder: Path, ignore: Path | None, parents: tuple[Path, ...]) -> Itera
 
 
 def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
-    """The zip's files, without those that systems add. They are read while `stream` is open."""
+    """The zip's files, without system files. They can be read while `stream` is open."""
     archive = open_zip(stream, name)
     named = [(entry_name(info), info) for info in archive.infolist()]
     entries, to_unpack = [], []

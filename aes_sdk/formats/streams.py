@@ -13,7 +13,7 @@ from aes_sdk.formats.records import Warn
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # Also how a locked .docx or .xlsx begins.
 _NOT_TEXT = (b"PK\x03\x04", b"%PDF", b"{\\rtf", OLD_OFFICE, b"PAR1", b"\x89PNG")
-# English with a few accents is too little to tell other code pages apart by.
+# Other code pages are not tried: English with a few accents cannot tell them apart.
 _ENCODINGS = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _SAMPLE = 16 * MB  # A table's first accent may be in its last row.
 _SUPPORTED = (
@@ -36,10 +36,10 @@ def encoding_of(content: bytes) -> str:
 
 
 def text_lines(stream: io.BufferedReader, name: str, warn: Warn) -> Iterator[str]:
-    """Yield lines with their ends. Warn once if they are not all Unicode."""
+    """Yield lines with their line ends. Warn once if the text is not valid Unicode."""
     try:
         source: Any = gzip.GzipFile(fileobj=stream) if stream.peek(2)[:2] == b"\x1f\x8b" else stream
-        if stream.seekable():  # Going back keeps the position true, which measures progress.
+        if stream.seekable():  # Seek back, because the stream's position measures progress.
             position, start = source.tell(), source.read(_SAMPLE)
             source.seek(position)
         else:
@@ -72,7 +72,7 @@ def _checked_lines(text: io.TextIOWrapper, name: str, warn: Warn) -> Iterator[st
 
 
 def text_up_to(lines: Iterator[str], most: int) -> str:
-    """Stops after the line that passes `most` characters, so the text shows that it is too long."""
+    """Join lines until they exceed `most` characters, so the caller can see that it is too long."""
     kept, length = [], 0
     while length <= most and (line := next(lines, "")):
         kept.append(line)

@@ -1,1 +1,1 @@
-"""One home for each LMS: what it exports, and what it imports."""
+"""Learning management systems: what each exports, and what it imports."""

@@ -75,13 +75,13 @@ def read_item(
 
 
 def origins_of(platform: str | None, essays: Sequence[Essay]) -> list[Origin]:
-    """For each essay of one download or table, whose it is and which attempt."""
+    """For each essay of one download or table, its student and its attempt."""
     origins, layout = [], LAYOUTS.get(platform or "")
     for essay in essays:
-        told = essay.handed_in
+        info = essay.handed_in
         key = essay.id.strip() if essay.has_id else ""
-        attempt = layout.attempt(told.file) if layout else None
-        origins.append(Origin(platform or "", key, told.student, told.file, told.group, attempt))
+        attempt = layout.attempt(info.file) if layout else None
+        origins.append(Origin(platform or "", key, info.student, info.file, info.group, attempt))
     if layout not in (CANVAS, ANONYMOUS_CANVAS):
         return origins
     # Canvas numbers each file, but a download holds only the latest attempt of each student.

@@ -1,4 +1,4 @@
-"""What every client opens: any source of essays, with an LMS's layout made plain."""
+"""Opens any source of essays, and recognises the downloads of LMSs and the exports of forms."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress

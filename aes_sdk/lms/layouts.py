@@ -1,4 +1,4 @@
-"""How each platform names the files of its download, and so tells who handed each in, and when."""
+"""How each platform names the files of its download. The names give the student and attempt."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -41,7 +41,7 @@ class Layout(NamedTuple):
     read_attempt: Callable[[str], int | None] = _digits
 
     def match(self, path: str) -> re.Match[str] | None:
-        """None if the platform would not have given this name."""
+        """Match a path against the pattern. None if the platform would not have used this name."""
         name = path if self.in_folders else path.rpartition("/")[2]
         return self.pattern.fullmatch(name) if len(path) < _LONGEST_NAME else None
 
@@ -57,8 +57,8 @@ class Layout(NamedTuple):
     def attempt(self, path: str) -> int | None:
         """A number that is larger for a file that was handed in later, if the name tells."""
         match = self.match(path)
-        told = match.groupdict().get("attempt") if match else None
-        return self.read_attempt(told) if told else None
+        attempt = match.groupdict().get("attempt") if match else None
+        return self.read_attempt(attempt) if attempt else None
 
     def _item(self, entry: Entry) -> Item:
         if not (match := self.match(entry.name)):
@@ -93,7 +93,7 @@ def is_online_text(path: str) -> bool:
 
 
 def _without_embedded(items: list[Item], _: Warn) -> list[Item]:
-    """A picture or recording in online text is part of that page, and no second submission."""
+    """Drop pictures and recordings in online text, which are not separate submissions."""
     online = [item for item in items if is_online_text(item.entry.name)]
     with_page = {item.id for item in online if not refusal(item.entry.name)}
     embedded = {item for item in online if item.id in with_page and refusal(item.entry.name)}
@@ -126,7 +126,7 @@ def _without_index(items: list[Item], _: Warn) -> list[Item]:
 
 
 def _brightspace_time(text: str) -> int | None:
-    """From "Oct 10, 2026 905 PM". None for a date in another language."""
+    """A sortable number from "Oct 10, 2026 905 PM". None for a date in another language."""
     try:
         day, clock, half = text.strip().rsplit(" ", 2)
         moment = datetime.strptime(f"{day} {clock:0>4} {half[:2]}", "%b %d, %Y %I%M %p")
@@ -172,7 +172,7 @@ def _receipt(entry: Entry, warn: Warn) -> _Receipt:
     if not (field := _FIELD.search(text)):
         return _Receipt(student, username)
     typed = text[field.end() :]
-    # The last heading of its kind: the essay may have a line that begins the same.
+    # Take the last such heading, because a line of the essay may begin with the same word.
     ends = next(filter(None, (list(heading.finditer(typed)) for heading in _AFTER_FIELD)), None)
     end = ends[-1].start() if ends else len(typed)
     typed, comment = typed[:end].strip(), _COMMENT.match(typed, end)
@@ -181,7 +181,7 @@ def _receipt(entry: Entry, warn: Warn) -> _Receipt:
 
 
 def _with_receipts(items: list[Item], warn: Warn) -> Iterator[Item]:
-    """Until here, an id is the assignment's title and the username."""
+    """Take names and typed essays from the receipts, and cut "title_username" ids to usernames."""
     named = [(item.entry, BLACKBOARD.match(item.entry.name)) for item in items]
     receipts = {e.name: _receipt(e, warn) for e, name in named if name and name["receipt"]}
     people = {name["id"]: receipts[e.name] for e, name in named if name and name["receipt"]}
@@ -221,7 +221,7 @@ BLACKBOARD: Layout = Layout(
     finish=_with_receipts,
 )
 
-# The most telling first. Canvas's names say least about where they come from.
+# Tried in this order, from the most specific pattern to the least.
 LAYOUTS = {
     layout.platform: layout
     for layout in (MOODLE, SCHOOLOGY, BLACKBOARD, BRIGHTSPACE, ANONYMOUS_CANVAS, CANVAS)

@@ -58,7 +58,7 @@ def without_students(name: str, content: bytes, keys: Set[str]) -> tuple[str, by
 
 
 def _stored(name: str, content: bytes) -> Roster:
-    """Unchecked, so that a student can be erased from a file that would be refused today."""
+    """Read a stored roster without checks, so that students can be erased from a damaged one."""
     table = read_table(content, name, quiet)
     return Gradebook(table) if is_gradebook(table.columns) else Worksheet(table)
 

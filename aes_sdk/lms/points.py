@@ -20,7 +20,7 @@ _LOWEST_BEST = 0.35  # No class's best essay gets a smaller share of the points.
 
 
 def as_points(score: float, scale: Scale, maximum: float | None) -> float:
-    """The same share of `maximum`. Without one, the score as a gradebook counts it."""
+    """The score as the same share of `maximum`, or without one, as a gradebook's points."""
     points, out_of = points_of(score, scale)
     if maximum is None or maximum == out_of:
         return points
@@ -43,7 +43,7 @@ def written_grade(result: Result, maximum: float | None) -> str | Problem:
 
 
 def points_remarks(results: Iterable[Result], maximum: float | None) -> Iterator[Problem]:
-    """What `written_grade` did that the teacher may not expect, for each result."""
+    """Warn of conversions by `written_grade` that the teacher may not expect."""
     full = format_number(maximum or 0)
     for result in results:
         top = points_of(result.scale.max, result.scale)[1]
@@ -95,7 +95,7 @@ class Entered(NamedTuple):
 
 @dataclass(frozen=True)
 class GradeColumn:
-    """The column of an export that holds the grades, and what reads them as scores."""
+    """The column of an export that holds the grades, and the function that reads one."""
 
     header: str
     maximum: float | None  # None unless its cells are points.
@@ -111,7 +111,7 @@ class GradeColumn:
 
 
 def points_reader(column: str, maximum: float | None, grading: Grading, warn: Warn) -> ReadRating:
-    """What reads a row's grade. Points become the same share of the scale, as on upload."""
+    """A function that reads a row's points as the same share of the scale, as on upload."""
     role, scale = Role("grade", "score_column", given=column), grading.scale
     _, out_of = points_of(scale.max, scale)
     ratio = out_of / maximum if maximum and not grading.levels else 1

@@ -50,7 +50,7 @@ class Origin:
 
     @property
     def ids(self) -> frozenset[Id]:
-        """Empty if the id is of no known kind."""
+        """The student's id, with its kind. Empty if the kind is not known."""
         if self.platform in ("", FILES) or self.id in ("", self.file):
             return frozenset()
         if self.platform == MOODLE.platform and (number := participant_number(self.id)):
@@ -99,11 +99,11 @@ class Roster(ABC):
     @property
     @abstractmethod
     def students(self) -> Mapping[str, ListedStudent]:
-        """By key, in the file's order."""
+        """The students by key, in the file's order."""
 
     @abstractmethod
     def student_in(self, row: Record) -> ListedStudent | None:
-        """Whoever the row names, even if no grade could be written for them."""
+        """The student in a row, even if no grade could be written for them."""
 
     @abstractmethod
     def owners(self, origins: Sequence[Origin]) -> list[Owners]:
@@ -116,7 +116,7 @@ class Roster(ABC):
         """The entered grades, to be read on `grading`. None if there is no column or scale."""
 
     def assignments(self) -> list[str]:
-        """Those to choose from, if the file is for more than one assignment."""
+        """The assignments to choose from, if the file has columns for several."""
         return []
 
     def remarks(self, origins: Sequence[Origin]) -> list[str]:
@@ -125,7 +125,7 @@ class Roster(ABC):
 
 
 def further_ids(row: Record, columns: Sequence[str]) -> frozenset[Id]:
-    """Those that a roster keeps about a student beside the platform's own."""
+    """The ids that a roster has for a student besides the platform's, such as a login."""
     values = {kind: row.cell(column_called(columns, *names)) for kind, names in _IDS.items()}
     return frozenset(id_of(*pair) for pair in values.items() if re.search(r"\w", pair[1]))
 
@@ -173,7 +173,7 @@ class Target(ABC):
         return None
 
     def entered(self, recipient: Recipient) -> str:
-        """The grade that the platform has already."""
+        """The grade that the platform already has for this student, or an empty string."""
         return ""
 
     def entry(
@@ -197,7 +197,7 @@ class Target(ABC):
 
     @abstractmethod
     def write(self, entries: Sequence[Entry]) -> bytes:
-        """The file, which changes nothing for any other student."""
+        """Make the file. Uploading it changes nothing for students without an entry."""
 
     def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
         """The entry's grade, or why this student can have no entry."""
@@ -210,11 +210,11 @@ class Handouts(Target):
     suffix, holds_grades = ".zip", False
 
     def write(self, entries: Sequence[Entry]) -> bytes:
-        """The zip."""
+        """Make the zip."""
         return zipped(dict(self._files(entries)))
 
     def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
-        """The number keeps namesakes apart, and the entries in order."""
+        """Each page's name and content. The number keeps namesakes apart, and pages in order."""
         for number, entry in enumerate(entries, 1):
             student = entry.recipient.name or entry.recipient.id
             name = "-".join(re.findall(r"\w+", student))[:_LONGEST_NAME]
@@ -223,7 +223,7 @@ class Handouts(Target):
 
 
 def as_csv(rows: Iterable[Sequence[str]], delimiter: str = ",", *, bom: bool = False) -> bytes:
-    """In UTF-8."""
+    """The rows as a CSV file in UTF-8."""
     write = csv_rows(file := io.StringIO(newline=""), delimiter)
     for row in rows:
         write(row)

@@ -65,7 +65,7 @@ def is_handed_in(name: str) -> bool:
 
 
 def refusal(name: str) -> str | None:
-    """Why a file of this name is not even opened."""
+    """Why a file of this name is not opened, or None if it can hold an essay."""
     if (suffix := format_suffix(name)) in ESSAY_SUFFIXES:
         return None
     return _REFUSALS.get(suffix, f"{suffix} files cannot be read as essays. {SAVE_AS}")
@@ -102,7 +102,7 @@ def _has_name(line: list[str], name: str) -> bool:
 
 
 def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:
-    """Raise InputError if there is nothing to score, or if a score would be unjust."""
+    """Raise InputError if the file has no text to score, or only a part of the essay."""
     if (file := _read(content, name, warn)).error:
         raise InputError(file.error)
     return file
@@ -171,7 +171,7 @@ def _markdown(source: str) -> Document:
     from markdown_it import MarkdownIt
 
     if len(source := without_pictures(source)) > MAX_CHARACTERS:
-        return Document(source)  # To be refused as too long, without the wait.
+        return Document(source)  # It will be refused as too long, so skip the slow parsing.
     # Students indent paragraphs, and mean no code by it.
     parser = MarkdownIt("commonmark").enable(["strikethrough", "table"]).disable("code")
     notes = [*_FRONT_MATTER.findall(source), *_CRITIC_COMMENT.findall(source)]

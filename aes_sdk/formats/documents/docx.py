@@ -236,7 +236,7 @@ class _Reader:
         return self._formatting.fill(properties) or (UNKNOWN if is_styled else None)
 
     def _is_backdrop(self, anchor: Element) -> bool:
-        """Whether other text may stand on it, as on a cover page."""
+        """Whether other text may lie on top of this drawing, as on a cover page."""
         shapes = [shape for shape in anchor.iter("wsp") if self._fill_of_shape(shape)]
         is_behind = anchor.get("behindDoc", "0") not in _OFF or holds(anchor, "wgp")
         if any(not holds(shape, "t") for shape in shapes):

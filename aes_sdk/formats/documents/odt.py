@@ -61,7 +61,7 @@ def _properties(style: Element) -> dict[str, str]:
 
 
 def _changed(look: Look, style: dict[str, str]) -> Look:
-    """The look under a style with these properties."""
+    """The look after a style with these properties is applied."""
     if "use-window-font-color" in style:
         is_automatic = style["use-window-font-color"] == "true"
         look = look._replace(ink=None if is_automatic else hex_colour(style.get("color")))
@@ -139,7 +139,7 @@ class _Reader:
 
     @staticmethod
     def _is_backdrop(element: Element, style: dict[str, str]) -> bool:
-        """Whether other text may stand on it, as on a cover page."""
+        """Whether other text may lie on top of this shape, as on a cover page."""
         if element.tag not in _SHAPES:
             return False
         if element.tag == "frame":

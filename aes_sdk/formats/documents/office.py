@@ -26,11 +26,11 @@ class Package:
         self._archive = open_zip(io.BytesIO(content), "It")
 
     def part(self, pattern: str) -> bytes:
-        """The first that matches, or NO_PART."""
+        """The first part whose name matches, or NO_PART."""
         return next(self.parts(pattern), NO_PART)
 
     def parts(self, pattern: str) -> Iterator[bytes]:
-        """All that match."""
+        """Every part whose name matches."""
         found = [info for info in self._archive.infolist() if re.fullmatch(pattern, info.filename)]
         if len(found) > 1:
             check_unpacked(found, limits.MARKUP, "It")
@@ -96,7 +96,7 @@ def number(text: str | None) -> float | None:
 
 
 def filled_with(ground: Colour | None, *fills: str | None) -> Colour | None:
-    """The background once these fills, the last on top, are laid over it."""
+    """The background colour after these fills are painted over it, in order."""
     for fill in fills:
         ground = None if fill == UNKNOWN else hex_colour(fill) or ground
     return ground

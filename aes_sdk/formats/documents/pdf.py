@@ -18,7 +18,7 @@ _BROKEN = re.compile(r"\b(\w++)[\xad-]$")
 _BALLOON = re.compile(r"(?:[A-Z]\w+ \[[^\W\d]|Commented \[)\w{0,9}\d\]:.*")
 _SCAN_WORDS, _SCAN_COVER, _SCANNED_PAGES = 20, 0.4, 0.3
 _UNMAPPED_SHARE, _MOST_LETTERS = 0.05, 2 * MAX_CHARACTERS
-_FAINTEST = 0.12  # Of its ink's strength. Thin strokes cover only a part of each pixel.
+_FAINTEST = 0.12  # A share of the ink's contrast. Thin strokes cover only a part of each pixel.
 _PROBLEMS = {
     "locked": "It is locked with a password. Ask for a copy without one.",
     "long": f"It has over {limits.PDF_PAGES} pages, the limit. Check that it is one essay.",
@@ -67,7 +67,7 @@ def read_pdf(content: bytes) -> Document:
 
 
 def _balloons(words: list[Word], width: float) -> list[Word]:
-    """Word prints comments in a separate margin on the right, each under a label."""
+    """The words of Word's comments, which it prints under labels in the right margin."""
     for label, mark in pairwise(words):
         if label.left > width / 2 and _BALLOON.fullmatch(f"{label.text} {mark.text}"):
             edge = label.left - label.look.points / 2
@@ -82,7 +82,7 @@ def _apart_from(words: list[Word], others: list[Word]) -> list[Word]:
 
 
 def _is_typed(page: Page) -> bool:
-    """Whether its words are drawn as text, and are not those that OCR found in a picture of it."""
+    """Whether the page is real text, and not a scan with a layer of OCR text."""
     drawn = sum(word["is_drawn"] for word in page["words"])
     return page["covered"] <= _SCAN_COVER or drawn >= _SCAN_WORDS
 
@@ -112,7 +112,7 @@ def _look(word: dict[str, Any], *, is_scan: bool, any_is_typed: bool) -> Look:
 
 
 def _is_faded(change: float | None, look: Look) -> bool:
-    """A browser fades a whole group of words, and their pen tells nothing of it."""
+    """Whether a word is drawn far fainter than its ink, as when a browser fades a group."""
     if not (change and look.ink and look.ground):
         return False
     full = max(abs(ink - ground) for ink, ground in zip(look.ink, look.ground, strict=True))
@@ -120,7 +120,7 @@ def _is_faded(change: float | None, look: Look) -> bool:
 
 
 def _mend_hyphens(words: list[Word]) -> None:
-    """A hyphen at a line's end is the writer's, unless the essay is seen to break words."""
+    """Join words that break at a line's end. The hyphen stays unless the PDF hyphenates."""
     whole = {part for word in words for part in re.findall(r"[\w-]+", word.text.lower())}
     breaks = [
         (word, first[1].lower(), second[0].lower())

@@ -26,7 +26,7 @@ class Word:
 
     text: str
     after: str  # A space, a line's end or nothing.
-    typed_space: bool  # And not supposed from a gap.
+    typed_space: bool  # Whether the space after it is in the file, and not inferred from a gap.
     look: Look
     left: float
     bottom: float
@@ -35,7 +35,7 @@ class Word:
 
 
 class Line:
-    """Words that are drawn side by side. Only those that are seen give it its shape."""
+    """Words that are drawn side by side. Only the visible ones decide its height and size."""
 
     def __init__(self, words: list[Word]) -> None:
         self.words = words
@@ -47,7 +47,7 @@ class Line:
 
     @cached_property
     def text(self) -> str:
-        """Without the space around it."""
+        """The line's words, without the space around them."""
         return "".join(word.text + (word.after and " ") for word in self.words).strip()
 
 
@@ -61,7 +61,7 @@ class PageLines:
 
     @classmethod
     def of(cls, words: list[Word], width: float, height: float) -> "PageLines":
-        """From words in the order of drawing."""
+        """Group words, given in the order of drawing, into lines."""
         rows: list[list[Word]] = []
         for word in _with_drop_caps_joined(words):
             before = rows[-1][-1] if rows else None
@@ -92,7 +92,7 @@ def paragraphs(pages: list[PageLines]) -> list[list[Line]]:
     )
     spacing = max(steps, key=steps.__getitem__, default=0)
     found: list[list[Line]] = []
-    hangs = False  # Whether the latest paragraph of several lines did, as a reference does.
+    hangs = False  # Whether the last paragraph of several lines had a hanging indent.
     for line in (line for page in pages for line in page.lines):
         if not (found and _continues(found[-1], line, spacing, hangs)):
             found.append([])
@@ -243,7 +243,7 @@ def _measure_columns(page: PageLines, starts: list[int], pages: list[PageLines])
 
 
 def _is_full(line: Line, following: Line) -> bool:
-    """Whether the next line's first word went there for want of room."""
+    """Whether the line wrapped because the next line's first word did not fit."""
     first = following.words[0]
     # Some programs wrap by a count of letters, which leaves the edge more ragged.
     slack = 0 if _SENTENCE_END.search(line.text) else 0.1 * (line.edge - line.margin)

@@ -58,7 +58,7 @@ def _page(page: Any) -> dict[str, Any]:
 
 
 def _thin_lines(page: Any) -> list[Box]:
-    """Those that could strike words out. One from edge to edge is lined paper."""
+    """Drawn lines that could strike words out. One from edge to edge is lined paper."""
     boxes = [shape.get_bounds() for shape in page.get_objects([raw.FPDF_PAGEOBJ_PATH], max_depth=1)]
     longest = 0.92 * page.get_width()
     return [box for box in boxes if box[3] - box[1] <= _THICKEST_STRIKE < box[2] - box[0] < longest]

@@ -30,7 +30,7 @@ _NOTES = {"annotation", "footnote"} | {
     edge + pages for edge in ("header", "footer") for pages in ("", "f", "l", "r")
 }
 _NO_TEXT = destinations | {"NeXTGraphic", "listtext"}
-_STYLES = ("cs", "ds", "ts", "s")  # They follow "\*", and yet begin no destination.
+_STYLES = ("cs", "ds", "ts", "s")  # They follow "\*", but do not begin a destination.
 _LINE_ENDS = {"par", "sect", "page", "cell", "nestcell", "row", "nestrow", "\n", "\r"}
 _SWITCHES = {"strike", "striked", "deleted", "v"}
 _OF_LETTERS = {"cf", "fs", "charscalex", "highlight", "chcbpat", "cb", "f"} | _SWITCHES
@@ -51,7 +51,7 @@ def read_rtf(content: bytes) -> Document:
 
 @dataclass
 class _Group:
-    """What holds between two braces."""
+    """The settings in force between a pair of braces."""
 
     settings: dict[str, int]  # By control word. Shared with the outer group, so never changed.
     destination: str = "body"  # Or "skipped", "wrapper", "note", or one of the tables.
@@ -168,7 +168,7 @@ class _Reader:
             self._define(word, number or 0)
 
     def _define(self, word: str, number: int) -> None:
-        """Note what the font and colour tables, and a row of cells, say."""
+        """Record a control word of the font table, the colour table or a table row."""
         if word in _CHANNELS:
             self._channels[word] = min(max(number, 0), 255) / 255
         elif word == "fcharset" and (encoding := _codec(charset_map.get(number, ""))):
@@ -247,7 +247,7 @@ class _Reader:
         )
 
     def _colour(self, index: int) -> Colour | None:
-        """Number 0 is the automatic one."""
+        """The colour table's entry. Index 0 means automatic, and gives None."""
         return self._colours[index] if 0 < index < len(self._colours) else None
 
     def _shape_fill(self, below: Colour | None) -> Colour | None:

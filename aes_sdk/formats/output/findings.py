@@ -24,18 +24,18 @@ class Notice(NamedTuple):
 
 
 def is_hidden(passage: Passage) -> bool:
-    """Whether it is in the file, and not in the essay's text."""
+    """Whether the passage is in the file's hidden text or notes, and not in the essay."""
     return passage.start == passage.end
 
 
 def in_words(passage: Passage) -> str:
-    """Its kind, what that means, and its text, on one line."""
+    """The passage's kind, the meaning of that kind, and its text, on one line."""
     hidden = f" {HIDDEN}" if is_hidden(passage) else ""
     return f"{passage.kind}: {passage.kind.reason}{hidden} “{' '.join(passage.text.split())}”"
 
 
 def name_of(essay: Essay) -> str:
-    """The student's, or "" if the input has none."""
+    """The student's name, or "" if the input has none."""
     return essay.handed_in.student
 
 
@@ -45,7 +45,7 @@ def file_of(essay: Essay) -> str:
 
 
 class Findings:
-    """What a run is summed up by. It is told at the end, as a copy may name a later student."""
+    """Collects a run's summary. It is shown at the end, as a copy may name a later student."""
 
     def __init__(self) -> None:
         self.concerns: list[Notice] = []
@@ -56,7 +56,7 @@ class Findings:
         self._names: dict[str, str] = {}
 
     def add(self, scored: Scored) -> Scored:
-        """Take note of a chunk, and return it."""
+        """Count a chunk of results, and return it unchanged."""
         for essay, result, _ in scored:
             self.counts.update(essays=1, review=result.needs_review, graded=result.graded)
             self.counts.update(errors=bool(result.error))
@@ -73,6 +73,6 @@ class Findings:
         return scored
 
     def students(self, ids: Iterable[str]) -> str:
-        """Each by name and id, or by id alone, as a list in a sentence or a cell."""
+        """The students with these ids, as "name (id)" or the id alone, joined by semicolons."""
         named = ((self._names.get(key.strip()), key) for key in ids)
         return "; ".join(f"{name} ({key})" if name else key for name, key in named)

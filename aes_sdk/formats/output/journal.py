@@ -25,7 +25,7 @@ class Journal:
     """A line of conditions, then a line of JSON for each chunk of results.
 
     It holds no essay, but it does hold what comments and concerns quote. `conditions` are all that
-    the results depend on, each under the words that a refusal names it by.
+    the results depend on. Their keys name them in the error if they have changed.
     """
 
     def __init__(self, output: Path, conditions: dict[str, str]) -> None:
@@ -34,12 +34,12 @@ class Journal:
         self._conditions = conditions | {_VERSION: __version__}
 
     def start(self) -> None:
-        """Begin anew, over any earlier journal."""
+        """Start a new journal, replacing any earlier one."""
         create_private(self.path)
         self.path.write_bytes(json.dumps(self._conditions).encode() + b"\n")
 
     def resume(self) -> None:
-        """Take up the earlier results, or refuse if the conditions have changed."""
+        """Continue the earlier journal, or refuse if the conditions have changed."""
         with self.path.open("rb+") as file:
             try:
                 earlier = dict(json.loads(file.readline()))
@@ -68,13 +68,13 @@ class Journal:
             )
 
     def replay(self, essays: Iterator[Essay]) -> Iterator[Scored]:
-        """The earlier results, each with its essay. Only so many are taken from `essays`."""
+        """Yield the earlier results, taking one essay from `essays` for each."""
         with self.path.open("rb") as file:
             for line in islice(file, 1, None):
                 yield list(map(_outcome, _parse_line(line), essays))
 
     def add(self, scored: Scored) -> None:
-        """Keep the next chunk."""
+        """Append a chunk of results."""
         with self.path.open("ab") as file:
             file.write(json.dumps(list(map(to_stored, scored))).encode() + b"\n")
         self.count += len(scored)
@@ -86,7 +86,7 @@ class Journal:
 
 
 def _parse_line(line: bytes) -> list[Result | Feedback]:
-    """Nothing, if a kill or a full disk cut the line off."""
+    """One line's results, or none if a kill or a full disk cut the line off."""
     try:
         return list(map(from_stored, json.loads(line))) if line.endswith(b"\n") else []
     except (ValueError, TypeError, KeyError):
@@ -101,7 +101,7 @@ def _outcome(stored: Result | Feedback, essay: Essay) -> Outcome:
 
 
 def to_stored(outcome: Outcome) -> dict[str, Any]:
-    """Its feedback, or else its result, in JSON types and without the essay's text."""
+    """The outcome's feedback, or else its result, in JSON types and without the essay's text."""
     result = outcome.result.to_dict() | {"passages": outcome.result.passages}
     return vars(outcome.feedback) | {"result": result, "text": ""} if outcome.feedback else result
 

@@ -30,7 +30,7 @@ class Outcome(NamedTuple):
     feedback: Feedback | None = None
 
     def changed(self, result: Result) -> "Outcome":
-        """With another result, and feedback that suits it."""
+        """The outcome with another result, and its feedback adjusted to that result."""
         if self.feedback is None:
             return self._replace(result=result)
         from aes_sdk.core.feedback.amend import with_result  # Scoring must not wait for it.
@@ -49,7 +49,7 @@ Item = TypeVar("Item")
 
 
 def held_back(items: Iterable[Item]) -> Iterator[Item]:
-    """The same items, but only once the last has been made. They wait in a temporary file."""
+    """Yield the items only after all have been produced. They wait in a temporary file."""
     with SpooledTemporaryFile(_HELD_IN_MEMORY) as file:
         for item in items:
             pickle.dump(item, file)
@@ -60,7 +60,7 @@ def held_back(items: Iterable[Item]) -> Iterator[Item]:
 
 
 def criteria_of(rubric: Rubric) -> Criteria:
-    """Empty for a plain scale."""
+    """The rubric's criteria. Empty for a plain scale."""
     pairs = zip(rubric.names, rubric.gradings, strict=False)
     return {name: bool(grading.levels) for name, grading in pairs}
 
@@ -73,7 +73,7 @@ class Layout:
     kept: Sequence[str] = ()
 
     def with_criteria(self, chunks: Iterable[Scored]) -> Iterator[tuple[Outcome, Criteria]]:
-        """Each outcome, with the criteria of all."""
+        """Yield each outcome, together with the criteria that occur in any of the outcomes."""
         criteria = dict(self.criteria or {})
 
         def note_criteria(scored: Scored) -> Scored:
@@ -87,7 +87,7 @@ class Layout:
         return ((outcome, criteria) for outcome in chain.from_iterable(chunks))
 
     def row(self, outcome: Outcome, criteria: Criteria) -> dict[str, Cell]:
-        """By column: whose essay it is, the grade, whether it may count, and then the details."""
+        """An outcome's cells by column: the student, the grade, its flags, and then the details."""
         essay, result, feedback = outcome
         low, high = result.interval or (None, None)
         handed_in = essay.record.submission
@@ -124,7 +124,7 @@ class Layout:
         return cells | self.kept_cells(essay, cells)
 
     def kept_cells(self, essay: Essay, taken: Iterable[str]) -> dict[str, InputCell]:
-        """A column whose name is `taken` gets `input_` before it."""
+        """The cells that are copied from the input. A name that is `taken` gets `input_`."""
         cells, used = {}, {name.casefold() for name in taken}
         for column in self.kept:
             name = column
@@ -156,7 +156,7 @@ def _feedback_cells(feedback: Feedback) -> dict[str, Cell]:
 
 
 def shown_score(result: Result | CriterionResult | None) -> str:
-    """As the teacher would write it: the level's name, or else the number."""
+    """The score as the teacher would write it: the level's name, or else the number."""
     if result is None or result.score is None:
         return "-"
     return result.label or format_number(result.score)
@@ -185,7 +185,7 @@ def csv_rows(file: TextIO, delimiter: str = ",") -> Callable[[Sequence[str]], No
 
 
 def write_csv(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
-    """A header, and a row for each essay."""
+    """Write a header, and a row for each essay."""
     write = csv_rows(file)
     for index, (outcome, criteria) in enumerate(layout.with_criteria(chunks)):
         row = layout.row(outcome, criteria)
@@ -203,7 +203,7 @@ def _csv_cell(cell: Cell) -> str:
 
 
 def write_json_lines(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
-    """An object for each essay, with every field of its result."""
+    """Write an object for each essay, with every field of its result."""
     for outcome in chain.from_iterable(chunks):
         essay, result, feedback = outcome
         low, high = result.interval or (None, None)

@@ -30,7 +30,7 @@ _WIDTHS = {
     "model": 22,
     "revision": 26,
 }
-_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")  # One that loses nothing as a number.
+_NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")  # It is stored without loss.
 _EPOCH = datetime.datetime(1980, 1, 1)
 
 
@@ -54,7 +54,7 @@ def write_workbook(file: IO[bytes], chunks: Iterable[Scored], layout: Layout) ->
 
 
 def _rows(chunks: Iterable[Scored], layout: Layout) -> Iterator[dict[str, Cell]]:
-    """A concern may be in the last essay, so the other rows are held back."""
+    """Yield the rows with a concern first. The others wait until all essays are scored."""
     findings, first = Findings(), []
 
     def others() -> Iterator[tuple[dict[str, Cell], tuple[str, ...]]]:
@@ -120,7 +120,7 @@ def _highlight(sheet: Any, number: int, row: list[Any], notice: str) -> None:
 
 
 def set_text(cell: Any, text: str) -> Any:
-    """Put text into the cell, where it stays text, and return the cell."""
+    """Put text into the cell so that it never runs as a formula, and return the cell."""
     cell.value = _NOT_IN_XML.sub("\ufffd", text)[:_LONGEST_CELL] or None
     if text:
         cell.data_type = "s"  # openpyxl would take "=1+1" for a formula, and "#N/A" for an error.
@@ -129,7 +129,7 @@ def set_text(cell: Any, text: str) -> Any:
 
 
 def new_book(*, write_only: bool) -> Any:
-    """An openpyxl workbook that names no person and no time."""
+    """An openpyxl workbook with a fixed author and date."""
     from openpyxl import Workbook
 
     book = Workbook(write_only=write_only)
@@ -139,7 +139,7 @@ def new_book(*, write_only: bool) -> Any:
 
 
 def save_book(book: Any, file: IO[bytes]) -> None:
-    """Write it without the dates that openpyxl gives the zip's entries."""
+    """Write the workbook without timestamps on its zip entries."""
     from openpyxl.writer.excel import ExcelWriter
 
     with tempfile.TemporaryFile() as draft:

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def render(template: str, **values: object) -> str:
-    """The page. Whatever the values hold stays text."""
+    """Fill a template. All values are HTML-escaped."""
     return _environment().get_template(template).render(values)
 
 

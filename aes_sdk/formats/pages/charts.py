@@ -15,7 +15,7 @@ _MOST_BANDS = 13
 
 
 class Bands:
-    """Every level of a scale, used or not. Those of a fine scale are taken several at a time."""
+    """The bars of a chart: one for each step of a scale, or for several steps of a fine one."""
 
     def __init__(self, scale: Scale) -> None:
         levels = round(span(scale) / scale.step) + 1
@@ -52,7 +52,7 @@ class Distribution:
 
 
 def distribution(results: Sequence[Result], grading: Grading) -> Distribution:
-    """`results` share a prompt and a scale, and some have a score."""
+    """Count the results by score. They share a prompt and a scale, and some have a score."""
     bands, grid = Bands(grading.grid), grading.grid
     scored = [(result.score, result) for result in results if result.score is not None]
     labels = grading.levels if len(grading.levels) == len(bands.labels) else bands.labels

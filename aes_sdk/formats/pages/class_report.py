@@ -123,7 +123,7 @@ def _row(number: int, outcome: Outcome, grading: Grading | None) -> _Row:
 
 
 def _opening(text: str) -> str:
-    """The first words of the prose, as a heading would make every essay begin alike."""
+    """The first words of the prose. The heading is skipped, as it is alike in every essay."""
     prose = admit(text)
     text = normalise_plain(text[:MAX_CHARACTERS]) if isinstance(prose, Refusal) else prose.text
     return shorten(text[:1000], _OPENING, placeholder="…")

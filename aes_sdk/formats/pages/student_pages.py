@@ -29,7 +29,7 @@ class Piece(NamedTuple):
     """A stretch of the essay in which no span begins or ends."""
 
     text: str
-    left_out: str | None  # Why.
+    left_out: str | None  # Why it is not scored.
     part: str | None
     opens_part: bool
     mistake: Mistake | None
@@ -49,7 +49,7 @@ def student_pages(named: Iterable[tuple[str, Feedback]], *, with_score: bool) ->
 
 def pieces_of(feedback: Feedback) -> Iterator[Piece]:
     """The whole text, cut wherever a span begins or ends."""
-    # Where no position is taken, or the work needs review, an argument's labels would mislead.
+    # Labels such as "claim" would mislead if the essay takes no position or needs review.
     argues = feedback.strengths and any(part.kind == "position" for part in feedback.parts)
     parts = feedback.parts if argues else ()
     ignored = [span for span in feedback.ignored if span.start < span.end]
@@ -76,7 +76,7 @@ def _covering(spans: Sequence[AnySpan], position: int) -> AnySpan | None:
 
 
 def letter(feedback: Feedback, suffix: str) -> bytes:
-    """The file for this ending. One that names no format with pages gets plain text."""
+    """The feedback as a .docx, .odt, .pdf or .rtf file, or for any other suffix as plain text."""
     spaced = (re.sub(r"\s", " ", text) for text in _paragraphs(feedback))  # A tab is unprintable.
     paragraphs = ["".join(filter(str.isprintable, text)) for text in spaced]
     return _WRITERS.get(suffix, _text)(paragraphs)
@@ -117,7 +117,7 @@ def _in_context(text: str, mistake: Mistake) -> str:
 
 
 def zipped(files: dict[str, bytes], packing: int = zipfile.ZIP_DEFLATED) -> bytes:
-    """Without dates, so that the same files give the same bytes."""
+    """A zip of the files. It has no dates, so the same files give the same bytes."""
     with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, content in files.items():
             archive.writestr(zipfile.ZipInfo(name), content, packing)

@@ -34,12 +34,12 @@ _TASK_WORDS = frozenset(
 _STUDENT_WORDS = {"essay", "response", "writing", "student"}
 _FEEDBACK_ON_A_QUESTION = re.compile(r"Feedback - .*|.* \[Feedback\]", re.DOTALL)
 _SENTENCE_WORDS = 8
-_FAR_MORE = 6  # Times the words of any other column: an essay beside an outline or a reflection.
+_FAR_MORE = 6  # An essay has this many times the words of an outline or reflection beside it.
 
 _SCORE_WORDS = frozenset(
     "score scores mark marks points grade band rating total holistic overall result".split()
 )
-# With nothing but these beside it, a score is for the whole essay, and not one criterion's.
+# A column named with only these words scores the whole essay, and not one criterion.
 _WHOLE_ESSAY = _SCORE_WORDS.union(
     "essay writing rubric final resolved teacher human earned awarded s".split()
 )
@@ -49,12 +49,12 @@ _NOT_A_HUMAN_SCORE = frozenset(
     "recaptcha".split()
 )
 _SCHOOL_YEARS = range(14)
-# Raters' scores go with the essays' length, at an r of about 0.75. Within a class, years do not.
+# Scores correlate with essay length at about r = 0.75. Within a class, school years do not.
 _FOLLOWS_LENGTH, _SAME_THING = 0.4, 0.85
 
 
 class Chosen(NamedTuple):
-    """Read on from this table: choosing has looked into the one that was given."""
+    """Use this table from now on: the first rows of the original have been consumed."""
 
     table: Table
     columns: Columns
@@ -76,7 +76,7 @@ def choose_columns(
     for role in (columns.text, columns.id, columns.prompt, columns.score, *beside):
         if role.given is not None:
             role.column(table)
-    if table.platform and not isinstance(table, Form):  # Files, whose columns are of our making.
+    if table.platform and not isinstance(table, Form):  # Files: we named the columns.
         columns.text.column(table, required=need_text)
         columns.score.column(table, required=need_score)
         return Chosen(table, replace(columns, chosen=True))
@@ -105,7 +105,7 @@ def choose_columns(
 
 
 def _settled(role: Role, column: str | None, table: Table) -> Role:
-    """A choice by name stays one, for JSON Lines whose keys change from row to row."""
+    """The role, fixed on `column`. If its usual names find that, they stay, for JSON Lines."""
     if column is None:
         return replace(role, usual_names=())
     role = role if role.find(table.columns) == column else role.named(column)
@@ -125,7 +125,7 @@ def _summary(form: Form, columns: Columns, scores: Sequence[Role]) -> Remark:
 def _essay_column(
     form: Form, role: Role, contents: Contents, warn: Warn, *, required: bool
 ) -> str | None:
-    """A usual name counts unless the column plainly holds no essays. Then the contents decide."""
+    """Prefer a usual name, unless that column clearly holds no essays. Then the contents decide."""
     named = role.find(form.columns)
     if role.given is not None:
         if named and _only_numbers(named, contents):
@@ -177,7 +177,7 @@ def _is_teachers(column: str, form: Form) -> bool:
 
 
 def _may_be_essays(column: str, prose: list[str], contents: Contents) -> bool:
-    """Short answers and blanks pass, where the table has nothing better."""
+    """A column of short answers or blanks is accepted if the table has nothing better."""
     if column in prose or not prose:
         return column in prose or not _only_numbers(column, contents)
     if not contents.filled(column):
@@ -189,7 +189,7 @@ def _may_be_essays(column: str, prose: list[str], contents: Contents) -> bool:
 
 
 def _likeliest_essays(form: Form, prose: list[str], contents: Contents) -> list[str]:
-    """Of the columns with no usual name. More than one means that only the user can tell."""
+    """The best columns without a usual name. If there are several, the user must choose."""
     if form.essay:
         return [form.essay]
     if not prose:  # Young pupils write less, and a form's one question may be called "Comments".
@@ -200,7 +200,7 @@ def _likeliest_essays(form: Form, prose: list[str], contents: Contents) -> list[
 
 
 def _check_has_header(form: Form, column: str) -> None:
-    """In a table with no header, the first student's essay would pass for the question."""
+    """Refuse a table without a header, whose first essay would be taken for a question."""
     has_names = any(other.find(form.columns) for other in (ID, STUDENT, SCORE))
     is_export = form.platform not in (None, "a form") or form.marks or form.ids
     if len(column.split()) >= ESSAY_WORDS and not (column.endswith("?") or has_names or is_export):
@@ -220,7 +220,7 @@ def _score_column(
     taken: Sequence[str | None],
     warn: Warn,
 ) -> str:
-    """The likeliest name whose column holds scores. `taken` are columns of other roles."""
+    """The best-named column that holds scores. `taken` are the columns of other roles."""
     quiz = {*form.totals, *form.marks.values()}
     usual = [column for column in role.usual_among(form.columns) if column not in quiz]
     if essay_marks := form.marks.get(essay or ""):
@@ -231,7 +231,7 @@ def _score_column(
         raise role.missing(form)
     named = [column for column in named if column not in taken] or named
 
-    # Not words, nor the points possible. Scores may begin below the rows that were looked at.
+    # Drop columns of words and of constants. Scores may begin below the rows that were sampled.
     unseen = [] if contents.whole else [column for column in usual if not contents.filled(column)]
     numeric = [column for column in named if column in unseen or contents.numbers(column)]
     varied = [c for c in numeric if not contents.is_constant(c) or "score" in name_words(c)]
@@ -241,7 +241,7 @@ def _score_column(
         rivals = _likeliest_scores([c for c in varied or numeric if c not in best], usual)
         best = _grade_or_rival(best[0], rivals, contents, essay)
         if best == years and _is_surely_year(best[0], contents, essay):
-            # Beside an empty or lettered score column, that one is meant: reading it says why not.
+            # Prefer an empty or lettered score column, so that the error is about that column.
             best = [column for column in named if column not in years][:1] or best
     if len(best) > 1:
         cause = f"{form.name} has several columns that could hold the score: {listed(best)}."
@@ -281,7 +281,7 @@ def _is_grade(column: str) -> bool:
 
 
 def _likeliest_scores(candidates: list[str], usual: list[str]) -> list[str]:
-    """The first of a usual name, or else all that stand equal."""
+    """The first candidate with a usual name, or else all that are equally likely."""
     first = [column for column in candidates if column in usual][:1]
     return first or list(filter(_is_whole, candidates)) or candidates
 
@@ -293,7 +293,7 @@ def _could_be_year(column: str, contents: Contents) -> bool:
 
 
 def _follows_length(column: str, contents: Contents, essay: str | None) -> bool | None:
-    """None if too few rows tell. On some scales 1 is best, so either direction counts."""
+    """Whether scores correlate with length, either way (1 may be best). None if rows are few."""
     r = contents.correlation(column, essay, length=True)
     return None if r is None else abs(r) >= _FOLLOWS_LENGTH
 
@@ -305,7 +305,7 @@ def _is_surely_year(column: str, contents: Contents, essay: str | None) -> bool:
 def _grade_or_rival(
     grade: str, rivals: list[str], contents: Contents, essay: str | None
 ) -> list[str]:
-    """One column if the figures tell which is the score, and else all that could be."""
+    """The one column that the numbers show to be the score, or else all that could be."""
     if not rivals or any(abs(contents.correlation(grade, r) or 0) >= _SAME_THING for r in rivals):
         return [grade]
     plausible = [rival for rival in rivals if _follows_length(rival, contents, essay) is not False]

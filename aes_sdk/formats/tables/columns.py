@@ -40,7 +40,7 @@ class Role:
     given: str | None = None
 
     def named(self, given: str | None) -> "Role":
-        """The role as played by this column, or with None by one of a usual name."""
+        """The same role, fixed on the column `given`. With None, it is found by its usual names."""
         return replace(self, given=given)
 
     def matches(self, column: str) -> bool:
@@ -56,7 +56,7 @@ class Role:
         return _find(self, tuple(columns))
 
     def cell(self, record: Record) -> str | None:
-        """Looked up row by row, as the keys of JSON Lines may change from one to the next."""
+        """The record's cell for this role. The keys of JSON Lines may differ from row to row."""
         column = _find(self, tuple(record.cells))
         return None if column is None else record.cells[column]
 
@@ -88,7 +88,7 @@ def _joined(name: str) -> str:
 
 
 def _with_names(names: Sequence[str], columns: Sequence[str]) -> list[str]:
-    """The columns of these names: first as they are spelt, then joined up, as in EssayText."""
+    """The columns with these names: exact matches first, then joined forms such as EssayText."""
     spelt = [(column, _plain(column)) for column in columns]
     found = [column for name in names for column, spelling in spelt if spelling == name]
     for column in columns:
@@ -163,7 +163,7 @@ SCORE = called(_SCORE_NAMES, "score", "score_column")
 
 @dataclass(frozen=True)
 class Columns:
-    """Where in an input the essays and their facts stand."""
+    """Which columns of an input hold the essays, ids, prompts and scores."""
 
     text: Role = TEXT
     id: Role = ID
@@ -198,7 +198,7 @@ def read_number(role: Role, record: Record) -> float | None:
 
 
 def is_code(cell: str) -> bool:
-    """Whether it holds something that was never meant as a number."""
+    """Whether the cell holds a rater's code, as opposed to a number or a mistyped number."""
     return not is_empty(cell) and bool(_CODE.fullmatch(cell)) and not _INFINITE.fullmatch(cell)
 
 

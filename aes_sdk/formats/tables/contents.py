@@ -39,7 +39,7 @@ def _filled(row: Sequence[str]) -> list[str]:
 
 
 def header_position(rows: Sequence[Sequence[str]], name: str, text: Role, warn: Warn) -> int:
-    """Among a table's first rows, none of them empty. Most titles are narrower than that."""
+    """The index of the header among a table's first filled rows. Title rows are narrower."""
     rows = [[cell[:_LONGEST_NAME] for cell in row] for row in rows]
     widths = [len(_filled(row)) for row in rows]
     wide, alone = [], []  # Rows that could be the header of several columns, or of one.
@@ -73,11 +73,11 @@ def is_wording(columns: Sequence[str], row: Sequence[str]) -> bool:
 
 
 def table_of(name: str, rows: Iterator[tuple[str, list[str], str | None]]) -> Table:
-    """From each row's place, its cells, and what is wrong with it. The first row is the header."""
+    """A table from each row's location, cells and error, if any. The first row is the header."""
     columns = [cell.strip() for cell in next(rows)[1]]
     counts = Counter(columns)
     for index, column in enumerate(columns[1:], 1):
-        # Canvas heads each question's marks by its points, so like ones get the question's number.
+        # Canvas names a question's marks by its points. Add the question's number to duplicates.
         question = NUMBERED_QUESTION.fullmatch(columns[index - 1])
         if question and counts[column] > 1 and column.replace(".", "", 1).isdigit():
             columns[index] = f"{column} ({question[1]})"
@@ -98,15 +98,15 @@ def table_of(name: str, rows: Iterator[tuple[str, list[str], str | None]]) -> Ta
 
 
 class Writing(NamedTuple):
-    """How much one column says."""
+    """How much text one column holds."""
 
     words: int
-    usual_words: float  # In a cell of several words: an "idk" does not make essays short.
-    repeats: bool  # As a task or source text does, from row to row.
+    usual_words: float  # The mean over cells of several words, so that an "idk" is ignored.
+    repeats: bool  # Whether rows repeat the same text, as they do a task or a source.
 
 
 class Contents:
-    """A table's first rows, column by column."""
+    """A sample of a table's first rows, column by column."""
 
     def __init__(self, records: Sequence[Record], whole: bool) -> None:
         """`whole` tells that the table has no other rows."""
@@ -130,7 +130,7 @@ class Contents:
         return len(cells) >= 3 and len(set(cells)) == 1
 
     def correlation(self, column: str, other: str | None, *, length: bool = False) -> float | None:
-        """Pearson's r with `other`'s numbers or its log `length`. None if too few rows tell."""
+        """Pearson's r with `other`'s numbers, or its log `length`. None if rows are too few."""
         pairs = []
         for record in self.records:
             cell, other_cell = (record.cells.get(name or "", "") for name in (column, other))
@@ -153,7 +153,7 @@ class Contents:
 
 
 def look_into(table: AnyTable) -> tuple[AnyTable, Contents]:
-    """The table with all of its rows still to be read, and what the first of them hold."""
+    """Sample the first rows. The table that is returned still yields all of its rows."""
     first: list[Record] = []
     size, whole = 0, True
     for record in table.records:
@@ -167,7 +167,7 @@ def look_into(table: AnyTable) -> tuple[AnyTable, Contents]:
 
 
 def totals_label(record: Record, columns: Columns) -> str | None:
-    """What to call the record if it sums up other rows. A row with any writing in it does not."""
+    """A description of the row if it is a total or an average, and None if it is a student's."""
     essay = columns.text.cell(record)
     if len(essay or "") > _LONGEST_LABEL or (record.submission and record.submission.file):
         return None

@@ -57,7 +57,7 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn
         elif not is_empty_row(line):
             filled.append(len(start))
         start.append(line)
-        # Past a cell of several lines, a line is no longer a row.
+        # After a cell of several lines, lines and rows no longer correspond.
         if len(filled) > MOST_TITLE_ROWS or line.count('"') % 2:
             break
     if not filled:
@@ -70,7 +70,7 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn
 
 
 def _stray_quotes(row: list[str], delimiter: str) -> str | None:
-    """Two stray quotes make valid CSV of the rows between them. Such rows begin with like ids."""
+    """An error if a cell seems to have swallowed other rows, between two stray quotes."""
     has_id = len(row) > 1 and len(row[0]) <= _LONGEST_ID and re.search(r"\d", row[0])
     if delimiter == "\t" or not has_id:
         return None

@@ -43,8 +43,8 @@ _LONGEST_EDX_ANSWER = 2_000_000
 class Form(Table):
     """A table, and what its layout tells about its columns."""
 
-    questions: Sequence[str] = ()  # Those that students may have written in.
-    essay: str | None = None  # The one to take even if the answers are short.
+    questions: Sequence[str] = ()  # The columns that may hold students' writing.
+    essay: str | None = None  # The column to take, even if its answers are short.
     marks: Mapping[str, str] = field(default_factory=dict)  # The column of each question's marks.
     totals: Sequence[str] = ()  # Marks for the whole quiz.
     ids: Sequence[str] = ()  # The first of them that a row fills is its id.
@@ -53,7 +53,7 @@ class Form(Table):
 
 
 def as_form(table: Table, text: Role, warn: Warn) -> Table:
-    """Make a form's or quiz's layout plain. Any other table comes back with the same rows."""
+    """Normalise a form's or quiz's export. Any other table is returned with the same rows."""
     start = list(islice(table.records, 2))
     table = replace(table, records=chain(start, table.records))
     if start and is_wording(table.columns, [start[0].cells.get(c, "") for c in table.columns]):
@@ -196,5 +196,5 @@ def _stored_answer(cell: str) -> dict[str, Any]:
     try:
         with warnings.catch_warnings(action="ignore"):
             return dict(ast.literal_eval(cell))
-    except MemoryError as error:  # How the parser tells of deep nesting.
+    except MemoryError as error:  # The parser raises this for deep nesting.
         raise ValueError(cell[:40]) from error

@@ -79,7 +79,7 @@ def _line(line: str, where: str) -> Record:
 def _record(value: Any, where: str) -> Record:
     if not isinstance(value, dict):
         return Record(where, error=f"It is not a JSON object. {_SHAPE}")
-    # Lists and objects are no cell: a column that needs one reports it as missing.
+    # Lists and objects are dropped, so a column that holds one is reported as missing.
     cells = {
         key: "" if cell is None else json.dumps(cell) if isinstance(cell, bool) else cell
         for key, cell in value.items()

@@ -32,7 +32,7 @@ _PROBLEMS = {
 
 
 def is_workbook(start: bytes) -> bool:
-    """Whether a file that begins like this could be one."""
+    """Whether a file that begins with these bytes could be a workbook."""
     return start.startswith((b"PK", OLD_OFFICE))
 
 
@@ -70,14 +70,14 @@ def _has_essays(table: Table) -> bool:
 def sheet_table(rows: Sheet, name: str, text: Role, warn: Warn) -> Table:
     """The table under any title rows."""
     start = header_position([cells for _, cells in rows[: MOST_TITLE_ROWS + 1]], name, text, warn)
-    # A note beside the table is no fault here: cells cannot slip as they do in a CSV.
+    # Cells beyond the header are notes, not errors: unlike a CSV's, they cannot have shifted.
     width = len(rows[start][1])
     fitted = ((f"row {n}", (cells + [""] * width)[:width], None) for n, cells in rows[start:])
     return table_of(name, fitted)
 
 
 def read_sheets(content: bytes, name: str, wanted: str = "") -> dict[str, Sheet]:
-    """The sheet wanted, or else all that are visible, unless they are empty."""
+    """The rows of the `wanted` sheet, or else of all visible sheets that are not empty."""
     if len(content) > limits.WHOLE_TABLE:
         raise InputError(f"{name} {_PROBLEMS['text']}")
     entries = open_zip(io.BytesIO(content), name).infolist() if content[:2] == b"PK" else []

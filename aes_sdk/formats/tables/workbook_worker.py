@@ -23,7 +23,7 @@ _ODS_BLANKS = {"tab": "\t", "line-break": "\n", "s": " "}
 
 
 def read(content: bytes, wanted: str, most_cells: int, most_text: int) -> dict[str, list[Row]]:
-    """The filled rows of the sheet wanted, or else of all that could be."""
+    """The filled rows of the `wanted` sheet, or else of every visible sheet."""
     xlsx, ods = None, {}
     if content.startswith(b"PK"):
         archive = ZipFile(io.BytesIO(content))
@@ -100,7 +100,7 @@ class _Xlsx:
         return list(map(_attributes, fromstring(content).iterfind(query)))
 
     def shown(self, sheet: str, most_cells: int) -> Shown:
-        """Also refuses a sheet that spans too many cells, before calamine lays it out."""
+        """The cells that calamine would misread. Also refuses a sheet that spans too many."""
         shown: Shown = {}
         row = height = width = 0
         for _, element in iterparse(self._archive.open(self._name(self._sheets[sheet]))):
@@ -135,7 +135,7 @@ def _column_number(letters: str) -> int:
 
 
 def _ods_shown(archive: ZipFile, most_cells: int) -> dict[str, Shown]:
-    """An .ods stores each cell's text beside its value."""
+    """The cells that calamine would misread, from the text that an .ods stores for each."""
     sheets: dict[str, Shown] = {}
     shown: Shown = {}
     row = 0

@@ -25,7 +25,7 @@ class Assessments:
 
     @classmethod
     def read(cls, path: Path, warn: Warn) -> "Assessments":
-        """From its file."""
+        """Read the export. Raise InputError if the file is something else."""
         with open_table(str(path), warn) as table:
             if not is_assessments(table.columns):
                 raise InputError(

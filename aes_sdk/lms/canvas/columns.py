@@ -36,7 +36,7 @@ class PointsColumn:
 
     @property
     def maximum(self) -> float | None:
-        """What its cells are out of. None if they are not points."""
+        """The points that its cells are out of. None if the cells are not points."""
         return self.points
 
     @property
@@ -49,7 +49,7 @@ class PointsColumn:
         return f"0:{format_number(self.points or max(self.numbers, default=100))}"
 
     def reader(self, grading: Grading, warn: Warn) -> ReadRating:
-        """What reads a student's grade. Raise InputError if the grades are not on this scale."""
+        """A function that reads a row's grade. Raise InputError if they suit another scale."""
         if self.points is None and not _reach_upper_half(self.numbers, grading.scale):
             raise self.no_points()
         return points_reader(self.header, self.points, grading, warn)
@@ -77,14 +77,14 @@ class SchemeColumn(PointsColumn):
 
     @property
     def maximum(self) -> None:
-        """Its cells are names."""
+        """None, because its cells are a scheme's names."""
 
     def usual_scale(self) -> str:
-        """The narrowest that holds the names."""
+        """The narrowest scale that holds the scheme's names."""
         return str(infer_scale(np.array(self.numbers)))
 
     def reader(self, grading: Grading, warn: Warn) -> ReadRating:
-        """The names are the scores."""
+        """A function that reads the scheme's names as the scores."""
         if not self._are_levels_of(grading) and (
             grading.levels or not _reach_upper_half(self.numbers, grading.scale)
         ):
@@ -92,7 +92,7 @@ class SchemeColumn(PointsColumn):
         return points_reader(self.header, None, grading, warn)
 
     def check(self, results: Mapping[str, Result]) -> None:
-        """The scale must be the scheme: it ends where that does, or the teacher's grades agree."""
+        """Refuse a scale unless it has the scheme's maximum, or the teacher's grades match it."""
         agree = [
             self._name_of(result) == self.entered[user]
             for user, result in results.items()
@@ -105,7 +105,7 @@ class SchemeColumn(PointsColumn):
                 raise self._other_scale("of other levels" if has_levels else str(scale))
 
     def grade(self, result: Result) -> str | Problem:
-        """Only a name that the column shows is known to be in the scheme."""
+        """The scheme's name for the score. Only names that the column shows are known."""
         return self._name_of(result) or Problem(
             "not_in_scheme",
             f"gets {shown_score(result)}, which nobody has yet and may not be in the grading "
@@ -136,11 +136,11 @@ class CompletionColumn(PointsColumn):
     """Complete/incomplete, which takes only 0 or all the points."""
 
     def usual_scale(self) -> str:
-        """Its two levels."""
+        """The two levels of complete/incomplete."""
         return "Incomplete,Complete"
 
     def reader(self, grading: Grading, warn: Warn) -> ReadRating:
-        """They are the two ends of a scale that has nothing between."""
+        """A function that reads complete and incomplete as the two scores of the scale."""
         self._check(grading.scale)
 
         def read(row: Record) -> Rating:
@@ -152,12 +152,12 @@ class CompletionColumn(PointsColumn):
         return read
 
     def check(self, results: Mapping[str, Result]) -> None:
-        """Only a scale of two scores tells what is complete."""
+        """Refuse any scale that has more than two scores."""
         for scale in {result.scale for result in results.values()}:
             self._check(scale)
 
     def grade(self, result: Result) -> str:
-        """The higher of the two scores is complete."""
+        """All the points for the higher of the two scores, and 0 for the lower."""
         return format_number(self.points or 0) if result.score == result.scale.max else "0"
 
     def _check(self, scale: Scale) -> None:

@@ -23,7 +23,7 @@ POINTS_ROW = "Points Possible"
 
 
 class Gradebook(Roster):
-    """Each student's key is their user id."""
+    """Canvas's list of students. Each student's key is their user id."""
 
     platform, kind = CANVAS.platform, "gradebook"
 
@@ -45,24 +45,24 @@ class Gradebook(Roster):
         return book
 
     def cell(self, row: Record, name: str) -> str:
-        """From the column of this name, in any case."""
+        """The row's cell in the column of this name, in any letter case."""
         return row.cell(column_called(self.columns, name))
 
     @cached_property
     def students(self) -> dict[str, ListedStudent]:
-        """All who have an id."""
+        """The students of all rows that have an id."""
         rows = (row for row in self.rows if row is not self._points_row)
         return {student.key: student for student in map(self.student_in, rows) if student}
 
     def student_in(self, row: Record) -> ListedStudent | None:
-        """Their name is written as "Lovelace, Ada"."""
+        """The row's student, whose name is written as "Lovelace, Ada"."""
         if not (user := self.cell(row, "id")):
             return None
         ids = Origin(self.platform, user).ids | further_ids(row, self.columns)
         return ListedStudent(user, ids, self._name(row), row)
 
     def owners(self, origins: Sequence[Origin]) -> list[Owners]:
-        """By user id, which a table may have too. Another platform's ids mean other people."""
+        """Match essays by user id. The ids of another platform's download never match."""
         foreign = LAYOUTS.keys() - {self.platform}
         return [
             Owners((o.id,) if o.id in self.students and o.platform not in foreign else ())
@@ -70,7 +70,7 @@ class Gradebook(Roster):
         ]
 
     def assignments(self) -> list[str]:
-        """Their headers. A grading period named 2026 gives "Final Score (2026)", without points."""
+        """The assignments' headers. A total such as "Final Score (2026)" has no points."""
         return [
             header
             for header in dict.fromkeys(filter(ASSIGNMENT.fullmatch, self.columns))
@@ -78,7 +78,7 @@ class Gradebook(Roster):
         ]
 
     def column(self, assignment: str | None, setting: str = "assignment") -> PointsColumn:
-        """By title, id or header, which `setting` gives. None will do if there is only one."""
+        """The assignment with this title, id or header. None will do if there is only one."""
         headers = self.assignments()
         fitting = [h for h in headers if not assignment or assignment.casefold() in _names_of(h)]
         if len(fitting) != 1:
@@ -106,7 +106,7 @@ class Gradebook(Roster):
 
     @cached_property
     def _points_row(self) -> Record:
-        """By its label, or if that was edited, as the one row of numbers above the students."""
+        """The row "Points Possible", or else the only row of numbers above the students."""
         for row in self.rows:
             is_labelled = " ".join(self._name(row).casefold().split()) == POINTS_ROW.casefold()
             if is_labelled and not any(map(str.isdecimal, self.cell(row, "id"))):

@@ -35,7 +35,7 @@ _BLIND = Problem(
 
 
 class _Import(Target):
-    """`assignment` is a title, id or header of the gradebook, or without one, the header."""
+    """A file to import. `assignment` names a column of the gradebook, or else is the header."""
 
     platform = CANVAS.platform
 
@@ -45,7 +45,7 @@ class _Import(Target):
         self._column = gradebook.column(assignment) if gradebook else unknown
 
     def refusal(self, recipient: Recipient) -> Problem | None:
-        """No user id, no row, or a cell in which no grade belongs."""
+        """Refuse a student who has no user id or no row, or whose cell is EX or N/A."""
         if not (recipient.id.isascii() and recipient.id.isdecimal()):
             return super().refusal(recipient) or Problem("no_platform_id", "has no Canvas user id")
         if self._book and recipient.id not in self._book.students:
@@ -53,7 +53,7 @@ class _Import(Target):
         return _NO_GRADE_BELONGS.get(self.entered(recipient).upper())
 
     def entered(self, recipient: Recipient) -> str:
-        """The gradebook's cell."""
+        """The student's cell in the gradebook."""
         student = self._book.students.get(recipient.id) if self._book else None
         return student.row.cell(self._column.header) if student else ""
 
@@ -76,12 +76,12 @@ class CanvasGrades(_Import):
         self._header = TOTAL.sub(lambda words: words[0].lower(), title)
 
     def check(self, results: Mapping[str, Result]) -> None:
-        """The scale must suit the kind of grade that the gradebook's column shows."""
+        """Refuse a scale that does not suit the kind of grade in the gradebook's column."""
         if self._book:
             self._column.check({user: r for user, r in results.items() if r.score is not None})
 
     def remarks(self, entries: Sequence[Entry]) -> list[str]:
-        """Of the column's header, and of how scores became points."""
+        """Warn of a changed or new header, and of how scores were converted to points."""
         title, remarks = self._column.header, list[str]()
         if total := TOTAL.search(title):
             remarks.append(
@@ -98,7 +98,7 @@ class CanvasGrades(_Import):
         return list(dict.fromkeys(remarks))
 
     def write(self, entries: Sequence[Entry]) -> bytes:
-        """A blank cell would clear a grade, and a row of points would change the assignment."""
+        """Only graded rows: a blank clears a grade, and a row of points edits the assignment."""
         header = (*_FIRST_COLUMNS, as_text_cell(self._header))
         return as_csv([header, *map(self._cells, entries)])
 
@@ -141,7 +141,7 @@ class CanvasRubric(_Import):
             self._check_points()
 
     def entered(self, recipient: Recipient) -> str:
-        """The gradebook's cell, or else any rating or comment."""
+        """The gradebook's cell, or else a note that the student has an assessment."""
         is_assessed = self._assessments and recipient.id in self._assessments.assessed
         return super().entered(recipient) or ("an assessment" if is_assessed else "")
 
@@ -165,7 +165,7 @@ class CanvasRubric(_Import):
         return remarks
 
     def write(self, entries: Sequence[Entry]) -> bytes:
-        """Canvas assesses every row, so none is blank."""
+        """Only the entries' rows, because Canvas makes an assessment even of a blank row."""
         parts = (f"{name} - {part}" for name in self._names for part in PARTS)
         return as_csv([(STUDENT_ID, "Student Name", *parts), *map(self._cells, entries)])
 
@@ -215,7 +215,7 @@ class CanvasFeedback(Handouts):
         return Problem("no_upload", "has no uploaded file, and Canvas takes feedback only on those")
 
     def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
-        """Each file is shown under the name of the student's, so it must be of that format."""
+        """Each file has the name of the student's upload, so it must have that format too."""
         for entry in entries:
             name, feedback = entry.recipient.file.rpartition("/")[2], entry.page
             if (suffix := format_suffix(name)) in HTML_SUFFIXES:

@@ -18,8 +18,8 @@ from aes_sdk.lms.graded.marking import are_raters
 from aes_sdk.lms.graded.reading import Graded, GradeReader, Grades, by_id, objection, read_class
 from aes_sdk.lms.graded.returned import ReturnedGrades, UploadLog
 
-_SAME_LENGTH = 0.05  # More grades may show that a few more words are the teacher's.
-_SAME_RAW = 0.02  # Of the range. A spreadsheet rounds, and so does another processor.
+_SAME_LENGTH = 0.05  # Word counts shift a little as more of the template is recognised.
+_SAME_RAW = 0.02  # A share of the scale. Spreadsheets and other processors round differently.
 
 
 class GradeFiles(NamedTuple):
@@ -51,7 +51,7 @@ def read_new_prompt(
 def read_added_grades(
     engine: Engine, name: str, files: GradeFiles, corrections: bool | None, warn: Warn
 ) -> tuple[Rubric, list[Entry], list[Entry], bool]:
-    """The same for a prompt that exists, and whether the grades are corrections.
+    """As `read_new_prompt`, for a stored prompt, and whether the grades are corrections.
 
     By default only the changes in an edited output are corrections.
     """
@@ -90,7 +90,7 @@ def _ungraded(
 
 
 def _id(essay: Essay | Graded) -> str | None:
-    """A row's number is no id: in the next file it would stand for another student."""
+    """The essay's id, or None if it is only a row number, which another file would reuse."""
     return essay.id.strip()[:LONGEST_ID] if essay.has_id else None
 
 
@@ -117,7 +117,7 @@ def _check_columns(columns: Columns, rubric: Rubric) -> None:
 
 
 def _check_output(read: Grades, scored: list[tuple[Graded, Result]], rubric: Rubric) -> None:
-    """Our own output may be of another class with the same ids, or on another scale."""
+    """Refuse an edited output that is for other essays with the same ids, or on another scale."""
     for essay, result in scored:
         words = round(as_number((essay.output or {}).get("words", "")) or 0)
         if words and abs(result.words - words) > _SAME_LENGTH * result.words:

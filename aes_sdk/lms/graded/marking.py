@@ -88,7 +88,7 @@ def read_mark(role: Role, record: Record, grading: Grading | None) -> Rating:
 
 
 def _is_meant_as_level(code: str, grading: Grading) -> bool:
-    """A B+ on a scale without one, or a slip in a level's name, must not pass for a code."""
+    """Whether a code is really a level, such as a B+ that the scale lacks, or a typo."""
     names = [name.casefold() for name in grading.levels]
     is_usual = bool(names and usual_order([code]))
     return is_usual or bool(difflib.get_close_matches(code.casefold(), names, cutoff=0.75))
@@ -110,7 +110,7 @@ def with_level_column(
 
 
 def scale_of_cells(cells: Sequence[str], table: str) -> Grading:
-    """Percentages tell their scale. For anything else, raise InputError with the one to give."""
+    """The scale of percentages. For other cells, raise InputError that suggests a scale."""
     filled = [" ".join(cell.split()) for cell in cells if not is_empty(cell)]
     numbers = [number for number in map(as_number, filled) if number is not None]
     if numbers and all(isinstance(number, Percent) for number in numbers):

@@ -61,7 +61,7 @@ def teacher_marks(
     returned: ReturnedGrades | None,
     warn: Warn,
 ) -> dict[str, float]:
-    """By key, the entered grades of the students with `texts`, less those that the program gave."""
+    """The entered grades of the students in `texts`, except those that the program gave."""
     if not (column := roster.grade_column(assignment, grading, warn)):
         return {}
     rows = {key: student.row for key, student in roster.students.items() if key in texts}
@@ -134,7 +134,7 @@ def _rows(table: Table, columns: Columns, warn: Warn, need_text: bool) -> Iterat
 def _by_criteria(
     table: Table, columns: Columns, rubric: Rubric, warn: Warn, need_text: bool
 ) -> MarkSheet:
-    """A criterion that the table lacks has no marks."""
+    """Read a column for each criterion. A criterion without a column has no marks."""
     found = [marking.criterion_columns(name, table.columns) for name in rubric.names]
     if not (taken := [column for raters in found for column in raters]):
         raise InputError(
@@ -213,7 +213,7 @@ def _edited_output(
 
 
 def _edits(rubric: Rubric, prefixes: list[str], all_rows: bool, row: Record) -> Ratings:
-    """Only what was changed, but all of a row whose `graded` is true."""
+    """The marks that the teacher changed, or all marks of a row whose `graded` is true."""
     is_confirmed = row.cell("graded").lower() == "true"
     marks = [_edited_mark(row, *pair) for pair in zip(prefixes, rubric.gradings, strict=True)]
     if code := next((mark for mark, _ in marks if isinstance(mark, RaterCode)), None):

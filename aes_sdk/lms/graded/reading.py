@@ -50,7 +50,7 @@ class Graded:
 
 
 class Grades(NamedTuple):
-    """What one file holds."""
+    """The graded essays of one file."""
 
     rubric: Rubric | None
     essays: list[Graded]
@@ -58,7 +58,7 @@ class Grades(NamedTuple):
 
 
 class EssayIndex:
-    """Essays by id, for grades that come apart from them. A str is one that the prompt holds."""
+    """Finds the essay for a row of grades. A str is the text of one that the prompt holds."""
 
     def __init__(self, essays: Mapping[str, Essay | str]) -> None:
         self.essays, self._aliases = essays, defaultdict[str, set[str]](set)
@@ -70,7 +70,7 @@ class EssayIndex:
                 self._aliases[alias].add(key)
 
     def find(self, given: str) -> str | None:
-        """The id that is meant. A teacher may type a file's name without its ending, or a name."""
+        """The essay's id, given that id, its file's name without the ending, or a student's name."""
         for key in (given.strip(), given.strip().removeprefix("'")):
             if key in self.essays:
                 return key
@@ -78,13 +78,13 @@ class EssayIndex:
         return next(iter(meant)) if len(meant) == 1 else None
 
     def text(self, given: str) -> str:
-        """Empty if no essay is meant."""
+        """The text of the essay that `find` finds, or ""."""
         essay = self.essays.get(self.find(given) or "", "")
         return essay.text if isinstance(essay, Essay) else essay
 
 
 def _alias(name: str) -> str:
-    """A spreadsheet drops leading zeros, and a name may stand as "Lovelace, Ada"."""
+    """A name or id in a form that ignores leading zeros and the order in "Lovelace, Ada"."""
     name = name.strip().casefold()
     if re.fullmatch(r"\d+(\.0)?", name):
         return name.removesuffix(".0").lstrip("0") or "0"
@@ -93,14 +93,14 @@ def _alias(name: str) -> str:
 
 
 def read_class(source: str, columns: Columns, warn: Warn) -> list[Essay]:
-    """The essays that go with a sheet of grades, for which `columns` were named."""
+    """Read the essays for a sheet of grades. `columns` were named for that sheet."""
     with open_input(source, Columns(text=columns.text), warn) as (table, _):
         named = columns.id if columns.id.find(table.columns) else Columns().id
         return list(read_essays(table, Columns(text=columns.text, id=named), warn))
 
 
 def by_id(essays: Iterable[Essay]) -> dict[str, Essay]:
-    """An id that stands on several essays can be given no grade."""
+    """Index the essays by id. If several share an id, that entry gets an error."""
     found: dict[str, Essay] = {}
     for essay in essays:
         if earlier := found.get(key := essay.id.strip()):
@@ -121,18 +121,18 @@ def objection(essay: Essay) -> str | None:
 
 @dataclass(frozen=True)
 class GradeReader:
-    """What the user has said about a file of grades."""
+    """Reads a file of grades, with the user's settings."""
 
     columns: Columns
     warn: Warn
     rubric: Rubric | None = None
     needs_scale: bool = False  # If not, any number is a score where there is no rubric.
-    known: Mapping[str, Essay | str] | None = None  # What a row without an essay may mean.
+    known: Mapping[str, Essay | str] | None = None  # The essays for rows that hold only an id.
     all_rows: bool = False  # Whether scores that the program gave are the teacher's too.
     returned: ReturnedGrades | None = None  # Finds the program's grades in an LMS's export.
 
     def read(self, source: str) -> Grades:
-        """Rows that nothing can be learned from are named in a warning."""
+        """Read the file. Rows that nothing can be learned from are named in a warning."""
         columns, warn, known = self.columns, self.warn, self.known
         with open_input(source, columns, warn, any_submissions=True) as opened:
             if columns.submissions and not opened.worksheet:

@@ -33,7 +33,7 @@ from aes_sdk.lms.points import Entered, as_points
 # is needed. A logged file was probably imported, while a prompt may never have been used.
 _LOGGED_KEPT, _LOGGED_RATIO = 0.5, 0.01
 _GUESSED_KEPT, _GUESSED_RATIO = 0.75, 5
-_BLANKS_RATIO = 100  # Times as much, if most of the grades that an upload would fill are blank.
+_BLANKS_RATIO = 100  # A further factor, if most grades that an upload would fill are blank.
 _CLEARED = 0.1  # Of an imported file's grades, the most that a teacher is taken to clear again.
 _EARLIER_REVISIONS = 3
 _LOG_VERSION = 1
@@ -90,13 +90,13 @@ class UploadLog:
 
 
 def essay_key(text: str) -> str | None:
-    """The same however the essay was saved. None if it has no prose."""
+    """A hash of the essay's prose, the same in any file format. None if it has no prose."""
     prose = admit(text)
     return prose.fingerprint if isinstance(prose, Prose) else None
 
 
 def chance_of_same(result: Result) -> float:
-    """That the teacher would give exactly this score."""
+    """The probability that the teacher would give exactly this score."""
     scale, confidence = result.scale, result.confidence or 0.5
     if result.label or result.score in (scale.min, scale.max):  # Teachers favour the ends.
         return confidence
@@ -117,7 +117,7 @@ _Same = dict[int, float]  # The positions of equal grades, each with its chance.
 
 @dataclass(frozen=True)
 class ReturnedGrades:
-    """`prompt` is the one that the grades are for. It need not exist yet."""
+    """Finds the program's grades in an export. They are for `prompt`, which may not exist yet."""
 
     engine: Engine
     log: UploadLog
@@ -152,7 +152,7 @@ class ReturnedGrades:
             sent = {position: upload[key] for position, key in enumerate(keys) if key in upload}
             compared = [export.compare(i, [cell], chance) for i, (cell, chance) in sent.items()]
             if sum(grade.is_blank for grade in compared) > max(1, _CLEARED * len(compared)):
-                same = _explained(compared, _GUESSED_KEPT, _GUESSED_RATIO)  # Hardly imported.
+                same = _explained(compared, _GUESSED_KEPT, _GUESSED_RATIO)  # Likely not imported.
             else:
                 same = _explained(compared, _LOGGED_KEPT, _LOGGED_RATIO)
             if same:
@@ -161,7 +161,7 @@ class ReturnedGrades:
         return found, logged
 
     def _prompts(self, texts: list[str]) -> Iterator[tuple[str | None, Iterator[Engine]]]:
-        """Those that may have scored this class: the one named, and any that holds its essays."""
+        """The prompts that may have scored this class: the named one, and any with its essays."""
         digests, library = {Entry(text, ()).digest for text in texts}, self.engine.library
         is_stored = False
         for prompt in read_all(library.store, quiet):
@@ -193,7 +193,7 @@ class _Export:
         self._unit = 10.0 ** -max(decimals, default=0)  # Moodle may show grades rounded.
 
     def compare(self, position: int, cells: Sequence[str], chance: float) -> _Compared:
-        """A grade with the cells that may have been written for it."""
+        """Compare an entered grade with the cells that an upload may have had for it."""
         grade = self._grades[position]
         is_same = bool(grade.cell) and any(self._shows(grade, cell) for cell in cells)
         return _Compared(position, is_same, chance, not grade.cell)
@@ -209,7 +209,7 @@ class _Export:
         return {i for i, r in enumerate(results) if r.graded and self._with_result(i, r).is_same}
 
     def guessed(self, results: Sequence[Result], skipped: set[int], ratio: float) -> _Same:
-        """The grades that seem to be these results, as they are or spread from 0 to the maximum."""
+        """The grades that match these results, as they are or stretched from 0 to the maximum."""
         scored = {
             position: result
             for position, result in enumerate(results)
@@ -219,7 +219,7 @@ class _Export:
         return self._uploaded(scored, ratio) or self._uploaded(spread, 2 * ratio)
 
     def _uploaded(self, results: dict[int, Result], ratio: float) -> _Same:
-        """Flagged essays are sent only on request, so they must not dilute the evidence."""
+        """The grades that an upload explains. Flagged essays count only if they seem sent too."""
         every = [self._with_result(*pair) for pair in results.items()]
         ready = [grade for grade in every if results[grade.position].ready]
         flagged = [

@@ -30,19 +30,19 @@ _ADD_ZIP = 'Put the zip from "Download all submissions" beside it, or name that 
 
 
 def are_named_apart(one: Path, other: Path) -> bool:
-    """Whether two downloads are named as of different assignments, which groups would not tell."""
+    """Whether the names of two downloads end in different assignment numbers."""
     first, second = (_ASSIGNMENT_NUMBER.fullmatch(path.stem) for path in (one, other))
     return bool(first and second and first[1] != second[1])
 
 
 def belong_together(worksheet: Worksheet, download: Folder) -> bool:
-    """Whether any file is of a participant or group. Raise InputError if it is not Moodle's."""
+    """Whether any file belongs to a row of the worksheet. Raise if the zip is not Moodle's."""
     origins = _origins(moodle_items(download, worksheet.name))
     return any(owners.keys or owners.problem for owners in worksheet.owners(origins))
 
 
 def moodle_items(download: Folder, worksheet: str = "") -> list[Item]:
-    """The essays of a download, among which the worksheet of this name may lie."""
+    """The essays of a download. A file with the name of the `worksheet` is skipped."""
     entries = [entry for entry in download.entries if entry.name != Path(worksheet).name]
     if not MOODLE.fits(entries):
         raise InputError.coded(
@@ -137,8 +137,8 @@ def _with_row(file: Record, worksheet: Worksheet, student: ListedStudent, group:
     row, cells = student.row, {**file.cells, "id": student.key}
     if worksheet.headers.grade:
         cells["score"] = row.cell(worksheet.headers.grade)
-    # Those come first, so that they are found before a column such as "ID".
+    # Our columns come first, so that they are found before a column such as "ID".
     cells |= {name: value for name, value in row.cells.items() if name not in cells}
-    told = file.submission or SubmissionInfo()
-    submission = replace(told, student=student.name or told.student, group=group)
+    handed_in = file.submission or SubmissionInfo()
+    submission = replace(handed_in, student=student.name or handed_in.student, group=group)
     return Record(file.where, cells, row.error or file.error, submission)

@@ -20,7 +20,7 @@ from aes_sdk.lms.points import GIVE_POINTS, points_remarks, written_grade
 from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv
 
 _MARKER_OR_FEEDBACK = re.compile(r".+ \d+|Feedback comments", re.IGNORECASE)  # As "Marker 1".
-# Moodle's CSV reader takes that quote as escaped, also the one that closes the cell.
+# Moodle's CSV reader takes a quote after a backslash as escaped, even a cell's closing quote.
 _BACKSLASH_BEFORE_QUOTE = re.compile(r'\\(?="|\Z)')
 # Moodle replaces a feedback file of the same name, so this is one that no teacher would choose.
 _FEEDBACK_FILE = "automatic-feedback.html"
@@ -28,7 +28,7 @@ _SET_POINT = "set the assignment's grade type to Point, and download the workshe
 
 
 class MoodleGrades(Target):
-    """The worksheet with new grades and comments, and nothing else that Moodle reads back."""
+    """The worksheet with new grades and comments, and no other cell that Moodle would store."""
 
     platform = MOODLE.platform
 
@@ -46,13 +46,13 @@ class MoodleGrades(Target):
         self._submitted = self._submitted_statuses()
 
     def check(self, results: Mapping[str, Result]) -> None:
-        """A worksheet that is graded by a scale takes only that scale's levels."""
+        """If the worksheet is graded by a scale, refuse scores that are not its levels."""
         for result in results.values() if self._sheet.levels else ():
             if result.score is not None:
                 self._level(result)
 
     def refusal(self, recipient: Recipient) -> Problem | None:
-        """No row, a locked grade, or work that is not submitted."""
+        """Refuse a student who has no row, a locked grade, or work that is not submitted."""
         if not (student := self._sheet.students.get(recipient.id)):
             cause = "is in the zip, but not in the worksheet"
             if any(row.cell(self._sheet.columns[0]) == recipient.id for row in self._sheet.rows):
@@ -69,7 +69,7 @@ class MoodleGrades(Target):
         return "" if grade == "-" else grade
 
     def remarks(self, entries: Sequence[Entry]) -> list[str]:
-        """Of the separator, rescaled points, and what a worksheet in another language risks."""
+        """Warn of the separator, of rescaled points, and of a worksheet in another language."""
         sheet, remarks = self._sheet, list[str]()
         if (delimiter := sheet.table.delimiter) != ",":
             remarks.append(
@@ -95,7 +95,7 @@ class MoodleGrades(Target):
         return list(dict.fromkeys(remarks))
 
     def write(self, entries: Sequence[Entry]) -> bytes:
-        """Rows without a grade stay for the teacher to fill, where Moodle skips them."""
+        """Ungraded rows are kept for the teacher to fill in, if Moodle would skip them."""
         by_key, rows = {entry.recipient.id: entry for entry in entries}, []
         for key, student in self._sheet.students.items():
             if entry := by_key.get(key):
@@ -156,11 +156,11 @@ class MoodleGrades(Target):
         return [new.get(column, _safe(row.cells[column])) for column in self._columns]
 
     def _status(self, row: Record) -> str:
-        """Without what Moodle adds to it, such as how late the work was."""
+        """The row's status, without suffixes such as how late the work was."""
         return row.cell(self._headers.status).partition(" - ")[0]
 
     def _submitted_statuses(self) -> set[str]:
-        """Where Moodle's word for it is not known, it is the status that most of the work has."""
+        """The statuses that mean "submitted". In an unknown language, the majority's status."""
         students = filter(self._sheet.has_submitted, self._sheet.students.values())
         statuses = Counter(self._status(student.row) for student in students)
         most = {status for status, count in statuses.items() if 2 * count > statuses.total()}
@@ -199,14 +199,14 @@ def _maximum(worksheet: Worksheet, row: Record) -> float:
 
 
 def _harmless_columns(worksheet: Worksheet) -> list[str]:
-    """Feedback is exported without its tags and line breaks, and Moodle would store that."""
+    """The columns that are safe to upload. Moodle would store feedback stripped of its tags."""
     columns, headers = worksheet.columns, worksheet.headers
     last = max(columns.index(str(column)) for column in (headers.grade, headers.graded_at))
     return [column for column in columns[: last + 1] if not _MARKER_OR_FEEDBACK.fullmatch(column)]
 
 
 def _comments_column(worksheet: Worksheet) -> str:
-    """In any language, it is the one that follows the date of grading."""
+    """The column for comments. In any language, it follows the date of grading."""
     columns = worksheet.columns
     after = list(filter(None, columns[columns.index(str(worksheet.headers.graded_at)) + 1 :]))
     if worksheet.in_english:
@@ -222,13 +222,13 @@ def _comments_column(worksheet: Worksheet) -> str:
 
 
 def _as_html(comment: str) -> str:
-    """Moodle stores the cell as HTML. Its CSV reader then meets no quote or backslash, either."""
+    """The comment as HTML, which Moodle stores. Quotes and backslashes are escaped."""
     lines = html.escape(comment).replace("\\", "&#92;").splitlines()
     return f"<p>{'<br>'.join(lines)}</p>"
 
 
 def _safe(text: str) -> str:
-    """The cell so that no spreadsheet runs it, and Moodle finds its end."""
+    """Escape a cell so that no spreadsheet runs it, and Moodle's reader finds its end."""
     if text.strip() == "-":  # No date.
         return text
     return as_text_cell(_BACKSLASH_BEFORE_QUOTE.sub(r"\\ ", text))
@@ -243,12 +243,12 @@ class MoodleFeedback(Handouts):
         self._sheet, self._students = worksheet, worksheet.students if worksheet else {}
 
     def refusal(self, recipient: Recipient) -> Problem | None:
-        """Work that is not submitted, which only the worksheet tells."""
+        """Refuse work that is not submitted. Only the worksheet shows that."""
         student = self._students.get(recipient.id)
         return student.unfinished if student else super().refusal(recipient)
 
     def remarks(self, entries: Sequence[Entry]) -> list[str]:
-        """Of the groups whose page has no comment."""
+        """Warn of each group whose shared page has no comment."""
         groups = [group for group, pages in self._groups(entries).items() if _differ(pages)]
         return [
             f"The members of {group!r} have different comments, so the page that they share has "
@@ -263,7 +263,7 @@ class MoodleFeedback(Handouts):
         return ""
 
     def _number(self, recipient: Recipient) -> str | None:
-        """Of the group or the student. A file that was given to them may bear another's."""
+        """The number of the group's or student's folder. None if the file bears another's."""
         student = self._students.get(recipient.id)
         if student and not (student.group or recipient.group):
             return participant_number(recipient.id)
@@ -298,7 +298,7 @@ def _differ(members: list[Feedback | None]) -> bool:
 
 
 def _in_common(feedback: Feedback, members: list[Feedback | None]) -> Feedback:
-    """With only what each member of a group would be told alone."""
+    """The feedback, reduced to what all members of the group would each be told."""
     if _differ(members):
         feedback = replace(feedback, comment="", strengths=(), next_steps=(), weaker_criterion=None)
     others = [other.mistakes for other in members if other and other.text == feedback.text]

@@ -66,7 +66,7 @@ class Headers(NamedTuple):
 
 
 class Worksheet(Roster):
-    """Each student's key is their identifier, such as "Participant 11"."""
+    """Moodle's list of students. Each student's key is an identifier such as "Participant 11"."""
 
     platform, kind = MOODLE.platform, "worksheet"
 
@@ -90,12 +90,12 @@ class Worksheet(Roster):
 
     @cached_property
     def students(self) -> dict[str, ListedStudent]:
-        """Those with a participant number."""
+        """The students of all rows that have a participant number."""
         listed = filter(None, map(self.student_in, self.rows))
         return {student.key: student for student in listed if participant_number(student.key)}
 
     def student_in(self, row: Record) -> ListedStudent | None:
-        """With the further ids and addresses of their profile."""
+        """The row's student, with the other ids and email addresses in their profile."""
         if not (key := row.cell(self.columns[0])):
             return None
         ids = Origin(self.platform, key).ids | further_ids(row, self._profile)
@@ -111,7 +111,7 @@ class Worksheet(Roster):
         return student.row.cell(self.headers.submitted_at) != "-"
 
     def group_column(self, origins: Sequence[Origin]) -> str | None:
-        """By its header, or in a language that is not known, because it holds folders' names."""
+        """The column of groups: by its header, or else the one that holds the folders' names."""
         names = {_as_folder(student.name) for student in self.students.values()}
         folders = {_as_folder(origin.name) for origin in origins} - names - {""}
         holding = (
@@ -122,7 +122,7 @@ class Worksheet(Roster):
         return self._group or next(holding, None)
 
     def owners(self, origins: Sequence[Origin]) -> list[Owners]:
-        """By participant number, or by the group's name, as its number is no participant's."""
+        """Match essays by participant number, or by group name, as groups have other numbers."""
         files = [origin for origin in origins if origin.platform == self.platform]
         column = self.group_column(files)
         numbered = {participant_number(key): student for key, student in self.students.items()}
@@ -142,7 +142,7 @@ class Worksheet(Roster):
     def _group_owners(
         self, files: list[Origin], column: str, served: set[str]
     ) -> dict[Origin, Owners]:
-        """`served` are the students who have a folder to themselves."""
+        """Match files to the members of groups, except those `served` by a folder of their own."""
         groups = defaultdict(list)
         for student in self.students.values():
             groups[student.row.cell(column)].append(student)
@@ -162,7 +162,7 @@ class Worksheet(Roster):
         return found
 
     def remarks(self, origins: Sequence[Origin]) -> list[str]:
-        """Of drafts, and of a download in which no name is as in the worksheet."""
+        """Warn of drafts, and of a download in which no name matches the worksheet."""
         agreements = [
             bool(owners.group) or _may_be_named_after(origin, self.students[key])
             for origin, owners in zip(origins, self.owners(origins), strict=True)
@@ -184,7 +184,7 @@ class Worksheet(Roster):
     def grade_column(
         self, assignment: str | None, grading: Grading | None, warn: Warn
     ) -> GradeColumn | None:
-        """Without a `grading`, the worksheet's levels are one."""
+        """The entered grades. Without a `grading`, the worksheet's levels are the scale."""
         if grading is None:
             with suppress(InputError):  # There are none, or they are numbers such as 1, 2 and 3.
                 grading = as_grading(self.levels)
@@ -239,7 +239,7 @@ def _ambiguous(group: str) -> Problem:
 
 
 def as_worksheet(table: Table) -> tuple[Table, Worksheet | None]:
-    """The table again, as a row of it may have been read, and the worksheet if it is one."""
+    """The table with all its rows still to be read, and the Worksheet if it is one."""
     columns, dates = table.columns, _dates(table.columns)
     if _begins_in_english(columns):
         fits = bool(column_called(columns, "maximum_grade", "grade_can_be_changed") or dates)
@@ -296,7 +296,7 @@ def _is_status(text: str) -> bool:
 
 
 def _maximum_or_scale(cells: list[list[str]]) -> tuple[int | None, int | None]:
-    """Counted from the right: a profile field, further left, can hold one number for all too."""
+    """The positions of the maximum grade and the scale, counted back from the last column."""
     index = len(cells) - 2  # Before "Grade can be changed".
     if index > 0 and all(map(_WORDS.fullmatch, cells[index])):  # The workflow state.
         index -= 1
