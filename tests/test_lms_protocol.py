@@ -11,13 +11,15 @@ from importers import Assignment as CanvasAssignment
 from importers import CanvasCourse, MoodleAssignment, Participant, moodle_attaches
 from lms import ADA
 
-from aes_sdk import Feedback, InputError, Result
+from aes_sdk import Feedback, InputError, Result, Scale
 from aes_sdk.core.errors import Wording
 from aes_sdk.core.grading import as_grading
 from aes_sdk.core.prompts.identities import Id
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Scale
+from aes_sdk.formats.documents import read_document
 from aes_sdk.formats.essays import read_essays
+from aes_sdk.formats.pages.student_pages import letter
 from aes_sdk.formats.records import Entry
 from aes_sdk.formats.sources import read_table
 from aes_sdk.formats.tables.columns import Columns
@@ -195,3 +197,18 @@ def test_a_groups_page_has_only_a_comment_that_every_member_gets(comments):
     is_shared = comments == ("Same.", "Same.")
     assert moodle_attaches(path)[0] == 7 and b"Other." not in page
     assert (b"Same." in page, not target.remarks(entries)) == (is_shared, is_shared)
+
+
+@pytest.mark.parametrize("suffix", [".txt", ".docx", ".odt", ".rtf"])
+def test_a_letter_keeps_words_apart_at_any_kind_of_space(suffix):
+    result = Result(scale=Scale(1, 6), prompt=None, model="")
+    feedback = Feedback(result=result, text="", comment="See\tpage\xa0two\x00.")
+    written = read_document(letter(feedback, suffix), f"a{suffix}", print)
+    assert "See page two." in written.document
+
+
+def test_a_download_tells_how_much_of_it_has_been_read():
+    entries = [Entry(f"ada_{n}_9_a.txt", lambda: b"An essay.") for n in (1, 2, 3, 4)]
+    table = read_download("in.zip", entries, print)
+    assert table.progress() == 0
+    assert [table.progress() for _ in table.records] == [0.25, 0.5, 0.75, 1]

@@ -76,7 +76,8 @@ def _as_path(keyword: str, given: object) -> str:
     path = os.fspath(given) if isinstance(given, str | os.PathLike) else None
     if not isinstance(path, str) or not path or "\0" in path:
         raise InputError(f"{keyword}={given!r:.60} is not a path. Name a file or folder.")
-    return os.path.expanduser(path)  # noqa: PTH111 - Path raises for an unknown user, as in ~$a.xlsx.
+    # Path.expanduser raises for an unknown user, as in ~$a.xlsx.
+    return os.path.expanduser(path)  # noqa: PTH111
 
 
 def _public(essay: essays.Essay) -> Essay:

@@ -70,7 +70,7 @@ class EssayIndex:
                 self._aliases[alias].add(key)
 
     def find(self, given: str) -> str | None:
-        """The essay's id, given that id, its file's name without the ending, or a student's name."""
+        """The essay's id, given the id, a file's name without its ending, or a student's name."""
         for key in (given.strip(), given.strip().removeprefix("'")):
             if key in self.essays:
                 return key
