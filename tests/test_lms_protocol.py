@@ -16,7 +16,6 @@ from aes_sdk.core.errors import Wording
 from aes_sdk.core.grading import as_grading
 from aes_sdk.core.prompts.identities import Id
 from aes_sdk.core.rubric import Rubric
-from aes_sdk.core.scale import Scale
 from aes_sdk.formats.documents import read_document
 from aes_sdk.formats.essays import read_essays
 from aes_sdk.formats.pages.student_pages import letter
