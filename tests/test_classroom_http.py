@@ -4,8 +4,10 @@ import class_client
 import pytest
 from class_client import Class, started
 from classrooms import PEOPLE, ROWS, TEXTS, canvas_zip, gradebook, moodle_zip, worksheet
-from conftest import rows_of
+from conftest import rows_of, run
+from essays import write_csv
 from serving import ok, refusal
+from test_prompts import SMALL
 
 from aes_sdk.sql import classes
 
@@ -78,3 +80,17 @@ def test_without_ids_no_rubric_edit_moves_a_mark_unless_it_is_confirmed(http):
         assert ok(room.settings(criteria=edit, discard_grades=True))["essays"][0]["marks"] == marks
         room.undo()
         assert exported(room, "canvas") == {"1": 6}
+
+
+def test_levels_typed_best_first_give_both_clients_the_same_scores(http, tmp_path):
+    scale, packed = "Excellent,Good,Poor", tmp_path / "all.zip"
+    packed.write_bytes(canvas_zip(PEOPLE))
+    places = {key: (row["score"] + 1) // 2 for key, row in zip(PEOPLE, ROWS, strict=True)}
+    rows = [{"id": key, "score": scale.split(",")[-place]} for key, place in places.items()]
+    sheet, model = write_csv(tmp_path / "grades.csv", rows), f"--model={SMALL}"
+    run("prompt", "add", "unit", sheet, "--submissions", packed, "--scale", scale, model)
+    scored = rows_of(run("score", packed, "--prompt=unit", "--format=csv", model).stdout)
+    room = Class(http, {"all.zip": packed.read_bytes()}, scale=scale)
+    ok(http.post(f"{room.path}/grades", files={"file": ("grades.csv", sheet.read_bytes())}))
+    assert {row["id"]: float(row["score"]) for row in scored} == places
+    assert {key: row["score"] for key, row in room.workbook().items()} == places

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from aes_sdk.classroom.drafts import Drafts, as_essay
 from aes_sdk.classroom.model import Classroom, Decision, How, Json, Settings, Step
 from aes_sdk.classroom.review import Review, Status, review_class
-from aes_sdk.classroom.rubrics import ClassRubric, KeptIds, WrittenMark, lowest_first
+from aes_sdk.classroom.rubrics import ClassRubric, KeptIds, WrittenMark
 from aes_sdk.core.errors import ConflictError, InputError, Problem
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.prompts.definition import WordLimits
@@ -52,7 +52,7 @@ def change_settings(
 ) -> Classroom:
     """Every mark keeps its meaning, or the edit is refused until `changed_marks` confirms it."""
     old = room.settings
-    rubric = Rubric.from_json(lowest_first(rubric).to_json())  # To compare with a stored one.
+    rubric = Rubric.from_json(rubric.to_json())  # To compare with a stored one.
     earlier = {other.id: other.settings for other in learns_from if other.id != room.id}
     # A first rubric takes an earlier class's ids, so that either can then rename a criterion.
     inherited = next((other.rubric for other in earlier.values() if other.rubric), None)

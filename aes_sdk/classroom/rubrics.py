@@ -2,14 +2,13 @@
 
 import hashlib
 from collections.abc import Container, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, conversion
-from aes_sdk.core.levels import is_best_first
 from aes_sdk.core.rubric import Grade, Rubric
 from aes_sdk.core.scale import format_number, points_of
 
@@ -161,17 +160,6 @@ class ClassRubric:
         """The reverse of `to_json`."""
         levels = tuple(map(tuple, stored["level_ids"]))
         return cls(Rubric.from_json(stored["rubric"]), tuple(stored["criterion_ids"]), levels)
-
-
-def lowest_first(rubric: Rubric) -> Rubric:
-    """Reverse the levels of any criterion whose names show that they were typed best first."""
-    gradings = tuple(
-        replace(grading, levels=grading.levels[::-1])
-        if grading.levels and not grading.points and is_best_first(grading.levels)
-        else grading
-        for grading in rubric.gradings
-    )
-    return replace(rubric, gradings=gradings, total=rubric.total if rubric.names else gradings[0])
 
 
 def _matched(
