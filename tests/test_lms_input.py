@@ -23,8 +23,12 @@ def score(source, status=0):
     return run("score", source, *lms.PARKS[:2], status=status)
 
 
+# Brightspace's download holds a PDF, which is read in a separate process.
+PLATFORMS = [pytest.param(p, marks=[pytest.mark.slow] * (p == "brightspace")) for p in DOWNLOADS]
+
+
 @pytest.mark.parametrize("form", ["zip", "folder", "wrapped"])
-@pytest.mark.parametrize("platform", DOWNLOADS)
+@pytest.mark.parametrize("platform", PLATFORMS)
 def test_a_download_is_recognised(tmp_path, small, platform, form):
     files, expected = DOWNLOADS[platform]
     folder = "submissions/" * (form == "wrapped")

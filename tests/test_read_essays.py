@@ -25,6 +25,7 @@ def download(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["graded.csv", "class", "class/ben.txt"])
+@pytest.mark.slow
 def test_its_essays_score_as_the_command_scores_them(name):
     essays = read_essays(EXAMPLES / name)
     rows = rows_of(run("score", EXAMPLES / name, "--model=fast").stdout)

@@ -42,21 +42,25 @@ def header_position(rows: Sequence[Sequence[str]], name: str, text: Role, warn: 
     """The index of the header among a table's first filled rows. Title rows are narrower."""
     rows = [[cell[:_LONGEST_NAME] for cell in row] for row in rows]
     widths = [len(_filled(row)) for row in rows]
-    wide, alone = [], []  # Rows that could be the header of several columns, or of one.
-    for index, (row, width) in enumerate(zip(rows, widths, strict=True)):
-        roles = sum(bool(role.find(row)) for role in (text, ID, PROMPT, SCORE))
-        if width > 1 and (roles > 1 or width > max(widths[:index], default=0)):
-            wide.append(index)
-        if max(widths[: index + 1]) == 1:
-            alone.append(index)
+    indexes = range(len(rows))
 
-    def naming(positions: list[int], *roles: Role) -> list[int]:
-        return [index for index in positions if any(role.find(rows[index]) for role in roles)]
+    def roles_in(index: int, *roles: Role) -> int:
+        return sum(bool(role.find(rows[index])) for role in roles)
 
-    # Qualtrics repeats its column names in words, a row further down.
-    repeated = [index for index, pair in enumerate(pairwise(rows)) if is_wording(*pair)]
-    named = naming(wide, text) or naming(wide, TEXT, ID, PROMPT, SCORE) or naming(alone, text)
-    position = (repeated or named or wide or [0])[0]
+    def is_wide(index: int) -> bool:
+        """Whether the row could be a header of several columns."""
+        is_widest = widths[index] > max(widths[:index], default=0)
+        return widths[index] > 1 and (is_widest or roles_in(index, text, ID, PROMPT, SCORE) > 1)
+
+    likeliest_first = chain(
+        # Qualtrics repeats its column names in words, a row further down.
+        (i for i, pair in enumerate(pairwise(rows)) if is_wording(*pair)),
+        (i for i in indexes if is_wide(i) and roles_in(i, text)),
+        (i for i in indexes if is_wide(i) and roles_in(i, TEXT, ID, PROMPT, SCORE)),
+        (i for i in indexes if max(widths[: i + 1]) == 1 and roles_in(i, text)),
+        filter(is_wide, indexes),
+    )
+    position = next(likeliest_first, 0)
     if position:
         title = _filled(rows[0])[0][:60]
         warn(f"{name}: skipped {position} title row(s) above the column names, from {title!r}.")
