@@ -30,6 +30,7 @@ _LONGEST_PIECE = 40  # Words. Text without stops is judged in pieces of half thi
 _ECHO, _NEAR_COPY, _VERBATIM = 0.4, 0.6, 0.9
 # Words and share at which a run of echoes is a repeat. A restated thesis stays below both.
 _REPEATED_RUNS = ((40, 0.7), (100, 0.55))
+_LEAST_ECHO = min(_NEAR_COPY, *(share for _, share in _REPEATED_RUNS))  # That any repeat has.
 _HABIT = 0.25  # When near copies fill this much of an essay, they are repeats wherever they stand.
 _FEWEST_WORDS = 6
 _MIXER = 0x2545F4914F6CDD1D  # Any large odd number makes a phrase's identity from its words'.
@@ -202,6 +203,8 @@ def _find_repeats(pieces: list[str], counts: list[int], echoed: list[int]) -> tu
     def is_copy(piece: int, share: float) -> bool:
         return counts[piece] >= _FEWEST_WORDS and echoed[piece] >= share * counts[piece]
 
+    if not any(number >= _LEAST_ECHO * count for number, count in zip(echoed, counts, strict=True)):
+        return ()
     is_echo = [number >= _ECHO * count for number, count in zip(echoed, counts, strict=True)]
     for piece in range(1, len(pieces)):
         # One heavily edited sentence does not end a run.

@@ -41,6 +41,7 @@ _PILE_OF_MARKS = re.compile(f"({_MARK}{{30}}){_MARK}++")
 # Where an export dropped a paragraph break: "end.Next", "Dear Sir,I" or "TitleFirst".
 # It starts with the capital and looks back, because re finds a first letter far faster.
 _LOST_BREAK = re.compile(r"[A-Z](?:(?<=[a-z0-9)\"'][.!?,:;].)|(?<=[.!?][\"')].)|(?<=[a-z]{2}.))")
+_SPACES, _DASHES = re.compile("  +"), re.compile("--+")
 _ASCII_INVISIBLE = bytes(code for code in range(128) if _INVISIBLE.match(chr(code)))
 _ASCII_SPACES = bytes(32 if chr(code).isspace() else code for code in range(256))
 
@@ -106,10 +107,7 @@ def normalise_plain(text: str) -> str:
         text = text.replace(" \u0301", "'").replace(" \u0308", '"')
         text = " ".join(fold_lookalikes(_replaced(text, _PLAIN_PUNCTUATION)).split())
     text = _LOST_BREAK.sub(lambda capital: " " + capital[0], text)
-    for character in " -":  # A run of these becomes one.
-        while 2 * character in text:
-            text = text.replace(2 * character, character)
-    return text.strip()
+    return _DASHES.sub("-", _SPACES.sub(" ", text)).strip()
 
 
 def with_plain_punctuation(text: str) -> str:
