@@ -25,8 +25,10 @@ def test_no_example_is_among_those_that_it_is_judged_on():
 def test_the_exported_graphs_give_what_was_trained(tmp_path, monkeypatch):
     monkeypatch.setattr(first_stage, "_STEPS", 20)
     monkeypatch.setattr(classifier, "_SHARES", (1.0, 0.5))
-    monkeypatch.setattr(classifier, "_LOWER_LAYERS", 1)
-    monkeypatch.setattr(concerns, "POSSIBLE", 0)
+    monkeypatch.setattr(classifier, "_EARLY_LAYER", 1)
+    monkeypatch.setattr(classifier, "_EXITS", (1, 2))
+    for module in (concerns, export):
+        monkeypatch.setattr(module, "STAGES", concerns.STAGES[:3])
     (tmp_path / concerns.TOKENIZER).write_bytes((SHIPPED / "fast/tokenizer.json").read_bytes())
     screen, examples = concerns.Screen(tmp_path), random.Random(0).sample(data.read_examples(), 64)
     ordinary = data.sentences_of("The bus comes early. We are tired! Why is that? " * 9, screen)
@@ -35,7 +37,7 @@ def test_the_exported_graphs_give_what_was_trained(tmp_path, monkeypatch):
     first_stage.train_filter(cheap, examples, ordinary, screen)
     cheap.freeze()
     sizes = BertConfig(
-        hidden_size=24, num_hidden_layers=2, num_attention_heads=2, intermediate_size=32
+        hidden_size=24, num_hidden_layers=3, num_attention_heads=2, intermediate_size=32
     )
     arguments = examples, ordinary, screen, cheap
     model = classifier.train_classifier(*arguments, BertModel(sizes), tmp_path / "run.pt")
@@ -46,5 +48,13 @@ def test_the_exported_graphs_give_what_was_trained(tmp_path, monkeypatch):
     ids = np.concatenate(ordinary[:3])
     wanted = resumed([ids, np.tile(ids, 2)])[1][0].softmax(-1).detach().numpy()
     assert screen.probabilities(ids) == pytest.approx(wanted[1:], abs=0.01)
-    logits = screen._filter.run(ids=ids, edges=screen.sentence_edges(ids))[0]
+    logits = screen._filter.rate(ids, screen.sentence_edges(ids))
     assert logits == pytest.approx(cheap.rate(ordinary[:3]).numpy(), abs=1e-4)
+
+    # Each exit predicts the last head, in the graphs as in PyTorch.
+    states, means = ids[None], model.mean_states([ids])
+    for stage, head, mean in zip(screen._stages, model.exits, means, strict=False):
+        states, logit = stage.run(inputs=states)
+        assert logit.item() == pytest.approx(head(mean).item(), abs=0.02)
+        assert head(mean).sigmoid().item() == pytest.approx(1 - wanted[0], abs=0.02)
+    assert not screen.probabilities(ids, filter_logit=-20).any()

@@ -11,6 +11,7 @@ from conftest import EXAMPLES, FIXTURES, ROOT, example, graded_examples, rows_of
 from aes_sdk import Concern, Flag, InputError, PromptWarning, Scorer
 from aes_sdk.core.model import concerns
 from aes_sdk.core.model.concerns import LONGEST_SENTENCE, find_concerns, shipped_screen
+from aes_sdk.core.model.runtime import Session
 from aes_sdk.core.text.document import Document
 
 DEVELOPMENT = ROOT / "benchmarks" / "concern_examples" / "development"
@@ -155,3 +156,17 @@ def test_sentences_cover_any_text_and_passages_lie_within_it():
         assert all(0 < end - start <= LONGEST_SENTENCE for start, end in pairwise(edges))
         for _, start, end, words in find_concerns(Document(text)):
             assert start < end and words == text[start:end] == words.strip()
+
+
+def test_a_harmless_suspect_is_dismissed_before_the_last_stage(monkeypatch):
+    screen, stages, run_graph = shipped_screen(), [], Session.run
+    monkeypatch.setattr(
+        Session, "run", lambda graph, **given: stages.append(graph) or run_graph(graph, **given)
+    )
+    harmless = screen.tokenize("My dad takes me fishing when he gets home.")
+    assert not screen.probabilities(harmless, concerns.SUSPECT).any()
+    assert 0 < len(stages) < len(concerns.STAGES)
+    for passage in map(screen.tokenize, PASSAGES.values()):
+        in_full = screen.probabilities(passage)
+        assert in_full.sum() > 0.9
+        assert screen.probabilities(passage, concerns.SUSPECT).tolist() == in_full.tolist()

@@ -1,14 +1,17 @@
 """Finds the passages of an essay that a person must read. It needs no bundle and no prompt.
 
-A tiny filter rates every sentence. The few that it suspects go to a fine-tuned transformer.
+A tiny filter rates every sentence. The few that it suspects go to a fine-tuned transformer,
+which runs in stages and stops as soon as a passage is plainly harmless.
 """
 
+import math
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,19 +25,44 @@ from aes_sdk.core.text.origins import origins
 from aes_sdk.core.text.prepared import Ids, Prepared, Range
 from aes_sdk.core.text.words import normalise_plain
 
-FILTER, LOWER, UPPER, TOKENIZER = "filter.onnx", "lower.onnx", "upper.onnx", "tokenizer.json"
+FILTER, TOKENIZER = "filter.npz", "tokenizer.json"
+STAGES = tuple(f"classifier-{stage}.onnx" for stage in range(1, 6))  # Each holds a few layers.
 KINDS = tuple(Concern)  # The classifier's outputs, after the one for no concern.
 LONGEST_SENTENCE = 40  # Tokens. A longer one is cut, so that text without stops is read too.
 # The filter's logits: for a sentence to be read, and for its neighbour to be read with it.
 SUSPECT, NEIGHBOUR = -1.5, -4.5
-POSSIBLE = 0.15  # The lower layers' probability of any concern, for the upper ones to run.
+# The next stage runs if this stage's logit, plus a share of the filter's, reaches POSSIBLE.
+POSSIBLE, _FILTER_SHARE = -1.5, 0.5
 LIKELY = 2.85  # The classifier's logit, for a passage to be reported.
 _MOST_READ = 40  # Passages of one essay, the most suspect first. It bounds the time.
-_STOPS = re.compile(b"\x01+(?=\x00)")  # In a byte for each token, which is 1 for a stop.
+_STOPS = re.compile(b"\x01(?=\x00)")  # In a byte for each token, which is 1 for a stop.
+
+
+class Filter(NamedTuple):
+    """A convolution over three tokens, each sentence's maximum, and a small network.
+
+    The convolution is multiplied out for every token, which is quicker in numpy than as a graph.
+    """
+
+    tables: NDArray[np.int16]  # What a token adds to the next token, itself and the one before.
+    hidden: NDArray[np.float32]
+    hidden_bias: NDArray[np.float32]
+    output: NDArray[np.float32]
+    output_bias: NDArray[np.float32]
+
+    def rate(self, ids: Ids, edges: Ids) -> NDArray[np.float32]:
+        """A logit for each sentence."""
+        before, features, after = self.tables.take(ids, axis=1)
+        features[1:] += before[:-1]
+        features[:-1] += after[1:]
+        strongest = np.maximum(np.maximum.reduceat(features, edges[:-1]), 0, dtype=np.float32)
+        # matvec and vecdot, unlike @, wake no BLAS threads.
+        hidden = np.maximum(np.matvec(self.hidden, strongest) + self.hidden_bias, 0)
+        return np.asarray(np.vecdot(self.output, hidden) + self.output_bias)
 
 
 class Screen:
-    """The graphs, and their tokenizer."""
+    """The filter, the classifier and their tokenizer."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -43,16 +71,13 @@ class Screen:
         self.is_stop[self.tokenize(". ! ?")] = True
 
     @lazy
-    def _filter(self) -> Session:
-        return Session(self._folder / FILTER)
+    def _filter(self) -> Filter:
+        with np.load(self._folder / FILTER) as arrays:
+            return Filter(**arrays)
 
     @lazy
-    def _lower(self) -> Session:
-        return Session(self._folder / LOWER)
-
-    @lazy
-    def _upper(self) -> Session:
-        return Session(self._folder / UPPER)
+    def _stages(self) -> list[Session]:
+        return [Session(self._folder / name) for name in STAGES]
 
     def sentence_edges(self, ids: Ids) -> Ids:
         """Where each sentence starts among the tokens, and then where the last one ends."""
@@ -64,12 +89,15 @@ class Screen:
             edges.append(end)
         return np.array(edges, np.int64)
 
-    def probabilities(self, ids: Ids) -> NDArray[np.float32]:
-        """For each of KINDS. What they lack of 1 is the probability of no concern."""
-        states, chances = self._lower.run(ids=ids[None])
-        if chances[0, 1:].sum() >= POSSIBLE:
-            (chances,) = self._upper.run(states=states)
-        return chances[0, 1:]
+    def probabilities(self, ids: Ids, filter_logit: float = math.inf) -> NDArray[np.float32]:
+        """For each of KINDS. Given the filter's logit, an early stage may dismiss the passage."""
+        *early, last = self._stages
+        states = ids[None]
+        for stage in early:
+            states, logit = stage.run(inputs=states)
+            if logit.item() + _FILTER_SHARE * filter_logit < POSSIBLE:
+                return np.zeros(len(KINDS), np.float32)
+        return last.run(inputs=states)[0][0, 1:]
 
     def find(self, text: str, whole: Prepared | None = None) -> list[Passage]:
         """In the order of the text. `whole` is the same text, if it is normalised already."""
@@ -77,20 +105,21 @@ class Screen:
         if not len(ids := whole.token_ids(self.tokenize) if whole else self.tokenize(plain)):
             return []
         edges = self.sentence_edges(ids)
-        logits = self._filter.run(ids=ids, edges=edges)[0]
+        logits = self._filter.rate(ids, edges)
         found: list[tuple[Concern, int, int]] = []
         for first, after in sorted(suspect_runs(logits)):
             start, end, peak = int(edges[first]), int(edges[after]), logits[first:after].argmax()
             around = edges[max(first + peak - 1, 0) : first + peak + 3]
-            if kind := self._kind(ids[start:end], ids[around[0] : around[-1]]):
+            in_context = ids[around[0] : around[-1]]
+            if kind := self._kind(ids[start:end], in_context, float(logits[first + peak])):
                 if found and found[-1][0] is kind and start <= found[-1][2]:
                     start = found.pop()[1]
                 found.append((kind, start, end))
         return self._located(found, text, plain) if found else []
 
-    def _kind(self, passage: Ids, in_context: Ids) -> Concern | None:
+    def _kind(self, passage: Ids, in_context: Ids, filter_logit: float) -> Concern | None:
         """A likely passage is read again between both its neighbours, which explain many away."""
-        if (first := self.probabilities(passage)).sum() < 0.5:
+        if (first := self.probabilities(passage, filter_logit)).sum() < 0.5:
             return None
         second = first if len(in_context) == len(passage) else self.probabilities(in_context)
         chances = np.array([first.sum(), second.sum()], float).clip(1e-6, 1 - 1e-6)

@@ -1,7 +1,8 @@
 """The second stage: a pretrained transformer, fine-tuned to name a passage's concern."""
 
 import random
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -22,64 +23,66 @@ _SHARES, _EASY = (1.0, 0.6, 0.55, 0.5), 0.06
 _LAST_SHARE, _LAST_RATE, _SMOOTHING, _CONTEXT = 0.7, 6e-5, 0.02, 26
 _BATCH, _RATE, _WARM_UP = 32, 1e-4, 0.05
 _MINED_FOR_AN_EXAMPLE = 0.25  # Hard negatives from the corpora, for each example.
-_LOWER_LAYERS, _EARLY_WEIGHT = 3, 0.25
+# A second head, used only in training, makes an early layer tell concerns apart too.
+_EARLY_LAYER, _EARLY_WEIGHT = 3, 0.25
+_EXITS = (1, 3, 5, 8)  # The layers after which a stage ends, and may dismiss a passage.
+_EXIT_PASSAGES, _EXIT_PENALTY = 9000, 1e-3
 _OPEN, _CLOSE = 101, 102  # BERT's [CLS] and [SEP].
 
 Labelled = tuple[Ids, int]
 
 
-class LowerLayers(nn.Module):
-    """From a passage's tokens, without special ones, to their states and an early estimate."""
-
-    def __init__(self, encoder: Any) -> None:
-        super().__init__()
-        self.embeddings, self.layers = encoder.embeddings, encoder.encoder.layer[:_LOWER_LAYERS]
-        self.embeddings.word_embeddings.requires_grad_(False)  # Most words are never seen.
-        self.head = nn.Linear(encoder.config.hidden_size, 1 + len(KINDS))
-
-    def forward(self, ids: Tensor) -> tuple[Tensor, Tensor]:
-        """For passages of one length."""
-        ids = functional.pad(functional.pad(ids, (1, 0), value=_OPEN), (0, 1), value=_CLOSE)
-        states = _through(self.layers, self.embeddings(ids))
-        return states, self.head(states.mean(1)).softmax(-1)
-
-
-class UpperLayers(nn.Module):
-    """From those states to the probabilities of no concern, and of each of KINDS."""
-
-    def __init__(self, encoder: Any) -> None:
-        super().__init__()
-        self.layers = encoder.encoder.layer[_LOWER_LAYERS:]
-        self.head = nn.Linear(encoder.config.hidden_size, 1 + len(KINDS))
-
-    def forward(self, states: Tensor) -> Tensor:
-        """For passages of one length."""
-        logits: Tensor = self.head(_through(self.layers, states).mean(1))
-        return logits.softmax(-1)
-
-
 class Classifier(nn.Module):
-    """In two parts, so that a plainly harmless passage costs only the lower layers."""
+    """Its heads give the logits of no concern, and of each of KINDS."""
 
     def __init__(self, encoder: Any) -> None:
         super().__init__()
         self.config = encoder.config
-        self.lower, self.upper = LowerLayers(encoder), UpperLayers(encoder)
+        self.embeddings, self.layers = encoder.embeddings, encoder.encoder.layer
+        self.embeddings.word_embeddings.requires_grad_(False)  # Most words are never seen.
+        size = encoder.config.hidden_size
+        self.early_head, self.head = (nn.Linear(size, 1 + len(KINDS)) for _ in range(2))
+        self.exits = nn.ModuleList(nn.Linear(size, 1) for _ in _EXITS)  # See `_fit_exits`.
 
     def forward(self, passages: Sequence[Ids]) -> list[Tensor]:
-        """The logits of both parts, for passages of any length."""
+        """The logits of both heads, for passages of any length."""
+        means = self.mean_states(passages)
+        return [self.early_head(means[_EARLY_LAYER - 1]), self.head(means[-1])]
+
+    def mean_states(self, passages: Sequence[Ids]) -> Tensor:
+        """By layer, and then by passage."""
         ids = pad_sequence([torch.tensor([_OPEN, *passage, _CLOSE]) for passage in passages], True)
-        mask, states, logits = ids > 0, self.lower.embeddings(ids), []
-        for part in (self.lower, self.upper):
-            states = _through(part.layers, states, torch.where(mask, 0.0, -1e4)[:, None, None])
-            logits.append(part.head((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)))
-        return logits
+        mask, states, means = ids > 0, self.embeddings(ids), []
+        for layer in self.layers:
+            states = layer(states, torch.where(mask, 0.0, -1e4)[:, None, None])
+            means.append((states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True))
+        return torch.stack(means)
+
+    def stages(self) -> list["Stage"]:
+        """The same layers, cut at the exits."""
+        ranges, heads = pairwise((0, *_EXITS, len(self.layers))), [*self.exits, self.head]
+        return [
+            Stage(self.embeddings if first == 0 else None, self.layers[first:after], head)
+            for (first, after), head in zip(ranges, heads, strict=True)
+        ]
 
 
-def _through(layers: Iterable[nn.Module], states: Tensor, mask: Tensor | None = None) -> Tensor:
-    for layer in layers:
-        states = layer(states, mask)
-    return states
+class Stage(nn.Module):
+    """A few layers and a head. The first stage takes tokens, and the others take states."""
+
+    def __init__(self, embeddings: nn.Module | None, layers: nn.ModuleList, head: Any) -> None:
+        super().__init__()
+        self.embeddings, self.layers, self.head = embeddings, layers, head
+
+    def forward(self, inputs: Tensor) -> tuple[Tensor, ...]:
+        """The states and an exit's logit, or the last head's probabilities."""
+        if self.embeddings is not None:
+            ids = functional.pad(functional.pad(inputs, (1, 0), value=_OPEN), (0, 1), value=_CLOSE)
+            inputs = self.embeddings(ids)
+        for layer in self.layers:
+            inputs = layer(inputs, None)
+        logits = self.head(inputs.mean(1))
+        return (inputs, logits) if self.head.out_features == 1 else (logits.softmax(-1),)
 
 
 def suspect_passages(ordinary: Sequence[Ids], first_stage: Filter, count: int) -> list[Ids]:
@@ -136,7 +139,40 @@ def train_classifier(
             if step % 100 == 0:
                 print(f"Epoch {epoch + 1}: step {step} of {len(batches)}", flush=True)
         torch.save((model.state_dict(), optimiser.state_dict(), losses, epoch + 1), checkpoint)
-    return model.eval()
+    rng = random.Random(0)
+    seen = [_as_seen(example, mined, screen, first_stage, rng)[0] for example in examples] + mined
+    _fit_exits(model.eval(), rng.sample(seen, min(len(seen), _EXIT_PASSAGES)))
+    return model
+
+
+@torch.no_grad()
+def _fit_exits(model: Classifier, passages: list[Ids]) -> None:
+    """Each exit learns, from its layer's states, how likely the last head is to find a concern."""
+    passages.sort(key=len)
+    starts = range(0, len(passages), _BATCH)
+    means = torch.cat([model.mean_states(passages[start : start + _BATCH]) for start in starts], 1)
+    targets = 1 - model.head(means[-1]).softmax(-1)[:, HARMLESS, None]
+    for layer, head in zip(_EXITS, model.exits, strict=True):
+        assert isinstance(head, nn.Linear)
+        _logistic_regression(head, means[layer - 1], targets)
+
+
+def _logistic_regression(head: nn.Linear, states: Tensor, targets: Tensor) -> None:
+    """Fitted to standardised states, and then rescaled to take them as they are."""
+    spread, centre = torch.std_mean(states, 0)
+    standardised = (states - centre) / spread
+    optimiser = torch.optim.LBFGS(head.parameters(), max_iter=40, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
+        optimiser.zero_grad()
+        value = functional.binary_cross_entropy_with_logits(head(standardised), targets)
+        value = value + _EXIT_PENALTY * head.weight.square().sum()
+        value.backward()
+        return value
+
+    optimiser.step(loss)
+    head.weight.div_(spread)
+    head.bias.sub_(head.weight @ centre)
 
 
 def _learning_rate(epoch: int, through: float) -> float:

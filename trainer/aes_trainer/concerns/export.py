@@ -1,44 +1,48 @@
-"""Writes the screen's two graphs."""
+"""Writes the screen's filter and graphs."""
 
 from pathlib import Path
 
+import numpy as np
 import torch
+from torch import nn
 
-from aes_sdk.core.model.concerns import FILTER, LOWER, UPPER
+from aes_sdk.core.model.concerns import FILTER, STAGES
 from aes_trainer.concerns.classifier import Classifier
 from aes_trainer.concerns.filter import Filter
 from aes_trainer.export.graphs import convert_encoder, fused, quietly, save_graph
-from aes_trainer.export.tracing import OPSET, WINDOW_AXES, trace
+from aes_trainer.export.tracing import WINDOW_AXES, trace
+
+_LARGEST_SUM = 32_000
 
 
+@torch.no_grad()
 def write_filter(model: Filter, folder: Path) -> None:
-    """Its table stays in full precision: unpacking it for each essay would cost time."""
-    with quietly():
-        program = torch.onnx.export(
-            model,
-            (torch.arange(1000, 1050), torch.tensor([0, 9, 30, 50])),
-            dynamic_shapes=({0: "tokens"}, {0: "edges"}),
-            input_names=["ids", "edges"],
-            output_names=["logits"],
-            opset_version=OPSET,
-            verbose=False,
-        )
-    assert program is not None
-    save_graph(program.model_proto, folder / FILTER)
+    """As the arrays of the runtime's `Filter`. The model must be frozen."""
+    convolution, hidden, output = model.convolution, model.head[0], model.head[2]
+    assert model.table and isinstance(hidden, nn.Linear) and isinstance(output, nn.Linear)
+    tables = torch.stack([model.table.weight @ part.T for part in convolution.weight.chunk(3, 1)])
+    tables[1] += convolution.bias
+    # Each channel is scaled so that no sum of three tokens overflows 16 bits.
+    scales = tables.abs().amax(1).sum(0) / _LARGEST_SUM
+    np.savez(
+        folder / FILTER,
+        tables=(tables / scales).round().short().numpy(),
+        hidden=(hidden.weight * scales).numpy(),
+        hidden_bias=hidden.bias.numpy(),
+        output=output.weight.numpy(),
+        output_bias=output.bias.numpy(),
+    )
 
 
 def write_classifier(model: Classifier, folder: Path) -> None:
-    """Fused, and in int8."""
+    """A graph for each stage, fused and in int8."""
     model.config._attn_implementation = "eager"
-    ids, states = (
-        torch.arange(1000, 1036).reshape(3, 12),
-        torch.ones(3, 14, model.config.hidden_size),
-    )
-    with quietly():
-        graphs = {
-            LOWER: trace(model.lower, {"ids": ids}, WINDOW_AXES, "states", "early"),
-            UPPER: trace(model.upper, {"states": states}, WINDOW_AXES, "probabilities"),
-        }
-        for name, graph in graphs.items():
+    ids = torch.arange(1000, 1036).reshape(3, 12)
+    states = torch.ones(3, 14, model.config.hidden_size)
+    for name, stage in zip(STAGES, model.stages(), strict=True):
+        inputs = {"inputs": ids if name == STAGES[0] else states}
+        outputs = ["probabilities"] if name == STAGES[-1] else ["states", "logit"]
+        with quietly():
+            graph = trace(stage, inputs, WINDOW_AXES, *outputs)
             save_graph(fused(graph, model.config.num_attention_heads), folder / name)
-            convert_encoder(folder / name, "int8")
+        convert_encoder(folder / name, "int8")
