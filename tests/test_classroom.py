@@ -303,6 +303,8 @@ def test_an_earlier_class_goes_on_teaching_when_either_is_renamed_or_rescaled(ha
     ("label", "files"),
     [
         ("1", lambda text, n: {"a.zip": canvas_zip({"1": text}, n)}),
+        ("1", lambda text, _: {"a.zip": canvas_zip({"1": text})}),
+        ("1", lambda text, _: {"a.zip": zipped({"s_1_text.html": paragraphs(text)})}),
         ("1", lambda text, _: {"a.zip": moodle_zip({"1": text})}),
         ("1", lambda text, _: {"a.csv": as_csv([["id", "text"], ["1", text]])}),
         ("Ada Li", lambda text, _: {"a.csv": as_csv([["name", "text"], ["Ada Li", text]])}),
@@ -587,7 +589,7 @@ def test_hidden_words_make_a_new_version_only_with_a_concern():
 
 def test_every_student_of_the_class_and_its_list_is_in_the_plan_once():
     more = zipped({"s_2_9_b.txt": DI, "s_7_9_a.txt": DI, "s_7_10_b.txt": CY})
-    book = gradebook("12346", {"1": "5.00", "6": "EX"})
+    book = gradebook("12346", {"1": "5.00", "4": "2.00", "6": "EX"})
     desk = Desk(THREE, {"b.zip": more, "book.csv": book, "x.txt": ADA})
     for label in ("1", "3", "x.txt"):
         desk.decide(label, [4])
@@ -817,6 +819,16 @@ def test_in_an_edited_comment_the_models_sentences_still_follow_the_decision(tau
     assert edit.format("").strip() in comment
     taught.decide(key, comment=f"{PRAISE} Really.")
     assert taught.workbook()[key]["comment"] == f"{PRAISE} Really."
+
+
+@pytest.mark.parametrize("addition", ["", " See me."])
+def test_a_request_for_review_that_comes_back_with_the_marks_reaches_no_student(taught, addition):
+    taught.drop({"b.zip": canvas_zip({"140": "Parks are nice and I like them a lot."})})
+    shown = taught.draft().feedback("140").comment
+    assert shown.startswith(wording.FOR_REVIEW)
+    taught.decide("140", [2], how="changed", comment=shown + addition)
+    comment = taught.draft().workbook()["140"]["comment"]
+    assert comment and "closer look" not in comment and comment.endswith(addition.strip())
 
 
 def test_one_grade_encodes_and_explains_nothing_again(taught, monkeypatch):

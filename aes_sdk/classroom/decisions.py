@@ -11,6 +11,7 @@ from aes_sdk.classroom.model import Classroom, Decision, How, Json, Settings, St
 from aes_sdk.classroom.review import Review, Status, review_class
 from aes_sdk.classroom.rubrics import ClassRubric, KeptIds, WrittenMark
 from aes_sdk.core.errors import ConflictError, InputError, Problem
+from aes_sdk.core.feedback import wording
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.prompts.definition import WordLimits
 from aes_sdk.core.rubric import Rubric
@@ -264,6 +265,10 @@ def _decided(review: Review, change: Change, fresh: Feedback | None) -> Decision
         )
     if change.dismissed is not None:
         new = replace(new, dismissed=tuple(sorted(set(change.dismissed))))
+    if new.comment and wording.FOR_REVIEW in new.comment and room.rubric.is_complete(new.marks):
+        # A flagged draft's request for review is obsolete, also if a client sent it back.
+        left = new.comment.replace(wording.FOR_REVIEW, "").replace(wording.CHECK_THE_WORK, "")
+        new = replace(new, comment=left.strip() or None)
     is_amended = (new.marks, new.dismissed) != (old.marks, old.dismissed)
     if is_amended and old.comment and new.comment == old.comment:
         new = replace(new, comment=_without_outdated(old.comment, review, new))

@@ -209,8 +209,9 @@ def _objection(review: Review, choices: Choices) -> Problem | None:
     if status is Status.WAITING and not flags:
         return _UNCALIBRATED
     reasons = " ".join(review.reasons or (flag.reason for flag in flags))
-    cause = f"needs review: {', '.join(flags) or 'new version'}"
-    return Problem("needs_review", cause, flags=list(map(str, flags)), reasons=reasons)
+    facts = {"flags": list(map(str, flags)), "reasons": reasons}
+    in_short = ", ".join(flags) or "new version"
+    return Problem("needs_review", "needs review:", "{in_short}", in_short=in_short, **facts)
 
 
 def _allowed(review: Review, feedback: Feedback, concerns: Sequence[Passage]) -> Feedback:
@@ -231,7 +232,7 @@ def _written(line: Line, target: Target | None, choices: Choices) -> Line:
     if review and (origin := review.submission.origin).id == recipient.id:
         recipient = recipient._replace(file=origin.file, group=origin.group)
     reason = target.refusal(recipient) if target else None
-    if target and (entered := target.entered(recipient)[:20]) and not choices.overwrite:
+    if target and review and (entered := target.entered(recipient)[:20]) and not choices.overwrite:
         remedy = "{overwrite_grades} replaces it"
         reason = reason or Problem("already_graded", f"already graded ({entered});", remedy)
     if not (choices.every_page and review):

@@ -10,6 +10,7 @@ from typing import Any
 from aes_sdk.classroom import versions
 from aes_sdk.classroom.model import WORKSHEET, Classroom, Student, StudentList, Submission, new_id
 from aes_sdk.classroom.versions import HandIn, History, essay_hash, is_blank, without, words_of
+from aes_sdk.core.errors import Problem
 from aes_sdk.core.prompts.identities import name_key
 from aes_sdk.formats.records import FILES
 from aes_sdk.lms.protocol import Origin
@@ -227,10 +228,10 @@ class Register:
             if not same and len({student for student, _ in free}) <= _MOST_NAMESAKES:
                 same = [student for student, old in free if versions.is_revision(old, essay)]
             if free and not same:
-                self.notes.append(
-                    f"{essay.origin.id} came with another essay than before, and counts as a "
-                    "second student. If they are one person, merge them."
+                cause = (
+                    f"{essay.origin.id} came with another essay, and counts as a second student."
                 )
+                self.notes.append(Problem("second_student", cause, "If they are one, merge them."))
             student = same[0] if same else self.new_student()
             taken[student].append(essay)
             namesakes.append((student, essay))

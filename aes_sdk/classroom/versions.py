@@ -48,8 +48,11 @@ def with_hand_in(history: History, files: HandIn, decided: Container[int]) -> Hi
     attempts = [max(essay.origin.attempt or 0 for essay in each) for each in history]
     if not (new or (known and 0 < attempts[-1] < attempt)):
         return history
+    names = {old.origin.file for old in chain(*history)}
+    is_rewritten = any(essay.origin.file in names for essay in new)
     for index, other in enumerate(attempts):
-        if 0 < attempt <= other:  # By their names, these files are not the newest.
+        # By their names, these files are older than that hand-in, or are further files of it.
+        if 0 < attempt < other or (0 < attempt == other and not is_rewritten):
             placed = [history[index] + new] if attempt == other else [new, history[index]]
             return list(filter(None, [*history[:index], *placed, *history[index + 1 :]]))
     if new:  # A graded file stays an earlier version, so that the teacher is asked about the new.

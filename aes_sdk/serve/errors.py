@@ -72,9 +72,10 @@ DESK = Wording(
         "choose_assignment": "Choose one.",
         "reserved_title": "Give the class another name, or add Canvas's gradebook export.",
         "criteria_needed": "Give the rubric criteria, or download the grades.",
-        "has_comment": "for the grade, leave out the comments",
+        "has_comment": "to send the grade, untick “Include the comments”",
         "no_comments_column": "Switch on 'Feedback comments' there, or leave out the comments.",
-        "needs_review": "({reasons})",
+        "needs_review": "{reasons}",
+        "second_student": "If they are one person, open either essay to merge the two students.",
         "no_agreement": "Check your grades, or grade more essays.",
         # The desk has no control for what these would advise.
         **dict.fromkeys(["criteria_unchecked", "scores_rescaled", "returned_grades"], ""),
