@@ -17,7 +17,7 @@ pytestmark = pytest.mark.slow
 
 CLIENTS = ("cli", "ray", "serve")
 PYTHON_ONLY = {"essays", "ids", "store"}  # Keywords of Scorer that have no option.
-OTHER_PROGRAMS = re.compile("pip install|gunicorn")
+OTHER_PROGRAMS = re.compile("--force-reinstall|--preload")  # Options of pip and gunicorn.
 
 
 @cache

@@ -218,7 +218,7 @@ def _interval(
     """Around `centre`, which is on 0-1, and wide enough to hold the score."""
     margin = estimate.margin * prompt.interval_factor
     low, high = from_unit(centre - margin), from_unit(centre + margin)
-    return min(low, score), max(high, score)
+    return min(low, high, score), max(low, high, score)  # A conversion may reverse the order.
 
 
 def _confidence(estimate: Estimate, grading: Grading, score: float, prompt: FittedPrompt) -> float:

@@ -167,15 +167,9 @@ class Scorer:
         has_grades = essays is not None or scores is not None
         texts = arguments.as_list(essays, "essays") if has_grades else []
         graded = arguments.graded_entries(rubric, texts, scores if has_grades else [], ids)
-        prompt = Definition(
-            name,
-            rubric,
-            () if ungraded is None else tuple(arguments.class_entries(rubric, ungraded)),
-            arguments.teachers_text(assignment, "The assignment"),
-            arguments.teachers_text(template, "The template"),
-            arguments.as_typical(typical, rubric),
-            arguments.as_word_limits(words),
-        )
+        members = () if ungraded is None else tuple(arguments.class_entries(rubric, ungraded))
+        given = {"assignment": assignment, "template": template, "typical": typical, "words": words}
+        prompt = arguments.with_settings(Definition(name, rubric, members), given)
         return _told(self._engine.library.add(prompt.with_entries(graded), replace))
 
     def add_grades(

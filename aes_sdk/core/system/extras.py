@@ -33,6 +33,6 @@ def need_optimum() -> None:
     """Raise TrainingError unless Optimum's exporter is installed."""
     if _missing((*_TRAINING, "optimum")) or _missing(("optimum.exporters.onnx",)):
         raise TrainingError(
-            "--exporter optimum needs the extra aes-sdk[optimum]. It pins an older transformers, "
+            "Optimum's exporter needs the extra aes-sdk[optimum]. It pins an older transformers, "
             'so give it an environment of its own: in a clone, run pip install ".[optimum]"'
         )
