@@ -309,6 +309,26 @@ def test_the_comment_follows_the_teachers_marks():
     assert with_decision(dataclasses.replace(drafted, result=final), final).strengths == ()
 
 
+def test_no_remark_contradicts_the_mark_on_the_criterion_that_it_is_about():
+    def result(*scores):
+        criteria = {
+            name: CriterionResult(score, score, (1, 4), Scale(1, 4), None, 1, True)
+            for name, score in zip(("Use of evidence", "Counterargument"), scores, strict=True)
+        }
+        return Result(
+            score=sum(scores), scale=Scale(2, 8), prompt=None, model="", criteria=criteria
+        )
+
+    praise = WORDING["evidence"][0].format(quote="“It was cold.”")
+    step = WORDING["no counterclaim"][0]
+    remarks = {"strengths": (praise,), "next_steps": (step,), "comment": f"{praise} {step}"}
+    drafted = Feedback(result=result(3, 2), text=STORY, **remarks)
+    assert with_decision(drafted, result(4, 1)).comment == drafted.comment
+    assert with_decision(drafted, result(3, 4)).comment == praise
+    lowered = with_decision(drafted, result(1, 2)).comment
+    assert lowered.endswith(step) and praise not in lowered
+
+
 def test_a_decision_ends_the_request_for_review(scorer):
     drafted = scorer.explain(example("ben")[:80], "late-start")
     assert drafted.result.needs_review

@@ -73,14 +73,20 @@ def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int]
         return _without_remarks(amended)
     strengths, steps, weaker = feedback.strengths, feedback.next_steps, feedback.weaker_criterion
     drafted, final = _shares(feedback.result, as_predicted=True), _shares(result)
+    lowered = [name for name, share in final.items() if share < min(drafted.get(name, 0), 0.5)]
     # Praise of the language would jar with a mark that the teacher lowered to below the middle.
-    if any(share < min(drafted.get(name, 0), 0.5) for name, share in final.items()):
+    if lowered:
         strengths = tuple(s for s in strengths if wording.key_of(s) not in wording.LANGUAGE_PRAISE)
+    # A criterion's mark outranks the model's view of the part that the criterion is named after.
+    full = [name for name, share in final.items() if share == 1 > drafted.get(name, 1)]
+    strengths = tuple(s for s in strengths if not wording.is_about(s, lowered))
+    steps = tuple(step for step in steps if not wording.is_about(step, full))
     if final != drafted and weaker not in lowest(final):
         weaker = None
     is_correcting = bool(steps) and wording.key_of(steps[-1]) in wording.CORRECTIONS
     is_stale = is_correcting and mistakes != feedback.mistakes
-    if not is_stale and (strengths, weaker) == (feedback.strengths, feedback.weaker_criterion):
+    remarks = feedback.strengths, feedback.next_steps, feedback.weaker_criterion
+    if not is_stale and (strengths, steps, weaker) == remarks:
         return amended
     quoter = Quoter.of_feedback(amended)
     if is_stale:

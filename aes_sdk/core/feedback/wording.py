@@ -4,6 +4,7 @@ A {quote} is a whole sentence with its stop where it ends a remark, and may be c
 """
 
 import re
+from collections.abc import Iterable
 
 from aes_sdk.core.flags import Flag
 
@@ -271,6 +272,14 @@ _LINKS = {
 
 WORDING: dict[str, tuple[str, ...]] = _STRENGTHS | _IDEAS | CORRECTIONS | _HABITS | _LINKS
 LANGUAGE_PRAISE = ("word choice", "variety", "careful spelling")
+# Words in a criterion's name, and the remarks that judge the same thing.
+_TOPICS = {
+    "thesis|position|claim|argument|ideas": ("position", "claim", "reason", "view"),
+    "evidence|support|develop|example|source": ("evidence", "example", "source", "meaning"),
+    "counter|rebuttal|opposing": ("counterclaim", "rebuttal", "other view", "no counterclaim"),
+    "intro|opening|organi[sz]|structure": ("lead", "no lead", "signpost"),
+    "conclusion|ending|organi[sz]|structure": ("conclusion",),
+}
 _KEYS = {re.sub("{.*", "“", text): key for key, texts in WORDING.items() for text in texts}
 
 
@@ -278,3 +287,9 @@ def key_of(remark: str) -> str | None:
     """Which remark a finished sentence is, going by its words up to its first quotation."""
     opening, quotation_mark, _ = remark.partition("“")
     return _KEYS.get(opening + quotation_mark)
+
+
+def is_about(remark: str, criteria: Iterable[str]) -> bool:
+    """Whether a remark judges what one of these criteria is named after."""
+    key, names = (key_of(remark) or "").removesuffix(", unshown"), " ".join(criteria).lower()
+    return any(key in keys and re.search(rf"\b({words})", names) for words, keys in _TOPICS.items())
