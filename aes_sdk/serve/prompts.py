@@ -1,7 +1,6 @@
 """The routes for a tenant's prompts, their grades and their students."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import Any
 
 from fastapi import APIRouter
@@ -122,13 +121,7 @@ def _definition(name: str, body: models.PromptRequest) -> Definition:
 
 
 def _with_settings(prompt: Definition, body: models.PromptSettings) -> Definition:
-    checked: dict[str, Any] = {
-        "assignment": arguments.teachers_text(body.assignment, "The assignment"),
-        "template": arguments.teachers_text(body.template, "The template"),
-        "typical": arguments.as_typical(body.typical, prompt.rubric),
-        "words": arguments.as_word_limits(body.words),
-    }
-    return replace(prompt, **{name: checked[name] for name in body.model_fields_set & set(checked)})
+    return arguments.with_settings(prompt, body.model_dump(exclude_unset=True, exclude={"essays"}))
 
 
 def _entries(rubric: Rubric, essays: Sequence[models.NewGrade], corrections: bool) -> list[Entry]:
