@@ -39,7 +39,7 @@ picks = st.integers(0, 99)
 
 @cache
 def store():
-    return classes.Classes(open_database("sqlite://"), "default")
+    return classes.SqlClasses(open_database("sqlite://"), "default")
 
 
 @dataclass

@@ -20,7 +20,7 @@ from serving import ok
 
 from aes_sdk.core.flags import MAX_CHARACTERS, Concern
 from aes_sdk.core.text.document import Document
-from aes_sdk.sql.classes import Classes
+from aes_sdk.sql.classes import SqlClasses
 from aes_sdk.sql.database import open_database
 from aes_sdk.sql.store import DEFAULT_TENANT
 
@@ -241,7 +241,7 @@ def test_what_was_accepted_before_concerns_were_found_does_not_go_out(room):
             decisions[key] = replace(decisions[key], kept=kept, comment=comment)
         return stored.changed(submissions=submissions, decisions=decisions)
 
-    Classes(open_database(room.http.url), DEFAULT_TENANT).change(room.id, with_concerns)
+    SqlClasses(open_database(room.http.url), DEFAULT_TENANT).change(room.id, with_concerns)
     rows, book = room.rows(), room.workbook()
     assert [rows[row["id"]]["status"] for row in (accepted, graded)] == ["concern", "graded"]
     assert [book[row["id"]]["score"] for row in (accepted, graded)] == [None, graded["marks"][0]]

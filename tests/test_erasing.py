@@ -26,7 +26,7 @@ from aes_sdk.core.errors import ConflictError
 from aes_sdk.core.prompts.identities import PROMPT, Id, Mention, Place, identify, moodle_ids
 from aes_sdk.formats.sources import read_table
 from aes_sdk.lms.platforms import without_students
-from aes_sdk.sql.classes import Classes
+from aes_sdk.sql.classes import SqlClasses
 from aes_sdk.sql.database import open_database
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")
@@ -56,7 +56,7 @@ def desk(tmp_path, monkeypatch):
     monkeypatch.setattr(click, "get_app_dir", lambda _: str(tmp_path))
     url = f"sqlite:///{tmp_path / 'aes.sqlite'}"
     with started(url) as http:
-        http.classes = Classes(open_database(url), "default")
+        http.classes = SqlClasses(open_database(url), "default")
         yield http
 
 
@@ -166,7 +166,7 @@ def test_no_draft_undo_step_note_or_title_names_them_afterwards(desk, tmp_path):
 
 def test_a_released_database_loses_one_student_and_keeps_the_rest(tmp_path):
     path = Path(shutil.copy(FIXTURES / "database-v2" / "aes.sqlite", tmp_path))
-    classes = Classes(open_database(f"sqlite:///{path}"), "default")
+    classes = SqlClasses(open_database(f"sqlite:///{path}"), "default")
     (before,) = classes.all()
     gone, *others = before.submissions.values()
     number = gone.origin.id.removeprefix("Participant ")

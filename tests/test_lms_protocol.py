@@ -19,7 +19,7 @@ from aes_sdk.core.rubric import Rubric
 from aes_sdk.formats.documents import read_document
 from aes_sdk.formats.essays import read_essays
 from aes_sdk.formats.pages.student_pages import letter
-from aes_sdk.formats.records import Entry
+from aes_sdk.formats.records import FileEntry
 from aes_sdk.formats.sources import read_table
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.downloads import origins_of, read_download
@@ -31,7 +31,7 @@ RESULT = Result(score=4, raw=4.1, scale=Scale(1, 6), prompt="p", model="m", word
 
 
 def origins(*names):
-    table = read_download("in.zip", [Entry(name, ADA.encode) for name in names], pytest.fail)
+    table = read_download("in.zip", [FileEntry(name, ADA.encode) for name in names], pytest.fail)
     return origins_of(table.platform, list(read_essays(table, Columns(), pytest.fail)))
 
 
@@ -207,7 +207,7 @@ def test_a_letter_keeps_words_apart_at_any_kind_of_space(suffix):
 
 
 def test_a_download_tells_how_much_of_it_has_been_read():
-    entries = [Entry(f"ada_{n}_9_a.txt", lambda: b"An essay.") for n in (1, 2, 3, 4)]
+    entries = [FileEntry(f"ada_{n}_9_a.txt", lambda: b"An essay.") for n in (1, 2, 3, 4)]
     table = read_download("in.zip", entries, print)
     assert table.progress() == 0
     assert [table.progress() for _ in table.records] == [0.25, 0.5, 0.75, 1]

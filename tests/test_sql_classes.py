@@ -17,7 +17,7 @@ from aes_sdk.core.errors import UnknownClassError
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.sql import classes as storage
-from aes_sdk.sql.classes import Classes, new_class_id
+from aes_sdk.sql.classes import SqlClasses, new_class_id
 from aes_sdk.sql.database import open_database
 
 GRADEBOOK = b"Student,ID,Section,Essay (7)\nPoints Possible,,,6\nAda L,101,A,\nBen M,102,A,\n"
@@ -25,7 +25,7 @@ GRADEBOOK = b"Student,ID,Section,Essay (7)\nPoints Possible,,,6\nAda L,101,A,\nB
 
 @pytest.fixture
 def classes(database):
-    return Classes(open_database(database), "north")
+    return SqlClasses(open_database(database), "north")
 
 
 @pytest.fixture
@@ -85,7 +85,7 @@ def test_another_instances_change_is_seen(classes, room):
 
 def test_no_other_tenant_reaches_a_class(classes, room, database):
     classes.save_drafts(room, {"key": 1})
-    other = Classes(open_database(database), "south")
+    other = SqlClasses(open_database(database), "south")
     other.forget_drafts(room.id)
     assert other.all() == other.headers() == other.some([room.id]) == other.headers([room.id]) == []
     assert (other.drafts(room.id), classes.drafts(room.id)) == (None, {"key": 1})

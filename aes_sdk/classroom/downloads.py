@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from aes_sdk.classroom.drafts import Drafts, as_essay
 from aes_sdk.classroom.model import GRADEBOOK, WORKSHEET, Classroom, Submission
-from aes_sdk.classroom.plan import Choices, Line, Plan, make_plan
+from aes_sdk.classroom.plan import Choices, Plan, PlanLine, make_plan
 from aes_sdk.classroom.review import TEACHERS, Status
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.feedback.amend import with_concerns
@@ -14,7 +14,7 @@ from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.result import Result
 from aes_sdk.core.text.document import Document
-from aes_sdk.formats.output.rows import Layout, Outcome, criteria_of
+from aes_sdk.formats.output.rows import ExtraColumns, Outcome, criteria_of
 from aes_sdk.formats.output.xlsx import write_workbook
 from aes_sdk.formats.pages.student_pages import student_pages
 from aes_sdk.lms.canvas.gradebook import ASSIGNMENT
@@ -82,13 +82,13 @@ def write_download(room: Classroom, plan: Plan, kind: Kind) -> bytes:
         named = [(to.name or to.id, feedback) for to, _, feedback, *_ in plan.entries if feedback]
         return student_pages(named, with_score=True).encode(errors="replace")
     if kind is Kind.WORKBOOK:
-        layout = Layout(criteria_of(room.rubric.rubric), ["graded_by", "no_grade_because"])
+        layout = ExtraColumns(criteria_of(room.rubric.rubric), ["graded_by", "no_grade_because"])
         write_workbook(file := io.BytesIO(), [[_row(room, line) for line in plan.lines]], layout)
         return file.getvalue()
     return plan.write()
 
 
-def _row(room: Classroom, line: Line) -> Outcome:
+def _row(room: Classroom, line: PlanLine) -> Outcome:
     """A workbook row, with the concerns of all the student's essays, even those set aside."""
     review, blank = line.review, Result(scale=room.rubric.rubric.total.scale, prompt=None, model="")
     feedback, graded_by = line.feedback or Feedback(result=blank, text=""), ""

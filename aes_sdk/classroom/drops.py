@@ -17,7 +17,7 @@ from aes_sdk.core.text.document import Document
 from aes_sdk.formats import limits
 from aes_sdk.formats.documents import format_suffix
 from aes_sdk.formats.essays import Essay, read_essays
-from aes_sdk.formats.records import FILES, Entry, Table
+from aes_sdk.formats.records import FILES, FileEntry, Table
 from aes_sdk.formats.sources import holds_many, read_limited
 from aes_sdk.formats.tables.choosing import choose_columns
 from aes_sdk.formats.tables.columns import Columns
@@ -59,7 +59,9 @@ def read_drop(
     """Read each file from its name and content. Raise InputError if none can be read."""
     drop = Drop()
     readers = [partial(_read_file, *file, columns) for file in files if holds_many(file[0])]
-    loose = [Entry(name, partial(read_limited, io)) for name, io in files if not holds_many(name)]
+    loose = [
+        FileEntry(name, partial(read_limited, io)) for name, io in files if not holds_many(name)
+    ]
     if loose:
         readers.append(partial(_read_loose, sorted(loose, key=lambda entry: entry.name)))
     drop.is_one_document = len(files) == len(loose) == 1
@@ -94,7 +96,7 @@ def submission_of(origin: Origin, text: Document, error: str | None = None) -> S
     return essay if is_kept else replace(essay, text=Document())
 
 
-def _read_loose(entries: list[Entry], drop: Drop, limited: Limited) -> list[Submission]:
+def _read_loose(entries: list[FileEntry], drop: Drop, limited: Limited) -> list[Submission]:
     return _submissions(read_download("The upload", entries, drop.note), Columns(), drop, limited)
 
 

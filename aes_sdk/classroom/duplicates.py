@@ -11,10 +11,10 @@ from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.result import Result
 from aes_sdk.core.scoring.copies import (
+    CopyVerdict,
     Hashed,
     Originals,
-    Student,
-    Verdict,
+    Writer,
     comparing,
     originals_of,
     without_ending,
@@ -69,11 +69,11 @@ def flag_hashed(
     rows = count(1)
     with comparing(originals or partial(originals_of, engine)) as comparison:
 
-        def add(outcome: Outcome, hashed: Hashed | None) -> tuple[int, Student] | None:
+        def add(outcome: Outcome, hashed: Hashed | None) -> tuple[int, Writer] | None:
             student = student_of(outcome.essay, next(rows))
             return hashed and (comparison.add(outcome.result.prompt, student, hashed), student)
 
-        def added() -> Iterator[list[tuple[Outcome, tuple[int, Student] | None]]]:
+        def added() -> Iterator[list[tuple[Outcome, tuple[int, Writer] | None]]]:
             yield from ([(pair[0], add(*pair)) for pair in chunk] for chunk in chunks)
             comparison.finish()
 
@@ -84,15 +84,13 @@ def flag_hashed(
             ]
 
 
-def student_of(essay: Essay, row: int) -> Student:
+def student_of(essay: Essay, row: int) -> Writer:
     """The essay's author. Each row without an id counts as a separate one."""
     told, shown = essay.record.submission, essay.id.strip() or f"row {row}"
     person = (AUTHOR.cell(essay.record) or "").strip()
     known_as = person or (without_ending(shown) if essay.has_id else f"in row {row}")
     aliases = filter(None, (person, told.student if told else essay.name))
-    return Student(
-        shown, author_of(told.group if told else "", known_as), (*aliases,), essay.has_id
-    )
+    return Writer(shown, author_of(told.group if told else "", known_as), (*aliases,), essay.has_id)
 
 
 def has_grade(result: Result) -> bool:
@@ -101,7 +99,7 @@ def has_grade(result: Result) -> bool:
 
 
 def with_verdict(
-    outcome: Outcome, verdict: Verdict, engine: Engine, scale: Grading | None
+    outcome: Outcome, verdict: CopyVerdict, engine: Engine, scale: Grading | None
 ) -> Outcome:
     """An essay that was given another student's grade is scored again, as one that has none."""
     essay, result, _ = outcome

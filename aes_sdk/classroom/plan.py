@@ -21,7 +21,7 @@ from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.flags import Flag, Passage
 from aes_sdk.core.result import Result
 from aes_sdk.formats.output.rows import shown_score
-from aes_sdk.lms.protocol import Entry, Recipient, Target
+from aes_sdk.lms.protocol import Recipient, Target, UploadEntry
 
 _NO_SUBMISSION = Problem("no_submission", "has no submission, or a blank one")
 _CONCERN = Problem(
@@ -55,13 +55,13 @@ class Choices(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Line:
+class PlanLine:
     """One student's `entry`, or else the `reason` for none, worded to follow their name."""
 
     student: Student
     review: Review | None  # Of the essay that counts, if they handed in any.
     reason: Problem | None = None
-    entry: Entry | None = None
+    entry: UploadEntry | None = None
     feedback: Feedback | None = None
 
     @property
@@ -75,21 +75,21 @@ class Plan:
     """The preview, the summary and the file are all made from this."""
 
     target: Target | None  # None for pages and workbooks, which no platform reads.
-    lines: Sequence[Line]
+    lines: Sequence[PlanLine]
     warnings: Sequence[str] = ()  # About the class's grades as a whole.
 
     @property
-    def sent(self) -> list[Line]:
+    def sent(self) -> list[PlanLine]:
         """The students who get something."""
         return [line for line in self.lines if line.entry]
 
     @property
-    def left(self) -> list[Line]:
+    def left(self) -> list[PlanLine]:
         """The students who get nothing."""
         return [line for line in self.lines if not line.entry]
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[UploadEntry]:
         """What is written."""
         return [line.entry for line in self.lines if line.entry]
 
@@ -163,11 +163,13 @@ def record_hand_back(room: Classroom, plan: Plan) -> Classroom:
     return room if sent <= room.handed_back else room.changed(handed_back=room.handed_back | sent)
 
 
-def _choose(student: Student, reviews: list[Review], has_concern: bool, choices: Choices) -> Line:
+def _choose(
+    student: Student, reviews: list[Review], has_concern: bool, choices: Choices
+) -> PlanLine:
     """The essay that counts for a student, and any reason why its score is no grade."""
     live = [review for review in reviews if review.status is not Status.SET_ASIDE]
     if not live:
-        return Line(student, None, _NO_SUBMISSION)
+        return PlanLine(student, None, _NO_SUBMISSION)
     several = f"handed in {len(live)} files or texts"
     if decided := [review for review in live if review.status in DECIDED]:
         chosen, reason = decided[0], None
@@ -181,14 +183,14 @@ def _choose(student: Student, reviews: list[Review], has_concern: bool, choices:
             reason = Problem(
                 "several_files", f"{several};", remedy, score=shown_score(chosen.result)
             )
-        return Line(student, chosen, reason)
+        return PlanLine(student, chosen, reason)
     if has_concern:
-        return Line(student, max(live, key=lambda review: bool(review.concerns)), _CONCERN)
+        return PlanLine(student, max(live, key=lambda review: bool(review.concerns)), _CONCERN)
     scored = [review for review in live if review.result.score is not None]
     chosen = (scored or live)[0]
     if len(scored) > 1 or (len(live) > 1 and not choices.flagged):
-        return Line(student, chosen, Problem("several_files", several))
-    return Line(student, chosen, _objection(chosen, choices))
+        return PlanLine(student, chosen, Problem("several_files", several))
+    return PlanLine(student, chosen, _objection(chosen, choices))
 
 
 def _objection(review: Review, choices: Choices) -> Problem | None:
@@ -223,7 +225,7 @@ def _allowed(review: Review, feedback: Feedback, concerns: Sequence[Passage]) ->
     return replace(with_concerns(feedback, concerns), comment=review.comment or "")
 
 
-def _written(line: Line, target: Target | None, choices: Choices) -> Line:
+def _written(line: PlanLine, target: Target | None, choices: Choices) -> PlanLine:
     """The line with its entry, or with a reason. The platform's reasons come before ours."""
     student, review, feedback = line.student, line.review, line.feedback
     platform = target.platform if target else ""
@@ -240,7 +242,7 @@ def _written(line: Line, target: Target | None, choices: Choices) -> Line:
     if reason or not review:
         return replace(line, reason=reason)
     result = feedback.result if feedback else review.result
-    entry: Entry | Problem = Entry(recipient, result, feedback)
+    entry: UploadEntry | Problem = UploadEntry(recipient, result, feedback)
     is_letter = target and platform and not target.holds_grades
     if is_letter and result.flags and not (feedback and feedback.comment):
         entry = _NO_COMMENT

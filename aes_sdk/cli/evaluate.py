@@ -87,7 +87,7 @@ def evaluate(
         returned = None if all_rows else ReturnedGrades(engine, options.upload_log(), prompt)
         scoring = Scoring(engine, prompt, score, returned)
     with open_input(source, columns, warn, any_submissions=True) as opened:
-        check_output(report, *opened.table.origins)
+        check_output(report, *opened.table.paths)
         evaluation, sample = evaluate_table(opened, columns, ratings, scoring, warn, worded)
     if report:
         with open_output(report) as file:

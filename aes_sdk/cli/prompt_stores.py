@@ -146,12 +146,12 @@ def _holdings(model: options.Model, storage: options.Storage) -> "Holdings":
     if tenant is None and (options.is_typed("prompts_dir") or not options.embedded_file().exists()):
         return Holdings(libraries)
     database = options.open_database(storage.database or options.EMBEDDED)
-    from aes_sdk.sql.classes import Classes
+    from aes_sdk.sql.classes import SqlClasses
     from aes_sdk.sql.store import DEFAULT_TENANT, store_in
 
     if tenant is None:
         libraries.append(engine.with_store(store_in(database, DEFAULT_TENANT)).library)
-    return Holdings(libraries, Classes(database, tenant or DEFAULT_TENANT))
+    return Holdings(libraries, SqlClasses(database, tenant or DEFAULT_TENANT))
 
 
 _everything = options.group("holdings", _holdings, options.model, options.storage)

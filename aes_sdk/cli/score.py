@@ -28,7 +28,7 @@ from aes_sdk.formats.essays import Essay, read_essays
 from aes_sdk.formats.output import rows
 from aes_sdk.formats.output.findings import Findings, in_words, name_of
 from aes_sdk.formats.output.journal import Journal
-from aes_sdk.formats.output.rows import Layout, Outcome, Scored, shown_score
+from aes_sdk.formats.output.rows import ExtraColumns, Outcome, Scored, shown_score
 from aes_sdk.formats.output.xlsx import write_workbook
 from aes_sdk.formats.pages.class_report import write_class_report
 from aes_sdk.formats.records import SubmissionInfo, Table
@@ -88,7 +88,7 @@ def score(
 
     with open_input(source, columns, warn, ignore=path) as opened:
         table = opened.table
-        output.check_output(path, *table.origins)  # Such as a folder's files.
+        output.check_output(path, *table.paths)  # Such as a folder's files.
         by_row = prompt is None and columns.prompt.column(table)
         rubric = None if by_row else engine.library.fitted(prompt).rubric
         keep = destination.keep_columns
@@ -112,7 +112,7 @@ def score(
             names = sorted(store.names()) if by_row else filter(None, [prompt])
             settings = prompt, scale, replace(columns, submissions=None), model.device, feedback
             return {
-                "the input": _digest_of_files(table.origins),
+                "the input": _digest_of_files(table.paths),
                 "the model": engine.bundle.model_id,
                 "a prompt": _digest_of_prompts(store, names),
                 "an option": repr(settings),
@@ -141,7 +141,7 @@ def _named(essay: Essay, gradebook: Roster) -> Essay:
     return replace(essay, record=replace(essay.record, submission=handed_in))
 
 
-def _layout(kept: Chosen | None, rubric: Rubric | None, library: PromptLibrary) -> Layout:
+def _layout(kept: Chosen | None, rubric: Rubric | None, library: PromptLibrary) -> ExtraColumns:
     """The output's columns. `rubric` is None if each row names its prompt."""
     others = []
     if kept:
@@ -149,11 +149,13 @@ def _layout(kept: Chosen | None, rubric: Rubric | None, library: PromptLibrary) 
         used = {role.find(names) for role in (columns.text, columns.id, columns.prompt)}
         others = [name for name in dict.fromkeys(names) if name and name not in used]
     if rubric:
-        return Layout(rows.criteria_of(rubric), others)
-    return Layout(None if any(info.criteria for info in library.infos().values()) else {}, others)
+        return ExtraColumns(rows.criteria_of(rubric), others)
+    return ExtraColumns(
+        None if any(info.criteria for info in library.infos().values()) else {}, others
+    )
 
 
-def _write_table(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
+def _write_table(file: TextIO, chunks: Iterable[Scored], layout: ExtraColumns) -> None:
     """Results in columns, for a person to read. Essays with a concern come first."""
     pairs = sorted(layout.with_criteria(chunks), key=lambda pair: not pair[0].result.concerns)
     cells = [_table_cells(*pair) for pair in pairs]
@@ -249,7 +251,7 @@ def _journal(
     path: Path | None, table: Table, resume: bool, conditions: Callable[[], dict[str, str]]
 ) -> Iterator[Journal | None]:
     """The journal for --resume, or None if the run reads from a pipe or writes to one."""
-    from_pipe = not table.origins or table.origins[0].is_fifo() or table.origins[0].is_char_device()
+    from_pipe = not table.paths or table.paths[0].is_fifo() or table.paths[0].is_char_device()
     if path is None or output.is_device(path) or from_pipe:
         if resume:
             raise InputError("--resume needs files on both sides. Name the input, and give -o.")

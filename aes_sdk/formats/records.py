@@ -51,12 +51,12 @@ class Table:
     # The LMS or form that wrote it, whose records then have a `submission`, or FILES.
     platform: str | None = None
     # The files that it is read from. Empty for standard input.
-    origins: tuple[Path, ...] = ()
+    paths: tuple[Path, ...] = ()
     delimiter: str = ","
 
 
 @dataclass(frozen=True)
-class Entry:
+class FileEntry:
     """One file of a folder or zip, which is read only when it is needed."""
 
     name: str  # Its path in the folder or zip. It is only shown, and never opened.
@@ -73,8 +73,8 @@ class Folder:
     """The files of a folder or zip, sorted by path, without system files such as .DS_Store."""
 
     name: str
-    entries: list[Entry]
-    origins: tuple[Path, ...] = ()  # The files on disk, if any.
+    entries: list[FileEntry]
+    paths: tuple[Path, ...] = ()  # The files on disk, if any.
 
 
 FILES = "files"

@@ -30,7 +30,16 @@ from aes_sdk.formats.documents import (
     read_essay_file,
     refusal,
 )
-from aes_sdk.formats.records import FILES, GENERATOR, Entry, Folder, Record, Table, Warn, locating
+from aes_sdk.formats.records import (
+    FILES,
+    GENERATOR,
+    FileEntry,
+    Folder,
+    Record,
+    Table,
+    Warn,
+    locating,
+)
 from aes_sdk.formats.streams import buffered, text_lines, text_up_to
 from aes_sdk.formats.tables.columns import Columns, Role
 from aes_sdk.formats.tables.delimited import is_empty_row, is_header, read_delimited
@@ -99,7 +108,7 @@ def open_source(
 
             if isinstance(found, Table) and size and format_suffix(path.name) != ".zip":
                 found = replace(found, progress=found.progress or progress)
-            yield replace(found, origins=(path,))
+            yield replace(found, paths=(path,))
 
 
 @contextmanager
@@ -175,7 +184,7 @@ def _file(stream: io.BufferedReader, name: str, columns: Columns, warn: Warn) ->
         raise InputError(
             f"{name}: {suffix} files cannot be read. {SAVE_AS} Save a table as .xlsx or .csv."
         )
-    file = read_essay_file(Entry(file_name, partial(read_limited, stream)), warn)
+    file = read_essay_file(FileEntry(file_name, partial(read_limited, stream)), warn)
     return _one_essay(name, file_name, file)
 
 
@@ -221,7 +230,7 @@ def _folder(folder: Path, ignore: Path | None = None) -> Folder:
         ignore = None
     files = sorted(_walk(folder, ignore.resolve() if ignore else None, ()))
     names = (unicodedata.normalize("NFC", path.relative_to(folder).as_posix()) for path in files)
-    entries = [Entry(n, partial(read_file, path)) for n, path in zip(names, files, strict=True)]
+    entries = [FileEntry(n, partial(read_file, path)) for n, path in zip(names, files, strict=True)]
     return Folder(str(folder), entries, tuple(files))
 
 
@@ -245,7 +254,7 @@ def _walk(folder: Path, ignore: Path | None, parents: tuple[Path, ...]) -> Itera
             yield path
 
 
-def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
+def zip_entries(stream: IO[bytes], name: str) -> list[FileEntry]:
     """The zip's files, without system files. They can be read while `stream` is open."""
     archive = open_zip(stream, name)
     named = [(entry_name(info), info) for info in archive.infolist()]
@@ -253,7 +262,7 @@ def zip_entries(stream: IO[bytes], name: str) -> list[Entry]:
     for label, info in sorted(named, key=lambda pair: pair[0].split("/")):  # As paths sort.
         if not label.rpartition("/")[2] or any(map(_is_system, label.split("/"))):
             continue
-        entries.append(Entry(label, partial(read_entry, archive, info, limits.ESSAY_FILE)))
+        entries.append(FileEntry(label, partial(read_entry, archive, info, limits.ESSAY_FILE)))
         # One student's huge file gets an error in its row. It is not unpacked, so does not count.
         is_huge = info.file_size > limits.ESSAY_FILE or is_bomb(info.file_size, info.compress_size)
         if not (is_huge or refusal(label)):

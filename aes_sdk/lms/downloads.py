@@ -20,7 +20,7 @@ from aes_sdk.formats.documents import (
 from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.records import (
     FILES,
-    Entry,
+    FileEntry,
     Record,
     SubmissionInfo,
     Table,
@@ -33,7 +33,7 @@ from aes_sdk.lms.protocol import Origin
 _PAGE_PICTURE = re.compile(r"(.*/)?images/image\d+\.(?:png|jpe?g|gif)")
 
 
-def read_download(name: str, entries: list[Entry], warn: Warn) -> Table:
+def read_download(name: str, entries: list[FileEntry], warn: Warn) -> Table:
     """A record for each essay. The table's platform is the one whose names most files have."""
     files = _without_page_pictures(entries)
     layout = next((layout for layout in LAYOUTS.values() if layout.fits(files)), None)
@@ -48,7 +48,7 @@ def read_download(name: str, entries: list[Entry], warn: Warn) -> Table:
     return Table(name, ["id", "text"], records, progress, layout.platform if layout else FILES)
 
 
-def _without_page_pictures(entries: list[Entry]) -> list[Entry]:
+def _without_page_pictures(entries: list[FileEntry]) -> list[FileEntry]:
     """Google Docs saves a web page with its pictures in a folder beside it. They are no essays."""
     pages = (entry.name for entry in entries if format_suffix(entry.name) in HTML_SUFFIXES)
     folders = {name[: name.rfind("/") + 1] for name in pages}

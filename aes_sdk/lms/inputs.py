@@ -102,7 +102,7 @@ def worksheet_beside(download: Path, output: Path | None) -> Path:
 
 def _zip_beside(worksheet: Worksheet, warn: Warn) -> Path | None:
     found = []
-    for path in worksheet.table.origins:  # None for standard input.
+    for path in worksheet.table.paths:  # None for standard input.
         for other in sorted(path.parent.glob("*.[zZ][iI][pP]")):
             with suppress(InputError, OSError), open_folder(other) as folder:
                 if not are_named_apart(path, other) and belong_together(worksheet, folder):
@@ -120,11 +120,11 @@ def _zip_beside(worksheet: Worksheet, warn: Warn) -> Path | None:
 def _recognise(found: Table | Folder, columns: Columns, warn: Warn) -> Input:
     """Tell a download, a worksheet and a form apart. A worksheet is not yet joined to its zip."""
     if isinstance(found, Folder):
-        return Input(replace(read_download(found.name, found.entries, warn), origins=found.origins))
+        return Input(replace(read_download(found.name, found.entries, warn), paths=found.paths))
     table, worksheet = as_worksheet(found)
     if worksheet or table.platform:
         return Input(table, worksheet)
-    return Input(as_form(table, columns.text, warn))
+    return Input(as_form(table, columns.text))
 
 
 def _no_worksheet(table: Table) -> InputError:

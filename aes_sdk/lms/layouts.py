@@ -9,7 +9,7 @@ from typing import NamedTuple
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
 from aes_sdk.formats.documents import refusal
-from aes_sdk.formats.records import Entry, Warn
+from aes_sdk.formats.records import FileEntry, Warn
 from aes_sdk.formats.streams import decode
 
 _LONGEST_NAME = 1000
@@ -20,7 +20,7 @@ class Item(NamedTuple):
 
     id: str  # The platform's id for the student, or else the file's path.
     student: str
-    entry: Entry
+    entry: FileEntry
     typed: str | None = None  # The essay, if it stood in a receipt and not in a file of its own.
     comment: str = ""  # What the student wrote to the teacher when handing it in.
 
@@ -45,12 +45,12 @@ class Layout(NamedTuple):
         name = path if self.in_folders else path.rpartition("/")[2]
         return self.pattern.fullmatch(name) if len(path) < _LONGEST_NAME else None
 
-    def fits(self, entries: Sequence[Entry]) -> bool:
+    def fits(self, entries: Sequence[FileEntry]) -> bool:
         """Whether at least half of the files have this platform's names."""
         matching = sum(bool(self.match(entry.name)) for entry in entries)
         return matching > 0 and 2 * matching >= len(entries)
 
-    def items(self, entries: Sequence[Entry], warn: Warn) -> list[Item]:
+    def items(self, entries: Sequence[FileEntry], warn: Warn) -> list[Item]:
         """An item for each essay. A file of another name has its path as its id."""
         return list(self.finish(list(map(self._item, entries)), warn))
 
@@ -60,7 +60,7 @@ class Layout(NamedTuple):
         attempt = match.groupdict().get("attempt") if match else None
         return self.read_attempt(attempt) if attempt else None
 
-    def _item(self, entry: Entry) -> Item:
+    def _item(self, entry: FileEntry) -> Item:
         if not (match := self.match(entry.name)):
             return Item(entry.name, "", entry)
         student = match["student"].strip()
@@ -161,7 +161,7 @@ class _Receipt(NamedTuple):
     comment: str = ""
 
 
-def _receipt(entry: Entry, warn: Warn) -> _Receipt:
+def _receipt(entry: FileEntry, warn: Warn) -> _Receipt:
     try:
         # Not as a document: the essay's markup is parsed once, without the receipt around it.
         text = decode(entry.read(), entry.name, warn, limits.MARKUP)

@@ -139,7 +139,7 @@ class Recipient(NamedTuple):
     group: str = ""
 
 
-class Entry(NamedTuple):
+class UploadEntry(NamedTuple):
     """What a target will write for one student."""
 
     recipient: Recipient
@@ -183,20 +183,22 @@ class Target(ABC):
         feedback: Feedback | None = None,
         *,
         confirmed: bool = False,
-    ) -> Entry | Problem:
+    ) -> UploadEntry | Problem:
         """What would be written, or why nothing can be.
 
         `confirmed` says that the teacher wants this grade even if the work may be a draft.
         """
         grade = self._grade(recipient, result, confirmed)
-        return grade if isinstance(grade, Problem) else Entry(recipient, result, feedback, grade)
+        return (
+            grade if isinstance(grade, Problem) else UploadEntry(recipient, result, feedback, grade)
+        )
 
-    def remarks(self, entries: Sequence[Entry]) -> list[str]:
+    def remarks(self, entries: Sequence[UploadEntry]) -> list[str]:
         """What the teacher should know before uploading these entries."""
         return []
 
     @abstractmethod
-    def write(self, entries: Sequence[Entry]) -> bytes:
+    def write(self, entries: Sequence[UploadEntry]) -> bytes:
         """Make the file. Uploading it changes nothing for students without an entry."""
 
     def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
@@ -209,11 +211,11 @@ class Handouts(Target):
 
     suffix, holds_grades = ".zip", False
 
-    def write(self, entries: Sequence[Entry]) -> bytes:
+    def write(self, entries: Sequence[UploadEntry]) -> bytes:
         """Make the zip."""
         return zipped(dict(self._files(entries)))
 
-    def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
+    def _files(self, entries: Sequence[UploadEntry]) -> Iterator[tuple[str, bytes]]:
         """Each page's name and content. The number keeps namesakes apart, and pages in order."""
         for number, entry in enumerate(entries, 1):
             student = entry.recipient.name or entry.recipient.id

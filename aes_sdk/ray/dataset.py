@@ -17,7 +17,7 @@ from aes_sdk.core.scoring.engine import Engine, EngineConfig
 from aes_sdk.core.scoring.scorer import Scorer
 from aes_sdk.core.system.extras import need_extra
 from aes_sdk.formats.essays import as_essay
-from aes_sdk.formats.output.rows import Layout, Outcome
+from aes_sdk.formats.output.rows import ExtraColumns, Outcome
 from aes_sdk.formats.records import Record, Table, quiet
 from aes_sdk.formats.tables.columns import ID, PROMPT, TEXT, Columns
 from aes_sdk.formats.tables.parquet import as_cell
@@ -146,7 +146,7 @@ def _row(outcome: Outcome) -> dict[str, object]:
     row: dict[str, object] = {
         # Arrow takes no lone surrogates.
         name: cell.encode(errors="ignore").decode() if isinstance(cell, str) else cell
-        for name, cell in Layout({}).row(outcome, {}).items()
+        for name, cell in ExtraColumns({}).row(outcome, {}).items()
     }
     row["criteria"] = [
         (name, criterion.score, criterion.raw, *criterion.interval, criterion.label)

@@ -65,7 +65,7 @@ class DataFiles:
                 return
             table = replace(opened, records=chain([first], opened.records))
             table = _with_partitions(table, path.relative_to(self._source))
-            chosen = choose_columns(as_form(table, self._columns.text, warn), self._columns, warn)
+            chosen = choose_columns(as_form(table, self._columns.text), self._columns, warn)
             # Ray keeps no order, so a row's number cannot stand in for its id.
             if not (isinstance(chosen.table, Form) and chosen.table.ids):
                 chosen.columns.id.column(chosen.table, required=True)

@@ -21,7 +21,7 @@ from aes_sdk.lms.graded.returned import UploadLog
 from aes_sdk.serve.classes.drafter import BackgroundDrafter
 from aes_sdk.serve.errors import json_response, token_needed
 from aes_sdk.serve.limits import CAPACITIES, Lane
-from aes_sdk.sql.classes import Classes
+from aes_sdk.sql.classes import SqlClasses
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.store import DEFAULT_TENANT, store_in
 from aes_sdk.version import __version__
@@ -118,11 +118,11 @@ class Caller:
     blocking_engine: Engine  # Encodes on the spot, for a route that cannot be run twice.
 
     @property
-    def classes(self) -> Classes:
+    def classes(self) -> SqlClasses:
         """The tenant's classes."""
         if self.tenant is None:
             raise token_needed()
-        return Classes(self.service.database, self.tenant)
+        return SqlClasses(self.service.database, self.tenant)
 
 
 async def _caller_of(request: Request) -> Caller:

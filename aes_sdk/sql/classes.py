@@ -47,7 +47,7 @@ def new_class_id() -> str:
     return secrets.token_hex(12)
 
 
-class Classes:
+class SqlClasses:
     """The only way to a class, so that no tenant reaches another's."""
 
     def __init__(self, database: Database, tenant: str) -> None:

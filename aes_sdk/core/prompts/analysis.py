@@ -46,7 +46,7 @@ class EssaySummary(NamedTuple):
     lines: Hashes  # The lines that could come from a teacher's handout.
 
 
-class Analysis(NamedTuple):
+class AnalysedEssays(NamedTuple):
     """A prompt's essays under one model. `essays` and `refusals` are keyed by `Entry.digest`."""
 
     template_key: str  # A hash of the template, the assignment and the shared lines.
@@ -56,10 +56,12 @@ class Analysis(NamedTuple):
     embeddings: dict[str, Embeddings]  # By `text_key`.
 
 
-NO_ANALYSIS = Analysis("", (), {}, {}, {})
+NO_ANALYSIS = AnalysedEssays("", (), {}, {}, {})
 
 
-def analyse(prompt: Definition, earlier: Analysis, bundle: Bundle, workers: Workers) -> Analysis:
+def analyse(
+    prompt: Definition, earlier: AnalysedEssays, bundle: Bundle, workers: Workers
+) -> AnalysedEssays:
     """Summarise and embed the essays that `earlier` lacks, cleaning them as scoring does."""
     has_texts = all(entry.text for entry in prompt.entries)  # Pickled prompts have none.
     analysis, new = _summarise(prompt, () if has_texts else earlier.shared_lines, earlier)
@@ -82,13 +84,13 @@ def analyse(prompt: Definition, earlier: Analysis, bundle: Bundle, workers: Work
 
 
 def _summarise(
-    prompt: Definition, shared: tuple[str, ...], earlier: Analysis, whole: bool = False
-) -> tuple[Analysis, dict[str, Prepared]]:
+    prompt: Definition, shared: tuple[str, ...], earlier: AnalysedEssays, whole: bool = False
+) -> tuple[AnalysedEssays, dict[str, Prepared]]:
     """An analysis without embeddings, and the essays that are new in it."""
     key = digest_of([prompt.template, prompt.assignment, shared])
     known = earlier if earlier.template_key == key else NO_ANALYSIS
     template = template_of(prompt.template, prompt.assignment, shared)
-    analysis, new = Analysis(key, shared, {}, {}, {}), {}
+    analysis, new = AnalysedEssays(key, shared, {}, {}, {}), {}
     for digest, text in {entry.digest: entry.text for entry in prompt.entries}.items():
         if digest in known.essays:
             analysis.essays[digest] = known.essays[digest]

@@ -9,7 +9,7 @@ from aes_sdk.core.estimators.fitting import FEWEST_TO_FIT
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.concerns import find_concerns
-from aes_sdk.core.prompts.analysis import NO_PROSE, Analysis, template_of
+from aes_sdk.core.prompts.analysis import NO_PROSE, AnalysedEssays, template_of
 from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.validation import Agreement
 from aes_sdk.core.text.admission import Refusal, admit
@@ -53,7 +53,7 @@ def check_enough(prompt: Definition) -> None:
 
 
 def why_unreliable(
-    prompt: Definition, analysis: Analysis, agreement: Agreement, language: str | None
+    prompt: Definition, analysis: AnalysedEssays, agreement: Agreement, language: str | None
 ) -> str | None:
     """Why no score on this prompt can be trusted, if that is so."""
     graded = [analysis.essays[entry.digest] for entry in _graded(prompt, analysis)]
@@ -91,7 +91,7 @@ def why_unreliable(
     return None
 
 
-def data_warnings(prompt: Definition, analysis: Analysis) -> Iterator[str]:
+def data_warnings(prompt: Definition, analysis: AnalysedEssays) -> Iterator[str]:
     """Warn of essays that were left out, and of faults in the other essays' scores."""
     yield from _left_out(prompt.entries, analysis)
     graded, rubric, between = _graded(prompt, analysis), prompt.rubric, []
@@ -172,13 +172,13 @@ def lost_by_grading(old: Definition, new: Definition) -> str | None:
     )
 
 
-def _graded(prompt: Definition, analysis: Analysis) -> list[Entry]:
+def _graded(prompt: Definition, analysis: AnalysedEssays) -> list[Entry]:
     return [
         entry for entry in prompt.entries if entry.is_graded and entry.digest in analysis.essays
     ]
 
 
-def _left_out(entries: Sequence[Entry], analysis: Analysis) -> Iterator[str]:
+def _left_out(entries: Sequence[Entry], analysis: AnalysedEssays) -> Iterator[str]:
     by_reason: dict[str, list[str]] = {}
     for number, entry in enumerate(entries, 1):
         if reason := analysis.refusals.get(entry.digest):

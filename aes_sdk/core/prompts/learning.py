@@ -15,7 +15,13 @@ from aes_sdk.core.errors import StoreError
 from aes_sdk.core.estimators.fitting import TrainingSet
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import JUDGEMENTS
-from aes_sdk.core.prompts.analysis import NO_ANALYSIS, Analysis, EssaySummary, analyse, digest_of
+from aes_sdk.core.prompts.analysis import (
+    NO_ANALYSIS,
+    AnalysedEssays,
+    EssaySummary,
+    analyse,
+    digest_of,
+)
 from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.references import background_of, terms_of
 from aes_sdk.core.prompts.report import PromptReport, report_on
@@ -39,7 +45,7 @@ class LearnedPrompt(NamedTuple):
     """All that is needed to fit a user's prompt."""
 
     prompt: Definition
-    analysis: Analysis
+    analysis: AnalysedEssays
     training: TrainingSet
     terms: list[Hashes]  # The topic terms of each row of the training set.
     agreement: Agreement
@@ -58,7 +64,7 @@ class Cache(NamedTuple):
     """What a store caches. `analysis` helps any revision; `agreement` is only for `revision`."""
 
     revision: str
-    analysis: Analysis
+    analysis: AnalysedEssays
     agreement: Agreement
 
     def to_bytes(self) -> bytes:
@@ -93,7 +99,7 @@ class Cache(NamedTuple):
         }
         figures["criteria"] = tuple(CriterionReport(**fields) for fields in figures["criteria"])
         figures["qwk_interval"] = figures["qwk_interval"] and tuple(figures["qwk_interval"])
-        analysis = Analysis(template_key, tuple(shared), essays, refusals, embeddings)
+        analysis = AnalysedEssays(template_key, tuple(shared), essays, refusals, embeddings)
         return cls(revision, analysis, Agreement(**figures))
 
 
@@ -138,7 +144,7 @@ class Learner:
         return {self.key: cache.to_bytes()}
 
     def _assemble(
-        self, prompt: Definition, analysis: Analysis, agreement: Agreement | None = None
+        self, prompt: Definition, analysis: AnalysedEssays, agreement: Agreement | None = None
     ) -> LearnedPrompt:
         bundle, rubric = self.bundle, prompt.rubric
         rows = _training_rows(prompt, analysis, bundle)
@@ -169,7 +175,7 @@ def snapshot(store: PromptStore, learner: Learner) -> Snapshot:
 
 
 def _training_rows(
-    prompt: Definition, analysis: Analysis, bundle: Bundle
+    prompt: Definition, analysis: AnalysedEssays, bundle: Bundle
 ) -> list[tuple[EssaySummary, Entry]]:
     """One row for each distinct text, with all its scores: copies would leak across folds."""
     copies: dict[str, list[Entry]] = defaultdict(list)

@@ -7,7 +7,7 @@ import numpy as np
 
 from aes_sdk.core import metrics
 from aes_sdk.core.estimators.fitting import FEWEST_TO_FIT
-from aes_sdk.core.prompts.analysis import Analysis
+from aes_sdk.core.prompts.analysis import AnalysedEssays
 from aes_sdk.core.prompts.definition import Definition, WordLimits
 from aes_sdk.core.prompts.diagnostics import FEWEST_TO_TRUST, data_warnings, why_unreliable
 from aes_sdk.core.prompts.validation import Agreement, CriterionReport
@@ -104,7 +104,7 @@ def info_of(prompt: Definition) -> PromptInfo:
 
 
 def report_on(
-    prompt: Definition, analysis: Analysis, agreement: Agreement, language: str | None
+    prompt: Definition, analysis: AnalysedEssays, agreement: Agreement, language: str | None
 ) -> PromptReport:
     """The report under a model that reads `language`. Essays that were refused do not count."""
     usable = [entry for entry in prompt.entries if entry.digest in analysis.essays]

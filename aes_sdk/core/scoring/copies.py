@@ -47,7 +47,7 @@ _FEWEST_RENAMED = 3
 _FEWEST_IN_A_SECTION, _SHARE_OF_A_SECTION = 5, 0.2  # Where several sections were graded together.
 
 
-class Student(NamedTuple):
+class Writer(NamedTuple):
     """Who handed an essay in."""
 
     id: str  # As shown to the teacher.
@@ -162,7 +162,7 @@ def find_copies(
                 kind = type(text).__name__
                 raise InputError(f"Essay {essay_id!r} is a {kind}, not text. Give a str.")
             if hashed := originals.hashed(text):
-                student = Student(str(position), str(position))
+                student = Writer(str(position), str(position))
                 added.append((comparison.add(None, student, hashed), student))
         comparison.finish()
         for number, student in added:
@@ -171,7 +171,7 @@ def find_copies(
     return [Copy(ids[a], ids[b], round(share, 3)) for (a, b), share in sorted(shares.items())]
 
 
-class Verdict(NamedTuple):
+class CopyVerdict(NamedTuple):
     """What the other essays change about one essay's result."""
 
     copies: tuple[str, ...]
@@ -218,7 +218,7 @@ class Comparison:
             CREATE TABLE alike (text, other, share, PRIMARY KEY (text, other)) WITHOUT ROWID;
         """)
 
-    def add(self, prompt: str | None, student: Student, hashed: Hashed) -> int:
+    def add(self, prompt: str | None, student: Writer, hashed: Hashed) -> int:
         """Add an essay. Return its text's number, for `others` and `verdict`."""
         number = self._index.add(self._groups.setdefault(prompt, len(self._groups)), *hashed)
         self._seen[sketch_of(hashed.shingles) % _SEEN_SLOTS] = True
@@ -238,7 +238,7 @@ class Comparison:
             if numbered:
                 self._find_authors(prompt, numbered, sizes[prompt])
 
-    def others(self, number: int, student: Student) -> dict[str, float]:
+    def others(self, number: int, student: Writer) -> dict[str, float]:
         """The ids of other students who have much the same essay, with the share."""
         found = self._database.execute(
             "SELECT id, share FROM alike CROSS JOIN holders ON holders.text = other "
@@ -247,7 +247,7 @@ class Comparison:
         )
         return {json.loads(other): share for other, share in found}
 
-    def verdict(self, number: int, student: Student) -> Verdict:
+    def verdict(self, number: int, student: Writer) -> CopyVerdict:
         """A grade stays with the student whom the graded essay's id names.
 
         If it names nobody, the grade stays only where no one else has the essay.
@@ -256,9 +256,9 @@ class Comparison:
         if theirs := [claim.essay for claim in claims if student.author in claim.authors]:
             theirs = [essay for essay in theirs if essay.id == student.id] or theirs
             is_one_of_several = len(theirs) == 1 and len(claims) > 1
-            return Verdict(copies, True, theirs[0].scores if is_one_of_several else None)
+            return CopyVerdict(copies, True, theirs[0].scores if is_one_of_several else None)
         is_anothers = any(c.authors or (c.names_someone and student.has_id) for c in claims)
-        return Verdict(copies, not (is_anothers or copies))
+        return CopyVerdict(copies, not (is_anothers or copies))
 
     def _add_graded(self, prompt: str | None) -> list[tuple[int, GradedEssay]]:
         """Index only the graded essays that may resemble one of the run, so small runs are fast."""
@@ -284,19 +284,19 @@ class Comparison:
             students = self._students([number, *(other for (other,) in alike)], essay.id)
             authors = _authors_named(essay.id, students)
             self._claims[number].append(_Claim(essay, authors, True))
-            absent = [Student(essay.id, f"graded {essay.id}")]
+            absent = [Writer(essay.id, f"graded {essay.id}")]
             for student in [s for s in students if s.author in authors] or absent:
                 self._hold(number, student, in_run=bool(authors))
 
-    def _students(self, numbers: list[int], first: str) -> list[Student]:
+    def _students(self, numbers: list[int], first: str) -> list[Writer]:
         found = self._database.execute(
             f"SELECT student FROM holders WHERE in_run AND text IN ({','.join(map(str, numbers))}) "
             "ORDER BY id = ? DESC LIMIT ?",
             (json.dumps(first), _MOST_HOLDERS),
         )
-        return [Student(*json.loads(student)) for (student,) in found]
+        return [Writer(*json.loads(student)) for (student,) in found]
 
-    def _hold(self, number: int, student: Student, in_run: bool) -> None:
+    def _hold(self, number: int, student: Writer, in_run: bool) -> None:
         # As JSON, because a file's name need not be valid Unicode.
         row = number, in_run, *map(json.dumps, (student.author, student.id, student))
         self._database.execute("INSERT OR IGNORE INTO holders VALUES (?, ?, ?, ?, ?)", row)
@@ -307,7 +307,7 @@ def without_ending(name: str) -> str:
     return _ENDING.sub("", name)
 
 
-def _authors_named(stored: str, students: Sequence[Student]) -> set[str]:
+def _authors_named(stored: str, students: Sequence[Writer]) -> set[str]:
     """The authors who have exactly this id, or else the only one who has it in another form."""
     if same := {student.author for student in students if student.has_id and student.id == stored}:
         return same
@@ -322,7 +322,7 @@ def _authors_named(stored: str, students: Sequence[Student]) -> set[str]:
 
 
 def _foreign_ids(
-    stored: Sequence[str], holders: Mapping[str, Sequence[Student]], essays: int
+    stored: Sequence[str], holders: Mapping[str, Sequence[Writer]], essays: int
 ) -> set[str]:
     """The stored ids that are from another system than this run's, and so name nobody in it.
 

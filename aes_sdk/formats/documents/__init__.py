@@ -19,7 +19,7 @@ from aes_sdk.core.text.markup import (
 )
 from aes_sdk.core.text.words import words
 from aes_sdk.formats import limits
-from aes_sdk.formats.records import Entry, Warn
+from aes_sdk.formats.records import FileEntry, Warn
 from aes_sdk.formats.streams import OLD_OFFICE, decode
 
 if TYPE_CHECKING:
@@ -71,7 +71,7 @@ def refusal(name: str) -> str | None:
     return _REFUSALS.get(suffix, f"{suffix} files cannot be read as essays. {SAVE_AS}")
 
 
-def read_essay_file(entry: Entry, warn: Warn) -> EssayFile:
+def read_essay_file(entry: FileEntry, warn: Warn) -> EssayFile:
     """The file's essay, or the reason why it has none, with any words that it still shows."""
     if problem := refusal(entry.name):
         return EssayFile(Document(), error=problem)

@@ -66,7 +66,7 @@ def criteria_of(rubric: Rubric) -> Criteria:
 
 
 @dataclass(frozen=True)
-class Layout:
+class ExtraColumns:
     """The columns beyond the usual ones: the criteria's, and those kept from the input."""
 
     criteria: Criteria | None  # None if the rows' prompts differ: the results then tell them.
@@ -184,7 +184,7 @@ def csv_rows(file: TextIO, delimiter: str = ",") -> Callable[[Sequence[str]], No
     return write
 
 
-def write_csv(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
+def write_csv(file: TextIO, chunks: Iterable[Scored], layout: ExtraColumns) -> None:
     """Write a header, and a row for each essay."""
     write = csv_rows(file)
     for index, (outcome, criteria) in enumerate(layout.with_criteria(chunks)):
@@ -202,7 +202,7 @@ def _csv_cell(cell: Cell) -> str:
     return format_number(cell) if isinstance(cell, int | float) else as_text_cell(cell or "")
 
 
-def write_json_lines(file: TextIO, chunks: Iterable[Scored], layout: Layout) -> None:
+def write_json_lines(file: TextIO, chunks: Iterable[Scored], layout: ExtraColumns) -> None:
     """Write an object for each essay, with every field of its result."""
     for outcome in chain.from_iterable(chunks):
         essay, result, feedback = outcome

@@ -11,7 +11,7 @@ from typing import IO, Any
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats.output.findings import Findings, in_words
-from aes_sdk.formats.output.rows import Cell, InputCell, Layout, Scored, held_back, is_formula
+from aes_sdk.formats.output.rows import Cell, ExtraColumns, InputCell, Scored, held_back, is_formula
 
 _MOST_ROWS, _LONGEST_CELL = 1_048_575, 32_767
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -34,7 +34,7 @@ _NUMBER = re.compile(r"-?(0|[1-9]\d{0,14})(\.\d{0,8}[1-9])?")  # It is stored wi
 _EPOCH = datetime.datetime(1980, 1, 1)
 
 
-def write_workbook(file: IO[bytes], chunks: Iterable[Scored], layout: Layout) -> None:
+def write_workbook(file: IO[bytes], chunks: Iterable[Scored], layout: ExtraColumns) -> None:
     """One sheet, with the columns of the CSV. Essays with a concern come first, in red."""
     book = new_book(write_only=True)
     sheet = book.create_sheet("Scores")
@@ -53,7 +53,7 @@ def write_workbook(file: IO[bytes], chunks: Iterable[Scored], layout: Layout) ->
     save_book(book, file)
 
 
-def _rows(chunks: Iterable[Scored], layout: Layout) -> Iterator[dict[str, Cell]]:
+def _rows(chunks: Iterable[Scored], layout: ExtraColumns) -> Iterator[dict[str, Cell]]:
     """Yield the rows with a concern first. The others wait until all essays are scored."""
     findings, first = Findings(), []
 

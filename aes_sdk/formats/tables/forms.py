@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from itertools import chain, islice, pairwise
 from typing import Any
 
-from aes_sdk.formats.records import Record, SubmissionInfo, Table, Warn
+from aes_sdk.formats.records import Record, SubmissionInfo, Table
 from aes_sdk.formats.tables.columns import (
     ID,
     NUMBERED_QUESTION,
@@ -52,7 +52,7 @@ class Form(Table):
     mend: Callable[[Record, str], Record] = lambda record, _: record
 
 
-def as_form(table: Table, text: Role, warn: Warn) -> Table:
+def as_form(table: Table, text: Role) -> Table:
     """Normalise a form's or quiz's export. Any other table is returned with the same rows."""
     start = list(islice(table.records, 2))
     table = replace(table, records=chain(start, table.records))

@@ -15,7 +15,7 @@ from aes_sdk.lms.canvas.columns import PointsColumn
 from aes_sdk.lms.canvas.gradebook import ASSIGNMENT, POINTS_ROW, TOTAL, Gradebook
 from aes_sdk.lms.layouts import CANVAS
 from aes_sdk.lms.points import points_remarks
-from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv
+from aes_sdk.lms.protocol import Handouts, Recipient, Target, UploadEntry, as_csv
 
 _NEW_ASSIGNMENT = "Essay score"
 _FIRST_COLUMNS = ("Student", "ID", "Section")
@@ -80,7 +80,7 @@ class CanvasGrades(_Import):
         if self._book:
             self._column.check({user: r for user, r in results.items() if r.score is not None})
 
-    def remarks(self, entries: Sequence[Entry]) -> list[str]:
+    def remarks(self, entries: Sequence[UploadEntry]) -> list[str]:
         """Warn of a changed or new header, and of how scores were converted to points."""
         title, remarks = self._column.header, list[str]()
         if total := TOTAL.search(title):
@@ -97,7 +97,7 @@ class CanvasGrades(_Import):
             remarks += points_remarks((entry.result for entry in entries), self._column.points)
         return list(dict.fromkeys(remarks))
 
-    def write(self, entries: Sequence[Entry]) -> bytes:
+    def write(self, entries: Sequence[UploadEntry]) -> bytes:
         """Only graded rows: a blank clears a grade, and a row of points edits the assignment."""
         header = (*_FIRST_COLUMNS, as_text_cell(self._header))
         return as_csv([header, *map(self._cells, entries)])
@@ -105,7 +105,7 @@ class CanvasGrades(_Import):
     def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
         return self._column.grade(result)
 
-    def _cells(self, entry: Entry) -> list[str]:
+    def _cells(self, entry: UploadEntry) -> list[str]:
         user, book = entry.recipient.id, self._book
         section = book.cell(book.students[user].row, "section") if book else ""
         name = entry.recipient.name.replace(POINTS_ROW, POINTS_ROW.lower())
@@ -145,7 +145,7 @@ class CanvasRubric(_Import):
         is_assessed = self._assessments and recipient.id in self._assessments.assessed
         return super().entered(recipient) or ("an assessment" if is_assessed else "")
 
-    def remarks(self, entries: Sequence[Entry]) -> list[str]:
+    def remarks(self, entries: Sequence[UploadEntry]) -> list[str]:
         """Canvas applies this import without a page to confirm, so each change is listed."""
         remarks: list[str] = []
         if not self._assessments:
@@ -164,7 +164,7 @@ class CanvasRubric(_Import):
             remarks.append(Remark(f"{recipient.id} {recipient.name}: {before} -> {after}"))
         return remarks
 
-    def write(self, entries: Sequence[Entry]) -> bytes:
+    def write(self, entries: Sequence[UploadEntry]) -> bytes:
         """Only the entries' rows, because Canvas makes an assessment even of a blank row."""
         parts = (f"{name} - {part}" for name in self._names for part in PARTS)
         return as_csv([(STUDENT_ID, "Student Name", *parts), *map(self._cells, entries)])
@@ -172,7 +172,7 @@ class CanvasRubric(_Import):
     def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str:
         return format_number(self._rubric.total_of(mark.score for mark in result.criteria.values()))
 
-    def _cells(self, entry: Entry) -> list[str]:
+    def _cells(self, entry: UploadEntry) -> list[str]:
         marks = entry.result.criteria.values()
         cells = [entry.recipient.id, as_text_cell(entry.recipient.name)]
         for mark, weight in zip(marks, self._rubric.weights, strict=True):
@@ -214,7 +214,7 @@ class CanvasFeedback(Handouts):
             return ""
         return Problem("no_upload", "has no uploaded file, and Canvas takes feedback only on those")
 
-    def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
+    def _files(self, entries: Sequence[UploadEntry]) -> Iterator[tuple[str, bytes]]:
         """Each file has the name of the student's upload, so it must have that format too."""
         for entry in entries:
             name, feedback = entry.recipient.file.rpartition("/")[2], entry.page

@@ -110,7 +110,7 @@ def worksheet_essays(
         records=records,
         progress=progress,
         platform=MOODLE.platform,
-        origins=table.origins and table.origins + (download.origins if download else ()),
+        paths=table.paths and table.paths + (download.paths if download else ()),
     )
 
 

@@ -17,7 +17,7 @@ from aes_sdk.formats.tables.columns import Role, listed, read_number
 from aes_sdk.lms.layouts import MOODLE, participant_number
 from aes_sdk.lms.moodle.worksheet import NO, SUBMITTED, Worksheet
 from aes_sdk.lms.points import GIVE_POINTS, points_remarks, written_grade
-from aes_sdk.lms.protocol import Entry, Handouts, Recipient, Target, as_csv
+from aes_sdk.lms.protocol import Handouts, Recipient, Target, UploadEntry, as_csv
 
 _MARKER_OR_FEEDBACK = re.compile(r".+ \d+|Feedback comments", re.IGNORECASE)  # As "Marker 1".
 # Moodle's CSV reader takes a quote after a backslash as escaped, even a cell's closing quote.
@@ -68,7 +68,7 @@ class MoodleGrades(Target):
         grade = student.row.cell(self._headers.grade) if student else ""
         return "" if grade == "-" else grade
 
-    def remarks(self, entries: Sequence[Entry]) -> list[str]:
+    def remarks(self, entries: Sequence[UploadEntry]) -> list[str]:
         """Warn of the separator, of rescaled points, and of a worksheet in another language."""
         sheet, remarks = self._sheet, list[str]()
         if (delimiter := sheet.table.delimiter) != ",":
@@ -94,7 +94,7 @@ class MoodleGrades(Target):
                 )
         return list(dict.fromkeys(remarks))
 
-    def write(self, entries: Sequence[Entry]) -> bytes:
+    def write(self, entries: Sequence[UploadEntry]) -> bytes:
         """Ungraded rows are kept for the teacher to fill in, if Moodle would skip them."""
         by_key, rows = {entry.recipient.id: entry for entry in entries}, []
         for key, student in self._sheet.students.items():
@@ -247,7 +247,7 @@ class MoodleFeedback(Handouts):
         student = self._students.get(recipient.id)
         return student.unfinished if student else super().refusal(recipient)
 
-    def remarks(self, entries: Sequence[Entry]) -> list[str]:
+    def remarks(self, entries: Sequence[UploadEntry]) -> list[str]:
         """Warn of each group whose shared page has no comment."""
         groups = [group for group, pages in self._groups(entries).items() if _differ(pages)]
         return [
@@ -270,7 +270,7 @@ class MoodleFeedback(Handouts):
         match = MOODLE.match(recipient.file)
         return match["id"] if match and (recipient.group or match["id"] == recipient.id) else None
 
-    def _files(self, entries: Sequence[Entry]) -> Iterator[tuple[str, bytes]]:
+    def _files(self, entries: Sequence[UploadEntry]) -> Iterator[tuple[str, bytes]]:
         """Moodle reads the number after the folder's first underscore, and skips the name."""
         groups = self._groups(entries)
         for entry in entries:
@@ -281,7 +281,7 @@ class MoodleFeedback(Handouts):
             feedback = _in_common(entry.page, groups.get(recipient.group, []))
             yield f"{folder}/{_FEEDBACK_FILE}", student_page(name, feedback, with_score=False)
 
-    def _groups(self, entries: Sequence[Entry]) -> dict[str, list[Feedback | None]]:
+    def _groups(self, entries: Sequence[UploadEntry]) -> dict[str, list[Feedback | None]]:
         """Each member's feedback. Moodle gives the group's file also to one who has no entry."""
         if not (sheet := self._sheet):
             return {}

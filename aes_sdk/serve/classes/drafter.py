@@ -12,7 +12,7 @@ from aes_sdk.core.errors import UnknownClassError
 from aes_sdk.core.prompts.library import LruCache
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.serve.errors import log_fault
-from aes_sdk.sql.classes import Classes
+from aes_sdk.sql.classes import SqlClasses
 
 _CLASSES_AT_ONCE, _ESSAYS_CACHED = 2, 6000
 _PAUSE_AFTER_A_FAULT = 20  # Seconds.
@@ -39,7 +39,7 @@ class BackgroundDrafter:
         self._working: dict[str, Progress] = {}
         self._cache: LruCache[_Cached] = LruCache(_ESSAYS_CACHED)
 
-    def drafts(self, classes: Classes, room: Classroom) -> Drafts:
+    def drafts(self, classes: SqlClasses, room: Classroom) -> Drafts:
         """The newest that there are, which may be out of date."""
         cached = self._cached(room)
         if cached.drafts.key != self._key(classes, room):
@@ -51,7 +51,7 @@ class BackgroundDrafter:
                 cached.submissions = room.submissions
         return cached.drafts
 
-    def progress(self, classes: Classes, room: Classroom, drafts: Drafts) -> dict[str, object]:
+    def progress(self, classes: SqlClasses, room: Classroom, drafts: Drafts) -> dict[str, object]:
         """Say how far the drafts are, and set to work if they are out of date."""
         if room.settings.rubric is None or drafts.key == self._key(classes, room):
             return {"state": "ready", "done": 0, "total": 0}
@@ -81,11 +81,13 @@ class BackgroundDrafter:
             self._cache.put(room.id, cached, 1 + len(room.submissions))
             return cached
 
-    def _key(self, classes: Classes, room: Classroom) -> str:
+    def _key(self, classes: SqlClasses, room: Classroom) -> str:
         rooms = [room, *classes.some(room.settings.learns_from)]
         return drafts_key([(each.id, each.fit_version) for each in rooms], self._engine)
 
-    def _work(self, classes: Classes, class_id: str, cached: _Cached, progress: Progress) -> None:
+    def _work(
+        self, classes: SqlClasses, class_id: str, cached: _Cached, progress: Progress
+    ) -> None:
         def go_on() -> None:
             if not (self._is_open and class_id in self._working):
                 raise _Stopped

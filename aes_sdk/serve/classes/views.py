@@ -5,7 +5,7 @@ from dataclasses import replace
 from aes_sdk.classroom import downloads
 from aes_sdk.classroom.drafts import NO_DRAFTS, Drafts
 from aes_sdk.classroom.model import Classroom, Json
-from aes_sdk.classroom.plan import Line, Plan
+from aes_sdk.classroom.plan import Plan, PlanLine
 from aes_sdk.classroom.review import (
     Review,
     Status,
@@ -102,7 +102,7 @@ def essay_view(review: Review, blind: bool) -> Json:
 def plan_view(plan: Plan) -> Json:
     """The part of a DownloadCheck that says who gets what."""
 
-    def who(line: Line) -> Json:
+    def who(line: PlanLine) -> Json:
         essay = line.review and line.review.submission.id
         return {"id": line.student.label, "name": line.student.name, "essay": essay}
 
