@@ -11,13 +11,17 @@ from test_report import BROWSER
 
 MARKS = [pytest.mark.slow, pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")]
 expect.set_options(timeout=60_000)
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+_LIGHT = ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling"]
+# The rest of axe's report is large, and slow to bring out of the page.
+_VIOLATIONS = """axe.run({resultTypes: ["violations"]}).then(
+  (report) => report.violations.map((rule) => [rule.id, rule.nodes[0].html]))"""
 
 
 @pytest.fixture(scope="module")
 def browser():
     with sync_playwright() as playwright:
-        quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-        yield playwright.chromium.launch(executable_path=BROWSER, args=quiet)
+        yield playwright.chromium.launch(executable_path=BROWSER, args=_QUIET + _LIGHT)
 
 
 @pytest.fixture
@@ -68,8 +72,9 @@ def drop(page, files):
 
 def looks_right(page, heading):
     expect(page.get_by_role("heading", level=1)).to_contain_text(heading)
-    violations = Axe().run(page).response["violations"]
-    assert [(rule["id"], rule["nodes"][0]["html"]) for rule in violations] == []
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(Axe().axe_script)
+    assert page.evaluate(_VIOLATIONS) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 768
     assert "QWK" not in page.inner_text("body") and page.locator("main img").count() == 0
 

@@ -2,6 +2,7 @@
 
 import re
 import socket
+import ssl
 import subprocess
 import sys
 import tempfile
@@ -11,9 +12,13 @@ from pathlib import Path
 
 import httpx
 from fastapi.testclient import TestClient
+from forked import Forked
 from test_prompts import SMALL, graded
 
 from aes_sdk.serve.app import create_app
+
+# The servers speak plain HTTP, and by default each client would load every root certificate.
+_NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 
 def until(condition):
@@ -32,15 +37,21 @@ def client_of(service):
 
 
 class Server:
-    """`url` is the desk's address as it was printed, with any token. `origin` is without."""
+    """`url` is the desk's address as it was printed, with any token. `origin` is without.
+
+    With `env` it starts in a new interpreter, as a user's does. Otherwise it is forked.
+    """
 
     def __init__(self, *options, model=SMALL, command="serve", env=None):
         self._folder = tempfile.TemporaryDirectory()
         self._log, self._printed = Path(self._folder.name, "log"), Path(self._folder.name, "out")
-        arguments = [sys.executable, "-m", "aes_sdk", command, "--port=0", f"--model={model}"]
-        arguments += map(str, options)
+        arguments = [command, "--port=0", f"--model={model}", *map(str, options)]
         with self._log.open("w") as log, self._printed.open("w") as out:
-            self.process = subprocess.Popen(arguments, stdout=out, stderr=log, env=env)
+            if env is None:
+                self.process = Forked(arguments, out.name, log.name)
+            else:
+                program = [sys.executable, "-m", "aes_sdk", *arguments]
+                self.process = subprocess.Popen(program, stdout=out, stderr=log, env=env)
 
     def __enter__(self):
         def address():
@@ -70,7 +81,9 @@ class Server:
         return http
 
     def stranger(self):
-        return httpx.Client(base_url=self.origin, timeout=120, trust_env=False)
+        return httpx.Client(
+            base_url=self.origin, timeout=120, trust_env=False, verify=_NO_CERTIFICATES
+        )
 
     @contextmanager
     def begun(self, path, size, kind="application/json"):

@@ -22,14 +22,14 @@ CRITERIA = [{"name": "Ideas", "scale": "1:5"}, {"name": "Form", "scale": "Begini
 @pytest.fixture
 def visit(page, server):
     """Opens a screen of a class, in the first tab or in a new one that hears of no change."""
-    page.goto(server.url)
-    expect(page.get_by_role("heading", name="Start a class")).to_be_visible()
+    page.context.add_init_script(
+        f"if (location.port) localStorage['aes-token'] = '{server.token}';"
+        "addEventListener('focus', (event) => event.stopImmediatePropagation(), true)"
+    )
 
     def visit(room, screen, new_tab=False):
         tab = page.context.new_page() if new_tab else page
-        tab.add_init_script("addEventListener('focus', (e) => e.stopImmediatePropagation(), true)")
         tab.goto(f"{server.origin}/#/{room.id}/{screen}")
-        tab.reload()
         expect(tab.get_by_role("navigation")).to_be_visible()
         return tab
 
@@ -74,6 +74,7 @@ def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, v
     name.first.fill("Spelling")
     save_rubric(page)
     expect(page.get_by_role("dialog")).to_contain_text("Ideas: 4 → no mark")
+    expect(page.get_by_role("dialog")).to_contain_text("tick “keep its marks”")
     press(page, "Cancel")
     name.first.fill("Argument")
     page.get_by_label("under a new name").check()
@@ -89,14 +90,18 @@ def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, v
     shows(page, "The rubric and the marks are changed")
     assert marks(room) == {"101": [75, "Beginning"]}
     press(page, "Undo that")
-    shows(page, "is undone")
+    shows(page, "The change to the rubric is undone")
     assert marks(room) == {"101": [4, "Beginning"]}
 
     step(page, "Rubric")
     expect(page.get_by_label("To", exact=True)).to_have_value("5")
+    name.first.fill("Never saved")
+    page.reload()
+    press(page, "Discard them")
+    press(page, "Move up criterion 2")
     press(page, "Add a criterion")
     name.last.fill("Voice")
-    saved_without_asking([4, "Beginning", None])
+    saved_without_asking(["Beginning", 4, None])
     step(page, "Download")
     page.get_by_label("Go without the gradebook").check()
     expect(page.locator(".left")).to_contain_text("s (101): has your mark on only some criteria")
@@ -142,7 +147,10 @@ def test_two_tabs_overwrite_no_rubric_or_comment_and_undo_only_their_changes(pag
     step(page, "Class")
     expect(page.locator("tr", has_text="(102)")).to_contain_text("6")
     press(page, "Undo")
-    shows(page, "is undone")
+    shows(page, "The change for s (103) is undone: 5 → no mark.")
+    assert marks(room) == {"101": [3], "102": [6]}
+    press(page, "Undo")  # The other tab has edited this tab's earlier change since.
+    shows(page, "Something else has changed since")
     assert marks(room) == {"101": [3], "102": [6]}
 
 
@@ -167,6 +175,7 @@ def test_versions_real_names_and_a_gradebooks_grades(page, server, visit):
 
     step(page, "Download")
     page.get_by_label("Assignment in the gradebook").select_option("Essay (7)")
+    shows(page, "1 has a grade there already")
     page.get_by_label("Replace grades").check()
     shows(page, "2 students get a grade")
     shows(page, "Version 1 has your grade, and counts")
@@ -179,19 +188,23 @@ def test_versions_real_names_and_a_gradebooks_grades(page, server, visit):
 def test_an_essay_is_given_to_a_student_and_two_students_are_merged(page, server, visit):
     files = {"a.zip": canvas_zip(FEW), "scan.txt": TEXTS[5], "mailed.txt": TEXTS[6]}
     room = Class(server.http, files, scale="1:6")
-    ok(room.decide(room.rows()["scan.txt"], marks=[5], how="graded"))
+    press(visit(room, essay_screen(room, "scan.txt")), "5")
     for key, student, button in [
         ("scan.txt", "s (101)", "Give them this essay"),
-        ("mailed.txt", "s (102)", "They are the same student"),
+        ("mailed.txt", "s (102)", "Merge the two students"),
     ]:
         visit(room, essay_screen(room, key))
-        page.get_by_text("Is this someone else's essay?").click()
-        page.get_by_label("It belongs to").select_option(label=student)
+        expect(page.get_by_role("heading", level=1)).to_have_text(key)
+        page.get_by_text("Give this essay to another student").click()
+        page.get_by_label("The other student").select_option(label=student)
         press(page, button)
         if key == "mailed.txt":
             press(page, "Merge them")
         looks_right(page, student)
     assert [student["id"] for student in room.read()["students"]] == list(FEW)
+    press(page, "Undo")  # It would take back the 5, and not the merge.
+    expect(page.get_by_role("dialog")).to_contain_text("Undo an earlier change?")
+    press(page, "Cancel")
     step(page, "Download")
     page.get_by_label("Go without the gradebook").check()
     shows(page, "1 student gets a grade")
@@ -206,7 +219,8 @@ def test_namesakes_stay_apart_and_a_worksheet_may_come_last(page, server, visit,
     ok(room.decide(room.read()["essays"][0], marks=[3], how="graded"))
     visit(room, "download")
     shows(page, "1 student gets a grade")
-    assert len(set(page.locator(".left a").all_inner_texts())) == 2
+    names = set(page.locator(".left a").all_inner_texts())
+    assert len(names) == 2 and all(name.count("Sam Lee") == 1 for name in names)
 
     room = Class(server.http, {"all.zip": moodle_zip(FEW)}, scale="1:6")
     room.grade(FEW, lambda _: [4])
@@ -216,6 +230,25 @@ def test_namesakes_stay_apart_and_a_worksheet_may_come_last(page, server, visit,
     page.get_by_label("Include the comments").uncheck()
     shows(page, "3 students get a grade")
     assert [row["Grade"] for row in rows_of(downloaded(page))] == ["4"] * 3
+
+
+def test_a_half_marked_essay_tells_the_suggestion_apart_and_takes_a_typed_mark(page, server, visit):
+    criteria = [{"name": "Ideas", "scale": "1:6"}, {"name": "Form", "scale": "0:100"}]
+    room = Class(server.http, {"a.zip": canvas_zip(GRADED)}, criteria=criteria)
+    room.grade(list(GRADED)[1:], lambda score: [score, 10 * score])
+    room.grade(["101"], lambda _: [1, None])
+    press(visit(room, essay_screen(room, "101")), "2")
+    expect(page.locator(".marks legend")).to_have_text(["Ideas", "Form · suggested"])
+    saved(page)
+    assert marks(room)["101"] == [2, None] and page.locator(".verdict strong").count() == 0
+    page.locator("#mark-1").fill("930")
+    press(page, "Accept, and next")
+    expect(page.get_by_role("alert")).to_have_text("Type one of: 0 to 100.")
+    page.locator("#mark-1").fill("93")
+    press(page, "Accept, and next")
+    expect(page.get_by_role("heading", level=1)).to_have_text("The class")
+    saved(page)
+    assert marks(room)["101"] == [2, 93]
 
 
 def test_a_comment_drops_a_dismissed_mistake_and_a_class_tells_what_it_lost(page, server, visit):

@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import sys
-from pathlib import Path
 from urllib.parse import quote
 
 import essays
@@ -22,6 +21,8 @@ from aes_sdk.serve.errors import STATUS
 
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")]
 GUIDE = (ROOT / "docs" / "developers" / "service.md").read_text()
+# Its command, without the garbage collector, which takes much of the time of so short a run.
+SCHEMATHESIS = "import gc; gc.disable(); from schemathesis.cli import schemathesis; schemathesis()"
 
 
 @pytest.fixture(scope="module")
@@ -258,10 +259,11 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
         # In a form a number is text, so it is no wrong type for a column's name.
         forms = '[[operations]]\ninclude-name-regex = "^POST .*/(files|classes|grades)$"\n'
         forms += "checks.negative_data_rejection.enabled = false"
-        command = [Path(sys.executable).with_name("schemathesis"), "run", *options]
-        # First on a prompt and a class that exist and stay, and then on any names.
+        command = [sys.executable, "-c", SCHEMATHESIS, "run", *options]
+        # First on a prompt and a class that exist and stay, and then on any names in the paths.
         first = ["--exclude-method=DELETE", "--phases=coverage,fuzzing"]
-        for settings, more in [(known, first), ("", ["--phases=fuzzing"])]:
+        second = [r"--include-path-regex=\{", "--phases=fuzzing"]
+        for settings, more in [(known, first), ("", second)]:
             (tmp_path / "schemathesis.toml").write_text(f"{checks}\n{settings}\n{forms}")
             arguments = [*command, *more, f"{server.origin}/openapi.json"]
             done = subprocess.run(arguments, cwd=tmp_path, capture_output=True, text=True)

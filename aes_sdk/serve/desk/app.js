@@ -9,8 +9,8 @@ import { Home } from "./home.js";
 import { Overview } from "./overview.js";
 import { Review } from "./review.js";
 import { Rubric } from "./rubric.js";
-import { complain, openClass, reload, sendUnsent, state, undo } from "./state.js";
-import { action, busy, field, go, heading, link, problem, questionDialog, tags } from "./ui.js";
+import { complain, isStepFromHere, listOf, openClass, opened, reload, rowOf, sendUnsent, state, tell, undo } from "./state.js";
+import { action, ask, busy, field, go, heading, link, nameOf, problem, questionDialog, tags } from "./ui.js";
 
 const { h, nextTick, reactive, shallowRef } = Vue;
 const { a, button, div, form, header, img, li, main, nav, ol, p, span } = tags;
@@ -20,10 +20,13 @@ const STEPS = { essays: "Essays", rubric: "Rubric", grade: "Grade", class: "Clas
 const SCREENS = { essays: Essays, rubric: Rubric, grade: Grade, class: Overview, download: Download, essay: Review };
 const NEED_A_RUBRIC = ["grade", "class", "download"];
 const NOTICE_MS = 8000;
+const EARLIER_STEP = "Undo takes back the last change to marks, a comment or the rubric, and that was made earlier or in another window. " +
+  "It does not take back adding or removing essays, giving one away, or merging students.";
 
 const route = shallowRef(/** @type {Route} */ ({ id: null, screen: "class", number: 0 }));
 const undone = shallowRef(/** @type {number[]} */ ([]));
 const login = reactive({ key: "", error: "" });
+let isUndoing = false;
 
 async function navigate() {
   const [, id, screen, number] = location.hash.split("/");
@@ -40,8 +43,31 @@ async function navigate() {
   if (!document.activeElement?.closest("main")) document.querySelector("h1")?.focus({ preventScroll: true });
 }
 
+/** @param {Class} before @param {number[]} numbers */
+function whatWasUndone(before, numbers) {
+  if (JSON.stringify(before.settings.rubric) !== JSON.stringify(opened().settings.rubric)) return "The change to the rubric is undone.";
+  if (numbers.length > 1) return `The change to ${numbers.length} essays is undone.`;
+  const [old, row] = [before.essays.find((other) => other.number === numbers[0]), rowOf(numbers[0])];
+  if (!old || !row) return "That change is undone.";
+  const name = route.value.screen === "grade" && localStorage["aes-hide-names"] === "true" ? "this essay" : nameOf(row);
+  const [given, now] = [listOf(old.marks), listOf(row.marks)];
+  return `The change for ${name} is undone${given === now ? "" : `: ${given} → ${now}`}.`;
+}
+
 async function takeBack() {
-  if (state.step || state.unsent) undone.value = await undo();
+  if (isUndoing) return;
+  isUndoing = true;
+  try {
+    await sendUnsent();
+    const { step, room } = state;
+    if (!step || !room || !(isStepFromHere() || (await ask("Undo an earlier change?", EARLIER_STEP, "Undo it")))) return;
+    const numbers = await undo(step);
+    if (!numbers || state.room?.id !== room.id) return;
+    undone.value = numbers;
+    tell(whatWasUndone(room, numbers));
+  } finally {
+    isUndoing = false;
+  }
 }
 
 /** @param {ControlEvent} event */

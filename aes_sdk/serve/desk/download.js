@@ -75,11 +75,17 @@ export const Download = {
     function outcome({ students, sent, left, remarks, problem: cause }) {
       if (cause) return problem(cause);
       const what = wanted.kind === "pages" || wanted.kind.endsWith("feedback") ? "feedback" : "a grade";
+      // These are often half of the class, and would bury the few that need the teacher.
+      const graded = left.filter((line) => line.code === "already_graded");
+      /** @param {Left[]} lines */
+      const list = (lines) => lines.length > 0 && ul({ class: "left" }, lines.map((line) => item(line, line.reason)));
       return div(
         { class: "card" },
         h2(`${count(students, "student gets", "students get")} ${what}`),
         students > 0 && details(summary("Who gets what"), ul({ class: "sent" }, sent.map((line) => item(line, line.grade)))),
-        left.length ? [p(strong(`${count(left.length, "does", "do")} not:`)), ul({ class: "left" }, left.map((line) => item(line, line.reason)))] : p("Nobody is left out."),
+        left.length ? p(strong(`${count(left.length, "does", "do")} not:`)) : p("Nobody is left out."),
+        list(left.filter((line) => !graded.includes(line))),
+        graded.length > 0 && details(summary(`${count(graded.length, "has", "have")} a grade there already, which stays`), list(graded)),
         remarks.length > 0 && ul({ class: "notes" }, remarks.map((remark) => li(remark))),
         saving.value
           ? busy("Writing the file…")

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { Dropzone } from "./dropzone.js";
-import { classPath, complain, madeStep, opened, reload, sendUnsent, show, tell } from "./state.js";
+import { classPath, complain, forgetSteps, madeStep, opened, reload, sendUnsent, show, tell } from "./state.js";
 import { versionOf } from "./students.js";
 import { action, ask, badge, count, field, heading, link, nameOf, tags } from "./ui.js";
 
@@ -12,8 +12,9 @@ const FILES = { worksheet: "Moodle's grading worksheet", gradebook: "Canvas's gr
 
 /** @param {EssayRow} row */
 export async function removeEssay(row) {
-  const text = `The essay of ${nameOf(row)} will be deleted for good, with any grade and comment.`;
+  const text = `The essay of ${nameOf(row)} will be deleted for good, with any grade and comment. Dropping the same file again does not bring it back.`;
   if (!(await ask("Remove this essay?", text, "Remove it"))) return false;
+  forgetSteps();
   await call("DELETE", classPath(`/essays/${row.number}`)).then(() => tell("The essay is removed."), complain);
   return true;
 }
@@ -25,6 +26,7 @@ export function lateWork(title, hint) {
     const isNew = JSON.stringify(room.files) !== JSON.stringify(opened().files);
     const known = new Set(opened().essays.map((row) => row.number));
     const again = room.essays.filter((row) => !known.has(row.number) && row.hand_in > 1).length;
+    if (room.version !== opened().version) forgetSteps();
     show(room);
     tell(room.added ? `${count(room.added, "essay")} added${again ? `, with ${count(again, "new version")} of earlier work` : ""}.` : isNew ? "The file is added." : "There were no new essays.");
   };
@@ -44,7 +46,10 @@ const EarlierGrades = Vue.defineComponent(() => {
     await call("POST", classPath("/grades"), form).then(async ({ essays, step }) => {
       if (essays.length) madeStep(step);
       await reload();
-      tell(essays.length ? `${count(essays.length, "grade")} taken as yours.` : "There were no new grades.", { undo: essays.length > 0 });
+      const hasNotes = opened().notes.length > 0;
+      if (hasNotes) scrollTo(0, 0);
+      const taken = essays.length ? `${count(essays.length, "grade")} taken as yours.` : "No grades were taken.";
+      tell(hasNotes ? `${taken} See the notes above.` : taken, { undo: essays.length > 0 });
     }, complain);
   }
 
@@ -57,9 +62,9 @@ const EarlierGrades = Vue.defineComponent(() => {
   return () => section(
     h2("Grades that you gave already"),
     p({ class: "quiet" }, "Those in a sheet, gradebook or worksheet can count as yours, and the program learns from them. Marks that you gave here stay."),
+    opened().assignments.length > 1 && assignmentField(choice),
     div(
-      { class: "fields" },
-      opened().assignments.length > 1 && assignmentField(choice),
+      { class: "actions" },
       action("Take them from the dropped files", () => take()),
       label({ class: "button" }, "Take them from another sheet", input({ type: "file", class: "unseen", onChange })),
     ),

@@ -33,10 +33,10 @@ export function focusMark(index) {
 }
 
 export const Marks = {
-  // `onEnter` is for Enter in a box that nothing was typed into.
-  props: ["rubric", "marks", "onMark", "onEnter"],
-  /** @param {{ rubric: Line[], marks: Mark[], onMark: (index: number, mark: Mark) => void, onEnter?: (index: number) => void }} props */
-  setup(props) {
+  // `onEnter` is for Enter in a box that nothing was typed into. `suggested` says which marks are the program's.
+  props: ["rubric", "marks", "suggested", "onMark", "onEnter"],
+  /** @param {{ rubric: Line[], marks: Mark[], suggested?: boolean[], onMark: (index: number, mark: Mark) => void, onEnter?: (index: number) => void }} props @param {import("vue").SetupContext} context */
+  setup(props, { expose }) {
     const typed = Vue.reactive(/** @type {Record<number, string>} */ ({}));
     const wrong = Vue.ref(-1);
 
@@ -58,13 +58,23 @@ export const Marks = {
       } else props.onEnter?.(index);
     }
 
+    // Give the marks that were typed without Enter, and say whether all of them were valid.
+    function giveTyped() {
+      return props.rubric.every((line, index) => {
+        if (typed[index]?.trim()) submit(line, index);
+        return !typed[index]?.trim();
+      });
+    }
+    expose({ giveTyped });
+
     /** @param {Line} line @param {number} index */
     function row(line, index) {
       const [choices, given, name] = [choicesOf(line), props.marks[index] ?? null, line.name || "Grade"];
       const range = line.levels.join(", ") || `${line.min} to ${line.max}${line.step === 1 ? "" : `, in steps of ${line.step}`}`;
+      const isSuggested = given !== null && props.suggested?.[index];
       return fieldset(
-        { class: "marks" },
-        legend({ dir: "auto" }, name, line.weight !== 1 && span({ class: "quiet" }, ` × ${line.weight}`)),
+        { class: ["marks", { suggested: isSuggested }] },
+        legend({ dir: "auto" }, name, line.weight !== 1 && span({ class: "quiet" }, ` × ${line.weight}`), isSuggested && span({ class: "quiet" }, " · suggested")),
         div(
           choices.map((mark) => action(String(mark), () => give(index, mark), { "aria-pressed": mark === given, tabindex: -1 })),
           !choices.length && given !== null && span({ class: "given" }, given),

@@ -6,7 +6,7 @@ import { removeEssay } from "./essays.js";
 import { focusMark, Marks } from "./marks.js";
 import { sureness, toCheck } from "./overview.js";
 import { LEFT_OUT, paper } from "./paper.js";
-import { classPath, complain, decide, forgetRefused, isMarked, opened, refusedComment, rowOf, state, tell } from "./state.js";
+import { classPath, complain, decide, forgetRefused, isMarked, listOf, opened, refusedComment, rowOf, state, tell } from "./state.js";
 import { Authorship, versionOf } from "./students.js";
 import { action, badge, busy, copiesOf, count, go, heading, isYours, link, nameOf, problem, tags } from "./ui.js";
 
@@ -15,6 +15,9 @@ const TYPING_PAUSE_MS = 800;
 /** @type {Record<string, string>} */
 const FACTORS = { content: "Ideas and the rest", correctness: "Spelling and grammar" };
 const passed = new Set(); // Seen and left as they were, so that Next does not come back to them.
+
+/** @param {EssayRow} row */
+const isHalfMarked = (row) => row.marks.length > 0 && !isMarked(row.marks);
 
 /** @param {Record<string, number>} factors @param {number} mean */
 function why(factors, mean) {
@@ -44,6 +47,7 @@ export const Review = {
     const essay = Vue.shallowRef(/** @type {Essay | null} */ (null));
     // What the teacher has done here shows at once, until the service's copy has caught up.
     const local = Vue.reactive(/** @type {{ comment: string | null, dismissed: number[] | null, refused: string | null }} */ ({ comment: null, dismissed: null, refused: null }));
+    const markBoxes = Vue.shallowRef(/** @type {{ giveTyped: () => boolean } | null} */ (null));
     let typing = 0;
     let reads = 0;
     let version = 0; // Of what this screen shows. It stands still during typing, so that another tab's comment is not overwritten unseen.
@@ -63,7 +67,7 @@ export const Review = {
     const marksOf = (row) => opened().settings.rubric.map((_, index) => row.marks[index] ?? essay.value?.draft_marks?.[index] ?? null);
     /** @param {Mark[]} marks */
     const isDraft = (marks) => String(marks) === String(essay.value?.draft_marks);
-    const suggests = () => essay.value?.status !== "review" || essay.value.comment_is_settled;
+    const suggests = () => !["review", "set_aside"].includes(essay.value?.status ?? "") || essay.value?.comment_is_settled;
     const comment = () => local.comment ?? ((suggests() && essay.value?.comment) || "");
     const dismissed = () => local.dismissed ?? essay.value?.dismissed ?? [];
 
@@ -102,11 +106,14 @@ export const Review = {
       typing = setTimeout(saveComment, TYPING_PAUSE_MS);
     }
 
-    /** @param {EssayRow} row @param {number} index @param {Mark} mark */
-    function onMark(row, index, mark) {
-      const marks = marksOf(row).with(index, mark);
+    /** @param {number} index @param {Mark} mark */
+    function onMark(index, mark) {
+      const row = rowOf(number);
+      if (!row) return;
+      // On a half-marked essay, only Accept makes the suggestions the teacher's.
+      const marks = (isHalfMarked(row) ? row.marks : marksOf(row)).with(index, mark);
       send({ marks, how: !isYours(row) && isDraft(marks) ? "accepted" : essay.value?.draft_marks ? "changed" : "graded" });
-      if (isMarked(marks)) tell(`You gave ${nameOf(row)}: ${marks.join(", ")}`, { undo: true });
+      if (isMarked(marks)) tell(`You gave ${nameOf(row)}: ${listOf(marks)}`, { undo: true });
       focusMark(Math.min(index + 1, marks.length - 1));
     }
 
@@ -124,14 +131,15 @@ export const Review = {
       go(link(following ? `essay/${following.number}` : "class"));
     }
 
-    /** @param {EssayRow} row */
-    function accept(row) {
+    function accept() {
+      const row = markBoxes.value?.giveTyped() && rowOf(number);
+      if (!row) return;
       const marks = marksOf(row);
       saveComment();
       if (!isYours(row) && isMarked(marks)) {
         const how = isDraft(marks) ? "accepted" : "changed";
         send({ marks, how, ...(suggests() && !row.concerns.length && { comment: comment() }) });
-        tell(`Accepted for ${nameOf(row)}: ${marks.join(", ")}`, { undo: true });
+        tell(`Accepted for ${nameOf(row)}: ${listOf(marks)}`, { undo: true });
       }
       next();
     }
@@ -140,22 +148,24 @@ export const Review = {
     function grading(row, isSettled) {
       const { rubric } = opened().settings;
       if (!rubric.length) return div({ class: "card" }, a({ href: link("rubric") }, "Say first how you grade."));
+      const isSetAside = row.status === "set_aside";
       const canAccept = !isYours(row) && isMarked(marksOf(row));
-      /** A run of Enters must not accept an essay with a concern. @param {number} index */
-      const onEnter = (index) => (index + 1 < rubric.length ? focusMark(index + 1) : isUnread(row) || accept(row));
+      /** A run of Enters must not accept an essay with a concern, or one that is set aside. @param {number} index */
+      const onEnter = (index) => (index + 1 < rubric.length ? focusMark(index + 1) : isUnread(row) || isSetAside || accept());
       const notes = [...(row.status === "unreadable" ? [] : row.reasons), copiesOf(row), row.note].filter(Boolean);
       const anotherCounts = isUnread(row) && opened().essays.some((other) => other.student === row.student && isYours(other));
       const hint = row.concerns.length ? "Write your own. The program writes none for this essay." : "Write your own. Or give the grade, and one is suggested.";
       return div(
         { class: "card" },
-        p({ class: "verdict" }, row.score !== null && strong(row.score), badge(row.status)),
+        p({ class: "verdict" }, row.score !== null && !isHalfMarked(row) && strong(row.score), badge(row.status)),
         notes.length > 0 && ul({ class: "notes" }, notes.map((note) => li(note))),
         isUnread(row) && canAccept && p({ class: "quiet" }, "The mark below is a suggestion. It counts once you accept or change it."),
+        isSetAside && p({ class: "quiet" }, "If you give or accept marks here, this essay counts instead."),
         row.status === "draft" && row.confidence !== null && p({ class: "quiet" }, `The chance that you would give the same is about ${sureness(row.confidence)}.`),
-        Vue.h(Marks, { rubric, marks: marksOf(row), onMark: onMark.bind(null, row), onEnter }),
+        Vue.h(Marks, { ref: markBoxes, rubric, marks: marksOf(row), suggested: rubric.map((_, index) => (row.marks[index] ?? null) === null), onMark, onEnter }),
         div(
           { class: "actions" },
-          action(canAccept ? "Accept, and next" : "Next", () => accept(row), { class: "primary" }),
+          action(canAccept ? "Accept, and next" : "Next", accept, { class: "primary" }),
           canAccept && action("Skip", next),
           anotherCounts && action("I have read it: their other essay counts", () => send({ comment: comment() })),
         ),
@@ -174,9 +184,9 @@ export const Review = {
         ),
         local.refused !== null && div(
           { class: "problem", role: "alert" },
-          p("Another window saved the comment above first. You typed:"),
+          p("This essay was changed in another window first, so your comment was not saved. You typed:"),
           blockquote({ dir: "auto" }, local.refused),
-          div({ class: "actions" }, action("Use mine", () => settleConflict(true)), action("Keep theirs", () => settleConflict(false))),
+          div({ class: "actions" }, action("Use mine", () => settleConflict(true)), action("Keep the one above", () => settleConflict(false))),
         ),
         comment() && !isSettled && local.comment === null &&
           p({ class: "quiet" }, "This comment is a suggestion, and may change until you accept or edit it."),

@@ -55,12 +55,12 @@ function scaleFields(line, kind) {
   ];
 }
 
-/** What the service says that an edit would do to the marks. @param {string} message @param {MarkChange[]} changes */
-function changesList(message, changes) {
+/** What the service says that an edit would do to the marks. @param {number} essays @param {MarkChange[]} changes */
+function changesList(essays, changes) {
   const change = (/** @type {MarkChange} */ { id, name, criterion, before, after }) =>
-    li({ dir: "auto" }, `${nameOf({ id, name })}${criterion && `, ${criterion}`}: ${before} → ${after ?? "no mark"}`);
+    li({ dir: "auto" }, `${nameOf({ id, name })}${criterion && ` · ${criterion}`}: ${before} → ${after ?? "no mark"}`);
   const more = changes.length - MOST_SHOWN;
-  return [p(message), ul(changes.slice(0, MOST_SHOWN).map(change), more > 0 && li(`and ${more} more`)), p("Undo puts the rubric and the marks back.")];
+  return [p(`This changes marks that you gave, on ${count(essays, "essay")}:`), ul(changes.slice(0, MOST_SHOWN).map(change), more > 0 && li(`and ${more} more`)), p("Undo puts the rubric and the marks back.")];
 }
 
 // The service turns round levels that were typed best first, but only if it knows the words.
@@ -89,8 +89,16 @@ export const Rubric = {
 
     // A reload does not empty a form that is half filled in.
     const unsaved = `aes-rubric:${id}`;
+    const stored = JSON.stringify(draft);
+    const isRestored = Vue.ref(settings.rubric.length > 0 && (sessionStorage[unsaved] ?? stored) !== stored);
     Object.assign(draft, JSON.parse(sessionStorage[unsaved] ?? "{}"));
     Vue.watch(draft, () => (sessionStorage[unsaved] = JSON.stringify({ ...draft, error: "" })), { flush: "sync" });
+
+    function discard() {
+      Object.assign(draft, JSON.parse(stored));
+      sessionStorage.removeItem(unsaved);
+      isRestored.value = false;
+    }
 
     /** @param {ControlEvent} event */
     function reuse(event) {
@@ -154,17 +162,21 @@ export const Rubric = {
     async function resolve({ problem: code, message, facts }) {
       if (code === "marks_would_change") {
         const canConvert = facts.changes.some((/** @type {MarkChange} */ change) => change.after !== null);
-        const answer = await ask("Change the rubric?", changesList(message, facts.changes), ...(canConvert ? [CONVERT] : []), DISCARD);
+        const mayBeRenamed = draft.kind === "criteria" && draft.criteria.some((line) => hasNewName(line) && !draft.renamed[line.id ?? ""]);
+        const hint = mayBeRenamed && p("If you only renamed a criterion, cancel, and tick “keep its marks” under it.");
+        const answer = await ask("Change the rubric?", [changesList(facts.essays, facts.changes), hint], ...(canConvert ? [CONVERT] : []), DISCARD);
         if (answer) await save(answer);
       } else if (code === "settings_changed") {
         const { settings: theirs } = await call("GET", classPath());
-        const lines = theirs.rubric.map((/** @type {Line} */ line) => li({ dir: "auto" }, `${line.name || "Grade"}: ${line.scale}`));
-        const answer = await ask("Changed in another window", [p(`What you typed is still here. The other window saved “${theirs.title}”:`), ul(lines)], "Keep theirs", REPLACE);
+        const lines = theirs.rubric.map((/** @type {Line} */ line) => li({ dir: "auto" }, `${line.name || "Grade"}: ${line.levels.join(", ") || `${line.min} to ${line.max}`}`));
+        const task = theirs.assignment && theirs.assignment !== draft.assignment && li({ dir: "auto" }, `The task: ${theirs.assignment}`);
+        const answer = await ask("Changed in another window", [p(`What you typed is still here. The other window saved “${theirs.title}”:`), ul(task, lines)], "Keep theirs", REPLACE);
         if (answer === REPLACE) {
           draft.version = theirs.version;
           await save();
         } else if (answer) {
           Object.assign(draft, formOf(theirs), { version: theirs.version, title: theirs.title });
+          isRestored.value = false;
           sessionStorage.removeItem(unsaved);
           await reload();
         }
@@ -177,9 +189,14 @@ export const Rubric = {
       legend({ class: "unseen" }, `Criterion ${index + 1}`),
       field("Criterion", line, "name", { required: true, maxlength: 200, placeholder: ["Ideas", "Organisation"][index] }),
       field("Marked in", line, "kind", { tag: "select" }, option({ value: "points" }, "Points"), option({ value: "levels" }, "Levels")),
-      scaleFields(line, line.kind),
+      line.kind === "points" && scaleFields(line, line.kind),
       field("Weight", line, "weight", { type: "number", step: "any", min: 0.001, required: true }),
-      draft.criteria.length > 1 && action("Remove", () => draft.criteria.splice(index, 1), { class: "plain", "aria-label": `Remove criterion ${index + 1}` }),
+      draft.criteria.length > 1 && div(
+        { class: "row-actions" },
+        index > 0 && action("Move up", () => draft.criteria.splice(index - 1, 2, line, draft.criteria[index - 1]), { class: "plain", "aria-label": `Move up criterion ${index + 1}` }),
+        action("Remove", () => draft.criteria.splice(index, 1), { class: "plain", "aria-label": `Remove criterion ${index + 1}` }),
+      ),
+      line.kind === "levels" && scaleFields(line, line.kind),
       line.id && hasNewName(line) && hasMarks() && tick(`This is “${savedAs(line)?.name}” under a new name: keep its marks`, draft.renamed, line.id),
     );
 
@@ -201,6 +218,7 @@ export const Rubric = {
     return () => form(
       { class: "narrow stack", onSubmit },
       heading("The task, and how you grade it"),
+      isRestored.value && p({ class: "notes" }, "This form has edits that you have not saved. ", action("Discard them", discard, { class: "plain" })),
       others.value.length > 0 && earlier(),
       field("Name of this class", draft, "title", { required: true, maxlength: 200, class: "wide" }),
       field("The task", draft, "assignment", { tag: "textarea", rows: 4, hint: "As the students saw it. It helps to spot essays on something else. Optional." }),

@@ -25,7 +25,7 @@ let poll = 0;
 let reads = 0;
 let sending = /** @type {Promise<void> | null} */ (null);
 let changes = 0;
-let hasChanged = false; // Then Undo means this tab's change, even if another tab has made a later one.
+let stepsHere = /** @type {number[]} */ ([]); // Undo takes these first, even if another tab has made a later one.
 
 // The class, for the screens that are only shown while one is open.
 export function opened() {
@@ -35,6 +35,8 @@ export function opened() {
 
 /** @param {Mark[]} marks */
 export const isMarked = (marks) => marks.length > 0 && !marks.includes(null);
+/** @param {Mark[]} marks */
+export const listOf = (marks) => marks.map((mark) => mark ?? "no mark").join(", ") || "no mark";
 export const isReady = () => state.progress?.state === "ready" && !state.unsent && !state.behind;
 export const classPath = (ending = "") => `classes/${opened().id}${ending}`;
 /** @param {number | null} number */
@@ -53,25 +55,38 @@ export function complain(error) {
 
 /** @param {Class} room */
 export function show(room) {
-  hasChanged &&= room.id === state.room?.id && room.step >= state.step;
+  if (room.id !== state.room?.id) forgetSteps();
   wanted = room.id;
   reads += 1;
   state.room = { ...room, essays: room.essays.map(withChangeAhead) };
-  if (!hasChanged) state.step = room.step;
+  stepsHere = stepsHere.filter((step) => step <= room.step);
+  state.step = stepsHere.at(-1) ?? room.step;
   state.loads += 1;
   follow(room.progress);
 }
 
-/** @param {number} step */
+/** The class must be read again after this. @param {number} step */
 export function madeStep(step) {
+  reads += 1; // A read that is under way does not know of this step.
   state.step = step;
-  hasChanged = true;
+  stepsHere.push(step);
 }
+
+// After a change that Undo cannot take back, the steps before it are no longer the last thing done.
+export function forgetSteps() {
+  stepsHere = [];
+  if (state.notice?.undo) state.notice = null;
+}
+
+export const isStepFromHere = () => stepsHere.includes(state.step);
 
 /** @param {string | null} id */
 export async function openClass(id) {
   wanted = id;
-  if (state.room?.id !== id) state.room = state.progress = null;
+  if (state.room && state.room.id !== id) {
+    state.room = state.progress = null;
+    forgetSteps();
+  }
   if (!id) return;
   const [read, saved] = [++reads, state.unsent ? null : changes];
   const room = await call("GET", `classes/${id}`);
@@ -162,26 +177,17 @@ async function sendOne(key, { id, number, body }) {
     }
     ahead.delete(number);
     const row = rowOf(number);
-    const typed = refusedComment(number) ? " What you typed is kept beside that essay." : body.marks ? ` You gave: ${body.marks.join(", ")}.` : "";
+    const typed = refusedComment(number) ? " What you typed is kept beside that essay." : body.marks ? ` You gave: ${listOf(body.marks)}.` : "";
     tell(`${row ? `${row.name || row.id}: ` : ""}${failure.message}${typed}`, { isError: true });
   }
   state.stuck = false;
   localStorage.removeItem(key);
 }
 
-// Take back this tab's last change, and give the numbers of its essays.
-export async function undo() {
-  await sendUnsent();
-  const { step } = state;
-  hasChanged = false;
-  try {
-    const { essays } = await call("POST", classPath("/undo"), { step });
-    await reload();
-    tell(essays.length > 1 ? `The change to ${essays.length} essays is undone.` : "The last change is undone.");
-    return essays;
-  } catch (failure) {
-    complain(failure);
-    await reload();
-    return [];
-  }
+/** Take back a step, and give the numbers of its essays, or null if that was refused. @param {number} step @returns {Promise<number[] | null>} */
+export async function undo(step) {
+  const undone = await call("POST", classPath("/undo"), { step }).catch(complain);
+  stepsHere = stepsHere.filter((other) => other !== step);
+  await reload();
+  return undone?.essays ?? null;
 }

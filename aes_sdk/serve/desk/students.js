@@ -1,7 +1,7 @@
 // Who wrote what: versions of a student's work, giving an essay to a student, and merging two.
 
 import { call } from "./api.js";
-import { classPath, complain, opened, sendUnsent, show, tell } from "./state.js";
+import { classPath, complain, forgetSteps, opened, sendUnsent, show, tell } from "./state.js";
 import { action, ask, field, nameOf, tags } from "./ui.js";
 
 const { details, div, option, summary } = tags;
@@ -23,7 +23,11 @@ export const Authorship = Vue.defineComponent((/** @type {{ row: EssayRow }} */ 
   async function send(method, path, body, done) {
     choice.student = "";
     await sendUnsent();
-    await call(method, classPath(path), body).then(show).then(() => tell(done), complain);
+    await call(method, classPath(path), body).then((room) => {
+      forgetSteps();
+      show(room);
+      tell(done);
+    }, complain);
   }
 
   function give() {
@@ -34,21 +38,21 @@ export const Authorship = Vue.defineComponent((/** @type {{ row: EssayRow }} */ 
 
   async function merge() {
     const [source, target] = [props.row, chosen()];
-    const text = `All work of ${nameOf(source)} becomes that of ${target && nameOf(target)}, who gets one grade.`;
+    const text = `All work of ${nameOf(source)} becomes that of ${target && nameOf(target)}, who gets one grade. Undo does not part them again.`;
     if (!target || !(await ask("Are these the same student?", text, "Merge them"))) return;
     send("POST", `/students/${source.student}/merge`, { into: target.number }, "The two students are now one.");
   }
 
   return () => details(
-    summary("Is this someone else's essay?"),
+    summary("Give this essay to another student, or merge two students"),
     div(
       { class: "fields" },
-      field("It belongs to", choice, "student", { tag: "select" },
+      field("The other student", choice, "student", { tag: "select" },
         option({ value: "" }, "Choose a student"),
         opened().students.filter((student) => student.number !== props.row.student).map((student) => option({ value: student.number }, nameOf(student))),
         option({ value: NEW_STUDENT }, "A student who is not listed")),
       action("Give them this essay", give, { disabled: !choice.student }),
-      action("They are the same student", merge, { disabled: !chosen() }),
+      action("Merge the two students", merge, { disabled: !chosen() }),
     ),
   );
 }, { props: ["row"] });

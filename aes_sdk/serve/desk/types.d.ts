@@ -40,5 +40,5 @@ interface Essay extends EssayRow {
   words: number; ignored: string[]; mean: number | null; factors: Record<string, number>;
 }
 interface Sent { id: string; name: string; essay: number | null; grade: string }
-interface Left { id: string; name: string; essay: number | null; reason: string }
+interface Left { id: string; name: string; essay: number | null; reason: string; code: string }
 interface DownloadCheck { version: number; students: number; sent: Sent[]; left: Left[]; remarks: string[]; problem: string | null }

@@ -21,7 +21,8 @@ const sharedNames = Vue.computed(() => {
 
 /** Two students of one name are told apart by their ids. @param {{ name: string, id: string }} student */
 export function nameOf({ name, id }) {
-  return name && sharedNames.value.has(name) ? `${name} (${id})` : name || id;
+  if (!name || !sharedNames.value.has(name)) return name || id;
+  return id.startsWith(name) ? id : `${name} (${id})`;
 }
 
 /** Whose essays are much the same as this one. It is empty if there are none. @param {EssayRow} row */
@@ -114,6 +115,6 @@ export function questionDialog() {
     { "aria-labelledby": "question", onVnodeMounted: () => element()?.showModal(), onClose },
     h2({ id: "question" }, title),
     typeof content === "string" ? p(content) : content,
-    div({ class: "actions" }, action("Cancel", () => element()?.close("")), choices.map((choice) => action(choice, () => element()?.close(choice), { class: "danger" }))),
+    div({ class: "actions" }, action("Cancel", () => element()?.close("")), choices.map((choice) => action(choice, () => element()?.close(choice), { class: { danger: choice === choices.at(-1) } }))),
   );
 }
