@@ -9,20 +9,17 @@ from conftest import FIXTURES
 
 pytestmark = pytest.mark.slow
 
-EDITED = FIXTURES / "database-v2-edited"
-EXPECTED = json.loads((EDITED / "expected.json").read_text())
+
+@pytest.mark.parametrize("name", ["database-v2-edited", "database-v3"])
+def test_a_stored_class_keeps_all_that_the_teacher_did(tmp_path, name):
+    path = shutil.copy(FIXTURES / name / "aes.sqlite", tmp_path)
+    classes = json.loads((FIXTURES / name / "expected.json").read_text())
+    with started(f"sqlite:///{path}", FIXTURES / "bundle-v3") as http:
+        for class_id, expected in classes.items():
+            check_class(Class(http, class_id=class_id), expected)
 
 
-@pytest.fixture(scope="module")
-def http(tmp_path_factory):
-    path = shutil.copy(EDITED / "aes.sqlite", tmp_path_factory.mktemp("edited"))
-    with started(f"sqlite:///{path}", FIXTURES / "bundle-v3") as client:
-        yield client
-
-
-@pytest.mark.parametrize("class_id", EXPECTED, ids=lambda key: EXPECTED[key]["settings"]["title"])
-def test_a_version_2_class_keeps_all_that_the_teacher_did(http, class_id):
-    room, expected = Class(http, class_id=class_id), EXPECTED[class_id]
+def check_class(room, expected):
     found = room.read()
     lines, settings = expected["settings"].pop("rubric"), found["settings"]
     assert expected["settings"].items() <= settings.items() and found["files"] == expected["files"]

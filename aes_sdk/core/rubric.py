@@ -61,8 +61,8 @@ class Rubric:
         """Check and build one. With criteria, `scale` is the default for those that have none."""
         if criteria is None:
             if scale is None:
-                cause, remedy = "A prompt needs a scale or criteria.", "Give {scale} or {criteria}."
-                raise InputError.coded("no_scale", cause, remedy)
+                remedy = "Give {scale}, such as 1 to 6, or {criteria}."
+                raise InputError.coded("no_scale", "A prompt needs a scale or criteria.", remedy)
             return cls(grading := as_grading(scale), (grading,))
         listed = _listed(criteria)
         if scale is not None and all(criterion.scale is not None for criterion in listed):
