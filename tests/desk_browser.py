@@ -12,9 +12,10 @@ from test_report import BROWSER
 MARKS = [pytest.mark.slow, pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")]
 expect.set_options(timeout=60_000)
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-_LIGHT = ["--disable-gpu", "--disable-software-rasterizer", "--disable-smooth-scrolling"]
+# No page lives long enough for optimised code to pay.
+_LIGHT = ["--disable-gpu", "--disable-software-rasterizer", "--js-flags=--no-opt --no-maglev"]
 # The rest of axe's report is large, and slow to bring out of the page.
-_VIOLATIONS = """axe.run({resultTypes: ["violations"]}).then(
+_VIOLATIONS = """(part) => axe.run(part, {resultTypes: ["violations"]}).then(
   (report) => report.violations.map((rule) => [rule.id, rule.nodes[0].html]))"""
 
 
@@ -55,6 +56,8 @@ def server(shared_server):
 
 
 def press(page, name):
+    if len(page.context.pages) > 1:
+        page.bring_to_front()  # A click waits for frames, which a tab behind draws slowly.
     page.get_by_role("button", name=name, exact=True).click()
 
 
@@ -70,11 +73,16 @@ def drop(page, files):
     page.get_by_label("Choose files").set_input_files(given)
 
 
-def looks_right(page, heading):
-    expect(page.get_by_role("heading", level=1)).to_contain_text(heading)
+def is_headed(page, heading):
+    expect(page.locator("h1")).to_contain_text(heading)
+
+
+def looks_right(page, heading, part="html"):
+    """`part` selects what is new on a screen that another test checks as a whole."""
+    is_headed(page, heading)
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
-    assert page.evaluate(_VIOLATIONS) == []
+    assert page.evaluate(_VIOLATIONS, part) == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 768
     assert "QWK" not in page.inner_text("body") and page.locator("main img").count() == 0
 

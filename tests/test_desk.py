@@ -8,7 +8,7 @@ import lms
 import pytest
 from class_client import GRADED, PEOPLE, Class, canvas_zip
 from conftest import rows_of, run
-from desk_browser import downloaded, drop, looks_right, press, saved, step
+from desk_browser import downloaded, drop, is_headed, looks_right, press, saved, step
 from playwright.sync_api import expect
 from postgres import free_port
 from serving import Server, ok, until
@@ -42,10 +42,12 @@ def grade_by_keyboard(page, count):
 
 
 def begin(page, server):
+    with server.client() as http:
+        few = dict(list(PEOPLE.items())[:6])
+        room = Class(http, {"submissions.zip": canvas_zip(few)}, scale="1:6")
     page.goto(server.url)
-    drop(page, {"submissions.zip": canvas_zip()})
-    page.get_by_role("link", name="Next: say how you grade").click()
-    press(page, "Save, and start grading")
+    is_headed(page, "Grade some essays")
+    page.goto(f"{server.origin}/#/{room.id}/grade")
 
 
 def graded(server):
@@ -127,7 +129,7 @@ def test_the_whole_job(page, server):
 
     page.get_by_role("link", name="All classes").click()
     page.get_by_role("button", name="Delete").click()
-    looks_right(page, "Grade some essays")
+    looks_right(page, "Grade some essays", "dialog")
     press(page, "Delete the class")
     expect(page.get_by_role("heading", name="Your classes")).to_have_count(0)
     assert b"See me" not in server.file.read_bytes()
@@ -154,10 +156,10 @@ def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
     address, page = page.url, page.close() or page.context.new_page()
     with Server(*options) as server:
         page.goto(server.url)
-        looks_right(page, "Grade some essays")
+        is_headed(page, "Grade some essays")
         page.goto(address)
-        until(lambda: page.wait_for_timeout(50) or graded(server) == given)
         expect(page.locator(".agreement")).to_contain_text("5 essays graded")
+        assert graded(server) == given
 
 
 def test_suggestions_cannot_be_accepted_until_a_change_has_reached_them(page, server):
@@ -231,7 +233,7 @@ def test_with_keys_it_asks_for_one_and_shows_that_tenants_classes(page, stored):
         looks_right(page, "Your key")
         sign_in(north)
         press(page, "Try a sample class")
-        looks_right(page, "26 essays ready")
+        is_headed(page, "26 essays ready")
         address = page.url
         press(page, "Sign out")
         sign_in(south)
@@ -246,15 +248,15 @@ def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, se
     files = {f"ada_140_7_{MARKUP}.txt": f"{lms.FRESH[4]} {told}"}
     page.goto(server.url)
     files |= {"bo_141_8_a.txt": lms.FRESH[9], "cy_142_9_a.txt": lms.FRESH[9]}
-    drop(page, {"submissions.zip": canvas_zip(**files)})
+    drop(page, {"submissions.zip": canvas_zip(dict(list(PEOPLE.items())[:18]), **files)})
     banner = page.get_by_role("region", name="Concerns")
 
     def is_shown(heading):
         expect(banner.get_by_text(told)).to_be_visible()
-        looks_right(page, heading)
+        looks_right(page, heading, ".concerns, .paper, .badge.concern")
         assert banner.bounding_box()["y"] < page.locator("h1").bounding_box()["y"]
 
-    is_shown("33 essays ready")
+    is_shown("21 essays ready")
     page.get_by_role("link", name="Next: say how you grade").click()
     expect(banner).to_contain_text("self-harm")
     press(page, "Save, and start grading")

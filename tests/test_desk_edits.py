@@ -7,7 +7,7 @@ import lms
 import pytest
 from class_client import GRADED, PEOPLE, Class, canvas_zip, gradebook, moodle_zip
 from conftest import rows_of
-from desk_browser import downloaded, drop, looks_right, press, saved, step
+from desk_browser import downloaded, drop, is_headed, looks_right, press, saved, step
 from playwright.sync_api import expect
 from serving import ok
 
@@ -78,14 +78,14 @@ def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, v
     press(page, "Cancel")
     name.first.fill("Argument")
     page.get_by_label("under a new name").check()
-    looks_right(page, "The task")
+    looks_right(page, "The task", ".criterion")
     saved_without_asking([4, "Beginning"])
 
     page.get_by_label("From", exact=True).fill("0")
     page.get_by_label("To", exact=True).fill("100")
     save_rubric(page)
     expect(page.get_by_role("dialog")).to_contain_text("Argument: 4 → 75")
-    looks_right(page, "The task")
+    looks_right(page, "The task", "dialog")
     press(page, "Change those marks")
     shows(page, "The rubric and the marks are changed")
     assert marks(room) == {"101": [75, "Beginning"]}
@@ -134,7 +134,7 @@ def test_two_tabs_overwrite_no_rubric_or_comment_and_undo_only_their_changes(pag
     mine.fill("From the second.")
     expect(other.locator("blockquote")).to_have_text("From the second.")
     expect(mine).to_have_value("From the first.")
-    looks_right(other, "s")
+    looks_right(other, "s", "aside")
     press(other, "Use mine")
     saved(other)
     assert room.essay(room.rows()["101"])["comment"] == "From the second."
@@ -180,7 +180,7 @@ def test_versions_real_names_and_a_gradebooks_grades(page, server, visit):
     shows(page, "2 students get a grade")
     shows(page, "Version 1 has your grade, and counts")
     page.get_by_text("Who gets what").click()
-    looks_right(page, "Hand it back")
+    looks_right(page, "Hand it back", ".card, .field")
     shown = [line.split(": ")[1] for line in page.locator(".sent li").all_inner_texts()]
     assert shown == [row["Essay (7)"] for row in rows_of(downloaded(page))] == ["4", "8"]
 
@@ -194,13 +194,14 @@ def test_an_essay_is_given_to_a_student_and_two_students_are_merged(page, server
         ("mailed.txt", "s (102)", "Merge the two students"),
     ]:
         visit(room, essay_screen(room, key))
-        expect(page.get_by_role("heading", level=1)).to_have_text(key)
+        is_headed(page, key)
         page.get_by_text("Give this essay to another student").click()
         page.get_by_label("The other student").select_option(label=student)
         press(page, button)
         if key == "mailed.txt":
             press(page, "Merge them")
-        looks_right(page, student)
+        is_headed(page, student)
+    looks_right(page, "s (102)")
     assert [student["id"] for student in room.read()["students"]] == list(FEW)
     press(page, "Undo")  # It would take back the 5, and not the merge.
     expect(page.get_by_role("dialog")).to_contain_text("Undo an earlier change?")
@@ -246,13 +247,15 @@ def test_a_half_marked_essay_tells_the_suggestion_apart_and_takes_a_typed_mark(p
     expect(page.get_by_role("alert")).to_have_text("Type one of: 0 to 100.")
     page.locator("#mark-1").fill("93")
     press(page, "Accept, and next")
-    expect(page.get_by_role("heading", level=1)).to_have_text("The class")
+    is_headed(page, "The class")
     saved(page)
     assert marks(room)["101"] == [2, 93]
 
 
-def test_a_comment_drops_a_dismissed_mistake_and_a_class_tells_what_it_lost(page, server, visit):
-    earlier = Class(server.http, {"a.zip": canvas_zip()}, scale="1:6")
+def test_a_comment_drops_a_dismissed_mistake_and_a_class_tells_of_another_scale(
+    page, server, visit
+):
+    earlier = Class(server.http, {"a.zip": canvas_zip(GRADED)}, scale="1:6")
     earlier.take_grades(GRADED)
     files = {"ann.txt": f"{lms.FRESH[4]} I recieve it."}
     room = Class(server.http, files, scale="1:6", learns_from=[earlier.id])
@@ -264,5 +267,5 @@ def test_a_comment_drops_a_dismissed_mistake_and_a_class_tells_what_it_lost(page
 
     ok(earlier.settings(scale="0:100", changed_marks="convert"))
     step(page, "Class")
-    expect(page.locator(".agreement")).to_contain_text("differs from this class's")
+    expect(page.locator(".agreement")).to_contain_text("graded on another scale")
     assert marks(room) == {"ann.txt": [4]}

@@ -142,9 +142,12 @@ def test_a_download_is_read_as_the_command_line_reads_it(http, tmp_path, platfor
     assert "aes-" not in json.dumps(found)
 
 
-@pytest.mark.parametrize("name", ["../../a.csv", "C:\\Users\\me\\a.csv", "é" * 300 + ".csv", ".."])
-def test_a_table_of_real_size_under_any_name(http, tmp_path, name):
-    rows = [row | {"draft": row["text"]} for row in essays.graded("space", 150)]
+@pytest.mark.parametrize(
+    ("name", "size"),
+    [("../../a.csv", 150), ("C:\\Users\\me\\a.csv", 3), ("é" * 300 + ".csv", 3), ("..", 3)],
+)
+def test_a_table_of_real_size_and_under_any_name(http, tmp_path, name, size):
+    rows = [row | {"draft": row["text"]} for row in essays.graded("space", size)]
     table = essays.write_csv(tmp_path / "a.csv", rows)
     form = {"text_column": "draft", "prompt": "parks", "scale": "F,D,C,B,A", "explain": "true"}
     found = ok(http.post("/v1/files", data=form, files={"file": (name, table.read_bytes())}))
@@ -262,7 +265,9 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
         command = [sys.executable, "-c", SCHEMATHESIS, "run", *options]
         # First on a prompt and a class that exist and stay, and then on any names in the paths.
         first = ["--exclude-method=DELETE", "--phases=coverage,fuzzing"]
+        # A class that does not exist is looked for in one way, whatever the body.
         second = [r"--include-path-regex=\{", "--phases=fuzzing"]
+        second += ["--exclude-name-regex=^(POST|PUT|PATCH) /v1/classes/"]
         for settings, more in [(known, first), ("", second)]:
             (tmp_path / "schemathesis.toml").write_text(f"{checks}\n{settings}\n{forms}")
             arguments = [*command, *more, f"{server.origin}/openapi.json"]
