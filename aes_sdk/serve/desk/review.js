@@ -186,7 +186,7 @@ export const Review = {
           { class: "problem", role: "alert" },
           p("This essay was changed in another window first, so your comment was not saved. You typed:"),
           blockquote({ dir: "auto" }, local.refused),
-          div({ class: "actions" }, action("Use mine", () => settleConflict(true)), action("Keep the one above", () => settleConflict(false))),
+          div({ class: "actions" }, action("Use mine", () => settleConflict(true)), action("Keep theirs", () => settleConflict(false))),
         ),
         comment() && !isSettled && local.comment === null &&
           p({ class: "quiet" }, "This comment is a suggestion, and may change until you accept or edit it."),
