@@ -175,7 +175,7 @@ def wrong_score(score):
         ("PUT /v1/prompts/p", wrong_score(9), "invalid_input", "outside the scale"),
         ("PUT /v1/prompts/p", wrong_score(True), "invalid_request", "essays.0.score"),
         ("PUT /v1/prompts/p", wrong_score(1), "invalid_input", "at least 3"),
-        ("PUT /v1/prompts/p", prompt_body(scale=None), "invalid_input", "`scale` or `criteria`"),
+        ("PUT /v1/prompts/p", prompt_body(scale=None), "invalid_input", "6, or `criteria`"),
         ("PUT /v1/prompts/%00", prompt_body(), "invalid_input", "control characters"),
         ("GET /v1/prompts/%00", None, "unknown_prompt", "POST /v1/prompts"),
         ("GET /v1/prompts/%FF", None, "invalid_request", "UTF-8"),
