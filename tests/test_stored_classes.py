@@ -35,8 +35,7 @@ def check_class(room, expected):
             assert essay[field] == old[field]
         assert essay["id"].removesuffix(" (2)") == old["id"].removesuffix(" (2)")
         assert (essay["status"] if essay["status"] in YOURS else None) == old["decided"]
-        # A drafted comment no longer names a mistake that was dismissed.
-        if old["comment"] and not old["dismissed"]:
+        if old["comment"]:
             assert essay["comment"] == old["comment"]
     if "canvas" in expected:
         content, _ = room.download("canvas", assignment="Parks (7)", drafts=False)

@@ -76,10 +76,21 @@ def _decision(stored: str, rubric: ClassRubric | None, version: int) -> Decision
         how=fields["how"] and How(fields["how"]),
         teaches=fields["teaches"],
         kept=fields["kept"],
-        comment=fields["comment"],
+        comment=_comment(fields),
         dismissed=tuple(fields["dismissed"]),
         version=version,
     )
+
+
+def _comment(decision: Json) -> str | None:
+    """A drafted comment that the teacher left beside other marks must not be reworded now."""
+    comment: str | None = decision["comment"]
+    if comment is not None or not decision["kept"] or None in (decision["marks"] or [None]):
+        return comment
+    result = decision["kept"]["result"]
+    drafted = [part["label"] or part["score"] for part in result["criteria"].values() or [result]]
+    is_changed = decision["dismissed"] or decision["marks"] != drafted
+    return decision["kept"]["comment"] if is_changed else None
 
 
 def _submission(essay: Row[Any], received: str) -> Submission:
