@@ -23,10 +23,10 @@ _NO_CERTIFICATES = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
 
 def until(condition):
     """Its first true value. The deadline only ends a test that would hang."""
-    end = time.monotonic() + 120
+    end, pause = time.monotonic() + 120, 0.01
     while not (value := condition()):
         assert time.monotonic() < end, "it never happened"
-        time.sleep(0.02)
+        time.sleep(pause := min(1.5 * pause, 0.1))  # Each question takes time from the server.
     return value
 
 

@@ -165,6 +165,7 @@ def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
 def test_suggestions_cannot_be_accepted_until_a_change_has_reached_them(page, server):
     page.goto(server.url)
     press(page, "Try a sample class")
+    is_headed(page, "26 essays ready")
     step(page, "Class")
     accept, held = page.get_by_role("button", name=re.compile(r"Accept \d+")), []
     expect(accept).to_be_enabled()
@@ -232,15 +233,15 @@ def test_with_keys_it_asks_for_one_and_shows_that_tenants_classes(page, stored):
         expect(page.get_by_role("alert")).to_contain_text("not known here")
         looks_right(page, "Your key")
         sign_in(north)
-        press(page, "Try a sample class")
-        is_headed(page, "26 essays ready")
+        drop(page, {"Norths.txt": PEOPLE["101"]["text"].encode()})
+        is_headed(page, "1 essay ready")
         address = page.url
         press(page, "Sign out")
         sign_in(south)
         expect(page.get_by_role("heading", name="Start a class")).to_be_visible()
         page.goto(address)
         expect(page.get_by_text("There is no such class")).to_be_visible()
-        assert "Sample:" not in page.inner_text("body")
+        assert "Norths" not in page.inner_text("body")
 
 
 def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, server):

@@ -217,6 +217,7 @@ def test_aes_desk_lets_in_the_browser_that_it_opens_and_closes_calmly(tmp_path):
         redirect = Path(argument.removeprefix("file://"))
         assert server.token not in argument and redirect.stat().st_mode & 0o77 == 0
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+        quiet += ["--disable-gpu", "--disable-software-rasterizer"]
         context, sent = (
             playwright.chromium.launch(executable_path=BROWSER, args=quiet).new_context(),
             [],
@@ -238,8 +239,9 @@ def test_aes_desk_lets_in_the_browser_that_it_opens_and_closes_calmly(tmp_path):
         early.goto(f"{server.origin}/#token=ofanearlierstart")
         early.wait_for_url(f"{server.origin}/#/")
         page.reload()
-        page.get_by_role("button", name="Try a sample class").click()
-        shows(page, "essays ready")
+        essay = {"name": "a.txt", "mimeType": "text/plain", "buffer": TEXT.encode()}
+        page.get_by_label("Choose files").set_input_files(essay)
+        shows(page, "1 essay ready")
         assert not any(server.token in re.sub("#.*", "", url) for url in sent)
         assert context.cookies() == []
         with server.stranger() as http:
@@ -257,9 +259,10 @@ def test_it_does_not_listen_beyond_loopback_without_a_key(host, monkeypatch):
     assert "aes key add" in done.stderr
 
 
-def test_with_no_options_it_keeps_prompts_in_a_file_of_its_own(tmp_path):
-    home = os.environ | {"HOME": str(tmp_path), "XDG_CONFIG_HOME": str(tmp_path)}
-    with Server(env=home) as server, server.client() as http:
+def test_with_no_options_it_keeps_prompts_in_a_file_of_its_own(tmp_path, monkeypatch):
+    for name in ("HOME", "XDG_CONFIG_HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    with Server() as server, server.client() as http:
         report = ok(http.put("/v1/prompts/p", json=prompt_body()))
     (file,) = tmp_path.rglob("aes.sqlite")
     shown = run(
