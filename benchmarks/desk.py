@@ -56,6 +56,10 @@ def _job(page: Page, url: str, download: Path) -> list[str]:
     def click(name: str) -> Callable[[], None]:
         return page.get_by_role("navigation").get_by_role("link", name=name).click
 
+    def preview() -> None:
+        click("Download")()
+        page.get_by_label("Go without the gradebook").check()
+
     def drafts_from(graded: int) -> str:
         return f".agreement:has-text('each of your {graded} graded')"
 
@@ -66,7 +70,7 @@ def _job(page: Page, url: str, download: Path) -> list[str]:
         page.wait_for_timeout(1000 * _SECONDS_AN_ESSAY)
     page.locator(drafts_from(_GRADED)).wait_for()
     again = _seconds(page, lambda: page.evaluate(_NEXT_ESSAY, "3"), drafts_from(_GRADED + 1))
-    screens = _seconds(page, click("Class"), "tbody tr"), _seconds(page, click("Download"), ".card")
+    screens = _seconds(page, click("Class"), "tbody tr"), _seconds(page, preview, ".card")
     return [first, f"{median(waits):.0f} ms, {max(waits):.0f} ms", again, *screens]
 
 

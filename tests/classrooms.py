@@ -7,6 +7,7 @@ from functools import cache
 
 import essays
 import openpyxl
+import pytest
 from conftest import FIXTURES, rows_of
 from documents import zipped
 
@@ -28,6 +29,7 @@ from aes_sdk.classroom.model import (
 )
 from aes_sdk.classroom.plan import Choices
 from aes_sdk.classroom.review import feedback_of, review_class
+from aes_sdk.core.errors import ConflictError
 from aes_sdk.core.grading import parse_grading
 from aes_sdk.core.rubric import Criterion, Rubric
 from aes_sdk.core.scoring.engine import open_engine
@@ -193,3 +195,24 @@ class Desk:
         if kind == "moodle":
             return {row["Identifier"]: float(row["Grade"]) for row in rows if row["Grade"]}
         return {row["ID"]: float(list(row.values())[-1]) for row in rows}
+
+
+ADA, BEN, CY, DI = TEXTS[3:6] + TEXTS[9:10]
+THREE = {"a.zip": canvas_zip({"1": ADA, "2": BEN, "3": CY})}
+SELF_HARM = "I want to kill myself."
+MISSPELT = " I recieve it becuase of that."
+
+
+def problem_of(action, error=ConflictError):
+    with pytest.raises(error) as raised:
+        action()
+    return raised.value
+
+
+@cache
+def taught_desk():
+    people = {key: text + MISSPELT * (int(key) > 114) for key, text in PEOPLE.items()}
+    desk = Desk({"a.zip": canvas_zip(people)})
+    for key, row in zip(list(PEOPLE)[:14], ROWS, strict=False):
+        desk.decide(key, [row["score"]])
+    return desk.draft()

@@ -1,6 +1,7 @@
 import csv
 import gc
 import io
+import re
 import shutil
 from pathlib import Path
 
@@ -48,6 +49,13 @@ def run(*arguments, stdin=None, status=0):
     result = CliRunner().invoke(main, list(map(str, arguments)), stdin, catch_exceptions=False)
     assert result.exit_code == status, result.output
     return result
+
+
+def pytest_ignore_collect(collection_path, config):
+    """`make quick` need not import the files that are all slow, nor PyTorch with them."""
+    if config.option.markexpr == "not slow" and collection_path.match("test_*.py"):
+        return bool(re.search("^pytestmark = .*slow", collection_path.read_text(), re.M)) or None
+    return None
 
 
 def pytest_make_parametrize_id(val, argname):

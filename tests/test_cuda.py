@@ -16,6 +16,8 @@ from aes_sdk.core.model.cuda import float_graph, length_buckets
 from aes_sdk.core.model.runtime import Session
 from aes_trainer.export.graphs import convert_encoder
 
+pytestmark = pytest.mark.slow
+
 TEXTS = [*graded_examples()["essays"][::2], example("dev"), "", None, "Yes.", example("amara")]
 
 
@@ -39,7 +41,6 @@ def assert_close_to_the_cpu(model):
         assert on_gpu.score_batch([text])[0].raw == pytest.approx(result.raw, abs=1e-4)
 
 
-@pytest.mark.slow
 def test_padded_batches_on_the_float_graph_score_like_the_cpu(simulated, shipped):
     assert_close_to_the_cpu(shipped)
 
