@@ -63,6 +63,7 @@ def _job(page: Page, url: str, download: Path) -> list[str]:
     def drafts_from(graded: int) -> str:
         return f".agreement:has-text('each of your {graded} graded')"
 
+    page.goto("about:blank")  # Else the last job's page stays, with its own "Choose files".
     page.goto(url)
     first, waits = _seconds(page, begin, ".paper"), []
     for turn in range(_GRADED):  # While the class is still being read.
