@@ -19,7 +19,7 @@ from aes_sdk.core.model.bundle import locate
 from benchmarks import common
 
 _PROMPT = "persuade-3"
-_CALLS, _ROWS = (5000, 25_000, 50_000), (10_000,)
+_CALLS, _ROWS = (5000, 25_000, 50_000), (10_000, 100_000)
 _PEAK_OF_AES = """
 import atexit
 from aes_sdk.cli.bench import peak_megabytes
