@@ -61,8 +61,14 @@ class Class:
         return ok(self.http.post(f"{self.path}/files", files=as_files(files)))
 
     def read(self):
+        """The class once its drafts are made. A browser's change may restart them at any time."""
+
+        def when_idle():
+            found = ok(self.http.get(self.path))
+            return found["progress"]["state"] != "working" and found
+
         until(lambda: ok(self.http.get(f"{self.path}/progress"))["state"] != "working")
-        found = ok(self.http.get(self.path))
+        found = until(when_idle)
         assert found["progress"]["state"] == "ready"
         return found
 

@@ -189,6 +189,7 @@ def test_an_essay_is_given_to_a_student_and_two_students_are_merged(page, server
     files = {"a.zip": canvas_zip(FEW), "scan.txt": TEXTS[5], "mailed.txt": TEXTS[6]}
     room = Class(server.http, files, scale="1:6")
     press(visit(room, essay_screen(room, "scan.txt")), "5")
+    saved(page)
     for key, student, button in [
         ("scan.txt", "s (101)", "Give them this essay"),
         ("mailed.txt", "s (102)", "Merge the two students"),
