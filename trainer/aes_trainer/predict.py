@@ -6,8 +6,8 @@ import numpy as np
 
 from aes_sdk.core.estimators.estimate import Estimator
 from aes_sdk.core.estimators.fitting import for_no_prompt, for_prompt
+from aes_sdk.core.estimators.linear import fit_linear
 from aes_sdk.core.estimators.prior import Prior, expected_profile, set_prior
-from aes_sdk.core.estimators.regression import fit_linear
 from aes_sdk.core.metrics import word_count_scores
 from aes_sdk.core.model.classifiers import class_probabilities
 from aes_sdk.core.model.features import Embeddings, FeatureSpace, Readings

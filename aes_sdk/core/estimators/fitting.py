@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.estimators.estimate import USUAL_EXPLAINED, Z_80, Estimator, LinearFit, shrunk
+from aes_sdk.core.estimators.linear import fit_linear, with_total
 from aes_sdk.core.estimators.prior import Prior, expected_profile
 from aes_sdk.core.estimators.regression import (
     Regression,
     directed_prior_mean,
-    fit_linear,
     single_threaded_blas,
-    with_total,
 )
 from aes_sdk.core.estimators.vote import vote_of
 from aes_sdk.core.model.bundle import Bundle
