@@ -112,7 +112,7 @@ def test_a_damaged_or_missing_file_is_named(small_bundle, name):
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [({"format_version": 5}, "newer.*Upgrade"), ({"scale": [1, 60, 1]}, "damaged")],
+    [({"format_version": 6}, "newer.*Upgrade"), ({"scale": [1, 60, 1]}, "damaged")],
 )
 def test_a_changed_manifest_is_refused(small_bundle, change, message):
     path = small_bundle / "manifest.json"

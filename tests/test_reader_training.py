@@ -55,7 +55,7 @@ def test_a_reader_learns_the_scores_and_the_parts(reader):
 def test_its_bundle_has_a_prior_and_the_criteria_but_no_path(reader):
     manifest = (reader / "manifest.json").read_text()
     fields = json.loads(manifest)
-    assert (fields["format_version"], fields["has_prior"]) == (4, True)
+    assert (fields["format_version"], fields["has_prior"]) == (5, True)
     assert {"rubric/wording", "rubric/length"} <= set(fields["signals"])
     assert str(reader.parent) not in manifest + (reader / "README.md").read_text()
     assert (

@@ -12,7 +12,8 @@ from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Scale, as_scale
 
 FORMAT = "aes-sdk bundle"
-FORMAT_VERSION = 4
+FORMAT_VERSION = 5
+_LAST_LEGACY_VERSION = 4
 MANIFEST, ENCODER, HEAD = "manifest.json", "encoder.onnx", "head.onnx"
 ESSAY, PARTS = "essay.onnx", "parts.onnx"
 TOKENIZER, REFERENCES, CARD = "tokenizer.json", "references.npz", "README.md"
@@ -70,8 +71,14 @@ class Manifest:
     transfer: bool = False  # Whether a model of one prompt is meant for others too.
     tags: bool = False  # Whether the n-grams include spaCy's part-of-speech tags.
     has_prior: bool = False  # Whether it has learned what to expect of a user's rubric.
+    format_version: int = FORMAT_VERSION
     # The fields as its file has them. An earlier format has fewer, and its model id hashes those.
     _stored: dict[str, Any] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    @property
+    def legacy_scoring(self) -> bool:
+        """Whether it is older than format 5, and so must keep the scores that it gave then."""
+        return self.format_version <= _LAST_LEGACY_VERSION
 
     @property
     def is_convolutional(self) -> bool:
@@ -85,7 +92,7 @@ class Manifest:
 
     def to_json(self) -> str:
         """The file's content, with its checksum."""
-        fields = {"format": FORMAT, "format_version": FORMAT_VERSION, **self._fields()}
+        fields = {"format": FORMAT, **self._fields()}
         return json.dumps(fields | {"checksum": _checksum(fields)}, indent=1) + "\n"
 
     @property
@@ -134,7 +141,7 @@ def read_manifest(folder: Path) -> Manifest:
 def _parse(fields: dict[str, Any]) -> Manifest:
     if fields.pop("checksum") != _checksum(fields):
         raise ValueError("its contents do not match its checksum")
-    del fields["format"], fields["format_version"]
+    del fields["format"]
     if window := fields["windowing"]:
         ends = {end: tuple(window[end]) for end in ("prefix", "suffix")}
         window = Windowing(**window | ends)
@@ -145,5 +152,7 @@ def _parse(fields: dict[str, Any]) -> Manifest:
         "prompts": tuple(map(BundledPrompt.from_json, fields["prompts"])),
     }
     manifest = Manifest(**fields | typed)
+    if manifest.legacy_scoring:  # Its model id does not hash the version.
+        del fields["format_version"]
     manifest._stored.update(fields)
     return manifest
