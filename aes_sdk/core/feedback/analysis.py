@@ -68,11 +68,11 @@ class Quoter:
         scored = blanked(feedback.text, feedback.ignored)
         essay = Prepared.of(Prose(Document(scored), normalise_plain(scored)))
         mistakes = []
-        for kind, *edges, suggestion in feedback.mistakes:
-            start, end = essay.origins.searchsorted(edges).tolist()
+        for mistake in feedback.mistakes:
+            start, end = essay.origins.searchsorted([mistake.start, mistake.end]).tolist()
             written = essay.text[start:end]
             start, end = end - len(written.lstrip()), start + len(written.rstrip())
-            mistakes.append(Mistake(kind, start, end, suggestion))
+            mistakes.append(mistake.at(start, end))
         return Quoter(essay, Gaps(feedback.text, feedback.ignored), mistakes)
 
     def pick(self, key: str, count: int) -> int:

@@ -12,7 +12,7 @@ from aes_sdk.core.feedback.mistakes import find_mistakes
 from aes_sdk.core.feedback.next_steps import idea_step, language_step
 from aes_sdk.core.feedback.norms import norms_of
 from aes_sdk.core.feedback.strengths import strengths_of
-from aes_sdk.core.feedback.types import Feedback, Mistake, Span
+from aes_sdk.core.feedback.types import Feedback, Span
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading, conversion
 from aes_sdk.core.model.bundle import Bundle
@@ -69,7 +69,7 @@ def with_score(
         for part in predictions.parts
         for piece in gaps.pieces(*essay.in_document(part.start, part.end))
     )
-    mistakes = (Mistake(m.kind, *essay.in_document(m.start, m.end), m.suggestion) for m in found)
+    mistakes = (m.at(*essay.in_document(m.start, m.end)) for m in found)
     feedback = replace(feedback, parts=tuple(parts), mistakes=tuple(mistakes))
     if _NO_ATTEMPT & {*result.flags, *flags}:
         return amend.without_praise(feedback)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from aes_sdk.core.feedback.mistake_types import Mistake as Mistake
 from aes_sdk.core.result import FrozenDict, Result
 
 
@@ -12,15 +13,6 @@ class Span(NamedTuple):
     kind: str
     start: int
     end: int
-
-
-class Mistake(NamedTuple):
-    """A passage of a text, and what should replace it, where that is sure."""
-
-    kind: str  # "spelling", "grammar" or "punctuation".
-    start: int
-    end: int
-    suggestion: str | None = None
 
 
 class Factors(FrozenDict[float]):

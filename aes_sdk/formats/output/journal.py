@@ -103,7 +103,10 @@ def _outcome(stored: Result | Feedback, essay: Essay) -> Outcome:
 def to_stored(outcome: Outcome) -> dict[str, Any]:
     """The outcome's feedback, or else its result, in JSON types and without the essay's text."""
     result = outcome.result.to_dict() | {"passages": outcome.result.passages}
-    return vars(outcome.feedback) | {"result": result, "text": ""} if outcome.feedback else result
+    if not outcome.feedback:
+        return result
+    mistakes = [[*m, m.rule, m.explanation] for m in outcome.feedback.mistakes]
+    return vars(outcome.feedback) | {"result": result, "text": "", "mistakes": mistakes}
 
 
 def from_stored(fields: dict[str, Any]) -> Result | Feedback:
