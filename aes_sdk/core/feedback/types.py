@@ -1,10 +1,13 @@
-"""What explaining one essay returns."""
+"""What explaining one essay, or comparing two drafts, returns."""
 
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from aes_sdk.core.feedback.mistake_types import Mistake as Mistake
 from aes_sdk.core.result import FrozenDict, Result
+
+OVERALL = "overall"  # The name of a single scale, where criteria are listed by name.
 
 
 class Span(NamedTuple):
@@ -13,6 +16,57 @@ class Span(NamedTuple):
     kind: str
     start: int
     end: int
+
+
+class KeyPoint(NamedTuple):
+    """One of the teacher's key points, and where the answer makes it."""
+
+    text: str
+    made: bool
+    span: Span | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        """In plain JSON types."""
+        return self._asdict() | {"span": self.span and self.span._asdict()}
+
+
+class Level(NamedTuple):
+    """A level that the teacher has described."""
+
+    score: float
+    name: str  # As the teacher writes it: "3", or "Proficient".
+    description: str
+
+
+class CriterionFeedback(NamedTuple):
+    """Where an essay stands on one criterion, in the teacher's words."""
+
+    description: str | None = None  # Of the highest described level that the score reaches.
+    next_level: str | None = None  # The description of the level above that.
+    spans: tuple[Span, ...] = ()  # The passages that bear on the criterion.
+    levels: tuple[Level, ...] = ()  # The lowest first.
+
+    def to_dict(self) -> dict[str, Any]:
+        """In plain JSON types."""
+        return self._asdict() | {"spans": _dicts(self.spans), "levels": _dicts(self.levels)}
+
+
+class Remark(NamedTuple):
+    """Something that could be said to the student. The marks decide whether it is."""
+
+    topic: str  # What a criterion would have to be about to judge it, such as "evidence".
+    text: str
+    is_praise: bool = False
+    lowest: float = 0.0  # The marks that it suits, as shares of the scale.
+    highest: float = 1.0
+
+
+class Note(NamedTuple):
+    """A teacher's note on the passage `feedback.text[start:end]`."""
+
+    start: int
+    end: int
+    text: str
 
 
 class Factors(FrozenDict[float]):
@@ -41,15 +95,22 @@ class Feedback:
     weaker_criterion: str | None = None  # Only where the prompt can tell it from the others.
     concerns: tuple[Span, ...] = ()  # For the teacher alone. In hidden text, the span is empty.
     concern_passages: tuple[str, ...] = ()  # The words of each, hidden or not.
+    points: tuple[KeyPoint, ...] = ()  # In the teacher's order.
+    criteria: Mapping[str, CriterionFeedback] = field(default_factory=FrozenDict, hash=False)
+    # The rest is in no dict. `remarks` are kept so that the comment can follow a teacher's marks.
+    remarks: tuple[Remark, ...] = field(default=(), repr=False, compare=False)
+    # For the student's page: the teacher's notes, and the draft to say what has changed since.
+    notes: tuple[Note, ...] = field(default=(), repr=False, compare=False)
+    earlier: "Feedback | None" = field(default=None, repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The feedback in plain JSON types."""
         return {
             "result": self.result.to_dict(),
             "text": self.text,
-            "ignored": [span._asdict() for span in self.ignored],
-            "parts": [span._asdict() for span in self.parts],
-            "mistakes": [mistake._asdict() for mistake in self.mistakes],
+            "ignored": _dicts(self.ignored),
+            "parts": _dicts(self.parts),
+            "mistakes": _dicts(self.mistakes),
             "factors": dict(self.factors),
             "mean": self.mean,
             "strengths": list(self.strengths),
@@ -57,6 +118,61 @@ class Feedback:
             "comment": self.comment,
             "lacks": list(self.lacks),
             "weaker_criterion": self.weaker_criterion,
-            "concerns": [span._asdict() for span in self.concerns],
+            "concerns": _dicts(self.concerns),
             "concern_passages": list(self.concern_passages),
+            "points": [point.to_dict() for point in self.points],
+            "criteria": {name: each.to_dict() for name, each in self.criteria.items()},
         }
+
+    @classmethod
+    def from_stored(cls, fields: Mapping[str, Any], result: Result) -> "Feedback":
+        """From its `vars` after a trip through JSON. Older releases stored fewer fields."""
+
+        def each(kind: Callable[..., Any], rows: Iterable[Any]) -> tuple[Any, ...]:
+            return tuple(kind(*row) for row in rows)
+
+        typed: dict[str, Any] = {"result": result, "factors": Factors(fields["factors"])}
+        kinds = {"ignored": Span, "parts": Span, "concerns": Span, "mistakes": Mistake}
+        for name, kind in (kinds | {"remarks": Remark, "notes": Note}).items():
+            typed[name] = each(kind, fields.get(name, ()))
+        for name in ("strengths", "next_steps", "lacks", "concern_passages"):
+            typed[name] = tuple(fields.get(name, ()))
+        typed["points"] = tuple(
+            KeyPoint(text, made, span and Span(*span))
+            for text, made, span in fields.get("points", ())
+        )
+        typed["criteria"] = FrozenDict(
+            (name, CriterionFeedback(reached, above, each(Span, spans), each(Level, levels)))
+            for name, (reached, above, spans, levels) in fields.get("criteria", {}).items()
+        )
+        return cls(**{**fields, **typed})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison:
+    """What changed between two drafts of an essay."""
+
+    before: Feedback
+    after: Feedback  # If the student only mended mistakes, no score is lower than before.
+    mended: tuple[Mistake, ...] = ()  # In `before.text`.
+    new_mistakes: tuple[Mistake, ...] = ()  # In `after.text`.
+    added: tuple[Span, ...] = ()  # In `after.text`: parts, and key points, whose kind is "point".
+    # By criterion, or as "overall": the change in the score, where it is beyond noise.
+    moved: Mapping[str, float] = field(default_factory=FrozenDict, hash=False)
+    comment: str = ""
+
+    def to_dict(self) -> dict[str, Any]:
+        """The comparison in plain JSON types."""
+        return {
+            "before": self.before.to_dict(),
+            "after": self.after.to_dict(),
+            "mended": _dicts(self.mended),
+            "new_mistakes": _dicts(self.new_mistakes),
+            "added": _dicts(self.added),
+            "moved": dict(self.moved),
+            "comment": self.comment,
+        }
+
+
+def _dicts(records: Iterable[Span | Mistake | Level]) -> list[dict[str, Any]]:
+    return [record._asdict() for record in records]
