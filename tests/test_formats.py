@@ -17,6 +17,8 @@ REVISIONS = {
     "Criteria": "66cb9c3dd6b7f9b4126290e5",
     "Curve": "b6783491bf2a2b98b45aa436",
     "Letters": "fe59cdca31363b516e107837",
+    "Points": "f9e41a08289b93a830eec045",
+    "Sources": "da38bb6fd8d105d571e58fa2",
 }
 
 
@@ -72,7 +74,7 @@ def test_criteria_levels_and_a_curve_score_as_they_did(case, opened):
 def test_a_prompt_file_is_written_again_with_nothing_lost(path):
     prompt = parse_prompt(path.read_bytes(), path)
     written = prompt_bytes(prompt)
-    assert json.loads(written) == json.loads(path.read_bytes()) | {"format_version": 2}
+    assert json.loads(written) == json.loads(path.read_bytes()) | {"format_version": 3}
     assert parse_prompt(written, path).revision == prompt.revision == REVISIONS[prompt.name]
 
 
@@ -81,7 +83,7 @@ def test_a_version_1_prompt_takes_more_grades(stored_prompts):
     scorer = Scorer(FIXTURES / "bundle-v1", prompts_dir=stored_prompts)
     assert scorer.add_grades("Unit 4/é", essays=["Moons are far."], scores=[0], ids=[7]).essays == 9
     (path,) = stored_prompts.glob("*.json")
-    assert json.loads(path.read_bytes())["format_version"] == 2
+    assert json.loads(path.read_bytes())["format_version"] == 3
 
 
 def test_a_version_1_bundle_keeps_its_id():
@@ -129,7 +131,7 @@ def test_a_missing_bundle_is_an_error(model):
 
 @pytest.mark.parametrize(
     ("content", "message"),
-    [("{", "damaged"), ("[]", "damaged"), ('{"format_version": 3}', "newer.*Upgrade")],
+    [("{", "damaged"), ("[]", "damaged"), ('{"format_version": 4}', "newer.*Upgrade")],
 )
 def test_a_bad_prompt_file_spoils_only_its_prompt(stored_prompts, content, message):
     (path,) = stored_prompts.glob("*.json")

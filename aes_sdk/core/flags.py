@@ -28,6 +28,7 @@ class Flag(StrEnum):
     DUPLICATE = "duplicate"
     PADDING = "padding"
     WORD_LIMIT = "word_limit"
+    COPIED_SOURCE = "copied_source"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -96,4 +97,5 @@ _REASONS = {
     Flag.DUPLICATE: "Much of this essay is also in another student's.",
     Flag.PADDING: "Some of the text seems to say nothing, and may not have been scored.",
     Flag.WORD_LIMIT: "The essay has fewer or more words than the task allows.",
+    Flag.COPIED_SOURCE: "Much of the essay is taken from the source text.",
 }

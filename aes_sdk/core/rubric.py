@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from statistics import fmean
 from typing import Any
 
@@ -10,12 +10,14 @@ import numpy as np
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.grading import Grading, GradingLike, as_grading
-from aes_sdk.core.scale import Floats, Scale, common_step, is_empty, is_number, span
+from aes_sdk.core.scale import Floats, Scale, as_number, common_step, is_empty, is_number, span
 
 # One essay's grade: for each criterion, every rater's score. Empty where there is none.
 Grade = tuple[tuple[float, ...], ...]
+# What each level asks for, by the level's number or name. Not every level needs one.
+Descriptions = Mapping[Any, str]
 
-MOST_CRITERIA, _LONGEST_NAME = 100, 200
+MOST_CRITERIA, _LONGEST_NAME, _LONGEST_DESCRIPTION = 100, 200, 5000
 _WEIGHTS = (0.001, 1_000_000)
 
 
@@ -23,12 +25,14 @@ _WEIGHTS = (0.001, 1_000_000)
 class Criterion:
     """One line of a rubric. It adds `weight` times its score to the total.
 
-    `scale` takes the same forms as a prompt's, and by default is the prompt's.
+    `scale` takes the same forms as a prompt's, and by default is the prompt's. `descriptions`
+    says what each level asks for, by its number or name. They word feedback, and move no score.
     """
 
     name: str
     scale: GradingLike | None = field(default=None, hash=False)
     weight: float = 1.0
+    descriptions: Descriptions | None = field(default=None, hash=False)
 
     def __post_init__(self) -> None:
         name = self.name
@@ -42,17 +46,25 @@ class Criterion:
                 "such as 1 or 2."
             )
         if self.scale is not None:
-            object.__setattr__(self, "scale", as_grading(self.scale).plain)
+            grading = as_grading(self.scale)
+            described = _by_score(self.descriptions, grading, name)
+            object.__setattr__(self, "scale", grading.plain)
+            object.__setattr__(self, "descriptions", _by_level(described, grading))
 
 
 @dataclass(frozen=True)
 class Rubric:
-    """Criteria and their total. A single scale has no names, and one grading: the total's."""
+    """Criteria and their total. A single scale has no names, and one grading: the total's.
+
+    Rubrics that differ only in their descriptions are equal, because a mark means the same on both.
+    """
 
     total: Grading
     gradings: tuple[Grading, ...]
     names: tuple[str, ...] = ()
     weights: tuple[float, ...] = (1.0,)
+    # For each grading, the teacher's words by score, from the lowest.
+    descriptions: tuple[Mapping[float, str], ...] = field(default=({},), compare=False)
 
     @classmethod
     def of(
@@ -80,25 +92,51 @@ class Rubric:
         weights = tuple(float(criterion.weight) for criterion in listed)
         lows, highs, steps = (np.array([g.scale for g in gradings]).T * weights).tolist()
         total = Scale(round(sum(lows), 9), round(sum(highs), 9), common_step(steps))
-        return cls(Grading(total), tuple(gradings), tuple(c.name.strip() for c in listed), weights)
+        names = tuple(criterion.name.strip() for criterion in listed)
+        described = map(_by_score, (c.descriptions for c in listed), gradings, names)
+        return cls(Grading(total), tuple(gradings), names, weights, tuple(described))
 
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> "Rubric":
         """The reverse of `to_json`."""
         if criteria := stored.get("criteria"):
             return cls.of(None, [Criterion(**fields) for fields in criteria])
-        return cls.of(stored["scale"])
+        return cls.of(stored["scale"]).described(stored.get("descriptions"))
 
     def to_json(self) -> dict[str, Any]:
-        """The fields `scale` and, if it has any, `criteria`."""
-        criteria = {"criteria": list(map(vars, self.criteria))} if self.names else {}
-        return {"scale": self.total.plain, **criteria}
+        """The field `scale` and, if it has any, `criteria` or `descriptions`."""
+        criteria = [_as_json(vars(criterion)) for criterion in self.criteria]
+        fields = {"scale": self.total.plain, "criteria": criteria}
+        return _as_json(fields | {"descriptions": self.scale_descriptions})
+
+    def described(self, given: Mapping[Any, Any] | None) -> "Rubric":
+        """With other descriptions. None removes them all.
+
+        With criteria, `given` has them by criterion, and those that it leaves out keep theirs.
+        """
+        if given is None:
+            return replace(self, descriptions=tuple({} for _ in self.gradings))
+        if not self.names:
+            return replace(self, descriptions=(_by_score(given, self.total),))
+        if not isinstance(given, Mapping) or any(isinstance(v, str) for v in given.values()):
+            raise InputError("This prompt has criteria. Give each criterion its own descriptions.")
+        described = list(self.descriptions)
+        for name, texts in given.items():
+            index = self.position(name, "The descriptions")
+            described[index] = _by_score(texts, self.gradings[index], self.names[index])
+        return replace(self, descriptions=tuple(described))
+
+    @property
+    def scale_descriptions(self) -> Descriptions | None:
+        """A single scale's descriptions, by each level's number or name."""
+        return None if self.names else _by_level(self.descriptions[0], self.total)
 
     @property
     def criteria(self) -> tuple[Criterion, ...]:
         """The criteria. A single scale has none."""
-        every = zip(self.names, self.gradings, self.weights, strict=False)
-        return tuple(Criterion(name, grading.plain, weight) for name, grading, weight in every)
+        scales = (grading.plain for grading in self.gradings)
+        described = map(_by_level, self.descriptions, self.gradings)
+        return tuple(map(Criterion, self.names, scales, self.weights, described))
 
     @property
     def is_plain(self) -> bool:
@@ -194,6 +232,48 @@ def _listed(criteria: Iterable[Criterion | str]) -> list[Criterion]:
     if twice := [criterion.name for criterion in listed if keys.count(_key(criterion.name)) > 1]:
         raise InputError(f"The criterion {twice[0]!r} is listed twice. Name each one once.")
     return listed
+
+
+def _by_score(given: object, grading: Grading, criterion: str = "") -> dict[float, str]:
+    """Check descriptions, and put them in order of their scores. Blank ones are dropped."""
+    where = f"The descriptions of {criterion!r}" if criterion else "The descriptions"
+    if not isinstance(given, Mapping | None):
+        raise InputError(
+            f"{where} are a {type(given).__name__}. Give a dict with a text for each level, such "
+            'as {1: "Takes no side", 4: "Holds a clear position"}.'
+        )
+    described: dict[float, str] = {}
+    for level, text in (given or {}).items():
+        score = grading.level(str(level))
+        score = as_number(str(level)) if score is None else score
+        if score is None or abs(grading.nearest(score) - score) > 1e-6:
+            raise InputError(
+                f"{where}: {level!r:.60} is not a level of the scale {grading}. Use its levels, or "
+                "give the scale that has this one."
+            )
+        if not (isinstance(text, str) and len(text) <= _LONGEST_DESCRIPTION):
+            raise InputError(
+                f"{where}: give {level!r:.60} a text of at most {_LONGEST_DESCRIPTION:,} "
+                "characters."
+            )
+        if (score := grading.nearest(score)) in described:
+            raise InputError(f"{where}: {level!r:.60} is described twice. Keep one of the texts.")
+        described[score] = " ".join(text.split())
+    return {score: text for score, text in sorted(described.items()) if text}
+
+
+def _by_level(described: Mapping[float, str], grading: Grading) -> Descriptions | None:
+    """Descriptions as a teacher keys them: by each level's name, or else its number."""
+    return {
+        grading.label(score) or (int(score) if score.is_integer() else score): text
+        for score, text in described.items()
+    } or None
+
+
+def _as_json(fields: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the empty fields, which would change the revisions of older prompts."""
+    texts = {str(level): text for level, text in (fields["descriptions"] or {}).items()}
+    return {name: value for name, value in {**fields, "descriptions": texts}.items() if value}
 
 
 def _raters(given: object) -> list[object]:

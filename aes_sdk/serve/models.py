@@ -225,12 +225,17 @@ Feedback: Any = derive(
     concerns="For the teacher alone. Empty in hidden text.",
     concern_passages="The words of each concern, hidden or not.",
 )
-Criterion: Any = derive(aes_sdk.Criterion, scale=Scale)
-PromptInfo: Any = derive(aes_sdk.PromptInfo, criteria=list[Criterion], revision=str)
+Criterion: Any = derive(aes_sdk.Criterion, scale=Scale, descriptions=dict[str, str] | None)
+_PROMPT_FIELDS = {
+    "criteria": list[Criterion],
+    "revision": str,
+    "answer": str | list[str] | None,
+    "descriptions": dict[str, str] | None,
+}
+PromptInfo: Any = derive(aes_sdk.PromptInfo, **_PROMPT_FIELDS)
 PromptReport: Any = derive(
     aes_sdk.PromptReport,
-    criteria=list[Criterion],
-    revision=str,
+    **_PROMPT_FIELDS,
     reliable="If not, every score on this prompt needs review.",
     summary="The agreement and what it means, in a teacher's words.",
 )

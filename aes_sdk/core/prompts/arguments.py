@@ -8,15 +8,17 @@ from typing import Any
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import MAX_CHARACTERS
-from aes_sdk.core.prompts.definition import Definition, Entry, WordLimits
+from aes_sdk.core.prompts.definition import Answer, Definition, Entry, WordLimits
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import is_number, span
 from aes_sdk.core.text.admission import normalise
-from aes_sdk.core.text.document import Document
+from aes_sdk.core.text.document import Document, blanked
 from aes_sdk.core.text.markup import as_document, as_source
 from aes_sdk.core.text.words import has_words
 
 LONGEST_ID = 1000
+MOST_POINTS, LONGEST_POINT = 50, 1000
+MOST_SOURCES, MOST_SOURCE_CHARACTERS = 50, 1_000_000  # Of all sources together: a long novel.
 
 
 def as_list(items: Iterable[Any] | None, name: str) -> list[Any]:
@@ -115,7 +117,11 @@ def with_settings(prompt: Definition, given: Mapping[str, Any]) -> Definition:
         "template": teachers_text(given.get("template"), "The template"),
         "typical": as_typical(given.get("typical"), prompt.rubric),
         "words": as_word_limits(given.get("words")),
+        "answer": as_answer(given.get("answer")),
+        "source": as_sources(given.get("source")),
     }
+    if "descriptions" in given:
+        prompt = replace(prompt, rubric=prompt.rubric.described(given["descriptions"]))
     return replace(prompt, **{name: checked[name] for name in checked if name in given})
 
 
@@ -151,11 +157,54 @@ def as_word_limits(given: Any) -> WordLimits | None:
     )
 
 
+def as_answer(given: object) -> Answer | None:
+    """Check a model answer, or a list of key points. None if it has no words."""
+    if given is None or isinstance(given, str):
+        return _plain(given or "", "The model answer", MAX_CHARACTERS)
+    listed = enumerate(_texts(given, "key points", MOST_POINTS), 1)
+    points = (_plain(point, f"Key point {number}", LONGEST_POINT) for number, point in listed)
+    return tuple(dict.fromkeys(Document(" ".join(p.split())) for p in points if p)) or None
+
+
+def as_sources(given: object) -> tuple[str, ...]:
+    """Check a source text, or a list of them. Those without words are dropped."""
+    listed = [given or ""] if isinstance(given, str | None) else given
+    sources, room = [], MOST_SOURCE_CHARACTERS
+    for number, text in enumerate(_texts(listed, "sources", MOST_SOURCES), 1):
+        sources.append(source := _plain(text, f"Source {number}", MOST_SOURCE_CHARACTERS))
+        if (room := room - len(source or "")) < 0:
+            raise InputError(
+                f"The sources are over {MOST_SOURCE_CHARACTERS:,} characters long together. Give "
+                "only the parts that the students read."
+            )
+    return tuple(dict.fromkeys(filter(None, sources)))
+
+
 def teachers_text(text: str | None, where: str) -> str | None:
     """An assignment or a template, as it is stored. None if it has no words."""
     if text is None or not has_words(normalise(_document(text, where))):
         return None
     return as_source(text)
+
+
+def _texts(given: object, name: str, most: int) -> list[object]:
+    if isinstance(given, bytes | Mapping | Set) or not isinstance(given, Iterable):
+        raise InputError(
+            f"The {name} are a {type(given).__name__}. Give a text, or a list of them."
+        )
+    if len(listed := as_list(given, name)) > most:
+        raise InputError(f"There are {len(listed):,} {name}. Give at most {most}.")
+    return listed
+
+
+def _plain(text: object, where: str, longest: int) -> Document | None:
+    """What a reader sees of a teacher's text, or None if it has no words."""
+    if not isinstance(text, str):
+        raise InputError(f"{where} is a {type(text).__name__}, not text. Give a str.")
+    if len(document := as_document(text)) > longest:
+        raise InputError(f"{where} is over {longest:,} characters long. Shorten it.")
+    plain = blanked(document, document.spans).strip()
+    return Document(plain) if has_words(plain) else None
 
 
 def _distinct(given: list[object]) -> list[Any]:

@@ -16,6 +16,7 @@ _LONGEST_NAME = 1000
 REVISION_DIGITS = 24
 
 WordLimits = tuple[int | None, int | None]
+Answer = str | tuple[str, ...]  # A model answer, or key points.
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,9 @@ class Definition:
     template: str | None = None
     typical: tuple[float, float] | None = None  # The teacher's usual mean and spread.
     words: WordLimits | None = None
+    # These two hold plain text, as Documents: any markup has been parsed.
+    answer: Answer | None = None
+    source: tuple[str, ...] = ()  # The texts that the students read.
 
     def __post_init__(self) -> None:
         name = self.name
@@ -71,7 +75,9 @@ class Definition:
         """A hash of everything but the name. It is the same in every store and every release."""
         entries = [(e.digest, e.grade, e.id, e.is_correction) for e in self.entries]
         settings = self.assignment, self.template, self.typical, self.words
-        facts = json.dumps([self.rubric.to_json(), settings, entries])
+        # Hashed only if set, so that the prompts of file versions 1 and 2 keep their revisions.
+        later = [self.answer, self.source] if self.answer or self.source else []
+        facts = json.dumps([self.rubric.to_json(), settings, entries, *later])
         canonical = json.dumps(json.loads(facts, parse_int=float))  # 1 and 1.0 are one score.
         return hashlib.sha256(canonical.encode()).hexdigest()[:REVISION_DIGITS]
 

@@ -92,6 +92,7 @@ class FitCache:
         matrices = (12 if len(prompt.rubric.names) < 2 else 20) * min(max(count, 10), width) * width
         terms = len(fitted.terms.terms if fitted.terms else ()) + len(background_of(self.bundle)[0])
         characters = len(prompt.template or "") + len(prompt.assignment or "")
+        characters += sum(map(len, [*prompt.source, *(prompt.answer or ())])) // 10
         size = 30_000 + matrices + 36 * terms + 300 * count + 100 * characters
         self.added.put(fitted.revision, fitted, size)
         return fitted

@@ -8,10 +8,10 @@ import numpy as np
 from aes_sdk.core import metrics
 from aes_sdk.core.estimators.fitting import FEWEST_TO_FIT
 from aes_sdk.core.prompts.analysis import AnalysedEssays
-from aes_sdk.core.prompts.definition import Definition, WordLimits
+from aes_sdk.core.prompts.definition import Answer, Definition, WordLimits
 from aes_sdk.core.prompts.diagnostics import FEWEST_TO_TRUST, data_warnings, why_unreliable
 from aes_sdk.core.prompts.validation import Agreement, CriterionReport
-from aes_sdk.core.rubric import Criterion, Rubric
+from aes_sdk.core.rubric import Criterion, Descriptions, Rubric
 from aes_sdk.core.scale import Scale, format_number
 
 GOOD_START = 25
@@ -34,6 +34,9 @@ class PromptInfo:
     criteria: tuple[Criterion, ...] = ()
     words: WordLimits | None = None
     typical: tuple[float, float] | None = None
+    answer: Answer | None = None  # The model answer, or the key points.
+    source: tuple[str, ...] = field(default=(), repr=False)
+    descriptions: Descriptions | None = field(default=None, hash=False)  # Of a single scale.
     ungraded: int = 0
     ids: tuple[str, ...] = field(default=(), repr=False)  # The graded essays' ids.
     ungraded_ids: tuple[str, ...] = field(default=(), repr=False)
@@ -68,12 +71,14 @@ def rubric_of(info: PromptInfo) -> Rubric:
     if info.criteria:
         return Rubric.of(None, info.criteria)
     with_points = dict(zip(info.levels, info.points, strict=False))
-    return Rubric.of(with_points or info.levels or info.scale)
+    return Rubric.of(with_points or info.levels or info.scale).described(info.descriptions)
 
 
 def _as_json(value: Any) -> Any:
     if is_dataclass(value):
         return {name: _as_json(item) for name, item in vars(value).items()}
+    if isinstance(value, dict):
+        return {str(key): item for key, item in value.items()}
     return list(map(_as_json, value)) if isinstance(value, tuple) else value
 
 
@@ -81,7 +86,7 @@ def rubric_fields(rubric: Rubric) -> dict[str, Any]:
     """The fields of a PromptInfo that tell how it is graded."""
     total = rubric.total
     grading = {"scale": total.scale, "levels": total.levels, "points": total.points}
-    return grading | {"criteria": rubric.criteria}
+    return grading | {"criteria": rubric.criteria, "descriptions": rubric.scale_descriptions}
 
 
 def info_of(prompt: Definition) -> PromptInfo:
@@ -95,6 +100,8 @@ def info_of(prompt: Definition) -> PromptInfo:
         assignment=prompt.assignment,
         words=prompt.words,
         typical=prompt.typical,
+        answer=prompt.answer,
+        source=prompt.source,
         ungraded=len(ungraded),
         ids=graded,
         ungraded_ids=ungraded,

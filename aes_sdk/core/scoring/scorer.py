@@ -14,7 +14,7 @@ from aes_sdk.core.prompts.diagnostics import for_a_log
 from aes_sdk.core.prompts.report import PromptInfo, PromptReport
 from aes_sdk.core.prompts.stores import PromptStore
 from aes_sdk.core.result import Result
-from aes_sdk.core.rubric import Criterion, Rubric
+from aes_sdk.core.rubric import Criterion, Descriptions, Rubric
 from aes_sdk.core.scoring.engine import EngineConfig, open_engine
 from aes_sdk.core.system.threads import import_before_forks
 from aes_sdk.core.text.admission import not_text
@@ -143,8 +143,11 @@ class Scorer:
         words: WordLimits | None = None,
         ungraded: Iterable[object] | None = None,
         typical: tuple[float | str, float] | None = None,
+        answer: str | Iterable[str] | None = None,
+        source: str | Iterable[str] | None = None,
+        descriptions: Descriptions | None = None,
     ) -> PromptReport:
-        """Learn a rubric from three or more essays, and report how well that went.
+        """Learn a rubric from three or more essays or an answer, and report how well that went.
 
         Args:
             name: What to call the prompt when scoring.
@@ -162,14 +165,20 @@ class Scorer:
             ungraded: The class: texts, a dict of them by id, or what `read_essays` gives. With
                 no grades, it is graded on a curve.
             typical: That curve's mean and standard deviation.
+            answer: A model answer, or a list of key points. With it, no essay is needed.
+            source: The text that the students read, or a list of texts. What they copy from it
+                is left out, unless they quote it.
+            descriptions: What each level of `scale` asks for, by its number or name.
         """
         rubric = Rubric.of(scale, criteria)
+        rubric = rubric if descriptions is None else rubric.described(descriptions)
         has_grades = essays is not None or scores is not None
         texts = arguments.as_list(essays, "essays") if has_grades else []
         graded = arguments.graded_entries(rubric, texts, scores if has_grades else [], ids)
         members = () if ungraded is None else tuple(arguments.class_entries(rubric, ungraded))
         given = {"assignment": assignment, "template": template, "typical": typical, "words": words}
-        prompt = arguments.with_settings(Definition(name, rubric, members), given)
+        content = {"answer": answer, "source": source}
+        prompt = arguments.with_settings(Definition(name, rubric, members), given | content)
         return _told(self._engine.library.add(prompt.with_entries(graded), replace))
 
     def add_grades(

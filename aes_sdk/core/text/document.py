@@ -17,6 +17,7 @@ class Ignored(StrEnum):
     REPEAT = "repeat"
     PADDING = "padding"
     COMMENT = "comment"
+    SOURCE = "source"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -42,6 +43,8 @@ class Document(str):
     # The file's words that are not in the text, each passage with its place: hidden and struck-out
     # text, comments, footnotes and page headers. They are never scored, but screened for concerns.
     hidden: tuple[tuple[int, str], ...]
+    # Where it quotes the prompt's source. These passages are scored, but are not its writer's words.
+    quotations: tuple[tuple[int, int], ...] = ()
 
     def __new__(
         cls,

@@ -13,7 +13,7 @@ from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.text.markup import as_source
 
 FORMAT = "aes-sdk prompt"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 
 
 class Stored(NamedTuple):
@@ -25,7 +25,14 @@ class Stored(NamedTuple):
 
 def prompt_bytes(prompt: Definition) -> bytes:
     """Serialise a prompt."""
-    optional = {"template": prompt.template, "typical": prompt.typical, "words": prompt.words}
+    answer = prompt.answer or ""
+    optional = {
+        "template": prompt.template,
+        "typical": prompt.typical,
+        "words": prompt.words,
+        "answer": as_source(answer) if isinstance(answer, str) else list(map(as_source, answer)),
+        "source": list(map(as_source, prompt.source)),
+    }
     fields = {
         "format": FORMAT,
         "format_version": FORMAT_VERSION,

@@ -104,9 +104,14 @@ class Template:
     """All that the teacher wrote for one prompt. It never changes, so threads may share it."""
 
     def __init__(
-        self, template: str = "", assignment: str = "", shared: Iterable[str] = ()
+        self,
+        template: str = "",
+        assignment: str = "",
+        shared: Iterable[str] = (),
+        source: tuple[str, ...] = (),
     ) -> None:
         """The texts are plain, and `shared` are lines as `shared_lines` gives them."""
+        self.source = source
         sheet = "\n".join([template, *shared])
         self._passages = list(
             dict.fromkeys([*_passages(sheet, False), *_passages(assignment, True)])
