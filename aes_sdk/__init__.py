@@ -13,7 +13,7 @@ from aes_sdk.core.errors import (
     StoreError,
     UnknownPromptError,
 )
-from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.feedback.types import Comparison, Feedback
 from aes_sdk.core.flags import Concern, Flag
 from aes_sdk.core.prompts.report import PromptInfo, PromptReport
 from aes_sdk.core.prompts.stores import MemoryStore, PromptStore
@@ -35,6 +35,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AesError",
     "BundleError",
+    "Comparison",
     "Concern",
     "Copy",
     "Criterion",

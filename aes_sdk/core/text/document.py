@@ -43,7 +43,7 @@ class Document(str):
     # The file's words that are not in the text, each passage with its place: hidden and struck-out
     # text, comments, footnotes and page headers. They are never scored, but screened for concerns.
     hidden: tuple[tuple[int, str], ...]
-    # Where it quotes the prompt's source. These passages are scored, but are not its writer's words.
+    # Where it quotes the prompt's source. That is scored, though it is not the writer's own.
     quotations: tuple[tuple[int, int], ...] = ()
 
     def __new__(

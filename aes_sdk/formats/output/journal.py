@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.feedback.types import Factors, Feedback, Mistake, Span
+from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.flags import Concern, Flag, Passage
 from aes_sdk.core.result import CriterionResult, FrozenDict, Result
 from aes_sdk.core.scale import Scale
@@ -106,23 +106,15 @@ def to_stored(outcome: Outcome) -> dict[str, Any]:
     if not outcome.feedback:
         return result
     mistakes = [[*m, m.rule, m.explanation] for m in outcome.feedback.mistakes]
-    return vars(outcome.feedback) | {"result": result, "text": "", "mistakes": mistakes}
+    changed = {"result": result, "text": "", "mistakes": mistakes, "earlier": None}
+    return vars(outcome.feedback) | changed
 
 
 def from_stored(fields: dict[str, Any]) -> Result | Feedback:
     """The reverse of `to_stored`. The desk's databases hold this form, without the newer fields."""
     if "result" not in fields:
         return _result(fields)
-    typed: dict[str, Any] = {
-        "result": _result(fields["result"]),
-        "mistakes": tuple(Mistake(*mistake) for mistake in fields["mistakes"]),
-        "factors": Factors(fields["factors"]),
-    }
-    for name in ("ignored", "parts", "concerns"):
-        typed[name] = tuple(Span(*span) for span in fields.get(name, ()))
-    for name in ("strengths", "next_steps", "lacks", "concern_passages"):
-        typed[name] = tuple(fields.get(name, ()))
-    return Feedback(**fields | typed)
+    return Feedback.from_stored(fields, _result(fields["result"]))
 
 
 def _result(fields: dict[str, Any]) -> Result:
