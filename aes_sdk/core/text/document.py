@@ -45,6 +45,7 @@ class Document(str):
     hidden: tuple[tuple[int, str], ...]
     # Where it quotes the prompt's source. That is scored, though it is not the writer's own.
     quotations: tuple[tuple[int, int], ...] = ()
+    copies_source: bool = False  # Whether it is largely that source, quoted or not.
 
     def __new__(
         cls,
