@@ -1,6 +1,7 @@
 """From a reader's logits for each token to passages: parts, mistakes and padding."""
 
 from collections import Counter
+from collections.abc import Sequence
 from itertools import chain, pairwise
 from typing import NamedTuple
 
@@ -62,6 +63,8 @@ class Predictions(NamedTuple):
     # Every word with a confidence of 0.2 or more, without the punctuation around it. Where a word
     # or a stop is missing, it is the word after the gap.
     mistakes: list[Prediction]
+    # Sentences that may say nothing: too few or too doubtful for padding, and no cause for praise.
+    empty: Sequence[Range] = ()
 
 
 class Words(NamedTuple):
