@@ -28,10 +28,13 @@ def digest_of(value: object) -> str:
 
 
 def template_of(
-    template: str | None, assignment: str | None, shared: Iterable[str] = ()
+    template: str | None,
+    assignment: str | None,
+    shared: Iterable[str] = (),
+    source: tuple[str, ...] = (),
 ) -> Template:
     """Build the Template that removes the teacher's words from every essay on a prompt."""
-    return Template(as_document(template or ""), as_document(assignment or ""), shared)
+    return Template(as_document(template or ""), as_document(assignment or ""), shared, source)
 
 
 class EssaySummary(NamedTuple):
@@ -87,9 +90,9 @@ def _summarise(
     prompt: Definition, shared: tuple[str, ...], earlier: AnalysedEssays, whole: bool = False
 ) -> tuple[AnalysedEssays, dict[str, Prepared]]:
     """An analysis without embeddings, and the essays that are new in it."""
-    key = digest_of([prompt.template, prompt.assignment, shared])
+    key = digest_of([prompt.template, prompt.assignment, shared, prompt.source])
     known = earlier if earlier.template_key == key else NO_ANALYSIS
-    template = template_of(prompt.template, prompt.assignment, shared)
+    template = template_of(prompt.template, prompt.assignment, shared, prompt.source)
     analysis, new = AnalysedEssays(key, shared, {}, {}, {}), {}
     for digest, text in {entry.digest: entry.text for entry in prompt.entries}.items():
         if digest in known.essays:
@@ -119,7 +122,7 @@ def _summarise(
 def _shared_lines(prompt: Definition, essays: Mapping[str, EssaySummary]) -> tuple[str, ...]:
     if not may_share(list({essay.fingerprint: essay.lines for essay in essays.values()}.values())):
         return ()
-    template = template_of(prompt.template, prompt.assignment)
+    template = template_of(prompt.template, prompt.assignment, source=prompt.source)
     admitted = [admit(entry.text, template) for entry in prompt.entries]
     distinct = {prose.fingerprint: prose.document for prose in admitted if isinstance(prose, Prose)}
     return shared_lines([blanked(document, document.spans) for document in distinct.values()])

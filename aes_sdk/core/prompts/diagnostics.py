@@ -26,6 +26,8 @@ _ALL_REVIEWED = "EVERY SCORE ON THIS PROMPT WILL NEED REVIEW."
 
 def check_enough(prompt: Definition) -> None:
     """Raise InputError if a new prompt has too few essays that hold prose."""
+    if prompt.answer:  # It needs no essay.
+        return
     entries, rubric = prompt.entries, prompt.rubric
     has_class = not all(entry.is_graded for entry in entries)
     wanted = f"A prompt needs at least {FEWEST_TO_FIT} {'' if has_class else 'graded '}essays"
@@ -40,7 +42,7 @@ def check_enough(prompt: Definition) -> None:
                 f"The criterion {name!r} has {count} score(s), and needs at least {FEWEST_TO_FIT}. "
                 "Add scores, or leave it out."
             )
-    template = template_of(prompt.template, prompt.assignment)
+    template = template_of(prompt.template, prompt.assignment, source=prompt.source)
     usable, refused = 0, []
     for number, entry in enumerate(entries, 1):
         if isinstance(prose := admit(entry.text, template), Refusal):
@@ -146,6 +148,9 @@ def lost_by_replacing(old: Definition, new: Definition) -> str | None:
         f"the criteria {', '.join(criteria)}": criteria,
         "the assignment": old.assignment and not new.assignment,
         "the template": old.template and not new.template,
+        "the answer": old.answer and not new.answer,
+        "the source": old.source and not new.source,
+        "the descriptions": any(old.rubric.descriptions) and not any(new.rubric.descriptions),
         "the word limits": any(old.words or ()) and not any(new.words or ()),
         "the typical mean and spread": old.typical and not new.typical,
     }

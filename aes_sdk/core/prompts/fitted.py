@@ -19,13 +19,14 @@ from aes_sdk.core.estimators.prior import prior_of
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import LOG_WORDS, MERIT, Embeddings
 from aes_sdk.core.prompts.analysis import digest_of, template_of
-from aes_sdk.core.prompts.definition import REVISION_DIGITS, WordLimits
+from aes_sdk.core.prompts.definition import REVISION_DIGITS, Answer, WordLimits
 from aes_sdk.core.prompts.learning import LearnedPrompt, Scores
 from aes_sdk.core.prompts.references import References, background_of, terms_of
 from aes_sdk.core.prompts.topic import Shares, Topic, TopicCheck, learn_topic
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.admission import normalise
+from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.prepared import Phrases
 from aes_sdk.core.text.prose.template import NO_TEMPLATE, Template
 from aes_sdk.core.text.words import trigrams, words
@@ -91,6 +92,10 @@ class FittedPrompt:
     words: WordLimits | None = None
     distinct: tuple[int, ...] = ()  # The criteria that the fit can tell from the others.
     revision: str | None = None  # None for the general references.
+    # The teacher's own texts, without markup.
+    task: str = ""  # The assignment.
+    answer: Answer | None = None
+    source: tuple[str, ...] = ()
 
 
 def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
@@ -124,7 +129,12 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         fitted,
         calibrated=calibrated,
         grades=learned.teachers_grades(),
-        template=template_of(prompt.template, prompt.assignment, report.shared_lines),
+        template=template_of(
+            prompt.template, prompt.assignment, report.shared_lines, prompt.source
+        ),
+        task=as_document(prompt.assignment or ""),
+        answer=prompt.answer,
+        source=prompt.source,
         reliable=report.reliable,
         words=prompt.words,
         distinct=tuple(i for i, criterion in enumerate(report.by_criterion) if criterion.distinct),
@@ -155,6 +165,7 @@ def fit_bundled(bundle: Bundle, index: int | None) -> FittedPrompt:
         partial(bundled_sample, bundle, [index]),
         manifest.interval_factor,
         template=template_of(None, prompt.assignment),
+        task=as_document(prompt.assignment or ""),
         calibrated=True,
         graded=len(scores),
         revision=bundled_revision(bundle, index),

@@ -66,6 +66,7 @@ def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -
         Flag.HIDDEN_TEXT: essay.prose.document.hides_text,
         Flag.PADDING: encoded.has_padding and not is_graded,
         Flag.WORD_LIMIT: _breaks_limits(essay, prompt),
+        Flag.COPIED_SOURCE: essay.prose.document.copies_source,
     }
     return [flag for flag, applies in rules.items() if applies]
 
@@ -82,6 +83,7 @@ def refusal_flags(refusal: Refusal, prompt: FittedPrompt, has_concern: bool) -> 
         refusal.flag: True,
         Flag.COPIED_PROMPT: _mostly_pasted(refusal.document, prompt),
         Flag.HIDDEN_TEXT: refusal.document.hides_text,
+        Flag.COPIED_SOURCE: refusal.document.copies_source,
     }
     return tuple(flag for flag, applies in rules.items() if applies)
 
