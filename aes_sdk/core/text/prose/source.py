@@ -18,10 +18,11 @@ _MOST_PLACES = 4  # In the source, that are tried for one pair of words.
 # How many words may be passed over in the essay and in the source, between two that match.
 _SKIPS = sorted(product(range(4), repeat=2), key=lambda skip: (max(skip), abs(skip[0] - skip[1])))
 _FEWEST_MATCHES, _FEWEST_TERMS, _LEAST_DENSITY = 6, 3, 0.6  # Of a passage from the source.
-_LONGEST_PHRASE, _LONGEST_QUOTATION = 11, 80  # Words.
+_LONGEST_PHRASE, _LONGEST_QUOTATION = 19, 80  # Words.
 _SHORT_ANSWER = 15  # Words. So few may be the right answer in the only words that there are for it.
 _REMNANT = 2  # Words. So few at an end of a copied sentence go with it.
-_COPIED_SHARE = 0.5
+_ALLOWANCE = 20  # Words that may be quoted beyond as many as the student wrote.
+_COPIED_SHARE, _BORROWED_SHARE = 0.5, 0.8  # Without quotations, and with them.
 
 _WORD = re.compile(r"[^\W_]+(?:'[^\W_]+)*")
 _IN_MARKS = re.compile(r""""[^"]{1,1500}+"|(?<!\w)'(?=\w)(?:[^']|'(?=\w)){1,600}+'""")
@@ -73,7 +74,8 @@ class Source:
     def find(self, text: str) -> Borrowed:
         """Sort the passages that a normalised text has from the source, also with words swapped.
 
-        Quotations count up to as many words as the student wrote, and are copies beyond that.
+        A quotation stays, and so does a phrase in a sentence of the student's, which raters credit.
+        Once those outweigh the student's own words, the rest are copies too.
         """
         words = _Words(text)
         if not (passages := [*self._passages(words)]):
@@ -84,8 +86,8 @@ class Source:
         in_marks = np.zeros(len(text), bool)
         for found in _IN_MARKS.finditer(text):
             in_marks[found.start() : found.end()] = True
-        own = total - sum(words.count(*passage) for passage in passages)
-        copied, quoted, uncited = [], [], 0
+        borrowed = sum(words.count(*passage) for passage in passages)
+        copied, quoted, uncited, room = [], [], 0, total - borrowed + _ALLOWANCE
         neighbours = [(0, 0), *passages, (len(text), len(text))]
         for (_, before), (start, end), (after, _) in zip(
             neighbours, passages, neighbours[2:], strict=False
@@ -98,16 +100,17 @@ class Source:
                 in_marks[start:end].mean() > 0.5
                 or _ATTRIBUTION.search(f"{text[opening:start]} {text[end:close]}")
             )
-            is_phrase = count <= min(_LONGEST_PHRASE, words.count(opening, close) / 2)
-            if (is_cited or is_phrase) and count <= own:
-                own, uncited = own - count, uncited + (0 if is_cited else count)
+            is_phrase = count <= _LONGEST_PHRASE and count < words.count(opening, close)
+            if (is_cited or is_phrase) and count <= room:
+                room, uncited = room - count, uncited + (0 if is_cited else count)
                 quoted.append((start, end))
                 continue
             if words.count(opening, start) <= _REMNANT:
                 start = opening + text.startswith(" ", opening)
             copied.append((start, close if words.count(end, close) <= _REMNANT else end))
             uncited += count
-        return Borrowed(copied, quoted, uncited >= _COPIED_SHARE * total)
+        is_most = uncited >= _COPIED_SHARE * total or borrowed >= _BORROWED_SHARE * total
+        return Borrowed(copied, quoted, is_most)
 
     def _passages(self, words: _Words) -> Iterator[Range]:
         """Start at each pair of words that the source has too, and follow both texts from there."""
@@ -158,8 +161,9 @@ def _follow(
 
 
 def _is_passage(matches: list[int], is_term: list[bool]) -> bool:
-    return (
-        len(matches) >= _FEWEST_MATCHES
-        and sum(is_term[word] for word in matches) >= _FEWEST_TERMS
-        and len(matches) >= _LEAST_DENSITY * (matches[-1] - matches[0] + 1)
-    )
+    """Whether the matches are too many and too close together for chance."""
+    if len(matches) < _FEWEST_MATCHES:
+        return False
+    density = len(matches) / (matches[-1] - matches[0] + 1)
+    terms = sum(is_term[word] for word in matches)
+    return density >= _LEAST_DENSITY and terms >= _FEWEST_TERMS - (density == 1)
