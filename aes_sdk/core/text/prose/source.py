@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate, product
+from itertools import accumulate, groupby, product
 from typing import NamedTuple
 
 import numpy as np
@@ -50,6 +50,7 @@ class _Words:
         lower = [word[0].lower() for word in found]
         self.stems = hashes_of(word.removesuffix("s")[:_STEM_LETTERS] for word in lower)
         self.is_term = np.array([word not in FUNCTION_WORDS for word in lower], bool)
+        self.stops = [0, *accumulate(map(len, sentences(text)))]
 
     def pairs(self) -> tuple[Hashes, list[int]]:
         """The hashes and places of two words in a row, of which one is no function word."""
@@ -59,6 +60,17 @@ class _Words:
     def count(self, start: int, end: int) -> int:
         """How many start within these characters."""
         return bisect_left(self.starts, end) - bisect_left(self.starts, start)
+
+    def without_strays(self, matches: list[int]) -> list[int]:
+        """Drop the few matches that chance adds in the sentences before and after a passage."""
+        grouped = groupby(matches, lambda word: bisect_right(self.stops, self.starts[word]))
+        by_sentence = [(number, list(some)) for number, some in grouped]
+        for end in (0, -1) if len(by_sentence) > 1 else ():
+            number, some = by_sentence[end]
+            length = self.count(self.stops[number - 1], self.stops[number])
+            if len(some) < min(_FEWEST_MATCHES, length / 2):
+                by_sentence.pop(end)
+        return [word for _, some in by_sentence for word in some]
 
 
 class Source:
@@ -82,8 +94,7 @@ class Source:
             return Borrowed()
         if (total := len(words.starts)) <= _SHORT_ANSWER:
             return Borrowed(quoted=passages)
-        stops = [0, *accumulate(map(len, sentences(text)))]
-        in_marks = np.zeros(len(text), bool)
+        stops, in_marks = words.stops, np.zeros(len(text), bool)
         for found in _IN_MARKS.finditer(text):
             in_marks[found.start() : found.end()] = True
         borrowed = sum(words.count(*passage) for passage in passages)
@@ -125,6 +136,7 @@ class Source:
             for there in self._places[firsts[pair] : afters[pair]].tolist():
                 behind = _follow(own, theirs, is_term, here - 1, there - 1, taken - 1)
                 matches = behind[::-1] + _follow(own, theirs, is_term, here, there, len(own))
+                matches = words.without_strays(matches) if len(matches) >= _FEWEST_MATCHES else []
                 if _is_passage(matches, is_term):
                     yield words.starts[matches[0]], words.ends[matches[-1]]
                     taken = matches[-1] + 1
