@@ -54,6 +54,12 @@ def learn_prior(
     return prior_from(prompts, short, criteria, default)
 
 
+def language_kind(corpus: Corpus, prior: Prior) -> Floats:
+    """The kind for all further criteria together, or else the default one that counts mistakes."""
+    kind: Floats = prior.kinds[len(_KINDS) - 1 if corpus.rubrics.names else -1]
+    return kind
+
+
 def prior_from(
     prompts: list[Rubric], short: list[Rubric], criteria: list[Rubric], default: Prior
 ) -> Prior:

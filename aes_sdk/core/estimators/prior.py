@@ -48,6 +48,7 @@ class _Kind(NamedTuple):
     mistakes: float = 0
 
 
+_STORED = ("probabilities", "kinds", "spreads")
 _KINDS = (
     _Kind(0.4, merit=0.3, language=0.15, vocabulary=0.6),
     _Kind(0.25, merit=1.0, language=0.1),
@@ -56,12 +57,26 @@ _KINDS = (
 )
 
 
+class Fairness(NamedTuple):
+    """What a reader has learned from essays that differ only in their dialect or their mistakes.
+
+    Each vector has a weight for each feature.
+    """
+
+    form: Floats  # A matrix: `form @ weights` is the part of a fit that moves with either.
+    mistakes: Floats  # Falls by 1 with a usual number of misspellings, and ignores dialect.
+    # Two kinds of rubric, each with a standard deviation of 1 among the essays of a prompt.
+    language: Floats
+    conventions: Floats
+
+
 class Prior(NamedTuple):
     """A mixture of kinds of rubric."""
 
     probabilities: Floats
     kinds: Floats  # A row for each, with a weight for each feature. Only its direction counts.
     spreads: Floats  # How far each feature's weight may stray from the kinds'.
+    fairness: Fairness | None = None
 
     @property
     def size(self) -> int:
@@ -70,7 +85,7 @@ class Prior(NamedTuple):
 
     def to_arrays(self) -> dict[str, Floats]:
         """For a bundle."""
-        return {f"prior_{name}": array for name, array in self._asdict().items()}
+        return {f"prior_{name}": getattr(self, name) for name in _STORED}
 
 
 def set_prior(columns: int, signals: int) -> Prior:
@@ -90,9 +105,13 @@ def set_prior(columns: int, signals: int) -> Prior:
 
 def prior_of(bundle: Bundle, bundled: bool = False) -> Prior:
     """A learned prior is for users' prompts: it was learned from the bundled ones."""
+    arrays, prior = bundle.arrays, set_prior(len(bundle.space.mean), len(bundle.manifest.signals))
     if bundle.manifest.has_prior and not bundled:
-        return Prior(*(bundle.arrays[f"prior_{name}"] for name in Prior._fields))
-    return set_prior(len(bundle.space.mean), len(bundle.manifest.signals))
+        prior = prior._replace(**{name: arrays[f"prior_{name}"] for name in _STORED})
+    if "fair_form" not in arrays:
+        return prior
+    fairness = Fairness(*(arrays[f"fair_{name}"].astype(np.float64) for name in Fairness._fields))
+    return prior._replace(fairness=fairness)
 
 
 def expected_profile(

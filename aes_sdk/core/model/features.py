@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.document import blanked
 from aes_sdk.core.text.prepared import Prepared
 
 Embeddings = NDArray[np.float32]
@@ -74,6 +75,13 @@ _NO_SPREAD = 1e-6
 _LOWER_CASE_I = re.compile(r"i(?<!\w.)\b")
 _CAPITALISED = re.compile(r"[A-Z](?<!\w.)[a-z]")
 _FIRST_LETTER = re.compile(r"[^\W\d_]")
+# A blank line, a line that ends a sentence, or "end.Next" where an export dropped the break. Other
+# ends of lines are only the page's width.
+_PARAGRAPH_BREAK = re.compile(
+    r"""\n\s*\n|[.!?:]["'\u201d\u2019)]*(?:\s*[\n\r\u2029]|(?<=[a-z]{2}.)(?=[A-Z]))"""
+)
+FEWEST_FOR_PARAGRAPHS = 60  # Words. The lack of them counts in full from twice as many.
+_LONGEST_SHARE = 0.7  # Of an essay, that one paragraph may hold.
 _DIVERSITY_SPAN = 50
 _LONGEST_WORD = 15
 # Tables for `bytes.translate`, by a word's length.
@@ -138,6 +146,20 @@ def _diversity(words: list[str]) -> float:
     return distinct / (len(starts) * min(len(words), _DIVERSITY_SPAN)) if words else 0
 
 
+def unbroken(essay: Prepared) -> float:
+    """From 0 for an essay in paragraphs, or too short to need any, to 1 for one long block.
+
+    It is no part of the embedding, which is the same however a file has kept the breaks.
+    """
+    if len(essay.words) < FEWEST_FOR_PARAGRAPHS:
+        return 0.0
+    document = essay.prose.document
+    blocks = _PARAGRAPH_BREAK.split(blanked(document, document.spans))
+    sizes = [len(block) - block.count(" ") for block in blocks]
+    excess = (max(sizes) / sum(sizes) - _LONGEST_SHARE) / (1 - _LONGEST_SHARE)
+    return max(excess, 0) * min(len(essay.words) / FEWEST_FOR_PARAGRAPHS - 1, 1)
+
+
 def safe_spread(values: Floats | Embeddings) -> Floats:
     """Each column's standard deviation, or 1 where it never varies."""
     spread = values.std(axis=0, dtype=np.float64)
@@ -174,6 +196,7 @@ class FeatureSpace:
 
     mean: Floats
     spread: Floats
+    fair_merit: Floats | None = None  # Weights that take dialect out of the merit.
 
     @classmethod
     def of(cls, judged: Floats, embeddings: Embeddings) -> "FeatureSpace":
@@ -187,4 +210,7 @@ class FeatureSpace:
         rates = features[:, RATES.start :]
         np.maximum(np.minimum(rates, CLIP), -CLIP, out=rates)  # np.clip takes five times as long.
         basis = np.tanh(features.take(_BASIS_INPUTS, axis=1) - _KNOTS)
-        return Readings(embeddings, judged[:, MERIT], np.concatenate([features, basis], axis=1))
+        merits = judged[:, MERIT]
+        if self.fair_merit is not None:
+            merits = merits + np.vecdot(features, self.fair_merit)
+        return Readings(embeddings, merits, np.concatenate([features, basis], axis=1))
