@@ -21,7 +21,8 @@ _VERB = """(?:add|affect|agree|allow|ask|become|begin|believe|bring|build|buy|ca
 |make|matter|mean|move|need|offer|open|pay|pick|play|prove|provide|put|read|require|run|save|say|see
 |seem|show|sit|sound|speak|spend|stand|start|stay|stop|suggest|take|talk|tell|think|turn|understand
 |use|wait|walk|want|win|work|write)""".replace("\n", "")
-_PAST = r"(?:\w{3,}ed|made|found|lost|put|told|said|had|got|gone|seen|taken|given|built|paid|left|heard)"
+_IRREGULAR = "made|found|lost|put|told|said|had|got|gone|seen|taken|given|built|paid|left|heard"
+_PAST = rf"(?:\w{{3,}}ed|{_IRREGULAR})"
 _SUBJECT = r"(?:I|you|we|they|he|she|it|people|students|kids)"
 _NOT = r"(?:n't|\bnot|\bnever|\bcannot|\bwithout)"
 _ING = r"(?=(?:\w+ly |always |just |not )?\w{2,}ing\b)"
