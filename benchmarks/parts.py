@@ -1,4 +1,4 @@
-"""How well `Scorer.explain` finds the parts of an argument, and how often "missing" is right."""
+"""How well `Scorer.explain` finds the parts of an argument."""
 
 import csv
 import gzip
@@ -11,9 +11,7 @@ from statistics import fmean
 import click
 
 from aes_sdk import Feedback, Scorer
-from aes_sdk.core.feedback.next_steps import MISSING_BELOW
 from aes_sdk.core.feedback.types import Span
-from aes_sdk.core.feedback.wording import WORDING
 from aes_sdk.core.model.predictions import PARTS
 from benchmarks import common
 
@@ -59,17 +57,6 @@ def _f1s(essays: Sequence[Found]) -> list[float]:
     return [*each, fmean(each)]
 
 
-def _missing(essays: Sequence[Found]) -> list[str]:
-    """For each kind: how often the advice says that it is missing, and how often rightly."""
-    cells = []
-    for kind in MISSING_BELOW:
-        advice = set(WORDING[f"no {kind}"])
-        told = [wanted for feedback, wanted in essays if advice.intersection(feedback.next_steps)]
-        right = sum(all(span.kind != kind for span in wanted) for wanted in told)
-        cells.append(f"{right} of {len(told)}" if told else "never said")
-    return cells
-
-
 def _explained(model: str, split: str) -> list[Found]:
     engine, parts = Scorer(model, device="cpu")._engine, annotated(split)
     prompts, found = common.load("persuade", split), list[Found]()
@@ -84,13 +71,11 @@ def _explained(model: str, split: str) -> list[Found]:
 @click.command(help=__doc__)
 @click.option("--split", type=click.Choice(["validation", "test"]), default="test")
 def main(split: str) -> None:
-    """Print both tables."""
+    """Print the table."""
     models = [common.MODEL] if "AES_MODEL" in os.environ else common.SHIPPED
     found = {f"`{model}`": _explained(model, split) for model in models}
     rows = [[name, len(essays), *_f1s(essays)] for name, essays in found.items()]
     common.print_table([f"F1, {split}", "Essays", *PARTS, "Mean"], rows)
-    rows = [[name, *_missing(essays)] for name, essays in found.items()]
-    common.print_table([f"Rightly called missing, {split}", *MISSING_BELOW], rows)
 
 
 if __name__ == "__main__":

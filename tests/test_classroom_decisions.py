@@ -25,8 +25,8 @@ from documents import zipped
 from aes_sdk.classroom.drafts import Drafter
 from aes_sdk.classroom.sample import sample_class
 from aes_sdk.core.feedback import wording
-from aes_sdk.core.feedback.amend import with_comment
-from aes_sdk.core.feedback.analysis import Quoter
+from aes_sdk.core.feedback.comment import with_comment
+from aes_sdk.core.feedback.types import LOW, Remark
 from aes_sdk.core.model.bundle import Bundle
 
 
@@ -105,7 +105,7 @@ def test_a_comment_follows_the_dismissed_mistakes_until_the_teacher_rewrites_it(
     assert taught.workbook()[key]["comment"] == "See me."
 
 
-PRAISE = wording.WORDING["careful spelling"][0]
+PRAISE = "Your spelling is careful."
 
 
 def praising(desk):
@@ -113,7 +113,8 @@ def praising(desk):
     explain = desk.drafts.explain
 
     def praised(feedback):
-        return with_comment(replace(feedback, strengths=(PRAISE,)), Quoter.of_feedback(feedback))
+        remarks = (Remark("conventions", PRAISE, True, LOW), *feedback.remarks)
+        return with_comment(replace(feedback, remarks=remarks))
 
     desk.drafts = replace(desk.drafts, explain=lambda essays: list(map(praised, explain(essays))))
     return max(desk.having("draft"), key=lambda key: desk.review(key).draft.score)

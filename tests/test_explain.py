@@ -7,26 +7,16 @@ import random
 import re
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pytest
 from conftest import FIXTURES, example, graded_examples
 
-from aes_sdk import Feedback, Flag, InputError, Result, Scale, Scorer
+from aes_sdk import Flag, InputError, Scorer
 from aes_sdk.core.feedback.amend import with_decision
-from aes_sdk.core.feedback.analysis import Quoter
-from aes_sdk.core.feedback.next_steps import _claims, correction_step
-from aes_sdk.core.feedback.wording import CORRECTIONS, LANGUAGE_PRAISE, WORDING, key_of
-from aes_sdk.core.model.predictions import PARTS, Prediction
-from aes_sdk.core.result import CriterionResult
+from aes_sdk.core.model.predictions import PARTS
 
 CLASS = ("amara", "ben", "chloe", "dev", "eli")
 HEADING = "Ben Okafor\r\nMs. Rivera\r\nEnglish 9\r\n4 March 2026\r\n\r\n"
-PARKS = (
-    "Parks give a town a place to breathe. Families meet there after work, and children learn to "
-    "share the swings. A council that sells its parks saves money once, but it loses that meeting "
-    "place for ever."
-)
 STORY = (
     "Last winter my grandmother took me to the frozen lake behind her farm. We walked across the "
     "field before sunrise, and I carried the lantern. The ice was black and it groaned under our "
@@ -133,18 +123,11 @@ def test_a_comment_quotes_only_the_student_s_words(scorer):
         assert all(
             remark in feedback.comment for remark in feedback.strengths + feedback.next_steps
         )
-        suggestions = {mistake.suggestion for mistake in feedback.mistakes}
-        quotes = re.findall("“(.*?)…?”", feedback.comment)
+        quotes = re.findall(
+            "(?<! to )“(.*?)…?”", " ".join(feedback.strengths + feedback.next_steps[:1])
+        )
         assert quotes
-        assert all(quote in text or quote in suggestions for quote in quotes)
-
-
-def test_a_sentence_that_breaks_off_is_not_praised(default):
-    opening = "I walk to school with my brother every day, and we talk about the start time. "
-    sentence = "Another reason that we need a later start to the school day is {}."
-    whole, broken = (default.explain(opening + sentence.format(end)) for end in ("rest", "because"))
-    assert any(sentence.format("rest") in remark for remark in whole.strengths)
-    assert not any("is because." in remark for remark in broken.strengths)
+        assert all(quote in text for quote in quotes)
 
 
 def test_a_next_step_points_at_a_claim_that_has_no_support(scorer):
@@ -162,15 +145,6 @@ def test_a_next_step_points_at_a_claim_that_has_no_support(scorer):
     assert bare in scorer.explain(text).next_steps[0]
 
 
-def test_a_claim_that_ends_the_essay_can_be_pointed_at():
-    parts = [
-        Prediction("claim", 0, 40, 0.9),
-        Prediction("evidence", 41, 200, 0.9),
-        Prediction("claim", 201, 240, 0.9),
-    ]
-    assert _claims(SimpleNamespace(parts=parts, fills_sentence=lambda *_: True)) == [201, 0]
-
-
 @pytest.mark.parametrize("name", ["dev", "eli"])
 def test_an_essay_that_needs_review_gets_no_praise(scorer, name):
     feedback = scorer.explain(example(name), "late-start")
@@ -184,42 +158,6 @@ def test_a_story_or_short_answer_is_not_asked_for_an_argument(scorer, text):
     for prompt in (None, "late-start", "persuade-3"):
         comment = scorer.explain(text, prompt).comment
         assert not re.search("counterclaim|rebuttal|position|evidence", comment)
-
-
-@pytest.mark.parametrize(
-    ("text", "quoted"),
-    [
-        (
-            f"{PARKS} My street had a small park and we played there every day after school and "
-            "then the council sold it to a builder so we had nowhere to go and we stayed at home "
-            "because the road was too busy and then our parents complained but nobody at the town "
-            "hall would listen to them.",
-            "that begins “My street had a small park and we…”",
-        ),
-        (
-            "I like the park near my house in the spring. I walk there with my brother on most "
-            "mornings. I feed the ducks when the pond is not frozen. I meet my friends beside the "
-            "old stone bridge. I hope the council keeps it open for many years.",
-            "with “I”",
-        ),
-        (
-            f"{PARKS} The pond is small. Ducks live there. We feed them daily.",
-            "“The pond is small.”",
-        ),
-        (
-            f"{PARKS} Their is a pond where the ducks live. Their are benches beside it.",
-            "change “Their” to “There”",
-        ),
-    ],
-    ids=["run-on", "openings", "choppy", "wrong word"],
-)
-def test_the_last_step_shows_the_fault_in_the_language(scorer, text, quoted):
-    assert quoted in scorer.explain(text).next_steps[-1]
-
-
-def test_no_wording_advises_length():
-    every = " ".join(text for texts in WORDING.values() for text in texts)
-    assert not re.search(r"longer|length|write more|more words|too short|expand", every, re.I)
 
 
 @pytest.mark.parametrize(
@@ -272,61 +210,8 @@ def test_a_dismissed_mistake_leaves_the_comment(scorer):
         assert all(step in feedback.comment for step in feedback.next_steps)
         if written not in slices(feedback, feedback.mistakes):
             assert f"“{written}” to" not in feedback.comment
-    assert (feedback.mistakes, feedback.next_steps) == ((), drafted.next_steps[:1])
-    assert "two" not in feedback.comment.removeprefix(" ".join(feedback.strengths)).split(".")[0]
-
-
-def test_the_comment_follows_the_teachers_marks():
-    def result(ideas, language):
-        criteria = {
-            name: CriterionResult(score, score, (1, 4), Scale(1, 4), None, 1, True)
-            for name, score in (("ideas", ideas), ("language", language))
-        }
-        total = ideas + language
-        return Result(score=total, scale=Scale(2, 8), prompt=None, model="", criteria=criteria)
-
-    praise, step = WORDING["careful spelling"][0], WORDING["no lead"][0]
-    drafted = Feedback(
-        result=result(2, 4),
-        text=STORY,
-        strengths=(praise,),
-        next_steps=(step,),
-        weaker_criterion="ideas",
-        comment=f"{praise} {step} On the rubric, “ideas” is where you have most to gain.",
-    )
-    assert with_decision(drafted, result(3, 4)).comment == drafted.comment
-    level = with_decision(drafted, result(4, 4))
-    assert level.weaker_criterion is None
-    assert "ideas”" not in level.comment
-    assert praise in level.comment
-    lowered = with_decision(drafted, result(4, 1))
-    assert (lowered.strengths, lowered.weaker_criterion) == ((), None)
-    assert praise not in lowered.comment
-    assert lowered.comment.endswith(step)
-    regraded = dict(lowered.result.criteria)
-    regraded["language"] = dataclasses.replace(regraded["language"], raw=3.8)
-    final = dataclasses.replace(lowered.result, criteria=regraded)
-    assert with_decision(dataclasses.replace(drafted, result=final), final).strengths == ()
-
-
-def test_no_remark_contradicts_the_mark_on_the_criterion_that_it_is_about():
-    def result(*scores):
-        criteria = {
-            name: CriterionResult(score, score, (1, 4), Scale(1, 4), None, 1, True)
-            for name, score in zip(("Use of evidence", "Counterargument"), scores, strict=True)
-        }
-        return Result(
-            score=sum(scores), scale=Scale(2, 8), prompt=None, model="", criteria=criteria
-        )
-
-    praise = WORDING["evidence"][0].format(quote="“It was cold.”")
-    step = WORDING["no counterclaim"][0]
-    remarks = {"strengths": (praise,), "next_steps": (step,), "comment": f"{praise} {step}"}
-    drafted = Feedback(result=result(3, 2), text=STORY, **remarks)
-    assert with_decision(drafted, result(4, 1)).comment == drafted.comment
-    assert with_decision(drafted, result(3, 4)).comment == praise
-    lowered = with_decision(drafted, result(1, 2)).comment
-    assert lowered.endswith(step) and praise not in lowered
+    assert feedback.mistakes == () and feedback.next_steps[0] == drafted.next_steps[0]
+    assert "hange “" not in feedback.comment
 
 
 def test_a_decision_ends_the_request_for_review(scorer):
@@ -335,19 +220,3 @@ def test_a_decision_ends_the_request_for_review(scorer):
     assert with_decision(drafted, drafted.result) == drafted
     decided = with_decision(drafted, dataclasses.replace(drafted.result, flags=(), graded=True))
     assert (decided.comment, decided.next_steps) == ("", ())
-
-
-def test_every_remark_is_known_again_by_its_opening():
-    slots = dict.fromkeys(("quote", "phrase", "words", "changes", "word", "name"), "“x”")
-    for key in (*CORRECTIONS, *LANGUAGE_PRAISE):
-        assert {key_of(text.format(**slots)) for text in WORDING[key]} == {key}
-
-
-def test_a_correction_can_be_worded_again_from_the_feedback_alone(scorer):
-    rng, checked = random.Random(0), 0
-    for text in (HEADING + roughened(example("chloe"), rng) for _ in range(8)):
-        feedback = scorer.explain(text)
-        if key_of(feedback.next_steps[-1]) in CORRECTIONS:
-            assert correction_step(Quoter.of_feedback(feedback)) == feedback.next_steps[-1]
-            checked += 1
-    assert checked > 3

@@ -1,33 +1,24 @@
-"""Builds the comment, and amends feedback after later flags or a teacher's decision."""
+"""Amends feedback after later flags or a teacher's decision."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from aes_sdk.core.feedback import wording
-from aes_sdk.core.feedback.analysis import Quoter, quoted
-from aes_sdk.core.feedback.next_steps import correction_step
+from aes_sdk.core.feedback.comment import joined, with_comment
+from aes_sdk.core.feedback.criteria import criteria_of, marks_of, share_of
 from aes_sdk.core.feedback.types import Feedback, Span
 from aes_sdk.core.flags import Flag, Passage
 from aes_sdk.core.model.concerns import kinds_of
-from aes_sdk.core.result import CriterionResult, Result
+from aes_sdk.core.result import FrozenDict, Result
 
 
-def with_comment(feedback: Feedback, quoter: Quoter) -> Feedback:
-    """Join the strengths, the next steps and the weaker criterion into the comment."""
-    remarks = list(feedback.strengths)
-    if steps := feedback.next_steps:
-        remarks += [quoter.say("one step" if len(steps) == 1 else "two steps"), *steps]
-    if feedback.weaker_criterion:
-        remarks.append(quoter.say("weaker criterion", name=quoted(feedback.weaker_criterion, 12)))
-    return replace(feedback, comment=" ".join(remarks))
-
-
-def without_praise(feedback: Feedback, step: str | None = None) -> Feedback:
-    """Reduce the comment to one next step, for an essay with no score or a doubtful one."""
+def without_praise(feedback: Feedback) -> Feedback:
+    """Reduce the comment to one next step, for work that may be no attempt at the task."""
     opening = wording.FOR_REVIEW if feedback.result.needs_review else ""
+    step = wording.CHECK_THE_WORK
     if feedback.result.score is None:
-        opening, step = wording.UNSCORED[feedback.result.flags[0]]
-    step = step or wording.CHECK_THE_WORK
+        known = [flag for flag in feedback.result.flags if flag in wording.UNSCORED]
+        opening, step = wording.UNSCORED[known[0]] if known else (opening, step)
     comment = f"{opening} {step}".strip()
     return replace(_without_remarks(feedback), next_steps=(step,), comment=comment)
 
@@ -47,6 +38,8 @@ def with_concerns(feedback: Feedback, passages: Sequence[Passage]) -> Feedback:
         result=replace(feedback.result, flags=flags, concerns=concerns, passages=passages),
         parts=(),
         mistakes=(),
+        points=(),
+        criteria=FrozenDict(),
         concerns=tuple(Span(kind.value, start, end) for kind, start, end, _ in passages),
         concern_passages=tuple(passage.text for passage in passages),
     )
@@ -57,45 +50,41 @@ def with_result(feedback: Feedback, result: Result) -> Feedback:
     amended = replace(feedback, result=result)
     if result.concerns:
         return _without_remarks(amended)
-    is_newly_doubtful = result.needs_review and not feedback.result.needs_review
-    return without_praise(amended) if result.score is None or is_newly_doubtful else amended
+    is_new = set(result.flags) - {*feedback.result.flags, Flag.UNCALIBRATED}
+    if is_new or (result.score is None and not feedback.remarks):
+        return without_praise(amended)
+    return (
+        amended if _shares(result) == _shares(feedback.result) else with_decision(feedback, result)
+    )
 
 
 def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int] = ()) -> Feedback:
-    """Reword the feedback to agree with the teacher's final scores and dismissed mistakes.
+    """Choose the remarks again, to suit the teacher's final scores and dismissed mistakes.
 
     `result` has the final scores, and `dismissed` the start position of each dismissed mistake.
     """
     mistakes = tuple(mistake for mistake in feedback.mistakes if mistake.start not in dismissed)
     amended = replace(feedback, result=result, mistakes=mistakes)
-    # A comment that asks for a review or a new file is obsolete once the teacher has decided.
-    if result.concerns or (feedback.result.needs_review and not result.needs_review):
+    if result.concerns:
         return _without_remarks(amended)
-    strengths, steps, weaker = feedback.strengths, feedback.next_steps, feedback.weaker_criterion
-    drafted, final = _shares(feedback.result, as_predicted=True), _shares(result)
-    lowered = [name for name, share in final.items() if share < min(drafted.get(name, 0), 0.5)]
-    # Praise of the language would jar with a mark that the teacher lowered to below the middle.
-    if lowered:
-        strengths = tuple(s for s in strengths if wording.key_of(s) not in wording.LANGUAGE_PRAISE)
-    # A criterion's mark outranks the model's view of the part that the criterion is named after.
-    full = [name for name, share in final.items() if share == 1 > drafted.get(name, 1)]
-    strengths = tuple(s for s in strengths if not wording.is_about(s, lowered))
-    steps = tuple(step for step in steps if not wording.is_about(step, full))
-    if final != drafted and weaker not in lowest(final):
-        weaker = None
-    is_correcting = bool(steps) and wording.key_of(steps[-1]) in wording.CORRECTIONS
-    is_stale = is_correcting and mistakes != feedback.mistakes
-    remarks = feedback.strengths, feedback.next_steps, feedback.weaker_criterion
-    if not is_stale and (strengths, steps, weaker) == remarks:
+    shares = _shares(result)
+    if shares != _shares(feedback.result) and amended.weaker_criterion not in lowest(shares):
+        amended = replace(amended, weaker_criterion=None)
+    is_moved = result.score != feedback.result.score or result.criteria
+    if is_moved or mistakes != feedback.mistakes:
+        amended = replace(amended, criteria=criteria_of(amended, result.score))
+    if amended.remarks:
+        return with_comment(amended)
+    # A comment that asks for a review or a new file is obsolete once the teacher has decided.
+    if feedback.result.needs_review and not result.needs_review:
+        return _without_remarks(amended)
+    # What an older release stored has only the sentences that it chose.
+    gone = [f"“{feedback.text[m.start : m.end]}”" for m in feedback.mistakes if m not in mistakes]
+    steps = tuple(step for step in amended.next_steps if not any(word in step for word in gone))
+    if (steps, amended.weaker_criterion) == (feedback.next_steps, feedback.weaker_criterion):
         return amended
-    quoter = Quoter.of_feedback(amended)
-    if is_stale:
-        step = correction_step(quoter)
-        if result.needs_review:
-            return without_praise(amended, step)
-        steps = (*steps[:-1], step) if step else steps[:-1]
-    amended = replace(amended, strengths=strengths, next_steps=steps, weaker_criterion=weaker)
-    return with_comment(amended, quoter)
+    amended = replace(amended, next_steps=steps)
+    return replace(amended, comment=joined(amended))
 
 
 def lowest(shares: Mapping[str, float]) -> set[str]:
@@ -104,16 +93,10 @@ def lowest(shares: Mapping[str, float]) -> set[str]:
     return names if len(names) < len(shares) else set()
 
 
-def _shares(result: Result, as_predicted: bool = False) -> dict[str, float]:
-    """How far up its scale each criterion's score is, or without criteria the one score."""
-    parts: Mapping[str, Result | CriterionResult] = result.criteria or {"": result}
-    shares = {}
-    for name, part in parts.items():
-        # A draft that was made after grading has the teacher's score, and the model's in `raw`.
-        if (score := part.raw if as_predicted and part.graded else part.score) is not None:
-            shares[name] = (score - part.scale.min) / (part.scale.max - part.scale.min)
-    return shares
+def _shares(result: Result) -> dict[str, float]:
+    return {name: share_of(mark) for name, mark in marks_of(result).items()}
 
 
 def _without_remarks(feedback: Feedback) -> Feedback:
-    return replace(feedback, strengths=(), next_steps=(), comment="", weaker_criterion=None)
+    unsaid = replace(feedback, strengths=(), next_steps=(), comment="", weaker_criterion=None)
+    return replace(unsaid, remarks=(), earlier=None)

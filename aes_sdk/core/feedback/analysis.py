@@ -1,196 +1,244 @@
-"""An essay as the comment needs it: its sentences, what was found in them, and how to quote them.
-
-Positions are in the scored text, `essay.text`, and a sentence is known by its index.
-"""
+"""One essay beside its task: what kind of writing it is, and which sentences can be praised."""
 
 import re
-import zlib
-from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
 
-from aes_sdk.core.feedback.mistakes import Quotations
-from aes_sdk.core.feedback.norms import Norms
-from aes_sdk.core.feedback.types import Feedback, Mistake, Span
-from aes_sdk.core.feedback.wording import WORDING
-from aes_sdk.core.model.encoder import Encoded
-from aes_sdk.core.text.document import Document, blanked
-from aes_sdk.core.text.prepared import Prepared, Prose, Range, echoed_words
-from aes_sdk.core.text.words import has_words, normalise_plain, trigrams, words
+from aes_sdk.core.feedback import cues
+from aes_sdk.core.feedback.points import match_points
+from aes_sdk.core.feedback.sentences import Sentence, closed, sentences_in, sentences_of
+from aes_sdk.core.feedback.terms import meaning
+from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.prompts.topic import Shares
+from aes_sdk.core.text.prepared import Range, echoed_words
+from aes_sdk.core.text.words import WordFacts, trigrams, with_plain_punctuation, words
 
-OPENING_WORDS = 8
-_FEWEST_WORDS, _BEST_WORDS, _MOST_WORDS = 6, 16, 36  # Of a sentence that is quoted as good.
-_SUSPECTED = 0.3  # A mistake this likely is not shown, but its sentence is not praised.
-_LONGEST_QUOTE = 300  # Characters.
-_WHOLE = re.compile(r"\"?[A-Z].*[^ ][.!?][\"')]?")
-_ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|St|Jr|Prof|vs|etc|pg|pp|par)\.$", re.IGNORECASE)
-_BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?)[.!?]$")
-_BLANK_LINE = re.compile(r"\n\s*\n")
+_SHORT_ANSWER, _SHORT_WITH_A_KEY, _FEW_POINTS = 70, 150, 220  # Words.
+_FEWEST_WORDS = 6  # Of a sentence that says something.
+_WORDS_TO_A_MISTAKE = 10  # A sentence with more mistakes is not held up as good.
+_BORROWED, _COPIED = 0.45, 0.9  # Of a sentence's words, in phrases of the task or the source.
+_CITING = 0.1  # Of an essay's sentences.
+_OF_THE_CLASS = 0.45  # A share of the graded essays that shows what the task is.
+_SELF, _SELF_SHARE = frozenset("i me my we us our".split()), 0.02
 
-
-class Gaps:
-    """The passages of a document that were left out."""
-
-    def __init__(self, text: str, ignored: Iterable[Span]) -> None:
-        self._text = text
-        self._gaps = sorted((span.start, span.end) for span in ignored if span.start < span.end)
-        self._ends = [end for _, end in self._gaps]
-
-    def within(self, start: int, end: int) -> list[Range]:
-        """The gaps that overlap the range."""
-        first = bisect_right(self._ends, start)
-        return self._gaps[first : bisect_left(self._gaps, (end,), lo=first)]
-
-    def pieces(self, start: int, end: int) -> Iterator[Range]:
-        """The parts of the range outside the gaps, without white space at their ends."""
-        for gap, after in [*self.within(start, end), (end, end)]:
-            piece = self._text[start:gap]
-            if has_words(piece):
-                yield gap - len(piece.lstrip()), start + len(piece.rstrip())
-            start = after
+_EVENTS = "went came told took saw walked looked asked felt knew ran sat waited".split()
+_SOURCE_WORDS = "author article passage excerpt paragraph according".split()
+_REASONING = "reason believe opinion agree disagree argue example conclusion".split()
 
 
-class Quoter:
-    """Phrases remarks about one essay, and quotes it as the student typed it."""
+class Genre(Enum):
+    """What kind of writing the advice must suit. A letter may be any of the first three."""
 
-    def __init__(self, essay: Prepared, gaps: Gaps, mistakes: Sequence[Mistake]) -> None:
-        self.essay, self.mistakes, self._gaps = essay, mistakes, gaps
-        self.counts = Counter(essay.words)
-        self._edges = [0, *accumulate(map(len, essay.sentences))]
-        # Unlike str.lower, this leaves every character in its place.
-        self._lower = essay.text.encode("ascii", "replace").lower().decode()
-        self._seed = zlib.crc32(self._lower.encode())
-
-    @staticmethod
-    def of_feedback(feedback: Feedback) -> "Quoter":
-        """Rebuild one from finished feedback, whose positions are in the document."""
-        scored = blanked(feedback.text, feedback.ignored)
-        essay = Prepared.of(Prose(Document(scored), normalise_plain(scored)))
-        mistakes = []
-        for mistake in feedback.mistakes:
-            start, end = essay.origins.searchsorted([mistake.start, mistake.end]).tolist()
-            written = essay.text[start:end]
-            start, end = end - len(written.lstrip()), start + len(written.rstrip())
-            mistakes.append(mistake.at(start, end))
-        return Quoter(essay, Gaps(feedback.text, feedback.ignored), mistakes)
-
-    def pick(self, key: str, count: int) -> int:
-        """A number below `count` that varies between essays, but is fixed for one essay and key."""
-        return (zlib.crc32(key.encode(), self._seed) * 2654435761 >> 16) % count
-
-    def say(self, key: str, **slots: object) -> str:
-        """One of the wordings for this remark."""
-        return WORDING[key][self.pick(key, len(WORDING[key]))].format(**slots)
-
-    def sentence_at(self, position: int) -> int:
-        """The index of the sentence that holds a position."""
-        return bisect_right(self._edges, position) - 1
-
-    def range_of(self, sentence: int) -> Range:
-        """A sentence's start and end, without the space before it."""
-        start, end = self._edges[sentence : sentence + 2]
-        return start + (self.essay.text[start] == " "), end
-
-    def quote(self, start: int, end: int, most_words: int = _MOST_WORDS) -> str:
-        """Quote a range. If it contains left-out text, quote its longest remaining piece."""
-        whole = self.essay.in_document(start, end)
-        start, end = max(self._gaps.pieces(*whole), key=lambda r: r[1] - r[0], default=whole)
-        return quoted(self.essay.prose.document[start:end], most_words)
+    ARGUMENT = auto()
+    EXPLANATION = auto()  # Also an analysis or a report.
+    STORY = auto()
+    SUMMARY = auto()
+    ANSWER = auto()
 
 
-class Analysis(Quoter):
-    """A Quoter that also knows what the model found, and what is usual on the prompt."""
+@dataclass(frozen=True, eq=False)
+class Task:
+    """What the teacher has said about the task, and what the graded essays show of it."""
 
-    def __init__(
-        self, encoded: Encoded, gaps: Gaps, mistakes: Sequence[Mistake], norms: Norms
-    ) -> None:
-        essay, embedding, predictions = encoded.essay, encoded.embedding, encoded.predictions
-        super().__init__(essay, gaps, mistakes)
-        self.parts, self.norms = predictions.parts, norms
-        self.genre = norms.genre_of(self.counts)
-        # The surface features and signals that this model has.
-        self.measures = {name: float(embedding[index]) for name, index in norms.columns.items()}
-        self.sizes = [sentence.count(" ", 1) + 1 for sentence in essay.sentences]  # In words.
-        self.suspected = [p for p in predictions.mistakes if p.confidence >= _SUSPECTED]
-        self.quoted_sentences: set[int] = set()  # A comment points at no sentence twice.
-        self._faulty = {self.sentence_at(start) for _, start, _, _ in (*mistakes, *self.suspected)}
-        self._quotations = Quotations(essay.text)
+    assignment: str = ""
+    answer: str | tuple[str, ...] | None = None  # A model answer, or key points.
+    sources: tuple[str, ...] = ()
+    usual_words: float | None = None  # The graded essays' median. None with no prompt.
+    terms: Shares | None = None  # The share of the graded essays that use each term.
+    expected: frozenset[str] = frozenset()  # The parts that most of the better essays have.
 
-    def is_above_usual(self, name: str) -> bool:
-        """Whether the model has the measure, and it is higher than in most graded essays."""
-        return name in self.measures and self.measures[name] > self.norms.usual[name]
+    def share_of(self, word: str) -> float:
+        """How many of the graded essays use a lower-case word. Function words count as none."""
+        return sum(self._shares.get(term, 0) for term in WordFacts.of([word]).terms.tolist())
 
-    def places_of(self, phrases: Iterable[str]) -> Iterator[Range]:
-        """Where each of these lower-case phrases stands as whole words, outside quotations."""
-        text = self._lower
-        for phrase in phrases:
-            end = 0
-            while (start := text.find(phrase, end)) >= 0:
-                end = start + len(phrase)
-                around = text[max(start - 1, 0) : start] + text[end : end + 1]
-                if not any(map(str.isalnum, around)) and start not in self._quotations:
-                    yield start, end
+    @cached_property
+    def _shares(self) -> dict[int, float]:
+        terms = self.terms
+        return dict(zip(terms.terms.tolist(), terms.values.tolist(), strict=True)) if terms else {}
 
-    def is_clean(self, sentence: int) -> bool:
-        """Whether no mistake is marked or suspected in it."""
-        return sentence not in self._faulty
+    @cached_property
+    def points(self) -> list[str]:
+        """The key points, or the model answer's sentences."""
+        if isinstance(self.answer, str):
+            return [sentence.text for sentence in sentences_in(self.answer)]
+        return list(self.answer or ())
 
-    def is_unbroken(self, sentence: int) -> bool:
-        """Whether it is all in one paragraph, with nothing left out, and no word cut at a dot."""
-        edges = self._edges[max(sentence, 1) : sentence + 2]
-        if any(self.essay.text[edge : edge + 1].strip() for edge in edges):
-            return False
-        start, end = self.essay.in_document(*self.range_of(sentence))
-        is_cut = self._gaps.within(start, end)
-        return not (is_cut or _BLANK_LINE.search(self.essay.prose.document, start, end))
+    @cached_property
+    def asked(self) -> list[Sentence]:
+        """The assignment's sentences."""
+        return sentences_in(self.assignment)
 
-    def fills_sentence(self, start: int, end: int) -> bool:
-        """Whether a passage is at least half as long as the sentence that it begins in."""
-        return 2 * (end - start) >= len(self.essay.sentences[self.sentence_at(start)])
+    @cached_property
+    def read(self) -> list[Sentence]:
+        """The sources' sentences."""
+        return sentences_in("\n\n".join(self.sources))
 
-    def example(self, sentences: Iterable[int], *, speech: bool = False) -> str | None:
-        """Quote one of the sentences to praise: complete, error-free, original and not too long."""
-        for index in sorted(sentences, key=lambda index: abs(self.sizes[index] - _BEST_WORDS)):
-            if (
-                _FEWEST_WORDS <= self.sizes[index] <= _MOST_WORDS
-                and index not in self.quoted_sentences
-                and self.is_clean(index)
-                and self._is_whole(index)
-                and (speech or self._is_original(index))
-            ):
-                return self.point_at(index)
+    @cached_property
+    def stems(self) -> set[str]:
+        """Of the assignment's words."""
+        return {stem for sentence in self.asked for stem in sentence.stems}
+
+    @cached_property
+    def phrases(self) -> set[tuple[str, str, str]]:
+        """Every three words in a row of the assignment and the sources."""
+        return {phrase for each in (*self.asked, *self.read) for phrase in trigrams(each.words)}
+
+    @cached_property
+    def words(self) -> set[str]:
+        """All of the teacher's words, in lower case."""
+        given = (word for sentence in (*self.asked, *self.read) for word in sentence.words)
+        return {*given, *self.answer_words}
+
+    @cached_property
+    def answer_words(self) -> list[str]:
+        """Those of the model answer or the key points."""
+        return words(with_plain_punctuation(" ".join(self.points)))
+
+    @cached_property
+    def meanings(self) -> set[str]:
+        """Of the assignment's words, and of those that fit any subject."""
+        return {meaning(word) for each in self.asked for word in each.words} | cues.GENERAL
+
+    @cached_property
+    def has_source(self) -> bool:
+        """Whether students write about a text, also one that the prompt was not given."""
+        is_cited = sum(map(self.share_of, _SOURCE_WORDS)) >= _OF_THE_CLASS
+        return bool(self.sources or cues.ASKS_SOURCE.search(self.assignment) or is_cited)
+
+    @cached_property
+    def genre(self) -> Genre | None:
+        """None where it is left to each essay."""
+        usual, argues = self.usual_words, cues.ASKS_ARGUMENT.search(self.assignment)
+        if self.answer and (usual or len(self.answer_words)) < _SHORT_WITH_A_KEY:
+            return Genre.SUMMARY if cues.ASKS_SUMMARY.search(self.assignment) else Genre.ANSWER
+        if cues.ASKS_SUMMARY.search(self.assignment) and not argues:
+            return Genre.SUMMARY
+        if cues.ASKS_STORY.search(self.assignment):
+            return Genre.STORY
+        if usual and usual < _SHORT_ANSWER and not argues:
+            return Genre.ANSWER
+        if cues.ASKS_ANALYSIS.search(self.assignment):
+            return Genre.EXPLANATION
+        if argues:
+            return Genre.ARGUMENT
+        events, reasoning = (sum(map(self.share_of, some)) for some in (_EVENTS, _REASONING))
+        return Genre.STORY if events > max(1, 2 * reasoning) and not self.has_source else None
+
+
+class Analysis:
+    """What the remarks on one essay are made from. `cited` is where it quotes the source."""
+
+    def __init__(self, feedback: Feedback, task: Task, cited: Sequence[Range] = ()) -> None:
+        self.feedback, self.task, self._cited = feedback, task, cited
+        self.sentences = sentences_of(feedback)
+        self.words = [word for sentence in self.sentences for word in sentence.words]
+        self.matches = match_points(task.points, self.sentences, task.assignment)
+        self.is_letter = bool(cues.LETTER.search(feedback.text[:300]))
+        citing = len(self.having(cues.SOURCE)) >= max(_CITING * len(self.sentences), 1)
+        self.has_source = task.has_source or (citing and not task.assignment)
+        self.genre = task.genre or self._genre()
+        self._quoted: set[Sentence] = set()
+
+    def having(self, cue: re.Pattern[str]) -> list[Sentence]:
+        """The sentences with this cue."""
+        return [sentence for sentence in self.sentences if sentence.has(cue)]
+
+    @cached_property
+    def body(self) -> list[Sentence]:
+        """What follows the opening paragraph, but for a letter's last lines. Empty in one block."""
+        long = [each for each in self.sentences if len(each.words) >= _FEWEST_WORDS]
+        return [each for each in long if each.paragraph > long[0].paragraph]
+
+    @cached_property
+    def claims(self) -> list[Sentence]:
+        """The sentences that make a point of their own, and can be understood alone."""
+        # A point that the opening only announces is supported later.
+        return [
+            sentence
+            for sentence in self.body or self.sentences[1:]
+            if sentence.has(cues.POINT) or sentence.part == "claim" or self._gives_reason(sentence)
+            if sentence.part not in ("conclusion", "counterclaim", "rebuttal", "position", "lead")
+            if len(sentence.words) >= _FEWEST_WORDS and self.own_terms(sentence)
+            if "?" not in sentence.text and '"' not in sentence.plain
+            if not any(map(sentence.has, (cues.LEANS_BACK, cues.EXAMPLE, cues.OTHER_SIDE)))
+        ]
+
+    def own_terms(self, sentence: Sentence) -> set[str]:
+        """What it says beyond the assignment's words and those that fit any subject."""
+        return sentence.stems - cues.GENERAL - self.task.stems
+
+    def is_on_topic(self, sentence: Sentence) -> bool:
+        """Whether it names the subject, and so can be understood without the question."""
+        terms = sentence.stems - cues.GENERAL
+        return len(terms) >= 2 and bool(terms & self.task.stems or not self.task.stems)
+
+    def is_borrowed(self, sentence: Sentence) -> bool:
+        """Whether it quotes the source, or much of it is in the source's or assignment's words."""
+        is_citing = any(start < sentence.end and sentence.start < end for start, end in self._cited)
+        return is_citing or self._echoed(sentence) >= _BORROWED * len(sentence.words)
+
+    def is_copied(self, sentence: Sentence) -> bool:
+        """As `is_borrowed`, for an answer that may well take up the question's words."""
+        is_echo = self._echoed(sentence) >= _COPIED * len(sentence.words)
+        return is_echo or (bool(self.task.sources) and self.is_borrowed(sentence))
+
+    def is_presentable(self, sentence: Sentence) -> bool:
+        """Whether it can be quoted as good: it is whole, fairly correct, and no filler."""
+        is_empty = any(a < sentence.end and sentence.start < b for _, a, b in self.feedback.empty)
+        is_statement = len(sentence.words) >= _FEWEST_WORDS and not sentence.plain.endswith("?")
+        return is_statement and _is_clear(sentence) and not is_empty
+
+    def praisable(self, sentences: Iterable[Sentence], fewest_terms: int = 3) -> list[Sentence]:
+        """Those that are presentable, the student's own, and say something."""
+        return [
+            sentence
+            for sentence in sentences
+            if self.is_presentable(sentence) and not self.is_borrowed(sentence)
+            if len(self.own_terms(sentence)) >= fewest_terms
+        ]
+
+    def fullest(self, sentences: Iterable[Sentence]) -> list[Sentence]:
+        """In order of how much they say, and how correctly."""
+        return sorted(sentences, key=lambda each: 3 * each.mistakes - len(self.own_terms(each)))
+
+    def quote(self, sentences: Iterable[Sentence], again: bool = False) -> str | None:
+        """Quote the first that is whole and has not been quoted, or with `again` one that has."""
+        whole = [sentence for sentence in sentences if sentence.is_whole]
+        whole.sort(key=lambda each: (not _is_clear(each), each in self._quoted))
+        for sentence in whole:
+            if again or sentence not in self._quoted:
+                self._quoted.add(sentence)
+                return closed(sentence.quote)
         return None
 
-    def point_at(self, sentence: int, most_words: int = _MOST_WORDS) -> str:
-        """Quote a sentence, or enough of it for the student to find it."""
-        self.quoted_sentences.add(sentence)
-        return self.quote(*self.range_of(sentence), most_words)
+    def _echoed(self, sentence: Sentence) -> int:
+        return echoed_words(trigrams(sentence.words), self.task.phrases)
 
-    def _is_whole(self, sentence: int) -> bool:
-        before, text = ["", *self.essay.sentences[max(sentence - 1, 0) : sentence + 1]][-2:]
-        is_cut = _ABBREVIATION.search(before[-6:]) or _ABBREVIATION.search(text[-6:])
-        is_paired = text.count('"') % 2 == 0 and text.count("(") == text.count(")")
-        is_formed = bool(_WHOLE.fullmatch(text.lstrip())) and not _BREAKS_OFF.search(text[-10:])
-        return is_formed and is_paired and not is_cut and self.is_unbroken(sentence)
+    def _gives_reason(self, sentence: Sentence) -> bool:
+        """In a short piece, or without the model's parts, any reason counts as a point."""
+        is_loose = len(self.words) < _FEW_POINTS or not self.feedback.parts
+        return is_loose and sentence.has(cues.CAUSE)
 
-    def _is_original(self, sentence: int) -> bool:
-        start, _ = self.range_of(sentence)
-        if self.essay.text[start] == '"' or start in self._quotations:
-            return False
-        written = words(self.essay.sentences[sentence])
-        return 2 * echoed_words(trigrams(written), self.norms.given_phrases) < len(written)
-
-
-def quoted(passage: str, most_words: int = OPENING_WORDS) -> str:
-    """Put in quotation marks, on one line, shortened, and without unprintable characters."""
-    written = passage.split(maxsplit=most_words)
-    shown = " ".join(written[:most_words])
-    if len(written) > most_words or len(shown) > _LONGEST_QUOTE:
-        shown = shown[:_LONGEST_QUOTE].rstrip(",;: ") + "…"
-    return f"“{''.join(filter(str.isprintable, shown))}”"
+    def _genre(self) -> Genre:
+        """Words decide, because the model knows only arguments and may see their parts anywhere."""
+        past = sum(word in cues.PAST for word in self.words)
+        is_past = past > sum(word in cues.PRESENT for word in self.words)
+        is_personal = sum(word in _SELF for word in self.words) >= _SELF_SHARE * len(self.words)
+        has_speech = any('"' in each.plain for each in self.having(cues.SPEECH))
+        if is_past and (is_personal or has_speech) and not self.has_source:
+            return Genre.STORY
+        if self.task.usual_words is None and len(self.words) < _SHORT_ANSWER:
+            return Genre.ANSWER
+        views = [*self.having(cues.VIEW), *self.having(cues.VERDICT)]
+        is_sure = any(each.part == "position" for each in views) and not self.task.assignment
+        argues = is_sure or (len(views) >= 3 and not (self.has_source or self.task.assignment))
+        is_analysis = self.task.share_of("author") >= _OF_THE_CLASS or is_past
+        return Genre.ARGUMENT if argues and not is_analysis else Genre.EXPLANATION
 
 
-def listed(items: Sequence[str]) -> str:
-    """Join as in a sentence: a, b and c."""
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
+def _is_clear(sentence: Sentence) -> bool:
+    is_paired = sentence.plain.count('"') % 2 == 0 and not sentence.has(cues.BREAKS_OFF)
+    is_correct = sentence.mistakes * _WORDS_TO_A_MISTAKE <= len(sentence.words)
+    return sentence.is_whole and is_paired and is_correct

@@ -6,12 +6,14 @@ from statistics import fmean
 
 from aes_sdk.core.estimators.estimate import Estimate
 from aes_sdk.core.feedback import amend
-from aes_sdk.core.feedback.analysis import Analysis, Gaps
+from aes_sdk.core.feedback.analysis import Analysis
+from aes_sdk.core.feedback.answer_remarks import copying_remarks
+from aes_sdk.core.feedback.comment import remarks_on, with_comment
+from aes_sdk.core.feedback.criteria import criteria_of, described
 from aes_sdk.core.feedback.factors import in_points
 from aes_sdk.core.feedback.mistakes import find_mistakes
-from aes_sdk.core.feedback.next_steps import idea_step, language_step
 from aes_sdk.core.feedback.norms import norms_of
-from aes_sdk.core.feedback.strengths import strengths_of
+from aes_sdk.core.feedback.sentences import Gaps
 from aes_sdk.core.feedback.types import Feedback, Span
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading, conversion
@@ -44,7 +46,7 @@ def with_score(
     grading: Grading,
 ) -> Feedback:
     """Feedback for a scored essay. `flags` are the text's, which count even if it is graded."""
-    assert result.raw is not None
+    assert result.raw is not None and result.score is not None
     essay, embedding, predictions = encoded.essay, encoded.embedding, encoded.predictions
     norms, text = norms_of(bundle, prompt), str(essay.prose.document)
     mean = conversion(prompt.rubric.total, grading).raw(norms.mean)
@@ -61,7 +63,7 @@ def with_score(
     if result.passages:
         return amend.with_concerns(feedback, result.passages)
     gaps = Gaps(text, feedback.ignored)
-    found = find_mistakes(essay, predictions.mistakes, norms.given_words.__contains__)
+    found = find_mistakes(essay, predictions.mistakes, norms.task.words.__contains__)
     # Words that meet only because text between them was left out make no mistake.
     found = [m for m in found if not gaps.within(*essay.in_document(m.start, m.end))]
     parts = (
@@ -70,21 +72,24 @@ def with_score(
         for piece in gaps.pieces(*essay.in_document(part.start, part.end))
     )
     mistakes = (m.at(*essay.in_document(m.start, m.end)) for m in found)
-    feedback = replace(feedback, parts=tuple(parts), mistakes=tuple(mistakes))
-    if _NO_ATTEMPT & {*result.flags, *flags}:
-        return amend.without_praise(feedback)
-    analysis = Analysis(encoded, gaps, found, norms)
-    # Faults are found first, so that no sentence is both faulted and praised.
-    language = language_step(analysis)
-    if result.needs_review:
-        return amend.without_praise(feedback, language)
+    empty = (Span("empty", *essay.in_document(*sentence)) for sentence in predictions.empty)
+    feedback = replace(feedback, parts=tuple(parts), mistakes=tuple(mistakes), empty=tuple(empty))
+    analysis = Analysis(feedback, norms.task, essay.prose.document.quotations)
+    is_attempt = not _NO_ATTEMPT & {*result.flags, *flags}
+    are_listed = isinstance(prompt.answer, tuple)
     feedback = replace(
         feedback,
-        strengths=strengths_of(analysis),
-        next_steps=tuple(filter(None, (idea_step(analysis), language))),
-        weaker_criterion=_weaker_criterion(prompt, estimate, result),
+        points=tuple(match.key_point() for match in analysis.matches if are_listed),
+        criteria=described(prompt.rubric, prompt.distinct),
+        remarks=remarks_on(analysis) if is_attempt else (),
     )
-    return amend.with_comment(feedback, analysis)
+    total = prompt.rubric.total
+    score = result.score if grading == total else conversion(grading, total).score(result.score)
+    feedback = replace(feedback, criteria=criteria_of(feedback, score))
+    if not is_attempt:
+        return _without_attempt(feedback)
+    weaker = None if result.needs_review else _weaker_criterion(prompt, estimate, result)
+    return with_comment(replace(feedback, weaker_criterion=weaker))
 
 
 def without_score(bundle: Bundle, document: Document, result: Result) -> Feedback:
@@ -93,6 +98,14 @@ def without_score(bundle: Bundle, document: Document, result: Result) -> Feedbac
     feedback = Feedback(result=result, text=str(document), ignored=ignored, lacks=_lacks(bundle))
     if result.passages:
         return amend.with_concerns(feedback, result.passages)
+    return _without_attempt(feedback)
+
+
+def _without_attempt(feedback: Feedback) -> Feedback:
+    """Only one who has copied the source can be told what to do about it."""
+    is_copied = Flag.COPIED_SOURCE in feedback.result.flags
+    if is_copied and (remarks := tuple(copying_remarks(feedback))):
+        return with_comment(replace(feedback, remarks=remarks))
     return amend.without_praise(feedback)
 
 

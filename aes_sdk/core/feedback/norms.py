@@ -1,48 +1,23 @@
 """What a prompt's graded essays are like, worked out when its first essay is explained."""
 
 import math
-from collections import Counter
-from dataclasses import dataclass
-from enum import Enum, auto
+from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from aes_sdk.core.estimators.regression import single_threaded_blas
+from aes_sdk.core.feedback.analysis import Genre, Task
 from aes_sdk.core.feedback.factors import Attribution, attribute
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import MERIT, Embeddings, Surface
 from aes_sdk.core.model.predictions import PARTS
 from aes_sdk.core.prompts.fitted import FittedPrompt, Sample, bundled_sample
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text.prepared import Phrases
-from aes_sdk.core.text.words import WordFacts
 
 _POOLED_ESSAYS = 450  # From all of the bundle's prompts together, to stabilise the factors.
 _FEWEST_BETTER = 3
-_SHARED = 0.02  # A term that this share of the references uses comes from the task or its source.
-_EVENTS = "went came told took saw walked looked asked felt knew ran sat waited".split()
-_REASONING = "reason believe opinion agree disagree argue example conclusion".split()
-_PAST = [*_EVENTS, *"was were had said got did didn't wasn't couldn't started".split()]
-_PRESENT = "is are can will should have has do don't may might can't isn't".split()
-_ARGUING = [*_REASONING, "should", "shouldn't", "because", "reasons", "think"]
-_SELF = "i me my we us our".split()
-_SOURCE = "author article text passage excerpt memoir paragraph narrator".split()
-_SELF_SHARE = 0.02
-_SHORT_ANSWERS = 200  # Words, at the references' median.
-# The fewest words, and words of arguing, in an argument. With no prompt, it takes more.
-_ON_ITS_PROMPT, _WITH_NO_PROMPT = (100, 1), (200, 2)
-
-
-class Genre(Enum):
-    """What kind of piece the advice must suit. OTHER is a short answer, a report, or unclear.
-
-    Words decide, because the model knows only the parts of arguments and may see them anywhere.
-    """
-
-    ARGUMENT = auto()
-    STORY = auto()
-    OTHER = auto()
+_ESSAY = 200  # Words. Shorter writing need not have the parts of an essay.
 
 
 @dataclass(frozen=True)
@@ -51,34 +26,12 @@ class Norms:
 
     mean: float  # The references' mean score on 0-1.
     attribution: Attribution
-    columns: dict[str, int]  # Where each surface feature and signal stands in an embedding.
-    usual: dict[str, float]  # The median of each.
-    genre: Genre | None  # None with no prompt.
-    expected: frozenset[str]  # The parts that most of the better essays have.
-    given_phrases: Phrases  # The assignment's trigrams.
-    given_words: frozenset[str]
-    shared_terms: frozenset[int]  # Terms that many references use, as from a source.
+    task: Task
 
-    def is_shared(self, word: str) -> bool:
-        """Whether the word comes from the assignment, or from a source that many essays use."""
-        terms = WordFacts.of([word]).terms.tolist()
-        return word in self.given_words or not self.shared_terms.isdisjoint(terms)
-
-    def genre_of(self, counts: Counter[str]) -> Genre:
-        """An essay's genre, from how often it uses each word."""
-
-        def count(listed: list[str]) -> int:
-            return sum(counts[word] for word in listed)
-
-        if self.genre is Genre.STORY:
-            return self.genre
-        length = counts.total()
-        if count(_PAST) > count(_PRESENT):
-            is_personal = count(_SELF) >= _SELF_SHARE * length and not count(_SOURCE)
-            return Genre.STORY if self.genre is None and is_personal else Genre.OTHER
-        words, arguing = _WITH_NO_PROMPT if self.genre is None else _ON_ITS_PROMPT
-        argues = self.genre is not Genre.OTHER and length >= words and count(_ARGUING) >= arguing
-        return Genre.ARGUMENT if argues else Genre.OTHER
+    @property
+    def expected(self) -> frozenset[str]:
+        """The parts that most of the better essays have."""
+        return self.task.expected
 
 
 # No lock is needed: a race at worst works the same norms out twice.
@@ -106,33 +59,12 @@ def _work_out(bundle: Bundle, prompt: FittedPrompt) -> Norms:
     with single_threaded_blas():
         attribution = attribute(columns, graded, others)
         lowest_is_best = bool(np.vecdot(merits - merits.mean(), graded[1]) < 0)
-    terms, genre = prompt.terms, _genre(prompt)
-    expected = _expected(sample, columns, lowest_is_best) if genre is Genre.ARGUMENT else ()
-    usual = np.median(sample.embeddings[:, : len(columns)], axis=0).tolist()
-    return Norms(
-        mean=sample.mean,
-        attribution=attribution,
-        columns=columns,
-        usual=dict(zip(columns, usual, strict=True)),
-        genre=genre,
-        expected=frozenset(expected),
-        given_phrases=prompt.assignment or set(),
-        given_words=frozenset(word for phrase in prompt.assignment or () for word in phrase),
-        shared_terms=frozenset(terms.terms[terms.values >= _SHARED].tolist() if terms else ()),
-    )
-
-
-def _genre(prompt: FittedPrompt) -> Genre | None:
-    """A prompt's genre, from the words that its references use."""
-    if not (terms := prompt.terms):
-        return None
-    events, reasoning = (
-        terms.values[np.isin(terms.terms, WordFacts.of(listed).terms)].sum()
-        for listed in (_EVENTS, _REASONING)
-    )
-    if events > max(1, 2 * reasoning):
-        return Genre.STORY
-    return Genre.ARGUMENT if math.exp(prompt.lengths.median) >= _SHORT_ANSWERS else Genre.OTHER
+    task = Task(prompt.task, prompt.answer, prompt.source)
+    if prompt.terms:
+        task = replace(task, terms=prompt.terms, usual_words=math.exp(prompt.lengths.median))
+        if task.genre in (Genre.ARGUMENT, None) and (task.usual_words or 0) >= _ESSAY:
+            task = replace(task, expected=frozenset(_expected(sample, columns, lowest_is_best)))
+    return Norms(sample.mean, attribution, task)
 
 
 def _expected(sample: Sample, columns: dict[str, int], lowest_is_best: bool) -> set[str]:

@@ -8,6 +8,7 @@ from aes_sdk.core.feedback.mistake_types import Mistake as Mistake
 from aes_sdk.core.result import FrozenDict, Result
 
 OVERALL = "overall"  # The name of a single scale, where criteria are listed by name.
+LOW, HIGH = 0.35, 0.75  # A mark's share of its scale.
 
 
 class Span(NamedTuple):
@@ -45,6 +46,7 @@ class CriterionFeedback(NamedTuple):
     next_level: str | None = None  # The description of the level above that.
     spans: tuple[Span, ...] = ()  # The passages that bear on the criterion.
     levels: tuple[Level, ...] = ()  # The lowest first.
+    distinct: bool = False  # Whether its score is the teacher's, or can differ from the others'.
 
     def to_dict(self) -> dict[str, Any]:
         """In plain JSON types."""
@@ -57,8 +59,8 @@ class Remark(NamedTuple):
     topic: str  # What a criterion would have to be about to judge it, such as "evidence".
     text: str
     is_praise: bool = False
-    lowest: float = 0.0  # The marks that it suits, as shares of the scale.
-    highest: float = 1.0
+    lowest: float = 0.0  # It suits marks from this share of the scale,
+    highest: float = 2.0  # and below this one.
 
 
 class Note(NamedTuple):
@@ -99,6 +101,7 @@ class Feedback:
     criteria: Mapping[str, CriterionFeedback] = field(default_factory=FrozenDict, hash=False)
     # The rest is in no dict. `remarks` are kept so that the comment can follow a teacher's marks.
     remarks: tuple[Remark, ...] = field(default=(), repr=False, compare=False)
+    empty: tuple[Span, ...] = field(default=(), repr=False, compare=False)  # May say nothing.
     # For the student's page: the teacher's notes, and the draft to say what has changed since.
     notes: tuple[Note, ...] = field(default=(), repr=False, compare=False)
     earlier: "Feedback | None" = field(default=None, repr=False, compare=False)
@@ -133,7 +136,7 @@ class Feedback:
 
         typed: dict[str, Any] = {"result": result, "factors": Factors(fields["factors"])}
         kinds = {"ignored": Span, "parts": Span, "concerns": Span, "mistakes": Mistake}
-        for name, kind in (kinds | {"remarks": Remark, "notes": Note}).items():
+        for name, kind in (kinds | {"empty": Span, "remarks": Remark, "notes": Note}).items():
             typed[name] = each(kind, fields.get(name, ()))
         for name in ("strengths", "next_steps", "lacks", "concern_passages"):
             typed[name] = tuple(fields.get(name, ()))
@@ -142,8 +145,8 @@ class Feedback:
             for text, made, span in fields.get("points", ())
         )
         typed["criteria"] = FrozenDict(
-            (name, CriterionFeedback(reached, above, each(Span, spans), each(Level, levels)))
-            for name, (reached, above, spans, levels) in fields.get("criteria", {}).items()
+            (name, CriterionFeedback(now, above, each(Span, spans), each(Level, levels), own))
+            for name, (now, above, spans, levels, own) in fields.get("criteria", {}).items()
         )
         return cls(**{**fields, **typed})
 

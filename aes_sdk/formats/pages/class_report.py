@@ -29,6 +29,7 @@ _LEFT_OUT: dict[str, str] = {
     Ignored.DECORATION: "rules or blanks",
     Ignored.HIDDEN: "hidden text",
     Ignored.COMMENT: "comments",
+    Ignored.SOURCE: "what is copied from the source",
     Ignored.REPEAT: "repeated sentences",
 }
 

@@ -1,0 +1,182 @@
+"""What can be said of key points, of a short answer and of a summary."""
+
+from collections.abc import Iterator
+
+from aes_sdk.core.feedback import cues
+from aes_sdk.core.feedback.analysis import Analysis, Genre
+from aes_sdk.core.feedback.points import Match
+from aes_sdk.core.feedback.sentences import (
+    MOST_QUOTED,
+    Sentence,
+    closed,
+    listed,
+    quoted,
+    sentences_in,
+)
+from aes_sdk.core.feedback.terms import meaning, rarity
+from aes_sdk.core.feedback.types import HIGH, LOW, Feedback, Remark
+from aes_sdk.core.text.words import words
+
+_FULL = 1.0
+_SURELY_MADE, _SURELY_ABSENT = 0.6, 0.3  # Shares of a point's weight.
+_FRAGMENT = 5  # Words.
+_UNUSED = 0.1  # What a word counts for that no graded answer has, beside the share that have it.
+_WIDELY_USED = 0.2  # Of the graded essays.
+
+
+def point_remarks(answer: Analysis) -> Iterator[Remark]:
+    """On the teacher's key points or model answer, in any kind of writing."""
+    matches = sorted(answer.matches, key=lambda match: -match.share)
+    made = [match for match in matches if match.is_made and match.share >= _SURELY_MADE]
+    own = (match.sentences[0] for match in made if not answer.is_copied(match.sentences[0]))
+    if quote := answer.quote(own):
+        if not isinstance(answer.task.answer, str) and len(made) > 1:
+            count = "every key point" if len(made) == len(matches) else "several key points"
+            yield Remark("points", f"You make {count}, such as this one: {quote}", True, LOW)
+        else:
+            yield Remark("points", f"You have a key idea here: {quote}", True, LOW)
+    opening = {*words(" ".join(answer.task.points))[:1], *answer.words[:1]}
+    turned = (m.sentences[0] for m in matches if m.is_reversed and m.share >= _SURELY_MADE)
+    if quote := answer.quote(answer.sentences[:1] if opening == {"yes", "no"} else turned):
+        text = f"Think again about whether this is so, and check it against your notes: {quote}"
+        yield Remark("points", f"{text} {_hint(answer)}".strip(), highest=HIGH)
+    unmade = [match for match in matches if not match.is_made]
+    if isinstance(answer.task.answer, tuple) and len(matches) > 1:
+        yield from _missing_point(unmade)
+    if unmade and (hint := _hint(answer)):
+        question = _question(answer) if answer.genre is Genre.ANSWER else None
+        text = f"Go back to the question: {question} {hint}" if question else hint
+        yield Remark("points", text, highest=_FULL)
+
+
+def _missing_point(unmade: list[Match]) -> Iterator[Remark]:
+    """Name only one, and call it missing only if few of its words are there."""
+    short = [match for match in unmade if len(match.point.split()) <= MOST_QUOTED]
+    for match in short[-1:]:
+        point = closed(quoted(match.point))
+        if match.share < _SURELY_ABSENT:
+            text = f"A full answer makes this point too: {point} Explain it in your own words."
+        else:
+            text = f"Make sure that this point comes across clearly in your answer: {point}"
+        yield Remark("points", text, highest=_FULL)
+
+
+def _hint(answer: Analysis) -> str:
+    if not (terms := _key_terms(answer)):
+        return ""
+    those = "those words" if len(terms) > 1 or " " in terms[0] else "that word"
+    return (
+        f"Think about {listed(list(map(quoted, terms)))}, and use {those} to explain your answer."
+    )
+
+
+def _key_terms(answer: Analysis) -> list[str]:
+    """One or two of the teacher's terms that the answer lacks. They never give all of it away."""
+
+    def worth(phrase: str) -> float:
+        new = [word for word in words(phrase) if meaning(word) not in said]
+        return max(rarity(word) * (answer.task.share_of(word) + _UNUSED) for word in new)
+
+    said = set(map(meaning, answer.words))
+    lacking = {phrase.lower(): phrase for match in answer.matches for phrase in match.lacking}
+    new = [text for text in lacking.values() if {*map(meaning, words(text))} - said]
+    chosen: list[str] = []
+    for phrase in sorted(new, key=worth, reverse=True):
+        size, allowed = len(words(" ".join([*chosen, phrase]))), len(answer.task.answer_words) // 2
+        is_fresh = {*map(meaning, words(phrase))}.isdisjoint(map(meaning, words(" ".join(chosen))))
+        if is_fresh and size <= allowed and len(chosen) < 2:
+            chosen.append(phrase)
+    return chosen
+
+
+def answer_remarks(answer: Analysis) -> Iterator[Remark]:
+    """On a short answer, where the key points leave something to say."""
+    reasons = answer.having(cues.CAUSE)
+    if not answer.matches and (quote := answer.quote(answer.praisable(reasons))):
+        yield Remark("ideas", f"You give a reason for your answer: {quote}", True, HIGH)
+    if not answer.matches and (
+        quote := answer.quote(answer.praisable(answer.having(cues.FIGURE), fewest_terms=2))
+    ):
+        yield Remark("evidence", f"You use an exact detail: {quote}", True, LOW)
+    if not (quote := answer.quote(answer.fullest(answer.sentences), again=True)):
+        quote = closed(quoted(" ".join(each.text for each in answer.sentences), 12))
+    if question := _question(answer):
+        text = (
+            f"Read the question again: {question} Check that you answer just what it asks, and say "
+            f"why. So far you have {quote}"
+        )
+        yield Remark("ideas", text, highest=LOW)
+    if len(answer.words) <= _FRAGMENT:
+        ask = "Make it a full sentence that uses the question's words, and add how you know."
+    elif answer.has_source:
+        ask = "Add one exact detail from the text, and explain how it supports your answer."
+    elif not (reasons or "because" in answer.words):
+        ask = "Add a sentence that explains why this is so, or how you know."
+    else:
+        ask = "Add one exact detail or an example of your own that shows it."
+    yield Remark("ideas", f"Take this further: {quote} {ask}")
+
+
+def _question(answer: Analysis) -> str | None:
+    """The sentences of the assignment that ask for something, if they are short."""
+    asking = " ".join(each.plain for each in answer.task.asked if each.has(cues.ASKS))
+    return closed(quoted(asking)) if _FRAGMENT < len(asking.split()) <= MOST_QUOTED else None
+
+
+def copying_remarks(feedback: Feedback) -> Iterator[Remark]:
+    """On words of the source that stand without quotation marks, in any kind of writing."""
+    spans = [span for span in feedback.ignored if span.kind == "source"]
+    for _, start, end in sorted(spans, key=lambda span: span.start - span.end)[:1]:
+        for first in sentences_in(feedback.text[start:end])[:1]:
+            text = (
+                "Some of your wording is taken from the text, such as "
+                f"{closed(first.quote)} Cover the text and say the idea "
+                "in your own words. Where you need its exact words, put them in quotation marks."
+            )
+            yield Remark("own words", text)
+
+
+def summary_remarks(summary: Analysis) -> Iterator[Remark]:
+    """On a summary: its own words, opinions, and what it leaves out."""
+    read = {stem for sentence in summary.task.read for stem in sentence.stems}
+    own = [each for each in summary.praisable(summary.sentences) if '"' not in each.plain]
+    own = [each for each in own if len(summary.own_terms(each) & read) >= 2 or not read]
+    if quote := summary.quote(summary.fullest(own)):
+        how = "in your own words" if read else "briefly"
+        yield Remark("ideas", f"You put an idea from the text {how}: {quote}", True)
+    if quote := summary.quote(each for each in summary.having(cues.VIEW) if '"' not in each.plain):
+        text = (
+            f"A summary keeps to what the author says, so take your own view out of this: {quote}"
+        )
+        yield Remark("ideas", text)
+    if left_out := _left_out(summary):
+        text = (
+            f"Your summary would be fuller with this part of the text: {closed(left_out.quote)} "
+            "Reread it, and add its idea in your own words."
+        )
+        yield Remark("points", text, highest=HIGH)
+    is_cited = summary.having(cues.ATTRIBUTION) or any('"' in s.plain for s in summary.sentences)
+    quote = summary.quote(summary.fullest(summary.sentences), again=True)
+    if quote and not is_cited and cues.ASKS_CITATION.search(summary.task.assignment):
+        text = (
+            f"The task asks you to cite evidence, so back up this point: {quote} Quote a few words "
+            "of the text that show it."
+        )
+        yield Remark("evidence", text)
+    question = _question(summary)
+    text = "Check that each sentence gives a main idea of the text, and cut any that only repeats"
+    yield Remark("ideas", f"{text}. Keep to the task: {question}" if question else f"{text}.")
+
+
+def _left_out(summary: Analysis) -> Sentence | None:
+    """The source's sentence whose ideas most graded summaries have, and this one lacks."""
+    said, task = set(map(meaning, summary.words)), summary.task
+    weights = {}
+    for sentence in task.read:
+        terms = {word for word in sentence.words if meaning(word) not in task.meanings}
+        used = {word: share for word in terms if (share := task.share_of(word)) >= _WIDELY_USED}
+        lacking = [share for word, share in used.items() if meaning(word) not in said]
+        is_plain = sentence.is_whole and not sentence.has(cues.LEANS_BACK)
+        if is_plain and len(lacking) >= max(2, 0.7 * len(used)):
+            weights[sentence] = sum(lacking)
+    return max(weights, key=weights.__getitem__, default=None)

@@ -1,0 +1,118 @@
+"""Chooses the remarks that suit an essay's marks, and joins them into the comment."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from aes_sdk.core.feedback.analysis import Analysis, Genre
+from aes_sdk.core.feedback.answer_remarks import (
+    answer_remarks,
+    copying_remarks,
+    point_remarks,
+    summary_remarks,
+)
+from aes_sdk.core.feedback.criteria import marks_of, share_of, topics_of
+from aes_sdk.core.feedback.essay_praise import essay_praise
+from aes_sdk.core.feedback.essay_steps import essay_steps
+from aes_sdk.core.feedback.language_remarks import correction, style_remarks
+from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, quoted
+from aes_sdk.core.feedback.story_remarks import story_praise, story_steps
+from aes_sdk.core.feedback.types import LOW, OVERALL, Feedback, Remark
+from aes_sdk.core.flags import Flag
+
+_BY_GENRE = {
+    Genre.ARGUMENT: (essay_praise, essay_steps),
+    Genre.EXPLANATION: (essay_praise, essay_steps),
+    Genre.STORY: (story_praise, story_steps),
+    Genre.SUMMARY: (summary_remarks,),
+    Genre.ANSWER: (answer_remarks,),
+}
+_LANGUAGE = ("sentences", "conventions", "style")  # The most useful first.
+
+
+def remarks_on(essay: Analysis) -> tuple[Remark, ...]:
+    """All that could be said, whatever the marks, but for the correction of mistakes."""
+    makers = (point_remarks, *_BY_GENRE[essay.genre], style_remarks)
+    return *copying_remarks(essay.feedback), *(remark for make in makers for remark in make(essay))
+
+
+def with_comment(feedback: Feedback) -> Feedback:
+    """Choose up to two strengths and two next steps."""
+    suited = [remark for remark in feedback.remarks if _suits(remark, feedback)]
+    praise = _one_a_topic(each for each in suited if each.is_praise and _may_praise(each, feedback))
+    strengths = [each.text for each in praise][: 2 if share_of(feedback.result) >= LOW else 1]
+    steps = _steps(feedback, [remark for remark in suited if not remark.is_praise])
+    texts = [step.text for step in steps]
+    for strength in strengths if steps else ():
+        # A step that builds on the sentence that was just praised does not quote it again.
+        if (quote := strength.partition(": ")[2]) and f": {quote}" in texts[0]:
+            strengths, texts[0] = [strength], texts[0].replace(f": {quote}", ".")
+    if steps and (aim := _aim(feedback, steps[0])):
+        texts[0] += f" {aim}"
+    feedback = replace(feedback, strengths=tuple(strengths), next_steps=tuple(texts))
+    return replace(feedback, comment=joined(feedback))
+
+
+def joined(feedback: Feedback) -> str:
+    """The strengths, the next steps and the weaker criterion as one paragraph."""
+    said, steps = list(feedback.strengths), feedback.next_steps
+    if feedback.weaker_criterion:
+        said.append(f"On the rubric, you have most to gain in {quoted(feedback.weaker_criterion)}.")
+    if len(steps) == 1:
+        said += ["Next step:", *steps]
+    elif steps:
+        said += ["Next steps: (1)", steps[0], "(2)", steps[1]]
+    return " ".join(said)
+
+
+def _criterion(feedback: Feedback, remark: Remark) -> str | None:
+    """The name of the criterion that judges a remark's topic most narrowly."""
+    names = [name for name in feedback.result.criteria if remark.topic in topics_of(name)]
+    return min(names, key=lambda name: len(topics_of(name)), default=None)
+
+
+def _suits(remark: Remark, feedback: Feedback) -> bool:
+    if not (name := _criterion(feedback, remark)):
+        return remark.lowest <= share_of(feedback.result) < remark.highest
+    mark = feedback.result.criteria[name]
+    share = share_of(mark)
+    # The teacher's mark outranks the model's view of what the criterion is about.
+    is_overruled = mark.graded and (share < LOW if remark.is_praise else share == 1)
+    return remark.lowest <= share < remark.highest and not is_overruled
+
+
+def _may_praise(remark: Remark, feedback: Feedback) -> bool:
+    """Nothing under review is praised, but for a key point where only the fit is in doubt."""
+    doubts = set(feedback.result.flags) - {Flag.UNCALIBRATED}
+    return not doubts or (doubts == {Flag.LOW_CONFIDENCE} and remark.topic == "points")
+
+
+def _one_a_topic(remarks: Iterable[Remark]) -> Iterator[Remark]:
+    topics = set()
+    for remark in remarks:
+        if remark.topic not in topics:
+            topics.add(remark.topic)
+            yield remark
+
+
+def _steps(feedback: Feedback, steps: list[Remark]) -> list[Remark]:
+    """One step on the ideas and one on the language. That on the weaker criterion comes first."""
+    ideas = list(_one_a_topic(step for step in steps if step.topic not in _LANGUAGE))
+    language = [step for step in (*steps, correction(feedback)) if step and step.topic in _LANGUAGE]
+    language.sort(key=lambda step: _LANGUAGE.index(step.topic))
+    weak = topics_of(feedback.weaker_criterion or "")
+    ideas.sort(key=lambda step: step.topic not in weak)
+    chosen = [*ideas[:1], *language[:1]]
+    return sorted(chosen, key=lambda step: step.topic not in weak)
+
+
+def _aim(feedback: Feedback, step: Remark) -> str | None:
+    """What the rubric asks where the step leads. Lower levels describe faults, so it is the top."""
+    name = _criterion(feedback, step) or OVERALL
+    criterion = feedback.criteria.get(name)
+    if not (criterion and criterion.next_level and name in marks_of(feedback.result)):
+        return None
+    top = criterion.levels[-1].description
+    if len(top.split()) > MOST_QUOTED:
+        return None
+    where = "" if name == OVERALL else f" for {quoted(name)}"
+    return f"The rubric's goal{where} is {closed(quoted(top))}"

@@ -1,0 +1,166 @@
+"""The words that show what a sentence does, or what a task asks for."""
+
+import re
+
+from aes_sdk.core.feedback.terms import stem
+
+
+def _any(phrases: str, before: str = r"\b") -> re.Pattern[str]:
+    """A pattern for any of the phrases, which are patterns with a semicolon between them."""
+    choices = "|".join(" ".join(phrase.split()) for phrase in phrases.split(";"))
+    return re.compile(rf"{before}(?:{choices})(?!\w)", re.IGNORECASE)
+
+
+def _opening(phrases: str) -> re.Pattern[str]:
+    return _any(phrases, r"^(?:(?:and|so|but|now|well),? )?")
+
+
+# In a task.
+ASKS_SUMMARY = _any("summar(?:y|i[sz]e); retell; pr[eé]cis")
+ASKS_STORY = _any(
+    r"""(?:write|tell|create) (?:\w+ ){0,4}(?:story|narrative|memoir|tale); diary entry;
+    (?:about|describe|of) (?:a|an|the|your) (?:\w+ )?(?:time|day|moment|experience|memory)"""
+)
+ASKS_ANALYSIS = _any(r"analy[sz]\w+; evaluat\w+; how (?:well |does )?the (?:author|poet|writer)")
+ASKS_ARGUMENT = _any(
+    r"""argu(?:e|ing|mentative); (?:an|your) argument; persua\w+; convinc\w+; position; opinion;
+    agree or disagree; for or against; take a side; should (?:or should not|[^.?!]+\?)"""
+)
+ASKS_OTHER_SIDE = _any(r"counter-?\s?(?:claim|argument)s?; opposing; objections?; other side")
+ASKS_SOURCE = _any(
+    r"(?:the|this|these|from|both) (?:article|text|passage|excerpt|source|poem|novel|play|story)s?"
+)
+ASKS_CITATION = _any("cite; quote; quotations?")
+ASKS = re.compile(
+    r"\?$|(?:^|, )(?:also )?(?:explain|describe|summari[sz]e|state|name|list|give)\b", re.IGNORECASE
+)
+LITERARY = _any("poem; poet; novel; stanza; narrator; imagery; metaphor; symbol\\w*; mood; theme")
+LETTER = re.compile(r"^\W*dear\b", re.IGNORECASE | re.MULTILINE)
+
+BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?)\W*$|[,:;]$")
+
+# In an argument or an explanation.
+VIEW = _any(
+    r"""i (?:\w+ly |do |do not |don'?t |for one )?(?:believe|think|feel|agree|disagree|support);
+    in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) is; i urge;
+    i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced); i (?:would )?(?:prefer|choose)"""
+)
+VERDICT = _any(
+    r"""should(?:n'?t)?; ought to; must; needs? to; (?:good|bad|great|terrible|best) (?:idea|choice);
+    (?:is|are|be) (?:not )?(?:\w+ )?(?:better|best|beneficial|valuable|worth|unfair|wrong)"""
+)
+UNDECIDED = _any(
+    r"""whether; should or should; or not; not sure; both; don'?t know; depends; maybe; pros and;
+    (?:going|about) to (?:tell|talk|explain|show|write); this essay; yes and no; good and bad"""
+)
+OTHER_SIDE = _any(
+    r"""(?:some|many|other|others|most)(?: \w+){0,3} (?:say|argue|think|believe|claim|feel|worry);
+    (?:you|one|they|people) (?:may|might|could) (?:say|argue|think|object); critics; opponents"""
+)
+# Wide, because a comment may call the other side missing only if there is no trace of it.
+CONCESSION = _any(
+    r"""however; al?though; even (?:though|if); the other (?:hand|side); admittedly; granted;
+    (?:yes|sure)(?=,); it(?: is|'?s) true; despite; i (?:do )?(?:understand|know|get|realize|see);
+    disagree; counter(?:claim|argument)s?; argues?; objections?; (?:is|are) right; say that;
+    (?:may|might) (?:\w+ )?(?:seem|say|think\w*|ask\w*|sound|wonder\w*); downsides?; cons;
+    disadvantages?; drawbacks?; (?:good|bad|negative|positive) side; (?<=^)while"""
+)
+REPLY = _any("but; however; yet; although; though; still; nevertheless")
+POINT = _opening(
+    r"""first(?:ly| of all| off)?,; second(?:ly)?; third(?:ly)?; last(?:ly)?,; finally; to begin;
+    (?:the |my |a )?(?:one|another|first|second|third|last|final|main|next) (?:\w+ )?
+    (?:reason|way|advantage|benefit|problem|point|obstacle); in addition; additionally;
+    furthermore; moreover"""
+)
+ENDING = _any(
+    r"""(?:in|to) (?:\w+ )?(?:conclu\w+|summary|sum|closing|short|summari[sz]e); all in all; overall;
+    (?:that|this|these|those)(?:'?s| is| are) (?:\w+ ){0,3}(?:why|reasons?); in the end; i hope;
+    thank(?:s| you); therefore; ultimately; as you can see; please; sincerely; reasons"""
+)
+EXAMPLE = _any(r"for (?:example|instance); (?:an|one|another) example; such as")
+OPENS_EXAMPLE = _opening("for (?:example|instance); (?:an|one|another) example")
+IMAGINED = _any(r"imagine; suppose; (?:let'?s )?say (?:you|that|a); what if; if (?:you|a|someone)")
+OWN_LIFE = _any(
+    r"""when i (?:was|had|went|\w+ed); last (?:year|summer|week|month|winter|\w+day); one (?:time|day);
+    (?:years?|months?) ago; i (?:once|used to|remember); (?:a )?friend of mine;
+    my (?:\w+ )?(?:mom|mum|mother|dad|father|sister|brother|cousin|aunt|uncle|grand\w+|friend)"""
+)
+FIGURE = re.compile(
+    r"(?<![\w@#])(?<!paragraph )(?<!source )(?<!page )(?<!policy )(?<!line )(?<!\()"
+    r"(?:\d[\d,.]*\d(?!\w|\)|% (?:sure|agree))|\d (?:hours|times|years|million|percent|out of)"
+    r"|(?:\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|percent)\b)",
+    re.IGNORECASE,
+)
+STATISTIC = _any(r"\d+ ?%; percent; out of (?:every )?\w+ (?:people|students|kids|teens)")
+NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
+# Four words or more, and no title.
+QUOTATION = re.compile(r'(?<![\w.!?])"(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])\S[^"]{12,800}"')
+OPENS_QUOTATION = re.compile(r'^(?:\S+ ){0,6}"')
+ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
+LEANS_BACK = _opening(
+    "this; that; these; those; it; they; he; she; which; because; also,? (?:it|they)"
+)
+SOURCE = _any("(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet)")
+ATTRIBUTION = _any(
+    r"""according to; (?:author|article|text|passage|story|excerpt|narrator|source)\W?s?;
+    paragraph; stanza; it (?:says|states|said); stat(?:es|ed); stud(?:y|ies) (?:by|from|at|in)"""
+)
+INTERPRETATION = _opening(
+    r"""(?:this|that|these|which)(?: \w+){0,2} (?:shows?|means?|proves?|suggests?|tells?|reveals?|
+    explains?|implies|demonstrates?|illustrates?); in other words; by (?:saying|using|\w+ing)"""
+)
+CAUSE = _any(
+    r"""(?<=\w\w )(?<!just )because(?! of)(?: \S+){4,}; (?<=, )because(?: \S+){4,}; so that;
+    as a result; which (?:means|causes|makes|leads|is why)"""
+)
+SWEEPING = _any(
+    r"""(?:everyone|everybody|nobody|no one) (?:is|has|will|would|knows|wants|likes|loves|hates);
+    (?:will|are|is|would) (?:always|never); all (?:people|kids|teens|teenagers) (?:are|have|want)"""
+)
+
+# In a story.
+SPEECH = _any("said; asked; yelled; whispered; replied; shouted; called; screamed; cried; told")
+REPORTED = _any(
+    r"(?:told|asked|begged) (?:me|us|him|her|them|my \w+); (?:he|she|they|mom|dad) said; talked"
+)
+FEELING = re.compile(
+    r"\b(?:was|were|felt|got|became) (?:(?:so|very|really|super|all|extremely|getting) )*"
+    r"(happy|sad|scared|afraid|nervous|excited|angry|mad|upset|bored|embarrassed|proud|worried"
+    r"|frustrated|annoyed|surprised|shocked|terrified|disappointed|relieved|impatient|anxious)\b",
+    re.IGNORECASE,
+)
+SENSES = _any(
+    r"""(?:smell|whisper|trembl|shiver|glow|sparkl|crash|creak|groan|pound|sting|burn|squeak|roar|
+    crunch|splash|drip|sweat|stomp|slam|giggl|gasp|rustl|howl|buzz|flicker|grin|star[ei]|sigh)
+    (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; bright; dark; golden; silver;
+    blue; green; red; yellow; black; pink; purple; gr[ae]y; loud; silent; soft; rough; sticky; salty;
+    sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook; like an?(?= \w+); as if;
+    as \w+ as an?"""
+)
+TIME = _opening(
+    """one (?:day|night|morning); the next (?:day|morning); after that; then; finally; later; soon;
+    suddenly; at first; eventually; a few \\w+ later; that night"""
+)
+TURN = _any("suddenly; finally; at last; all of a sudden; that's when; out of nowhere")
+LESSON = _any(r"learn(?:ed|t); reali[sz]ed; taught; ever since; never forget; understood; i knew")
+PAST = frozenset(
+    "was were had said got did didn't wasn't couldn't went came told took saw walked looked asked "
+    "felt knew ran sat waited started".split()
+)
+PRESENT = frozenset("is are can will should have has do don't may might can't isn't".split())
+
+# Words that could stand in an essay on any subject.
+GENERAL = frozenset(
+    stem(word)
+    for word in """
+    able actual advantage affect agree argue argument article aspect author bad believe benefit
+    beneficial best better big case certain choice choose clear come conclusion consider decide
+    decision different disagree easy effect especially essay essential evidence example fact factor
+    feel final first fun furthermore general give good great happen hard help idea impact important
+    issue keep kind know last life look main matter mean moreover need new next nice numerous
+    opinion option overall paragraph particular passage people person personally place point positive
+    possible pretty probably problem put question reason result right second see seem several show
+    side significant simple situation sometimes state stuff support sure take tell text think third
+    time today topic true try type understand use valuable variety various view want world wrong
+    """.split()
+)

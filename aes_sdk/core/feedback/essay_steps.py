@@ -1,0 +1,200 @@
+"""Next steps for an argument, an explanation or an analysis.
+
+A step calls something missing only where there is no trace of it, and asks for what would help
+even if something was overlooked.
+"""
+
+from collections.abc import Iterator
+from itertools import takewhile, zip_longest
+
+from aes_sdk.core.feedback import cues
+from aes_sdk.core.feedback.analysis import Analysis, Genre
+from aes_sdk.core.feedback.sentences import Sentence, closed, quoted
+from aes_sdk.core.feedback.types import HIGH, LOW, Remark
+
+_FULL_ESSAY, _ONE_BLOCK = 180, 250  # Words.
+_MOST_SUPPORT = 6  # The sentences after a claim that are searched, where there are no paragraphs.
+_THIN = 70  # Words of a point with its support.
+
+
+def essay_steps(essay: Analysis) -> Iterator[Remark]:
+    """The most useful first."""
+    argues = essay.genre is Genre.ARGUMENT
+    is_asked = argues and bool(cues.ASKS_OTHER_SIDE.search(essay.task.assignment))
+    if argues:
+        yield from _no_position(essay)
+    if is_asked:
+        yield from _other_side(essay, "The task asks you to answer the other side. ")
+    yield from _use_of_source(essay) if essay.has_source else _bare_claim(essay, thin=True)
+    yield from _no_ending(essay)
+    if argues and not is_asked:
+        yield from _other_side(essay)
+    yield from _one_block(essay)
+    yield from _bare_claim(essay, thin=False)
+    yield from _stretch(essay)
+
+
+def _no_position(essay: Analysis) -> Iterator[Remark]:
+    kinds = {part.kind for part in essay.feedback.parts}
+    has_trace = "position" in kinds or essay.having(cues.VIEW) or essay.having(cues.VERDICT)
+    if kinds and not has_trace and (quote := essay.quote(essay.sentences[:1])):
+        text = (
+            f"You open with {quote} Early on, add one sentence that says plainly which side you "
+            "take and why, so that the reader knows what you are arguing."
+        )
+        yield Remark("position", text, highest=HIGH)
+
+
+def _support(essay: Analysis, claim: Sentence) -> list[Sentence]:
+    """The claim, and what follows it before the next point."""
+
+    def belongs(sentence: Sentence) -> bool:
+        is_next = sentence.has(cues.POINT) or sentence.part == "conclusion"
+        is_near = sentence.paragraph == claim.paragraph or sentence.part == "evidence"
+        return is_near and not is_next
+
+    following = essay.sentences[claim.index + 1 :][: None if essay.body else _MOST_SUPPORT]
+    return [claim, *takewhile(belongs, following)]
+
+
+def _bare_claim(essay: Analysis, thin: bool) -> Iterator[Remark]:
+    """The point with the least behind it. With `thin`, only one with no example of any kind."""
+    signs = [cues.QUOTATION, cues.FIGURE, cues.ATTRIBUTION if essay.has_source else cues.OWN_LIFE]
+    signs += [cues.EXAMPLE, cues.IMAGINED, cues.NAME] if thin else []
+    sizes = {}
+    for claim in essay.claims:
+        support = _support(essay, claim)
+        if not any(sentence.has(sign) for sentence in support for sign in signs):
+            sizes[claim] = sum(len(sentence.words) for sentence in support)
+    # A point that is announced as one is surely a point.
+    bare = sorted(sizes, key=lambda claim: (not claim.has(cues.POINT), sizes[claim]))
+    bare = [claim for claim in bare if sizes[claim] <= _THIN or not thin]
+    if not (quote := essay.quote(bare, again=True)):
+        return
+    if essay.has_source:
+        text = (
+            f"Back up this point from the text: {quote} Find the line or fact that supports it "
+            "best, quote it, and add a sentence on what it shows."
+        )
+    elif thin:
+        whom = "the person you are writing to" if essay.is_letter else "your reader"
+        aim = f"convince {whom}" if essay.genre is Genre.ARGUMENT else "make it clear"
+        text = (
+            f"Give this point more support: {quote} Add one specific example or fact to {aim}, "
+            "and a sentence on how it proves the point."
+        )
+    else:
+        text = (
+            f"This point would be stronger with a real case behind it: {quote} Add something that "
+            "you have seen, done or read about, with who was there and what happened."
+        )
+    yield Remark("evidence", text)
+
+
+def _use_of_source(essay: Analysis) -> Iterator[Remark]:
+    quoting = essay.having(cues.QUOTATION)
+    if not any('"' in sentence.plain for sentence in essay.sentences):
+        points = (*essay.claims, *essay.having(cues.CAUSE), *essay.sentences[:1])
+        own = (each for each in points if not each.has(cues.FIGURE) and not essay.is_borrowed(each))
+        if quote := essay.quote(own, again=True):
+            text = (
+                f"Back up this idea with the exact words of the text: {quote} Find the line that "
+                "supports it best, put it in quotation marks, and explain what it shows."
+            )
+            yield Remark("evidence", text)
+    for sentence, after in zip_longest(essay.sentences, essay.sentences[1:]):
+        moves_on = after is None or after.has(cues.POINT) or after.has(cues.OPENS_QUOTATION)
+        if after and after.paragraph != sentence.paragraph and after.part != "evidence":
+            moves_on = not after.has(cues.LEANS_BACK)
+        if moves_on and sentence in quoting and sentence.has(cues.ENDS_IN_QUOTATION):
+            text = (
+                f"You move on straight after the quotation {_quotation(sentence)} Add a sentence "
+                "in your own words that says what it shows and how it supports your answer."
+            )
+            yield Remark("evidence", text)
+            break
+    marks = sum(sentence.plain.count('"') for sentence in essay.sentences)
+    if len(quoting) == 1 and marks == 2 and len(essay.words) < _ONE_BLOCK:
+        text = (
+            f"You quote the text once, with {_quotation(quoting[0])} Find a second quotation from "
+            "another part of it, and explain how that supports your answer too."
+        )
+        yield Remark("evidence", text)
+    yield from _bare_claim(essay, thin=True)
+
+
+def _quotation(sentence: Sentence) -> str:
+    """Enough of its last quotation for the student to find it."""
+    return closed(quoted(cues.QUOTATION.findall(sentence.plain)[-1].strip('" ,'), 25))
+
+
+def _other_side(essay: Analysis, why: str = "") -> Iterator[Remark]:
+    parts = {part.kind for part in essay.feedback.parts} & {"counterclaim", "rebuttal"}
+    if not (parts or essay.having(cues.CONCESSION) or essay.having(cues.OTHER_SIDE)):
+        who = "the person you are writing to" if essay.is_letter else "someone"
+        text = (
+            f"{why}Think of the best reason why {who} might disagree with you. Put it in a "
+            "paragraph of its own, and explain why your view still holds."
+        )
+        yield Remark("other side", text, lowest=0 if why else LOW)
+
+
+def _no_ending(essay: Analysis) -> Iterator[Remark]:
+    """Where the last paragraph is announced as one more point."""
+    last = [each for each in essay.body if each.paragraph == essay.body[-1].paragraph]
+    signs = (cues.ENDING, cues.VIEW, cues.VERDICT)
+    closes = any(s.part == "conclusion" or any(map(s.has, signs)) for s in last[-3:])
+    if last and last[0].has(cues.POINT) and not closes and (quote := essay.quote(last[-1:])):
+        what = "what you want your reader to do" if essay.is_letter else "your main idea"
+        text = (
+            f"You stop on your last point, at {quote} Add a short closing paragraph that pulls "
+            f"your points together and comes back to {what}."
+        )
+        yield Remark("organisation", text)
+
+
+def _one_block(essay: Analysis) -> Iterator[Remark]:
+    points = (each for each in essay.having(cues.POINT) if each.index > 2)
+    if len(essay.words) >= _ONE_BLOCK and not essay.body and (quote := essay.quote(points)):
+        text = "Give each main point a paragraph of its own. For example, start a new one at"
+        yield Remark("organisation", f"{text} {quote}")
+
+
+def _stretch(essay: Analysis) -> Iterator[Remark]:
+    """Steps for writing in which nothing was found to be missing."""
+    figures = (
+        sentence
+        for sentence in essay.having(cues.STATISTIC)
+        if not any(s.has(cues.ATTRIBUTION) for s in essay.sentences[sentence.index - 1 :][:2])
+        if not (sentence.has(cues.NAME) or sentence.has(cues.OWN_LIFE) or essay.has_source)
+    )
+    if quote := essay.quote(figures, again=True):
+        text = f"Say where this figure comes from, so that the reader can trust it: {quote}"
+        yield Remark("evidence", text)
+    quoting = [each for each in essay.having(cues.QUOTATION) if each.is_whole and essay.has_source]
+    if quoting and (cues.LITERARY.search(essay.task.assignment) or essay.having(cues.LITERARY)):
+        text = (
+            f"Look more closely at your quotation {_quotation(quoting[0])} Pick the one word in it "
+            "that matters most, and explain why the writer chose it."
+        )
+        yield Remark("evidence", text)
+    is_full = len(essay.words) >= _FULL_ESSAY
+    blunt = (each for each in essay.sentences[:1] if each.part == "position" and is_full)
+    if quote := essay.quote(blunt, again=True):
+        text = (
+            f"Lead the reader in before this sentence: {quote} Try opening with a short scene, a "
+            "question or a striking fact that shows why the subject matters."
+        )
+        yield Remark("organisation", text, lowest=LOW)
+    sweeping = (each for each in essay.having(cues.SWEEPING) if '"' not in each.plain)
+    if essay.genre is Genre.ARGUMENT and (quote := essay.quote(sweeping)):
+        text = (
+            f"A reader could think of an exception to this: {quote} Reword it so that it claims "
+            "only what you can show."
+        )
+        yield Remark("ideas", text, lowest=LOW)
+    own = (each for each in essay.sentences if '"' not in each.plain and essay.is_on_topic(each))
+    if quote := essay.quote((*essay.claims, *essay.having(cues.CAUSE), *own), again=True):
+        detail = "another detail from the text" if essay.has_source else "one more specific detail"
+        text = f"Take this idea further: {quote} Add {detail}, and explain why it matters."
+        yield Remark("ideas", text)

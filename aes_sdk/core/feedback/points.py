@@ -1,0 +1,210 @@
+"""Whether an answer makes a key point: it has the point's words, and does not turn them round."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+from aes_sdk.core.feedback.cues import GENERAL
+from aes_sdk.core.feedback.sentences import Sentence
+from aes_sdk.core.feedback.terms import meaning, opposite, rarity, stem
+from aes_sdk.core.feedback.types import KeyPoint, Span
+from aes_sdk.core.text.spelling import _sound as sound
+from aes_sdk.core.text.spelling import correction, dictionary
+from aes_sdk.core.text.words import FUNCTION_WORDS, with_plain_punctuation
+
+MADE = 0.5  # The share of a point's weight that an answer must have.
+_IN_THE_QUESTION = 0.25  # A word that the question supplies shows little, and so weighs less.
+_SECOND_SENTENCE = 0.1  # What a point loses by being spread over two sentences.
+_ALIKE = 0.75  # Of a misspelling and the word that it is taken for.
+_MOST_GUESSES = 300
+_TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)*|[,;:.()]")
+_NEGATION = re.compile(
+    r"not|no|never|cannot|without|neither|nor|nothing|none|instead|rather|lacks?|\w+n't"
+    r"|(?:do|does|did|is|are|was|were|wo|ca|could|would|has|have)nt"
+)
+_NEW_CLAUSE = frozenset(
+    ", ; : . ( ) and but because so if when while since which although then whereas only".split()
+)
+_MEANINGFUL = frozenset(("more", "before", "after", "same"))  # Though they are function words.
+# Words of a model answer that speak to the marker.
+_MARKING = re.compile(
+    "accept|alternativ|answer|correct|credit|follow|fully|mention|respons|student"
+)
+_ORDERED = frozenset(("than", "into", "to"))  # What stands on each side of these matters.
+_ARTICLES = frozenset(("", "a", "an", "the"))
+_PASSIVE = frozenset(("by", "is", "are", "was", "were", "be", "been", "get", "gets", "got"))
+
+
+class Term(NamedTuple):
+    """A word that carries meaning, in its context."""
+
+    word: str
+    meaning: str
+    start: int
+    end: int
+    is_negated: bool
+    clause: int
+    after: str  # The small words between it and the term before.
+
+
+class Match(NamedTuple):
+    """The passage of an answer that comes nearest to a point."""
+
+    point: str
+    share: float = 0.0  # Of the point's weight.
+    is_reversed: bool = False
+    sentences: tuple[Sentence, ...] = ()
+    lacking: tuple[str, ...] = ()  # The point's phrases that the answer lacks.
+
+    @property
+    def is_made(self) -> bool:
+        """Whether the passage makes the point."""
+        return self.share >= MADE and not self.is_reversed
+
+    def key_point(self) -> KeyPoint:
+        """As users get it."""
+        if not self.is_made:
+            return KeyPoint(self.point, False)
+        span = Span("point", self.sentences[0].start, self.sentences[-1].end)
+        return KeyPoint(self.point, True, span)
+
+
+def match_points(points: Sequence[str], answer: Sequence[Sentence], question: str) -> list[Match]:
+    """For each point, the sentence or two of the answer that have most of it."""
+    if not points:
+        return []
+    wanted = [_terms(point, {}) for point in points]
+    asked = {term.meaning for term in _terms(question, {})}
+    mended = _mended(answer, {term.word for terms in wanted for term in terms})
+    said = {sentence: _terms(sentence.text, mended) for sentence in answer if sentence.counts}
+    return [_match(point, terms, said, asked) for point, terms in zip(points, wanted, strict=True)]
+
+
+def _match(
+    point: str, terms: list[Term], said: dict[Sentence, list[Term]], asked: set[str]
+) -> Match:
+    weights = {
+        term.meaning: rarity(term.word) * (_IN_THE_QUESTION if term.meaning in asked else 1)
+        for term in terms
+    }
+    if not weights:  # Such as "No", which only the same words can make.
+        bare = _TOKEN.findall(point.lower().rstrip("."))
+        same = [sentence for sentence in said if sentence.words[: len(bare)] == bare]
+        return Match(point, float(bool(same)), False, tuple(same[:1]))
+    anywhere = {term.meaning for some in said.values() for term in some}
+    best = Match(point, lacking=_phrases(point, terms, asked | anywhere))
+    for passage in (*zip(said), *pairwise(said)):
+        present = {term.meaning for sentence in passage for term in said[sentence]}
+        share = sum(weight for name, weight in weights.items() if name in present)
+        share = share / sum(weights.values()) - _SECOND_SENTENCE * (len(passage) - 1)
+        if share > best.share or (share >= MADE and not best.is_made):
+            is_reversed = any(_reverses(terms, said[sentence], asked) for sentence in passage)
+            found = Match(point, share, is_reversed, passage, best.lacking)
+            best = max(best, found, key=lambda match: (match.is_made, match.share))
+    return best
+
+
+def _reverses(point: list[Term], said: list[Term], asked: set[str]) -> bool:
+    """Whether a sentence denies the point, has the opposite of a word, or swaps two roles."""
+    uses, claims = Counter(t.meaning for t in point), {(t.meaning, t.is_negated) for t in point}
+    shared = [term for term in said if term.meaning in uses]
+    agreed = {term.meaning for term in shared if (term.meaning, term.is_negated) in claims}
+    denied = {term.meaning for term in shared} - agreed
+    # "Not weak" agrees with "strong".
+    clauses, stated = {term.clause for term in shared}, Counter(term.meaning for term in shared)
+    against = [
+        term
+        for term in said
+        if term.clause in clauses and term.meaning not in uses
+        if (other := opposite(term.meaning)) and stated[other] < uses[other]
+    ]
+    if against:
+        return any((opposite(term.meaning), term.is_negated) in claims for term in against)
+    # A denial reaches to the end of its clause, so it counts only where it takes in the first word.
+    firsts = {term.meaning for terms in (point, said) for term in _first_negated(terms)}
+    return bool(denied & firsts or len(denied) > len(agreed)) or _swaps(point, said)
+
+
+def _first_negated(terms: list[Term]) -> Iterator[Term]:
+    for (is_negated, _), run in groupby(terms, lambda term: (term.is_negated, term.clause)):
+        if is_negated:
+            yield next(run)
+
+
+def _swaps(point: list[Term], said: list[Term]) -> bool:
+    """Whether two things have changed places, as around "than" or a verb with its object."""
+    first, second = _roles(point), _roles(said)
+    return any((b, link, a) in second and (a, link, b) not in second for a, link, b in first)
+
+
+def _roles(terms: list[Term]) -> set[tuple[str, str, str]]:
+    """Each term with a link and a term after that link, within a clause."""
+    roles = set()
+    for _, run in groupby(terms, lambda term: term.clause):
+        clause = list(run)
+        for index, term in enumerate(clause[1:], 1):
+            small, verb = set(term.after.split()), clause[index - 1]
+            links = [(link, index) for link in small & _ORDERED]
+            if small <= _ARTICLES and not _PASSIVE & set(verb.after.split()):
+                links.append((verb.meaning, index - 1))
+            for link, at in links:
+                before, after = clause[max(at - 3, 0) : at], clause[index : index + 2]
+                roles |= {(a.meaning, link, b.meaning) for a in before for b in after}
+    return roles
+
+
+def _phrases(point: str, terms: list[Term], known: set[str]) -> tuple[str, ...]:
+    """The point's terms that are not known: a name for something whole, or else one word."""
+    phrases = []
+    for index, term in enumerate(terms):
+        is_general = (
+            stem(term.word) in GENERAL or term.word in _MEANINGFUL or _MARKING.match(term.word)
+        )
+        if term.meaning in known or term.is_negated or is_general or not term.word.isalpha():
+            continue
+        # Two terms between an article and a small word or a stop are mostly one name.
+        for first in (index - 1, index):
+            pair, rest = terms[max(first, 0) : first + 2], terms[first + 2 : first + 3]
+            is_pair = len(pair) == 2 and point[pair[0].end : pair[1].start] in (" ", "-")
+            is_closed = not rest or point[pair[-1].end : rest[0].start] != " "
+            if is_pair and is_closed and pair[0].after.split()[-1:] in (["a"], ["an"]):
+                phrases.append(point[pair[0].start : pair[1].end])
+                break
+        else:
+            written = point[term.start : term.end]
+            is_joined = "-" in point[max(term.start - 1, 0) : term.end + 1]
+            phrases += [] if is_joined else [written if term.start else term.word]
+    return tuple(phrases)
+
+
+def _terms(text: str, mended: dict[str, str]) -> list[Term]:
+    terms, clause, is_negated, small = [], 0, False, list[str]()
+    for token in _TOKEN.finditer(with_plain_punctuation(text)):
+        word = mended.get(token[0].lower(), token[0].lower())
+        is_label = token[0] == "A" and token.start() > 1 and text[token.start() - 2].isalpha()
+        if word in _NEW_CLAUSE:
+            clause, is_negated, small = clause + 1, False, []
+        elif _NEGATION.fullmatch(word):
+            is_negated = True
+        elif word in FUNCTION_WORDS and word not in _MEANINGFUL and not is_label:
+            small.append(word)
+        else:
+            after, small = " ".join(small), []
+            terms.append(Term(word, meaning(word), *token.span(), is_negated, clause, after))
+    return terms
+
+
+def _mended(answer: Sequence[Sentence], wanted: set[str]) -> dict[str, str]:
+    """What each misspelling stands for. The points' own words are tried first."""
+    written = dict.fromkeys(word for sentence in answer for word in sentence.words)
+    unknown = [w for w in written if w.isalpha() and w not in wanted and w not in dictionary()]
+    candidates = sorted(wanted)
+    by_sound, mended = {sound(word): word for word in candidates if len(word) > 3}, {}
+    for word in unknown[:_MOST_GUESSES]:
+        near = get_close_matches(word, candidates, 1, _ALIKE)
+        guess = by_sound.get(sound(word)) or next(iter(near), None) or correction(word)
+        mended[word] = guess or word
+    return mended

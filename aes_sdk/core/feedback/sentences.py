@@ -1,0 +1,177 @@
+"""An essay's sentences as a comment needs them, and how to quote them.
+
+Positions are in `feedback.text`. The scorer's own sentences will not do, as they end at "Mrs.".
+"""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from aes_sdk.core.feedback.mistakes import Quotations
+from aes_sdk.core.feedback.terms import stem
+from aes_sdk.core.feedback.types import Feedback, Span
+from aes_sdk.core.text.document import blanked
+from aes_sdk.core.text.prepared import Range
+from aes_sdk.core.text.words import FUNCTION_WORDS, has_words, with_plain_punctuation, words
+
+MOST_QUOTED = 36  # Words.
+_LONGEST_QUOTE = 300  # Characters.
+_WRAPPED = 55  # A line of this many characters and no stop was broken by a margin.
+_STOP = re.compile(r"""[.!?]++(?:["')]|\s"(?=\s))*+(?=\s|[A-Z][a-z])""")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:(?i:mrs?|ms|dr|st|mt|jr|sr|prof|vs|pg|pp|par|approx|fig)|[A-HJ-Z]|p)|\b\w\.\w)\.$"
+)
+_LINE_BREAK = re.compile(r"\n\s*")
+_GREETING = re.compile(r"\s*Dear [^,:\n.]{1,40}[,:]")
+_ODD = re.compile(r"[@\ufffd\x80-\x9f]|https?:")  # Stand-ins for names, garbled text, addresses.
+# These interrupt the student's sentences. All else that is left out stands between them.
+_WITHIN_PROSE = ("repeat", "padding", "source")
+
+
+class Gaps:
+    """The passages of a document that were left out."""
+
+    def __init__(self, text: str, ignored: Iterable[Span]) -> None:
+        self._text = text
+        self._gaps = sorted((span.start, span.end) for span in ignored if span.start < span.end)
+        self._ends = [end for _, end in self._gaps]
+
+    def within(self, start: int, end: int) -> list[Range]:
+        """The gaps that overlap the range."""
+        first = bisect_right(self._ends, start)
+        return self._gaps[first : bisect_left(self._gaps, (end,), lo=first)]
+
+    def pieces(self, start: int, end: int) -> Iterator[Range]:
+        """The parts of the range outside the gaps, without white space at their ends."""
+        for gap, after in [*self.within(start, end), (end, end)]:
+            piece = self._text[start:gap]
+            if has_words(piece):
+                yield gap - len(piece.lstrip()), start + len(piece.rstrip())
+            start = after
+
+
+@dataclass(frozen=True, eq=False)
+class Sentence:
+    """One sentence, and what was found in it."""
+
+    text: str  # As typed.
+    start: int
+    index: int
+    paragraph: int
+    part: str | None = None  # Of the argument.
+    mistakes: int = 0
+    counts: bool = True  # Whether all of it was scored.
+
+    @property
+    def end(self) -> int:
+        """Where it ends in the text."""
+        return self.start + len(self.text)
+
+    @cached_property
+    def plain(self) -> str:
+        """On one line, with plain punctuation."""
+        return " ".join(with_plain_punctuation(self.text).split())
+
+    @cached_property
+    def words(self) -> list[str]:
+        """In lower case."""
+        return words(self.plain)
+
+    @cached_property
+    def stems(self) -> set[str]:
+        """Of the words that carry meaning."""
+        return {stem(word) for word in self.words if word not in FUNCTION_WORDS}
+
+    def has(self, cue: re.Pattern[str]) -> bool:
+        """Whether the cue is found in it."""
+        return bool(cue.search(self.plain))
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether all of it can be quoted."""
+        is_short = len(self.text.split()) <= MOST_QUOTED and len(self.text) <= _LONGEST_QUOTE
+        return is_short and self.counts and not _ODD.search(self.text)
+
+    @property
+    def quote(self) -> str:
+        """In quotation marks. Unless it is whole, this may break off."""
+        return quoted(self.text)
+
+
+def sentences_in(text: str) -> list[Sentence]:
+    """The sentences of any text, such as the teacher's."""
+    return [Sentence(text[a:b], a, i, number) for i, (a, b, number) in enumerate(_split(text))]
+
+
+def sentences_of(feedback: Feedback) -> list[Sentence]:
+    """The sentences of the student's prose."""
+    between = [span for span in feedback.ignored if span.kind not in _WITHIN_PROSE]
+    gaps, found = Gaps(feedback.text, feedback.ignored), list[Sentence]()
+    marks = [mistake.start for mistake in feedback.mistakes]
+    for start, end, paragraph in _split(blanked(feedback.text, between)):
+        overlaps = {min(end, p.end) - max(start, p.start): p.kind for p in feedback.parts}
+        part = overlaps[most] if 2 * (most := max(overlaps, default=0)) >= end - start else None
+        mistakes = bisect_left(marks, end) - bisect_left(marks, start)
+        text, counts = feedback.text[start:end], not gaps.within(start, end)
+        found.append(Sentence(text, start, len(found), paragraph, part, mistakes, counts))
+    return found
+
+
+def _split(text: str) -> Iterator[tuple[int, int, int]]:
+    """Each sentence's start and end, and the number of its paragraph."""
+    text = with_plain_punctuation(text)
+    for number, (first, last) in enumerate(pairwise([0, *_paragraph_breaks(text), len(text)])):
+        paragraph = text[first:last]
+        for start, end in pairwise([0, *_sentence_ends(paragraph), len(paragraph)]):
+            if has_words(piece := paragraph[start:end]):
+                yield first + end - len(piece.lstrip()), first + start + len(piece.rstrip()), number
+
+
+def _paragraph_breaks(text: str) -> Iterator[int]:
+    line_start = 0
+    for found in _LINE_BREAK.finditer(text):
+        line, line_start = text[line_start : found.start()].strip(), found.end()
+        is_wrapped = len(line) >= _WRAPPED and found[0].count("\n") == 1
+        goes_on = is_wrapped or text[line_start : line_start + 1].islower()
+        if line.endswith((".", "!", "?", '"', ")")) or not goes_on:
+            yield line_start
+
+
+def _sentence_ends(paragraph: str) -> Iterator[int]:
+    quotations = Quotations(paragraph)
+    greeting = _GREETING.match(paragraph)
+    if greeting:
+        yield greeting.end()
+    for stop in _STOP.finditer(paragraph, greeting.end() if greeting else 0):
+        end = stop.end()
+        is_short_form = _ABBREVIATION.search(paragraph, max(end - 8, 0), end)
+        following = paragraph[end : end + 4].lstrip()[:1]
+        goes_on = stop[0] not in (".", "!", "?") and (following.islower() or following == "(")
+        if not (is_short_form or goes_on or end in quotations):
+            yield end
+
+
+def quoted(passage: str, most_words: int = MOST_QUOTED) -> str:
+    """Put in quotation marks, on one line, shortened, and without unprintable characters."""
+    written = passage.split(maxsplit=most_words)
+    shown = " ".join(written[:most_words])
+    if len(written) > most_words or len(shown) > _LONGEST_QUOTE:
+        shown = shown[:_LONGEST_QUOTE].rstrip(",;: ") + "…"
+    return f"“{''.join(filter(str.isprintable, shown))}”"
+
+
+def closed(quote: str) -> str:
+    """A quotation that can end a sentence: with a stop after it, unless it has its own."""
+    return (
+        quote
+        if with_plain_punctuation(quote).rstrip("\"') ").endswith((".", "!", "?", "…"))
+        else f"{quote}."
+    )
+
+
+def listed(items: Sequence[str]) -> str:
+    """Join as in a sentence: a, b and c."""
+    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
