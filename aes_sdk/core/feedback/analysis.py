@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
+from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.points import match_points
 from aes_sdk.core.feedback.sentences import Sentence, closed, sentences_in, sentences_of
-from aes_sdk.core.feedback.terms import meaning
+from aes_sdk.core.feedback.terms import meaning, stem
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.prompts.topic import Shares
 from aes_sdk.core.text.prepared import Range, echoed_words
@@ -154,15 +155,17 @@ class Analysis:
     @cached_property
     def claims(self) -> list[Sentence]:
         """The sentences that make a point of their own, and can be understood alone."""
-        # A point that the opening only announces is supported later.
+        # A point that the opening or the end of a paragraph only announces is supported later.
+        ends = {a for a, b in pairwise(self.body) if a.paragraph != b.paragraph}
+        ends &= {b for a, b in pairwise(self.body) if a.paragraph == b.paragraph}
+        unfit = (cues.LEANS_BACK, cues.EXAMPLE, cues.OTHER_SIDE, cues.CONCLUDES)
         return [
             sentence
             for sentence in self.body or self.sentences[1:]
             if sentence.has(cues.POINT) or sentence.part == "claim" or self._gives_reason(sentence)
-            if sentence.part not in ("conclusion", "counterclaim", "rebuttal", "position", "lead")
             if len(sentence.words) >= _FEWEST_WORDS and self.own_terms(sentence)
             if "?" not in sentence.text and '"' not in sentence.plain
-            if not any(map(sentence.has, (cues.LEANS_BACK, cues.EXAMPLE, cues.OTHER_SIDE)))
+            if sentence not in ends and not any(map(sentence.has, unfit))
         ]
 
     def own_terms(self, sentence: Sentence) -> set[str]:
@@ -172,7 +175,9 @@ class Analysis:
     def is_on_topic(self, sentence: Sentence) -> bool:
         """Whether it names the subject, and so can be understood without the question."""
         terms = sentence.stems - cues.GENERAL
-        return len(terms) >= 2 and bool(terms & self.task.stems or not self.task.stems)
+        shared = (word for word in sentence.words if self.task.share_of(word) >= _OF_THE_CLASS)
+        is_named = terms & (self.task.stems or set(map(stem, shared)))
+        return bool(is_named) or (len(terms) >= 2 and not (self.task.stems or self.task.terms))
 
     def is_borrowed(self, sentence: Sentence) -> bool:
         """Whether it quotes the source, or much of it is in the source's or assignment's words."""
@@ -189,6 +194,15 @@ class Analysis:
         is_empty = any(a < sentence.end and sentence.start < b for _, a, b in self.feedback.empty)
         is_statement = len(sentence.words) >= _FEWEST_WORDS and not sentence.plain.endswith("?")
         return is_statement and _is_clear(sentence) and not is_empty
+
+    def promising(self, sentences: Iterable[Sentence]) -> list[Sentence]:
+        """Those that are the student's own and say something, though they may have mistakes."""
+        return [
+            sentence
+            for sentence in self.fullest(sentences)
+            if self.is_presentable(replace(sentence, mistakes=sentence.mistakes // 3))
+            if len(self.own_terms(sentence)) >= 2 and not self.is_borrowed(sentence)
+        ]
 
     def praisable(self, sentences: Iterable[Sentence], fewest_terms: int = 3) -> list[Sentence]:
         """Those that are presentable, the student's own, and say something."""
@@ -219,7 +233,7 @@ class Analysis:
     def _gives_reason(self, sentence: Sentence) -> bool:
         """In a short piece, or without the model's parts, any reason counts as a point."""
         is_loose = len(self.words) < _FEW_POINTS or not self.feedback.parts
-        return is_loose and sentence.has(cues.CAUSE)
+        return is_loose and sentence.has(cues.CAUSE) and sentence.part in ("evidence", None)
 
     def _genre(self) -> Genre:
         """Words decide, because the model knows only arguments and may see their parts anywhere."""

@@ -35,6 +35,9 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
             yield Remark("points", f"You make {count}, such as this one: {quote}", True, LOW)
         else:
             yield Remark("points", f"You have a key idea here: {quote}", True, LOW)
+    near = (m for m in matches if m.share >= _SURELY_ABSENT and not m.is_reversed and not made)
+    if quote := answer.quote(m.sentences[0] for m in near if not answer.is_copied(m.sentences[0])):
+        yield Remark("points", f"This is on the right track: {quote}", True, _FULL)
     opening = {*words(" ".join(answer.task.points))[:1], *answer.words[:1]}
     turned = (m.sentences[0] for m in matches if m.is_reversed and m.share >= _SURELY_MADE)
     if quote := answer.quote(answer.sentences[:1] if opening == {"yes", "no"} else turned):

@@ -7,7 +7,7 @@ from aes_sdk.core.feedback.terms import stem
 
 def _any(phrases: str, before: str = r"\b") -> re.Pattern[str]:
     """A pattern for any of the phrases, which are patterns with a semicolon between them."""
-    choices = "|".join(" ".join(phrase.split()) for phrase in phrases.split(";"))
+    choices = re.sub(r"; *", "|", re.sub(r"\n *", "", phrases))
     return re.compile(rf"{before}(?:{choices})(?!\w)", re.IGNORECASE)
 
 
@@ -46,7 +46,8 @@ VIEW = _any(
     i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced); i (?:would )?(?:prefer|choose)"""
 )
 VERDICT = _any(
-    r"""should(?:n'?t)?; ought to; must; needs? to; (?:good|bad|great|terrible|best) (?:idea|choice);
+    r"""should(?:n'?t)?; ought to; must; needs? to;
+    (?:good|bad|great|terrible|best) (?:idea|choice);
     (?:is|are|be) (?:not )?(?:\w+ )?(?:better|best|beneficial|valuable|worth|unfair|wrong)"""
 )
 UNDECIDED = _any(
@@ -72,17 +73,20 @@ POINT = _opening(
     (?:reason|way|advantage|benefit|problem|point|obstacle); in addition; additionally;
     furthermore; moreover"""
 )
+CONCLUDES = _any(r"(?:in|to) (?:\w+ )?(?:conclu\w+|summary|sum|closing|summari[sz]e); all in all")
 ENDING = _any(
-    r"""(?:in|to) (?:\w+ )?(?:conclu\w+|summary|sum|closing|short|summari[sz]e); all in all; overall;
-    (?:that|this|these|those)(?:'?s| is| are) (?:\w+ ){0,3}(?:why|reasons?); in the end; i hope;
-    thank(?:s| you); therefore; ultimately; as you can see; please; sincerely; reasons"""
+    rf"""{CONCLUDES.pattern}; overall; in the end; i hope; thank(?:s| you); therefore; ultimately;
+    (?:that|this|these|those)(?:'?s| is| are) (?:\w+ ){{0,3}}(?:why|reasons?); as you can see;
+    please; sincerely; reasons"""
 )
-EXAMPLE = _any(r"for (?:example|instance); (?:an|one|another) example; such as")
+EXAMPLE = _any(
+    r"for (?:example|instance); (?:an|one|another) example; such as; (?<=, )like; ex(?=[.:])"
+)
 OPENS_EXAMPLE = _opening("for (?:example|instance); (?:an|one|another) example")
 IMAGINED = _any(r"imagine; suppose; (?:let'?s )?say (?:you|that|a); what if; if (?:you|a|someone)")
 OWN_LIFE = _any(
-    r"""when i (?:was|had|went|\w+ed); last (?:year|summer|week|month|winter|\w+day); one (?:time|day);
-    (?:years?|months?) ago; i (?:once|used to|remember); (?:a )?friend of mine;
+    r"""when i (?:was|had|went|\w+ed); last (?:year|summer|week|month|winter|\w+day);
+    one (?:time|day); (?:years?|months?) ago; i (?:once|used to|remember); (?:a )?friend of mine;
     my (?:\w+ )?(?:mom|mum|mother|dad|father|sister|brother|cousin|aunt|uncle|grand\w+|friend)"""
 )
 FIGURE = re.compile(
@@ -100,7 +104,10 @@ ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
 LEANS_BACK = _opening(
     "this; that; these; those; it; they; he; she; which; because; also,? (?:it|they)"
 )
-SOURCE = _any("(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet)")
+SOURCE = _any(
+    r"""(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet); in paragraph;
+    (?:says|states|writes)(?=,? ?")"""
+)
 ATTRIBUTION = _any(
     r"""according to; (?:author|article|text|passage|story|excerpt|narrator|source)\W?s?;
     paragraph; stanza; it (?:says|states|said); stat(?:es|ed); stud(?:y|ies) (?:by|from|at|in)"""
@@ -133,8 +140,8 @@ SENSES = _any(
     r"""(?:smell|whisper|trembl|shiver|glow|sparkl|crash|creak|groan|pound|sting|burn|squeak|roar|
     crunch|splash|drip|sweat|stomp|slam|giggl|gasp|rustl|howl|buzz|flicker|grin|star[ei]|sigh)
     (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; bright; dark; golden; silver;
-    blue; green; red; yellow; black; pink; purple; gr[ae]y; loud; silent; soft; rough; sticky; salty;
-    sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook; like an?(?= \w+); as if;
+    blue; green; red; yellow; black; pink; purple; gr[ae]y; loud; silent; soft; rough; sticky;
+    salty; sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook; like an?(?= \w+); as if;
     as \w+ as an?"""
 )
 TIME = _opening(
@@ -158,9 +165,10 @@ GENERAL = frozenset(
     decision different disagree easy effect especially essay essential evidence example fact factor
     feel final first fun furthermore general give good great happen hard help idea impact important
     issue keep kind know last life look main matter mean moreover need new next nice numerous
-    opinion option overall paragraph particular passage people person personally place point positive
-    possible pretty probably problem put question reason result right second see seem several show
-    side significant simple situation sometimes state stuff support sure take tell text think third
-    time today topic true try type understand use valuable variety various view want world wrong
+    opinion option overall paragraph particular passage people person personally place point
+    positive possible pretty probably problem put question reason result right second see seem
+    several show side significant simple situation sometimes state stuff support sure take tell text
+    think third time today topic true try type understand use valuable variety various view want
+    world wrong
     """.split()
 )

@@ -4,12 +4,13 @@ A part that the model has found is named only if the sentence's own words bear i
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis, Genre
 from aes_sdk.core.feedback.sentences import listed, quoted
-from aes_sdk.core.feedback.types import LOW, Remark
+from aes_sdk.core.feedback.types import HIGH, LOW, Remark
 
 _OPENING = 3  # Sentences.
 _FULL_EXAMPLE = 5  # Terms of the student's own.
@@ -23,20 +24,28 @@ def essay_praise(essay: Analysis) -> Iterator[Remark]:
     yield from _answered_objection(essay)
     yield from _reason(essay)
     yield from _signposts(essay)
+    on_topic = (each for each in essay.sentences if essay.is_on_topic(each))
+    own = [each for each in (*essay.claims, *on_topic) if not each.has(cues.OTHER_SIDE)]
+    # A fact from a text that is not at hand may be copied.
+    own = [each for each in own if '"' not in each.plain and not each.has(cues.FIGURE)]
+    if quote := essay.quote(essay.promising(own)):
+        yield Remark("ideas", f"You have an idea here to build on: {quote}", True, highest=HIGH)
 
 
 def _position(essay: Analysis) -> Iterator[Remark]:
     """The sentence that takes a side: where the model finds one, or else early or late."""
     found = [each for each in essay.sentences if each.part == "position"]
     views = [s for s in essay.having(cues.VIEW) if s.index < _OPENING or s.part == "conclusion"]
-    taking = (
+    taking = [
         sentence
         for sentence in sorted({*found, *views}, key=lambda each: each.index)
         if sentence.has(cues.VIEW) or sentence.has(cues.VERDICT)
         if not (sentence.has(cues.UNDECIDED) or sentence.has(cues.OTHER_SIDE))
-        if essay.is_presentable(sentence) and essay.is_on_topic(sentence)
+        if essay.is_on_topic(sentence)
         if not (sentence.has(cues.QUOTATION) or sentence.has(cues.LEANS_BACK))
-    )
+        # Taking a side is worth noticing even in a sentence with mistakes.
+        if essay.is_presentable(replace(sentence, mistakes=0))
+    ]
     if quote := essay.quote(taking):
         yield Remark("position", f"You take a clear position: {quote}", True, lowest=LOW)
         yield Remark("position", f"You tell the reader what you think: {quote}", True, highest=LOW)
@@ -80,9 +89,16 @@ def _support(essay: Analysis) -> Iterator[Remark]:
     body = (each for each in essay.sentences if each.part in ("evidence", "claim", None))
     own = essay.fullest(each for each in essay.praisable(body) if not each.has(cues.OTHER_SIDE))
     full = [each for each in own if len(essay.own_terms(each)) >= _FULL_EXAMPLE]
+    exact = [
+        each
+        for each in full
+        if len(cues.FIGURE.findall(each.plain)) > 1
+        or each.has(cues.STATISTIC)
+        or each.has(cues.NAME)
+    ]
     kinds = (
         (cues.OWN_LIFE, own, "You bring in a real case from your own life:"),
-        (cues.FIGURE, full, "You give the reader something exact to weigh:"),
+        (cues.FIGURE, exact, "You give the reader something exact to weigh:"),
         (cues.OPENS_EXAMPLE, full, "This example makes your point easy to picture:"),
     )
     for cue, sentences, text in kinds:
@@ -109,12 +125,11 @@ def _reason(essay: Analysis) -> Iterator[Remark]:
         for sentence in essay.having(cues.CAUSE)
         if len(sentence.words) <= _PLAIN_REASON and sentence.words.count("because") < 2
         if sentence.part not in ("conclusion", "counterclaim") and '"' not in sentence.plain
-        if sentence.text[0].isupper() and not sentence.has(cues.OTHER_SIDE)
+        if sentence.text[0].isupper() and not sentence.words[0].endswith("ing")
+        if not (sentence.has(cues.OTHER_SIDE) or sentence.has(cues.LEANS_BACK))
     )
     if quote := essay.quote(essay.fullest(essay.praisable(reasons))):
         yield Remark("ideas", f"You give a reason that the reader can follow: {quote}", True)
-    elif quote := essay.quote(essay.fullest(essay.praisable(essay.claims))):
-        yield Remark("ideas", f"You have a point that is worth building on: {quote}", True)
 
 
 def _signposts(essay: Analysis) -> Iterator[Remark]:

@@ -69,6 +69,7 @@ def _bare_claim(essay: Analysis, thin: bool) -> Iterator[Remark]:
     # A point that is announced as one is surely a point.
     bare = sorted(sizes, key=lambda claim: (not claim.has(cues.POINT), sizes[claim]))
     bare = [claim for claim in bare if sizes[claim] <= _THIN or not thin]
+    bare = [claim for claim in bare if claim.has(cues.POINT) or len(essay.own_terms(claim)) > 2]
     if not (quote := essay.quote(bare, again=True)):
         return
     if essay.has_source:
@@ -171,7 +172,7 @@ def _stretch(essay: Analysis) -> Iterator[Remark]:
     if quote := essay.quote(figures, again=True):
         text = f"Say where this figure comes from, so that the reader can trust it: {quote}"
         yield Remark("evidence", text)
-    quoting = [each for each in essay.having(cues.QUOTATION) if each.is_whole and essay.has_source]
+    quoting = [each for each in essay.having(cues.QUOTATION) if each.counts and essay.has_source]
     if quoting and (cues.LITERARY.search(essay.task.assignment) or essay.having(cues.LITERARY)):
         text = (
             f"Look more closely at your quotation {_quotation(quoting[0])} Pick the one word in it "
@@ -193,8 +194,17 @@ def _stretch(essay: Analysis) -> Iterator[Remark]:
             "only what you can show."
         )
         yield Remark("ideas", text, lowest=LOW)
+    for sentence, after in zip_longest(essay.sentences, essay.sentences[1:]):
+        is_explained = after and (after.has(cues.INTERPRETATION) or after.has(cues.LEANS_BACK))
+        if sentence in quoting and sentence.has(cues.ENDS_IN_QUOTATION) and not is_explained:
+            text = (
+                f"Get more out of your quotation {_quotation(sentence)} Follow it with a sentence "
+                "that starts “This shows that”, and links it to the question."
+            )
+            yield Remark("evidence", text)
+            break
     own = (each for each in essay.sentences if '"' not in each.plain and essay.is_on_topic(each))
-    if quote := essay.quote((*essay.claims, *essay.having(cues.CAUSE), *own), again=True):
+    if quote := essay.quote((*essay.claims, *essay.fullest(own)), again=True):
         detail = "another detail from the text" if essay.has_source else "one more specific detail"
         text = f"Take this idea further: {quote} Add {detail}, and explain why it matters."
         yield Remark("ideas", text)
