@@ -131,4 +131,5 @@ def test_one_score_enters_at_most_25_files(scorer, prompt):
     finally:
         sys.setprofile(None)
     files = sorted(file for file in entered if file and package in Path(file).parents)
-    assert 10 < len(files) <= 25, files
+    # Two more read the content, for a prompt that gives it any weight.
+    assert 10 < len(files) <= 25 + 2 * (prompt == "late-start"), files

@@ -6,9 +6,13 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from aes_sdk.core.estimators.content import ContentTerm
+from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.classifiers import Classes
+from aes_sdk.core.model.encoder import Encoded
 from aes_sdk.core.model.features import SURFACE_SIZE, Reading
 from aes_sdk.core.scale import Floats, Values
+from aes_sdk.core.text.content import content_of
 
 USUAL_EXPLAINED = 0.65  # The share of the scores' variance that a fit usually explains.
 PRIOR_ESSAYS = 2.0  # A usual variance counts as this many essays beside the observed one.
@@ -51,7 +55,7 @@ class Estimator(Protocol):
 
 
 class Posterior(NamedTuple):
-    """The uncertainty of a regression's weights."""
+    """The uncertainty of the weights for writing."""
 
     spreads: Floats  # The weights' prior standard deviations.
     explained: Floats  # The covariance of the scaled weights is I - explained'explained.
@@ -71,6 +75,7 @@ class LinearFit:
     margins: Floats
     stretches: Floats  # How much further from the offset a score is put than is likeliest.
     posterior: Posterior | None = None
+    content: ContentTerm | None = None
 
     def estimate(self, reading: Reading) -> Estimate:
         """The further an essay lies from the references, the wider its margins."""
@@ -78,9 +83,12 @@ class LinearFit:
         centred, novelty = reading.features - self.centre, 1.0
         if self.posterior:
             spreads, explained, usual_variance = self.posterior
-            known = np.vecdot(explained, scaled := centred * spreads)
+            known = np.vecdot(explained, scaled := centred[: len(spreads)] * spreads)
             novelty = math.sqrt((1 + scaled.dot(scaled) - known.dot(known)) / usual_variance)
-        columns = self.offsets, np.vecdot(self.weights, centred), self.margins, self.stretches
+        rises = np.vecdot(self.weights, centred)
+        if self.content and reading.content is not None:
+            rises += self.content.rises(reading.content)
+        columns = self.offsets, rises, self.margins, self.stretches
         *criteria, total = [
             Estimate(offset + rise, margin * novelty, novelty, offset + rise / stretch, offset)
             for offset, rise, margin, stretch in zip(*map(np.ndarray.tolist, columns), strict=True)
@@ -104,6 +112,14 @@ class LikeliestClass:
         """Every essay has the same margin."""
         probabilities = reading.embedding[None, SURFACE_SIZE:]
         return Estimate(float(self.classes.likeliest(probabilities, self.prompt)[0]), self.margin)
+
+
+def estimate_of(estimator: Estimator, bundle: Bundle, encoded: Encoded) -> Estimate:
+    """One essay's score. Its content is read only if the fit gives that any weight."""
+    reading = bundle.read(encoded.embedding[None]).of_essay(0)
+    if isinstance(estimator, LinearFit) and estimator.content:
+        reading = reading._replace(content=content_of(encoded.essay.text))
+    return estimator.estimate(reading)
 
 
 def margin_of(residuals: Floats, spread: float) -> float:

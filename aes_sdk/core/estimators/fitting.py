@@ -1,24 +1,28 @@
 """Chooses and fits a prompt's estimator, from grades, corrections and an ungraded class."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aes_sdk.core.estimators.content import ANSWER, ContentSpace, Wanted
 from aes_sdk.core.estimators.estimate import USUAL_EXPLAINED, Z_80, Estimator, LinearFit, shrunk
+from aes_sdk.core.estimators.hypotheses import content_chance, expected_content, hypotheses_of
 from aes_sdk.core.estimators.linear import fit_linear, with_total
-from aes_sdk.core.estimators.prior import Prior, expected_profile
+from aes_sdk.core.estimators.prior import Prior, expected_profile, prior_of
 from aes_sdk.core.estimators.regression import (
-    Regression,
-    directed_prior_mean,
+    Hypothesis,
+    fit_mixture,
     single_threaded_blas,
 )
 from aes_sdk.core.estimators.vote import vote_of
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.features import Readings
+from aes_sdk.core.model.features import LOG_WORDS, Readings
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.content import Bits
 
 FEWEST_TO_FIT = 3
 _USUAL_CLASS = (0.58, 0.2)  # Its mean and standard deviation on 0-1.
@@ -30,6 +34,9 @@ _SHARPENING = 3
 _USUAL_WEIGHT, _TYPICAL_WEIGHT, _CURVE_WEIGHT = 1.5, 4.0, 2.0
 # Corrections are shrunk halfway towards the prediction: teachers correct mostly the worst misses.
 _CORRECTION_SHRINKAGE = 0.5
+# With this chance of a rubric for content, as up to 200 words, the answer alone decides.
+_FOR_THE_ANSWER = 0.1
+_ANSWER_MISS = 0.4  # The standard deviation, on 0-1, of grades around the likeness to the answer.
 
 
 @dataclass(frozen=True)
@@ -41,6 +48,9 @@ class TrainingSet:
     scores: Floats  # On 0-1, with a column for each criterion. NaN where there is none.
     is_correction: NDArray[np.bool_]
     typical: tuple[float, float] | None = None  # The teacher's usual mean and spread, on 0-1.
+    content: ContentSpace | None = None  # If so, the readings' features end with its columns.
+    hypotheses: Sequence[Hypothesis] = ()
+    about_content: float = 0.0  # How far a score without grades rests on content.
 
     @classmethod
     def of(cls, rubric: Rubric, readings: Readings, scores: Floats | None) -> "TrainingSet":
@@ -49,10 +59,33 @@ class TrainingSet:
         scores = np.full((count, len(rubric.gradings)), np.nan) if scores is None else scores
         return cls(rubric, readings, scores, np.zeros(count, bool))
 
+    def with_content(
+        self, wanted: Wanted, contents: Bits, bundle: Bundle, words: float | None = None
+    ) -> "TrainingSet":
+        """`contents` has a row for each essay. `words` is their usual length, if not their own."""
+        with single_threaded_blas():
+            content = ContentSpace.of(wanted, contents, self.is_graded | self.is_correction)
+        features = np.hstack([self.readings.features, content.columns])
+        words = words or math.exp(np.median(self.readings.embeddings[:, LOG_WORDS]))
+        # A list of key points is about content, however long the essays are.
+        chance = max(content_chance(words), 0.5 * (len(wanted.points) > 1))
+        return replace(
+            self,
+            readings=self.readings._replace(features=features),
+            content=content,
+            hypotheses=hypotheses_of(prior_of(bundle), features, chance, bundle.manifest),
+            about_content=chance,
+        )
+
     @property
     def is_graded(self) -> NDArray[np.bool_]:
         """Which have a grade that is no correction, and so are an unbiased sample."""
         return np.asarray(~np.isnan(self.scores).all(axis=1) & ~self.is_correction)
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether the teacher has given a model answer or key points."""
+        return self.content is not None and len(self.content.wanted.points) > 0
 
     def without_grades(self, rows: NDArray[np.intp]) -> "TrainingSet":
         """As if these essays had not been graded, and none had been corrected."""
@@ -65,6 +98,7 @@ def fit_estimator(training: TrainingSet, bundle: Bundle, prior: Prior) -> Estima
     """A curve until there are enough grades, and then a regression or the bundle's vote."""
     rubric, features, graded = training.rubric, training.readings.features, training.is_graded
     shares = expected = None
+    writing_only: list[int] = []
     if rubric.names:
         shares = rubric.shares
         expected = expected_profile(rubric.names, bundle.manifest.signals, bundle.space, prior.size)
@@ -73,14 +107,28 @@ def fit_estimator(training: TrainingSet, bundle: Bundle, prior: Prior) -> Estima
         return for_prompt("vote", references, training.scores[graded, 0], prior)
     with single_threaded_blas():
         if graded.sum() < FEWEST_TO_FIT:
-            return with_total(_fit_curve(training, prior), shares)
-        fit = fit_linear(features[graded], training.scores[graded], prior, shares, expected)
+            return with_total(_fit_ungraded(training, prior), shares)
+        settings = prior, shares, expected, training.hypotheses, writing_only
+        fit = fit_linear(features[graded], training.scores[graded], *settings)
+        if training.has_answer and not fit.weights.any():  # The grades are all equal.
+            return replace(with_total(_fit_ungraded(training, prior), shares), margins=fit.margins)
         fit = _calibrated_on_class(fit, training)
         if not training.is_correction.any():
             return fit
         rows, scores = graded | training.is_correction, _shrunk_corrections(training, fit)
-        corrected = fit_linear(features[rows], scores[rows], prior, shares, expected)
-        return _with_weights_of(corrected, fit, features)
+        return _with_weights_of(fit_linear(features[rows], scores[rows], *settings), fit, features)
+
+
+def for_new_essays(estimator: Estimator, training: TrainingSet) -> Estimator:
+    """A fit reads its training set's columns. This one reads an essay's own content instead."""
+    if not (training.content and isinstance(fit := estimator, LinearFit)):
+        return estimator
+    size = len(fit.centre) - training.content.columns.shape[1]
+    weights, on_content = np.hsplit(fit.weights, [size])
+    centre, usual = np.split(fit.centre, [size])
+    with single_threaded_blas():
+        content = training.content.term(on_content, usual) if on_content.any() else None
+    return replace(fit, centre=centre.copy(), weights=weights.copy(), content=content)
 
 
 def for_prompt(
@@ -100,32 +148,48 @@ def for_no_prompt(scoring: str, merits: Floats, scores: Floats, voters: int) -> 
     return vote_of(merits, scores, stretched=scoring != "vote", voters=voters)
 
 
-def lowest_is_best(references: Readings, scores: Floats, prior: Prior) -> bool:
+def lowest_is_best(
+    references: Readings, scores: Floats, prior: Prior, hypotheses: Sequence[Hypothesis] = ()
+) -> bool:
     """Whether the better essays have the lower scores, as with German school marks."""
-    centred, features = scores - scores.mean(), references.features
+    targets, centred = scores - scores.mean(), references.features - references.features.mean(0)
     with single_threaded_blas():
-        if not np.ptp(scores) or references.merits @ centred >= 0:
+        if not np.ptp(scores) or references.merits @ targets >= 0:
             return False
-        regression = Regression(features - features.mean(axis=0), prior.spreads)
-        return directed_prior_mean(regression, centred / scores.std(), prior)[1]
+        hypotheses = hypotheses or [Hypothesis(prior)]
+        return fit_mixture(centred, targets / scores.std(), hypotheses).is_reversed
 
 
-def _fit_curve(training: TrainingSet, prior: Prior) -> LinearFit:
-    """The shared model ranks the class, which gets a usual spread. Grades move only its mean."""
+def _fit_ungraded(training: TrainingSet, prior: Prior) -> LinearFit:
+    """The class is ranked and gets a usual spread, or is scored by its likeness to the answer.
+
+    Grades move only the mean.
+    """
     features, (mean, spread) = training.readings.features, training.typical or _USUAL_CLASS
-    centred = features - (centre := features.mean(axis=0))
+    centred, share = features - (centre := features.mean(axis=0)), training.about_content
+    kinds = np.pad(prior.kinds, ((0, 0), (0, len(centre) - prior.size)))
 
     def spread_of(weights: Floats) -> float:
-        usual = _USUAL_VARIANCE * float(weights @ weights)
+        usual = _USUAL_VARIANCE * float(weights[: prior.size] @ weights[: prior.size])
         return math.sqrt(shrunk(float(np.mean((centred @ weights) ** 2)), len(features), usual))
 
-    weights = prior.probabilities**_SHARPENING / list(map(spread_of, prior.kinds)) @ prior.kinds
+    weights = prior.probabilities**_SHARPENING / list(map(spread_of, kinds)) @ kinds
+    has_class = training.content is not None and bool(training.content.usual.any())
+    if has_class:
+        weights *= (1 - share) / spread_of(weights)
+        weights += share * expected_content(features, prior.size)
     weights *= spread / spread_of(weights)
+    correlation = math.sqrt(USUAL_EXPLAINED)
+    variance = 2 * (1 - correlation) * spread**2 + (0 if training.typical else _UNKNOWN_MEAN**2)
+    if training.has_answer and not (training.typical and has_class):
+        share = min(share / _FOR_THE_ANSWER, 1)
+        weights *= 1 - share
+        weights[prior.size + ANSWER] += share
+        mean += share * (centre[prior.size + ANSWER] - mean)
+        variance += share * (_ANSWER_MISS**2 - variance)
     residuals = (training.scores - mean - (centred @ weights)[:, None])[training.is_graded]
     offsets = mean + np.nansum(residuals, 0) / ((~np.isnan(residuals)).sum(0) + _CURVE_WEIGHT)
-    correlation, each = math.sqrt(USUAL_EXPLAINED), np.ones_like(offsets)
-    variance = 2 * (1 - correlation) * spread**2 + (0 if training.typical else _UNKNOWN_MEAN**2)
-    margin = Z_80 * math.sqrt(variance)
+    each, margin = np.ones_like(offsets), Z_80 * math.sqrt(variance)
     return LinearFit(centre, np.outer(each, weights), offsets, each * margin, each / correlation)
 
 

@@ -1,16 +1,24 @@
 """From graded essays to a LinearFit: the regression, its stretch and its margins."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from aes_sdk.core.estimators.criteria import fit_profile, overall_level, regress_on
-from aes_sdk.core.estimators.estimate import USUAL_EXPLAINED, LinearFit, margin_of, shrunk
+from aes_sdk.core.estimators.estimate import (
+    USUAL_EXPLAINED,
+    LinearFit,
+    Posterior,
+    margin_of,
+    shrunk,
+)
 from aes_sdk.core.estimators.prior import Prior
-from aes_sdk.core.estimators.regression import Regression, directed_prior_mean, mean_of_known
+from aes_sdk.core.estimators.regression import Hypothesis, fit_mixture, mean_of_known
 from aes_sdk.core.scale import Floats
 
-_MOST_STRETCH = 2.0
+_MOST_STRETCH, _MOST_WITH_CONTENT = 2.0, 3.0
+_USUAL_HELD_OUT = 0.4  # The variance of leave-one-out predictions, as a share of the scores'.
 
 
 def fit_linear(
@@ -19,10 +27,14 @@ def fit_linear(
     prior: Prior,
     shares: Floats | None = None,
     expected: Floats | None = None,
+    hypotheses: Sequence[Hypothesis] = (),
+    writing_only: Sequence[int] = (),
 ) -> LinearFit:
     """`scores` has a column for each criterion, on 0-1 or NaN.
 
     With criteria, `shares` weigh them in the total, and `expected` is their `expected_profile`.
+    With `hypotheses`, the first of which is `prior`, `features` go on with the columns of content.
+    The criteria at `writing_only` do not use those.
     """
     count, centre = len(scores), features.mean(axis=0)
     overall = overall_level(scores)
@@ -31,29 +43,40 @@ def fit_linear(
         flat, ones = np.zeros((len(means), len(centre))), np.ones(len(means))
         return with_total(LinearFit(centre, flat, means, ones, ones), shares)
 
-    regression = Regression(centred := features - centre, prior.spreads)
-    shared = regression.weights(overall, directed_prior_mean(regression, overall, prior)[0])
-    weights = np.outer(shared, slopes)
-    held_out = np.outer(regression.leave_one_out(overall, shared), slopes)
-    profile = scores - means - np.outer(overall, slopes)
-    if expected is not None:
-        extra_weights, extra_held_out = fit_profile(centred, profile, expected.T * slopes, prior)
-        weights, held_out = weights + extra_weights, held_out + extra_held_out
+    centred, profile = features - centre, scores - means - np.outer(overall, slopes)
+
+    def regress(hypotheses: Sequence[Hypothesis]) -> tuple[Floats, Floats, Posterior]:
+        mixture = fit_mixture(centred, overall, hypotheses)
+        weights, held_out = np.outer(mixture.weights, slopes), np.outer(mixture.held_out, slopes)
+        if expected is not None:
+            suggested = np.pad(expected.T * slopes, ((0, len(centre) - prior.size), (0, 0)))
+            extra = fit_profile(
+                centred, profile, suggested, prior._replace(spreads=mixture.spreads)
+            )
+            weights, held_out = weights + extra[0], held_out + extra[1]
+        return weights, held_out, mixture.posterior
+
+    weights, held_out, posterior = regress(hypotheses or [Hypothesis(prior)])
+    if hypotheses and writing_only:
+        for mixed, plain in zip((weights, held_out), regress(hypotheses[:1])[:2], strict=True):
+            mixed[:, writing_only] = plain[:, writing_only]
 
     # Regression pulls scores towards the mean. Stretching gives them the references' spread.
     spreads = np.sqrt(slopes**2 + mean_of_known(profile**2, axis=0))
-    explained = (centred @ weights).var(axis=0) / spreads.clip(1e-9) ** 2
-    stretches = np.array(
-        [min(shrunk(share, count, USUAL_EXPLAINED) ** -0.5, _MOST_STRETCH) for share in explained]
-    )
     mean_shift = -np.nan_to_num(scores - means) / (count - 1)  # When that essay is left out.
+    if hypotheses:  # The n-grams fit their own essays far better than they will fit new ones.
+        predicted, usual, most = held_out - mean_shift, _USUAL_HELD_OUT, _MOST_WITH_CONTENT
+    else:
+        predicted, usual, most = centred @ weights, USUAL_EXPLAINED, _MOST_STRETCH
+    explained = shrunk(predicted.var(axis=0) / spreads.clip(1e-9) ** 2, count, usual)
+    stretches = np.minimum(explained**-0.5, most)
     residuals = scores - (means + mean_shift + stretches * (held_out - mean_shift)).clip(0, 1)
     margins = np.ones(len(means))
     for index, (column, spread) in enumerate(zip(residuals.T, spreads, strict=True)):
         if len(known := column[~np.isnan(column)]) > 1 and spread:
             margins[index] = margin_of(known, spread)
     weights = np.ascontiguousarray((weights * stretches).T)
-    fit = LinearFit(centre, weights, means, margins, stretches, regression.posterior)
+    fit = LinearFit(centre, weights, means, margins, stretches, posterior)
     return with_total(fit, shares, residuals)
 
 

@@ -6,10 +6,10 @@ can overrule it.
 
 import math
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,7 @@ _JITTER = 1e-7  # Keeps a matrix of dependent columns positive definite.
 _CORRELATION = 0.7  # Expected between a kind of rubric and the scores.
 # The odds that the lowest score is the best. A few essays often run backwards by chance.
 _REVERSED_ODDS, _REVERSED_ODDS_OF_FEW, _FEW = 0.2, 0.03, 6
+_LEAST_BELIEF = 0.02  # A less likely hypothesis is dropped, and so costs no time in scoring.
 
 _BLAS_LOCK = threading.Lock()
 
@@ -88,28 +89,63 @@ class Regression:
         return np.asarray(targets - ((targets - self.centred @ weights).T / kept).T)
 
 
-def directed_prior_mean(
-    regression: Regression, targets: Floats, prior: Prior
-) -> tuple[Floats, bool]:
-    """The prior mean for standardised targets, and whether the lowest score is the best."""
+class Hypothesis(NamedTuple):
+    """A prior over the first `prior.size` columns. Its probabilities need not add up to 1."""
+
+    prior: Prior
+    correlation: float = _CORRELATION
+
+
+class Mixture(NamedTuple):
+    """The fits under several hypotheses, averaged by their evidence."""
+
+    weights: Floats
+    held_out: Floats  # Each essay's target as the other essays predict it.
+    beliefs: Floats  # In each hypothesis.
+    spreads: Floats  # Of the prior that is their average.
+    is_reversed: bool  # Whether the lowest score is the best.
+    posterior: Posterior  # Under the first hypothesis.
+
+
+def fit_mixture(centred: Floats, targets: Floats, hypotheses: Sequence[Hypothesis]) -> Mixture:
+    """`targets` are standardised."""
+    regressions = [Regression(centred[:, : prior.size], prior.spreads) for prior, _ in hypotheses]
+    pairs = list(zip(regressions, hypotheses, strict=True))
     # One direction or the other: a blend of the two would score every essay alike.
-    forwards, evidence = _prior_mean(regression, targets, prior)
-    backwards, against = _prior_mean(regression, -targets, prior)
+    both = [[_prior_mean(*pair, sign * targets) for pair in pairs] for sign in (1, -1)]
+    evidence = np.array([[evidence for _, evidence in each] for each in both])
+    forwards, backwards = np.logaddexp.reduce(evidence, axis=1)
     odds = _REVERSED_ODDS_OF_FEW if len(targets) <= _FEW else _REVERSED_ODDS
-    return (-backwards, True) if against + math.log(odds) > evidence else (forwards, False)
+    is_reversed = bool(backwards + math.log(odds) > forwards)
+    beliefs = np.exp(evidence[int(is_reversed)] - (backwards if is_reversed else forwards))
+    beliefs[beliefs < _LEAST_BELIEF] = 0
+    beliefs /= beliefs.sum()
+
+    weights, variances = np.zeros((2, centred.shape[1]))
+    held_out = np.zeros(len(targets))
+    for belief, regression, (mean, _) in zip(beliefs, regressions, both[is_reversed], strict=True):
+        fitted = regression.weights(targets, -mean if is_reversed else mean)
+        weights[: len(fitted)] += belief * fitted
+        variances[: len(fitted)] += belief * regression.posterior.spreads**2
+        held_out += belief * regression.leave_one_out(targets, fitted)
+    posterior = regressions[0].posterior
+    return Mixture(weights, held_out, beliefs, np.sqrt(variances), is_reversed, posterior)
 
 
-def _prior_mean(regression: Regression, targets: Floats, prior: Prior) -> tuple[Floats, float]:
+def _prior_mean(
+    regression: Regression, hypothesis: Hypothesis, targets: Floats
+) -> tuple[Floats, float]:
     """The kinds of rubric, weighted by how well they explain the scores, and their log evidence."""
+    prior, correlation = hypothesis
     count, predicted = len(targets), regression.centred @ prior.kinds.T
-    sizes = _CORRELATION / np.sqrt(shrunk(predicted.var(axis=0), count, 1))
+    sizes = correlation / np.sqrt(shrunk(predicted.var(axis=0), count, 1))
     unexplained = regression.unexplained(targets[:, None] - predicted * sizes)
     # The marginal likelihood, with the unknown noise integrated out.
     squares = unexplained + (1 - USUAL_EXPLAINED) * PRIOR_ESSAYS
     evidence = np.log(prior.probabilities) - (count + PRIOR_ESSAYS) / 2 * np.log(squares)
     belief = np.exp(evidence - evidence.max())
     mean = (belief * sizes) @ prior.kinds / belief.sum()
-    return mean, float(evidence.max() + math.log(belief.sum()))
+    return mean, float(evidence.max() + math.log(belief.sum()) + regression.log_occam_factor)
 
 
 def mean_of_known(values: Floats, axis: int) -> Floats:

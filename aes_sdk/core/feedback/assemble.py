@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from statistics import fmean
 
-from aes_sdk.core.estimators.estimate import Estimate
+from aes_sdk.core.estimators.estimate import Estimate, estimate_of
 from aes_sdk.core.feedback import amend
 from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.answer_remarks import copying_remarks
@@ -50,7 +50,7 @@ def with_score(
     essay, embedding, predictions = encoded.essay, encoded.embedding, encoded.predictions
     norms, text = norms_of(bundle, prompt), str(essay.prose.document)
     mean = conversion(prompt.rubric.total, grading).raw(norms.mean)
-    estimate = prompt.estimator.estimate(bundle.read(embedding[None]).of_essay(0))
+    estimate = estimate_of(prompt.estimator, bundle, encoded)
     shares = norms.attribution.shares(embedding, estimate.score - norms.mean)
     feedback = Feedback(
         result=result,

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.content import Bits
 from aes_sdk.core.text.document import blanked
 from aes_sdk.core.text.prepared import Prepared
 
@@ -172,6 +173,7 @@ class Reading(NamedTuple):
     embedding: Embeddings
     merit: float
     features: Floats  # The judgements and the embedding, standardised, and then the basis.
+    content: Bits | None = None  # Without it, the essay is taken to say what is usual.
 
 
 class Readings(NamedTuple):

@@ -11,6 +11,7 @@ from aes_sdk.core.prompts.definition import Definition
 from aes_sdk.core.prompts.topic import garbled
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import Refusal, admit, normalise
+from aes_sdk.core.text.content import Bits, content_of
 from aes_sdk.core.text.document import blanked
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.prepared import Prepared, Prose, without_repeats
@@ -47,6 +48,7 @@ class EssaySummary(NamedTuple):
     is_writing: bool  # Neither garbled nor repetitive.
     terms: Hashes
     lines: Hashes  # The lines that could come from a teacher's handout.
+    content: Bits
 
 
 class AnalysedEssays(NamedTuple):
@@ -115,6 +117,7 @@ def _summarise(
             is_writing=not essay.repetitive,
             terms=essay.facts.terms,
             lines=line_hashes(blanked(prose.document, prose.document.spans)),
+            content=content_of(essay.text),
         )
     return analysis, new
 

@@ -67,7 +67,7 @@ def why_unreliable(
             f"that this model reads. {_ALL_REVIEWED}",
             "Check that the right column was read, or train a model for their language.",
         )
-    if (count := agreement.learned_from) < FEWEST_TO_FIT:
+    if (count := agreement.learned_from) < FEWEST_TO_FIT and not prompt.answer:
         return f"Only {count} different essay(s) can be learned from. {_ALL_REVIEWED} Add more."
     if agreement.essays < FEWEST_TO_FIT:
         return None

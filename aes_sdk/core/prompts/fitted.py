@@ -12,6 +12,7 @@ from aes_sdk.core.estimators.fitting import (
     FEWEST_TO_FIT,
     TrainingSet,
     fit_estimator,
+    for_new_essays,
     for_no_prompt,
     for_prompt,
 )
@@ -20,12 +21,13 @@ from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import LOG_WORDS, MERIT, Embeddings
 from aes_sdk.core.prompts.analysis import digest_of, template_of
 from aes_sdk.core.prompts.definition import REVISION_DIGITS, Answer, WordLimits
-from aes_sdk.core.prompts.learning import LearnedPrompt, Scores
+from aes_sdk.core.prompts.learning import LearnedPrompt, Scores, wanted_by
 from aes_sdk.core.prompts.references import References, background_of, terms_of
 from aes_sdk.core.prompts.topic import Shares, Topic, TopicCheck, learn_topic
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.admission import normalise
+from aes_sdk.core.text.content import content_of
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.prepared import Phrases
 from aes_sdk.core.text.prose.template import NO_TEMPLATE, Template
@@ -107,8 +109,12 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         general = fit_bundled(bundle, None)
         training = TrainingSet.of(prompt.rubric, bundle.read(general.sample().embeddings), None)
         training = replace(training, typical=learned.training.typical)
+        if answer := prompt.answer:
+            length = len(words(normalise(answer if isinstance(answer, str) else answer[0])))
+            blank = np.tile(content_of(""), (len(training.scores), 1))
+            training = training.with_content(wanted_by(prompt), blank, bundle, max(length, 1))
         estimator = fit_estimator(training, bundle, prior)
-        fitted = replace(general, rubric=prompt.rubric, estimator=estimator)
+        fitted = replace(general, rubric=prompt.rubric, assignment=_phrases(prompt.assignment))
     else:
         estimator = fit_estimator(training, bundle, prior)
         totals = _totals(training, estimator)
@@ -127,6 +133,7 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         )
     return replace(
         fitted,
+        estimator=for_new_essays(estimator, training),
         calibrated=calibrated,
         grades=learned.teachers_grades(),
         template=template_of(
@@ -212,9 +219,13 @@ def _totals(training: TrainingSet, estimator: Estimator) -> Floats:
     return np.asarray(np.vecdot(scores, training.rubric.shares))
 
 
+def _phrases(assignment: str | None) -> Phrases | None:
+    return set(trigrams(words(normalise(assignment)))) if assignment else None
+
+
 def _topic_fields(bundle: Bundle, topic: Topic, assignment: str | None) -> dict[str, Any]:
     return {
         "topic": TopicCheck(topic, background_of(bundle)),
-        "assignment": set(trigrams(words(normalise(assignment)))) if assignment else None,
+        "assignment": _phrases(assignment),
         "terms": topic.shares,
     }

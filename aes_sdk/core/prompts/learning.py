@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aes_sdk.core.errors import StoreError
+from aes_sdk.core.estimators.content import Wanted
 from aes_sdk.core.estimators.fitting import TrainingSet
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import JUDGEMENTS
@@ -32,12 +33,14 @@ from aes_sdk.core.prompts.validation import Agreement, CriterionReport, cross_va
 from aes_sdk.core.rubric import Grade
 from aes_sdk.core.scale import span
 from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.text.admission import normalise
+from aes_sdk.core.text.content import content_of
 from aes_sdk.core.text.words import Hashes
 from aes_sdk.version import __version__
 
 Scores = Sequence[float | None]  # One for each criterion.
 
-_CACHE_VERSION = 2
+_CACHE_VERSION = 3
 _CHECKSUM_BYTES = 32
 
 
@@ -70,7 +73,7 @@ class Cache(NamedTuple):
     def to_bytes(self) -> bytes:
         """An .npz file with no pickle, followed by its SHA-256."""
         analysis, file = self.analysis, io.BytesIO()
-        essays = {digest: essay[:-2] for digest, essay in analysis.essays.items()}
+        essays = {digest: essay[:-3] for digest, essay in analysis.essays.items()}
         listed = analysis._replace(essays=essays, embeddings=list(analysis.embeddings))  # type: ignore[arg-type]
         hashes = [part for essay in analysis.essays.values() for part in (essay.terms, essay.lines)]
         facts = json.dumps([self.revision, listed, asdict(self.agreement), list(map(len, hashes))])
@@ -78,6 +81,7 @@ class Cache(NamedTuple):
             file,
             facts=np.frombuffer(facts.encode(), np.uint8),
             hashes=np.concatenate([np.zeros(0, np.uint32), *hashes]),
+            contents=np.array([essay.content for essay in analysis.essays.values()], np.uint8),
             embeddings=np.array(list(analysis.embeddings.values()), np.float32),
         )
         return file.getvalue() + hashlib.sha256(file.getvalue()).digest()
@@ -93,8 +97,9 @@ class Cache(NamedTuple):
             template_key, shared, facts, refusals, keys = listed
             hashes = iter(np.split(arrays["hashes"], np.cumsum(lengths, dtype=int)))
             embeddings = dict(zip(keys, arrays["embeddings"], strict=True))
+            contents = iter(arrays["contents"])
         essays = {
-            digest: EssaySummary._make([*fields, next(hashes), next(hashes)])
+            digest: EssaySummary._make([*fields, next(hashes), next(hashes), next(contents)])
             for digest, fields in facts.items()
         }
         figures["criteria"] = tuple(CriterionReport(**fields) for fields in figures["criteria"])
@@ -157,10 +162,20 @@ class Learner:
         typical, total = prompt.typical, rubric.total
         typical = typical and (total.to_unit(typical[0]), typical[1] / span(total.scale))
         training = TrainingSet(rubric, bundle.read(embeddings), scores, is_correction, typical)
+        if rows and (prompt.answer or not bundle.manifest.legacy_scoring):
+            contents = np.array([essay.content for essay, _ in rows])
+            training = training.with_content(wanted_by(prompt), contents, bundle)
         agreement = agreement or cross_validate(training, bundle)
         report = report_on(prompt, analysis, agreement, bundle.manifest.language)
         terms = [essay.terms for essay, _ in rows]
         return LearnedPrompt(prompt, analysis, training, terms, agreement, report)
+
+
+def wanted_by(prompt: Definition) -> Wanted:
+    """The content of its assignment, and of its answer or each key point."""
+    points = (prompt.answer,) if isinstance(prompt.answer, str) else prompt.answer or ()
+    assignment, *each = (content_of(normalise(text or "")) for text in (prompt.assignment, *points))
+    return Wanted.of(assignment, each)
 
 
 def snapshot(store: PromptStore, learner: Learner) -> Snapshot:

@@ -48,7 +48,8 @@ def _scored(
     units = held_out(learned.training, bundle).tolist() if fitted.calibrated else []
     for entry in prompt.entries:
         if entry.digest in analysis.essays and not (fitted.calibrated and entry.is_graded):
-            embedding = analysis.embeddings[analysis.essays[entry.digest].text_key]
-            reading = bundle.read(embedding[None]).of_essay(0)
+            essay = analysis.essays[entry.digest]
+            reading = bundle.read(analysis.embeddings[essay.text_key][None]).of_essay(0)
+            reading = reading._replace(content=essay.content)
             units.append(fitted.estimator.estimate(reading).by_criterion)
     return learned.report, np.array(list(map(prompt.rubric.total_from_units, units)))

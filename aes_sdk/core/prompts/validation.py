@@ -80,7 +80,7 @@ def cross_validate(training: TrainingSet, bundle: Bundle) -> Agreement:
         exact=float(np.mean(errors <= 0.5 + 1e-9)),
         adjacent=float(np.mean(errors <= 1.5 + 1e-9)),
         lowest_is_best=lowest_is_best(
-            training.readings.of_essays(graded), overall, prior_of(bundle)
+            training.readings.of_essays(graded), overall, prior_of(bundle), training.hypotheses
         ),
         criteria=criteria,
         usual_miss=step * math.ceil(errors[math.ceil(0.8 * len(errors)) - 1] - 1e-9),

@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
-from aes_sdk.core.estimators.estimate import Estimate
+from aes_sdk.core.estimators.estimate import Estimate, estimate_of
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading, conversion
@@ -101,7 +101,7 @@ def _score_batch(
             batch.append(_Scored(result, prose.document))
             continue
         essay, encoded = essays[prose], encodings[prose]
-        estimate = prompt.estimator.estimate(bundle.read(encoded.embedding[None]).of_essay(0))
+        estimate = estimate_of(prompt.estimator, bundle, encoded)
         grade = prompt.grades.get(prose.fingerprint) if prompt.grades else None
         total, criteria = _scores(estimate, prompt, grade, task.grading)
         evidence = Evidence(essay, encoded, estimate, bool(passages), total.graded, task.calibrated)

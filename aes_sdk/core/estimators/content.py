@@ -1,0 +1,118 @@
+"""What essays say, as further columns of a prompt's regression.
+
+The columns are the likeness to the teacher's answer, the likeness to the class, and the essay's
+n-grams in a basis of the graded essays'. So the regression is a Gaussian process on the n-grams.
+All but the first are linear in them, and a fit keeps only a weight for each n-gram.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from aes_sdk.core.scale import Floats
+from aes_sdk.core.text.content import SIZE, Bits
+
+Vectors = NDArray[np.float32]
+
+ANSWER, CLASS, NGRAMS = 0, 1, slice(2, None)  # The columns.
+_GIVEN_WEIGHT = 0.35  # Of an n-gram of the assignment: restating the question says little.
+# Between none, where a longer answer can only gain, and the cosine's 0.5.
+_LENGTH_POWER = 0.2
+_ENOUGH = 0.22  # An answer in other words that has this share of the n-grams is mostly right.
+_MOST_IN_BASIS, _ROWS_AT_ONCE = 500, 500
+_NO_VARIANCE = 1e-4  # Of the largest. What is smaller is float32's rounding.
+
+
+class Wanted(NamedTuple):
+    """What the teacher's own texts say about the n-grams."""
+
+    emphasis: Vectors  # The factor of each.
+    points: Vectors  # A row for the answer or for each key point, which adds up to 1.
+
+    @classmethod
+    def of(cls, assignment: Bits, points: Sequence[Bits]) -> "Wanted":
+        """From the content of the assignment, and of the answer or each key point."""
+        weights = np.where(np.unpackbits(assignment), _GIVEN_WEIGHT, 1).astype(np.float32)
+        rows = np.unpackbits(np.array(points, np.uint8).reshape(-1, SIZE // 8), axis=1) * weights
+        return cls(np.sqrt(weights), rows / rows.sum(axis=1, keepdims=True).clip(1))
+
+    def vectors(self, content: Bits) -> Vectors:
+        """For one essay, or a row for each."""
+        vectors = np.unpackbits(content, axis=-1) * self.emphasis
+        vectors *= np.maximum(np.vecdot(vectors, vectors), 1)[..., None] ** -_LENGTH_POWER
+        return np.asarray(vectors)
+
+    def likeness(self, content: Bits) -> float:
+        """How much of the answer, or of the key points, an essay gives, on 0-1."""
+        if not len(self.points):
+            return 0.0
+        present = np.unpackbits(content).astype(np.float32)
+        by_chance = min(float(present.mean()), 0.99)  # A long essay sets many bits.
+        shares = (np.vecdot(self.points, present) - by_chance) / (1 - by_chance)
+        return float(np.tanh(shares.clip(0) / _ENOUGH).mean())
+
+
+class ContentTerm(NamedTuple):
+    """What content adds to each row of a fit."""
+
+    wanted: Wanted
+    ngrams: Vectors  # The weights.
+    answer: Floats  # Of the likeness to the answer.
+    usual: Floats  # What an average essay gets by both.
+
+    def rises(self, content: Bits) -> Floats:
+        """Above an average essay's."""
+        rises = np.vecdot(self.ngrams, self.wanted.vectors(content)) - self.usual
+        return np.asarray(rises + self.answer * self.wanted.likeness(content))
+
+
+@dataclass(frozen=True)
+class ContentSpace:
+    """The columns of a prompt's essays, and the way back from their weights to the n-grams'."""
+
+    wanted: Wanted
+    columns: Floats  # A row for each essay. The n-grams' variances add up to 1.
+    usual: Vectors  # The class's n-grams.
+    basis: Vectors  # A row for each of some graded essays.
+    to_columns: Floats  # From the products with those.
+
+    @classmethod
+    def of(cls, wanted: Wanted, contents: Bits, has_grade: NDArray[np.bool_]) -> "ContentSpace":
+        """`contents` has a row for each essay. No grade is looked at."""
+        count, graded = len(contents), np.flatnonzero(has_grade)
+        basis = wanted.vectors(contents[graded[:: math.ceil(len(graded) / _MOST_IN_BASIS) or 1]])
+        total = sum((rows.sum(axis=0) for rows in _chunks(wanted, contents)), np.zeros(SIZE, "f"))
+        products = [
+            np.column_stack([np.vecdot(rows, rows), rows @ total, rows @ basis.T])
+            for rows in _chunks(wanted, contents)
+        ]
+        (own, with_all), with_basis = np.vstack(products)[:, :2].T, np.vstack(products)[:, 2:]
+        spread = math.sqrt(max(own.mean() - with_all.mean() / count, _NO_VARIANCE * own.mean(), 1))
+        variances, axes = np.linalg.eigh((basis @ basis.T).astype(np.float64))
+        kept = variances > _NO_VARIANCE * variances.max(initial=0)
+        to_columns = axes[:, kept] / np.sqrt(variances[kept]) / spread
+
+        likeness = list(map(wanted.likeness, contents))
+        to_others = (with_all - own) / max(count - 1, 1)
+        columns = np.column_stack([likeness, to_others, with_basis @ to_columns])
+        # The ungraded essays will be scored, and none may gain from its likeness to itself.
+        own_part = np.zeros(SIZE, np.float32)
+        for rows in _chunks(wanted, contents[~has_grade]):
+            np.maximum(own_part, rows.max(axis=0), out=own_part)
+        usual = (total - own_part) / max(count - int(own_part.any()), 1)
+        return cls(wanted, columns, usual, basis, to_columns)
+
+    def term(self, weights: Floats, centre: Floats) -> ContentTerm:
+        """`weights` has a row for each of a fit's, and is for columns less their `centre`."""
+        ngrams = (weights[:, NGRAMS] @ self.to_columns.T).astype(np.float32) @ self.basis
+        ngrams += np.outer(weights[:, CLASS], self.usual)
+        return ContentTerm(self.wanted, ngrams, weights[:, ANSWER].copy(), weights @ centre)
+
+
+def _chunks(wanted: Wanted, contents: Bits) -> Iterator[Vectors]:
+    for start in range(0, len(contents), _ROWS_AT_ONCE):
+        yield wanted.vectors(contents[start : start + _ROWS_AT_ONCE])
