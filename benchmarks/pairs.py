@@ -40,14 +40,16 @@ def _planted(texts: list[str]) -> Pairs:
     rng = random.Random(0)
     pairs = {
         _MISSPELLED: [(text, variants.misspelled(text, _MISTAKES, rng)) for text in texts],
-        "Half of the capitals and commas": [(t, variants.mispunctuated(t, 0.5, rng)) for t in texts],
+        "Half of the capitals and commas": [
+            (t, variants.mispunctuated(t, 0.5, rng)) for t in texts
+        ],
         "No paragraph breaks": [(t, " ".join(t.split())) for t in texts if t.count("\n\n") > 1],
     }
     return {name: some for name, some in pairs.items() if some}
 
 
 def _classes(corpus: str, split: str) -> Iterator[tuple[list[str], Floats, list[str]]]:
-    """Graded essays, their marks, and other essays. PERSUADE has paragraphs, and ASAP real marks."""
+    """Graded essays, their marks, and others. PERSUADE has paragraphs, and ASAP real marks."""
     rng = np.random.default_rng(0)
     if corpus == "PERSUADE":
         for index, essays in enumerate(common.load("persuade", split).values()):

@@ -10,7 +10,7 @@ from aes_sdk.core.estimators.content import ContentTerm
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.classifiers import Classes
 from aes_sdk.core.model.encoder import Encoded
-from aes_sdk.core.model.features import SURFACE_SIZE, Reading
+from aes_sdk.core.model.features import SURFACE_SIZE, Reading, unbroken
 from aes_sdk.core.scale import Floats, Values
 from aes_sdk.core.text.content import content_of
 
@@ -62,6 +62,13 @@ class Posterior(NamedTuple):
     usual_variance: float  # The mean predictive variance of a reference that is left out.
 
 
+class ParagraphTerm(NamedTuple):
+    """What being one block of text adds to each row of a fit."""
+
+    slopes: Floats
+    usual: float  # How unbroken the graded essays are, which their mean score reflects already.
+
+
 @dataclass(frozen=True)
 class LinearFit:
     """An Estimator that is linear in an essay's features.
@@ -76,6 +83,7 @@ class LinearFit:
     stretches: Floats  # How much further from the offset a score is put than is likeliest.
     posterior: Posterior | None = None
     content: ContentTerm | None = None
+    paragraphs: ParagraphTerm | None = None
 
     def estimate(self, reading: Reading) -> Estimate:
         """The further an essay lies from the references, the wider its margins."""
@@ -88,6 +96,8 @@ class LinearFit:
         rises = np.vecdot(self.weights, centred)
         if self.content and reading.content is not None:
             rises += self.content.rises(reading.content)
+        if self.paragraphs:
+            rises += self.paragraphs.slopes * (reading.unbroken - self.paragraphs.usual)
         columns = self.offsets, rises, self.margins, self.stretches
         *criteria, total = [
             Estimate(offset + rise, margin * novelty, novelty, offset + rise / stretch, offset)
@@ -115,10 +125,12 @@ class LikeliestClass:
 
 
 def estimate_of(estimator: Estimator, bundle: Bundle, encoded: Encoded) -> Estimate:
-    """One essay's score. Its content is read only if the fit gives that any weight."""
+    """One essay's score. Its content and paragraphs are read only if the fit gives them weight."""
     reading = bundle.read(encoded.embedding[None]).of_essay(0)
     if isinstance(estimator, LinearFit) and estimator.content:
         reading = reading._replace(content=content_of(encoded.essay.text))
+    if isinstance(estimator, LinearFit) and estimator.paragraphs:
+        reading = reading._replace(unbroken=unbroken(encoded.essay))
     return estimator.estimate(reading)
 
 

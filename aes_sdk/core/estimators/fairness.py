@@ -21,7 +21,6 @@ _CORRELATION = 0.7  # Expected between a kind of rubric and the scores.
 _ESSAYS_FOR_EVEN_ODDS = 40
 _RIVALS = (1.0, 3.0)  # Most rubrics also reward saying more: weights on the vocabulary's size.
 _SHARPENING = 2.0  # Of the log odds: a faint sign of such grades should cost a dialect nothing.
-_SHORT_ANSWERS = -5.0  # The z-score of a vocabulary too small to show a command of English.
 # What a usual number of misspellings costs a score that is not only about ideas, in standard
 # deviations. Without it, mending them would lower the score as often as raise it.
 _COST_OF_MISTAKES = 0.15
@@ -32,11 +31,11 @@ _NAMED_SHARE, _HALVING_ESSAYS = 0.55, 100
 class OverallFit(NamedTuple):
     """The regression of the essays' overall level, which is standardised."""
 
-    centre: Floats
-    centred: Floats
+    centred: Floats  # The prior's columns, and then any for content.
     targets: Floats
     weights: Floats
     held_out: Floats
+    about_content: float = 0.0  # The belief that only what is said earns marks.
 
 
 def fair_change(
@@ -46,24 +45,26 @@ def fair_change(
 
     `slopes` are the criteria's on the overall level, and `profile` is the rest of their weights.
     """
-    kept, added = np.ones(len(slopes)), np.zeros((prior.size, len(slopes)))
+    kept, added = np.ones(len(slopes)), np.zeros((len(overall.weights), len(slopes)))
     if (fairness := prior.fairness) is None:
         return kept, added
-    centred = overall.centred
-    form = fairness.form @ (np.outer(overall.weights, slopes) + profile)
-    belief, language = _measures_language(overall, fairness), _sized(fairness.language, centred)
+    centred, writing = overall.centred[:, : prior.size], added[: prior.size]
+    form = fairness.form @ (np.outer(overall.weights, slopes) + profile)[: prior.size]
+    belief = (1 - overall.about_content) * _measures_language(overall, fairness)
+    language = _sized(fairness.language, centred)
+    mistakes = (1 - overall.about_content) * _COST_OF_MISTAKES * fairness.mistakes
     for index, (aspect, slope) in enumerate(zip(aspects, slopes, strict=True)):
         if aspect in (Aspect.IDEAS, Aspect.ORGANISATION):
-            added[:, index] = -form[:, index]
+            writing[:, index] = -form[:, index]
         elif aspect is Aspect.CONVENTIONS:
             share = _NAMED_SHARE * _HALVING_ESSAYS / (_HALVING_ESSAYS + len(centred))
             named = _sized(fairness.conventions, centred)
             kept[index] = (1 - share) * (1 - belief)
-            added[:, index] = slope * (share * named + (1 - share) * belief * language)
+            writing[:, index] = slope * (share * named + (1 - share) * belief * language)
         else:
-            fair = _COST_OF_MISTAKES * slope * fairness.mistakes - form[:, index]
+            fair = slope * mistakes - form[:, index]
             kept[index] = 1 - belief
-            added[:, index] = (1 - belief) * fair + belief * slope * language
+            writing[:, index] = (1 - belief) * fair + belief * slope * language
     return kept, added
 
 
@@ -71,14 +72,16 @@ def fair_without_grades(
     centred: Floats, weights: Floats, aspects: Sequence[Aspect], prior: Prior
 ) -> Floats:
     """A row of weights for each aspect, from ones that rank a class. Each keeps their spread."""
-    spread, count = float((centred @ weights).std()), len(aspects)
-    if not spread or prior.fairness is None:
-        return np.tile(weights, (count, 1))
+    rows, size, count = np.tile(weights, (len(aspects), 1)), prior.size, len(aspects)
+    centred, weights = centred[:, :size], weights[:size]
+    if prior.fairness is None or not (spread := float((centred @ weights).std())):
+        return rows
     none, level = np.zeros(0), weights * _CORRELATION / spread
-    overall = OverallFit(np.zeros(prior.size), centred, none, level, none)
-    kept, added = fair_change(overall, np.zeros((prior.size, 1)), np.ones(count), aspects, prior)
+    overall = OverallFit(centred, none, level, none)
+    kept, added = fair_change(overall, np.zeros((size, 1)), np.ones(count), aspects, prior)
     fair = np.outer(level, kept) + added
-    return np.asarray((fair * spread / (centred @ fair).std(axis=0)).T)
+    rows[:, :size] = (fair * spread / (centred @ fair).std(axis=0)).T
+    return rows
 
 
 def _measures_language(overall: OverallFit, fairness: Fairness) -> float:
@@ -86,10 +89,11 @@ def _measures_language(overall: OverallFit, fairness: Fairness) -> float:
 
     That is the one case in which grammar decides an overall score.
     """
-    centre, centred, targets, weights, held_out = overall
-    if not len(targets) or centre[VOCABULARY] < _SHORT_ANSWERS:
+    if not len(targets := overall.targets):
         return 0.0
-    vocabulary = np.eye(1, len(weights), VOCABULARY)[0]
+    size = len(fairness.language)
+    centred, weights, held_out = overall.centred[:, :size], overall.weights[:size], overall.held_out
+    vocabulary = np.eye(1, size, VOCABULARY)[0]
     kinds = [_sized(fairness.language + more * vocabulary, centred) for more in (0, *_RIVALS)]
     fair = held_out - centred @ (fairness.form @ weights)
     errors = targets - np.vstack([kinds @ centred.T, fair])

@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
+from aes_sdk.core.estimators.aspects import aspects_of
 from aes_sdk.core.estimators.content import ANSWER, ContentSpace, Wanted
 from aes_sdk.core.estimators.estimate import USUAL_EXPLAINED, Z_80, Estimator, LinearFit, shrunk
+from aes_sdk.core.estimators.fairness import fair_without_grades
 from aes_sdk.core.estimators.hypotheses import content_chance, expected_content, hypotheses_of
 from aes_sdk.core.estimators.linear import fit_linear, with_total
+from aes_sdk.core.estimators.paragraphs import with_paragraphs
 from aes_sdk.core.estimators.prior import Prior, expected_profile, prior_of
 from aes_sdk.core.estimators.regression import (
     Hypothesis,
@@ -96,19 +99,26 @@ class TrainingSet:
 
 def fit_estimator(training: TrainingSet, bundle: Bundle, prior: Prior) -> Estimator:
     """A curve until there are enough grades, and then a regression or the bundle's vote."""
+    rubric, graded = training.rubric, training.is_graded
+    if bundle.manifest.scoring == "vote" and not rubric.names and graded.sum() >= FEWEST_TO_FIT:
+        references = training.readings.of_essays(graded)
+        return for_prompt("vote", references, training.scores[graded, 0], prior)
+    fit = _fit_linear(training, bundle, prior)
+    if bundle.manifest.legacy_scoring:
+        return fit
+    return with_paragraphs(fit, rubric, training.readings, training.scores)
+
+
+def _fit_linear(training: TrainingSet, bundle: Bundle, prior: Prior) -> LinearFit:
     rubric, features, graded = training.rubric, training.readings.features, training.is_graded
     shares = expected = None
-    writing_only: list[int] = []
     if rubric.names:
         shares = rubric.shares
         expected = expected_profile(rubric.names, bundle.manifest.signals, bundle.space, prior.size)
-    elif bundle.manifest.scoring == "vote" and graded.sum() >= FEWEST_TO_FIT:
-        references = training.readings.of_essays(graded)
-        return for_prompt("vote", references, training.scores[graded, 0], prior)
     with single_threaded_blas():
         if graded.sum() < FEWEST_TO_FIT:
             return with_total(_fit_ungraded(training, prior), shares)
-        settings = prior, shares, expected, training.hypotheses, writing_only
+        settings = prior, shares, expected, training.hypotheses, aspects_of(rubric)
         fit = fit_linear(features[graded], training.scores[graded], *settings)
         if training.has_answer and not fit.weights.any():  # The grades are all equal.
             return replace(with_total(_fit_ungraded(training, prior), shares), margins=fit.margins)
@@ -187,10 +197,11 @@ def _fit_ungraded(training: TrainingSet, prior: Prior) -> LinearFit:
         weights[prior.size + ANSWER] += share
         mean += share * (centre[prior.size + ANSWER] - mean)
         variance += share * (_ANSWER_MISS**2 - variance)
-    residuals = (training.scores - mean - (centred @ weights)[:, None])[training.is_graded]
+    rows = fair_without_grades(centred, weights, aspects_of(training.rubric), prior)
+    residuals = (training.scores - mean - centred @ rows.T)[training.is_graded]
     offsets = mean + np.nansum(residuals, 0) / ((~np.isnan(residuals)).sum(0) + _CURVE_WEIGHT)
     each, margin = np.ones_like(offsets), Z_80 * math.sqrt(variance)
-    return LinearFit(centre, np.outer(each, weights), offsets, each * margin, each / correlation)
+    return LinearFit(centre, rows, offsets, each * margin, each / correlation)
 
 
 def _calibrated_on_class(fit: LinearFit, training: TrainingSet) -> LinearFit:

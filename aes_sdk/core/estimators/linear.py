@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from aes_sdk.core.estimators.aspects import Aspect
 from aes_sdk.core.estimators.criteria import fit_profile, overall_level, regress_on
 from aes_sdk.core.estimators.estimate import (
     USUAL_EXPLAINED,
@@ -13,11 +14,14 @@ from aes_sdk.core.estimators.estimate import (
     margin_of,
     shrunk,
 )
+from aes_sdk.core.estimators.fairness import OverallFit, fair_change
 from aes_sdk.core.estimators.prior import Prior
 from aes_sdk.core.estimators.regression import Hypothesis, fit_mixture, mean_of_known
 from aes_sdk.core.scale import Floats
 
 _MOST_STRETCH, _MOST_WITH_CONTENT = 2.0, 3.0
+_ABOUT_WRITING = (Aspect.CONVENTIONS, Aspect.LANGUAGE)
+_CONTENT = 2  # The place of that hypothesis.
 _USUAL_HELD_OUT = 0.4  # The variance of leave-one-out predictions, as a share of the scores'.
 
 
@@ -28,13 +32,13 @@ def fit_linear(
     shares: Floats | None = None,
     expected: Floats | None = None,
     hypotheses: Sequence[Hypothesis] = (),
-    writing_only: Sequence[int] = (),
+    aspects: Sequence[Aspect] = (),
 ) -> LinearFit:
     """`scores` has a column for each criterion, on 0-1 or NaN.
 
     With criteria, `shares` weigh them in the total, and `expected` is their `expected_profile`.
     With `hypotheses`, the first of which is `prior`, `features` go on with the columns of content.
-    The criteria at `writing_only` do not use those.
+    Criteria whose `aspects` are only about the writing do not use those.
     """
     count, centre = len(scores), features.mean(axis=0)
     overall = overall_level(scores)
@@ -44,18 +48,25 @@ def fit_linear(
         return with_total(LinearFit(centre, flat, means, ones, ones), shares)
 
     centred, profile = features - centre, scores - means - np.outer(overall, slopes)
+    mean_shift = -np.nan_to_num(scores - means) / (count - 1)  # When that essay is left out.
+    aspects = aspects or [Aspect.OTHER] * len(means)
 
     def regress(hypotheses: Sequence[Hypothesis]) -> tuple[Floats, Floats, Posterior]:
         mixture = fit_mixture(centred, overall, hypotheses)
-        weights, held_out = np.outer(mixture.weights, slopes), np.outer(mixture.held_out, slopes)
+        weights, held_out = np.zeros((len(centre), len(means))), np.zeros(scores.shape)
         if expected is not None:
             suggested = np.pad(expected.T * slopes, ((0, len(centre) - prior.size), (0, 0)))
-            extra = fit_profile(
-                centred, profile, suggested, prior._replace(spreads=mixture.spreads)
-            )
-            weights, held_out = weights + extra[0], held_out + extra[1]
+            widths = prior._replace(spreads=mixture.spreads)
+            weights, held_out = fit_profile(centred, profile, suggested, widths)
+        about_content = float(mixture.beliefs[_CONTENT:].sum())
+        level = OverallFit(centred, overall, mixture.weights, mixture.held_out, about_content)
+        kept, added = fair_change(level, weights, slopes, aspects, prior)
+        weights += np.outer(mixture.weights, slopes * kept) + added
+        held_out += np.outer(mixture.held_out, slopes * kept)
+        held_out += centred @ added + (1 - kept) * mean_shift
         return weights, held_out, mixture.posterior
 
+    writing_only = [index for index, aspect in enumerate(aspects) if aspect in _ABOUT_WRITING]
     weights, held_out, posterior = regress(hypotheses or [Hypothesis(prior)])
     if hypotheses and writing_only:
         for mixed, plain in zip((weights, held_out), regress(hypotheses[:1])[:2], strict=True):
@@ -63,7 +74,6 @@ def fit_linear(
 
     # Regression pulls scores towards the mean. Stretching gives them the references' spread.
     spreads = np.sqrt(slopes**2 + mean_of_known(profile**2, axis=0))
-    mean_shift = -np.nan_to_num(scores - means) / (count - 1)  # When that essay is left out.
     if hypotheses:  # The n-grams fit their own essays far better than they will fit new ones.
         predicted, usual, most = held_out - mean_shift, _USUAL_HELD_OUT, _MOST_WITH_CONTENT
     else:

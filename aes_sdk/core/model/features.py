@@ -174,6 +174,7 @@ class Reading(NamedTuple):
     merit: float
     features: Floats  # The judgements and the embedding, standardised, and then the basis.
     content: Bits | None = None  # Without it, the essay is taken to say what is usual.
+    unbroken: float = 0.0
 
 
 class Readings(NamedTuple):
@@ -182,14 +183,17 @@ class Readings(NamedTuple):
     embeddings: Embeddings
     merits: Floats
     features: Floats
+    unbroken: Floats | None = None  # Known only of a user's essays.
 
     def of_essay(self, index: int) -> Reading:
         """One row."""
-        return Reading(self.embeddings[index], self.merits[index], self.features[index])
+        lack = 0.0 if self.unbroken is None else float(self.unbroken[index])
+        return Reading(self.embeddings[index], self.merits[index], self.features[index], None, lack)
 
     def of_essays(self, chosen: NDArray[Any]) -> "Readings":
         """The rows at these positions, or under this mask."""
-        return Readings(self.embeddings[chosen], self.merits[chosen], self.features[chosen])
+        lacks = None if self.unbroken is None else self.unbroken[chosen]
+        return Readings(self.embeddings[chosen], self.merits[chosen], self.features[chosen], lacks)
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from aes_sdk.core.model.bundle import Bundle
-from aes_sdk.core.model.features import Embeddings
+from aes_sdk.core.model.features import Embeddings, unbroken
 from aes_sdk.core.prompts.definition import Definition
 from aes_sdk.core.prompts.topic import garbled
 from aes_sdk.core.system.threads import Workers
@@ -46,6 +46,7 @@ class EssaySummary(NamedTuple):
     copy_key: str  # The same for essays with the same words.
     is_english: bool
     is_writing: bool  # Neither garbled nor repetitive.
+    unbroken: float
     terms: Hashes
     lines: Hashes  # The lines that could come from a teacher's handout.
     content: Bits
@@ -115,6 +116,7 @@ def _summarise(
             copy_key=digest_of(" ".join(essay.words)),
             is_english=is_english(essay.words, essay.facts.is_function),
             is_writing=not essay.repetitive,
+            unbroken=unbroken(essay),
             terms=essay.facts.terms,
             lines=line_hashes(blanked(prose.document, prose.document.spans)),
             content=content_of(essay.text),

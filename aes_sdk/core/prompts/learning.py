@@ -40,7 +40,7 @@ from aes_sdk.version import __version__
 
 Scores = Sequence[float | None]  # One for each criterion.
 
-_CACHE_VERSION = 3
+_CACHE_VERSION = 4
 _CHECKSUM_BYTES = 32
 
 
@@ -161,7 +161,10 @@ class Learner:
         is_correction = np.array([entry.is_correction for _, entry in rows], bool)
         typical, total = prompt.typical, rubric.total
         typical = typical and (total.to_unit(typical[0]), typical[1] / span(total.scale))
-        training = TrainingSet(rubric, bundle.read(embeddings), scores, is_correction, typical)
+        readings = bundle.read(embeddings)._replace(
+            unbroken=np.array([e.unbroken for e, _ in rows])
+        )
+        training = TrainingSet(rubric, readings, scores, is_correction, typical)
         if rows and (prompt.answer or not bundle.manifest.legacy_scoring):
             contents = np.array([essay.content for essay, _ in rows])
             training = training.with_content(wanted_by(prompt), contents, bundle)
