@@ -26,10 +26,14 @@ RULES = {
         f"{_FORMAL} a verb matches its subject, as in “she walks” and “they walk”."),
     "verb_form": Rule("grammar", "Verb forms",
         f"{_FORMAL} the words before this verb call for another form of it."),
+    "irregular_verb": Rule("grammar", "Irregular verbs",
+        f"{_FORMAL} this verb has a past form of its own, which does not end in “ed”."),
     "tense": Rule("grammar", "Tense",
         f"{_FORMAL} a verb shows when something happens, so keep to the time that you mean."),
     "plural": Rule("grammar", "Singular and plural",
         f"{_FORMAL} the form of a word shows whether you mean one or more than one."),
+    "uncountable": Rule("grammar", "Nouns with no plural",
+        f"{_FORMAL} this word takes no “s”, however much there is of it."),
     "a_an": Rule("grammar", "“A” and “an”",
         f"{_FORMAL} “an” goes before a vowel sound, and “a” before any other sound."),
     "article": Rule("grammar", "Articles",
@@ -54,6 +58,7 @@ RULES = {
         "An apostrophe shows who owns something, or stands for letters that are left out."),
     "capital": Rule("punctuation", "Capital letters",
         "A capital letter starts a sentence, a name and the word “I”, but not other words."),
+    "spacing": Rule("punctuation", "Spaces", "Leave a space after a comma."),
     "punctuation": Rule("punctuation", "Other punctuation", "Check the punctuation here."),
 }
 # fmt: on
@@ -69,11 +74,12 @@ class _Mark(NamedTuple):
 class Mistake(_Mark):
     """A passage of a text, and what should replace it, where that is sure.
 
-    It is a tuple of `kind`, `start`, `end` and `suggestion`, and has two more attributes.
+    It is a tuple of `kind`, `start`, `end` and `suggestion`, and has three more attributes.
     """
 
     rule: str  # A key of RULES.
     explanation: str  # One sentence for the student.
+    sure: bool  # Whether the mark and its suggestion are all but certain.
 
     def __new__(
         cls,
@@ -83,11 +89,13 @@ class Mistake(_Mark):
         suggestion: str | None = None,
         rule: str = "",
         explanation: str = "",
+        sure: bool = False,
     ) -> Self:
         """Without a rule, as in what was stored before there were any, it has its kind's widest."""
         self = super().__new__(cls, kind, start, end, suggestion)
         self.rule = rule or (kind if kind in RULES else "wording")
         self.explanation = explanation or RULES[self.rule].explanation
+        self.sure = sure
         return self
 
     def at(self, start: int, end: int) -> Self:

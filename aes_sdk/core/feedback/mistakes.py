@@ -242,4 +242,4 @@ class _Proofreader:
         if suggestion and (token.word[0].isupper() or self._opens_sentence(index)):
             suggestion = suggestion[0].upper() + suggestion[1:]
         start = self._starts[index]
-        return Mistake(kind, start, start + len(token.word), suggestion)
+        return Mistake(kind, start, start + len(token.word), suggestion, sure=bool(suggestion))

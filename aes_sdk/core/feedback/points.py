@@ -11,8 +11,7 @@ from aes_sdk.core.feedback.cues import GENERAL
 from aes_sdk.core.feedback.sentences import Sentence
 from aes_sdk.core.feedback.terms import meaning, opposite, rarity, stem
 from aes_sdk.core.feedback.types import KeyPoint, Span
-from aes_sdk.core.text.spelling import _sound as sound
-from aes_sdk.core.text.spelling import correction, dictionary
+from aes_sdk.core.text.spelling import correction, dictionary, sound
 from aes_sdk.core.text.words import FUNCTION_WORDS, with_plain_punctuation
 
 MADE = 0.5  # The share of a point's weight that an answer must have.

@@ -172,9 +172,9 @@ def _guesses(word: str) -> list[tuple[str, float]]:
             return [(inflected, _commonness(known[inflected]))]
     longer = known.keys() & _with_a_syllable(word)
     near = longer | (known.keys() & _one_slip_from(word))
-    near.update(_by_sound().get(_sound(word), [])[:_MOST_BY_SOUND])
+    near.update(_by_sound().get(sound(word), [])[:_MOST_BY_SOUND])
     found, best = [], -math.inf
-    for count, guess in sorted(((known[guess], guess) for guess in near), reverse=True):
+    for count, guess in sorted(((known[guess], guess) for guess in near - {word}), reverse=True):
         if _commonness(count) - _DOUBLING < best - _NEGLIGIBLE:
             break
         cost = min(_cost(word, guess), _NO_SYLLABLE if guess in longer else math.inf)
@@ -215,14 +215,14 @@ def _with_a_syllable(word: str) -> list[str]:
     return [head + letter + tail for head, tail in cuts for letter in ascii_lowercase]
 
 
-def _sound(text: str) -> str:
+def sound(text: str) -> str:
     """Each word's consonants, as they are spoken. Patterns would take ten times as long."""
     text = f" {text}"
-    for letters, sound in _SPOKEN_AS.items():
-        text = text.replace(letters, sound)
+    for letters, spoken in _SPOKEN_AS.items():
+        text = text.replace(letters, spoken)
     text = text.translate(_CONSONANTS)
-    for letters, sound in _DOUBLED:
-        text = text.replace(letters, sound)
+    for letters, spoken in _DOUBLED:
+        text = text.replace(letters, spoken)
     return text[1:]
 
 
@@ -233,8 +233,8 @@ def _by_sound() -> dict[str, list[str]]:
     common = [word for word, count in known.items() if count >= _LEAST_COUNT and word.isalpha()]
     common.sort(key=known.__getitem__, reverse=True)
     by_sound: dict[str, list[str]] = {}
-    for sound, word in zip(_sound(" ".join(common)).split(" "), common, strict=True):
-        by_sound.setdefault(sound, []).append(word)
+    for spoken, word in zip(sound(" ".join(common)).split(" "), common, strict=True):
+        by_sound.setdefault(spoken, []).append(word)
     return by_sound
 
 

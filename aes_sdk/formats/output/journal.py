@@ -105,7 +105,7 @@ def to_stored(outcome: Outcome) -> dict[str, Any]:
     result = outcome.result.to_dict() | {"passages": outcome.result.passages}
     if not outcome.feedback:
         return result
-    mistakes = [[*m, m.rule, m.explanation] for m in outcome.feedback.mistakes]
+    mistakes = [[*m, m.rule, m.explanation, m.sure] for m in outcome.feedback.mistakes]
     changed = {"result": result, "text": "", "mistakes": mistakes, "earlier": None}
     return vars(outcome.feedback) | changed
 
