@@ -1,6 +1,7 @@
 """Essay scoring as a scikit-learn regressor. It needs the extra `sklearn`."""
 
 import os
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -27,6 +28,8 @@ class EssayScorer(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         scale: As for `Scorer.add_prompt`. By default the narrowest that holds the scores.
         assignment: The task, as for `Scorer.add_prompt`.
         rounded: Whether to predict scores on the scale's steps, or unrounded ones.
+        answer: A model answer or key points, as for `Scorer.add_prompt`.
+        source: The text or texts that the students read, likewise.
 
     Attributes:
         scorer_: The Scorer, which has the prompt under the name `report_.name`.
@@ -39,8 +42,11 @@ class EssayScorer(RegressorMixin, BaseEstimator):  # type: ignore[misc]
         scale: GradingLike | None = None,
         assignment: str | None = None,
         rounded: bool = True,
+        answer: str | Sequence[str] | None = None,
+        source: str | Sequence[str] | None = None,
     ) -> None:
         self.model, self.scale, self.assignment, self.rounded = model, scale, assignment, rounded
+        self.answer, self.source = answer, source
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -57,6 +63,8 @@ class EssayScorer(RegressorMixin, BaseEstimator):  # type: ignore[misc]
             essays=_column(X, "X"),
             scores=scores,
             assignment=self.assignment,
+            answer=self.answer,
+            source=self.source,
             replace=True,
         )
         return self

@@ -26,7 +26,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 # option the last value wins, as when a script adds to a shell alias.
 _NAME_DATA = (
     "-column", "--sheet", "--submissions", "--gradebook", "--assignment", "--template",
-    "--validation", "--test", "--prompts", "--methods", "--rubric", "--ungraded",
+    "--validation", "--test", "--prompts", "--methods", "--rubric", "--ungraded", "--answer",
 )  # fmt: skip
 _INSTEAD_OF_REPEATING = {
     "--score-column": "`aes evaluate` takes a second rater with --second-score-column, and finds "

@@ -20,7 +20,7 @@ from aes_sdk.core.rubric import Criterion, Rubric
 from aes_sdk.core.scoring.engine import Engine, open_engine
 from aes_sdk.core.system.extras import need_extra
 from aes_sdk.core.system.files import make_private
-from aes_sdk.formats.rubric_file import read_rubric
+from aes_sdk.formats import limits
 from aes_sdk.formats.tables.columns import ID, PROMPT, SCORE, TEXT, Columns, listed
 from aes_sdk.lms.graded.marking import are_raters
 from aes_sdk.lms.graded.returned import UploadLog
@@ -78,12 +78,46 @@ all_rows = click.option(
     is_flag=True,
     help="Take the program's own scores, in its output or in an LMS's export, as yours too.",
 )
-rubric = click.option(
-    "--rubric",
+
+
+def content_of(path: Path) -> bytes:
+    """The bytes of a file or a pipe, up to just past the limit that its reader checks."""
+    try:
+        with click.open_file(path, "rb") as file:
+            return bytes(file.read(limits.WHOLE_TABLE + 1))
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+
+
+class RubricFile(NamedTuple):
+    """What --rubric and --rubric-name say."""
+
+    path: Path
+    title: str | None
+
+    def read(self, scale: Grading | None = None) -> Rubric:
+        """`scale` is for the criteria that have none in the file."""
+        from aes_sdk.formats.rubrics import read_rubric  # Other commands start faster without it.
+
+        return read_rubric(content_of(self.path), str(self.path), warn, scale, self.title)
+
+
+def _rubric_file(rubric: Path | None, rubric_name: str | None) -> RubricFile | None:
+    if rubric is None and rubric_name is not None:
+        raise InputError("--rubric-name chooses a rubric in a file. Name the file with --rubric.")
+    return rubric and RubricFile(rubric, rubric_name)
+
+
+rubric = group(
     "rubric_file",
-    type=PATH,
-    help="A table of criteria: criterion, min and max or levels, step and weight. It may be a "
-    "sheet beside the grades.",
+    _rubric_file,
+    click.option(
+        "--rubric",
+        type=PATH,
+        help="A grid in Word or Excel, a table of criteria, or a rubric from Canvas, Google "
+        "Classroom or Turnitin. It may be a sheet beside the grades.",
+    ),
+    click.option("--rubric-name", metavar="TITLE", help="Which one, if the file has several."),
 )
 
 
@@ -97,15 +131,16 @@ def scale(help: str) -> Decorator:
     )
 
 
-def rubric_from(scale: Grading | None, file: Path | None, columns: Columns) -> Rubric | None:
+def rubric_from(scale: Grading | None, file: RubricFile | None, columns: Columns) -> Rubric | None:
     """What --scale, --rubric and the score columns say. None if they name no scale."""
-    if file and columns.scores:
+    rubric = file and file.read(scale)
+    if rubric and rubric.names and columns.scores:
         raise InputError(
             "With --rubric, each criterion is read from the column of its name. Leave out "
             "--score-column."
         )
-    if file:
-        return Rubric.of(scale, read_rubric(file, warn, scale))
+    if rubric:
+        return rubric
     if len(columns.scores) < 2 or columns.raters:
         return Rubric.of(scale) if scale else None
     if are_raters(columns.scores):

@@ -3,24 +3,21 @@
 import dataclasses
 import random
 import sys
-import textwrap
 from itertools import chain
 from pathlib import Path
 
 import click
 
 from aes_sdk.classroom.batch import score_stream
-from aes_sdk.cli import options, prompt_stores
+from aes_sdk.cli import options, prompt_settings, prompt_stores
 from aes_sdk.cli.output import check_output, open_binary, open_output, tell_concerns
-from aes_sdk.cli.terminal import note, print_json, print_table, printable, warn
+from aes_sdk.cli.prompt_settings import print_prompt
+from aes_sdk.cli.terminal import note, print_table, printable, warn
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading
 from aes_sdk.core.prompts.arguments import as_id, with_settings
 from aes_sdk.core.prompts.definition import Definition
-from aes_sdk.core.prompts.report import GOOD_START, PromptInfo, PromptReport, rubric_of
-from aes_sdk.core.rubric import Rubric
-from aes_sdk.core.scale import as_number, format_number
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.core.text.markup import as_source
 from aes_sdk.formats.documents import format_suffix
@@ -28,12 +25,11 @@ from aes_sdk.formats.essays import Essay, read_essays, some_of
 from aes_sdk.formats.grading_workbook import LONGEST_ESSAY, mark_columns, write_to_grade
 from aes_sdk.formats.output.findings import Findings
 from aes_sdk.formats.output.rows import as_text_cell, csv_rows
-from aes_sdk.formats.sources import read_text
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.learning import GradeFiles, read_added_grades, read_new_prompt
 from aes_sdk.lms.inputs import open_input
 
-_ESSAYS_WORTH_A_NOTE, _WIDTH, _OPENING = 300, 90, 70
+_ESSAYS_WORTH_A_NOTE, _OPENING = 300, 70
 _NOT_WORTH_GRADING = {Flag.REPETITIVE, Flag.GIBBERISH, Flag.NOT_ENGLISH}
 _grade_files = options.group(
     "files",
@@ -60,14 +56,7 @@ def prompt() -> None:
 @click.argument("name")
 @options.scale("The scale that the essays were graded on.")
 @options.rubric
-@click.option("--assignment", type=options.PATH, help="A text file with the task.")
-@click.option(
-    "--template",
-    type=options.PATH,
-    help="The sheet that the students wrote into. Its words are not scored.",
-)
-@click.option("--words", metavar="MIN:MAX", help="Flag essays outside this. Either may be empty.")
-@click.option("--typical", metavar="MEAN:SD", help="Your usual scores, until you have graded some.")
+@prompt_settings.settings
 @click.option("--replace", is_flag=True, help="Replace a prompt of this name.")
 @options.engine
 @options.as_json
@@ -76,11 +65,8 @@ def add(
     name: str,
     files: GradeFiles,
     scale: Grading | None,
-    rubric_file: Path | None,
-    assignment: Path | None,
-    template: Path | None,
-    words: str | None,
-    typical: str | None,
+    rubric_file: options.RubricFile | None,
+    settings: dict[str, object],
     replace: bool,
     engine: Engine,
     as_json: bool,
@@ -88,41 +74,66 @@ def add(
     """Add the prompt NAME from GRADED, a table of three or more essays and their scores.
 
     GRADED may also be a sheet of ids and scores or a Canvas gradebook, beside --submissions or
-    --ungraded. With --ungraded alone, the class is graded on a curve.
+    --ungraded. With --ungraded alone, the class is graded on a curve. With --answer, no essay is
+    needed.
     """
-    if not (files.graded or files.ungraded):
-        raise InputError("Name a table of graded essays, or give the class with --ungraded.")
+    if not (files.graded or files.ungraded or "answer" in settings):
+        raise InputError(
+            "Name a table of graded essays, or give the class with --ungraded, or give --answer."
+        )
     rubric = options.rubric_from(scale, rubric_file, files.columns)
     rubric, members, grades = read_new_prompt(engine, name, files, rubric, warn)
     if rubric is None:
         raise InputError("Give --scale, such as --scale 1:6 or --scale F,D,C,B,A, or --rubric.")
-    settings = {
-        "assignment": _text_of(assignment, "assignment"),
-        "template": _text_of(template, "template"),
-        "typical": _pair(typical),
-        "words": _pair(words),
-    }
     ungraded = Definition(name, rubric, tuple(members))
     definition = with_settings(ungraded, settings).with_entries(grades)
     if len(definition.entries) >= _ESSAYS_WORTH_A_NOTE:
         note(f"Reading {len(definition.entries):,} essays. This is done once.")
-    _print_prompt(engine.library.add(definition, replace), as_json)
+    print_prompt(engine.library.add(definition, replace), as_json)
     note(f"Saved in {engine.library.store}.")
 
 
-def _text_of(path: Path | None, what: str) -> str | None:
-    text = read_text(path, warn) if path else None
-    if text is not None and not text.strip():
-        raise InputError(f"The {what} {path} is empty. Write the {what} into it.")
-    return text
+@prompt.command()
+@click.argument("name")
+@options.rubric
+@prompt_settings.settings
+@click.option(
+    "--without",
+    type=click.Choice(prompt_settings.NAMES),
+    multiple=True,
+    help="Remove this setting.",
+)
+@options.engine
+@options.as_json
+def edit(
+    name: str,
+    rubric_file: options.RubricFile | None,
+    settings: dict[str, object],
+    without: tuple[str, ...],
+    engine: Engine,
+    as_json: bool,
+) -> None:
+    """Change the settings of the prompt NAME. Its essays, grades and other settings stay.
 
+    --rubric gives new descriptions, so the file must have the prompt's criteria and levels.
+    """
+    if not (settings or without or rubric_file):
+        raise InputError("There is nothing to change. Give a setting, such as --source FILE.")
+    given = {*settings, *(["descriptions"] if rubric_file else [])}
+    if both := given.intersection(without):
+        raise InputError(f"The {min(both)} cannot be both given and removed. Leave out either.")
+    rubric = rubric_file and rubric_file.read()
 
-def _pair(text: str | None) -> list[float | str | None] | None:
-    """Each side of the colon as a number where it is one, and None where it is empty."""
-    if text is None:
-        return None
-    sides = [(side, as_number(side)) for side in text.split(":")]
-    return [(side or None) if number is None else number for side, number in sides]
+    def changed(old: Definition) -> Definition:
+        if rubric and rubric != old.rubric:
+            raise InputError(
+                "That rubric has other criteria, levels or weights than the prompt's. To grade on "
+                "it, add the prompt again with --replace."
+            )
+        new = dataclasses.replace(old, rubric=rubric or old.rubric)
+        return with_settings(new, dict.fromkeys(without) | settings)
+
+    print_prompt(engine.library.change(name, changed), as_json)
 
 
 @prompt.command("add-grades")
@@ -147,7 +158,7 @@ def add_grades(
     if not (files.graded or files.ungraded):
         raise InputError("There is nothing to add. Name a file of grades, or give --ungraded.")
     rubric, members, grades, corrections = read_added_grades(engine, name, files, corrections, warn)
-    _print_prompt(engine.library.add_entries(name, rubric, members, grades), as_json)
+    print_prompt(engine.library.add_entries(name, rubric, members, grades), as_json)
     note(f"Took {len(grades):,} {'correction' if corrections else 'grade'}(s) into {name}.")
 
 
@@ -158,7 +169,7 @@ def add_grades(
 @options.as_json
 def remove_grades(name: str, ids: tuple[str, ...], engine: Engine, as_json: bool) -> None:
     """Delete the essays with these ids from the prompt NAME, with their grades."""
-    _print_prompt(engine.library.remove_entries(name, list(map(as_id, ids))), as_json)
+    print_prompt(engine.library.remove_entries(name, list(map(as_id, ids))), as_json)
     note(f"Removed {some_of(list(ids))} from {name}.")
 
 
@@ -177,69 +188,7 @@ def remove(name: str, engine: Engine) -> None:
 @options.as_json
 def show(name: str, engine: Engine, as_json: bool) -> None:
     """Show a prompt, and how well the model agrees with its graded essays."""
-    _print_prompt(engine.library.describe(name), as_json)
-
-
-def _print_prompt(info: PromptInfo, as_json: bool) -> None:
-    report = info if isinstance(info, PromptReport) else None
-    for message in report.warnings if report else ():
-        warn(message)
-    if as_json:
-        print_json(info.to_dict())
-        return
-    print_table([*_facts(info), *(_findings(report) if report else ())])
-    if info.criteria:
-        click.echo()
-        print_table(_criteria(rubric_of(info), report))
-    if report:
-        click.echo("\n" + textwrap.fill(printable(report.summary), _WIDTH))
-    if 0 < info.essays < GOOD_START:
-        note(f"More graded essays would help: {GOOD_START} is a good start.")
-
-
-def _facts(info: PromptInfo) -> list[list[str]]:
-    fewest, most = info.words or (None, None)
-    limits = [f"at {end} {count}" for end, count in (("least", fewest), ("most", most)) if count]
-    facts = {
-        "prompt": info.name,
-        "total" if info.criteria else "scale": str(rubric_of(info).total),
-        "graded essays": str(info.essays),
-        "ungraded essays": str(info.ungraded or ""),
-        "typical mean and SD": " and ".join(map(format_number, info.typical or ())),
-        "words": ", ".join(limits),
-        "title": info.title,
-        "assignment": info.assignment,
-    }
-    return [[label, " ".join(text.split())] for label, text in facts.items() if text]
-
-
-def _findings(report: PromptReport) -> list[list[str]]:
-    rows = [["template", " ".join(report.template.split())]] if report.template else []
-    rows += [["shared, so not scored", line] for line in report.shared_lines]
-    if report.corrections:
-        rows.append(["corrections", f"{report.corrections} of the graded essays"])
-    if report.lowest_is_best:
-        best = rubric_of(report).total.show(report.scale.min)
-        rows.append(["best score", f"{best}, going by these essays"])
-    if report.rater_qwk is not None:
-        rows.append(["between your raters", f"QWK {report.rater_qwk:z.2f}"])
-    if report.qwk is None or report.qwk_interval is None:
-        return [*rows, ["agreement", "undefined: too few scores, or they do not vary"]]
-    low, high = report.qwk_interval
-    figure = f"QWK {report.qwk:z.2f}, cross-validated (95% interval {low:z.2f} to {high:z.2f})"
-    return [*rows, ["agreement", figure]]
-
-
-def _criteria(rubric: Rubric, report: PromptReport | None) -> list[list[str]]:
-    rows = [["criterion", "scale", "weight"]]
-    for name, grading, weight in zip(rubric.names, rubric.gradings, rubric.weights, strict=True):
-        rows.append([name, str(grading), format_number(weight)])
-    if report:
-        rows[0] += ["graded", "QWK", "told from the others"]
-        for row, criterion in zip(rows[1:], report.by_criterion, strict=True):
-            qwk = "-" if criterion.qwk is None else f"{criterion.qwk:z.2f}"
-            row += [str(criterion.essays), qwk, "yes" if criterion.distinct else "no"]
-    return rows
+    print_prompt(engine.library.describe(name), as_json)
 
 
 @prompt.command()
@@ -259,7 +208,7 @@ def suggest(
     output: Path | None,
     name: str | None,
     scale: Grading | None,
-    rubric_file: Path | None,
+    rubric_file: options.RubricFile | None,
     engine: Engine,
     columns: Columns,
 ) -> None:

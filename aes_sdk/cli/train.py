@@ -121,7 +121,7 @@ def train(
     prompts: str | None,
     rubrics: str | None,
     scale: Grading | None,
-    rubric_file: Path | None,
+    rubric_file: options.RubricFile | None,
     recipe: str | None,
     precision: str | None,
     device: str,

@@ -126,6 +126,16 @@ class Rubric:
             described[index] = _by_score(texts, self.gradings[index], self.names[index])
         return replace(self, descriptions=tuple(described))
 
+    def out_of(self, maximum: float) -> "Rubric":
+        """With its weights scaled, so that its criteria's highest scores add up to `maximum`."""
+        if not (self.names and is_number(maximum) and maximum > 0 < self.total.scale.max):
+            raise InputError(
+                f"The total {self.total} cannot be out of {maximum!r:.60}. That takes criteria, "
+                "and a number above zero."
+            )
+        factor = maximum / self.total.scale.max
+        return Rubric.of(None, [replace(c, weight=c.weight * factor) for c in self.criteria])
+
     @property
     def scale_descriptions(self) -> Descriptions | None:
         """A single scale's descriptions, by each level's number or name."""

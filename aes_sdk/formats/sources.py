@@ -135,13 +135,13 @@ def open_lines(path: Path, warn: Warn) -> Iterator[Iterator[str]]:
         yield text_lines(stream, str(path), warn)
 
 
-def read_text(path: Path, warn: Warn) -> str:
-    """A document's text, or that of any other text file."""
+def read_text(path: Path, warn: Warn, most: int = MAX_CHARACTERS) -> str:
+    """A document's text, or that of any other text file. Some formats stop past `most`."""
     with _open(path) as stream:
         if refusal(path.name) or not path.is_file():
             return "".join(text_lines(stream, str(path), warn))
     with locating(str(path)):
-        return read_document(read_file(path), path.name, warn).document
+        return read_document(read_file(path), path.name, warn, most).document
 
 
 def _standard_input() -> io.BufferedReader:

@@ -101,14 +101,17 @@ def _has_name(line: list[str], name: str) -> bool:
     return any("".join(run[cut:] + run[:cut]) == name for run in runs for cut in range(len(run)))
 
 
-def read_document(content: bytes, name: str, warn: Warn) -> EssayFile:
-    """Raise InputError if the file has no text to score, or only a part of the essay."""
-    if (file := _read(content, name, warn)).error:
+def read_document(content: bytes, name: str, warn: Warn, most: int = MAX_CHARACTERS) -> EssayFile:
+    """Raise InputError if the file has no text to score, or only a part of the essay.
+
+    A text of over `most` characters may be cut off, but never to fewer than that.
+    """
+    if (file := _read(content, name, warn, most)).error:
         raise InputError(file.error)
     return file
 
 
-def _read(content: bytes, name: str, warn: Warn) -> EssayFile:
+def _read(content: bytes, name: str, warn: Warn, most: int = MAX_CHARACTERS) -> EssayFile:
     suffix, heading = format_suffix(name), None
     seen = _by_content(content)
     if seen is None:
@@ -120,7 +123,7 @@ def _read(content: bytes, name: str, warn: Warn) -> EssayFile:
         elif suffix in _MARKDOWN:
             seen = _markdown(_markup(content, name, warn))
         else:
-            return EssayFile(as_document(decode(content, name, warn, MAX_CHARACTERS)))
+            return EssayFile(as_document(decode(content, name, warn, most)))
     problem = stands_elsewhere(seen)  # In a picture, or behind a link.
     return EssayFile(seen, error=problem) if problem else EssayFile(seen, heading)
 

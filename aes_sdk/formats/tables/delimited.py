@@ -5,7 +5,7 @@ import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, islice
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.formats import limits
@@ -67,6 +67,19 @@ def read_delimited(lines: Iterator[str], name: str, tabs: bool, text: Role, warn
     (delimiter, header), first = splits[position], filled[position]
     rows = _rows(chain(start[first:], lines), first + 1, delimiter, len(header), name)
     return replace(table_of(name, rows), delimiter=delimiter)
+
+
+def plain_rows(lines: Iterator[str], name: str) -> Iterator[tuple[str, list[str]]]:
+    """Each row's place and cells, where no row is known to be a header."""
+    start = list(islice(lines, MOST_TITLE_ROWS)) or [""]
+    if named := _SEPARATOR_LINE.fullmatch(start[0]):
+        start[0] = "\n"
+    # A row with descriptions may have more commas than delimiters, so the first wide row decides.
+    splits = [_split_header(line, named[1] if named else _DELIMITERS) for line in start]
+    several = [split for split in splits if len(split[1]) > 1]
+    delimiter, cells = next((s for s in several if len(s[1]) > 2), (several or splits)[0])
+    rows = _rows(chain(start, lines), 1, delimiter, len(cells), name)
+    return ((place, row) for place, row, _ in rows)
 
 
 def _stray_quotes(row: list[str], delimiter: str) -> str | None:
