@@ -52,7 +52,8 @@ def test_every_table_has_the_comment_of_explain_in_its_place(tmp_path):
         rows_of(run("score", source, *options).stdout) for options in (SMALL[:2], SMALL)
     )
     assert plain.items() < row.items()
-    assert [name for name in row if name not in plain] == ["comment", "factors", "mistakes"]
+    added = "comment factors mistakes mistake_rules missing_points descriptions".split()
+    assert [name for name in row if name not in plain] == added
     assert (row["comment"], int(row["mistakes"])) == (feedback.comment, len(feedback.mistakes))
     shown = dict(factor.split() for factor in row["factors"].split("; "))
     assert {k: float(v) for k, v in shown.items()} == pytest.approx(feedback.factors, abs=0.006)

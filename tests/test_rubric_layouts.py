@@ -100,7 +100,10 @@ def test_one_criterion_in_many_layouts(text):
         ("Level;Points;Description|Good;5;x|Weak;2;y", "- Weak=2,Good=5 x1 y/x"),
         ("v1.0-s|a|What it is|;Good;Poor|b|;5|;Done", "a Poor,Good x1 | b 0:5 x1 Done"),
         (f"{RATINGS}|r;a;true;Good;x;10;Weak;y;4", "a 0:10 x1 Weak: y/Good: x"),
-        (f"{RATINGS}|r;a;;Yes;;2;Half;;1;No;;0|r;b;;A;;1;B;;0", "a No=0,Half=1,Yes=2 x1 | b B=0,A=1 x1"),
+        (
+            f"{RATINGS}|r;a;;Yes;;2;Half;;1;No;;0|r;b;;A;;1;B;;0",
+            "a No=0,Half=1,Yes=2 x1 | b B=0,A=1 x1",
+        ),
         (f"{RATINGS}|r;a;;Good;x;2;Weak;y;0;Missing;z;0", "a Weak=0,Good=2 x1 y z/x"),
         (f"{RATINGS}|r;a;;Rating;x;2;Rating;y;0", "a Rating (0)=0,Rating (2)=2 x1 y/x"),
     ],
@@ -118,9 +121,10 @@ def test_scales_and_weights_follow_the_grid(text, expected):
         ("id;text|1;An essay.", "no criterion column"),
         (f"{RATINGS}|r;a;;Good;x;many", "line 2: the points 'many' is not a number"),
         (f"Criteria;2;1|a;{'x' * 5001};y", "at most 5,000 characters"),
+        ("Criteria;Good;Weak;Counts|a;x;y;double", "'double' in the column 'Counts'"),
         ("", "holds no table"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_grid_that_is_unclear_is_refused(text, message):
     with pytest.raises(InputError, match=message):

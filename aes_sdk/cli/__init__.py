@@ -9,6 +9,7 @@ import click
 from click.exceptions import Exit
 
 from aes_sdk.cli.bench import bench
+from aes_sdk.cli.drafts import compare_drafts
 from aes_sdk.cli.evaluate import evaluate
 from aes_sdk.cli.info import info
 from aes_sdk.cli.prompt import prompt
@@ -108,8 +109,8 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        score, prompt, evaluate, desk, serve, key, train, export, compare, experiment, bench,
-        ray_job, info,
+        score, prompt, compare_drafts, evaluate, desk, serve, key, train, export, compare,
+        experiment, bench, ray_job, info,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )  # fmt: skip

@@ -167,6 +167,8 @@ def _write_table(file: TextIO, chunks: Iterable[Scored], layout: ExtraColumns) -
         notes = [printable(f"! {in_words(passage)}") for passage in passages]
         if outcome.feedback:
             notes += textwrap.wrap(printable(outcome.feedback.comment), _COMMENT_WIDTH)
+            points = outcome.feedback.points
+            notes += [printable(f"[{'x' if p.made else ' '}] {p.text}") for p in points]
         file.write(line + "".join(f"    {note}\n" for note in notes) + ("\n" if notes else ""))
 
 

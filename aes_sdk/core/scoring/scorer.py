@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from types import MappingProxyType
 
 from aes_sdk.core.errors import InputError, PromptWarning
-from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.feedback.types import Comparison, Feedback
 from aes_sdk.core.grading import GradingLike
 from aes_sdk.core.prompts import arguments
 from aes_sdk.core.prompts.definition import Definition, WordLimits
@@ -21,6 +21,7 @@ from aes_sdk.core.text.admission import not_text
 
 import_before_forks(
     "aes_sdk.core.feedback.assemble",
+    "aes_sdk.core.feedback.revision",
     "aes_sdk.core.text.markup.page",
     "asyncio",
     "encodings.utf_32_le",
@@ -127,6 +128,17 @@ class Scorer:
         if not isinstance(text, str):
             raise InputError(not_text(text))
         return self._engine.explain([text], prompt, scale)[0]
+
+    def compare(
+        self, earlier: str, later: str, prompt: str | None = None, scale: GradingLike | None = None
+    ) -> Comparison:
+        """Explain two drafts of an essay, and say what changed, with a comment for the student."""
+        from aes_sdk.core.feedback.revision import compare  # Scoring must not wait for it.
+
+        for text in (earlier, later):
+            if not isinstance(text, str):
+                raise InputError(not_text(text))
+        return compare(*self._engine.explain([earlier, later], prompt, scale))
 
     def add_prompt(
         self,

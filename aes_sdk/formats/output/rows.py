@@ -4,6 +4,7 @@ import csv
 import json
 import pickle
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -148,10 +149,15 @@ def _criteria_cells(result: Result, criteria: Criteria) -> tuple[dict[str, Cell]
 
 def _feedback_cells(feedback: Feedback) -> dict[str, Cell]:
     factors = sorted(feedback.factors.items(), key=lambda factor: -abs(factor[1]))
+    rules = Counter(mistake.rule for mistake in feedback.mistakes).most_common()
+    reached = ((name, each.description) for name, each in feedback.criteria.items())
     return {
         "comment": feedback.comment,
         "factors": "; ".join(f"{name} {points:+z.2f}" for name, points in factors),
         "mistakes": len(feedback.mistakes) if feedback.result.words else None,
+        "mistake_rules": "; ".join(f"{rule} {count}" for rule, count in rules),
+        "missing_points": " | ".join(point.text for point in feedback.points if not point.made),
+        "descriptions": " | ".join(f"{name}: {text}" for name, text in reached if text),
     }
 
 

@@ -26,6 +26,9 @@ _WIDTHS = {
     "error": 30,
     "comment": 90,
     "factors": 40,
+    "mistake_rules": 30,
+    "missing_points": 50,
+    "descriptions": 50,
     "file": 40,
     "model": 22,
     "revision": 26,
@@ -104,7 +107,7 @@ def _cell(sheet: Any, column: str, value: Cell) -> Any:
             cell.number_format = "0.00"
         return cell
     cell = set_text(WriteOnlyCell(sheet), value)
-    if column in ("comment", "factors"):
+    if column in ("comment", "factors", "mistake_rules", "missing_points", "descriptions"):
         cell.alignment = Alignment(wrap_text=True, vertical="top")
     return cell
 

@@ -135,11 +135,14 @@ def _line(
             name = name if is_grid else row.fields["name"]
             weight = number_in(row.fields["weight"], "weight")
         grading = _scale(row.fields, reading.shared)
+        texts = {i: cell for i, cell in cells.items() if not _AMOUNT.fullmatch(cell[1][:100])}
+        # A bare number is a level's points only in a grid that holds nothing else.
+        cells = texts if texts or grading or reading.shared else cells
         levels = dict(zip(cells, grid.levels_of(list(cells.values())), strict=True))
         if given := grading or reading.shared:
             described = {i: key for i, level in levels.items() if (key := _key(level, given))}
-            texts = {key: levels[index].description for index, key in described.items()}
-            return Line(row.where, name, grading, texts, weight), list(described)
+            by_key = {key: levels[index].description for index, key in described.items()}
+            return Line(row.where, name, grading, by_key, weight), list(described)
     line = line_of(row.where, name, list(levels.values()) if is_grid else [], reading)
     if weight is None and points and line.grading and line.grading.scale.max > 0:
         weight = points / line.grading.scale.max
@@ -148,8 +151,6 @@ def _line(
 
 def _key(level: Level, grading: Grading) -> str | None:
     """The level of a given scale that a cell describes, if any."""
-    if _AMOUNT.fullmatch(level.description[:100]):
-        return None
     if grading.level(level.name) is not None:
         return level.name
     if (points := level.points if level.least is None else level.least) is None:
