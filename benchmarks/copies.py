@@ -20,7 +20,8 @@ Prompt = tuple[dict[str, str], str | None]  # The essays by id, and the assignme
 Rewording = Callable[[str, str, Random], str]  # From an essay, and another to take words from.
 
 
-def _rows(path: str) -> Iterator[dict[str, str]]:
+def rows_of(path: str) -> Iterator[dict[str, str]]:
+    """A corpus's table."""
     opener = gzip.open if path.endswith(".gz") else open
     with opener(common.DATA / path, "rt", encoding="utf-8", newline="") as file:
         yield from csv.DictReader(file)
@@ -30,13 +31,13 @@ def _rows(path: str) -> Iterator[dict[str, str]]:
 def _prompts(corpus: str, test: bool) -> dict[str, Prompt]:
     splits = ("test",) if test else ("train", "validation")
     if corpus in _SHORT_ANSWERS:
-        rows = [row for row in _rows(f"answers/{corpus}.csv.gz") if row["split"] in splits]
+        rows = [row for row in rows_of(f"answers/{corpus}.csv.gz") if row["split"] in splits]
     elif corpus == "ellipse":
-        rows = list(_rows(f"ellipse/{'sample' if test else 'train'}.csv.gz"))
+        rows = list(rows_of(f"ellipse/{'sample' if test else 'train'}.csv.gz"))
     else:
-        rows = [row for split in splits for row in _rows(f"{corpus}/{split}.csv.gz")]
+        rows = [row for split in splits for row in rows_of(f"{corpus}/{split}.csv.gz")]
     tasks = "answers/prompts.csv" if corpus in _SHORT_ANSWERS else "persuade/assignments.csv"
-    assignments = {row["prompt"]: row["assignment"] for row in _rows(tasks)}
+    assignments = {row["prompt"]: row["assignment"] for row in rows_of(tasks)}
     prompts: dict[str, Prompt] = {}
     for at, row in enumerate(rows):
         name = row.get("prompt", corpus)
@@ -54,7 +55,9 @@ def _classes(essays: dict[str, str]) -> Iterator[dict[str, str]]:
     return (dict(shuffled[at : at + _CLASS]) for at in range(0, len(shuffled), _CLASS))
 
 
-def _every(step: int) -> Rewording:
+def every(step: int) -> Rewording:
+    """Changes one word in `step`."""
+
     def reword(text: str, other: str, random: Random) -> str:
         words, spare = text.split(), other.split()
         for at in range(random.randrange(step), len(words), step):
@@ -64,7 +67,8 @@ def _every(step: int) -> Rewording:
     return reword
 
 
-def _at_random(text: str, other: str, random: Random) -> str:
+def at_random(text: str, other: str, random: Random) -> str:
+    """Changes a fifth of the words."""
     spare = other.split()
     return " ".join(random.choice(spare) if random.random() < 0.2 else w for w in text.split())
 
@@ -81,10 +85,10 @@ _REWORDINGS: dict[str, Rewording] = {
     "Unchanged": lambda text, *_: text,
     "A paragraph added": _added,
     "Sentences reordered": _reordered,
-    "Every eighth word changed": _every(8),
-    "All three": lambda text, *rest: _added(_reordered(_every(8)(text, *rest), *rest), *rest),
-    "Every fifth word changed": _every(5),
-    "A fifth of the words changed at random": _at_random,
+    "Every eighth word changed": every(8),
+    "All three": lambda text, *rest: _added(_reordered(every(8)(text, *rest), *rest), *rest),
+    "Every fifth word changed": every(5),
+    "A fifth of the words changed at random": at_random,
 }
 
 
@@ -153,7 +157,7 @@ def speed() -> None:
     cases = {
         "Different essays": texts,
         "One essay": [texts[0]] * _TIMED,
-        "One essay, reworded by each": [_every(8)(texts[0], text, random) for text in texts],
+        "One essay, reworded by each": [every(8)(texts[0], text, random) for text in texts],
     }
     rows = []
     for name, essays in cases.items():

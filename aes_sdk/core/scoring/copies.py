@@ -14,8 +14,8 @@ import numpy as np
 
 from aes_sdk.core.errors import InputError, UnknownPromptError
 from aes_sdk.core.prompts.analysis import template_of
-from aes_sdk.core.prompts.arguments import teachers_text
-from aes_sdk.core.prompts.definition import Definition
+from aes_sdk.core.prompts.arguments import as_answer, as_sources, teachers_text
+from aes_sdk.core.prompts.definition import Answer, Definition
 from aes_sdk.core.prompts.fitted import FittedPrompt
 from aes_sdk.core.prompts.learning import Scores
 from aes_sdk.core.prompts.stores.prompt_file import read_stored
@@ -33,6 +33,7 @@ Id = TypeVar("Id", bound=Hashable)
 
 MOST_NAMED = 30  # The most copies that are listed for one essay.
 _MOST_HOLDERS = 1000  # The most students with one graded text who are searched for its author.
+_SHORT_ANSWER = 100  # Words. Two students may both give it, but a longer one has been passed on.
 _PROMPTS_REMEMBERED, _SEEN_SLOTS = 256, 2**20
 _ENDING = re.compile(r"\.(?:docx?|pdf|odt|rtf|html?|md|txt)$", re.IGNORECASE)
 _NUMBER = re.compile(r"(?:participant )?0*(\d+)(?:\.0)?")
@@ -82,7 +83,8 @@ class Originals(NamedTuple):
     @classmethod
     def of(cls, prompt: Definition, template: Template) -> "Originals":
         """Hash a prompt's graded essays. `template` is what scoring leaves out on this prompt."""
-        bare = cls(template, _given(prompt.template, prompt.assignment))
+        given = _given(prompt.template, prompt.assignment, *prompt.source, answer=prompt.answer)
+        bare = cls(template, given)
         hashes = (bare.hashed(entry.text) if entry.is_graded else None for entry in prompt.entries)
         return bare._replace(graded=_graded(prompt, hashes))
 
@@ -121,8 +123,10 @@ def originals_of(engine: Engine, prompt: str | None) -> Originals:
     return originals
 
 
-def _given(*texts: str | None) -> Hashes:
-    return given_shingles(*map(normalise, filter(None, texts)))
+def _given(*texts: str | None, answer: Answer | None = None) -> Hashes:
+    right = [answer] if isinstance(answer, str) else answer or ()
+    short = (text for text in right if len(text.split()) <= _SHORT_ANSWER)
+    return given_shingles(*map(normalise, filter(None, [*texts, *short])))
 
 
 def _graded(prompt: Definition, hashes: Iterable[Hashed | None]) -> tuple[GradedEssay, ...]:
@@ -143,18 +147,25 @@ class Copy(Generic[Id]):
 
 
 def find_copies(
-    essays: Mapping[Id, str], *, template: str | None = None, assignment: str | None = None
+    essays: Mapping[Id, str],
+    *,
+    template: str | None = None,
+    assignment: str | None = None,
+    source: str | Iterable[str] | None = None,
+    answer: str | Iterable[str] | None = None,
 ) -> list[Copy[Id]]:
     """The pairs of essays that are largely the same, also lightly reworded, in the order given.
 
-    Give one essay for each student, by id. Headings, the template, the assignment, quotations and
-    passages that many share do not count. An essay that dozens share is not in every pair of them.
+    Give one essay for each student, by id. Headings, quotations, passages that many share and the
+    texts that `add_prompt` takes do not count. An essay that dozens share is not in every pair.
     """
     if not isinstance(essays, Mapping):
         raise InputError(f"`essays` is a {type(essays).__name__}. Give a dict of texts by id.")
     template = teachers_text(template, "The template")
     assignment = teachers_text(assignment, "The assignment")
-    originals = Originals(template_of(template, assignment), _given(template, assignment))
+    sources = as_sources(source)
+    given = _given(template, assignment, *sources, answer=as_answer(answer))
+    originals = Originals(template_of(template, assignment, source=sources), given)
     ids, added, shares = list(essays), [], {}
     with comparing(lambda _: originals) as comparison:
         for position, (essay_id, text) in enumerate(essays.items()):

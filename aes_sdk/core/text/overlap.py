@@ -36,15 +36,15 @@ def shingles_of(text: str, given: Hashes) -> tuple[Hashes, Hashes]:
     unquoted, quotations = words(_QUOTATION.sub(" ", text)), _QUOTATION.findall(text)
     if len(unquoted) < _FEWEST_WORDS:
         unquoted, quotations = words(text), []
-    shingles = _shingles(hashes := hashes_of(unquoted))
+    shingles = hash_runs(hashes := hashes_of(unquoted))
     if len(given) and (is_given := _among(shingles, given)).any():
-        shingles = _shingles(hashes[~_covered(is_given)])
+        shingles = hash_runs(hashes[~_covered(is_given)])
     return shingles, given_shingles(*quotations) if quotations else NO_SHINGLES
 
 
 def given_shingles(*texts: str) -> Hashes:
     """The sorted shingles of words that no student wrote."""
-    return np.unique(_shingles(hashes_of(words(" ".join(texts)))))
+    return np.unique(hash_runs(hashes_of(words(" ".join(texts)))))
 
 
 def sketch_of(shingles: Hashes) -> Hashes:
@@ -53,10 +53,11 @@ def sketch_of(shingles: Hashes) -> Hashes:
     return np.concatenate([lowest[:1], lowest[1:][lowest[1:] != lowest[:-1]]])[:_SKETCH]
 
 
-def _shingles(hashes: Hashes) -> Hashes:
-    count = max(len(hashes) - _WORDS_IN_A_SHINGLE + 1, 0)
+def hash_runs(hashes: Hashes, length: int = _WORDS_IN_A_SHINGLE) -> Hashes:
+    """From words' hashes, one for every `length` words in a row."""
+    count = max(len(hashes) - length + 1, 0)
     shingles = np.zeros(count, np.uint32)
-    for start in range(_WORDS_IN_A_SHINGLE):
+    for start in range(length):
         shingles = (shingles + hashes[start : start + count]) * _MIXER
     return shingles
 

@@ -71,6 +71,13 @@ class _Page:
             self.text = blanked(self.text, spans)
             self.lines = form.lines_of(self.text)
 
+    def prose(self, document: Document, stops: list[int]) -> Prose:
+        """What is left, with a full stop put in at each of `stops`."""
+        edges = [0, *(stop for stop in stops if self.text[stop - 1] != " "), len(self.text)]
+        text = ".".join(self.text[start:end] for start, end in pairwise(edges))
+        marked = document.marked(_outermost(self.spans)) if self.spans else document
+        return Prose(marked, normalise_plain(text))
+
 
 def find_prose(document: Document, template: Template) -> Prose:
     """Mark all that is not the student's prose, and normalise the rest."""
@@ -85,9 +92,15 @@ def find_prose(document: Document, template: Template) -> Prose:
     page.leave_out(_signature(page.lines))
     markers, stops = _list_items(page.lines)
     page.leave_out(markers)
-    text = ".".join(page.text[start:end] for start, end in pairwise([0, *stops, len(page.text)]))
-    marked = document.marked(_outermost(page.spans)) if page.spans else document
-    return Prose(marked, normalise_plain(text))
+    prose = page.prose(document, stops)
+    # The source is sought in the normalised text, where no disguise hides a word.
+    if not (template.source and any(borrowed := template.source.find(prose.text))):
+        return prose
+    page.leave_out([Span(Ignored.SOURCE, *prose.in_document(*one)) for one in borrowed.copied])
+    rest = page.prose(document.marked(()), stops)  # A copy, since the caller's must not change.
+    rest.document.quotations = tuple(prose.in_document(*one) for one in borrowed.quoted)
+    rest.document.copies_source = borrowed.is_most
+    return rest
 
 
 def _outermost(spans: list[Span]) -> list[Span]:

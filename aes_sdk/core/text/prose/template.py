@@ -8,6 +8,7 @@ from typing import NamedTuple
 from aes_sdk.core.text.document import Ignored, Span, blanked
 from aes_sdk.core.text.prose import lines as form
 from aes_sdk.core.text.prose.lines import BLANK, Line, lines_of, without_marker
+from aes_sdk.core.text.prose.source import source_of
 from aes_sdk.core.text.words import FUNCTION_WORDS, sentences
 
 Words = tuple[str, ...]
@@ -101,7 +102,7 @@ class _Essay:
 
 
 class Template:
-    """All that the teacher wrote for one prompt. It never changes, so threads may share it."""
+    """All that the teacher gave for one prompt. It never changes, so threads may share it."""
 
     def __init__(
         self,
@@ -111,7 +112,7 @@ class Template:
         source: tuple[str, ...] = (),
     ) -> None:
         """The texts are plain, and `shared` are lines as `shared_lines` gives them."""
-        self.source = source
+        self.source = source_of(source)
         sheet = "\n".join([template, *shared])
         self._passages = list(
             dict.fromkeys([*_passages(sheet, False), *_passages(assignment, True)])
