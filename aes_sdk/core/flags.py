@@ -29,6 +29,7 @@ class Flag(StrEnum):
     PADDING = "padding"
     WORD_LIMIT = "word_limit"
     COPIED_SOURCE = "copied_source"
+    CONTRADICTION = "contradiction"
 
     def __repr__(self) -> str:
         return repr(self.value)
@@ -95,6 +96,7 @@ _REASONS = {
     ),
     Flag.HIDDEN_TEXT: "It holds text that a reader cannot see, which was not scored.",
     Flag.DUPLICATE: "Much of this essay is also in another student's.",
+    Flag.CONTRADICTION: "It has the words of the answer or the source, but may say the opposite.",
     Flag.PADDING: "Some of the text seems to say nothing, and may not have been scored.",
     Flag.WORD_LIMIT: "The essay has fewer or more words than the task allows.",
     Flag.COPIED_SOURCE: "Much of the essay is taken from the source text.",

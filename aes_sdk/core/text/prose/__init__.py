@@ -42,6 +42,7 @@ _MOST_ALONE, _MOST_AT_THE_END = 3, 5  # Lines: with no detail among them, and un
 _LONGEST_LABEL = 80  # Characters.
 _LONGEST_NAME, _LONGEST_PLAIN_TITLE, _LONGEST_TITLE = 4, 10, 20  # Words.
 
+_CITES = re.compile(r"(?im)^\W*(?:works? cited|references?|bibliography|sources?)\b|https?://")
 _BYLINE = re.compile(r"(?:written |an essay |prepared )?by\b:? ?(.*)", re.IGNORECASE)
 _NAME_AND_MORE = re.compile(r"(?:[A-Z][\w'.-]* ){2,4}[-|/\u00b7\u2022] ")
 _PAGE_HEAD = re.compile(r"([^\W\d]+(?:[ '-][^\W\d]+)*) +\d{1,2}")
@@ -81,15 +82,18 @@ class _Page:
 
 def find_prose(document: Document, template: Template) -> Prose:
     """Mark all that is not the student's prose, and normalise the rest."""
-    page = _Page(document)
+    page, short = _Page(document), template.short_answers
     page.leave_out(_decoration(page.text, page.lines))
     # Both see the same text: either may need a line of which the other takes a part.
     teachers = template.find(page.text, page.lines)
-    page.leave_out(_headings(page.lines) + teachers)
+    page.leave_out(_headings(page.lines, short) + teachers)
     if teachers:
-        page.leave_out(_headings(page.lines))  # The student's heading may follow the template.
-    page.leave_out(find_bibliography(page.lines))
-    page.leave_out(_signature(page.lines))
+        page.leave_out(_headings(page.lines, short))  # A heading may follow the template.
+    # A short answer's list of terms or numbers can look like sources, or like a name and a date.
+    if not short or _CITES.search(page.text):
+        page.leave_out(find_bibliography(page.lines))
+    if not short or _end_of_details(page.lines[-_MOST_AT_THE_END:]):
+        page.leave_out(_signature(page.lines))
     markers, stops = _list_items(page.lines)
     page.leave_out(markers)
     prose = page.prose(document, stops)
@@ -186,9 +190,11 @@ def _lacks_its_stop(item: str) -> bool:
     )
 
 
-def _headings(lines: list[Line]) -> list[Span]:
+def _headings(lines: list[Line], short_answer: bool) -> list[Span]:
     """The lines at the top that name the essay and its writer, and labels wherever they stand."""
     top = _heading_length(lines)
+    if short_answer:  # What looks like a title is the answer.
+        top = _end_of_details(lines[:top])
     names = {word for line in lines[:top] for word in written_words(line.text)}
     spans = [line.span(Ignored.HEADING) for line in lines[:top]]
     for index, line in enumerate(lines[top:], top):
@@ -197,6 +203,12 @@ def _headings(lines: list[Line]) -> list[Span]:
         elif "word" in (end := line.text[-_LONGEST_LABEL:].lower()) or "wc" in end or "wds" in end:
             spans += _word_count(line, lines[index + 1 : index + 2])
     return spans
+
+
+def _end_of_details(lines: list[Line]) -> int:
+    """The position after the last line such as "Name: Ana" or "Period 3", or 0. A sum is none."""
+    worded = (i for i, line in enumerate(lines) if line.text[0].isalpha() and "=" not in line.text)
+    return max((index + 1 for index in worded if _role(lines, index) is _Role.DETAIL), default=0)
 
 
 def _signature(lines: list[Line]) -> list[Span]:

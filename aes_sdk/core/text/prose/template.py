@@ -110,9 +110,10 @@ class Template:
         assignment: str = "",
         shared: Iterable[str] = (),
         source: tuple[str, ...] = (),
+        short_answers: bool = False,
     ) -> None:
         """The texts are plain, and `shared` are lines as `shared_lines` gives them."""
-        self.source = source_of(source)
+        self.source, self.short_answers = source_of(source), short_answers
         sheet = "\n".join([template, *shared])
         self._passages = list(
             dict.fromkeys([*_passages(sheet, False), *_passages(assignment, True)])
