@@ -61,7 +61,7 @@ def test_levels_points_and_descriptions_are_read(name, top):
     [
         "Criteria;Good (3);Weak (1)|Ideas;clear;vague",
         ";Weak - 1 point;Good - 3 pts|Ideas;vague;clear",
-        "Essay rubric|Name: ____;Date: ____|Skill;3 = Good;1 = Weak;Score;Comments|Ideas;clear;vague",
+        "Rubric|Name: ____;Date: ____|Skill;3 = Good;1 = Weak;Score;Comments|Ideas;clear;vague",
         "Category;Good;Weak|;3;1|Ideas;clear;vague",
         ";Good;Weak|Criteria;3;1|Ideas;clear;vague",
         "Criteria;Ratings;|;Good 3;Weak 1|Ideas;clear;vague",
