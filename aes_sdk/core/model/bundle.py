@@ -152,7 +152,8 @@ class Bundle:
         # Read now: the folder may be replaced while this bundle is in use.
         with np.load(folder / REFERENCES) as stored:
             self.arrays = dict(stored)
-        self.space = FeatureSpace(self.arrays["mean"], self.arrays["spread"])
+        arrays = self.arrays
+        self.space = FeatureSpace(arrays["mean"], arrays["spread"], arrays.get("fair_merit"))
 
     def with_cache(self, cache: Cache, on_essay: Callable[[], None] | None = None) -> "Bundle":
         """The same model, encoding each essay only once. See `Engine.with_cache`."""
