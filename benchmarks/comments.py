@@ -41,7 +41,8 @@ class Case(NamedTuple):
 
 
 @cache
-def _rows(name: str) -> list[Row]:
+def rows(name: str) -> list[Row]:
+    """One of the corpora's tables."""
     path = common.DATA / name
     with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as file:
         return list(csv.DictReader(file))
@@ -49,12 +50,12 @@ def _rows(name: str) -> list[Row]:
 
 def _essays(corpus: str, split: str) -> list[Row]:
     if corpus == "ellipse":  # It has no splits, so its prompts are halved.
-        rows = _rows("ellipse/sample.csv.gz")
-        names = sorted({row["prompt"] for row in rows})[split == "test" :: 2]
-        return [row for row in rows if row["prompt"] in names]
+        every = rows("ellipse/sample.csv.gz")
+        names = sorted({row["prompt"] for row in every})[split == "test" :: 2]
+        return [row for row in every if row["prompt"] in names]
     if corpus in ("persuade", "asap"):
-        return _rows(f"{corpus}/{split}.csv.gz")
-    return [row for row in _rows(f"answers/{corpus}.csv.gz") if row["split"] == split]
+        return rows(f"{corpus}/{split}.csv.gz")
+    return [row for row in rows(f"answers/{corpus}.csv.gz") if row["split"] == split]
 
 
 def _settings(corpus: str, name: str) -> dict[str, Any]:
@@ -62,10 +63,10 @@ def _settings(corpus: str, name: str) -> dict[str, Any]:
     if corpus == "ellipse":
         return {"scale": common.ELLIPSE_SCALE}
     folder = corpus if corpus in ("persuade", "asap") else "answers"
-    row = next(row for row in _rows(f"{folder}/prompts.csv") if row["prompt"] == name)
+    row = next(row for row in rows(f"{folder}/prompts.csv") if row["prompt"] == name)
     texts = {key: row[key] for key in ("assignment", "answer", "source") if row.get(key)}
     if corpus == "persuade":
-        texts |= next(row for row in _rows("persuade/assignments.csv") if row["prompt"] == name)
+        texts |= next(row for row in rows("persuade/assignments.csv") if row["prompt"] == name)
         del texts["prompt"]
     return {"scale": tuple(float(row[key]) for key in ("min", "max", "step")), **texts}
 
@@ -79,9 +80,9 @@ def cases(split: str, seed: int) -> Iterator[Case]:
         rng.shuffle(names)
         for number in range(count):
             name = names[number % len(names)]
-            rows = [row for row in essays if row["prompt"] == name]
-            graded = Random(0).sample(rows, min(_GRADED, len(rows) * 2 // 3))
-            others = sorted((r for r in rows if r not in graded), key=lambda r: float(r["score"]))
+            own = [row for row in essays if row["prompt"] == name]
+            graded = Random(0).sample(own, min(_GRADED, len(own) * 2 // 3))
+            others = sorted((r for r in own if r not in graded), key=lambda r: float(r["score"]))
             chosen = others[int((number % 3 + rng.random()) * len(others) / 3)]
             given = {"essays": [r["text"] for r in graded], "scores": [r["score"] for r in graded]}
             yield Case(corpus, chosen, _settings(corpus, name) | given)

@@ -28,18 +28,21 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
     """On the teacher's key points or model answer, in any kind of writing."""
     matches = sorted(answer.matches, key=lambda match: -match.share)
     made = [match for match in matches if match.is_made and match.share >= _SURELY_MADE]
-    own = (match.sentences[0] for match in made if not answer.is_copied(match.sentences[0]))
+    turned = [m.sentences[0] for m in matches if m.is_reversed and m.share >= _SURELY_MADE]
+    own = [m.sentences[0] for m in made if not answer.is_copied(m.sentences[0])]
+    own = [sentence for sentence in own if sentence not in turned]
     if quote := answer.quote(own):
         if not isinstance(answer.task.answer, str) and len(made) > 1:
             count = "every key point" if len(made) == len(matches) else "several key points"
             yield Remark("points", f"You make {count}, such as this one: {quote}", True, LOW)
         else:
             yield Remark("points", f"You have a key idea here: {quote}", True, LOW)
-    near = (m for m in matches if m.share >= _SURELY_ABSENT and not m.is_reversed and not made)
+    near = (
+        m for m in matches if m.share >= _SURELY_ABSENT and not (m.is_reversed or made or turned)
+    )
     if quote := answer.quote(m.sentences[0] for m in near if not answer.is_copied(m.sentences[0])):
         yield Remark("points", f"This is on the right track: {quote}", True, _FULL)
     opening = {*words(" ".join(answer.task.points))[:1], *answer.words[:1]}
-    turned = (m.sentences[0] for m in matches if m.is_reversed and m.share >= _SURELY_MADE)
     if quote := answer.quote(answer.sentences[:1] if opening == {"yes", "no"} else turned):
         text = f"Think again about whether this is so, and check it against your notes: {quote}"
         yield Remark("points", f"{text} {_hint(answer)}".strip(), highest=HIGH)

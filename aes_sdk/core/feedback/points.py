@@ -1,40 +1,42 @@
 """Whether an answer makes a key point: it has the point's words, and does not turn them round."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from difflib import get_close_matches
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from aes_sdk.core.feedback.cues import GENERAL
 from aes_sdk.core.feedback.sentences import Sentence
-from aes_sdk.core.feedback.terms import meaning, opposite, rarity, stem
+from aes_sdk.core.feedback.terms import is_lesser, meaning, opposite, rarity, stem
 from aes_sdk.core.feedback.types import KeyPoint, Span
 from aes_sdk.core.text.spelling import correction, dictionary, sound
 from aes_sdk.core.text.words import FUNCTION_WORDS, with_plain_punctuation
 
-MADE = 0.5  # The share of a point's weight that an answer must have.
-_IN_THE_QUESTION = 0.25  # A word that the question supplies shows little, and so weighs less.
+MADE = 0.45  # The share of a point's weight that an answer must have.
+_SLIGHT = 0.15  # The weight of a word that the question supplies, or that stands in brackets.
+_ENOUGH = 18  # The weight of about four words. A long point can be made with part of its words.
 _SECOND_SENTENCE = 0.1  # What a point loses by being spread over two sentences.
 _ALIKE = 0.75  # Of a misspelling and the word that it is taken for.
 _MOST_GUESSES = 300
 _TOKEN = re.compile(r"[^\W_]+(?:'[^\W_]+)*|[,;:.()]")
+_ASIDE = re.compile(r"\([^()]*\)|\[[^][]*]")
 _NEGATION = re.compile(
     r"not|no|never|cannot|without|neither|nor|nothing|none|instead|rather|lacks?|\w+n't"
     r"|(?:do|does|did|is|are|was|were|wo|ca|could|would|has|have)nt"
 )
 _NEW_CLAUSE = frozenset(
-    ", ; : . ( ) and but because so if when while since which although then whereas only".split()
+    ", ; : . ( ) and but because becuz cuz so if when while since which although then whereas only".split()
 )
 _MEANINGFUL = frozenset(("more", "before", "after", "same"))  # Though they are function words.
 # Words of a model answer that speak to the marker.
 _MARKING = re.compile(
     "accept|alternativ|answer|correct|credit|follow|fully|mention|respons|student"
 )
-_ORDERED = frozenset(("than", "into", "to"))  # What stands on each side of these matters.
+_ORDERED = frozenset(("into", "to"))  # What stands on each side of these matters.
 _ARTICLES = frozenset(("", "a", "an", "the"))
-_PASSIVE = frozenset(("by", "is", "are", "was", "were", "be", "been", "get", "gets", "got"))
+# After one of these, a word is no verb or is a passive one.
+_NO_ACTION = frozenset("a an the is are was were be been get gets got".split())
 
 
 class Term(NamedTuple):
@@ -85,56 +87,72 @@ def match_points(points: Sequence[str], answer: Sequence[Sentence], question: st
 def _match(
     point: str, terms: list[Term], said: dict[Sentence, list[Term]], asked: set[str]
 ) -> Match:
+    needed = {term.meaning for term in _terms(_ASIDE.sub("", point), {})} - asked
     weights = {
-        term.meaning: rarity(term.word) * (_IN_THE_QUESTION if term.meaning in asked else 1)
+        term.meaning: rarity(term.word) * (1 if term.meaning in needed else _SLIGHT)
         for term in terms
     }
     if not weights:  # Such as "No", which only the same words can make.
         bare = _TOKEN.findall(point.lower().rstrip("."))
         same = [sentence for sentence in said if sentence.words[: len(bare)] == bare]
         return Match(point, float(bool(same)), False, tuple(same[:1]))
+    total = min(total := sum(weights.values()), (total + _ENOUGH) / 2)
     anywhere = {term.meaning for some in said.values() for term in some}
     best = Match(point, lacking=_phrases(point, terms, asked | anywhere))
     for passage in (*zip(said), *pairwise(said)):
         present = {term.meaning for sentence in passage for term in said[sentence]}
+        if any("than" in sentence.words for sentence in passage):  # It may compare the other way.
+            present |= {opposite(name) or name for name in present}
         share = sum(weight for name, weight in weights.items() if name in present)
-        share = share / sum(weights.values()) - _SECOND_SENTENCE * (len(passage) - 1)
+        share = share / total - _SECOND_SENTENCE * (len(passage) - 1)
         if share > best.share or (share >= MADE and not best.is_made):
-            is_reversed = any(_reverses(terms, said[sentence], asked) for sentence in passage)
+            is_reversed = any(_reverses(terms, said[sentence]) for sentence in passage)
             found = Match(point, share, is_reversed, passage, best.lacking)
             best = max(best, found, key=lambda match: (match.is_made, match.share))
     return best
 
 
-def _reverses(point: list[Term], said: list[Term], asked: set[str]) -> bool:
+def _reverses(point: list[Term], said: list[Term]) -> bool:
     """Whether a sentence denies the point, has the opposite of a word, or swaps two roles."""
-    uses, claims = Counter(t.meaning for t in point), {(t.meaning, t.is_negated) for t in point}
-    shared = [term for term in said if term.meaning in uses]
-    agreed = {term.meaning for term in shared if (term.meaning, term.is_negated) in claims}
-    denied = {term.meaning for term in shared} - agreed
-    # "Not weak" agrees with "strong".
-    clauses, stated = {term.clause for term in shared}, Counter(term.meaning for term in shared)
+    if (first := _ranking(point)) and (second := _ranking(said)):
+        kept = (first[0] & second[0]) | (first[1] & second[1])
+        swapped = (first[0] & second[1]) | (first[1] & second[0])
+        if len(kept) != len(swapped):
+            return len(swapped) > len(kept)
+    meant, stated = {term.meaning for term in point}, {term.meaning for term in said}
+    clauses = {term.clause for term in said if term.meaning in meant}
+    claims = {(term.meaning, term.is_negated) for term in point}
     against = [
         term
         for term in said
-        if term.clause in clauses and term.meaning not in uses
-        if (other := opposite(term.meaning)) and stated[other] < uses[other]
+        if term.clause in clauses and term.meaning not in meant
+        if opposite(term.meaning) in meant - stated
     ]
-    if against:
+    if against:  # "Not weak" agrees with "strong".
         return any((opposite(term.meaning), term.is_negated) in claims for term in against)
-    # A denial reaches to the end of its clause, so it counts only where it takes in the first word.
-    firsts = {term.meaning for terms in (point, said) for term in _first_negated(terms)}
-    return bool(denied & firsts or len(denied) > len(agreed)) or _swaps(point, said)
+    return _denies(point, stated) != _denies(said, meant) or _swaps(point, said)
 
 
-def _first_negated(terms: list[Term]) -> Iterator[Term]:
-    for (is_negated, _), run in groupby(terms, lambda term: (term.is_negated, term.clause)):
-        if is_negated:
-            yield next(run)
+def _denies(terms: list[Term], meanings: set[str]) -> bool:
+    """Whether one of the meanings stands only after a negation."""
+    affirmed = {term.meaning for term in terms if not term.is_negated}
+    return any(term.meaning in meanings - affirmed for term in terms)
+
+
+def _ranking(terms: list[Term]) -> tuple[set[str], set[str]] | None:
+    """In a comparison with "than": the terms of the side that has more, and those of the other."""
+    at = next((i for i, term in enumerate(terms) if i and "than" in term.after.split()), None)
+    if at is None:
+        return None
+    left = [term for term in terms[:at] if term.clause == terms[at].clause]
+    right = {term.meaning for term in terms[at : at + 3] if term.clause == terms[at].clause}
+    turns = sum(is_lesser(term.meaning) for term in left[-2:]) + terms[at].is_negated
+    things = {term.meaning for term in left[:-1] if not opposite(term.meaning)}
+    return (right, things) if turns % 2 else (things, right)
 
 
 def _swaps(point: list[Term], said: list[Term]) -> bool:
-    """Whether two things have changed places, as around "than" or a verb with its object."""
+    """Whether two things have changed places, as around "into" or a verb with its object."""
     first, second = _roles(point), _roles(said)
     return any((b, link, a) in second and (a, link, b) not in second for a, link, b in first)
 
@@ -144,10 +162,11 @@ def _roles(terms: list[Term]) -> set[tuple[str, str, str]]:
     roles = set()
     for _, run in groupby(terms, lambda term: term.clause):
         clause = list(run)
+        has_agent = any("by" in term.after.split() for term in clause)
         for index, term in enumerate(clause[1:], 1):
             small, verb = set(term.after.split()), clause[index - 1]
             links = [(link, index) for link in small & _ORDERED]
-            if small <= _ARTICLES and not _PASSIVE & set(verb.after.split()):
+            if small <= _ARTICLES and not (has_agent or _NO_ACTION & set(verb.after.split())):
                 links.append((verb.meaning, index - 1))
             for link, at in links:
                 before, after = clause[max(at - 3, 0) : at], clause[index : index + 2]

@@ -22,7 +22,7 @@ died:die dying:die zero:0 two:2 three:3 four:4 five:5 six:6 seven:7 eight:8 nine
 """
 # Each line has words that mean much the same, and after a bar their opposites.
 _SYNONYMS = """
-increase rise raise grow gain more greater higher | decrease fall drop reduce less fewer lower
+increase rise raise grow gain more greater higher | decrease fall drop reduce less least fewer lower
 big large huge | small little tiny
 long | short
 fast quick rapid | slow
@@ -111,6 +111,11 @@ def opposite(of: str) -> str | None:
     return _OPPOSITES.get(of)
 
 
+def is_lesser(of: str) -> bool:
+    """Whether a meaning is the second of two opposites, as "less" and "softer" are."""
+    return of in _SECOND
+
+
 def rarity(word: str) -> float:
     """About 2 for the commonest words, and 6 for those that few people use."""
     return min(9 - math.log10(counts().get(word, 1)), 6)
@@ -122,4 +127,5 @@ _GROUPS = [
     for line in _SYNONYMS.strip().splitlines()
 ]
 _MEANINGS = {word: side[0] for sides in _GROUPS for side in sides for word in side}
+_SECOND = {sides[1][0] for sides in _GROUPS if len(sides) > 1}
 _OPPOSITES = {a[0]: b[0] for sides in _GROUPS for a in sides for b in sides if a is not b}
