@@ -112,7 +112,7 @@ class Task:
     def genre(self) -> Genre | None:
         """None where it is left to each essay."""
         usual, argues = self.usual_words, cues.ASKS_ARGUMENT.search(self.assignment)
-        if self.answer and (usual or len(self.answer_words)) < _SHORT_WITH_A_KEY:
+        if self.answer and (usual or len(self.answer_words)) < _SHORT_WITH_A_KEY and not argues:
             return Genre.SUMMARY if cues.ASKS_SUMMARY.search(self.assignment) else Genre.ANSWER
         if cues.ASKS_SUMMARY.search(self.assignment) and not argues:
             return Genre.SUMMARY

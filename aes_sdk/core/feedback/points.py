@@ -15,6 +15,7 @@ from aes_sdk.core.text.words import FUNCTION_WORDS, with_plain_punctuation
 
 MADE = 0.45  # The share of a point's weight that an answer must have.
 _SLIGHT = 0.15  # The weight of a word that the question supplies, or that stands in brackets.
+_SLIGHT_IN_AN_ESSAY = 0.5  # There a point has to be spelled out, and one word may match by chance.
 _ENOUGH = 18  # The weight of about four words. A long point can be made with part of its words.
 _SECOND_SENTENCE = 0.1  # What a point loses by being spread over two sentences.
 _ALIKE = 0.75  # Of a misspelling and the word that it is taken for.
@@ -26,7 +27,8 @@ _NEGATION = re.compile(
     r"|(?:do|does|did|is|are|was|were|wo|ca|could|would|has|have)nt"
 )
 _NEW_CLAUSE = frozenset(
-    ", ; : . ( ) and but because becuz cuz so if when while since which although then whereas only".split()
+    """, ; : . ( ) and but because becuz cuz so if when while since which although then whereas
+    only""".split()
 )
 _MEANINGFUL = frozenset(("more", "before", "after", "same"))  # Though they are function words.
 # Words of a model answer that speak to the marker.
@@ -87,9 +89,10 @@ def match_points(points: Sequence[str], answer: Sequence[Sentence], question: st
 def _match(
     point: str, terms: list[Term], said: dict[Sentence, list[Term]], asked: set[str]
 ) -> Match:
+    slight = _SLIGHT if len(said) <= 2 else _SLIGHT_IN_AN_ESSAY
     needed = {term.meaning for term in _terms(_ASIDE.sub("", point), {})} - asked
     weights = {
-        term.meaning: rarity(term.word) * (1 if term.meaning in needed else _SLIGHT)
+        term.meaning: rarity(term.word) * (1 if term.meaning in needed else slight)
         for term in terms
     }
     if not weights:  # Such as "No", which only the same words can make.
@@ -122,11 +125,14 @@ def _reverses(point: list[Term], said: list[Term]) -> bool:
     meant, stated = {term.meaning for term in point}, {term.meaning for term in said}
     clauses = {term.clause for term in said if term.meaning in meant}
     claims = {(term.meaning, term.is_negated) for term in point}
+    pairs = {(first.meaning, second.meaning) for first, second in pairwise(point)}
     against = [
         term
-        for term in said
-        if term.clause in clauses and term.meaning not in meant
-        if opposite(term.meaning) in meant - stated
+        for before, term in pairwise([*said[:1], *said])
+        if term.clause in clauses
+        and term.meaning not in meant
+        and (other := opposite(term.meaning))
+        if other in meant - stated or (before.meaning, other) in pairs
     ]
     if against:  # "Not weak" agrees with "strong".
         return any((opposite(term.meaning), term.is_negated) in claims for term in against)

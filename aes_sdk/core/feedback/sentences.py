@@ -123,14 +123,15 @@ def sentences_of(feedback: Feedback) -> list[Sentence]:
 def _split(text: str) -> Iterator[tuple[int, int, int]]:
     """Each sentence's start and end, and the number of its paragraph."""
     text = with_plain_punctuation(text)
-    for number, (first, last) in enumerate(pairwise([0, *_paragraph_breaks(text), len(text)])):
+    for number, (first, last) in enumerate(pairwise([0, *paragraph_breaks(text), len(text)])):
         paragraph = text[first:last]
         for start, end in pairwise([0, *_sentence_ends(paragraph), len(paragraph)]):
             if has_words(piece := paragraph[start:end]):
                 yield first + end - len(piece.lstrip()), first + start + len(piece.rstrip()), number
 
 
-def _paragraph_breaks(text: str) -> Iterator[int]:
+def paragraph_breaks(text: str) -> Iterator[int]:
+    """Where paragraphs begin. A line break in mid-sentence begins none."""
     line_start = 0
     for found in _LINE_BREAK.finditer(text):
         line, line_start = text[line_start : found.start()].strip(), found.end()

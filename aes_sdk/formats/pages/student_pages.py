@@ -7,13 +7,14 @@ import re
 import textwrap
 import unicodedata
 import zipfile
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import NamedTuple, TypeVar
 
-from aes_sdk.core.feedback.types import Feedback, Mistake, Span
+from aes_sdk.core.feedback.criteria import share_of
+from aes_sdk.core.feedback.sentences import quoted
+from aes_sdk.core.feedback.types import OVERALL, Feedback, KeyPoint, Mistake
+from aes_sdk.formats.output.rows import shown_score
 from aes_sdk.formats.pages import render
+from aes_sdk.formats.pages.marks import paragraphs_of
 
 _CONTEXT = 40  # Characters on each side of a mistake.
 _MOST_LISTED = 40
@@ -21,20 +22,6 @@ _OOXML = "http://schemas.openxmlformats.org"
 _ODF, _ODT = "urn:oasis:names:tc:opendocument:xmlns", "application/vnd.oasis.opendocument.text"
 # In points. The width suits both A4 and US Letter.
 _PAGE, _MARGIN, _FONT_SIZE, _LEADING, _PDF_COLUMNS = (595, 792), 60, 11, 16, 80
-
-AnySpan = TypeVar("AnySpan", Span, Mistake)
-
-
-class Piece(NamedTuple):
-    """A stretch of the essay in which no span begins or ends."""
-
-    text: str
-    left_out: str | None  # Why it is not scored.
-    part: str | None
-    opens_part: bool
-    mistake: Mistake | None
-    ends_mistake: bool
-    concern: str | None  # For the teacher's screens alone.
 
 
 def student_page(name: str, feedback: Feedback, *, with_score: bool) -> bytes:
@@ -44,35 +31,42 @@ def student_page(name: str, feedback: Feedback, *, with_score: bool) -> bytes:
 
 def student_pages(named: Iterable[tuple[str, Feedback]], *, with_score: bool) -> str:
     """A sheet for each name and feedback. Even `with_score`, only a ready score is shown."""
-    return render("student_pages.html", named=named, with_score=with_score, pieces_of=pieces_of)
+    helpers = {"marked_up": marked_up, "what_changed": _what_changed, "shown_points": _points}
+    return render("student_pages.html", named=named, with_score=with_score, **helpers)
 
 
-def pieces_of(feedback: Feedback) -> Iterator[Piece]:
-    """The whole text, cut wherever a span begins or ends."""
-    # Labels such as "claim" would mislead if the essay takes no position or needs review.
-    argues = feedback.strengths and any(part.kind == "position" for part in feedback.parts)
-    parts = feedback.parts if argues else ()
-    ignored = [span for span in feedback.ignored if span.start < span.end]
-    concerns = [span for span in feedback.concerns if span.start < span.end]
-    spans: list[Span | Mistake] = [*parts, *ignored, *concerns, *feedback.mistakes]
-    edges = {0, len(feedback.text), *(edge for span in spans for edge in (span.start, span.end))}
-    for start, end in pairwise(sorted(edges)):
-        part, mistake = _covering(parts, start), _covering(feedback.mistakes, start)
-        left_out, concern = _covering(ignored, start), _covering(concerns, start)
-        yield Piece(
-            feedback.text[start:end],
-            left_out.kind if left_out else None,
-            part.kind if part else None,
-            part is not None and part.start == start,
-            mistake,
-            mistake is not None and mistake.end == end,
-            concern.kind if concern else None,
-        )
+def marked_up(feedback: Feedback) -> str:
+    """The essay as HTML, with its marks, their explanations and the teacher's notes beside it.
+
+    All text is escaped. Its styles are in student_pages.css. With a concern, it is empty.
+    """
+    if feedback.result.concerns:
+        return ""
+    return render("essay.html", paragraphs=paragraphs_of(feedback))
 
 
-def _covering(spans: Sequence[AnySpan], position: int) -> AnySpan | None:
-    index = bisect_right(spans, position, key=lambda span: span.start) - 1
-    return spans[index] if index >= 0 and position < spans[index].end else None
+def _what_changed(feedback: Feedback, with_score: bool) -> list[str]:
+    from aes_sdk.core.feedback.revision import changes  # Scoring must not wait for it.
+
+    if not (earlier := feedback.earlier):
+        return []
+    comparison, noticed = changes(earlier, feedback)
+    if not (noticed and with_score and earlier.result.ready):
+        return noticed
+    old, new = ({OVERALL: each.result, **each.result.criteria} for each in (earlier, feedback))
+    for name, change in comparison.moved.items():
+        if name == OVERALL or (name in feedback.criteria and feedback.criteria[name].distinct):
+            what = "Your mark" if name == OVERALL else f"Your mark for “{name}”"
+            marks = f"from {shown_score(old[name])} to {shown_score(new[name])}"
+            noticed.append(f"{what} has gone {'up' if change > 0 else 'down'} {marks}.")
+    return noticed
+
+
+def _points(feedback: Feedback) -> Sequence[KeyPoint]:
+    """None while the work is in review. With full marks, no point is left to check."""
+    if feedback.result.needs_review:
+        return ()
+    return [point for point in feedback.points if point.made or share_of(feedback.result) < 1]
 
 
 def letter(feedback: Feedback, suffix: str) -> bytes:
@@ -87,18 +81,25 @@ def _paragraphs(feedback: Feedback) -> Iterator[str]:
     if feedback.result.concerns:  # Only the teacher's comment, if there is one.
         yield from feedback.comment.splitlines()
         return
+    if noticed := _what_changed(feedback, with_score=False):
+        yield from ("Since your last draft:", *noticed)
     if feedback.strengths:
         yield from ("What works:", *feedback.strengths, "Next steps:", *feedback.next_steps)
         if feedback.weaker_criterion:
             yield f"On the rubric, “{feedback.weaker_criterion}” is where you have most to gain."
     else:
         yield from feedback.comment.splitlines()
+    if points := _points(feedback):
+        yield "Key points:"
+        yield from (f"{'You made this' if p.made else 'Not clear yet'}: {p.text}" for p in points)
+    for start, end, note in feedback.notes:
+        yield f"Your teacher, on {quoted(feedback.text[start:end])}: {note}"
     if mistakes := feedback.mistakes[:_MOST_LISTED]:
         yield "Places to check:" if mistakes == feedback.mistakes else "The first places to check:"
         for number, mistake in enumerate(mistakes, 1):
             change = f" Try “{mistake.suggestion}”." if mistake.suggestion else ""
             place = _in_context(feedback.text, mistake)
-            yield f"{number}. {mistake.kind.title()}: “{place}”{change}"
+            yield f"{number}. {mistake.kind.title()}: “{place}”{change} {mistake.explanation}"
     # A teacher's comment comes without next steps.
     did = "wrote this feedback" if feedback.next_steps else "checked your text"
     yield f"A computer program {did}. It can be wrong: ask your teacher if in doubt."

@@ -17,7 +17,7 @@ from aes_sdk.classroom.review import (
 from aes_sdk.core.flags import Passage
 from aes_sdk.formats.output.findings import is_hidden
 from aes_sdk.formats.pages.charts import distribution
-from aes_sdk.formats.pages.student_pages import Piece, pieces_of
+from aes_sdk.formats.pages.marks import Piece, pieces_of
 from aes_sdk.serve.errors import DESK
 from aes_sdk.sql.classes import Header
 
