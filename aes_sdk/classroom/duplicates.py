@@ -14,12 +14,11 @@ from aes_sdk.core.scoring.copies import (
     CopyVerdict,
     Hashed,
     Originals,
-    Writer,
     comparing,
     originals_of,
-    without_ending,
 )
 from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.core.scoring.writers import Writer, without_ending
 from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.output.rows import Outcome, Scored, held_back
 from aes_sdk.formats.tables.columns import Role

@@ -1,9 +1,8 @@
 """Finds copied essays, and decides who keeps the teacher's grade. See docs/teachers/copies.md."""
 
 import json
-import re
-from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,6 +19,7 @@ from aes_sdk.core.prompts.fitted import FittedPrompt
 from aes_sdk.core.prompts.learning import Scores
 from aes_sdk.core.prompts.stores.prompt_file import read_stored
 from aes_sdk.core.scoring.engine import Engine
+from aes_sdk.core.scoring.writers import Writer, authors_named, foreign_ids
 from aes_sdk.core.text.admission import admit, normalise
 from aes_sdk.core.text.overlap import NO_SHINGLES, TextIndex, given_shingles, shingles_of, sketch_of
 from aes_sdk.core.text.prepared import Prose
@@ -35,26 +35,6 @@ MOST_NAMED = 30  # The most copies that are listed for one essay.
 _MOST_HOLDERS = 1000  # The most students with one graded text who are searched for its author.
 _SHORT_ANSWER = 100  # Words. Two students may both give it, but a longer one has been passed on.
 _PROMPTS_REMEMBERED, _SEEN_SLOTS = 256, 2**20
-_ENDING = re.compile(r"\.(?:docx?|pdf|odt|rtf|html?|md|txt)$", re.IGNORECASE)
-_NUMBER = re.compile(r"(?:participant )?0*(\d+)(?:\.0)?")
-_KINDS = {
-    "row": re.compile(r"\d{1,3}$"),
-    "number": re.compile(r"\d+$"),
-    "file": re.compile(f".*{_ENDING.pattern}", re.IGNORECASE),
-    "address": re.compile(r"\S+@"),
-    "name": re.compile(r"\D+[ ,]\D+$"),
-}
-_FEWEST_RENAMED = 3
-_FEWEST_IN_A_SECTION, _SHARE_OF_A_SECTION = 5, 0.2  # Where several sections were graded together.
-
-
-class Writer(NamedTuple):
-    """Who handed an essay in."""
-
-    id: str  # As shown to the teacher.
-    author: str  # The same for all files of one student, and for all members of a group.
-    aliases: tuple[str, ...] = ()  # Other names that a graded essay may be stored under.
-    has_id: bool = True  # If not, `id` is only the essay's position.
 
 
 class Hashed(NamedTuple):
@@ -285,7 +265,7 @@ class Comparison:
     ) -> None:
         stored = [essay.id for essay in self.originals_of(prompt).graded if essay.id is not None]
         same = {essay.id: self._students([n], essay.id) for n, essay in numbered if essay.id}
-        foreign = _foreign_ids(stored, same, essays)
+        foreign = foreign_ids(stored, same, essays)
         for number, essay in numbered:
             if essay.id is None or essay.id in foreign:
                 self._claims[number].append(_Claim(essay, set(), False))
@@ -293,7 +273,7 @@ class Comparison:
             # Its author may have handed in a new version.
             alike = self._database.execute("SELECT other FROM alike WHERE text = ?", (number,))
             students = self._students([number, *(other for (other,) in alike)], essay.id)
-            authors = _authors_named(essay.id, students)
+            authors = authors_named(essay.id, students)
             self._claims[number].append(_Claim(essay, authors, True))
             absent = [Writer(essay.id, f"graded {essay.id}")]
             for student in [s for s in students if s.author in authors] or absent:
@@ -311,65 +291,3 @@ class Comparison:
         # As JSON, because a file's name need not be valid Unicode.
         row = number, in_run, *map(json.dumps, (student.author, student.id, student))
         self._database.execute("INSERT OR IGNORE INTO holders VALUES (?, ?, ?, ?, ?)", row)
-
-
-def without_ending(name: str) -> str:
-    """Drop a file ending: one essay may be saved in two formats, or be named without either."""
-    return _ENDING.sub("", name)
-
-
-def _authors_named(stored: str, students: Sequence[Writer]) -> set[str]:
-    """The authors who have exactly this id, or else the only one who has it in another form."""
-    if same := {student.author for student in students if student.has_id and student.id == stored}:
-        return same
-    wanted = _forms(stored)
-    alike = {
-        student.author
-        for student in students
-        for name in ((student.id, *student.aliases) if student.has_id else student.aliases)
-        if wanted & _forms(name)
-    }
-    return alike if len(alike) == 1 else set()
-
-
-def _foreign_ids(
-    stored: Sequence[str], holders: Mapping[str, Sequence[Writer]], essays: int
-) -> set[str]:
-    """The stored ids that are from another system than this run's, and so name nobody in it.
-
-    `holders` maps each stored id to the students who handed in that text; the run has `essays`.
-    One graded essay under a new id is a copy. If most are, the class simply has other ids.
-    """
-    totals = Counter(map(_kind, stored))
-    kept, renamed, in_another_kind = Counter[str](), Counter[str](), Counter[str]()
-    for stored_id, students in holders.items():
-        kind = _kind(stored_id)
-        if _authors_named(stored_id, students):
-            kept[kind] += 1
-        elif students:
-            renamed[kind] += 1
-            in_another_kind[kind] += all(_kind(student.id) != kind for student in students)
-    enough = max(_FEWEST_IN_A_SECTION, _SHARE_OF_A_SECTION * essays)
-    foreign = {
-        kind
-        for kind, count in renamed.items()
-        if count >= max(_FEWEST_RENAMED, kept[kind] + 1)
-        and (2 * count > totals[kind] or in_another_kind[kind] >= enough)
-    }
-    return {stored_id for stored_id in stored if _kind(stored_id) in foreign}
-
-
-def _kind(stored: str) -> str:
-    return next((kind for kind, form in _KINDS.items() if form.match(stored)), "other")
-
-
-def _forms(name: str) -> set[str]:
-    """An id's equivalent forms: without leading zeros, or as "Lovelace, Ada" or "lovelaceada"."""
-    name = without_ending(name.strip().removeprefix("'")).casefold()
-    if number := _NUMBER.fullmatch(name):
-        return {number[1]}
-    parts = re.split(r"[\s,_]+", name)
-    letters = [re.sub("['-]", "", part) for part in parts]
-    if not all(map(str.isalpha, letters)):
-        return {" ".join(parts)}
-    return {"".join(letters[index:] + letters[:index]) for index in range(len(letters))}
