@@ -1,8 +1,10 @@
-"""Which aspect of writing a criterion is about, from the teacher's words for it."""
+"""Which aspect of writing a criterion is about, from its name.
+
+Descriptions are not read, so that rewording a level never regrades a class.
+"""
 
 import re
 from enum import StrEnum
-from functools import lru_cache
 
 from aes_sdk.core.rubric import Rubric
 
@@ -59,38 +61,18 @@ _PATTERNS = (
     ),
 )
 _ANY = re.compile("|".join(rf"\b(?P<_{i}>{words})\b" for i, (_, words) in enumerate(_PATTERNS)))
-# Names that rubrics use for conventions as often as for anything else.
-_VAGUE = re.compile(r"(use of )?language( use| skills)?")
-_CLEAR_SHARE = 0.6  # Of the telling words in a criterion's descriptions.
 
 
 def aspects_of(rubric: Rubric) -> list[Aspect]:
     """One for each score that the rubric gives. A single scale is about everything."""
-    described = (" . ".join(levels.values()) for levels in rubric.descriptions)
-    return list(map(_aspect_of, rubric.names, described)) or [Aspect.OTHER]
+    return list(map(_aspect_of, rubric.names)) or [Aspect.OTHER]
 
 
-@lru_cache(maxsize=256)  # Cross-validation asks once for each fold.
-def _aspect_of(name: str, descriptions: str) -> Aspect:
-    """The descriptions decide only where the name does not, as with "Criterion B"."""
-    found = set(_mentioned(name))
-    if not found or _VAGUE.fullmatch(_plain(name)):
-        mentioned = _mentioned(descriptions)
-        least = _CLEAR_SHARE * len(mentioned)
-        clear = {aspect for aspect in mentioned if mentioned.count(aspect) >= least}
-        found = clear or set(mentioned) - {Aspect.CONVENTIONS} or found
-        if Aspect.CONVENTIONS in mentioned and not clear:
-            return Aspect.OTHER
+def _aspect_of(name: str) -> Aspect:
+    # Also from a column's name, such as WordChoice or word_choice_2.
+    words = " ".join(re.findall("[a-z]+", re.sub("(?<=[a-z]{2})(?=[A-Z])", " ", name).lower()))
+    found = {_PATTERNS[int(str(match.lastgroup)[1:])][0] for match in _ANY.finditer(words)}
     if Aspect.CONVENTIONS in found:
         return Aspect.OTHER if found & {Aspect.IDEAS, Aspect.ORGANISATION} else Aspect.CONVENTIONS
     in_order = Aspect.ORGANISATION, Aspect.IDEAS, Aspect.LANGUAGE
     return next((aspect for aspect in in_order if aspect in found), Aspect.OTHER)
-
-
-def _mentioned(text: str) -> list[Aspect]:
-    return [_PATTERNS[int(str(word.lastgroup)[1:])][0] for word in _ANY.finditer(_plain(text))]
-
-
-def _plain(text: str) -> str:
-    """Lower-case words, also from a column's name such as WordChoice or word_choice_2."""
-    return " ".join(re.findall("[a-z]+", re.sub("(?<=[a-z]{2})(?=[A-Z])", " ", text).lower()))

@@ -11,7 +11,7 @@ from aes_sdk.core.model.features import FEWEST_FOR_PARAGRAPHS, LOG_WORDS, Readin
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
 
-_USUAL_COST = 0.25  # Of the scale's range.
+_USUAL_COST = 0.2  # Of the scale's range.
 _PRIOR_ESSAYS = 9.0  # That cost counts as so many unbroken essays beside the graded ones.
 # If many of a prompt's essays are one block, their files have lost the breaks, or the task needs
 # none. The cost fades between these shares.
