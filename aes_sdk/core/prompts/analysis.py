@@ -3,6 +3,8 @@
 import hashlib
 import json
 from collections.abc import Iterable, Mapping
+from functools import partial
+from statistics import median
 from typing import NamedTuple
 
 from aes_sdk.core.model.bundle import Bundle
@@ -21,6 +23,8 @@ from aes_sdk.core.text.words import Hashes, is_english
 
 NO_PROSE = "It holds none of the student's own prose."
 _FEWEST_BESIDE_SHARED = 3
+_SHORT_ANSWER = 80  # Words, at the median.
+_SHARED_ANSWER = 8  # Words. A shorter line that most short answers have may be the right answer.
 
 
 def digest_of(value: object) -> str:
@@ -33,9 +37,11 @@ def template_of(
     assignment: str | None,
     shared: Iterable[str] = (),
     source: tuple[str, ...] = (),
+    short_answers: bool = False,
 ) -> Template:
     """Build the Template that removes the teacher's words from every essay on a prompt."""
-    return Template(as_document(template or ""), as_document(assignment or ""), shared, source)
+    texts = as_document(template or ""), as_document(assignment or "")
+    return Template(*texts, shared, source, short_answers)
 
 
 class EssaySummary(NamedTuple):
@@ -60,9 +66,15 @@ class AnalysedEssays(NamedTuple):
     essays: dict[str, EssaySummary]
     refusals: dict[str, str]  # Why each of the remaining essays is unusable.
     embeddings: dict[str, Embeddings]  # By `text_key`.
+    are_short: bool = False  # Whether they are short answers, to which some rules do not apply.
 
 
 NO_ANALYSIS = AnalysedEssays("", (), {}, {}, {})
+
+
+def reads_content(prompt: Definition, bundle: Bundle) -> bool:
+    """An old bundle keeps its scores on every prompt that could be made before it had content."""
+    return bool(prompt.answer) or not bundle.manifest.legacy_scoring
 
 
 def analyse(
@@ -70,12 +82,16 @@ def analyse(
 ) -> AnalysedEssays:
     """Summarise and embed the essays that `earlier` lacks, cleaning them as scoring does."""
     has_texts = all(entry.text for entry in prompt.entries)  # Pickled prompts have none.
-    analysis, new = _summarise(prompt, () if has_texts else earlier.shared_lines, earlier)
+    short = earlier.are_short
+    if has_texts:
+        short = reads_content(prompt, bundle) and usual_words(prompt) <= _SHORT_ANSWER
+    summarise = partial(_summarise, prompt, earlier, short)
+    analysis, new = summarise(() if has_texts else earlier.shared_lines)
     if not analysis.essays:  # An old prompt file may hold no prose at all, and it has to open.
-        analysis, new = _summarise(prompt, analysis.shared_lines, earlier, whole=True)
-    elif has_texts and (shared := _shared_lines(prompt, analysis.essays)):
+        analysis, new = summarise(analysis.shared_lines, whole=True)
+    elif has_texts and (shared := _shared_lines(prompt, analysis.essays, short)):
         # Lines that most essays share are the teacher's, unless the essays are little else.
-        rest, new_rest = _summarise(prompt, shared, earlier)
+        rest, new_rest = summarise(shared)
         if len({essay.fingerprint for essay in rest.essays.values()}) >= _FEWEST_BESIDE_SHARED:
             analysis, new = rest, new_rest
 
@@ -89,14 +105,29 @@ def analyse(
     return analysis._replace(embeddings={e.text_key: known[e.text_key] for e in essays.values()})
 
 
+def usual_words(prompt: Definition) -> float:
+    """The median length of its essays, or without any that of its answer or key points."""
+    texts = [entry.text for entry in prompt.entries] or points_of(prompt)
+    return median([len(text.split()) for text in texts] or [0])
+
+
+def points_of(prompt: Definition) -> tuple[str, ...]:
+    """Its key points, or its model answer as the only one."""
+    return (prompt.answer,) if isinstance(prompt.answer, str) else prompt.answer or ()
+
+
 def _summarise(
-    prompt: Definition, shared: tuple[str, ...], earlier: AnalysedEssays, whole: bool = False
+    prompt: Definition,
+    earlier: AnalysedEssays,
+    short: bool,
+    shared: tuple[str, ...],
+    whole: bool = False,
 ) -> tuple[AnalysedEssays, dict[str, Prepared]]:
     """An analysis without embeddings, and the essays that are new in it."""
-    key = digest_of([prompt.template, prompt.assignment, shared, prompt.source])
+    key = digest_of([prompt.template, prompt.assignment, shared, prompt.source, short])
     known = earlier if earlier.template_key == key else NO_ANALYSIS
-    template = template_of(prompt.template, prompt.assignment, shared, prompt.source)
-    analysis, new = AnalysedEssays(key, shared, {}, {}, {}), {}
+    template = template_of(prompt.template, prompt.assignment, shared, prompt.source, short)
+    analysis, new = AnalysedEssays(key, shared, {}, {}, {}, short), {}
     for digest, text in {entry.digest: entry.text for entry in prompt.entries}.items():
         if digest in known.essays:
             analysis.essays[digest] = known.essays[digest]
@@ -124,10 +155,17 @@ def _summarise(
     return analysis, new
 
 
-def _shared_lines(prompt: Definition, essays: Mapping[str, EssaySummary]) -> tuple[str, ...]:
+def _shared_lines(
+    prompt: Definition, essays: Mapping[str, EssaySummary], short: bool
+) -> tuple[str, ...]:
     if not may_share(list({essay.fingerprint: essay.lines for essay in essays.values()}.values())):
         return ()
-    template = template_of(prompt.template, prompt.assignment, source=prompt.source)
+    template = template_of(prompt.template, prompt.assignment, (), prompt.source, short)
     admitted = [admit(entry.text, template) for entry in prompt.entries]
     distinct = {prose.fingerprint: prose.document for prose in admitted if isinstance(prose, Prose)}
-    return shared_lines([blanked(document, document.spans) for document in distinct.values()])
+    lines = shared_lines([blanked(document, document.spans) for document in distinct.values()])
+    return tuple(
+        line
+        for line in lines
+        if not short or line.endswith((":", "?")) or len(line.split()) >= _SHARED_ANSWER
+    )

@@ -1,5 +1,6 @@
 """Warnings for the teacher: faults in a prompt's essays and scores, and what a change discards."""
 
+import math
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -19,6 +20,8 @@ FEWEST_TO_TRUST = 8  # With fewer graded essays, every score needs review whatev
 _NARROW_SHARE = 0.4
 _LOPSIDED_SHARE = 0.9
 _LEAST_QWK, _LEAST_FOR_EACH_ESSAY = 0.3, 0.02  # Few essays often miss 0.3 by chance.
+# Short answers have no general merit to fall back on, so agreement must be clear of chance.
+_STANDARD_ERRORS, _ENOUGH_QWK = 2.0, 0.45
 _FOREIGN_SHARE = 0.5
 _MOST_NAMED = 10
 _ALL_REVIEWED = "EVERY SCORE ON THIS PROMPT WILL NEED REVIEW."
@@ -82,6 +85,8 @@ def why_unreliable(
             f"upside down. {_ALL_REVIEWED} List the levels from the lowest to the highest."
         )
     qwk, least = agreement.qwk, min(_LEAST_QWK, _LEAST_FOR_EACH_ESSAY * agreement.essays)
+    if analysis.are_short:
+        least = min(max(_STANDARD_ERRORS / math.sqrt(agreement.essays), _LEAST_QWK), _ENOUGH_QWK)
     if qwk is not None and agreement.essays >= FEWEST_TO_TRUST and qwk < least:
         return Problem(
             "no_agreement",
@@ -107,7 +112,8 @@ def data_warnings(prompt: Definition, analysis: AnalysedEssays) -> Iterator[str]
                 f"{about}{count} score(s) lie between the steps of the scale {grading}. They are "
                 "used as they are. If you grade in smaller steps, give the scale that step."
             )
-    if copies := len(graded) - len({analysis.essays[entry.digest].copy_key for entry in graded}):
+    copies = len(graded) - len({analysis.essays[entry.digest].copy_key for entry in graded})
+    if copies and not analysis.are_short:  # Many students give the same short answer.
         yield (
             f"{copies} essay(s) are duplicates of another. Each text counts once, with the mean "
             "of its scores. Remove the duplicates, or check that the right column was read."

@@ -1,8 +1,10 @@
 """Everything that is known about one prompt when an essay is scored on it."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -19,7 +21,7 @@ from aes_sdk.core.estimators.fitting import (
 from aes_sdk.core.estimators.prior import prior_of
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import LOG_WORDS, MERIT, Embeddings
-from aes_sdk.core.prompts.analysis import digest_of, template_of
+from aes_sdk.core.prompts.analysis import digest_of, points_of, template_of
 from aes_sdk.core.prompts.definition import REVISION_DIGITS, Answer, WordLimits
 from aes_sdk.core.prompts.learning import LearnedPrompt, Scores, wanted_by
 from aes_sdk.core.prompts.references import References, background_of, terms_of
@@ -28,10 +30,11 @@ from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.admission import normalise
 from aes_sdk.core.text.content import content_of
+from aes_sdk.core.text.contradiction import Statements
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.prepared import Phrases
 from aes_sdk.core.text.prose.template import NO_TEMPLATE, Template
-from aes_sdk.core.text.words import trigrams, words
+from aes_sdk.core.text.words import Hashes, trigrams, words
 
 # In standard deviations of the scores. Export widens it until it holds 80% of held-out essays.
 _CLASSIFIER_MARGIN = 0.5
@@ -98,23 +101,31 @@ class FittedPrompt:
     task: str = ""  # The assignment.
     answer: Answer | None = None
     source: tuple[str, ...] = ()
+    statements: Statements | None = None  # Of the answer, or else of the source.
+    # For short answers: the sorted terms of the graded ones and of the teacher's texts.
+    vocabulary: Hashes | None = None
 
 
 def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
     """Fit a prompt that a user has added."""
     prompt, report, training = learned.prompt, learned.report, learned.training
     embeddings, graded, prior = training.readings.embeddings, training.is_graded, prior_of(bundle)
-    calibrated = bool(graded.sum() >= FEWEST_TO_FIT)
+    calibrated, short = bool(graded.sum() >= FEWEST_TO_FIT), learned.analysis.are_short
+    points = list(map(normalise, points_of(prompt)))
     if len(graded) < FEWEST_TO_FIT:  # Too few essays are left, so use the bundle's as the class.
         general = fit_bundled(bundle, None)
         training = TrainingSet.of(prompt.rubric, bundle.read(general.sample().embeddings), None)
         training = replace(training, typical=learned.training.typical)
-        if answer := prompt.answer:
-            length = len(words(normalise(answer if isinstance(answer, str) else answer[0])))
-            blank = np.tile(content_of(""), (len(training.scores), 1))
-            training = training.with_content(wanted_by(prompt), blank, bundle, max(length, 1))
+        lengths = general.lengths
+        if points or short:  # But the bundle's essays say nothing of how long an answer is.
+            known = [np.log1p([len(words(point)) for point in points]), embeddings[:, LOG_WORDS]]
+            lengths = Lengths.of(np.concatenate(known))
+            blank, usual = content_of(""), math.exp(lengths.median)
+            contents = np.tile(blank, (len(training.scores), 1))
+            training = training.with_content(wanted_by(prompt), contents, bundle, usual)
         estimator = fit_estimator(training, bundle, prior)
-        fitted = replace(general, rubric=prompt.rubric, assignment=_phrases(prompt.assignment))
+        assignment = _phrases(prompt.assignment)
+        fitted = replace(general, rubric=prompt.rubric, lengths=lengths, assignment=assignment)
     else:
         estimator = fit_estimator(training, bundle, prior)
         totals = _totals(training, estimator)
@@ -137,11 +148,15 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         calibrated=calibrated,
         grades=learned.teachers_grades(),
         template=template_of(
-            prompt.template, prompt.assignment, report.shared_lines, prompt.source
+            prompt.template, prompt.assignment, report.shared_lines, prompt.source, short
         ),
         task=as_document(prompt.assignment or ""),
         answer=prompt.answer,
         source=prompt.source,
+        statements=Statements(true)
+        if (true := points or [*map(normalise, prompt.source)])
+        else None,
+        vocabulary=_vocabulary(learned) if short else None,
         reliable=report.reliable,
         words=prompt.words,
         distinct=tuple(i for i, criterion in enumerate(report.by_criterion) if criterion.distinct),
@@ -217,6 +232,12 @@ def _totals(training: TrainingSet, estimator: Estimator) -> Floats:
         estimated = np.clip(estimator.estimate(training.readings.of_essay(row)).by_criterion, 0, 1)
         scores[row] = np.where(np.isnan(scores[row]), estimated, scores[row])
     return np.asarray(np.vecdot(scores, training.rubric.shares))
+
+
+def _vocabulary(learned: LearnedPrompt) -> Hashes:
+    prompt, graded = learned.prompt, ~np.isnan(learned.training.scores).all(axis=1)
+    given = map(terms_of, (prompt.assignment, *points_of(prompt), *prompt.source))
+    return np.unique(np.concatenate([*compress(learned.terms, graded), *given]))
 
 
 def _phrases(assignment: str | None) -> Phrases | None:

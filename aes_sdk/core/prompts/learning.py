@@ -22,6 +22,8 @@ from aes_sdk.core.prompts.analysis import (
     EssaySummary,
     analyse,
     digest_of,
+    points_of,
+    reads_content,
 )
 from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.references import background_of, terms_of
@@ -94,7 +96,7 @@ class Cache(NamedTuple):
             return None
         with np.load(io.BytesIO(body)) as arrays:
             revision, listed, figures, lengths = json.loads(arrays["facts"].tobytes())
-            template_key, shared, facts, refusals, keys = listed
+            template_key, shared, facts, refusals, keys, short = listed
             hashes = iter(np.split(arrays["hashes"], np.cumsum(lengths, dtype=int)))
             embeddings = dict(zip(keys, arrays["embeddings"], strict=True))
             contents = iter(arrays["contents"])
@@ -104,7 +106,7 @@ class Cache(NamedTuple):
         }
         figures["criteria"] = tuple(CriterionReport(**fields) for fields in figures["criteria"])
         figures["qwk_interval"] = figures["qwk_interval"] and tuple(figures["qwk_interval"])
-        analysis = AnalysedEssays(template_key, tuple(shared), essays, refusals, embeddings)
+        analysis = AnalysedEssays(template_key, tuple(shared), essays, refusals, embeddings, short)
         return cls(revision, analysis, Agreement(**figures))
 
 
@@ -165,7 +167,7 @@ class Learner:
             unbroken=np.array([e.unbroken for e, _ in rows])
         )
         training = TrainingSet(rubric, readings, scores, is_correction, typical)
-        if rows and (prompt.answer or not bundle.manifest.legacy_scoring):
+        if rows and reads_content(prompt, bundle):
             contents = np.array([essay.content for essay, _ in rows])
             training = training.with_content(wanted_by(prompt), contents, bundle)
         agreement = agreement or cross_validate(training, bundle)
@@ -176,8 +178,8 @@ class Learner:
 
 def wanted_by(prompt: Definition) -> Wanted:
     """The content of its assignment, and of its answer or each key point."""
-    points = (prompt.answer,) if isinstance(prompt.answer, str) else prompt.answer or ()
-    assignment, *each = (content_of(normalise(text or "")) for text in (prompt.assignment, *points))
+    texts = prompt.assignment or "", *points_of(prompt)
+    assignment, *each = (content_of(normalise(text)) for text in texts)
     return Wanted.of(assignment, each)
 
 
@@ -210,7 +212,7 @@ def _training_rows(
         )
         if (essay := analysis.essays[merged.digest]).is_writing or merged.is_graded:
             rows.append((essay, merged))
-    if all(entry.is_graded for _, entry in rows):
+    if analysis.are_short or all(entry.is_graded for _, entry in rows):
         return rows
     # Drop ungraded essays that are off topic, or the topic check would accept their topic.
     terms = [essay.terms for essay, _ in rows]

@@ -132,7 +132,7 @@ def report_on(
         rater_qwk=_rater_qwk(prompt),
         corrections=sum(entry.is_correction for entry in graded),
         by_criterion=agreement.criteria,
-        summary=_summary(agreement, prompt.rubric, unreliable is None),
+        summary=_summary(agreement, prompt, unreliable is None),
     )
 
 
@@ -146,8 +146,13 @@ def _rater_qwk(prompt: Definition) -> float | None:
     return None if np.isnan(qwk) else qwk
 
 
-def _summary(agreement: Agreement, rubric: Rubric, reliable: bool) -> str:
+def _summary(agreement: Agreement, prompt: Definition, reliable: bool) -> str:
     count, qwk = agreement.essays, agreement.qwk
+    if count < FEWEST_TO_FIT and prompt.answer:
+        return (
+            "With fewer than three grades to learn from, an answer is scored by how much of yours "
+            "it has. One that is right in other words scores low. Grade some before scores count."
+        )
     if count < FEWEST_TO_FIT:
         return (
             "With fewer than three grades to learn from, the class is graded on a curve: the order "
@@ -156,7 +161,7 @@ def _summary(agreement: Agreement, rubric: Rubric, reliable: bool) -> str:
     if qwk is None or agreement.qwk_interval is None:
         return "All your scores are equal, so nothing shows what earns more or less."
     figures = f"Tried on each of your {count} graded essays without having seen its grade, it "
-    figures += _in_figures(agreement, rubric)
+    figures += _in_figures(agreement, prompt.rubric)
     if not reliable or count < FEWEST_TO_TRUST:
         meaning = "That cannot be relied on yet, so every score needs review."
     elif qwk < _FAIR_QWK:

@@ -7,6 +7,8 @@ so the classroom adds them.
 import math
 from typing import NamedTuple
 
+import numpy as np
+
 from aes_sdk.core.estimators.estimate import Estimate
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.model.encoder import Encoded
@@ -22,12 +24,15 @@ from aes_sdk.core.text.words import trigrams, words
 
 _SHORT_WITHOUT_PROMPT = 20  # Words.
 _SHORT_SHARE, _SHORT_AT_MOST = 0.12, 50  # Of the references' median length, and in words.
-_COPIED_SHARE = 0.45
+_COPIED_SHARE, _COPIED_IN_AN_ANSWER = 0.45, 0.9  # A right answer often repeats the question.
 _LENGTH_SPREADS, _LEAST_LENGTH_SPREAD = 4.0, 0.25
 _NOVELTY = 1.6
 _WIDE_SHARE, _WIDE_STEPS = 0.9, 2
 _WELL_OUTSIDE = 0.1  # Of the scale, and at least half a step.
 _FEW_GRADED = 10
+_FAMILIAR_SHARE, _NEW_SHARE, _FEWEST_TO_BE_NEW = 0.5, 0.35, 4  # Of a short answer's terms.
+_FAR_CHANCE = 0.3  # That the teacher's score for a short answer is over half the scale away.
+_LONGEST_SUMMARY = 300  # Words. A longer essay may well argue against its source.
 _EVEN_IF_GRADED = (Flag.CONCERN, Flag.HIDDEN_TEXT)
 
 
@@ -49,24 +54,29 @@ def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -
     # Another language looks shuffled too, and shuffled words have no topic: name the real cause.
     if not (garble or is_graded) and disordered(encoded.essay, encoded.embedding, manifest):
         garble = Flag.GIBBERISH
+    # A list of technical terms or numbers has no small words, and no order.
+    is_familiar = _familiar_share(essay, prompt) >= _FAMILIAR_SHARE
+    garble = None if is_familiar else garble
     rules = {
         Flag.CONCERN: has_concern,
         Flag.TOO_SHORT: is_short,
         Flag.REPETITIVE: essay.repetitive,
         Flag.GIBBERISH: garble is Flag.GIBBERISH,
         Flag.NOT_ENGLISH: garble is Flag.NOT_ENGLISH,
-        Flag.OFF_TOPIC: not garble and _off_topic(essay, prompt),
+        Flag.OFF_TOPIC: not (garble or is_familiar) and _off_topic(essay, prompt),
         Flag.COPIED_PROMPT: _copied(essay.words, prompt)
         or (is_short and _mostly_pasted(essay.prose.document, prompt)),
         Flag.UNUSUAL_LENGTH: not is_short and _unusual_length(essay, prompt),
         Flag.TRUNCATED: _truncated(encoded.embedding, manifest),
         Flag.LOW_CONFIDENCE: not prompt.reliable
-        or (prompt.calibrated and _unsure(estimate, prompt)),
+        or (prompt.calibrated and _unsure(estimate, prompt))
+        or (prompt.calibrated and _unsure_of_answer(essay, estimate, prompt)),
         Flag.UNCALIBRATED: not is_calibrated,
         Flag.HIDDEN_TEXT: essay.prose.document.hides_text,
         Flag.PADDING: encoded.has_padding and not is_graded,
         Flag.WORD_LIMIT: _breaks_limits(essay, prompt),
         Flag.COPIED_SOURCE: essay.prose.document.copies_source,
+        Flag.CONTRADICTION: _contradicts(essay, prompt),
     }
     return [flag for flag, applies in rules.items() if applies]
 
@@ -89,6 +99,9 @@ def refusal_flags(refusal: Refusal, prompt: FittedPrompt, has_concern: bool) -> 
 
 
 def _fewest_words(prompt: FittedPrompt) -> float:
+    if prompt.vocabulary is not None:  # An answer may be as short as any graded one.
+        usual, shortest = math.exp(prompt.lengths.median), math.exp(prompt.lengths.shortest)
+        return min(int(_SHORT_SHARE * usual), round(shortest))
     if prompt.topic is None:
         return _SHORT_WITHOUT_PROMPT
     return min(_SHORT_SHARE * math.exp(prompt.lengths.median), _SHORT_AT_MOST)
@@ -101,7 +114,8 @@ def _off_topic(essay: Prepared, prompt: FittedPrompt) -> bool:
 def _copied(written: list[str], prompt: FittedPrompt) -> bool:
     if not prompt.assignment:
         return False
-    return echoed_words(trigrams(written), prompt.assignment) >= _COPIED_SHARE * len(written)
+    share = _COPIED_SHARE if prompt.vocabulary is None else _COPIED_IN_AN_ANSWER
+    return echoed_words(trigrams(written), prompt.assignment) >= share * len(written)
 
 
 def _mostly_pasted(document: Document, prompt: FittedPrompt) -> bool:
@@ -117,7 +131,8 @@ def _unusual_length(essay: Prepared, prompt: FittedPrompt) -> bool:
     if log_words > lengths.median + reach:
         return True
     # Without a prompt, a short answer may be just what was asked for.
-    return prompt.topic is not None and log_words < min(lengths.median - reach, lengths.shortest)
+    is_essay = prompt.topic is not None and prompt.vocabulary is None
+    return is_essay and log_words < min(lengths.median - reach, lengths.shortest)
 
 
 def _truncated(embedding: Embeddings, manifest: Manifest) -> bool:
@@ -129,6 +144,32 @@ def _unsure(estimate: Estimate, prompt: FittedPrompt) -> bool:
     wide = 2 * estimate.margin >= max(_WIDE_SHARE, min(_WIDE_STEPS / prompt.rubric.total.steps, 2))
     is_unlike = estimate.novelty >= _NOVELTY or _outside_range(estimate, prompt)
     return wide or is_unlike or prompt.graded < FEWEST_TO_TRUST
+
+
+def _familiar_share(essay: Prepared, prompt: FittedPrompt) -> float:
+    """How many of a short answer's terms the graded answers or the teacher's texts have."""
+    if prompt.vocabulary is None:
+        return 0.0
+    terms = essay.facts.terms
+    return float(np.isin(terms, prompt.vocabulary).mean()) if len(terms) else 1.0
+
+
+def _unsure_of_answer(essay: Prepared, estimate: Estimate, prompt: FittedPrompt) -> bool:
+    """A short answer may be right in words that are new to the fit, or stand on a knife's edge."""
+    if prompt.vocabulary is None:
+        return False
+    is_new = len(essay.facts.terms) >= _FEWEST_TO_BE_NEW
+    if is_new and _familiar_share(essay, prompt) < _NEW_SHARE:
+        return True
+    steps = prompt.rubric.total.steps
+    score, reach = round(min(max(estimate.score, 0), 1) * steps), steps // 2 + 0.5
+    return 1 - estimate.chance(score / steps, reach / steps, 1 / steps, 1) >= _FAR_CHANCE
+
+
+def _contradicts(essay: Prepared, prompt: FittedPrompt) -> bool:
+    if prompt.statements is None or len(essay.words) > _LONGEST_SUMMARY:
+        return False
+    return prompt.statements.contradicted_by(essay.text, once=bool(prompt.answer))
 
 
 def _outside_range(estimate: Estimate, prompt: FittedPrompt) -> bool:
