@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.points import match_points
-from aes_sdk.core.feedback.sentences import Sentence, closed, sentences_in, sentences_of
+from aes_sdk.core.feedback.sentences import Sentence, closed, quoted, sentences_in, sentences_of
 from aes_sdk.core.feedback.terms import meaning, stem
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.prompts.topic import Shares
@@ -17,6 +17,7 @@ from aes_sdk.core.text.prepared import Range, echoed_words
 from aes_sdk.core.text.words import WordFacts, trigrams, with_plain_punctuation, words
 
 _SHORT_ANSWER, _SHORT_WITH_A_KEY, _FEW_POINTS = 70, 150, 220  # Words.
+_OPENING = 4  # Sentences.
 _FEWEST_WORDS = 6  # Of a sentence that says something.
 _WORDS_TO_A_MISTAKE = 10  # A sentence with more mistakes is not held up as good.
 _BORROWED, _COPIED = 0.45, 0.9  # Of a sentence's words, in phrases of the task or the source.
@@ -168,6 +169,34 @@ class Analysis:
             if sentence not in ends and not any(map(sentence.has, unfit))
         ]
 
+    @cached_property
+    def position(self) -> Sentence | None:
+        """The sentence that takes a side or gives the main idea. Its words must bear that out."""
+
+        def is_likely(sentence: Sentence) -> bool:
+            is_early = sentence.index < _OPENING or (
+                self.body and sentence.index < self.body[0].index
+            )
+            if self.genre is not Genre.ARGUMENT:
+                is_answer = (
+                    sentence.index == 0 and len(self.words) < _FEW_POINTS and self.has_source
+                )
+                return bool(is_early) and (
+                    sentence.part == "position" or is_answer or sentence.has(cues.VIEW)
+                )
+            is_placed = is_early or sentence.part in ("position", "conclusion")
+            return bool(is_placed) and (sentence.has(cues.VIEW) or sentence.has(cues.VERDICT))
+
+        unfit = (cues.UNDECIDED, cues.OTHER_SIDE, cues.QUOTATION, cues.LEANS_BACK)
+        found = [
+            sentence
+            for sentence in map(_without_reasons, filter(is_likely, self.sentences))
+            if self.is_on_topic(sentence) and not any(map(sentence.has, unfit))
+            # Taking a side is worth noticing even in a sentence with mistakes.
+            if self.is_presentable(replace(sentence, mistakes=0)) and not self.is_copied(sentence)
+        ]
+        return max(found, key=lambda s: (s.part == "position", s.has(cues.VIEW)), default=None)
+
     def own_terms(self, sentence: Sentence) -> set[str]:
         """What it says beyond the assignment's words and those that fit any subject."""
         return sentence.stems - cues.GENERAL - self.task.stems
@@ -199,7 +228,7 @@ class Analysis:
         """Those that are the student's own and say something, though they may have mistakes."""
         return [
             sentence
-            for sentence in self.fullest(sentences)
+            for sentence in sentences
             if self.is_presentable(replace(sentence, mistakes=sentence.mistakes // 3))
             if len(self.own_terms(sentence)) >= 2 and not self.is_borrowed(sentence)
         ]
@@ -220,12 +249,17 @@ class Analysis:
     def quote(self, sentences: Iterable[Sentence], again: bool = False) -> str | None:
         """Quote the first that is whole and has not been quoted, or with `again` one that has."""
         whole = [sentence for sentence in sentences if sentence.is_whole]
-        whole.sort(key=lambda each: (not _is_clear(each), each in self._quoted))
+        whole.sort(key=lambda each: not _is_clear(each))
         for sentence in whole:
             if again or sentence not in self._quoted:
                 self._quoted.add(sentence)
                 return closed(sentence.quote)
         return None
+
+    def phrases(self, cue: re.Pattern[str], sentences: Iterable[Sentence]) -> list[str]:
+        """Quote the first few different phrases that the cue finds."""
+        found = (cue.search(sentence.plain) for sentence in sentences if sentence.counts)
+        return list(dict.fromkeys(quoted(match[0]) for match in found if match))[:3]
 
     def _echoed(self, sentence: Sentence) -> int:
         return echoed_words(trigrams(sentence.words), self.task.phrases)
@@ -250,6 +284,13 @@ class Analysis:
         argues = is_sure or (len(views) >= 3 and not (self.has_source or self.task.assignment))
         is_analysis = self.task.share_of("author") >= _OF_THE_CLASS or is_past
         return Genre.ARGUMENT if argues and not is_analysis else Genre.EXPLANATION
+
+
+def _without_reasons(sentence: Sentence) -> Sentence:
+    """A sentence that is too long to quote, up to where it begins to give its reasons."""
+    if sentence.is_whole:
+        return sentence
+    return replace(sentence, text=re.split(r",? (?:because|due to|since) ", sentence.text)[0])
 
 
 def _is_clear(sentence: Sentence) -> bool:

@@ -1,13 +1,15 @@
 """What can be said of key points, of a short answer and of a summary."""
 
+import math
+from collections import Counter
 from collections.abc import Iterator
+from difflib import get_close_matches
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis, Genre
 from aes_sdk.core.feedback.points import Match
 from aes_sdk.core.feedback.sentences import (
     MOST_QUOTED,
-    Sentence,
     closed,
     listed,
     quoted,
@@ -15,21 +17,23 @@ from aes_sdk.core.feedback.sentences import (
 )
 from aes_sdk.core.feedback.terms import meaning, rarity
 from aes_sdk.core.feedback.types import HIGH, LOW, Feedback, Remark
-from aes_sdk.core.text.words import words
+from aes_sdk.core.text.words import FUNCTION_WORDS, words
 
 _FULL = 1.0
 _SURELY_MADE, _SURELY_ABSENT = 0.6, 0.3  # Shares of a point's weight.
 _FRAGMENT = 5  # Words.
 _UNUSED = 0.1  # What a word counts for that no graded answer has, beside the share that have it.
-_WIDELY_USED = 0.2  # Of the graded essays.
+_TELLING = 3.8  # The rarity of a word that points to one place in a text.
+_NAME = 2  # How much better a hint the name of a thing is.
+_WIDELY_USED, _CENTRAL = 0.15, 3  # A share of the graded essays, or with none, uses in the source.
 
 
 def point_remarks(answer: Analysis) -> Iterator[Remark]:
     """On the teacher's key points or model answer, in any kind of writing."""
     matches = sorted(answer.matches, key=lambda match: -match.share)
     made = [match for match in matches if match.is_made and match.share >= _SURELY_MADE]
-    turned = [m.sentences[0] for m in matches if m.is_reversed and m.share >= _SURELY_MADE]
-    own = [m.sentences[0] for m in made if not answer.is_copied(m.sentences[0])]
+    turned = [m.sentence for m in matches if m.is_reversed and m.share >= _SURELY_MADE]
+    own = [m.sentence for m in made if not answer.is_copied(m.sentence)]
     own = [sentence for sentence in own if sentence not in turned]
     if quote := answer.quote(own):
         if not isinstance(answer.task.answer, str) and len(made) > 1:
@@ -40,31 +44,40 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
     near = (
         m for m in matches if m.share >= _SURELY_ABSENT and not (m.is_reversed or made or turned)
     )
-    if quote := answer.quote(m.sentences[0] for m in near if not answer.is_copied(m.sentences[0])):
+    if quote := answer.quote(m.sentence for m in near if not answer.is_copied(m.sentence)):
         yield Remark("points", f"This is on the right track: {quote}", True, _FULL)
     opening = {*words(" ".join(answer.task.points))[:1], *answer.words[:1]}
     if quote := answer.quote(answer.sentences[:1] if opening == {"yes", "no"} else turned):
         text = f"Think again about whether this is so, and check it against your notes: {quote}"
         yield Remark("points", f"{text} {_hint(answer)}".strip(), highest=HIGH)
-    unmade = [match for match in matches if not match.is_made]
-    if isinstance(answer.task.answer, tuple) and len(matches) > 1:
-        yield from _missing_point(unmade)
+    unmade = [match for match in answer.matches if not match.is_made]
+    yield from _missing_point(answer, unmade)
     if unmade and (hint := _hint(answer)):
         question = _question(answer) if answer.genre is Genre.ANSWER else None
         text = f"Go back to the question: {question} {hint}" if question else hint
         yield Remark("points", text, highest=_FULL)
 
 
-def _missing_point(unmade: list[Match]) -> Iterator[Remark]:
-    """Name only one, and call it missing only if few of its words are there."""
-    short = [match for match in unmade if len(match.point.split()) <= MOST_QUOTED]
-    for match in short[-1:]:
+def _missing_point(answer: Analysis, unmade: list[Match]) -> Iterator[Remark]:
+    """Name only one, and none that is most of the answer. It may have been made in other words."""
+    is_listed = isinstance(answer.task.answer, tuple) and len(answer.matches) > 1
+    most = MOST_QUOTED if is_listed else min(len(answer.task.answer_words) // 2, MOST_QUOTED)
+    short = [match for match in unmade if len(words(match.point)) <= most]
+    if not is_listed:
+        short = [match for match in short if _is_statement(match.point)]
+    if match := min(short, key=lambda match: match.share >= _SURELY_ABSENT, default=None):
         point = closed(quoted(match.point))
-        if match.share < _SURELY_ABSENT:
+        if match.share < _SURELY_ABSENT and is_listed:
             text = f"A full answer makes this point too: {point} Explain it in your own words."
-        else:
-            text = f"Make sure that this point comes across clearly in your answer: {point}"
+            yield Remark("points", text, highest=HIGH)
+        text = f"Make sure that this point comes across, in your own words: {point}"
         yield Remark("points", text, highest=_FULL)
+
+
+def _is_statement(point: str) -> bool:
+    """Whether a sentence of a model answer stands alone, and does not speak to the marker."""
+    is_aside = cues.LEANS_BACK.search(point) or cues.MARKING.search(point) or point[0] in "[("
+    return len(point.split()) > _FRAGMENT and point.endswith(".") and not is_aside
 
 
 def _hint(answer: Analysis) -> str:
@@ -80,9 +93,12 @@ def _key_terms(answer: Analysis) -> list[str]:
     """One or two of the teacher's terms that the answer lacks. They never give all of it away."""
 
     def worth(phrase: str) -> float:
-        new = [word for word in words(phrase) if meaning(word) not in said]
-        return max(rarity(word) * (answer.task.share_of(word) + _UNUSED) for word in new)
+        word = [word for word in words(phrase) if meaning(word) not in said][-1]
+        is_name = " " in phrase or word in nouns
+        weight = _NAME if is_name else 1 / _NAME if word.endswith(("ing", "ly")) else 1
+        return weight * rarity(word) ** 2 * math.sqrt(answer.task.share_of(word) + _UNUSED)
 
+    nouns = set(words(" ".join(cues.NOUN.findall(" ".join(answer.task.points).lower()))))
     said = set(map(meaning, answer.words))
     lacking = {phrase.lower(): phrase for match in answer.matches for phrase in match.lacking}
     new = [text for text in lacking.values() if {*map(meaning, words(text))} - said]
@@ -99,7 +115,7 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
     """On a short answer, where the key points leave something to say."""
     reasons = answer.having(cues.CAUSE)
     if not answer.matches and (quote := answer.quote(answer.praisable(reasons))):
-        yield Remark("ideas", f"You give a reason for your answer: {quote}", True, HIGH)
+        yield Remark("ideas", f"You give a reason for your answer: {quote}", True, LOW)
     if not answer.matches and (
         quote := answer.quote(answer.praisable(answer.having(cues.FIGURE), fewest_terms=2))
     ):
@@ -114,6 +130,8 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
         yield Remark("ideas", text, highest=LOW)
     if len(answer.words) <= _FRAGMENT:
         ask = "Make it a full sentence that uses the question's words, and add how you know."
+    elif answer.having(cues.QUOTATION):
+        ask = "Add a sentence in your own words on how your quotation supports your answer."
     elif answer.has_source:
         ask = "Add one exact detail from the text, and explain how it supports your answer."
     elif not (reasons or "because" in answer.words):
@@ -155,10 +173,10 @@ def summary_remarks(summary: Analysis) -> Iterator[Remark]:
             f"A summary keeps to what the author says, so take your own view out of this: {quote}"
         )
         yield Remark("ideas", text)
-    if left_out := _left_out(summary):
+    if len(left_out := _left_out(summary)) > 1:
         text = (
-            f"Your summary would be fuller with this part of the text: {closed(left_out.quote)} "
-            "Reread it, and add its idea in your own words."
+            f"The text also speaks of {listed(list(map(quoted, left_out)))}. Reread those parts, "
+            "and add what helps to answer the task, in your own words."
         )
         yield Remark("points", text, highest=HIGH)
     is_cited = summary.having(cues.ATTRIBUTION) or any('"' in s.plain for s in summary.sentences)
@@ -174,15 +192,22 @@ def summary_remarks(summary: Analysis) -> Iterator[Remark]:
     yield Remark("ideas", f"{text}. Keep to the task: {question}" if question else f"{text}.")
 
 
-def _left_out(summary: Analysis) -> Sentence | None:
-    """The source's sentence whose ideas most graded summaries have, and this one lacks."""
-    said, task = set(map(meaning, summary.words)), summary.task
+def _left_out(summary: Analysis) -> list[str]:
+    """Things in the source that many graded summaries name, and this one does not."""
+    said, task = set(map(meaning, summary.words)) | summary.task.meanings, summary.task
+    written = sorted(set(summary.words))
+    uses = Counter(word for sentence in task.read for word in sentence.words)
+    things = cues.NOUN.findall(" ".join(each.plain.lower() for each in task.read))
     weights = {}
-    for sentence in task.read:
-        terms = {word for word in sentence.words if meaning(word) not in task.meanings}
-        used = {word: share for word in terms if (share := task.share_of(word)) >= _WIDELY_USED}
-        lacking = [share for word, share in used.items() if meaning(word) not in said]
-        is_plain = sentence.is_whole and not sentence.has(cues.LEANS_BACK)
-        if is_plain and len(lacking) >= max(2, 0.7 * len(used)):
-            weights[sentence] = sum(lacking)
-    return max(weights, key=weights.__getitem__, default=None)
+    for thing in reversed(things):  # The first wording of each is kept.
+        word = thing.split()[-1]
+        share = task.share_of(word) if task.terms else _WIDELY_USED * uses[word] / _CENTRAL
+        is_telling = share >= _WIDELY_USED and rarity(word) >= _TELLING
+        if (
+            is_telling
+            and meaning(word) not in said
+            and not get_close_matches(word, written, 1, 0.8)
+        ):
+            name = thing if FUNCTION_WORDS.isdisjoint(thing.split()) else word
+            weights[meaning(word)] = share * rarity(word) ** 2, name
+    return [name for _, name in sorted(weights.values(), reverse=True)[:3]]

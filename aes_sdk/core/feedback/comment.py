@@ -16,7 +16,7 @@ from aes_sdk.core.feedback.essay_steps import essay_steps
 from aes_sdk.core.feedback.language_remarks import correction, style_remarks
 from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, quoted
 from aes_sdk.core.feedback.story_remarks import story_praise, story_steps
-from aes_sdk.core.feedback.types import LOW, OVERALL, Feedback, Remark
+from aes_sdk.core.feedback.types import LOW, OVERALL, START, Feedback, Remark
 from aes_sdk.core.flags import Flag
 
 _BY_GENRE = {
@@ -38,14 +38,18 @@ def remarks_on(essay: Analysis) -> tuple[Remark, ...]:
 def with_comment(feedback: Feedback) -> Feedback:
     """Choose up to two strengths and two next steps."""
     suited = [remark for remark in feedback.remarks if _suits(remark, feedback)]
-    praise = _one_a_topic(each for each in suited if each.is_praise and _may_praise(each, feedback))
-    strengths = [each.text for each in praise][: 2 if share_of(feedback.result) >= LOW else 1]
+    praise = [each for each in suited if each.is_praise and _may_praise(feedback)]
+    praise = [each for each in praise if each.topic != START] or praise
+    strengths = [each.text for each in _one_a_topic(praise)]
+    strengths = strengths[: 2 if share_of(feedback.result) >= LOW else 1]
     steps = _steps(feedback, [remark for remark in suited if not remark.is_praise])
     texts = [step.text for step in steps]
     for strength in strengths if steps else ():
         # A step that builds on the sentence that was just praised does not quote it again.
         if (quote := strength.partition(": ")[2]) and f": {quote}" in texts[0]:
-            strengths, texts[0] = [strength], texts[0].replace(f": {quote}", ".")
+            texts[0] = texts[0].replace(f": {quote}", ".")
+            if "this" in texts[0].partition(".")[0].lower().split():  # It must be clear which.
+                strengths = [strength]
     if steps and (aim := _aim(feedback, steps[0])):
         texts[0] += f" {aim}"
     feedback = replace(feedback, strengths=tuple(strengths), next_steps=tuple(texts))
@@ -80,10 +84,9 @@ def _suits(remark: Remark, feedback: Feedback) -> bool:
     return remark.lowest <= share < remark.highest and not is_overruled
 
 
-def _may_praise(remark: Remark, feedback: Feedback) -> bool:
-    """Nothing under review is praised, but for a key point where only the fit is in doubt."""
-    doubts = set(feedback.result.flags) - {Flag.UNCALIBRATED}
-    return not doubts or (doubts == {Flag.LOW_CONFIDENCE} and remark.topic == "points")
+def _may_praise(feedback: Feedback) -> bool:
+    """Work under review is not praised, unless the doubt is about the fit and not about it."""
+    return set(feedback.result.flags) <= {Flag.UNCALIBRATED, Flag.LOW_CONFIDENCE}
 
 
 def _one_a_topic(remarks: Iterable[Remark]) -> Iterator[Remark]:

@@ -26,6 +26,7 @@ ASKS_ARGUMENT = _any(
     r"""argu(?:e|ing|mentative); (?:an|your) argument; persua\w+; convinc\w+; position; opinion;
     agree or disagree; for or against; take a side; should (?:or should not|[^.?!]+\?)"""
 )
+ASKS_VIEW = _any("should; position; opinion; agree; for or against; take a side")
 ASKS_OTHER_SIDE = _any(r"counter-?\s?(?:claim|argument)s?; opposing; objections?; other side")
 ASKS_SOURCE = _any(
     r"(?:the|this|these|from|both) (?:article|text|passage|excerpt|source|poem|novel|play|story)s?"
@@ -46,7 +47,8 @@ VIEW = _any(
     i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced); i (?:would )?(?:prefer|choose)"""
 )
 VERDICT = _any(
-    r"""should(?:n'?t)?; ought to; must; needs? to;
+    r"""should(?:n'?t| not)?; i would (?:definitely |not )?(?:go|make|pick|choose);
+     ought to; must; needs? to;
     (?:good|bad|great|terrible|best) (?:idea|choice);
     (?:is|are|be) (?:not )?(?:\w+ )?(?:better|best|beneficial|valuable|worth|unfair|wrong)"""
 )
@@ -64,11 +66,13 @@ CONCESSION = _any(
     (?:yes|sure)(?=,); it(?: is|'?s) true; despite; i (?:do )?(?:understand|know|get|realize|see);
     disagree; counter(?:claim|argument)s?; argues?; objections?; (?:is|are) right; say that;
     (?:may|might) (?:\w+ )?(?:seem|say|think\w*|ask\w*|sound|wonder\w*); downsides?; cons;
-    disadvantages?; drawbacks?; (?:good|bad|negative|positive) side; (?<=^)while"""
+    disadvantages?; drawbacks?; (?:good|bad|negative|positive) side; (?<=^)while;
+    can (?:also )?be (?:\w+ )?(?:negative|bad|positive); some (?:may|might|would)"""
 )
 REPLY = _any("but; however; yet; although; though; still; nevertheless")
 POINT = _opening(
-    r"""first(?:ly| of all| off)?,; second(?:ly)?; third(?:ly)?; last(?:ly)?,; finally; to begin;
+    r"""first(?:ly| of all| off|(?=,)); second(?:ly)?; third(?:ly)?; lastly; finally; to begin(?: with)?;
+    last but not least; next(?=,);
     (?:the |my |a )?(?:one|another|first|second|third|last|final|main|next) (?:\w+ )?
     (?:reason|way|advantage|benefit|problem|point|obstacle); in addition; additionally;
     furthermore; moreover"""
@@ -86,7 +90,7 @@ OPENS_EXAMPLE = _opening("for (?:example|instance); (?:an|one|another) example")
 IMAGINED = _any(r"imagine; suppose; (?:let'?s )?say (?:you|that|a); what if; if (?:you|a|someone)")
 OWN_LIFE = _any(
     r"""when i (?:was|had|went|\w+ed); last (?:year|summer|week|month|winter|\w+day);
-    one (?:time|day); (?:years?|months?) ago; i (?:once|used to|remember); (?:a )?friend of mine;
+    one (?:time|day),? (?:i|my|we|when); (?:years?|months?) ago; i (?:once|used to|remember); (?:a )?friend of mine;
     my (?:\w+ )?(?:mom|mum|mother|dad|father|sister|brother|cousin|aunt|uncle|grand\w+|friend)"""
 )
 FIGURE = re.compile(
@@ -99,6 +103,7 @@ STATISTIC = _any(r"\d+ ?%; percent; out of (?:every )?\w+ (?:people|students|kid
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
 # Four words or more, and no title.
 QUOTATION = re.compile(r'(?<![\w.!?])"(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])\S[^"]{12,800}"')
+QUOTATION_MARKS = re.compile(r"\"|(?<!\w)'\w[^']{15,}'(?!\w)")
 OPENS_QUOTATION = re.compile(r'^(?:\S+ ){0,6}"')
 ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
 LEANS_BACK = _opening(
@@ -112,6 +117,10 @@ ATTRIBUTION = _any(
     r"""according to; (?:author|article|text|passage|story|excerpt|narrator|source)\W?s?;
     paragraph; stanza; it (?:says|states|said); stat(?:es|ed); stud(?:y|ies) (?:by|from|at|in)"""
 )
+NAMES_SOURCE = _any(
+    r"""according to (?:the )?(?:source|article|text|author|passage|paragraph)(?: \d+)?;
+    in (?:source|paragraph) \d+; the (?:author|article|text) (?:says|states|explains)"""
+)
 INTERPRETATION = _opening(
     r"""(?:this|that|these|which)(?: \w+){0,2} (?:shows?|means?|proves?|suggests?|tells?|reveals?|
     explains?|implies|demonstrates?|illustrates?); in other words; by (?:saying|using|\w+ing)"""
@@ -120,9 +129,13 @@ CAUSE = _any(
     r"""(?<=\w\w )(?<!just )because(?! of)(?: \S+){4,}; (?<=, )because(?: \S+){4,}; so that;
     as a result; which (?:means|causes|makes|leads|is why)"""
 )
-SWEEPING = _any(
-    r"""(?:everyone|everybody|nobody|no one) (?:is|has|will|would|knows|wants|likes|loves|hates);
-    (?:will|are|is|would) (?:always|never); all (?:people|kids|teens|teenagers) (?:are|have|want)"""
+
+# In a model answer or a source.
+MARKING = _any(r"accept\w*; alternativ\w+; answers?; correct; credit; following; fully; mention\w*")
+# A word that ends a phrase which an article or a preposition began is mostly a noun.
+NOUN = re.compile(
+    r"\b(?:the|an?|of|no|their|its|with|into|and) ((?:[a-z]+ )??[a-z]{3,}(?<!ed)(?<!ly)(?<!ing))"
+    r"(?=[.,;:)]|$| (?:of|and|or|in|on|to|is|are|was|were|would|that|which|with|but|who)\b)"
 )
 
 # In a story.
@@ -141,14 +154,15 @@ SENSES = _any(
     crunch|splash|drip|sweat|stomp|slam|giggl|gasp|rustl|howl|buzz|flicker|grin|star[ei]|sigh)
     (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; bright; dark; golden; silver;
     blue; green; red; yellow; black; pink; purple; gr[ae]y; loud; silent; soft; rough; sticky;
-    salty; sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook; like an?(?= \w+); as if;
-    as \w+ as an?"""
+    salty; sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook"""
 )
 TIME = _opening(
     """one (?:day|night|morning); the next (?:day|morning); after that; then; finally; later; soon;
     suddenly; at first; eventually; a few \\w+ later; that night"""
 )
 TURN = _any("suddenly; finally; at last; all of a sudden; that's when; out of nowhere")
+SIMILE = _any(r"(?<!i )(?<!would )(?<!was )like an?(?= \w+); as if; as \w+ as an?")
+IN_GENERAL = _any("you(?:r|'re)?; people; someone; anyone; everyone; usually; always; life")
 LESSON = _any(r"learn(?:ed|t); reali[sz]ed; taught; ever since; never forget; understood; i knew")
 PAST = frozenset(
     "was were had said got did didn't wasn't couldn't went came told took saw walked looked asked "

@@ -4,63 +4,42 @@ A part that the model has found is named only if the sentence's own words bear i
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis, Genre
 from aes_sdk.core.feedback.sentences import listed, quoted
-from aes_sdk.core.feedback.types import HIGH, LOW, Remark
+from aes_sdk.core.feedback.types import LOW, START, Remark
 
-_OPENING = 3  # Sentences.
+_ABOVE_NOTHING = 0.1  # Of the scale.
 _FULL_EXAMPLE = 5  # Terms of the student's own.
 _PLAIN_REASON = 28  # Words.
 
 
 def essay_praise(essay: Analysis) -> Iterator[Remark]:
     """The most telling first."""
-    yield from _position(essay) if essay.genre is Genre.ARGUMENT else _main_idea(essay)
-    yield from _reading(essay) if essay.has_source else _support(essay)
+    yield from _position(essay)
+    if essay.has_source:
+        yield from _reading(essay)
+    yield from _support(essay)
     yield from _answered_objection(essay)
-    yield from _reason(essay)
     yield from _signposts(essay)
-    on_topic = (each for each in essay.sentences if essay.is_on_topic(each))
-    own = [each for each in (*essay.claims, *on_topic) if not each.has(cues.OTHER_SIDE)]
+    yield from _reason(essay)
     # A fact from a text that is not at hand may be copied.
-    own = [each for each in own if '"' not in each.plain and not each.has(cues.FIGURE)]
-    if quote := essay.quote(essay.promising(own)):
-        yield Remark("ideas", f"You have an idea here to build on: {quote}", True, highest=HIGH)
+    own = [each for each in essay.claims if not each.has(cues.FIGURE)]
+    if quote := essay.quote(essay.promising(own), again=True):
+        yield Remark(START, f"You have a point here to build on: {quote}", True, _ABOVE_NOTHING)
 
 
 def _position(essay: Analysis) -> Iterator[Remark]:
-    """The sentence that takes a side: where the model finds one, or else early or late."""
-    found = [each for each in essay.sentences if each.part == "position"]
-    views = [s for s in essay.having(cues.VIEW) if s.index < _OPENING or s.part == "conclusion"]
-    taking = [
-        sentence
-        for sentence in sorted({*found, *views}, key=lambda each: each.index)
-        if sentence.has(cues.VIEW) or sentence.has(cues.VERDICT)
-        if not (sentence.has(cues.UNDECIDED) or sentence.has(cues.OTHER_SIDE))
-        if essay.is_on_topic(sentence)
-        if not (sentence.has(cues.QUOTATION) or sentence.has(cues.LEANS_BACK))
-        # Taking a side is worth noticing even in a sentence with mistakes.
-        if essay.is_presentable(replace(sentence, mistakes=0))
-    ]
-    if quote := essay.quote(taking):
+    if not (essay.position and (quote := essay.quote([essay.position]))):
+        return
+    if essay.genre is Genre.ARGUMENT:
         yield Remark("position", f"You take a clear position: {quote}", True, lowest=LOW)
         yield Remark("position", f"You tell the reader what you think: {quote}", True, highest=LOW)
-
-
-def _main_idea(essay: Analysis) -> Iterator[Remark]:
-    opening = (
-        sentence
-        for sentence in essay.sentences
-        if sentence.part == "position" and sentence.index < 2 * _OPENING
-        if essay.is_on_topic(sentence) and not sentence.has(cues.UNDECIDED)
-        if not (sentence.has(cues.QUOTATION) or sentence.has(cues.LEANS_BACK))
-    )
-    if quote := essay.quote(essay.praisable(opening, fewest_terms=2)):
-        yield Remark("main idea", f"You state your main idea early: {quote}", True, lowest=LOW)
+    elif essay.own_terms(essay.position) and not essay.is_borrowed(essay.position):
+        text = f"You tell the reader early on what your answer is: {quote}"
+        yield Remark("main idea", text, True, _ABOVE_NOTHING)
 
 
 def _reading(essay: Analysis) -> Iterator[Remark]:
@@ -83,11 +62,18 @@ def _reading(essay: Analysis) -> Iterator[Remark]:
         each for each in own if each.has(cues.FIGURE) and each.has(cues.ATTRIBUTION)
     ):
         yield Remark("evidence", f"You use an exact fact from your reading: {quote}", True)
+    elif len(named := essay.phrases(cues.NAMES_SOURCE, essay.sentences)) > 1:
+        text = f"You tell the reader where your facts come from, with {listed(named)}."
+        yield Remark("evidence", text, True)
 
 
 def _support(essay: Analysis) -> Iterator[Remark]:
     body = (each for each in essay.sentences if each.part in ("evidence", "claim", None))
     own = essay.fullest(each for each in essay.praisable(body) if not each.has(cues.OTHER_SIDE))
+    own = [each for each in own if each.words[0] != "if"]
+    if essay.has_source:  # There, a fact may be the text's.
+        own = [each for each in own if not (each.has(cues.FIGURE) or '"' in each.plain)]
+        own = [each for each in own if not (each.has(cues.ATTRIBUTION) or each.has(cues.NAME))]
     full = [each for each in own if len(essay.own_terms(each)) >= _FULL_EXAMPLE]
     exact = [
         each
@@ -124,18 +110,17 @@ def _reason(essay: Analysis) -> Iterator[Remark]:
         sentence
         for sentence in essay.having(cues.CAUSE)
         if len(sentence.words) <= _PLAIN_REASON and sentence.words.count("because") < 2
-        if sentence.part not in ("conclusion", "counterclaim") and '"' not in sentence.plain
+        if sentence in essay.claims and not sentence.has(cues.FIGURE) and not sentence.mistakes
+        if "because" not in sentence.words[:3]
         if sentence.text[0].isupper() and not sentence.words[0].endswith("ing")
         if not (sentence.has(cues.OTHER_SIDE) or sentence.has(cues.LEANS_BACK))
     )
     if quote := essay.quote(essay.fullest(essay.praisable(reasons))):
-        yield Remark("ideas", f"You give a reason that the reader can follow: {quote}", True)
+        yield Remark("ideas", f"You give a reason for your point: {quote}", True, LOW)
 
 
 def _signposts(essay: Analysis) -> Iterator[Remark]:
     firsts = [b for a, b in pairwise(essay.sentences) if a.paragraph != b.paragraph]
-    found = (cues.POINT.match(each.plain) for each in firsts if each.counts)
-    signposts = list(dict.fromkeys(quoted(match[0].rstrip(",")) for match in found if match))
-    if len(signposts) >= 2:
-        text = f"You guide the reader from point to point, with {listed(signposts[:3])}."
+    if len(signposts := essay.phrases(cues.POINT, firsts)) > 1:
+        text = f"You guide the reader from point to point, with {listed(signposts)}."
         yield Remark("organisation", text, True, lowest=LOW)

@@ -4,6 +4,7 @@ A step calls something missing only where there is no trace of it, and asks for 
 even if something was overlooked.
 """
 
+import re
 from collections.abc import Iterator
 from itertools import takewhile, zip_longest
 
@@ -14,6 +15,8 @@ from aes_sdk.core.feedback.types import HIGH, LOW, Remark
 
 _FULL_ESSAY, _ONE_BLOCK = 180, 250  # Words.
 _MOST_SUPPORT = 6  # The sentences after a claim that are searched, where there are no paragraphs.
+_INDENT = re.compile(r"\w[.!?]\s{3}")  # What is left of a paragraph break in some exports.
+_FEW_NEW = 0.15  # Of the words of an ending that only repeats.
 _THIN = 70  # Words of a point with its support.
 
 
@@ -24,7 +27,7 @@ def essay_steps(essay: Analysis) -> Iterator[Remark]:
     if argues:
         yield from _no_position(essay)
     if is_asked:
-        yield from _other_side(essay, "The task asks you to answer the other side. ")
+        yield from _other_side(essay, is_asked)
     yield from _use_of_source(essay) if essay.has_source else _bare_claim(essay, thin=True)
     yield from _no_ending(essay)
     if argues and not is_asked:
@@ -37,7 +40,8 @@ def essay_steps(essay: Analysis) -> Iterator[Remark]:
 def _no_position(essay: Analysis) -> Iterator[Remark]:
     kinds = {part.kind for part in essay.feedback.parts}
     has_trace = "position" in kinds or essay.having(cues.VIEW) or essay.having(cues.VERDICT)
-    if kinds and not has_trace and (quote := essay.quote(essay.sentences[:1])):
+    is_asked = cues.ASKS_VIEW.search(essay.task.assignment)
+    if kinds and is_asked and not has_trace and (quote := essay.quote(essay.sentences[:1])):
         text = (
             f"You open with {quote} Early on, add one sentence that says plainly which side you "
             "take and why, so that the reader knows what you are arguing."
@@ -94,8 +98,8 @@ def _bare_claim(essay: Analysis, thin: bool) -> Iterator[Remark]:
 
 def _use_of_source(essay: Analysis) -> Iterator[Remark]:
     quoting = essay.having(cues.QUOTATION)
-    if not any('"' in sentence.plain for sentence in essay.sentences):
-        points = (*essay.claims, *essay.having(cues.CAUSE), *essay.sentences[:1])
+    if not essay.having(cues.QUOTATION_MARKS):
+        points = filter(None, (*essay.claims, essay.position, *essay.fullest(essay.sentences)))
         own = (each for each in points if not each.has(cues.FIGURE) and not essay.is_borrowed(each))
         if quote := essay.quote(own, again=True):
             text = (
@@ -115,10 +119,11 @@ def _use_of_source(essay: Analysis) -> Iterator[Remark]:
             yield Remark("evidence", text)
             break
     marks = sum(sentence.plain.count('"') for sentence in essay.sentences)
-    if len(quoting) == 1 and marks == 2 and len(essay.words) < _ONE_BLOCK:
+    is_short = len(essay.words) < _ONE_BLOCK
+    if marks == 2 and is_short and (quote := essay.quote(quoting, again=True)):
         text = (
-            f"You quote the text once, with {_quotation(quoting[0])} Find a second quotation from "
-            "another part of it, and explain how that supports your answer too."
+            f"So far you quote the text once: {quote} Find a second quotation from another part of "
+            "it, and explain how that supports your answer too."
         )
         yield Remark("evidence", text)
     yield from _bare_claim(essay, thin=True)
@@ -129,15 +134,18 @@ def _quotation(sentence: Sentence) -> str:
     return closed(quoted(cues.QUOTATION.findall(sentence.plain)[-1].strip('" ,'), 25))
 
 
-def _other_side(essay: Analysis, why: str = "") -> Iterator[Remark]:
+def _other_side(essay: Analysis, is_asked: bool = False) -> Iterator[Remark]:
+    why = "The task asks you to answer an opposing view. " if is_asked else ""
     parts = {part.kind for part in essay.feedback.parts} & {"counterclaim", "rebuttal"}
     if not (parts or essay.having(cues.CONCESSION) or essay.having(cues.OTHER_SIDE)):
+        quote = essay.quote([essay.position] if essay.position else [], again=True)
+        why += f"Test your position against the other side: {quote} " if quote else ""
         who = "the person you are writing to" if essay.is_letter else "someone"
         text = (
             f"{why}Think of the best reason why {who} might disagree with you. Put it in a "
             "paragraph of its own, and explain why your view still holds."
         )
-        yield Remark("other side", text, lowest=0 if why else LOW)
+        yield Remark("other side", text, lowest=0 if is_asked else LOW)
 
 
 def _no_ending(essay: Analysis) -> Iterator[Remark]:
@@ -156,55 +164,81 @@ def _no_ending(essay: Analysis) -> Iterator[Remark]:
 
 def _one_block(essay: Analysis) -> Iterator[Remark]:
     points = (each for each in essay.having(cues.POINT) if each.index > 2)
-    if len(essay.words) >= _ONE_BLOCK and not essay.body and (quote := essay.quote(points)):
+    is_block = not essay.body and not _INDENT.search(essay.feedback.text)
+    if len(essay.words) >= _ONE_BLOCK and is_block and (quote := essay.quote(points)):
         text = "Give each main point a paragraph of its own. For example, start a new one at"
         yield Remark("organisation", f"{text} {quote}")
 
 
 def _stretch(essay: Analysis) -> Iterator[Remark]:
     """Steps for writing in which nothing was found to be missing."""
+    yield from _closer_reading(essay) if essay.has_source else _unsourced_figure(essay)
+    is_full = len(essay.words) >= _FULL_ESSAY
+    if is_full and (quote := essay.quote(_repeated_ending(essay), again=True)):
+        then = "what you want your reader to do next" if essay.is_letter else "why it all matters"
+        text = (
+            f"Your ending goes back over what you have said: {quote} Finish with one new sentence "
+            f"that says {then}."
+        )
+        yield Remark("organisation", text, lowest=LOW)
+    blunt = [each for each in essay.sentences[:1] if each is essay.position and is_full]
+    if quote := essay.quote(blunt, again=True):
+        text = (
+            f"Lead the reader in before your first sentence: {quote} Try a short scene, a question "
+            "or a striking fact that shows why the subject matters."
+        )
+        yield Remark("organisation", text, lowest=LOW)
+    what = "detail from the text" if essay.has_source else "specific example"
+    if quote := essay.quote([essay.position] if essay.position else [], again=True):
+        text = f"Give your main idea one more piece of support: {quote} Add a new {what}"
+        yield Remark("ideas", f"{text}, and a sentence on how it shows that you are right.")
+    elif quote := essay.quote(essay.sentences[:1], again=True):
+        text = (
+            f"You open with {quote} Make sure that one early sentence gives your main idea in your "
+            f"own words, and that each {what} is linked back to it."
+        )
+        yield Remark("ideas", text)
+    else:
+        text = f"Say your main idea in one short sentence, and follow it with a {what}"
+        yield Remark("ideas", f"{text} that shows it.")
+
+
+def _repeated_ending(essay: Analysis) -> list[Sentence]:
+    """The sentence that announces the end, if it and all after it bring hardly a new word."""
+    for first in essay.having(cues.CONCLUDES)[-1:] or essay.having(cues.ENDING)[-1:]:
+        ending = [each for each in essay.sentences[first.index :] if each.part == "conclusion"]
+        said = cues.GENERAL.union(*(each.stems for each in essay.sentences[: first.index]))
+        stems = set[str]().union(*(each.stems for each in ending))
+        if first in ending and len(stems - said) <= _FEW_NEW * len(stems):
+            return [first]
+    return []
+
+
+def _unsourced_figure(essay: Analysis) -> Iterator[Remark]:
+    signs = (cues.ATTRIBUTION, cues.NAME, cues.OWN_LIFE)
     figures = (
         sentence
         for sentence in essay.having(cues.STATISTIC)
-        if not any(s.has(cues.ATTRIBUTION) for s in essay.sentences[sentence.index - 1 :][:2])
-        if not (sentence.has(cues.NAME) or sentence.has(cues.OWN_LIFE) or essay.has_source)
+        if not any(map(sentence.has, signs)) and sentence.has(cues.FIGURE)
+        if not any(map(essay.sentences[max(sentence.index - 1, 0)].has, signs))
     )
     if quote := essay.quote(figures, again=True):
         text = f"Say where this figure comes from, so that the reader can trust it: {quote}"
         yield Remark("evidence", text)
-    quoting = [each for each in essay.having(cues.QUOTATION) if each.counts and essay.has_source]
+
+
+def _closer_reading(essay: Analysis) -> Iterator[Remark]:
+    quoting = [each for each in essay.having(cues.QUOTATION) if each.counts]
     if quoting and (cues.LITERARY.search(essay.task.assignment) or essay.having(cues.LITERARY)):
         text = (
             f"Look more closely at your quotation {_quotation(quoting[0])} Pick the one word in it "
             "that matters most, and explain why the writer chose it."
         )
         yield Remark("evidence", text)
-    is_full = len(essay.words) >= _FULL_ESSAY
-    blunt = (each for each in essay.sentences[:1] if each.part == "position" and is_full)
-    if quote := essay.quote(blunt, again=True):
-        text = (
-            f"Lead the reader in before this sentence: {quote} Try opening with a short scene, a "
-            "question or a striking fact that shows why the subject matters."
-        )
-        yield Remark("organisation", text, lowest=LOW)
-    sweeping = (each for each in essay.having(cues.SWEEPING) if '"' not in each.plain)
-    if essay.genre is Genre.ARGUMENT and (quote := essay.quote(sweeping)):
-        text = (
-            f"A reader could think of an exception to this: {quote} Reword it so that it claims "
-            "only what you can show."
-        )
-        yield Remark("ideas", text, lowest=LOW)
     for sentence, after in zip_longest(essay.sentences, essay.sentences[1:]):
         is_explained = after and (after.has(cues.INTERPRETATION) or after.has(cues.LEANS_BACK))
+        ask = "Follow it with a sentence in your own words that links it to your main idea."
         if sentence in quoting and sentence.has(cues.ENDS_IN_QUOTATION) and not is_explained:
-            text = (
-                f"Get more out of your quotation {_quotation(sentence)} Follow it with a sentence "
-                "that starts “This shows that”, and links it to the question."
-            )
-            yield Remark("evidence", text)
-            break
-    own = (each for each in essay.sentences if '"' not in each.plain and essay.is_on_topic(each))
-    if quote := essay.quote((*essay.claims, *essay.fullest(own)), again=True):
-        detail = "another detail from the text" if essay.has_source else "one more specific detail"
-        text = f"Take this idea further: {quote} Add {detail}, and explain why it matters."
-        yield Remark("ideas", text)
+            yield Remark("evidence", f"Get more out of your quotation {_quotation(sentence)} {ask}")
+        elif sentence.has(cues.STATISTIC) and sentence.is_whole and not is_explained:
+            yield Remark("evidence", f"Get more out of this fact: {closed(sentence.quote)} {ask}")

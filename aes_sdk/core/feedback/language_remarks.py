@@ -13,7 +13,7 @@ from aes_sdk.core.feedback.types import Feedback, Remark
 _CATCH_ALLS = ("wording", "punctuation")  # These rules have nothing to teach.
 _MOST_SPELLINGS, _CONTEXT = 3, 3  # Words.
 _RUN_ON, _JOINS = 50, re.compile(r"\b(?:and|but|so|because|then)\b")
-_OPENING_WORDS = 7
+_OPENING_WORDS = 14
 _SAME_OPENINGS, _SAME_OPENING_SHARE = 4, 0.35
 _VAGUE, _VAGUE_USES, _VAGUE_SHARE = ("good", "bad", "things", "stuff", "really", "nice"), 5, 0.015
 _WORD = re.compile(r"\S+")
@@ -25,7 +25,7 @@ def correction(feedback: Feedback) -> Remark | None:
     for mistake in feedback.mistakes:
         by_rule[mistake.rule].append(mistake)
     for rule, mistakes in sorted(by_rule.items(), key=lambda item: -len(item[1])):
-        sure = [mistake for mistake in mistakes if mistake.suggestion and _is_sure(mistake)]
+        sure = [mistake for mistake in mistakes if mistake.suggestion and mistake.sure]
         if not sure or rule in _CATCH_ALLS:
             continue
         if rule == "spelling":
@@ -39,10 +39,6 @@ def correction(feedback: Feedback) -> Remark | None:
         more = " Then look for the same thing elsewhere." if len(mistakes) > 2 else ""
         return Remark("conventions", f"Change {written} to {mended} {mistake.explanation}{more}")
     return None
-
-
-def _is_sure(mistake: Mistake) -> bool:
-    return True
 
 
 def _change(text: str, mistake: Mistake) -> str:

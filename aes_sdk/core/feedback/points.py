@@ -6,12 +6,12 @@ from difflib import get_close_matches
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from aes_sdk.core.feedback.cues import GENERAL
+from aes_sdk.core.feedback.cues import GENERAL, MARKING
 from aes_sdk.core.feedback.sentences import Sentence
 from aes_sdk.core.feedback.terms import is_lesser, meaning, opposite, rarity, stem
 from aes_sdk.core.feedback.types import KeyPoint, Span
 from aes_sdk.core.text.spelling import correction, dictionary, sound
-from aes_sdk.core.text.words import FUNCTION_WORDS, with_plain_punctuation
+from aes_sdk.core.text.words import FUNCTION_WORDS, with_plain_punctuation, words
 
 MADE = 0.45  # The share of a point's weight that an answer must have.
 _SLIGHT = 0.15  # The weight of a word that the question supplies, or that stands in brackets.
@@ -26,15 +26,12 @@ _NEGATION = re.compile(
     r"not|no|never|cannot|without|neither|nor|nothing|none|instead|rather|lacks?|\w+n't"
     r"|(?:do|does|did|is|are|was|were|wo|ca|could|would|has|have)nt"
 )
+_DENIES_CLAUSE = re.compile(r"not|never|cannot|\w+n'?t")  # Its subject too.
 _NEW_CLAUSE = frozenset(
     """, ; : . ( ) and but because becuz cuz so if when while since which although then whereas
     only""".split()
 )
 _MEANINGFUL = frozenset(("more", "before", "after", "same"))  # Though they are function words.
-# Words of a model answer that speak to the marker.
-_MARKING = re.compile(
-    "accept|alternativ|answer|correct|credit|follow|fully|mention|respons|student"
-)
 _ORDERED = frozenset(("into", "to"))  # What stands on each side of these matters.
 _ARTICLES = frozenset(("", "a", "an", "the"))
 # After one of these, a word is no verb or is a passive one.
@@ -66,6 +63,12 @@ class Match(NamedTuple):
     def is_made(self) -> bool:
         """Whether the passage makes the point."""
         return self.share >= MADE and not self.is_reversed
+
+    @property
+    def sentence(self) -> Sentence:
+        """The one of its sentences that has more of the point."""
+        stems = set(map(stem, words(self.point)))
+        return max(self.sentences, key=lambda sentence: len(sentence.stems & stems))
 
     def key_point(self) -> KeyPoint:
         """As users get it."""
@@ -185,9 +188,9 @@ def _phrases(point: str, terms: list[Term], known: set[str]) -> tuple[str, ...]:
     phrases = []
     for index, term in enumerate(terms):
         is_general = (
-            stem(term.word) in GENERAL or term.word in _MEANINGFUL or _MARKING.match(term.word)
+            stem(term.word) in GENERAL or term.word in _MEANINGFUL or MARKING.match(term.word)
         )
-        if term.meaning in known or term.is_negated or is_general or not term.word.isalpha():
+        if term.meaning in known or is_general or not term.word.isalpha():
             continue
         # Two terms between an article and a small word or a stop are mostly one name.
         for first in (index - 1, index):
@@ -213,6 +216,8 @@ def _terms(text: str, mended: dict[str, str]) -> list[Term]:
             clause, is_negated, small = clause + 1, False, []
         elif _NEGATION.fullmatch(word):
             is_negated = True
+            if _DENIES_CLAUSE.fullmatch(word):
+                terms = [t._replace(is_negated=t.is_negated or t.clause == clause) for t in terms]
         elif word in FUNCTION_WORDS and word not in _MEANINGFUL and not is_label:
             small.append(word)
         else:

@@ -17,7 +17,7 @@ from aes_sdk.core.text.document import blanked
 from aes_sdk.core.text.prepared import Range
 from aes_sdk.core.text.words import FUNCTION_WORDS, has_words, with_plain_punctuation, words
 
-MOST_QUOTED = 36  # Words.
+MOST_QUOTED = 40  # Words.
 _LONGEST_QUOTE = 300  # Characters.
 _WRAPPED = 55  # A line of this many characters and no stop was broken by a margin.
 _STOP = re.compile(r"""[.!?]++(?:["')]|\s"(?=\s))*+(?=\s|[A-Z][a-z])""")
@@ -25,6 +25,9 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:(?i:mrs?|ms|dr|st|mt|jr|sr|prof|vs|pg|pp|par|approx|fig)|[A-HJ-Z]|p)|\b\w\.\w)\.$"
 )
 _LINE_BREAK = re.compile(r"\n\s*")
+_CLAUSE_END = re.compile(r"[,;:] | (?:because|but|so|when|while|which|since|if|and (?:i|they)) ")
+_PHRASE_END = re.compile(r" (?:and|that|to|in|on|at|for|with|from|by|is|are|was|were) ")
+_UNFINISHED = [[word] for word in "a an the and but of to is are was were not that".split()]
 _GREETING = re.compile(r"\s*Dear [^,:\n.]{1,40}[,:]")
 _ODD = re.compile(r"[@\ufffd\x80-\x9f]|https?:")  # Stand-ins for names, garbled text, addresses.
 # These interrupt the student's sentences. All else that is left out stands between them.
@@ -73,7 +76,7 @@ class Sentence:
     @cached_property
     def plain(self) -> str:
         """On one line, with plain punctuation."""
-        return " ".join(with_plain_punctuation(self.text).split())
+        return " ".join(with_plain_punctuation(self.text).replace("''", '"').split())
 
     @cached_property
     def words(self) -> list[str]:
@@ -160,8 +163,18 @@ def quoted(passage: str, most_words: int = MOST_QUOTED) -> str:
     written = passage.split(maxsplit=most_words)
     shown = " ".join(written[:most_words])
     if len(written) > most_words or len(shown) > _LONGEST_QUOTE:
-        shown = shown[:_LONGEST_QUOTE].rstrip(",;: ") + "…"
+        shown = _first_phrases(shown[:_LONGEST_QUOTE]) + "…"
     return f"“{''.join(filter(str.isprintable, shown))}”"
+
+
+def _first_phrases(text: str) -> str:
+    """Up to where its last clause ends, or else its last phrase."""
+    for boundary in (_CLAUSE_END, _PHRASE_END):
+        cuts = [text[: found.start()] for found in boundary.finditer(text)]
+        cuts = [cut for cut in cuts if cut.count(" ") >= 3 and words(cut)[-1:] not in _UNFINISHED]
+        if cuts:
+            return cuts[-1]
+    return text.rstrip(",;: ")
 
 
 def closed(quote: str) -> str:

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis
-from aes_sdk.core.feedback.sentences import Sentence, listed, quoted
-from aes_sdk.core.feedback.types import HIGH, Remark
+from aes_sdk.core.feedback.sentences import Sentence, listed
+from aes_sdk.core.feedback.types import HIGH, START, Remark
 
 _ENDING = 3  # Sentences.
+_PLAIN = 25  # Words.
+_FEW_EVENTS = 0.25  # Of the sentences.
 _TURN = 0.6  # How far through a story its turn mostly comes.
 
 
@@ -25,18 +27,25 @@ def story_praise(story: Analysis) -> Iterator[Remark]:
         yield Remark("organisation", f"Your ending tells us why it mattered: {quote}", True)
     if quote := story.quote(each for each in own if each.index == 0 and _is_event(each)):
         yield Remark("organisation", f"Your first sentence sets the scene: {quote}", True)
-    found = (cues.TIME.match(each.plain) for each in story.sentences if each.counts)
-    links = list(dict.fromkeys(quoted(match[0]) for match in found if match))
-    if len(links) >= 2:
-        text = f"You help the reader to follow the order of events, with {listed(links[:3])}."
+    if len(links := story.phrases(cues.TIME, story.sentences)) > 1:
+        text = f"You help the reader to follow the order of events, with {listed(links)}."
         yield Remark("organisation", text, True, highest=HIGH)
+    if not _general(story) and (
+        quote := story.quote(story.promising(_moments(story)[:1]), again=True)
+    ):
+        yield Remark(START, f"You have a moment here to build on: {quote}", True)
 
 
 def story_steps(story: Analysis) -> Iterator[Remark]:
     """The most useful first."""
-    turn = len(story.sentences) * _TURN
-    events = [each for each in story.sentences if _is_event(each) and not _senses(each)]
-    events.sort(key=lambda each: abs(each.index - turn))
+    if quote := story.quote(_general(story)):
+        text = (
+            f"Much of this talks about things in general: {quote} Choose one time when it really "
+            "happened, and tell that step by step: where it was, who was there, and what they did "
+            "and said."
+        )
+        yield Remark("detail", text)
+    events = [each for each in _events(story) if not _senses(each)]
     told = [each for each in events if each.has(cues.FEELING)]
     if quote := story.quote(told):
         text = (
@@ -50,24 +59,38 @@ def story_steps(story: Analysis) -> Iterator[Remark]:
             f"Let us hear this moment: {quote} Write the words that were said, in quotation marks."
         )
         yield Remark("speech", text)
-    full = [each for each in events if len(story.own_terms(each)) >= 2]
-    turning = [each for each in full if each.has(cues.TURN)]
-    if quote := story.quote((*turning, *full), again=True):
+    if quote := story.quote(_moments(story), again=True):
         text = (
             f"Slow down at this moment: {quote} Add two sentences on what could be seen, heard or "
             "felt just then."
         )
-        yield Remark("detail", text)
     else:
-        text = (
-            "Choose one moment that really happened, and tell it step by step: where it was, who "
-            "was there, and what they did and said."
-        )
-        yield Remark("detail", text)
+        text = "Find the moment that matters most, and add what could be seen, heard or felt in it."
+    yield Remark("detail", text)
+
+
+def _general(story: Analysis) -> list[Sentence]:
+    """The sentences about life in general, if they are most of it."""
+    general = [each for each in story.sentences if each.has(cues.IN_GENERAL)]
+    is_told = len(_events(story)) >= _FEW_EVENTS * len(story.sentences)
+    return general if 2 * len(general) > len(story.sentences) and not is_told else []
+
+
+def _events(story: Analysis) -> list[Sentence]:
+    """The sentences that narrate, from where a story mostly turns outwards."""
+    turn = len(story.sentences) * _TURN
+    return sorted(filter(_is_event, story.sentences), key=lambda each: abs(each.index - turn))
+
+
+def _moments(story: Analysis) -> list[Sentence]:
+    """The events that are told plainly, with the best to build on first."""
+    plain = [each for each in _events(story) if not _senses(each)]
+    full = [each for each in plain if len(story.own_terms(each)) >= 3] or plain
+    return sorted(full, key=lambda each: (len(each.words) > _PLAIN, not each.has(cues.TURN)))
 
 
 def _senses(sentence: Sentence) -> int:
-    return len(cues.SENSES.findall(sentence.plain))
+    return len(cues.SENSES.findall(sentence.plain)) + sentence.has(cues.SIMILE)
 
 
 def _is_event(sentence: Sentence) -> bool:

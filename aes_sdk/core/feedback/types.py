@@ -8,6 +8,7 @@ from aes_sdk.core.feedback.mistake_types import Mistake as Mistake
 from aes_sdk.core.result import FrozenDict, Result
 
 OVERALL = "overall"  # The name of a single scale, where criteria are listed by name.
+START = "start"  # The topic of praise that is given only where there is no other.
 LOW, HIGH = 0.35, 0.75  # A mark's share of its scale.
 
 
