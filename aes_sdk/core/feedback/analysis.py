@@ -31,11 +31,12 @@ _REASONING = "reason believe opinion agree disagree argue example conclusion".sp
 
 
 class Genre(Enum):
-    """What kind of writing the advice must suit. A letter may be any of the first three."""
+    """What kind of writing the advice must suit."""
 
     ARGUMENT = auto()
     EXPLANATION = auto()  # Also an analysis or a report.
     STORY = auto()
+    DESCRIPTION = auto()  # Also a personal letter.
     SUMMARY = auto()
     ANSWER = auto()
 
@@ -119,12 +120,16 @@ class Task:
             return Genre.SUMMARY
         if cues.ASKS_STORY.search(self.assignment):
             return Genre.STORY
+        if cues.ASKS_DESCRIPTION.search(self.assignment) and not (argues or self.has_source):
+            return Genre.DESCRIPTION
         if usual and usual < _SHORT_ANSWER and not argues:
             return Genre.ANSWER
         if cues.ASKS_ANALYSIS.search(self.assignment):
             return Genre.EXPLANATION
         if argues:
             return Genre.ARGUMENT
+        if cues.ASKS_EXPLANATION.search(self.assignment):
+            return Genre.EXPLANATION
         events, reasoning = (sum(map(self.share_of, some)) for some in (_EVENTS, _REASONING))
         return Genre.STORY if events > max(1, 2 * reasoning) and not self.has_source else None
 
@@ -218,11 +223,14 @@ class Analysis:
         is_echo = self._echoed(sentence) >= _COPIED * len(sentence.words)
         return is_echo or (bool(self.task.sources) and self.is_borrowed(sentence))
 
+    def is_empty(self, sentence: Sentence) -> bool:
+        """Whether the model suspects that it says nothing."""
+        return any(a < sentence.end and sentence.start < b for _, a, b in self.feedback.empty)
+
     def is_presentable(self, sentence: Sentence) -> bool:
         """Whether it can be quoted as good: it is whole, fairly correct, and no filler."""
-        is_empty = any(a < sentence.end and sentence.start < b for _, a, b in self.feedback.empty)
         is_statement = len(sentence.words) >= _FEWEST_WORDS and not sentence.plain.endswith("?")
-        return is_statement and _is_clear(sentence) and not is_empty
+        return is_statement and _is_clear(sentence) and not self.is_empty(sentence)
 
     def promising(self, sentences: Iterable[Sentence]) -> list[Sentence]:
         """Those that are the student's own and say something, though they may have mistakes."""
@@ -275,11 +283,14 @@ class Analysis:
         is_past = past > sum(word in cues.PRESENT for word in self.words)
         is_personal = sum(word in _SELF for word in self.words) >= _SELF_SHARE * len(self.words)
         has_speech = any('"' in each.plain for each in self.having(cues.SPEECH))
-        if is_past and (is_personal or has_speech) and not self.has_source:
+        views = [*self.having(cues.VIEW), *self.having(cues.VERDICT)]
+        is_factual = self.has_source or len(self.having(cues.REPORT)) > 1
+        if is_past and (is_personal or has_speech) and not is_factual:
             return Genre.STORY
+        if self.is_letter and is_personal and not (views or self.having(cues.POINT)):
+            return Genre.DESCRIPTION
         if self.task.usual_words is None and len(self.words) < _SHORT_ANSWER:
             return Genre.ANSWER
-        views = [*self.having(cues.VIEW), *self.having(cues.VERDICT)]
         is_sure = any(each.part == "position" for each in views) and not self.task.assignment
         argues = is_sure or (len(views) >= 3 and not (self.has_source or self.task.assignment))
         is_analysis = self.task.share_of("author") >= _OF_THE_CLASS or is_past

@@ -134,6 +134,8 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
         ask = "Add a sentence in your own words on how your quotation supports your answer."
     elif answer.has_source:
         ask = "Add one exact detail from the text, and explain how it supports your answer."
+    elif len(answer.matches) > 1 and all(match.is_made for match in answer.matches):
+        ask = "Think of another case where the same idea applies, and explain that one too."
     elif not (reasons or "because" in answer.words):
         ask = "Add a sentence that explains why this is so, or how you know."
     else:
@@ -181,15 +183,16 @@ def summary_remarks(summary: Analysis) -> Iterator[Remark]:
         yield Remark("points", text, highest=HIGH)
     is_cited = summary.having(cues.ATTRIBUTION) or any('"' in s.plain for s in summary.sentences)
     quote = summary.quote(summary.fullest(summary.sentences), again=True)
-    if quote and not is_cited and cues.ASKS_CITATION.search(summary.task.assignment):
-        text = (
-            f"The task asks you to cite evidence, so back up this point: {quote} Quote a few words "
-            "of the text that show it."
-        )
-        yield Remark("evidence", text)
-    question = _question(summary)
-    text = "Check that each sentence gives a main idea of the text, and cut any that only repeats"
-    yield Remark("ideas", f"{text}. Keep to the task: {question}" if question else f"{text}.")
+    anchor = f": {quote}" if quote else "."
+    if not is_cited and cues.ASKS_CITATION.search(summary.task.assignment):
+        text = f"The task asks you to cite evidence, so back up this point{anchor}"
+        yield Remark("evidence", f"{text} Quote a few words of the text that show it.")
+    text = f"Make this point more exact{anchor} Add the one detail from the text that shows it best"
+    yield Remark("ideas", f"{text}, in your own words.", highest=HIGH)
+    text = (
+        "To tighten your summary, cut any detail that a reader can follow the main ideas without."
+    )
+    yield Remark("ideas", text)
 
 
 def _left_out(summary: Analysis) -> list[str]:

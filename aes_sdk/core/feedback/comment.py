@@ -15,7 +15,7 @@ from aes_sdk.core.feedback.essay_praise import essay_praise
 from aes_sdk.core.feedback.essay_steps import essay_steps
 from aes_sdk.core.feedback.language_remarks import correction, style_remarks
 from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, quoted
-from aes_sdk.core.feedback.story_remarks import story_praise, story_steps
+from aes_sdk.core.feedback.story_remarks import description_remarks, story_praise, story_steps
 from aes_sdk.core.feedback.types import LOW, OVERALL, START, Feedback, Remark
 from aes_sdk.core.flags import Flag
 
@@ -23,6 +23,7 @@ _BY_GENRE = {
     Genre.ARGUMENT: (essay_praise, essay_steps),
     Genre.EXPLANATION: (essay_praise, essay_steps),
     Genre.STORY: (story_praise, story_steps),
+    Genre.DESCRIPTION: (description_remarks,),
     Genre.SUMMARY: (summary_remarks,),
     Genre.ANSWER: (answer_remarks,),
 }
@@ -41,7 +42,7 @@ def with_comment(feedback: Feedback) -> Feedback:
     praise = [each for each in suited if each.is_praise and _may_praise(feedback)]
     praise = [each for each in praise if each.topic != START] or praise
     strengths = [each.text for each in _one_a_topic(praise)]
-    strengths = strengths[: 2 if share_of(feedback.result) >= LOW else 1]
+    strengths = strengths[: 2 if _standing(feedback) >= LOW else 1]
     steps = _steps(feedback, [remark for remark in suited if not remark.is_praise])
     texts = [step.text for step in steps]
     for strength in strengths if steps else ():
@@ -74,9 +75,17 @@ def _criterion(feedback: Feedback, remark: Remark) -> str | None:
     return min(names, key=lambda name: len(topics_of(name)), default=None)
 
 
+def _standing(feedback: Feedback) -> float:
+    """The score's share of its scale, but for scores that cannot be gone by."""
+    flags, share = feedback.result.flags, share_of(feedback.result)
+    if Flag.CONTRADICTION in flags:
+        return 0
+    return max(share, LOW) if Flag.UNCALIBRATED in flags else share
+
+
 def _suits(remark: Remark, feedback: Feedback) -> bool:
     if not (name := _criterion(feedback, remark)):
-        return remark.lowest <= share_of(feedback.result) < remark.highest
+        return remark.lowest <= _standing(feedback) < remark.highest
     mark = feedback.result.criteria[name]
     share = share_of(mark)
     # The teacher's mark outranks the model's view of what the criterion is about.

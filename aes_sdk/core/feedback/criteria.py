@@ -53,7 +53,8 @@ def marks_of(result: Result) -> Mapping[str, Result | CriterionResult]:
 
 def share_of(mark: Result | CriterionResult) -> float:
     """How far up its scale a score is."""
-    return ((mark.score or 0) - mark.scale.min) / (mark.scale.max - mark.scale.min)
+    low, high, _ = mark.scale
+    return 0 if mark.score is None else (mark.score - low) / (high - low)
 
 
 def described(rubric: Rubric, distinct: Collection[int] = ()) -> dict[str, CriterionFeedback]:

@@ -26,6 +26,11 @@ ASKS_ARGUMENT = _any(
     r"""argu(?:e|ing|mentative); (?:an|your) argument; persua\w+; convinc\w+; position; opinion;
     agree or disagree; for or against; take a side; should (?:or should not|[^.?!]+\?)"""
 )
+ASKS_DESCRIPTION = _any(
+    r"describe (?:a|an|your); pen ?pal; letter to (?:a|your) (?:friend|grand\w+)"
+)
+ASKS_EXPLANATION = _any("report; explain; explanatory; review; discuss; compare")
+ASKS_OWN_WORDS = _any("your own words")
 ASKS_VIEW = _any("should; position; opinion; agree; for or against; take a side")
 ASKS_OTHER_SIDE = _any(r"counter-?\s?(?:claim|argument)s?; opposing; objections?; other side")
 ASKS_SOURCE = _any(
@@ -67,12 +72,14 @@ CONCESSION = _any(
     disagree; counter(?:claim|argument)s?; argues?; objections?; (?:is|are) right; say that;
     (?:may|might) (?:\w+ )?(?:seem|say|think\w*|ask\w*|sound|wonder\w*); downsides?; cons;
     disadvantages?; drawbacks?; (?:good|bad|negative|positive) side; (?<=^)while;
-    can (?:also )?be (?:\w+ )?(?:negative|bad|positive); some (?:may|might|would)"""
+    can (?:also )?be (?:\w+ )?(?:negative|bad|positive); some (?:may|might|would);
+    (?<!i )(?:answer|insist|maintain|claim|object|fear|reply|think|believe)s? that; worr\w+;
+    certainly; (?<=^)yet; (?<=^)but"""
 )
 REPLY = _any("but; however; yet; although; though; still; nevertheless")
 POINT = _opening(
-    r"""first(?:ly| of all| off|(?=,)); second(?:ly)?; third(?:ly)?; lastly; finally; to begin(?: with)?;
-    last but not least; next(?=,);
+    r"""first(?:ly| of all| off|(?=,)); second(?:ly)?; third(?:ly)?; lastly; finally;
+    to begin(?: with)?; last but not least; next(?=,);
     (?:the |my |a )?(?:one|another|first|second|third|last|final|main|next) (?:\w+ )?
     (?:reason|way|advantage|benefit|problem|point|obstacle); in addition; additionally;
     furthermore; moreover"""
@@ -90,7 +97,8 @@ OPENS_EXAMPLE = _opening("for (?:example|instance); (?:an|one|another) example")
 IMAGINED = _any(r"imagine; suppose; (?:let'?s )?say (?:you|that|a); what if; if (?:you|a|someone)")
 OWN_LIFE = _any(
     r"""when i (?:was|had|went|\w+ed); last (?:year|summer|week|month|winter|\w+day);
-    one (?:time|day),? (?:i|my|we|when); (?:years?|months?) ago; i (?:once|used to|remember); (?:a )?friend of mine;
+    one (?:time|day),? (?:i|my|we|when); (?:years?|months?) ago; i (?:once|used to|remember);
+    friend of mine;
     my (?:\w+ )?(?:mom|mum|mother|dad|father|sister|brother|cousin|aunt|uncle|grand\w+|friend)"""
 )
 FIGURE = re.compile(
@@ -100,6 +108,7 @@ FIGURE = re.compile(
     re.IGNORECASE,
 )
 STATISTIC = _any(r"\d+ ?%; percent; out of (?:every )?\w+ (?:people|students|kids|teens)")
+CAPITALISED = re.compile(r"(?<=[a-z0-9,] )[A-Z][a-z]{2,}")
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
 # Four words or more, and no title.
 QUOTATION = re.compile(r'(?<![\w.!?])"(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])\S[^"]{12,800}"')
@@ -110,7 +119,8 @@ LEANS_BACK = _opening(
     "this; that; these; those; it; they; he; she; which; because; also,? (?:it|they)"
 )
 SOURCE = _any(
-    r"""(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet); in paragraph;
+    r"""(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet|speaker|novel);
+    in paragraph; stanza;
     (?:says|states|writes)(?=,? ?")"""
 )
 ATTRIBUTION = _any(
@@ -128,6 +138,13 @@ INTERPRETATION = _opening(
 CAUSE = _any(
     r"""(?<=\w\w )(?<!just )because(?! of)(?: \S+){4,}; (?<=, )because(?: \S+){4,}; so that;
     as a result; which (?:means|causes|makes|leads|is why)"""
+)
+
+REPORT = _any("experiment; hypothesis; results?; data; variables?; measured; degrees; grams; ml")
+VAGUE = _any(
+    r"""many (?:people|things|ways|reasons); a lot of (?:things|ways|reasons); various; stuff;
+    (?:all|different|many) (?:kinds|sorts) of; (?:good|bad|other|many|different|some) things;
+    (?:is|was|are|be) (?:\w+ ){0,2}(?:good|bad|boring|nice|great|fun|interesting)(?=[.!])"""
 )
 
 # In a model answer or a source.

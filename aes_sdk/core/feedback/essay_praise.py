@@ -29,6 +29,9 @@ def essay_praise(essay: Analysis) -> Iterator[Remark]:
     own = [each for each in essay.claims if not each.has(cues.FIGURE)]
     if quote := essay.quote(essay.promising(own), again=True):
         yield Remark(START, f"You have a point here to build on: {quote}", True, _ABOVE_NOTHING)
+    first = [each for each in essay.sentences[:1] if essay.is_on_topic(each)]
+    if quote := essay.quote(essay.praisable(first), again=True):
+        yield Remark(START, f"You get straight to your subject: {quote}", True, _ABOVE_NOTHING)
 
 
 def _position(essay: Analysis) -> Iterator[Remark]:
@@ -80,7 +83,7 @@ def _support(essay: Analysis) -> Iterator[Remark]:
         for each in full
         if len(cues.FIGURE.findall(each.plain)) > 1
         or each.has(cues.STATISTIC)
-        or each.has(cues.NAME)
+        or each.has(cues.CAPITALISED)
     ]
     kinds = (
         (cues.OWN_LIFE, own, "You bring in a real case from your own life:"),
@@ -121,6 +124,7 @@ def _reason(essay: Analysis) -> Iterator[Remark]:
 
 def _signposts(essay: Analysis) -> Iterator[Remark]:
     firsts = [b for a, b in pairwise(essay.sentences) if a.paragraph != b.paragraph]
+    firsts = [each for each in firsts if not essay.is_empty(each)]
     if len(signposts := essay.phrases(cues.POINT, firsts)) > 1:
         text = f"You guide the reader from point to point, with {listed(signposts)}."
         yield Remark("organisation", text, True, lowest=LOW)

@@ -6,7 +6,7 @@ even if something was overlooked.
 
 import re
 from collections.abc import Iterator
-from itertools import takewhile, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis, Genre
@@ -98,7 +98,9 @@ def _bare_claim(essay: Analysis, thin: bool) -> Iterator[Remark]:
 
 def _use_of_source(essay: Analysis) -> Iterator[Remark]:
     quoting = essay.having(cues.QUOTATION)
-    if not essay.having(cues.QUOTATION_MARKS):
+    if not (
+        essay.having(cues.QUOTATION_MARKS) or cues.ASKS_OWN_WORDS.search(essay.task.assignment)
+    ):
         points = filter(None, (*essay.claims, essay.position, *essay.fullest(essay.sentences)))
         own = (each for each in points if not each.has(cues.FIGURE) and not essay.is_borrowed(each))
         if quote := essay.quote(own, again=True):
@@ -188,19 +190,40 @@ def _stretch(essay: Analysis) -> Iterator[Remark]:
             "or a striking fact that shows why the subject matters."
         )
         yield Remark("organisation", text, lowest=LOW)
-    what = "detail from the text" if essay.has_source else "specific example"
-    if quote := essay.quote([essay.position] if essay.position else [], again=True):
-        text = f"Give your main idea one more piece of support: {quote} Add a new {what}"
-        yield Remark("ideas", f"{text}, and a sentence on how it shows that you are right.")
-    elif quote := essay.quote(essay.sentences[:1], again=True):
+    if quote := essay.quote(_vague(essay)):
         text = (
-            f"You open with {quote} Make sure that one early sentence gives your main idea in your "
-            f"own words, and that each {what} is linked back to it."
+            f"Make this sentence more exact: {quote} Say who or what you mean, and give one case."
         )
         yield Remark("ideas", text)
+    yield from _last_resort(essay)
+
+
+def _vague(essay: Analysis) -> Iterator[Sentence]:
+    """Sentences in the body that stay general, and that no example follows."""
+    for sentence, after in pairwise(essay.sentences[1:]):
+        is_followed = any(map(after.has, (cues.EXAMPLE, cues.IMAGINED, cues.FIGURE, cues.POINT)))
+        is_bare = len(essay.own_terms(sentence)) <= 3 and sentence.part != "conclusion"
+        if sentence.has(cues.VAGUE) and is_bare and not (is_followed or sentence.has(cues.CAUSE)):
+            yield sentence
+
+
+def _last_resort(essay: Analysis) -> Iterator[Remark]:
+    """Steps that help any piece, tied to its main idea."""
+    main = [each for each in (essay.position, *essay.sentences[:1]) if each]
+    quote = essay.quote([each for each in main if essay.is_on_topic(each)][:1], again=True)
+    anchor = f": {quote}" if quote else "."
+    if essay.genre is Genre.ARGUMENT and essay.position:
+        text = (
+            f"To stretch yourself, look for the limit of your position{anchor} When would it not "
+            "hold? Admit that case in a sentence or two, and say why you keep your view."
+        )
+        yield Remark("ideas", text, lowest=HIGH)
+    if essay.has_source:
+        ask = "Add one more detail from the text, and explain in your own words what it shows."
     else:
-        text = f"Say your main idea in one short sentence, and follow it with a {what}"
-        yield Remark("ideas", f"{text} that shows it.")
+        ask = "Add one more specific example or fact, and explain what it shows."
+    idea = "your main idea" if essay.position else "the idea that you open with"
+    yield Remark("ideas", f"Build further on {idea}{anchor} {ask}")
 
 
 def _repeated_ending(essay: Analysis) -> list[Sentence]:

@@ -1,4 +1,4 @@
-"""What can be said of a story, or of an account of something that happened."""
+"""What can be said of a story, a description or a personal letter."""
 
 from collections.abc import Iterator
 
@@ -47,6 +47,7 @@ def story_steps(story: Analysis) -> Iterator[Remark]:
         yield Remark("detail", text)
     events = [each for each in _events(story) if not _senses(each)]
     told = [each for each in events if each.has(cues.FEELING)]
+    told = [each for each in told if not any(map(_senses, story.sentences[each.index :][:3]))]
     if quote := story.quote(told):
         text = (
             f"Show this feeling as well as naming it: {quote} Add what someone did or said, or how "
@@ -67,6 +68,20 @@ def story_steps(story: Analysis) -> Iterator[Remark]:
     else:
         text = "Find the moment that matters most, and add what could be seen, heard or felt in it."
     yield Remark("detail", text)
+
+
+def description_remarks(piece: Analysis) -> Iterator[Remark]:
+    """On a description, or a letter to someone the student knows."""
+    own = piece.fullest(piece.praisable(piece.sentences, fewest_terms=2))
+    if quote := piece.quote(sorted(filter(_senses, own), key=_senses, reverse=True) or own[:1]):
+        yield Remark("detail", f"This detail helps your reader to picture it: {quote}", True)
+    asking = (each for each in piece.sentences if each.plain.endswith("?") and "you" in each.words)
+    if piece.is_letter and (quote := piece.quote(asking)):
+        yield Remark("speech", f"You give your reader something to reply to: {quote}", True)
+    plain = (each for each in piece.sentences[1:] if not (_senses(each) or "?" in each.text))
+    quote = piece.quote(piece.fullest(plain), again=True)
+    ask = "Add a sentence or two on what you can see, hear or smell, or on how it makes you feel."
+    yield Remark("detail", f"Tell your reader more about this: {quote} {ask}" if quote else ask)
 
 
 def _general(story: Analysis) -> list[Sentence]:
