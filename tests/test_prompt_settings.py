@@ -126,6 +126,10 @@ def test_prose_is_a_model_answer(text):
     assert read_answer(text.encode(), "a.txt", print) == text
 
 
+def test_a_point_keeps_its_commas_in_a_table():
+    assert read_answer("\n".join(POINTS[::-1]).encode(), "a.csv", print) == POINTS[::-1]
+
+
 def test_the_commands_add_edit_and_show_them(tmp_path):
     def prompt(*arguments, status=0):
         return run("prompt", *arguments, "--model", SMALL, status=status)

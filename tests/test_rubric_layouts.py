@@ -71,6 +71,7 @@ def test_levels_points_and_descriptions_are_read(name, top):
         "Criteria;Good;Weak|Ideas;clear (3 marks);vague (1 mark)",
         "Criteria;Good;Weak|Writing;;|Ideas;clear;vague|;3;1",
         ";;;|;Criteria;Good (3);Fair (2);Weak (1)|;Ideas;clear;-;vague",
+        "Criteria;Good \uff083\uff09;Weak\u200b (1)|Ideas\u200b;clear;vague",
         "sep=;|Criteria;Good (3);Weak (1)|Ideas;clear;vague",
         "Notice|v1.0-s|Ideas|;3;1|;Good;Weak|;clear;vague",
         f"{RATINGS}|r;Ideas;false;Good;<p>clear</p>;3,0;Weak;vague;1",
@@ -95,6 +96,7 @@ def test_one_criterion_in_many_layouts(text):
         ("Criteria;Weight;2;1|a;75%;x;y|b;25%;x;y", "a 1:2 x37.5 y/x | b 1:2 x12.5 y/x"),
         ("Criteria;2;1|a 75%;x;y|b (25%);x;y", "a 1:2 x37.5 y/x | b 1:2 x12.5 y/x"),
         ("Criteria;2;1|a;x;y|b;x;y|Total out of 20", "a 1:2 x5 y/x | b 1:2 x5 y/x"),
+        ("Criteria;2;1;Max points|a;x;y;10", "a 1:2 x5 y/x"),
         ("Score;a;b|2;w;x|1;y;z", "a 1:2 x1 y/w | b 1:2 x1 z/x"),
         ("Score;Description|3;x|2;y|1;z", "- 1:3 x1 z/y/x"),
         ("Level;Points;Description|Good;5;x|Weak;2;y", "- Weak=2,Good=5 x1 y/x"),
@@ -122,9 +124,10 @@ def test_scales_and_weights_follow_the_grid(text, expected):
         (f"{RATINGS}|r;a;;Good;x;many", "line 2: the points 'many' is not a number"),
         (f"Criteria;2;1|a;{'x' * 5001};y", "at most 5,000 characters"),
         ("Criteria;Good;Weak;Counts|a;x;y;double", "'double' in the column 'Counts'"),
+        ("Criterion;Unit;Teacher|a;x;y", "'a' has no scale"),
         ("", "holds no table"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_grid_that_is_unclear_is_refused(text, message):
     with pytest.raises(InputError, match=message):
@@ -178,6 +181,7 @@ def test_a_word_grid_beside_other_tables_with_merged_cells_and_tracked_changes()
     assert shown(read(file.getvalue(), "a.docx")) == "a 1:2 x2 y/new | b 1:2 x2 z/x"
 
 
+@pytest.mark.slow
 def test_any_table_gives_a_rubric_or_a_clear_error():
     words = "Criteria;Score;Level;Total;v1.0-s;Weight;Max;Good (3);0;1;2;1-2;50%;x2;/4;a;b;;;;;-"
     rng, cells, count = random.Random(0), [*words.split(";"), *RATINGS.split(";")[1:6]], 0
@@ -188,6 +192,7 @@ def test_any_table_gives_a_rubric_or_a_clear_error():
     assert count
 
 
+@pytest.mark.slow
 def test_the_command_grades_in_a_platforms_levels():
     options = ["--rubric", CASES / "canvas.csv", "--rubric-name", "Empty lot"]
     grades, model = CASES / "grades-in-levels.csv", FIXTURES / "bundle-v1"

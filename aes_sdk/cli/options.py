@@ -105,7 +105,7 @@ class RubricFile(NamedTuple):
 def _rubric_file(rubric: Path | None, rubric_name: str | None) -> RubricFile | None:
     if rubric is None and rubric_name is not None:
         raise InputError("--rubric-name chooses a rubric in a file. Name the file with --rubric.")
-    return rubric and RubricFile(rubric, rubric_name)
+    return RubricFile(rubric, rubric_name) if rubric else None
 
 
 rubric = group(

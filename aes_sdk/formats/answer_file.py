@@ -7,6 +7,7 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import MAX_CHARACTERS
 from aes_sdk.core.prompts.arguments import as_answer
 from aes_sdk.core.prompts.definition import Answer
+from aes_sdk.core.scale import as_number
 from aes_sdk.core.text.document import Document, blanked
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.prose.lines import LIST_MARKER, without_marker
@@ -45,7 +46,8 @@ def read_answer(content: bytes, name: str, warn: Warn) -> Answer:
 
 def text_or_points(text: str) -> str | list[str]:
     """The items if the text is a list: bulleted, numbered, or one sentence to a line."""
-    document = as_document(text)
+    if len(document := as_document(text)) > MAX_CHARACTERS:
+        return document  # It will be refused.
     lines = [line.strip() for line in blanked(document, document.spans).splitlines()]
     items: list[str] = []
     for above, line in zip(["", *lines], lines, strict=False):
@@ -69,10 +71,8 @@ def _is_heading(line: str) -> bool:
 
 
 def _rows(content: bytes, name: str, warn: Warn) -> list[str]:
-    """The column with most text. A file of one column need not quote its commas."""
-    rows = next(iter(read_grids(content, name, warn).values()), [])
-    columns = list(zip(*(row.cells for row in rows), strict=True))
-    cells = list(max(columns, key=lambda column: len("".join(column)), default=()))
-    if len(columns) > 1 and not rows[0].cells[-1]:
-        cells = [", ".join(filter(None, row.cells)) for row in rows]
-    return cells[1:] if cells and _is_heading(cells[0]) else cells
+    """Each row's text, without columns of numbers. So a point's commas need no quotes."""
+    rows = [row.cells for row in next(iter(read_grids(content, name, warn).values()), [])]
+    rows = rows[1:] if rows[1:] and any(map(_is_heading, rows[0])) else rows
+    columns = [cells for cells in zip(*rows, strict=True) if None in map(as_number, cells)]
+    return [", ".join(filter(None, cells)) for cells in zip(*columns, strict=True)]

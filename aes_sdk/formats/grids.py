@@ -14,7 +14,7 @@ from aes_sdk.formats.streams import buffered, text_lines
 from aes_sdk.formats.tables.delimited import plain_rows
 from aes_sdk.formats.tables.spreadsheets import is_workbook, read_sheets
 
-_MOST_ROWS, _MOST_COLUMNS = 5000, 400
+MOST_ROWS, _MOST_COLUMNS = 5000, 400
 _WORKBOOKS, _TEXT = (".xls", ".ods"), (".csv", ".tsv", ".tab", ".xls", *PLAIN_SUFFIXES)
 _UNSEEN = ("del", "moveFrom", "Fallback", "pPr", "instrText")  # Of a Word document's elements.
 
@@ -44,7 +44,7 @@ def read_grids(content: bytes, name: str, warn: Warn) -> dict[str, list[Row]]:
     if suffix in _TEXT and content.lstrip()[:1] not in (b"[", b"{"):
         rows = plain_rows(text_lines(buffered(content), name, warn), name)
         return {"": _even((f"{name}, {place}", cells) for place, cells in rows)}
-    records = list(islice(read_table(content, name, warn).records, _MOST_ROWS))
+    records = list(islice(read_table(content, name, warn).records, MOST_ROWS))
     if broken := next((record for record in records if record.error), None):
         raise InputError(f"{broken.where}: {broken.error}")
     columns = list({column: None for record in records for column in record.cells})
@@ -54,7 +54,7 @@ def read_grids(content: bytes, name: str, warn: Warn) -> dict[str, list[Row]]:
 
 def _even(rows: Iterable[tuple[str, list[str]]]) -> list[Row]:
     """Without the empty rows and columns."""
-    filled = list(islice((row for row in rows if "".join(row[1]).strip()), _MOST_ROWS))
+    filled = list(islice((row for row in rows if "".join(row[1]).strip()), MOST_ROWS))
     width = min(max((len(cells) for _, cells in filled), default=0), _MOST_COLUMNS)
     padded = [[cell.strip() for cell in (cells + [""] * width)[:width]] for _, cells in filled]
     first = next((index for index in range(width) if any(row[index] for row in padded)), 0)
@@ -67,7 +67,7 @@ def _word_tables(content: bytes) -> list[list[list[str]]]:
     document = office.parse_xml(office.Package(content).part(r"word/document\d*\.xml"))
     tables: list[list[list[str]]] = []
     for table in document.iter("tbl"):
-        rows = [list(_word_cells(row)) for row in islice(_children(table, "tr"), _MOST_ROWS)]
+        rows = [list(_word_cells(row)) for row in islice(_children(table, "tr"), MOST_ROWS)]
         if tables and tables[-1][:1] == rows[:1]:
             tables[-1] += rows[1:]
         else:

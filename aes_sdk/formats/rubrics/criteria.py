@@ -69,6 +69,7 @@ def line_of(where: str, name: str, levels: Sequence[Level], reading: Reading) ->
     """A criterion whose levels make its scale. They may be listed from either end."""
     if not levels:
         return Line(where, name, None, {})
+    levels = [level._replace(name=_printable(level.name)) for level in levels]
     if not any(level.description for level in levels) and any(
         len(level.name.split()) > _LONGEST_NAME for level in levels
     ):
@@ -88,6 +89,11 @@ def line_of(where: str, name: str, levels: Sequence[Level], reading: Reading) ->
         if len(by_points) < len(levels):
             reading.warn(f"{where}: levels with the same points are taken as one.")
         return Line(where, name, *_by_points(dict(sorted(by_points.items()))))
+
+
+def _printable(name: str) -> str:
+    """On one line, and without the invisible characters that come with pasted text."""
+    return "".join(filter(str.isprintable, " ".join(name.split()))).strip()
 
 
 def _by_order(levels: Sequence[Level]) -> tuple[Grading, dict[str, str]]:
@@ -137,7 +143,7 @@ def rubric_of(lines: Sequence[Line], reading: Reading) -> Rubric:
                 remedy = "Give it a min and a max or its levels, or give {scale}."
                 cause = f"{line.name!r} has no scale."
                 raise InputError.coded("criterion_without_scale", cause, remedy)
-            weight, title = 1 if line.weight is None else line.weight, " ".join(line.name.split())
+            weight, title = 1 if line.weight is None else line.weight, _printable(line.name)
             criteria.append(Criterion(title, grading.plain, weight, line.descriptions))
     with locating(name):
         rubric = Rubric.of(None, criteria)

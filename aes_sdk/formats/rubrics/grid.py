@@ -1,6 +1,7 @@
 """How teachers lay out a grid: where its headings are, and how they write names and points."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -159,6 +160,7 @@ def split_name(cell: str, is_grid: bool) -> tuple[str, float | None, float | Non
 
 
 def _heading(heading: str) -> Level:
+    heading = unicodedata.normalize("NFKC", heading)
     if not (found := _first(_IN_HEADING, heading[:_LONGEST_HEADING])):
         return Level(" ".join(heading.split()))
     name = _without(found)

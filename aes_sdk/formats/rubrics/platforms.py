@@ -15,7 +15,7 @@ from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Percent, as_number, common_step
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.formats import limits
-from aes_sdk.formats.grids import Row
+from aes_sdk.formats.grids import MOST_ROWS, Row
 from aes_sdk.formats.records import Warn, locating
 from aes_sdk.formats.rubrics.criteria import Level, Readers, Reading, line_of, number_in, rubric_of
 from aes_sdk.formats.streams import decode
@@ -31,6 +31,8 @@ def canvas(rows: Sequence[Row]) -> Readers:
     for start, row in enumerate(rows[:MOST_TITLE_ROWS]):
         header = [" ".join(cell.lower().replace("_", " ").split()) for cell in row.cells]
         if "criteria name" in header and any(_RATING[0] in cell for cell in header):
+            if len(rows) == MOST_ROWS:
+                raise InputError(f"{rows[-1].where} is past the limit. Export fewer rubrics.")
             by_title = defaultdict(list)
             for line in rows[start + 1 :]:
                 by_title[_under("rubric name", header, line)].append(line)

@@ -35,7 +35,7 @@ _FILLERS = frozenset(
     "criterion final grade in mark marks of overall point points pts rating relative score scoring "
     "size the total value x".split()
 )
-_SCALE_FIELDS = {"min", "max", "levels", "scale"}
+_SCALE_FIELDS = {"min", "step", "levels", "scale"}
 _NOTES = re.compile(r"(?is).*(descri|note|comment|remark|example|standard|guid|question).*")
 _NUMBERING = re.compile(r"(?i)#|no\.?|nr\.?|number|id|order|row|item|code")
 # It could be points or a weight: 4, 1-4, x2, 25%, 10 pts, double.
@@ -67,7 +67,9 @@ def read(table: Sequence[Row], reading: Reading) -> Rubric:
     fields = _fields(columns, reading.name)
     others = [index for index in range(len(columns)) if index not in fields.values()]
     across = [index for index in others if grid.may_be_level(columns[index])]
-    is_grid = len(across) > 1 and _SCALE_FIELDS.isdisjoint(fields)
+    # Two columns of unknown names are more likely notes than levels.
+    has_levels = sum(grid.is_level(columns[index]) for index in across) > 1 or len(across) > 2
+    is_grid = has_levels and _SCALE_FIELDS.isdisjoint(fields)
     rows = [_row(row, fields) for row in (grid.joined(body, fields["name"]) if is_grid else body)]
     totals = []
     while rows[1:] and grid.TOTAL.fullmatch(next(iter(rows[-1].cells.values()), "")):
@@ -134,7 +136,11 @@ def _line(
         if "weight" in row.fields:
             name = name if is_grid else row.fields["name"]
             weight = number_in(row.fields["weight"], "weight")
-        grading = _scale(row.fields, reading.shared)
+        if is_grid and not reading.shared:  # Its levels are its scale.
+            grading = None
+            points = number_in(row.fields["max"], "max") if "max" in row.fields else points
+        else:
+            grading = _scale(row.fields, reading.shared)
         texts = {i: cell for i, cell in cells.items() if not _AMOUNT.fullmatch(cell[1][:100])}
         # A bare number is a level's points only in a grid that holds nothing else.
         cells = texts if texts or grading or reading.shared else cells
