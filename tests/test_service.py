@@ -78,6 +78,36 @@ def test_scores_and_feedback_are_the_librarys(http):
         ]
 
 
+def test_an_answer_a_source_and_descriptions_are_kept_edited_and_used(http):
+    settings = {"answer": ["Plants need light", "Roots take up water"], "source": "A leaf is flat."}
+    levels = {"0": "Names nothing", "2": "Names both needs"}
+    scorer = Scorer(SMALL)
+    scorer.add_prompt("p", criteria=[Criterion("ideas", (0, 2), 1, levels)], **settings)
+    criteria = [{"name": "ideas", "scale": [0, 2], "descriptions": levels}]
+    body = {"criteria": criteria, "descriptions": None, **settings}
+    made = ok(http.put("/v1/prompts/p", json=body))
+    assert made["revision"] == scorer.prompts["p"].revision
+    assert (made["answer"], made["source"]) == (settings["answer"], [settings["source"]])
+    assert ok(http.get("/v1/prompts"))["prompts"][0]["criteria"][0]["descriptions"] == levels
+
+    drafts = {"earlier": "Plants need light to recieve energy.", "prompt": "p"}
+    drafts["later"] = "Plants need light to receive energy. Their roots take up water."
+    compared = ok(http.post("/v1/compare", json=drafts))
+    assert compared == scorer.compare(**drafts).to_dict()
+    assert [mistake["rule"] for mistake in compared["mended"]] == ["spelling"]
+    assert [point["made"] for point in compared["after"]["points"]] == [True, True]
+    assert len(compared["after"]["criteria"]["ideas"]["levels"]) == 2
+
+    edit = {"answer": "Light and water.", "source": None, "descriptions": {"ideas": {"1": "One"}}}
+    changed = ok(http.patch("/v1/prompts/p", json=edit))
+    assert (changed["answer"], changed["source"]) == ("Light and water.", [])
+    assert changed["criteria"][0]["descriptions"] == {"1": "One"}
+    single = ok(http.put("/v1/prompts/p", json=prompt_body(descriptions={"1": "Thin"})))
+    assert single["descriptions"] == {"1": "Thin"}
+    for wrong in ({"descriptions": {"9": "No such level"}}, {"answer": ["A point"] * 51}):
+        assert refusal(http.patch("/v1/prompts/p", json=wrong)) == (422, "invalid_input")
+
+
 @pytest.mark.parametrize("name", ["unit", "a/b/grades", "50% & ü?#", "%2F", "\U0001f4dd" * 1000])
 def test_a_prompts_whole_life(http, name):
     path, student = f"/v1/prompts/{quote(name, safe='')}", "8b/ann é"

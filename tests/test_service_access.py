@@ -27,6 +27,7 @@ FILES = {"files": {"files": ("a.csv", f"id,text\n1,{TEXT}")}}
 REQUESTS = {
     "post /v1/score": (SCORE, 404),
     "post /v1/explain": (SCORE, 404),
+    "post /v1/compare": ({"json": {"earlier": TEXT, "later": TEXT, "prompt": NAME}}, 404),
     "post /v1/batch": ({"json": {"essays": [SCORE["json"]]}}, 404),
     "post /v1/files": ({"data": {"prompt": NAME}, "files": {"file": ("a.txt", TEXT)}}, 404),
     "get /v1/model": ({}, 200),

@@ -24,7 +24,8 @@ from aes_sdk.sql.store import DEFAULT_TENANT
 
 # A request gets the lane of the first pattern that matches its method and path.
 _LANES = {
-    r"\S+ /v1/(score|explain)$": "score",
+    r"\S+ /v1/score$": "score",
+    r"\S+ /v1/(explain|compare)$": "explain",
     r"\S+ /v1/(batch$|classes/.*/downloads/)": "batch",
     r"(\S+ /v1/(files|text|classes/.*/(files|grades))|(?!GET )\S+ /v1/classes)$": "upload",
     r"(GET /v1/(?!students/)|\S+ /v1/classes/)": "read",  # A grade must not wait for a fit.
@@ -32,7 +33,7 @@ _LANES = {
     r"": "health",
 }
 # What a local program may ask without credentials. Its Caller reaches no store in any case.
-OPEN_ROUTES = re.compile("POST /v1/(score|explain|batch|files)|GET /v1/model")
+OPEN_ROUTES = re.compile("POST /v1/(score|explain|compare|batch|files)|GET /v1/model")
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 
 

@@ -26,6 +26,7 @@ class Capacity(NamedTuple):
 
 CAPACITIES = {
     "score": Capacity(None, 128, 4 * MB, 128 * MB),
+    "explain": Capacity(None, 128, 4 * MB, 128 * MB),  # Ten times as slow as a score.
     "batch": Capacity(None, 16, 16 * MB, 64 * MB),
     "upload": Capacity(2, 8, 200 * MB, 800 * MB),  # These wait on disk.
     "change": Capacity(2, 64, 16 * MB, 64 * MB),

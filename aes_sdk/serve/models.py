@@ -45,6 +45,9 @@ Score = Annotated[
 Pair = Field(min_length=2, max_length=2)
 WordLimits = Annotated[list[int | None], Pair, Field(description="[fewest, most]")]
 Grid = Annotated[list[float], Field(min_length=3, max_length=3, description="[min, max, step]")]
+Descriptions = Annotated[
+    dict[str, str], Field(description="What each level asks for, by its number or name.")
+]
 
 
 class Body(BaseModel):
@@ -57,6 +60,15 @@ class ScoreRequest(Body):
     """One essay. Without a prompt, it is compared with the model's general references."""
 
     text: Text
+    prompt: str | None = None
+    scale: Scale | None = None
+
+
+class CompareRequest(Body):
+    """Two drafts of one essay."""
+
+    earlier: Text
+    later: Text
     prompt: str | None = None
     scale: Scale | None = None
 
@@ -84,6 +96,7 @@ class NewCriterion(Body):
     name: str
     scale: Scale | None = None
     weight: float = 1
+    descriptions: Descriptions | None = None
 
 
 class NewGrade(Body):
@@ -107,14 +120,19 @@ class PromptSettings(Body):
     template: str | None = Field(None, description="The sheet that the students wrote into.")
     words: WordLimits | None = None
     typical: Annotated[list[float | str], Pair] | None = Field(None, description="[mean, SD]")
+    answer: str | list[str] | None = Field(None, description="A model answer, or key points.")
+    source: str | list[str] | None = Field(None, description="The texts that the students read.")
+    descriptions: Descriptions | dict[str, Descriptions] | None = Field(
+        None, description="With criteria, by criterion. One that is left out keeps its own."
+    )
 
 
 class PromptRequest(PromptSettings):
-    """A scale or criteria, and three or more essays."""
+    """A scale or criteria, and three or more essays. With an `answer`, it needs no essays."""
 
     scale: Scale | None = None
     criteria: list[NewCriterion] | None = Field(None, min_length=1, max_length=MOST_CRITERIA)
-    essays: list[NewEssay] = Field(max_length=limits.ESSAYS, fail_fast=True)
+    essays: list[NewEssay] = Field([], max_length=limits.ESSAYS, fail_fast=True)
 
 
 class NamedPromptRequest(PromptRequest):
@@ -225,12 +243,21 @@ Feedback: Any = derive(
     concerns="For the teacher alone. Empty in hidden text.",
     concern_passages="The words of each concern, hidden or not.",
 )
-Criterion: Any = derive(aes_sdk.Criterion, scale=Scale, descriptions=dict[str, str] | None)
+Comparison: Any = derive(
+    aes_sdk.Comparison,
+    before=Feedback,
+    after=Feedback,
+    mended="In `before.text`.",
+    new_mistakes="In `after.text`.",
+    added="In `after.text`: parts, and key points, whose kind is `point`.",
+    moved="The change in each score that is beyond noise, by criterion or as `overall`.",
+)
+Criterion: Any = derive(aes_sdk.Criterion, scale=Scale, descriptions=Descriptions | None)
 _PROMPT_FIELDS = {
     "criteria": list[Criterion],
     "revision": str,
     "answer": str | list[str] | None,
-    "descriptions": dict[str, str] | None,
+    "descriptions": Descriptions | None,
 }
 PromptInfo: Any = derive(aes_sdk.PromptInfo, **_PROMPT_FIELDS)
 PromptReport: Any = derive(

@@ -1,6 +1,7 @@
 """The routes for a tenant's prompts, their grades and their students."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter
@@ -55,7 +56,8 @@ def put_prompt(call: Call, name: Segment, body: models.PromptRequest) -> object:
 @router.patch("/prompts/{name}", response_model=PromptReport)
 def change_prompt(call: Call, name: Segment, body: models.PromptSettings) -> object:
     """Change a prompt's settings, and keep its essays and grades."""
-    return _report(call.engine.library.change(name, lambda old: _with_settings(old, body)))
+    change = partial(arguments.with_settings, given=body.model_dump(exclude_unset=True))
+    return _report(call.engine.library.change(name, change))
 
 
 @router.delete("/prompts/{name}", status_code=204)
@@ -116,12 +118,10 @@ def _definition(name: str, body: models.PromptRequest) -> Definition:
     rubric = Rubric.of(body.scale, criteria or None)
     entries = _entries(rubric, body.essays, False)
     ungraded = tuple(entry for entry in entries if not entry.is_graded)
-    prompt = _with_settings(Definition(name, rubric, ungraded), body)
+    # A null for `descriptions` would remove those of the criteria.
+    settings = body.model_dump(exclude_none=True, exclude={"essays"})
+    prompt = arguments.with_settings(Definition(name, rubric, ungraded), settings)
     return prompt.with_entries([entry for entry in entries if entry.is_graded])
-
-
-def _with_settings(prompt: Definition, body: models.PromptSettings) -> Definition:
-    return arguments.with_settings(prompt, body.model_dump(exclude_unset=True, exclude={"essays"}))
 
 
 def _entries(rubric: Rubric, essays: Sequence[models.NewGrade], corrections: bool) -> list[Entry]:

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, File, Request
 
 from aes_sdk.classroom.batch import score_stream
 from aes_sdk.classroom.duplicates import flag_duplicates
+from aes_sdk.core.feedback import revision
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.grading import as_grading, parse_grading
 from aes_sdk.core.result import Result
@@ -38,6 +39,15 @@ def explain(call: Call, body: models.ScoreRequest) -> object:
     """Score one essay, and say why, with a comment for the student. Spans count code points."""
     (feedback,) = _for_one_essay(call).explain([body.text], body.prompt, body.scale)
     return _answer(call, feedback.result, feedback)["feedback"]
+
+
+@router.post("/compare", response_model=models.Comparison)
+def compare(call: Call, body: models.CompareRequest) -> object:
+    """Say what changed between two drafts, with a comment that notices the work done."""
+    drafts = _for_one_essay(call).explain([body.earlier, body.later], body.prompt, body.scale)
+    comparison = revision.compare(*drafts)
+    call.service.metrics.count_essay(comparison.after.result)
+    return comparison.to_dict()
 
 
 @router.post("/batch", response_model=models.Batch)
