@@ -200,7 +200,8 @@ class Analysis:
             # Taking a side is worth noticing even in a sentence with mistakes.
             if self.is_presentable(replace(sentence, mistakes=0)) and not self.is_copied(sentence)
         ]
-        return max(found, key=lambda s: (s.part == "position", s.has(cues.VIEW)), default=None)
+        found.sort(key=lambda s: (s.has(cues.POINT), s.part != "position", not s.has(cues.VIEW)))
+        return next(iter(found), None)
 
     def own_terms(self, sentence: Sentence) -> set[str]:
         """What it says beyond the assignment's words and those that fit any subject."""

@@ -17,6 +17,7 @@ from aes_sdk.core.feedback.sentences import (
 )
 from aes_sdk.core.feedback.terms import meaning, rarity
 from aes_sdk.core.feedback.types import HIGH, LOW, Feedback, Remark
+from aes_sdk.core.flags import Flag
 from aes_sdk.core.text.words import FUNCTION_WORDS, words
 
 _FULL = 1.0
@@ -152,14 +153,26 @@ def _question(answer: Analysis) -> str | None:
 def copying_remarks(feedback: Feedback) -> Iterator[Remark]:
     """On words of the source that stand without quotation marks, in any kind of writing."""
     spans = [span for span in feedback.ignored if span.kind == "source"]
-    for _, start, end in sorted(spans, key=lambda span: span.start - span.end)[:1]:
-        for first in sentences_in(feedback.text[start:end])[:1]:
-            text = (
-                "Some of your wording is taken from the text, such as "
-                f"{closed(first.quote)} Cover the text and say the idea "
-                "in your own words. Where you need its exact words, put them in quotation marks."
-            )
-            yield Remark("own words", text)
+    copied = [each for _, start, end in spans for each in sentences_in(feedback.text[start:end])]
+    if copied:
+        shown = max(copied, key=lambda each: each.is_whole and len(each.words) > 2 * _FRAGMENT)
+        much = "Much" if Flag.COPIED_SOURCE in feedback.result.flags else "Some"
+        text = (
+            f"{much} of your wording is taken from the text, such as {closed(shown.quote)} Cover "
+            "the text and say the idea in your own words. Where you need its exact words, put them "
+            "in quotation marks."
+        )
+        yield Remark("own words", text)
+
+
+def fact_remarks(essay: Analysis) -> Iterator[Remark]:
+    """Where the essay may say the opposite of its source."""
+    if Flag.CONTRADICTION in essay.feedback.result.flags and essay.task.sources:
+        read = {stem for sentence in essay.task.read for stem in sentence.stems}
+        closest = sorted(essay.sentences, key=lambda each: -len(each.stems & read))
+        start = f", starting with {quote}" if (quote := essay.quote(closest)) else "."
+        text = f"Put the text beside your answer, and check that each fact is what it says{start}"
+        yield Remark("ideas", text, highest=HIGH)
 
 
 def summary_remarks(summary: Analysis) -> Iterator[Remark]:

@@ -7,6 +7,7 @@ from aes_sdk.core.feedback.analysis import Analysis, Genre
 from aes_sdk.core.feedback.answer_remarks import (
     answer_remarks,
     copying_remarks,
+    fact_remarks,
     point_remarks,
     summary_remarks,
 )
@@ -32,7 +33,7 @@ _LANGUAGE = ("sentences", "conventions", "style")  # The most useful first.
 
 def remarks_on(essay: Analysis) -> tuple[Remark, ...]:
     """All that could be said, whatever the marks, but for the correction of mistakes."""
-    makers = (point_remarks, *_BY_GENRE[essay.genre], style_remarks)
+    makers = (fact_remarks, point_remarks, *_BY_GENRE[essay.genre], style_remarks)
     return *copying_remarks(essay.feedback), *(remark for make in makers for remark in make(essay))
 
 

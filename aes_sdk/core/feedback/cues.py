@@ -116,7 +116,8 @@ QUOTATION_MARKS = re.compile(r"\"|(?<!\w)'\w[^']{15,}'(?!\w)")
 OPENS_QUOTATION = re.compile(r'^(?:\S+ ){0,6}"')
 ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
 LEANS_BACK = _opening(
-    "this; that; these; those; it; they; he; she; which; because; also,? (?:it|they)"
+    "(?:this|that)(?! is (?:\\w+ )?why); these; those; it;"
+    " they; he; she; which; because; also,? (?:it|they)"
 )
 SOURCE = _any(
     r"""(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet|speaker|novel);
@@ -129,7 +130,8 @@ ATTRIBUTION = _any(
 )
 NAMES_SOURCE = _any(
     r"""according to (?:the )?(?:source|article|text|author|passage|paragraph)(?: \d+)?;
-    in (?:source|paragraph) \d+; the (?:author|article|text) (?:says|states|explains)"""
+    in (?:source|paragraph) \d+;
+    the (?:author|article|text) (?:says|states|explains|writes|notes)"""
 )
 INTERPRETATION = _opening(
     r"""(?:this|that|these|which)(?: \w+){0,2} (?:shows?|means?|proves?|suggests?|tells?|reveals?|

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis, Genre
-from aes_sdk.core.feedback.sentences import listed, quoted
+from aes_sdk.core.feedback.sentences import listed
 from aes_sdk.core.feedback.types import LOW, START, Remark
 
 _ABOVE_NOTHING = 0.1  # Of the scale.
@@ -55,9 +55,8 @@ def _reading(essay: Analysis) -> Iterator[Remark]:
         yield Remark("evidence", text, True)
     elif essay.task.sources and essay.having(cues.QUOTATION):
         # Its words are the source's, so the remark shows only how the student leads into them.
-        lead_in = essay.having(cues.QUOTATION)[0].plain.partition('"')[0].strip(" ,:")
-        if cues.ATTRIBUTION.search(lead_in) and len(lead_in.split()) <= 2 * _FULL_EXAMPLE:
-            text = f"You quote the text as evidence, and lead into it with {quoted(lead_in)}."
+        for lead_in in essay.phrases(cues.NAMES_SOURCE, essay.having(cues.QUOTATION))[:1]:
+            text = f"You quote the text as evidence, and say whose words they are with {lead_in}."
             yield Remark("evidence", text, True)
     elif quote := essay.quote(s for s in own if s.has(cues.QUOTATION) and s.has(cues.ATTRIBUTION)):
         yield Remark("evidence", f"You back up a point by quoting the text: {quote}", True)

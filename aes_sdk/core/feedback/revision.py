@@ -13,6 +13,7 @@ from aes_sdk.core.result import FrozenDict
 from aes_sdk.core.scale import span
 
 _NOISE = 0.05  # Of a scale. Edits that change nothing of substance move a raw score by less.
+_LONGER = 1.05  # Times the words.
 _NEW = 0.6  # The share of a passage that must be new for it to count as added.
 _FEWEST_NEW_TERMS, _MOST_GENERAL = 3, 0.5  # Of a sentence that adds something.
 _DETAILS = (cues.FIGURE, cues.OWN_LIFE, cues.OPENS_EXAMPLE)
@@ -46,7 +47,8 @@ def changes(before: Feedback, after: Feedback) -> tuple[Comparison, list[str]]:
     written = [each for each in edits.new_sentences if edits.new_share(each.start, each.end) > _NEW]
     saying = _saying_something(written, edits.old_sentences, after)
     added, moved = _added(before, after, written, saying), _moved(before, after)
-    if written and not (saying or added or mended or after.result.graded):  # It is only longer.
+    is_longer = len(after.text.split()) > _LONGER * len(before.text.split())
+    if is_longer and not (saying or added or after.result.graded):  # That is no gain.
         moved = {name: change for name, change in moved.items() if change < 0}
     comparison = Comparison(
         before=before,

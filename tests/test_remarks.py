@@ -1,0 +1,266 @@
+"""The comment: what it says of each kind of writing, and how it follows a teacher's decision.
+
+The feedback here is made by hand, so that no model decides a test. All texts are model-written.
+"""
+
+import json
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from aes_sdk import Criterion, Feedback, Flag, Result, Scale
+from aes_sdk.core.feedback.amend import with_decision, with_result
+from aes_sdk.core.feedback.analysis import Analysis, Genre, Task
+from aes_sdk.core.feedback.comment import remarks_on, with_comment
+from aes_sdk.core.feedback.criteria import criteria_of, described
+from aes_sdk.core.feedback.mistake_types import Mistake
+from aes_sdk.core.feedback.sentences import quoted, sentences_in
+from aes_sdk.core.feedback.types import Span
+from aes_sdk.core.result import CriterionResult
+from aes_sdk.core.rubric import Rubric
+
+POSITION = "I believe that the town should keep the park."
+CASE = "Last summer my grandmother walked around its pond every morning after her operation."
+BARE = "Another reason is that the trees clean the air."
+ARGUMENT = (
+    f"The council has a buyer for our park. {POSITION}\n\n"
+    f"One reason is that old people exercise there. {CASE}\n\n{BARE}\n\n"
+    "In conclusion, the park is worth more to us than the money."
+)
+ASKED = "Should the town sell the park?"
+STORY = (
+    'The last bus had gone. "Come in and wait," said Mrs. Okoye from the doorway of her laundry. '
+    "Inside, the warm air smelled of cotton and soap. We folded sheets until midnight. "
+    "When my father came, I was nervous. I picked up my bag and went out to the car."
+)
+SOURCE = (
+    "Beavers build dams across streams. The dam makes a pond, and the pond hides the lodge. "
+    "In winter the lodge stays warm under a roof of mud. Wolves cannot reach the lodge."
+)
+LEVELS = {1: "Gives no reasons", 2: "Reasons are only named", 4: "Every reason has a detail"}
+RUBRIC = Rubric.of((1, 4), [Criterion("Evidence", descriptions=LEVELS), "Conventions"])
+
+
+def scored(score, *flags):
+    fields = {"scale": Scale(1, 4), "prompt": "p", "model": "", "words": 60}
+    return Result(score=score, raw=score, flags=flags, **fields)
+
+
+def marked(*scores, graded=True):
+    criteria = {
+        name: CriterionResult(score, score, (1, 4), Scale(1, 4), None, 1, graded)
+        for name, score in zip(RUBRIC.names, scores, strict=True)
+    }
+    return replace(scored(sum(scores)), scale=Scale(2, 8), criteria=criteria, graded=graded)
+
+
+def at(text, words, kind):
+    return Span(kind, text.index(words), text.index(words) + len(words))
+
+
+def slip(text, words, suggestion, rule="spelling", sure=True):
+    return Mistake(*at(text, words, "spelling"), suggestion, rule, sure=sure)
+
+
+def told(text, assignment=ASKED, result=None, answer=None, sources=(), rubric=None, **found):
+    feedback = Feedback(result=result or scored(3), text=text, **found)
+    task = Task(assignment, answer, sources, usual_words=max(len(text.split()), 80))
+    feedback = replace(feedback, remarks=remarks_on(Analysis(feedback, task)))
+    if rubric:
+        feedback = replace(feedback, criteria=described(rubric))
+        feedback = replace(feedback, criteria=criteria_of(feedback, feedback.result.score))
+    return with_comment(feedback)
+
+
+@pytest.mark.parametrize(
+    "sentences",
+    [
+        ["Mrs. Diaz met Dr. J. Cole in the U.S. Senate.", "It cost $3.50."],
+        ['"Stop. Come back!" she said.', "He did."],
+        ["Dear Sir,", "I write to you.", "Please reply."],
+        ["This line of a printed page is broken by its margin just before\nLondon is named."],
+    ],
+)
+def test_a_sentence_does_not_end_at_a_title_or_inside_speech(sentences):
+    assert [sentence.text for sentence in sentences_in(" ".join(sentences))] == sentences
+
+
+def test_a_long_quotation_ends_with_a_clause():
+    text = "We waited at the station for an hour, and then we walked all the way to the old mill"
+    assert quoted(text, 14) == "“We waited at the station for an hour…”"
+
+
+def test_an_argument_is_told_its_position_its_best_evidence_and_its_bare_claim():
+    feedback = told(ARGUMENT)
+    assert [POSITION in feedback.strengths[0], CASE in feedback.strengths[1]] == [True, True]
+    assert BARE in feedback.next_steps[0]
+
+
+def test_praise_is_in_proportion_to_the_mark():
+    (weak,) = told(ARGUMENT, result=scored(1)).strengths
+    assert POSITION in weak and "clear" not in weak
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        {"empty": (at(ARGUMENT, CASE, "empty"),)},
+        {"ignored": (at(ARGUMENT, CASE, "source"),)},
+        {"sources": (CASE,)},
+        {"mistakes": tuple(slip(ARGUMENT, word, "x") for word in ("summer", "walked", "pond"))},
+    ],
+    ids=["filler", "copied", "borrowed", "garbled"],
+)
+def test_a_sentence_that_has_not_earned_it_is_not_praised(fault):
+    assert not any("grandmother" in remark for remark in told(ARGUMENT, **fault).strengths)
+
+
+def test_the_other_side_is_asked_for_only_where_there_is_no_trace_of_it():
+    task = f"{ASKED} Answer one opposing argument."
+    assert "opposing view" in told(ARGUMENT, task).next_steps[0]
+    answered = ARGUMENT.replace(
+        BARE, "Builders answer that we need homes, but there is other land."
+    )
+    assert "opposing view" not in told(answered, task).comment
+
+
+@pytest.mark.parametrize(
+    ("text", "assignment", "genre"),
+    [
+        (STORY, "", Genre.STORY),
+        (STORY, "Write about a time when you were helped.", Genre.STORY),
+        (ARGUMENT, ASKED, Genre.ARGUMENT),
+        (ARGUMENT, "Summarize the article.", Genre.SUMMARY),
+        (ARGUMENT, "Analyse how the writer should be read?", Genre.EXPLANATION),
+        ("Dear Kofi,\nI live by the sea with my aunt. Do you swim?", "", Genre.DESCRIPTION),
+        (
+            "We did an experiment. We measured 10 grams. The results were odd.",
+            "",
+            Genre.EXPLANATION,
+        ),
+    ],
+)
+def test_the_kind_of_writing_is_read_from_the_task_or_the_text(text, assignment, genre):
+    task = Task(assignment, usual_words=200)
+    assert Analysis(Feedback(result=scored(3), text=text), task).genre is genre
+
+
+def test_a_story_gets_a_storys_advice():
+    feedback = told(STORY, "Write a story.")
+    assert "smelled of cotton" in feedback.strengths[0]
+    assert "said Mrs. Okoye from the doorway of her laundry.”" in feedback.strengths[1]
+    assert "Show this feeling" in feedback.comment and "I was nervous" in feedback.next_steps[0]
+
+
+def test_a_summary_is_sent_back_to_what_it_leaves_out():
+    source = (
+        f"{SOURCE} Kits are born in the lodge. The pond is their food store, and the pond is safe."
+    )
+    feedback = told(
+        "Beavers block streams with sticks.", "Summarize it.", scored(2), sources=(source,)
+    )
+    assert {"“lodge”", "“pond”"} <= set(re.findall("“.*?”", feedback.next_steps[0]))
+
+
+def test_copied_words_come_first():
+    text = f"Beavers are clever. {SOURCE}"
+    feedback = told(text, "Summarize it.", sources=(SOURCE,), ignored=(at(text, SOURCE, "source"),))
+    assert "taken from the text" in feedback.next_steps[0]
+    assert not any("dam" in remark for remark in feedback.strengths)
+
+
+def test_a_short_answer_is_told_one_key_point_that_it_lacks():
+    points = ("Plants take in carbon dioxide", "Sunlight gives the energy", "Oxygen is released")
+    feedback = told("It uses energy from the sun.", "How does a plant feed?", answer=points)
+    assert "It uses energy from the sun." in feedback.strengths[0]
+    assert [point in feedback.comment for point in points] == [True, False, False]
+
+
+@pytest.mark.parametrize("answer", ["Friction slows it.", ("Friction slows it.",), "Friction."])
+def test_a_comment_never_gives_the_model_answer_away(answer):
+    feedback = told("It gets tired.", "Why does the cart stop?", scored(1), answer)
+    assert feedback.next_steps and not feedback.strengths
+    assert not re.search("friction slows|“friction.?”.*slows", feedback.comment, re.IGNORECASE)
+
+
+def test_an_answer_that_denies_the_point_is_not_praised():
+    text, answer = "The bulb will not light.", "The bulb will light."
+    feedback = told(text, "What happens to it?", scored(2), answer)
+    assert not feedback.strengths and "Think again" in feedback.comment
+
+
+def test_the_most_frequent_mistake_is_taught_with_its_rule_and_follows_dismissals():
+    text = f"{ARGUMENT} My mom walk there. She like it. It is luvly, and so is the fountan."
+    slips = ("mom walk", "She like")
+    agreement = [slip(text, words, f"{words}s", "subject_verb") for words in slips]
+    spelling = slip(text, "luvly", "lovely")
+    unsure = slip(text, "fountan", "fontal", sure=False)
+    drafted = told(text, mistakes=(*agreement, spelling, unsure))
+    step = drafted.next_steps[1]
+    assert "“My mom walk there” to “My mom walks there”" in step
+    assert agreement[0].explanation in step
+    assert with_decision(drafted, drafted.result) == drafted
+    amended = with_decision(drafted, drafted.result, [mistake.start for mistake in agreement])
+    assert amended.next_steps[1] == "Check your spelling: change “luvly” to “lovely”."
+
+
+def test_the_comment_and_the_criteria_speak_in_the_teachers_words_and_follow_the_marks():
+    drafted = told(ARGUMENT, result=marked(3, 3, graded=False), rubric=RUBRIC)
+    assert drafted.criteria["Evidence"][:2] == (LEVELS[2], LEVELS[4])
+    assert drafted.criteria["Conventions"][:2] == (None, None)
+    assert LEVELS[4] in drafted.next_steps[0] and not drafted.criteria["Evidence"].distinct
+    lowered, full = (with_decision(drafted, marked(mark, 3)) for mark in (1, 4))
+    assert lowered.criteria["Evidence"][:2] == (LEVELS[1], LEVELS[2])
+    assert CASE in drafted.comment and CASE not in lowered.comment
+    assert full.criteria["Evidence"][:2] == (LEVELS[4], None)
+    assert "more support" in drafted.comment and "more support" not in full.comment
+
+
+def test_a_weaker_criterion_is_named_only_while_it_is_the_lowest():
+    drafted = told(ARGUMENT, result=marked(2, 4, graded=False), weaker_criterion="Evidence")
+    assert "most to gain in “Evidence”" in with_decision(drafted, marked(3, 4)).comment
+    assert "most to gain" not in with_decision(drafted, marked(4, 3)).comment
+
+
+def test_work_under_review_is_praised_only_once_the_teacher_has_decided():
+    drafted = told(ARGUMENT, result=scored(3, Flag.HIDDEN_TEXT))
+    assert drafted.next_steps and not drafted.strengths
+    assert with_decision(drafted, scored(3)).strengths == told(ARGUMENT).strengths
+    copy = with_result(told(ARGUMENT), scored(3, Flag.DUPLICATE))
+    assert not copy.strengths and not with_decision(copy, scored(3)).comment
+
+
+def test_stored_feedback_still_follows_the_marks():
+    drafted = told(ARGUMENT, result=marked(3, 3, graded=False), rubric=RUBRIC)
+    stored = json.loads(json.dumps(vars(drafted) | {"result": None}))
+    opened = Feedback.from_stored(stored, drafted.result)
+    assert opened == drafted
+    assert with_decision(opened, marked(1, 3)) == with_decision(drafted, marked(1, 3))
+
+
+PIECES = [
+    *ARGUMENT.split(" "),
+    *STORY.split(" "),
+    *SOURCE.split(" "),
+    "\n\n",
+    '"',
+    "?",
+    "Dear",
+    "…",
+]
+
+
+@settings(max_examples=60, derandomize=True, deadline=None)
+@given(
+    st.lists(st.sampled_from(PIECES), min_size=1, max_size=120).map(" ".join),
+    st.sampled_from(["", ASKED, "Write a story.", "Summarize it.", "Describe a place."]),
+    st.sampled_from([None, "The dam makes a pond.", ("A dam", "No")]),
+)
+def test_any_text_gets_a_comment_whose_praise_quotes_only_that_text(text, assignment, answer):
+    feedback = told(text, assignment, answer=answer, sources=(SOURCE,) * ("Sum" in assignment))
+    assert len(feedback.strengths) <= 2 and len(feedback.next_steps) <= 2
+    for quote in re.findall("“(.*?)”", " ".join(feedback.strengths)):
+        assert quote in " ".join(text.split()) or "…" in text
