@@ -15,7 +15,7 @@ from aes_sdk.core.scale import span
 _NOISE = 0.05  # Of a scale. Edits that change nothing of substance move a raw score by less.
 _LONGER = 1.05  # Times the words.
 _NEW = 0.6  # The share of a passage that must be new for it to count as added.
-_FEWEST_NEW_TERMS, _MOST_GENERAL = 3, 0.5  # Of a sentence that adds something.
+_FEWEST_NEW_TERMS, _MOST_GENERAL = 2, 0.5  # Of a sentence that adds something.
 _DETAILS = (cues.FIGURE, cues.OWN_LIFE, cues.OPENS_EXAMPLE)
 # The parts that an essay needs once: how to notice each, and the words that bear it out.
 _FIRST = {
@@ -81,15 +81,18 @@ def _no_lower(after: Feedback, before: Feedback) -> Feedback:
 
 
 def _saying_something(new: list[Sentence], old: list[Sentence], after: Feedback) -> list[Sentence]:
-    """The new sentences that are no filler, and do not say again what the essay had."""
-    known = cues.GENERAL.union(*(sentence.stems for sentence in old))
-    return [
+    """The new sentences that add to the subject. None if most of what is new does not."""
+    known = set[str]().union(*(sentence.stems for sentence in old)) - cues.GENERAL
+    saying = [
         sentence
         for sentence in new
-        if sentence.counts and len(sentence.stems - known) >= _FEWEST_NEW_TERMS
+        if sentence.counts and len(sentence.stems - known - cues.GENERAL) >= _FEWEST_NEW_TERMS
         if len(sentence.stems & cues.GENERAL) < _MOST_GENERAL * len(sentence.stems)
+        if sentence.stems & known or any(map(sentence.has, _DETAILS))
         if not any(start < sentence.end and sentence.start < end for _, start, end in after.empty)
     ]
+    is_exact = any(each.has(cues.FIGURE) or each.has(cues.OWN_LIFE) for each in saying)
+    return saying if is_exact or 2 * len(saying) >= len(new) else []
 
 
 def _added(
@@ -104,7 +107,9 @@ def _added(
         if part.kind in _FIRST:
             is_borne_out = part.kind not in kinds and any(map(_is_first, within))
         else:
-            is_borne_out = any(each in saying and _is_support(each) for each in within)
+            is_borne_out = bool(within) and (
+                len(saying) > 1 or any(each in saying and _is_support(each) for each in within)
+            )
         if is_borne_out:
             start, end = max(part.start, within[0].start), min(part.end, within[-1].end)
             added.add(Span(part.kind, start, end))
@@ -144,12 +149,16 @@ def _on_ideas(comparison: Comparison, new: list[Sentence], saying: list[Sentence
             said[within[0].start] = f"You now make one more key point: {closed(within[0].quote)}"
         elif first := next((each for each in within if _is_first(each) and kind in _FIRST), None):
             said[first.start] = f"{_FIRST[kind][0]} {closed(first.quote)}"
+        elif kind == "claim" and within and within[0].start in {each.start for each in new}:
+            said[within[0].start] = f"You have added a new point: {closed(within[0].quote)}"
     # A quotation may be the source's words, which are not the student's to be praised for.
     own = [each for each in saying if each.is_whole and not each.has(cues.QUOTATION) and may_praise]
     if best := next((each for each in own if any(map(each.has, _DETAILS))), None):
         said.setdefault(best.start, f"You have added a specific detail: {closed(best.quote)}")
     elif best := next((each for each in own if each.has(cues.CAUSE)), None):
         said.setdefault(best.start, f"You have added a reason: {closed(best.quote)}")
+    elif own and not said and comparison.added:
+        said[own[0].start] = f"You have added support, such as {closed(own[0].quote)}"
     yield from list(said.values())[:2]
     if new and not said:
         where = f", such as {closed(shown[0].quote)}" if shown else "."
@@ -166,7 +175,7 @@ def _on_language(comparison: Comparison, edits: Edits) -> Iterator[str]:
             mended, key=lambda mistake: (mistake.kind == "spelling", mistake.end - mistake.start)
         )
         example = closed(quoted(before.text[shown.start : shown.end]))
-        many = f"{len(mended)} mistakes, such as" if len(mended) > 1 else "the mistake at"
+        many = f"{len(mended)} mistakes, such as" if len(mended) > 1 else "a mistake:"
         yield f"You have corrected {many} {example}"
     if count := len(comparison.new_mistakes):
         first = comparison.new_mistakes[0]
