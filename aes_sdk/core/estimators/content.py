@@ -19,7 +19,8 @@ from aes_sdk.core.text.content import SIZE, Bits
 Vectors = NDArray[np.float32]
 
 ANSWER, CLASS, NGRAMS = 0, 1, slice(2, None)  # The columns.
-_GIVEN_WEIGHT = 0.35  # Of an n-gram of the assignment: restating the question says little.
+# Of an n-gram of the assignment, in the fit and in the answer: restating the question says little.
+_GIVEN_WEIGHTS = (0.6, 0.1)
 # Between none, where a longer answer can only gain, and the cosine's 0.5.
 _LENGTH_POWER = 0.2
 _ENOUGH = 0.22  # An answer in other words that has this share of the n-grams is mostly right.
@@ -36,9 +37,10 @@ class Wanted(NamedTuple):
     @classmethod
     def of(cls, assignment: Bits, points: Sequence[Bits]) -> "Wanted":
         """From the content of the assignment, and of the answer or each key point."""
-        weights = np.where(np.unpackbits(assignment), _GIVEN_WEIGHT, 1).astype(np.float32)
+        is_given = np.unpackbits(assignment)
+        emphasis, weights = (np.where(is_given, w, 1).astype(np.float32) for w in _GIVEN_WEIGHTS)
         rows = np.unpackbits(np.array(points, np.uint8).reshape(-1, SIZE // 8), axis=1) * weights
-        return cls(np.sqrt(weights), rows / rows.sum(axis=1, keepdims=True).clip(1))
+        return cls(emphasis, rows / rows.sum(axis=1, keepdims=True).clip(1))
 
     def vectors(self, content: Bits) -> Vectors:
         """For one essay, or a row for each."""

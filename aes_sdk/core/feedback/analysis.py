@@ -10,10 +10,10 @@ from itertools import pairwise
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.points import match_points
 from aes_sdk.core.feedback.sentences import Sentence, closed, quoted, sentences_in, sentences_of
-from aes_sdk.core.feedback.terms import meaning, stem
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.prompts.topic import Shares
 from aes_sdk.core.text.prepared import Range, echoed_words
+from aes_sdk.core.text.terms import meaning, stem
 from aes_sdk.core.text.words import WordFacts, trigrams, with_plain_punctuation, words
 
 _SHORT_ANSWER, _SHORT_WITH_A_KEY, _FEW_POINTS = 70, 150, 220  # Words.

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis, Genre
-from aes_sdk.core.feedback.points import Match
+from aes_sdk.core.feedback.points import Match, rarity
 from aes_sdk.core.feedback.sentences import (
     MOST_QUOTED,
     closed,
@@ -15,9 +15,9 @@ from aes_sdk.core.feedback.sentences import (
     quoted,
     sentences_in,
 )
-from aes_sdk.core.feedback.terms import meaning, rarity
 from aes_sdk.core.feedback.types import HIGH, LOW, Feedback, Remark
 from aes_sdk.core.flags import Flag
+from aes_sdk.core.text.terms import meaning
 from aes_sdk.core.text.words import FUNCTION_WORDS, words
 
 _FULL = 1.0

@@ -2,7 +2,7 @@
 
 import re
 
-from aes_sdk.core.feedback.terms import stem
+from aes_sdk.core.text.terms import stem
 
 
 def _any(phrases: str, before: str = r"\b") -> re.Pattern[str]:

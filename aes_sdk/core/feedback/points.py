@@ -1,5 +1,6 @@
 """Whether an answer makes a key point: it has the point's words, and does not turn them round."""
 
+import math
 import re
 from collections.abc import Sequence
 from difflib import get_close_matches
@@ -8,9 +9,9 @@ from typing import NamedTuple
 
 from aes_sdk.core.feedback.cues import GENERAL, MARKING
 from aes_sdk.core.feedback.sentences import Sentence
-from aes_sdk.core.feedback.terms import is_lesser, meaning, opposite, rarity, stem
 from aes_sdk.core.feedback.types import KeyPoint, Span
-from aes_sdk.core.text.spelling import correction, dictionary, sound
+from aes_sdk.core.text.spelling import correction, counts, dictionary, sound
+from aes_sdk.core.text.terms import is_lesser, meaning, opposite, stem
 from aes_sdk.core.text.words import FUNCTION_WORDS, with_plain_punctuation, words
 
 MADE = 0.45  # The share of a point's weight that an answer must have.
@@ -76,6 +77,11 @@ class Match(NamedTuple):
             return KeyPoint(self.point, False)
         span = Span("point", self.sentences[0].start, self.sentences[-1].end)
         return KeyPoint(self.point, True, span)
+
+
+def rarity(word: str) -> float:
+    """About 2 for the commonest words, and 6 for those that few people use."""
+    return min(9 - math.log10(counts().get(word, 1)), 6)
 
 
 def match_points(points: Sequence[str], answer: Sequence[Sentence], question: str) -> list[Match]:

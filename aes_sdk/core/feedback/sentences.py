@@ -11,10 +11,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from aes_sdk.core.feedback.mistakes import Quotations
-from aes_sdk.core.feedback.terms import stem
 from aes_sdk.core.feedback.types import Feedback, Span
 from aes_sdk.core.text.document import blanked
 from aes_sdk.core.text.prepared import Range
+from aes_sdk.core.text.terms import stem
 from aes_sdk.core.text.words import FUNCTION_WORDS, has_words, with_plain_punctuation, words
 
 MOST_QUOTED = 40  # Words.

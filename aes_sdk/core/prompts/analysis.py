@@ -14,6 +14,7 @@ from aes_sdk.core.prompts.topic import garbled
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import Refusal, admit, normalise
 from aes_sdk.core.text.content import Bits, content_of
+from aes_sdk.core.text.contradiction import claims_of
 from aes_sdk.core.text.document import blanked
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.prepared import Prepared, Prose, without_repeats
@@ -24,7 +25,7 @@ from aes_sdk.core.text.words import Hashes, is_english
 NO_PROSE = "It holds none of the student's own prose."
 _FEWEST_BESIDE_SHARED = 3
 _SHORT_ANSWER = 80  # Words, at the median.
-_SHARED_ANSWER = 8  # Words. A shorter line that most short answers have may be the right answer.
+_SHARED_ANSWER = 10  # Words. Many students may write the same shorter answer, without copying.
 
 
 def digest_of(value: object) -> str:
@@ -49,12 +50,13 @@ class EssaySummary(NamedTuple):
 
     fingerprint: str
     text_key: str  # A hash of the text that is encoded.
-    copy_key: str  # The same for essays with the same words.
+    copy_key: str  # The same for essays with the same words. Empty if those may be chance.
     is_english: bool
     is_writing: bool  # Neither garbled nor repetitive.
     unbroken: float
     terms: Hashes
     lines: Hashes  # The lines that could come from a teacher's handout.
+    claims: Hashes  # Only of a short answer.
     content: Bits
 
 
@@ -141,15 +143,17 @@ def _summarise(
             analysis.refusals[digest] = prose.error or NO_PROSE
             continue
         essay = new[digest] = without_repeats(prose)
+        is_brief = short and len(essay.words) < _SHARED_ANSWER
         analysis.essays[digest] = EssaySummary(
             fingerprint=prose.fingerprint,
             text_key=digest_of(essay.text),
-            copy_key=digest_of(" ".join(essay.words)),
+            copy_key="" if is_brief else digest_of(" ".join(essay.words)),
             is_english=is_english(essay.words, essay.facts.is_function),
             is_writing=not essay.repetitive,
             unbroken=unbroken(essay),
             terms=essay.facts.terms,
             lines=line_hashes(blanked(prose.document, prose.document.spans)),
+            claims=claims_of(essay.text if short else ""),
             content=content_of(essay.text),
         )
     return analysis, new

@@ -112,8 +112,8 @@ def data_warnings(prompt: Definition, analysis: AnalysedEssays) -> Iterator[str]
                 f"{about}{count} score(s) lie between the steps of the scale {grading}. They are "
                 "used as they are. If you grade in smaller steps, give the scale that step."
             )
-    copies = len(graded) - len({analysis.essays[entry.digest].copy_key for entry in graded})
-    if copies and not analysis.are_short:  # Many students give the same short answer.
+    keys = [key for entry in graded if (key := analysis.essays[entry.digest].copy_key)]
+    if copies := len(keys) - len(set(keys)):
         yield (
             f"{copies} essay(s) are duplicates of another. Each text counts once, with the mean "
             "of its scores. Remove the duplicates, or check that the right column was read."

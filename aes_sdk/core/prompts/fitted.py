@@ -4,7 +4,6 @@ import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,7 @@ from aes_sdk.core.prompts.analysis import digest_of, points_of, template_of
 from aes_sdk.core.prompts.definition import REVISION_DIGITS, Answer, WordLimits
 from aes_sdk.core.prompts.learning import LearnedPrompt, Scores, wanted_by
 from aes_sdk.core.prompts.references import References, background_of, terms_of
+from aes_sdk.core.prompts.short_answers import ShortAnswers
 from aes_sdk.core.prompts.topic import Shares, Topic, TopicCheck, learn_topic
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
@@ -34,7 +34,7 @@ from aes_sdk.core.text.contradiction import Statements
 from aes_sdk.core.text.markup import as_document
 from aes_sdk.core.text.prepared import Phrases
 from aes_sdk.core.text.prose.template import NO_TEMPLATE, Template
-from aes_sdk.core.text.words import Hashes, trigrams, words
+from aes_sdk.core.text.words import trigrams, words
 
 # In standard deviations of the scores. Export widens it until it holds 80% of held-out essays.
 _CLASSIFIER_MARGIN = 0.5
@@ -102,8 +102,7 @@ class FittedPrompt:
     answer: Answer | None = None
     source: tuple[str, ...] = ()
     statements: Statements | None = None  # Of the answer, or else of the source.
-    # For short answers: the sorted terms of the graded ones and of the teacher's texts.
-    vocabulary: Hashes | None = None
+    short: ShortAnswers | None = None
 
 
 def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
@@ -132,7 +131,8 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         shown = graded if calibrated else slice(None)
         sample = Sample.of(embeddings[shown], totals[shown])
         seen = totals[graded | training.is_correction].tolist() if calibrated else [0.0, 1.0]
-        topic = learn_topic(learned.terms, terms_of(prompt.assignment), background_of(bundle))
+        terms = [essay.terms for essay in learned.essays]
+        topic = learn_topic(terms, terms_of(prompt.assignment), background_of(bundle))
         fitted = FittedPrompt(
             prompt.rubric,
             estimator,
@@ -156,7 +156,7 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         statements=Statements(true)
         if (true := points or [*map(normalise, prompt.source)])
         else None,
-        vocabulary=_vocabulary(learned) if short else None,
+        short=ShortAnswers.of(learned) if short else None,
         reliable=report.reliable,
         words=prompt.words,
         distinct=tuple(i for i, criterion in enumerate(report.by_criterion) if criterion.distinct),
@@ -232,12 +232,6 @@ def _totals(training: TrainingSet, estimator: Estimator) -> Floats:
         estimated = np.clip(estimator.estimate(training.readings.of_essay(row)).by_criterion, 0, 1)
         scores[row] = np.where(np.isnan(scores[row]), estimated, scores[row])
     return np.asarray(np.vecdot(scores, training.rubric.shares))
-
-
-def _vocabulary(learned: LearnedPrompt) -> Hashes:
-    prompt, graded = learned.prompt, ~np.isnan(learned.training.scores).all(axis=1)
-    given = map(terms_of, (prompt.assignment, *points_of(prompt), *prompt.source))
-    return np.unique(np.concatenate([*compress(learned.terms, graded), *given]))
 
 
 def _phrases(assignment: str | None) -> Phrases | None:

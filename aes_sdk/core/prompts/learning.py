@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +38,11 @@ from aes_sdk.core.scale import span
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import normalise
 from aes_sdk.core.text.content import content_of
-from aes_sdk.core.text.words import Hashes
 from aes_sdk.version import __version__
 
 Scores = Sequence[float | None]  # One for each criterion.
 
-_CACHE_VERSION = 4
+_CACHE_VERSION = 5
 _CHECKSUM_BYTES = 32
 
 
@@ -52,7 +52,7 @@ class LearnedPrompt(NamedTuple):
     prompt: Definition
     analysis: AnalysedEssays
     training: TrainingSet
-    terms: list[Hashes]  # The topic terms of each row of the training set.
+    essays: list[EssaySummary]  # One for each row of the training set.
     agreement: Agreement
     report: PromptReport
 
@@ -75,9 +75,9 @@ class Cache(NamedTuple):
     def to_bytes(self) -> bytes:
         """An .npz file with no pickle, followed by its SHA-256."""
         analysis, file = self.analysis, io.BytesIO()
-        essays = {digest: essay[:-3] for digest, essay in analysis.essays.items()}
+        essays = {digest: essay[:-4] for digest, essay in analysis.essays.items()}
         listed = analysis._replace(essays=essays, embeddings=list(analysis.embeddings))  # type: ignore[arg-type]
-        hashes = [part for essay in analysis.essays.values() for part in (essay.terms, essay.lines)]
+        hashes = [part for essay in analysis.essays.values() for part in essay[-4:-1]]
         facts = json.dumps([self.revision, listed, asdict(self.agreement), list(map(len, hashes))])
         np.savez(
             file,
@@ -101,7 +101,7 @@ class Cache(NamedTuple):
             embeddings = dict(zip(keys, arrays["embeddings"], strict=True))
             contents = iter(arrays["contents"])
         essays = {
-            digest: EssaySummary._make([*fields, next(hashes), next(hashes), next(contents)])
+            digest: EssaySummary._make([*fields, *islice(hashes, 3), next(contents)])
             for digest, fields in facts.items()
         }
         figures["criteria"] = tuple(CriterionReport(**fields) for fields in figures["criteria"])
@@ -172,8 +172,8 @@ class Learner:
             training = training.with_content(wanted_by(prompt), contents, bundle)
         agreement = agreement or cross_validate(training, bundle)
         report = report_on(prompt, analysis, agreement, bundle.manifest.language)
-        terms = [essay.terms for essay, _ in rows]
-        return LearnedPrompt(prompt, analysis, training, terms, agreement, report)
+        essays = [essay for essay, _ in rows]
+        return LearnedPrompt(prompt, analysis, training, essays, agreement, report)
 
 
 def wanted_by(prompt: Definition) -> Wanted:
@@ -199,9 +199,9 @@ def _training_rows(
 ) -> list[tuple[EssaySummary, Entry]]:
     """One row for each distinct text, with all its scores: copies would leak across folds."""
     copies: dict[str, list[Entry]] = defaultdict(list)
-    for entry in prompt.entries:
+    for number, entry in enumerate(prompt.entries):
         if essay := analysis.essays.get(entry.digest):
-            copies[essay.copy_key].append(entry)
+            copies[essay.copy_key or str(number)].append(entry)
     rows = []
     for entries in copies.values():
         unbiased = [entry for entry in entries if entry.is_graded and not entry.is_correction]

@@ -7,8 +7,6 @@ so the classroom adds them.
 import math
 from typing import NamedTuple
 
-import numpy as np
-
 from aes_sdk.core.estimators.estimate import Estimate
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.model.encoder import Encoded
@@ -30,7 +28,6 @@ _NOVELTY = 1.6
 _WIDE_SHARE, _WIDE_STEPS = 0.9, 2
 _WELL_OUTSIDE = 0.1  # Of the scale, and at least half a step.
 _FEW_GRADED = 10
-_FAMILIAR_SHARE, _NEW_SHARE, _FEWEST_TO_BE_NEW = 0.5, 0.35, 4  # Of a short answer's terms.
 _FAR_CHANCE = 0.3  # That the teacher's score for a short answer is over half the scale away.
 _LONGEST_SUMMARY = 300  # Words. A longer essay may well argue against its source.
 _EVEN_IF_GRADED = (Flag.CONCERN, Flag.HIDDEN_TEXT)
@@ -55,7 +52,7 @@ def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -
     if not (garble or is_graded) and disordered(encoded.essay, encoded.embedding, manifest):
         garble = Flag.GIBBERISH
     # A list of technical terms or numbers has no small words, and no order.
-    is_familiar = _familiar_share(essay, prompt) >= _FAMILIAR_SHARE
+    is_familiar = bool(prompt.short and prompt.short.is_familiar(essay))
     garble = None if is_familiar else garble
     rules = {
         Flag.CONCERN: has_concern,
@@ -65,6 +62,7 @@ def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -
         Flag.NOT_ENGLISH: garble is Flag.NOT_ENGLISH,
         Flag.OFF_TOPIC: not (garble or is_familiar) and _off_topic(essay, prompt),
         Flag.COPIED_PROMPT: _copied(essay.words, prompt)
+        or bool(prompt.short and prompt.short.restates(essay))
         or (is_short and _mostly_pasted(essay.prose.document, prompt)),
         Flag.UNUSUAL_LENGTH: not is_short and _unusual_length(essay, prompt),
         Flag.TRUNCATED: _truncated(encoded.embedding, manifest),
@@ -99,7 +97,7 @@ def refusal_flags(refusal: Refusal, prompt: FittedPrompt, has_concern: bool) -> 
 
 
 def _fewest_words(prompt: FittedPrompt) -> float:
-    if prompt.vocabulary is not None:  # An answer may be as short as any graded one.
+    if prompt.short:  # An answer may be as short as any graded one.
         usual, shortest = math.exp(prompt.lengths.median), math.exp(prompt.lengths.shortest)
         return min(int(_SHORT_SHARE * usual), round(shortest))
     if prompt.topic is None:
@@ -114,7 +112,7 @@ def _off_topic(essay: Prepared, prompt: FittedPrompt) -> bool:
 def _copied(written: list[str], prompt: FittedPrompt) -> bool:
     if not prompt.assignment:
         return False
-    share = _COPIED_SHARE if prompt.vocabulary is None else _COPIED_IN_AN_ANSWER
+    share = _COPIED_SHARE if prompt.short is None else _COPIED_IN_AN_ANSWER
     return echoed_words(trigrams(written), prompt.assignment) >= share * len(written)
 
 
@@ -131,7 +129,7 @@ def _unusual_length(essay: Prepared, prompt: FittedPrompt) -> bool:
     if log_words > lengths.median + reach:
         return True
     # Without a prompt, a short answer may be just what was asked for.
-    is_essay = prompt.topic is not None and prompt.vocabulary is None
+    is_essay = prompt.topic is not None and not prompt.short
     return is_essay and log_words < min(lengths.median - reach, lengths.shortest)
 
 
@@ -146,30 +144,21 @@ def _unsure(estimate: Estimate, prompt: FittedPrompt) -> bool:
     return wide or is_unlike or prompt.graded < FEWEST_TO_TRUST
 
 
-def _familiar_share(essay: Prepared, prompt: FittedPrompt) -> float:
-    """How many of a short answer's terms the graded answers or the teacher's texts have."""
-    if prompt.vocabulary is None:
-        return 0.0
-    terms = essay.facts.terms
-    return float(np.isin(terms, prompt.vocabulary).mean()) if len(terms) else 1.0
-
-
 def _unsure_of_answer(essay: Prepared, estimate: Estimate, prompt: FittedPrompt) -> bool:
-    """A short answer may be right in words that are new to the fit, or stand on a knife's edge."""
-    if prompt.vocabulary is None:
+    """Whether a short answer is in new words, or could well get the other end of the scale."""
+    if not prompt.short:
         return False
-    is_new = len(essay.facts.terms) >= _FEWEST_TO_BE_NEW
-    if is_new and _familiar_share(essay, prompt) < _NEW_SHARE:
-        return True
     steps = prompt.rubric.total.steps
     score, reach = round(min(max(estimate.score, 0), 1) * steps), steps // 2 + 0.5
-    return 1 - estimate.chance(score / steps, reach / steps, 1 / steps, 1) >= _FAR_CHANCE
+    near = estimate.chance(score / steps, reach / steps, 1 / steps, 1)
+    return 1 - near >= _FAR_CHANCE or prompt.short.is_new(essay)
 
 
 def _contradicts(essay: Prepared, prompt: FittedPrompt) -> bool:
-    if prompt.statements is None or len(essay.words) > _LONGEST_SUMMARY:
-        return False
-    return prompt.statements.contradicted_by(essay.text, once=bool(prompt.answer))
+    if prompt.short and prompt.short.is_opposed(essay):
+        return True
+    statements = prompt.statements if len(essay.words) <= _LONGEST_SUMMARY else None
+    return statements is not None and statements.contradicted_by(essay.text)
 
 
 def _outside_range(estimate: Estimate, prompt: FittedPrompt) -> bool:

@@ -1,7 +1,7 @@
 """What a text says, as a set of hashed n-grams: one bit for each, and none of the text.
 
-The n-grams are stems, four characters in a row (children misspell the key words), and pairs of
-words in order. A negated word has other n-grams than the plain one.
+The n-grams are stems (with common synonyms as one), four characters in a row (children misspell
+the key words), and pairs of words in order. A negated word has other n-grams than the plain one.
 """
 
 import re
@@ -11,31 +11,26 @@ from itertools import chain
 import numpy as np
 from numpy.typing import NDArray
 
+from aes_sdk.core.text.terms import meaning
 from aes_sdk.core.text.words import FUNCTION_WORDS, Memo, hashes_of, words_by_line
 
 Bits = NDArray[np.uint8]  # Packed, so one text takes SIZE / 8 bytes.
 
 SIZE = 1 << 13
-_CHARACTERS, _STEM_LETTERS = 4, 6
-_STEM_BITS = 3  # So that a stem weighs as much as three other n-grams.
+_CHARACTERS = 4
+_STEM_BITS = 5  # So that a stem weighs as much as five other n-grams.
 _PAIR_REACH = 3  # Words with meaning are paired with so many that follow.
-_ENDING = re.compile(r"(?<=...)(?:'s|ing|ed|es|s|e)$")
 _NEGATOR = (
     r"not(?! only)|no|never|nothing|none|neither|nor|cannot|without"
     r"|(?:do|does|did|is|are|was|were|ca|wo|ai|has|have|would|could|should)n'?t"
 )
-# A negator, and what it denies: up to four words of its clause.
+# A negator, and what it denies: up to eight words of its clause.
 _NEGATION = re.compile(
-    rf"\b(?:{_NEGATOR})\b((?: (?!(?:but|because|so|and|it|they)\b)[\w']+){{0,4}})"
+    rf"\b(?:{_NEGATOR})\b((?: (?!(?:but|because|so|and|it|they)\b)[\w']+){{0,8}})"
 )
 _MIXER, _NEGATED = np.uint32(0x9E3779B1), np.uint32(0x5BD1E995)  # Any large odd numbers.
 _NGRAM = np.dtype([("hash", "<u4"), ("kind", "u1")])
 _SMALL_WORD, _WORD, _PART = range(3)  # The kinds. A word's first n-gram is its stem.
-
-
-def stem(word: str) -> str:
-    """Enough of a lower-case word to know it in its other forms."""
-    return _ENDING.sub("", word)[:_STEM_LETTERS]
 
 
 def with_negation(text: str) -> tuple[list[str], NDArray[np.bool_]]:
@@ -64,11 +59,11 @@ def content_of(text: str) -> Bits:
 
 def _ngrams_of(word: str) -> bytes:
     is_small = word in FUNCTION_WORDS and word != "not"
-    ngrams = [(zlib.crc32(stem(word).encode()), _SMALL_WORD if is_small else _WORD)]
+    ngrams = [(zlib.crc32(meaning(word).encode()), _SMALL_WORD if is_small else _WORD)]
     if not is_small:
         padded = f" {word} "
         parts = [padded[i : i + _CHARACTERS] for i in range(len(padded) - _CHARACTERS + 1)]
-        parts += [f"{copy}:{stem(word)}" for copy in range(1, _STEM_BITS)]
+        parts += [f"{copy}:{meaning(word)}" for copy in range(1, _STEM_BITS)]
         ngrams += [(value, _PART) for value in hashes_of(parts).tolist()]
     return np.array(ngrams, _NGRAM).tobytes()
 

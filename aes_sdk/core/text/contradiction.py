@@ -5,147 +5,87 @@ too little to take marks away.
 """
 
 import re
+import zlib
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from aes_sdk.core.text.content import stem, with_negation
-from aes_sdk.core.text.words import FUNCTION_WORDS
+import numpy as np
 
-# Model-written. Each line has words that mean much the same, and then their opposites.
-_OPPOSITES = """
-more most greater greatest increase rise rose risen grow grew raise gain high higher highest up \
-top above / less least fewer fewest decrease fall fell drop reduce decline shrank lose lost low \
-lower lowest down bottom below
-big bigger biggest large larger largest / small smaller smallest tiny
-long longer longest / short shorter shortest
-fast faster fastest quick quicker quickly / slow slower slowest slowly
-hot hotter hottest heat warm warmer / cold colder coldest cool cooler chill
-hard harder hardest / soft softer softest
-heavy heavier heaviest / lighter lightest
-strong stronger strongest strengthen / weak weaker weakest weaken
-loud louder loudest / quiet quieter quietest
-tight tighter tighten / loose looser loosen
-thick thicker / thin thinner
-wide wider / narrow narrower
-near nearer closer closest / far farther farthest
-bright brighter brighten / dim dimmer dark darker darken
-wet wetter / dry drier dried
-rich richer wealthy / poor poorer poverty
-cheap cheaper / expensive costly
-easy easier / difficult
-safe safer harmless / dangerous unsafe harmful
-good better best improve / bad worse worst worsen
-same equal identical similar / different unequal differ
-simple / complex
-inside into internal / outside external
-before earlier / after later
-first / last
-north northern / south southern
-east eastern / west western
-positive / negative
-true correct / false wrong incorrect
-possible / impossible
-legal / illegal
-direct directly / inverse inversely indirect indirectly
-open / closed shut
-attract attraction / repel repulsion
-push / pull
-float / sink sank
-expand / contract shrink
-absorb / reflect release emit
-evaporate evaporation / condense condensation
-melt / freeze froze frozen
-conduct conductor / insulate insulator
-series / parallel
-acid acidic / alkaline
-active / passive
-dominant / recessive
-producer / consumer
-predator / prey
-import / export
-buy bought / sell sold
-win won victory / defeat
-succeed success successful / fail failure unsuccessful
-approve accept agree support / reject refuse disagree oppose object
-allow permit / forbid forbade ban prevent
-help protect benefit / harm hurt damage
-love / hate
-alive survive / dead die died
-add / remove subtract
-begin began start / end stop
-include / exclude
-majority / minority
-maximum / minimum
-"""
-_SIDES = {
-    word: (f"{line.split()[0]}/", not side)
-    for line in _OPPOSITES.strip().split("\n")
-    for side, listed in enumerate(line.split("/"))
-    for word in listed.split()
-}
-_ENDING = re.compile(r"(?:s|es|d|ed|ing)$")
+from aes_sdk.core.text.content import with_negation
+from aes_sdk.core.text.terms import is_lesser, meaning, opposite
+from aes_sdk.core.text.words import FUNCTION_WORDS, Hashes
+
 _CLAUSE_END = re.compile(r"[.!?;,:] | (?:because|but|so|while|whereas|although) ")
 _FEWEST_SHARED = 2  # Words, for two clauses to be about the same thing.
 _FEWEST_OPPOSED, _OPPOSED_SHARE = 2, 0.25  # Of the clauses that are about something stated.
 _MOST_CHARACTERS = 100_000  # Of the statements. It bounds the time.
+_USUAL_SHARE, _FEWEST_USUAL = 0.3, 2  # Of the better answers, for a claim to be a key one.
 
-# A stem or a pair of opposites, and whether it is affirmed.
-Claim = tuple[str, bool]
+# A claim is the hash of a meaning, with the lowest bit set if it is denied or is the lesser of two
+# opposites. So `claim ^ 1` is its opposite, and `claim >> 1` what both are about.
+Claims = set[int]
+
+
+def claims_of(text: str) -> Hashes:
+    """All that a normalised text claims."""
+    return np.array(sorted(set().union(*_clauses_of(text))), np.uint32)
+
+
+def wrong_claims(answer: Hashes, better: Sequence[Hashes], assignment: Hashes) -> frozenset[int]:
+    """The opposites of the key claims, unless the teacher or a better answer makes those too."""
+    counts = Counter(chain.from_iterable(claims.tolist() for claims in better))
+    least = max(_FEWEST_USUAL, _USUAL_SHARE * len(better))
+    key = {*answer.tolist(), *(claim for claim, count in counts.items() if count >= least)}
+    return frozenset(claim ^ 1 for claim in key) - {*counts, *key, *assignment.tolist()}
+
+
+def makes_any(text: str, wrong: frozenset[int]) -> bool:
+    """Whether it makes one of these claims, and nowhere its opposite."""
+    claims = set(claims_of(text).tolist())
+    return any(claim ^ 1 not in claims for claim in claims & wrong)
 
 
 class Statements:
-    """The clauses of texts that are true."""
+    """The clauses of normalised texts that are true, for a longer answer to be held against."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        """The texts are normalised."""
         self._clauses = _clauses_of(". ".join(texts)[:_MOST_CHARACTERS])
-        self._claims = set().union(*self._clauses)
-        self._places: dict[str, list[int]] = {}
+        self._places: dict[int, list[int]] = {}
         for place, clause in enumerate(self._clauses):
-            for subject in {subject for subject, _ in clause}:
+            for subject in {claim >> 1 for claim in clause}:
                 self._places.setdefault(subject, []).append(place)
 
-    def contradicted_by(self, text: str, once: bool) -> bool:
-        """Whether several of its clauses oppose the statements that are most like them.
+    def contradicted_by(self, text: str) -> bool:
+        """Whether several of its clauses oppose the statements that are most like them."""
+        verdicts = [v for v in map(self._is_opposed, _clauses_of(text)) if v is not None]
+        return sum(verdicts) >= max(_FEWEST_OPPOSED, _OPPOSED_SHARE * len(verdicts))
 
-        With `once`, one is enough, if the two texts nowhere agree on that point.
-        """
-        clauses = _clauses_of(text)
-        verdicts = [opposed for opposed in map(self._opposed, clauses) if opposed is not None]
-        if sum(map(bool, verdicts)) >= max(_FEWEST_OPPOSED, _OPPOSED_SHARE * len(verdicts)):
-            return True
-        claims = set().union(*clauses)
-        return once and any(
-            (subject, sign) not in self._claims and (subject, not sign) not in claims
-            for subject, sign in chain(*verdicts)
-        )
-
-    def _opposed(self, clause: set[Claim]) -> set[Claim] | None:
-        """Its claims against the nearest statements, if all are opposed. None if none is near."""
-        subjects = {subject for subject, _ in clause}
+    def _is_opposed(self, clause: Claims) -> bool | None:
+        """Whether it opposes all the nearest statements. None if none is near."""
+        subjects = {claim >> 1 for claim in clause}
         shared = Counter(chain(*(self._places.get(subject, ()) for subject in subjects)))
         if (most := max(shared.values(), default=0)) < _FEWEST_SHARED:
             return None
         nearest = (self._clauses[place] for place, count in shared.items() if count == most)
-        opposed = [
-            {(subject, not sign) for subject, sign in stated - clause} & (clause - stated)
-            for stated in nearest
-        ]
-        return set().union(*opposed) if all(opposed) else set()
+        return all(
+            any(claim ^ 1 in stated - clause for claim in clause - stated) for stated in nearest
+        )
 
 
-def _clauses_of(text: str) -> list[set[Claim]]:
+def _clauses_of(text: str) -> list[Claims]:
     clauses = []
     for words, denied in map(with_negation, _CLAUSE_END.split(text.lower())):
         pairs = zip(map(_claim_of, words), denied.tolist(), strict=True)
-        clauses.append({(claim[0], claim[1] != is_denied) for claim, is_denied in pairs if claim})
+        clauses.append({claim ^ is_denied for claim, is_denied in pairs if claim})
     return clauses
 
 
 @lru_cache(maxsize=10_000)
-def _claim_of(word: str) -> Claim | None:
-    bare = _ENDING.sub("", word)
-    listed = (_SIDES[form] for form in (word, bare, bare + "e") if form in _SIDES)
-    return next(listed, None if word in FUNCTION_WORDS else (stem(word), True))
+def _claim_of(word: str) -> int | None:
+    other = opposite(meant := meaning(word))
+    if word in FUNCTION_WORDS and not other:
+        return None
+    subject = other if other and is_lesser(meant) else meant
+    return zlib.crc32(subject.encode()) & ~1 | is_lesser(meant)

@@ -1,10 +1,10 @@
-"""Words by their meaning: whatever their ending, and with common synonyms as one."""
+"""Words by their meaning: whatever their ending, and with common synonyms as one.
 
-import math
+A prompt's fit reads words through these lists, so a change to them moves scores.
+"""
+
 import re
 from functools import lru_cache
-
-from aes_sdk.core.text.spelling import counts
 
 _ENDING = re.compile(
     r"(?<=\w\w\w)(?:ations?|ions?|ments?|ness|ity|ities|ings?|edly|ed|ly|ers?|est|(?<![su])s)$"
@@ -66,6 +66,22 @@ live survive alive | die dead
 positive | negative
 true correct | false incorrect wrong
 fixed constant | variable vary
+near | far
+north northern | south southern
+east eastern | west western
+possible | impossible
+legal | illegal
+include | exclude
+import | export
+majority | minority
+maximum | minimum
+series | parallel
+conduct conductor | insulate insulator
+acid acidic | alkaline
+active | passive
+dominant | recessive
+predator | prey
+love | hate
 produce create generate build form
 change turn convert transform become
 move travel flow
@@ -114,11 +130,6 @@ def opposite(of: str) -> str | None:
 def is_lesser(of: str) -> bool:
     """Whether a meaning is the second of two opposites, as "less" and "softer" are."""
     return of in _SECOND
-
-
-def rarity(word: str) -> float:
-    """About 2 for the commonest words, and 6 for those that few people use."""
-    return min(9 - math.log10(counts().get(word, 1)), 6)
 
 
 _BASE = dict(pair.split(":") for pair in _IRREGULAR.split())

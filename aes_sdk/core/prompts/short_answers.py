@@ -1,0 +1,66 @@
+"""What a prompt of short answers knows of their words, for the flags."""
+
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from aes_sdk.core.estimators.regression import mean_of_known
+from aes_sdk.core.prompts.analysis import points_of
+from aes_sdk.core.prompts.learning import LearnedPrompt
+from aes_sdk.core.prompts.references import terms_of
+from aes_sdk.core.text.admission import normalise
+from aes_sdk.core.text.contradiction import claims_of, makes_any, wrong_claims
+from aes_sdk.core.text.prepared import Prepared
+from aes_sdk.core.text.words import Hashes
+
+_FAMILIAR_SHARE, _RESTATED_SHARE = 0.5, 0.9  # Of an answer's terms.
+_FEWEST_TERMS = 6  # With fewer, those shares are mostly chance.
+_LONGEST_TO_OPPOSE = 50  # Words. A longer answer often has one opposite word, and is right.
+
+
+class ShortAnswers(NamedTuple):
+    """All are hashes, so it holds no student's text."""
+
+    known: frozenset[int]  # The terms of the graded answers and of the teacher's texts.
+    asked: frozenset[int]  # The assignment's terms.
+    wrong: frozenset[int]  # The claims that oppose the teacher's answer or the better ones.
+
+    @classmethod
+    def of(cls, learned: LearnedPrompt) -> "ShortAnswers":
+        """From the graded answers, the assignment, the teacher's answer and the source."""
+        prompt, scores = learned.prompt, learned.training.scores
+        has_grade, points = ~np.isnan(scores).all(axis=1), points_of(prompt)
+        graded = list(compress(learned.essays, has_grade))
+        asked, *given = map(terms_of, (prompt.assignment, *points, *prompt.source))
+        known = np.concatenate([asked, *given, *(essay.terms for essay in graded)])
+
+        rises = mean_of_known(scores[has_grade] - mean_of_known(scores, axis=0), axis=1)
+        is_better = rises < 0 if learned.report.lowest_is_best else rises > 0
+        better = [essay.claims for essay in compress(graded, is_better)]
+        answer, task = (
+            claims_of(normalise(t or "")) for t in (". ".join(points), prompt.assignment)
+        )
+        wrong = wrong_claims(answer, better, task)
+        return cls(frozenset(known.tolist()), frozenset(asked.tolist()), wrong)
+
+    def is_familiar(self, essay: Prepared) -> bool:
+        """Whether most of its terms are known."""
+        return _share(essay.facts.terms, self.known) >= _FAMILIAR_SHARE
+
+    def is_new(self, essay: Prepared) -> bool:
+        """Whether it may be right in words of which the fit knows nothing."""
+        return len(essay.facts.terms) >= _FEWEST_TERMS and not self.is_familiar(essay)
+
+    def restates(self, essay: Prepared) -> bool:
+        """Whether it only says the question again, in any order."""
+        terms = essay.facts.terms
+        return len(terms) >= _FEWEST_TERMS and _share(terms, self.asked) >= _RESTATED_SHARE
+
+    def is_opposed(self, essay: Prepared) -> bool:
+        """Whether it denies a key word, or has its opposite."""
+        return len(essay.words) <= _LONGEST_TO_OPPOSE and makes_any(essay.text, self.wrong)
+
+
+def _share(terms: Hashes, among: frozenset[int]) -> float:
+    return sum(map(among.__contains__, terms.tolist())) / len(terms) if len(terms) else 1.0
