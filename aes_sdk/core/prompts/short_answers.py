@@ -16,7 +16,8 @@ from aes_sdk.core.text.words import Hashes
 
 _FAMILIAR_SHARE, _RESTATED_SHARE = 0.5, 0.9  # Of an answer's terms.
 _FEWEST_TERMS = 6  # With fewer, those shares are mostly chance.
-_LONGEST_TO_OPPOSE = 50  # Words. A longer answer often has one opposite word, and is right.
+_NO_MARKS = 0.25  # Of the scale.
+_LONGEST_TO_OPPOSE = 40  # Words. A longer answer often has one opposite word, and is right.
 
 
 class ShortAnswers(NamedTuple):
@@ -25,6 +26,7 @@ class ShortAnswers(NamedTuple):
     known: frozenset[int]  # The terms of the graded answers and of the teacher's texts.
     asked: frozenset[int]  # The assignment's terms.
     wrong: frozenset[int]  # The claims that oppose the teacher's answer or the better ones.
+    worst: float  # The end of 0-1 at which wrong answers are.
 
     @classmethod
     def of(cls, learned: LearnedPrompt) -> "ShortAnswers":
@@ -36,13 +38,14 @@ class ShortAnswers(NamedTuple):
         known = np.concatenate([asked, *given, *(essay.terms for essay in graded)])
 
         rises = mean_of_known(scores[has_grade] - mean_of_known(scores, axis=0), axis=1)
-        is_better = rises < 0 if learned.report.lowest_is_best else rises > 0
+        is_reversed = learned.report.lowest_is_best
+        is_better = rises < 0 if is_reversed else rises > 0
         better = [essay.claims for essay in compress(graded, is_better)]
         answer, task = (
             claims_of(normalise(t or "")) for t in (". ".join(points), prompt.assignment)
         )
         wrong = wrong_claims(answer, better, task)
-        return cls(frozenset(known.tolist()), frozenset(asked.tolist()), wrong)
+        return cls(frozenset(known.tolist()), frozenset(asked.tolist()), wrong, is_reversed)
 
     def is_familiar(self, essay: Prepared) -> bool:
         """Whether most of its terms are known."""
@@ -57,8 +60,10 @@ class ShortAnswers(NamedTuple):
         terms = essay.facts.terms
         return len(terms) >= _FEWEST_TERMS and _share(terms, self.asked) >= _RESTATED_SHARE
 
-    def is_opposed(self, essay: Prepared) -> bool:
-        """Whether it denies a key word, or has its opposite."""
+    def is_opposed(self, essay: Prepared, score: float) -> bool:
+        """Whether it earns marks, at this score on 0-1, and denies or reverses a key word."""
+        if abs(min(max(score, 0), 1) - self.worst) < _NO_MARKS:
+            return False
         return len(essay.words) <= _LONGEST_TO_OPPOSE and makes_any(essay.text, self.wrong)
 
 

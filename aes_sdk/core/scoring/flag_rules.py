@@ -74,7 +74,7 @@ def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -
         Flag.PADDING: encoded.has_padding and not is_graded,
         Flag.WORD_LIMIT: _breaks_limits(essay, prompt),
         Flag.COPIED_SOURCE: essay.prose.document.copies_source,
-        Flag.CONTRADICTION: _contradicts(essay, prompt),
+        Flag.CONTRADICTION: _contradicts(essay, estimate, prompt),
     }
     return [flag for flag, applies in rules.items() if applies]
 
@@ -154,8 +154,8 @@ def _unsure_of_answer(essay: Prepared, estimate: Estimate, prompt: FittedPrompt)
     return 1 - near >= _FAR_CHANCE or prompt.short.is_new(essay)
 
 
-def _contradicts(essay: Prepared, prompt: FittedPrompt) -> bool:
-    if prompt.short and prompt.short.is_opposed(essay):
+def _contradicts(essay: Prepared, estimate: Estimate, prompt: FittedPrompt) -> bool:
+    if prompt.short and prompt.short.is_opposed(essay, estimate.score):
         return True
     statements = prompt.statements if len(essay.words) <= _LONGEST_SUMMARY else None
     return statements is not None and statements.contradicted_by(essay.text)

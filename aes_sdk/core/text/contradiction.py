@@ -19,7 +19,7 @@ from aes_sdk.core.text.words import FUNCTION_WORDS, Hashes
 
 _CLAUSE_END = re.compile(r"[.!?;,:] | (?:because|but|so|while|whereas|although) ")
 _FEWEST_SHARED = 2  # Words, for two clauses to be about the same thing.
-_FEWEST_OPPOSED, _OPPOSED_SHARE = 2, 0.25  # Of the clauses that are about something stated.
+_FEWEST_OPPOSED, _OPPOSED_SHARE = 2, 0.3  # Of the clauses that are about something stated.
 _MOST_CHARACTERS = 100_000  # Of the statements. It bounds the time.
 _USUAL_SHARE, _FEWEST_USUAL = 0.3, 2  # Of the better answers, for a claim to be a key one.
 
