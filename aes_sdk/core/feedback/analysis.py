@@ -9,7 +9,14 @@ from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.points import match_points
-from aes_sdk.core.feedback.sentences import Sentence, closed, quoted, sentences_in, sentences_of
+from aes_sdk.core.feedback.sentences import (
+    MOST_QUOTED,
+    Sentence,
+    closed,
+    quoted,
+    sentences_in,
+    sentences_of,
+)
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.prompts.topic import Shares
 from aes_sdk.core.text.prepared import Range, echoed_words
@@ -17,6 +24,7 @@ from aes_sdk.core.text.terms import meaning, stem
 from aes_sdk.core.text.words import WordFacts, trigrams, with_plain_punctuation, words
 
 _SHORT_ANSWER, _SHORT_WITH_A_KEY, _FEW_POINTS = 70, 150, 220  # Words.
+_FEW_LINES = 40  # Words. An answer this short is no essay, even to a question of opinion.
 _OPENING = 4  # Sentences.
 _FEWEST_WORDS = 6  # Of a sentence that says something.
 _WORDS_TO_A_MISTAKE = 10  # A sentence with more mistakes is not held up as good.
@@ -114,7 +122,8 @@ class Task:
     def genre(self) -> Genre | None:
         """None where it is left to each essay."""
         usual, argues = self.usual_words, cues.ASKS_ARGUMENT.search(self.assignment)
-        if self.answer and (usual or len(self.answer_words)) < _SHORT_WITH_A_KEY and not argues:
+        is_short = (usual or len(self.answer_words)) < (_FEW_LINES if argues else _SHORT_WITH_A_KEY)
+        if is_short and self.answer:
             return Genre.SUMMARY if cues.ASKS_SUMMARY.search(self.assignment) else Genre.ANSWER
         if cues.ASKS_SUMMARY.search(self.assignment) and not argues:
             return Genre.SUMMARY
@@ -122,7 +131,7 @@ class Task:
             return Genre.STORY
         if cues.ASKS_DESCRIPTION.search(self.assignment) and not (argues or self.has_source):
             return Genre.DESCRIPTION
-        if usual and usual < _SHORT_ANSWER and not argues:
+        if usual and usual < (_FEW_LINES if argues else _SHORT_ANSWER):
             return Genre.ANSWER
         if cues.ASKS_ANALYSIS.search(self.assignment):
             return Genre.EXPLANATION
@@ -168,7 +177,7 @@ class Analysis:
         return [
             sentence
             for sentence in self.body or self.sentences[1:]
-            if sentence.has(cues.POINT) or sentence.part == "claim" or self._gives_reason(sentence)
+            if self._makes_point(sentence)
             if len(sentence.words) >= _FEWEST_WORDS and self.own_terms(sentence)
             if "?" not in sentence.text and '"' not in sentence.plain
             if sentence not in ends and not any(map(sentence.has, unfit))
@@ -192,11 +201,12 @@ class Analysis:
             is_placed = is_early or sentence.part in ("position", "conclusion")
             return bool(is_placed) and (sentence.has(cues.VIEW) or sentence.has(cues.VERDICT))
 
-        unfit = (cues.UNDECIDED, cues.OTHER_SIDE, cues.QUOTATION, cues.LEANS_BACK)
+        unfit = (cues.UNDECIDED, cues.QUOTATION, cues.LEANS_BACK)
         found = [
             sentence
             for sentence in map(_without_reasons, filter(is_likely, self.sentences))
             if self.is_on_topic(sentence) and not any(map(sentence.has, unfit))
+            if sentence.has(cues.BUT_I) or not sentence.has(cues.OTHER_SIDE)
             # Taking a side is worth noticing even in a sentence with mistakes.
             if self.is_presentable(replace(sentence, mistakes=0)) and not self.is_copied(sentence)
         ]
@@ -273,10 +283,16 @@ class Analysis:
     def _echoed(self, sentence: Sentence) -> int:
         return echoed_words(trigrams(sentence.words), self.task.phrases)
 
-    def _gives_reason(self, sentence: Sentence) -> bool:
-        """In a short piece, or without the model's parts, any reason counts as a point."""
-        is_loose = len(self.words) < _FEW_POINTS or not self.feedback.parts
-        return is_loose and sentence.has(cues.CAUSE) and sentence.part in ("evidence", None)
+    def _makes_point(self, sentence: Sentence) -> bool:
+        """The model's claims are often none, so their place or their words must agree."""
+        opens = self.sentences[sentence.index - 1].paragraph != sentence.paragraph
+        is_short = len(self.words) < _FEW_POINTS
+        if sentence.has(cues.POINT):
+            return opens or is_short or not self.body
+        if sentence.has(cues.CAUSE) and (is_short or not self.feedback.parts):
+            return sentence.part in ("claim", "evidence", None)
+        is_full = len(self.own_terms(sentence)) > 2 and not sentence.has(cues.VAGUE)
+        return sentence.part == "claim" and is_full and (opens or sentence.has(cues.CAUSE))
 
     def _genre(self) -> Genre:
         """Words decide, because the model knows only arguments and may see their parts anywhere."""
@@ -300,9 +316,12 @@ class Analysis:
 
 def _without_reasons(sentence: Sentence) -> Sentence:
     """A sentence that is too long to quote, up to where it begins to give its reasons."""
-    if sentence.is_whole:
+    if len(sentence.words) <= MOST_QUOTED:
         return sentence
-    return replace(sentence, text=re.split(r",? (?:because|due to|since) ", sentence.text)[0])
+    return replace(
+        sentence,
+        text=re.split(r"(?<! just)(?<! not),? (?:because|due to|since) ", sentence.text)[0],
+    )
 
 
 def _is_clear(sentence: Sentence) -> bool:

@@ -17,12 +17,13 @@ from aes_sdk.core.feedback.sentences import (
 )
 from aes_sdk.core.feedback.types import HIGH, LOW, Feedback, Remark
 from aes_sdk.core.flags import Flag
+from aes_sdk.core.text.spelling import dictionary
 from aes_sdk.core.text.terms import meaning
 from aes_sdk.core.text.words import FUNCTION_WORDS, words
 
 _FULL = 1.0
 _SURELY_MADE, _SURELY_ABSENT = 0.6, 0.3  # Shares of a point's weight.
-_FRAGMENT = 5  # Words.
+_FRAGMENT, _ONE_STATEMENT = 5, 25  # Words.
 _UNUSED = 0.1  # What a word counts for that no graded answer has, beside the share that have it.
 _TELLING = 3.8  # The rarity of a word that points to one place in a text.
 _NAME = 2  # How much better a hint the name of a thing is.
@@ -34,6 +35,7 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
     matches = sorted(answer.matches, key=lambda match: -match.share)
     made = [match for match in matches if match.is_made and match.share >= _SURELY_MADE]
     turned = [m.sentence for m in matches if m.is_reversed and m.share >= _SURELY_MADE]
+    turned = [sentence for sentence in turned if len(sentence.words) <= _ONE_STATEMENT]
     own = [m.sentence for m in made if not answer.is_copied(m.sentence)]
     own = [sentence for sentence in own if sentence not in turned]
     if quote := answer.quote(own):
@@ -50,7 +52,7 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
     opening = {*words(" ".join(answer.task.points))[:1], *answer.words[:1]}
     if quote := answer.quote(answer.sentences[:1] if opening == {"yes", "no"} else turned):
         text = f"Think again about whether this is so, and check it against your notes: {quote}"
-        yield Remark("points", f"{text} {_hint(answer)}".strip(), highest=HIGH)
+        yield Remark("points", text, highest=HIGH)
     unmade = [match for match in answer.matches if not match.is_made]
     yield from _missing_point(answer, unmade)
     if unmade and (hint := _hint(answer)):
@@ -103,6 +105,7 @@ def _key_terms(answer: Analysis) -> list[str]:
     said = set(map(meaning, answer.words))
     lacking = {phrase.lower(): phrase for match in answer.matches for phrase in match.lacking}
     new = [text for text in lacking.values() if {*map(meaning, words(text))} - said]
+    new = [text for text in new if all(word in dictionary() for word in words(text))]
     chosen: list[str] = []
     for phrase in sorted(new, key=worth, reverse=True):
         size, allowed = len(words(" ".join([*chosen, phrase]))), len(answer.task.answer_words) // 2
@@ -138,7 +141,7 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
     elif len(answer.matches) > 1 and all(match.is_made for match in answer.matches):
         ask = "Think of another case where the same idea applies, and explain that one too."
     elif not (reasons or "because" in answer.words):
-        ask = "Add a sentence that explains why this is so, or how you know."
+        ask = "Add one more sentence that says why this is so, or how you know."
     else:
         ask = "Add one exact detail or an example of your own that shows it."
     yield Remark("ideas", f"Take this further: {quote} {ask}")

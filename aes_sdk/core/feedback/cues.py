@@ -57,6 +57,7 @@ VERDICT = _any(
     (?:good|bad|great|terrible|best) (?:idea|choice);
     (?:is|are|be) (?:not )?(?:\w+ )?(?:better|best|beneficial|valuable|worth|unfair|wrong)"""
 )
+BUT_I = _any(r"but i (?:\w+ )?(?:think|believe|feel|disagree)")
 UNDECIDED = _any(
     r"""whether; should or should; or not; not sure; both; don'?t know; depends; maybe; pros and;
     (?:going|about) to (?:tell|talk|explain|show|write); this essay; yes and no; good and bad"""
@@ -74,7 +75,7 @@ CONCESSION = _any(
     disadvantages?; drawbacks?; (?:good|bad|negative|positive) side; (?<=^)while;
     can (?:also )?be (?:\w+ )?(?:negative|bad|positive); some (?:may|might|would);
     (?<!i )(?:answer|insist|maintain|claim|object|fear|reply|think|believe)s? that; worr\w+;
-    certainly; (?<=^)yet; (?<=^)but"""
+    (?:that|who) (?:thinks?|believes?|says?); certainly; (?<=^)yet; (?<=^)but"""
 )
 REPLY = _any("but; however; yet; although; though; still; nevertheless")
 POINT = _opening(
@@ -101,13 +102,16 @@ OWN_LIFE = _any(
     friend of mine;
     my (?:\w+ )?(?:mom|mum|mother|dad|father|sister|brother|cousin|aunt|uncle|grand\w+|friend)"""
 )
+PERSONAL = _any("you; your; i; my; we")
 FIGURE = re.compile(
     r"(?<![\w@#])(?<!paragraph )(?<!source )(?<!page )(?<!policy )(?<!line )(?<!\()"
     r"(?:\d[\d,.]*\d(?!\w|\)|% (?:sure|agree))|\d (?:hours|times|years|million|percent|out of)"
-    r"|(?:\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|percent)\b)",
+    r"|(?:\w+teen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety)\b)",
     re.IGNORECASE,
 )
-STATISTIC = _any(r"\d+ ?%; percent; out of (?:every )?\w+ (?:people|students|kids|teens)")
+STATISTIC = _any(
+    r"\d+ ?%; (?:\d+|\w+ty|five|ten) percent; \d+,\d{3}; million; out of (?:every )?\w+ (?:people|students|kids|teens)"
+)
 CAPITALISED = re.compile(r"(?<=[a-z0-9,] )[A-Z][a-z]{2,}")
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
 # Four words or more, and no title.
@@ -133,6 +137,7 @@ NAMES_SOURCE = _any(
     in (?:source|paragraph) \d+;
     the (?:author|article|text) (?:says|states|explains|writes|notes)"""
 )
+FOLLOWS_UP = re.compile(r"^(?:\S+ ){0,4}(?:this|these|that|so|therefore|thus)\b", re.IGNORECASE)
 INTERPRETATION = _opening(
     r"""(?:this|that|these|which)(?: \w+){0,2} (?:shows?|means?|proves?|suggests?|tells?|reveals?|
     explains?|implies|demonstrates?|illustrates?); in other words; by (?:saying|using|\w+ing)"""

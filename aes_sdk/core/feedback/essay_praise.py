@@ -26,7 +26,8 @@ def essay_praise(essay: Analysis) -> Iterator[Remark]:
     yield from _signposts(essay)
     yield from _reason(essay)
     # A fact from a text that is not at hand may be copied.
-    own = [each for each in essay.claims if not each.has(cues.FIGURE)]
+    own = [each for each in essay.claims if each.has(cues.POINT) or each.has(cues.CAUSE)]
+    own = [each for each in own if not each.has(cues.FIGURE) and len(essay.own_terms(each)) > 2]
     if quote := essay.quote(essay.promising(own), again=True):
         yield Remark(START, f"You have a point here to build on: {quote}", True, _ABOVE_NOTHING)
     first = [each for each in essay.sentences[:1] if essay.is_on_topic(each)]

@@ -17,7 +17,7 @@ _FULL_ESSAY, _ONE_BLOCK = 180, 250  # Words.
 _MOST_SUPPORT = 6  # The sentences after a claim that are searched, where there are no paragraphs.
 _INDENT = re.compile(r"\w[.!?]\s{3}")  # What is left of a paragraph break in some exports.
 _FEW_NEW = 0.15  # Of the words of an ending that only repeats.
-_THIN = 70  # Words of a point with its support.
+_THIN = 55  # Words of a point with its support.
 
 
 def essay_steps(essay: Analysis) -> Iterator[Remark]:
@@ -29,11 +29,13 @@ def essay_steps(essay: Analysis) -> Iterator[Remark]:
     if is_asked:
         yield from _other_side(essay, is_asked)
     yield from _use_of_source(essay) if essay.has_source else _bare_claim(essay, thin=True)
+    yield from _unsourced_figure(essay)
     yield from _no_ending(essay)
     if argues and not is_asked:
         yield from _other_side(essay)
     yield from _one_block(essay)
-    yield from _bare_claim(essay, thin=False)
+    if essay.has_source or argues or essay.having(cues.PERSONAL):
+        yield from _bare_claim(essay, thin=False)
     yield from _stretch(essay)
 
 
@@ -165,16 +167,16 @@ def _no_ending(essay: Analysis) -> Iterator[Remark]:
 
 
 def _one_block(essay: Analysis) -> Iterator[Remark]:
-    points = (each for each in essay.having(cues.POINT) if each.index > 2)
-    is_block = not essay.body and not _INDENT.search(essay.feedback.text)
-    if len(essay.words) >= _ONE_BLOCK and is_block and (quote := essay.quote(points)):
-        text = "Give each main point a paragraph of its own. For example, start a new one at"
-        yield Remark("organisation", f"{text} {quote}")
+    if len(essay.words) >= _ONE_BLOCK and not (essay.body or _INDENT.search(essay.feedback.text)):
+        quote = essay.quote(each for each in essay.having(cues.POINT) if each.index > 2)
+        where = f"For example, start a new one at {quote}" if quote else "Keep one for your ending."
+        text = "Break your writing into paragraphs, with one for each main point."
+        yield Remark("organisation", f"{text} {where}")
 
 
 def _stretch(essay: Analysis) -> Iterator[Remark]:
     """Steps for writing in which nothing was found to be missing."""
-    yield from _closer_reading(essay) if essay.has_source else _unsourced_figure(essay)
+    yield from _closer_reading(essay) if essay.has_source else _no_example(essay)
     is_full = len(essay.words) >= _FULL_ESSAY
     if is_full and (quote := essay.quote(_repeated_ending(essay), again=True)):
         then = "what you want your reader to do next" if essay.is_letter else "why it all matters"
@@ -209,8 +211,9 @@ def _vague(essay: Analysis) -> Iterator[Sentence]:
 
 def _last_resort(essay: Analysis) -> Iterator[Remark]:
     """Steps that help any piece, tied to its main idea."""
-    main = [each for each in (essay.position, *essay.sentences[:1]) if each]
-    quote = essay.quote([each for each in main if essay.is_on_topic(each)][:1], again=True)
+    own = essay.fullest(essay.praisable(each for each in essay.sentences if '"' not in each.plain))
+    main = [essay.position] if essay.position else [*essay.claims, *filter(essay.is_on_topic, own)]
+    quote = essay.quote(main or essay.fullest(essay.sentences), again=True)
     anchor = f": {quote}" if quote else "."
     if essay.genre is Genre.ARGUMENT and essay.position:
         text = (
@@ -222,8 +225,18 @@ def _last_resort(essay: Analysis) -> Iterator[Remark]:
         ask = "Add one more detail from the text, and explain in your own words what it shows."
     else:
         ask = "Add one more specific example or fact, and explain what it shows."
-    idea = "your main idea" if essay.position else "the idea that you open with"
+    idea = "your main idea" if essay.position or not quote else "this idea"
     yield Remark("ideas", f"Build further on {idea}{anchor} {ask}")
+
+
+def _no_example(essay: Analysis) -> Iterator[Remark]:
+    signs = (cues.EXAMPLE, cues.OWN_LIFE, cues.FIGURE, cues.CAPITALISED)
+    if essay.position and essay.having(cues.PERSONAL) and not any(map(essay.having, signs)):
+        text = (
+            f"Back up your main idea with one real case: {closed(essay.position.quote)} Tell of a "
+            "time when you saw it for yourself: who was there, what happened, and what it shows."
+        )
+        yield Remark("evidence", text)
 
 
 def _repeated_ending(essay: Analysis) -> list[Sentence]:
@@ -242,7 +255,7 @@ def _unsourced_figure(essay: Analysis) -> Iterator[Remark]:
     figures = (
         sentence
         for sentence in essay.having(cues.STATISTIC)
-        if not any(map(sentence.has, signs)) and sentence.has(cues.FIGURE)
+        if not (essay.has_source or any(map(sentence.has, signs)))
         if not any(map(essay.sentences[max(sentence.index - 1, 0)].has, signs))
     )
     if quote := essay.quote(figures, again=True):
@@ -259,7 +272,7 @@ def _closer_reading(essay: Analysis) -> Iterator[Remark]:
         )
         yield Remark("evidence", text)
     for sentence, after in zip_longest(essay.sentences, essay.sentences[1:]):
-        is_explained = after and (after.has(cues.INTERPRETATION) or after.has(cues.LEANS_BACK))
+        is_explained = after and (after.has(cues.INTERPRETATION) or after.has(cues.FOLLOWS_UP))
         ask = "Follow it with a sentence in your own words that links it to your main idea."
         if sentence in quoting and sentence.has(cues.ENDS_IN_QUOTATION) and not is_explained:
             yield Remark("evidence", f"Get more out of your quotation {_quotation(sentence)} {ask}")

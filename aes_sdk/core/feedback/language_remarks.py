@@ -69,11 +69,8 @@ def style_remarks(essay: Analysis) -> Iterator[Remark]:
         return
     [(word, uses)] = Counter(each.plain.split()[0] for each in essay.sentences).most_common(1)
     is_habit = uses >= max(_SAME_OPENINGS, _SAME_OPENING_SHARE * len(essay.sentences))
-    if is_habit and word.isalpha() and word != "The":
-        text = (
-            f"You start {uses} sentences with {quoted(word)}. Open two of them in another way, "
-            "such as with when or where something happens."
-        )
+    if is_habit and word.isalpha() and word not in ("The", "i"):
+        text = f"You start {uses} sentences with {quoted(word)}. Start two of them in another way."
         yield Remark("style", text)
     counts = Counter(essay.words)
     word = max(_VAGUE, key=counts.__getitem__)

@@ -27,7 +27,8 @@ _ABBREVIATION = re.compile(
 _LINE_BREAK = re.compile(r"\n\s*")
 _CLAUSE_END = re.compile(r"[,;:] | (?:because|but|so|when|while|which|since|if|and (?:i|they)) ")
 _PHRASE_END = re.compile(r" (?:and|that|to|in|on|at|for|with|from|by|is|are|was|were) ")
-_UNFINISHED = [[word] for word in "a an the and but of to is are was were not that".split()]
+_SMALL_WORDS = "a an the and but of to is are was were not that they he she we i need want going"
+_UNFINISHED = [[word] for word in _SMALL_WORDS.split()]
 _GREETING = re.compile(r"\s*Dear [^,:\n.]{1,40}[,:]|Dear [^\n.]{1,30}$")
 _ODD = re.compile(r"[@\ufffd\x80-\x9f]|https?:")  # Stand-ins for names, garbled text, addresses.
 # These interrupt the student's sentences. All else that is left out stands between them.
@@ -141,6 +142,7 @@ def paragraph_breaks(text: str) -> Iterator[int]:
     for found in _LINE_BREAK.finditer(text):
         line, line_start = text[line_start : found.start()].strip(), found.end()
         is_wrapped = len(line) >= _WRAPPED and found[0].count("\n") == 1
+        is_wrapped |= line.lower().split()[-1:] in _UNFINISHED
         goes_on = is_wrapped or text[line_start : line_start + 1].islower()
         if line.endswith((".", "!", "?", '"', ")")) or not goes_on:
             yield line_start

@@ -101,7 +101,9 @@ def _moments(story: Analysis) -> list[Sentence]:
     """The events that are told plainly, with the best to build on first."""
     plain = [each for each in _events(story) if each.index and not _senses(each)]
     full = [each for each in plain if len(story.own_terms(each)) >= 3] or plain
-    return sorted(full, key=lambda each: (len(each.words) > _PLAIN, not each.has(cues.TURN)))
+    return sorted(
+        full, key=lambda s: (len(s.words) > _PLAIN, not (s.has(cues.TURN) + story.is_on_topic(s)))
+    )
 
 
 def _senses(sentence: Sentence) -> int:
