@@ -153,6 +153,7 @@ class Analysis:
         self.matches = match_points(task.points, self.sentences, task.assignment)
         self.is_letter = bool(cues.LETTER.search(feedback.text[:300]))
         citing = len(self.having(cues.SOURCE)) >= max(_CITING * len(self.sentences), 1)
+        citing |= len(self.having(cues.QUOTATION)) > 1 and not self.having(cues.SPEECH_OR_SELF)
         self.has_source = task.has_source or (citing and not task.assignment)
         self.genre = task.genre or self._genre()
         self._quoted: set[Sentence] = set()
@@ -210,8 +211,12 @@ class Analysis:
             # Taking a side is worth noticing even in a sentence with mistakes.
             if self.is_presentable(replace(sentence, mistakes=0)) and not self.is_copied(sentence)
         ]
-        found.sort(key=lambda s: (s.has(cues.POINT), s.part != "position", not s.has(cues.VIEW)))
-        return next(iter(found), None)
+        return max(found, key=self._sureness, default=None)
+
+    def _sureness(self, position: Sentence) -> int:
+        is_weak = position.has(cues.POINT) or not _is_clear(position)
+        signs = position.has(cues.VIEW) + ("should" in position.words) - 2 * is_weak
+        return 2 * (position.part == "position") + signs - (position.part == "conclusion")
 
     def own_terms(self, sentence: Sentence) -> set[str]:
         """What it says beyond the assignment's words and those that fit any subject."""
@@ -302,7 +307,7 @@ class Analysis:
         has_speech = any('"' in each.plain for each in self.having(cues.SPEECH))
         views = [*self.having(cues.VIEW), *self.having(cues.VERDICT)]
         is_factual = self.has_source or len(self.having(cues.REPORT)) > 1
-        if is_past and (is_personal or has_speech) and not is_factual:
+        if is_past and (is_personal or (has_speech and not self.task.terms)) and not is_factual:
             return Genre.STORY
         if self.is_letter and is_personal and not (views or self.having(cues.POINT)):
             return Genre.DESCRIPTION
@@ -320,11 +325,12 @@ def _without_reasons(sentence: Sentence) -> Sentence:
         return sentence
     return replace(
         sentence,
-        text=re.split(r"(?<! just)(?<! not),? (?:because|due to|since) ", sentence.text)[0],
+        text=re.split(r"(?<! just)(?<! not),? (?:because|due to|since) |; ", sentence.text)[0],
     )
 
 
 def _is_clear(sentence: Sentence) -> bool:
     is_paired = sentence.plain.count('"') % 2 == 0 and not sentence.has(cues.BREAKS_OFF)
-    is_correct = sentence.mistakes * _WORDS_TO_A_MISTAKE <= len(sentence.words)
+    blemishes = sentence.mistakes + sentence.plain.count("@")  # As for a name that was removed.
+    is_correct = blemishes * _WORDS_TO_A_MISTAKE <= len(sentence.words)
     return sentence.is_whole and is_paired and is_correct

@@ -37,7 +37,9 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
     turned = [m.sentence for m in matches if m.is_reversed and m.share >= _SURELY_MADE]
     turned = [sentence for sentence in turned if len(sentence.words) <= _ONE_STATEMENT]
     own = [m.sentence for m in made if not answer.is_copied(m.sentence)]
-    own = [sentence for sentence in own if sentence not in turned]
+    own = [each for each in own if each not in turned]
+    # Among several sentences, one without a stop is a heading.
+    own = [each for each in own if each.plain[-1] in ".!" or len(answer.sentences) < 3]
     if quote := answer.quote(own):
         if not isinstance(answer.task.answer, str) and len(made) > 1:
             count = "every key point" if len(made) == len(matches) else "several key points"
@@ -95,10 +97,12 @@ def _hint(answer: Analysis) -> str:
 def _key_terms(answer: Analysis) -> list[str]:
     """One or two of the teacher's terms that the answer lacks. They never give all of it away."""
 
+    def is_name(phrase: str) -> bool:
+        return " " in phrase or phrase.lower() in nouns
+
     def worth(phrase: str) -> float:
         word = [word for word in words(phrase) if meaning(word) not in said][-1]
-        is_name = " " in phrase or word in nouns
-        weight = _NAME if is_name else 1 / _NAME if word.endswith(("ing", "ly")) else 1
+        weight = _NAME if is_name(phrase) else 1
         return weight * rarity(word) ** 2 * math.sqrt(answer.task.share_of(word) + _UNUSED)
 
     nouns = set(words(" ".join(cues.NOUN.findall(" ".join(answer.task.points).lower()))))
@@ -106,6 +110,7 @@ def _key_terms(answer: Analysis) -> list[str]:
     lacking = {phrase.lower(): phrase for match in answer.matches for phrase in match.lacking}
     new = [text for text in lacking.values() if {*map(meaning, words(text))} - said]
     new = [text for text in new if all(word in dictionary() for word in words(text))]
+    new = [text for text in new if is_name(text) or answer.task.share_of(text) >= _WIDELY_USED]
     chosen: list[str] = []
     for phrase in sorted(new, key=worth, reverse=True):
         size, allowed = len(words(" ".join([*chosen, phrase]))), len(answer.task.answer_words) // 2
@@ -124,13 +129,10 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
         quote := answer.quote(answer.praisable(answer.having(cues.FIGURE), fewest_terms=2))
     ):
         yield Remark("evidence", f"You use an exact detail: {quote}", True, LOW)
-    if not (quote := answer.quote(answer.fullest(answer.sentences), again=True)):
-        quote = closed(quoted(" ".join(each.text for each in answer.sentences), 12))
+    quote = answer.quote(answer.fullest(answer.sentences), again=True)
     if question := _question(answer):
-        text = (
-            f"Read the question again: {question} Check that you answer just what it asks, and say "
-            f"why. So far you have {quote}"
-        )
+        said = f"You wrote {quote} " if quote else ""
+        text = f"{said}Read the question again: {question} Answer just what it asks, and say why."
         yield Remark("ideas", text, highest=LOW)
     if len(answer.words) <= _FRAGMENT:
         ask = "Make it a full sentence that uses the question's words, and add how you know."
@@ -144,7 +146,7 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
         ask = "Add one more sentence that says why this is so, or how you know."
     else:
         ask = "Add one exact detail or an example of your own that shows it."
-    yield Remark("ideas", f"Take this further: {quote} {ask}")
+    yield Remark("ideas", f"Take this further: {quote} {ask}" if quote else ask)
 
 
 def _question(answer: Analysis) -> str | None:

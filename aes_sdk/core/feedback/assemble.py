@@ -32,7 +32,6 @@ _NO_ATTEMPT = {
     Flag.OFF_TOPIC,
     Flag.COPIED_PROMPT,
     Flag.REPETITIVE,
-    Flag.PADDING,
 }
 _CLEAR_GAP = 0.04  # How far a weaker criterion lags the others, as a share of the scale.
 

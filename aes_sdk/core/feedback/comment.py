@@ -12,7 +12,7 @@ from aes_sdk.core.feedback.answer_remarks import (
     summary_remarks,
 )
 from aes_sdk.core.feedback.criteria import marks_of, share_of, topics_of
-from aes_sdk.core.feedback.essay_praise import essay_praise
+from aes_sdk.core.feedback.essay_praise import essay_praise, source_praise
 from aes_sdk.core.feedback.essay_steps import essay_steps
 from aes_sdk.core.feedback.language_remarks import correction, style_remarks
 from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, quoted
@@ -25,7 +25,7 @@ _BY_GENRE = {
     Genre.EXPLANATION: (essay_praise, essay_steps),
     Genre.STORY: (story_praise, story_steps),
     Genre.DESCRIPTION: (description_remarks,),
-    Genre.SUMMARY: (summary_remarks,),
+    Genre.SUMMARY: (summary_remarks, source_praise),
     Genre.ANSWER: (answer_remarks,),
 }
 _LANGUAGE = ("sentences", "conventions", "style")  # The most useful first.

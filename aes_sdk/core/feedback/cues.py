@@ -53,8 +53,8 @@ VIEW = _any(
 )
 VERDICT = _any(
     r"""should(?:n'?t| not)?; i would (?:definitely |not )?(?:go|make|pick|choose);
-     ought to; must; needs? to;
-    (?:good|bad|great|terrible|best) (?:idea|choice);
+     ought to; (?:we|you|they) (?:must|need to);
+    (?:is|be|'s) (?:not )?(?:a|the) (?:\w+ )?(?:good|bad|great|terrible|best) (?:idea|choice);
     (?:is|are|be) (?:not )?(?:\w+ )?(?:better|best|beneficial|valuable|worth|unfair|wrong)"""
 )
 BUT_I = _any(r"but i (?:\w+ )?(?:think|believe|feel|disagree)")
@@ -110,7 +110,8 @@ FIGURE = re.compile(
     re.IGNORECASE,
 )
 STATISTIC = _any(
-    r"\d+ ?%; (?:\d+|\w+ty|five|ten) percent; \d+,\d{3}; million; out of (?:every )?\w+ (?:people|students|kids|teens)"
+    r"""\d+ ?%; (?:\d+|\w+ty|five|ten) percent; \d+,\d{3}; \d million;
+    (?:\d+|one|two|three|four|nine) out of (?:every )?(?:\d+|four|five|ten)"""
 )
 CAPITALISED = re.compile(r"(?<=[a-z0-9,] )[A-Z][a-z]{2,}")
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
@@ -137,7 +138,9 @@ NAMES_SOURCE = _any(
     in (?:source|paragraph) \d+;
     the (?:author|article|text) (?:says|states|explains|writes|notes)"""
 )
-FOLLOWS_UP = re.compile(r"^(?:\S+ ){0,4}(?:this|these|that|so|therefore|thus)\b", re.IGNORECASE)
+FOLLOWS_UP = re.compile(
+    r"^(?:\S+ ){0,4}(?:this|these|that|so|therefore|thus|result)\b", re.IGNORECASE
+)
 INTERPRETATION = _opening(
     r"""(?:this|that|these|which)(?: \w+){0,2} (?:shows?|means?|proves?|suggests?|tells?|reveals?|
     explains?|implies|demonstrates?|illustrates?); in other words; by (?:saying|using|\w+ing)"""
@@ -164,6 +167,7 @@ NOUN = re.compile(
 
 # In a story.
 SPEECH = _any("said; asked; yelled; whispered; replied; shouted; called; screamed; cried; told")
+SPEECH_OR_SELF = _any(f"{SPEECH.pattern}; i; you")
 REPORTED = _any(
     r"(?:told|asked|begged) (?:me|us|him|her|them|my \w+); (?:he|she|they|mom|dad) said; talked"
 )
@@ -174,8 +178,8 @@ FEELING = re.compile(
     re.IGNORECASE,
 )
 SENSES = _any(
-    r"""(?:smell|whisper|trembl|shiver|glow|sparkl|crash|creak|groan|pound|sting|burn|squeak|roar|
-    crunch|splash|drip|sweat|stomp|slam|giggl|gasp|rustl|howl|buzz|flicker|grin|star[ei]|sigh)
+    r"""(?:smell|whisper|trembl|shiver|glow|sparkl|creak|groan|sting|thud|squeak|roar|
+    crunch|splash|drip|sweat|stomp|slam|giggl|gasp|rustl|howl|buzz|flicker|grin|sigh)
     (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; bright; dark; golden; silver;
     blue; green; red; yellow; black; pink; purple; gr[ae]y; loud; silent; soft; rough; sticky;
     salty; sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook"""

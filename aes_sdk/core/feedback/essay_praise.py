@@ -20,7 +20,7 @@ def essay_praise(essay: Analysis) -> Iterator[Remark]:
     """The most telling first."""
     yield from _position(essay)
     if essay.has_source:
-        yield from _reading(essay)
+        yield from source_praise(essay)
     yield from _support(essay)
     yield from _answered_objection(essay)
     yield from _signposts(essay)
@@ -46,10 +46,12 @@ def _position(essay: Analysis) -> Iterator[Remark]:
         yield Remark("main idea", text, True, _ABOVE_NOTHING)
 
 
-def _reading(essay: Analysis) -> Iterator[Remark]:
+def source_praise(essay: Analysis) -> Iterator[Remark]:
     """Evidence from a text. Where the text is not at hand, what is unattributed may be copied."""
     own = essay.praisable(essay.sentences)
     after = {b for a, b in pairwise(essay.sentences) if a.has(cues.QUOTATION)}
+    quoting = [each for each in own if each.has(cues.QUOTATION) and each.has(cues.ATTRIBUTION)]
+    explained = {a for a, b in pairwise(essay.sentences) if b.has(cues.FOLLOWS_UP)}
     explaining = [each for each in own if each in after and each.has(cues.INTERPRETATION)]
     if quote := essay.quote(essay.fullest(each for each in explaining if '"' not in each.plain)):
         text = f"You quote the text, and then explain it in your own words: {quote}"
@@ -59,7 +61,7 @@ def _reading(essay: Analysis) -> Iterator[Remark]:
         for lead_in in essay.phrases(cues.NAMES_SOURCE, essay.having(cues.QUOTATION))[:1]:
             text = f"You quote the text as evidence, and say whose words they are with {lead_in}."
             yield Remark("evidence", text, True)
-    elif quote := essay.quote(s for s in own if s.has(cues.QUOTATION) and s.has(cues.ATTRIBUTION)):
+    elif quote := essay.quote(sorted(quoting, key=lambda each: each not in explained)):
         yield Remark("evidence", f"You back up a point by quoting the text: {quote}", True)
     elif quote := essay.quote(
         each for each in own if each.has(cues.FIGURE) and each.has(cues.ATTRIBUTION)

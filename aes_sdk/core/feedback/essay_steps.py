@@ -6,6 +6,7 @@ even if something was overlooked.
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, takewhile, zip_longest
 
 from aes_sdk.core.feedback import cues
@@ -16,6 +17,7 @@ from aes_sdk.core.feedback.types import HIGH, LOW, Remark
 _FULL_ESSAY, _ONE_BLOCK = 180, 250  # Words.
 _MOST_SUPPORT = 6  # The sentences after a claim that are searched, where there are no paragraphs.
 _INDENT = re.compile(r"\w[.!?]\s{3}")  # What is left of a paragraph break in some exports.
+_MUCH = 0.25  # Of the sentences.
 _FEW_NEW = 0.15  # Of the words of an ending that only repeats.
 _THIN = 55  # Words of a point with its support.
 
@@ -24,6 +26,7 @@ def essay_steps(essay: Analysis) -> Iterator[Remark]:
     """The most useful first."""
     argues = essay.genre is Genre.ARGUMENT
     is_asked = argues and bool(cues.ASKS_OTHER_SIDE.search(essay.task.assignment))
+    yield from _filler(essay)
     if argues:
         yield from _no_position(essay)
     if is_asked:
@@ -37,6 +40,22 @@ def essay_steps(essay: Analysis) -> Iterator[Remark]:
     if essay.has_source or argues or essay.having(cues.PERSONAL):
         yield from _bare_claim(essay, thin=False)
     yield from _stretch(essay)
+
+
+def _filler(essay: Analysis) -> Iterator[Remark]:
+    """Where much of the essay may say nothing."""
+    padding = [span for span in essay.feedback.ignored if span.kind == "padding"]
+    empty = [
+        replace(each, counts=True)
+        for each in essay.sentences
+        if essay.is_empty(each) or any(a <= each.start and each.end <= b for _, a, b in padding)
+    ]
+    if len(empty) >= max(_MUCH * len(essay.sentences), 2) and (quote := essay.quote(empty)):
+        text = (
+            f"Look for sentences that stay general, such as {quote} Replace each with a fact, an "
+            "example or a reason that is about this question, or cut it."
+        )
+        yield Remark("ideas", text)
 
 
 def _no_position(essay: Analysis) -> Iterator[Remark]:
@@ -64,9 +83,9 @@ def _support(essay: Analysis, claim: Sentence) -> list[Sentence]:
 
 
 def _bare_claim(essay: Analysis, thin: bool) -> Iterator[Remark]:
-    """The point with the least behind it. With `thin`, only one with no example of any kind."""
+    """The point with the least behind it. With `thin`, only one that has few words too."""
     signs = [cues.QUOTATION, cues.FIGURE, cues.ATTRIBUTION if essay.has_source else cues.OWN_LIFE]
-    signs += [cues.EXAMPLE, cues.IMAGINED, cues.NAME] if thin else []
+    signs += [cues.EXAMPLE, cues.NAME, cues.IMAGINED] if thin or not essay.has_source else []
     sizes = {}
     for claim in essay.claims:
         support = _support(essay, claim)
@@ -75,7 +94,7 @@ def _bare_claim(essay: Analysis, thin: bool) -> Iterator[Remark]:
     # A point that is announced as one is surely a point.
     bare = sorted(sizes, key=lambda claim: (not claim.has(cues.POINT), sizes[claim]))
     bare = [claim for claim in bare if sizes[claim] <= _THIN or not thin]
-    bare = [claim for claim in bare if claim.has(cues.POINT) or len(essay.own_terms(claim)) > 2]
+    bare = [claim for claim in bare if claim.has(cues.POINT) or (thin and essay.is_on_topic(claim))]
     if not (quote := essay.quote(bare, again=True)):
         return
     if essay.has_source:
@@ -103,7 +122,8 @@ def _use_of_source(essay: Analysis) -> Iterator[Remark]:
     if not (
         essay.having(cues.QUOTATION_MARKS) or cues.ASKS_OWN_WORDS.search(essay.task.assignment)
     ):
-        points = filter(None, (*essay.claims, essay.position, *essay.fullest(essay.sentences)))
+        claims = [claim for claim in essay.claims if "i" not in claim.words]
+        points = filter(None, (*claims, essay.position, *essay.fullest(essay.sentences)))
         own = (each for each in points if not each.has(cues.FIGURE) and not essay.is_borrowed(each))
         if quote := essay.quote(own, again=True):
             text = (
@@ -230,11 +250,15 @@ def _last_resort(essay: Analysis) -> Iterator[Remark]:
 
 
 def _no_example(essay: Analysis) -> Iterator[Remark]:
-    signs = (cues.EXAMPLE, cues.OWN_LIFE, cues.FIGURE, cues.CAPITALISED)
-    if essay.position and essay.having(cues.PERSONAL) and not any(map(essay.having, signs)):
+    signs = (cues.OWN_LIFE, cues.STATISTIC, cues.QUOTATION)
+    if (
+        essay.position
+        and (essay.genre is Genre.ARGUMENT or essay.having(cues.PERSONAL))
+        and not any(map(essay.having, signs))
+    ):
         text = (
-            f"Back up your main idea with one real case: {closed(essay.position.quote)} Tell of a "
-            "time when you saw it for yourself: who was there, what happened, and what it shows."
+            f"Back up your main idea with one real case: {closed(essay.position.quote)} Describe "
+            "something that you have seen, done or read about, and say what it shows."
         )
         yield Remark("evidence", text)
 
@@ -271,7 +295,8 @@ def _closer_reading(essay: Analysis) -> Iterator[Remark]:
             "that matters most, and explain why the writer chose it."
         )
         yield Remark("evidence", text)
-    for sentence, after in zip_longest(essay.sentences, essay.sentences[1:]):
+    later = essay.sentences[essay.body[0].index :] if essay.body else essay.sentences
+    for sentence, after in zip_longest(later, later[1:]):
         is_explained = after and (after.has(cues.INTERPRETATION) or after.has(cues.FOLLOWS_UP))
         ask = "Follow it with a sentence in your own words that links it to your main idea."
         if sentence in quoting and sentence.has(cues.ENDS_IN_QUOTATION) and not is_explained:

@@ -30,7 +30,7 @@ _PHRASE_END = re.compile(r" (?:and|that|to|in|on|at|for|with|from|by|is|are|was|
 _SMALL_WORDS = "a an the and but of to is are was were not that they he she we i need want going"
 _UNFINISHED = [[word] for word in _SMALL_WORDS.split()]
 _GREETING = re.compile(r"\s*Dear [^,:\n.]{1,40}[,:]|Dear [^\n.]{1,30}$")
-_ODD = re.compile(r"[@\ufffd\x80-\x9f]|https?:")  # Stand-ins for names, garbled text, addresses.
+_ODD = re.compile(r"[\ufffd\x80-\x9f]|https?:")  # Garbled text, or an address.
 # These interrupt the student's sentences. All else that is left out stands between them.
 _WITHIN_PROSE = ("repeat", "padding", "source")
 

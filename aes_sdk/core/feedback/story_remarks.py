@@ -40,9 +40,8 @@ def story_steps(story: Analysis) -> Iterator[Remark]:
     """The most useful first."""
     if quote := story.quote(_general(story)):
         text = (
-            f"Much of this talks about things in general: {quote} Choose one time when it really "
-            "happened, and tell that step by step: where it was, who was there, and what they did "
-            "and said."
+            f"Turn this into a story: {quote} Choose one time when it happened, and tell that "
+            "step by step: where it was, who was there, and what they did and said."
         )
         yield Remark("detail", text)
     events = [each for each in _events(story) if not _senses(each)]
@@ -85,7 +84,9 @@ def description_remarks(piece: Analysis) -> Iterator[Remark]:
 
 
 def _general(story: Analysis) -> list[Sentence]:
-    """The sentences about life in general, if they are most of it."""
+    """The sentences about life in general, if they are most of it or nothing happens."""
+    if not _events(story):
+        return story.sentences[1:]
     general = [each for each in story.sentences if each.has(cues.IN_GENERAL)]
     is_told = len(_events(story)) >= _FEW_EVENTS * len(story.sentences)
     return general if 2 * len(general) > len(story.sentences) and not is_told else []

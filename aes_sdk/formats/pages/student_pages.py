@@ -53,12 +53,12 @@ def _what_changed(feedback: Feedback, with_score: bool) -> list[str]:
     comparison, noticed = changes(earlier, feedback)
     if not (noticed and with_score and earlier.result.ready):
         return noticed
-    old, new = ({OVERALL: each.result, **each.result.criteria} for each in (earlier, feedback))
+    old, new = earlier.result, feedback.result
     for name, change in comparison.moved.items():
         if name == OVERALL or (name in feedback.criteria and feedback.criteria[name].distinct):
             what = "Your mark" if name == OVERALL else f"Your mark for “{name}”"
-            marks = f"from {shown_score(old[name])} to {shown_score(new[name])}"
-            noticed.append(f"{what} has gone {'up' if change > 0 else 'down'} {marks}.")
+            was, now = (shown_score(each.criteria.get(name, each)) for each in (old, new))
+            noticed.append(f"{what} has gone {'up' if change > 0 else 'down'} from {was} to {now}.")
     return noticed
 
 
