@@ -79,7 +79,7 @@ def test_a_page_holds_the_whole_essay_as_text(tmp_path):
     first, second = page.css("article")
     assert not page.css("script, img, b") and attack in first.css_first("h1").text()
     assert "receive" in [node.text() for node in first.css(".essay ins")]
-    for added in first.css("ins, .tag"):
+    for added in first.css(".margin, sup, .tag"):
         added.decompose()
     assert first.css_first(".essay").text().split() == text.split()
     assert not page.css(".score")  # It is uncalibrated.
