@@ -282,7 +282,7 @@ class Analysis:
 
     def phrases(self, cue: re.Pattern[str], sentences: Iterable[Sentence]) -> list[str]:
         """Quote the first few different phrases that the cue finds."""
-        found = (cue.search(sentence.plain) for sentence in sentences if sentence.counts)
+        found = (cue.search(sentence.text) for sentence in sentences if sentence.counts)
         return list(dict.fromkeys(quoted(match[0]) for match in found if match))[:3]
 
     def _echoed(self, sentence: Sentence) -> int:
@@ -323,10 +323,8 @@ def _without_reasons(sentence: Sentence) -> Sentence:
     """A sentence that is too long to quote, up to where it begins to give its reasons."""
     if len(sentence.words) <= MOST_QUOTED:
         return sentence
-    return replace(
-        sentence,
-        text=re.split(r"(?<! just)(?<! not),? (?:because|due to|since) |; ", sentence.text)[0],
-    )
+    first = re.split(r"(?<! just)(?<! not),? (?:because|due to|since) |; ", sentence.text)[0]
+    return replace(sentence, text=first, respelled="")
 
 
 def _is_clear(sentence: Sentence) -> bool:

@@ -100,11 +100,11 @@ class Edits:
 
 def _tokens(sentences: Sequence[Sentence], others: Sequence[Sentence]) -> list[_Token]:
     """Those of the sentences that the other draft does not have."""
-    same = {sentence.plain for sentence in others}
+    same = {sentence.text for sentence in others}
     return [
         _Token(found[0], sentence.start + found.start(), sentence.start + found.end())
         for sentence in sentences
-        if sentence.plain not in same
+        if sentence.text not in same
         for found in _TOKEN.finditer(with_plain_punctuation(sentence.text))
     ]
 

@@ -67,7 +67,7 @@ def style_remarks(essay: Analysis) -> Iterator[Remark]:
             yield Remark("sentences", text)
     if essay.genre is Genre.ANSWER or not essay.sentences:
         return
-    [(word, uses)] = Counter(each.plain.split()[0] for each in essay.sentences).most_common(1)
+    [(word, uses)] = Counter(each.text.split()[0] for each in essay.sentences).most_common(1)
     is_habit = uses >= max(_SAME_OPENINGS, _SAME_OPENING_SHARE * len(essay.sentences))
     if is_habit and word.isalpha() and word not in ("The", "i"):
         text = f"You start {uses} sentences with {quoted(word)}. Start two of them in another way."

@@ -187,7 +187,10 @@ def _on_language(comparison: Comparison, edits: Edits) -> Iterator[str]:
 
 
 def _on_other_changes(edits: Edits) -> str:
-    old, new = ([s.plain for s in each] for each in (edits.old_sentences, edits.new_sentences))
+    old, new = (
+        [" ".join(s.text.split()) for s in each]
+        for each in (edits.old_sentences, edits.new_sentences)
+    )
     if old == new:
         return "This draft has the same words as the one before it."
     if len(new) < len(old) and set(new) <= set(old):

@@ -68,6 +68,7 @@ class Sentence:
     part: str | None = None  # Of the argument.
     mistakes: int = 0
     counts: bool = True  # Whether all of it was scored.
+    respelled: str = ""  # With its spelling corrected, so that a poor speller's moves are seen.
 
     @property
     def end(self) -> int:
@@ -76,8 +77,10 @@ class Sentence:
 
     @cached_property
     def plain(self) -> str:
-        """On one line, with plain punctuation."""
-        return " ".join(with_plain_punctuation(self.text).replace("''", '"').split())
+        """On one line, with plain punctuation and the spelling corrected."""
+        return " ".join(
+            with_plain_punctuation(self.respelled or self.text).replace("''", '"').split()
+        )
 
     @cached_property
     def words(self) -> list[str]:
@@ -120,9 +123,14 @@ def sentences_of(feedback: Feedback) -> list[Sentence]:
             continue
         overlaps = {min(end, p.end) - max(start, p.start): p.kind for p in feedback.parts}
         part = overlaps[most] if 2 * (most := max(overlaps, default=0)) >= end - start else None
-        mistakes = bisect_left(marks, end) - bisect_left(marks, start)
+        mistakes = feedback.mistakes[bisect_left(marks, start) : bisect_left(marks, end)]
         text, counts = feedback.text[start:end], not gaps.within(start, end)
-        found.append(Sentence(text, start, len(found), paragraph, part, mistakes, counts))
+        respelled = text
+        for kind, first, last, suggestion in reversed(mistakes):
+            if kind == "spelling" and suggestion:
+                respelled = respelled[: first - start] + suggestion + respelled[last - start :]
+        facts = paragraph, part, len(mistakes), counts, respelled
+        found.append(Sentence(text, start, len(found), *facts))
     return found
 
 
