@@ -21,7 +21,6 @@ EVERY_KIND = [
         [(), *((flag,) for flag in Flag)],
     )
 ]
-NO_START_FOR_A_GRADER = [(Flag.CONCERN,), (Flag.UNCALIBRATED,)]
 
 
 def test_ready_is_the_teachers_score_or_one_without_a_flag():
@@ -44,9 +43,7 @@ def test_the_payload():
         },
     }  # fmt: skip
     held = FLAGGED.to_lti_score(7, platform="canvas")
-    assert [held[key] for key in ("userId", "gradingProgress", "scoreGiven")] == [
-        "7", "PendingManual", 2,
-    ]  # fmt: skip
+    assert (held["userId"], held["gradingProgress"]) == ("7", "PendingManual")
     empty = BLANK.to_lti_score("u", platform="canvas")
     assert empty["gradingProgress"] == "Pending" and "scoreGiven" not in empty
     below = replace(SOUND, score=-1.0, scale=Scale(-2, 2)).to_lti_score("u")
@@ -76,8 +73,8 @@ def test_canvas_loses_no_grade_and_counts_no_attempt(entered, overwrite):
         payload = result.to_lti_score("u", platform="canvas", overwrite=overwrite)
         assert (payload["gradingProgress"] == "FullyGraded") == result.ready
         is_free = entered is None or (overwrite and result.ready)
-        is_sent = result.ready or (result.score and result.flags not in NO_START_FOR_A_GRADER)
-        grade = result.score * 4 if is_sent and is_free else entered
+        assert ("scoreGiven" in payload) == result.ready
+        grade = result.score * 4 if result.ready and is_free else entered
         assert canvas_takes_score(GradeRecord(entered), payload, 20) == GradeRecord(grade)
 
 

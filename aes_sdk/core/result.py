@@ -122,7 +122,7 @@ class Result:
         """The body to POST to an LTI 1.3 line item's /scores. Build it just before sending.
 
         Raises InputError unless the result is `ready`, because such a body erases the student's
-        grade in Moodle. With `platform="canvas"` the essay is held for a grader instead.
+        grade in Moodle. With `platform="canvas"` it is held for a grader, without its score.
 
         On Canvas it uses up no attempt, and leaves an existing grade alone unless `overwrite`.
         The student sees `comment`, which may be `Feedback.comment`. A level's points are out of
@@ -140,8 +140,6 @@ class Result:
                 "Check `result.ready` first, and show the teacher `result.reasons`. On Canvas, "
                 'platform="canvas" holds it for a grader.',
             )
-        # A grader may see a doubtful score as a draft, but never one with these flags.
-        is_withheld = not self.ready and bool({Flag.CONCERN, Flag.UNCALIBRATED} & {*self.flags})
         payload: dict[str, Any] = {
             "userId": str(user_id),
             "timestamp": _lti_time(datetime.now(UTC)),
@@ -150,7 +148,7 @@ class Result:
         }
         if self.score is not None:
             payload["gradingProgress"] = "FullyGraded" if self.ready else "PendingManual"
-        if self.score is not None and not is_withheld:
+        if self.score is not None and self.ready:  # Canvas would show the student any other too.
             payload["scoreGiven"], payload["scoreMaximum"] = points_of(self.score, self.scale)
             if maximum is not None and self.points is not None:
                 if not (is_number(maximum) and maximum >= self.scale.max):
