@@ -84,7 +84,7 @@ experiments: .venv/tagger
 
 .venv-desk/installed: pyproject.toml
 	$(PYTHON) -m venv .venv-desk
-	.venv-desk/bin/pip install --quiet --editable ".[serve]"
+	.venv-desk/bin/pip install --quiet --editable ".[desk]"
 	touch $@
 
 .venv-demo/installed: pyproject.toml

@@ -30,6 +30,9 @@ from aes_sdk.version import __version__
 if TYPE_CHECKING:
     from aes_sdk.evaluation.api import evaluate
     from aes_sdk.evaluation.results import Evaluation, Figures, Verdict
+    from aes_sdk.formats.pages.offsets import in_utf16
+    from aes_sdk.formats.pages.student_pages import marked_up
+    from aes_sdk.formats.pages.student_view import for_student
     from aes_sdk.lms.api import Essay, read_essays
 
 __all__ = [
@@ -65,6 +68,9 @@ __all__ = [
     "copy_prompts",
     "evaluate",
     "find_copies",
+    "for_student",
+    "in_utf16",
+    "marked_up",
     "read_essays",
 ]
 
@@ -72,6 +78,9 @@ __all__ = [
 _LAZY = {
     "Essay": "aes_sdk.lms.api",
     "read_essays": "aes_sdk.lms.api",
+    "for_student": "aes_sdk.formats.pages.student_view",
+    "in_utf16": "aes_sdk.formats.pages.offsets",
+    "marked_up": "aes_sdk.formats.pages.student_pages",
     "evaluate": "aes_sdk.evaluation.api",
     "Evaluation": "aes_sdk.evaluation.results",
     "Figures": "aes_sdk.evaluation.results",

@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old one or the new one, never half of either."""
 
+import errno
 import glob
 import hashlib
 import os
@@ -12,6 +13,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import filelock
+
+_NO_SPACE = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _LONGEST_NAME = 62  # A prompt file's, which is never cut.
 
 
@@ -76,24 +80,24 @@ def atomic_path(path: Path, *, replace: bool = True, private: bool = False) -> I
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Wait until no other thread or process is in this block. A killed one lets go by itself."""
-    if sys.platform == "win32":
-        import msvcrt
-
-        with (folder / ".lock").open("ab") as file:
-            msvcrt.locking(file.fileno(), msvcrt.LK_LOCK, 1)
-            yield
-        return
-    import fcntl
-
-    descriptor = os.open(folder, os.O_RDONLY)
+    if sys.platform == "win32":  # It cannot open a folder.
+        descriptor = os.open(folder / ".lock", os.O_RDWR | os.O_CREAT)
+    else:
+        descriptor = os.open(folder, os.O_RDONLY)
     try:
-        with suppress(OSError):  # Some network shares lock no folders.
-            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        with suppress(OSError):  # Some network shares lock nothing.
+            filelock.lock_descriptor(descriptor, poll_interval=0.005)
         yield
     finally:
         with suppress(OSError):  # Closing would not do, if a forked child has it open too.
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
+            filelock.unlock_descriptor(descriptor)
         os.close(descriptor)
+
+
+def is_disk_full(error: BaseException | None) -> bool:
+    """Whether it, or what caused it, tells of a full disk or of a used-up quota."""
+    is_full = isinstance(error, OSError) and error.errno in _NO_SPACE
+    return is_full or (error is not None and is_disk_full(error.__cause__))
 
 
 @contextmanager

@@ -31,7 +31,7 @@ def student_page(name: str, feedback: Feedback, *, with_score: bool) -> bytes:
 
 def student_pages(named: Iterable[tuple[str, Feedback]], *, with_score: bool) -> str:
     """A sheet for each name and feedback. Even `with_score`, only a ready score is shown."""
-    helpers = {"marked_up": marked_up, "what_changed": _what_changed, "shown_points": _points}
+    helpers = {"marked_up": marked_up, "what_changed": _what_changed, "shown_points": shown_points}
     return render("student_pages.html", named=named, with_score=with_score, **helpers)
 
 
@@ -62,7 +62,7 @@ def _what_changed(feedback: Feedback, with_score: bool) -> list[str]:
     return noticed
 
 
-def _points(feedback: Feedback) -> Sequence[KeyPoint]:
+def shown_points(feedback: Feedback) -> Sequence[KeyPoint]:
     """None while the work is in review. With full marks, no point is left to check."""
     if feedback.result.needs_review:
         return ()
@@ -89,7 +89,7 @@ def _paragraphs(feedback: Feedback) -> Iterator[str]:
             yield f"On the rubric, “{feedback.weaker_criterion}” is where you have most to gain."
     else:
         yield from feedback.comment.splitlines()
-    if points := _points(feedback):
+    if points := shown_points(feedback):
         yield "Key points:"
         yield from (f"{'You made this' if p.made else 'Not clear yet'}: {p.text}" for p in points)
     for start, end, note in feedback.notes:

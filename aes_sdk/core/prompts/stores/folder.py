@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from aes_sdk.core.errors import InputError, PromptError
-from aes_sdk.core.system.files import atomic_path, locked, make_private
+from aes_sdk.core.system.files import atomic_path, is_disk_full, locked, make_private
 
 _FILE_NAME = re.compile(r"[a-z0-9-]*-[0-9a-f]{16}\.json")
 _SCRATCH = re.compile(rf"\.{_FILE_NAME.pattern}\.[0-9a-f]+\.part")
@@ -146,9 +146,12 @@ class FolderStore:
             with locked(self._folder):
                 yield
         except OSError as error:
+            if is_disk_full(error):
+                cause = f"The disk of the folder {self._folder} is full, so nothing was changed."
+                raise PromptError.coded("disk_full", cause, "Free some space.") from error
             raise PromptError(
                 f"Cannot write to the prompts folder {self._folder}: {error.strerror}. "
-                "Choose a writable folder with free space."
+                "Choose a writable folder."
             ) from error
 
     def _delete_scratch_files(self, name: str) -> None:
