@@ -10,6 +10,7 @@ from pathlib import Path
 
 import httpx
 import pytest
+from class_client import started
 from conftest import run
 from playwright.sync_api import expect, sync_playwright
 from postgres import free_port
@@ -21,14 +22,19 @@ pytestmark = pytest.mark.slow
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 NAME = "norths-secret"
 SCORE = {"json": {"text": TEXT, "prompt": NAME}}
+COMPARE = {"json": {"earlier": TEXT, "later": TEXT, "prompt": NAME}}
 GRADE = {"json": {"essays": [{"id": 1, "score": 3}]}}
 FILES = {"files": {"files": ("a.csv", f"id,text\n1,{TEXT}")}}
 # For every route, a request that north's key could make, and the status that another's gets.
 REQUESTS = {
     "post /v1/score": (SCORE, 404),
     "post /v1/explain": (SCORE, 404),
-    "post /v1/compare": ({"json": {"earlier": TEXT, "later": TEXT, "prompt": NAME}}, 404),
+    "post /v1/compare": (COMPARE, 404),
     "post /v1/batch": ({"json": {"essays": [SCORE["json"]]}}, 404),
+    "post /v1/score/student": (SCORE, 404),
+    "post /v1/explain/student": (SCORE, 404),
+    "post /v1/compare/student": (COMPARE, 404),
+    "post /v1/batch/student": ({"json": {"essays": [SCORE["json"]]}}, 404),
     "post /v1/files": ({"data": {"prompt": NAME}, "files": {"file": ("a.txt", TEXT)}}, 404),
     "get /v1/model": ({}, 200),
     "get /v1/prompts": ({}, 200),
@@ -66,8 +72,8 @@ REQUESTS = {
 }
 
 
-def new_key(tenant, database):
-    return run("key", "add", tenant, "--database", database).stdout.strip()
+def new_key(tenant, database, *options):
+    return run("key", "add", tenant, "--database", database, *options).stdout.strip()
 
 
 def test_every_route_with_another_tenants_key_and_with_none(database):
@@ -106,6 +112,27 @@ def test_every_route_with_another_tenants_key_and_with_none(database):
         assert not any(key[-20:] in server.log for key in keys)
         for client in (north, south, wrong, nobody):
             client.close()
+
+
+def test_every_route_needs_its_scopes(tmp_path):
+    database = f"sqlite:///{tmp_path}/aes.sqlite"
+    given = [["scoring"], ["prompts"], ["classes"], ["prompts", "classes"]]
+    keys = [new_key("north", database, *(f"--scope={s}" for s in scopes)) for scopes in given]
+    assert "prompts classes" in run("key", "list", "--database", database).stdout
+    with started(database) as http:
+        paths = ok(http.get("/openapi.json"))["paths"]
+        for path in filter(lambda path: path.startswith("/v1/"), paths):
+            for method, operation in paths[path].items():
+                special = {"/v1/model": [], "/v1/students/{id}": ["classes", "prompts"]}
+                needed = special.get(path, operation["tags"])
+                assert operation["security"][-1] == {"key": needed}
+                for key, scopes in zip(keys, given, strict=True):
+                    asked = method, re.sub(r"\{\w+\}", "1", path)
+                    answer = http.request(*asked, headers={"Authorization": f"Bearer {key}"})
+                    if set(needed) <= set(scopes):
+                        assert answer.status_code not in (401, 403), asked
+                    else:
+                        assert refusal(answer) == (403, "missing_scope"), asked
 
 
 @pytest.mark.parametrize("database", ["sqlite"], indirect=True)

@@ -46,7 +46,8 @@ def test_a_version_1_database_opens_whole(version_1):
         assert {name: scorer.score(TEXT, name).revision for name in store.names()} == held[
             "revisions"
         ]
-        assert keys.tenant_of(open_database(version_1), held["key"]) == held["key_opens"]
+        opens = held["key_opens"] and (held["key_opens"], ("scoring", "prompts", "classes"))
+        assert keys.access_of(open_database(version_1), held["key"]) == opens
 
 
 def test_a_migration_is_whole_or_undone(version_1, monkeypatch):
@@ -138,7 +139,8 @@ def test_a_key_is_stored_as_a_hash_and_can_be_revoked(database):
     assert key[-64:] not in str(execute(database, "SELECT * FROM aes_keys"))
     (listed,) = json.loads(run("key", "list", "--json", "--database", database).stdout)
     assert key.startswith(f"aes_{listed['id']}_")
-    assert keys.tenant_of(open_database(database), key) == listed["tenant"] == "north"
+    assert keys.access_of(open_database(database), key).tenant == listed["tenant"] == "north"
+    assert listed["scopes"] == ["scoring", "prompts", "classes"]
     run("key", "revoke", "nothing", "--database", database, status=2)
     run("key", "revoke", listed["id"], "--database", database)
-    assert keys.tenant_of(open_database(database), key) is None
+    assert keys.access_of(open_database(database), key) is None

@@ -58,6 +58,7 @@ def serve(host: str, port: int, database: str, model: options.Model, quiet: bool
             click.echo(desk_url)
         note(f"Serving {what}, on {url} {'with API keys' if desk_url == url else 'without keys'}")
 
+    need_extra("serve", "This", *_PACKAGES)
     _run(host, port, database, model, quiet, started)
 
 
@@ -80,6 +81,7 @@ def desk(port: int, database: str, model: options.Model, no_browser: bool, **_: 
         if not no_browser:
             stack.enter_context(_opened_in_browser(desk_url))
 
+    need_extra("desk", "The desk", *_PACKAGES)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         _run(_LOOPBACK, port, database, model, True, started, options.upload_log())
     note("The desk is closed. Your work is saved.")
@@ -94,7 +96,6 @@ def _run(
     started: Callable[[str, str, str], None],
     uploads: UploadLog | None = None,
 ) -> None:
-    need_extra("serve", "This", *_PACKAGES)
     from aes_sdk.serve import running
     from aes_sdk.serve.app import create_app
     from aes_sdk.serve.service import Service
@@ -141,16 +142,23 @@ def key() -> None:
 
 @key.command()
 @click.argument("tenant")
+@click.option(
+    "--scope",
+    "scopes",
+    type=click.Choice(["scoring", "prompts", "classes"]),
+    multiple=True,
+    help="What the key may do. Repeat it for several. By default all three.",
+)
 @options.database()
-def add(tenant: str, database: str) -> None:
+def add(tenant: str, scopes: tuple[str, ...], database: str) -> None:
     """Print a new key for TENANT. From the first key on, every request needs one.
 
     What was stored without keys belongs to the tenant `default`.
     """
     opened = options.open_database(database)
-    from aes_sdk.sql.keys import add_key
+    from aes_sdk.sql.keys import SCOPES, add_key
 
-    click.echo(add_key(opened, tenant))
+    click.echo(add_key(opened, tenant, scopes or SCOPES))
     note(f"Keep this key: {opened} holds only its hash.")
 
 
@@ -158,7 +166,7 @@ def add(tenant: str, database: str) -> None:
 @options.database()
 @options.as_json
 def show(database: str, as_json: bool) -> None:
-    """List the keys' ids and tenants."""
+    """List the keys' ids, tenants and scopes."""
     opened = options.open_database(database)
     from aes_sdk.sql.keys import Key, list_keys
 
@@ -166,7 +174,8 @@ def show(database: str, as_json: bool) -> None:
     if as_json:
         print_json([row._asdict() for row in rows])
     else:
-        print_table([Key._fields, *([cell or "" for cell in row] for row in rows)])
+        cells = ([*(cell or "" for cell in row[:-1]), " ".join(row.scopes)] for row in rows)
+        print_table([Key._fields, *cells])
 
 
 @key.command()

@@ -13,7 +13,7 @@ from trame_client.module import vue3
 from aes_sdk.serve import models, prompts, scoring
 from aes_sdk.serve.classes import routes as classes
 from aes_sdk.serve.errors import STATUS, Refused, on_error
-from aes_sdk.serve.gate import OPEN_ROUTES, Gate
+from aes_sdk.serve.gate import OPEN_ROUTES, Gate, scopes_for
 from aes_sdk.serve.service import Call, LaneRoute, Service
 from aes_sdk.sql.keys import has_had_keys
 from aes_sdk.version import __version__
@@ -107,7 +107,8 @@ def _describe_the_gate(document: dict[str, Any], needs_keys: bool) -> None:
     for path, operations in document["paths"].items():
         for method, operation in operations.items():
             is_open = not needs_keys and OPEN_ROUTES.fullmatch(f"{method.upper()} {path}")
-            security: list[dict[str, list[str]]] = [{}, {"key": []}] if is_open else [{"key": []}]
+            key = {"key": sorted(scopes_for(path))}
+            security = [{}, key] if is_open else [key]
             operation["security"] = security if path.startswith("/v1/") else []
             for status, answer in operation["responses"].items():
                 if int(status) >= 400:  # JSON even where a success is not.

@@ -11,6 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
 from aes_sdk.core.errors import AesError, PromptError, StoreError, Wording
+from aes_sdk.core.system.files import is_disk_full
 
 log = logging.getLogger("aes_sdk.serve")
 
@@ -21,6 +22,7 @@ STATUS = {
     "malformed_request": 400,
     "unauthorized": 401,
     "forbidden_origin": 403,
+    "missing_scope": 403,
     "not_found": 404,
     "unknown_prompt": 404,
     "unknown_essay": 404,
@@ -38,7 +40,12 @@ STATUS = {
     "internal_error": 500,
     "overloaded": 503,
     "database_unavailable": 503,
+    "disk_full": 507,
 }
+_DISK_FULL = (
+    "The disk is full, so this was not saved. What was saved before is safe. Free some space on "
+    "the computer that runs the service, and try again."
+)
 
 API = Wording(
     lambda setting: f"`{setting}`",
@@ -116,7 +123,7 @@ def failure_response(error: Exception, path: str) -> Response:
     if code == "unauthorized":
         headers.setdefault("WWW-Authenticate", "Bearer")
     fields = {"code": code, "message": message[:_LONGEST_MESSAGE], "problem": code, "facts": {}}
-    if isinstance(error, AesError) and STATUS[code] < 500:
+    if isinstance(error, StoreError) or (isinstance(error, AesError) and STATUS[code] < 500):
         fields |= {"problem": error.code, "facts": error.facts}
     return json_response({"error": fields}, STATUS[code], headers)
 
@@ -142,6 +149,9 @@ def log_fault(error: Exception) -> None:
 def _explain(error: Exception, wording: Wording) -> tuple[str, str]:
     if isinstance(error, Refused):
         return error.code, error.detail
+    if is_disk_full(error):  # FastAPI reports that of an upload as a malformed body.
+        log.error("The disk of the temporary folder is full.")
+        return "disk_full", _DISK_FULL
     if isinstance(error, RequestValidationError):
         return _explain_invalid(error)
     if isinstance(error, HTTPException):
@@ -152,7 +162,13 @@ def _explain(error: Exception, wording: Wording) -> tuple[str, str]:
         return error.default_code, wording(error)
     log_fault(error)
     if isinstance(error, StoreError):
-        return "database_unavailable", "The database cannot be used just now. Try again."
+        known = {
+            "disk_full": ("disk_full", _DISK_FULL),
+            "locked": ("overloaded", "Another change is under way. Nothing was done: try again."),
+            "not_erased": ("disk_full", wording(error)),
+        }
+        unavailable = "database_unavailable", "The database cannot be used just now. Try again."
+        return known.get(error.code, unavailable)
     if isinstance(error, PromptError):
         return "damaged_prompt", wording(error)
     return "internal_error", "The service failed. Its log says where."

@@ -8,7 +8,7 @@ import asyncio
 import re
 import secrets
 import time
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -18,22 +18,30 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from aes_sdk.serve import limits
 from aes_sdk.serve.errors import Refused, failure_response, log, token_needed
-from aes_sdk.serve.service import Caller, Service, run_on
+from aes_sdk.serve.service import Caller, Service, Value, run_on
 from aes_sdk.sql import keys
 from aes_sdk.sql.store import DEFAULT_TENANT
 
 # A request gets the lane of the first pattern that matches its method and path.
 _LANES = {
-    r"\S+ /v1/score$": "score",
-    r"\S+ /v1/(explain|compare)$": "explain",
-    r"\S+ /v1/(batch$|classes/.*/downloads/)": "batch",
+    r"\S+ /v1/score(/student)?$": "score",
+    r"\S+ /v1/(explain|compare)(/student)?$": "explain",
+    r"\S+ /v1/(batch(/student)?$|classes/.*/downloads/)": "batch",
     r"(\S+ /v1/(files|text|classes/.*/(files|grades))|(?!GET )\S+ /v1/classes)$": "upload",
     r"(GET /v1/(?!students/)|\S+ /v1/classes/)": "read",  # A grade must not wait for a fit.
     r"\S+ /v1/": "change",
     r"": "health",
 }
+# A key needs the scopes of the first pattern that matches the path.
+_SCOPES = {
+    r"/v1/model$": set(),
+    r"/v1/(score|explain|compare|batch|files)(/|$)": {"scoring"},
+    r"/v1/prompts(/|$)": {"prompts"},
+    r"/v1/students/": {"prompts", "classes"},
+    r"": {"classes"},
+}
 # What a local program may ask without credentials. Its Caller reaches no store in any case.
-OPEN_ROUTES = re.compile("POST /v1/(score|explain|compare|batch|files)|GET /v1/model")
+OPEN_ROUTES = re.compile(r"POST /v1/(score|explain|compare|batch|files)(/student)?|GET /v1/model")
 _HEADERS = [(b"x-content-type-options", b"nosniff"), (b"cache-control", b"no-store")]
 
 
@@ -45,7 +53,6 @@ class Gate:
 
     def __init__(self, app: ASGIApp, service: Service, needs_keys: bool) -> None:
         self._app, self._service, self._needs_keys = app, service, needs_keys
-        self._lookups = ThreadPoolExecutor(4, "aes-keys")
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Answer one request, whatever fails."""
@@ -68,15 +75,18 @@ class Gate:
 
         try:
             size = None if "transfer-encoding" in headers else int(headers.get("content-length", 0))
-            with lane.reserve(size):
-                if kind == "health":
-                    await self._check_page(headers)
-                else:
-                    tenant = await self._tenant(headers)
-                    if not (tenant or OPEN_ROUTES.fullmatch(line)):
-                        raise token_needed()
-                    if size != 0:
-                        _check_type(headers, kind)
+            lane.check_body(size or 0)
+            if kind == "health":
+                await self._check_page(headers)
+            else:
+                if access := await self._access(headers):
+                    tenant = access.tenant
+                    _check_scopes(access, scope["path"])
+                elif not OPEN_ROUTES.fullmatch(line):
+                    raise token_needed()
+                if size != 0:
+                    _check_type(headers, kind)
+            with lane.reserve(tenant, size):
                 engines = self._service.engines(tenant)
                 scope["aes.caller"] = Caller(self._service, tenant, lane, *engines)
                 await self._app(scope, _limited(receive, lane), sending)
@@ -87,10 +97,11 @@ class Gate:
         seconds = time.perf_counter() - began
         self._service.metrics.requests.labels(kind, status).inc()
         self._service.metrics.seconds.labels(kind).observe(seconds)
-        route = getattr(scope.get("route"), "path", f"({kind})")  # The path may name a student.
+        # The path itself may name a student.
+        route = getattr(scope.get("route"), "path_format", f"({kind})")
         log.info("%s %s %d %.0f ms %s", method, route, status, 1000 * seconds, tenant or "-")
 
-    async def _tenant(self, headers: Headers) -> str | None:
+    async def _access(self, headers: Headers) -> keys.Access | None:
         """None for a local request without credentials. Any other stranger is refused."""
         if "authorization" not in headers:
             if await self._has_keys():
@@ -100,9 +111,9 @@ class Gate:
             return None
         scheme, _, key = headers["authorization"].partition(" ")
         key = key.strip() if scheme.lower() == "bearer" else ""
-        if tenant := await run_on(self._lookups, keys.tenant_of, self._service.database, key):
+        if access := await self._look_up(keys.access_of, key):
             self._needs_keys = True
-            return tenant
+            return access
         if await self._has_keys():
             raise Refused(
                 "unauthorized",
@@ -110,7 +121,7 @@ class Gate:
             )
         if not secrets.compare_digest(key.encode(), self._service.token.encode()):
             raise token_needed()
-        return DEFAULT_TENANT
+        return keys.Access(DEFAULT_TENANT)
 
     async def _check_page(self, headers: Headers) -> None:
         """For what needs no key. With keys in use, it must answer while the database is down."""
@@ -119,10 +130,25 @@ class Gate:
             raise _foreign()
 
     async def _has_keys(self) -> bool:
-        database = self._service.database
-        if not self._needs_keys and await run_on(self._lookups, keys.has_had_keys, database):
+        if not self._needs_keys and await self._look_up(keys.has_had_keys):
             self._needs_keys = True
         return self._needs_keys
+
+    async def _look_up(self, query: Callable[..., Value], *arguments: object) -> Value:
+        lane = self._service.lanes["keys"]
+        with lane.reserve():
+            return await run_on(lane, None, query, self._service.database, *arguments)
+
+
+def scopes_for(path: str) -> set[str]:
+    """Those that a key needs for a route under /v1."""
+    return next(scopes for pattern, scopes in _SCOPES.items() if re.match(pattern, path))
+
+
+def _check_scopes(access: keys.Access, path: str) -> None:
+    if lacking := " and ".join(sorted(scopes_for(path).difference(access.scopes))):
+        message = f"This key is not for {lacking}. Ask the operator for one with that scope."
+        raise Refused("missing_scope", message)
 
 
 def is_loopback(host: str) -> bool:

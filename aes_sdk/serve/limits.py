@@ -1,13 +1,14 @@
 """How much the service takes at once. docs/developers/service.md states the same figures."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import NamedTuple
 
 from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.limits import MB, in_words
 from aes_sdk.serve.errors import Refused
+from aes_sdk.serve.fair import FairPool
 
 BATCH_ESSAYS = 1000
 ESSAYS, CHARACTERS = 5000, 30_000_000  # In one prompt, class or upload.
@@ -16,7 +17,7 @@ BODY_SECONDS = 20  # The wait for each piece of a body.
 
 
 class Capacity(NamedTuple):
-    """The limits for one kind of request."""
+    """One tenant's limits for one kind of request."""
 
     threads: int | None  # None is one for each core.
     requests: int  # Running or waiting.
@@ -32,19 +33,21 @@ CAPACITIES = {
     "change": Capacity(2, 64, 16 * MB, 64 * MB),
     "read": Capacity(4, 128, 4 * MB, 64 * MB),
     "health": Capacity(2, 128, MB, 32 * MB),  # And the desk's files.
+    "keys": Capacity(4, 1024, 0, 0),  # Any request, while its key is looked up.
 }
 
 
-class Lane(ThreadPoolExecutor):
-    """The threads and the bounded queue of one kind of request, so that no kind holds up another.
+class Lane(FairPool):
+    """The threads and the bounded queues of one kind of request, so that no kind holds up another.
 
     Only the event loop changes the counts, so they need no lock.
     """
 
     def __init__(self, name: str, cores: int) -> None:
         self.name, self.capacity = name, CAPACITIES[name]
-        self.requests = self._bytes = 0
-        super().__init__(self.capacity.threads or cores, f"aes-{name}")
+        self.requests = 0
+        self._requests, self._bytes = Counter[str | None](), Counter[str | None]()  # By tenant.
+        super().__init__(self.capacity.threads or cores, name)
 
     def check_body(self, size: int) -> None:
         """Refuse a body that is too large."""
@@ -53,17 +56,29 @@ class Lane(ThreadPoolExecutor):
             raise Refused("too_large", f"This request's body may be {most}. Send it in parts.")
 
     @contextmanager
-    def reserve(self, size: int | None) -> Iterator[None]:
-        """Hold a place for a request before its body is read. None is an unknown size."""
+    def reserve(self, tenant: str | None = None, size: int | None = 0) -> Iterator[None]:
+        """Hold a place for a request before its body is read. None is an unknown size.
+
+        What other tenants hold counts half, so that no tenant can take the last places.
+        """
         size = self.capacity.body if size is None else size
-        self.check_body(size)
-        if self.requests >= self.capacity.requests or self._bytes + size > self.capacity.bodies:
+        requests, bodies = (
+            (held[tenant] + held.total()) / 2 for held in (self._requests, self._bytes)
+        )
+        if requests + 1 > self.capacity.requests or bodies + size > self.capacity.bodies:
             raise Refused("overloaded", "Too much work is waiting. Nothing was done: try again.")
-        self.requests, self._bytes = self.requests + 1, self._bytes + size
+        self._count(tenant, 1, size)
         try:
             yield
         finally:
-            self.requests, self._bytes = self.requests - 1, self._bytes - size
+            self._count(tenant, -1, -size)
+
+    def _count(self, tenant: str | None, requests: int, size: int) -> None:
+        self.requests += requests
+        self._requests += Counter(
+            {tenant: requests}
+        )  # This drops a count of zero.
+        self._bytes += Counter({tenant: size})
 
 
 def check_size(what: str, essays: int, characters: int, remedy: str) -> None:

@@ -13,6 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 import aes_sdk
 from aes_sdk.core.rubric import MOST_CRITERIA
+from aes_sdk.formats.pages.offsets import in_utf16
 from aes_sdk.formats.tables.columns import ID, TEXT, Columns
 from aes_sdk.serve import limits
 from aes_sdk.serve.errors import STATUS
@@ -54,6 +55,24 @@ class Body(BaseModel):
     """A request's JSON. A mistyped field or a number in quotes must not go unnoticed."""
 
     model_config = ConfigDict(extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Offsets(BaseModel):
+    """In the query of every route that answers with offsets."""
+
+    offsets: Literal["code_points", "utf16"] = Field(
+        "code_points", description="What `start` and `end` count. JavaScript needs `utf16`."
+    )
+
+    def in_units(self, fields: dict[str, Any]) -> dict[str, Any]:
+        """The dict of feedback or a comparison, with the offsets that were asked for."""
+        return in_utf16(fields) if self.offsets == "utf16" else fields
+
+
+class Shape(Offsets):
+    """How feedback is written."""
+
+    html: bool = Field(False, description="Whether to add the essay as marked-up `html`.")
 
 
 class ScoreRequest(Body):
@@ -196,23 +215,23 @@ def derive(source: type, **changes: Any) -> Any:
     typed = {name: change for name, change in changes.items() if not isinstance(change, str)}
     for name in names:
         if name not in typed:
-            typed[name] = Annotated[_json_type(hints[name]), Field(description=changes.get(name))]
+            typed[name] = Annotated[json_type(hints[name]), Field(description=changes.get(name))]
     return create_model(source.__name__, __doc__=source.__doc__, __base__=Answer, **typed)
 
 
 @cache
-def _json_type(hint: Any) -> Any:
+def json_type(hint: Any) -> Any:
     """Tuples become lists, records become Answers, and enums, which may grow, become strings."""
     origin, parts = get_origin(hint), get_args(hint)
     if hint is aes_sdk.Scale:
         return Grid
     if origin is tuple:
-        items = list[_json_type(parts[0])]  # type: ignore[valid-type, misc]
+        items = list[json_type(parts[0])]  # type: ignore[valid-type, misc]
         return items if parts[1] is ... else Annotated[items, Pair]
     if origin in (dict, Mapping):
-        return dict[str, _json_type(parts[1])]  # type: ignore[misc]
+        return dict[str, json_type(parts[1])]  # type: ignore[misc]
     if origin is UnionType and len(parts) == 2:
-        return _json_type(parts[0]) | parts[1]
+        return json_type(parts[0]) | parts[1]
     if is_dataclass(hint) or hasattr(hint, "_fields"):
         return derive(hint)
     return str if isinstance(hint, type) and issubclass(hint, str) else hint
@@ -242,6 +261,7 @@ Feedback: Any = derive(
     lacks="What this model cannot give.",
     concerns="For the teacher alone. Empty in hidden text.",
     concern_passages="The words of each concern, hidden or not.",
+    html=(str, Field("", description="On request: the essay with its marks, and escaped.")),
 )
 Comparison: Any = derive(
     aes_sdk.Comparison,

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import zip_longest
+from statistics import fmean
 from typing import Any
 
 from fastapi import APIRouter
 
 from aes_sdk.classroom.erasing import Holdings
+from aes_sdk.classroom.model import How
 from aes_sdk.core.errors import PromptError, UnknownEssayError
 from aes_sdk.core.prompts import arguments
 from aes_sdk.core.prompts.definition import Definition, Entry
@@ -19,6 +22,8 @@ from aes_sdk.serve.models import After, Limit, PromptReport, Segment
 from aes_sdk.serve.service import Call, LaneRoute
 
 router = APIRouter(prefix="/v1", tags=["prompts"], route_class=LaneRoute)
+
+_MOST_MEASURED = 50  # Of one request's corrections, since each is scored once more for the metrics.
 
 
 @router.get("/prompts", response_model=models.PromptPage)
@@ -78,13 +83,24 @@ def add_grades(call: Call, name: Segment, body: models.GradesRequest) -> object:
     """Add grades or essays. Each replaces the one with its id, so a request may be sent again."""
     prompt = call.engine.library.definition(name)
     added = _entries(prompt.rubric, body.essays, body.corrections)
-    texts = [entry.text for entry in prompt.with_entries(added).entries]
+    entries = prompt.with_entries(added).entries
+    texts = [entry.text for entry in entries]
     remedy = "More would hardly help: delete some first."
     limits.check_size("A prompt", len(texts), sum(map(len, texts)), remedy)
-    return _report(call.engine.library.add_entries(name, prompt.rubric, added))
+    known = {(entry.known_as, entry.grade) for entry in prompt.entries}
+    marked = [e for e in entries if all(e.grade) and (e.known_as, e.grade) not in known]
+    corrected = [entry.text for entry in marked[:_MOST_MEASURED] if body.corrections]
+    suggested = call.engine.score(corrected, name) if corrected else []
+    report = _report(call.engine.library.add_entries(name, prompt.rubric, added))
+    how = How.CHANGED if body.corrections else How.GRADED
+    for entry, result in zip_longest(marked, suggested):
+        total = prompt.rubric.total_of(map(fmean, entry.grade))
+        call.service.metrics.count_review(how, result, total)
+    return report
 
 
-@router.get("/prompts/{name}/grades/{id}", response_model=models.GradePage)
+# An id is the whole rest of the path, since some proxies decode an escaped slash.
+@router.get("/prompts/{name}/grades/{id:path}", response_model=models.GradePage)
 def get_grade(call: Call, name: Segment, id: Segment) -> object:
     """Read the essay with this id. An imported prompt may have several."""
     page = _grade_page(call.engine.library.definition(name), [arguments.as_id(id)], None)
@@ -93,20 +109,20 @@ def get_grade(call: Call, name: Segment, id: Segment) -> object:
     return page
 
 
-@router.delete("/prompts/{name}/grades/{id}", response_model=PromptReport)
+@router.delete("/prompts/{name}/grades/{id:path}", response_model=PromptReport)
 def delete_grade(call: Call, name: Segment, id: Segment) -> object:
     """Delete the essay with this id, and its grade."""
     return _report(call.engine.library.remove_entries(name, [arguments.as_id(id)]))
 
 
-@router.get("/students/{id}", response_model=models.Student)
+@router.get("/students/{id:path}", response_model=models.Student)
 def find_student(call: Call, id: Segment) -> object:
     """List the prompts and classes that hold the student who has this id, under any of theirs."""
     person = Holdings([call.engine.library], call.classes).find(arguments.as_id(id))
     return {"prompts": person.prompts, "classes": person.classes}
 
 
-@router.delete("/students/{id}", response_model=models.Student)
+@router.delete("/students/{id:path}", response_model=models.Student)
 def remove_student(call: Call, id: Segment) -> object:
     """Delete the student from all of those. An id that fits several students is a conflict."""
     person = Holdings([call.blocking_engine.library], call.classes).remove(arguments.as_id(id))

@@ -2,64 +2,38 @@
 
 import asyncio
 import secrets
-from collections.abc import Callable, Container, Iterable
-from concurrent.futures import Executor, ThreadPoolExecutor
+from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial, wraps
+from functools import lru_cache, wraps
 from typing import Annotated, Any, TypeVar
 
-import prometheus_client as prometheus
 from fastapi import Depends, Request, Response
 from fastapi.routing import APIRoute
 from pydantic import TypeAdapter
 
 from aes_sdk.core.prompts.library import NotEncoded
 from aes_sdk.core.prompts.stores import MemoryStore, PromptStore
-from aes_sdk.core.result import Result
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.lms.graded.returned import UploadLog
 from aes_sdk.serve.classes.drafter import BackgroundDrafter
 from aes_sdk.serve.errors import json_response, token_needed
+from aes_sdk.serve.fair import FairPool
 from aes_sdk.serve.limits import CAPACITIES, Lane
+from aes_sdk.serve.metrics import Metrics
 from aes_sdk.sql.classes import SqlClasses
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.store import DEFAULT_TENANT, store_in
-from aes_sdk.version import __version__
 
 _TENANTS_KEPT = 2000
-_SECONDS = (0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 120)
 
 Value = TypeVar("Value")
 
 
-async def run_on(threads: Executor, work: Callable[..., Value], *arguments: object) -> Value:
+async def run_on(
+    threads: FairPool, owner: Hashable, work: Callable[..., Value], *arguments: object
+) -> Value:
     """Keep blocking work off the event loop."""
-    return await asyncio.wrap_future(threads.submit(work, *arguments))
-
-
-class Metrics(prometheus.CollectorRegistry):
-    """For Prometheus. They name no tenant, prompt or student."""
-
-    def __init__(self, model_id: str, lanes: Iterable[Lane]) -> None:
-        super().__init__()
-        prometheus.ProcessCollector(registry=self)
-        info = prometheus.Info("aes", "What scores", registry=self)
-        info.info({"model": model_id, "version": __version__})
-        self.requests = prometheus.Counter(
-            "aes_requests", "Answers", ["kind", "status"], registry=self
-        )
-        self.seconds = prometheus.Histogram(
-            "aes_request_seconds", "Time to answer", ["kind"], buckets=_SECONDS, registry=self
-        )
-        self._essays = prometheus.Counter("aes_essays", "Essays", ["outcome"], registry=self)
-        held = prometheus.Gauge("aes_requests_held", "Running or waiting", ["kind"], registry=self)
-        for lane in lanes:
-            held.labels(lane.name).set_function(partial(getattr, lane, "requests"))
-
-    def count_essay(self, result: Result) -> None:
-        """Count an essay that was answered."""
-        outcome = "needs_review" if result.needs_review else "scored"
-        self._essays.labels("no_score" if result.score is None else outcome).inc()
+    return await asyncio.wrap_future(threads.submit(owner, work, *arguments))
 
 
 class _NoStore(MemoryStore):
@@ -88,7 +62,7 @@ class Service:
         self.metrics = Metrics(engine.bundle.model_id, self.lanes.values())
         self.drafter = BackgroundDrafter(engine)
         self.engines = lru_cache(_TENANTS_KEPT)(self._engines)
-        self._encoders = ThreadPoolExecutor(2, "aes-encode")
+        self._encoders = FairPool(2, "encode")
         self._encoding: dict[tuple[str | None, str], asyncio.Task[object]] = {}
 
     def _engines(self, tenant: str | None) -> tuple[Engine, Engine]:
@@ -102,7 +76,8 @@ class Service:
         """Encode a prompt's essays once, however many requests wait, and on no lane's threads."""
         key, describe = (caller.tenant, prompt), caller.blocking_engine.library.describe
         if key not in self._encoding:
-            self._encoding[key] = asyncio.create_task(run_on(self._encoders, describe, prompt))
+            encoding = run_on(self._encoders, caller.tenant, describe, prompt)
+            self._encoding[key] = asyncio.create_task(encoding)
             self._encoding[key].add_done_callback(lambda _: self._encoding.pop(key))
         await asyncio.shield(self._encoding[key])
 
@@ -151,12 +126,14 @@ class LaneRoute(APIRoute):
 
         @wraps(endpoint)
         async def on_lane(call: Caller, **arguments: object) -> Response:
+            # Each class has a queue too, so that one which is locked holds up no other.
+            owner = call.tenant, arguments.get("class_id") if call.lane.name == "read" else None
             try:
-                return await run_on(call.lane, respond, call, arguments)
+                return await run_on(call.lane, owner, respond, call, arguments)
             except NotEncoded as missing:
                 await call.service.encode(call, missing.args[0])
             again = replace(call, engine=call.blocking_engine)
-            return await run_on(call.lane, respond, again, arguments)
+            return await run_on(call.lane, owner, respond, again, arguments)
 
         super().__init__(path, on_lane, **options)
         model = TypeAdapter(self.response_model)

@@ -10,15 +10,21 @@ from typing import Any
 from sqlalchemy import URL, Connection, Executable, QueuePool, Row, create_engine, event, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError, SQLAlchemyError
 
-from aes_sdk.core.errors import InputError, StoreError
+from aes_sdk.core.errors import AesError, InputError, StoreError
 from aes_sdk.core.system.files import create_private
 from aes_sdk.core.system.threads import no_fork
 from aes_sdk.sql import schema, sqlite_files
 
 _FORMS = "Give sqlite:///PATH or postgresql://USER:PASSWORD@HOST/NAME."
 _CONNECTIONS, _MORE_CONNECTIONS, _WAIT_SECONDS = 8, 8, 30
+_LOCK_SECONDS = 5  # In PostgreSQL. SQLite has one lock for everything, and waits the longer time.
 # Without these, a server that has vanished would hold a thread for minutes.
 _POSTGRESQL = {"connect_timeout": "5", "tcp_user_timeout": "15000", "keepalives_idle": "10"}
+_POSTGRESQL["client_encoding"] = "utf8"  # Otherwise a SQL_ASCII database answers with bytes.
+# By PostgreSQL's SQLSTATE or SQLite's name. SQLite tells of a used-up quota as a failed write.
+_FULL = ("53100", "SQLITE_FULL", "SQLITE_IOERR_WRITE")
+_LOCKED = ("55P03", "SQLITE_BUSY")
+_UNTRANSLATABLE = "22P05"
 _OPEN: weakref.WeakValueDictionary[URL, "Database"] = weakref.WeakValueDictionary()
 
 
@@ -30,7 +36,11 @@ class Database:
         self._is_sqlite = url.get_backend_name() == "sqlite"
         self._file: Path | None = None
         is_alone = _is_in_memory(url)  # Such a database is its one connection.
-        sqlite = {"timeout": _WAIT_SECONDS, "check_same_thread": False}
+        options = {
+            "pysqlite": {"timeout": _WAIT_SECONDS, "check_same_thread": False},
+            # Behind PgBouncer, the next statement may not reach the connection that prepared it.
+            "psycopg": {"prepare_threshold": None},
+        }
         try:
             self._engine = create_engine(
                 url if self._is_sqlite else url.set(query={**_POSTGRESQL, **url.query}),
@@ -40,7 +50,7 @@ class Database:
                 max_overflow=0 if is_alone else _MORE_CONNECTIONS,
                 pool_timeout=_WAIT_SECONDS,
                 hide_parameters=True,  # They are essays.
-                connect_args=sqlite if self._is_sqlite else {},
+                connect_args=options.get(url.get_driver_name(), {}),
             )
         except (ImportError, ArgumentError) as error:
             raise StoreError(
@@ -70,7 +80,9 @@ class Database:
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
         """It is on disk when the block ends."""
-        begin = "BEGIN IMMEDIATE" if self._is_sqlite else "BEGIN ISOLATION LEVEL READ COMMITTED"
+        # A setting of the transaction, since a pooler shares a session among its clients.
+        begin = f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{_LOCK_SECONDS}s'"
+        begin = "BEGIN IMMEDIATE" if self._is_sqlite else begin
         with self._connection() as connection:
             try:
                 connection.exec_driver_sql(begin)
@@ -91,10 +103,19 @@ class Database:
 
     def erase_deleted(self) -> None:
         """Rebuild SQLite's file. It overwrites a deleted row, but not copies left as rows moved."""
-        if self._file:
+        if not self._file:
+            return
+        try:
             with self._connection() as connection:
                 connection.exec_driver_sql("VACUUM")
                 sqlite_files.empty_the_log(connection, self._file)
+        except StoreError as error:
+            raise StoreError.coded(
+                "not_erased",
+                "It is deleted, but the database's file could not be rebuilt, and may hold traces "
+                "of it until the next deletion.",
+                "That needs as much free space as the file takes, and no other program using it.",
+            ) from error
 
     def make_private(self) -> None:
         """Let only their owner read SQLite's files, also those that others could read so far."""
@@ -123,12 +144,26 @@ class Database:
                 with self._engine.connect() as connection:
                     yield connection
             except SQLAlchemyError as error:
-                # Later lines may quote a row.
-                cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
-                raise StoreError(
-                    f"The database {self} failed: {cause}. Check that it is there and may be "
-                    "written, and try again."
-                ) from error
+                raise self._failure(getattr(error, "orig", error)) from error
+
+    def _failure(self, error: Exception) -> AesError:
+        kind = getattr(error, "sqlstate", None) or getattr(error, "sqlite_errorname", None)
+        if kind in _FULL:
+            cause = f"The disk of the database {self} is full, so nothing was changed."
+            return StoreError.coded("disk_full", cause, "Free some space, and try again.")
+        if kind in _LOCKED:
+            cause = f"Another change has locked the database {self}, so nothing was changed."
+            return StoreError.coded("locked", cause, "Try again.")
+        if kind == _UNTRANSLATABLE:
+            return InputError(
+                "A name has a character that the database's encoding lacks. Choose another name, "
+                "or use a database in UTF8."
+            )
+        cause = str(error).partition("\n")[0].rstrip(".")  # Later lines may quote a row.
+        return StoreError(
+            f"The database {self} failed: {cause}. Check that it is there and may be written, and "
+            "try again."
+        )
 
 
 def open_database(given: str | URL) -> Database:

@@ -1,7 +1,8 @@
-"""API keys, each for one tenant. Only their hashes are stored."""
+"""API keys, each for one tenant and some scopes. Only their hashes are stored."""
 
 import hashlib
 import secrets
+from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -12,10 +13,19 @@ from aes_sdk.sql.database import Database
 from aes_sdk.sql.schema import KEYS
 from aes_sdk.sql.store import as_tenant
 
-_TENANT = select(KEYS.c.tenant).where(
+SCOPES = ("scoring", "prompts", "classes")
+
+_ACCESS = select(KEYS.c.tenant, KEYS.c.scopes).where(
     KEYS.c.key_hash == bindparam("hash"), KEYS.c.revoked.is_(None)
 )
 _ANY = select(KEYS.c.id).limit(1)
+
+
+class Access(NamedTuple):
+    """What a key opens."""
+
+    tenant: str
+    scopes: tuple[str, ...] = SCOPES
 
 
 class Key(NamedTuple):
@@ -25,13 +35,17 @@ class Key(NamedTuple):
     tenant: str
     created: str
     revoked: str | None
+    scopes: tuple[str, ...]
 
 
-def add_key(database: Database, tenant: str) -> str:
+def add_key(database: Database, tenant: str, scopes: Collection[str] = SCOPES) -> str:
     """The key itself, which cannot be had again."""
+    if not (scopes and set(SCOPES).issuperset(scopes)):
+        raise InputError(f"{scopes!r:.60} are no scopes. Give some of {', '.join(SCOPES)}.")
     key_id = secrets.token_hex(6)
     key = f"aes_{key_id}_{secrets.token_hex(32)}"
     row = {"key_hash": _hash(key), "id": key_id, "tenant": as_tenant(tenant), "created": _now()}
+    row["scopes"] = " ".join(scope for scope in SCOPES if scope in scopes)
     with database.transaction() as connection:
         connection.execute(KEYS.insert(), row)
     return key
@@ -39,8 +53,8 @@ def add_key(database: Database, tenant: str) -> str:
 
 def list_keys(database: Database) -> list[Key]:
     """The oldest first."""
-    query = select(*(KEYS.c[name] for name in Key._fields)).order_by(KEYS.c.created, KEYS.c.id)
-    return [Key._make(row) for row in database.rows(query)]
+    rows = database.rows(select(KEYS).order_by(KEYS.c.created, KEYS.c.id))
+    return [Key(k.id, k.tenant, k.created, k.revoked, _scopes(k.scopes)) for k in rows]
 
 
 def revoke_key(database: Database, key_id: str) -> None:
@@ -52,14 +66,20 @@ def revoke_key(database: Database, key_id: str) -> None:
         connection.execute(update.values(revoked=_now()))
 
 
-def tenant_of(database: Database, key: str) -> str | None:
+def access_of(database: Database, key: str) -> Access | None:
     """None if the key is unknown or revoked."""
-    return next((tenant for (tenant,) in database.rows(_TENANT, {"hash": _hash(key)})), None)
+    rows = database.rows(_ACCESS, {"hash": _hash(key)})
+    return next((Access(tenant, _scopes(scopes)) for tenant, scopes in rows), None)
 
 
 def has_had_keys(database: Database) -> bool:
     """Revoked ones count."""
     return bool(database.rows(_ANY))
+
+
+def _scopes(stored: str | None) -> tuple[str, ...]:
+    """A key from before there were scopes has them all."""
+    return SCOPES if stored is None else tuple(stored.split())
 
 
 def _hash(key: str) -> str:

@@ -1,7 +1,5 @@
 """The tables, and the migrations that lead to them. docs/contributors/formats.md describes both."""
 
-from collections.abc import Callable
-
 from sqlalchemy import (
     Column,
     Connection,
@@ -47,6 +45,7 @@ KEYS = Table(
     Column("tenant", Text, nullable=False),
     Column("created", Text, nullable=False),
     Column("revoked", Text),
+    Column("scopes", Text),  # With spaces between them. NULL stands for all.
 )
 # A class's id is random, and its other rows are reached by it. Its stamp changes with every write.
 CLASSROOMS = Table(
@@ -75,7 +74,11 @@ DRAFTS = Table(
 
 
 def _to_version_1(connection: Connection) -> None:
-    _TABLES.create_all(connection, [VERSION, PROMPTS, CACHES, KEYS], checkfirst=False)
+    _TABLES.create_all(connection, [VERSION, PROMPTS, CACHES], checkfirst=False)
+    connection.exec_driver_sql(
+        "CREATE TABLE aes_keys (key_hash TEXT NOT NULL PRIMARY KEY, id TEXT NOT NULL UNIQUE, "
+        "tenant TEXT NOT NULL, created TEXT NOT NULL, revoked TEXT)"
+    )
     connection.execute(VERSION.insert().values(version=0))
 
 
@@ -90,8 +93,17 @@ def _to_version_3(connection: Connection) -> None:
     migrate_classes(connection)
 
 
+def _to_version_4(connection: Connection) -> None:
+    connection.exec_driver_sql("ALTER TABLE aes_keys ADD COLUMN scopes TEXT")
+
+
 # Only ever add to these. Before a table above changes, copy its old form into its migration.
-MIGRATIONS: list[Callable[[Connection], None]] = [_to_version_1, _to_version_2, _to_version_3]
+MIGRATIONS = [
+    _to_version_1,
+    _to_version_2,
+    _to_version_3,
+    _to_version_4,
+]
 
 
 def is_current(connection: Connection) -> bool:
@@ -102,6 +114,7 @@ def is_current(connection: Connection) -> bool:
 def migrate(connection: Connection) -> None:
     """Within one transaction, which any other instance that starts now waits for."""
     if connection.dialect.name == "postgresql":
+        connection.exec_driver_sql("SET LOCAL lock_timeout = 0")
         connection.execute(text("SELECT pg_advisory_xact_lock(:lock)"), {"lock": _LOCK})
     for migration in MIGRATIONS[_version(connection) :]:
         migration(connection)
