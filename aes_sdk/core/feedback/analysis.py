@@ -174,7 +174,7 @@ class Analysis:
         # A point that the opening or the end of a paragraph only announces is supported later.
         ends = {a for a, b in pairwise(self.body) if a.paragraph != b.paragraph}
         ends &= {b for a, b in pairwise(self.body) if a.paragraph == b.paragraph}
-        unfit = (cues.LEANS_BACK, cues.EXAMPLE, cues.OTHER_SIDE, cues.CONCLUDES)
+        unfit = (cues.LEANS_BACK, cues.EXAMPLE, cues.OTHER_SIDE, cues.CONCLUDES, cues.ANNOUNCES)
         return [
             sentence
             for sentence in self.body or self.sentences[1:]
@@ -202,7 +202,7 @@ class Analysis:
             is_placed = is_early or sentence.part in ("position", "conclusion")
             return bool(is_placed) and (sentence.has(cues.VIEW) or sentence.has(cues.VERDICT))
 
-        unfit = (cues.UNDECIDED, cues.QUOTATION, cues.LEANS_BACK)
+        unfit = (cues.UNDECIDED, cues.ANNOUNCES, cues.QUOTATION, cues.LEANS_BACK)
         found = [
             sentence
             for sentence in map(_without_reasons, filter(is_likely, self.sentences))
@@ -307,6 +307,7 @@ class Analysis:
         has_speech = any('"' in each.plain for each in self.having(cues.SPEECH))
         views = [*self.having(cues.VIEW), *self.having(cues.VERDICT)]
         is_factual = self.has_source or len(self.having(cues.REPORT)) > 1
+        is_factual |= (self.task.usual_words or _SHORT_WITH_A_KEY) < _SHORT_WITH_A_KEY
         if is_past and (is_personal or (has_speech and not self.task.terms)) and not is_factual:
             return Genre.STORY
         if self.is_letter and is_personal and not (views or self.having(cues.POINT)):

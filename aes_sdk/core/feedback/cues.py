@@ -58,9 +58,10 @@ VERDICT = _any(
     (?:is|are|be) (?:not )?(?:\w+ )?(?:better|best|beneficial|valuable|worth|unfair|wrong)"""
 )
 BUT_I = _any(r"but i (?:\w+ )?(?:think|believe|feel|disagree)")
+ANNOUNCES = _any(r"let'?s (?:talk|look); (?:going|about) to (?:tell|talk|explain|show); this essay")
 UNDECIDED = _any(
     r"""whether; should or should; or not; not sure; both; don'?t know; depends; maybe; pros and;
-    (?:going|about) to (?:tell|talk|explain|show|write); this essay; yes and no; good and bad"""
+    yes and no; good and bad"""
 )
 OTHER_SIDE = _any(
     r"""(?:some|many|other|others|most)(?: \w+){0,3} (?:say|argue|think|believe|claim|feel|worry);
@@ -99,7 +100,7 @@ IMAGINED = _any(r"imagine; suppose; (?:let'?s )?say (?:you|that|a); what if; if 
 OWN_LIFE = _any(
     r"""when i (?:was|had|went|\w+ed); last (?:year|summer|week|month|winter|\w+day);
     one (?:time|day),? (?:i|my|we|when); (?:years?|months?) ago; i (?:once|used to|remember);
-    friend of mine;
+    friend of mine; my (?:own )?experience; i myself;
     my (?:\w+ )?(?:mom|mum|mother|dad|father|sister|brother|cousin|aunt|uncle|grand\w+|friend)"""
 )
 PERSONAL = _any("you; your; i; my; we")
@@ -121,7 +122,7 @@ QUOTATION_MARKS = re.compile(r"\"|(?<!\w)'\w[^']{15,}'(?!\w)")
 OPENS_QUOTATION = re.compile(r'^(?:\S+ ){0,6}"')
 ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
 LEANS_BACK = _opening(
-    "(?:this|that)(?! is (?:\\w+ )?why); these; those; it;"
+    "(?:this|that)(?! is (?:\\w+ )?why); (?:these|those) (?:are|were|can|will|would); it;"
     " they; he; she; which; because; also,? (?:it|they)"
 )
 SOURCE = _any(

@@ -18,6 +18,7 @@ _FULL_ESSAY, _ONE_BLOCK = 180, 250  # Words.
 _MOST_SUPPORT = 6  # The sentences after a claim that are searched, where there are no paragraphs.
 _INDENT = re.compile(r"\w[.!?]\s{3}")  # What is left of a paragraph break in some exports.
 _MUCH = 0.25  # Of the sentences.
+_NO_POINTS = ("lead", "position", "counterclaim", "conclusion")
 _FEW_NEW = 0.15  # Of the words of an ending that only repeats.
 _THIN = 55  # Words of a point with its support.
 
@@ -231,36 +232,45 @@ def _vague(essay: Analysis) -> Iterator[Sentence]:
 
 def _last_resort(essay: Analysis) -> Iterator[Remark]:
     """Steps that help any piece, tied to its main idea."""
-    own = essay.fullest(essay.praisable(each for each in essay.sentences if '"' not in each.plain))
-    main = [essay.position] if essay.position else [*essay.claims, *filter(essay.is_on_topic, own)]
-    quote = essay.quote(main or essay.fullest(essay.sentences), again=True)
-    anchor = f": {quote}" if quote else "."
     if essay.genre is Genre.ARGUMENT and essay.position:
         text = (
-            f"To stretch yourself, look for the limit of your position{anchor} When would it not "
-            "hold? Admit that case in a sentence or two, and say why you keep your view."
+            f"To stretch yourself, look for the limit of your position: "
+            f"{closed(essay.position.quote)} When would it not hold? Admit that case in a sentence "
+            "or two, and say why you keep your view."
         )
         yield Remark("ideas", text, lowest=HIGH)
     if essay.has_source:
         ask = "Add one more detail from the text, and explain in your own words what it shows."
     else:
         ask = "Add one more specific example or fact, and explain what it shows."
-    idea = "your main idea" if essay.position or not quote else "this idea"
-    yield Remark("ideas", f"Build further on {idea}{anchor} {ask}")
+    main = [essay.position] if essay.position else essay.fullest(essay.sentences)
+    is_short = len(essay.words) < _FULL_ESSAY
+    if not is_short and (quote := _a_point(essay)):
+        yield Remark("ideas", f"Take one of your points further, such as this one: {quote} {ask}")
+    elif quote := essay.quote(main, again=True):
+        yield Remark("ideas", f"Build further on this idea: {quote} {ask}")
+    else:
+        yield Remark("ideas", ask)
 
 
 def _no_example(essay: Analysis) -> Iterator[Remark]:
     signs = (cues.OWN_LIFE, cues.STATISTIC, cues.QUOTATION)
-    if (
-        essay.position
-        and (essay.genre is Genre.ARGUMENT or essay.having(cues.PERSONAL))
-        and not any(map(essay.having, signs))
-    ):
+    is_personal = essay.genre is Genre.ARGUMENT or essay.having(cues.PERSONAL)
+    if is_personal and not any(map(essay.having, signs)) and (quote := _a_point(essay)):
         text = (
-            f"Back up your main idea with one real case: {closed(essay.position.quote)} Describe "
+            f"Back up one of your points with a real case, for instance this one: {quote} Describe "
             "something that you have seen, done or read about, and say what it shows."
         )
         yield Remark("evidence", text)
+
+
+def _a_point(essay: Analysis) -> str | None:
+    """Quote the sentence that is likeliest to be a point of the student's own."""
+    unfit = (cues.QUOTATION, cues.FIGURE, cues.EXAMPLE, cues.OTHER_SIDE, cues.LEANS_BACK)
+    own = [each for each in essay.promising(essay.sentences) if not any(map(each.has, unfit))]
+    own = [each for each in own if essay.is_on_topic(each) and each.part not in _NO_POINTS]
+    own.sort(key=lambda each: (each.part != "claim", not each.has(cues.CAUSE)))
+    return essay.quote((*essay.claims, *own), again=True)
 
 
 def _repeated_ending(essay: Analysis) -> list[Sentence]:
@@ -280,7 +290,11 @@ def _unsourced_figure(essay: Analysis) -> Iterator[Remark]:
         sentence
         for sentence in essay.having(cues.STATISTIC)
         if not (essay.has_source or any(map(sentence.has, signs)))
-        if not any(map(essay.sentences[max(sentence.index - 1, 0)].has, signs))
+        if not any(
+            before.has(sign)
+            for before in essay.sentences[max(sentence.index - 3, 0) : sentence.index]
+            for sign in signs
+        )
     )
     if quote := essay.quote(figures, again=True):
         text = f"Say where this figure comes from, so that the reader can trust it: {quote}"

@@ -29,7 +29,7 @@ _CLAUSE_END = re.compile(r"[,;:] | (?:because|but|so|when|while|which|since|if|a
 _PHRASE_END = re.compile(r" (?:and|that|to|in|on|at|for|with|from|by|is|are|was|were) ")
 _SMALL_WORDS = "a an the and but of to is are was were not that they he she we i need want going"
 _UNFINISHED = [[word] for word in _SMALL_WORDS.split()]
-_GREETING = re.compile(r"\s*Dear [^,:\n.]{1,40}[,:]|Dear [^\n.]{1,30}$")
+_GREETING = re.compile(r"\s*Dear [^,:\n.]{1,40}[,:]|\s*Dear [^\n.]{1,30}?(?= [Ii] |$)")
 _ODD = re.compile(r"[\ufffd\x80-\x9f]|https?:")  # Garbled text, or an address.
 # These interrupt the student's sentences. All else that is left out stands between them.
 _WITHIN_PROSE = ("repeat", "padding", "source")
@@ -119,7 +119,7 @@ def sentences_of(feedback: Feedback) -> list[Sentence]:
     gaps, found = Gaps(feedback.text, feedback.ignored), list[Sentence]()
     marks = [mistake.start for mistake in feedback.mistakes]
     for start, end, paragraph in _split(blanked(feedback.text, between)):
-        if _GREETING.fullmatch(feedback.text, start, end):
+        if _GREETING.fullmatch(feedback.text[start:end]):
             continue
         overlaps = {min(end, p.end) - max(start, p.start): p.kind for p in feedback.parts}
         part = overlaps[most] if 2 * (most := max(overlaps, default=0)) >= end - start else None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.sentences import Sentence, listed
-from aes_sdk.core.feedback.types import HIGH, START, Remark
+from aes_sdk.core.feedback.types import HIGH, Remark
 
 _ENDING = 3  # Sentences.
 _PLAIN = 25  # Words.
@@ -30,10 +30,6 @@ def story_praise(story: Analysis) -> Iterator[Remark]:
     if len(links := story.phrases(cues.TIME, story.sentences)) > 1:
         text = f"You help the reader to follow the order of events, with {listed(links)}."
         yield Remark("organisation", text, True, highest=HIGH)
-    if not _general(story) and (
-        quote := story.quote(story.promising(_moments(story)[:1]), again=True)
-    ):
-        yield Remark(START, f"You have a moment here to build on: {quote}", True)
 
 
 def story_steps(story: Analysis) -> Iterator[Remark]:
@@ -61,8 +57,8 @@ def story_steps(story: Analysis) -> Iterator[Remark]:
         yield Remark("speech", text)
     if quote := story.quote(_moments(story), again=True):
         text = (
-            f"Slow down at this moment: {quote} Add two sentences on what could be seen, heard or "
-            "felt just then."
+            f"Slow down at a moment that matters, such as this one: {quote} Add two sentences on "
+            "what could be seen, heard or felt just then."
         )
     else:
         text = "Find the moment that matters most, and add what could be seen, heard or felt in it."
