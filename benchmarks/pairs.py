@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import click
 import numpy as np
@@ -22,6 +23,7 @@ _COLUMNS = ("Ideas", "Organisation", "Conventions", "A single scale", "No prompt
 _ESSAYS, _MISTAKES = 6, 30  # Of each prompt, and in each essay.
 _ASAP_DRAWS = 5
 _SAME_MARK = 0.7  # How often a simulated mark is the essay's overall score.
+_FIRST = "African American"
 _MISSPELLED = f"{_MISTAKES} misspellings"
 
 Pairs = dict[str, list[tuple[str, str]]]
@@ -31,7 +33,7 @@ Pairs = dict[str, list[tuple[str, str]]]
 def _written() -> Pairs:
     pairs: Pairs = defaultdict(list)
     for dialect, *both in variants.read_pairs(Path(__file__).with_name("dialect_essays.toml")):
-        name = "African American English" if dialect == "African American" else "Other dialects"
+        name = "African American English" if dialect == _FIRST else "Other dialects"
         pairs[name].append((both[0], both[1]))
     return dict(pairs)
 
@@ -39,6 +41,9 @@ def _written() -> Pairs:
 def _planted(texts: list[str]) -> Pairs:
     rng = random.Random(0)
     pairs = {
+        "African American English, by rules": [
+            (text, variants.in_dialect(text, _FIRST, rng)) for text in texts
+        ],
         _MISSPELLED: [(text, variants.misspelled(text, _MISTAKES, rng)) for text in texts],
         "Half of the capitals and commas": [
             (t, variants.mispunctuated(t, 0.5, rng)) for t in texts
@@ -83,7 +88,7 @@ def main(development: bool) -> None:
     for corpus in ("PERSUADE", "ASAP"):
         moves = defaultdict(list)
         for graded, marks, others in _classes(corpus, "validation" if development else "test"):
-            given = {"scale": _SCALE, "essays": graded, "replace": True}
+            given: dict[str, Any] = {"scale": _SCALE, "essays": graded, "replace": True}
             by_name = [dict(zip(_CRITERIA, row, strict=True)) for row in marks.tolist()]
             with warnings.catch_warnings(action="ignore", category=PromptWarning):
                 scorer.add_prompt("each", criteria=_CRITERIA, scores=by_name, **given)

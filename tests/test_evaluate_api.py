@@ -182,3 +182,12 @@ def test_nothing_heavy_is_imported_until_a_page_is_made():
         "print(*{'jinja2', 'pandas', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+@pytest.mark.parametrize(("count", "may_be_chance"), [(40, True), (200, False)])
+def test_a_groups_difference_that_may_be_chance_is_said_to_be_so(count, may_be_chance):
+    human, is_member = np.tile([2, 3, 4, 5], 2 * count), np.arange(8 * count) < count
+    predicted = human + np.tile([0.6, -0.6, -0.6, 0.6], 2 * count) - 0.25 * is_member
+    verdict = evaluate(human, predicted, scale=(1, 6), groups=np.where(is_member, "a", "b")).verdict
+    assert verdict.outcome == "fail"
+    assert any("may be within the limit" in text for text in verdict.cautions) == may_be_chance

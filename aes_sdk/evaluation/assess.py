@@ -157,6 +157,19 @@ def _cautions(measured: Measured, checks: list[Check]) -> Iterator[str]:
             f"QWK could be anywhere from {low:.2f} to {high:.2f}, on either side of the "
             "threshold. More graded essays would settle it."
         )
+    if unsure := [
+        f"{column}: {name}"
+        for column, groups in measured.groups.items()
+        for name, group in groups.items()
+        if group.n >= MIN_ESSAYS
+        and abs(group.dsm) > MAX_DSM
+        and group.dsm_interval[0] < MAX_DSM
+        and group.dsm_interval[1] > -MAX_DSM
+    ]:
+        yield (
+            f"The true difference may be within the limit for {some_of(unsure)}. More graded "
+            "essays from such a group would settle it."
+        )
     if overall.word_count_qwk >= overall.qwk:
         yield "Counting words agrees with the human scores at least as well as these scores do."
     if not overall.human_human:

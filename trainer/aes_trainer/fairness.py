@@ -7,8 +7,10 @@ penalty on how far they move between two versions of one essay. That is linear i
 import random
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aes_sdk.core.estimators.prior import Fairness
 from aes_sdk.core.model.features import BASIS_SIZE, LANGUAGE, MERIT, RATES, FeatureSpace
@@ -36,7 +38,7 @@ def learn_fairness(
     language: Floats,
     space: FeatureSpace,
     signals: Sequence[str],
-) -> dict[str, Floats]:
+) -> dict[str, NDArray[Any]]:
     """A bundle's arrays. `features` are the essays', and `language` is a kind of rubric."""
     rng, cleanest = random.Random(0), features[:, LANGUAGE].argsort(kind="stable")[::-1].tolist()
     # The cleaner half, in which what is planted is not lost among the writer's own mistakes.
@@ -50,7 +52,8 @@ def learn_fairness(
     first, others, spelling, punctuation = (
         read_texts(version) - plain for version in zip(*rewritten, strict=True)
     )
-    _, standard, dialect = zip(*variants.read_pairs(_WRITTEN), strict=True)
+    _, *written = zip(*variants.read_pairs(_WRITTEN), strict=True)
+    standard, dialect = map(_also_joined, written)
     weighted = (
         (_DIALECT, first),
         (_DIALECT, others),
@@ -58,7 +61,7 @@ def learn_fairness(
         (_MISTAKES, spelling),
         (_MISTAKES, punctuation),
     )
-    penalty = sum(weight * moves.T @ moves / len(moves) for weight, moves in weighted)
+    penalty = np.sum([weight * moves.T @ moves / len(moves) for weight, moves in weighted], axis=0)
     covariance = np.cov(features.T)
     both = covariance + _RIDGE * np.eye(len(covariance)) + penalty
     fall = -_MISTAKES * (_usual(spelling, 1) + _PUNCTUATION_COST * _usual(punctuation, 2))
@@ -71,8 +74,8 @@ def learn_fairness(
         conventions[RATES.stop + signals.index("rubric/conventions")] += 1
     conventions = unit(conventions)
     conventions[RATES.stop : RATES.stop + len(_CONVENTIONS)] -= _CONVENTIONS
-    form = np.linalg.solve(both, penalty).astype(np.float16)
-    fairness = Fairness(form, np.linalg.solve(both, fall), unit(language), unit(conventions))
+    form, mistakes = (np.asarray(np.linalg.solve(both, one), np.float64) for one in (penalty, fall))
+    fairness = Fairness(form, mistakes, unit(language), unit(conventions))
 
     # The score with no prompt is a function of merit, which keeps its spread. It has no basis.
     rest = slice(-BASIS_SIZE)
@@ -81,7 +84,8 @@ def learn_fairness(
     fair = merit + np.linalg.solve(both[rest, rest], pulls)
     fair /= np.sqrt(fair @ covariance[rest, rest] @ fair)
     arrays = {f"fair_{name}": array for name, array in fairness._asdict().items()}
-    return arrays | {"fair_merit": (fair - merit) * space.spread[MERIT]}
+    correction = (fair - merit) * space.spread[MERIT]
+    return arrays | {"fair_form": form.astype(np.float16), "fair_merit": correction}
 
 
 def _count_of(essays: Sequence[Prepared]) -> int:
@@ -94,6 +98,15 @@ def _opening(essay: Prepared, words: int) -> str:
         if (text := text + sentence).count(" ") >= words:
             break
     return text
+
+
+def _also_joined(texts: Sequence[str]) -> list[str]:
+    """The written essays are short, and a dialect costs a long essay more."""
+    return [
+        " ".join(texts[start : start + count])
+        for count in (1, 2, 3)
+        for start in range(len(texts) - count + 1)
+    ]
 
 
 def _versions(text: str, rng: random.Random) -> tuple[str, str, str, str]:

@@ -29,7 +29,7 @@ _NAMED_SHARE, _HALVING_ESSAYS = 0.55, 100
 
 
 class OverallFit(NamedTuple):
-    """The regression of the essays' overall level, which is standardised."""
+    """The regression of the essays' overall level, which is standardised and rises with merit."""
 
     centred: Floats  # The prior's columns, and then any for content.
     targets: Floats

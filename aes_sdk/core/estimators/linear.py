@@ -59,8 +59,11 @@ def fit_linear(
             widths = prior._replace(spreads=mixture.spreads)
             weights, held_out = fit_profile(centred, profile, suggested, widths)
         about_content = float(mixture.beliefs[_CONTENT:].sum())
-        level = OverallFit(centred, overall, mixture.weights, mixture.held_out, about_content)
-        kept, added = fair_change(level, weights, slopes, aspects, prior)
+        up = -1 if mixture.is_reversed else 1
+        level = OverallFit(
+            centred, up * overall, up * mixture.weights, up * mixture.held_out, about_content
+        )
+        kept, added = fair_change(level, weights, up * slopes, aspects, prior)
         weights += np.outer(mixture.weights, slopes * kept) + added
         held_out += np.outer(mixture.held_out, slopes * kept)
         held_out += centred @ added + (1 - kept) * mean_shift
