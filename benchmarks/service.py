@@ -10,7 +10,7 @@ import tempfile
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import cycle
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -147,9 +147,25 @@ async def _beside_a_fit(server: _Server, texts: list[str], model: str) -> list[s
     return [f"{1000 * seconds:.0f} ms" for seconds in figures]
 
 
+async def _shared(server: _Server, other: _Server, texts: list[str]) -> list[str]:
+    """Feedback on one essay, and a class's batch alone and beside another tenant's 1,500 essays."""
+    explains = (server.request("/v1/explain", {"text": t, "prompt": _PROMPT}) for t in texts[:21])
+    feedback = np.median([(await server.send(request)).seconds for request in explains])
+    essays = [{"text": text} for text in islice(cycle(texts), 750)]
+    small = server.request("/v1/batch", {"essays": essays[:30], "prompt": _PROMPT})
+    alone = (await server.send(small)).seconds
+    large = asyncio.create_task(
+        other.send_all([other.request("/v1/batch", {"essays": essays})] * 2, 2)
+    )
+    await asyncio.sleep(0.5)
+    beside = (await server.send(small)).seconds
+    await large
+    return [f"{1000 * seconds:.0f} ms" for seconds in (feedback, alone, beside)]
+
+
 async def _measure(url: str) -> None:
     texts, graded = common.timed(_ESSAYS), common.everyone(common.load("ellipse", "sample"))[:100]
-    speeds, overloads, fits = [], [], []
+    speeds, overloads, fits, shared = [], [], [], []
     for model in common.SHIPPED:
         scorer = Scorer(model, device="cpu")
         for learner in (scorer, Scorer(model, store=SqlStore(url, _TENANT))):
@@ -161,10 +177,14 @@ async def _measure(url: str) -> None:
             speeds.append([model, f"{library:.0f}", *shares])
             overloads.append([model, *await _overload(server, scorer, texts, 2 * rates[0])])
             fits.append([model, *await _beside_a_fit(server, texts, model)])
+            other = _Server(port, add_key(open_database(url), "other"), process)
+            shared.append([model, *await _shared(server, other, texts)])
     common.print_table(["Essays a second", "Library", "One to a request", "In batches"], speeds)
     header = ["Refused", "Wrong or lost", "p99, served", "p99, refused", "Peak before and after"]
     common.print_table(["At twice that", "Requests a second", *header], overloads)
     common.print_table(["One request", "Idle, median", "Beside a fit, median", "p99"], fits)
+    header = ["Feedback, median", "A batch of 30", "Beside another tenant's 1,500"]
+    common.print_table(["One request", *header], shared)
 
 
 def main() -> None:

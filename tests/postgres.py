@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 _FOUND = [
@@ -13,6 +14,7 @@ _FOUND = [
     *Path("/usr/lib/postgresql").glob("*/bin/initdb"),
 ]
 PROGRAMS = Path(_FOUND[0]).resolve().parent if _FOUND else None
+PGBOUNCER = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
 
 
 def free_port():
@@ -51,10 +53,29 @@ class Cluster:
     def url(self, name):
         return f"postgresql://aes:secret-word@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         import psycopg
 
         name = f"test{next(self.numbers)}"
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} ENCODING '{encoding}' TEMPLATE template0")
         return self.url(name)
+
+    @contextmanager
+    def pooled(self, url):
+        """The database's URL through PgBouncer. Each transaction gets another connection."""
+        port, settings = free_port(), self.folder / "pgbouncer.ini"
+        (users := self.folder / "users").write_text('"aes" ""')
+        settings.write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            f"auth_type = trust\nauth_file = {users}\npool_mode = transaction\n"
+            "server_lifetime = 0\nlog_connections = 0\nlog_disconnections = 0\n"
+        )
+        process = subprocess.Popen([PGBOUNCER, settings], user=self.user, stderr=subprocess.PIPE)
+        try:
+            assert any(b"process up" in line for line in process.stderr)
+            yield url.replace(f":{self.port}/", f":{port}/")
+        finally:
+            process.kill()
+            process.communicate()

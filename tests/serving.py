@@ -1,5 +1,6 @@
 """`aes serve` as a process for tests, on loopback."""
 
+import io
 import re
 import socket
 import ssl
@@ -7,13 +8,14 @@ import subprocess
 import sys
 import tempfile
 import time
+import zipfile
 from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
 from fastapi.testclient import TestClient
 from forked import Forked
-from test_prompts import SMALL, graded
+from test_prompts import SMALL, TEXT, graded
 
 from aes_sdk.serve.app import create_app
 
@@ -100,6 +102,14 @@ def prompt_body(count=14, **more):
     pairs = enumerate(zip(given["essays"], given["scores"], strict=True))
     essays = [{"id": key, "text": text, "score": score} for key, (text, score) in pairs]
     return {"scale": list(given["scale"]), "essays": essays, **more}
+
+
+def large_upload():
+    """One essay in a file of 2 MB: past nginx's default limit, and too large to stay in memory."""
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("a.txt", TEXT)
+        archive.writestr(".DS_Store", bytes(2**21))
+    return {"file": ("a.zip", file.getvalue())}
 
 
 def ok(response, status=200):

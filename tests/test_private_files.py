@@ -3,13 +3,16 @@
 import os
 import shutil
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
 from conftest import FIXTURES, run
 from test_prompts import SMALL, graded
 
 from aes_sdk import Scorer
+from aes_sdk.core.system import files
 from aes_sdk.core.system.scratch import remove_abandoned, scratch_folder
 from aes_sdk.sql import SqlStore
 from aes_sdk.sql.database import open_database
@@ -79,3 +82,17 @@ def test_what_a_power_cut_left_goes_at_the_next_start(tmp_path):
         remove_abandoned(tmp_path)
         assert folder.is_dir() and not open_to_others(folder)
     assert set(tmp_path.iterdir()) == {(tmp_path / name).parents[1] for name in kept}
+
+
+@pytest.mark.parametrize("platform", ["linux", "win32"])
+def test_a_folders_lock_keeps_out_a_second_writer(tmp_path, monkeypatch, platform):
+    monkeypatch.setattr(files, "sys", SimpleNamespace(platform=platform))
+    (count := tmp_path / "count").write_text("0")
+
+    def add_one(_):
+        with files.locked(tmp_path):
+            count.write_text(str(int(count.read_text()) + 1))
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(add_one, range(40)))
+    assert count.read_text() == "40"

@@ -2,24 +2,18 @@
 
 import os
 import re
-import shutil
 import signal
-import subprocess
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import httpx
 import pytest
 from class_client import started
 from conftest import run
 from playwright.sync_api import expect, sync_playwright
-from postgres import free_port
 from serving import Server, ok, prompt_body, refusal, until
 from test_prompts import SMALL, TEXT
 from test_report import BROWSER
 
 pytestmark = pytest.mark.slow
-NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
 NAME = "norths-secret"
 SCORE = {"json": {"text": TEXT, "prompt": NAME}}
 COMPARE = {"json": {"earlier": TEXT, "later": TEXT, "prompt": NAME}}
@@ -171,64 +165,6 @@ def test_without_keys_no_web_page_is_served_and_the_first_key_closes_it_for_good
             "serve", "--model", SMALL, "--database", database, "--port", server.port, status=2
         )
         assert "another --port" in taken.stderr
-
-
-@contextmanager
-def behind_nginx(origin, folder):
-    """A client of a proxy that is set up as simply as can be: it sends no forwarding header."""
-    port, kinds = free_port(), ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    temporary = "".join(f"{kind}_temp_path {folder}/{kind};" for kind in kinds)
-    site = f"server {{ listen 127.0.0.1:{port}; location / {{ proxy_pass {origin}; }} }}"
-    (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/pid; error_log stderr; events {{}}"
-        f"http {{ access_log {folder}/access.log; {temporary} {site} }}"
-    )
-    process = subprocess.Popen([NGINX, "-e", "stderr", "-p", folder, "-c", folder / "nginx.conf"])
-    options = {"headers": {"Host": "school.example"}, "timeout": 120, "trust_env": False}
-
-    def answers():
-        assert process.poll() is None
-        with suppress(httpx.ConnectError):
-            return http.get("/healthz")
-
-    try:
-        with httpx.Client(base_url=f"http://127.0.0.1:{port}", **options) as http:
-            until(answers)
-            yield http
-    finally:
-        process.kill()
-        process.wait()
-
-
-@pytest.mark.skipif(NGINX is None, reason="nginx is not installed")
-def test_behind_a_plain_proxy_nothing_stored_is_reached_without_the_token(tmp_path):
-    with Server("--database=sqlite://") as server, behind_nginx(server.origin, tmp_path) as http:
-        token = {"Authorization": f"Bearer {server.token}"}
-        ok(http.put(f"/v1/prompts/{NAME}", json=prompt_body(), headers=token))
-        room = ok(http.post("/v1/classes", **FILES, headers=token), 201)
-        names = {"class_id": room["id"], "number": room["essays"][0]["number"], "kind": "workbook"}
-        for route in REQUESTS.keys() - {"get /v1/model"}:
-            asked, sent = route.format(name=NAME, id=1, **names).split(), REQUESTS[route][0]
-            for headers in ({}, {"Authorization": "Bearer"}, {"Authorization": "Bearer 0"}):
-                response = http.request(*asked, **sent, headers=headers)
-                assert refusal(response) == (401, "unauthorized"), route
-        by_column = {"file": ("a.csv", f'id,prompt,text\n1,{NAME},"{TEXT}"')}
-        assert refusal(http.post("/v1/files", files=by_column)) == (401, "unauthorized")
-        unknown = http.post("/v1/score", json={"text": TEXT, "prompt": "unknown"})
-        assert unknown.text == http.post("/v1/score", **SCORE).text
-
-        bundled = ok(http.get("/v1/model"))["prompts"][0]["name"]
-        for prompt in (None, bundled):
-            body = {"text": TEXT, "prompt": prompt}
-            result = ok(http.post("/v1/score", json=body, headers=token))
-            assert ok(http.post("/v1/score", json=body)) == result
-            assert ok(http.post("/v1/explain", json=body))["result"] == result
-            ok(http.post("/v1/batch", json={"essays": [body]}))
-        ok(http.post("/v1/files", files={"file": ("a.txt", TEXT)}))
-        ok(http.put(f"/v1/prompts/{bundled}", json=prompt_body(), headers=token))
-        assert refusal(http.post("/v1/score", json=body)) == (401, "unauthorized")
-        assert len(ok(http.get("/v1/classes", headers=token))["classes"]) == 1
-        assert server.token not in server.log + (tmp_path / "access.log").read_text()
 
 
 @pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")

@@ -40,6 +40,7 @@ STATUS = {
     "internal_error": 500,
     "overloaded": 503,
     "database_unavailable": 503,
+    "unreachable": 503,  # From the proxy of examples/nginx.conf.
     "disk_full": 507,
 }
 _DISK_FULL = (
