@@ -13,11 +13,12 @@ from hypothesis import strategies as st
 
 from aes_sdk import Criterion, Feedback, Flag, Result, Scale
 from aes_sdk.core.feedback.amend import with_decision, with_result
-from aes_sdk.core.feedback.analysis import Analysis, Genre, Task
+from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.comment import remarks_on, with_comment
 from aes_sdk.core.feedback.criteria import criteria_of, described
 from aes_sdk.core.feedback.mistake_types import Mistake
 from aes_sdk.core.feedback.sentences import quoted, sentences_in
+from aes_sdk.core.feedback.task import Genre, Task
 from aes_sdk.core.feedback.types import Span
 from aes_sdk.core.result import CriterionResult
 from aes_sdk.core.rubric import Rubric
@@ -133,6 +134,8 @@ def test_the_other_side_is_asked_for_only_where_there_is_no_trace_of_it():
         (STORY, "", Genre.STORY),
         (STORY, "Write about a time when you were helped.", Genre.STORY),
         (ARGUMENT, ASKED, Genre.ARGUMENT),
+        (ARGUMENT, "Should the start of the school day move?", Genre.ARGUMENT),
+        (STORY, "Write an essay on the story, and explain its end.", Genre.EXPLANATION),
         (ARGUMENT, "Summarize the article.", Genre.SUMMARY),
         (ARGUMENT, "Analyse how the writer should be read?", Genre.EXPLANATION),
         ("Dear Kofi,\nI live by the sea with my aunt. Do you swim?", "", Genre.DESCRIPTION),
@@ -217,6 +220,12 @@ def test_the_comment_and_the_criteria_speak_in_the_teachers_words_and_follow_the
     assert CASE in drafted.comment and CASE not in lowered.comment
     assert full.criteria["Evidence"][:2] == (LEVELS[4], None)
     assert "more support" in drafted.comment and "more support" not in full.comment
+
+
+def test_the_step_on_the_teachers_lowest_mark_comes_first():
+    drafted = told(ARGUMENT, result=marked(3, 3), mistakes=(slip(ARGUMENT, "buyer", "byer"),))
+    assert "spelling" in drafted.next_steps[1]
+    assert "spelling" in with_decision(drafted, marked(3, 1)).next_steps[0]
 
 
 def test_a_weaker_criterion_is_named_only_while_it_is_the_lowest():

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from enum import Enum, auto
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
@@ -14,133 +13,28 @@ from aes_sdk.core.feedback.sentences import (
     Sentence,
     closed,
     quoted,
-    sentences_in,
     sentences_of,
 )
+from aes_sdk.core.feedback.task import (
+    FEW_LINES,
+    LONG_ANSWER,
+    OF_THE_CLASS,
+    SHORT_ANSWER,
+    Genre,
+    Task,
+)
 from aes_sdk.core.feedback.types import Feedback
-from aes_sdk.core.prompts.topic import Shares
 from aes_sdk.core.text.prepared import Range, echoed_words
-from aes_sdk.core.text.terms import meaning, stem
-from aes_sdk.core.text.words import WordFacts, trigrams, with_plain_punctuation, words
+from aes_sdk.core.text.terms import stem
+from aes_sdk.core.text.words import trigrams
 
-_SHORT_ANSWER, _SHORT_WITH_A_KEY, _FEW_POINTS = 70, 150, 220  # Words.
-_FEW_LINES = 40  # Words. An answer this short is no essay, even to a question of opinion.
+_SHORT_ESSAY = 220  # Words.
 _OPENING = 4  # Sentences.
 _FEWEST_WORDS = 6  # Of a sentence that says something.
 _WORDS_TO_A_MISTAKE = 10  # A sentence with more mistakes is not held up as good.
 _BORROWED, _COPIED = 0.45, 0.9  # Of a sentence's words, in phrases of the task or the source.
 _CITING = 0.1  # Of an essay's sentences.
-_OF_THE_CLASS = 0.45  # A share of the graded essays that shows what the task is.
 _SELF, _SELF_SHARE = frozenset("i me my we us our".split()), 0.02
-
-_EVENTS = "went came told took saw walked looked asked felt knew ran sat waited".split()
-_SOURCE_WORDS = "author article passage excerpt paragraph according".split()
-_REASONING = "reason believe opinion agree disagree argue example conclusion".split()
-
-
-class Genre(Enum):
-    """What kind of writing the advice must suit."""
-
-    ARGUMENT = auto()
-    EXPLANATION = auto()  # Also an analysis or a report.
-    STORY = auto()
-    DESCRIPTION = auto()  # Also a personal letter.
-    SUMMARY = auto()
-    ANSWER = auto()
-
-
-@dataclass(frozen=True, eq=False)
-class Task:
-    """What the teacher has said about the task, and what the graded essays show of it."""
-
-    assignment: str = ""
-    answer: str | tuple[str, ...] | None = None  # A model answer, or key points.
-    sources: tuple[str, ...] = ()
-    usual_words: float | None = None  # The graded essays' median. None with no prompt.
-    terms: Shares | None = None  # The share of the graded essays that use each term.
-    expected: frozenset[str] = frozenset()  # The parts that most of the better essays have.
-
-    def share_of(self, word: str) -> float:
-        """How many of the graded essays use a lower-case word. Function words count as none."""
-        return sum(self._shares.get(term, 0) for term in WordFacts.of([word]).terms.tolist())
-
-    @cached_property
-    def _shares(self) -> dict[int, float]:
-        terms = self.terms
-        return dict(zip(terms.terms.tolist(), terms.values.tolist(), strict=True)) if terms else {}
-
-    @cached_property
-    def points(self) -> list[str]:
-        """The key points, or the model answer's sentences."""
-        if isinstance(self.answer, str):
-            return [sentence.text for sentence in sentences_in(self.answer)]
-        return list(self.answer or ())
-
-    @cached_property
-    def asked(self) -> list[Sentence]:
-        """The assignment's sentences."""
-        return sentences_in(self.assignment)
-
-    @cached_property
-    def read(self) -> list[Sentence]:
-        """The sources' sentences."""
-        return sentences_in("\n\n".join(self.sources))
-
-    @cached_property
-    def stems(self) -> set[str]:
-        """Of the assignment's words."""
-        return {stem for sentence in self.asked for stem in sentence.stems}
-
-    @cached_property
-    def phrases(self) -> set[tuple[str, str, str]]:
-        """Every three words in a row of the assignment and the sources."""
-        return {phrase for each in (*self.asked, *self.read) for phrase in trigrams(each.words)}
-
-    @cached_property
-    def words(self) -> set[str]:
-        """All of the teacher's words, in lower case."""
-        given = (word for sentence in (*self.asked, *self.read) for word in sentence.words)
-        return {*given, *self.answer_words}
-
-    @cached_property
-    def answer_words(self) -> list[str]:
-        """Those of the model answer or the key points."""
-        return words(with_plain_punctuation(" ".join(self.points)))
-
-    @cached_property
-    def meanings(self) -> set[str]:
-        """Of the assignment's words, and of those that fit any subject."""
-        return {meaning(word) for each in self.asked for word in each.words} | cues.GENERAL
-
-    @cached_property
-    def has_source(self) -> bool:
-        """Whether students write about a text, also one that the prompt was not given."""
-        is_cited = sum(map(self.share_of, _SOURCE_WORDS)) >= _OF_THE_CLASS
-        return bool(self.sources or cues.ASKS_SOURCE.search(self.assignment) or is_cited)
-
-    @cached_property
-    def genre(self) -> Genre | None:
-        """None where it is left to each essay."""
-        usual, argues = self.usual_words, cues.ASKS_ARGUMENT.search(self.assignment)
-        is_short = (usual or len(self.answer_words)) < (_FEW_LINES if argues else _SHORT_WITH_A_KEY)
-        if is_short and self.answer:
-            return Genre.SUMMARY if cues.ASKS_SUMMARY.search(self.assignment) else Genre.ANSWER
-        if cues.ASKS_SUMMARY.search(self.assignment) and not argues:
-            return Genre.SUMMARY
-        if cues.ASKS_STORY.search(self.assignment):
-            return Genre.STORY
-        if cues.ASKS_DESCRIPTION.search(self.assignment) and not (argues or self.has_source):
-            return Genre.DESCRIPTION
-        if usual and usual < (_FEW_LINES if argues else _SHORT_ANSWER):
-            return Genre.ANSWER
-        if cues.ASKS_ANALYSIS.search(self.assignment):
-            return Genre.EXPLANATION
-        if argues:
-            return Genre.ARGUMENT
-        if cues.ASKS_EXPLANATION.search(self.assignment):
-            return Genre.EXPLANATION
-        events, reasoning = (sum(map(self.share_of, some)) for some in (_EVENTS, _REASONING))
-        return Genre.STORY if events > max(1, 2 * reasoning) and not self.has_source else None
 
 
 class Analysis:
@@ -156,6 +50,11 @@ class Analysis:
         citing |= len(self.having(cues.QUOTATION)) > 1 and not self.having(cues.SPEECH_OR_SELF)
         self.has_source = task.has_source or (citing and not task.assignment)
         self.genre = task.genre or self._genre()
+        # Without graded answers, only its own length tells a short answer from an essay.
+        limit = FEW_LINES if self.genre is Genre.ARGUMENT else LONG_ANSWER
+        is_answer = task.answer and not task.usual_words and len(self.words) < limit
+        if is_answer and self.genre is not Genre.SUMMARY:
+            self.genre = Genre.ANSWER
         self._quoted: set[Sentence] = set()
 
     def having(self, cue: re.Pattern[str]) -> list[Sentence]:
@@ -188,30 +87,25 @@ class Analysis:
     def position(self) -> Sentence | None:
         """The sentence that takes a side or gives the main idea. Its words must bear that out."""
 
-        def is_likely(sentence: Sentence) -> bool:
-            is_early = sentence.index < _OPENING or (
-                self.body and sentence.index < self.body[0].index
-            )
-            if self.genre is not Genre.ARGUMENT:
-                is_answer = (
-                    sentence.index == 0 and len(self.words) < _FEW_POINTS and self.has_source
-                )
-                return bool(is_early) and (
-                    sentence.part == "position" or is_answer or sentence.has(cues.VIEW)
-                )
-            is_placed = is_early or sentence.part in ("position", "conclusion")
-            return bool(is_placed) and (sentence.has(cues.VIEW) or sentence.has(cues.VERDICT))
-
         unfit = (cues.UNDECIDED, cues.ANNOUNCES, cues.QUOTATION, cues.LEANS_BACK)
         found = [
             sentence
-            for sentence in map(_without_reasons, filter(is_likely, self.sentences))
+            for sentence in map(_without_reasons, filter(self._may_be_position, self.sentences))
             if self.is_on_topic(sentence) and not any(map(sentence.has, unfit))
             if sentence.has(cues.BUT_I) or not sentence.has(cues.OTHER_SIDE)
             # Taking a side is worth noticing even in a sentence with mistakes.
             if self.is_presentable(replace(sentence, mistakes=0)) and not self.is_copied(sentence)
         ]
         return max(found, key=self._sureness, default=None)
+
+    def _may_be_position(self, sentence: Sentence) -> bool:
+        is_early = sentence.index < max(_OPENING, self.body[0].index if self.body else 0)
+        if self.genre is Genre.ARGUMENT:
+            is_placed = is_early or sentence.part in ("position", "conclusion")
+            return is_placed and (sentence.has(cues.VIEW) or sentence.has(cues.VERDICT))
+        # A short piece on a text mostly opens with its answer.
+        is_answer = sentence.index == 0 and len(self.words) < _SHORT_ESSAY and self.has_source
+        return is_early and (sentence.part == "position" or is_answer or sentence.has(cues.VIEW))
 
     def _sureness(self, position: Sentence) -> int:
         is_weak = position.has(cues.POINT) or not _is_clear(position)
@@ -225,7 +119,7 @@ class Analysis:
     def is_on_topic(self, sentence: Sentence) -> bool:
         """Whether it names the subject, and so can be understood without the question."""
         terms = sentence.stems - cues.GENERAL
-        shared = (word for word in sentence.words if self.task.share_of(word) >= _OF_THE_CLASS)
+        shared = (word for word in sentence.words if self.task.share_of(word) >= OF_THE_CLASS)
         is_named = terms & (self.task.stems or set(map(stem, shared)))
         return bool(is_named) or (len(terms) >= 2 and not (self.task.stems or self.task.terms))
 
@@ -291,7 +185,7 @@ class Analysis:
     def _makes_point(self, sentence: Sentence) -> bool:
         """The model's claims are often none, so their place or their words must agree."""
         opens = self.sentences[sentence.index - 1].paragraph != sentence.paragraph
-        is_short = len(self.words) < _FEW_POINTS
+        is_short = len(self.words) < _SHORT_ESSAY
         if sentence.has(cues.POINT):
             return opens or is_short or not self.body
         if sentence.has(cues.CAUSE) and (is_short or not self.feedback.parts):
@@ -307,16 +201,16 @@ class Analysis:
         has_speech = any('"' in each.plain for each in self.having(cues.SPEECH))
         views = [*self.having(cues.VIEW), *self.having(cues.VERDICT)]
         is_factual = self.has_source or len(self.having(cues.REPORT)) > 1
-        is_factual |= (self.task.usual_words or _SHORT_WITH_A_KEY) < _SHORT_WITH_A_KEY
+        is_factual |= (self.task.usual_words or LONG_ANSWER) < LONG_ANSWER
         if is_past and (is_personal or (has_speech and not self.task.terms)) and not is_factual:
             return Genre.STORY
         if self.is_letter and is_personal and not (views or self.having(cues.POINT)):
             return Genre.DESCRIPTION
-        if self.task.usual_words is None and len(self.words) < _SHORT_ANSWER:
+        if self.task.usual_words is None and len(self.words) < SHORT_ANSWER:
             return Genre.ANSWER
         is_sure = any(each.part == "position" for each in views) and not self.task.assignment
         argues = is_sure or (len(views) >= 3 and not (self.has_source or self.task.assignment))
-        is_analysis = self.task.share_of("author") >= _OF_THE_CLASS or is_past
+        is_analysis = self.task.share_of("author") >= OF_THE_CLASS or is_past
         return Genre.ARGUMENT if argues and not is_analysis else Genre.EXPLANATION
 
 

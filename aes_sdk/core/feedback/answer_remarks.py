@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from aes_sdk.core.feedback import cues
-from aes_sdk.core.feedback.analysis import Analysis, Genre
+from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.points import Match, rarity
 from aes_sdk.core.feedback.sentences import (
     MOST_QUOTED,
@@ -15,6 +15,7 @@ from aes_sdk.core.feedback.sentences import (
     quoted,
     sentences_in,
 )
+from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import HIGH, LOW, Feedback, Remark
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.text.spelling import dictionary

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from aes_sdk.core.feedback.analysis import Analysis, Genre
+from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.answer_remarks import (
     answer_remarks,
     copying_remarks,
@@ -11,12 +11,13 @@ from aes_sdk.core.feedback.answer_remarks import (
     point_remarks,
     summary_remarks,
 )
-from aes_sdk.core.feedback.criteria import marks_of, share_of, topics_of
+from aes_sdk.core.feedback.criteria import share_of, topics_of
 from aes_sdk.core.feedback.essay_praise import essay_praise, source_praise
 from aes_sdk.core.feedback.essay_steps import essay_steps
 from aes_sdk.core.feedback.language_remarks import correction, style_remarks
 from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, quoted
 from aes_sdk.core.feedback.story_remarks import description_remarks, story_praise, story_steps
+from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import LOW, OVERALL, START, Feedback, Remark
 from aes_sdk.core.flags import Flag
 
@@ -108,24 +109,33 @@ def _one_a_topic(remarks: Iterable[Remark]) -> Iterator[Remark]:
 
 
 def _steps(feedback: Feedback, steps: list[Remark]) -> list[Remark]:
-    """One step on the ideas and one on the language. That on the weaker criterion comes first."""
-    ideas = list(_one_a_topic(step for step in steps if step.topic not in _LANGUAGE))
+    """One step on the ideas and one on the language. That on the weakest criterion comes first."""
+    shares = {
+        name: share_of(mark)
+        for name, mark in feedback.result.criteria.items()
+        if mark.graded or name == feedback.weaker_criterion
+    }
+    weakest = [name for name, share in shares.items() if share == min(shares.values())]
+    is_even = len(weakest) == len(feedback.result.criteria)
+    weak = {topic for name in weakest for topic in topics_of(name) if not is_even}
+    ideas = [step for step in steps if step.topic not in _LANGUAGE]
+    ideas.sort(key=lambda step: step.topic not in {*weak, "own words"})
     language = [step for step in (*steps, correction(feedback)) if step and step.topic in _LANGUAGE]
     language.sort(key=lambda step: _LANGUAGE.index(step.topic))
-    weak = topics_of(feedback.weaker_criterion or "")
-    ideas.sort(key=lambda step: step.topic not in weak)
-    chosen = [*ideas[:1], *language[:1]]
-    return sorted(chosen, key=lambda step: step.topic not in weak)
+    return sorted([*ideas[:1], *language[:1]], key=lambda step: step.topic not in weak)
 
 
 def _aim(feedback: Feedback, step: Remark) -> str | None:
-    """What the rubric asks where the step leads. Lower levels describe faults, so it is the top."""
-    name = _criterion(feedback, step) or OVERALL
-    criterion = feedback.criteria.get(name)
-    if not (criterion and criterion.next_level and name in marks_of(feedback.result)):
-        return None
-    top = criterion.levels[-1].description
-    if len(top.split()) > MOST_QUOTED:
-        return None
-    where = "" if name == OVERALL else f" for {quoted(name)}"
-    return f"The rubric's goal{where} is {closed(quoted(top))}"
+    """What the rubric asks for. Its lower levels describe faults, so this is the top one."""
+    goals = {
+        name: closed(quoted(criterion.levels[-1].description))
+        for name, criterion in feedback.criteria.items()
+        if criterion.next_level and len(criterion.levels[-1].description.split()) <= MOST_QUOTED
+    }
+    if not feedback.result.criteria:
+        return f"The rubric's goal is {goals[OVERALL]}" if goals else None
+    if (name := _criterion(feedback, step) or "") in goals:
+        return f"The rubric's goal for {quoted(name)} is {goals[name]}"
+    for name in sorted(goals, key=lambda name: name != feedback.weaker_criterion)[:1]:
+        return f"As you revise, keep in mind the goal for {quoted(name)}: {goals[name]}"
+    return None

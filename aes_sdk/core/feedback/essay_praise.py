@@ -7,8 +7,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
-from aes_sdk.core.feedback.analysis import Analysis, Genre
+from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.sentences import listed
+from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import LOW, START, Remark
 
 _ABOVE_NOTHING = 0.1  # Of the scale.

@@ -10,8 +10,9 @@ from dataclasses import replace
 from itertools import pairwise, takewhile, zip_longest
 
 from aes_sdk.core.feedback import cues
-from aes_sdk.core.feedback.analysis import Analysis, Genre
+from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.sentences import Sentence, closed, quoted
+from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import HIGH, LOW, Remark
 
 _FULL_ESSAY, _ONE_BLOCK = 180, 250  # Words.

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
-from aes_sdk.core.feedback.analysis import Analysis, Genre
+from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.mistake_types import Mistake
 from aes_sdk.core.feedback.sentences import closed, listed, quoted
+from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import Feedback, Remark
 
 _CATCH_ALLS = ("wording", "punctuation")  # These rules have nothing to teach.

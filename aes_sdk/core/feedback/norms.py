@@ -7,8 +7,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from aes_sdk.core.estimators.regression import single_threaded_blas
-from aes_sdk.core.feedback.analysis import Genre, Task
 from aes_sdk.core.feedback.factors import Attribution, attribute
+from aes_sdk.core.feedback.task import Genre, Task
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import MERIT, Embeddings, Surface
 from aes_sdk.core.model.predictions import PARTS

@@ -214,7 +214,7 @@ def _phrases(point: str, terms: list[Term], known: set[str]) -> tuple[str, ...]:
 
 
 def _terms(text: str, mended: dict[str, str]) -> list[Term]:
-    terms, clause, is_negated, small = [], 0, False, list[str]()
+    terms, clause, is_negated, small = list[Term](), 0, False, list[str]()
     for token in _TOKEN.finditer(with_plain_punctuation(text)):
         word = mended.get(token[0].lower(), token[0].lower())
         is_label = token[0] == "A" and token.start() > 1 and text[token.start() - 2].isalpha()

@@ -73,6 +73,12 @@ def _no_lower(after: Feedback, before: Feedback) -> Feedback:
     criteria = FrozenDict((name, replace(c, graded=False)) for name, c in old.criteria.items())
     kept = {name: getattr(old, name) for name in ("score", "raw", "interval", "label", "points")}
     after = amend.with_decision(after, replace(new, criteria=criteria, **kept))
+    if not criteria:  # The one scale's levels may be on another scale than these results.
+        placed = {
+            name: c._replace(spans=after.criteria[name].spans)
+            for name, c in before.criteria.items()
+        }
+        after = replace(after, criteria=FrozenDict(placed))
     if CONTENT not in (factors := after.factors):
         return after
     return replace(
@@ -113,7 +119,7 @@ def _added(
         if is_borne_out:
             start, end = max(part.start, within[0].start), min(part.end, within[-1].end)
             added.add(Span(part.kind, start, end))
-    return tuple(sorted(added, key=lambda span: (span.start, span.end)))
+    return tuple(sorted(added, key=lambda span: (span.start, span.end, span.kind)))
 
 
 def _is_first(sentence: Sentence) -> bool:
