@@ -143,6 +143,11 @@ class Desk:
         self.drafts = self.drafter.draft(self.room, [desk.room for desk in self.earlier])
         return self
 
+    def explain_all(self):
+        while not self.drafts.is_explained:
+            self.drafts = self.drafter.explain_some(self.drafts)
+        return self
+
     def reviews(self, label=None):
         reviews = review_class(self.room, self.drafts)
         return [review for review in reviews if label in (None, review.student.label)]

@@ -194,7 +194,7 @@ def test_settings_take_ids_and_versions_and_a_refusal_lists_the_marks_at_stake(h
 
 def test_a_new_rubric_shows_nothing_that_was_learned_on_the_old_one(room, monkeypatch):
     assert room.read()["agreement"]
-    working = {"state": "working", "done": 0, "total": 0}
+    working = {"state": "working", "stage": "grades", "done": 0, "total": 0}
     monkeypatch.setattr(BackgroundDrafter, "progress", lambda *_: working)
     changed = ok(room.settings(scale="0:100", discard_grades=True))
     assert changed["agreement"] is changed["faults"] is None

@@ -176,9 +176,8 @@ def test_the_sample_has_drafts_and_something_to_teach():
     desk = Desk()
     desk.room = sample_class("sample")
     assert len(desk.draft().having("graded")) == 12 and len(desk.labels()) == 26
-    assert {"written": "becuase", "suggestion": "because", "essays": 3} in desk.drafts.faults[
-        "words"
-    ]
+    words = desk.explain_all().drafts.faults["words"]
+    assert {"written": "becuase", "suggestion": "because", "rule": "spelling", "essays": 3} in words
 
 
 # Concerns and copies

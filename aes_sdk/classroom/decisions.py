@@ -4,20 +4,21 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
-from aes_sdk.classroom.drafts import Drafts, as_essay
+from aes_sdk.classroom.drafts import Drafts, stored_feedback
 from aes_sdk.classroom.model import Classroom, Decision, How, Json, Settings, Step
 from aes_sdk.classroom.review import Review, Status, review_class
 from aes_sdk.classroom.rubrics import ClassRubric, KeptIds, WrittenMark
 from aes_sdk.core.errors import ConflictError, InputError, Problem
 from aes_sdk.core.feedback import wording
-from aes_sdk.core.feedback.types import Feedback
-from aes_sdk.core.prompts.definition import WordLimits
+from aes_sdk.core.feedback.amend import with_result
+from aes_sdk.core.feedback.mistake_types import RULES
+from aes_sdk.core.feedback.types import Feedback, Note
+from aes_sdk.core.prompts.definition import Answer, WordLimits
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import points_of
-from aes_sdk.formats.output.journal import to_stored
-from aes_sdk.formats.output.rows import Outcome
 
 _STEPS_KEPT = 500
 _EFFECTS = _TOTALS_MOVED, _MARKS_MISSING = "totals_moved", "marks_missing"
@@ -31,6 +32,7 @@ class Change(NamedTuple):
     how: How = How.CHANGED
     comment: str | None = None
     dismissed: Sequence[int] | None = None
+    notes: Sequence[Note] | None = None
 
     @property
     def is_blind(self) -> bool:
@@ -46,6 +48,8 @@ def change_settings(
     assignment: str | None = None,
     template: str | None = None,
     words: WordLimits | None = None,
+    answer: Answer | None = None,
+    source: tuple[str, ...] = (),
     learns_from: Sequence[Classroom] = (),
     ids: KeptIds | None = None,
     version: int | None = None,
@@ -58,8 +62,8 @@ def change_settings(
     # A first rubric takes an earlier class's ids, so that either can then rename a criterion.
     inherited = next((other.rubric for other in earlier.values() if other.rubric), None)
     new = ClassRubric.of(rubric, old.rubric or inherited, ids)
-    settings = Settings(title, new, assignment, template, words, tuple(earlier))
-    if settings == old:
+    settings = Settings(title, new, assignment, template, words, tuple(earlier), answer, source)
+    if settings.to_json() == old.to_json():  # Unlike the values, these hold the descriptions.
         return room
     if version not in (None, room.settings_version):
         cause = "The rubric or the task was changed in another window, so yours was not saved."
@@ -73,7 +77,7 @@ def change_settings(
                 "cannot be learned from.",
                 "Keep its rubric, or do not learn from it.",
             )
-    if old.rubric in (None, new):
+    if old.rubric is None or old.rubric.to_json() == new.to_json():
         return _with_settings(room, settings)
     decisions = _carried_over(room, new, changed_marks)
     has_history = room.steps or any(decision.marks for decision in room.decisions.values())
@@ -87,7 +91,8 @@ def decide(room: Classroom, drafts: Drafts, essay: int, change: Change) -> Class
     if change.version != room.essay_version(essay):
         with suppress(InputError):  # Its marks may be for a rubric that has changed since.
             old, new = review.decision, _decided(review, change, None)
-            if (new.marks, new.comment, new.dismissed) == (old.marks, old.comment, old.dismissed):
+            given = attrgetter("marks", "comment", "dismissed", "notes")
+            if given(new) == given(old):
                 return room
     room.check_version(essay, change.version)
     fresh = None if change.is_blind else _drafts_to_keep([review], drafts).get(essay)
@@ -118,6 +123,14 @@ def accept_all(room: Classroom, drafts: Drafts, version: int | None = None) -> C
         cause = "The class has changed since you looked, so nothing was accepted."
         raise ConflictError.coded("class_changed", cause, "Look at it again.")
     return record(room, decisions) if decisions else room
+
+
+def switch_rule(room: Classroom, rule: str, is_marked: bool) -> Classroom:
+    """Mark one rule's mistakes in the whole class, or stop doing so. It is no step to undo."""
+    if rule not in RULES:
+        raise InputError(f"There is no rule {rule!r:.60}. Use one of: {', '.join(RULES)}.")
+    off = room.rules_off - {rule} if is_marked else room.rules_off | {rule}
+    return room if off == room.rules_off else room.changed(rules_off=off)
 
 
 def undo(room: Classroom, step: int) -> Classroom:
@@ -168,7 +181,7 @@ def _with_settings(room: Classroom, settings: Settings) -> Classroom:
     other_notes = tuple(note for note in room.notes if getattr(note, "code", "") not in _EFFECTS)
     is_reshaped = bool(old and new and _shape(old) != _shape(new))
     return room.changed(
-        refit=replace(room.settings, title=settings.title) != settings,
+        refit=replace(room.settings, title=settings.title).to_json() != settings.to_json(),
         settings=settings,
         notes=room.notes if old == new else other_notes,
         settings_version=room.settings_version + 1,
@@ -258,13 +271,17 @@ def _decided(review: Review, change: Change, fresh: Feedback | None) -> Decision
             new = replace(new, marks=marks, how=how, teaches=teaches)
     if change.comment is not None:
         # A draft that comes back unedited is not the teacher's text, and still follows the marks.
-        seen = (review.kept or fresh) if new.kept else None
+        seen = replace(review, room=_with_decision(review, new)).kept
         drafted = (seen.comment, review.amended(seen).comment) if seen else ()
         new = replace(
             new, comment=None if change.comment in filter(None, drafted) else change.comment
         )
     if change.dismissed is not None:
         new = replace(new, dismissed=tuple(sorted(set(change.dismissed))))
+    if change.notes is not None:
+        if not all(0 <= n.start < n.end <= len(review.submission.text) for n in change.notes):
+            raise InputError("A note is on no passage of the essay. Check its start and end.")
+        new = replace(new, notes=tuple(sorted({n for n in change.notes if n.text.strip()})))
     if new.comment and wording.FOR_REVIEW in new.comment and room.rubric.is_complete(new.marks):
         # A flagged draft's request for review is obsolete, also if a client sent it back.
         left = new.comment.replace(wording.FOR_REVIEW, "").replace(wording.CHECK_THE_WORK, "")
@@ -279,13 +296,17 @@ def _without_outdated(comment: str, review: Review, new: Decision) -> str:
     """In an edited draft, update the model's remarks that the new decision contradicts."""
     if review.kept is None:
         return comment
-    room = replace(review.room, decisions={**review.room.decisions, review.submission.id: new})
+    room = _with_decision(review, new)
     before, after = review.amended(review.kept), replace(review, room=room).amended(review.kept)
     if before.comment and before.comment in comment:
         return comment.replace(before.comment, after.comment)
     for remark in {*before.strengths, *before.next_steps} - {*after.strengths, *after.next_steps}:
         comment = comment.replace(f"{remark} ", "").replace(remark, "")
     return comment
+
+
+def _with_decision(review: Review, decision: Decision) -> Classroom:
+    return replace(review.room, decisions={**review.room.decisions, review.submission.id: decision})
 
 
 def _has_real_comment(review: Review) -> bool:
@@ -301,6 +322,5 @@ def _drafts_to_keep(reviews: Sequence[Review], drafts: Drafts) -> dict[int, Feed
 
 
 def _stored(review: Review, feedback: Feedback) -> Json:
-    essay = as_essay(review.student, review.submission)
-    stored = to_stored(Outcome(essay, review.draft or feedback.result, feedback))
+    stored = stored_feedback(with_result(feedback, review.draft or feedback.result))
     return dict(json.loads(json.dumps(stored)))  # So that it is equal after a restart.

@@ -4,7 +4,8 @@ import io
 from dataclasses import replace
 from enum import StrEnum
 
-from aes_sdk.classroom.drafts import Drafts, as_essay
+from aes_sdk.classroom.drafts import Drafts
+from aes_sdk.classroom.fit import as_essay
 from aes_sdk.classroom.model import GRADEBOOK, WORKSHEET, Classroom, Submission
 from aes_sdk.classroom.plan import Choices, Plan, PlanLine, make_plan
 from aes_sdk.classroom.review import TEACHERS, Status

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from aes_sdk.classroom.cells import AUTHOR_CELL
 from aes_sdk.classroom.decisions import record
-from aes_sdk.classroom.drafts import as_essay
+from aes_sdk.classroom.fit import as_essay
 from aes_sdk.classroom.model import Classroom, How, Submission
 from aes_sdk.core.errors import InputError, Problem, Remark
 from aes_sdk.core.rubric import Grade

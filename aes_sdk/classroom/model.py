@@ -12,9 +12,10 @@ from typing import Any
 
 from aes_sdk.classroom.rubrics import ClassRubric, Marks
 from aes_sdk.core.errors import ConflictError, InputError, Problem, UnknownEssayError
+from aes_sdk.core.feedback.types import Note
 from aes_sdk.core.flags import Passage
 from aes_sdk.core.model.concerns import find_concerns
-from aes_sdk.core.prompts.definition import WordLimits
+from aes_sdk.core.prompts.definition import Answer, WordLimits
 from aes_sdk.core.text.document import Document, Ignored, Span
 from aes_sdk.lms.platforms import read_roster
 from aes_sdk.lms.protocol import Origin, Roster
@@ -47,6 +48,8 @@ class Settings:
     template: str | None = None
     words: WordLimits | None = None
     learns_from: tuple[str, ...] = ()
+    answer: Answer | None = None
+    source: tuple[str, ...] = ()
 
     def to_json(self) -> Json:
         """In JSON types."""
@@ -55,7 +58,11 @@ class Settings:
     @classmethod
     def from_json(cls, stored: Json) -> "Settings":
         """The reverse of `to_json`."""
+        answer = stored.get("answer")
+        read = Document if isinstance(answer, str) else lambda points: tuple(map(Document, points))
         typed: Json = {
+            "answer": answer and read(answer),
+            "source": tuple(map(Document, stored.get("source", ()))),
             "rubric": stored["rubric"] and ClassRubric.from_json(stored["rubric"]),
             "words": stored["words"] and tuple(stored["words"]),
             "learns_from": tuple(stored["learns_from"]),
@@ -153,6 +160,7 @@ class Decision:
     dismissed: tuple[int, ...] = ()  # The start of each mistake that the teacher dismissed.
     version: int = 0  # How often it has changed.
     step: int = 0  # When the marks were given. Of a student's essays, the last marked counts.
+    notes: tuple[Note, ...] = ()  # The teacher's, on passages.
 
     def to_json(self) -> Json:
         """In JSON types."""
@@ -162,7 +170,8 @@ class Decision:
     def from_json(cls, stored: Json) -> "Decision":
         """The reverse of `to_json`."""
         how = stored["how"] and How(stored["how"])
-        return replace(cls(**stored), how=how, dismissed=tuple(stored["dismissed"]))
+        notes = tuple(Note(*note) for note in stored.get("notes", ()))
+        return replace(cls(**stored), how=how, dismissed=tuple(stored["dismissed"]), notes=notes)
 
 
 UNDECIDED = Decision()
@@ -217,6 +226,7 @@ class Classroom:
     steps_made: int = 0
     removed: Mapping[int, str] = field(default_factory=dict)  # A hash for each removed submission.
     handed_back: frozenset[int] = frozenset()  # Submissions that went out with the model's grade.
+    rules_off: frozenset[str] = frozenset()  # The mistakes of these rules are not marked.
     students: Mapping[int, Student] = field(default_factory=dict)
     submissions: Mapping[int, Submission] = field(default_factory=dict)
     decisions: Mapping[int, Decision] = field(default_factory=dict)  # By submission id.
@@ -269,6 +279,11 @@ class Classroom:
         """Whether it is in its student's latest hand-in."""
         return essay.version == self.work[essay.student][-1].version
 
+    def version_before(self, essay: Submission) -> Submission | None:
+        """The draft that it revises: the last with prose, or with marks if that hand-in has any."""
+        older = [e for e in self.work[essay.student] if e.version < essay.version and e.has_prose]
+        return max(older, key=lambda e: (e.version, self.is_marked(e.id)), default=None)
+
     def last_marked(self, student: int) -> list[Submission]:
         """The student's essay that was marked last. Several, if one step marked them."""
         steps = {e.id: self.decision(e.id).step for e in self.work[student] if self.is_marked(e.id)}
@@ -305,6 +320,7 @@ class Classroom:
             "notes": list(map(message_to_json, self.notes)),
             "removed": list(self.removed.items()),
             "handed_back": sorted(self.handed_back),
+            "rules_off": sorted(self.rules_off),
         }
 
     @classmethod
@@ -315,6 +331,7 @@ class Classroom:
             "notes": tuple(map(message_from_json, stored["notes"])),
             "removed": dict(stored["removed"]),
             "handed_back": frozenset(stored["handed_back"]),
+            "rules_off": frozenset(stored.get("rules_off", ())),
         }
         return cls(**stored | typed, **collections)
 

@@ -6,21 +6,21 @@ from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 
-from aes_sdk.classroom.drafts import Drafts
+from aes_sdk.classroom.drafts import Drafts, feedback_from
+from aes_sdk.classroom.fit import template_in
 from aes_sdk.classroom.model import Classroom, Decision, How, Student, Submission
 from aes_sdk.classroom.rubrics import WrittenMark
 from aes_sdk.core.errors import Problem
 from aes_sdk.core.feedback.amend import with_concerns, with_decision, with_result
 from aes_sdk.core.feedback.assemble import ignored_spans
+from aes_sdk.core.feedback.criteria import criteria_of, described
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.flags import Flag, Passage
 from aes_sdk.core.grading import Grading
-from aes_sdk.core.prompts.analysis import template_of
 from aes_sdk.core.result import CriterionResult, FrozenDict, Result
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Scale
 from aes_sdk.core.text.admission import admit
-from aes_sdk.formats.output.journal import from_stored
 
 _QUOTING_SENTENCE = re.compile(r"[^.!?“”\n]*“([^“”]*?)…?”\.?")
 _FEWEST_QUOTED_WORDS = 3
@@ -172,8 +172,13 @@ class Review:
     @cached_property
     def kept(self) -> Feedback | None:
         """The draft that the teacher saw when deciding."""
-        kept = self.decision.kept and from_stored(self.decision.kept)
-        return replace(kept, text=str(self.submission.text)) if isinstance(kept, Feedback) else None
+        if not self.decision.kept:
+            return None
+        kept = feedback_from(self.decision.kept, self.submission)
+        # The rubric may have been reworded since.
+        rubric, had = self.room.rubric.rubric, kept.criteria
+        distinct = [i for i, name in enumerate(rubric.names) if name in had and had[name].distinct]
+        return replace(kept, criteria=FrozenDict(described(rubric, distinct)))
 
     @cached_property
     def result(self) -> Result:
@@ -199,7 +204,8 @@ class Review:
 
     def amended(self, drafted: Feedback) -> Feedback:
         """The model's feedback, reworded only if the teacher's marks or dismissals call for it."""
-        result, dismissed = self.result, self.decision.dismissed
+        off = (m.start for m in drafted.mistakes if m.rule in self.room.rules_off)
+        result, dismissed = self.result, {*self.decision.dismissed, *off}
         if scores_in(drafted.result) == scores_in(result) and not (
             dismissed or drafted.result.flags
         ):
@@ -236,16 +242,32 @@ def scores_in(result: Result) -> tuple[float | None, ...]:
 
 def feedback_of(reviews: Sequence[Review], drafts: Drafts, dismiss: bool = True) -> list[Feedback]:
     """Each essay's feedback, with the teacher's marks and comment. Stored drafts are reused."""
-    unsettled = [r for r in reviews if r.draft and not (r.kept and r.is_decided)]
+    revised = {
+        review.submission.id: replace(review, submission=before)
+        for review in reviews
+        if not review.concerns and (before := review.room.version_before(review.submission))
+    }
+    every = [*reviews, *revised.values()]
+    unsettled = [r for r in every if r.draft and not (r.kept and r.is_decided)]
     explained = drafts.explain([review.submission for review in unsettled])
     fresh = {r.submission.id: new for r, new in zip(unsettled, explained, strict=True)}
-    return [_feedback(review, fresh.get(review.submission.id), dismiss) for review in reviews]
+
+    def final(review: Review) -> Feedback:
+        feedback, earlier = _feedback(review, fresh.get(review.submission.id), dismiss), None
+        if (before := revised.get(review.submission.id)) and (before.draft or before.kept):
+            earlier = _feedback(before, fresh.get(before.submission.id), True)
+            if not before.is_decided:  # The student was never given that score.
+                flags = (*earlier.result.flags, Flag.UNCALIBRATED)
+                earlier = replace(earlier, result=replace(earlier.result, flags=flags))
+        return replace(feedback, notes=review.decision.notes, earlier=earlier)
+
+    return list(map(final, reviews))
 
 
 def blind_feedback(room: Classroom, essay: Submission) -> Feedback:
     """Feedback for blind grading: only the ignored parts of the text, and its concerns."""
-    settings, text = room.settings, essay.text
-    document = admit(text, template_of(settings.template, settings.assignment)).document
+    text = essay.text
+    document = admit(text, template_in(room.settings)).document
     ignored = ignored_spans(text, document.spans)
     words = len(text.split()) - sum(len(text[span.start : span.end].split()) for span in ignored)
     kinds = tuple(dict.fromkeys(span.kind for span in ignored))
@@ -260,8 +282,11 @@ def _feedback(review: Review, fresh: Feedback | None, dismiss: bool) -> Feedback
     elif fresh and review.draft:  # Whether it is a copy shows only beside the whole class.
         drafted = with_result(fresh, review.draft)
     feedback = review.amended(drafted)
+    if review.kept:
+        feedback = replace(feedback, criteria=criteria_of(feedback, feedback.result.score))
     if not (dismiss or review.concerns):
-        feedback = replace(feedback, mistakes=drafted.mistakes)
+        marked = (m for m in drafted.mistakes if m.rule not in review.room.rules_off)
+        feedback = replace(feedback, mistakes=tuple(marked))
     if (comment := review.comment) is None:
         return feedback
     return replace(feedback, comment=comment, strengths=(), next_steps=(), weaker_criterion=None)

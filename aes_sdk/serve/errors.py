@@ -77,6 +77,7 @@ DESK = Wording(
         "unclear_score_column": _NAME_COLUMN,
         "score_column_chosen": _NAME_COLUMN,
         "school_year_as_score": _NAME_COLUMN,
+        "several_rubrics": "Choose one.",
         "choose_assignment": "Choose one.",
         "reserved_title": "Give the class another name, or add Canvas's gradebook export.",
         "criteria_needed": "Give the rubric criteria, or download the grades.",

@@ -51,7 +51,7 @@ class SqlClasses:
     """The only way to a class, so that no tenant reaches another's."""
 
     def __init__(self, database: Database, tenant: str) -> None:
-        self._database, self._tenant = database, tenant
+        self._database, self.tenant = database, tenant
 
     def headers(self, ids: Sequence[str] | None = None) -> list[Header]:
         """Of all classes from the newest, or of those of `ids` that exist from the oldest."""
@@ -84,7 +84,7 @@ class SqlClasses:
         """Store a new class, whose id is from `new_class_id`."""
         created = datetime.now(UTC).isoformat(timespec="milliseconds")
         with self._database.transaction() as connection:
-            stamp = insert_class(connection, room, self._tenant, created)
+            stamp = insert_class(connection, room, self.tenant, created)
         _remember(stamp, room)
 
     def change(
@@ -142,7 +142,7 @@ class SqlClasses:
             connection.execute(DRAFTS.delete().where(DRAFTS.c.class_id.in_(mine)))
 
     def _select(self, ids: Sequence[str] | None) -> Select[Any]:
-        query = select(CLASSROOMS).where(CLASSROOMS.c.tenant == self._tenant)
+        query = select(CLASSROOMS).where(CLASSROOMS.c.tenant == self.tenant)
         if ids is None:
             return query.order_by(CLASSROOMS.c.created.desc())
         return query.where(CLASSROOMS.c.id.in_(list(filter(_ID.fullmatch, ids)))).order_by(

@@ -10,9 +10,13 @@ from aes_sdk.classroom.review import Status
 from aes_sdk.core.flags import Concern
 from aes_sdk.core.rubric import MOST_CRITERIA
 from aes_sdk.formats.pages import charts
-from aes_sdk.serve.models import Answer, Body, TableForm, WordLimits, derive
+from aes_sdk.serve.models import Answer, Body, Scale, TableForm, WordLimits, derive
 
 ScaleText = Annotated[str, Field(description="MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65,...")]
+Descriptions = Annotated[
+    dict[str, str] | None, Field(description="By level or score. Left out, they stay.")
+]
+ModelAnswer = Annotated[str | list[str] | None, Field(description="A text, or key points.")]
 LevelIds = Annotated[dict[str, str], Field(default_factory=dict, description="Ids by name.")]
 Mark = Annotated[float | str | None, Field(description="A number, a level's name, or null.")]
 Step = Annotated[int, Field(description="The change to name in an undo. 0 if there is none.")]
@@ -32,6 +36,12 @@ class TextRequest(Body, strict=False):
     file: UploadFile
 
 
+class RubricRequest(TextRequest, strict=False):
+    """`title` chooses one of several rubrics in the file."""
+
+    title: str | None = None
+
+
 class ImportRequest(Body, strict=False):
     """`file` is a sheet of grades. Without it, they are read from the files that the class has."""
 
@@ -44,25 +54,47 @@ class CriterionSetting(Body):
 
     id: str | None = None
     name: str
-    scale: ScaleText
+    scale: ScaleText | Scale
     level_ids: LevelIds
     weight: float = 1
+    descriptions: Descriptions = None
 
 
 class SettingsRequest(Body):
-    """A scale or criteria. An edit that would change marks needs `changed_marks`."""
+    """A scale or criteria. An edit that would change marks needs `changed_marks`.
+
+    `answer` and `source` stay if they are left out.
+    """
 
     version: Version = None
     title: str = Field(min_length=1, max_length=200)
-    scale: ScaleText | None = None
+    scale: ScaleText | Scale | None = None
+    descriptions: Descriptions = None
     level_ids: LevelIds
     criteria: list[CriterionSetting] | None = Field(None, min_length=1, max_length=MOST_CRITERIA)
+    out_of: float | None = Field(None, description="Scales the criteria's weights to this total.")
     assignment: str | None = None
     template: str | None = None
+    answer: ModelAnswer = None
+    source: list[str] | None = None
     words: WordLimits | None = None
     learns_from: list[str] = Field([], max_length=50, description="Classes with the same task.")
     changed_marks: Literal["convert", "discard"] | None = None
     discard_grades: bool = Field(False, description="The same as `changed_marks: discard`.")
+
+
+class Note(Body):
+    """The teacher's note on a passage, which is counted in code points of the pieces' text."""
+
+    start: int
+    end: int
+    text: str = Field(max_length=2000)
+
+
+class RuleRequest(Body):
+    """Whether the rule's mistakes are marked."""
+
+    marked: bool
 
 
 class DecisionRequest(Body):
@@ -73,6 +105,7 @@ class DecisionRequest(Body):
     how: Literal["graded", "changed", "accepted"] = "changed"
     comment: str | None = Field(None, max_length=20_000)
     dismissed: list[int] | None = Field(None, max_length=10_000, description="Mistakes' `start`.")
+    notes: list[Note] | None = Field(None, max_length=200)
 
 
 class GiveRequest(Body):
@@ -128,6 +161,27 @@ class Line(Answer):
     step: float
     levels: list[str]
     level_ids: list[str]
+    points: list[float] = Field(description="Of the levels, if they have any.")
+    descriptions: dict[str, str]
+
+
+class RubricFile(Answer):
+    """A file's rubric, which is not saved yet, and what was noticed in it."""
+
+    rubric: list[Line]
+    notes: list[str]
+
+
+class AnswerFile(Answer):
+    """A file's model answer or key points."""
+
+    answer: ModelAnswer
+
+
+class Phrases(Answer):
+    """What the teacher has written for other students, the most used first."""
+
+    phrases: list[str]
 
 
 class Settings(Answer):
@@ -138,6 +192,8 @@ class Settings(Answer):
     rubric: list[Line]
     assignment: str | None
     template: str | None
+    answer: ModelAnswer
+    source: list[str]
     words: WordLimits | None
     learns_from: list[str]
 
@@ -174,6 +230,7 @@ class Progress(Answer):
     """Of the drafts. Ask again while it is `working`."""
 
     state: Literal["ready", "working", "failed"]
+    stage: Literal["grades", "feedback"] = Field(description="With `feedback`, grades are done.")
     done: int
     total: int
 
@@ -200,6 +257,7 @@ class ClassStudent(Answer):
     number: int
     id: str
     name: str
+    unmatched: bool = Field(description="Whether the class's list or platform does not know them.")
 
 
 class EssayRow(Answer):
@@ -217,6 +275,7 @@ class EssayRow(Answer):
     marks: list[Mark]
     score: str | None
     confidence: float | None = Field(description="The draft's, while it has not been settled.")
+    likely: list[str] | None = Field(description="On a fine scale, that draft's 80% interval.")
     reasons: list[str] = Field(description="Why it needs review, or could not be read.")
     concerns: list[ConcernPassage] = Field(description="From the upload on, and after grading.")
     copies: list[str] = Field(description="The ids of the students with much the same essay.")
@@ -234,6 +293,7 @@ class WordFault(Answer):
 
     written: str
     suggestion: str
+    rule: str
     essays: int
 
 
@@ -242,6 +302,7 @@ class Faults(Answer):
 
     essays: int
     mistakes: list[Fault]
+    rules: list[Fault]
     words: list[WordFault]
     missing: list[Fault]
 
@@ -258,6 +319,8 @@ class Class(ClassSummary):
     progress: Progress
     distribution: list[Bar]
     faults: Faults | None
+    rule_names: dict[str, str]
+    rules_off: list[str]
     downloads: list[Kind]
     files: dict[str, str] = Field(description="The names of its `worksheet` and `gradebook`.")
     step: Step
@@ -280,6 +343,34 @@ class Piece(Answer):
     mistake: str | None
     start: int | None = Field(description="The mistake's, by which it can be dismissed.")
     suggestion: str | None = Field(description="On the last piece of a mistake.")
+    rule: str | None
+    explanation: str | None
+
+
+class Point(Answer):
+    """A key point, and the words that make it."""
+
+    text: str
+    made: bool
+    passage: str | None
+
+
+class Standing(Answer):
+    """Where the essay stands on a criterion, or `overall`, in the rubric's words."""
+
+    description: str | None
+    next_level: str | None
+    passages: list[str]
+
+
+class Revision(Answer):
+    """What changed since the student's version before, whose number is `earlier`."""
+
+    earlier: int
+    noticed: list[str] = Field(description="As the student is told it.")
+    mended: int
+    new_mistakes: int
+    moved: dict[str, float]
 
 
 class Essay(EssayRow):
@@ -290,6 +381,11 @@ class Essay(EssayRow):
     comment: str
     comment_is_settled: bool
     dismissed: list[int]
+    notes: list[Note]
+    hidden: list[str] = Field(description="The file's words that a reader does not see.")
+    points: list[Point]
+    criteria: dict[str, Standing]
+    revision: Revision | None
     words: int
     ignored: list[str]
     mean: float | None = Field(description="Of the graded essays.")

@@ -1,7 +1,8 @@
 """The routes for classes. Each turns a body into a command of the classroom, or gives a view."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import PurePath
 from typing import Annotated, Any
 from urllib.parse import quote
@@ -12,21 +13,24 @@ from aes_sdk.classroom import decisions, downloads, students
 from aes_sdk.classroom.drafts import NO_DRAFTS, Drafts, agreement_of
 from aes_sdk.classroom.drops import Drop, read_drop
 from aes_sdk.classroom.importing import import_grades
-from aes_sdk.classroom.model import Classroom, How, Json, Settings
+from aes_sdk.classroom.model import Classroom, How, Json, Settings, Submission
+from aes_sdk.classroom.phrases import phrases_in
 from aes_sdk.classroom.plan import Choices, Plan, record_hand_back
 from aes_sdk.classroom.review import Review, Status, review_class
+from aes_sdk.classroom.rubrics import ClassRubric
 from aes_sdk.classroom.sample import sample_class
 from aes_sdk.core.errors import ConflictError, InputError
-from aes_sdk.core.grading import parse_grading
-from aes_sdk.core.prompts import arguments
-from aes_sdk.core.rubric import Criterion, Rubric
+from aes_sdk.core.feedback.types import Feedback, Note
+from aes_sdk.core.prompts.arguments import MOST_SOURCE_CHARACTERS
+from aes_sdk.formats.answer_file import read_answer
 from aes_sdk.formats.documents import read_document
 from aes_sdk.formats.records import quiet
+from aes_sdk.formats.rubrics import read_rubric
 from aes_sdk.formats.sources import read_limited, read_table
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.serve import limits
-from aes_sdk.serve.classes import bodies, views
+from aes_sdk.serve.classes import bodies, settings, views
 from aes_sdk.serve.errors import DESK
 from aes_sdk.serve.models import Segment, file_name
 from aes_sdk.serve.service import Call, LaneRoute
@@ -120,29 +124,42 @@ def take_grades(
 @router.put(_CLASS + "/settings", response_model=bodies.Class)
 def put_settings(call: Call, class_id: Segment, body: bodies.SettingsRequest) -> object:
     """Say what the task is, and how it is graded. A refusal's `facts` list the marks at stake."""
-    lines = body.criteria or []
-    criteria = [Criterion(c.name, parse_grading(c.scale).plain, c.weight) for c in lines]
-    rubric = Rubric.of(None if body.scale is None else parse_grading(body.scale), criteria or None)
-    ids = {("", level): key for level, key in body.level_ids.items()}
-    for name, line in zip(rubric.names, lines, strict=True):
-        ids |= {(name, level): key for level, key in {**line.level_ids, "": line.id}.items() if key}
     earlier = [header.room for header in call.classes.headers(body.learns_from)]
+    return _view(call, _change(call, class_id, settings.changed, body, earlier)[1])
 
-    def command(room: Classroom) -> Classroom:
-        return decisions.change_settings(
-            room,
-            " ".join(body.title.split()) or "Class",
-            rubric,
-            assignment=arguments.teachers_text(body.assignment, "The task"),
-            template=arguments.teachers_text(body.template, "The template"),
-            words=arguments.as_word_limits(body.words),
-            learns_from=earlier,
-            ids=ids,
-            version=body.version,
-            changed_marks="discard" if body.discard_grades else body.changed_marks,
-        )
 
-    return _view(call, _change(call, class_id, command)[1])
+@router.post(_CLASS + "/read/rubric", response_model=bodies.RubricFile)
+def read_rubric_file(
+    call: Call, class_id: Segment, body: Annotated[bodies.RubricRequest, File()]
+) -> object:
+    """Give the rubric in a file, to check and then send as settings."""
+    call.classes.open(class_id)
+    content, notes = read_limited(body.file.file), list[str]()
+    rubric = read_rubric(content, file_name(body.file), notes.append, title=body.title or None)
+    return {"rubric": views.rubric_view(ClassRubric.of(rubric)), "notes": list(map(DESK, notes))}
+
+
+@router.post(_CLASS + "/read/answer", response_model=bodies.AnswerFile)
+def read_answer_file(
+    call: Call, class_id: Segment, body: Annotated[bodies.TextRequest, File()]
+) -> object:
+    """Give the model answer in a file, or its key points if it holds a list."""
+    call.classes.open(class_id)
+    answer = read_answer(read_limited(body.file.file), file_name(body.file), quiet)
+    return {"answer": views.answer_view(answer)}
+
+
+@router.put(_CLASS + "/rules/{rule}", response_model=bodies.Class)
+def switch_rule(call: Call, class_id: Segment, rule: Segment, body: bodies.RuleRequest) -> object:
+    """Mark one rule's mistakes in the whole class, or stop doing so."""
+    return _view(call, _change(call, class_id, decisions.switch_rule, rule, body.marked)[1])
+
+
+@router.get(_CLASS + "/phrases", response_model=bodies.Phrases)
+def list_phrases(call: Call, class_id: Segment) -> object:
+    """Give the teacher's own notes and sentences, here and in the classes that it learns from."""
+    room = call.classes.open(class_id)
+    return {"phrases": phrases_in([room, *call.classes.some(room.settings.learns_from)])}
 
 
 @router.get(_CLASS + "/essays/{number}", response_model=bodies.Essay)
@@ -155,10 +172,12 @@ def get_essay(call: Call, class_id: Segment, number: int, blind: bool = False) -
 @router.patch(_CLASS + "/essays/{number}", response_model=bodies.Changed)
 def decide(call: Call, class_id: Segment, number: int, body: bodies.DecisionRequest) -> object:
     """Set an essay's marks or comment. Sending the same change again does nothing."""
-    change = decisions.Change(body.version, body.marks, How(body.how), body.comment, body.dismissed)
-    drafts = call.service.drafter.drafts(call.classes, call.classes.open(class_id))
-    if body.how != "graded":
-        drafts.explain([])  # After a restart this learns the rubric, which must not hold the lock.
+    notes = None if body.notes is None else [Note(n.start, n.end, n.text) for n in body.notes]
+    given = body.marks, How(body.how), body.comment, body.dismissed, notes
+    change, room = decisions.Change(body.version, *given), call.classes.open(class_id)
+    drafts = call.service.drafter.drafts(call.classes, room)
+    if not change.is_blind and number in drafts.results:
+        drafts.explain([room.submission(number)])  # Too slow to do under the lock.
     _, room = _change(call, class_id, decisions.decide, drafts, number, change)
     # After a repeat, the last step may be another tab's.
     steps = (key for key, step in room.steps.items() if number in step.decisions)
@@ -235,9 +254,9 @@ def download(call: Call, class_id: Segment, kind: downloads.Kind, query: Wanted)
 
 @router.post("/text", response_model=bodies.Text)
 def read_text(call: Call, body: Annotated[bodies.TextRequest, File()]) -> object:
-    """Give the text of a document, such as the sheet that the students wrote into."""
-    read = read_document(read_limited(body.file.file), file_name(body.file), quiet)
-    return {"text": read.document}
+    """Give the text of a document, such as a source or the sheet that students wrote into."""
+    content, name = read_limited(body.file.file), file_name(body.file)
+    return {"text": read_document(content, name, quiet, MOST_SOURCE_CHARACTERS).document}
 
 
 def _read(body: bodies.FilesRequest) -> Drop:
@@ -259,11 +278,21 @@ def _drafts(call: Call, room: Classroom) -> tuple[Drafts, Json]:
 
 
 def _current_drafts(call: Call, room: Classroom) -> Drafts:
+    """For work on the whole class. It is refused if it needs what is still being made."""
     drafts, progress = _drafts(call, room)
-    if room.rubric and progress["state"] != "ready":
-        cause = "The suggested grades are being updated."
-        raise ConflictError.coded("drafts_not_ready", cause, "Try again in a moment.")
-    return drafts
+
+    def not_ready(what: str) -> ConflictError:
+        cause = f"The suggested {what} are being updated."
+        return ConflictError.coded("drafts_not_ready", cause, "Try again in a moment.")
+
+    def explain(essays: Sequence[Submission]) -> list[Feedback]:
+        if essays and not drafts.is_explained:
+            raise not_ready("comments")
+        return drafts.explain(essays)
+
+    if room.rubric and progress["stage"] == "grades":
+        raise not_ready("grades")
+    return replace(drafts, explain=explain)
 
 
 def _view(call: Call, room: Classroom) -> Json:
