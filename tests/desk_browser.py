@@ -1,4 +1,4 @@
-"""The desk in a real browser, for tests. A file that wants the fixtures imports all four."""
+"""The desk in a real browser, for tests. A file that wants the fixtures imports them all."""
 
 import re
 
@@ -55,6 +55,39 @@ def server(shared_server):
     assert "ERROR" not in shared_server.log
 
 
+@pytest.fixture
+def visit(page, server):
+    """Opens a screen of a class, in the first tab or in a new one that hears of no change."""
+    page.context.add_init_script(
+        f"if (location.port) localStorage['aes-token'] = '{server.token}';"
+        "addEventListener('focus', (event) => event.stopImmediatePropagation(), true)"
+    )
+
+    def visit(room, screen, new_tab=False):
+        tab = page.context.new_page() if new_tab else page
+        tab.goto(f"{server.origin}/#/{room.id}/{screen}")
+        expect(tab.get_by_role("navigation")).to_be_visible()
+        return tab
+
+    return visit
+
+
+def marks(room):
+    return {key: row["marks"] for key, row in room.rows().items() if row["marks"]}
+
+
+def essay_screen(room, key):
+    return f"essay/{room.rows()[key]['number']}"
+
+
+def save_rubric(page):
+    press(page, "Save, and start grading")
+
+
+def shows(page, text):
+    expect(page.locator("body")).to_contain_text(text)
+
+
 def press(page, name):
     if len(page.context.pages) > 1:
         page.bring_to_front()  # A click waits for frames, which a tab behind draws slowly.
@@ -83,7 +116,7 @@ def looks_right(page, heading, part="html"):
     if not page.evaluate("'axe' in window"):
         page.evaluate(Axe().axe_script)
     assert page.evaluate(_VIOLATIONS, part) == []
-    assert page.evaluate("document.documentElement.scrollWidth") <= 768
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
     assert "QWK" not in page.inner_text("body") and page.locator("main img").count() == 0
 
 

@@ -377,6 +377,7 @@ def test_a_version_2_database_opens_whole(database, tmp_path):
         } == expected["settled"]
         for line in found["settings"]["rubric"]:
             assert line.pop("id") and len(line.pop("level_ids")) == len(line["levels"])
+            assert line.pop("descriptions") == {} and len(line.pop("points")) <= len(line["levels"])
         assert expected["settings"].items() <= found["settings"].items()
         assert room.download("moodle")[1]["students"] == len(expected["settled"])
         room.undo()

@@ -175,9 +175,14 @@ def test_stored_drafts_give_the_same_downloads(taught):
 def test_the_sample_has_drafts_and_something_to_teach():
     desk = Desk()
     desk.room = sample_class("sample")
-    assert len(desk.draft().having("graded")) == 12 and len(desk.labels()) == 26
+    assert len(desk.draft().having("graded")) == 12 and len(desk.room.students) == 28
+    assert desk.having("concern") == ["jamie.ellis"]
+    assert desk.review("marcus.webb").copies == ("maya.cohen",)
+    assert (
+        desk.feedback("ana.souza").earlier and desk.feedback("ana.souza").criteria["Ideas"].levels
+    )
     words = desk.explain_all().drafts.faults["words"]
-    assert {"written": "becuase", "suggestion": "because", "rule": "spelling", "essays": 3} in words
+    assert {"written": "becuase", "suggestion": "because", "rule": "spelling", "essays": 4} in words
 
 
 # Concerns and copies

@@ -1,5 +1,6 @@
 """The desk in a real browser: the job from upload to download, and what may go wrong in it."""
 
+import json
 import re
 
 import desk_browser
@@ -17,6 +18,12 @@ pytestmark = desk_browser.MARKS
 browser, page = desk_browser.browser, desk_browser.page
 shared_server, server = desk_browser.shared_server, desk_browser.server
 MARKUP = "<img src=x onerror=document.title='run'>"
+
+# Notes whether the text shows at any moment after the form for a key has.
+WATCH = """(text) => new MutationObserver(() => {
+  window.wasAsked ||= document.body.innerText.includes("Your key, please");
+  window.wasShown ||= window.wasAsked && document.body.innerText.includes(text);
+}).observe(document.body, { childList: true, subtree: true })"""
 
 
 @pytest.fixture
@@ -65,9 +72,9 @@ def test_the_whole_job(page, server):
     odd = {f"s_140_7_{MARKUP}.docx": b"PK", "s_141_text.html": lms.text_entry("x", "").encode()}
     drop(page, {"submissions.zip": canvas_zip(**odd)})
     looks_right(page, "30 essays ready")
-    expect(page.locator(".classes")).to_contain_text(MARKUP)
-    expect(page.locator(".classes")).to_contain_text("Could not be read")
-    expect(page.get_by_role("link", name="s (101)", exact=True)).to_be_visible()
+    expect(page.locator(".troubled")).to_contain_text(MARKUP)
+    expect(page.locator(".troubled")).to_contain_text("Could not be read")
+    expect(page.get_by_role("rowheader", name="s (101)", exact=True)).to_be_visible()
 
     page.get_by_role("link", name="Next: say how you grade").click()
     page.get_by_label("Name of this class").fill(MARKUP)
@@ -153,6 +160,7 @@ def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
         assert graded(server) == given
     given |= grade_by_keyboard(page, 2)
     expect(page.get_by_text("keeps your last 2 changes")).to_be_visible()
+    expect(page.locator(".saved")).to_have_text("Not saved yet")
     address, page = page.url, page.close() or page.context.new_page()
     with Server(*options) as server:
         page.goto(server.url)
@@ -165,12 +173,12 @@ def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
 def test_suggestions_cannot_be_accepted_until_a_change_has_reached_them(page, server):
     page.goto(server.url)
     press(page, "Try a sample class")
-    is_headed(page, "26 essays ready")
+    is_headed(page, "29 essays ready")
     step(page, "Class")
     accept, held = page.get_by_role("button", name=re.compile(r"Accept \d+")), []
     expect(accept).to_be_enabled()
     page.locator("tr:has(.draft) a").first.click()
-    expect(page.locator(".why")).to_be_visible()
+    expect(page.locator(".factors")).to_be_visible()
     page.route(re.compile(r"/v1/classes/\w+$"), lambda route: held.append(route))
     page.locator(".marks button[aria-pressed=false]").first.click()
     saved(page)
@@ -190,14 +198,15 @@ def test_criteria_hidden_names_and_an_earlier_rubric(page, server, tmp_path):
     page.get_by_label("Column of the essays").fill("first")
     press(page, "Try again")
     page.get_by_role("link", name="Next: say how you grade").click()
-    page.get_by_label("Criteria").check()
+    page.get_by_label("A grid of criteria").check()
     for index, name in enumerate(["Ideas", "Form"]):
         page.get_by_label("Criterion", exact=True).nth(index).fill(name)
-    page.get_by_label("Marked in").nth(1).select_option("levels")
-    page.get_by_role("textbox", name="Levels").fill("Beginning, Secure")
+    press(page, "Give each criterion its own levels")
+    for number, name in enumerate(["Beginning", "Developing", "Good", "Secure"], 1):
+        page.get_by_label(f"Name of level {number} of criterion 2").fill(name)
     page.get_by_text("Word limits").click()
     (tmp_path / "sheet.docx").write_bytes(lms.word("Explain your view:"))
-    page.get_by_label("Take it from a file").set_input_files(tmp_path / "sheet.docx")
+    page.get_by_label("Take the sheet from a file").set_input_files(tmp_path / "sheet.docx")
     expect(page.get_by_label("The empty sheet")).to_have_value("Explain your view:")
     looks_right(page, "The task")
     press(page, "Save, and start grading")
@@ -236,6 +245,13 @@ def test_with_keys_it_asks_for_one_and_shows_that_tenants_classes(page, stored):
         drop(page, {"Norths.txt": PEOPLE["101"]["text"].encode()})
         is_headed(page, "1 essay ready")
         address = page.url
+        keys = json.loads(run("key", "list", "--json", *stored).stdout)
+        run("key", "revoke", next(key["id"] for key in keys if key["tenant"] == "north"), *stored)
+        page.evaluate(WATCH, "Norths")
+        step(page, "Rubric")
+        sign_in(south)
+        expect(page.get_by_text("There is no such class")).to_be_visible()
+        assert not page.evaluate("window.wasShown")
         press(page, "Sign out")
         sign_in(south)
         expect(page.get_by_role("heading", name="Start a class")).to_be_visible()
@@ -262,7 +278,8 @@ def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, se
     expect(banner).to_contain_text("self-harm")
     press(page, "Save, and start grading")
     expect(page.locator(".paper mark")).to_have_text(told)
-    is_shown("ada")
+    expect(banner).to_contain_text("1 essay with a concern")
+    looks_right(page, "ada", ".concerns, .paper")
     press(page, "Skip")
     expect(page.locator(".paper mark")).to_have_count(0)
     with server.client() as http:

@@ -4,52 +4,31 @@ import re
 
 import desk_browser
 import lms
-import pytest
 from class_client import GRADED, PEOPLE, Class, canvas_zip, gradebook, moodle_zip
 from conftest import rows_of
-from desk_browser import downloaded, drop, is_headed, looks_right, press, saved, step
+from desk_browser import (
+    downloaded,
+    drop,
+    essay_screen,
+    is_headed,
+    looks_right,
+    marks,
+    press,
+    save_rubric,
+    saved,
+    shows,
+    step,
+)
 from playwright.sync_api import expect
 from serving import ok
 
 pytestmark = desk_browser.MARKS
 browser, page = desk_browser.browser, desk_browser.page
 shared_server, server = desk_browser.shared_server, desk_browser.server
+visit = desk_browser.visit
 FEW = dict(list(PEOPLE.items())[:3])
 TEXTS = [row["text"] for row in PEOPLE.values()]
 CRITERIA = [{"name": "Ideas", "scale": "1:5"}, {"name": "Form", "scale": "Begining,Good"}]
-
-
-@pytest.fixture
-def visit(page, server):
-    """Opens a screen of a class, in the first tab or in a new one that hears of no change."""
-    page.context.add_init_script(
-        f"if (location.port) localStorage['aes-token'] = '{server.token}';"
-        "addEventListener('focus', (event) => event.stopImmediatePropagation(), true)"
-    )
-
-    def visit(room, screen, new_tab=False):
-        tab = page.context.new_page() if new_tab else page
-        tab.goto(f"{server.origin}/#/{room.id}/{screen}")
-        expect(tab.get_by_role("navigation")).to_be_visible()
-        return tab
-
-    return visit
-
-
-def marks(room):
-    return {key: row["marks"] for key, row in room.rows().items() if row["marks"]}
-
-
-def essay_screen(room, key):
-    return f"essay/{room.rows()[key]['number']}"
-
-
-def save_rubric(page):
-    press(page, "Save, and start grading")
-
-
-def shows(page, text):
-    expect(page.locator("body")).to_contain_text(text)
 
 
 def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, visit):
@@ -64,9 +43,11 @@ def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, v
         step(page, "Rubric")
 
     visit(room, "rubric")
-    page.get_by_role("textbox", name="Levels").fill("Beginning, Good")
+    level = page.get_by_label(re.compile("Name of level . of criterion 2"))
+    level.first.fill("Beginning")
     saved_without_asking([4, "Beginning"])
-    page.get_by_role("textbox", name="Levels").fill("Good, Beginning")
+    level.first.fill("Good")
+    level.last.fill("Beginning")
     saved_without_asking([4, "Beginning"])
     shows(page, "“Beginning” is the lowest level")
     assert room.rows()["101"]["score"] == "5"
@@ -81,8 +62,8 @@ def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, v
     looks_right(page, "The task", ".criterion")
     saved_without_asking([4, "Beginning"])
 
-    page.get_by_label("From", exact=True).fill("0")
-    page.get_by_label("To", exact=True).fill("100")
+    page.get_by_label("Points of level 1 of criterion 1").fill("0")
+    page.get_by_label("Points of level 5 of criterion 1").fill("100")
     save_rubric(page)
     expect(page.get_by_role("dialog")).to_contain_text("Argument: 4 → 75")
     looks_right(page, "The task", "dialog")
@@ -94,7 +75,7 @@ def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, v
     assert marks(room) == {"101": [4, "Beginning"]}
 
     step(page, "Rubric")
-    expect(page.get_by_label("To", exact=True)).to_have_value("5")
+    expect(page.get_by_label("Points of level 5 of criterion 1")).to_have_value("5")
     name.first.fill("Never saved")
     page.reload()
     press(page, "Discard them")
@@ -135,9 +116,10 @@ def test_two_tabs_overwrite_no_rubric_or_comment_and_undo_only_their_changes(pag
     expect(other.locator("blockquote")).to_have_text("From the second.")
     expect(mine).to_have_value("From the first.")
     looks_right(other, "s", "aside")
-    press(other, "Use mine")
+    expect(other.locator(".saved")).to_have_text("A change is not saved")
+    press(other, "Keep both")
     saved(other)
-    assert room.essay(room.rows()["101"])["comment"] == "From the second."
+    assert room.essay(room.rows()["101"])["comment"] == "From the first. From the second."
 
     room.grade(["102"], lambda _: [2])
     visit(room, essay_screen(room, "103"))
@@ -167,7 +149,7 @@ def test_versions_real_names_and_a_gradebooks_grades(page, server, visit):
     shows(page, "You had graded an earlier one")
     drop(page, {"grades.csv": gradebook(FEW, {"102": "8"}).encode()})
     shows(page, "2 students")
-    expect(page.locator("li", has_text="Version 2 of 2")).to_contain_text("Pupil")
+    expect(page.locator(".everyone tr", has_text="Version 2 of 2")).to_contain_text("Pupil")
     page.get_by_label("Assignment in the gradebook").select_option("Essay (7)")
     press(page, "Take them from the dropped files")
     shows(page, "1 grade taken as yours")
@@ -190,19 +172,17 @@ def test_an_essay_is_given_to_a_student_and_two_students_are_merged(page, server
     room = Class(server.http, files, scale="1:6")
     press(visit(room, essay_screen(room, "scan.txt")), "5")
     saved(page)
-    for key, student, button in [
-        ("scan.txt", "s (101)", "Give them this essay"),
-        ("mailed.txt", "s (102)", "Merge the two students"),
+    step(page, "Essays")
+    looks_right(page, "5 essays ready")
+    for left, key, student, button in [
+        (1, "scan.txt", "s (101)", "Give them this essay"),
+        (0, "mailed.txt", "s (102)", "Merge the two students"),
     ]:
-        visit(room, essay_screen(room, key))
-        is_headed(page, key)
-        page.get_by_text("Give this essay to another student").click()
+        press(page, f"Give it to a student: {key}")
         page.get_by_label("The other student").select_option(label=student)
         press(page, button)
-        if key == "mailed.txt":
-            press(page, "Merge them")
-        is_headed(page, student)
-    looks_right(page, "s (102)")
+        expect(page.locator(".strays li")).to_have_count(left)
+        expect(page.locator(".everyone tr", has_text=student)).to_contain_text(key)
     assert [student["id"] for student in room.read()["students"]] == list(FEW)
     press(page, "Undo")  # It would take back the 5, and not the merge.
     expect(page.get_by_role("dialog")).to_contain_text("Undo an earlier change?")
@@ -264,6 +244,7 @@ def test_a_comment_drops_a_dismissed_mistake_and_a_class_tells_of_another_scale(
     comment = visit(room, essay_screen(room, "ann.txt")).get_by_label("Comment for the student")
     expect(comment).to_have_value(re.compile("recieve"))
     press(page, "recieve")
+    press(page, "This is no mistake")
     expect(comment).not_to_have_value(re.compile("recieve"))
 
     ok(earlier.settings(scale="0:100", changed_marks="convert"))

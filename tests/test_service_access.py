@@ -20,6 +20,7 @@ COMPARE = {"json": {"earlier": TEXT, "later": TEXT, "prompt": NAME}}
 GRADE = {"json": {"essays": [{"id": 1, "score": 3}]}}
 FILES = {"files": {"files": ("a.csv", f"id,text\n1,{TEXT}")}}
 # For every route, a request that north's key could make, and the status that another's gets.
+RUBRIC = "criterion,min,max\nideas,1,4\n"
 REQUESTS = {
     "post /v1/score": (SCORE, 404),
     "post /v1/explain": (SCORE, 404),
@@ -47,6 +48,10 @@ REQUESTS = {
     "get /v1/classes/{class_id}/essays/{number}": ({}, 404),
     "patch /v1/classes/{class_id}/essays/{number}": ({"json": {"version": 0, "marks": [1]}}, 404),
     "delete /v1/classes/{class_id}/essays/{number}": ({}, 404),
+    "post /v1/classes/{class_id}/read/rubric": ({"files": {"file": ("a.csv", RUBRIC)}}, 404),
+    "post /v1/classes/{class_id}/read/answer": ({"files": {"file": ("a.txt", TEXT)}}, 404),
+    "put /v1/classes/{class_id}/rules/{rule}": ({"json": {"marked": False}}, 404),
+    "get /v1/classes/{class_id}/phrases": ({}, 404),
     "post /v1/classes/{class_id}/accept": ({}, 404),
     "post /v1/classes/{class_id}/undo": ({"json": {"step": 1}}, 404),
     "post /v1/classes/{class_id}/grades": ({"files": {"assignment": (None, "")}}, 404),
@@ -82,6 +87,7 @@ def test_every_route_with_another_tenants_key_and_with_none(database):
         result = ok(north.post("/v1/score", **SCORE))
         room = ok(north.post("/v1/classes", **FILES), 201)
         names = {"class_id": room["id"], "number": room["essays"][0]["number"], "kind": "workbook"}
+        names["rule"] = "comma"
         for route, (sent, status) in REQUESTS.items():
             asked = route.format(name=NAME, id=1, **names).split()
             for stranger in (wrong, nobody):

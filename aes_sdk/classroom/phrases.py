@@ -27,8 +27,7 @@ def _written(room: Classroom) -> Iterator[str]:
         # A sentence that quotes the essay suits no other.
         sentences = re.split(r"(?<=[.!?])\s+|(?<=[.!?]”)\s+|\n", decision.comment or "")
         own = [each for each in sentences if each not in drafted and not re.search("[“”]", each)]
-        for phrase in dict.fromkeys(
-            map(str.strip, [*(note.text for note in decision.notes), *own])
-        ):
+        own += [note.text for note in decision.notes]
+        for phrase in dict.fromkeys(map(str.strip, own)):
             if 0 < len(phrase) <= _LONGEST and name.isdisjoint(words_of(phrase)):
                 yield phrase

@@ -105,7 +105,7 @@ def count_concerns(call: Call, class_id: Segment) -> object:
 @router.post(_CLASS + "/files", response_model=bodies.Joined)
 def add_files(call: Call, class_id: Segment, body: Files) -> object:
     """Add late work, a worksheet or a gradebook. What the class has already is passed over."""
-    before, after = _change(call, class_id, _add, _read(body))
+    before, after = change_class(call, class_id, _add, _read(body))
     return _view(call, after) | {"added": len(after.submissions.keys() - before.submissions.keys())}
 
 
@@ -118,14 +118,14 @@ def take_grades(
     sheet = file and read_table(file.file, file_name(file), quiet, Columns())
     returned = uploads and ReturnedGrades(call.engine, uploads, None)
     assignment = body.assignment or None
-    return _changed(*_change(call, class_id, import_grades, assignment, returned, sheet))
+    return _changed(*change_class(call, class_id, import_grades, assignment, returned, sheet))
 
 
 @router.put(_CLASS + "/settings", response_model=bodies.Class)
 def put_settings(call: Call, class_id: Segment, body: bodies.SettingsRequest) -> object:
     """Say what the task is, and how it is graded. A refusal's `facts` list the marks at stake."""
     earlier = [header.room for header in call.classes.headers(body.learns_from)]
-    return _view(call, _change(call, class_id, settings.changed, body, earlier)[1])
+    return _view(call, change_class(call, class_id, settings.changed, body, earlier)[1])
 
 
 @router.post(_CLASS + "/read/rubric", response_model=bodies.RubricFile)
@@ -152,7 +152,7 @@ def read_answer_file(
 @router.put(_CLASS + "/rules/{rule}", response_model=bodies.Class)
 def switch_rule(call: Call, class_id: Segment, rule: Segment, body: bodies.RuleRequest) -> object:
     """Mark one rule's mistakes in the whole class, or stop doing so."""
-    return _view(call, _change(call, class_id, decisions.switch_rule, rule, body.marked)[1])
+    return _view(call, change_class(call, class_id, decisions.switch_rule, rule, body.marked)[1])
 
 
 @router.get(_CLASS + "/phrases", response_model=bodies.Phrases)
@@ -178,7 +178,7 @@ def decide(call: Call, class_id: Segment, number: int, body: bodies.DecisionRequ
     drafts = call.service.drafter.drafts(call.classes, room)
     if not change.is_blind and number in drafts.results:
         drafts.explain([room.submission(number)])  # Too slow to do under the lock.
-    _, room = _change(call, class_id, decisions.decide, drafts, number, change)
+    _, room = change_class(call, class_id, decisions.decide, drafts, number, change)
     # After a repeat, the last step may be another tab's.
     steps = (key for key, step in room.steps.items() if number in step.decisions)
     return {"essays": [number], "step": max(steps, default=0)}
@@ -187,20 +187,20 @@ def decide(call: Call, class_id: Segment, number: int, body: bodies.DecisionRequ
 @router.delete(_CLASS + "/essays/{number}", response_model=bodies.Changed)
 def delete_essay(call: Call, class_id: Segment, number: int) -> object:
     """Delete an essay with its marks. This cannot be undone, and no later drop brings it back."""
-    return _changed(*_change(call, class_id, students.remove_essay, number))
+    return _changed(*change_class(call, class_id, students.remove_essay, number))
 
 
 @router.put(_CLASS + "/essays/{number}/student", response_model=bodies.Class)
 def give_essay(call: Call, class_id: Segment, number: int, body: bodies.GiveRequest) -> object:
     """Give an essay, with its marks, to another student."""
-    _, room = _change(call, class_id, students.give_essay, number, body.student, body.version)
+    _, room = change_class(call, class_id, students.give_essay, number, body.student, body.version)
     return _view(call, room)
 
 
 @router.post(_CLASS + "/students/{number}/merge", response_model=bodies.Class)
 def merge_students(call: Call, class_id: Segment, number: int, body: bodies.MergeRequest) -> object:
     """Make one student of two. Later work under the ids of either is theirs."""
-    return _view(call, _change(call, class_id, students.merge_students, number, body.into)[1])
+    return _view(call, change_class(call, class_id, students.merge_students, number, body.into)[1])
 
 
 @router.post(_CLASS + "/accept", response_model=bodies.Changed)
@@ -209,19 +209,19 @@ def accept_drafts(
 ) -> object:
     """Accept every draft that needs no review, as one change, but none beside a concern."""
     room, version = call.classes.open(class_id), body.version if body else None
-    drafts = _current_drafts(call, room)
+    drafts = current_drafts(call, room)
     accepted = decisions.accept_all(room, drafts, version)  # Too slow to do under the lock.
 
     def command(latest: Classroom) -> Classroom:
         return accepted if latest is room else decisions.accept_all(latest, drafts, version)
 
-    return _changed(*_change(call, class_id, command))
+    return _changed(*change_class(call, class_id, command))
 
 
 @router.post(_CLASS + "/undo", response_model=bodies.Changed)
 def undo(call: Call, class_id: Segment, body: bodies.UndoRequest) -> object:
     """Undo one change to marks, comments or the rubric. Sending it again does nothing."""
-    return _changed(*_change(call, class_id, decisions.undo, body.step))
+    return _changed(*change_class(call, class_id, decisions.undo, body.step))
 
 
 @router.get(_CLASS + "/downloads/{kind}/check", response_model=bodies.DownloadCheck)
@@ -243,7 +243,7 @@ def download(call: Call, class_id: Segment, kind: downloads.Kind, query: Wanted)
     """Give grades or feedback as a file."""
     plan = _plan(call, room := call.classes.open(class_id), kind, query)
     content = downloads.write_download(room, plan, kind)
-    _change(call, class_id, record_hand_back, plan)
+    change_class(call, class_id, record_hand_back, plan)
     if call.service.uploads:
         call.service.uploads.record(plan.logged, logging.getLogger("aes_sdk").warning)
     title = "".join(letter if letter.isalnum() else " " for letter in room.settings.title[:80])
@@ -277,7 +277,7 @@ def _drafts(call: Call, room: Classroom) -> tuple[Drafts, Json]:
     return drafts, call.service.drafter.progress(call.classes, room, drafts)
 
 
-def _current_drafts(call: Call, room: Classroom) -> Drafts:
+def current_drafts(call: Call, room: Classroom) -> Drafts:
     """For work on the whole class. It is refused if it needs what is still being made."""
     drafts, progress = _drafts(call, room)
 
@@ -301,7 +301,7 @@ def _view(call: Call, room: Classroom) -> Json:
     return views.class_view(room, created, drafts) | {"progress": progress}
 
 
-def _change(
+def change_class(
     call: Call, class_id: str, command: Callable[..., Classroom], *arguments: object
 ) -> tuple[Classroom, Classroom]:
     """The class before and after the command. Its drafts are then brought up to date."""
@@ -319,5 +319,5 @@ def _plan(call: Call, room: Classroom, kind: downloads.Kind, query: bodies.Downl
         cause = "The class has changed since you looked, so nothing was downloaded."
         raise ConflictError.coded("class_changed", cause, "Look at it again.")
     choices = Choices(query.drafts, overwrite=query.overwrite, comments=query.comments)
-    drafts = _current_drafts(call, room)
+    drafts = current_drafts(call, room)
     return downloads.plan_download(room, drafts, kind, choices, query.assignment)

@@ -27,7 +27,7 @@ from aes_sdk.formats.pages.marks import Piece, pieces_of
 from aes_sdk.serve.errors import DESK
 from aes_sdk.sql.classes import Header
 
-_FINE_SCALE = 20  # Steps. With so many, no exact mark is likely.
+_FINE_SCALE = 10  # Steps. With so many, no exact mark is likely.
 _MOST_PASSAGES = 3
 
 

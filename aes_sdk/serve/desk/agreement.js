@@ -23,9 +23,11 @@ function advice(graded, { agreement, essays }) {
 }
 
 export function updating() {
-  const { state: how, done, total } = state.progress ?? opened().progress;
+  const { state: how, stage, done, total } = state.progress ?? opened().progress;
   if (how === "failed") return problem("The suggestions could not be updated. Your grades are saved. It will try again shortly.");
-  return how === "working" && busy("Updating the suggestions…", total ? done / total : null);
+  const isCounting = done < total;
+  const what = stage === "grades" ? "Updating the suggested grades" : "Writing the comments";
+  return how === "working" && busy(isCounting ? `${what}: ${done} of ${total} essays read` : `${what}…`, isCounting ? done / total : null);
 }
 
 export function agreementCard() {

@@ -1,5 +1,7 @@
 // Calls to the service. An LMS that builds its own screens makes the same ones.
 
+import { local, session } from "./storage.js";
+
 const KEY = "aes-key";
 // In localStorage, which all tabs share and, unlike a cookie, no other port of this machine gets.
 const TOKEN = "aes-token";
@@ -7,8 +9,15 @@ const UNREACHABLE = {
   code: "unreachable",
   message: "The desk is not answering. If its window was closed, start it again. What was saved is safe.",
 };
+const TOO_LARGE = {
+  code: "too_large",
+  message: "These files are larger than your school's server takes. Add them in parts, or ask its administrator.",
+};
 
-export const access = Vue.reactive({ needsKey: false, needsToken: false, hasKey: Boolean(sessionStorage[KEY]) });
+// The class that an LMS has opened the desk on. Its token, which the launch's page has stored, reaches no other.
+export const launched = new URLSearchParams(location.search).get("launch");
+
+export const access = Vue.reactive({ needsKey: false, needsToken: false, hasKey: !launched && Boolean(session[KEY]) });
 
 export class Failure extends Error {
   /** @param {{ code: string, message: string, problem?: string, facts?: Record<string, any> }} error @param {number} status */
@@ -18,7 +27,7 @@ export class Failure extends Error {
     this.problem = problem;
     this.facts = facts;
     // Nothing was decided, so the same request may be sent again.
-    this.mayPass = [0, 401, 408, 502, 503, 504].includes(status);
+    this.mayPass = [0, 401, 408, 502, 503, 504, 507].includes(status);
   }
 }
 
@@ -30,21 +39,21 @@ export function failureIn(error) {
 
 /** @param {string | null} key */
 export function useKey(key) {
-  if (key) sessionStorage[KEY] = key;
-  else sessionStorage.removeItem(KEY);
+  if (key) session[KEY] = key;
+  else delete session[KEY];
   access.hasKey = Boolean(key);
 }
 
-const credential = () => sessionStorage[KEY] ?? localStorage[TOKEN];
+const credential = () => (launched ? session[`aes-launch-${launched}`] : (session[KEY] ?? local[TOKEN]));
 
 // Keep the token of an address such as /#token=..., unless it is from an earlier start.
 export async function takeToken() {
   const [, token] = location.hash.match(/^#token=(\w+)/) ?? [];
-  if (!token) return;
+  if (!token || launched) return;
   history.replaceState(null, "", "#/");
   const headers = { Authorization: `Bearer ${token}` };
   if (!(await fetch("v1/model", { headers }).catch(() => null))?.ok) return;
-  localStorage[TOKEN] = token;
+  local[TOKEN] = token;
   useKey(null);
   access.needsKey = false;
 }
@@ -88,7 +97,7 @@ async function failureOf(request) {
   try {
     return new Failure(JSON.parse(await request.response.text()).error, request.status);
   } catch {
-    return new Failure(UNREACHABLE, request.status);
+    return new Failure(request.status === 413 ? TOO_LARGE : UNREACHABLE, request.status); // A proxy's page.
   }
 }
 

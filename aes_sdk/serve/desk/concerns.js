@@ -25,13 +25,12 @@ export function concernBox(row) {
   );
 }
 
-/** It folds up beside an essay that has its own box, and away from the lists once all are graded. @param {Route} route */
-export function concernsBanner({ id, screen, number }) {
+/** It folds up above an essay, which has its own box, and away from the lists once all are graded. @param {Route} route */
+export function concernsBanner({ id, screen }) {
   const rows = state.room?.id === id ? state.room.essays.filter((row) => row.concerns.length) : [];
   if (!rows.length) return null;
   rows.sort(firstIf(isUnread));
-  const hasBox = screen === "essay" && rows.some((row) => row.number === number);
-  const open = !hasBox && (rows.some(isUnread) || ["essays", "class"].includes(screen));
+  const open = !["essay", "grade"].includes(screen) && (rows.some(isUnread) || ["essays", "class"].includes(screen));
   const names = rows.slice(0, MOST_NAMED).map(nameOf).join(", ") + (rows.length > MOST_NAMED ? ", …" : "");
   /** @param {EssayRow} row */
   const item = (row) => li(
@@ -40,7 +39,7 @@ export function concernsBanner({ id, screen, number }) {
     row.concerns.map(passage),
   );
   return section(
-    { class: "concerns banner", "aria-label": "Concerns" },
+    { class: ["concerns banner", { folded: !open }], "aria-label": "Concerns" },
     details(
       { open, key: `${screen}/${open}` },
       summary(strong({ role: "alert" }, `Read first: ${count(rows.length, "essay")} with a concern`), span({ dir: "auto" }, names)),

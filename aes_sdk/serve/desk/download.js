@@ -3,7 +3,7 @@
 import { updating } from "./agreement.js";
 import { call, saveFile } from "./api.js";
 import { assignmentField, lateWork } from "./essays.js";
-import { classPath, complain, isReady, opened, reload, state, tell } from "./state.js";
+import { classPath, complain, hasGrades, isReady, opened, reload, state, tell } from "./state.js";
 import { action, busy, count, heading, link, nameOf, problem, radio, tags, tick } from "./ui.js";
 
 const { a, details, div, fieldset, h2, legend, li, p, span, strong, summary, ul } = tags;
@@ -18,6 +18,9 @@ const KINDS = {
   workbook: ["A workbook", "Every student's grade and comment, for Excel", "Those without a grade are in it too, with the reason."],
   pages: ["Pages to print", "A sheet for each student, with their essay marked up", "Open the file, and print it."],
 };
+
+/** A file with comments is refused until they are written, and the screen asks again then. @param {import("./api.js").Failure} failure */
+const unlessTooEarly = (failure) => (failure.problem === "drafts_not_ready" ? null : complain(failure));
 
 export const Download = {
   setup() {
@@ -34,10 +37,10 @@ export const Download = {
 
     // Leave to replace grades is given for one file, and with or without the gradebook.
     Vue.watch(() => `${wanted.kind}/${state.room?.files.gradebook}`, () => (wanted.overwrite = false));
-    Vue.watch(() => [path(), state.loads, isReady()], async () => {
+    Vue.watch(() => [path(), state.loads, hasGrades(), isReady()], async () => {
       const turn = ++asked;
       check.value = null;
-      const found = isReady() && (await call("GET", path("/check")).catch(complain));
+      const found = hasGrades() && (await call("GET", path("/check")).catch(unlessTooEarly));
       if (turn === asked && found) check.value = found;
     }, { immediate: true });
 

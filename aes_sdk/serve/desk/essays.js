@@ -1,18 +1,20 @@
-// Who is there, what could not be read, and late work.
+// The roster: every student with their work, who has none, what belongs to nobody, and late work.
 
-import { call } from "./api.js";
+import { call, launched } from "./api.js";
 import { Dropzone } from "./dropzone.js";
+import { HandIns } from "./send.js";
 import { classPath, complain, forgetSteps, madeStep, opened, reload, sendUnsent, show, tell } from "./state.js";
-import { versionOf } from "./students.js";
+import { hasWork, reassign, versionOf, work } from "./students.js";
 import { action, ask, badge, count, field, heading, link, nameOf, tags } from "./ui.js";
 
-const { a, div, h2, input, label, li, option, p, section, span, ul } = tags;
+const { a, div, h2, input, label, li, option, p, section, span, table, tbody, td, th, thead, tr, ul } = tags;
+const AT_ONCE = 150;
 /** @type {Record<string, string>} */
 const FILES = { worksheet: "Moodle's grading worksheet", gradebook: "Canvas's gradebook" };
 
 /** @param {EssayRow} row */
 export async function removeEssay(row) {
-  const text = `The essay of ${nameOf(row)} will be deleted for good, with any grade and comment. Dropping the same file again does not bring it back.`;
+  const text = `The essay of ${nameOf(row)} will be deleted for good, with any grade and comment. Dropping the whole class again does not bring it back.`;
   if (!(await ask("Remove this essay?", text, "Remove it"))) return false;
   forgetSteps();
   await call("DELETE", classPath(`/essays/${row.number}`)).then(() => tell("The essay is removed."), complain);
@@ -77,49 +79,87 @@ export function assignmentField(choice) {
   return field("Assignment in the gradebook", choice, "assignment", { tag: "select" }, option({ value: "" }, "Choose one"), options);
 }
 
-export function Essays() {
-  const { essays, notes, files, settings } = opened();
-  const newest = new Map(essays.map((row) => [row.student, row]));
-  const each = new Map();
-  for (const row of essays) each.set(row.student, (each.get(row.student) ?? 0) + 1);
-  /** @param {EssayRow} row */
-  const isFaulty = (row) => ["unreadable", "blank"].includes(row.status);
-  const troubled = essays.filter((row) => isFaulty(row) || each.get(row.student) > 1);
-  const readable = essays.filter((row) => !isFaulty(row)).length;
-  /** @param {EssayRow} row */
-  const name = (row) => a({ href: link(`essay/${row.number}`), dir: "auto" }, nameOf(row));
-  /** @param {EssayRow} row */
-  const advice = (row) => (isFaulty(row) ? row.reasons[0] : (row.note ?? (!versionOf(row) && "Grade the one that counts, or remove the others.")));
+/** @param {EssayRow} row @param {string} text */
+const opening = (row, text) => a({ href: link(`essay/${row.number}`), dir: "auto" }, text);
+/** @param {EssayRow} row */
+const removal = (row) => action("Remove", async () => (await removeEssay(row)) && reload(), { class: "plain", "aria-label": `Remove the essay of ${nameOf(row)}` });
+/** @param {EssayRow} row */
+const isOneOfSeveral = (row) => (work.value.get(row.student) ?? []).filter((other) => other.hand_in === row.hand_in && other.status !== "set_aside").length > 1;
 
-  /** @param {EssayRow} row */
-  const trouble = (row) => li(
+/** @param {EssayRow} row */
+function trouble(row) {
+  const isUnreadable = row.status === "unreadable";
+  const advice = isUnreadable ? row.reasons[0] : (row.note ?? "Grade the one that counts, or remove the others.");
+  return li(
     { key: row.number },
-    div(
-      name(row),
-      isFaulty(row) || row.status === "set_aside" ? badge(row.status) : !versionOf(row) && badge("review", `One of ${each.get(row.student)} essays by this student`),
-      versionOf(row) && badge("draft", versionOf(row)),
-      span({ class: "quiet" }, [row.file, advice(row)].filter(Boolean).join(" · ")),
-    ),
-    action("Remove", async () => (await removeEssay(row)) && reload(), { class: "plain", "aria-label": `Remove the essay of ${nameOf(row)}` }),
+    div(opening(row, nameOf(row)), isUnreadable ? badge(row.status) : badge("review", versionOf(row) || "One of several files"), span({ class: "quiet" }, [row.file, advice].filter(Boolean).join(" · "))),
+    removal(row),
   );
+}
 
+/** @param {EssayRow} row */
+const stray = (row) => li(
+  { key: row.number },
+  div(opening(row, nameOf(row)), row.file !== nameOf(row) && span({ class: "quiet" }, row.file)),
+  div({ class: "turn" }, action("Give it to a student", () => reassign(row), { "aria-label": `Give it to a student: ${nameOf(row)}` }), removal(row)),
+);
+
+const Everyone = Vue.defineComponent(() => {
+  const view = Vue.reactive({ search: "", shown: AT_ONCE });
+  /** @param {EssayRow} row */
+  const piece = (row) => div(
+    { class: "piece" },
+    span(opening(row, row.file || "Essay"), versionOf(row) && span({ class: "quiet" }, ` ${versionOf(row)} `), !["waiting", "draft"].includes(row.status) && badge(row.status)),
+    row.status !== "blank" && action("Give or merge", () => reassign(row), { class: "plain", "aria-label": `Give or merge: ${nameOf(row)} ${versionOf(row)}` }),
+  );
+  /** @param {ClassStudent} student */
+  const line = (student) => tr({ key: student.number }, th({ scope: "row", dir: "auto" }, nameOf(student)), td(work.value.get(student.number)?.length ? work.value.get(student.number)?.map(piece) : badge("blank")));
+  return () => {
+    const students = opened().students.filter((student) => `${student.name} ${student.id}`.toLowerCase().includes(view.search.trim().toLowerCase()));
+    return section(
+      div({ class: "lead-in" }, h2("Everyone"), input({ type: "search", value: view.search, placeholder: "Find a student", "aria-label": "Find a student", onInput: (event) => (view.search = event.target.value) })),
+      table({ class: "everyone" }, thead(tr(th({ scope: "col" }, "Student"), th({ scope: "col" }, "Work"))), tbody(students.slice(0, view.shown).map(line))),
+      students.length > view.shown && p(action(`Show more of the ${count(students.length, "student")}`, () => (view.shown += 3 * AT_ONCE))),
+    );
+  };
+});
+
+export function Essays() {
+  const { essays, students, notes, files, settings } = opened();
+  const strays = students.filter((student) => student.unmatched).flatMap((student) => work.value.get(student.number) ?? []);
+  const absent = students.filter((student) => !hasWork(student) && !student.unmatched);
+  const troubled = essays.filter((row) => row.status === "unreadable" || (row.status !== "set_aside" && (isOneOfSeveral(row) || row.note)));
+  const readable = essays.filter((row) => !["unreadable", "blank"].includes(row.status)).length;
   return div(
-    { class: "narrow" },
     div(
       { class: "lead-in" },
-      div(heading(`${count(readable, "essay")} ready`), p({ class: "quiet" }, `${count(each.size, "student")} in all.`)),
+      div(heading(`${count(readable, "essay")} ready`), p({ class: "quiet" }, `${count(students.filter((student) => !student.unmatched).length, "student")} in all.`)),
       settings.rubric.length
         ? a({ class: "button primary", href: link("grade") }, "Next: grade")
         : a({ class: "button primary", href: link("rubric") }, "Next: say how you grade"),
     ),
+    launched && Vue.h(HandIns),
     notes.length > 0 && ul({ class: "notes", "aria-label": "Notes on the files" }, notes.map((note) => li(note))),
-    troubled.length > 0 && section(h2(`${count(troubled.length, "needs", "need")} a look`), ul({ class: "classes" }, troubled.map(trouble))),
-    section(h2("Who is here"), ul({ class: "roster" }, [...newest.values()].map((row) => li({ key: row.number }, name(row))))),
-    section(
-      h2("Late work"),
-      lateWork("Drop more essays here", "A new download of the whole class will do: what is here already is passed over, and changed work becomes a new version."),
-      Object.entries(files).map(([kind, file]) => p({ class: "quiet" }, `${FILES[kind]}: ${file}`)),
+    div(
+      { class: "roster" },
+      div(
+        strays.length > 0 && section(
+          h2(`${count(strays.length, "belongs", "belong")} to nobody yet`),
+          p({ class: "quiet" }, "Your platform does not know whose this work is, so no grade for it can be uploaded."),
+          ul({ class: "classes strays" }, strays.map(stray)),
+        ),
+        troubled.length > 0 && section(h2(`${count(troubled.length, "needs", "need")} a look`), ul({ class: "classes troubled" }, troubled.map(trouble))),
+        absent.length > 0 && section(h2(`${count(absent.length, "has", "have")} handed in nothing`), ul({ class: "words absent" }, absent.map((student) => li({ dir: "auto" }, nameOf(student))))),
+        students.length > 0 && Vue.h(Everyone),
+      ),
+      div(
+        section(
+          h2("Late work, or your list of students"),
+          lateWork("Drop more files here", "A new download of the whole class will do: changed work becomes a new version. Canvas's gradebook or Moodle's worksheet shows who is missing."),
+          Object.entries(files).map(([kind, file]) => p({ class: "quiet" }, `${FILES[kind]}: ${file}`)),
+        ),
+        settings.rubric.length > 0 && Vue.h(EarlierGrades),
+      ),
     ),
-    settings.rubric.length > 0 && Vue.h(EarlierGrades),
   );
 }

@@ -4,13 +4,16 @@
 import { agreementCard } from "./agreement.js";
 import { call } from "./api.js";
 import { concernBox, isUnread } from "./concerns.js";
-import { focusMark, Marks } from "./marks.js";
+import { hiddenText } from "./findings.js";
+import { focusMark, isDescribed, Marks } from "./marks.js";
+import { withoutName } from "./names.js";
 import { paper } from "./paper.js";
-import { classPath, complain, decide, isMarked, opened, rowOf, state, tell } from "./state.js";
+import { classPath, complain, decide, isMarked, opened, rowOf, state, tell, totalOf } from "./state.js";
+import { local } from "./storage.js";
 import { versionOf } from "./students.js";
 import { action, busy, count, firstIf, heading, link, nameOf, tags, tick } from "./ui.js";
 
-const { a, aside, div, p } = tags;
+const { a, aside, div, p, span } = tags;
 const READ_AHEAD = 4;
 /** @param {EssayRow} row */
 const isOpen = (row) => ["waiting", "draft", "review", "concern"].includes(row.status);
@@ -21,10 +24,13 @@ export const Grade = {
   props: ["undone"],
   /** @param {{ undone: number[] }} props */
   setup(props) {
-    const view = Vue.reactive({ number: /** @type {number | null} */ (null), hidesNames: localStorage["aes-hide-names"] === "true" });
+    const view = Vue.reactive({ number: /** @type {number | null} */ (null), hidesNames: local["aes-hide-names"] === "true" });
     const texts = Vue.shallowReactive(/** @type {Map<number | null, Essay | null>} */ (new Map()));
     const skipped = /** @type {(number | null)[]} */ ([]);
-    Vue.watch(() => view.hidesNames, (hides) => (localStorage["aes-hide-names"] = hides));
+    Vue.watch(() => view.hidesNames, (hides) => {
+      local["aes-hide-names"] = String(hides);
+      focusMark(0);
+    });
 
     function queue() {
       /** @param {EssayRow} row */
@@ -61,7 +67,7 @@ export const Grade = {
       const marks = opened().settings.rubric.map((_, line) => (line === index ? mark : (row.marks[line] ?? null)));
       decide(row, { marks, how: "graded" });
       if (!isMarked(marks)) return focusMark(marks.indexOf(null));
-      tell(`You gave ${view.hidesNames ? "that essay" : nameOf(row)}: ${marks.join(", ")}`, { undo: true });
+      tell(`You gave ${view.hidesNames ? "that essay" : nameOf(row)}: ${marks.join(", ")}${marks.length > 1 ? ` (${totalOf(marks)} in all)` : ""}`, { undo: true });
       turnTo();
     }
 
@@ -80,20 +86,25 @@ export const Grade = {
       const toClass = a({ class: ["button", { primary: !row || opened().agreement?.levelled_off }], href: link("class") }, "See the class");
       if (!row) return div({ class: "narrow stack" }, heading("There is nothing left to grade"), agreementCard(), p(toClass));
       return div(
-        { class: "desk" },
+        { class: ["desk", { described: opened().settings.rubric.some(isDescribed) }] },
         div(
-          div({ class: "lead-in" }, heading(view.hidesNames ? "Name hidden" : nameOf(row)), essay && p({ class: "quiet" }, count(essay.words, "word"))),
+          { class: "lead-in" },
+          div({ class: "who" }, heading(view.hidesNames ? "Name hidden" : nameOf(row)), essay && span({ class: "quiet" }, count(essay.words, "word"))),
+          div({ class: "turn" }, tick("Hide names", view, "hidesNames"), action("Skip", skip)),
+        ),
+        div(
+          { class: "work" },
           concernBox(row),
           versionOf(row) && p({ class: "notes" }, `${versionOf(row)}. ${row.note ?? ""}`),
-          essay ? paper(essay.pieces, { hidden: view.hidesNames ? row.name : null }) : busy("Opening the essay…"),
+          essay && !view.hidesNames && hiddenText(essay),
+          essay ? paper(view.hidesNames ? withoutName(essay.pieces, row) : essay.pieces) : busy("Opening the essay…"),
         ),
         aside(
           { "aria-label": "Grading" },
           div(
             { class: "card" },
             Vue.h(Marks, { key: row.number, rubric: opened().settings.rubric, marks: row.marks, onMark }),
-            p({ class: "quiet" }, "Click a mark, or type it and press Enter. The next essay follows."),
-            div({ class: "actions" }, action("Skip", skip), tick("Hide names", view, "hidesNames")),
+            p({ class: "quiet" }, "Pick a mark, or type it and press Enter. The next essay follows."),
           ),
           agreementCard(),
           p(toClass),

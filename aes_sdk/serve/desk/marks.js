@@ -1,24 +1,31 @@
-// Giving a mark on each line of the rubric: by a button, or by typing it and pressing Enter.
+// Giving a mark on each line of the rubric: by picking a cell, or by typing it and pressing Enter.
 
+import { whileUnsaved } from "./state.js";
 import { action, tags } from "./ui.js";
 
-const { div, fieldset, input, legend, p, span } = tags;
+const { div, fieldset, input, legend, p, span, strong } = tags;
 const MOST_BUTTONS = 21;
+const MOST_CELLS = 6;
 
-/** @param {Line} line @returns {Mark[]} */
-function choicesOf({ levels, min, max, step }) {
+/** @param {Line} line */
+export const isDescribed = (line) => Object.keys(line.descriptions).length > 0;
+
+/** A fine scale has cells only for the scores that are described. @param {Line} line @returns {Mark[]} */
+function choicesOf({ levels, min, max, step, descriptions }) {
   if (levels.length) return levels;
   const length = Math.round((max - min) / step) + 1;
+  const described = Object.keys(descriptions).map(Number).sort((x, y) => x - y);
+  if (described.length && length > MOST_CELLS) return described;
   return length > MOST_BUTTONS ? [] : Array.from({ length }, (_, index) => Number((min + index * step).toFixed(6)));
 }
 
-/** The mark that was typed, or null. The start of a level's name will do. @param {string} text @param {Line} line */
-function markOf(text, { levels, min, max, step }) {
+/** The mark that was typed, or null. A level's points, or the start of its name, will do. @param {string} text @param {Line} line */
+function markOf(text, { levels, points, min, max, step }) {
   const typed = text.trim().toLowerCase();
   if (!typed) return null;
   if (levels.length) {
     const begun = levels.filter((level) => level.toLowerCase().startsWith(typed));
-    return begun.find((level) => level.toLowerCase() === typed) ?? (begun.length === 1 ? begun[0] : null);
+    return begun.find((level) => level.toLowerCase() === typed) ?? levels[points.indexOf(Number(typed))] ?? (begun.length === 1 ? begun[0] : null);
   }
   const number = Number(typed.replace(",", "."));
   const steps = (number - min) / step;
@@ -29,7 +36,7 @@ function markOf(text, { levels, min, max, step }) {
 export function focusMark(index) {
   // On a tablet, this would raise the keyboard over the essay.
   if (matchMedia("(pointer: coarse)").matches) return;
-  Vue.nextTick().then(() => document.getElementById(`mark-${index}`)?.focus({ preventScroll: true }));
+  Vue.nextTick().then(() => document.getElementById(`mark-${index}`)?.focus({ preventScroll: index === 0 }));
 }
 
 export const Marks = {
@@ -39,6 +46,7 @@ export const Marks = {
   setup(props, { expose }) {
     const typed = Vue.reactive(/** @type {Record<number, string>} */ ({}));
     const wrong = Vue.ref(-1);
+    whileUnsaved(() => Object.values(typed).some((text) => text.trim()));
 
     /** @param {number} index @param {Mark} mark */
     function give(index, mark) {
@@ -72,12 +80,20 @@ export const Marks = {
       const [choices, given, name] = [choicesOf(line), props.marks[index] ?? null, line.name || "Grade"];
       const range = line.levels.join(", ") || `${line.min} to ${line.max}${line.step === 1 ? "" : `, in steps of ${line.step}`}`;
       const isSuggested = given !== null && props.suggested?.[index];
+      const isShown = given === null || choices.includes(given);
+      /** @param {Mark} mark @param {number} place */
+      const choice = (mark, place) => action(
+        isDescribed(line) ? [strong(mark, place in line.points && span({ class: "worth" }, line.points[place])), span(line.descriptions[String(mark)])] : String(mark),
+        () => give(index, mark),
+        { "aria-pressed": mark === given, tabindex: -1, dir: "auto" },
+      );
       return fieldset(
-        { class: ["marks", { suggested: isSuggested }] },
-        legend({ dir: "auto" }, name, line.weight !== 1 && span({ class: "quiet" }, ` × ${line.weight}`), isSuggested && span({ class: "quiet" }, " · suggested")),
+        { class: ["marks", { suggested: isSuggested, cells: isDescribed(line) }] },
+        legend({ dir: "auto" }, name, line.weight !== 1 && span({ class: "quiet" }, ` × ${Number(line.weight.toFixed(2))}`), isSuggested && span({ class: "quiet" }, " · suggested")),
+        div({ class: "choices" }, choices.map(choice)),
         div(
-          choices.map((mark) => action(String(mark), () => give(index, mark), { "aria-pressed": mark === given, tabindex: -1 })),
-          !choices.length && given !== null && span({ class: "given" }, given),
+          { class: "typed" },
+          !isShown && span({ class: "given" }, given),
           input({
             id: `mark-${index}`,
             value: typed[index] ?? "",
@@ -88,12 +104,21 @@ export const Marks = {
             "aria-label": `${name}: type ${range}, then Enter.${given === null ? "" : ` Now ${given}.`}`,
             "aria-invalid": wrong.value === index,
             onInput: (event) => (typed[index] = event.target.value),
-            onKeydown: (event) => event.key === "Enter" && !event.repeat && submit(line, index),
+            onKeydown: (event) => onKey(event, line, index),
           }),
-          !choices.length && action("Set", () => submit(line, index), { tabindex: -1 }),
+          (!choices.length || typed[index]) && action("Set", () => submit(line, index), { tabindex: -1 }),
         ),
         wrong.value === index && p({ class: "problem", role: "alert" }, `Type one of: ${range}.`),
       );
+    }
+
+    /** @param {ControlEvent} event @param {Line} line @param {number} index */
+    function onKey(event, line, index) {
+      if (event.key === "Enter" && !(event.repeat || event.ctrlKey || event.metaKey)) submit(line, index);
+      const other = index + ({ ArrowUp: -1, ArrowDown: 1 }[event.key] ?? 0);
+      if (other === index || !props.rubric[other]) return;
+      event.preventDefault();
+      focusMark(other);
     }
 
     return () => div(props.rubric.map(row));

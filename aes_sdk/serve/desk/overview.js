@@ -2,38 +2,21 @@
 
 import { agreementCard } from "./agreement.js";
 import { call } from "./api.js";
+import { switchRule } from "./marked.js";
 import { PARTS } from "./paper.js";
-import { classPath, complain, isReady, madeStep, opened, reload, sendUnsent, tell } from "./state.js";
+import { FILTERS, hasConcern, ORDERS, sorted, startReview, toCheck } from "./queue.js";
+import { classPath, complain, isReady, madeStep, opened, reload, sendUnsent, state, tell } from "./state.js";
 import { versionOf } from "./students.js";
-import { action, badge, copiesOf, count, field, firstIf, heading, isYours, link, nameOf, tags } from "./ui.js";
+import { action, badge, copiesOf, count, field, heading, link, nameOf, tags } from "./ui.js";
 
 const { a, div, h2, li, option, p, section, span, strong, table, tbody, td, th, thead, tr, ul } = tags;
 const AT_ONCE = 150;
-/** @type {Record<string, [string, (row: EssayRow) => boolean]>} */
-const FILTERS = {
-  all: ["Everyone", () => true],
-  review: ["Needs your review", (row) => ["concern", "review"].includes(row.status)],
-  draft: ["Suggested", (row) => row.status === "draft"],
-  yours: ["Graded or accepted by you", isYours],
-  none: ["No grade", (row) => row.score === null],
-};
 const KINDS = { graded: "Your own grade", plain: "Suggested or accepted", review: "Needs your review" };
-const URGENCY = ["concern", "review", "unreadable", "draft", "waiting", "blank"];
 
-/** A copy may turn up after the grade was given. @param {EssayRow} row */
-function urgency({ status, copies }) {
-  const index = URGENCY.indexOf(copies.length && status !== "concern" ? "review" : status);
-  return index < 0 ? URGENCY.length : index;
-}
-/** @param {EssayRow} row */
-const hasConcern = (row) => row.concerns.length > 0;
-/** @param {EssayRow} x @param {EssayRow} y */
-const byUrgency = (x, y) => firstIf(hasConcern)(x, y) || urgency(x) - urgency(y) || (x.confidence ?? 0) - (y.confidence ?? 0);
-
-// The flagged first, and then the least sure.
-export const toCheck = () => opened().essays.filter((row) => ["concern", "review", "draft"].includes(row.status)).sort(byUrgency);
-/** @param {number} confidence */
-export const sureness = (confidence) => `${Math.round(confidence * 100)}%`;
+// It is as the teacher left it when they come back from an essay.
+const unfiltered = () => ({ filter: "all", order: "urgency", search: "", shown: AT_ONCE });
+const view = Vue.reactive(unfiltered());
+Vue.watch(() => state.room?.id, () => Object.assign(view, unfiltered()));
 
 /** @param {Bar[]} bars */
 function chart(bars) {
@@ -55,18 +38,20 @@ function chart(bars) {
 }
 
 /** @param {Faults} faults */
-function worthTeaching({ essays, mistakes, words, missing }) {
+function worthTeaching({ essays, rules, words, missing }) {
+  const { rule_names: names, rules_off: off } = opened();
   const of = (/** @type {Fault} */ fault) => `${fault.essays} of ${essays} essays`;
   return div(
     { class: "card" },
     h2("Worth teaching"),
-    mistakes.length + words.length + missing.length === 0 && p("No mistake stands out across the class."),
+    rules.length + words.length + missing.length === 0 && p("No mistake stands out across the class."),
     ul(
       missing.map((fault) => li(strong(`No ${PARTS[fault.kind] ?? fault.kind}`), ` was found in ${of(fault)}`)),
-      mistakes.map((fault) => li(strong(fault.kind[0].toUpperCase() + fault.kind.slice(1)), ` is marked in ${of(fault)}`)),
+      rules.map((fault) => li(strong(names[fault.kind]), `: marked in ${of(fault)}`)),
     ),
     words.length > 0 && ul({ class: "words" }, words.map((fault) => li(`${fault.written} → ${fault.suggestion} `, span({ class: "quiet" }, `(${fault.essays})`)))),
     p({ class: "quiet" }, "The program misses some of these, and marks some wrongly."),
+    off.map((rule) => p(`Not marked in this class: ${names[rule]}. `, action("Mark them again", () => switchRule(rule, true), { class: "plain", "aria-label": `Mark again: ${names[rule]}` }))),
   );
 }
 
@@ -88,7 +73,7 @@ function nextStep() {
   const [review, drafts, waiting, [first]] = [having("review"), having("draft"), having("waiting"), toCheck()];
   const concerns = having("concern");
   /** @param {string} screen @param {string} text */
-  const main = (screen, text) => a({ class: "button primary", href: link(screen) }, text);
+  const main = (screen, text) => a({ class: "button primary", href: link(screen), onClick: () => startReview(toCheck()) }, text);
   return div(
     { class: "card" },
     h2("What is left"),
@@ -107,49 +92,43 @@ function nextStep() {
   );
 }
 
-export const Overview = {
-  setup() {
-    const view = Vue.reactive({ filter: "all", order: "urgency", search: "", shown: AT_ONCE });
-
-    /** @param {EssayRow} row */
-    const line = (row) => tr(
-      { key: row.number },
-      th({ scope: "row" }, a({ href: link(`essay/${row.number}`), dir: "auto" }, nameOf(row)), div({ class: "quiet" }, versionOf(row))),
-      td({ class: "score" }, row.score ?? "–"),
-      td(
-        badge(row.status),
-        hasConcern(row) && row.status !== "concern" && badge("concern", "Concern"),
-        div({ class: "quiet" }, [...new Set(row.concerns.map((concern) => concern.reason)), ...row.reasons, copiesOf(row), row.note].join(" ").trim()),
+export function Overview() {
+  const { essays, distribution, faults } = opened();
+  const sought = view.search.trim().toLowerCase();
+  const rows = sorted(essays.filter((row) => FILTERS[view.filter][1](row) && `${row.name} ${row.id}`.toLowerCase().includes(sought)), view.order);
+  /** @param {EssayRow} row */
+  const line = (row) => tr(
+    { key: row.number },
+    th({ scope: "row" }, a({ href: link(`essay/${row.number}`), dir: "auto", onClick: () => startReview(rows) }, nameOf(row)), div({ class: "quiet" }, versionOf(row))),
+    td({ class: "score" }, row.score ?? "–"),
+    td(
+      badge(row.status),
+      hasConcern(row) && row.status !== "concern" && badge("concern", "Concern"),
+      div({ class: "quiet" }, [...new Set(row.concerns.map((concern) => concern.reason)), ...row.reasons, copiesOf(row), row.note].join(" ").trim()),
+    ),
+    td({ class: "sure" }, row.likely?.join(" to ") ?? (row.confidence !== null && `${Math.round(row.confidence * 100)}%`)),
+  );
+  /** @param {string[][]} names */
+  const choices = (names) => names.map(([value, text]) => option({ value }, text));
+  const sure = essays.some((row) => row.likely) ? "You would probably give" : "Chance that you agree";
+  return div(
+    heading("The class"),
+    div({ class: "cards" }, nextStep(), agreementCard(), distribution.length > 0 && chart(distribution), faults && faults.essays > 0 && worthTeaching(faults)),
+    section(
+      h2("Students"),
+      div(
+        { class: "fields" },
+        field("Show", view, "filter", { tag: "select" }, choices(Object.entries(FILTERS).map(([key, [text, test]]) => [key, `${text} (${essays.filter(test).length})`]))),
+        field("Order", view, "order", { tag: "select" }, choices(Object.entries(ORDERS).map(([key, [text]]) => [key, text]))),
+        field("Find a student", view, "search", { type: "search" }),
+        rows.length > 0 && a({ class: "button", href: link(`essay/${rows[0].number}`), onClick: () => startReview(rows) }, `Go through ${count(rows.length, "essay")}`),
       ),
-      td(row.confidence === null ? "" : sureness(row.confidence)),
-    );
-
-    return () => {
-      const { essays, distribution, faults } = opened();
-      const sought = view.search.trim().toLowerCase();
-      const rows = essays.filter((row) => FILTERS[view.filter][1](row) && `${row.name} ${row.id}`.toLowerCase().includes(sought));
-      if (view.order === "urgency") rows.sort(byUrgency);
-      /** @param {string[][]} names */
-      const choices = (names) => names.map(([value, text]) => option({ value }, text));
-      return div(
-        heading("The class"),
-        div({ class: "cards" }, nextStep(), agreementCard(), distribution.length > 0 && chart(distribution), faults && faults.essays > 0 && worthTeaching(faults)),
-        section(
-          h2("Students"),
-          div(
-            { class: "fields" },
-            field("Show", view, "filter", { tag: "select" }, choices(Object.entries(FILTERS).map(([key, [text, test]]) => [key, `${text} (${essays.filter(test).length})`]))),
-            field("Order", view, "order", { tag: "select" }, choices([["urgency", "Flagged and least sure first"], ["name", "By name"]])),
-            field("Find a student", view, "search", { type: "search" }),
-          ),
-          table(
-            thead(tr(["Student", "Grade", "Who graded it", "Chance that you agree"].map((text) => th({ scope: "col" }, text)))),
-            tbody(rows.slice(0, view.shown).map(line)),
-          ),
-          rows.length === 0 && p({ class: "quiet" }, "Nobody matches."),
-          rows.length > view.shown && p(action(`Show more of the ${count(rows.length, "student")}`, () => (view.shown += 3 * AT_ONCE))),
-        ),
-      );
-    };
-  },
-};
+      table(
+        thead(tr(["Student", "Grade", "Who graded it", sure].map((text) => th({ scope: "col", class: { sure: text === sure } }, text)))),
+        tbody(rows.slice(0, view.shown).map(line)),
+      ),
+      rows.length === 0 && p({ class: "quiet" }, "Nobody matches."),
+      rows.length > view.shown && p(action(`Show more of the ${count(rows.length, "essay")}`, () => (view.shown += 3 * AT_ONCE))),
+    ),
+  );
+}

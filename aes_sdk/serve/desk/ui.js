@@ -26,14 +26,21 @@ export function nameOf({ name, id }) {
 }
 
 /** Whose essays are much the same as this one. It is empty if there are none. @param {EssayRow} row */
-export function copiesOf({ copies }) {
+export function copiesOf({ copies, reasons }) {
   const names = copies.map((id) => nameOf(opened().students.find((student) => student.id === id) ?? { id, name: "" }));
-  return names.length ? `Much the same as the essay of ${names.join("; ")}.` : "";
+  return names.length ? `${reasons.length ? "Compare it with" : "Much the same as"} the essay of ${names.join("; ")}.` : "";
 }
 
 // A comparison for `sort`, which puts the rows that pass the test first.
 /** @type {(test: (row: EssayRow) => boolean) => (x: EssayRow, y: EssayRow) => number} */
 export const firstIf = (test) => (x, y) => Number(test(y)) - Number(test(x));
+
+/** Listen for as long as the component is shown. @param {EventTarget} target @param {string} name @param {(event: ControlEvent) => unknown} listener */
+export function listen(target, name, listener) {
+  const controller = new AbortController();
+  target.addEventListener(name, /** @type {EventListener} */ (listener), { signal: controller.signal });
+  Vue.onBeforeUnmount(() => controller.abort());
+}
 
 /** @param {string} screen */
 export const link = (screen) => `#/${opened().id}/${screen}`;
@@ -62,7 +69,7 @@ export function badge(status, words = STATUS[status][1]) {
   return span({ class: ["badge", status] }, span({ "aria-hidden": true }, STATUS[status][0]), words);
 }
 
-/** @param {string} text @param {() => unknown} onClick @param {Props} props */
+/** @param {Child} text @param {() => unknown} onClick @param {Props} props */
 export function action(text, onClick, props = {}) {
   // The second click of a double click would fall on the next essay.
   return button({ type: "button", onClick: (event) => event.detail < 2 && onClick(), ...props }, text);
@@ -95,6 +102,7 @@ export function busy(text, share = null) {
 /** @param {string | null} text */
 export const problem = (text) => text && p({ class: "problem", role: "alert" }, text);
 
+const DRASTIC = /^(Delete|Remove|Undo|Save mine)/;
 const question = shallowRef(/** @type {{ title: string, content: Child, choices: string[], answer: (choice: string) => void } | null} */ (null));
 
 // The choice that the teacher makes, or "" if they cancel.
@@ -111,10 +119,16 @@ export function questionDialog() {
     question.value = null;
     answer(element()?.returnValue ?? "");
   };
+  /** @param {string} choice */
+  const choose = (choice) => /** @type {HTMLInputElement | null} */ (document.querySelector("dialog :invalid"))?.reportValidity() ?? element()?.close(choice);
+  /** @param {string} choice @param {number} index */
+  const lookOf = (choice, index) => (DRASTIC.test(choice) ? "danger" : index === 0 && "primary");
+  /** @param {ControlEvent} event */
+  const onKeydown = (event) => event.key === "Enter" && (event.ctrlKey || event.metaKey) && !DRASTIC.test(choices[0]) && choose(choices[0]);
   return dialog(
-    { "aria-labelledby": "question", onVnodeMounted: () => element()?.showModal(), onClose },
+    { key: title, "aria-labelledby": "question", onVnodeMounted: () => element()?.showModal(), onClose, onKeydown },
     h2({ id: "question" }, title),
     typeof content === "string" ? p(content) : content,
-    div({ class: "actions" }, action("Cancel", () => element()?.close("")), choices.map((choice) => action(choice, () => element()?.close(choice), { class: { danger: choice === choices.at(-1) } }))),
+    div({ class: "actions" }, action("Cancel", () => element()?.close("")), choices.map((choice, index) => action(choice, () => choose(choice), { class: lookOf(choice, index) }))),
   );
 }
