@@ -18,8 +18,8 @@ def _opening(phrases: str) -> re.Pattern[str]:
 # In a task.
 ASKS_SUMMARY = _any("summar(?:y|i[sz]e); retell; pr[eé]cis")
 ASKS_STORY = _any(
-    r"""(?:write|tell|create) (?:an?|your) (?:\w+ ){0,2}(?:story|narrative|memoir|tale); diary entry;
-    (?:(?:write|tell(?: us| me)?) about|describe) (?:an?|the|your) (?:\w+ ){0,2}
+    r"""(?:write|tell|create) (?:an?|your) (?:\w+ ){0,2}(?:story|narrative|memoir|tale);
+    diary entry; (?:(?:write|tell(?: us| me)?) about|describe) (?:an?|the|your) (?:\w+ ){0,2}
     (?:time|day|moment|experience|memory)"""
 )
 ASKS_ANALYSIS = _any(r"analy[sz]\w+; evaluat\w+; how (?:well |does )?the (?:author|poet|writer)")
