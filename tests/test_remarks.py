@@ -223,7 +223,8 @@ def test_the_comment_and_the_criteria_speak_in_the_teachers_words_and_follow_the
 
 
 def test_the_step_on_the_teachers_lowest_mark_comes_first():
-    drafted = told(ARGUMENT, result=marked(3, 3), mistakes=(slip(ARGUMENT, "buyer", "byer"),))
+    text = ARGUMENT.replace("buyer", "byer")
+    drafted = told(text, result=marked(3, 3), mistakes=(slip(text, "byer", "buyer"),))
     assert "spelling" in drafted.next_steps[1]
     assert "spelling" in with_decision(drafted, marked(3, 1)).next_steps[0]
 

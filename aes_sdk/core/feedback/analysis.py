@@ -102,6 +102,8 @@ class Analysis:
         is_early = sentence.index < max(_OPENING, self.body[0].index if self.body else 0)
         if self.genre is Genre.ARGUMENT:
             is_placed = is_early or sentence.part in ("position", "conclusion")
+            is_plain = sentence.has(cues.VIEW) and "should" in sentence.words
+            is_placed |= sentence.has(cues.CONCLUDES) or is_plain
             return is_placed and (sentence.has(cues.VIEW) or sentence.has(cues.VERDICT))
         # A short piece on a text mostly opens with its answer.
         is_answer = sentence.index == 0 and len(self.words) < _SHORT_ESSAY and self.has_source
@@ -110,7 +112,7 @@ class Analysis:
     def _sureness(self, position: Sentence) -> int:
         is_weak = position.has(cues.POINT) or not _is_clear(position)
         signs = position.has(cues.VIEW) + ("should" in position.words) - 2 * is_weak
-        return 2 * (position.part == "position") + signs - (position.part == "conclusion")
+        return 2 * (position.part == "position") + signs - 2 * (position.index >= _OPENING)
 
     def own_terms(self, sentence: Sentence) -> set[str]:
         """What it says beyond the assignment's words and those that fit any subject."""
@@ -127,6 +129,10 @@ class Analysis:
         """Whether it quotes the source, or much of it is in the source's or assignment's words."""
         is_citing = any(start < sentence.end and sentence.start < end for start, end in self._cited)
         return is_citing or self._echoed(sentence) >= _BORROWED * len(sentence.words)
+
+    def cited_share(self) -> float:
+        """How much of the text quotes the source."""
+        return sum(end - start for start, end in self._cited) / len(self.feedback.text)
 
     def is_copied(self, sentence: Sentence) -> bool:
         """As `is_borrowed`, for an answer that may well take up the question's words."""

@@ -22,7 +22,7 @@ from aes_sdk.core.text.spelling import dictionary
 from aes_sdk.core.text.terms import meaning
 from aes_sdk.core.text.words import FUNCTION_WORDS, words
 
-_FULL = 1.0
+_FULL, _MOSTLY = 1.0, 0.5
 _SURELY_MADE, _SURELY_ABSENT = 0.6, 0.3  # Shares of a point's weight.
 _FRAGMENT, _ONE_STATEMENT = 5, 25  # Words.
 _UNUSED = 0.1  # What a word counts for that no graded answer has, beside the share that have it.
@@ -130,7 +130,8 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
         quote := answer.quote(answer.praisable(answer.having(cues.FIGURE), fewest_terms=2))
     ):
         yield Remark("evidence", f"You use an exact detail: {quote}", True, LOW)
-    quote = answer.quote(answer.fullest(answer.sentences), again=True)
+    fullest = answer.fullest(each for each in answer.sentences if each.stems)
+    quote = answer.quote(fullest, again=True)
     if question := _question(answer):
         said = f"You wrote {quote} " if quote else ""
         text = f"{said}Read the question again: {question} Answer just what it asks, and say why."
@@ -146,8 +147,9 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
     elif not (reasons or "because" in answer.words):
         ask = "Add one more sentence that says why this is so, or how you know."
     else:
-        ask = "Add one exact detail or an example of your own that shows it."
-    yield Remark("ideas", f"Take this further: {quote} {ask}" if quote else ask)
+        ask = "Add one more exact detail or example that shows it."
+    which = "this" if len(answer.sentences) == 1 else "one of your points, such as this one"
+    yield Remark("ideas", f"Go further with {which}: {quote} {ask}" if quote else ask)
 
 
 def _question(answer: Analysis) -> str | None:
@@ -194,6 +196,14 @@ def summary_remarks(summary: Analysis) -> Iterator[Remark]:
             f"A summary keeps to what the author says, so take your own view out of this: {quote}"
         )
         yield Remark("ideas", text)
+    if summary.cited_share() > _MOSTLY:
+        quote = summary.quote(summary.having(cues.QUOTATION), again=True)
+        text = (
+            f"Much of your summary is in the text's words{f', as here: {quote}' if quote else '.'}"
+        )
+        yield Remark(
+            "own words", f"{text} Keep one short quotation, and say the rest your own way."
+        )
     if len(left_out := _left_out(summary)) > 1:
         text = (
             f"The text also speaks of {listed(list(map(quoted, left_out)))}. Reread those parts, "

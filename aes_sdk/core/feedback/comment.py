@@ -50,7 +50,7 @@ def with_comment(feedback: Feedback) -> Feedback:
     for strength in strengths if steps else ():
         # A step that builds on the sentence that was just praised does not quote it again.
         if (quote := strength.partition(": ")[2]) and f": {quote}" in texts[0]:
-            texts[0] = texts[0].replace(f": {quote}", ".")
+            texts[0] = texts[0].replace(", such as this one:", ":").replace(f": {quote}", ".")
             if "this" in texts[0].partition(".")[0].lower().split():  # It must be clear which.
                 strengths = [strength]
     if steps and (aim := _aim(feedback, steps[0])):

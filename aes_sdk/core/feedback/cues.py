@@ -49,7 +49,7 @@ BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?)\W*$|[,:;]$")
 # In an argument or an explanation.
 VIEW = _any(
     r"""i (?:\w+ly |do |do not |don'?t |for one )?(?:believe|think|feel|agree|disagree|support);
-    in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) is; i urge;
+    in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) (?:is|on); i urge;
     i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced); i (?:would )?(?:prefer|choose)"""
 )
 VERDICT = _any(

@@ -124,15 +124,17 @@ def _use_of_source(essay: Analysis) -> Iterator[Remark]:
     if not (
         essay.having(cues.QUOTATION_MARKS) or cues.ASKS_OWN_WORDS.search(essay.task.assignment)
     ):
-        claims = [claim for claim in essay.claims if "i" not in claim.words]
-        points = filter(None, (*claims, essay.position, *essay.fullest(essay.sentences)))
-        own = (each for each in points if not each.has(cues.FIGURE) and not essay.is_borrowed(each))
-        if quote := essay.quote(own, again=True):
-            text = (
-                f"Back up this idea with the exact words of the text: {quote} Find the line that "
-                "supports it best, put it in quotation marks, and explain what it shows."
-            )
-            yield Remark("evidence", text)
+        announced = [
+            each for each in essay.claims if each.has(cues.POINT) and "i" not in each.words
+        ]
+        main = [*announced, *filter(None, [essay.position])]
+        quote = essay.quote(main, again=True) or _a_point(essay)
+        which = f", such as this one: {quote}" if quote else "."
+        text = (
+            f"Use the exact words of the text to back up a point{which} Find the line that "
+            "supports it best, put it in quotation marks, and explain what it shows."
+        )
+        yield Remark("evidence", text)
     for sentence, after in zip_longest(essay.sentences, essay.sentences[1:]):
         moves_on = after is None or after.has(cues.POINT) or after.has(cues.OPENS_QUOTATION)
         if after and after.paragraph != sentence.paragraph and after.part != "evidence":
@@ -256,10 +258,11 @@ def _last_resort(essay: Analysis) -> Iterator[Remark]:
 
 def _no_example(essay: Analysis) -> Iterator[Remark]:
     signs = (cues.OWN_LIFE, cues.STATISTIC, cues.QUOTATION)
-    is_personal = essay.genre is Genre.ARGUMENT or essay.having(cues.PERSONAL)
-    if is_personal and not any(map(essay.having, signs)) and (quote := _a_point(essay)):
+    is_personal = len(essay.words) > _FULL_ESSAY and essay.having(cues.PERSONAL)
+    is_wanted = is_personal or essay.genre is Genre.ARGUMENT
+    if is_wanted and not any(map(essay.having, signs)) and (quote := _a_point(essay)):
         text = (
-            f"Back up one of your points with a real case, for instance this one: {quote} Describe "
+            f"Back up one of your points with a real case, such as this one: {quote} Describe "
             "something that you have seen, done or read about, and say what it shows."
         )
         yield Remark("evidence", text)
@@ -271,7 +274,8 @@ def _a_point(essay: Analysis) -> str | None:
     own = [each for each in essay.promising(essay.sentences) if not any(map(each.has, unfit))]
     own = [each for each in own if essay.is_on_topic(each) and each.part not in _NO_POINTS]
     own.sort(key=lambda each: (each.part != "claim", not each.has(cues.CAUSE)))
-    return essay.quote((*essay.claims, *own), again=True)
+    points = [*essay.claims, *own]
+    return essay.quote(points) or essay.quote(points, again=True)
 
 
 def _repeated_ending(essay: Analysis) -> list[Sentence]:
@@ -298,8 +302,8 @@ def _unsourced_figure(essay: Analysis) -> Iterator[Remark]:
         )
     )
     if quote := essay.quote(figures, again=True):
-        text = f"Say where this figure comes from, so that the reader can trust it: {quote}"
-        yield Remark("evidence", text)
+        text = f"Say where this figure comes from: {quote} Name the study, book or website"
+        yield Remark("evidence", f"{text}, so that the reader can trust it.")
 
 
 def _closer_reading(essay: Analysis) -> Iterator[Remark]:

@@ -10,6 +10,7 @@ from aes_sdk.core.feedback.mistake_types import Mistake
 from aes_sdk.core.feedback.sentences import closed, listed, quoted
 from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import Feedback, Remark
+from aes_sdk.core.text.spelling import dictionary
 
 _CATCH_ALLS = ("wording", "punctuation")  # These rules have nothing to teach.
 _MOST_SPELLINGS, _CONTEXT = 3, 3  # Words.
@@ -29,8 +30,10 @@ def correction(feedback: Feedback) -> Remark | None:
         sure = [mistake for mistake in mistakes if mistake.suggestion and mistake.sure]
         if not sure or rule in _CATCH_ALLS:
             continue
-        if rule == "spelling":
-            changes = Counter(_change(feedback.text, mistake) for mistake in sure)
+        # A real word may be right elsewhere in the essay, so it is shown in its place.
+        unknown = [m for m in sure if feedback.text[m.start : m.end].lower() not in dictionary()]
+        if rule == "spelling" and unknown:
+            changes = Counter(_change(feedback.text, mistake) for mistake in unknown)
             shown = [change for change, _ in changes.most_common(_MOST_SPELLINGS)]
             return Remark("conventions", f"Check your spelling: change {listed(shown)}.")
         mistake = sure[0]
