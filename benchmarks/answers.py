@@ -65,7 +65,7 @@ def tasks(corpus: str, split: str, size: int, draws: int) -> Iterator[Task]:
 
 def results_of(scorer: Scorer, task: Task) -> list[Result]:
     """Add the prompt, and score the other answers."""
-    given = {"essays": task.graded, "scores": task.grades} if task.graded else {}
+    given: dict[str, Any] = {"essays": task.graded, "scores": task.grades} if task.graded else {}
     with warnings.catch_warnings(action="ignore", category=PromptWarning):
         scorer.add_prompt("task", replace=True, **given, **task.settings)
     return scorer.score_batch(task.others, "task")

@@ -147,12 +147,27 @@ def test_a_model_essay_does_not_make_an_essay_prompt_one_of_short_answers(teach)
     assert "too_short" in score("Teenagers need more sleep.").flags
 
 
+def test_key_points_alone_flag_no_essay_for_its_length(teach):
+    score = teach(scale=(0, 2), answer=["Sleep", "Buses"])
+    assert score(example("amara")).flags == ("uncalibrated",)
+
+
+def test_nothing_is_learned_from_a_graded_copy_of_the_source(teach):
+    source = example("amara")
+    plain = teach(**GLASS, source=source)(RIGHT).raw
+    copy = f"{source} I agree with all of this, because the glass is so cold."
+    score = teach(**GLASS | {"essays": [*TEXTS, copy], "scores": [*SCORES, 2]}, source=source)
+    assert (score(RIGHT).raw, score(copy).score, score(copy).graded) == (plain, 2, True)
+    assert "nothing is learned" in score.report.warnings[-1]
+
+
 @pytest.mark.parametrize(
     ("text", "denied"),
     [
         ("It does not melt, it boils.", ["melt"]),
         ("No, because ice melts.", []),
         ("It doesn't melt but boils.", ["melt"]),
+        ("No the ice melts.", []),
         ("It not only melts.", []),
     ],
 )

@@ -88,11 +88,13 @@ class ContentSpace:
         count, graded = len(contents), np.flatnonzero(has_grade)
         basis = wanted.vectors(contents[graded[:: math.ceil(len(graded) / _MOST_IN_BASIS) or 1]])
         total = sum((rows.sum(axis=0) for rows in _chunks(wanted, contents)), np.zeros(SIZE, "f"))
-        products = [
-            np.column_stack([np.vecdot(rows, rows), rows @ total, rows @ basis.T])
-            for rows in _chunks(wanted, contents)
-        ]
-        (own, with_all), with_basis = np.vstack(products)[:, :2].T, np.vstack(products)[:, 2:]
+        products = np.vstack(
+            [
+                np.column_stack([np.vecdot(rows, rows), rows @ total, rows @ basis.T])
+                for rows in _chunks(wanted, contents)
+            ]
+        )
+        (own, with_all), with_basis = products[:, :2].T, products[:, 2:]
         spread = math.sqrt(max(own.mean() - with_all.mean() / count, _NO_VARIANCE * own.mean(), 1))
         variances, axes = np.linalg.eigh((basis @ basis.T).astype(np.float64))
         kept = variances > _NO_VARIANCE * variances.max(initial=0)
@@ -106,7 +108,7 @@ class ContentSpace:
         for rows in _chunks(wanted, contents[~has_grade]):
             np.maximum(own_part, rows.max(axis=0), out=own_part)
         usual = (total - own_part) / max(count - int(own_part.any()), 1)
-        return cls(wanted, columns, usual, basis, to_columns)
+        return cls(wanted, columns, usual.astype(np.float32), basis, to_columns)
 
     def term(self, weights: Floats, centre: Floats) -> ContentTerm:
         """`weights` has a row for each of a fit's, and is for columns less their `centre`."""

@@ -54,6 +54,7 @@ class EssaySummary(NamedTuple):
     is_english: bool
     is_writing: bool  # Neither garbled nor repetitive.
     unbroken: float
+    is_copied: bool  # Largely the source.
     terms: Hashes
     lines: Hashes  # The lines that could come from a teacher's handout.
     claims: Hashes  # Only of a short answer.
@@ -151,6 +152,7 @@ def _summarise(
             is_english=is_english(essay.words, essay.facts.is_function),
             is_writing=not essay.repetitive,
             unbroken=unbroken(essay),
+            is_copied=prose.document.copies_source,
             terms=essay.facts.terms,
             lines=line_hashes(blanked(prose.document, prose.document.spans)),
             claims=claims_of(essay.text if short else ""),

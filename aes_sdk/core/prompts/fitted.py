@@ -115,16 +115,13 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         general = fit_bundled(bundle, None)
         training = TrainingSet.of(prompt.rubric, bundle.read(general.sample().embeddings), None)
         training = replace(training, typical=learned.training.typical)
-        lengths = general.lengths
-        if points or short:  # But the bundle's essays say nothing of how long an answer is.
+        if points:
             known = [np.log1p([len(words(point)) for point in points]), embeddings[:, LOG_WORDS]]
-            lengths = Lengths.of(np.concatenate(known))
-            blank, usual = content_of(""), math.exp(lengths.median)
-            contents = np.tile(blank, (len(training.scores), 1))
-            training = training.with_content(wanted_by(prompt), contents, bundle, usual)
+            usual = math.exp(np.median(np.concatenate(known)))
+            blank = np.tile(content_of(""), (len(training.scores), 1))
+            training = training.with_content(wanted_by(prompt), blank, bundle, usual)
         estimator = fit_estimator(training, bundle, prior)
-        assignment = _phrases(prompt.assignment)
-        fitted = replace(general, rubric=prompt.rubric, lengths=lengths, assignment=assignment)
+        fitted = replace(general, rubric=prompt.rubric, assignment=_phrases(prompt.assignment))
     else:
         estimator = fit_estimator(training, bundle, prior)
         totals = _totals(training, estimator)
@@ -142,6 +139,7 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
             graded_range=(min(seen), max(seen)),
             **_topic_fields(bundle, topic, prompt.assignment),
         )
+    stated = points or list(map(normalise, prompt.source))
     return replace(
         fitted,
         estimator=for_new_essays(estimator, training),
@@ -153,9 +151,7 @@ def fit_added(bundle: Bundle, learned: LearnedPrompt) -> FittedPrompt:
         task=as_document(prompt.assignment or ""),
         answer=prompt.answer,
         source=prompt.source,
-        statements=Statements(true)
-        if (true := points or [*map(normalise, prompt.source)])
-        else None,
+        statements=Statements(stated) if stated else None,
         short=ShortAnswers.of(learned) if short else None,
         reliable=report.reliable,
         words=prompt.words,

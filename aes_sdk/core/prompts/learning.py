@@ -42,7 +42,7 @@ from aes_sdk.version import __version__
 
 Scores = Sequence[float | None]  # One for each criterion.
 
-_CACHE_VERSION = 5
+_CACHE_VERSION = 6
 _CHECKSUM_BYTES = 32
 
 
@@ -200,7 +200,8 @@ def _training_rows(
     """One row for each distinct text, with all its scores: copies would leak across folds."""
     copies: dict[str, list[Entry]] = defaultdict(list)
     for number, entry in enumerate(prompt.entries):
-        if essay := analysis.essays.get(entry.digest):
+        # A grade for a copy of the source says nothing of what little was left to score.
+        if (essay := analysis.essays.get(entry.digest)) and not essay.is_copied:
             copies[essay.copy_key or str(number)].append(entry)
     rows = []
     for entries in copies.values():

@@ -32,7 +32,7 @@ class ShortAnswers(NamedTuple):
     def of(cls, learned: LearnedPrompt) -> "ShortAnswers":
         """From the graded answers, the assignment, the teacher's answer and the source."""
         prompt, scores = learned.prompt, learned.training.scores
-        has_grade, points = ~np.isnan(scores).all(axis=1), points_of(prompt)
+        has_grade, points = np.asarray(~np.isnan(scores).all(axis=1)), points_of(prompt)
         graded = list(compress(learned.essays, has_grade))
         asked, *given = map(terms_of, (prompt.assignment, *points, *prompt.source))
         known = np.concatenate([asked, *given, *(essay.terms for essay in graded)])

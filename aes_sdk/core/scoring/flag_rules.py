@@ -97,12 +97,11 @@ def refusal_flags(refusal: Refusal, prompt: FittedPrompt, has_concern: bool) -> 
 
 
 def _fewest_words(prompt: FittedPrompt) -> float:
-    if prompt.short:  # An answer may be as short as any graded one.
-        usual, shortest = math.exp(prompt.lengths.median), math.exp(prompt.lengths.shortest)
-        return min(int(_SHORT_SHARE * usual), round(shortest))
     if prompt.topic is None:
-        return _SHORT_WITHOUT_PROMPT
-    return min(_SHORT_SHARE * math.exp(prompt.lengths.median), _SHORT_AT_MOST)
+        return 0 if prompt.short else _SHORT_WITHOUT_PROMPT
+    fewest = min(_SHORT_SHARE * math.exp(prompt.lengths.median), _SHORT_AT_MOST)
+    # A short answer may be as short as any graded one.
+    return min(int(fewest), round(math.exp(prompt.lengths.shortest))) if prompt.short else fewest
 
 
 def _off_topic(essay: Prepared, prompt: FittedPrompt) -> bool:
