@@ -158,7 +158,6 @@ def test_nothing_is_learned_from_a_graded_copy_of_the_source(teach):
     copy = f"{source} I agree with all of this, because the glass is so cold."
     score = teach(**GLASS | {"essays": [*TEXTS, copy], "scores": [*SCORES, 2]}, source=source)
     assert (score(RIGHT).raw, score(copy).score, score(copy).graded) == (plain, 2, True)
-    assert "nothing is learned" in score.report.warnings[-1]
 
 
 @pytest.mark.parametrize(

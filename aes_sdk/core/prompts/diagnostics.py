@@ -118,11 +118,6 @@ def data_warnings(prompt: Definition, analysis: AnalysedEssays) -> Iterator[str]
             f"{copies} essay(s) are duplicates of another. Each text counts once, with the mean "
             "of its scores. Remove the duplicates, or check that the right column was read."
         )
-    if copied := sum(analysis.essays[entry.digest].is_copied for entry in graded):
-        yield (
-            f"{copied} graded essay(s) are largely copied from the source. They keep your grade, "
-            "and nothing is learned from them."
-        )
     yield from between
 
 

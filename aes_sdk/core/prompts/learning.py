@@ -44,6 +44,7 @@ Scores = Sequence[float | None]  # One for each criterion.
 
 _CACHE_VERSION = 6
 _CHECKSUM_BYTES = 32
+_FEW_COPY = 0.3  # Of the essays.
 
 
 class LearnedPrompt(NamedTuple):
@@ -200,8 +201,7 @@ def _training_rows(
     """One row for each distinct text, with all its scores: copies would leak across folds."""
     copies: dict[str, list[Entry]] = defaultdict(list)
     for number, entry in enumerate(prompt.entries):
-        # A grade for a copy of the source says nothing of what little was left to score.
-        if (essay := analysis.essays.get(entry.digest)) and not essay.is_copied:
+        if essay := analysis.essays.get(entry.digest):
             copies[essay.copy_key or str(number)].append(entry)
     rows = []
     for entries in copies.values():
@@ -213,6 +213,9 @@ def _training_rows(
         )
         if (essay := analysis.essays[merged.digest]).is_writing or merged.is_graded:
             rows.append((essay, merged))
+    # A grade for a copy of the source was not for what little is left of it, unless many copy.
+    if sum(essay.is_copied for essay, _ in rows) <= _FEW_COPY * len(rows):
+        rows = [(essay, entry) for essay, entry in rows if not essay.is_copied]
     if analysis.are_short or all(entry.is_graded for _, entry in rows):
         return rows
     # Drop ungraded essays that are off topic, or the topic check would accept their topic.

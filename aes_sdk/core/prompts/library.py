@@ -18,6 +18,7 @@ from aes_sdk.core.errors import (
 )
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.prompts import diagnostics
+from aes_sdk.core.prompts.analysis import points_of
 from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.fitted import FittedPrompt, bundled_revision, fit_added, fit_bundled
 from aes_sdk.core.prompts.identities import PROMPT, Mention, Person, Place, identify
@@ -35,6 +36,7 @@ from aes_sdk.core.prompts.stores.prompt_file import (
 from aes_sdk.core.prompts.validation import has_levelled_off
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.system.threads import no_fork
+from aes_sdk.core.text.content import SIZE as NGRAMS
 
 _MOST_BYTES = 80_000_000  # Of fitted prompts in memory, for one model.
 _MOST_TO_SEARCH = 100  # With more names than this, no near match is suggested.
@@ -93,6 +95,8 @@ class FitCache:
         terms = len(fitted.terms.terms if fitted.terms else ()) + len(background_of(self.bundle)[0])
         characters = len(prompt.template or "") + len(prompt.assignment or "")
         characters += sum(map(len, [*prompt.source, *(prompt.answer or ())])) // 10
+        vectors = 1 + len(points_of(prompt)) + len(prompt.rubric.names) + 1  # Of content.
+        matrices += 4 * NGRAMS * vectors + 40 * min(sum(map(len, prompt.source)), 100_000)
         size = 30_000 + matrices + 36 * terms + 300 * count + 100 * characters
         self.added.put(fitted.revision, fitted, size)
         return fitted
