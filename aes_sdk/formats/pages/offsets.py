@@ -2,8 +2,10 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
+
+Convert = Callable[[int], int]
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
@@ -11,26 +13,35 @@ _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 def in_utf16(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The dict of feedback or of a comparison, with every `start` and `end` in UTF-16 units."""
     if "text" in fields:
-        return dict(_moved(fields, _wide(fields["text"])))
-    before, after = (_wide(fields[draft]["text"]) for draft in ("before", "after"))
+        return dict(converted(fields, to_utf16(fields["text"])))
+    before, after = (to_utf16(fields[draft]["text"]) for draft in ("before", "after"))
     return {
-        name: _moved(value, before if name in ("before", "mended") else after)
+        name: converted(value, before if name in ("before", "mended") else after)
         for name, value in fields.items()
     }
 
 
-def _wide(text: str) -> list[int]:
-    return [found.start() for found in _TWO_UNITS.finditer(text)]
+def to_utf16(text: str) -> Convert:
+    """From code points of this text."""
+    wide = [found.start() for found in _TWO_UNITS.finditer(text)]
+    return lambda offset: offset + bisect_left(wide, offset)
 
 
-def _moved(value: Any, wide: list[int]) -> Any:
+def from_utf16(text: str) -> Convert:
+    """To code points of this text."""
+    wide = [found.start() + count for count, found in enumerate(_TWO_UNITS.finditer(text))]
+    return lambda offset: offset - bisect_left(wide, offset)
+
+
+def converted(value: Any, convert: Convert) -> Any:
+    """A value in JSON types, with every `start` and `end` in it converted."""
     if isinstance(value, list):
-        return [_moved(item, wide) for item in value]
+        return [converted(item, convert) for item in value]
     if not isinstance(value, Mapping):
         return value
     return {
-        name: item + bisect_left(wide, item)
+        name: convert(item)
         if name in ("start", "end") and type(item) is int  # A criterion may have such a name.
-        else _moved(item, wide)
+        else converted(item, convert)
         for name, item in value.items()
     }
