@@ -42,6 +42,7 @@ REQUESTS = {
     "get /v1/classes": ({}, 200),
     "get /v1/classes/{class_id}": ({}, 404),
     "get /v1/classes/{class_id}/progress": ({}, 404),
+    "get /v1/classes/{class_id}/feedback": ({}, 404),
     "get /v1/classes/{class_id}/concerns": ({}, 404),
     "post /v1/classes/{class_id}/files": (FILES, 404),
     "put /v1/classes/{class_id}/settings": ({"json": {"title": "a", "scale": "1:5:0.5"}}, 404),

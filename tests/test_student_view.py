@@ -5,7 +5,7 @@ import re
 from dataclasses import replace
 
 import pytest
-from class_client import started
+from class_client import GRADED, PEOPLE, Class, canvas_zip, started
 from conftest import example, graded_examples
 from prometheus_client.parser import text_string_to_metric_families
 from selectolax.lexbor import LexborHTMLParser
@@ -145,14 +145,16 @@ def test_the_routes_give_the_librarys_views_offsets_and_html(http):
         assert not page.css("img") and "1 < 2 & <img src=x onerror" in page.text()
 
 
-def test_the_metrics_count_flags_reviews_and_moves(http):
-    def counts():
-        families = text_string_to_metric_families(http.get("/metrics").text)
-        samples = (sample for family in families for sample in family.samples)
-        return {(sample.name, *sample.labels.values()): sample.value for sample in samples}
+def counts(http, before=None):
+    """Every metric by its name and labels, or how much it has grown."""
+    families = text_string_to_metric_families(http.get("/metrics").text)
+    now = {(s.name, *s.labels.values()): s.value for family in families for s in family.samples}
+    return {key: count - (before or {}).get(key, 0) for key, count in now.items()}
 
+
+def test_the_metrics_count_flags_reviews_and_moves(http):
     ok(http.put("/v1/prompts/p", json=prompt_body()))
-    before = counts()
+    before = counts(http)
     ok(http.post("/v1/score", json={"text": CONCERN, "prompt": "p"}))
     result = ok(http.post("/v1/score", json={"text": TEXT, "prompt": "p"}))
     low, high, _ = result["scale"]
@@ -160,8 +162,37 @@ def test_the_metrics_count_flags_reviews_and_moves(http):
     for _ in range(2):  # A repeat is no further review.
         body = {"essays": [{"id": "new", "text": TEXT, "score": score}], "corrections": True}
         ok(http.post("/v1/prompts/p/grades", json=body))
-    grown = {key: count - before.get(key, 0) for key, count in counts().items()}
+    grown = counts(http, before)
     assert grown["aes_flags_total", "concern"] == grown["aes_reviews_total", "changed"] == 1
     assert grown["aes_suggestion_moves_count", way] == 1
     moved = abs(score - result["score"]) / (high - low)
     assert grown["aes_suggestion_moves_sum", way] == pytest.approx(moved, abs=1e-6)
+
+
+def test_a_class_has_students_views_utf16_offsets_and_metrics(http):
+    texts = {"901": f"😴😴 {PEOPLE['120']['text']} I recieve it.", "902": f"{TEXT} {CONCERN}"}
+    people, before = GRADED | {key: {"text": text} for key, text in texts.items()}, counts(http)
+    room = Class(http, {"all.zip": canvas_zip(people)}, scale="1:6")
+    room.take_grades(GRADED)
+    row = room.rows()["901"]
+    path, essay = f"{room.path}/essays/{row['number']}", room.essay(row, "?offsets=utf16")
+    (start,) = (piece["start"] for piece in essay["pieces"] if piece["text"] == "recieve")
+    assert start == texts["901"].index("recieve") + 2
+
+    note = {"start": start, "end": start + 7, "text": "Look this up."}
+    change = {"version": row["version"], "notes": [note], "dismissed": [start]}
+    ok(http.patch(f"{path}?offsets=utf16", json=change | {"marks": essay["draft_marks"]}))
+    essay = room.essay(row, "?offsets=utf16")
+    assert (essay["notes"], essay["dismissed"]) == ([note], [start])
+    assert room.essay(row)["dismissed"] == [start - 2]
+
+    room.read()
+    results = ok(http.get(f"{room.path}/feedback?offsets=utf16"))["results"]
+    views = {each["id"]: each["feedback"] for each in results}
+    assert views.keys() == {*GRADED, "901"} and views["901"]["notes"] == [note]
+    assert views["101"]["result"]["score"] == GRADED["101"]["score"]
+
+    grown = counts(http, before)
+    assert sum(grown[key] for key in grown if key[0] == "aes_essays_total") == len(people)
+    assert grown["aes_flags_total", "concern"] == grown["aes_suggestion_moves_count", "none"] == 1
+    assert (grown["aes_reviews_total", "graded"], grown["aes_reviews_total", "changed"]) == (14, 1)

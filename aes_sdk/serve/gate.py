@@ -26,7 +26,7 @@ from aes_sdk.sql.store import DEFAULT_TENANT
 _LANES = {
     r"\S+ /v1/score(/student)?$": "score",
     r"\S+ /v1/(explain|compare)(/student)?$": "explain",
-    r"\S+ /v1/(batch(/student)?$|classes/.*/downloads/)": "batch",
+    r"\S+ /v1/(batch(/student)?$|classes/.*/(downloads/|feedback$))": "batch",
     r"(\S+ /v1/(files|text|classes/.*/(files|grades|read/.*))|(?!GET )\S+ /v1/classes)$": "upload",
     r"(GET /v1/(?!students/)|\S+ /v1/classes/)": "read",  # A grade must not wait for a fit.
     r"\S+ /v1/": "change",

@@ -13,7 +13,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 import aes_sdk
 from aes_sdk.core.rubric import MOST_CRITERIA
-from aes_sdk.formats.pages.offsets import in_utf16
+from aes_sdk.formats.pages.offsets import Convert, from_utf16, in_utf16, to_utf16
 from aes_sdk.formats.tables.columns import ID, TEXT, Columns
 from aes_sdk.serve import limits
 from aes_sdk.serve.errors import STATUS
@@ -58,7 +58,7 @@ class Body(BaseModel):
 
 
 class Offsets(BaseModel):
-    """In the query of every route that answers with offsets."""
+    """In the query of every route that has offsets."""
 
     offsets: Literal["code_points", "utf16"] = Field(
         "code_points", description="What `start` and `end` count. JavaScript needs `utf16`."
@@ -67,6 +67,14 @@ class Offsets(BaseModel):
     def in_units(self, fields: dict[str, Any]) -> dict[str, Any]:
         """The dict of feedback or a comparison, with the offsets that were asked for."""
         return in_utf16(fields) if self.offsets == "utf16" else fields
+
+    def sent(self, text: str) -> Convert:
+        """From code points of this text to the client's units."""
+        return to_utf16(text if self.offsets == "utf16" else "")
+
+    def received(self, text: str) -> Convert:
+        """The reverse."""
+        return from_utf16(text if self.offsets == "utf16" else "")
 
 
 class Shape(Offsets):

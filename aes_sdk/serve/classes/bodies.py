@@ -10,7 +10,7 @@ from aes_sdk.classroom.review import Status
 from aes_sdk.core.flags import Concern
 from aes_sdk.core.rubric import MOST_CRITERIA
 from aes_sdk.formats.pages import charts
-from aes_sdk.serve.models import Answer, Body, Scale, TableForm, WordLimits, derive
+from aes_sdk.serve.models import Answer, Body, Offsets, Scale, TableForm, WordLimits, derive
 
 ScaleText = Annotated[str, Field(description="MIN:MAX[:STEP], F,D,C,B,A or F=50,D=65,...")]
 Descriptions = Annotated[
@@ -84,7 +84,7 @@ class SettingsRequest(Body):
 
 
 class Note(Body):
-    """The teacher's note on a passage, which is counted in code points of the pieces' text."""
+    """The teacher's note on a passage, which is counted in the pieces' text."""
 
     start: int
     end: int
@@ -106,6 +106,12 @@ class DecisionRequest(Body):
     comment: str | None = Field(None, max_length=20_000)
     dismissed: list[int] | None = Field(None, max_length=10_000, description="Mistakes' `start`.")
     notes: list[Note] | None = Field(None, max_length=200)
+
+
+class EssayQuery(Offsets):
+    """How an essay is given."""
+
+    blind: bool = False
 
 
 class GiveRequest(Body):

@@ -13,6 +13,7 @@ from aes_sdk.core.errors import UnknownClassError
 from aes_sdk.core.prompts.library import LruCache
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.serve.errors import log_fault
+from aes_sdk.serve.metrics import Metrics
 from aes_sdk.sql.classes import SqlClasses
 
 _STEPS_AT_ONCE, _ESSAYS_CACHED = 2, 6000
@@ -34,8 +35,9 @@ class BackgroundDrafter:
     Tenants take turns, one short step each, and so do the classes of a tenant.
     """
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, metrics: Metrics) -> None:
         self._engine, self._lock, self._is_open = engine, threading.Lock(), True
+        self._metrics = metrics
         self._pool = ThreadPoolExecutor(_STEPS_AT_ONCE, "aes-draft")
         self._working: dict[str, _Cached] = {}
         self._waiting: dict[str, deque[tuple[SqlClasses, str]]] = {}  # By tenant, in turn.
@@ -134,5 +136,7 @@ class BackgroundDrafter:
         elif (drafts := drafter.explain_some(old)) is old:
             return True
         classes.save_drafts(room, drafts.to_json())
+        for essay, result in drafts.results.items():
+            self._metrics.count_essay(result, old.results.get(essay))
         cached.drafts, cached.submissions = drafts, room.submissions
         return True

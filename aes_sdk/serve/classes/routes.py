@@ -15,7 +15,7 @@ from aes_sdk.classroom.drops import Drop, read_drop
 from aes_sdk.classroom.importing import import_grades
 from aes_sdk.classroom.model import Classroom, How, Json, Settings, Submission
 from aes_sdk.classroom.phrases import phrases_in
-from aes_sdk.classroom.plan import Choices, Plan, record_hand_back
+from aes_sdk.classroom.plan import Choices, Plan, make_plan, record_hand_back
 from aes_sdk.classroom.review import Review, Status, review_class
 from aes_sdk.classroom.rubrics import ClassRubric
 from aes_sdk.classroom.sample import sample_class
@@ -24,15 +24,16 @@ from aes_sdk.core.feedback.types import Feedback, Note
 from aes_sdk.core.prompts.arguments import MOST_SOURCE_CHARACTERS
 from aes_sdk.formats.answer_file import read_answer
 from aes_sdk.formats.documents import read_document
+from aes_sdk.formats.pages.offsets import converted
 from aes_sdk.formats.records import quiet
 from aes_sdk.formats.rubrics import read_rubric
 from aes_sdk.formats.sources import read_limited, read_table
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.graded.returned import ReturnedGrades
-from aes_sdk.serve import limits
+from aes_sdk.serve import limits, student_models
 from aes_sdk.serve.classes import bodies, settings, views
 from aes_sdk.serve.errors import DESK
-from aes_sdk.serve.models import Segment, file_name
+from aes_sdk.serve.models import Offsets, Segment, file_name
 from aes_sdk.serve.service import Call, LaneRoute
 from aes_sdk.sql.classes import new_class_id
 
@@ -163,18 +164,36 @@ def list_phrases(call: Call, class_id: Segment) -> object:
 
 
 @router.get(_CLASS + "/essays/{number}", response_model=bodies.Essay)
-def get_essay(call: Call, class_id: Segment, number: int, blind: bool = False) -> object:
+def get_essay(
+    call: Call, class_id: Segment, number: int, query: Annotated[bodies.EssayQuery, Query()]
+) -> object:
     """Give an essay marked up, with its draft. With `blind`, nothing that the model thinks."""
     room = call.classes.open(class_id)
-    return views.essay_view(Review(room, _drafts(call, room)[0], room.submission(number)), blind)
+    review = Review(room, _drafts(call, room)[0], room.submission(number))
+    view, sent = views.essay_view(review, query.blind), query.sent(review.submission.text)
+    return converted(view, sent) | {"dismissed": list(map(sent, view["dismissed"]))}
 
 
 @router.patch(_CLASS + "/essays/{number}", response_model=bodies.Changed)
-def decide(call: Call, class_id: Segment, number: int, body: bodies.DecisionRequest) -> object:
+def decide(
+    call: Call,
+    class_id: Segment,
+    number: int,
+    body: bodies.DecisionRequest,
+    query: Annotated[Offsets, Query()],
+) -> object:
     """Set an essay's marks or comment. Sending the same change again does nothing."""
-    notes = None if body.notes is None else [Note(n.start, n.end, n.text) for n in body.notes]
-    given = body.marks, How(body.how), body.comment, body.dismissed, notes
-    change, room = decisions.Change(body.version, *given), call.classes.open(class_id)
+    room = call.classes.open(class_id)
+    at = query.received(room.submission(number).text)
+    notes = [Note(at(note.start), at(note.end), note.text) for note in body.notes or ()]
+    change = decisions.Change(
+        body.version,
+        body.marks,
+        How(body.how),
+        body.comment,
+        body.dismissed and list(map(at, body.dismissed)),
+        None if body.notes is None else notes,
+    )
     drafts = call.service.drafter.drafts(call.classes, room)
     if not change.is_blind and number in drafts.results:
         drafts.explain([room.submission(number)])  # Too slow to do under the lock.
@@ -222,6 +241,17 @@ def accept_drafts(
 def undo(call: Call, class_id: Segment, body: bodies.UndoRequest) -> object:
     """Undo one change to marks, comments or the rubric. Sending it again does nothing."""
     return _changed(*change_class(call, class_id, decisions.undo, body.step))
+
+
+@router.get(_CLASS + "/feedback", response_model=student_models.StudentBatch)
+def get_feedback(
+    call: Call, class_id: Segment, shape: Annotated[student_models.StudentShape, Query()]
+) -> object:
+    """Give what each student may see, for those whose grade the teacher has decided on."""
+    room = call.classes.open(class_id)
+    plan = make_plan(room, current_drafts(call, room), None, Choices(drafts=False))
+    seen = ((line.student.label, shape.view(line.feedback)) for line in plan.sent if line.feedback)
+    return {"results": [{"id": key, "result": v["result"], "feedback": v} for key, v in seen]}
 
 
 @router.get(_CLASS + "/downloads/{kind}/check", response_model=bodies.DownloadCheck)
@@ -306,7 +336,8 @@ def change_class(
 ) -> tuple[Classroom, Classroom]:
     """The class before and after the command. Its drafts are then brought up to date."""
     before, after = call.classes.change(class_id, lambda room: command(room, *arguments))
-    _drafts(call, after)
+    drafts, _ = _drafts(call, after)
+    call.service.metrics.count_decisions(before, after, drafts.results_for(after))
     return before, after
 
 
