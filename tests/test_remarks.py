@@ -203,8 +203,8 @@ def test_the_most_frequent_mistake_is_taught_with_its_rule_and_follows_dismissal
     unsure = slip(text, "fountan", "fontal", sure=False)
     drafted = told(text, mistakes=(*agreement, spelling, unsure))
     step = drafted.next_steps[1]
-    assert "“My mom walk there” to “My mom walks there”" in step
-    assert agreement[0].explanation in step
+    assert "In “She like it”, change “She like” to “She likes”." in step
+    assert agreement[1].explanation in step
     assert with_decision(drafted, drafted.result) == drafted
     amended = with_decision(drafted, drafted.result, [mistake.start for mistake in agreement])
     assert amended.next_steps[1] == "Check your spelling: change “luvly” to “lovely”."

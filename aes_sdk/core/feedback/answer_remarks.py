@@ -131,6 +131,7 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
     ):
         yield Remark("evidence", f"You use an exact detail: {quote}", True, LOW)
     fullest = answer.fullest(each for each in answer.sentences if each.stems)
+    fullest.sort(key=lambda each: each.has(cues.ATTRIBUTION))
     quote = answer.quote(fullest, again=True)
     if question := _question(answer):
         said = f"You wrote {quote} " if quote else ""

@@ -9,12 +9,12 @@ from aes_sdk.core.feedback import amend
 from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.answer_remarks import copying_remarks
 from aes_sdk.core.feedback.comment import remarks_on, with_comment
-from aes_sdk.core.feedback.criteria import criteria_of, described
+from aes_sdk.core.feedback.criteria import criteria_of, described, share_of
 from aes_sdk.core.feedback.factors import in_points
 from aes_sdk.core.feedback.mistakes import find_mistakes
 from aes_sdk.core.feedback.norms import norms_of
 from aes_sdk.core.feedback.sentences import Gaps
-from aes_sdk.core.feedback.types import Feedback, Span
+from aes_sdk.core.feedback.types import LOW, Feedback, Span
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.grading import Grading, conversion
 from aes_sdk.core.model.bundle import Bundle
@@ -74,7 +74,9 @@ def with_score(
     empty = (Span("empty", *essay.in_document(*sentence)) for sentence in predictions.empty)
     feedback = replace(feedback, parts=tuple(parts), mistakes=tuple(mistakes), empty=tuple(empty))
     analysis = Analysis(feedback, norms.task, essay.prose.document.quotations)
+    # A teacher who gave it a fair mark has found it to be an attempt, whatever its flags.
     is_attempt = not _NO_ATTEMPT & {*result.flags, *flags}
+    is_attempt |= result.graded and share_of(result) >= LOW
     are_listed = isinstance(prompt.answer, tuple)
     feedback = replace(
         feedback,

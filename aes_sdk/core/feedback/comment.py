@@ -109,7 +109,7 @@ def _one_a_topic(remarks: Iterable[Remark]) -> Iterator[Remark]:
 
 
 def _steps(feedback: Feedback, steps: list[Remark]) -> list[Remark]:
-    """One step on the ideas and one on the language. That on the weakest criterion comes first."""
+    """One step on the ideas and one on the language. First that on the weakest criterion."""
     shares = {
         name: share_of(mark)
         for name, mark in feedback.result.criteria.items()
@@ -122,7 +122,9 @@ def _steps(feedback: Feedback, steps: list[Remark]) -> list[Remark]:
     ideas.sort(key=lambda step: step.topic not in {*weak, "own words"})
     language = [step for step in (*steps, correction(feedback)) if step and step.topic in _LANGUAGE]
     language.sort(key=lambda step: _LANGUAGE.index(step.topic))
-    return sorted([*ideas[:1], *language[:1]], key=lambda step: step.topic not in weak)
+    return sorted(
+        [*ideas[:1], *language[:1]], key=lambda s: (s.topic not in weak, "“" not in s.text)
+    )
 
 
 def _aim(feedback: Feedback, step: Remark) -> str | None:

@@ -43,7 +43,8 @@ def _position(essay: Analysis) -> Iterator[Remark]:
         yield Remark("position", f"You take a clear position: {quote}", True, lowest=LOW)
         yield Remark("position", f"You tell the reader what you think: {quote}", True, highest=LOW)
     elif essay.own_terms(essay.position) and not essay.is_borrowed(essay.position):
-        text = f"You tell the reader early on what your answer is: {quote}"
+        text = f"You get to the question straight away: {quote}"
+        text = f"You state your main idea early: {quote}" if essay.position.index else text
         yield Remark("main idea", text, True, _ABOVE_NOTHING)
 
 
@@ -57,6 +58,9 @@ def source_praise(essay: Analysis) -> Iterator[Remark]:
     if quote := essay.quote(essay.fullest(each for each in explaining if '"' not in each.plain)):
         text = f"You quote the text, and then explain it in your own words: {quote}"
         yield Remark("evidence", text, True)
+    elif links := essay.phrases(cues.INTERPRETATION, (s for s in essay.sentences if s in after)):
+        text = f"You quote the text, and go on to explain it with {links[0]}."
+        yield Remark("evidence", text, True, LOW)
     elif essay.task.sources and essay.having(cues.QUOTATION):
         # Its words are the source's, so the remark shows only how the student leads into them.
         for lead_in in essay.phrases(cues.NAMES_SOURCE, essay.having(cues.QUOTATION))[:1]:

@@ -129,6 +129,8 @@ def _use_of_source(essay: Analysis) -> Iterator[Remark]:
         ]
         main = [*announced, *filter(None, [essay.position])]
         quote = essay.quote(main, again=True) or _a_point(essay)
+        if not quote and len(essay.words) < _THIN:
+            quote = essay.quote(essay.fullest(essay.sentences), again=True)
         which = f", such as this one: {quote}" if quote else "."
         text = (
             f"Use the exact words of the text to back up a point{which} Find the line that "

@@ -3,22 +3,25 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import islice
 
 from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.mistake_types import Mistake
-from aes_sdk.core.feedback.sentences import closed, listed, quoted
+from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, listed, quoted
 from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import Feedback, Remark
 from aes_sdk.core.text.spelling import dictionary
 
 _CATCH_ALLS = ("wording", "punctuation")  # These rules have nothing to teach.
-_MOST_SPELLINGS, _CONTEXT = 3, 3  # Words.
+_SLIGHT = ("comma", "capital")  # These count half, as they are many and seldom hide the meaning.
+_MOST_SPELLINGS, _MOST_TRIED = 3, 20
+_REACH = 200  # Characters on each side of a mistake.
+_JOINING = r"\s(?=(?:because|but|and (?:i|we|he|she|they|then))\s)"
+_BEFORE_CLAUSE = re.compile(rf'(?<!Mr)(?<!Mrs)(?<!Dr)[.!?,;:]\s|["“”\n]|{_JOINING}')
+_AFTER_CLAUSE = re.compile(rf'(?<!Mr)(?<!Mrs)(?<!Dr)[.!?,;:](?!\w)|["“”\n]|{_JOINING}')
 _RUN_ON, _JOINS = 50, re.compile(r"\b(?:and|but|so|because|then)\b")
 _OPENING_WORDS = 14
 _SAME_OPENINGS, _SAME_OPENING_SHARE = 4, 0.35
 _VAGUE, _VAGUE_USES, _VAGUE_SHARE = ("good", "bad", "things", "stuff", "really", "nice"), 5, 0.015
-_WORD = re.compile(r"\S+")
 
 
 def correction(feedback: Feedback) -> Remark | None:
@@ -26,9 +29,12 @@ def correction(feedback: Feedback) -> Remark | None:
     by_rule = defaultdict(list)
     for mistake in feedback.mistakes:
         by_rule[mistake.rule].append(mistake)
-    for rule, mistakes in sorted(by_rule.items(), key=lambda item: -len(item[1])):
-        sure = [mistake for mistake in mistakes if mistake.suggestion and mistake.sure]
-        if not sure or rule in _CATCH_ALLS:
+    weights = {rule: len(some) / (1 + (rule in _SLIGHT)) for rule, some in by_rule.items()}
+    for rule in sorted(weights, key=lambda rule: -weights[rule]):
+        sure = [mistake for mistake in by_rule[rule] if mistake.suggestion and mistake.sure]
+        if rule == "capital":  # A symbol such as "cwnd" keeps its case.
+            sure = [m for m in sure if feedback.text[m.start : m.end].lower() in dictionary()]
+        if not sure or rule in _CATCH_ALLS or weights[rule] < 1:
             continue
         # A real word may be right elsewhere in the essay, so it is shown in its place.
         unknown = [m for m in sure if feedback.text[m.start : m.end].lower() not in dictionary()]
@@ -36,26 +42,45 @@ def correction(feedback: Feedback) -> Remark | None:
             changes = Counter(_change(feedback.text, mistake) for mistake in unknown)
             shown = [change for change, _ in changes.most_common(_MOST_SPELLINGS)]
             return Remark("conventions", f"Check your spelling: change {listed(shown)}.")
-        mistake = sure[0]
-        before, after = _context(feedback.text, mistake)
-        written = quoted(before + feedback.text[mistake.start : mistake.end] + after)
-        mended = closed(quoted(f"{before}{mistake.suggestion}{after}"))
-        more = " Then look for the same thing elsewhere." if len(mistakes) > 2 else ""
-        return Remark("conventions", f"Change {written} to {mended} {mistake.explanation}{more}")
+        place, mistake = _clearest(feedback, sure[:_MOST_TRIED])
+        text = f"In {quoted(place)}, change {closed(_change(feedback.text, mistake))}"
+        more = " Then look for the same thing elsewhere." if len(sure) > 1 else ""
+        return Remark("conventions", f"{text} {mistake.explanation}{more}")
     return None
 
 
 def _change(text: str, mistake: Mistake) -> str:
-    return f"{quoted(text[mistake.start : mistake.end])} to {quoted(mistake.suggestion or '')}"
+    written, lead = text[mistake.start : mistake.end], ""
+    if not written[0].isalnum():  # A stop or a comma is shown with the word before it.
+        lead = text[max(mistake.start - _REACH, 0) : mistake.start].rpartition(" ")[2]
+    return f"{quoted(lead + written)} to {quoted(f'{lead}{mistake.suggestion}')}"
 
 
-def _context(text: str, mistake: Mistake) -> tuple[str, str]:
-    """A few words on each side of a mistake, within its clause."""
-    before = re.split(r"[.!?,;:\"“”\n]", text[max(mistake.start - 80, 0) : mistake.start])[-1]
-    after = re.split(r"[.!?,;:\"“”\n]", text[mistake.end : mistake.end + 80])[0]
-    starts = [word.start() for word in _WORD.finditer(before)][-_CONTEXT:]
-    ends = [word.end() for word in islice(_WORD.finditer(after), _CONTEXT)]
-    return before[min(starts, default=len(before)) :], after[: max(ends, default=0)]
+def _clearest(feedback: Feedback, mistakes: list[Mistake]) -> tuple[str, Mistake]:
+    """The mistake whose clause is easiest to take in, and that clause."""
+    ranked = []
+    for mistake in mistakes:
+        start, end = _clause(feedback.text, mistake)
+        clause = feedback.text[start:end].strip()
+        uses = clause.split().count(feedback.text[mistake.start : mistake.end])
+        others = sum(start <= other.start < end for other in feedback.mistakes)
+        size = len(clause.split())
+        ranked.append(
+            ((not 3 <= size <= MOST_QUOTED, uses > 1, 4 * others + size), clause, mistake)
+        )
+    return min(ranked, key=lambda each: each[0])[1:]
+
+
+def _clause(text: str, mistake: Mistake) -> tuple[int, int]:
+    """From the stop or joining word before a mistake to the one after it."""
+    first, last = max(mistake.start - _REACH, 0), mistake.end + _REACH
+    starts = [found.end() for found in _BEFORE_CLAUSE.finditer(text, first, mistake.start)]
+    after = _AFTER_CLAUSE.search(text, mistake.end + 1, last)
+    start = starts[-1] if starts else max(text.rfind(" ", 0, first + 1), 0)
+    if text[mistake.end : mistake.end + 1] in '.!?,;:"”\n':
+        return start, mistake.end
+    cut = len(text) if last >= len(text) else max(text.rfind(" ", mistake.end, last), mistake.end)
+    return start, after.start() if after else cut
 
 
 def style_remarks(essay: Analysis) -> Iterator[Remark]:
