@@ -118,6 +118,8 @@ def test_every_offset_can_be_had_in_utf16(fast):
     expected = passages(fields, as_in_python)
     assert {"recieve", "definately"} <= set(expected) and fields["mended"]
     assert passages(in_utf16(fields), as_in_javascript) == expected
+    with pytest.raises(InputError, match="to_dict"):
+        in_utf16(fields["after"]["result"])
 
 
 def test_the_routes_give_the_librarys_views_offsets_and_html(http):

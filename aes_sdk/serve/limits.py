@@ -75,9 +75,7 @@ class Lane(FairPool):
 
     def _count(self, tenant: str | None, requests: int, size: int) -> None:
         self.requests += requests
-        self._requests += Counter(
-            {tenant: requests}
-        )  # This drops a count of zero.
+        self._requests += Counter({tenant: requests})  # This drops a count of zero.
         self._bytes += Counter({tenant: size})
 
 

@@ -5,6 +5,8 @@ from bisect import bisect_left
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from aes_sdk.core.errors import InputError
+
 Convert = Callable[[int], int]
 
 _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
@@ -12,6 +14,8 @@ _TWO_UNITS = re.compile("[\U00010000-\U0010ffff]")
 
 def in_utf16(fields: Mapping[str, Any]) -> dict[str, Any]:
     """The dict of feedback or of a comparison, with every `start` and `end` in UTF-16 units."""
+    if not (isinstance(fields, Mapping) and {"text", "before"} & fields.keys()):
+        raise InputError("Give the `to_dict()` or `for_student()` of a Feedback or a Comparison.")
     if "text" in fields:
         return dict(converted(fields, to_utf16(fields["text"])))
     before, after = (to_utf16(fields[draft]["text"]) for draft in ("before", "after"))
