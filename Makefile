@@ -93,7 +93,7 @@ experiments: .venv/tagger
 	touch $@
 
 .venv/installed: pyproject.toml requirements-dev.txt
-	.ci/make-venv $(PYTHON) .venv -r requirements-dev.txt --editable ".[train,serve]"
+	.ci/make-venv $(PYTHON) .venv -r requirements-dev.txt --editable ".[train,lti]"
 
 node_modules/installed: package.json package-lock.json
 	npm ci --silent

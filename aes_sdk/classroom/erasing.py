@@ -16,10 +16,11 @@ from aes_sdk.core.prompts.identities import Id, Mention, Person, Place, identify
 from aes_sdk.core.prompts.library import PromptLibrary
 from aes_sdk.formats.records import FILES
 from aes_sdk.lms.layouts import MOODLE
+from aes_sdk.lms.lti import platform_name
 from aes_sdk.lms.platforms import listed_students, without_students
 from aes_sdk.lms.protocol import Origin
 
-ESSAYS = "essays"
+ESSAYS, LAUNCHES = "essays", "launches"
 
 
 class ClassStore(Protocol):
@@ -36,6 +37,12 @@ class ClassStore(Protocol):
     def forget_drafts(self, class_id: str) -> None:
         """Delete its stored drafts."""
 
+    def launched(self) -> Sequence[tuple[str, str, str]]:
+        """The class, platform and user id of each student who has opened a class by LTI."""
+
+    def forget_launched(self, class_id: str, user: str) -> None:
+        """Delete what is kept for such a student beside the class."""
+
 
 @dataclass(frozen=True)
 class Holdings:
@@ -47,6 +54,10 @@ class Holdings:
     def find(self, student: str) -> Person:
         """Find a student by any of their ids. Raise ConflictError if it fits several people."""
         mentions = [mention for library in self.libraries for mention in library.mentions()]
+        # Such a student may have typed something, and handed in nothing.
+        for class_id, platform, user in self.classes.launched() if self.classes else ():
+            ids = Origin(platform_name(platform), user).ids
+            mentions.append(Mention(Place(LAUNCHES, class_id), user, ids))
         return identify(student, mentions + mentions_in(self.classes.all() if self.classes else ()))
 
     def remove(self, student: str) -> Person:
@@ -132,6 +143,8 @@ def _erase_from(classes: ClassStore, person: Person, given: str) -> None:
     # The lists that link the ids are erased last, so that an interrupted deletion can be repeated.
     for room in sorted(classes.all(), key=lambda room: (room.id in listing, room.id in named)):
         with suppress(UnknownClassError):
+            for user in person.keys(LAUNCHES).get(room.id, ()):
+                classes.forget_launched(room.id, user)
             classes.change(room.id, partial(erase, person=person, given=given), erase=False)
             # Drafts name the student as a copy, also in a class that learns from theirs.
             if room.settings.learns_from or room.id in person.keys(ESSAYS):

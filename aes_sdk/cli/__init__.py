@@ -12,6 +12,7 @@ from aes_sdk.cli.bench import bench
 from aes_sdk.cli.drafts import compare_drafts
 from aes_sdk.cli.evaluate import evaluate
 from aes_sdk.cli.info import info
+from aes_sdk.cli.lti import lti
 from aes_sdk.cli.prompt import prompt
 from aes_sdk.cli.ray import ray_job
 from aes_sdk.cli.score import score
@@ -109,7 +110,7 @@ class _Commands(click.Group):
 @click.group(
     cls=_Commands,
     commands=[
-        score, prompt, compare_drafts, evaluate, desk, serve, key, train, export, compare,
+        score, prompt, compare_drafts, evaluate, desk, serve, key, lti, train, export, compare,
         experiment, bench, ray_job, info,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

@@ -100,9 +100,12 @@ def _run(
     from aes_sdk.serve.app import create_app
     from aes_sdk.serve.service import Service
     from aes_sdk.sql.keys import has_had_keys
+    from aes_sdk.sql.platforms import list_platforms
 
     remove_abandoned()
     engine, opened = model.open(), options.open_database(database)
+    if list_platforms(opened):
+        need_extra("lti", "A service with LTI platforms", "pylti1p3")
     listener, is_public = running.listen(host, port, opened)
     needs_keys, service = is_public or has_had_keys(opened), Service(engine, opened, uploads)
 
@@ -112,7 +115,7 @@ def _run(
         desk_url = url if needs_keys else f"{url}/#token={service.token}"
         started(f"{engine.bundle.model_id} from {opened}", url, desk_url)
 
-    with listener, closing(service.drafter):
+    with listener, closing(service.drafter), closing(service.feedback):
         running.run(create_app(service, needs_keys), listener, quiet, announce)
 
 

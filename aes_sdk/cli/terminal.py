@@ -16,6 +16,7 @@ worded = Wording(
         "add_prompt": "`aes prompt add`",
         "add_grades": "`aes prompt add-grades`",
         "list_keys": "`aes key list`",
+        "list_platforms": "`aes lti list`",
         "criteria": "--rubric",
     },
     {

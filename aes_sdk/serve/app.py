@@ -1,5 +1,6 @@
 """The application: its routes behind the gate, the desk's files, and the OpenAPI document."""
 
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -14,27 +15,18 @@ from aes_sdk.serve import models, prompts, scoring
 from aes_sdk.serve.classes import routes as classes
 from aes_sdk.serve.errors import STATUS, Refused, on_error
 from aes_sdk.serve.gate import OPEN_ROUTES, Gate, scopes_for
-from aes_sdk.serve.service import Call, LaneRoute, Service
+from aes_sdk.serve.lti import pages
+from aes_sdk.serve.service import Call, LaneRoute, Service, run_on
 from aes_sdk.sql.keys import has_had_keys
+from aes_sdk.sql.platforms import platform_of
 from aes_sdk.version import __version__
 
-_MEDIA_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".svg": "image/svg+xml",
-}
-_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
-    "require-trusted-types-for 'script'"
-)
 # The files are read once, so a request names one of them or nothing. Vue comes from the web root
 # that trame-client publishes, so that users need no Node.
 _DESK = {
     path.name: path.read_bytes()
     for path in [*Path(__file__).with_name("desk").iterdir(), Path(vue3.www, "vue.global.js")]
-    if path.suffix in _MEDIA_TYPES
+    if path.suffix in pages.MEDIA_TYPES
 }
 
 _operations = APIRouter(tags=["operations"], route_class=LaneRoute)
@@ -58,14 +50,15 @@ async def desk_file(name: str) -> Response:
     """Give a file of the desk, a page in the browser that is a client of /v1/classes."""
     if name not in _DESK:
         raise Refused("not_found", "The desk has no such file.")
-    headers = {"Content-Security-Policy": _POLICY, "Referrer-Policy": "no-referrer"}
-    return Response(_DESK[name], headers=headers, media_type=_MEDIA_TYPES[Path(name).suffix])
+    return pages.respond(name, _DESK[name])
 
 
 @_desk.get("/")
-async def desk() -> Response:
-    """Give the desk's page."""
-    return await desk_file("index.html")
+async def desk(call: Call, launch: str = "") -> Response:
+    """Give the desk's page. For a launched class, that class's platform may frame it."""
+    database = call.service.database
+    platform = await run_on(call.lane, None, platform_of, database, launch) if launch else None
+    return pages.respond("index.html", _DESK["index.html"], platform)
 
 
 def create_app(service: Service, needs_keys: bool) -> FastAPI:
@@ -92,6 +85,11 @@ def create_app(service: Service, needs_keys: bool) -> FastAPI:
     )
     for router in (scoring.router, prompts.router, classes.router, _operations, _desk):
         app.include_router(router)
+    if find_spec("pylti1p3"):  # The extra `lti`.
+        from aes_sdk.serve.lti import launch, student, teacher
+
+        for router in (launch.router, student.router, teacher.router, pages.router):
+            app.include_router(router, include_in_schema=False)
     # On the event loop, so that it answers while the health checks wait for the database.
     app.get("/metrics", response_class=PlainTextResponse, tags=["operations"])(metrics)
     app.add_middleware(Gate, service=service, needs_keys=needs_keys)

@@ -1,7 +1,8 @@
 """What every request passes: its limits and its credentials first, and then a line in the log.
 
 The tenant is that of an API key, or without keys that of the start-up token. A proxy on this
-machine can make anyone look local, so looking local opens nothing that is stored.
+machine can make anyone look local, so looking local opens nothing that is stored. An LTI launch
+gives a session, which opens one class to a teacher, or their own work to a student.
 """
 
 import asyncio
@@ -19,11 +20,15 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from aes_sdk.serve import limits
 from aes_sdk.serve.errors import Refused, failure_response, log, token_needed
 from aes_sdk.serve.service import Caller, Service, Value, run_on
-from aes_sdk.sql import keys
+from aes_sdk.sql import keys, launches
 from aes_sdk.sql.store import DEFAULT_TENANT
 
 # A request gets the lane of the first pattern that matches its method and path.
 _LANES = {
+    r"\S+ /lti/(login|launch|session|keys|student)$": "launch",
+    r"\S+ /lti/work/file$": "student_upload",
+    r"\S+ /lti/work": "student",
+    r"\S+ /v1/classes/[^/]+/lti/grades$": "platform",
     r"\S+ /v1/score(/student)?$": "score",
     r"\S+ /v1/(explain|compare)(/student)?$": "explain",
     r"\S+ /v1/(batch(/student)?$|classes/.*/(downloads/|feedback$))": "batch",
@@ -76,10 +81,14 @@ class Gate:
         try:
             size = None if "transfer-encoding" in headers else int(headers.get("content-length", 0))
             lane.check_body(size or 0)
-            if kind == "health":
+            session = None
+            if kind in ("health", "launch"):
                 await self._check_page(headers)
             else:
-                if access := await self._access(headers):
+                if kind.startswith("student") or _bearer(headers).startswith(launches.PREFIX):
+                    session = await self._look_up(launches.session_of, _bearer(headers))
+                    tenant = _check_session(session, line).tenant
+                elif access := await self._access(headers):
                     tenant = access.tenant
                     _check_scopes(access, scope["path"])
                 elif not OPEN_ROUTES.fullmatch(line):
@@ -88,7 +97,7 @@ class Gate:
                     _check_type(headers, kind)
             with lane.reserve(tenant, size):
                 engines = self._service.engines(tenant)
-                scope["aes.caller"] = Caller(self._service, tenant, lane, *engines)
+                scope["aes.caller"] = Caller(self._service, tenant, lane, *engines, session)
                 await self._app(scope, _limited(receive, lane), sending)
         except Exception as error:
             answer = failure_response(error, scope["path"])
@@ -109,8 +118,7 @@ class Gate:
             if not _is_local(headers):
                 raise _foreign()
             return None
-        scheme, _, key = headers["authorization"].partition(" ")
-        key = key.strip() if scheme.lower() == "bearer" else ""
+        key = _bearer(headers)
         if access := await self._look_up(keys.access_of, key):
             self._needs_keys = True
             return access
@@ -151,6 +159,25 @@ def _check_scopes(access: keys.Access, path: str) -> None:
         raise Refused("missing_scope", message)
 
 
+def _bearer(headers: Headers) -> str:
+    scheme, _, key = headers.get("authorization", "").partition(" ")
+    return key.strip() if scheme.lower() == "bearer" else ""
+
+
+def _check_session(session: launches.Session | None, line: str) -> launches.Session:
+    """One that has run out may still save what a student typed, and can read nothing."""
+    if session is None or (session.expires <= time.time() and line != "PUT /lti/work/typed"):
+        message = "This page has been open too long. Open the assignment again from your course."
+        raise Refused("unauthorized", message)
+    room = f"/v1/classes/{session.class_id}"
+    opened = (
+        rf"GET {room}|\S+ {room}/.+|POST /v1/text" if session.is_teacher else r"\S+ /lti/work.*"
+    )
+    if not re.fullmatch(opened, line):
+        raise Refused("missing_scope", "Opening an assignment from a course does not allow this.")
+    return session
+
+
 def is_loopback(host: str) -> bool:
     """Judged by spelling alone, since a stranger's name can be made to resolve to this machine."""
     with suppress(ValueError):
@@ -184,7 +211,7 @@ def _foreign() -> Refused:
 
 
 def _check_type(headers: Headers, kind: str) -> None:
-    wanted = "multipart/form-data" if kind == "upload" else "application/json"
+    wanted = "multipart/form-data" if kind.endswith("upload") else "application/json"
     given = headers.get("content-type", "").partition(";")[0].strip().lower()
     if given != wanted or headers.get("content-encoding", "identity") != "identity":
         message = f"Send the body uncompressed, as Content-Type: {wanted}."

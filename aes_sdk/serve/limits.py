@@ -32,6 +32,10 @@ CAPACITIES = {
     "upload": Capacity(2, 8, 200 * MB, 800 * MB),  # These wait on disk.
     "change": Capacity(2, 64, 16 * MB, 64 * MB),
     "read": Capacity(4, 128, 4 * MB, 64 * MB),
+    "launch": Capacity(8, 512, MB, 64 * MB),  # LTI's, which may wait for a platform's keys.
+    "student": Capacity(4, 1024, 2 * MB, 128 * MB),
+    "student_upload": Capacity(2, 64, 30 * MB, 400 * MB),
+    "platform": Capacity(4, 32, MB, 16 * MB),  # Reading and posting grades.
     "health": Capacity(2, 128, MB, 32 * MB),  # And the desk's files.
     "keys": Capacity(4, 1024, 0, 0),  # Any request, while its key is looked up.
 }

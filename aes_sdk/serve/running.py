@@ -13,6 +13,7 @@ from aes_sdk.core.errors import InputError
 from aes_sdk.serve.gate import is_loopback
 from aes_sdk.sql.database import Database
 from aes_sdk.sql.keys import list_keys
+from aes_sdk.sql.platforms import list_platforms
 
 # Seconds for which one thread's Python may hold up another. A request waits dozens of times,
 # but much shorter intervals cost throughput.
@@ -29,7 +30,8 @@ def listen(host: str, port: int, database: Database) -> tuple[socket.socket, boo
         )
         family, *_, address = min(found, key=lambda info: info[0] != socket.AF_INET)
         is_public = not is_loopback(str(address[0]))
-        if is_public and all(key.revoked for key in list_keys(database)):
+        has_key = any(not key.revoked for key in list_keys(database))
+        if is_public and not (has_key or list_platforms(database)):
             raise InputError(
                 f"On {address[0]} anyone who reaches this machine could read students' essays, and "
                 f"{database} has no API key. Make one with `aes key add TENANT`, or leave out "

@@ -19,9 +19,12 @@ from aes_sdk.serve.classes.drafter import BackgroundDrafter
 from aes_sdk.serve.errors import json_response, token_needed
 from aes_sdk.serve.fair import FairPool
 from aes_sdk.serve.limits import CAPACITIES, Lane
+from aes_sdk.serve.lti.feedback import FeedbackQueue
 from aes_sdk.serve.metrics import Metrics
 from aes_sdk.sql.classes import SqlClasses
 from aes_sdk.sql.database import Database
+from aes_sdk.sql.launches import Session
+from aes_sdk.sql.linked_class import OneClass
 from aes_sdk.sql.store import DEFAULT_TENANT, store_in
 
 _TENANTS_KEPT = 2000
@@ -61,6 +64,7 @@ class Service:
         self.lanes = {name: Lane(name, engine.workers.threads) for name in CAPACITIES}
         self.metrics = Metrics(engine.bundle.model_id, self.lanes.values())
         self.drafter = BackgroundDrafter(engine, self.metrics)
+        self.feedback = FeedbackQueue(engine, self.metrics)
         self.engines = lru_cache(_TENANTS_KEPT)(self._engines)
         self._encoders = FairPool(2, "encode")
         self._encoding: dict[tuple[str | None, str], asyncio.Task[object]] = {}
@@ -91,12 +95,15 @@ class Caller:
     lane: Lane
     engine: Engine  # If a prompt must be encoded first, the route is run again after that.
     blocking_engine: Engine  # Encodes on the spot, for a route that cannot be run twice.
+    session: Session | None = None  # After an LTI launch, in place of a key.
 
     @property
     def classes(self) -> SqlClasses:
         """The tenant's classes."""
         if self.tenant is None:
             raise token_needed()
+        if self.session:
+            return OneClass(self.service.database, self.tenant, self.session.class_id)
         return SqlClasses(self.service.database, self.tenant)
 
 

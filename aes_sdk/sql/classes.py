@@ -24,7 +24,16 @@ from aes_sdk.classroom.model import (
 from aes_sdk.core.errors import UnknownClassError
 from aes_sdk.core.prompts.library import LruCache
 from aes_sdk.sql.database import Database
-from aes_sdk.sql.schema import CLASSROOMS, DRAFTS, RECORDS
+from aes_sdk.sql.schema import (
+    CLASSROOMS,
+    DRAFTS,
+    LTI_LINKS,
+    LTI_OF_A_CLASS,
+    LTI_PAGES,
+    LTI_SESSIONS,
+    LTI_STUDENTS,
+    RECORDS,
+)
 
 _ID = re.compile("[0-9a-f]{24}")
 _HEADER = "class"  # The kind of the record that has all but the collections.
@@ -101,6 +110,8 @@ class SqlClasses:
             if removed := before.submissions.keys() - after.submissions.keys():
                 # Other essays' drafts may name their students, or quote their mistakes.
                 connection.execute(DRAFTS.delete().where(DRAFTS.c.class_id == class_id))
+                pages = LTI_PAGES.delete().where(LTI_PAGES.c.essay.in_(removed))
+                connection.execute(pages.filter_by(class_id=class_id))
         _remember(stamp, after)
         if removed and erase:
             self._database.erase_deleted()
@@ -110,8 +121,9 @@ class SqlClasses:
         """Delete the whole class."""
         with self._database.transaction() as connection:
             self._lock(connection, class_id)
-            for column in (RECORDS.c.class_id, DRAFTS.c.class_id, CLASSROOMS.c.id):
-                connection.execute(column.table.delete().where(column == class_id))
+            for table in (RECORDS, DRAFTS, *LTI_OF_A_CLASS):
+                connection.execute(table.delete().filter_by(class_id=class_id))
+            connection.execute(CLASSROOMS.delete().filter_by(id=class_id))
         _loaded.forget(class_id)
         self._database.erase_deleted()
 
@@ -140,6 +152,21 @@ class SqlClasses:
         mine = self._select([class_id]).with_only_columns(CLASSROOMS.c.id)
         with self._database.transaction() as connection:
             connection.execute(DRAFTS.delete().where(DRAFTS.c.class_id.in_(mine)))
+
+    def launched(self) -> list[tuple[str, str, str]]:
+        """The class, platform and user id of each student who has opened a class by LTI."""
+        query = select(LTI_LINKS.c.class_id, LTI_LINKS.c.platform, LTI_STUDENTS.c.user_id).where(
+            LTI_STUDENTS.c.class_id == LTI_LINKS.c.class_id,
+            LTI_LINKS.c.class_id.in_(self._select(None).with_only_columns(CLASSROOMS.c.id)),
+        )
+        return [tuple(row) for row in self._database.rows(query)]
+
+    def forget_launched(self, class_id: str, user: str) -> None:
+        """Delete their sessions, what they typed, and the record of what was posted for them."""
+        with self._database.transaction() as connection:
+            self._lock(connection, class_id)
+            for table in (LTI_SESSIONS, LTI_STUDENTS):
+                connection.execute(table.delete().filter_by(class_id=class_id, user_id=user))
 
     def _select(self, ids: Sequence[str] | None) -> Select[Any]:
         query = select(CLASSROOMS).where(CLASSROOMS.c.tenant == self.tenant)

@@ -10,7 +10,7 @@ from sqlalchemy import bindparam, select
 
 from aes_sdk.core.errors import InputError
 from aes_sdk.sql.database import Database
-from aes_sdk.sql.schema import KEYS
+from aes_sdk.sql.schema import KEYS, LTI_PLATFORMS
 from aes_sdk.sql.store import as_tenant
 
 SCOPES = ("scoring", "prompts", "classes")
@@ -18,7 +18,7 @@ SCOPES = ("scoring", "prompts", "classes")
 _ACCESS = select(KEYS.c.tenant, KEYS.c.scopes).where(
     KEYS.c.key_hash == bindparam("hash"), KEYS.c.revoked.is_(None)
 )
-_ANY = select(KEYS.c.id).limit(1)
+_ANY = select(KEYS.c.id).union_all(select(LTI_PLATFORMS.c.id)).limit(1)
 
 
 class Access(NamedTuple):
@@ -44,7 +44,7 @@ def add_key(database: Database, tenant: str, scopes: Collection[str] = SCOPES) -
         raise InputError(f"{scopes!r:.60} are no scopes. Give some of {', '.join(SCOPES)}.")
     key_id = secrets.token_hex(6)
     key = f"aes_{key_id}_{secrets.token_hex(32)}"
-    row = {"key_hash": _hash(key), "id": key_id, "tenant": as_tenant(tenant), "created": _now()}
+    row = {"key_hash": hash_of(key), "id": key_id, "tenant": as_tenant(tenant), "created": _now()}
     row["scopes"] = " ".join(scope for scope in SCOPES if scope in scopes)
     with database.transaction() as connection:
         connection.execute(KEYS.insert(), row)
@@ -68,12 +68,12 @@ def revoke_key(database: Database, key_id: str) -> None:
 
 def access_of(database: Database, key: str) -> Access | None:
     """None if the key is unknown or revoked."""
-    rows = database.rows(_ACCESS, {"hash": _hash(key)})
+    rows = database.rows(_ACCESS, {"hash": hash_of(key)})
     return next((Access(tenant, _scopes(scopes)) for tenant, scopes in rows), None)
 
 
 def has_had_keys(database: Database) -> bool:
-    """Revoked ones count."""
+    """Revoked ones count, and so does an LTI platform, whose launches come from outside."""
     return bool(database.rows(_ANY))
 
 
@@ -82,7 +82,7 @@ def _scopes(stored: str | None) -> tuple[str, ...]:
     return SCOPES if stored is None else tuple(stored.split())
 
 
-def _hash(key: str) -> str:
+def hash_of(key: str) -> str:
     """A key is 256 random bits, so it needs no salt and no slow hash."""
     return hashlib.sha256(key.encode(errors="surrogatepass")).hexdigest()
 

@@ -1,6 +1,8 @@
 """The tables, and the migrations that lead to them. docs/contributors/formats.md describes both."""
 
 from sqlalchemy import (
+    BigInteger,
+    Boolean,
     Column,
     Connection,
     Integer,
@@ -71,6 +73,62 @@ DRAFTS = Table(
     Column("class_id", Text, primary_key=True),
     Column("drafts", Text, nullable=False),
 )
+# For LTI. Times are seconds since 1970, and what a person or a platform wrote is kept as JSON.
+LTI_PLATFORMS = Table(
+    "aes_lti_platforms",
+    _TABLES,
+    Column("id", Text, primary_key=True),
+    Column("tenant", Text, nullable=False),
+    Column("issuer", Text, nullable=False, index=True),
+    Column("fields", Text, nullable=False),
+)
+LTI_LOGINS = Table(
+    "aes_lti_logins",
+    _TABLES,
+    Column("state", Text, primary_key=True),
+    Column("nonce", Text, nullable=False),
+    Column("platform", Text, nullable=False),
+    Column("expires", BigInteger, nullable=False, index=True),
+)
+LTI_LINKS = Table(
+    "aes_lti_links",
+    _TABLES,
+    Column("class_id", Text, primary_key=True),
+    Column("platform", Text, nullable=False),
+    Column("link_hash", Text, nullable=False, unique=True),
+    Column("endpoint", Text, nullable=False),
+    Column("drafts", Integer, nullable=False),
+    Column("is_open", Boolean, nullable=False),
+    Column("shows_marks", Boolean, nullable=False),
+    Column("busy_until", BigInteger, nullable=False),
+)
+LTI_SESSIONS = Table(
+    "aes_lti_sessions",
+    _TABLES,
+    Column("token_hash", Text, primary_key=True),
+    Column("class_id", Text, nullable=False, index=True),
+    Column("user_id", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("is_teacher", Boolean, nullable=False),
+    Column("expires", BigInteger, nullable=False, index=True),
+)
+LTI_STUDENTS = Table(
+    "aes_lti_students",
+    _TABLES,
+    Column("class_id", Text, primary_key=True),
+    Column("user_id", Text, primary_key=True),
+    Column("typed", Text, nullable=False),
+    Column("posted", Text, nullable=False),
+)
+LTI_PAGES = Table(
+    "aes_lti_pages",
+    _TABLES,
+    Column("class_id", Text, primary_key=True),
+    Column("essay", BigInteger, primary_key=True),
+    Column("kind", Text, primary_key=True),
+    Column("content", Text, nullable=False),
+)
+LTI_OF_A_CLASS = (LTI_LINKS, LTI_SESSIONS, LTI_STUDENTS, LTI_PAGES)
 
 
 def _to_version_1(connection: Connection) -> None:
@@ -95,6 +153,7 @@ def _to_version_3(connection: Connection) -> None:
 
 def _to_version_4(connection: Connection) -> None:
     connection.exec_driver_sql("ALTER TABLE aes_keys ADD COLUMN scopes TEXT")
+    _TABLES.create_all(connection, [LTI_PLATFORMS, LTI_LOGINS, *LTI_OF_A_CLASS], checkfirst=False)
 
 
 # Only ever add to these. Before a table above changes, copy its old form into its migration.
