@@ -87,27 +87,28 @@ class ContentSpace:
         """`contents` has a row for each essay. No grade is looked at."""
         count, graded = len(contents), np.flatnonzero(has_grade)
         basis = wanted.vectors(contents[graded[:: math.ceil(len(graded) / _MOST_IN_BASIS) or 1]])
-        total = sum((rows.sum(axis=0) for rows in _chunks(wanted, contents)), np.zeros(SIZE, "f"))
+        total, ungraded = np.zeros((2, SIZE), np.float32)
+        for rows in _chunks(wanted, contents):
+            total += rows.sum(axis=0)
         products = np.vstack(
             [
                 np.column_stack([np.vecdot(rows, rows), rows @ total, rows @ basis.T])
                 for rows in _chunks(wanted, contents)
             ]
         )
-        (own, with_all), with_basis = products[:, :2].T, products[:, 2:]
-        spread = math.sqrt(max(own.mean() - with_all.mean() / count, _NO_VARIANCE * own.mean(), 1))
+        (with_itself, with_all), with_basis = products[:, :2].T, products[:, 2:]
+        spread = math.sqrt(max(with_itself.mean() - with_all.mean() / count, 1))
         variances, axes = np.linalg.eigh((basis @ basis.T).astype(np.float64))
         kept = variances > _NO_VARIANCE * variances.max(initial=0)
         to_columns = axes[:, kept] / np.sqrt(variances[kept]) / spread
 
-        likeness = list(map(wanted.likeness, contents))
-        to_others = (with_all - own) / max(count - 1, 1)
-        columns = np.column_stack([likeness, to_others, with_basis @ to_columns])
+        to_answer = list(map(wanted.likeness, contents))
+        to_others = (with_all - with_itself) / max(count - 1, 1)
+        columns = np.column_stack([to_answer, to_others, with_basis @ to_columns])
         # The ungraded essays will be scored, and none may gain from its likeness to itself.
-        own_part = np.zeros(SIZE, np.float32)
         for rows in _chunks(wanted, contents[~has_grade]):
-            np.maximum(own_part, rows.max(axis=0), out=own_part)
-        usual = (total - own_part) / max(count - int(own_part.any()), 1)
+            np.maximum(ungraded, rows.max(axis=0), out=ungraded)
+        usual = (total - ungraded) / max(count - int(ungraded.any()), 1)
         return cls(wanted, columns, usual.astype(np.float32), basis, to_columns)
 
     def term(self, weights: Floats, centre: Floats) -> ContentTerm:

@@ -183,6 +183,8 @@ def _in_figures(agreement: Agreement, rubric: Rubric) -> str:
         unit = "level" if rubric.total.levels else "point"
         return f"one {unit}" if count == 1 else f"{format_number(count)} {unit}s"
 
+    if rubric.total.steps >= _FINE_STEPS and not agreement.usual_miss:
+        return f"gave your {yours} exactly at least four times in five."
     if rubric.total.steps >= _FINE_STEPS:
         return f"was within {amount(agreement.usual_miss)} of your {yours} four times in five."
     exact = f"gave your {yours} {agreement.exact:.0%} of the time"
