@@ -1,15 +1,19 @@
 """Amends feedback after later flags or a teacher's decision."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 from aes_sdk.core.feedback import wording
 from aes_sdk.core.feedback.comment import joined, with_comment
 from aes_sdk.core.feedback.criteria import criteria_of, marks_of, share_of
+from aes_sdk.core.feedback.sentences import listed, quoted
 from aes_sdk.core.feedback.types import Feedback, Span
 from aes_sdk.core.flags import Flag, Passage
 from aes_sdk.core.model.concerns import kinds_of
 from aes_sdk.core.result import FrozenDict, Result
+
+_CHANGE = re.compile("“[^”]*” to “[^”]*”")
 
 
 def without_praise(feedback: Feedback) -> Feedback:
@@ -78,13 +82,25 @@ def with_decision(feedback: Feedback, result: Result, dismissed: Collection[int]
     # A comment that asks for a review or a new file is obsolete once the teacher has decided.
     if feedback.result.needs_review and not result.needs_review:
         return _without_remarks(amended)
-    # What an older release stored has only the sentences that it chose.
-    gone = [f"“{feedback.text[m.start : m.end]}”" for m in feedback.mistakes if m not in mistakes]
-    steps = tuple(step for step in amended.next_steps if not any(word in step for word in gone))
-    if (steps, amended.weaker_criterion) == (feedback.next_steps, feedback.weaker_criterion):
-        return amended
-    amended = replace(amended, next_steps=steps)
-    return replace(amended, comment=joined(amended))
+    return _reworded(amended, feedback)
+
+
+def _reworded(amended: Feedback, stored: Feedback) -> Feedback:
+    """What an older release stored has only its sentences, so dismissed changes are cut out."""
+    dismissed = set(stored.mistakes) - set(amended.mistakes)
+    gone = tuple(quoted(stored.text[mistake.start : mistake.end]) for mistake in dismissed)
+    steps, comment = [], stored.comment
+    for step in stored.next_steps:
+        changes = _CHANGE.findall(step)
+        if left := [change for change in changes if not change.startswith(gone)]:
+            steps.append(step.replace(listed(changes), listed(left)))
+            comment = comment.replace(step, steps[-1])
+        elif not any(word in step for word in gone):
+            steps.append(step)
+    amended = replace(amended, next_steps=tuple(steps), comment=comment)
+    is_same = len(steps) == len(stored.next_steps)
+    is_same &= amended.weaker_criterion == stored.weaker_criterion
+    return amended if is_same else replace(amended, comment=joined(amended))
 
 
 def lowest(shares: Mapping[str, float]) -> set[str]:
