@@ -92,6 +92,11 @@ def test_one_word_is_an_answer_and_its_copies_all_count(teach):
     assert score("Nucleus").graded
 
 
+def test_a_list_of_the_key_words_is_not_ready(teach):
+    salad = "vapor, air, cold glass, condenses, liquid, cools"
+    assert teach(**GLASS)(salad).needs_review
+
+
 def test_numbers_are_answers(teach):
     score = teach(scale=(0, 1), answer="42")
     assert [score(text).score for text in ("42", "It is 42.", "24")] == [1, 1, 0]

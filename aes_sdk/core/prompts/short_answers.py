@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from aes_sdk.core.estimators.regression import mean_of_known
+from aes_sdk.core.model.features import LOG_WORDS
 from aes_sdk.core.prompts.analysis import points_of
 from aes_sdk.core.prompts.learning import LearnedPrompt
 from aes_sdk.core.prompts.references import terms_of
@@ -16,6 +17,7 @@ from aes_sdk.core.text.words import Hashes
 
 _FAMILIAR_SHARE, _RESTATED_SHARE = 0.5, 0.9  # Of an answer's terms.
 _FEWEST_TERMS = 6  # With fewer, those shares are mostly chance.
+_LISTED_SHARE = 0.85  # Of its words. In sentences, about half are terms.
 _NO_MARKS = 0.25  # Of the scale.
 _LONGEST_TO_OPPOSE = 40  # Words. A longer answer often has one opposite word, and is right.
 
@@ -27,6 +29,7 @@ class ShortAnswers(NamedTuple):
     asked: frozenset[int]  # The assignment's terms.
     wrong: frozenset[int]  # The claims that oppose the teacher's answer or the better ones.
     worst: float  # The end of 0-1 at which wrong answers are.
+    has_lists: bool  # Whether some graded answer is a bare list of terms.
 
     @classmethod
     def of(cls, learned: LearnedPrompt) -> "ShortAnswers":
@@ -45,14 +48,20 @@ class ShortAnswers(NamedTuple):
             claims_of(normalise(t or "")) for t in (". ".join(points), prompt.assignment)
         )
         wrong = wrong_claims(answer, better, task)
-        return cls(frozenset(known.tolist()), frozenset(asked.tolist()), wrong, is_reversed)
+        lengths = np.exp(learned.training.readings.embeddings[has_grade, LOG_WORDS]).tolist()
+        has_lists = any(map(_is_list, (essay.terms for essay in graded), lengths))
+        return cls(
+            frozenset(known.tolist()), frozenset(asked.tolist()), wrong, is_reversed, has_lists
+        )
 
     def is_familiar(self, essay: Prepared) -> bool:
         """Whether most of its terms are known."""
         return _share(essay.facts.terms, self.known) >= _FAMILIAR_SHARE
 
     def is_new(self, essay: Prepared) -> bool:
-        """Whether it may be right in words of which the fit knows nothing."""
+        """Whether it is in words unknown to the fit, or only lists words where others explain."""
+        if _is_list(essay.facts.terms, len(essay.words)) and not self.has_lists:
+            return True
         return len(essay.facts.terms) >= _FEWEST_TERMS and not self.is_familiar(essay)
 
     def restates(self, essay: Prepared) -> bool:
@@ -65,6 +74,10 @@ class ShortAnswers(NamedTuple):
         if abs(min(max(score, 0), 1) - self.worst) < _NO_MARKS:
             return False
         return len(essay.words) <= _LONGEST_TO_OPPOSE and makes_any(essay.text, self.wrong)
+
+
+def _is_list(terms: Hashes, words: float) -> bool:
+    return len(terms) >= max(_FEWEST_TERMS, _LISTED_SHARE * words)
 
 
 def _share(terms: Hashes, among: frozenset[int]) -> float:

@@ -48,12 +48,11 @@ def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -
     """The rule for each flag of a scored essay, in the order of `Flag`."""
     essay, encoded, estimate, has_concern, is_graded, is_calibrated = evidence
     is_short, garble = len(essay.words) < _fewest_words(prompt), garbled_words(essay, manifest)
+    if is_familiar := bool(prompt.short and prompt.short.is_familiar(essay)):
+        garble = None  # A list of technical terms has no small words, and may have few vowels.
     # Another language looks shuffled too, and shuffled words have no topic: name the real cause.
     if not (garble or is_graded) and disordered(encoded.essay, encoded.embedding, manifest):
         garble = Flag.GIBBERISH
-    # A list of technical terms or numbers has no small words, and no order.
-    is_familiar = bool(prompt.short and prompt.short.is_familiar(essay))
-    garble = None if is_familiar else garble
     rules = {
         Flag.CONCERN: has_concern,
         Flag.TOO_SHORT: is_short,
@@ -67,8 +66,7 @@ def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -
         Flag.UNUSUAL_LENGTH: not is_short and _unusual_length(essay, prompt),
         Flag.TRUNCATED: _truncated(encoded.embedding, manifest),
         Flag.LOW_CONFIDENCE: not prompt.reliable
-        or (prompt.calibrated and _unsure(estimate, prompt))
-        or (prompt.calibrated and _unsure_of_answer(essay, estimate, prompt)),
+        or (prompt.calibrated and _unsure(essay, estimate, prompt)),
         Flag.UNCALIBRATED: not is_calibrated,
         Flag.HIDDEN_TEXT: essay.prose.document.hides_text,
         Flag.PADDING: encoded.has_padding and not is_graded,
@@ -137,10 +135,11 @@ def _truncated(embedding: Embeddings, manifest: Manifest) -> bool:
     return window is not None and window.truncate and token_count_of(embedding) > window.room
 
 
-def _unsure(estimate: Estimate, prompt: FittedPrompt) -> bool:
+def _unsure(essay: Prepared, estimate: Estimate, prompt: FittedPrompt) -> bool:
     wide = 2 * estimate.margin >= max(_WIDE_SHARE, min(_WIDE_STEPS / prompt.rubric.total.steps, 2))
     is_unlike = estimate.novelty >= _NOVELTY or _outside_range(estimate, prompt)
-    return wide or is_unlike or prompt.graded < FEWEST_TO_TRUST
+    is_few = prompt.graded < FEWEST_TO_TRUST
+    return wide or is_unlike or is_few or _unsure_of_answer(essay, estimate, prompt)
 
 
 def _unsure_of_answer(essay: Prepared, estimate: Estimate, prompt: FittedPrompt) -> bool:
