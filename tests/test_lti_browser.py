@@ -50,20 +50,19 @@ def shows(frame, text):
     expect(frame.get_by_text(text).first).to_be_visible()
 
 
-def looks_right(page, name):
+def looks_right(page):
     (frame,) = page.main_frame.child_frames
     if not frame.evaluate("'axe' in window"):
         frame.evaluate(Axe().axe_script)
     assert frame.evaluate("axe.run().then((r) => r.violations.map((v) => v.nodes[0].html))") == []
     assert frame.evaluate("document.documentElement.scrollWidth <= innerWidth")
-    page.screenshot(path=f"/tmp/scratch/lti/{name}.png")
 
 
 def test_from_a_draft_to_the_gradebook(page, tool, lms):
     desk = opened(page, lms, "teacher", [TEACHER])
     desk.get_by_label("Feedback on drafts").select_option("2")
     expect(desk.get_by_text("Saved", exact=True)).to_be_visible()
-    looks_right(page, "teacher-first")
+    looks_right(page)
 
     work = opened(page, lms, "ada", name="Ada Lovelace")
     shows(work, TASK)
@@ -71,18 +70,18 @@ def test_from_a_draft_to_the_gradebook(page, tool, lms):
     assert page.main_frame.child_frames[0].evaluate(
         "(document.cookie = 'a=1; SameSite=None; Secure') && document.cookie"
     ) == ""  # fmt: skip
-    looks_right(page, "student-first")
+    looks_right(page)
     work.get_by_label("Your answer").fill(DRAFT)
     press(work, "Hand in and get feedback")
     expect(work.locator("ins").first).to_have_text("because")
     shows(work, "✓ Handed in on")
-    looks_right(page, "student-feedback")
+    looks_right(page)
     work.get_by_label("Your answer").fill(MENDED)
     shows(work, "Your changes are not handed in yet")
     press(work, "Hand in and get feedback")
     shows(work, "You have corrected")
     shows(work, "You have had all your feedback")
-    looks_right(page, "student-second")
+    looks_right(page)
 
     teacher = Teacher(tool, lms)
     for user, text in {"bo": ROWS[0]["text"], "cy": ROWS[1]["text"], "di": WORRYING}.items():
@@ -97,11 +96,11 @@ def test_from_a_draft_to_the_gradebook(page, tool, lms):
     desk.get_by_role("navigation").get_by_role("link", name="Send grades").click()
     shows(desk, "2 students get a grade")
     shows(desk, "has an essay with a concern")
-    looks_right(page, "teacher-plan")
+    looks_right(page)
     lms.faults += [("/scores", 429, {"Retry-After": "1"}, False)]
     press(desk, "Send grades")
     shows(desk, "2 grades are in the gradebook")
-    looks_right(page, "teacher-sent")
+    looks_right(page)
     assert {user: (row.points, row.comments) for user, row in lms.rows.items()} == {
         "ada": (16, ["Well done, ada."]),
         "bo": (16, ["Well done, bo."]),
@@ -111,7 +110,7 @@ def test_from_a_draft_to_the_gradebook(page, tool, lms):
     page.set_viewport_size({"width": 380, "height": 1400})
     work = opened(page, lms, "ada", name="Ada Lovelace")
     shows(work, "Your mark: 4 out of 5")
-    looks_right(page, "student-marked")
+    looks_right(page)
 
 
 def test_what_was_typed_survives_a_reload_and_an_expired_launch(page, tool, lms):
@@ -154,7 +153,7 @@ def test_a_launch_that_began_elsewhere_and_a_strangers_frame_are_refused(page, t
     with page.expect_console_message(lambda said: "frame-ancestors" in said.text):
         page.goto(address)
     shows(opened(page, lms, "parent", ["Mentor"]), "Only this course's students and teachers")
-    looks_right(page, "refused")
+    looks_right(page)
 
 
 def test_in_a_tab_of_its_own_the_next_person_finds_nothing_of_the_last(page, tool, lms):
