@@ -224,7 +224,7 @@ def _without_reasons(sentence: Sentence) -> Sentence:
     """A sentence that is too long to quote, up to where it begins to give its reasons."""
     if len(sentence.words) <= MOST_QUOTED:
         return sentence
-    first = re.split(r"(?<! just)(?<! not),? (?:because|due to|since) |; ", sentence.text)[0]
+    first = re.split(r"(?<! just)(?<! not),? (?:because|due to|since)\W|; ", sentence.text)[0]
     return replace(sentence, text=first, respelled="")
 
 

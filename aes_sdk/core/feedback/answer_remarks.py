@@ -112,6 +112,7 @@ def _key_terms(answer: Analysis) -> list[str]:
     new = [text for text in lacking.values() if {*map(meaning, words(text))} - said]
     new = [text for text in new if all(word in dictionary() for word in words(text))]
     new = [text for text in new if is_name(text) or answer.task.share_of(text) >= _WIDELY_USED]
+    new = [text for text in new if not text.endswith("ing")]
     chosen: list[str] = []
     for phrase in sorted(new, key=worth, reverse=True):
         size, allowed = len(words(" ".join([*chosen, phrase]))), len(answer.task.answer_words) // 2

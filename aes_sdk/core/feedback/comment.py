@@ -122,9 +122,11 @@ def _steps(feedback: Feedback, steps: list[Remark]) -> list[Remark]:
     ideas.sort(key=lambda step: step.topic not in {*weak, "own words"})
     language = [step for step in (*steps, correction(feedback)) if step and step.topic in _LANGUAGE]
     language.sort(key=lambda step: _LANGUAGE.index(step.topic))
-    return sorted(
-        [*ideas[:1], *language[:1]], key=lambda s: (s.topic not in weak, "“" not in s.text)
-    )
+    chosen = [*ideas[:1], *language[:1]]
+    # Where the sentences are too long for a step to quote one, splitting them comes first.
+    if chosen and chosen[-1].topic == "sentences" and ": “" not in chosen[0].text:
+        chosen.reverse()
+    return sorted(chosen, key=lambda step: step.topic not in weak)
 
 
 def _aim(feedback: Feedback, step: Remark) -> str | None:

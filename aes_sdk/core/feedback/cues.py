@@ -49,12 +49,13 @@ BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?)\W*$|[,:;]$")
 # In an argument or an explanation.
 VIEW = _any(
     r"""i (?:\w+ly |do |do not |don'?t |for one )?(?:believe|think|feel|agree|disagree|support);
-    in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) (?:is|on); i urge;
+    in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) (?:is|on);
+    i (?:\w+ly )?(?:urge|advise|suggest|recommend|ask that);
     i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced); i (?:would )?(?:prefer|choose)"""
 )
 VERDICT = _any(
     r"""should(?:n'?t| not)?; i would (?:definitely |not )?(?:go|make|pick|choose);
-     ought to; (?:we|you|they) (?:must|need to);
+     ought to; we (?:must|need to);
     (?:is|be|'s) (?:not )?(?:a|the) (?:\w+ )?(?:good|bad|great|terrible|best) (?:idea|choice);
     (?:is|are|be) (?:not )?(?:\w+ )?(?:better|best|beneficial|valuable|worth|unfair|wrong)"""
 )
@@ -123,8 +124,9 @@ QUOTATION_MARKS = re.compile(r"\"|(?<!\w)'\w[^']{15,}'(?!\w)")
 OPENS_QUOTATION = re.compile(r'^(?:\S+ ){0,6}"')
 ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
 LEANS_BACK = _opening(
-    "(?:this|that)(?! is (?:\\w+ )?why); (?:these|those) (?:are|were|can|will|would); it;"
-    " they; he; she; which; because; also,? (?:it|they)"
+    "(?:this|that)(?! is (?:\\w+ )?why| being said); (?:these|those) (?:are|were|can|will|would); it;"
+    " they; he; she; which; because; i (?:think|say|believe) this;"
+    " also,? (?:it|they)"
 )
 SOURCE = _any(
     r"""(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet|speaker|novel);

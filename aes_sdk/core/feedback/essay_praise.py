@@ -13,7 +13,7 @@ from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import LOW, START, Remark
 
 _ABOVE_NOTHING = 0.1  # Of the scale.
-_FULL_EXAMPLE = 5  # Terms of the student's own.
+_FULL_EXAMPLE = 4  # Terms of the student's own.
 _PLAIN_REASON = 28  # Words.
 
 
@@ -92,8 +92,9 @@ def _support(essay: Analysis) -> Iterator[Remark]:
         or each.has(cues.STATISTIC)
         or each.has(cues.CAPITALISED)
     ]
+    lived = [each for each in own if "if" not in each.words and '"' not in each.plain]
     kinds = (
-        (cues.OWN_LIFE, own, "You bring in a real case from your own life:"),
+        (cues.OWN_LIFE, lived, "You draw on your own life to make a point:"),
         (cues.FIGURE, exact, "You give the reader something exact to weigh:"),
         (cues.OPENS_EXAMPLE, full, "This example makes your point easy to picture:"),
     )

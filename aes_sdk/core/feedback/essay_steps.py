@@ -244,6 +244,11 @@ def _last_resort(essay: Analysis) -> Iterator[Remark]:
             "or two, and say why you keep your view."
         )
         yield Remark("ideas", text, lowest=HIGH)
+    examples = [each for each in essay.having(cues.EXAMPLE) if not essay.has_source]
+    is_unexplained = len(examples) > 1 and not essay.having(cues.INTERPRETATION)
+    if is_unexplained and (quote := essay.quote(examples) or essay.quote(examples, again=True)):
+        text = f"Get more out of your examples, such as this one: {quote} End each by saying"
+        yield Remark("evidence", f"{text} in one sentence how it proves your main idea.")
     if essay.has_source:
         ask = "Add one more detail from the text, and explain in your own words what it shows."
     else:

@@ -203,7 +203,7 @@ def _phrases(point: str, terms: list[Term], known: set[str]) -> tuple[str, ...]:
             pair, rest = terms[max(first, 0) : first + 2], terms[first + 2 : first + 3]
             is_pair = len(pair) == 2 and point[pair[0].end : pair[1].start] in (" ", "-")
             is_closed = not rest or point[pair[-1].end : rest[0].start] != " "
-            if is_pair and is_closed and pair[0].after.split()[-1:] in (["a"], ["an"]):
+            if is_pair and is_closed and pair[0].after.split()[-1:] in (["a"], ["an"], ["the"]):
                 phrases.append(point[pair[0].start : pair[1].end])
                 break
         else:
