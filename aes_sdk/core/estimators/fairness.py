@@ -17,7 +17,7 @@ from aes_sdk.core.model.features import VOCABULARY
 from aes_sdk.core.scale import Floats
 
 _CORRELATION = 0.7  # Expected between a kind of rubric and the scores.
-# The odds that grades measure language are even from so many, and lower with fewer.
+# The odds that grades measure language are even from this many on, and lower with fewer.
 _ESSAYS_FOR_EVEN_ODDS = 40
 _RIVALS = (1.0, 3.0)  # Most rubrics also reward saying more: weights on the vocabulary's size.
 _SHARPENING = 2.0  # Of the log odds: a faint sign of such grades should cost a dialect nothing.
@@ -71,7 +71,7 @@ def fair_change(
 def fair_without_grades(
     centred: Floats, weights: Floats, aspects: Sequence[Aspect], prior: Prior
 ) -> Floats:
-    """A row of weights for each aspect, from ones that rank a class. Each keeps their spread."""
+    """A row of weights for each aspect, with about the spread of those that rank a class."""
     rows, size, count = np.tile(weights, (len(aspects), 1)), prior.size, len(aspects)
     centred, weights = centred[:, :size], weights[:size]
     if prior.fairness is None or not (spread := float((centred @ weights).std())):
@@ -80,7 +80,8 @@ def fair_without_grades(
     overall = OverallFit(centred, none, level, none)
     kept, added = fair_change(overall, np.zeros((size, 1)), np.ones(count), aspects, prior)
     fair = np.outer(level, kept) + added
-    rows[:, :size] = (fair * spread / (centred @ fair).std(axis=0)).T
+    variances = shrunk((centred @ fair).var(axis=0), len(centred), _CORRELATION**2)
+    rows[:, :size] = (fair * spread / np.sqrt(variances)).T
     return rows
 
 

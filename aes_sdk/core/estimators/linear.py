@@ -22,7 +22,7 @@ from aes_sdk.core.scale import Floats
 _MOST_STRETCH, _MOST_WITH_CONTENT = 2.0, 3.0
 _ABOUT_WRITING = (Aspect.CONVENTIONS, Aspect.LANGUAGE)
 _CONTENT = 2  # The place of that hypothesis.
-_USUAL_HELD_OUT = 0.4  # The variance of leave-one-out predictions, as a share of the scores'.
+_USUAL_HELD_OUT = 0.3  # The variance of leave-one-out predictions, as a share of the scores'.
 
 
 def fit_linear(

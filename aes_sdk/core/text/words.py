@@ -95,7 +95,7 @@ _ENTRY_COST = 12
 def normalise_plain(text: str) -> str:
     """One line of plainly punctuated words, without differences that say nothing of the writing.
 
-    Paragraph breaks go too. LMS exports lose them, so no score may depend on them.
+    Paragraph breaks go too. LMS exports lose them, so no embedding may depend on them.
     """
     plain = with_plain_punctuation(text)
     if plain.isascii():
