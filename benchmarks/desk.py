@@ -79,8 +79,9 @@ def _picture(page: Page, url: str, path: Path) -> None:
     page.goto(url)
     page.get_by_role("button", name="Try a sample class").click()
     page.get_by_role("link", name="Class", exact=True).click()
-    page.locator("tr:has(.draft):has(.score:text-is('2.5')) a").first.click()
-    page.locator(".why").wait_for()
+    page.get_by_text("Worth teaching").wait_for()
+    page.locator("tr:has(.draft) a", has_text="Ana Souza").click()
+    page.locator(".mistake").first.wait_for()
     page.screenshot(path=path)
 
 
@@ -91,7 +92,7 @@ def main() -> None:
     picture, rows = parser.parse_args().picture, []
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
-        page = browser.new_page(viewport={"width": 1280, "height": 760})
+        page = browser.new_page(viewport={"width": 1366, "height": 900})
         page.set_default_timeout(600_000)
         with started(common.MODEL, f"sqlite:///{folder}/aes.sqlite") as (port, _, token):
             url = f"http://127.0.0.1:{port}/#token={token}"

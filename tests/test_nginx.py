@@ -118,6 +118,7 @@ def test_behind_a_plain_proxy_nothing_stored_is_reached_without_the_token(tmp_pa
         ok(http.put(f"/v1/prompts/{NAME}", json=prompt_body(), headers=token))
         room = ok(http.post("/v1/classes", **FILES, headers=token), 201)
         names = {"class_id": room["id"], "number": room["essays"][0]["number"], "kind": "workbook"}
+        names["rule"] = "comma"
         for route in REQUESTS.keys() - {"get /v1/model"}:
             asked, sent = route.format(name=NAME, id=1, **names).split(), REQUESTS[route][0]
             for headers in ({}, {"Authorization": "Bearer"}, {"Authorization": "Bearer 0"}):

@@ -28,7 +28,7 @@ from aes_sdk.formats.records import Record
 
 Explain = Callable[[Sequence[Submission]], list[Feedback]]
 
-_ESSAYS_A_STEP, _PROOFREAD_A_STEP = 16, 2  # Either takes under a second.
+_ESSAYS_A_STEP = 16  # To encode or explain. They take about as long as proofreading one.
 UPSIDE_DOWN = Problem(
     "levels_upside_down",
     "The better essays have the levels that are listed first, which give the fewest points.",
@@ -138,7 +138,7 @@ class Drafter:
         left = [key for key in results if key not in fit.feedback and key in fit.room.submissions]
         left.sort(key=lambda key: (not results[key].needs_review, results[key].confidence or 0))
         # Proofreading outlasts the next grade, and the rest is quick, so it goes first.
-        some = [key for key in left if key not in proofread][:_PROOFREAD_A_STEP]
+        some = [key for key in left if key not in proofread][:1]
         some = some or left[:_ESSAYS_A_STEP]
         fit.explain([fit.room.submissions[key] for key in some])
         if len(some) < len(left):
