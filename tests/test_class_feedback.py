@@ -137,6 +137,13 @@ def test_grades_go_out_while_feedback_is_made_and_a_restart_keeps_it(http, monke
         assert pages(Class(again, class_id=room.id)) == before
 
 
+def test_a_class_without_essays_takes_a_rubric(http):
+    room = Class(http, {"ann.txt": MISSPELT})
+    ok(http.delete(f"{room.path}/essays/{room.rows()['ann.txt']['number']}"))
+    ok(room.settings(scale="1:6", answer=POINTS))
+    assert room.read()["faults"]["essays"] == 0
+
+
 def test_tenants_take_turns(tmp_path, monkeypatch):
     database, order, go_on = open_database(f"sqlite:///{tmp_path}/a.sqlite"), [], threading.Event()
 

@@ -2,36 +2,38 @@
 
 const SIGN_OFF = /^[\s~–—-]*((by|from|name|signed|sincerely|yours( \p{L}+)?|(best |kind )?regards|thanks|thank you|love)[,:]?\s+)*/iu;
 const NAME = /^(\p{Lu}[\p{L}'’.-]*[\s,]*){1,4}\d{0,2}$/u;
+const WORD = /\p{L}{2,}/gu;
+const MOST_MENTIONS = 3; // A word of the file's name that is used more often is the topic.
 
-/** @param {string} text */
-const wordsIn = (text) => text.match(/\p{L}{2,}/gu) ?? [];
+/** @param {string} text @returns {string[]} */
+const wordsIn = (text) => text.match(WORD) ?? [];
 
-/** The words of the last lines, as far as these are only a name, or of a name after the last sentence. @param {string} text */
-function signatureOf(text) {
+/** Where the last lines begin, as far as they are only a name, or a name after the last sentence. @param {string} text */
+function signatureIn(text) {
   const lines = text.trim().split(/[\r\n]+|(?<=[.!?”"])\s+(?=[~–—-]|Sincerely|Signed|By\b)/).slice(1).slice(-3).reverse();
-  const signed = lines.map((line) => line.trim().replace(SIGN_OFF, ""));
-  const end = signed.findIndex((line) => line && !NAME.test(line));
-  return wordsIn(signed.slice(0, end < 0 ? undefined : end).join(" "));
+  let start = text.length;
+  for (const line of lines.map((each) => `${each.trim()} `.replace(SIGN_OFF, "").trim()).filter(Boolean)) {
+    if (!NAME.test(line)) break;
+    start = text.lastIndexOf(line, start - 1);
+  }
+  return start;
 }
 
 /** @param {Piece[]} pieces @param {EssayRow} row */
 export function withoutName(pieces, { name, id, file }) {
   const text = pieces.map((piece) => piece.text).join("");
-  const written = new Set(wordsIn(text));
-  const heading = pieces.filter((piece) => piece.left_out === "heading").map((piece) => piece.text).join(" ");
-  // A file is named after its topic as often as after its writer, and Canvas runs names together.
-  const hints = [...wordsIn(`${id} ${file} ${heading}`), ...signatureOf(text)].map((word) => word.toLowerCase());
-  const known = wordsIn(name).map((word) => word.toLowerCase());
-  const joined = wordsIn(`${name} ${file}`).map((word) => word.toLowerCase());
+  const [written, signature, known] = [wordsIn(text), signatureIn(text), wordsIn(name.toLowerCase())];
+  const hints = wordsIn(`${name} ${id} ${file} ${text.slice(signature)}`.toLowerCase());
+  /** Canvas runs a student's names together. @param {string} word */
+  const isHinted = (word) => hints.some((hint) => hint === word || (word.length > 2 && (hint.startsWith(word) || hint.endsWith(word))));
   /** @param {string} word */
-  const isName = (word, lower = word.toLowerCase()) => {
-    if (word === lower) return false;
-    const isHinted = hints.includes(lower) || (lower.length > 2 && joined.some((other) => other.startsWith(lower) || other.endsWith(lower)));
-    return known.includes(lower) || (isHinted && !written.has(lower));
-  };
-  const signed = new Set(signatureOf(text));
+  const isName = (word, lower = word.toLowerCase()) => word !== lower &&
+    (known.includes(lower) || (isHinted(lower) && !written.includes(lower) && written.filter((other) => other === word).length <= MOST_MENTIONS));
+  let end = 0;
   return pieces.map((piece) => {
+    const start = end;
+    end += piece.text.length;
     if (piece.left_out === "heading" && !piece.concern) return { ...piece, text: piece.text.replace(/[^\r\n]+/g, "[heading hidden]") };
-    return { ...piece, text: piece.text.replace(/\p{L}{2,}/gu, (word) => (signed.has(word) || isName(word) ? "[name]" : word)) };
+    return { ...piece, text: piece.text.replace(WORD, (word, at) => (start + at >= signature || isName(word) ? "[name]" : word)) };
   });
 }
