@@ -248,16 +248,19 @@ def test_with_keys_it_asks_for_one_and_shows_that_tenants_classes(page, stored):
         keys = json.loads(run("key", "list", "--json", *stored).stdout)
         run("key", "revoke", next(key["id"] for key in keys if key["tenant"] == "north"), *stored)
         page.evaluate(WATCH, "Norths")
+        change = {"id": address.split("/")[-2], "number": 1, "body": {"version": 0, "comment": "A"}}
         step(page, "Rubric")
         sign_in(south)
         expect(page.get_by_text("There is no such class")).to_be_visible()
         assert not page.evaluate("window.wasShown")
+        page.evaluate("(change) => (localStorage['aes-unsent:1'] = change)", json.dumps(change))
         press(page, "Sign out")
         sign_in(south)
         expect(page.get_by_role("heading", name="Start a class")).to_be_visible()
         page.goto(address)
         expect(page.get_by_text("There is no such class")).to_be_visible()
         assert "Norths" not in page.inner_text("body")
+        assert page.evaluate("Object.keys(localStorage)") == ["aes-unsent:1"]  # It waits for north.
 
 
 def test_a_concern_stands_above_every_step_until_and_after_it_is_graded(page, server):

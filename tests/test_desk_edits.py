@@ -91,14 +91,14 @@ def test_a_rubric_edit_keeps_the_marks_or_asks_and_can_be_undone(page, server, v
 def test_two_tabs_overwrite_no_rubric_or_comment_and_undo_only_their_changes(page, server, visit):
     room = Class(server.http, {"a.zip": canvas_zip(FEW)}, scale="1:6")
     other = visit(room, "rubric", new_tab=True)
-    visit(room, "rubric").get_by_label("The task").fill("First.")
+    visit(room, "rubric").get_by_role("textbox", name="The task").fill("First.")
     save_rubric(page)
     expect(page.locator(".paper")).to_be_visible()
-    other.get_by_label("The task").fill("Second.")
+    other.get_by_role("textbox", name="The task").fill("Second.")
     save_rubric(other)
     expect(other.get_by_role("dialog")).to_contain_text("Changed in another window")
     press(other, "Cancel")
-    expect(other.get_by_label("The task")).to_have_value("Second.")
+    expect(other.get_by_role("textbox", name="The task")).to_have_value("Second.")
     assert room.read()["settings"]["assignment"] == "First."
     save_rubric(other)
     press(other, "Save mine over it")

@@ -276,6 +276,7 @@ class EssayRow(Answer):
     id: str
     name: str
     file: str
+    came_as: str = Field(description="That `file`, or the name of a loose file or of a row.")
     status: Status
     note: str | None = Field(description="Such as that an earlier version was graded.")
     marks: list[Mark]

@@ -24,6 +24,7 @@ from aes_sdk.core.prompts.definition import Answer
 from aes_sdk.formats.output.findings import is_hidden
 from aes_sdk.formats.pages.charts import distribution
 from aes_sdk.formats.pages.marks import Piece, pieces_of
+from aes_sdk.formats.records import FILES
 from aes_sdk.serve.errors import DESK
 from aes_sdk.sql.classes import Header
 
@@ -211,6 +212,7 @@ def _row(review: Review) -> Json:
         "id": review.student.label,
         "name": review.student.name,
         "file": essay.origin.file,
+        "came_as": essay.origin.file or (essay.origin.id if essay.origin.platform == FILES else ""),
         "status": review.status,
         "note": review.note and DESK(review.note),
         "marks": room.rubric.written(marks) if marks else [],

@@ -19,8 +19,11 @@ const KINDS = {
   pages: ["Pages to print", "A sheet for each student, with their essay marked up", "Open the file, and print it."],
 };
 
-/** A file with comments is refused until they are written, and the screen asks again then. @param {import("./api.js").Failure} failure */
-const unlessTooEarly = (failure) => (failure.problem === "drafts_not_ready" ? null : complain(failure));
+/** A file with comments is refused until they are written. The screen asks again once the class says so. @param {import("./api.js").Failure} failure */
+function unlessTooEarly(failure) {
+  if (failure.problem !== "drafts_not_ready") complain(failure);
+  else if (isReady()) reload();
+}
 
 export const Download = {
   setup() {

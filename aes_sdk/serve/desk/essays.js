@@ -92,7 +92,7 @@ function trouble(row) {
   const advice = isUnreadable ? row.reasons[0] : (row.note ?? "Grade the one that counts, or remove the others.");
   return li(
     { key: row.number },
-    div(opening(row, nameOf(row)), isUnreadable ? badge(row.status) : badge("review", versionOf(row) || "One of several files"), span({ class: "quiet" }, [row.file, advice].filter(Boolean).join(" · "))),
+    div(opening(row, nameOf(row)), isUnreadable ? badge(row.status) : badge("review", versionOf(row) || "One of several files"), span({ class: "quiet" }, [row.came_as, advice].filter(Boolean).join(" · "))),
     removal(row),
   );
 }
@@ -100,7 +100,7 @@ function trouble(row) {
 /** @param {EssayRow} row */
 const stray = (row) => li(
   { key: row.number },
-  div(opening(row, nameOf(row)), row.file !== nameOf(row) && span({ class: "quiet" }, row.file)),
+  div(opening(row, nameOf(row)), row.came_as !== nameOf(row) && span({ class: "quiet" }, row.came_as)),
   div({ class: "turn" }, action("Give it to a student", () => reassign(row), { "aria-label": `Give it to a student: ${nameOf(row)}` }), removal(row)),
 );
 
@@ -109,7 +109,7 @@ const Everyone = Vue.defineComponent(() => {
   /** @param {EssayRow} row */
   const piece = (row) => div(
     { class: "piece" },
-    span(opening(row, row.file || "Essay"), versionOf(row) && span({ class: "quiet" }, ` ${versionOf(row)} `), !["waiting", "draft"].includes(row.status) && badge(row.status)),
+    span(opening(row, row.came_as || "Essay"), versionOf(row) && span({ class: "quiet" }, ` ${versionOf(row)} `), !["waiting", "draft"].includes(row.status) && badge(row.status)),
     row.status !== "blank" && action("Give or merge", () => reassign(row), { class: "plain", "aria-label": `Give or merge: ${nameOf(row)} ${versionOf(row)}` }),
   );
   /** @param {ClassStudent} student */

@@ -2,7 +2,7 @@
 
 import { call } from "./api.js";
 import { Dropzone } from "./dropzone.js";
-import { complain, show, tell } from "./state.js";
+import { complain, sendUnsent, show, tell } from "./state.js";
 import { action, ask, badge, busy, count, go, heading, tags } from "./ui.js";
 
 const { a, div, h2, li, ol, p, section, span, strong, ul } = tags;
@@ -40,6 +40,7 @@ export const Home = {
       const text = `Its ${count(room.essay_count, "essay")}, grades and comments will be deleted for good.` +
         (learners ? ` Its grades will no longer guide ${count(learners, "other class", "other classes")}.` : "");
       if (!(await ask(`Delete “${room.settings.title}”?`, text, "Delete the class"))) return;
+      await sendUnsent();
       await call("DELETE", `classes/${room.id}`).then(() => tell("The class is deleted."), complain);
       load();
     }

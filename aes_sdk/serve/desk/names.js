@@ -20,10 +20,10 @@ function signatureIn(text) {
 }
 
 /** @param {Piece[]} pieces @param {EssayRow} row */
-export function withoutName(pieces, { name, id, file }) {
+export function withoutName(pieces, { name, id, came_as }) {
   const text = pieces.map((piece) => piece.text).join("");
   const [written, signature, known] = [wordsIn(text), signatureIn(text), wordsIn(name.toLowerCase())];
-  const hints = wordsIn(`${name} ${id} ${file} ${text.slice(signature)}`.toLowerCase());
+  const hints = wordsIn(`${name} ${id} ${came_as} ${text.slice(signature)}`.toLowerCase());
   /** Canvas runs a student's names together. @param {string} word */
   const isHinted = (word) => hints.some((hint) => hint === word || (word.length > 2 && (hint.startsWith(word) || hint.endsWith(word))));
   /** @param {string} word */

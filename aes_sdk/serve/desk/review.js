@@ -212,7 +212,7 @@ export const Review = {
         div(
           { class: "more" },
           shown && [keyPoints(shown), onTheRubric(shown), why(shown)],
-          p({ class: "quiet" }, row.file, " ", action("Give it to another student", () => reassign(row), { class: "plain" }), action("Remove this essay", remove, { class: "plain" })),
+          p({ class: "quiet" }, row.came_as, " ", action("Give it to another student", () => reassign(row), { class: "plain" }), action("Remove this essay", remove, { class: "plain" })),
         ),
       );
     };

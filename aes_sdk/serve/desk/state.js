@@ -1,6 +1,6 @@
 // The class that is open, and the teacher's changes on their way to the service.
 
-import { call, failureIn } from "./api.js";
+import { call, failureIn, launched } from "./api.js";
 import { keysIn, local } from "./storage.js";
 
 const UNSENT = "aes-unsent:";
@@ -26,6 +26,7 @@ const essays = Vue.shallowReactive(/** @type {Map<number, Essay>} */ (new Map())
 const edits = Vue.shallowReactive(/** @type {Map<number, Partial<Essay> & { version: number }>} */ (new Map()));
 const refused = Vue.shallowRef(keysIn(local, REFUSED));
 const forms = Vue.shallowReactive(/** @type {Set<() => string | false>} */ (new Set()));
+const foreign = new Set(); // Classes that this tab cannot reach. Their changes wait for one that can.
 let wanted = /** @type {string | null} */ (null);
 let poll = 0;
 let reads = 0;
@@ -88,6 +89,7 @@ export function complain(error) {
 export function show(room) {
   if (room.id !== state.room?.id) forgetSteps();
   wanted = room.id;
+  if (foreign.delete(room.id)) sendUnsent();
   reads += 1;
   state.room = { ...room, essays: room.essays.map(withChangeAhead) };
   stepsHere = stepsHere.filter((step) => step <= room.step);
@@ -203,7 +205,10 @@ export function sendUnsent() {
   return sending;
 }
 
-const unsentKeys = () => keysIn(local, UNSENT);
+/** @param {string} key @returns {string} */
+const classOf = (key) => JSON.parse(local[key] ?? "{}").id;
+// All tabs share the storage, also those with another school's key or another course's launch.
+const unsentKeys = () => keysIn(local, UNSENT).filter((key) => (launched ? classOf(key) === launched : !foreign.has(classOf(key))));
 
 async function sendAll() {
   let sent = false;
@@ -228,6 +233,7 @@ async function sendOne(key, { id, number, body }) {
     const failure = failureIn(error);
     state.stuck = failure.mayPass ? failure.message : "";
     if (state.stuck) return;
+    if (id !== state.room?.id && ["unknown_class", "missing_scope"].includes(failure.code)) return void foreign.add(id);
     refuse(number, failure.message);
   }
   state.stuck = "";

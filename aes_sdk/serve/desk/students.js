@@ -37,7 +37,7 @@ export async function reassign(row) {
   const others = opened().students.filter((student) => student.number !== row.student);
   /** @param {string} label @param {ClassStudent[]} students */
   const group = (label, students) => students.length > 0 && optgroup({ label }, students.map((student) => option({ value: student.number }, nameOf(student))));
-  const answer = await ask(`Whose is ${row.file || `the essay of ${nameOf(row)}`}?`, [
+  const answer = await ask(`Whose is ${row.came_as || `the essay of ${nameOf(row)}`}?`, [
     field("The other student", choice, "student", { tag: "select", required: true },
       option({ value: "" }, "Choose a student"),
       group("Handed in nothing", others.filter((student) => !hasWork(student))),

@@ -41,7 +41,7 @@ interface Class extends ClassSummary {
 }
 interface Joined extends Class { added: number }
 interface EssayRow {
-  number: number; version: number; student: number; hand_in: number; id: string; name: string; file: string; status: Status; note: string | null;
+  number: number; version: number; student: number; hand_in: number; id: string; name: string; came_as: string; status: Status; note: string | null;
   marks: Mark[]; score: string | null; confidence: number | null; likely: string[] | null; reasons: string[]; concerns: ConcernPassage[]; copies: string[];
 }
 interface Piece { text: string; left_out: string | null; part: string | null; opens_part: boolean; concern: string | null; mistake: string | null; start: number | null; suggestion: string | null; rule: string | null; explanation: string | null }
