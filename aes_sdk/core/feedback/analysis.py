@@ -104,6 +104,8 @@ class Analysis:
             is_placed = is_early or sentence.part in ("position", "conclusion")
             is_plain = sentence.has(cues.VIEW) and "should" in sentence.words
             is_placed |= sentence.has(cues.CONCLUDES) or is_plain
+            if sentence.part == "position" and sentence.words[0] == "i":
+                return True
             return is_placed and (sentence.has(cues.VIEW) or sentence.has(cues.VERDICT))
         # A short piece on a text mostly opens with its answer.
         is_answer = sentence.index == 0 and len(self.words) < _SHORT_ESSAY and self.has_source

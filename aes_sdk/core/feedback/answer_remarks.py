@@ -229,7 +229,7 @@ def summary_remarks(summary: Analysis) -> Iterator[Remark]:
 def _left_out(summary: Analysis) -> list[str]:
     """Things in the source that many graded summaries name, and this one does not."""
     said, task = set(map(meaning, summary.words)) | summary.task.meanings, summary.task
-    written = sorted(set(summary.words))
+    written = sorted(word for word in set(summary.words) if word not in dictionary())
     uses = Counter(word for sentence in task.read for word in sentence.words)
     things = cues.NOUN.findall(" ".join(each.plain.lower() for each in task.read))
     weights = {}
@@ -240,7 +240,7 @@ def _left_out(summary: Analysis) -> list[str]:
         if (
             is_telling
             and meaning(word) not in said
-            and not get_close_matches(word, written, 1, 0.8)
+            and not get_close_matches(word, written, 1, 0.6)
         ):
             name = thing if FUNCTION_WORDS.isdisjoint(thing.split()) else word
             weights[meaning(word)] = share * rarity(word) ** 2, name

@@ -1,5 +1,6 @@
 """Chooses the remarks that suit an essay's marks, and joins them into the comment."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -29,6 +30,7 @@ _BY_GENRE = {
     Genre.SUMMARY: (summary_remarks, source_praise),
     Genre.ANSWER: (answer_remarks,),
 }
+_ONE_OF = re.compile("(?:a point|one of your points), such as this one:")
 _LANGUAGE = ("sentences", "conventions", "style")  # The most useful first.
 
 
@@ -50,7 +52,8 @@ def with_comment(feedback: Feedback) -> Feedback:
     for strength in strengths if steps else ():
         # A step that builds on the sentence that was just praised does not quote it again.
         if (quote := strength.partition(": ")[2]) and f": {quote}" in texts[0]:
-            texts[0] = texts[0].replace(", such as this one:", ":").replace(f": {quote}", ".")
+            texts[0] = _ONE_OF.sub("this point:", texts[0]).replace(", such as this one:", ":")
+            texts[0] = texts[0].replace(f": {quote}", ".")
             if "this" in texts[0].partition(".")[0].lower().split():  # It must be clear which.
                 strengths = [strength]
     if steps and (aim := _aim(feedback, steps[0])):

@@ -51,7 +51,7 @@ VIEW = _any(
     r"""i (?:\w+ly |do |do not |don'?t |for one )?(?:believe|think|feel|agree|disagree|support);
     in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) (?:is|on);
     i (?:\w+ly )?(?:urge|advise|suggest|recommend|ask that);
-    i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced); i (?:would )?(?:prefer|choose)"""
+    i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced); i (?:would )?(?:prefer|choose|rather)"""
 )
 VERDICT = _any(
     r"""should(?:n'?t| not)?; i would (?:definitely |not )?(?:go|make|pick|choose);
@@ -63,7 +63,8 @@ BUT_I = _any(r"but i (?:\w+ )?(?:think|believe|feel|disagree)")
 ANNOUNCES = _any(r"let'?s (?:talk|look); (?:going|about) to (?:tell|talk|explain|show); this essay")
 UNDECIDED = _any(
     r"""whether; should or should; or not; not sure; both; don'?t know; depends; maybe; pros and;
-    yes and no; good and bad"""
+    yes and no; (?:issue|question) is;
+    (?<=^)should; good and bad"""
 )
 OTHER_SIDE = _any(
     r"""(?:some|many|other|others|most)(?: \w+){0,3} (?:say|argue|think|believe|claim|feel|worry);
@@ -119,14 +120,16 @@ STATISTIC = _any(
 CAPITALISED = re.compile(r"(?<=[a-z0-9,] )[A-Z][a-z]{2,}")
 NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
 # Four words or more, and no title.
-QUOTATION = re.compile(r'(?<![\w.!?])"(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])\S[^"]{12,800}"')
+_NO_TITLE = "".join(f"(?<!{word} )" for word in "article story book titled called".split())
+QUOTATION = re.compile(
+    _NO_TITLE + r'(?<![\w.!?])"(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])\S[^"]{12,800}"'
+)
 QUOTATION_MARKS = re.compile(r"\"|(?<!\w)'\w[^']{15,}'(?!\w)")
 OPENS_QUOTATION = re.compile(r'^(?:\S+ ){0,6}"')
 ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
 LEANS_BACK = _opening(
-    "(?:this|that)(?! is (?:\\w+ )?why| being said); (?:these|those) (?:are|were|can|will|would); it;"
-    " they; he; she; which; because; i (?:think|say|believe) this;"
-    " also,? (?:it|they)"
+    r"""(?:this|that)(?! is (?:\w+ )?why| being said); (?:these|those) (?:are|were|can|will|would);
+    it; they; he; she; which; because; i (?:think|say|believe) this; also,? (?:it|they)"""
 )
 SOURCE = _any(
     r"""(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet|speaker|novel);

@@ -14,7 +14,7 @@ from aes_sdk.core.feedback.types import LOW, START, Remark
 
 _ABOVE_NOTHING = 0.1  # Of the scale.
 _FULL_EXAMPLE = 4  # Terms of the student's own.
-_PLAIN_REASON = 28  # Words.
+_PLAIN = 28  # Words.
 
 
 def essay_praise(essay: Analysis) -> Iterator[Remark]:
@@ -32,6 +32,7 @@ def essay_praise(essay: Analysis) -> Iterator[Remark]:
     if quote := essay.quote(essay.promising(own), again=True):
         yield Remark(START, f"You have a point here to build on: {quote}", True, _ABOVE_NOTHING)
     first = [each for each in essay.sentences[:1] if essay.is_on_topic(each)]
+    first = [each for each in first if len(each.words) <= _PLAIN]
     if quote := essay.quote(essay.praisable(first), again=True):
         yield Remark(START, f"You get straight to your subject: {quote}", True, _ABOVE_NOTHING)
 
@@ -120,7 +121,7 @@ def _reason(essay: Analysis) -> Iterator[Remark]:
     reasons = (
         sentence
         for sentence in essay.having(cues.CAUSE)
-        if len(sentence.words) <= _PLAIN_REASON and sentence.words.count("because") < 2
+        if len(sentence.words) <= _PLAIN and sentence.words.count("because") < 2
         if sentence in essay.claims and not sentence.has(cues.FIGURE) and not sentence.mistakes
         if "because" not in sentence.words[:3]
         if sentence.text[0].isupper() and not sentence.words[0].endswith("ing")

@@ -267,6 +267,7 @@ def _no_example(essay: Analysis) -> Iterator[Remark]:
     signs = (cues.OWN_LIFE, cues.STATISTIC, cues.QUOTATION)
     is_personal = len(essay.words) > _FULL_ESSAY and essay.having(cues.PERSONAL)
     is_wanted = is_personal or essay.genre is Genre.ARGUMENT
+    is_wanted = is_wanted and not any(s.has(cues.CAPITALISED) for s in essay.having(cues.EXAMPLE))
     if is_wanted and not any(map(essay.having, signs)) and (quote := _a_point(essay)):
         text = (
             f"Back up one of your points with a real case, such as this one: {quote} Describe "
