@@ -18,7 +18,7 @@ from aes_sdk.core.feedback.sentences import (
 from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import HIGH, LOW, Feedback, Remark
 from aes_sdk.core.flags import Flag
-from aes_sdk.core.text.spelling import dictionary
+from aes_sdk.core.text.spelling import dictionary, sound
 from aes_sdk.core.text.terms import meaning
 from aes_sdk.core.text.words import FUNCTION_WORDS, words
 
@@ -231,6 +231,7 @@ def _left_out(summary: Analysis) -> list[str]:
     said, task = set(map(meaning, summary.words)) | summary.task.meanings, summary.task
     written = sorted(word for word in set(summary.words) if word not in dictionary())
     uses = Counter(word for sentence in task.read for word in sentence.words)
+    said |= set(map(sound, written))
     things = cues.NOUN.findall(" ".join(each.plain.lower() for each in task.read))
     weights = {}
     for thing in reversed(things):  # The first wording of each is kept.
@@ -239,7 +240,7 @@ def _left_out(summary: Analysis) -> list[str]:
         is_telling = share >= _WIDELY_USED and rarity(word) >= _TELLING
         if (
             is_telling
-            and meaning(word) not in said
+            and said.isdisjoint((meaning(word), sound(word.removesuffix("s"))))
             and not get_close_matches(word, written, 1, 0.6)
         ):
             name = thing if FUNCTION_WORDS.isdisjoint(thing.split()) else word

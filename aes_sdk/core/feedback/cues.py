@@ -51,7 +51,8 @@ VIEW = _any(
     r"""i (?:\w+ly |do |do not |don'?t |for one )?(?:believe|think|feel|agree|disagree|support);
     in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) (?:is|on);
     i (?:\w+ly )?(?:urge|advise|suggest|recommend|ask that);
-    i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced); i (?:would )?(?:prefer|choose|rather)"""
+    i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced);
+    i (?:would )?(?:prefer|choose|rather)"""
 )
 VERDICT = _any(
     r"""should(?:n'?t| not)?; i would (?:definitely |not )?(?:go|make|pick|choose);

@@ -270,7 +270,7 @@ def _no_example(essay: Analysis) -> Iterator[Remark]:
     is_wanted = is_wanted and not any(s.has(cues.CAPITALISED) for s in essay.having(cues.EXAMPLE))
     if is_wanted and not any(map(essay.having, signs)) and (quote := _a_point(essay)):
         text = (
-            f"Back up one of your points with a real case, such as this one: {quote} Describe "
+            f"A real case would strengthen one of your points, such as this one: {quote} Describe "
             "something that you have seen, done or read about, and say what it shows."
         )
         yield Remark("evidence", text)

@@ -39,17 +39,18 @@ def correction(feedback: Feedback) -> Remark | None:
         # A real word may be right elsewhere in the essay, so it is shown in its place.
         unknown = [m for m in sure if feedback.text[m.start : m.end].lower() not in dictionary()]
         if rule == "spelling" and unknown:
-            changes = Counter(_change(feedback.text, mistake) for mistake in unknown)
+            changes = Counter(correcting(feedback.text, mistake) for mistake in unknown)
             shown = [change for change, _ in changes.most_common(_MOST_SPELLINGS)]
             return Remark("conventions", f"Check your spelling: change {listed(shown)}.")
         place, mistake = _clearest(feedback, sure[:_MOST_TRIED])
-        text = f"In {quoted(place)}, change {closed(_change(feedback.text, mistake))}"
+        text = f"In {quoted(place)}, change {closed(correcting(feedback.text, mistake))}"
         more = " Then look for the same thing elsewhere." if len(sure) > 1 else ""
         return Remark("conventions", f"{text} {mistake.explanation}{more}")
     return None
 
 
-def _change(text: str, mistake: Mistake) -> str:
+def correcting(text: str, mistake: Mistake) -> str:
+    """What to change to what, both in quotation marks."""
     written, lead = text[mistake.start : mistake.end], ""
     if not written[0].isalnum():  # A stop or a comma is shown with the word before it.
         lead = text[max(mistake.start - _REACH, 0) : mistake.start].rpartition(" ")[2]

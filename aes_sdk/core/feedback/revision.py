@@ -7,6 +7,7 @@ from aes_sdk.core.feedback import amend, cues
 from aes_sdk.core.feedback.criteria import marks_of
 from aes_sdk.core.feedback.edits import Edits
 from aes_sdk.core.feedback.factors import CONTENT
+from aes_sdk.core.feedback.language_remarks import correcting
 from aes_sdk.core.feedback.sentences import Sentence, closed, quoted, sentences_of
 from aes_sdk.core.feedback.types import OVERALL, Comparison, Factors, Feedback, Span
 from aes_sdk.core.result import FrozenDict
@@ -183,10 +184,10 @@ def _on_language(comparison: Comparison, edits: Edits) -> Iterator[str]:
         example = closed(quoted(before.text[shown.start : shown.end]))
         many = f"{len(mended)} mistakes, such as" if len(mended) > 1 else "a mistake:"
         yield f"You have corrected {many} {example}"
-    if count := len(comparison.new_mistakes):
-        first = comparison.new_mistakes[0]
-        example = closed(quoted(comparison.after.text[first.start : first.end]))
-        yield f"Proofread what you changed, {'starting with' if count > 1 else 'at'} {example}"
+    slips = (mistake for mistake in comparison.new_mistakes if mistake.sure and mistake.suggestion)
+    if slip := next(slips, None):
+        change = closed(correcting(comparison.after.text, slip))
+        yield f"Proofread your new wording too: change {change}"
     old, new = ({s.paragraph for s in each} for each in (edits.old_sentences, edits.new_sentences))
     if len(old) == 1 < len(new) and not edits.edits:
         yield f"You have divided your writing into {len(new)} paragraphs."
