@@ -61,7 +61,7 @@ benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
 	for name in scaling memory release grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training "own_prompts --picture docs/researchers/graded-essays.png" \
-		accuracy answers gaming padding fairness prose parts mistakes criteria grading stores service desk \
+		accuracy answers gaming padding fairness prose parts mistakes criteria grading stores service desk lti \
 		concerns "copies flagged" "copies planted --test" "copies speed"; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming padding fairness parts mistakes; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \

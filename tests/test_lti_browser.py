@@ -1,5 +1,7 @@
 """The LTI tool in a platform's frame, in a browser that blocks third-party cookies."""
 
+from functools import cache
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from class_client import ROWS
@@ -16,21 +18,27 @@ pytestmark = MARKS
 
 
 @pytest.fixture(scope="module")
-def playwright():
-    with sync_playwright() as started:
-        yield started
+def browsers():
+    """Chromium gives a frame storage of its own. Without that, as under Playwright, it has none."""
+    with sync_playwright() as playwright:
 
+        @cache
+        def launch(has_storage):
+            flags = ["--test-third-party-cookie-phaseout", *["--disable-features="] * has_storage]
+            return playwright.chromium.launch(executable_path=BROWSER, args=_QUIET + _LIGHT + flags)
 
-@pytest.fixture(scope="module")
-def browser(playwright):
-    """It also refuses a frame all storage, as Playwright switches off Chromium's partitioning."""
-    flags = [*_QUIET, *_LIGHT, "--test-third-party-cookie-phaseout"]
-    return playwright.chromium.launch(executable_path=BROWSER, args=flags)
+        yield launch
 
 
 @pytest.fixture
-def page(browser):
-    context, faults = browser.new_context(viewport={"width": 1000, "height": 800}), []
+def has_storage():
+    return False
+
+
+@pytest.fixture
+def page(browsers, has_storage):
+    context = browsers(has_storage).new_context(viewport={"width": 1000, "height": 800})
+    faults = []
     context.on("weberror", lambda error: faults.append(error.error))
     yield context.new_page()
     context.close()
@@ -67,9 +75,6 @@ def test_from_a_draft_to_the_gradebook(page, tool, lms):
     work = opened(page, lms, "ada", name="Ada Lovelace")
     shows(work, TASK)
     shows(work, "You can get feedback 2 times")
-    assert page.main_frame.child_frames[0].evaluate(
-        "(document.cookie = 'a=1; SameSite=None; Secure') && document.cookie"
-    ) == ""  # fmt: skip
     looks_right(page)
     work.get_by_label("Your answer").fill(DRAFT)
     press(work, "Hand in and get feedback")
@@ -80,7 +85,7 @@ def test_from_a_draft_to_the_gradebook(page, tool, lms):
     shows(work, "Your changes are not handed in yet")
     press(work, "Hand in and get feedback")
     shows(work, "You have corrected")
-    shows(work, "You have had all your feedback")
+    shows(work, "You have no more turns for feedback")
     looks_right(page)
 
     teacher = Teacher(tool, lms)
@@ -113,15 +118,19 @@ def test_from_a_draft_to_the_gradebook(page, tool, lms):
     looks_right(page)
 
 
-def test_what_was_typed_survives_a_reload_and_an_expired_launch(page, tool, lms):
+@pytest.mark.parametrize("has_storage", [False, True])
+def test_what_was_typed_survives_a_reload_and_an_expired_launch(page, has_storage, tool, lms):
     work = opened(page, lms, "ada")
-    box = work.get_by_label("Your answer")
+    shows(work, TASK)
+    box, (frame,) = work.get_by_label("Your answer"), page.main_frame.child_frames
+    assert frame.evaluate("(document.cookie = 'a=1; SameSite=None; Secure', document.cookie)") == ""
+    assert frame.evaluate("try { !!sessionStorage } catch { false }") == has_storage
     page.route("**/lti/work/typed", lambda route: route.abort())
     box.fill("Not saved yet")
     box.blur()
     shows(work, "The connection is down")
-    with page.main_frame.child_frames[0].expect_navigation():
-        page.main_frame.child_frames[0].evaluate("setTimeout(() => location.reload())")
+    with frame.expect_navigation():
+        frame.evaluate("setTimeout(() => location.reload())")
     expect(box).to_have_value("Not saved yet")
     page.unroute("**/lti/work/typed")
 

@@ -32,7 +32,7 @@ def stored(tool):
 
 def test_hand_ins_are_a_students_versions_and_a_repeat_is_none(tool, lms):
     ada, teacher = Person(tool, lms, "ada", name="Ada Lovelace"), Teacher(tool, lms)
-    for text in (DRAFT, DRAFT, MENDED, DRAFT):
+    for text in (DRAFT, DRAFT, DRAFT.replace("\n\n", "\n"), DRAFT):
         work = ada.hand_in(text)
         assert (work["handed_in"]["text"], work["place"], work["feedback"]) == (text, None, None)
     rows = [(row["name"], row["hand_in"]) for row in teacher.read()["essays"]]
@@ -56,6 +56,15 @@ def test_feedback_comes_the_stated_number_of_times_with_what_improved(tool, lms)
     assert not re.search("Rung|Melatonin|Your mark|score|flag", json.dumps([first, second]))
     third = ada.hand_in(MENDED + " Thank you for reading.")
     assert (third["place"], third["turns_left"], third["feedback"]["on"]) == (None, 0, "earlier")
+
+
+def test_a_rule_that_is_switched_off_is_off_for_drafts_too(tool, lms):
+    ada, teacher = Person(tool, lms, "ada"), Teacher(tool, lms)
+    teacher.allow(drafts=1)
+    ok(teacher.http.put(f"{teacher.path}/rules/spelling", json={"marked": False}))
+    ada.hand_in(DRAFT)
+    html = ada.work()["feedback"]["html"]
+    assert "becuase" in html and "because<" not in html and "spelling" not in html
 
 
 def test_a_concern_in_a_draft_reaches_the_teacher_and_looks_like_any_held_work(tool, lms):

@@ -3,9 +3,10 @@
 from dataclasses import replace
 from functools import lru_cache
 
-from aes_sdk.classroom.model import Classroom, Settings, Submission
+from aes_sdk.classroom.model import Classroom, Submission
 from aes_sdk.classroom.register import Register
 from aes_sdk.core.errors import ConflictError
+from aes_sdk.core.feedback.amend import with_decision
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.prompts.analysis import template_of
 from aes_sdk.core.prompts.definition import WordLimits
@@ -26,7 +27,7 @@ def handed_in_by(room: Classroom, platform: str, user: str) -> list[Submission]:
 def hand_in(room: Classroom, essay: Submission) -> Classroom:
     """Add it as its student's newest version. Sending the same text again does nothing."""
     earlier = handed_in_by(room, essay.origin.platform, essay.origin.id)
-    if earlier and earlier[-1].digest == essay.digest:
+    if earlier and earlier[-1].text == essay.text:
         return room
     if len(earlier) >= MOST_HAND_INS:
         cause = f"You have handed in {MOST_HAND_INS} times, which is the most."
@@ -37,14 +38,17 @@ def hand_in(room: Classroom, essay: Submission) -> Classroom:
     return register.classroom()
 
 
-def draft_feedback(engine: Engine, settings: Settings, essay: Submission) -> Feedback:
+def draft_feedback(engine: Engine, room: Classroom, essay: Submission) -> Feedback:
     """Feedback from the task alone.
 
     The rubric's levels would tell a score, key points would give the answer away, and a fit to
     the class would make one student's feedback depend on what others wrote.
     """
+    settings = room.settings
     task = _task(engine, settings.assignment, settings.template, settings.source, settings.words)
-    return explain_essays([essay.text], task, engine.on_one_thread.workers)[0]
+    (feedback,) = explain_essays([essay.text], task, engine.on_one_thread.workers)
+    off = [mistake.start for mistake in feedback.mistakes if mistake.rule in room.rules_off]
+    return with_decision(feedback, feedback.result, off) if off else feedback
 
 
 @lru_cache(maxsize=64)  # A prompt's norms take longer than an essay's feedback.

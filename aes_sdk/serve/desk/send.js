@@ -86,7 +86,7 @@ export const Send = {
         lines = tries ? [...left.slice(1), ...left.slice(0, 1)] : left;
         Object.assign(run, { done: run.total - left.length, wait, problem: cause ?? "" });
         if (wait === null) return;
-        if (tries === MOST_TRIES) return Object.assign(run, { problem: "The platform is not taking grades just now. Send the rest later: nothing goes twice." });
+        if (tries === MOST_TRIES) return Object.assign(run, { problem: "The grades are not getting through just now. Send the rest later: nothing goes twice." });
         await pause(wait);
       }
     }

@@ -100,7 +100,7 @@ class FeedbackQueue:
                 self._queues[session.tenant].remove((session.class_id, session.user))
 
     def _page(self, work: Work) -> tuple[PageKind, Json]:
-        feedback = draft_feedback(self._engine, work.room.settings, work.essays[-1])
+        feedback = draft_feedback(self._engine, work.room, work.essays[-1])
         self._metrics.count_essay(feedback.result)
         stored = stored_feedback(feedback)
         for essay, page in work.having(PageKind.DRAFT)[-1:]:

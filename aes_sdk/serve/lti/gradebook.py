@@ -18,9 +18,11 @@ from pylti1p3.grade import Grade
 from urllib3 import Retry
 from urllib3.exceptions import InvalidHeader
 
+from aes_sdk.classroom.model import Json
 from aes_sdk.classroom.plan import PlanLine
 from aes_sdk.core.errors import InputError
 from aes_sdk.lms.lti import LineItem, Shown, platform_name
+from aes_sdk.lms.protocol import UploadEntry
 from aes_sdk.serve.lti.client import Connector, ForeignAddress, PlatformSession, configuration
 from aes_sdk.serve.lti.feedback import as_html
 from aes_sdk.sql.linked_class import OneClass, PageKind
@@ -54,7 +56,7 @@ class Gradebook:
     """A class's line item. Its methods raise Busy, or InputError if waiting will not help."""
 
     def __init__(self, classes: OneClass, platform: Platform, http: PlatformSession) -> None:
-        self._classes, self._platform, self._link = classes, platform, classes.link()
+        self.classes, self._platform, self._link = classes, platform, classes.link()
         registration = configuration(platform).find_registration_by_issuer(platform.issuer)
         endpoint: Any = self._link.endpoint
         self._service = AssignmentsGradesService(Connector(registration, http), endpoint)
@@ -72,7 +74,7 @@ class Gradebook:
         if (seconds := self._link.busy_until - time.time()) > 0:
             raise Busy(math.ceil(seconds))
         # Before the results, so that these cannot be older than what another sender has recorded.
-        posted, now = self._classes.posted(), time.time()
+        posted, now = self.classes.posted(), time.time()
         with self._explained():
             item = service.get_lineitem() if service.can_read_lineitem() else None
             maximum = float((item and item.get_score_maximum()) or 0) or None
@@ -84,7 +86,7 @@ class Gradebook:
             }
         for user, old in posted.items():
             new = old.settled(shown.get(user, Shown()), kind, now)
-            if new != old and self._classes.swap_posted(user, old, new):
+            if new != old and self.classes.swap_posted(user, old, new):
                 posted[user] = new
         name = platform_name(self._platform.id)
         return LineItem(
@@ -95,16 +97,14 @@ class Gradebook:
         """Post one student's entry. Return the platform's words if it refuses that student."""
         entry = line.entry
         assert entry and line.review
-        user, essay, classes = entry.recipient.id, line.review.submission, self._classes
+        user, essay, classes = entry.recipient.id, line.review.submission, self.classes
         body = target.body(
             entry, datetime.fromisoformat(essay.received) if essay.received else None
         )
         old, new = target.posted[user], target.record(entry, int(time.time()) + _SECONDS_TO_ARRIVE)
         if not classes.swap_posted(user, old, new):
             raise Busy(1)  # Someone else is sending.
-        page = {"html": as_html(entry.page, with_score=True)[0], "user": user}
-        now = datetime.now(UTC).isoformat(timespec="microseconds")
-        classes.save_page(essay.id, PageKind.MARKED, page | {"at": now})
+        classes.save_page(essay.id, PageKind.MARKED, _marked_page(entry))
         with self._explained():
             try:
                 self._service.put_grade(_Score(body))
@@ -135,12 +135,20 @@ class Gradebook:
                     f"The platform refused: {_words(error.response)}. {_ASK}"
                 ) from None
             seconds = _retry_after(error.response)
-            self._classes.change_link(busy_until=math.ceil(time.time() + seconds) if seconds else 0)
+            self.classes.change_link(busy_until=math.ceil(time.time() + seconds) if seconds else 0)
             raise Busy(seconds) from None
         except (LtiException, ValidationError, ValueError, LookupError, TypeError, AttributeError):
             raise InputError(f"The platform's answer is not as LTI has it. {_ASK}") from None
         except requests.RequestException:
             raise Busy(_PAUSE) from None
+
+
+def _marked_page(entry: UploadEntry) -> Json:
+    """It compares with an earlier draft only if that had the teacher's grade, not the model's."""
+    page, now = entry.page, datetime.now(UTC).isoformat(timespec="microseconds")
+    if page.earlier and not page.earlier.result.graded:
+        page = replace(page, earlier=None)
+    return {"html": as_html(page, with_score=True)[0], "user": entry.recipient.id, "at": now}
 
 
 def _is_busy(response: requests.Response) -> bool:

@@ -44,7 +44,7 @@ _KEY_SET_SECONDS = 3600
 _key_sets: dict[str, tuple[float, TKeySet]] = {}
 
 
-class _Named(BaseModel):
+class _Named(BaseModel, coerce_numbers_to_str=True):
     id: str = ""
     title: str | None = None
     description: str | None = None

@@ -83,7 +83,6 @@ def hand_in_work(call: Call, body: Typed) -> object:
         raise ConflictError("Your teacher is not taking any more work here. Talk to them.")
     origin = Origin(platform_name(session.platform), session.user, session.name)
     essay = submission_of(origin, mark_name(Document(_within_limit(body.text)), session.name))
-    _ = essay.digest  # Worked out now, and not while the class is locked.
 
     def command(room: Classroom) -> Classroom:
         room = hand_in(room, essay)

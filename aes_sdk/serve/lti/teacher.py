@@ -65,8 +65,7 @@ def check_grades(
     classes, platform = _linked(call, class_id)
     with PlatformSession(platform) as http:
         try:
-            target = Gradebook(classes, platform, http).read(comments)
-            plan = _plan(call, class_id, target, overwrite)
+            target, plan = _plan(call, Gradebook(classes, platform, http), comments, overwrite)
         except (Busy, InputError) as error:
             return views.plan_view(Plan(None, [])) | _stopped(error)
     view = views.plan_view(plan)
@@ -86,7 +85,7 @@ def send_grades(call: Call, class_id: str, body: Sending) -> object:
     with PlatformSession(platform) as http:
         try:
             book = Gradebook(classes, platform, http)
-            plan = _plan(call, class_id, target := book.read(body.comments), body.overwrite)
+            target, plan = _plan(call, book, body.comments, body.overwrite)
             planned = {_key(target, line): line for line in plan.sent}
             lines = {key: planned[key] for key in body.keys if key in planned}
             chosen = replace(plan, lines=list(lines.values()))
@@ -113,11 +112,13 @@ def _linked(call: Call, class_id: str) -> tuple[OneClass, Platform]:
     return OneClass(database, classes.tenant, class_id), platform
 
 
-def _plan(call: Call, class_id: str, target: LineItem, overwrite: bool) -> Plan:
+def _plan(call: Call, book: Gradebook, comments: bool, overwrite: bool) -> tuple[LineItem, Plan]:
     """Only grades that the teacher has given or accepted."""
-    room = call.classes.open(class_id)
-    choices = Choices(drafts=False, overwrite=overwrite, comments=True)
-    return make_plan(room, current_drafts(call, room), target, choices)
+    drafts = current_drafts(call, room := book.classes.open(book.classes.class_id))
+    drafts.explain(list(room.submissions.values())[:1])  # If it is not ready, call no platform.
+    target = book.read(comments)
+    choices = Choices(drafts=False, overwrite=overwrite, comments=True)  # Pages need them too.
+    return target, make_plan(room, drafts, target, choices)
 
 
 def _key(target: LineItem, line: PlanLine) -> str:

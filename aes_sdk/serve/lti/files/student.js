@@ -69,12 +69,13 @@ function status() {
 }
 
 function turns() {
+  if (work.feedback?.on === "marked") return "Your teacher has marked this. The grade that counts is in your course's gradebook.";
   if (!work.is_open) return "";
   const left = work.turns_left - (work.place ? 1 : 0);
-  const again = "If you hand in again, your teacher gets the new version.";
-  if (!work.handed_in) return left ? `You can get feedback ${left === 1 ? "once" : `${left} times`}. Hand in a draft, read the feedback, improve your work and hand it in again.` : "";
+  const again = "You can change your answer and hand it in again.";
+  if (!work.handed_in) return left ? `You can get feedback ${left === 1 ? "once" : `${left} times`}. Hand in a draft, read the feedback, improve your work and hand it in again. Your teacher can see each draft, and marks the last.` : "";
   if (left) return `You can get feedback ${count(left, "more time")}. ${again}`;
-  return work.turns ? `You have had all your feedback. ${again}` : again;
+  return work.turns ? `You have no more turns for feedback. ${again}` : again;
 }
 
 function words() {
