@@ -41,6 +41,12 @@ def test_each_mark_has_a_number_that_leads_to_its_correction_and_explanation():
     ]
 
 
+def test_a_missing_comma_is_shown_with_the_word_before_it():
+    text = "For example we walk there."
+    html = marked_up(told(text, mistakes=(slip(text, " we", ", we", "comma"),)))
+    assert texts(html, ".change") == ["example we → example, we"]
+
+
 def test_everyones_text_stays_text():
     tag = "<img src=x>"
     text = f"{ARGUMENT} {tag}"

@@ -49,12 +49,18 @@ def correction(feedback: Feedback) -> Remark | None:
     return None
 
 
+def as_shown(text: str, mistake: Mistake) -> tuple[str, str | None]:
+    """What was written, and its correction. A stop or a comma comes with the word before it."""
+    written, lead = text[mistake.start : mistake.end], ""
+    if not written[:1].isalnum():
+        lead = text[max(mistake.start - _REACH, 0) : mistake.start].rpartition(" ")[2]
+    return lead + written, mistake.suggestion and lead + mistake.suggestion
+
+
 def correcting(text: str, mistake: Mistake) -> str:
     """What to change to what, both in quotation marks."""
-    written, lead = text[mistake.start : mistake.end], ""
-    if not written[0].isalnum():  # A stop or a comma is shown with the word before it.
-        lead = text[max(mistake.start - _REACH, 0) : mistake.start].rpartition(" ")[2]
-    return f"{quoted(lead + written)} to {quoted(f'{lead}{mistake.suggestion}')}"
+    written, suggestion = as_shown(text, mistake)
+    return f"{quoted(written)} to {quoted(suggestion or '')}"
 
 
 def _clearest(feedback: Feedback, mistakes: list[Mistake]) -> tuple[str, Mistake]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 from aes_sdk.core.feedback.criteria import shown_parts
+from aes_sdk.core.feedback.language_remarks import as_shown
 from aes_sdk.core.feedback.sentences import paragraph_breaks
 from aes_sdk.core.feedback.types import Feedback, Mistake, Note, Span
 
@@ -108,7 +109,7 @@ def _explain(text: str, mistake: Mistake, notes: list[MarginNote], unused: int) 
     same = (note for note in notes if note.text == mistake.explanation and not note.is_teachers)
     if not (note := next(same, None)):
         notes.append(note := MarginNote(unused, mistake.explanation, []))
-    if (change := (text[mistake.start : mistake.end], mistake.suggestion)) not in note.changes:
+    if (change := as_shown(text, mistake)) not in note.changes:
         note.changes.append(change)
     return note.number
 
