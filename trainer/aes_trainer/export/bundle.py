@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from aes_sdk.cli.progress import progress
 from aes_sdk.core.estimators.prior import set_prior
@@ -39,18 +40,20 @@ from aes_trainer.export import graphs
 from aes_trainer.export.card import render_card
 from aes_trainer.export.check import check_agreement, check_fp32, measure
 from aes_trainer.export.publish import check_target, publish
+from aes_trainer.fairness import learn_fairness
 from aes_trainer.feature_cache import fingerprint
 from aes_trainer.figures import HeldOut
 from aes_trainer.languages import foreign_essays
 from aes_trainer.model import Trained
 from aes_trainer.neural.distilled import DILATIONS
-from aes_trainer.prior import has_many_rubrics, learn_prior
+from aes_trainer.prior import has_many_rubrics, language_kind, learn_prior
 from aes_trainer.reader.window_readers import CONVOLUTIONS
 from aes_trainer.settings import FILES
 
 _ESSAYS_AT_ONCE = 50
 # Quantisation levels of the stored references. Hidden values that only a fit reads need fewer.
 _LEVELS, _LEVELS_FOR_A_FIT = 256, 64
+_Arrays = dict[str, NDArray[Any]]
 
 
 @dataclass(frozen=True)
@@ -77,11 +80,16 @@ def export_bundle(
         fp32_gap = check_fp32(folder, manifest, trained)
         if trained.network:
             graphs.convert_encoder(folder / ENCODER, precision, manifest.is_convolutional)
-        _write_references(folder, manifest, trained)
+        model = open_model(folder, manifest, "cpu")
+        arrays, fairness = _references(model, manifest, trained)
+        np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays)
 
         (folder / CARD).touch()
         manifest = _write_manifest(folder, manifest)
         validated = check_agreement(folder, trained, precision)
+        if fairness:  # Only now: the check is about precision, and not about what fairness costs.
+            np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays | fairness)
+            manifest = _write_manifest(folder, manifest)
         held_out = measure(folder, trained.corpus)
         card = render_card(manifest, trained, held_out, fp32_gap, validated.qwk_cost)
         (folder / CARD).write_text(card, encoding="utf-8")
@@ -106,10 +114,11 @@ def _write_model(folder: Path, manifest: Manifest, trained: Trained, exporter: s
         joblib.dump(estimators, folder / PICKLE, compress=3)
 
 
-def _write_references(folder: Path, manifest: Manifest, trained: Trained) -> None:
+def _references(model: Model, manifest: Manifest, trained: Trained) -> tuple[_Arrays, _Arrays]:
+    """The arrays of references.npz: those for fairness second, and all others first."""
     corpus = trained.corpus
     train, prompts = corpus.train, corpus.prompts
-    embed = partial(_embed, open_model(folder, manifest, "cpu"))
+    embed = partial(_embed, model)
     # A classifier's scores do not depend on its references.
     embeddings = trained.train_embeddings if trained.classifiers else embed(train.essays)
     space = FeatureSpace.of(trained.judge(embeddings), embeddings)
@@ -121,16 +130,23 @@ def _write_references(folder: Path, manifest: Manifest, trained: Trained) -> Non
     arrays |= shares_to_arrays(background, "background_")
     seen = [*train.essays, *corpus.validation.essays, *corpus.rubrics.essays]
     arrays |= TrainingEssays.to_arrays(seen)
+    fairness: _Arrays = {}
     if manifest.has_prior:
 
         def features(rows: Embeddings) -> Floats:
             return space.read(trained.judge(rows), rows).features
 
+        def read(essays: Sequence[Prepared]) -> Floats:
+            return features(embed(essays))
+
         default = set_prior(len(space.mean), len(manifest.signals))
-        prior = learn_prior(
-            corpus, features(embeddings), lambda essays: features(embed(essays)), default
-        )
+        prior = learn_prior(corpus, features(embeddings), read, default)
         arrays |= prior.to_arrays()
+        if manifest.method == "reader" and manifest.language == "en":
+            language = language_kind(corpus, prior)
+            fairness = learn_fairness(
+                train.essays, features(embeddings), read, language, space, manifest.signals
+            )
     levels = np.full(embeddings.shape[1], _LEVELS)
     if HEAD not in file_names(manifest) and not trained.classifiers:
         levels[SURFACE_SIZE + len(manifest.signals) :] = _LEVELS_FOR_A_FIT
@@ -142,7 +158,7 @@ def _write_references(folder: Path, manifest: Manifest, trained: Trained) -> Non
         arrays |= references.to_arrays(f"{index}/", levels)
         if train.criteria is not None:
             arrays[f"{index}/criteria"] = train.criteria[positions][kept]
-    np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays)
+    return arrays, fairness
 
 
 def _embed(model: Model, essays: Sequence[Prepared]) -> Embeddings:
