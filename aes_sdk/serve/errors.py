@@ -164,13 +164,13 @@ def _explain(error: Exception, wording: Wording) -> tuple[str, str]:
         return error.default_code, wording(error)
     log_fault(error)
     if isinstance(error, StoreError):
-        known = {
+        by_problem = {
             "disk_full": ("disk_full", _DISK_FULL),
             "locked": ("overloaded", "Another change is under way. Nothing was done: try again."),
             "not_erased": ("disk_full", wording(error)),
         }
         unavailable = "database_unavailable", "The database cannot be used just now. Try again."
-        return known.get(error.code, unavailable)
+        return by_problem.get(error.code, unavailable)
     if isinstance(error, PromptError):
         return "damaged_prompt", wording(error)
     return "internal_error", "The service failed. Its log says where."

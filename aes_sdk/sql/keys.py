@@ -69,7 +69,7 @@ def revoke_key(database: Database, key_id: str) -> None:
 def access_of(database: Database, key: str) -> Access | None:
     """None if the key is unknown or revoked."""
     rows = database.rows(_ACCESS, {"hash": hash_of(key)})
-    return next((Access(tenant, _scopes(scopes)) for tenant, scopes in rows), None)
+    return next((Access(row.tenant, _scopes(row.scopes)) for row in rows), None)
 
 
 def has_had_keys(database: Database) -> bool:
