@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from class_client import ROWS
-from desk_browser import _LIGHT, _QUIET, MARKS
+from desk_browser import _LIGHT, _QUIET, MARKS, step
 from lti_platform import TASK, TEACHER, Row
 from lti_tool import Person, Teacher, lms, registered, sql, tool  # noqa: F401
 from playwright.sync_api import expect, sync_playwright
@@ -71,6 +71,11 @@ def test_from_a_draft_to_the_gradebook(page, tool, lms):
     desk.get_by_label("Feedback on drafts").select_option("2")
     expect(desk.get_by_text("Saved", exact=True)).to_be_visible()
     looks_right(page)
+    step(desk, "Rubric")
+    press(desk, "Save, and start grading")
+    expect(desk.get_by_role("link", name="Grade", exact=True)).to_have_attribute(
+        "aria-current", "step"
+    )
 
     work = opened(page, lms, "ada", name="Ada Lovelace")
     shows(work, TASK)
@@ -98,7 +103,7 @@ def test_from_a_draft_to_the_gradebook(page, tool, lms):
     desk = opened(page, lms, "teacher", [TEACHER])
     desk.get_by_label("also show them their marks").check()
     expect(desk.get_by_text("Saved", exact=True)).to_be_visible()
-    desk.get_by_role("navigation").get_by_role("link", name="Send grades").click()
+    step(desk, "Send grades")
     shows(desk, "2 students get a grade")
     shows(desk, "has an essay with a concern")
     looks_right(page)

@@ -216,5 +216,8 @@ def test_a_student_sees_their_marks_only_once_they_are_sent_and_shown(tool, lms)
     teacher.mark("1", 2, comment="Not sent.")
     html = student.work()["feedback"]["html"]
     assert "<strong>4</strong> out of 5" in html and "Well done, 1." in html
+    teacher.send(comments=False)
+    html = student.work()["feedback"]["html"]
+    assert "<strong>2</strong> out of 5" in html and "Not sent" not in html
     teacher.allow(shows_marks=False)
     assert student.work()["feedback"] is None

@@ -76,7 +76,8 @@ class OneClass(SqlClasses):
         """What has been posted for one student, or for each."""
         query = select(LTI_STUDENTS.c.user_id, LTI_STUDENTS.c.posted)
         query = query.filter_by(class_id=self.class_id, **{"user_id": user} if user else {})
-        return {key: Posted.from_json(json.loads(kept)) for key, kept in self._database.rows(query)}
+        rows = self._database.rows(query)
+        return {row.user_id: Posted.from_json(json.loads(row.posted)) for row in rows}
 
     def swap_posted(self, user: str, old: Posted, new: Posted) -> bool:
         """False if it is no longer `old`, so that of two who send at once only one posts."""

@@ -6,7 +6,7 @@ from typing import Any
 import requests
 from pylti1p3.exception import LtiServiceException
 from pylti1p3.service_connector import ServiceConnector, TServiceConnectorResponse
-from pylti1p3.tool_config import ToolConfDict
+from pylti1p3.tool_config.dict import ToolConfDict
 
 from aes_sdk.sql.platforms import Platform
 

@@ -104,7 +104,7 @@ class Gradebook:
         old, new = target.posted[user], target.record(entry, int(time.time()) + _SECONDS_TO_ARRIVE)
         if not classes.swap_posted(user, old, new):
             raise Busy(1)  # Someone else is sending.
-        classes.save_page(essay.id, PageKind.MARKED, _marked_page(entry))
+        classes.save_page(essay.id, PageKind.MARKED, _marked_page(entry, target.comments))
         with self._explained():
             try:
                 self._service.put_grade(_Score(body))
@@ -143,11 +143,13 @@ class Gradebook:
             raise Busy(_PAUSE) from None
 
 
-def _marked_page(entry: UploadEntry) -> Json:
+def _marked_page(entry: UploadEntry, has_comment: bool) -> Json:
     """It compares with an earlier draft only if that had the teacher's grade, not the model's."""
     page, now = entry.page, datetime.now(UTC).isoformat(timespec="microseconds")
     if page.earlier and not page.earlier.result.graded:
         page = replace(page, earlier=None)
+    if not has_comment:
+        page = replace(page, comment="", strengths=(), next_steps=())
     return {"html": as_html(page, with_score=True)[0], "user": entry.recipient.id, "at": now}
 
 

@@ -33,7 +33,6 @@ from aes_sdk.sql.platforms import Platform, list_platforms, platforms_from
 
 router = APIRouter(prefix="/lti", route_class=LaneRoute)
 
-_CLAIM = "https://purl.imsglobal.org/spec/lti/claim/"
 _MEMBER = "http://purl.imsglobal.org/vocab/lis/v2/membership"
 # Only roles in this course count. Canvas also sends those that the user has anywhere else.
 _STUDENTS = {"Learner", f"{_MEMBER}#Learner"}
@@ -62,9 +61,9 @@ class _Claims(BaseModel):
     name: str | None = None
     given_name: str | None = None
     family_name: str | None = None
-    roles: list[str] = Field(alias=f"{_CLAIM}roles")
-    context: _Named = Field(_Named(), alias=f"{_CLAIM}context")
-    link: _Named = Field(alias=f"{_CLAIM}resource_link")
+    roles: list[str] = Field(alias="https://purl.imsglobal.org/spec/lti/claim/roles")
+    context: _Named = Field(_Named(), alias="https://purl.imsglobal.org/spec/lti/claim/context")
+    link: _Named = Field(alias="https://purl.imsglobal.org/spec/lti/claim/resource_link")
     endpoint: _Endpoint = Field(
         _Endpoint(), alias="https://purl.imsglobal.org/spec/lti-ags/claim/endpoint"
     )
