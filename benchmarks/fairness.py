@@ -29,7 +29,7 @@ def _beside(gaps: Floats, members: Floats, *causes: Floats) -> float:
 
 
 @click.command(help=__doc__)
-@click.option("--draws", default=20, show_default=True, help="Of the graded essays.")
+@click.option("--draws", default=10, show_default=True, help="Of the graded essays.")
 def main(draws: int) -> None:
     """Measure, and print the figures as docs/benchmarks.md has them."""
     scorer, essays = common.remembering_scorer(), common.everyone(common.load("ellipse", "sample"))
