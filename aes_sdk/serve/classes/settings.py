@@ -11,6 +11,7 @@ from aes_sdk.core.levels import is_best_first
 from aes_sdk.core.prompts import arguments
 from aes_sdk.core.rubric import Criterion, Rubric
 from aes_sdk.serve.classes.bodies import SettingsRequest
+from aes_sdk.serve.models import Body
 
 
 def changed(room: Classroom, body: SettingsRequest, earlier: Sequence[Classroom]) -> Classroom:
@@ -26,7 +27,8 @@ def changed(room: Classroom, body: SettingsRequest, earlier: Sequence[Classroom]
     for name, line in zip(rubric.names, lines, strict=True):
         ids |= {(name, level): key for level, key in {**line.level_ids, "": line.id}.items() if key}
     if old.rubric:
-        are_left_out = ["descriptions" not in each.model_fields_set for each in lines or [body]]
+        described: Sequence[Body] = [*lines] if lines else [body]
+        are_left_out = ["descriptions" not in each.model_fields_set for each in described]
         rubric = _with_old_descriptions(rubric, old.rubric, ids, are_left_out)
     return change_settings(
         room,

@@ -89,6 +89,7 @@ function nextStep() {
       first ? main(`essay/${first.number}`, review || concerns ? "Review, flagged first" : "Check, least sure first") : waiting ? main("grade", "Grade essays") : main("download", "Download"),
       drafts > 0 && action(`Accept ${count(drafts, "suggestion")}`, acceptAll, { disabled: !isReady() }),
     ),
+    drafts > 0 && !isReady() && p({ class: "quiet" }, "You can accept them all once their grades and comments are up to date."),
   );
 }
 
