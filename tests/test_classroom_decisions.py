@@ -164,6 +164,16 @@ def test_one_grade_encodes_and_explains_nothing_again(taught, monkeypatch):
     assert taught.draft().drafts.agreement["graded"] == 15 and not encoded
 
 
+def test_after_a_grade_the_copies_are_not_searched_again_and_are_the_same(taught, monkeypatch):
+    original = taught.review(key := taught.having("draft")[0]).submission.text
+    taught.drop({"b.zip": canvas_zip({"140": original})})
+    taught.draft().decide(key, [1])
+    afresh = Drafter(engine()).draft(taught.room).results
+    monkeypatch.setattr("aes_sdk.classroom.fit.flag_duplicates", None)
+    assert taught.draft().drafts.results == afresh
+    assert taught.review("140").copies == (key,) and not taught.review("140").draft.graded
+
+
 def test_stored_drafts_give_the_same_downloads(taught):
     before, stored = taught.workbook(), json.loads(json.dumps(taught.drafts.to_json()))
     assert "recieve" not in json.dumps(stored["results"])

@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from aes_sdk.classroom.model import Json
+from aes_sdk.core.feedback.language_remarks import as_shown
 from aes_sdk.core.feedback.types import Feedback
 from aes_sdk.core.model.predictions import PARTS
 
@@ -27,7 +28,7 @@ class Faults(NamedTuple):
         """From the essay's feedback."""
         fixes = set()
         for mistake in feedback.mistakes:
-            written, fix = feedback.text[mistake.start : mistake.end], mistake.suggestion
+            written, fix = as_shown(feedback.text, mistake)
             if fix and written.lower() != fix.lower():
                 fixes.add((written.lower(), fix if fix[:2] == "I'" else fix.lower(), mistake.rule))
             elif fix == "I":  # Other capitals depend on the word's position.

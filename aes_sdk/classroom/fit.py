@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from aes_sdk.classroom.batch import outcomes_of
-from aes_sdk.classroom.duplicates import flag_hashed
+from aes_sdk.classroom.duplicates import flag_duplicates, has_grade, with_verdict
 from aes_sdk.classroom.model import Classroom, How, Json, Settings, Student, Submission
 from aes_sdk.classroom.rubrics import ClassRubric
 from aes_sdk.core.errors import InputError, Problem
@@ -19,7 +19,7 @@ from aes_sdk.core.prompts.definition import Definition, Entry
 from aes_sdk.core.prompts.report import PromptReport
 from aes_sdk.core.prompts.stores import MemoryStore
 from aes_sdk.core.result import Result
-from aes_sdk.core.scoring.copies import Hashed, Originals
+from aes_sdk.core.scoring.copies import CopyVerdict, Originals
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.core.text.prose.template import Template
 from aes_sdk.formats.essays import Essay
@@ -37,7 +37,8 @@ class Memory:
 
     graphs: dict[Any, Any] = field(default_factory=dict)  # See `Engine.with_cache`.
     analysis: bytes | None = None  # The learner's cache.
-    hashed: dict[object, Hashed | None] = field(default_factory=dict)
+    compared: object = None  # The essays and students of the last search for copies,
+    copies: list[tuple[str, ...]] = field(default_factory=list)  # and what it found for each.
     proofread: set[int] = field(default_factory=set)  # Submissions' ids.
 
 
@@ -114,19 +115,8 @@ class Fit:
 
     def results(self) -> dict[int, Result]:
         """A result for every submission, with the copies flagged."""
-        essays, template = list(chain(*self.room.work.values())), template_in(self.room.settings)
-        if self.report:
-            template = self.engine.library.fitted(_PROMPT).template
-        originals, scored = Originals.of(self.prompt, template), self._outcomes(essays, False)
-
-        def hashed(essay: Submission, result: Result) -> Hashed | None:
-            key = essay.id, result.words  # A fit may find more lines that are the teacher's.
-            if key not in self.memory.hashed and result.score is not None:
-                self.memory.hashed[key] = originals.hashed(essay.text)
-            return self.memory.hashed.get(key)
-
-        pairs = [(each, hashed(e, each.result)) for e, each in zip(essays, scored, strict=True)]
-        (flagged,) = flag_hashed([pairs], self.engine, originals=lambda _: originals)
+        essays = list(chain(*self.room.work.values()))
+        flagged = self._with_copies(essays, self._outcomes(essays, False))
         results: dict[int, Result] = {}
         for essay, outcome in zip(essays, flagged, strict=True):
             results[essay.id] = replace(outcome.result, prompt=None)
@@ -158,6 +148,30 @@ class Fit:
             "qwk": report.qwk,
             "warnings": [w for w in report.warnings if getattr(w, "code", "") != "essays_left_out"],
         }
+
+    def _with_copies(self, essays: Sequence[Submission], scored: Scored) -> Scored:
+        """A new grade does not change who copied, so the last search is used if it can be."""
+        room, memory = self.room, self.memory
+        # With `words`, since a fit may find more lines that are the teacher's.
+        read = [(e.id, e.student, s.result.words) for e, s in zip(essays, scored, strict=True)]
+        compared = read, room.students, [(other.id, other.fit_version) for other in self.earlier]
+        if compared == memory.compared:
+            are_own = [room.decision(e.id).teaches and room.is_marked(e.id) for e in essays]
+            known = list(zip(scored, map(CopyVerdict, memory.copies, are_own), strict=True))
+            # Only the search can tell whose a grade is, where no classmate's copy explains it.
+            if all(
+                verdict.keeps_grade or (verdict.copies and not self.earlier)
+                for outcome, verdict in known
+                if has_grade(outcome.result)
+            ):
+                return [with_verdict(*pair, self.engine, None) for pair in known]
+        template = template_in(room.settings)
+        if self.report:
+            template = self.engine.library.fitted(_PROMPT).template
+        originals = Originals.of(self.prompt, template)
+        (flagged,) = flag_duplicates([scored], self.engine, originals=lambda _: originals)
+        memory.compared, memory.copies = compared, [each.result.copies for each in flagged]
+        return flagged
 
     def _revised(self, before: Submission, after: Submission, results: dict[int, Result]) -> Result:
         """The later draft's result, which is no lower if the student only mended mistakes."""
