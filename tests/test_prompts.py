@@ -240,7 +240,7 @@ def test_a_failed_write_keeps_the_old_prompt(small, prompts_dir, monkeypatch):
         raise OSError(28, "No space left on device")
 
     monkeypatch.setattr("os.fsync", full_disk)
-    with pytest.raises(PromptError, match="No space left"):
+    with pytest.raises(PromptError, match="is full, so nothing was changed"):
         small.add_prompt("p", **graded(21), replace=True)
     assert small.prompts["p"].essays == 14
     assert not list(prompts_dir.rglob("*.part"))
