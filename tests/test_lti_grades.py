@@ -44,13 +44,14 @@ def reasons(plan):
     return {line["id"]: line["code"] for line in plan["left"]}
 
 
-def let_time_pass(tool):
+def end_waits(tool, until=0):
+    """End the platform's pause, and say when the posts without an answer count as lost."""
     sql(tool, "UPDATE aes_lti_links SET busy_until = 0")
     pending = "json_extract(posted, '$.until') > 0"
     rows = sql(tool, f"SELECT class_id, user_id, posted FROM aes_lti_students WHERE {pending}")
     for *key, posted in rows:
         update = "UPDATE aes_lti_students SET posted = ? WHERE class_id = ? AND user_id = ?"
-        sql(tool, update, json.dumps(json.loads(posted) | {"until": 0}), *key)
+        sql(tool, update, json.dumps(json.loads(posted) | {"until": until}), *key)
 
 
 def test_only_decided_grades_go_out_and_only_once(tool, lms):
@@ -136,10 +137,11 @@ def test_after_a_failed_post_each_comment_arrives_once(tool, lms, kind, status, 
     teacher = graded(tool, lms, ["1", "2"])
     lms.faults.append(("/scores", status, {"Retry-After": "0"}, is_carried_out))
     assert teacher.send()["wait"] is not None
+    end_waits(tool, 2**32)
     is_unsure = status == DROP and not is_carried_out  # It might still arrive.
     assert (teacher.send()["wait"] is not None) == is_unsure
     assert len(lms.posts) == 2 - is_unsure
-    let_time_pass(tool)
+    end_waits(tool)
     assert teacher.send()["wait"] is None and gradebook(lms) == all_sent("1", "2")
     assert len(lms.posts) == 2
 
@@ -157,7 +159,7 @@ def test_the_platform_is_left_in_peace_for_as_long_as_it_asks(tool, lms):
         lms.calls.clear()
         assert least == 5 or (teacher.plan()["wait"] and teacher.send(plan)["wait"])
         assert lms.calls == []
-        let_time_pass(tool)
+        end_waits(tool)
     teacher.send(plan)
     assert gradebook(lms) == all_sent("1")
 

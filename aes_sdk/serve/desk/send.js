@@ -125,7 +125,7 @@ export const Send = {
       const list = (lines) => ul({ class: "left" }, lines.map((line) => item(line, line.reason)));
       return div(
         { class: "card" },
-        h2(sent.length ? `${count(sent.length, "student gets", "students get")} a grade` : "There is nothing to send"),
+        h2(sent.length ? `${count(sent.length, "student gets", "students get")} a grade` : done.length ? "All that is ready has been sent" : "There is nothing to send yet"),
         sent.length > 0 && details({ open: sent.length <= 5 }, summary("Who gets what"), ul({ class: "left" }, sent.map(posting))),
         done.length > 0 && details(summary(`${count(done.length, "grade is", "grades are")} in the gradebook`), ul({ class: "left" }, done.map((line) => item(line, "")))),
         theirs.length > 0 && [p(strong(`${count(theirs.length, "grade was", "grades were")} entered or changed in the gradebook, and will be left alone:`)), list(theirs)],

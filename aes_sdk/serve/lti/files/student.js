@@ -144,6 +144,7 @@ async function save() {
       if (part("problem").textContent === AWAY) say("problem", "");
     }
     noteSaved(text);
+    if (box.value !== text) onInput();
   } catch (error) {
     complain(error);
     if (!(error instanceof Refusal)) saveTimer ||= setTimeout(save, 2 * SAVE_MS);
