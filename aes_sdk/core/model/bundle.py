@@ -139,7 +139,6 @@ class Bundle:
     """An open model. `arrays` are its prompts' references, which the prompts layer reads."""
 
     cache: Cache | None = None
-    _on_essay: Callable[[], None] | None = None
 
     def __init__(self, folder: Path, device: str, trust_pickle: bool = False) -> None:
         check_device(device)
@@ -155,10 +154,10 @@ class Bundle:
         arrays = self.arrays
         self.space = FeatureSpace(arrays["mean"], arrays["spread"], arrays.get("fair_merit"))
 
-    def with_cache(self, cache: Cache, on_essay: Callable[[], None] | None = None) -> "Bundle":
+    def with_cache(self, cache: Cache) -> "Bundle":
         """The same model, encoding each essay only once. See `Engine.with_cache`."""
         bundle = copy(self)
-        bundle.cache, bundle._on_essay = cache, on_essay
+        bundle.cache = cache
         return bundle
 
     def in_batches(
@@ -193,8 +192,6 @@ class Bundle:
             padding, *found = self.cache[key] = self.cache[key]  # Written back, as still in use.
             rest = Prepared.of(essay.prose, essay.repeats, padding) if padding else essay
             batch.append(Encoded(rest, *found))
-            if self._on_essay:
-                self._on_essay()
         return batch
 
     def embed_all(self, essays: Sequence[Prepared], workers: Workers) -> Embeddings:

@@ -76,14 +76,13 @@ class Engine:
         """The same model and threads, for other prompts. `encodes` is as for a PromptLibrary."""
         return Engine(self._shared, replace(self._config, store=store), encodes)
 
-    def with_cache(self, cache: Cache, on_essay: Callable[[], None] | None = None) -> "Engine":
+    def with_cache(self, cache: Cache) -> "Engine":
         """An engine with no added prompts that encodes and screens each text only once.
 
         The caller keeps `cache`, one for each model, for a class that is scored after every grade.
         Entries that are used are written again, so a ChainMap collects those still needed.
-        `on_essay` is called for each essay that passes, from any thread, and may raise.
         """
-        shared = _SharedModel(Fits(self.bundle.with_cache(cache, on_essay)), self._shared.pools)
+        shared = _SharedModel(Fits(self.bundle.with_cache(cache)), self._shared.pools)
         return Engine(shared, replace(self._config, store=MemoryStore()))
 
     @lazy

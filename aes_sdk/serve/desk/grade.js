@@ -84,6 +84,7 @@ export const Grade = {
     return () => {
       const [row, essay] = [rowOf(view.number), texts.get(view.number)];
       const toClass = a({ class: ["button", { primary: !row || opened().agreement?.levelled_off }], href: link("class") }, "See the class");
+      if (!opened().essays.length) return div({ class: "narrow" }, heading("Nobody has handed in yet"), p("Essays will be here to grade as they come in."));
       if (!row) return div({ class: "narrow stack" }, heading("There is nothing left to grade"), agreementCard(), p(toClass));
       return div(
         { class: ["desk", { described: opened().settings.rubric.some(isDescribed) }] },
