@@ -104,7 +104,7 @@ class Class:
 
     def workbook(self, **choices):
         content, _ = self.download("workbook", **choices)
-        header, *rows = openpyxl.load_workbook(io.BytesIO(content)).active.values
+        header, *rows = openpyxl.load_workbook(io.BytesIO(content))["Scores"].values
         return {row[0]: dict(zip(header, row, strict=True)) for row in rows}
 
 

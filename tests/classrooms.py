@@ -191,7 +191,7 @@ class Desk:
 
     def workbook(self, **choices):
         book = openpyxl.load_workbook(io.BytesIO(self.download("workbook", **choices)))
-        header, *rows = book.active.values
+        header, *rows = book["Scores"].values
         return {row[0]: dict(zip(header, row, strict=True)) for row in rows}
 
     def grades(self, kind="canvas", **choices):

@@ -76,7 +76,7 @@ def test_every_output_says_what_decided_it(prompts_dir, tmp_path):
         scorer.score(TEXT, "p").to_dict(),
         rows_of(run(*score).stdout)[0],
         json.loads(run(*score, "--format=jsonl").stdout),
-        dict(zip(*openpyxl.load_workbook(tmp_path / "a.xlsx").active.values, strict=True)),
+        dict(zip(*openpyxl.load_workbook(tmp_path / "a.xlsx")["Scores"].values, strict=True)),
     ):
         assert expected.items() <= row.items()
     page = run(*score, "--format=html").stdout

@@ -156,7 +156,7 @@ def test_what_cannot_be_read_says_why_and_gives_way_to_late_work(http):
     rows = room.rows()
     assert sorted(rows) == ["=1+1.txt", "ann.docx", "ben.txt", "ben.txt (2)", "cy.txt"]
     ok(room.decide(rows["cy.txt"], marks=[1], how="graded", comment="=SUM(A1)"))
-    sheet = openpyxl.load_workbook(io.BytesIO(room.download("workbook")[0])).active
+    sheet = openpyxl.load_workbook(io.BytesIO(room.download("workbook")[0]))["Scores"]
     assert {cell.data_type for row in sheet for cell in row if str(cell.value)[0] == "="} == {"s"}
     assert room.workbook()["cy.txt"]["score"] == 1
     for nothing in ({"torn.zip": b"PK"}, {"a.exe": b"MZ"}, {"a.csv": b"text\n"}):

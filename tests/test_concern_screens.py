@@ -98,7 +98,7 @@ def test_the_report_and_the_workbook_open_with_them(source, tmp_path):
 
     run("score", source, *PARKS, "-o", tmp_path / "a.xlsx")
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
-    header, *rows = book.active.values
+    header, *rows = book["Scores"].values
     assert [row[0] for row in rows] == list("2341") and header[3] == "read_first"
     assert all(TOLD[row[0]] in row[3] for row in rows[:3]) and rows[3][3] is None
 
@@ -109,7 +109,7 @@ def test_a_workbook_with_a_concern_can_be_corrected(source, tmp_path):
     run("prompt", "add", "unit", graded, "--scale=1:6", "--ungraded", source, *PARKS[:2])
     run("score", source, *PARKS, "-o", tmp_path / "a.xlsx")
     book = openpyxl.load_workbook(tmp_path / "a.xlsx")
-    book.active["C3"] = mark = 1 if book.active["C3"].value != 1 else 2
+    book["Scores"]["C3"] = mark = 1 if book["Scores"]["C3"].value != 1 else 2
     book.save(tmp_path / "a.xlsx")
     run("prompt", "add-grades", "unit", tmp_path / "a.xlsx", *PARKS[:2])
     row = rows_of(run("score", source, *PARKS).stdout)[2]
@@ -138,7 +138,7 @@ def test_a_copy_is_named_to_the_teacher_alone(tmp_path):
         "Bo Wu (8)" in LexborHTMLParser(run(*command, "--format=html").stdout).css("tr")[1].text()
     )
     run(*command, "-o", tmp_path / "a.xlsx")
-    header, first, _ = openpyxl.load_workbook(tmp_path / "a.xlsx").active.values
+    header, first, _ = openpyxl.load_workbook(tmp_path / "a.xlsx")["Scores"].values
     assert first[header.index("copies")] == "Bo Wu (8)"
     pages = LexborHTMLParser(run(*command, "--format=html", "--feedback").stdout).css("article")
     assert "Bo Wu" not in pages[0].text() and not pages[0].css(".score")

@@ -177,7 +177,7 @@ def test_every_table_has_the_criteria(on_disk, tmp_path):
     lines = run("score", source, *options, "--format=jsonl").stdout.splitlines()
     assert json.loads(lines[1])["criteria"] == results[0].to_dict()["criteria"]
     run("score", source, *options, "-o", tmp_path / "out.xlsx")
-    header, _, first, *_ = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    header, _, first, *_ = openpyxl.load_workbook(tmp_path / "out.xlsx")["Scores"].values
     assert first[header.index("commas_label")] == results[0].criteria["commas"].label
     assert "commas" in run("score", source, *options, "--format=table").stdout.splitlines()[0]
 

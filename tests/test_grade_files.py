@@ -100,7 +100,7 @@ def test_of_our_own_output_only_the_changes_are_learned(
         rows[20]["score"], rows[21]["graded"], confirmed = "0.5", "TRUE", float(rows[21]["score"])
         essays.write_csv(output, rows)
     else:
-        cells = (book := openpyxl.load_workbook(output)).active
+        cells = (book := openpyxl.load_workbook(output))["Scores"]
         column = {cell.value: cell.column for cell in cells[1]}
         cells.cell(22, column["score"], 0.5), cells.cell(23, column["graded"], True)
         confirmed = cells.cell(23, column["score"]).value
@@ -186,7 +186,7 @@ def test_the_inputs_other_columns_are_kept_and_stay_text(tmp_path, sheet):
     more = {"class": "007", "input_score": "0.0", "'=note": "'=1+1", "change": "-2"}
     assert (kept, list(kept)) == (plain | more, [*plain, *more])
     aes("score", source, "--keep-columns", "-o", tmp_path / "out.xlsx")
-    last = openpyxl.load_workbook(tmp_path / "out.xlsx").active[2][-4:]
+    last = openpyxl.load_workbook(tmp_path / "out.xlsx")["Scores"][2][-4:]
     assert [(cell.value, cell.data_type) for cell in last[::2]] == [("007", "s"), ("=1+1", "s")]
     line = aes("score", source, "--keep-columns", "--format=jsonl").stdout.splitlines()[0]
     assert json.loads(line)["=note"] == "=1+1"

@@ -63,7 +63,7 @@ def test_every_table_has_the_comment_of_explain_in_its_place(tmp_path):
     assert line["feedback"] | {"result": feedback.result.to_dict()} == feedback.to_dict()
 
     run("score", source, *SMALL, "-o", tmp_path / "a.xlsx")
-    header, cells = openpyxl.load_workbook(tmp_path / "a.xlsx").active.values
+    header, cells = openpyxl.load_workbook(tmp_path / "a.xlsx")["Scores"].values
     assert cells[header.index("comment")] == feedback.comment
     on_screen = run("score", source, *SMALL, "--format=table").stdout
     assert "".join(feedback.comment.split()) in "".join(on_screen.split())

@@ -12,7 +12,10 @@ from importers import MoodleAssignment, Participant
 from lms import PARKS, TAUGHT, sound_essays, summary, write_zip
 
 from aes_sdk import Scorer, read_essays
+from aes_sdk.core.grading import parse_grading
+from aes_sdk.formats.records import Record, quiet
 from aes_sdk.lms.canvas.columns import CompletionColumn, PointsColumn, SchemeColumn, column_of
+from aes_sdk.lms.points import level_points, points_reader
 
 CASES = Path(__file__).parent / "cases" / "gradebooks"
 SMALL, ZIP = PARKS[:2], CASES / "submissions.zip"
@@ -155,13 +158,34 @@ def test_without_its_points_an_assignment_is_refused(tmp_path):
     assert "how many points" in upload(book, status=2).stderr
 
 
-def test_levels_with_points_for_another_maximum_are_refused():
-    percent = "F=50,D=65,C=75,B=85,A=95"
-    assert "is out of 20" in learn("ten-graded.csv", percent, status=2).stderr
-    learn("ten-graded.csv", "F=4,D=8,C=12,B=16,A=20")
-    assert (
-        "is out of 20" in upload("ten-graded.csv", "--scale=F=0,D=1,C=2,B=3,A=4", status=2).stderr
-    )
+@pytest.mark.parametrize(
+    ("scale", "maximum", "points"),
+    [
+        ("F=50,C=75,A=95", 20, [10, 15, 19]),
+        ("F=50,C=75,A=95", 90, [45, 67.5, 85.5]),
+        ("F=50,C=75,A=95", 100, [50, 75, 95]),
+        ("F=0,C=2,A=4", 20, [0, 10, 20]),
+        ("F=8,C=14,A=19", 20, [8, 14, 19]),
+        ("F=50,C=75,A=95", 7, [3.5, 5.25, 6.65]),
+    ],
+)
+def test_levels_points_are_scaled_to_the_assignment_and_read_back(scale, maximum, points):
+    grading = parse_grading(scale)
+    assert [level_points(each, grading.scale, maximum) for each in grading.points] == points
+    read = points_reader("Grade", maximum, grading, quiet)
+    assert [grading.label(read(Record("", {"Grade": str(p)}))) for p in points] == list("FCA")
+
+
+def test_letters_with_percentages_go_into_an_assignment_of_20_points(tmp_path):
+    scale, worth = "F=50,D=65,C=75,B=85,A=95", {"A": 19, "B": 17, "C": 15, "D": 13, "F": 10}
+    letters = dict(zip((essay.id for essay in read_essays(ZIP)), "ABCDF" * 2, strict=False))
+    rows = [{"id": key, "score": letter} for key, letter in letters.items()]
+    sheet = essays.write_csv(tmp_path / "letters.csv", rows)
+    run("prompt", "add", "p", sheet, "--submissions", ZIP, "--scale", scale, *SMALL)
+    done = upload("ungraded.csv")
+    written = {row["ID"]: float(row["Essay 1 (4711)"]) for row in rows_of(done.stdout)}
+    assert all(written[key] == worth[letter] for key, letter in letters.items())
+    assert "scaled to 20 points: A is 19, B is 17, C is 15, D is 13, F is 10." in done.stderr
 
 
 def test_a_moodle_scale_is_learned_from_its_column_and_filled_with_its_names():

@@ -32,7 +32,7 @@ def test_a_workbook_holds_numbers_as_numbers_and_text_as_text(tmp_path):
     ids = ["=1+1", "@x", "-2", "007", "#N/A", "bell\x07"]
     source = essays.write_csv(tmp_path / "in.csv", [{"id": id_, "text": BEN} for id_ in ids])
     run("score", source, "-o", tmp_path / "out.xlsx", *PROMPT)
-    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx").active.rows
+    header, *rows = openpyxl.load_workbook(tmp_path / "out.xlsx")["Scores"].rows
     assert [cell.value for cell in header[:3]] == ["id", "prompt", "score"]
     assert [(row[0].value, row[0].data_type) for row in rows] == [
         (id_.replace("\x07", "\ufffd"), "s") for id_ in ids

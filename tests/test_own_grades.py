@@ -51,7 +51,7 @@ def test_every_output_has_the_teachers_scores(tmp_path):
     lines = score("--format=table").stdout.splitlines()[1:]
     assert [(float(line.split()[2]), "graded by you" in line) for line in lines] == expected
     assert "18 have the score that you gave" in score("-o", tmp_path / "out.xlsx").stderr
-    header, *cells = openpyxl.load_workbook(tmp_path / "out.xlsx").active.values
+    header, *cells = openpyxl.load_workbook(tmp_path / "out.xlsx")["Scores"].values
     assert [(row[2], row[header.index("graded")]) for row in cells] == expected
     upload = score("--format=canvas", "--grade-flagged", "--overwrite-grades")
     assert [float(row["Essay score"]) for row in rows_of(upload.stdout)] == [s for s, _ in expected]

@@ -20,7 +20,7 @@ from aes_sdk.formats.output.xlsx import write_workbook
 from aes_sdk.formats.pages.student_pages import student_pages
 from aes_sdk.lms.canvas.gradebook import ASSIGNMENT
 from aes_sdk.lms.layouts import CANVAS, MOODLE
-from aes_sdk.lms.platforms import TARGETS, make_target
+from aes_sdk.lms.platforms import TARGETS, make_target, platform_for
 from aes_sdk.lms.protocol import Origin
 
 
@@ -43,15 +43,19 @@ _LISTS = {CANVAS.platform: GRADEBOOK, MOODLE.platform: WORKSHEET}
 
 def offered(room: Classroom) -> list[Kind]:
     """The downloads that suit the class's platforms. There are none without a rubric."""
-    platforms, rubric = {e.origin.platform for e in room.submissions.values()}, room.settings.rubric
+    platforms, rubric = _platforms(room), room.settings.rubric
 
     def suits(kind: Kind) -> bool:
-        if (platform := TARGETS.get(kind)) is None or platform in platforms:
+        if (platform := platform_for(kind, platforms)) is None or platform in platforms:
             return True
         return ENDINGS[kind] == ".csv" and _LISTS[platform] in room.lists
 
     kinds = filter(suits, Kind) if rubric else ()
     return [kind for kind in kinds if kind is not Kind.CANVAS_RUBRIC or room.rubric.rubric.names]
+
+
+def _platforms(room: Classroom) -> set[str]:
+    return {essay.origin.platform for essay in room.submissions.values()}
 
 
 def assignments_in(room: Classroom) -> list[str]:
@@ -70,10 +74,13 @@ def plan_download(
     if kind not in TARGETS:
         return make_plan(room, drafts, None, choices)
     roster, comments = room.roster(_LISTS[TARGETS[kind]]), choices.comments and kind is Kind.MOODLE
-    if roster is None:  # Canvas would take "Essays (2)" for its assignment number 2.
+    if not (roster or assignment):  # Canvas would take "Essays (2)" for its assignment number 2.
         match = ASSIGNMENT.fullmatch(title := room.settings.title)
         assignment = f"{match[1]} {match[2]}" if match else title
-    target = make_target(kind, roster, rubric, assignment=assignment or None, comments=comments)
+    platform = platform_for(kind, _platforms(room))
+    target = make_target(
+        kind, roster, rubric, assignment=assignment or None, comments=comments, platform=platform
+    )
     return make_plan(room, drafts, target, choices._replace(comments=comments))
 
 

@@ -1,7 +1,7 @@
 """Reads the files that a teacher drops in. What a class makes of them is in students.py."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from functools import partial
@@ -18,10 +18,11 @@ from aes_sdk.formats import limits
 from aes_sdk.formats.documents import format_suffix
 from aes_sdk.formats.essays import Essay, read_essays
 from aes_sdk.formats.records import FILES, FileEntry, Table
-from aes_sdk.formats.sources import holds_many, read_limited
+from aes_sdk.formats.sources import holds_many, is_system, read_limited
 from aes_sdk.formats.tables.choosing import choose_columns
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.downloads import origins_of, read_download
+from aes_sdk.lms.folders import CHOOSE_TEAMS_ASSIGNMENT, common_folder, teams_assignment
 from aes_sdk.lms.inputs import read_input
 from aes_sdk.lms.platforms import read_roster
 from aes_sdk.lms.protocol import Origin
@@ -30,6 +31,7 @@ _LARGEST_LIST = 30 * limits.MB
 _MOST_PROBLEMS = 10
 
 Limited = Callable[[Iterator[Essay]], Iterator[Essay]]
+Reader = Callable[[Columns, "Drop", Limited], list[Submission]]
 
 
 @dataclass
@@ -56,23 +58,35 @@ class Drop:
 def read_drop(
     files: Sequence[tuple[str, IO[bytes]]], columns: Columns, limited: Limited = iter
 ) -> Drop:
-    """Read each file from its name and content. Raise InputError if none can be read."""
-    drop = Drop()
-    readers = [partial(_read_file, *file, columns) for file in files if holds_many(file[0])]
-    loose = [
-        FileEntry(name, partial(read_limited, io)) for name, io in files if not holds_many(name)
-    ]
+    """Read each file from its path and content. Raise InputError if none can be read."""
+    drop, readers, loose = Drop(), list[Reader](), list[FileEntry]()
+    for path, stream in files:
+        *folders, name = parts = path.split("/")
+        if folders and any(map(is_system, parts)):
+            continue
+        if holds_many(name) and len(folders) < 2:  # Any deeper, a sheet or zip is a student's file.
+            readers.append(partial(_read_file, name, stream))
+        else:
+            loose.append(FileEntry(path, partial(_content, stream)))
     if loose:
         readers.append(partial(_read_loose, sorted(loose, key=lambda entry: entry.name)))
     drop.is_one_document = len(files) == len(loose) == 1
     for read in readers:
+        wanted = columns.teams_assignment or teams_assignment_in(drop.essays)
         try:
-            drop.sources.append(read(drop, limited))
+            drop.sources.append(read(replace(columns, teams_assignment=wanted), drop, limited))
         except InputError as error:
+            if getattr(error.message, "code", "") == CHOOSE_TEAMS_ASSIGNMENT:
+                raise
             drop.problems.append(error.message)
     if not (drop.essays or drop.lists):
         raise InputError(_as_one(drop.problems or ["Add at least one file."]))
     return drop
+
+
+def teams_assignment_in(essays: Iterable[Submission]) -> str | None:
+    """The assignment in Teams that these essays were handed in for, if any."""
+    return next(filter(None, (teams_assignment(essay.origin.file) for essay in essays)), None)
 
 
 def _as_one(problems: Sequence[str]) -> str:
@@ -96,8 +110,24 @@ def submission_of(origin: Origin, text: Document, error: str | None = None) -> S
     return essay if is_kept else replace(essay, text=Document())
 
 
-def _read_loose(entries: list[FileEntry], drop: Drop, limited: Limited) -> list[Submission]:
-    return _submissions(read_download("The upload", entries, drop.note), Columns(), drop, limited)
+def _content(stream: IO[bytes]) -> bytes:
+    stream.seek(0)  # A group's file is read for each member.
+    return read_limited(stream)
+
+
+def _read_loose(
+    entries: list[FileEntry], columns: Columns, drop: Drop, limited: Limited
+) -> list[Submission]:
+    table = read_download("The upload", entries, drop.note, columns.teams_assignment)
+    essays = _submissions(table, Columns(), drop, limited)
+    # A file has the same name whether it is dropped alone or in its folder.
+    root = common_folder([entry.name for entry in entries]) if entries[1:] else ""
+    return [
+        replace(e, origin=replace(e.origin, id=e.origin.id.removeprefix(root)))
+        if e.origin.platform == FILES
+        else e
+        for e in essays
+    ]
 
 
 def _read_file(
@@ -130,6 +160,8 @@ def _submissions(table: Table, columns: Columns, drop: Drop, limited: Limited) -
         if not essay.has_id or (is_name and not origin.file):
             label = origin.name.strip() or f"{sheet} {essay.id.strip() or len(submissions) + 1}"
             origin = replace(origin, platform=FILES, id=label)
+        elif origin.platform == FILES and origin.group:  # A student's folder is like a table's id.
+            origin = Origin("", origin.group, origin.name, origin.file)
         elif origin.file and not origin.ids:
             origin = replace(origin, platform=FILES)
         submission = submission_of(origin, essay.text, essay.record.error)

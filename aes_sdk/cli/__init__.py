@@ -29,6 +29,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 _NAME_DATA = (
     "-column", "--sheet", "--submissions", "--gradebook", "--assignment", "--template",
     "--validation", "--test", "--prompts", "--methods", "--rubric", "--ungraded", "--answer",
+    "--teams-assignment",
 )  # fmt: skip
 _INSTEAD_OF_REPEATING = {
     "--score-column": "`aes evaluate` takes a second rater with --second-score-column, and finds "

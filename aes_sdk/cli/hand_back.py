@@ -17,7 +17,7 @@ from aes_sdk.formats.records import quiet
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.canvas.assessments import Assessments
 from aes_sdk.lms.inputs import Input
-from aes_sdk.lms.platforms import TARGETS, check_input, make_target
+from aes_sdk.lms.platforms import TARGETS, check_input, make_target, platform_for
 from aes_sdk.lms.protocol import Recipient, Roster
 
 
@@ -32,7 +32,7 @@ class HandBack:
         gradebook: Roster | None,
         rubric: Rubric | None,
     ) -> None:
-        self.platform, self._target = TARGETS.get(to.kind, ""), None
+        self.platform, self._target = platform_for(to.kind, [opened.table.platform]) or "", None
         self._roster = gradebook if to.kind.startswith("canvas") else opened.worksheet
         if to.kind in TARGETS:
             check_input(to.kind, opened.table, columns)
@@ -43,6 +43,7 @@ class HandBack:
                 assignment=to.assignment,
                 comments=to.feedback,
                 assessments=Assessments.read(to.assessments, quiet) if to.assessments else None,
+                platform=self.platform,
             )
         self._choices = Choices(
             flagged=to.grade_flagged,

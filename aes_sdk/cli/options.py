@@ -184,6 +184,9 @@ def columns(*roles: str, plain_tables: bool = False, grades: bool = False) -> De
                 "--sheet", metavar="NAME", help="The sheet of a workbook that has several."
             ),
             click.option("--submissions", type=PATH, help=about),
+            click.option(
+                "--teams-assignment", metavar="TITLE", help="Which one, in Teams' Student Work."
+            ),
         ]
     return group("columns", _columns, *options)
 
@@ -196,6 +199,7 @@ def _columns(
     second_score_column: str | None = None,
     sheet: str | None = None,
     submissions: Path | None = None,
+    teams_assignment: str | None = None,
 ) -> Columns:
     given = score_column if isinstance(score_column, tuple) else filter(None, [score_column])
     scores = tuple(dict.fromkeys(given))
@@ -207,7 +211,10 @@ def _columns(
         scores += (second_score_column,)
     roles = TEXT.named(text_column), ID.named(id_column), PROMPT.named(prompt_column)
     score = SCORE.named(next(iter(scores), None))
-    return Columns(*roles, score, sheet, submissions, scores, second_score_column is not None)
+    raters = second_score_column is not None
+    return Columns(
+        *roles, score, sheet, submissions, scores, raters, teams_assignment=teams_assignment
+    )
 
 
 class Model(NamedTuple):

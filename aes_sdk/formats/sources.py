@@ -246,7 +246,7 @@ def _walk(folder: Path, ignore: Path | None, parents: tuple[Path, ...]) -> Itera
         )
     parents += (folder.resolve(),)
     for path in folder.iterdir():
-        if _is_system(path.name) or Path(os.path.realpath(path)) in (ignore, *parents):
+        if is_system(path.name) or Path(os.path.realpath(path)) in (ignore, *parents):
             continue
         if path.is_dir():
             yield from _walk(path, ignore, parents)
@@ -260,7 +260,7 @@ def zip_entries(stream: IO[bytes], name: str) -> list[FileEntry]:
     named = [(entry_name(info), info) for info in archive.infolist()]
     entries, to_unpack = [], []
     for label, info in sorted(named, key=lambda pair: pair[0].split("/")):  # As paths sort.
-        if not label.rpartition("/")[2] or any(map(_is_system, label.split("/"))):
+        if not label.rpartition("/")[2] or any(map(is_system, label.split("/"))):
             continue
         entries.append(FileEntry(label, partial(read_entry, archive, info, limits.ESSAY_FILE)))
         # One student's huge file gets an error in its row. It is not unpacked, so does not count.
@@ -271,5 +271,6 @@ def zip_entries(stream: IO[bytes], name: str) -> list[FileEntry]:
     return entries
 
 
-def _is_system(part: str) -> bool:
+def is_system(part: str) -> bool:
+    """Whether a file or folder of this name is hidden, or an operating system's own."""
     return part.startswith(_SYSTEM_FILES) or (part.startswith(".") and part not in (".", ".."))

@@ -39,6 +39,7 @@ def read_essays(
     prompt_column: str | None = None,
     sheet: str | None = None,
     submissions: str | os.PathLike[str] | None = None,
+    teams_assignment: str | None = None,
 ) -> list[Essay]:
     """The essays of a file, table, folder or LMS download, in order, as `aes score` reads them.
 
@@ -47,7 +48,7 @@ def read_essays(
     a UserWarning, and the columns taken are logged to "aes_sdk" at level INFO.
     """
     names = {"text_column": text_column, "id_column": id_column, "prompt_column": prompt_column}
-    for keyword, name in {**names, "sheet": sheet}.items():
+    for keyword, name in {**names, "sheet": sheet, "teams_assignment": teams_assignment}.items():
         if not (name is None or isinstance(name, str)):
             raise InputError(f"{keyword}={name!r} is not a name. Give a str, or None.")
     source = _as_path("path", path)
@@ -56,6 +57,7 @@ def read_essays(
         ID.named(id_column),
         PROMPT.named(prompt_column),
         sheet=sheet,
+        teams_assignment=teams_assignment,
         submissions=None if submissions is None else Path(_as_path("submissions", submissions)),
     )
     said: list[str] = []

@@ -27,25 +27,47 @@ from aes_sdk.formats.records import (
     Warn,
     with_share_read,
 )
-from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS, Item, Layout
+from aes_sdk.lms.folders import (
+    GRADESCOPE,
+    gradescope_items,
+    one_teams_assignment,
+    student_folder_items,
+)
+from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS, Item
 from aes_sdk.lms.protocol import Origin
 
 _PAGE_PICTURE = re.compile(r"(.*/)?images/image\d+\.(?:png|jpe?g|gif)")
 
 
-def read_download(name: str, entries: list[FileEntry], warn: Warn) -> Table:
+def read_download(
+    name: str, entries: list[FileEntry], warn: Warn, teams_assignment: str | None = None
+) -> Table:
     """A record for each essay. The table's platform is the one whose names most files have."""
-    files = _without_page_pictures(entries)
-    layout = next((layout for layout in LAYOUTS.values() if layout.fits(files)), None)
-    items = layout.items(files, warn) if layout else [Item(file.name, "", file) for file in files]
-    if not items or not (layout or any(is_handed_in(entry.name) for entry in entries)):
+    files = one_teams_assignment(name, _without_page_pictures(entries), teams_assignment, warn)
+    platform, items = _items(name, files, warn)
+    if not items or not (platform or any(is_handed_in(entry.name) for entry in entries)):
         first = entries[0].name if entries else ""
         found = first and f" It holds {first}: {refusal(first) or 'a receipt.'}"
         raise InputError(f"{name} holds no essay files.{found} {SAVE_AS} Or name a table's file.")
-    counts = Counter(item.id for item in items)
+
+    def owner(item: Item) -> str:
+        return (platform == FILES and item.group) or item.id
+
+    counts = Counter(map(owner, items))
     unread, progress = with_share_read(items)
-    records = (read_item(item, name, layout, counts[item.id] > 1, warn) for item in unread)
-    return Table(name, ["id", "text"], records, progress, layout.platform if layout else FILES)
+    records = (read_item(item, name, platform, counts[owner(item)] > 1, warn) for item in unread)
+    return Table(name, ["id", "text"], records, progress, platform or FILES)
+
+
+def _items(name: str, files: list[FileEntry], warn: Warn) -> tuple[str, list[Item]]:
+    """The platform and its essays. It is FILES for students' folders, and empty for loose files."""
+    if items := gradescope_items(name, files, warn):
+        return GRADESCOPE, items
+    if layout := next((layout for layout in LAYOUTS.values() if layout.fits(files)), None):
+        return layout.platform, layout.items(files, warn)
+    if items := student_folder_items(files):
+        return FILES, items
+    return "", [Item(file.name, "", file) for file in files]
 
 
 def _without_page_pictures(entries: list[FileEntry]) -> list[FileEntry]:
@@ -59,18 +81,16 @@ def _without_page_pictures(entries: list[FileEntry]) -> list[FileEntry]:
     ]
 
 
-def read_item(
-    item: Item, download: str, layout: Layout | None, several: bool, warn: Warn
-) -> Record:
+def read_item(item: Item, download: str, platform: str, several: bool, warn: Warn) -> Record:
     """The item's essay, or the reason why it cannot be read."""
     entry, student = item.entry, item.student
     file = EssayFile(as_document(item.typed)) if item.typed else read_essay_file(entry, warn)
-    if layout is CANVAS and student and file.heading:
+    if platform == CANVAS.platform and student and file.heading:
         # "Essay 1: Ada Lovelace", where the file's name has only "lovelaceada".
         student = file.heading.rpartition(": ")[2]
     text = file.document if file.error else mark_name(file.document, student)
     cells = {"id": item.id, "text": text.with_note(as_document(item.comment))}
-    submission = SubmissionInfo(student, entry.name, several) if layout else None
+    submission = SubmissionInfo(student, entry.name, several, item.group) if platform else None
     return Record(f"{download}/{entry.name}", cells, file.error, submission)
 
 

@@ -120,7 +120,8 @@ def _zip_beside(worksheet: Worksheet, warn: Warn) -> Path | None:
 def _recognise(found: Table | Folder, columns: Columns, warn: Warn) -> Input:
     """Tell a download, a worksheet and a form apart. A worksheet is not yet joined to its zip."""
     if isinstance(found, Folder):
-        return Input(replace(read_download(found.name, found.entries, warn), paths=found.paths))
+        table = read_download(found.name, found.entries, warn, columns.teams_assignment)
+        return Input(replace(table, paths=found.paths))
     table, worksheet = as_worksheet(found)
     if worksheet or table.platform:
         return Input(table, worksheet)

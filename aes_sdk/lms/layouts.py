@@ -23,6 +23,7 @@ class Item(NamedTuple):
     entry: FileEntry
     typed: str | None = None  # The essay, if it stood in a receipt and not in a file of its own.
     comment: str = ""  # What the student wrote to the teacher when handing it in.
+    group: str = ""  # The same for items that have one author under several ids.
 
 
 def _digits(text: str) -> int:
@@ -115,6 +116,17 @@ SCHOOLOGY = Layout(
     "Schoology",
     re.compile(
         r"(?:.*/)?(?P<student>[^/]+?)(?: -(?P<id>| [^/]*))?/Revision (?P<attempt>\d+) - [^/]+/.+",
+        re.DOTALL | re.IGNORECASE,
+    ),
+    in_folders=True,
+)
+
+# It has no ids. lms/folders.py chooses the assignment, and leaves out the working files.
+TEAMS = Layout(
+    "Teams",
+    re.compile(
+        r"(?:.*?/)??(?:(?P<submitted>Submitted)|Working) files/(?P<student>[^/]+)(?P<id>)"
+        r"/(?P<assignment>[^/]+)/(?:Version (?P<attempt>\d+)/)?.+",
         re.DOTALL | re.IGNORECASE,
     ),
     in_folders=True,
@@ -224,5 +236,5 @@ BLACKBOARD: Layout = Layout(
 # Tried in this order, from the most specific pattern to the least.
 LAYOUTS = {
     layout.platform: layout
-    for layout in (MOODLE, SCHOOLOGY, BLACKBOARD, BRIGHTSPACE, ANONYMOUS_CANVAS, CANVAS)
+    for layout in (TEAMS, MOODLE, SCHOOLOGY, BLACKBOARD, BRIGHTSPACE, ANONYMOUS_CANVAS, CANVAS)
 }

@@ -1,6 +1,6 @@
 """Recognises each platform's list of students, and makes its targets."""
 
-from collections.abc import Set
+from collections.abc import Collection, Set
 from pathlib import PurePath
 
 from aes_sdk.core.errors import InputError
@@ -11,8 +11,13 @@ from aes_sdk.formats.sources import holds_many, read_table
 from aes_sdk.formats.tables.columns import Columns
 from aes_sdk.lms.canvas.assessments import Assessments
 from aes_sdk.lms.canvas.gradebook import Gradebook, check_ids, is_gradebook
-from aes_sdk.lms.canvas.targets import CanvasFeedback, CanvasGrades, CanvasRubric
-from aes_sdk.lms.layouts import CANVAS, MOODLE
+from aes_sdk.lms.canvas.targets import (
+    AnonymousCanvasFeedback,
+    CanvasFeedback,
+    CanvasGrades,
+    CanvasRubric,
+)
+from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, MOODLE
 from aes_sdk.lms.moodle.targets import MoodleFeedback, MoodleGrades
 from aes_sdk.lms.moodle.worksheet import Worksheet, as_worksheet
 from aes_sdk.lms.protocol import Handouts, ListedStudent, Roster, Target, as_csv
@@ -26,6 +31,14 @@ TARGETS = {
     "moodle-feedback": MOODLE.platform,
     "handouts": "",
 }
+
+
+def platform_for(kind: str, origins: Collection[str | None]) -> str | None:
+    """The platform whose ids this kind of target goes by, for essays from these platforms."""
+    is_anonymous = ANONYMOUS_CANVAS.platform in origins and CANVAS.platform not in origins
+    if kind == "canvas-feedback" and is_anonymous:
+        return ANONYMOUS_CANVAS.platform
+    return TARGETS.get(kind)
 
 
 def read_roster(name: str, content: bytes) -> Roster | None:
@@ -71,10 +84,12 @@ def make_target(
     assignment: str | None = None,
     comments: bool = False,
     assessments: Assessments | None = None,
+    platform: str | None = None,
 ) -> Target:
     """One of `TARGETS`. Raise InputError for all that can be known before essays are scored.
 
     `rubric` is None if each essay has a prompt of its own. Another platform's roster is ignored.
+    `platform` is from `platform_for`.
     """
     gradebook = roster if isinstance(roster, Gradebook) else None
     worksheet = roster if isinstance(roster, Worksheet) else None
@@ -83,6 +98,8 @@ def make_target(
             return CanvasGrades(gradebook, assignment)
         case "canvas-rubric":
             return CanvasRubric(gradebook, assignment, rubric, assessments)
+        case "canvas-feedback" if platform == ANONYMOUS_CANVAS.platform:
+            return AnonymousCanvasFeedback()
         case "canvas-feedback":
             return CanvasFeedback()
         case "moodle":
@@ -95,12 +112,12 @@ def make_target(
 
 def check_input(kind: str, table: Table, columns: Columns) -> None:
     """Refuse a table of essays whose students this kind of target could not match."""
-    platform = TARGETS[kind]
+    platform = platform_for(kind, [table.platform])
     if kind.endswith("-feedback") and table.platform != platform:
         raise InputError.coded(
             "not_platform_download",
             f"{platform} matches feedback by the names in its own download of submissions, and "
-            f"{table.name} is none, or is anonymous.",
+            f"{table.name} is none.",
             "Name that zip, or leave out {format}.",
         )
     if kind in ("canvas", "canvas-rubric"):

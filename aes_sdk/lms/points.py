@@ -34,17 +34,34 @@ def written_grade(result: Result, maximum: float | None) -> str | Problem:
         return format_number(as_points(result.score, result.scale, maximum))
     if result.points is None:  # A level's mere rank is no share of anything.
         return result.label
-    if maximum is not None:
-        _check_level_points(result.scale.max, maximum)
-        if result.points > maximum:
-            cause = f"gets {format_number(result.points)} points, more than are possible"
-            return Problem("too_many_points", cause)
-    return format_number(result.points)
+    points = level_points(result.points, result.scale, maximum)
+    if maximum is not None and points > maximum:
+        cause = f"gets {format_number(points)} points, more than are possible"
+        return Problem("too_many_points", cause)
+    return format_number(points)
+
+
+def level_points(points: float, scale: Scale, maximum: float | None) -> float:
+    """A level's points in an assignment that is out of `maximum`."""
+    if not maximum or (out_of := _levels_out_of(scale.max, maximum)) == maximum:
+        return points
+    return round(points / out_of * maximum, 2)
+
+
+def _levels_out_of(top: float, maximum: float) -> float:
+    """Levels' points are the assignment's own, or else percentages, or else out of the highest."""
+
+    def suits(whole: float) -> bool:
+        return _TOP_LEVEL[0] * whole <= top <= _TOP_LEVEL[1] * whole
+
+    if top <= 0 or (suits(maximum) and not (suits(100) and top > maximum)):
+        return maximum
+    return 100 if suits(100) else top
 
 
 def points_remarks(results: Iterable[Result], maximum: float | None) -> Iterator[Problem]:
     """Warn of conversions by `written_grade` that the teacher may not expect."""
-    full = format_number(maximum or 0)
+    full, scaled = format_number(maximum or 0), dict[str, float]()
     for result in results:
         top = points_of(result.scale.max, result.scale)[1]
         if result.label and result.points is None:
@@ -54,6 +71,8 @@ def points_remarks(results: Iterable[Result], maximum: float | None) -> Iterator
                 "assignment with the same grading scheme takes.",
                 GIVE_POINTS,
             )
+        elif result.label and maximum and _levels_out_of(result.scale.max, maximum) != maximum:
+            scaled[result.label] = level_points(result.points or 0, result.scale, maximum)
         elif result.label and maximum not in (None, result.scale.max):
             yield Problem(
                 "level_points_kept",
@@ -67,21 +86,15 @@ def points_remarks(results: Iterable[Result], maximum: float | None) -> Iterator
                 "{scale} 0:{maximum} would spread them over the whole range instead.",
                 maximum=full,
             )
+    if scaled:
+        levels = sorted(scaled, key=lambda level: -scaled[level])
+        shown = ", ".join(f"{level} is {format_number(scaled[level])}" for level in levels)
+        yield Problem("levels_scaled", f"The levels were scaled to {full} points: {shown}.")
 
 
 def are_too_low(grades: Sequence[float], maximum: float) -> bool:
     """Whether a class's grades are too low to be points out of `maximum`."""
     return bool(grades) and max(grades) <= _LOWEST_BEST * maximum
-
-
-def _check_level_points(top: float, maximum: float) -> None:
-    """Levels' points are never rescaled, so refuse those that were made for another maximum."""
-    if not _TOP_LEVEL[0] * maximum <= top <= _TOP_LEVEL[1] * maximum:
-        raise InputError(
-            f"The highest level has {format_number(top)} points, and the assignment is out of "
-            f"{format_number(maximum)}. Give the levels their points in this assignment, or "
-            "change the assignment's points."
-        )
 
 
 class Entered(NamedTuple):
@@ -114,7 +127,9 @@ def points_reader(column: str, maximum: float | None, grading: Grading, warn: Wa
     """A function that reads a row's points as the same share of the scale, as on upload."""
     role, scale = Role("grade", "score_column", given=column), grading.scale
     _, out_of = points_of(scale.max, scale)
-    ratio = out_of / maximum if maximum and not grading.levels else 1
+    if maximum and grading.levels:
+        out_of = _levels_out_of(scale.max, maximum) if grading.points else maximum
+    ratio = out_of / maximum if maximum else 1
     if ratio != 1:
         warn(
             f"{column!r} is out of {format_number(maximum or 0)}, so its grades became the same "
@@ -130,8 +145,6 @@ def points_reader(column: str, maximum: float | None, grading: Grading, warn: Wa
         if grading.levels and not grading.points:
             cause = f"{row.where} holds points, and the levels {grading} have none."
             raise InputError.coded("levels_need_points", cause, GIVE_POINTS)
-        if grading.points and maximum:
-            _check_level_points(scale.max, maximum)
         score = points * ratio + min(scale.min, 0)
         if points == 0 < scale.min:  # For work that is missing.
             return RaterCode("0")

@@ -27,7 +27,7 @@ _DESK = {
     path.name: path.read_bytes()
     for path in [*Path(__file__).with_name("desk").iterdir(), Path(vue3.www, "vue.global.js")]
     if path.suffix in pages.MEDIA_TYPES
-}
+} | {"printed.css": pages.PRINTED}
 
 _operations = APIRouter(tags=["operations"], route_class=LaneRoute)
 _desk = APIRouter(include_in_schema=False)

@@ -79,6 +79,7 @@ DESK = Wording(
         "school_year_as_score": _NAME_COLUMN,
         "several_rubrics": "Choose one.",
         "choose_assignment": "Choose one.",
+        "choose_teams_assignment": "Choose one.",
         "reserved_title": "Give the class another name, or add Canvas's gradebook export.",
         "criteria_needed": "Give the rubric criteria, or download the grades.",
         "has_comment": "to send the grade, untick “Include the comments”",

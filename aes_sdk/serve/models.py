@@ -1,6 +1,7 @@
 """The bodies of requests and answers, but for those of classes. The SDK checks what they mean."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from functools import cache
@@ -181,11 +182,13 @@ class TableForm(BaseModel, extra="forbid"):
     text_column: str | None = None
     id_column: str | None = None
     sheet: str | None = None
+    teams_assignment: str | None = Field(None, description="Which one, in Teams' Student Work.")
 
     def columns(self) -> Columns:
         """As the readers take them."""
         text, key = TEXT.named(self.text_column or None), ID.named(self.id_column or None)
-        return Columns(text, key, sheet=self.sheet or None)
+        sheet, assignment = self.sheet or None, self.teams_assignment or None
+        return Columns(text, key, sheet=sheet, teams_assignment=assignment)
 
 
 class UploadRequest(TableForm):
@@ -197,6 +200,12 @@ class UploadRequest(TableForm):
     scale: str | None = Field(None, description="MIN:MAX[:STEP], or levels such as F,D,C,B,A.")
     explain: bool = False
     prompt_column: str | None = None
+
+
+def file_path(upload: UploadFile) -> str:
+    """With the folders that it was dropped in. It is only shown, and never opened."""
+    path = unicodedata.normalize("NFC", (upload.filename or "")[-900:])
+    return "/".join([*filter(None, path.split("/")[:-1]), file_name(upload)])
 
 
 def file_name(upload: UploadFile) -> str:

@@ -174,6 +174,7 @@ class Columns:
     scores: tuple[str, ...] = ()  # All that the user named. `score` is the first of them.
     raters: bool = False  # Whether the user has said that those are raters', not criteria's.
     chosen: bool = False  # Whether `choose_columns` has settled them on one table.
+    teams_assignment: str | None = None  # Teams' download holds all of a class's assignments.
 
 
 class RaterCode(str):

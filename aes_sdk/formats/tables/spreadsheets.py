@@ -1,7 +1,6 @@
 """Workbooks of Excel and LibreOffice."""
 
 import io
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
 from typing import IO
@@ -14,8 +13,7 @@ from aes_sdk.formats.records import Table, Warn, quiet
 from aes_sdk.formats.streams import OLD_OFFICE
 from aes_sdk.formats.tables.columns import Role
 from aes_sdk.formats.tables.contents import ESSAY_WORDS, MOST_TITLE_ROWS, header_position, table_of
-
-Sheet = Sequence[tuple[int, list[str]]]  # The filled rows, with their numbers.
+from aes_sdk.formats.tables.own_workbook import Sheet, edited_scores, is_own_workbook
 
 _CELLS, _MEMORY, _SECONDS = 20_000_000, 4096 * limits.MB, 300
 _NO_FORMATS = (
@@ -44,6 +42,8 @@ def read_workbook(stream: IO[bytes], name: str, sheet: str | None, text: Role, w
     if not sheets:
         what = f"has no filled sheet {sheet!r}" if sheet else "is empty"
         raise InputError(f"{name} {what}. It needs a header row and a row for each essay.")
+    if sheet is None and is_own_workbook(sheets):
+        return sheet_table(edited_scores(sheets, name), name, text, warn)
     if sheet is not None:
         fitting = [title for title in sheets if title.casefold() == sheet.casefold()]
     else:

@@ -12,6 +12,7 @@ from aes_sdk.formats.essays import some_of
 from aes_sdk.formats.records import Record, Table, Warn
 from aes_sdk.formats.tables.columns import Columns, column_called
 from aes_sdk.lms.canvas.columns import PointsColumn, column_of
+from aes_sdk.lms.folders import GRADESCOPE
 from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS, LAYOUTS
 from aes_sdk.lms.points import GradeColumn
 from aes_sdk.lms.protocol import ListedStudent, Origin, Owners, Roster, further_ids
@@ -63,7 +64,7 @@ class Gradebook(Roster):
 
     def owners(self, origins: Sequence[Origin]) -> list[Owners]:
         """Match essays by user id. The ids of another platform's download never match."""
-        foreign = LAYOUTS.keys() - {self.platform}
+        foreign = {*LAYOUTS, GRADESCOPE} - {self.platform}
         return [
             Owners((o.id,) if o.id in self.students and o.platform not in foreign else ())
             for o in origins

@@ -13,11 +13,12 @@ from aes_sdk.formats.tables.columns import listed
 from aes_sdk.lms.canvas.assessments import PARTS, STUDENT_ID, Assessments
 from aes_sdk.lms.canvas.columns import PointsColumn
 from aes_sdk.lms.canvas.gradebook import ASSIGNMENT, POINTS_ROW, TOTAL, Gradebook
-from aes_sdk.lms.layouts import CANVAS
+from aes_sdk.lms.layouts import ANONYMOUS_CANVAS, CANVAS
 from aes_sdk.lms.points import points_remarks
 from aes_sdk.lms.protocol import Handouts, Recipient, Target, UploadEntry, as_csv
 
 _NEW_ASSIGNMENT = "Essay score"
+_NO_UPLOAD = Problem("no_upload", "has no uploaded file, and Canvas takes feedback only on those")
 _FIRST_COLUMNS = ("Student", "ID", "Section")
 _NO_GRADE_BELONGS = {
     "EX": Problem("excused", "is excused (EX), which is never replaced"),
@@ -210,9 +211,7 @@ class CanvasFeedback(Handouts):
         match, pieces = CANVAS.match(name), name.split("_")
         numbers = list(filter(str.isdecimal, pieces))
         is_found = match and len(numbers) > 1 and numbers[0] == match["id"] == recipient.id
-        if is_found and not pieces[-1].startswith("link"):
-            return ""
-        return Problem("no_upload", "has no uploaded file, and Canvas takes feedback only on those")
+        return "" if is_found and not pieces[-1].startswith("link") else _NO_UPLOAD
 
     def _files(self, entries: Sequence[UploadEntry]) -> Iterator[tuple[str, bytes]]:
         """Each file has the name of the student's upload, so it must have that format too."""
@@ -223,3 +222,14 @@ class CanvasFeedback(Handouts):
                 yield name, student_page(student, feedback, with_score=False)
             else:
                 yield name, letter(feedback, suffix)
+
+
+class AnonymousCanvasFeedback(CanvasFeedback):
+    """Under anonymous grading, the anonymous id and the attachment follow "anon" in the name."""
+
+    platform = ANONYMOUS_CANVAS.platform
+
+    def _grade(self, recipient: Recipient, result: Result, confirmed: bool) -> str | Problem:
+        match = ANONYMOUS_CANVAS.match(recipient.file)
+        is_link = recipient.file.rpartition("_")[2].startswith("link")
+        return "" if match and match["attempt"] and not is_link else _NO_UPLOAD

@@ -20,6 +20,7 @@ from aes_sdk.formats.tables.columns import (
     listed,
     read_number,
 )
+from aes_sdk.formats.tables.own_workbook import WRITTEN
 from aes_sdk.lms.canvas.assessments import is_assessments, total_in
 from aes_sdk.lms.canvas.gradebook import Gradebook, is_gradebook
 from aes_sdk.lms.graded import marking
@@ -94,6 +95,11 @@ def open_sheet(
     table, total = opened.table, rubric.total if rubric else None
     if is_gradebook(table.columns):
         return _gradebook(table, columns, rubric, warn, need_text)
+    if WRITTEN in table.columns and not all_rows:
+        raise InputError(
+            f"{table.name} is one sheet of this program's workbook, and holds the program's grades "
+            "too. Give the whole workbook, saved as .xlsx."
+        )
     if marking.is_our_output(table) and columns.scores in ((), ("score",)):
         return _edited_output(table, rubric, warn, need_text, all_rows)
     if rubric and rubric.names:

@@ -94,7 +94,8 @@ def _alias(name: str) -> str:
 
 def read_class(source: str, columns: Columns, warn: Warn) -> list[Essay]:
     """Read the essays for a sheet of grades. `columns` were named for that sheet."""
-    with open_input(source, Columns(text=columns.text), warn) as (table, _):
+    wanted = Columns(text=columns.text, teams_assignment=columns.teams_assignment)
+    with open_input(source, wanted, warn) as (table, _):
         named = columns.id if columns.id.find(table.columns) else Columns().id
         return list(read_essays(table, Columns(text=columns.text, id=named), warn))
 

@@ -27,7 +27,7 @@ from aes_sdk.core.system.files import atomic_path
 from aes_sdk.core.text.admission import admit
 from aes_sdk.core.text.prepared import Prose
 from aes_sdk.formats.records import Warn, quiet
-from aes_sdk.lms.points import Entered, as_points
+from aes_sdk.lms.points import Entered, as_points, level_points
 
 # The share of an upload's grades that the teacher is taken to keep, and the likelihood ratio that
 # is needed. A logged file was probably imported, while a prompt may never have been used.
@@ -237,7 +237,8 @@ class _Export:
         assert result.score is not None
         chance, maximum = chance_of_same(result), self._grades[position].maximum
         if result.label:
-            cells = [result.label, *([format_number(result.points)] if result.points else [])]
+            points = result.points and level_points(result.points, result.scale, maximum)
+            cells = [result.label, *([format_number(points)] if points else [])]
         else:
             cells = [format_number(as_points(result.score, result.scale, maximum))]
             step = result.scale.step * (maximum / span(result.scale) if maximum else 1)

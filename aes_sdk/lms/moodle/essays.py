@@ -82,7 +82,7 @@ def worksheet_essays(
 
     def read(files: list[Item], several: bool) -> list[Record]:
         name = download.name if download else ""
-        return [read_item(item, name, MOODLE, several, warn) for item in files]
+        return [read_item(item, name, MOODLE.platform, several, warn) for item in files]
 
     def of_row(row: Record) -> list[Record]:
         student = worksheet.student_in(row) or ListedStudent("", frozenset(), "", row)

@@ -76,10 +76,10 @@ class MoodleGrades(Target):
                 f"{sheet.name} has {delimiter!r} between its cells, and so has this file. Choose "
                 "that separator on Moodle's upload page."
             )
-        for entry in entries:
-            row = self._row(entry.recipient)
-            if not sheet.levels:
-                remarks += points_remarks([entry.result], _maximum(sheet, row))
+        rows = [self._row(entry.recipient) for entry in entries]
+        if rows and not sheet.levels:  # All rows have the assignment's maximum.
+            remarks += points_remarks((e.result for e in entries), _maximum(sheet, rows[0]))
+        for row in rows:
             if not SUBMITTED.match(self._status(row)):
                 remarks.append(
                     "Some statuses in this worksheet are not known here, so drafts and reopened "

@@ -27,7 +27,7 @@ Bar: Any = derive(charts.Bar)
 class FilesRequest(TableForm):
     """Any mix of zips, documents, tables, a Moodle worksheet and a Canvas gradebook."""
 
-    files: list[UploadFile]
+    files: list[UploadFile] = Field(description="A name may be a path, as in Ada/essay.docx.")
 
 
 class TextRequest(Body, strict=False):

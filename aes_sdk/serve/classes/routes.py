@@ -11,7 +11,7 @@ from fastapi import APIRouter, File, Query, Response
 
 from aes_sdk.classroom import decisions, downloads, students
 from aes_sdk.classroom.drafts import NO_DRAFTS, Drafts, agreement_of
-from aes_sdk.classroom.drops import Drop, read_drop
+from aes_sdk.classroom.drops import Drop, read_drop, teams_assignment_in
 from aes_sdk.classroom.importing import import_grades
 from aes_sdk.classroom.model import Classroom, How, Json, Settings, Submission
 from aes_sdk.classroom.phrases import phrases_in
@@ -29,11 +29,12 @@ from aes_sdk.formats.records import quiet
 from aes_sdk.formats.rubrics import read_rubric
 from aes_sdk.formats.sources import read_limited, read_table
 from aes_sdk.formats.tables.columns import Columns
+from aes_sdk.lms.folders import common_folder
 from aes_sdk.lms.graded.returned import ReturnedGrades
 from aes_sdk.serve import limits, student_models
 from aes_sdk.serve.classes import bodies, settings, views
 from aes_sdk.serve.errors import DESK
-from aes_sdk.serve.models import Offsets, Segment, file_name
+from aes_sdk.serve.models import Offsets, Segment, file_name, file_path
 from aes_sdk.serve.service import Call, LaneRoute
 from aes_sdk.sql.classes import new_class_id
 
@@ -64,7 +65,9 @@ def create_class(call: Call, body: Files) -> object:
     if not (drop := _read(body)).essays:
         lacking = "This holds students, but no essays. Add the zip of submissions with it."
         raise InputError(" ".join([*map(DESK, drop.problems), lacking]))
-    title = PurePath(file_name(body.files[0])).stem[:200] if len(body.files) == 1 else "New class"
+    paths = list(map(file_path, body.files))
+    name = PurePath(common_folder(paths)).name if paths[1:] else PurePath(paths[0]).stem
+    title = (teams_assignment_in(drop.essays) or name or "New class")[:200]
     call.classes.create(room := _add(Classroom(new_class_id(), Settings(title)), drop))
     return _view(call, room) | {"added": len(room.submissions)}
 
@@ -106,6 +109,8 @@ def count_concerns(call: Call, class_id: Segment) -> object:
 @router.post(_CLASS + "/files", response_model=bodies.Joined)
 def add_files(call: Call, class_id: Segment, body: Files) -> object:
     """Add late work, a worksheet or a gradebook. What the class has already is passed over."""
+    held = call.classes.open(class_id).submissions.values()
+    body.teams_assignment = body.teams_assignment or teams_assignment_in(held)
     before, after = change_class(call, class_id, _add, _read(body))
     return _view(call, after) | {"added": len(after.submissions.keys() - before.submissions.keys())}
 
@@ -290,7 +295,7 @@ def read_text(call: Call, body: Annotated[bodies.TextRequest, File()]) -> object
 
 
 def _read(body: bodies.FilesRequest) -> Drop:
-    files = [(file_name(upload), upload.file) for upload in body.files]
+    files = [(file_path(upload), upload.file) for upload in body.files]
     return read_drop(files, body.columns(), limits.UploadLimit())
 
 

@@ -107,6 +107,9 @@ export async function call(method, path, body, onUpload) {
   return text ? JSON.parse(text) : null;
 }
 
+/** @param {string} path @returns {Promise<string>} */
+export const readFile = async (path) => (await send("GET", path)).response.text();
+
 /** @param {string} path */
 export async function saveFile(path) {
   const request = await send("GET", path);

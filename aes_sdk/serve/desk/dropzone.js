@@ -3,47 +3,52 @@
 import { call, failureIn } from "./api.js";
 import { action, busy, field, problem, tags } from "./ui.js";
 
-const { div, input, label, p, strong } = tags;
+const { div, input, label, option, p, strong } = tags;
 const MOST_FILES = 1000;
 const MOST_BYTES = 199 * 2 ** 20;
 const FIELDS = { text_column: "Column of the essays", id_column: "Column of the students' ids", sheet: "Sheet" };
-const NO_OPTIONS = { text_column: "", id_column: "", sheet: "" };
+const NO_OPTIONS = { text_column: "", id_column: "", sheet: "", teams_assignment: "" };
 
-/** A dropped folder stands for the files in it. @param {FileSystemEntry} entry @returns {Promise<File[]>} */
+/** @typedef {[path: string, file: File]} Dropped */
+
+/** A folder stands for the files in it, with their paths, which may name the students. @param {FileSystemEntry} entry @returns {Promise<Dropped[]>} */
 async function filesIn(entry) {
   if (entry.name.startsWith(".")) return [];
-  if (entry.isFile) return [await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))];
+  if (entry.isFile) return [[entry.fullPath.slice(1), await new Promise((resolve, reject) => /** @type {FileSystemFileEntry} */ (entry).file(resolve, reject))]];
   const reader = /** @type {FileSystemDirectoryEntry} */ (entry).createReader();
   const found = [];
   for (;;) {
     /** @type {FileSystemEntry[]} */
     const children = await new Promise((resolve, reject) => reader.readEntries(resolve, reject));
     if (!children.length) return found;
-    // Some platforms name the student only in the folder, and that name would be lost.
-    if (children.some((child) => child.isDirectory)) throw new Error("This folder has folders in it. Zip it, or drop the zip that it came in.");
     found.push(...(await Promise.all(children.map(filesIn))).flat());
   }
 }
+
+/** @param {FileList | null | undefined} files @returns {Dropped[]} */
+const withPaths = (files) => [...(files ?? [])].map((file) => [file.webkitRelativePath || file.name, file]);
 
 export const Dropzone = {
   props: ["path", "title", "hint", "onDone"],
   /** @param {{ path: string, title: string, hint: string, onDone: (room: Joined) => void }} props */
   setup(props) {
-    const zone = Vue.reactive({ over: false, share: /** @type {number | null} */ (null), error: "", asks: false });
+    const zone = Vue.reactive({ over: false, share: /** @type {number | null} */ (null), error: "", asks: false, assignments: /** @type {string[]} */ ([]) });
     const options = Vue.reactive({ ...NO_OPTIONS });
-    let files = /** @type {File[]} */ ([]);
+    let files = /** @type {Dropped[]} */ ([]);
 
-    /** @param {File[]} chosen */
+    /** @param {Dropped[]} chosen */
     async function send(chosen) {
       if (!chosen.length || zone.share !== null) return;
+      if (chosen !== files) options.teams_assignment = "";
       files = chosen;
+      zone.assignments = [];
       zone.error = "";
-      if (files.length > MOST_FILES || files.reduce((sum, file) => sum + file.size, 0) > MOST_BYTES) {
+      if (files.length > MOST_FILES || files.reduce((sum, [, file]) => sum + file.size, 0) > MOST_BYTES) {
         zone.error = "That is over 1,000 files or 200 MB at once. Zip them, or add them in parts.";
         return;
       }
       const form = new FormData();
-      for (const file of files) form.append("files", file);
+      for (const [path, file] of files) form.append("files", file, path);
       for (const [name, value] of Object.entries(options)) if (value) form.append(name, value);
       zone.share = 0;
       try {
@@ -51,7 +56,9 @@ export const Dropzone = {
         zone.asks = false;
         Object.assign(options, NO_OPTIONS);
       } catch (error) {
-        zone.error = failureIn(error).message;
+        const failure = failureIn(error);
+        zone.error = failure.message;
+        if (failure.problem === "choose_teams_assignment") zone.assignments = failure.facts.assignments;
         // The service's remedies name these fields by their labels.
         zone.asks ||= Object.values(FIELDS).some((name) => zone.error.includes(`“${name}”`));
       }
@@ -63,7 +70,7 @@ export const Dropzone = {
       event.preventDefault();
       zone.over = false;
       const entries = [...(event.dataTransfer?.items ?? [])].map((item) => item.webkitGetAsEntry());
-      const plain = [...(event.dataTransfer?.files ?? [])];
+      const plain = withPaths(event.dataTransfer?.files);
       try {
         await send(entries.every((entry) => entry !== null) ? (await Promise.all(entries.map(filesIn))).flat() : plain);
       } catch (error) {
@@ -73,7 +80,7 @@ export const Dropzone = {
 
     /** @param {ControlEvent} event */
     function onChange(event) {
-      send([...(event.target.files ?? [])]);
+      send(withPaths(event.target.files));
       event.target.value = "";
     }
 
@@ -89,10 +96,19 @@ export const Dropzone = {
         p(strong(props.title)),
         p({ class: "quiet" }, props.hint),
         zone.share === null
-          ? label({ class: "button primary" }, "Choose files", input({ type: "file", multiple: true, class: "unseen", onChange }))
+          ? [
+            label({ class: "button primary" }, "Choose files", input({ type: "file", multiple: true, class: "unseen", onChange })),
+            " ",
+            label({ class: "button" }, "Choose a folder", input({ type: "file", webkitdirectory: true, class: "unseen", onChange })),
+          ]
           : zone.share < 1 ? busy("Sending the files…", zone.share) : busy("Reading the essays…"),
       ),
       problem(zone.error),
+      zone.assignments.length > 0 && div(
+        { class: "fields" },
+        field("Assignment in Teams", options, "teams_assignment", { tag: "select" }, option({ value: "" }, "Choose one"), zone.assignments.map((value) => option({ value }, value))),
+        action("Add its essays", () => send(files), { disabled: !options.teams_assignment }),
+      ),
       zone.asks && div(
         { class: "fields" },
         Object.entries(FIELDS).map(([name, text]) => field(text, options, name)),

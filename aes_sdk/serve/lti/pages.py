@@ -22,7 +22,7 @@ _POLICY = (
     "base-uri 'none'; form-action 'none'; frame-ancestors {}; require-trusted-types-for 'script'"
 )
 _FILES = {path.name: path.read_bytes() for path in Path(__file__).with_name("files").iterdir()}
-_FILES["printed.css"] = (render("page.css") + render("student_pages.css")).encode()
+_FILES["printed.css"] = PRINTED = (render("page.css") + render("student_pages.css")).encode()
 _LAUNCH = Template(_FILES.pop("launch.html").decode(), autoescape=True)
 
 
