@@ -8,7 +8,7 @@ PYTEST = OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses 2 --dist loadfile --n
 # Packages are installed uncompiled, so without bytecode each new process would compile them again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: desk demo test quick lint install-check model concerns benchmarks experiments
+.PHONY: desk demo test quick lint install-check model concerns proofreader benchmarks experiments
 
 # Opens the grading desk in the browser.
 desk: .venv-desk/installed
@@ -56,6 +56,11 @@ concerns: .venv/installed
 	.venv/bin/python -m aes_trainer.concerns "$(DATA)" --checkpoint build/concerns.checkpoint \
 		-o exported/concerns
 
+# Trains the proofreader again. It needs Debian's wamerican-huge and wbritish-huge, and it resumes.
+proofreader: .venv/tagger
+	.venv/bin/python -m aes_trainer.proofreader "$(DATA)" --checkpoint build/proofreader.checkpoint \
+		-o exported/proofreader
+
 # Times and memory are taken in the bare install, but for the peers, which need PyTorch.
 benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
@@ -63,7 +68,7 @@ benchmarks: .venv/installed .venv-demo/installed
 	for name in speed devices training "own_prompts --picture docs/researchers/graded-essays.png" \
 		accuracy answers gaming padding fairness prose parts mistakes criteria grading stores service desk lti \
 		concerns "copies flagged" "copies planted --test" "copies speed"; do .venv/bin/python -m benchmarks.$$name || exit; done
-	for name in accuracy own_prompts gaming padding fairness parts mistakes; do \
+	for name in accuracy own_prompts gaming padding fairness parts; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
 	done
 

@@ -1,33 +1,28 @@
-"""How many of learners' mistakes `Scorer.explain` finds, and how good its suggestions are."""
+"""How many mistakes `Scorer.explain` finds, how many it invents, and how often it corrects them."""
 
-import csv
-import gzip
 import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from difflib import get_close_matches
+from pathlib import Path
 from typing import NamedTuple
-from unittest.mock import patch
 
 import click
 import harper
 
-from aes_sdk import Scorer
 from aes_sdk.core.feedback.mistakes import find_mistakes
-from aes_sdk.core.system.threads import Workers
+from aes_sdk.core.model.proofreader import WORD
 from aes_sdk.core.text.admission import prepare
 from aes_sdk.core.text.prepared import Range
+from aes_sdk.core.text.words import normalise_plain
+from aes_trainer.proofreader.alignment import align
+from aes_trainer.proofreader.data import labelled, rows_of
 from benchmarks import common
 
 Found = list[list[Range]]  # For each sentence.
 
-_THRESHOLDS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
 _FIGURES = ["Precision", "Recall", "F0.5"]
-_HEADER = [*_FIGURES, *(f"{name}, ungarbled" for name in _FIGURES)]
-# Some of REALEC's sentences have every word twice, and none labelled as a mistake.
-_GARBLED = re.compile(r"\b(\w+) \1 (\w+) \2\b")
-_ENDING = re.compile(r"(?<=\w{3})(?:ies|ied|es|ed|ing|e|s|y)$")
+_EDITED_PROSE = Path(__file__).with_name("edited_prose.txt")  # Model-written. A paragraph a line.
 _HARPERS_ADVICE = {"Enhancement", "Formatting", "Readability", "Redundancy", "Style"}
 _HARPERS_BEST = {"Agreement", "Capitalization", "Grammar", "Spelling", "Typo"}  # On validation.
 _JOINS_LEFT = re.compile(r"[.,;:!?%)\]]+|n't|'(?:s|re|ve|ll|d|m)?")
@@ -70,15 +65,31 @@ def typed(spaced: str, labels: str = "") -> Sentence:
     return Sentence(text, tokens)
 
 
-def _rows(name: str) -> list[dict[str, str]]:
-    with gzip.open(common.DATA / "mistakes" / name, "rt", encoding="utf-8", newline="") as file:
-        return list(csv.DictReader(file))
-
-
 def realec(split: str) -> list[Sentence]:
     """The sentences of one part."""
-    rows = _rows("realec.csv.gz")
+    rows = rows_of(common.DATA, "mistakes/realec")
     return [typed(row["tokens"], row["labels"]) for row in rows if row["split"] == split]
+
+
+def corrected(written: str, *corrections: str) -> Sentence:
+    """A token is wrong if any correction changes it, or puts something before it, as in REALEC."""
+    words, wrong = list(WORD.finditer(written)), set[int]()
+    tokens = [word[0] for word in words]
+    for right in map(WORD.findall, corrections):
+        for old, new in align(tokens, right):
+            if [tokens[index] for index in old] != [right[index] for index in new]:
+                wrong.update(old or [old.start])
+    return Sentence(written, [Token(*word.span(), i in wrong) for i, word in enumerate(words)])
+
+
+def cweb(split: str) -> list[Sentence]:
+    """CWEB's test set is called validation here. One half of it chose thresholds."""
+    rows = [row for row in rows_of(common.DATA, "mistakes/cweb") if row["split"] == "validation"]
+    columns = ("source", "correction1", "correction2")
+    return [
+        corrected(*(normalise_plain(row[column]) for column in columns))
+        for row in rows[split == "test" :: 2]
+    ]
 
 
 def measure(sentences: Sequence[Sentence], found: Sequence[Sequence[Range]]) -> Figures:
@@ -93,22 +104,10 @@ def measure(sentences: Sequence[Sentence], found: Sequence[Sequence[Range]]) -> 
     return Figures(hits / max(marked, 1), hits / wrong, 1.25 * hits / (marked + 0.25 * wrong))
 
 
-def _figures(sentences: Sequence[Sentence], found: Found) -> list[float]:
-    """On all sentences, then on those that are not garbled."""
-    kept = [i for i, sentence in enumerate(sentences) if not _GARBLED.search(sentence.text)]
-    ungarbled = measure([sentences[i] for i in kept], [found[i] for i in kept])
-    return [*measure(sentences, found), *ungarbled]
-
-
-def _by_explain(model: str, sentences: Sequence[Sentence]) -> Found:
-    scorer = Scorer(model, device="cpu")
-    explained = (scorer.explain(sentence.text) for sentence in sentences)
-    return [[(m.start, m.end) for m in feedback.mistakes] for feedback in explained]
-
-
-def _by_rules(sentences: Sequence[Sentence]) -> Found:
-    essays = (prepare(sentence.text) for sentence in sentences)
-    return [[e.in_document(m.start, m.end) for m in find_mistakes(e)] for e in essays]
+def marks(text: str) -> list[tuple[int, int, str | None]]:
+    """Those of `explain`, which are the same with any bundle, each with its suggestion."""
+    essay = prepare(text)
+    return [(*essay.in_document(m.start, m.end), m.suggestion) for m in find_mistakes(essay)]
 
 
 def _by_harper(sentences: Sequence[Sentence]) -> dict[str, Found]:
@@ -136,70 +135,36 @@ def _silenced() -> Iterator[None]:
         os.close(nowhere)
 
 
-def _sweep(name: str, sentences: Sequence[Sentence]) -> Iterator[list[object]]:
-    """A row for each threshold, from one pass of the model."""
-    model = Scorer(name, device="cpu")._engine.bundle.reader
-    if model is None:
-        raise click.ClickException(f"The model {name} marks no mistakes. Set AES_MODEL to another.")
-    essays, workers = [prepare(sentence.text) for sentence in sentences], Workers(1)
-    predicted = [
-        model.encode([essay], workers, True)[0].predictions.mistakes if essay.words else []
-        for essay in essays
-    ]
-    for threshold in _THRESHOLDS:
-        with patch("aes_sdk.core.feedback.mistakes.THRESHOLD", threshold):
-            found = [
-                [essay.in_document(m.start, m.end) for m in find_mistakes(essay, mistakes)]
-                for essay, mistakes in zip(essays, predicted, strict=True)
-            ]
-        yield [name, threshold, *_figures(sentences, found)]
-
-
-def _suggestions(split: str) -> list[object]:
-    """A suggestion is right if one of JFLEG's four corrections has it.
-
-    The correctors mend grammar too, so the last figure overlooks endings, and counts only the
-    misspellings that they replaced by a like word.
-    """
-    misspelled = suggested = right = mended = right_stem = 0
-    for row in _rows("jfleg.csv.gz")[split == "test" :: 2]:
-        essay = prepare(typed(row.pop("source")).text)
-        corrected = prepare(" ".join(typed(text).text for text in row.values())).words
-        for kind, start, end, suggestion in find_mistakes(essay):
-            misspelled += kind == "spelling"
-            if kind == "spelling" and suggestion:
-                wanted, written = prepare(suggestion).words, essay.text[start:end].lower()
-                suggested += 1
-                right += f" {' '.join(wanted)} " in f" {' '.join(corrected)} "
-                has_stem = _stems(wanted) <= _stems(corrected)
-                right_stem += has_stem
-                new = set(corrected) - set(essay.words)
-                mended += has_stem or bool(get_close_matches(written, new))
-    return [misspelled, suggested / misspelled, right / suggested, right_stem / mended]
-
-
-def _stems(words: list[str]) -> set[str]:
-    return {_ENDING.sub("", word) for word in words}
+def _in_1000_words(texts: Sequence[str], count: int) -> list[object]:
+    words = sum(len(text.split()) for text in texts)
+    return [words, 1000 * count / words]
 
 
 @click.command(help=__doc__)
 @click.option("--split", type=click.Choice(["validation", "test"]), default="test")
-@click.option("--thresholds", is_flag=True, help="Sweep the marks' threshold, on validation.")
-def main(split: str, thresholds: bool) -> None:
+def main(split: str) -> None:
     """Print the tables."""
-    models = [common.MODEL] if "AES_MODEL" in os.environ else common.SHIPPED
-    if thresholds:
-        rows = [row for model in models for row in _sweep(model, realec("validation"))]
-        common.print_table(["Model", "Threshold", *_HEADER], rows)
-        return
-    sentences = realec(split)
-    found = {f"`{model}`": _by_explain(model, sentences) for model in models}
-    found["Dictionary and rules alone"] = _by_rules(sentences)
-    found |= _by_harper(sentences)
-    rows = [[name, *_figures(sentences, spans)] for name, spans in found.items()]
-    common.print_table([f"REALEC, {split}", *_HEADER], rows)
-    header = ["JFLEG's misspellings", "With a suggestion", "Right", "Right but for the ending"]
-    common.print_table(header, [_suggestions(split)])
+    students = [corrected(pair.written, pair.right) for pair in labelled(common.DATA, True)]
+    corpora = {"REALEC": realec(split), "CWEB": cweb(split), "Model-labelled": students}
+    rows, found = list[list[object]](), {}
+    for name, sentences in corpora.items():
+        marked = [marks(sentence.text) for sentence in sentences]
+        found[name] = [[(start, end) for start, end, _ in some] for some in marked]
+        offered = [bool(suggestion) for some in marked for _, _, suggestion in some]
+        rows.append([name, *measure(sentences, found[name]), sum(offered) / len(offered)])
+    for name, spans in _by_harper(corpora["REALEC"]).items():
+        rows.append([f"REALEC, by {name}", *measure(corpora["REALEC"], spans), ""])
+    common.print_table([split.title(), *_FIGURES, "With a correction"], rows)
+
+    both = zip(corpora["CWEB"], found["CWEB"], strict=True)
+    right = [(s.text, len(spans)) for s, spans in both if not any(t.wrong for t in s.tokens)]
+    texts, counts = zip(*right, strict=True)
+    prose = _EDITED_PROSE.read_text(encoding="utf-8").splitlines()
+    rows = [
+        ["CWEB's unchanged sentences", *_in_1000_words(texts, sum(counts))],
+        ["Edited prose", *_in_1000_words(prose, sum(len(marks(text)) for text in prose))],
+    ]
+    common.print_table(["Right text", "Words", "Marks in 1,000"], rows)
 
 
 if __name__ == "__main__":

@@ -191,7 +191,7 @@ def test_feedback_is_frozen_repeatable_and_travels(scorer):
 @pytest.mark.parametrize("bundle", ["bundle-v1", "bundle-v2/ngram", "bundle-v2/glove"])
 def test_an_older_bundle_gives_what_it_can_and_says_what_it_lacks(bundle):
     feedback = Scorer(FIXTURES / bundle).explain(example("chloe"))
-    assert feedback.lacks == ("parts", "grammar", "organisation")
+    assert feedback.lacks == ("parts", "organisation")
     assert feedback.parts == ()
     assert "shoud" in slices(feedback, feedback.mistakes)
     assert "organisation" not in feedback.factors

@@ -22,6 +22,7 @@ from aes_sdk.core.model.encoder import Encoded
 from aes_sdk.core.prompts.fitted import FittedPrompt
 from aes_sdk.core.result import Result
 from aes_sdk.core.scale import span
+from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.document import Document, Ignored
 
 # With one of these, the text may not be an attempt at the task, and advice on it would be absurd.
@@ -43,6 +44,7 @@ def with_score(
     flags: Iterable[Flag],
     result: Result,
     grading: Grading,
+    workers: Workers,
 ) -> Feedback:
     """Feedback for a scored essay. `flags` are the text's, which count even if it is graded."""
     assert result.raw is not None and result.score is not None
@@ -62,7 +64,7 @@ def with_score(
     if result.passages:
         return amend.with_concerns(feedback, result.passages)
     gaps = Gaps(text, feedback.ignored)
-    found = find_mistakes(essay, predictions.mistakes, norms.task.words.__contains__)
+    found = find_mistakes(essay, norms.task.words, workers, bundle.cache)
     # Words that meet only because text between them was left out make no mistake.
     found = [m for m in found if not gaps.within(*essay.in_document(m.start, m.end))]
     parts = (
@@ -138,7 +140,6 @@ def _weaker_criterion(prompt: FittedPrompt, estimate: Estimate, result: Result) 
 def _lacks(bundle: Bundle) -> tuple[str, ...]:
     has = {
         "parts": bundle.reader is not None and bundle.manifest.has_parts,
-        "grammar": bundle.reader is not None,
         "organisation": "coherence" in bundle.manifest.signals,
     }
     return tuple(name for name, present in has.items() if not present)

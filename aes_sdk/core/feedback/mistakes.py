@@ -1,47 +1,53 @@
-"""Finds an essay's mistakes with the dictionary, the rules and the model."""
+"""Finds an essay's mistakes, a sentence at a time, by dictionary, rules and tagger."""
 
+import math
 import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
-from itertools import accumulate, pairwise
+from collections.abc import Collection, Container, Iterator
+from itertools import accumulate, chain, pairwise
 
-from aes_sdk.core.feedback.mistake_rules import RULES_FOR, STOP, UNKNOWN, Fix, Rule, fix_for
-from aes_sdk.core.feedback.types import Mistake
-from aes_sdk.core.model.predictions import Prediction
-from aes_sdk.core.text.prepared import Prepared
-from aes_sdk.core.text.spelling import correction, dictionary, is_british, is_misspelled
-from aes_sdk.core.text.words import FUNCTION_WORDS
+from aes_sdk.core.feedback.mistake_explanations import explained
+from aes_sdk.core.feedback.mistake_rules import WRONG_WORDS, by_patterns, is_overprinted
+from aes_sdk.core.feedback.mistake_tags import changed, inserted, likeliest_change
+from aes_sdk.core.feedback.mistake_types import Mistake
+from aes_sdk.core.model.bundle import Cache, cache_key
+from aes_sdk.core.model.proofreader import WORD, Tagged, shipped_proofreader
+from aes_sdk.core.system.threads import ONE_THREAD, Workers
+from aes_sdk.core.text.prepared import Prepared, Range
+from aes_sdk.core.text.spelling import (
+    correction,
+    counts,
+    is_british,
+    is_compound,
+    is_misspelled,
+    slip_chance,
+)
+from aes_sdk.core.text.words import FUNCTION_WORDS, has_words
 
-THRESHOLD = 0.8  # The least confidence of a prediction. `benchmarks.mistakes` sweeps it.
-# "He had had enough", "what it is is", "very very good", "log in in time".
-_RIGHT_TWICE = frozenset(
-    "blah bye do far for ha had her in is it long many much my no on really so that to very well"
-    " you".split()
+# In an essay with very few suspect words, a suspicion is more often false, and a mark needs this
+# chance. A short text counts as if it had some more words, suspect at the usual rate.
+_MARKED_IF_CLEAN = 0.98
+_CLEAN_RATE, _USUAL_RATE, _USUAL_WORDS = 0.035, 0.08, 30
+MOST_READ = 30_000  # Characters, or about 5,000 words. It bounds the time.
+_LONGEST_SENTENCE = 400  # Characters. A longer one is read in pieces.
+# The tagger's least chance that a word outside the dictionary is misspelled: if it is like no
+# other word, if it may be a rare word, and if it may be a name. Otherwise its letters are enough.
+_LIKE_NONE, _MAYBE_RARE, _MAYBE_NAME = 0.75, 0.8, 0.5
+_SLIP, _OFFERED, _SURE = 0.9, 0.88, 0.99  # By its letters: that it is a slip, and for which word.
+_FITS = 0.5  # A guess is not offered if the tagger finds it wrong in its place with this chance.
+_SHORTEST, _AFFIX, _SHORT_NAME = 2, 3, 4  # Letters. An affix is as in "un-ionised".
+_OBSCURE, _RARE, _COMMON = 60, 1000, 100_000  # A word's count in the dictionary.
+_ENDINGS = ("", "s", "es", "d", "ed", "ing", "e", "y", "ies", "ied", "'s", "s'")
+_WRAPPED = range(45, 130)  # The length of a line that may end only because the page does.
+_PIECE = re.compile(r"\S+")
+# Not a web address, a number, a formula, an abbreviation or a word that a line's end has cut.
+_PLAIN = re.compile(r"""["'(]*[A-Za-z]+(?:['-][A-Za-z]+)*[.,;:!?"')]*|[,;]""")
+_ABBREVIATION = re.compile(
+    r"\b(?:[a-z]|al|approx|apr|aug|ave|co|corp|dec|dept|dr|eg|esp|est|etc|ect|ex|feb|fig|ft|gov|hrs?"
+    r"|ie|inc|jan|jr|lbs?|ltd|max|mins?|mrs?|ms|mt|nov|oct|oz|para?|pg|pp|prof|sec|sept|sr|st|vol|vs)\.",
+    re.IGNORECASE,
 )
-_DOMAINS = frozenset(("com", "edu", "gov", "net", "org"))
-_ALSO_NAMES = frozenset(("an", "can", "do", "he", "may", "will"))
-_OPENERS = FUNCTION_WORDS | frozenset(
-    "according actually additionally children consequently especially finally firstly furthermore"
-    " imagine instead lastly meanwhile moreover nevertheless nowadays obviously otherwise overall"
-    " people personally scientists secondly sometimes students technology therefore thirdly"
-    " throughout unfortunately usually".split()
-)
-_SHORTEST_OPENER = 5
-_LONGEST_INDENT = 40
-_MOST_GUESSES = 300  # For one essay. A guess takes as long as a hundred right words.
-_CUT = re.compile(r"\w-$")  # At the end of a printed line.
-_LONGEST_PARTICLE = 3  # "Leonardo da Vinci"
-_LONGEST_WORD = 40
-# Not a web address, a number, a formula or the first half of a word that a line's end has cut.
-_PLAIN = re.compile(r"""(["'(\[]*)([A-Za-z]+(?:['-][A-Za-z]+)*)([.,;:!?"')\]]*)""")
-_CRAMPED = re.compile(r"[a-z]{2,},[a-z]{2,}(?=[.,!?]?$)")
-_ABBREVIATIONS = frozenset(
-    "al approx apr aug ave co corp dec dept dr eg esp est etc ect ex feb fig ft gov hr hrs ie inc"
-    " jan jr lb lbs ltd max min mr mrs ms mt nov oct oz par para pg pp prof sec sept sr st vol"
-    " vs".split()
-)
+_END = re.compile(r"""(?<!\.)[.!?]["')]*$""")
 # A quotation that is never closed must not hide the rest of the essay.
 _QUOTATION = re.compile(
     r"""
@@ -64,182 +70,219 @@ class Quotations:
 
 def find_mistakes(
     essay: Prepared,
-    predicted: Sequence[Prediction] = (),
-    known: Callable[[str], bool] = lambda _: False,
+    given: Collection[str] = (),
+    workers: Workers = ONE_THREAD,
+    cache: Cache | None = None,
 ) -> list[Mistake]:
-    """The mistakes in `essay.text`, in order. No two overlap.
+    """The mistakes in `essay.text`, in order. No two overlap, and none is in a quotation.
 
-    `known` says whether a lower-case word is the assignment's, and so no misspelling.
+    `given` has the lower-case words of the assignment, its sources and its model answer.
     """
-    proofreader, quotations = _Proofreader(essay, known), Quotations(essay.text)
-    taken, kept = bytearray(len(essay.text)), []
-    # The rules come first, since they can suggest a correction.
-    for mistake in (*proofreader.by_rules(), *proofreader.by_model(predicted)):
-        _, start, end, _ = mistake
-        if start not in quotations and not any(taken[start:end]):
-            taken[start:end] = b"\1" * (end - start)
-            kept.append(mistake)
-    return sorted(kept, key=lambda mistake: mistake.start)
+    if cache is None:
+        found = _proofread(essay, given, workers)
+    else:
+        key = cache_key("mistakes", essay.prose.document, essay.text, *sorted(given))
+        found = cache[key] = cache[key] if key in cache else _proofread(essay, given, workers)
+    quotations, from_source = Quotations(essay.text), essay.prose.document.quotations
+    return [
+        mistake
+        for mistake in found
+        if mistake.start not in quotations
+        and not any(start <= essay.origins[mistake.start] < end for start, end in from_source)
+    ]
 
 
-@dataclass(slots=True)
-class _Token:
-    """The text between two spaces."""
+def _proofread(essay: Prepared, given: Container[str], workers: Workers) -> list[Mistake]:
+    words, places = set(essay.words), _sentences(essay)
+    texts, tag = [essay.text[start:end] for start, end in places], shipped_proofreader().tag
+    # The first runs alone, so that only one thread loads the tagger.
+    tagged = list(chain(*map(tag, texts[:1]), *workers.map(tag, texts[1:])))
+    suspect = sum(max(word.change.chance, word.insertion.chance) >= 0.5 for word in tagged)
+    rate = (suspect + _USUAL_RATE * _USUAL_WORDS) / (len(tagged) + _USUAL_WORDS)
+    least = _MARKED_IF_CLEAN if rate < _CLEAN_RATE else 0
 
-    word: str = ""  # As written, without the punctuation around it. Empty, if it is no plain word.
-    lower: str = ""
-    offset: int = 0  # Of the word in the token.
-    as_previous: str = STOP  # What the rules see when it is the previous word.
-    as_following: str = STOP  # What they see when it is the following word.
-    ends_sentence: bool = False
-    fix: Fix | None = None  # Set if it is wrong in any context, unless it is a name.
-    rules: Sequence[Rule] = ()
+    def within(place: Range) -> list[Mistake]:
+        start, end = place
+        before = essay.text[max(start - 12, 0) : start].rstrip()
+        # After a quoted question, a sentence may go on.
+        opens = not start or (before[-1] in ".!?" and _ends_sentence(before.split(" ")[-1]))
+        found = _Sentence(essay.text[start:end], opens, given, words).mistakes(least)
+        return [mistake.at(start + mistake.start, start + mistake.end) for mistake in found]
 
-
-_EDGE = _Token(ends_sentence=True)  # Before the first word, and after the last.
-_OTHER = "?"  # A neighbour that no rule names.
-_NO_WORD = _Token(as_previous=_OTHER, as_following=_OTHER)
-
-
-@lru_cache(20_000)
-def _token(piece: str) -> _Token:
-    """Analyse a piece of text without its context."""
-    if cramped := _CRAMPED.match(piece):
-        word = cramped[0]
-        return _Token(word, word, 0, _OTHER, _OTHER, fix=("punctuation", word.replace(",", ", ")))
-    if not (plain := _PLAIN.fullmatch(piece)):
-        return _NO_WORD
-    before, word, after = plain.groups()
-    lower = word.lower()
-    is_name = word != lower and (lower not in FUNCTION_WORDS or lower in ("may", "will"))
-    is_short = after.startswith(".") and (len(word) == 1 or lower in _ABBREVIATIONS)
-    is_item = after.startswith(")") and len(word) == 1
-    is_possessive = after.startswith("'")  # "a students' union"
-    return _Token(
-        word,
-        lower,
-        len(before),
-        STOP if after else _OTHER if is_name and lower in FUNCTION_WORDS else lower,
-        STOP if before else _OTHER if is_name else lower,
-        after in (".", "?", "!") and not is_short and (word == lower or lower in dictionary()),
-        None if is_short or is_item or "[" in before else fix_for(lower),
-        () if is_possessive else RULES_FOR.get(lower, ()),
-    )
+    return list(chain(*workers.map(within, places)))
 
 
-class _Proofreader:
-    """One essay as tokens, and the checks that need a word's neighbours."""
+def _sentences(essay: Prepared) -> list[Range]:
+    """A title, a greeting or an item of a list ends with its line, and needs no stop."""
+    pieces, document = list(_PIECE.finditer(essay.text, 0, MOST_READ)), essay.prose.document
+    if len(essay.text) > MOST_READ:
+        pieces.pop()  # It may be cut.
+    found, start = [], 0
+    for piece, following in pairwise(pieces):
+        end, after = essay.origins[[piece.end() - 1, following.start()]].tolist()
+        between = document[end + 1 : after]
+        is_break = has_words(between) or between.count("\n") > 1
+        is_break |= "\n" in between and end - document.rfind("\n", 0, end) not in _WRAPPED
+        if is_break or _ends_sentence(piece[0]) or following.end() - start > _LONGEST_SENTENCE:
+            found.append((start, piece.end()))
+            start = following.start()
+    found += [(start, pieces[-1].end())] if pieces else []
+    return [(start, end) for start, end in found if end - start <= _LONGEST_SENTENCE]
 
-    def __init__(self, essay: Prepared, known: Callable[[str], bool]) -> None:
-        self._essay, self._known = essay, known
-        self._pieces = essay.text.split(" ")
-        self._tokens = [_token(p) if len(p) <= _LONGEST_WORD else _NO_WORD for p in self._pieces]
-        offsets = accumulate((len(piece) + 1 for piece in self._pieces), initial=0)
-        self._starts = [start + t.offset for start, t in zip(offsets, self._tokens, strict=False)]
-        self._words, self._written = set(essay.words), {token.word for token in self._tokens}
-        self._guessed = 0
 
-    def by_rules(self) -> Iterator[Mistake]:
-        """What the dictionary and the rules find."""
-        previous = _EDGE
-        for index, token in enumerate(self._tokens):
-            if token.fix and (fix := self._word_fix(index)):
-                yield self._mistake(index, *fix)
-            before = token.as_following and previous.as_previous
-            for rule in token.rules:
-                if (rule.previous is None or before in rule.previous) and self._breaks(index, rule):
-                    yield self._mistake(index, rule.kind, rule.fixes[token.lower])
-            if previous.ends_sentence and self._lacks_capital(token):
-                yield self._mistake(index, "punctuation", token.word)
-            if token.word == previous.as_previous != STOP and self._is_doubled(index):
-                end = self._starts[index] + len(token.word)
-                yield Mistake("grammar", self._starts[index - 1], end, previous.word)
-            previous = token
+def _ends_sentence(piece: str) -> bool:
+    return bool(_END.search(piece)) and not _ABBREVIATION.search(re.sub(r"'\w", "_", piece))
 
-    def by_model(self, predicted: Sequence[Prediction]) -> Iterator[Mistake]:
-        """The predictions that are sure enough, and on no name or British form."""
-        for kind, start, end, confidence in predicted:
-            if confidence < THRESHOLD:
+
+class _Sentence:
+    """Its words as the tagger sees them, and what is known from outside it."""
+
+    def __init__(self, text: str, opens: bool, given: Container[str], nearby: set[str]) -> None:
+        self._text, self._opens, self._given, self._nearby = text, opens, given, nearby
+        self._model = shipped_proofreader()
+        self._words = self._model.tag(text)
+        pieces = text.split(" ")
+        self._starts = [0, *accumulate(len(piece) + 1 for piece in pieces)]
+        self._is_plain = [
+            bool(_PLAIN.fullmatch(piece))
+            and not before.endswith("-") * (before != "-")
+            and not (_ABBREVIATION.match(piece.lstrip("(")) or re.match(r"\(?\w\)", piece))
+            for before, piece in pairwise(["", *pieces])
+        ]
+
+    def mistakes(self, least: float) -> list[Mistake]:
+        """In order. Where two overlap, the one that is found first is kept."""
+        kept: list[Mistake] = []
+        checks = by_patterns(self._text), self._by_lists(), self._by_tagger(least)
+        for found in checks[1] if is_overprinted(self._text) else chain(*checks):
+            if not any(found.start < other.end and other.start < found.end for other in kept):
+                kept.append(self._with_capital(found))
+        return sorted(kept, key=lambda mistake: mistake.start)
+
+    def _in_plain_piece(self, word: Tagged) -> bool:
+        return self._is_plain[bisect_right(self._starts, word.start) - 1]
+
+    def _has_hyphen(self, word: Tagged) -> bool:
+        return "-" in self._text[max(word.start - 1, 0) : word.end + 1]
+
+    def _by_lists(self) -> Iterator[Mistake]:
+        """Words that are wrong wherever they stand, and a first word without its capital."""
+        misspelled = []
+        for word in filter(self._in_plain_piece, self._words):
+            written = self._text[word.start : word.end]
+            lower = written.lower()
+            is_name = written != lower and (word.start or written[1:] != lower[1:])
+            if is_name or (len(lower) <= _AFFIX and self._has_hyphen(word)):
                 continue
-            word = self._essay.text[start:end]
-            lower = word.lower()
-            # The rules have already judged every word that the dictionary lacks.
-            if is_misspelled(lower) or not word.isascii() or self._may_be_name(word):
+            is_listed = lower in WRONG_WORDS or (is_misspelled(lower) and "'" in lower[:-2])
+            rule, right = WRONG_WORDS.get(lower) or WRONG_WORDS.get(
+                lower.replace("'", ""), ("", "")
+            )
+            if is_listed and rule:
+                is_right = right == written or (rule != "capital" and lower in self._given)
+                if not is_right and (written == lower or rule != "capital"):
+                    yield explained(rule, self._text, word.start, word.end, right)
+            elif found := self._misspelling(word):
+                misspelled.append(found)
+        yield from self._fitting(misspelled)
+
+    def _misspelling(self, word: Tagged) -> Mistake | None:
+        written = self._text[word.start : word.end]
+        lower = written.lower()
+        if not is_misspelled(lower) or len(lower) < _SHORTEST or self._is_given(lower):
+            return None
+        if past := self._irregular_past(lower):
+            right = past[0] if past[0] == past[1] else None
+            return explained("irregular_verb", self._text, word.start, word.end, right, False)
+        nearest = counts().get(correction(lower, sure=0) or "", _RARE)
+        is_slip = slip_chance(lower) >= _SLIP
+        if self._model.is_rare_word(lower) or is_compound(lower):
+            least = _MAYBE_RARE if is_slip and nearest >= _COMMON else math.inf
+        elif nearest < _OBSCURE:
+            least = math.inf
+        elif written != lower:
+            least = _MAYBE_NAME if is_slip and len(lower) > _SHORT_NAME else math.inf
+        else:
+            least = 0 if is_slip else _LIKE_NONE
+        if word.change.chance < least:
+            return None
+        is_sure = not least and bool(correction(lower, self._nearby, _SURE))
+        guess = correction(lower, self._nearby, _OFFERED)
+        if guess and self._model.knows(guess.title()) and not self._model.knows(guess):
+            guess = guess.title()  # A name, which the dictionary has in lower case.
+        return explained("spelling", self._text, word.start, word.end, guess, is_sure)
+
+    def _irregular_past(self, word: str) -> tuple[str | None, ...]:
+        """For a word such as "buyed", the verb's past and its participle."""
+        for stem in (word[:-2], word[:-1], word[:-3]) if word.endswith("ed") else ():
+            base, *past = (self._model.edited(stem, form) for form in ("VB", "VBD", "VBN"))
+            if base == stem and word[len(stem) : -2] in ("", stem[-1]):
+                return () if str(past[0]).endswith("ed") else tuple(past)
+        return ()
+
+    def _fitting(self, misspelled: list[Mistake]) -> Iterator[Mistake]:
+        """The sentence is read again with the guesses in it, which may then need another form."""
+        text, places = self._text, []
+        for mistake in misspelled:
+            start, guess = mistake.start + len(text) - len(self._text), mistake.suggestion
+            places.append(start)
+            if guess:
+                guess = guess if mistake.start else guess.capitalize()
+                text = text[:start] + guess + self._text[mistake.end :]
+        again = {word.start: word for word in self._model.tag(text)}
+        for mistake, start in zip(misspelled, places, strict=True):
+            if mistake.suggestion and (change := again[start].change).chance >= _FITS:
+                _, right, _ = likeliest_change(mistake.suggestion, change)
+                is_word = right and not right.isupper() and WORD.fullmatch(mistake.suggestion)
+                mistake = mistake._replace(suggestion=right if is_word else None, sure=False)
+            yield mistake
+
+    def _is_given(self, word: str) -> bool:
+        """In any inflection. The dictionary has those of a common word, so "familys" is wrong."""
+        stems = {word.removesuffix(ending) for ending in _ENDINGS}
+        forms = {stem + ending for stem in stems for ending in _ENDINGS}
+        rare = (form for form in forms if counts().get(form, 0) < _RARE)
+        return word in self._given or any(form in self._given for form in rare)
+
+    def _by_tagger(self, least: float) -> Iterator[Mistake]:
+        words = self._words
+        for previous, word, following in zip(
+            [None, *words], words, [*words[1:], words[-1]], strict=False
+        ):
+            if not self._in_plain_piece(word) or self._has_hyphen(word):
                 continue
-            is_given = lower not in FUNCTION_WORDS and self._known(lower)
-            if is_british(lower) or (kind == "spelling" and is_given):
-                continue
-            # A title or a greeting needs no stop.
-            if not (kind == "punctuation" and word != lower and self._opens_line(start)):
-                yield Mistake(kind, start, end)
+            found = (
+                inserted(self._text, previous, word, least),
+                changed(self._text, word, following, least),
+            )
+            if found[1] and not self._may_stand(word, found[1]):
+                found = found[0], None
+            yield from sorted(filter(None, found), key=lambda mistake: not mistake.suggestion)
+        first = self._text[: words[0].end]
+        if self._opens and first.islower() and self._in_plain_piece(words[0]):
+            yield explained(
+                "capital", self._text, 0, len(first), first.capitalize(), first in counts()
+            )
 
-    def _word_fix(self, index: int) -> Fix | None:
-        """A token's fix, unless it may be a name or is the assignment's."""
-        token = self._tokens[index]
-        assert token.fix
-        if not (token.word.islower() or (token.word[1:].islower() and self._opens_sentence(index))):
-            return None
-        if (token.fix[1] or "").lower() == token.lower:  # It only needs a capital.
-            return token.fix if token.word.islower() else None
-        if self._known(token.lower):
-            return None
-        return self._misspelling(index) if token.fix == UNKNOWN else token.fix
+    def _may_stand(self, word: Tagged, mistake: Mistake) -> bool:
+        """Whether the tagger's mark on a word is its to make."""
+        written = self._text[word.start : word.end]
+        lower = written.lower()
+        if is_misspelled(lower):
+            return False  # `_misspelling` has judged it.
+        if "can not " in self._text[max(word.start - 4, 0) : word.end + 5]:
+            return False  # It is rarer than "cannot", but not wrong.
+        # It takes a word that its vocabulary lacks for a misspelling or a name.
+        is_familiar = lower in FUNCTION_WORDS or self._model.knows(lower)
+        if mistake.rule == "capital":  # Capitals may be for stress, or for God.
+            is_meant = written in ("He", "Him", "His") or (len(written) > 1 and written.isupper())
+            is_familiar |= self._model.knows(mistake.suggestion or lower)
+            return bool(word.start and mistake.suggestion) and is_familiar and not is_meant
+        is_name = written != lower and word.start > 0 and lower not in FUNCTION_WORDS
+        return bool(mistake.suggestion) or (is_familiar and not is_name and not is_british(lower))
 
-    def _misspelling(self, index: int) -> Fix | None:
-        word, lower = self._tokens[index].word, self._tokens[index].lower
-        if index and _CUT.search(self._pieces[index - 1]):
-            return None
-        around = self._tokens[max(index - 1, 0) : index + 2]
-        if len(word) <= _LONGEST_PARTICLE and sum(token.word.istitle() for token in around) == 2:
-            return None
-        self._guessed += 1
-        suggestion = correction(lower, self._words) if self._guessed <= _MOST_GUESSES else None
-        if word != lower:
-            is_opener = suggestion in _OPENERS and len(word) >= _SHORTEST_OPENER
-            return ("spelling", suggestion) if is_opener else None
-        if not suggestion and (names := self._written & {word.title(), word.upper()}):
-            return "punctuation", min(names)
-        return "spelling", suggestion
-
-    def _breaks(self, index: int, rule: Rule) -> bool:
-        token, earlier = self._tokens[index], self._tokens[index - 2] if index > 1 else _EDGE
-        following = self._tokens[index + 1] if index + 1 < len(self._tokens) else _EDGE
-        after = token.as_previous and following.as_following
-        return (
-            (rule.following is None or after in rule.following)
-            and (rule.earlier is None or earlier.as_previous in rule.earlier)
-            and (token.word.islower() or self._opens_sentence(index))
-        )
-
-    def _lacks_capital(self, token: _Token) -> bool:
-        return token.word.islower() and not token.offset and token.word not in _DOMAINS
-
-    def _is_doubled(self, index: int) -> bool:
-        word = self._tokens[index].word
-        # Where word after word is doubled, a program did it, as when a PDF overprints for bold.
-        around = [token.lower for token in self._tokens[max(index - 3, 0) : index + 3]]
-        is_lone = sum(first == second != "" for first, second in pairwise(around)) == 1
-        is_plain = not self._tokens[index].offset and word in dictionary()
-        return is_lone and is_plain and word not in _RIGHT_TWICE
-
-    def _may_be_name(self, word: str) -> bool:
-        lower = word.lower()
-        if word == lower or word == "I":
-            return False
-        is_ordinary = lower in _OPENERS or lower in self._written
-        return not (is_ordinary and word[1:] == lower[1:] and lower not in _ALSO_NAMES)
-
-    def _opens_sentence(self, index: int) -> bool:
-        return not index or self._tokens[index - 1].ends_sentence
-
-    def _opens_line(self, position: int) -> bool:
-        start, _ = self._essay.in_document(position, position + 1)
-        before = self._essay.prose.document[max(start - _LONGEST_INDENT, 0) : start]
-        return "\n" in before[len(before.rstrip()) :]
-
-    def _mistake(self, index: int, kind: str, suggestion: str | None) -> Mistake:
-        token = self._tokens[index]
-        if suggestion and (token.word[0].isupper() or self._opens_sentence(index)):
-            suggestion = suggestion[0].upper() + suggestion[1:]
-        start = self._starts[index]
-        return Mistake(kind, start, start + len(token.word), suggestion, sure=bool(suggestion))
+    def _with_capital(self, mistake: Mistake) -> Mistake:
+        right, is_upper = mistake.suggestion, self._text[mistake.start].isupper()
+        if right and not mistake.start and (self._opens or is_upper):
+            return mistake._replace(suggestion=right[0].upper() + right[1:])
+        return mistake

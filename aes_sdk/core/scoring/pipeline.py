@@ -132,7 +132,9 @@ def _explain_batch(task: Task, texts: Sequence[object], workers: Workers) -> lis
         if encoded is None:
             batch.append(without_score(task.bundle, document, result))
             continue
-        batch.append(with_score(task.bundle, task.prompt, encoded, raised, result, task.grading))
+        batch.append(
+            with_score(task.bundle, task.prompt, encoded, raised, result, task.grading, workers)
+        )
     return batch
 
 

@@ -53,6 +53,7 @@ specialities spelt spoilt storey storeys sulphur sulphuric tyre tyres whilst
 # and the more natural the slips are. Costs and scores are natural logarithms of odds.
 _LONGEST = 24
 _LEAST_COUNT = 1000  # Of a word that is guessed by its sound alone.
+_LEAST_HALF = 5000  # The count of each half of a compound.
 _MOST_BY_SOUND = 5
 _VOWELS = "aeiouy"
 _DOUBLING, _SWAP, _FIRST_LETTER, _NO_SPACE, _NO_SYLLABLE = 2.5, 3.5, 2.0, 8.0, 5.5
@@ -72,7 +73,7 @@ _WEIGHT_OF_COUNT = 0.8
 _USED_NEARBY = 2.5  # The bonus of a word that the essay has elsewhere.
 _NONE_OF_THEM, _NONE_PER_LETTER = 4.0, -0.8  # A long word is seldom like another by chance.
 _SURE = 0.75
-_NEGLIGIBLE = 2.0  # So far below the best, even by the cheapest slip, a guess is not weighed.
+_NEGLIGIBLE = 3.5  # So far below the best, even by the cheapest slip, a guess is not weighed.
 _PREFIXES = frozenset(("down", "in", "off", "out", "over", "under", "up"))
 _ENDINGS = {"ys": "ies", "yed": "ied", "yest": "iest", "yly": "ily", "fs": "ves"}
 # Never put to a student, however likely.
@@ -138,6 +139,16 @@ def is_misspelled(word: str) -> bool:
     return word.replace("'", "").isalpha() and word not in known
 
 
+def is_compound(word: str) -> bool:
+    """Whether it is two common words in one. No list has all such words."""
+    known = counts()
+    halves = ((word[:index], word[index:]) for index in range(4, len(word) - 3))
+    return any(
+        all(known.get(half, 0) >= _LEAST_HALF and half not in FUNCTION_WORDS for half in both)
+        for both in halves
+    )
+
+
 def is_british(word: str) -> bool:
     """Whether a lower-case word looks like the British form of an American one."""
     known = counts()
@@ -155,12 +166,21 @@ def correction(word: str, nearby: Container[str] = (), sure: float = _SURE) -> s
     if "-" in word:
         parts = [correction(p, nearby, sure) if is_misspelled(p) else p for p in word.split("-")]
         return None if None in parts else "-".join(map(str, parts))
-    if len(word) > _LONGEST or not (guesses := _guesses(word)):
-        return None
+    chances = _chances(word, nearby)
+    best = max(chances, key=chances.__getitem__, default=None)
+    return best if best and chances[best] >= sure and not _OFFENSIVE.search(best) else None
+
+
+def slip_chance(word: str) -> float:
+    """By its letters alone, that a lower-case word is a slip for another, and no word itself."""
+    return sum(_chances(word, ()).values())
+
+
+def _chances(word: str, nearby: Container[str]) -> dict[str, float]:
+    guesses = _guesses(word) if len(word) <= _LONGEST else []
     odds = {text: math.exp(score + _USED_NEARBY * (text in nearby)) for text, score in guesses}
     total = sum(odds.values()) + math.exp(_NONE_OF_THEM + _NONE_PER_LETTER * len(word))
-    best = max(odds, key=odds.__getitem__)
-    return best if odds[best] >= sure * total and not _OFFENSIVE.search(best) else None
+    return {text: share / total for text, share in odds.items()}
 
 
 @lru_cache(5000)

@@ -1,0 +1,1 @@
+"""Trains the proofreader's tagger."""
