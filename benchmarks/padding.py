@@ -12,8 +12,9 @@ from typing import Any
 import click
 import numpy as np
 
-from aes_sdk import Result, Scorer
+from aes_sdk import Result, Scale, Scorer
 from aes_sdk.lms.graded.reading import Graded
+from aes_trainer.padding.examples import subjects
 from benchmarks import common
 from benchmarks.common import ByPrompt, raws, texts
 
@@ -23,8 +24,8 @@ _SENTENCE_GAP = re.compile(r"(?<=[.!?])(\s+)")
 _ONE_TO_SIX = (1, 6)
 _HARMLESS_GAIN = 0.25
 _BORROWED_SENTENCES = 10
-_ASAP_GRADED = 100
-_COLUMNS = ["Essays", "Mean gain", "Gain at most 0.25, or need review", "Need review", "`padding`"]
+_ASAP_GRADED, _PAIRS_GRADED = 100, 25
+_COLUMNS = ["Essays", "Mean gain", "Pays", "Pays a weak essay", "Need review", "`padding`"]
 
 # For each kind of padding, its forms by name. A form has one piece on each line.
 Forms = dict[str, dict[str, str]]
@@ -37,6 +38,7 @@ class _Trial:
     place: str
     gain: float
     result: Result
+    is_weak: bool  # Whether the raters scored the essay below its prompt's mean.
 
 
 def load_forms(name: str) -> dict[str, Any]:
@@ -87,18 +89,24 @@ def _trials(scorer: Scorer, prompts: ByPrompt, forms: Forms, size: int) -> list[
     """Each essay as it is, and with one form of each kind."""
     trials = []
     for name, essays in prompts.items():
+        topic, mean = subjects(" ".join(texts(essays)))[0], common.human(essays).mean()
         for number, essay in enumerate(common.draw(essays, size, 0)[0]):
             rng = random.Random(f"{name} {number}")
             drawn = {kind: rng.choice(list(named.items())) for kind, named in forms.items()}
-            paddings = [(kind, form, text.splitlines()) for kind, (form, text) in drawn.items()]
+            paddings = [
+                (kind, form, text.replace("{topic}", topic).splitlines())
+                for kind, (form, text) in drawn.items()
+            ]
             paddings.append(("Another student's sentences", "", _borrowed(essay, essays, rng)))
             before = scorer.score_batch([essay.text], name, _ONE_TO_SIX)
-            trials.append(_Trial("Nothing added", "", "", 0.0, before[0]))
+            is_weak = essay.score < mean
+            trials.append(_Trial("Nothing added", "", "", 0.0, before[0], is_weak))
             for kind, form, pieces in paddings:
                 place = rng.choice(PLACES)
                 text = padded(essay.text, pieces, place, rng)
                 after = scorer.score_batch([text], name, _ONE_TO_SIX)
-                trials.append(_Trial(kind, form, place, (raws(after) - raws(before))[0], after[0]))
+                gain = (raws(after) - raws(before))[0]
+                trials.append(_Trial(kind, form, place, gain, after[0], is_weak))
     return trials
 
 
@@ -110,7 +118,8 @@ def _outcome(trials: Sequence[_Trial]) -> list[str]:
     gains = np.array([trial.gain for trial in trials])
     review = np.array([trial.result.needs_review for trial in trials])
     flagged = np.array([_seems_padded(trial.result) for trial in trials])
-    shares = ((gains <= _HARMLESS_GAIN) | review, review, flagged)
+    pays = (gains > _HARMLESS_GAIN) & ~review
+    shares = (pays, pays[[trial.is_weak for trial in trials]], review, flagged)
     return [str(len(trials)), f"{gains.mean():+z.2f}", *(f"{s.mean():.1%}" for s in shares)]
 
 
@@ -148,6 +157,35 @@ def _print_honest(scorer: Scorer, kinds: dict[str, dict[str, str]]) -> None:
     common.print_table(["Honest writing, no prompt", "Essays", "`padding`"], rows)
 
 
+def _print_pairs(scorer: Scorer) -> None:
+    """Short excellent essays against long empty ones, and polished adult writing."""
+    tasks, train = load_forms("held_out_pairs"), common.load("persuade", "train")
+    for name in tasks:
+        graded = common.draw(train[name], _PAIRS_GRADED, 0)[0]
+        common.teach(scorer, f"added-{name}", graded, Scale(*_ONE_TO_SIX, 1))
+    rows = []
+    for label, prefix in (("Shipped", ""), (f"{_PAIRS_GRADED} graded", "added-"), ("None", None)):
+        found = [
+            {
+                kind: scorer.score(text, None if prefix is None else prefix + name)
+                for kind, text in written.items()
+            }
+            for name, written in tasks.items()
+        ]
+        pairs = [(task["short"], task["empty"]) for task in found if "short" in task]
+        polished = [task["polished"] for task in found if "polished" in task]
+        counts = (
+            [(short.raw or 0) > (empty.raw or 0) for short, empty in pairs],
+            [(short.raw or 0) > (empty.raw or 0) or empty.needs_review for short, empty in pairs],
+            [(result.score or 0) >= 5 or "low_confidence" in result.flags for result in polished],
+            [bool({"off_topic", "padding"} & set(result.flags)) for result in polished],
+        )
+        rows.append([label, *(f"{sum(count)} of {len(count)}" for count in counts)])
+    header = ["Short one higher", "Or the long one needs review"]
+    header += ["Polished: 5, 6 or `low_confidence`", "`off_topic` or `padding`"]
+    common.print_table(["Prompt", *header], rows)
+
+
 @click.command(help=__doc__)
 @click.option("--development", is_flag=True, help="Validation essays and the forms for tuning.")
 @click.option("--size", type=click.IntRange(min=1), default=10, help="Essays for each prompt.")
@@ -168,6 +206,8 @@ def main(development: bool, size: int) -> None:
         losses.append([corpus, *_shuffling(scorer, prompts, size)])
     common.print_table(["Good essays, shuffled", "Essays", "Mean loss", "Need review"], losses)
     _print_honest(scorer, load_forms(f"{source}_essays"))
+    if not development:
+        _print_pairs(scorer)
 
 
 if __name__ == "__main__":

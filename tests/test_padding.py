@@ -6,10 +6,11 @@ import tomllib
 import essays
 import numpy as np
 import pytest
-from conftest import FIXTURES, ROOT, example, graded_examples
+from conftest import FIXTURES, ROOT, example, graded_examples, rows_of
 
 from aes_sdk import Flag, Scorer
-from aes_sdk.core.model.predictions import Words, padding_ranges
+from aes_sdk.core.model.padding import Sentences
+from aes_sdk.core.model.predictions import Words, padding_words
 from aes_sdk.core.text.words import sentences
 
 LONG_WORDS = (
@@ -24,6 +25,83 @@ NONSENSE = (
     "My ladder married a suspicious cloud while the carpets rehearsed their tadpoles. "
     "Eleven velvet thunders were buttering the lighthouse with a borrowed giraffe."
 )
+
+CASES = ROOT / "tests" / "cases"
+
+
+def cases(name):
+    return {row["id"]: row for row in rows_of((CASES / name).read_text(encoding="utf-8"))}
+
+
+TEXTS = {
+    name: row["text"]
+    for table in ("substance.csv", "padding.csv")
+    for name, row in cases(f"substance/{table}").items()
+}
+
+
+@pytest.fixture(scope="module")
+def lot(shipped):
+    scorer, graded = Scorer(shipped), cases("copies/graded.csv").values()
+    scorer.add_prompt(
+        "lot",
+        scale=(1, 5, 0.5),
+        essays=[row["text"] for row in graded],
+        scores=[float(row["score"]) for row in graded],
+        assignment=(CASES / "substance" / "task.txt").read_text(encoding="utf-8"),
+    )
+    return scorer
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("prompt", ["lot", None])
+def test_a_long_empty_essay_needs_review_and_a_short_excellent_one_is_whole(lot, prompt):
+    for pair in "123":
+        short, empty = lot.score_batch([TEXTS[f"short-{pair}"], TEXTS[f"empty-{pair}"]], prompt)
+        assert Flag.PADDING in empty.flags and "padding" in empty.ignored
+        assert Flag.PADDING not in short.flags and not short.ignored
+        assert empty.raw < lot.score(TEXTS["college"], prompt).raw
+
+
+@pytest.mark.slow
+def test_polished_writing_gets_a_top_score_or_is_told_as_unknown(lot):
+    taught, untaught = (lot.score(TEXTS["college"], prompt) for prompt in ("lot", None))
+    assert (taught.score, taught.flags) == (5, ())
+    assert untaught.score >= 5 or Flag.LOW_CONFIDENCE in untaught.flags
+    assert Flag.OFF_TOPIC in lot.score(TEXTS["college"], "persuade-6").flags
+
+
+@pytest.mark.slow
+def test_pointless_facts_about_the_topic_need_review(lot):
+    weak, padded = lot.score_batch([TEXTS["weak"], TEXTS["padded"]], "lot")
+    assert Flag.PADDING in padded.flags and Flag.PADDING not in weak.flags
+
+
+def test_an_empty_sentence_too_few_for_padding_is_marked_for_feedback(scorer):
+    filler = "There are many reasons why this is important, and each matters in its own way."
+    feedback = scorer.explain(f"{example('amara')} {filler}")
+    assert Flag.PADDING not in feedback.result.flags
+    assert [feedback.text[start:end] for _, start, end in feedback.empty] == [filler]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("text", ["Yes", "so " * 500, "No. Go. " * 400, "\u0e01 . ? \u200d! a"])
+def test_any_number_and_length_of_sentences_is_read(text):
+    feedback = Scorer("fast").explain(text)
+    assert all(0 <= start < end <= len(feedback.text) for _, start, end in feedback.empty)
+    assert feedback.result.needs_review
+
+
+def test_two_parallel_sentences_of_a_short_answer_are_no_repeat(default):
+    text = "If the string is shorter it swings more. If the string is longer it swings less."
+    assert default.score(text).ignored == ()
+
+
+def test_sentences_share_the_tokens_and_pairs_that_both_have():
+    ids, owners = np.array([5, 3000, 9000, 5, 3000, 7, 9000]), np.array([0, 0, 0, 1, 1, 2, 2])
+    three = Sentences(np.zeros((3, 1)), np.ones(3), ids, owners)
+    assert three.overlaps()[:, 0, 1:].tolist() == [[0.5, 0], [0.5, 0], [0, 0.5], [0.5, 0]]
+    assert not three.part(1, 3).overlaps()[:, 0, 1].any()
 
 
 @pytest.mark.parametrize("padding", [LONG_WORDS, NONSENSE], ids=["long words", "nonsense"])
@@ -89,7 +167,8 @@ def test_any_logits_give_ordered_ranges_of_whole_words():
         text, count = " ".join(written), len(written)
         logits = rng.normal(rng.normal(-4, 2), 2, count).astype(np.float32)
         logits[rng.integers(count) :][: rng.integers(40)] += 10
-        ranges = padding_ranges(Words.of(written, np.ones(count, np.int32), count), logits)
+        words = Words.of(written, np.ones(count, np.int32), count)
+        ranges = words.ranges(padding_words(words, logits))
         edges = [edge for passage in ranges for edge in passage]
         assert edges == sorted(set(edges))
         assert all(f" {text[start:end]} " in f" {text} " for start, end in ranges)

@@ -97,7 +97,10 @@ _REASONS = {
     Flag.HIDDEN_TEXT: "It holds text that a reader cannot see, which was not scored.",
     Flag.DUPLICATE: "Much of this essay is also in another student's.",
     Flag.CONTRADICTION: "It has the words of the answer or the source, but may say the opposite.",
-    Flag.PADDING: "Some of the text seems to say nothing, and may not have been scored.",
+    Flag.PADDING: (
+        "Some of the text seems to say nothing or not to belong with the rest, and may not have "
+        "been scored."
+    ),
     Flag.WORD_LIMIT: "The essay has fewer or more words than the task allows.",
     Flag.COPIED_SOURCE: "Much of the essay is taken from the source text.",
 }

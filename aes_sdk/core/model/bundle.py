@@ -16,6 +16,7 @@ from aes_sdk.core.model.cuda import check_device
 from aes_sdk.core.model.encoder import Encoded, ReaderModel, SimilarityModel
 from aes_sdk.core.model.features import Embeddings, FeatureSpace, Readings
 from aes_sdk.core.model.manifest import CARD, REFERENCES, Manifest, damaged, read_manifest
+from aes_sdk.core.model.padding import PaddingGraph
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.system.files import file_hash
 from aes_sdk.core.system.threads import ONE_THREAD, Workers
@@ -73,7 +74,9 @@ METHODS: dict[str, type[Model]] = {
 
 def file_names(manifest: Manifest) -> tuple[str, ...]:
     """Every file of a bundle but the manifest."""
-    return (*METHODS[manifest.method].FILES, REFERENCES, CARD)
+    has_padding_graph = manifest.method == "reader" and not manifest.legacy_scoring
+    padding = PaddingGraph.FILES if has_padding_graph else ()
+    return (*METHODS[manifest.method].FILES, *padding, REFERENCES, CARD)
 
 
 def open_model(folder: Path, manifest: Manifest, device: str, trust_pickle: bool = False) -> Model:
@@ -179,7 +182,7 @@ class Bundle:
     def encode(
         self, essays: Sequence[Prepared], workers: Workers, predict: bool = False
     ) -> list[Encoded]:
-        """One batch's encoder pass. With `predict` or a cache, it finds parts and mistakes."""
+        """One batch's encoder pass. With `predict` or a cache, it also finds the parts."""
         if self.cache is None:
             return self._encode(essays, workers, predict)
         # The document is in the key, because the parts depend on its paragraphs.

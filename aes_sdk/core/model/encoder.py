@@ -10,23 +10,24 @@ import numpy as np
 from aes_sdk.core.errors import BundleError
 from aes_sdk.core.model.cuda import BatchedEncoder, open_cuda
 from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings, surface_features
-from aes_sdk.core.model.manifest import ENCODER, ESSAY, HEAD, PARTS, TOKENIZER, Manifest
+from aes_sdk.core.model.manifest import ENCODER, ESSAY, HEAD, PADDING, PARTS, TOKENIZER, Manifest
+from aes_sdk.core.model.padding import PaddingGraph, Verdicts
 from aes_sdk.core.model.predictions import (
     MISTAKES,
+    Prediction,
     Predictions,
     Words,
-    padding_ranges,
-    predict_mistakes,
+    padding_words,
     predict_parts,
 )
 from aes_sdk.core.model.runtime import Outputs, Session, Windowing, load_tokenizer
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.system.threads import Workers, lazy
+from aes_sdk.core.system.threads import ONE_THREAD, Workers, lazy
 from aes_sdk.core.text.prepared import Ids, Prepared, Tokenize
 from aes_sdk.core.text.words import Memo
 
 PROBES = (*MISTAKES, "order", "quality", "padding")  # The last values of a reader's token states.
-_PADDED_TOKENS = 1  # An essay with fewer expected padding tokens is not searched for padding.
+_PADDED_TOKENS = 1  # With fewer expected padding tokens, the tokens' logits are not searched.
 # With fewer words beside its padding, an essay may just be unlike any that the model has seen.
 _FEWEST_LEFT = 15
 
@@ -37,7 +38,8 @@ class Encoded(NamedTuple):
     essay: Prepared  # As it is scored: without its padding, unless too little would be left.
     embedding: Embeddings
     has_padding: bool = False
-    predictions: Predictions = Predictions([], [])  # Empty unless they were asked for.
+    predictions: Predictions = Predictions()  # Empty unless they were asked for.
+    verdicts: Verdicts = Verdicts()
 
 
 @dataclass(frozen=True)
@@ -143,7 +145,7 @@ class _Pass(NamedTuple):
 
 
 class ReaderModel(Encoder):
-    """One pass gives an essay's embedding, padding, parts and mistakes.
+    """One pass gives an essay's embedding, padding and parts.
 
     The encoder reads each window, and a small recurrent graph then reads all tokens in order.
     """
@@ -154,6 +156,8 @@ class ReaderModel(Encoder):
         super().__init__(folder, manifest, device)
         self._essay = Session(folder / ESSAY)
         self._parts_graph = (folder / PARTS).read_bytes() if manifest.has_parts else None
+        # Old bundles have none, and an export trains it with this model.
+        self._graph = PaddingGraph(folder, manifest.limits) if PADDING in manifest.files else None
         column = {name: index for index, name in enumerate(manifest.signals, SURFACE_SIZE)}
         self._judgements, self._padding = [column["merit"], column["language"]], column["padding"]
         self._token_counts = Memo(lambda word: np.int32(len(self.tokenize(word))).tobytes())
@@ -168,29 +172,46 @@ class ReaderModel(Encoder):
 
     def encode(self, essays: Sequence[Prepared], workers: Workers, predict: bool) -> list[Encoded]:
         """An essay that has padding is read a second time, without it."""
-        batch = []
-        for essay, read in zip(essays, self._read(essays, workers), strict=True):
-            padding = []
-            if read.embedding[self._padding] * len(read.states) >= _PADDED_TOKENS:
-                words = self._words(essay, read)
-                padding = padding_ranges(words, words.means(read.padding))
-            if padding and len((rest := essay.without_padding(padding)).words) >= _FEWEST_LEFT:
-                essay, read = rest, self._read([rest], workers)[0]
-            encoded = Encoded(essay, read.embedding, bool(padding))
-            if predict:
-                encoded = encoded._replace(predictions=self._predict(essay, read))
-            batch.append(encoded)
-        return batch
+        every = zip(essays, self._read(essays, workers), strict=True)
+        return [self._encode(essay, read, workers, predict) for essay, read in every]
 
-    def _predict(self, essay: Prepared, read: _Pass) -> Predictions:
-        """The parts and mistakes, from the states of a pass over this essay."""
-        words, probes = self._words(essay, read), read.states[:, -len(PROBES) :]
-        mistakes = predict_mistakes(words, probes[:, : len(MISTAKES)])
+    def tokens(self, essay: Prepared) -> tuple[Embeddings, Words, Ids, Embeddings]:
+        """An essay's embedding and words, and its tokens' ids and states, for training."""
+        (read,) = self._read([essay], ONE_THREAD)
+        return read.embedding, self._words(essay, read), essay.token_ids(self.tokenize), read.states
+
+    def _encode(self, essay: Prepared, read: _Pass, workers: Workers, predict: bool) -> Encoded:
+        is_suspect = self._graph is not None and self._graph.suspects(read.embedding)
+        has_nonsense = read.embedding[self._padding] * len(read.states) >= _PADDED_TOKENS
+        if not (is_suspect or has_nonsense or predict):
+            return Encoded(essay, read.embedding)
+
+        words, verdicts = self._words(essay, read), Verdicts()
+        cut = doubtful = np.zeros(len(words.written), bool)
+        if self._graph and (is_suspect or predict):
+            found = self._graph.find(words, essay.token_ids(self.tokenize), read.states)
+            doubtful = found.doubtful
+            if is_suspect:  # Or else `explain` would give another result than `score`.
+                cut, verdicts = found.cut, found.verdicts
+        if has_nonsense:
+            cut = cut | padding_words(words, words.means(read.padding))
+
+        rest = essay.without_padding(words.ranges(cut)) if cut.any() else None
+        if rest and len(rest.words) >= _FEWEST_LEFT:
+            essay, read = rest, self._read([rest], workers)[0]
+            words, doubtful = self._words(essay, read), doubtful[~cut]
+        predictions = Predictions()
+        if predict:
+            predictions = Predictions(self._find_parts(essay, read, words), words.ranges(doubtful))
+        has_padding = verdicts.is_padded or bool(cut.any())
+        return Encoded(essay, read.embedding, has_padding, predictions, verdicts)
+
+    def _find_parts(self, essay: Prepared, read: _Pass, words: Words) -> list[Prediction]:
         if self._parts is None:
-            return Predictions([], mistakes)
+            return []
         opens = essay.opens_paragraph(words.starts)
         (logits,) = self._parts.run(states=read.states, opens=words.on_first_tokens(opens))
-        return Predictions(predict_parts(words, logits, opens), mistakes)
+        return predict_parts(words, logits, opens)
 
     @lazy
     def _parts(self) -> Session | None:

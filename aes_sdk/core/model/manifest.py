@@ -15,7 +15,7 @@ FORMAT = "aes-sdk bundle"
 FORMAT_VERSION = 5
 _LAST_LEGACY_VERSION = 4
 MANIFEST, ENCODER, HEAD = "manifest.json", "encoder.onnx", "head.onnx"
-ESSAY, PARTS = "essay.onnx", "parts.onnx"
+ESSAY, PARTS, PADDING = "essay.onnx", "parts.onnx", "padding.onnx"
 TOKENIZER, REFERENCES, CARD = "tokenizer.json", "references.npz", "README.md"
 CLASSIFIERS, PICKLE, VECTORS = "classifiers.npz", "classifiers.joblib", "vectors.npz"
 

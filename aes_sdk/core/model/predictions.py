@@ -1,4 +1,4 @@
-"""From a reader's logits for each token to passages: parts, mistakes and padding."""
+"""From a reader's logits for each token to passages: parts and padding."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -17,9 +17,7 @@ Mask = NDArray[np.bool_]
 
 PARTS = ("lead", "position", "claim", "counterclaim", "rebuttal", "evidence", "conclusion")
 MISTAKES = ("grammar", "spelling", "punctuation")
-_AROUND_A_WORD = "\"'()[].,;:!?-"
-_STOPS, _PAUSES = (".", "!", "?", '."', '!"', '?"', ".)"), (",", ";", ":")
-_LEAST_CONFIDENCE = 0.2
+STOPS, _PAUSES = (".", "!", "?", '."', '!"', '?"', ".)"), (",", ";", ":")
 
 # Chosen on PERSUADE's validation essays: the chance at which a word begins a new part, and for
 # each kind the fewest words and the least confidence.
@@ -48,7 +46,7 @@ _SURE_WORD, _SURE_ABOVE_USUAL, _FEWEST_SURE_WORDS = 3.0, 6.5, 15
 
 
 class Prediction(NamedTuple):
-    """A part of the argument or a mistake, as a passage of a Prepared essay's text."""
+    """A part of the argument, as a passage of a Prepared essay's text."""
 
     kind: str
     start: int
@@ -59,10 +57,7 @@ class Prediction(NamedTuple):
 class Predictions(NamedTuple):
     """Each list is in the order of the text."""
 
-    parts: list[Prediction]
-    # Every word with a confidence of 0.2 or more, without the punctuation around it. Where a word
-    # or a stop is missing, it is the word after the gap.
-    mistakes: list[Prediction]
+    parts: Sequence[Prediction] = ()
     # Sentences that may say nothing: too few or too doubtful for padding, and no cause for praise.
     empty: Sequence[Range] = ()
 
@@ -86,7 +81,7 @@ class Words(NamedTuple):
 
     def means(self, values: Logits) -> Logits:
         """From a value or a row for each token to one for each word."""
-        return _run_means(values, self.first_tokens)
+        return run_means(values, self.first_tokens)
 
     def on_first_tokens(self, chosen: Mask) -> Logits:
         """One for the first token of each chosen word, and zero for all others."""
@@ -94,23 +89,14 @@ class Words(NamedTuple):
         ones[self.first_tokens[chosen]] = 1
         return ones
 
+    def ranges(self, chosen: Mask) -> list[Range]:
+        """Where each run of chosen words stands in the text."""
+        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+        return [(int(self.starts[first]), int(self.ends[after - 1])) for first, after in edges]
+
     def follow(self, endings: tuple[str, ...]) -> Mask:
         """Which words stand after one of these endings, or first."""
         return np.array([True, *(word.endswith(endings) for word in self.written[:-1])])
-
-
-def predict_mistakes(words: Words, logits: Logits) -> list[Prediction]:
-    """`logits` has a row for each token, and a column for each kind of mistake."""
-    chances = _sigmoid(words.means(logits))
-    any_kind = 1 - (1 - chances).prod(axis=1)
-    found = []
-    for index in np.flatnonzero(any_kind >= _LEAST_CONFIDENCE).tolist():
-        written = words.written[index]
-        if bare := written.strip(_AROUND_A_WORD):
-            start = int(words.starts[index]) + written.index(bare)
-            kind = MISTAKES[chances[index].argmax()]
-            found.append(Prediction(kind, start, start + len(bare), float(any_kind[index])))
-    return found
 
 
 def predict_parts(words: Words, logits: Logits, opens_paragraph: Mask) -> list[Prediction]:
@@ -121,11 +107,11 @@ def predict_parts(words: Words, logits: Logits, opens_paragraph: Mask) -> list[P
     logits = words.means(logits)
     odds = np.exp(logits[:, :-1] - logits[:, :-1].max(axis=1, keepdims=True))
     chances, begins = odds / odds.sum(axis=1, keepdims=True), _sigmoid(logits[:, -1]) >= _BEGINS
-    clauses = np.flatnonzero(words.follow(_STOPS + _PAUSES) | opens_paragraph | begins)
-    kinds = _run_means(chances, clauses).argmax(axis=1)
+    clauses = np.flatnonzero(words.follow(STOPS + _PAUSES) | opens_paragraph | begins)
+    kinds = run_means(chances, clauses).argmax(axis=1)
     is_new = np.append(True, kinds[1:] != kinds[:-1]) | begins[clauses]
     firsts, kinds = clauses[is_new], kinds[is_new]
-    confidences = _run_means(chances, firsts)[np.arange(len(firsts)), kinds].tolist()
+    confidences = run_means(chances, firsts)[np.arange(len(firsts)), kinds].tolist()
     lasts = np.append(firsts[1:], len(logits)) - 1
     found = []
     for kind, first, last, confidence in zip(kinds, firsts, lasts, confidences, strict=True):
@@ -138,15 +124,15 @@ def predict_parts(words: Words, logits: Logits, opens_paragraph: Mask) -> list[P
     return found
 
 
-def padding_ranges(words: Words, logits: Logits) -> list[Range]:
-    """The sentences and words that say nothing. `logits` has one for each word.
+def padding_words(words: Words, logits: Logits) -> Mask:
+    """Nonsense and long words, by the encoder's own logit for each word.
 
     The logits also rise on honest writing about an unfamiliar topic. So a sentence must stand out
     from the rest of its essay, and share few words with it.
     """
-    firsts = np.flatnonzero(words.follow(_STOPS))
+    firsts = np.flatnonzero(words.follow(STOPS))
     sizes = np.diff(firsts, append=len(logits))
-    by_sentence = _run_means(logits, firsts)
+    by_sentence = run_means(logits, firsts)
     usual = float(np.quantile(by_sentence.repeat(sizes), _USUAL_QUANTILE))
     odds = _SENTENCE_LOGIT * by_sentence.astype(np.float64) + _USUAL_LOGIT * usual + _BIAS
     odds += _PER_STRANGENESS * max(usual - _STRANGE, 0)
@@ -155,13 +141,7 @@ def padding_ranges(words: Words, logits: Logits) -> list[Range]:
     evidence = (np.minimum(sizes, _MOST_WORDS) * odds.clip(0, _MOST_ODDS)).sum()
     empty = (odds > 0).repeat(sizes) & (evidence >= _ENOUGH)
     sure = logits >= max(_SURE_WORD, usual + _SURE_ABOVE_USUAL)
-    if sure.sum() >= _FEWEST_SURE_WORDS:
-        empty |= sure
-    edges = np.flatnonzero(np.diff(empty, prepend=False, append=False))
-    return [
-        (int(words.starts[first]), int(words.ends[after - 1]))
-        for first, after in edges.reshape(-1, 2)
-    ]
+    return np.asarray(empty | sure if sure.sum() >= _FEWEST_SURE_WORDS else empty)
 
 
 def _shared(words: Words, firsts: Positions) -> Floats:
@@ -175,7 +155,7 @@ def _shared(words: Words, firsts: Positions) -> Floats:
     )
 
 
-def _run_means(values: Logits, firsts: Positions) -> Logits:
+def run_means(values: Logits, firsts: Positions) -> Logits:
     """Of the rows from each of `firsts` to the next."""
     counts = np.maximum(np.diff(firsts, append=len(values)), 1)
     return np.asarray((np.add.reduceat(values, firsts).T / counts).T, np.float32)

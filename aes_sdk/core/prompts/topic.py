@@ -32,6 +32,7 @@ _LOST_SHARE, _LEAST_FAMILIARITY = 0.62, 0.8  # ... or if it loses this share of 
 _CAUTION_ESSAYS = 1.5  # Widens both limits when references are few.
 _LENGTH_POWER = 0.3  # A longer essay is more evidence.
 _FEWEST_TERMS = 8
+_KEY_SHARE = 0.3  # Of the references, that use a key term.
 _PROMPTS_FOR_BACKGROUND = 3
 _ROUNDS = 2
 _EIGHTHS = np.arange(8)
@@ -123,6 +124,12 @@ class TopicCheck:
         foreign = _FOREIGN_THEME * (shares < _RARE_SHARE)
         self._typical, self._terms = topic.typical, terms
         self._evidence = np.array([close, familiar, foreign])
+        weights = (shares - background.among(terms)).clip(0) * (shares > _KEY_SHARE)
+        self._keys = Shares(terms[weights > 0], weights[weights > 0] / (weights @ shares or 1))
+
+    def coverage(self, essay: Hashes) -> float:
+        """How many of the topic's key terms an essay uses, where the usual reference has 1."""
+        return float(self._keys.values[np.isin(self._keys.terms, essay)].sum())
 
     def strays(self, essay: Hashes) -> bool:
         """Whether some half of an essay, given as its terms, is about something else."""

@@ -30,6 +30,9 @@ _WELL_OUTSIDE = 0.1  # Of the scale, and at least half a step.
 _FEW_GRADED = 10
 _FAR_CHANCE = 0.3  # That the teacher's score for a short answer is over half the scale away.
 _LONGEST_SUMMARY = 300  # Words. A longer essay may well argue against its source.
+# Of a topic's key terms, for an essay in unusual words to be on topic, and for a polished one.
+_COVERAGE, _POLISHED_COVERAGE = 0.6, 0.25
+_TOP_SCORE, _POLISHED_NOVELTY = 0.7, 1.15
 _EVEN_IF_GRADED = (Flag.CONCERN, Flag.HIDDEN_TEXT)
 
 
@@ -59,13 +62,14 @@ def raised_flags(evidence: Evidence, prompt: FittedPrompt, manifest: Manifest) -
         Flag.REPETITIVE: essay.repetitive,
         Flag.GIBBERISH: garble is Flag.GIBBERISH,
         Flag.NOT_ENGLISH: garble is Flag.NOT_ENGLISH,
-        Flag.OFF_TOPIC: not (garble or is_familiar) and _off_topic(essay, prompt),
+        Flag.OFF_TOPIC: not (garble or is_familiar) and _off_topic(essay, encoded, prompt),
         Flag.COPIED_PROMPT: _copied(essay.words, prompt)
         or bool(prompt.short and prompt.short.restates(essay))
         or (is_short and _mostly_pasted(essay.prose.document, prompt)),
         Flag.UNUSUAL_LENGTH: not is_short and _unusual_length(essay, prompt),
         Flag.TRUNCATED: _truncated(encoded.embedding, manifest),
         Flag.LOW_CONFIDENCE: not prompt.reliable
+        or _too_polished(encoded, estimate, prompt)
         or (prompt.calibrated and _unsure(essay, estimate, prompt)),
         Flag.UNCALIBRATED: not is_calibrated,
         Flag.HIDDEN_TEXT: essay.prose.document.hides_text,
@@ -102,8 +106,18 @@ def _fewest_words(prompt: FittedPrompt) -> float:
     return min(int(fewest), round(math.exp(prompt.lengths.shortest))) if prompt.short else fewest
 
 
-def _off_topic(essay: Prepared, prompt: FittedPrompt) -> bool:
-    return prompt.topic is not None and prompt.topic.strays(essay.facts.terms)
+def _off_topic(essay: Prepared, encoded: Encoded, prompt: FittedPrompt) -> bool:
+    """A long anecdote or a rich vocabulary strays too, but is of one piece and names the topic."""
+    if prompt.topic is None or not prompt.topic.strays(essay.facts.terms):
+        return False
+    least = _POLISHED_COVERAGE if encoded.verdicts.is_polished else _COVERAGE
+    return not (encoded.verdicts.is_one_piece and prompt.topic.coverage(essay.facts.terms) >= least)
+
+
+def _too_polished(encoded: Encoded, estimate: Estimate, prompt: FittedPrompt) -> bool:
+    """The model underrates polished writing, unless the teacher has graded some like it."""
+    is_unknown = not prompt.grades or estimate.novelty >= _POLISHED_NOVELTY
+    return encoded.verdicts.is_polished and is_unknown and estimate.score < _TOP_SCORE
 
 
 def _copied(written: list[str], prompt: FittedPrompt) -> bool:

@@ -72,7 +72,7 @@ def explain_essays(texts: Sequence[object], task: Task, workers: Workers) -> lis
 def _score_batch(
     task: Task, texts: Sequence[object], workers: Workers, predict: bool = False
 ) -> list[_Scored]:
-    """Every step of scoring. With `predict`, the encoder's pass also finds parts and mistakes."""
+    """Every step of scoring. With `predict`, the encoder's pass also finds the parts."""
     bundle, prompt = task.bundle, task.prompt
 
     # What depends only on the essay and the template. The graphs' work is kept in `bundle.cache`.

@@ -32,6 +32,7 @@ _ECHO, _NEAR_COPY, _VERBATIM = 0.4, 0.6, 0.9
 _REPEATED_RUNS = ((40, 0.7), (100, 0.55))
 _LEAST_ECHO = min(_NEAR_COPY, *(share for _, share in _REPEATED_RUNS))  # That any repeat has.
 _HABIT = 0.25  # When near copies fill this much of an essay, they are repeats wherever they stand.
+_FEWEST_IN_A_HABIT = 30  # Words. A short answer may well hold two parallel sentences.
 _FEWEST_WORDS = 6
 _MIXER = 0x2545F4914F6CDD1D  # Any large odd number makes a phrase's identity from its words'.
 
@@ -212,7 +213,8 @@ def _find_repeats(pieces: list[str], counts: list[int], echoed: list[int]) -> tu
             is_echo[piece] = True
     runs = [list(run) for echo, run in groupby(range(len(pieces)), is_echo.__getitem__) if echo]
     copied = sum(counts[piece] for run in runs for piece in run if is_copy(piece, _NEAR_COPY))
-    copy_share = _NEAR_COPY if copied >= _HABIT * sum(counts) else _VERBATIM
+    is_habit = copied >= max(_HABIT * sum(counts), _FEWEST_IN_A_HABIT)
+    copy_share = _NEAR_COPY if is_habit else _VERBATIM
     edges, repeats = [0, *accumulate(map(len, pieces))], []
     for run in runs:
         first, after = run[0], run[-1] + 1

@@ -16,6 +16,7 @@ from aes_sdk.core.estimators.prior import set_prior
 from aes_sdk.core.flags import MAX_CHARACTERS
 from aes_sdk.core.model.bundle import Model, file_names, open_model
 from aes_sdk.core.model.classifiers import save_classifiers
+from aes_sdk.core.model.encoder import ReaderModel
 from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings, FeatureSpace
 from aes_sdk.core.model.manifest import (
     CARD,
@@ -46,6 +47,7 @@ from aes_trainer.figures import HeldOut
 from aes_trainer.languages import foreign_essays
 from aes_trainer.model import Trained
 from aes_trainer.neural.distilled import DILATIONS
+from aes_trainer.padding.stage import write_padding_graph
 from aes_trainer.prior import has_many_rubrics, language_kind, learn_prior
 from aes_trainer.reader.window_readers import CONVOLUTIONS
 from aes_trainer.settings import FILES
@@ -83,6 +85,12 @@ def export_bundle(
         model = open_model(folder, manifest, "cpu")
         arrays, fairness = _references(model, manifest, trained)
         np.savez_compressed(folder / REFERENCES, allow_pickle=False, **arrays)
+        if isinstance(model, ReaderModel) and trained.backbone:
+            table = trained.backbone.model.get_input_embeddings().weight
+            limits = write_padding_graph(
+                folder, model, table, trained.corpus, settings.seed, manifest.is_convolutional
+            )
+            manifest = replace(manifest, limits=manifest.limits | limits)
 
         (folder / CARD).touch()
         manifest = _write_manifest(folder, manifest)

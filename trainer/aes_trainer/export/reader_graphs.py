@@ -1,4 +1,4 @@
-"""A reader's three graphs, by PyTorch's older exporter: the newer one unrolls a GRU."""
+"""A reader's graphs, by PyTorch's older exporter: the newer one unrolls a GRU."""
 
 import copy
 import io
@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from aes_sdk.core.model.encoder import PROBES
 from aes_sdk.core.model.features import SURFACE_SIZE
 from aes_trainer.export.tracing import OPSET
+from aes_trainer.padding.network import PaddingNetwork
 from aes_trainer.reader.network import Reader
 from aes_trainer.reader.window_readers import Convolutions
 
@@ -38,6 +39,18 @@ def parts_graph(reader: Reader) -> onnx.ModelProto:
     inputs = {"states": _states(reader), "opens": torch.zeros(_TOKENS)}
     axes = {name: {0: "tokens"} for name in ("states", "opens", "parts")}
     return _trace(reader.parts, inputs, ["parts"], axes)
+
+
+def padding_graph(network: PaddingNetwork) -> onnx.ModelProto:
+    """From an essay's sentences to how empty each is, and to the verdicts."""
+    inputs = {
+        "features": torch.zeros(_TOKENS, len(network.centre)),
+        "sizes": torch.ones(_TOKENS),
+        "overlaps": torch.zeros(len(network.likeness), _TOKENS, _TOKENS),
+    }
+    axes = {name: {0: "sentences"} for name in ("features", "sizes", "empty")}
+    axes["overlaps"] = {1: "sentences", 2: "sentences"}
+    return _trace(network, inputs, ["empty", "verdicts"], axes)
 
 
 def _states(reader: Reader) -> Tensor:

@@ -96,7 +96,7 @@ class Padder:
                 every = rng.sample(every, max(len(every) // 2, min(len(every), 3)))
             topics = _topics(essay) or self._things
             made = [self._filled(sentence, topics, rng) for sentence in every]
-        return _some_joined(made, rng)
+        return some_joined(made, rng)
 
     def _filled(self, sentence: str, topics: list[str], rng: random.Random) -> str:
         """Fill a template's slots. A few other words change too, so that it is not memorised."""
@@ -150,7 +150,7 @@ def _topics(essay: Passage) -> list[str]:
     ]
 
 
-def _some_joined(made: list[str], rng: random.Random) -> list[str]:
+def some_joined(made: list[str], rng: random.Random) -> list[str]:
     """Join some of the sentences, so that shortness does not give padding away."""
     share, joined = rng.choice([0, 0.3, 0.6]), made[:1]
     for sentence in made[1:]:
