@@ -100,6 +100,89 @@ def test_an_argument_is_told_its_position_its_best_evidence_and_its_bare_claim()
     assert BARE in feedback.next_steps[0]
 
 
+@pytest.mark.parametrize(
+    "opening",
+    [
+        "Why I think we should keep the park\n\n",
+        "I would like to tell you about the park. ",
+        "Some people say that the town should sell the park. ",
+    ],
+    ids=["title", "announcement", "other side"],
+)
+def test_what_only_looks_like_the_position_is_not_quoted_as_it(opening):
+    text = opening + ARGUMENT
+    assert POSITION in told(text, parts=(at(text, opening.strip(), "position"),)).strengths[0]
+
+
+def test_the_position_after_an_objection_is_quoted_without_it():
+    text = ARGUMENT.replace(POSITION, "Many people say it is idle, but the park should stay open.")
+    assert told(text).strengths[0].endswith("“the park should stay open.”")
+
+
+@pytest.mark.parametrize(
+    "support",
+    ["We tested the air there in science class.", "For example, oaks trap soot.", CASE],
+)
+def test_no_example_is_asked_for_where_there_is_one(support):
+    assert (
+        BARE
+        not in told(ARGUMENT.replace(BARE, f"{BARE} {support}")).comment.partition(
+            "Take this point further"
+        )[0]
+    )
+
+
+def test_only_a_real_figure_needs_a_source():
+    real, idle = (
+        told(ARGUMENT.replace(f"{CASE}\n\n{BARE}", figure)).comment
+        for figure in ("Walking cuts falls by 30 percent.", "Walking takes 100% of their effort.")
+    )
+    assert "Say where this comes from" in real and "Say where" not in idle
+
+
+def test_a_quotation_needs_a_word_on_it_only_where_none_follows():
+    quoting = 'Beavers are safe. The text says "wolves cannot reach the lodge in the pond."'
+    task = "Explain from the text how beavers survive."
+    assert "straight after this quotation" in told(quoting, task).comment
+    assert "straight after" not in told(f"{quoting} This keeps the kits alive.", task).comment
+    titled = 'I read "Life in the pond: Why beavers are building their dams" by Jo Hart.'
+    assert "this quotation" not in told(f"Beavers are safe. {titled}", task).comment
+
+
+def test_sentences_are_called_general_only_in_an_essay_that_is_flagged_for_it():
+    found = {"empty": (Span("empty", 0, len(ARGUMENT)),)}
+    assert "stay general" not in told(ARGUMENT, **found).comment
+    assert "stay general" in told(ARGUMENT, result=scored(3, Flag.PADDING), **found).comment
+
+
+def test_a_report_is_asked_for_what_it_lacks():
+    text, task = "We heated the water to 40 and then 70 degrees.", "Write a lab report."
+    assert "exact measurements" in told(text, task).strengths[0]
+    explained = f"{text} The sugar vanished sooner because hot particles move faster."
+    assert "less reliable" in told(explained, task).next_steps[0]
+    assert "less reliable" not in told(f"{explained} Our stirring was an error.", task).comment
+
+
+def test_nobody_is_asked_to_dwell_on_a_loss():
+    text = (
+        "The phone rang at six. My aunt told me that Grandpa had died. We drove to her farm. Bye."
+    )
+    assert "died" not in told(text, "Write a story.").comment
+
+
+def test_a_missing_comma_is_put_after_a_word_of_its_own_sentence():
+    text = ARGUMENT.replace("In conclusion,", "Finally")
+    comma = slip(text, " the park is worth", ", the", "comma")
+    comma = comma.at(comma.start, comma.start + len(" the"))
+    other = comma.at(text.index(" my grand"), text.index(" grand"))._replace(sure=False)
+    assert "put a comma after “Finally”," in told(text, mistakes=(other, comma)).comment
+
+
+def test_a_criterion_has_the_praised_passage_even_without_parts():
+    criteria = told(ARGUMENT, result=marked(3, 3), rubric=RUBRIC).criteria
+    assert criteria["Evidence"].spans == (at(ARGUMENT, CASE, "passage"),)
+
+
 def test_praise_is_in_proportion_to_the_mark():
     (weak,) = told(ARGUMENT, result=scored(1)).strengths
     assert POSITION in weak and "clear" not in weak
@@ -137,6 +220,7 @@ def test_the_other_side_is_asked_for_only_where_there_is_no_trace_of_it():
         (ARGUMENT, "Should the start of the school day move?", Genre.ARGUMENT),
         (STORY, "Write an essay on the story, and explain its end.", Genre.EXPLANATION),
         (ARGUMENT, "Summarize the article.", Genre.SUMMARY),
+        (STORY, "Write a lab report on your experiment.", Genre.REPORT),
         (ARGUMENT, "Analyse how the writer should be read?", Genre.EXPLANATION),
         ("Dear Kofi,\nI live by the sea with my aunt. Do you swim?", "", Genre.DESCRIPTION),
         (
@@ -165,7 +249,7 @@ def test_a_summary_is_sent_back_to_what_it_leaves_out():
     feedback = told(
         "Beavers block streams with sticks.", "Summarize it.", scored(2), sources=(source,)
     )
-    assert {"“lodge”", "“pond”"} <= set(re.findall("“.*?”", feedback.next_steps[0]))
+    assert "“The dam makes a pond, and the pond hides the lodge.”" in feedback.next_steps[0]
 
 
 def test_copied_words_come_first():
@@ -203,7 +287,7 @@ def test_the_most_frequent_mistake_is_taught_with_its_rule_and_follows_dismissal
     unsure = slip(text, "fountan", "fontal", sure=False)
     drafted = told(text, mistakes=(*agreement, spelling, unsure))
     step = drafted.next_steps[1]
-    assert "In “She like it”, change “She like” to “She likes”." in step
+    assert "In “My mom walk there”, change “mom walk” to “mom walks”." in step
     assert agreement[1].explanation in step
     assert with_decision(drafted, drafted.result) == drafted
     amended = with_decision(drafted, drafted.result, [mistake.start for mistake in agreement])

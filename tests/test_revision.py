@@ -18,6 +18,8 @@ ROUGH = ARGUMENT.replace("believe", "beleive").replace("trees clean", "trees cle
 SLIPS = slip(ROUGH, "beleive", "believe"), slip(ROUGH, "cleans", "clean", "subject_verb")
 DETAIL = "For example, a survey in 2019 measured 30 percent less soot beside the oaks."
 FILLER = "This is a very important issue for many reasons, and people should think about it."
+FLOWERY = "Parks are wonderful places that provide countless benefits. Society cherishes nature."
+ELSEWHERE = "\n\nThe Eiffel Tower was built in 1889 and is 330 metres tall."
 PRAISE = re.compile("You have added|You now|corrected")
 
 
@@ -64,6 +66,34 @@ def test_mending_never_lowers_the_score(graded):
     assert not (after.graded or after.criteria["Evidence"].graded or comparison.moved)
 
 
+def test_mending_lowers_no_criterion_even_if_the_total_holds():
+    before = rough(result=marked(3, 2, graded=False))
+    after = compare(before, told(ARGUMENT, result=marked(2, 3, graded=False))).after.result
+    assert [mark.score for mark in after.criteria.values()] == [3, 2]
+
+
+def test_another_essay_corrects_nothing():
+    other = "The town should sell it. Shops need the rent. A new road cleans up the traffic."
+    comparison = compare(rough(), told(other))
+    assert not (comparison.mended or comparison.added)
+    assert comparison.comment.startswith("This draft is mostly new writing.")
+
+
+def test_an_answered_objection_is_noticed_though_the_model_misses_it():
+    objection = "Builders argue that we need homes."
+    added = f"{objection} However, the yard on Mill Street has been vacant since 2019."
+    text = ARGUMENT.replace(BARE, f"{BARE}\n\n{added} The park need not go.")
+    comparison = compare(told(ARGUMENT), told(text))
+    assert comparison.added == (at(text, objection, "counterclaim"),)
+    assert f"the other side: “{objection}”" in comparison.comment
+
+
+def test_the_next_step_quotes_its_sentence_where_no_praise_does():
+    text, answer = "The cart is slowed by friction.", "Friction slows the cart."
+    draft = told(text, "What stops it?", answer=answer)
+    assert text not in draft.next_steps[0] and text in compare(draft, draft).comment
+
+
 def test_a_teachers_lower_mark_and_a_real_cut_do_lower_it():
     assert compare(rough(result=marked(3, 3)), told(ARGUMENT, result=marked(2, 3))).moved == {
         "overall": -1,
@@ -90,7 +120,7 @@ def test_new_evidence_and_a_new_key_point_are_noticed():
     assert compare(before, told(text, points=(point,))).added == (point.span,)
 
 
-@pytest.mark.parametrize("padding", [FILLER, CASE, f"{FILLER} {BARE} {FILLER}"])
+@pytest.mark.parametrize("padding", [FILLER, CASE, FLOWERY, f"{FILLER} {BARE} {FILLER}", ELSEWHERE])
 def test_a_revision_that_only_pads_is_not_praised(padding):
     text = f"{ARGUMENT} {padding}"
     part = at(text, text[len(ARGUMENT) :], "evidence")

@@ -7,7 +7,7 @@ import pytest
 from desk_browser import BROWSER
 from playwright.sync_api import sync_playwright
 from selectolax.lexbor import LexborHTMLParser
-from test_remarks import ARGUMENT, CASE, LEVELS, RUBRIC, at, marked, scored, slip, told
+from test_remarks import ARGUMENT, CASE, LEVELS, POSITION, RUBRIC, at, marked, scored, slip, told
 from test_revision import ROUGH, SLIPS, rough
 
 from aes_sdk import Flag
@@ -41,6 +41,11 @@ def test_each_mark_has_a_number_that_leads_to_its_correction_and_explanation():
     ]
 
 
+def test_only_the_parts_that_are_found_reliably_are_labelled():
+    parts = at(ARGUMENT, POSITION, "position"), at(ARGUMENT, CASE, "evidence")
+    assert texts(marked_up(told(ARGUMENT, parts=parts)), ".tag") == ["Your position"]
+
+
 def test_a_missing_comma_is_shown_with_the_word_before_it():
     text = "For example we walk there."
     html = marked_up(told(text, mistakes=(slip(text, " we", ", we", "comma"),)))
@@ -61,7 +66,7 @@ def test_everyones_text_stays_text():
 def test_the_rubric_shows_the_level_reached_only_with_the_score():
     feedback = told(ARGUMENT, result=marked(2, 3), rubric=RUBRIC)
     assert texts(page(feedback), ".reached") == [f"2 · You are here {LEVELS[2]}"]
-    assert texts(page(feedback), ".next") == [f"4 · Next {LEVELS[4]}"]
+    assert texts(page(feedback), ".next") == [f"4 · Next level {LEVELS[4]}"]
     assert LEVELS[2] not in page(feedback, with_score=False)
 
 

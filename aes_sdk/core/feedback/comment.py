@@ -1,6 +1,5 @@
 """Chooses the remarks that suit an essay's marks, and joins them into the comment."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -16,6 +15,7 @@ from aes_sdk.core.feedback.criteria import share_of, topics_of
 from aes_sdk.core.feedback.essay_praise import essay_praise, source_praise
 from aes_sdk.core.feedback.essay_steps import essay_steps
 from aes_sdk.core.feedback.language_remarks import correction, style_remarks
+from aes_sdk.core.feedback.report_remarks import report_remarks
 from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, quoted
 from aes_sdk.core.feedback.story_remarks import description_remarks, story_praise, story_steps
 from aes_sdk.core.feedback.task import Genre
@@ -25,12 +25,13 @@ from aes_sdk.core.flags import Flag
 _BY_GENRE = {
     Genre.ARGUMENT: (essay_praise, essay_steps),
     Genre.EXPLANATION: (essay_praise, essay_steps),
+    Genre.REPORT: (report_remarks,),
     Genre.STORY: (story_praise, story_steps),
     Genre.DESCRIPTION: (description_remarks,),
     Genre.SUMMARY: (summary_remarks, source_praise),
     Genre.ANSWER: (answer_remarks,),
 }
-_ONE_OF = re.compile("(?:a point|one of your points), such as this one:")
+_NEAREST = {"ideas": "evidence", "other side": "position"}  # Where no criterion has the topic.
 _LANGUAGE = ("sentences", "conventions", "style")  # The most useful first.
 
 
@@ -42,24 +43,25 @@ def remarks_on(essay: Analysis) -> tuple[Remark, ...]:
 
 def with_comment(feedback: Feedback) -> Feedback:
     """Choose up to two strengths and two next steps."""
-    suited = [remark for remark in feedback.remarks if _suits(remark, feedback)]
-    praise = [each for each in suited if each.is_praise and _may_praise(feedback)]
+    praise = [each for each in feedback.remarks if each.is_praise and _suits(each, feedback)]
     praise = [each for each in praise if each.topic != START] or praise
-    strengths = [each.text for each in _one_a_topic(praise)]
-    strengths = strengths[: 2 if _standing(feedback) >= LOW else 1]
-    steps = _steps(feedback, [remark for remark in suited if not remark.is_praise])
-    texts = [step.text for step in steps]
-    for strength in strengths if steps else ():
-        # A step that builds on the sentence that was just praised does not quote it again.
-        if (quote := strength.partition(": ")[2]) and f": {quote}" in texts[0]:
-            texts[0] = _ONE_OF.sub("this point:", texts[0]).replace(", such as this one:", ":")
-            texts[0] = texts[0].replace(f": {quote}", ".")
-            if "this" in texts[0].partition(".")[0].lower().split():  # It must be clear which.
-                strengths = [strength]
-    if steps and (aim := _aim(feedback, steps[0])):
-        texts[0] += f" {aim}"
-    feedback = replace(feedback, strengths=tuple(strengths), next_steps=tuple(texts))
+    strengths = [each.text for each in _without_repeats(praise) if _may_praise(feedback)]
+    steps = next_steps(feedback)
+    # No sentence is quoted twice. If the only praise is for the step's, the step points back to it.
+    others = [text for text in strengths if not any(_quote(text) in step for step in steps)]
+    if strengths and not others:
+        steps = [step.replace(_quote(strengths[0]), ".") for step in steps]
+    strengths = others[: 2 if _standing(feedback) >= LOW else 1] or strengths[:1]
+    feedback = replace(feedback, strengths=tuple(strengths), next_steps=tuple(steps))
     return replace(feedback, comment=joined(feedback))
+
+
+def next_steps(feedback: Feedback) -> list[str]:
+    """The steps in full, so that each can stand alone. One says what the rubric asks for."""
+    suited = [each for each in feedback.remarks if not each.is_praise and _suits(each, feedback)]
+    steps = _steps(feedback, suited)
+    aimed = next((step for step in steps if _aim(feedback, step)), None)
+    return [f"{s.text} {_aim(feedback, s)}" if s is aimed else s.text for s in steps]
 
 
 def joined(feedback: Feedback) -> str:
@@ -74,22 +76,20 @@ def joined(feedback: Feedback) -> str:
     return " ".join(said)
 
 
-def _criterion(feedback: Feedback, remark: Remark) -> str | None:
-    """The name of the criterion that judges a remark's topic most narrowly."""
-    names = [name for name in feedback.result.criteria if remark.topic in topics_of(name)]
+def _criterion(feedback: Feedback, topic: str) -> str | None:
+    """The name of the criterion that judges a topic most narrowly."""
+    names = [name for name in feedback.result.criteria if topic in topics_of(name)]
     return min(names, key=lambda name: len(topics_of(name)), default=None)
 
 
 def _standing(feedback: Feedback) -> float:
-    """The score's share of its scale, but for scores that cannot be gone by."""
+    """The score's share of its scale. With no graded essays to go by, it is never taken as low."""
     flags, share = feedback.result.flags, share_of(feedback.result)
-    if Flag.CONTRADICTION in flags:
-        return 0
     return max(share, LOW) if Flag.UNCALIBRATED in flags else share
 
 
 def _suits(remark: Remark, feedback: Feedback) -> bool:
-    if not (name := _criterion(feedback, remark)):
+    if not (name := _criterion(feedback, remark.topic)):
         return remark.lowest <= _standing(feedback) < remark.highest
     mark = feedback.result.criteria[name]
     share = share_of(mark)
@@ -103,11 +103,17 @@ def _may_praise(feedback: Feedback) -> bool:
     return set(feedback.result.flags) <= {Flag.UNCALIBRATED, Flag.LOW_CONFIDENCE}
 
 
-def _one_a_topic(remarks: Iterable[Remark]) -> Iterator[Remark]:
-    topics = set()
+def _quote(text: str) -> str:
+    """From the colon before the sentence that a remark ends with. Without one, all of it."""
+    return text[max(text.find(": “"), 0) :]
+
+
+def _without_repeats(remarks: Iterable[Remark]) -> Iterator[Remark]:
+    """One for each topic and each sentence."""
+    seen = set[str]()
     for remark in remarks:
-        if remark.topic not in topics:
-            topics.add(remark.topic)
+        if seen.isdisjoint(keys := (remark.topic, _quote(remark.text))):
+            seen.update(keys)
             yield remark
 
 
@@ -141,8 +147,7 @@ def _aim(feedback: Feedback, step: Remark) -> str | None:
     }
     if not feedback.result.criteria:
         return f"The rubric's goal is {goals[OVERALL]}" if goals else None
-    if (name := _criterion(feedback, step) or "") in goals:
-        return f"The rubric's goal for {quoted(name)} is {goals[name]}"
-    for name in sorted(goals, key=lambda name: name != feedback.weaker_criterion)[:1]:
-        return f"As you revise, keep in mind the goal for {quoted(name)}: {goals[name]}"
-    return None
+    name = _criterion(feedback, step.topic) or _criterion(feedback, _NEAREST.get(step.topic, ""))
+    return (
+        f"The rubric's goal for {quoted(name)} is {goals[name]}" if name and name in goals else None
+    )

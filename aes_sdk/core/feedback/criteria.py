@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Mapping
 
-from aes_sdk.core.feedback.types import OVERALL, CriterionFeedback, Feedback, Level, Span
+from aes_sdk.core.feedback.types import OVERALL, CriterionFeedback, Feedback, Level, Remark, Span
 from aes_sdk.core.result import CriterionResult, FrozenDict, Result
 from aes_sdk.core.rubric import Rubric
 
@@ -21,7 +21,7 @@ _TOPICS = {
         "speech",
         "own words",
     ),
-    "thesis|position|claim|focus": ("position", "main idea"),
+    "thesis|position|claim|focus|opinion": ("position", "main idea"),
     "organi[sz]|structure|cohe|paragraph|intro|conclusion": ("organisation",),
     "sentence|syntax|fluency": ("sentences", "style"),
     "style|voice|word|vocab|diction": ("style",),
@@ -95,9 +95,20 @@ def _spans(feedback: Feedback, name: str) -> tuple[Span, ...]:
     spans = [part for part in shown_parts(feedback) if part.kind in kinds]
     if "points" in topics:
         spans += {point.span for point in feedback.points if point.span}
+    for remark in (each for each in feedback.remarks if each.is_praise and each.topic in topics):
+        found = _quoted(feedback.text, remark)
+        if found and not any(a < found.end and found.start < b for _, a, b in spans):
+            spans.append(found)
     if "conventions" in topics:
         spans += [Span(mistake.kind, mistake.start, mistake.end) for mistake in feedback.mistakes]
     return tuple(sorted(spans, key=lambda span: (span.start, span.end)))
+
+
+def _quoted(text: str, remark: Remark) -> Span | None:
+    """The student's sentence that a remark ends with. Few parts are found outside arguments."""
+    written = remark.text.partition(": “")[2].rpartition("”")[0].split()
+    found = written and re.search(r"\s+".join(map(re.escape, written)), text)
+    return Span("passage", *found.span()) if found else None
 
 
 def shown_parts(feedback: Feedback) -> tuple[Span, ...]:

@@ -30,9 +30,11 @@ ASKS_ARGUMENT = _any(
 ASKS_DESCRIPTION = _any(
     r"describe (?:a|an|your); pen ?pal; letter to (?:a|your) (?:friend|grand\w+)"
 )
+ASKS_REPORT = _any(
+    "(?:lab|laboratory|practical) (?:report|write-?up); report on (?:the|your) exper\\w+"
+)
 ASKS_EXPLANATION = _any("report; explain; explanatory; review; discuss; compare")
 ASKS_OWN_WORDS = _any("your own words")
-ASKS_VIEW = _any("should; position; opinion; agree; for or against; take a side")
 ASKS_OTHER_SIDE = _any(r"counter-?\s?(?:claim|argument)s?; opposing; objections?; other side")
 ASKS_SOURCE = _any(
     r"(?:the|this|these|from|both) (?:article|text|passage|excerpt|source|poem|novel|play|story)s?"
@@ -41,7 +43,9 @@ ASKS_CITATION = _any("cite; quote; quotations?")
 ASKS = re.compile(
     r"\?$|(?:^|, )(?:also )?(?:explain|describe|summari[sz]e|state|name|list|give)\b", re.IGNORECASE
 )
-LITERARY = _any("poem; poet; novel; stanza; narrator; imagery; metaphor; symbol\\w*; mood; theme")
+LITERARY = _any(
+    "poem; poet; novel; stanza; narrator; imagery; metaphor; symbol\\w*; mood; theme; the setting"
+)
 LETTER = re.compile(r"^\W*dear\b", re.IGNORECASE | re.MULTILINE)
 
 BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?)\W*$|[,:;]$")
@@ -51,25 +55,32 @@ VIEW = _any(
     r"""i (?:\w+ly |do |do not |don'?t |for one )?(?:believe|think|feel|agree|disagree|support);
     in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) (?:is|on);
     i (?:\w+ly )?(?:urge|advise|suggest|recommend|ask that);
-    i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced);
+    i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced|certain);
     i (?:would )?(?:prefer|choose|rather)"""
 )
 VERDICT = _any(
     r"""should(?:n'?t| not)?; i would (?:definitely |not )?(?:go|make|pick|choose);
      ought to; we (?:must|need to);
     (?:is|be|'s) (?:not )?(?:a|the) (?:\w+ )?(?:good|bad|great|terrible|best) (?:idea|choice);
-    (?:is|are|be) (?:not )?(?:\w+ )?(?:better|best|beneficial|valuable|worth|unfair|wrong)"""
+    (?:is|are|be)(?:n'?t)? (?:not )?(?:\w+ )?
+    (?:better|best|beneficial|valuable|worth|unfair|wrong)"""
 )
-BUT_I = _any(r"but i (?:\w+ )?(?:think|believe|feel|disagree)")
-ANNOUNCES = _any(r"let'?s (?:talk|look); (?:going|about) to (?:tell|talk|explain|show); this essay")
+ANNOUNCES = _any(
+    r"""let'?s (?:talk|look); (?:going|about|like) to (?:tell|talk|explain|show|inform you about);
+    this essay;
+    i will (?:give|tell|explain|show|be); the following; my name is;
+    there are (?:\w+ ){1,4}(?:reasons|ways)[^,:]*$"""
+)
 UNDECIDED = _any(
     r"""whether; should or should; or not; not sure; both; don'?t know; depends; maybe; pros and;
-    yes and no; (?:issue|question) is;
+    yes and no; but should(?:n'?t| not); (?:issue|question) is;
     (?<=^)should; good and bad"""
 )
 OTHER_SIDE = _any(
     r"""(?:some|many|other|others|most)(?: \w+){0,3} (?:say|argue|think|believe|claim|feel|worry);
-    (?:you|one|they|people) (?:may|might|could) (?:say|argue|think|object); critics; opponents"""
+    (?:you|one|they|people) (?:may|might|could) (?:say|argue|think|object); critics; opponents;
+    (?!studies|scientists|experts|doctors|researchers|statistics)\w+[^\Ws]s[ ]
+    (?:argue|insist|say) that"""
 )
 # Wide, because a comment may call the other side missing only if there is no trace of it.
 CONCESSION = _any(
@@ -83,6 +94,7 @@ CONCESSION = _any(
     (?:that|who) (?:thinks?|believes?|says?); certainly; (?<=^)yet; (?<=^)but"""
 )
 REPLY = _any("but; however; yet; although; though; still; nevertheless")
+TURNS = re.compile(r"(?:^|[,;] )(?:but|however|yet)\b", re.IGNORECASE)
 POINT = _opening(
     r"""first(?:ly| of all| off|(?=,)); second(?:ly)?; third(?:ly)?; lastly; finally;
     to begin(?: with)?; last but not least; next(?=,);
@@ -91,6 +103,7 @@ POINT = _opening(
     furthermore; moreover"""
 )
 CONCLUDES = _any(r"(?:in|to) (?:\w+ )?(?:conclu\w+|summary|sum|closing|summari[sz]e); all in all")
+THAT_IS_WHY = _opening("(?:that|this)(?:'?s| is) why")
 ENDING = _any(
     rf"""{CONCLUDES.pattern}; overall; in the end; i hope; thank(?:s| you); therefore; ultimately;
     (?:that|this|these|those)(?:'?s| is| are) (?:\w+ ){{0,3}}(?:why|reasons?); as you can see;
@@ -100,14 +113,26 @@ EXAMPLE = _any(
     r"for (?:example|instance); (?:an|one|another) example; such as; (?<=, )like; ex(?=[.:])"
 )
 OPENS_EXAMPLE = _opening("for (?:example|instance); (?:an|one|another) example")
-IMAGINED = _any(r"imagine; suppose; (?:let'?s )?say (?:you|that|a); what if; if (?:you|a|someone)")
+IMAGINED = _opening(
+    r"(?:for example,? )?(?:imagine|suppose|picture|(?:let'?s )?say (?:you|that|a))"
+)
 OWN_LIFE = _any(
-    r"""when i (?:was|had|went|\w+ed); last (?:year|summer|week|month|winter|\w+day);
+    r"""when i (?:was|had|went|\w+ed);
+    last (?:year|spring|summer|fall|autumn|winter|month|week|\w+day);
     one (?:time|day),? (?:i|my|we|when); (?:years?|months?) ago; i (?:once|used to|remember);
-    friend of mine; my (?:own )?experience; i myself;
+    friend of mine; my (?:own )?experience; i had a; (?:in|during) my (?:\w+ ){1,2}class;
+    for (?:example|instance),? (?:i(?! think| believe| would)|my);
     my (?:\w+ )?(?:mom|mum|mother|dad|father|sister|brother|cousin|aunt|uncle|grand\w+|friend)"""
 )
-PERSONAL = _any("you; your; i; my; we")
+# Wide, because a comment may ask for a real example only if there is no trace of one.
+TELLS = _any(
+    r"""my(?! (?:\w+ )?(?:opinion|reason|view|point|idea|name|letter|essay)); myself;
+    (?:i|we) (?:\w+ly |once |also )?(?:was|were|had|did|went|got|saw|met|took|made|[a-z]+ed);
+    i(?:'ve| have)? (?:seen|been|know (?:a|some|many|people|kids)); i (?:enjoy|like|love|play|go)"""
+)
+YEAR = _any(r"in (?:1[5-9]|20)\d\d")
+STUDIES = _any(r"(?:studies|research|statistics|scientists)(?: have| has)? (?:show|prove|say)[sn]?")
+YOU = _any("you; your")
 FIGURE = re.compile(
     r"(?<![\w@#])(?<!paragraph )(?<!source )(?<!page )(?<!policy )(?<!line )(?<!\()"
     r"(?:\d[\d,.]*\d(?!\w|\)|% (?:sure|agree))|\d (?:hours|times|years|million|percent|out of)"
@@ -115,7 +140,7 @@ FIGURE = re.compile(
     re.IGNORECASE,
 )
 STATISTIC = _any(
-    r"""\d+ ?%; (?:\d+|\w+ty|five|ten) percent; \d+,\d{3}; \d million;
+    r"""(?!1[01]0\b)\d+ ?(?:%|percent); (?:\w+ty|five|ten) percent; \d+,\d{3}; \d million;
     (?:\d+|one|two|three|four|nine) out of (?:every )?(?:\d+|four|five|ten)"""
 )
 CAPITALISED = re.compile(r"(?<=[a-z0-9,] )[A-Z][a-z]{2,}")
@@ -123,10 +148,14 @@ NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
 # Four words or more, and no title.
 _NO_TITLE = "".join(f"(?<!{word} )" for word in "article story book titled called".split())
 QUOTATION = re.compile(
-    _NO_TITLE + r'(?<![\w.!?])"(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])\S[^"]{12,800}"'
+    _NO_TITLE
+    + r'(?<![\w.!?])"(?![^"]{0,60}: [A-Z])(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])\S[^"]{12,800}"'
+    + r"(?!,? [Bb]y [A-Z])"
 )
 QUOTATION_MARKS = re.compile(r"\"|(?<!\w)'\w[^']{15,}'(?!\w)")
-OPENS_QUOTATION = re.compile(r'^(?:\S+ ){0,6}"')
+SAYS_WHAT_IT_SHOWS = re.compile(
+    r'\S" ?,? (?:which|and (?:it|this)) (?:show|mean|suggest|prove|tell)s'
+)
 ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
 LEANS_BACK = _opening(
     r"""(?:this|that)(?! is (?:\w+ )?why| being said); (?:these|those) (?:are|were|can|will|would);
@@ -138,17 +167,15 @@ SOURCE = _any(
     (?:says|states|writes)(?=,? ?")"""
 )
 ATTRIBUTION = _any(
-    r"""according to; (?:author|article|text|passage|story|excerpt|narrator|source)\W?s?;
-    paragraph; stanza; it (?:says|states|said); stat(?:es|ed); stud(?:y|ies) (?:by|from|at|in)"""
+    r"""according to; (?:author|article|passage|excerpt|narrator|source)\W?s?; the (?:text|story);
+    paragraph; stanza; it (?:says|states|said); stated; states that; stud(?:y|ies) (?:by|from|at)"""
 )
 NAMES_SOURCE = _any(
     r"""according to (?:the )?(?:source|article|text|author|passage|paragraph)(?: \d+)?;
     in (?:source|paragraph) \d+;
-    the (?:author|article|text) (?:says|states|explains|writes|notes)"""
+    the (?:author|article|text|passage|story|narrator) (?:says|states|explains|writes|notes)"""
 )
-FOLLOWS_UP = re.compile(
-    r"^(?:\S+ ){0,4}(?:this|these|that|so|therefore|thus|result)\b", re.IGNORECASE
-)
+INTERPRETS = _any("shows?; suggests?; uses; argues; presents; reveals; portrays; conveys")
 INTERPRETATION = _opening(
     r"""(?:this|that|these|which)(?: \w+){0,2} (?:shows?|means?|proves?|suggests?|tells?|reveals?|
     explains?|implies|demonstrates?|illustrates?); in other words; by (?:saying|using|\w+ing)"""
@@ -157,13 +184,13 @@ CAUSE = _any(
     r"""(?<=\w\w )(?<!just )because(?! of)(?: \S+){4,}; (?<=, )because(?: \S+){4,}; so that;
     as a result; which (?:means|causes|makes|leads|is why)"""
 )
+GIVES_REASON = _any("because; since; (?<=\\w )so; therefore; due to; that way")
 
+# In a report on an experiment.
+NUMBER = re.compile(r"(?<![\w@])\d+(?:\.\d+)?(?!\. )")
+FLAW = _any(r"sources? of error; (?:un|less )reliable; inaccurate; (?:un|not a )fair test")
+RELIABILITY = _any(r"errors?; \w*reliab\w+; \w*accura\w+; \w*fair; mistakes?; improv\w+; next time")
 REPORT = _any("experiment; hypothesis; results?; data; variables?; measured; degrees; grams; ml")
-VAGUE = _any(
-    r"""many (?:people|things|ways|reasons); a lot of (?:things|ways|reasons); various; stuff;
-    (?:all|different|many) (?:kinds|sorts) of; (?:good|bad|other|many|different|some) things;
-    (?:is|was|are|be) (?:\w+ ){0,2}(?:good|bad|boring|nice|great|fun|interesting)(?=[.!])"""
-)
 
 # In a model answer or a source.
 MARKING = _any(r"accept\w*; alternativ\w+; answers?; correct; credit; following; fully; mention\w*")
@@ -193,13 +220,17 @@ SENSES = _any(
     salty; sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook"""
 )
 TIME = _opening(
-    """one (?:day|night|morning); the next (?:day|morning); after that; then; finally; later; soon;
-    suddenly; at first; eventually; a few \\w+ later; that night"""
+    r"""one (?:day|night|morning); the next (?:day|morning); after that; then; finally; later; soon;
+    next(?=,| the); suddenly; at first; eventually; a few \w+ later; that night"""
+)
+GRIEF = _any(
+    r"""die[ds]?; dead; death; dying; pass(?:ed|es) away; funeral; cancer; kill\w*; divorc\w+;
+    abus\w+; suicid\w+"""
 )
 TURN = _any("suddenly; finally; at last; all of a sudden; that's when; out of nowhere")
 SIMILE = _any(r"(?<!i )(?<!would )(?<!was )like an?(?= \w+); as if; as \w+ as an?")
 IN_GENERAL = _any("you(?:r|'re)?; people; someone; anyone; everyone; usually; always; life")
-LESSON = _any(r"learn(?:ed|t); reali[sz]ed; taught; ever since; never forget; understood; i knew")
+LESSON = _any(r"(?:i|we) (?:\w+ )?(?:learn(?:ed|t)|reali[sz]ed); taught (?:me|us); never forget")
 PAST = frozenset(
     "was were had said got did didn't wasn't couldn't went came told took saw walked looked asked "
     "felt knew ran sat waited started".split()

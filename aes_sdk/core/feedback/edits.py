@@ -49,6 +49,10 @@ class Edits:
             for operation, i, j, k, n in matcher.get_opcodes()
             if operation != "equal"
         ]
+        sizes = [len(_tokens(each, ())) for each in (self.old_sentences, self.new_sentences)]
+        runs = (block.size for block in matcher.get_matching_blocks() if block.size >= _SMALL)
+        # Of the shorter draft, in whole sentences or in phrases.
+        self.kept_share = (sizes[0] - len(old) + sum(runs) + 1) / (min(sizes) + 1)
         self._sides = [edit.old for edit in self.edits], [edit.new for edit in self.edits]
 
     def mended(self) -> Iterator[Mistake]:
@@ -56,7 +60,8 @@ class Edits:
         for mistake in self._before.mistakes:
             edits = self._at(mistake, 0)
             is_marked = any(_touches(m, e.new) for e in edits for m in self._after.mistakes)
-            is_kept = all(edit.is_correction or _is_small(edit) for edit in edits)
+            may_swap = mistake.rule != "spelling"
+            is_kept = all(edit.is_correction or (may_swap and _is_small(edit)) for edit in edits)
             if edits and is_kept and not is_marked:
                 yield mistake
 

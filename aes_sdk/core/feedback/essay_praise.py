@@ -1,139 +1,113 @@
-"""What an argument, an explanation or an analysis does well.
-
-A part that the model has found is named only if the sentence's own words bear it out.
-"""
+"""What an argument, an explanation or an analysis does well."""
 
 from collections.abc import Iterator
 from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis
-from aes_sdk.core.feedback.sentences import listed
+from aes_sdk.core.feedback.outline import Outline, stance
+from aes_sdk.core.feedback.sentences import Sentence, listed, quotation_in, quote_first
 from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import LOW, START, Remark
 
 _ABOVE_NOTHING = 0.1  # Of the scale.
-_FULL_EXAMPLE = 4  # Terms of the student's own.
-_PLAIN = 28  # Words.
+_FULL = 8  # Words.
+_REPLY = 3  # The sentences after an objection in which its answer is looked for.
 
 
 def essay_praise(essay: Analysis) -> Iterator[Remark]:
     """The most telling first."""
-    yield from _position(essay)
-    if essay.has_source:
-        yield from source_praise(essay)
-    yield from _support(essay)
-    yield from _answered_objection(essay)
-    yield from _signposts(essay)
-    yield from _reason(essay)
-    # A fact from a text that is not at hand may be copied.
-    own = [each for each in essay.claims if each.has(cues.POINT) or each.has(cues.CAUSE)]
-    own = [each for each in own if not each.has(cues.FIGURE) and len(essay.own_terms(each)) > 2]
-    if quote := essay.quote(essay.promising(own), again=True):
-        yield Remark(START, f"You have a point here to build on: {quote}", True, _ABOVE_NOTHING)
-    first = [each for each in essay.sentences[:1] if essay.is_on_topic(each)]
-    first = [each for each in first if len(each.words) <= _PLAIN]
-    if quote := essay.quote(essay.praisable(first), again=True):
-        yield Remark(START, f"You get straight to your subject: {quote}", True, _ABOVE_NOTHING)
+    outline = Outline(essay)
+    yield from _position(essay, outline.position)
+    yield from source_praise(essay) if essay.has_source else _support(essay)
+    yield from _answered_objection(essay, outline)
+    claims = [point.claim for point in outline.points if not essay.is_empty(point.claim)]
+    starts = [each for each in outline.openers or claims if not essay.is_empty(each)]
+    if len(signposts := essay.phrases(cues.POINT, starts)) > 1:
+        text = f"You guide the reader from point to point, with {listed(signposts)}."
+        yield Remark("organisation", text, True, LOW)
+    points = sorted(outline.points, key=lambda point: -point.size)
+    supported = essay.praisable((point.claim for point in points if len(point.support) > 1), 2)
+    if quote := quote_first(each for each in supported if len(each.words) >= _FULL):
+        yield Remark("ideas", f"You make a point and go on to explain it: {quote}", True, LOW)
+    reasons = [each for each in essay.sentences if each.has(cues.CAUSE) or "claim" in each.parts]
+    reasons = [
+        each for each in reasons if essay.is_on_topic(each) and not each.has(cues.OTHER_SIDE)
+    ]
+    reasons = [each for each in essay.fullest(reasons) if not each.has(cues.LEANS_BACK)]
+    if quote := quote_first(essay.praisable(claims + reasons, 2)):
+        yield Remark(START, f"You make a relevant point here: {quote}", True, _ABOVE_NOTHING)
+    if len(links := essay.phrases(cues.TIME, essay.sentences)) > 1 and not essay.has_source:
+        yield Remark(START, f"You show the order of your ideas, with {listed(links)}.", True, LOW)
 
 
-def _position(essay: Analysis) -> Iterator[Remark]:
-    if not (essay.position and (quote := essay.quote([essay.position]))):
+def _position(essay: Analysis, position: Sentence | None) -> Iterator[Remark]:
+    if not (position and (quote := quote_first([position]))):
         return
     if essay.genre is Genre.ARGUMENT:
-        yield Remark("position", f"You take a clear position: {quote}", True, lowest=LOW)
-        yield Remark("position", f"You tell the reader what you think: {quote}", True, highest=LOW)
-    elif essay.own_terms(essay.position) and not essay.is_borrowed(essay.position):
-        text = f"You get to the question straight away: {quote}"
-        text = f"You state your main idea early: {quote}" if essay.position.index else text
+        is_plain = stance(position) or position.has(cues.CAUSE)
+        if position.is_clear and is_plain and essay.is_on_topic(position):
+            yield Remark("position", f"You take a clear position: {quote}", True, lowest=LOW)
+        yield Remark("position", f"You tell the reader what you think: {quote}", True)
+    elif position.is_clear and not essay.is_borrowed(position):
+        when = "early" if position.index else "straight away"
+        text = f"You give your main idea {when}: {quote}"
         yield Remark("main idea", text, True, _ABOVE_NOTHING)
 
 
 def source_praise(essay: Analysis) -> Iterator[Remark]:
-    """Evidence from a text. Where the text is not at hand, what is unattributed may be copied."""
-    own = essay.praisable(essay.sentences)
-    after = {b for a, b in pairwise(essay.sentences) if a.has(cues.QUOTATION)}
-    quoting = [each for each in own if each.has(cues.QUOTATION) and each.has(cues.ATTRIBUTION)]
-    explained = {a for a, b in pairwise(essay.sentences) if b.has(cues.FOLLOWS_UP)}
-    explaining = [each for each in own if each in after and each.has(cues.INTERPRETATION)]
-    if quote := essay.quote(essay.fullest(each for each in explaining if '"' not in each.plain)):
+    """Evidence from a text. What is praised is the student's handling of it, not its words."""
+    after = [b for a, b in pairwise(essay.sentences) if a.has(cues.QUOTATION) and a.counts]
+    explaining = [each for each in after if each.has(cues.INTERPRETATION) and '"' not in each.plain]
+    quoting = [each for each in essay.having(cues.QUOTATION) if each.counts and each.index]
+    lead_ins = essay.phrases(cues.NAMES_SOURCE, essay.sentences)
+    if quote := quote_first(essay.fullest(essay.praisable(explaining))):
         text = f"You quote the text, and then explain it in your own words: {quote}"
-        yield Remark("evidence", text, True)
-    elif links := essay.phrases(cues.INTERPRETATION, (s for s in essay.sentences if s in after)):
-        text = f"You quote the text, and go on to explain it with {links[0]}."
-        yield Remark("evidence", text, True, LOW)
-    elif essay.task.sources and essay.having(cues.QUOTATION):
-        # Its words are the source's, so the remark shows only how the student leads into them.
-        for lead_in in essay.phrases(cues.NAMES_SOURCE, essay.having(cues.QUOTATION))[:1]:
-            text = f"You quote the text as evidence, and say whose words they are with {lead_in}."
-            yield Remark("evidence", text, True)
-    elif quote := essay.quote(sorted(quoting, key=lambda each: each not in explained)):
-        yield Remark("evidence", f"You back up a point by quoting the text: {quote}", True)
-    elif quote := essay.quote(
-        each for each in own if each.has(cues.FIGURE) and each.has(cues.ATTRIBUTION)
+    elif quote := quote_first(
+        essay.praisable(s for s in quoting if s.has(cues.SAYS_WHAT_IT_SHOWS))
     ):
-        yield Remark("evidence", f"You use an exact fact from your reading: {quote}", True)
-    elif len(named := essay.phrases(cues.NAMES_SOURCE, essay.sentences)) > 1:
-        text = f"You tell the reader where your facts come from, with {listed(named)}."
-        yield Remark("evidence", text, True)
+        text = f"You quote the text, and say what it shows: {quote}"
+    elif named := essay.phrases(cues.NAMES_SOURCE, quoting):
+        text = f"You quote the text as evidence, and lead into it with {listed(named[:2])}."
+    elif quoting and not essay.task.sources:
+        text = f"You choose a quotation from the text as evidence: {quotation_in(quoting[0])}"
+    elif len(lead_ins) > 1:
+        text = f"You tell the reader where your facts come from, with {listed(lead_ins)}."
+    else:
+        return
+    yield Remark("evidence", text, True)
 
 
 def _support(essay: Analysis) -> Iterator[Remark]:
-    body = (each for each in essay.sentences if each.part in ("evidence", "claim", None))
-    own = essay.fullest(each for each in essay.praisable(body) if not each.has(cues.OTHER_SIDE))
-    own = [each for each in own if each.words[0] != "if"]
-    if essay.has_source:  # There, a fact may be the text's.
-        own = [each for each in own if not (each.has(cues.FIGURE) or '"' in each.plain)]
-        own = [each for each in own if not (each.has(cues.ATTRIBUTION) or each.has(cues.NAME))]
-    full = [each for each in own if len(essay.own_terms(each)) >= _FULL_EXAMPLE]
-    exact = [
-        each
-        for each in full
-        if len(cues.FIGURE.findall(each.plain)) > 1
-        or each.has(cues.STATISTIC)
-        or each.has(cues.CAPITALISED)
-    ]
-    lived = [each for each in own if "if" not in each.words and '"' not in each.plain]
+    unfit = {"position", "counterclaim", "conclusion"}
+    own = essay.fullest(each for each in essay.praisable(essay.sentences) if '"' not in each.plain)
+    own = [each for each in own if unfit.isdisjoint(each.parts) and not each.has(cues.OTHER_SIDE)]
+    real = [each for each in own if "if" not in each.words and not each.has(cues.LEANS_BACK)]
+    examples = [each for each in own if each.has(cues.OPENS_EXAMPLE) and not each.has(cues.STUDIES)]
     kinds = (
-        (cues.OWN_LIFE, lived, "You draw on your own life to make a point:"),
-        (cues.FIGURE, exact, "You give the reader something exact to weigh:"),
-        (cues.OPENS_EXAMPLE, full, "This example makes your point easy to picture:"),
+        (cues.OWN_LIFE, real, "You draw on your own life to make a point:"),
+        (cues.STATISTIC, real, "You give the reader an exact figure to weigh:"),
+        (cues.CAPITALISED, examples, "You back up a point with a specific example:"),
+        (cues.IMAGINED, own, "You help the reader to picture a case:"),
     )
     for cue, sentences, text in kinds:
-        if quote := essay.quote(each for each in sentences if each.has(cue)):
+        if quote := quote_first(each for each in sentences if each.has(cue)):
             yield Remark("evidence", f"{text} {quote}", True)
             return
 
 
-def _answered_objection(essay: Analysis) -> Iterator[Remark]:
-    answered = (
-        sentence
-        for sentence, following in pairwise(essay.sentences)
-        if sentence.part in ("counterclaim", "rebuttal") and sentence.has(cues.OTHER_SIDE)
-        if following.part == "rebuttal" or following.has(cues.REPLY) or sentence.has(cues.REPLY)
-    )
-    if essay.genre is Genre.ARGUMENT and (quote := essay.quote(essay.praisable(answered))):
+def _answered_objection(essay: Analysis, outline: Outline) -> Iterator[Remark]:
+    def is_answered(objection: Sentence) -> bool:
+        near = essay.sentences[objection.index :][: _REPLY + 1]
+        near = [each for each in near if each.paragraph == objection.paragraph]
+        return any("rebuttal" in each.parts or each.has(cues.REPLY) for each in near)
+
+    def is_raised(sentence: Sentence) -> bool:
+        turns = any(each.has(cues.TURNS) for each in essay.sentences[sentence.index :][:2])
+        return "counterclaim" in sentence.parts or (sentence in outline.openers and turns)
+
+    raised = filter(is_raised, essay.having(cues.OTHER_SIDE))
+    answered = essay.praisable(filter(is_answered, raised), fewest_terms=1)
+    if essay.genre is Genre.ARGUMENT and (quote := quote_first(answered)):
         text = f"You bring up the other side, and go on to answer it: {quote}"
         yield Remark("other side", text, True, lowest=LOW)
-
-
-def _reason(essay: Analysis) -> Iterator[Remark]:
-    reasons = (
-        sentence
-        for sentence in essay.having(cues.CAUSE)
-        if len(sentence.words) <= _PLAIN and sentence.words.count("because") < 2
-        if sentence in essay.claims and not sentence.has(cues.FIGURE) and not sentence.mistakes
-        if "because" not in sentence.words[:3]
-        if sentence.text[0].isupper() and not sentence.words[0].endswith("ing")
-        if not (sentence.has(cues.OTHER_SIDE) or sentence.has(cues.LEANS_BACK))
-    )
-    if quote := essay.quote(essay.fullest(essay.praisable(reasons))):
-        yield Remark("ideas", f"You give a reason for your point: {quote}", True, LOW)
-
-
-def _signposts(essay: Analysis) -> Iterator[Remark]:
-    firsts = [b for a, b in pairwise(essay.sentences) if a.paragraph != b.paragraph]
-    firsts = [each for each in firsts if not essay.is_empty(each)]
-    if len(signposts := essay.phrases(cues.POINT, firsts)) > 1:
-        text = f"You guide the reader from point to point, with {listed(signposts)}."
-        yield Remark("organisation", text, True, lowest=LOW)

@@ -6,18 +6,24 @@ from collections.abc import Iterator
 
 from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.mistake_types import Mistake
-from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, listed, quoted
+from aes_sdk.core.feedback.sentences import closed, listed, quoted
 from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import Feedback, Remark
 from aes_sdk.core.text.spelling import dictionary
+from aes_sdk.core.text.words import FUNCTION_WORDS
 
-_CATCH_ALLS = ("wording", "punctuation")  # These rules have nothing to teach.
-_SLIGHT = ("comma", "capital")  # These count half, as they are many and seldom hide the meaning.
+# These have nothing to teach, or a correction that needs other words to change too.
+_UNTAUGHT = ("wording", "punctuation", "pronoun", "informal")
+# These count half: they seldom hide the meaning, or one alone may be a matter of choice.
+_SLIGHT = ("comma", "extra_comma", "capital", "spacing", "word_break", "tense", "article")
 _MOST_SPELLINGS, _MOST_TRIED = 3, 20
+_FEWEST_AROUND = 4  # Words that show where a mistake is.
 _REACH = 200  # Characters on each side of a mistake.
-_JOINING = r"\s(?=(?:because|but|and (?:i|we|he|she|they|then))\s)"
-_BEFORE_CLAUSE = re.compile(rf'(?<!Mr)(?<!Mrs)(?<!Dr)[.!?,;:]\s|["“”\n]|{_JOINING}')
-_AFTER_CLAUSE = re.compile(rf'(?<!Mr)(?<!Mrs)(?<!Dr)[.!?,;:](?!\w)|["“”\n]|{_JOINING}')
+_WORD = r"""(?:Mrs?\.|Dr\.|[^\s.,;:!?"“”]+)"""
+_BEFORE = re.compile(rf"(?:(?<!\S){_WORD}[^\S\n]+){{0,8}}\S*\Z")
+_AFTER = re.compile(rf"{_WORD}?(?:[^\S\n]+(?!(?:and|but|because|so)\s){_WORD}){{0,7}}")
+_LOOSE_END = re.compile(rf"(?<=\w)(?: +(?:{'|'.join(sorted(FUNCTION_WORDS))}))+\Z")
+_STOP = re.compile(r"[a-z][.!?]")
 _RUN_ON, _JOINS = 50, re.compile(r"\b(?:and|but|so|because|then)\b")
 _OPENING_WORDS = 14
 _SAME_OPENINGS, _SAME_OPENING_SHARE = 4, 0.35
@@ -31,21 +37,38 @@ def correction(feedback: Feedback) -> Remark | None:
         by_rule[mistake.rule].append(mistake)
     weights = {rule: len(some) / (1 + (rule in _SLIGHT)) for rule, some in by_rule.items()}
     for rule in sorted(weights, key=lambda rule: -weights[rule]):
-        sure = [mistake for mistake in by_rule[rule] if mistake.suggestion and mistake.sure]
+        # "The students books" may be one student's or many students'.
+        sure = [m for m in by_rule[rule] if m.suggestion and m.sure and m.suggestion[-2:] != "s'"]
         if rule == "capital":  # A symbol such as "cwnd" keeps its case.
             sure = [m for m in sure if feedback.text[m.start : m.end].lower() in dictionary()]
-        if not sure or rule in _CATCH_ALLS or weights[rule] < 1:
+        if rule == "spelling" and not sure:
+            written = dict.fromkeys(feedback.text[m.start : m.end] for m in by_rule[rule])
+            shown = [
+                quoted(word) for word in written if word.islower() and word not in dictionary()
+            ]
+            if len(shown) > 1:
+                return Remark(
+                    "conventions", f"Check the spelling of {listed(shown[:_MOST_SPELLINGS])}."
+                )
+        if not sure or rule in _UNTAUGHT or weights[rule] < 1:
             continue
         # A real word may be right elsewhere in the essay, so it is shown in its place.
         unknown = [m for m in sure if feedback.text[m.start : m.end].lower() not in dictionary()]
         if rule == "spelling" and unknown:
             changes = Counter(correcting(feedback.text, mistake) for mistake in unknown)
             shown = [change for change, _ in changes.most_common(_MOST_SPELLINGS)]
-            return Remark("conventions", f"Check your spelling: change {listed(shown)}.")
+            is_all = len(by_rule[rule]) <= sum(changes[change] for change in shown) + 1
+            more = "" if is_all else " Then look for more words to correct."
+            return Remark("conventions", f"Check your spelling: change {listed(shown)}.{more}")
         place, mistake = _clearest(feedback, sure[:_MOST_TRIED])
-        text = f"In {quoted(place)}, change {closed(correcting(feedback.text, mistake))}"
-        more = " Then look for the same thing elsewhere." if len(sure) > 1 else ""
-        return Remark("conventions", f"{text} {mistake.explanation}{more}")
+        if " " not in place or "@" in place:  # A piece of a web address, or a name was removed.
+            continue
+        how = f"change {closed(correcting(feedback.text, mistake))} {mistake.explanation}"
+        if rule == "comma":
+            word = quoted(as_shown(feedback.text, mistake)[0].split()[0])
+            how = f"put a comma after {word}, to show where that part of the sentence ends."
+        more = " Then look for the same kind of mistake elsewhere." if len(sure) > 1 else ""
+        return Remark("conventions", f"In {place}, {how}{more}")
     return None
 
 
@@ -53,7 +76,7 @@ def as_shown(text: str, mistake: Mistake) -> tuple[str, str | None]:
     """What was written, and its correction. A stop or a comma comes with the word before it."""
     written, lead = text[mistake.start : mistake.end], ""
     if not written[:1].isalnum():
-        lead = text[max(mistake.start - _REACH, 0) : mistake.start].rpartition(" ")[2]
+        lead = re.split(r"\s", text[max(mistake.start - _REACH, 0) : mistake.start])[-1]
     return lead + written, mistake.suggestion and lead + mistake.suggestion
 
 
@@ -64,36 +87,28 @@ def correcting(text: str, mistake: Mistake) -> str:
 
 
 def _clearest(feedback: Feedback, mistakes: list[Mistake]) -> tuple[str, Mistake]:
-    """The mistake whose clause is easiest to take in, and that clause."""
-    ranked = []
+    """The mistake with the fewest others near it, and a quotation of the words around it."""
+    text, ranked = feedback.text, []
     for mistake in mistakes:
-        start, end = _clause(feedback.text, mistake)
-        clause = feedback.text[start:end].strip()
-        uses = clause.split().count(feedback.text[mistake.start : mistake.end])
+        before = _BEFORE.search(text, max(mistake.start - _REACH, 0), mistake.start)
+        after = _AFTER.match(text, mistake.end, mistake.end + _REACH)
+        assert before and after
+        start, end = before.start(), after.end()
+        if re.match(r" +\w", text[end : end + 3]):  # It breaks off, but not after "the" or "to".
+            end = mistake.end + len(_LOOSE_END.sub("", after[0]))
+        place = text[start:end].strip().rstrip(",;:")
+        uses = place.split().count(text[mistake.start : mistake.end])
         others = sum(start <= other.start < end for other in feedback.mistakes)
-        size = len(clause.split())
-        ranked.append(
-            ((not 3 <= size <= MOST_QUOTED, uses > 1, 4 * others + size), clause, mistake)
-        )
-    return min(ranked, key=lambda each: each[0])[1:]
-
-
-def _clause(text: str, mistake: Mistake) -> tuple[int, int]:
-    """From the stop or joining word before a mistake to the one after it."""
-    first, last = max(mistake.start - _REACH, 0), mistake.end + _REACH
-    starts = [found.end() for found in _BEFORE_CLAUSE.finditer(text, first, mistake.start)]
-    after = _AFTER_CLAUSE.search(text, mistake.end + 1, last)
-    start = starts[-1] if starts else max(text.rfind(" ", 0, first + 1), 0)
-    if text[mistake.end : mistake.end + 1] in '.!?,;:"”\n':
-        return start, mistake.end
-    cut = len(text) if last >= len(text) else max(text.rfind(" ", mistake.end, last), mistake.end)
-    return start, after.start() if after else cut
+        rank = uses > 1, len(place.split()) < _FEWEST_AROUND, others + place.count("@")
+        ranked.append((rank, len(place), quoted(place), mistake))
+    return min(ranked, key=lambda each: each[:2])[2:]
 
 
 def style_remarks(essay: Analysis) -> Iterator[Remark]:
     """Habits that are no mistakes, and that can be counted."""
-    for sentence in sorted(essay.sentences, key=lambda each: -len(each.words))[:1]:
+    for sentence in sorted(essay.sentences, key=lambda each: -len(each.words)):
         is_built = any(sign in sentence.plain for sign in '";:') or not sentence.counts
+        is_built |= bool(_STOP.search(sentence.plain[:-2]))
         size = len(sentence.text.split())
         if size >= _RUN_ON and len(_JOINS.findall(sentence.plain)) >= 2 and not is_built:
             text = (
@@ -101,6 +116,7 @@ def style_remarks(essay: Analysis) -> Iterator[Remark]:
                 f"{size} words. Read it aloud, and end a sentence wherever one idea is complete."
             )
             yield Remark("sentences", text)
+            break
     if essay.genre is Genre.ANSWER or not essay.sentences:
         return
     [(word, uses)] = Counter(each.text.split()[0] for each in essay.sentences).most_common(1)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from aes_sdk.core.feedback import amend, cues
-from aes_sdk.core.feedback.criteria import marks_of
+from aes_sdk.core.feedback.comment import next_steps
+from aes_sdk.core.feedback.criteria import marks_of, shown_parts
 from aes_sdk.core.feedback.edits import Edits
 from aes_sdk.core.feedback.factors import CONTENT
-from aes_sdk.core.feedback.language_remarks import correcting
+from aes_sdk.core.feedback.language_remarks import as_shown, correcting
 from aes_sdk.core.feedback.sentences import Sentence, closed, quoted, sentences_of
 from aes_sdk.core.feedback.types import OVERALL, Comparison, Factors, Feedback, Span
 from aes_sdk.core.result import FrozenDict
@@ -17,7 +19,9 @@ _NOISE = 0.05  # Of a scale. Edits that change nothing of substance move a raw s
 _LONGER = 1.05  # Times the words.
 _NEW = 0.6  # The share of a passage that must be new for it to count as added.
 _FEWEST_NEW_TERMS, _MOST_GENERAL = 2, 0.5  # Of a sentence that adds something.
-_DETAILS = (cues.FIGURE, cues.OWN_LIFE, cues.OPENS_EXAMPLE)
+_REWRITTEN = 0.3  # With less than this share of its words in common, a draft is a new piece.
+_DETAILS = (cues.FIGURE, cues.OWN_LIFE, cues.OPENS_EXAMPLE, cues.SENSES)
+_SUPPORT = (*_DETAILS, cues.QUOTATION, cues.CAUSE, cues.POINT, cues.CAPITALISED)
 # The parts that an essay needs once: how to notice each, and the words that bear it out.
 _FIRST = {
     "position": ("You now state your position:", (cues.VIEW, cues.VERDICT)),
@@ -32,7 +36,8 @@ def compare(before: Feedback, after: Feedback) -> Comparison:
     after = comparison.after
     if not noticed:  # One of them has no comment of its own.
         return replace(comparison, comment="" if before.result.concerns else after.comment)
-    step = ["Next step:", after.next_steps[0]] if after.next_steps else []
+    steps = next_steps(after) if after.remarks and after.next_steps else after.next_steps
+    step = ["Next step:", steps[0]] if steps else []
     return replace(comparison, comment=" ".join([*noticed, *step]))
 
 
@@ -42,11 +47,15 @@ def changes(before: Feedback, after: Feedback) -> tuple[Comparison, list[str]]:
     if any(result.concerns or result.score is None for result in results):
         return Comparison(before=before, after=after), []
     edits = Edits(before, after)
+    if edits.kept_share < _REWRITTEN:
+        change = FrozenDict(_moved(before, after))
+        noticed = ["This draft is mostly new writing."] if after.remarks else []
+        return Comparison(before=before, after=after, moved=change), noticed
     mended, new_mistakes = tuple(edits.mended()), tuple(edits.new_mistakes())
     if edits.only_correct() and len(new_mistakes) <= len(mended):
         after = _no_lower(after, before)
     written = [each for each in edits.new_sentences if edits.new_share(each.start, each.end) > _NEW]
-    saying = _saying_something(written, edits.old_sentences, after)
+    saying = _saying_something(written, edits, after)
     added, moved = _added(before, after, written, saying), _moved(before, after)
     is_longer = len(after.text.split()) > _LONGER * len(before.text.split())
     if is_longer and not (saying or added or after.result.graded):  # That is no gain.
@@ -69,7 +78,9 @@ def _no_lower(after: Feedback, before: Feedback) -> Feedback:
     """Corrections move the model's score a little either way, which must not cost the student."""
     old, new = before.result, after.result
     assert old.raw is not None and new.raw is not None
-    if new.graded or (new.score, new.raw) >= (old.score, old.raw):
+    pairs = ((c, old.criteria[name]) for name, c in new.criteria.items() if name in old.criteria)
+    dips = any(later.score < earlier.score for later, earlier in pairs)
+    if new.graded or ((new.score, new.raw) >= (old.score, old.raw) and not dips):
         return after
     criteria = FrozenDict((name, replace(c, graded=False)) for name, c in old.criteria.items())
     kept = {name: getattr(old, name) for name in ("score", "raw", "interval", "label", "points")}
@@ -87,19 +98,18 @@ def _no_lower(after: Feedback, before: Feedback) -> Feedback:
     )
 
 
-def _saying_something(new: list[Sentence], old: list[Sentence], after: Feedback) -> list[Sentence]:
-    """The new sentences that add to the subject. None if most of what is new does not."""
-    known = set[str]().union(*(sentence.stems for sentence in old)) - cues.GENERAL
-    saying = [
+def _saying_something(new: list[Sentence], edits: Edits, after: Feedback) -> list[Sentence]:
+    """The new sentences with a detail or a reason, on the subject or within an old paragraph."""
+    known = set[str]().union(*(each.stems for each in edits.old_sentences)) - cues.GENERAL
+    tied = {s.paragraph for s in edits.new_sentences if s not in new or s.stems & known}
+    return [
         sentence
         for sentence in new
         if sentence.counts and len(sentence.stems - known - cues.GENERAL) >= _FEWEST_NEW_TERMS
         if len(sentence.stems & cues.GENERAL) < _MOST_GENERAL * len(sentence.stems)
-        if sentence.stems & known or any(map(sentence.has, _DETAILS))
+        if sentence.paragraph in tied and any(map(sentence.has, _SUPPORT))
         if not any(start < sentence.end and sentence.start < end for _, start, end in after.empty)
     ]
-    is_exact = any(each.has(cues.FIGURE) or each.has(cues.OWN_LIFE) for each in saying)
-    return saying if is_exact or 2 * len(saying) >= len(new) else []
 
 
 def _added(
@@ -109,28 +119,23 @@ def _added(
     had = {point.text for point in before.points if point.made}
     added = {point.span for point in after.points if point.span and point.text not in had}
     kinds = {part.kind for part in before.parts}
-    for part in after.parts:
+    for part in shown_parts(after):
         within = [each for each in new if part.start < each.end and each.start < part.end]
         if part.kind in _FIRST:
-            is_borne_out = part.kind not in kinds and any(map(_is_first, within))
+            signs = _FIRST[part.kind][1] if part.kind not in kinds else ()
+            is_borne_out = any(each.has(sign) for each in within for sign in signs)
         else:
-            is_borne_out = bool(within) and (
-                len(saying) > 1 or any(each in saying and _is_support(each) for each in within)
-            )
+            is_borne_out = any(each in saying for each in within)
         if is_borne_out:
             start, end = max(part.start, within[0].start), min(part.end, within[-1].end)
             added.add(Span(part.kind, start, end))
+    # The model misses most objections, so one that is answered is also known by its words.
+    if "counterclaim" not in kinds | {span.kind for span in added}:
+        for sentence, following in pairwise([*new, *new[-1:]]):
+            reply = [each for each in (sentence, following) if each.has(cues.TURNS)]
+            if sentence.has(cues.OTHER_SIDE) and any(each in saying for each in reply):
+                added.add(Span("counterclaim", sentence.start, sentence.end))
     return tuple(sorted(added, key=lambda span: (span.start, span.end, span.kind)))
-
-
-def _is_first(sentence: Sentence) -> bool:
-    """Whether it has the words of its part, which is one that an essay needs once."""
-    return sentence.part in _FIRST and any(map(sentence.has, _FIRST[sentence.part][1]))
-
-
-def _is_support(sentence: Sentence) -> bool:
-    signs = (*_DETAILS, cues.QUOTATION, cues.CAUSE, cues.POINT, cues.EXAMPLE, cues.REPLY)
-    return any(map(sentence.has, signs))
 
 
 def _moved(before: Feedback, after: Feedback) -> dict[str, float]:
@@ -154,8 +159,9 @@ def _on_ideas(comparison: Comparison, new: list[Sentence], saying: list[Sentence
         within = [s for s in sentences_of(after) if s.start < end and start < s.end and s.is_whole]
         if kind == "point" and within:
             said[within[0].start] = f"You now make one more key point: {closed(within[0].quote)}"
-        elif first := next((each for each in within if _is_first(each) and kind in _FIRST), None):
-            said[first.start] = f"{_FIRST[kind][0]} {closed(first.quote)}"
+        elif kind in _FIRST:
+            for first in [s for s in within if any(map(s.has, _FIRST[kind][1]))][:1]:
+                said[first.start] = f"{_FIRST[kind][0]} {closed(first.quote)}"
         elif kind == "claim" and within and within[0].start in {each.start for each in new}:
             said[within[0].start] = f"You have added a new point: {closed(within[0].quote)}"
     # A quotation may be the source's words, which are not the student's to be praised for.
@@ -164,14 +170,12 @@ def _on_ideas(comparison: Comparison, new: list[Sentence], saying: list[Sentence
         said.setdefault(best.start, f"You have added a specific detail: {closed(best.quote)}")
     elif best := next((each for each in own if each.has(cues.CAUSE)), None):
         said.setdefault(best.start, f"You have added a reason: {closed(best.quote)}")
-    elif own and not said and comparison.added:
-        said[own[0].start] = f"You have added support, such as {closed(own[0].quote)}"
     yield from list(said.values())[:2]
     if new and not said:
         where = f", such as {closed(shown[0].quote)}" if shown else "."
         yield (
-            f"This draft has new wording{where} Check that each new sentence gives a fact, an "
-            "example or a reason, and cut any that does not."
+            f"This draft has new wording{where} Check that each new sentence tells the reader "
+            "something exact, and cut any that does not."
         )
 
 
@@ -181,7 +185,9 @@ def _on_language(comparison: Comparison, edits: Edits) -> Iterator[str]:
         shown = max(
             mended, key=lambda mistake: (mistake.kind == "spelling", mistake.end - mistake.start)
         )
-        example = closed(quoted(before.text[shown.start : shown.end]))
+        written, right = as_shown(before.text, shown)
+        now = f" (now {quoted(right)})" if right and right in comparison.after.text else ""
+        example = closed(quoted(written) + now)
         many = f"{len(mended)} mistakes, such as" if len(mended) > 1 else "a mistake:"
         yield f"You have corrected {many} {example}"
     slips = (mistake for mistake in comparison.new_mistakes if mistake.sure and mistake.suggestion)

@@ -6,10 +6,11 @@ Positions are in `feedback.text`. The scorer's own sentences will not do, as the
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
 
+from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.mistakes import Quotations
 from aes_sdk.core.feedback.types import Feedback, Span
 from aes_sdk.core.text.document import blanked
@@ -19,10 +20,13 @@ from aes_sdk.core.text.words import FUNCTION_WORDS, has_words, with_plain_punctu
 
 MOST_QUOTED = 40  # Words.
 _LONGEST_QUOTE = 300  # Characters.
+_WORDS_TO_A_MISTAKE = 10
+_OF_A_QUOTATION = 20  # Words.
+_OF_A_PART = 12  # Characters that a sentence must share with a part.
 _WRAPPED = 55  # A line of this many characters and no stop was broken by a margin.
 _STOP = re.compile(r"""[.!?]++(?:["')]|\s"(?=\s))*+(?=\s|[A-Z][a-z])""")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:(?i:mrs?|ms|dr|st|mt|jr|sr|prof|vs|pg|pp|par|approx|fig)|[A-HJ-Z]|p)|\b\w\.\w)\.$"
+    r"(?:\b(?:(?i:mrs?|ms|dr|st|mt|jr|sr|prof|vs|pg|pp|par|approx|fig|ex)|[A-HJ-Z]|p)|\b\w\.\w)\.$"
 )
 _LINE_BREAK = re.compile(r"\n\s*")
 _CLAUSE_END = re.compile(r"[,;:] | (?:because|but|so|when|while|which|since|if|and (?:i|they)) ")
@@ -65,8 +69,8 @@ class Sentence:
     start: int
     index: int
     paragraph: int
-    part: str | None = None  # Of the argument.
-    mistakes: int = 0
+    parts: tuple[str, ...] = ()  # The kinds of the argument's parts that are in it.
+    mistakes: int = 0  # But for those of punctuation, which seldom hide the meaning.
     counts: bool = True  # Whether all of it was scored.
     respelled: str = ""  # With its spelling corrected, so that a poor speller's moves are seen.
 
@@ -103,6 +107,13 @@ class Sentence:
         return is_short and self.counts and not _ODD.search(self.text)
 
     @property
+    def is_clear(self) -> bool:
+        """Whether it is whole and correct enough to be held up as good."""
+        is_paired = self.plain.count('"') % 2 == 0 and not self.has(cues.BREAKS_OFF)
+        blemishes = self.mistakes + self.plain.count("@") / 2  # As for a name that was removed.
+        return self.is_whole and is_paired and blemishes * _WORDS_TO_A_MISTAKE <= len(self.words)
+
+    @property
     def quote(self) -> str:
         """In quotation marks. Unless it is whole, this may break off."""
         return quoted(self.text)
@@ -121,15 +132,17 @@ def sentences_of(feedback: Feedback) -> list[Sentence]:
     for start, end, paragraph in _split(blanked(feedback.text, between)):
         if _GREETING.fullmatch(feedback.text[start:end]):
             continue
-        overlaps = {min(end, p.end) - max(start, p.start): p.kind for p in feedback.parts}
-        part = overlaps[most] if 2 * (most := max(overlaps, default=0)) >= end - start else None
+        parts = [
+            p.kind for p in feedback.parts if min(end, p.end) - max(start, p.start) >= _OF_A_PART
+        ]
         mistakes = feedback.mistakes[bisect_left(marks, start) : bisect_left(marks, end)]
         text, counts = feedback.text[start:end], not gaps.within(start, end)
         respelled = text
         for kind, first, last, suggestion in reversed(mistakes):
             if kind == "spelling" and suggestion:
                 respelled = respelled[: first - start] + suggestion + respelled[last - start :]
-        facts = paragraph, part, len(mistakes), counts, respelled
+        slips = sum(mistake.kind != "punctuation" for mistake in mistakes)
+        facts = paragraph, tuple(parts), slips, counts, respelled
         found.append(Sentence(text, start, len(found), *facts))
     return found
 
@@ -163,11 +176,26 @@ def _sentence_ends(paragraph: str) -> Iterator[int]:
         yield greeting.end()
     for stop in _STOP.finditer(paragraph, greeting.end() if greeting else 0):
         end = stop.end()
-        is_short_form = _ABBREVIATION.search(paragraph, max(end - 8, 0), end)
+        # A letter on its own is an answer, as in "C. It is darkest."
+        is_short_form = end > 2 and _ABBREVIATION.search(paragraph, max(end - 8, 0), end)
         following = paragraph[end : end + 4].lstrip()[:1]
         goes_on = stop[0] not in (".", "!", "?") and (following.islower() or following == "(")
         if not (is_short_form or goes_on or end in quotations):
             yield end
+
+
+def quote_first(sentences: Iterable[Sentence]) -> str | None:
+    """Quote the first that is clear, or else the first that is whole."""
+    whole = [each for each in sentences if each.is_whole and len(each.words) > 1]
+    first = min(whole, key=lambda each: not each.is_clear, default=None)
+    return closed(first.quote) if first else None
+
+
+def quotation_in(sentence: Sentence) -> str:
+    """Enough of its last quotation for the student to find it."""
+    as_typed = replace(sentence, respelled="").plain
+    found = cues.QUOTATION.findall(as_typed) or cues.QUOTATION.findall(sentence.plain)
+    return closed(quoted(found[-1].strip('" ,'), _OF_A_QUOTATION))
 
 
 def quoted(passage: str, most_words: int = MOST_QUOTED) -> str:

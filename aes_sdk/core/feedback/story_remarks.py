@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis
-from aes_sdk.core.feedback.sentences import Sentence, listed
-from aes_sdk.core.feedback.types import HIGH, Remark
+from aes_sdk.core.feedback.sentences import Sentence, listed, quote_first
+from aes_sdk.core.feedback.types import HIGH, LOW, START, Remark
 
 _ENDING = 3  # Sentences.
 _PLAIN = 25  # Words.
@@ -17,45 +17,51 @@ def story_praise(story: Analysis) -> Iterator[Remark]:
     """The most telling first."""
     own = story.praisable(story.sentences)
     vivid = [each for each in own if _senses(each) and _is_event(each)]
-    if quote := story.quote(sorted(vivid, key=lambda each: each.mistakes - _senses(each))):
+    if quote := quote_first(sorted(vivid, key=lambda each: each.mistakes - _senses(each))):
         yield Remark("detail", f"This detail helps the reader to picture the moment: {quote}", True)
     spoken = (each for each in story.having(cues.SPEECH) if each.plain.count('"') >= 2)
-    if quote := story.quote(story.praisable(spoken, fewest_terms=2)):
+    if quote := quote_first(story.praisable(spoken, fewest_terms=2)):
         yield Remark("speech", f"You bring a moment to life by letting us hear it: {quote}", True)
     ending = story.sentences[-_ENDING:]
-    if quote := story.quote(each for each in own if each in ending and each.has(cues.LESSON)):
+    if quote := quote_first(each for each in own if each in ending and each.has(cues.LESSON)):
         yield Remark("organisation", f"Your ending tells us why it mattered: {quote}", True)
-    if quote := story.quote(each for each in own if each.index == 0 and _is_event(each)):
+    if quote := quote_first(each for each in own if each.index == 0 and _is_event(each)):
         yield Remark("organisation", f"Your first sentence sets the scene: {quote}", True)
     if len(links := story.phrases(cues.TIME, story.sentences)) > 1:
         text = f"You help the reader to follow the order of events, with {listed(links)}."
         yield Remark("organisation", text, True, highest=HIGH)
+    told = [each for each in story.fullest(own) if _is_event(each) and not each.has(cues.GRIEF)]
+    if quote := quote_first(told):
+        yield Remark(START, f"You take the reader to a particular moment: {quote}", True, LOW)
 
 
 def story_steps(story: Analysis) -> Iterator[Remark]:
     """The most useful first."""
-    if quote := story.quote(_general(story)):
+    if quote := quote_first(
+        s for s in story.fullest(_general(story)) if not s.has(cues.LEANS_BACK)
+    ):
         text = (
             f"Turn this into a story: {quote} Choose one time when it happened, and tell that "
             "step by step: where it was, who was there, and what they did and said."
         )
         yield Remark("detail", text)
-    events = [each for each in _events(story) if not _senses(each)]
+    # Nobody is asked to dwell on a loss.
+    events = [each for each in _events(story) if not (_senses(each) or each.has(cues.GRIEF))]
     told = [each for each in events if each.has(cues.FEELING)]
     told = [each for each in told if not any(map(_senses, story.sentences[each.index :][:3]))]
-    if quote := story.quote(told):
+    if quote := quote_first(told):
         text = (
             f"Show this feeling as well as naming it: {quote} Add what someone did or said, or how "
             "their face or body changed, so that the reader can feel it too."
         )
         yield Remark("detail", text)
     is_silent = not any('"' in each.plain for each in story.sentences)
-    if is_silent and (quote := story.quote(each for each in events if each.has(cues.REPORTED))):
+    if is_silent and (quote := quote_first(each for each in events if each.has(cues.REPORTED))):
         text = (
             f"Let us hear this moment: {quote} Write the words that were said, in quotation marks."
         )
         yield Remark("speech", text)
-    if quote := story.quote(_moments(story), again=True):
+    if quote := quote_first(_moments(story, events)):
         text = (
             f"Slow down at a moment that matters, such as this one: {quote} Add two sentences on "
             "what could be seen, heard or felt just then."
@@ -68,13 +74,13 @@ def story_steps(story: Analysis) -> Iterator[Remark]:
 def description_remarks(piece: Analysis) -> Iterator[Remark]:
     """On a description, or a letter to someone the student knows."""
     own = piece.fullest(piece.praisable(piece.sentences, fewest_terms=2))
-    if quote := piece.quote(sorted(filter(_senses, own), key=_senses, reverse=True) or own[:1]):
+    if quote := quote_first(sorted(filter(_senses, own), key=_senses, reverse=True) or own[:1]):
         yield Remark("detail", f"This detail helps your reader to picture it: {quote}", True)
     asking = (each for each in piece.sentences if each.plain.endswith("?") and "you" in each.words)
-    if piece.is_letter and (quote := piece.quote(asking)):
+    if piece.is_letter and (quote := quote_first(asking)):
         yield Remark("speech", f"You give your reader something to reply to: {quote}", True)
     plain = (each for each in piece.sentences[1:] if not (_senses(each) or "?" in each.text))
-    quote = piece.quote(piece.fullest(plain), again=True)
+    quote = quote_first(piece.fullest(plain))
     ask = "Add a sentence or two on what you can see, hear or smell, or on how it makes you feel."
     yield Remark("detail", f"Tell your reader more about this: {quote} {ask}" if quote else ask)
 
@@ -90,14 +96,14 @@ def _general(story: Analysis) -> list[Sentence]:
 
 def _events(story: Analysis) -> list[Sentence]:
     """The sentences that narrate, from where a story mostly turns outwards."""
-    turn = len(story.sentences) * _TURN
-    return sorted(filter(_is_event, story.sentences), key=lambda each: abs(each.index - turn))
+    turn, events = len(story.sentences) * _TURN, filter(_is_event, story.sentences)
+    return sorted(events, key=lambda each: abs(each.index - turn))
 
 
-def _moments(story: Analysis) -> list[Sentence]:
+def _moments(story: Analysis, events: list[Sentence]) -> list[Sentence]:
     """The events that are told plainly, with the best to build on first."""
-    plain = [each for each in _events(story) if each.index and not _senses(each)]
-    full = [each for each in plain if len(story.own_terms(each)) >= 3] or plain
+    plain = [each for each in events if each in story.sentences[1:-1] and not each.has(cues.LESSON)]
+    full = story.praisable(plain) or story.praisable(plain, 1)
     return sorted(
         full, key=lambda s: (len(s.words) > _PLAIN, not (s.has(cues.TURN) + story.is_on_topic(s)))
     )

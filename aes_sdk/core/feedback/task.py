@@ -15,6 +15,8 @@ from aes_sdk.core.text.words import WordFacts, trigrams, with_plain_punctuation,
 
 FEW_LINES, SHORT_ANSWER, LONG_ANSWER = 40, 70, 150  # Words.
 OF_THE_CLASS = 0.45  # A share of the graded essays that shows what the task is.
+_OF_SHORT_ANSWERS = 0.3  # These name their text less often.
+_VIEWS = "think believe opinion agree disagree".split()
 _EVENTS = "went came told took saw walked looked asked felt knew ran sat waited".split()
 _SOURCE_WORDS = "author article passage excerpt paragraph according".split()
 _REASONING = "reason believe opinion agree disagree argue example conclusion".split()
@@ -24,7 +26,8 @@ class Genre(Enum):
     """What kind of writing the advice must suit."""
 
     ARGUMENT = auto()
-    EXPLANATION = auto()  # Also an analysis or a report.
+    EXPLANATION = auto()  # Also an analysis or a review.
+    REPORT = auto()  # On an experiment.
     STORY = auto()
     DESCRIPTION = auto()  # Also a personal letter.
     SUMMARY = auto()
@@ -97,7 +100,9 @@ class Task:
     @cached_property
     def has_source(self) -> bool:
         """Whether students write about a text, also one that the prompt was not given."""
-        is_cited = sum(map(self.share_of, _SOURCE_WORDS)) >= OF_THE_CLASS
+        is_cited = self._shares_of(_SOURCE_WORDS) >= OF_THE_CLASS
+        if (self.usual_words or LONG_ANSWER) < LONG_ANSWER and not self._narrates:
+            is_cited |= self._shares_of([*_SOURCE_WORDS, "story", "text"]) >= _OF_SHORT_ANSWERS
         return bool(self.sources or cues.ASKS_SOURCE.search(self.assignment) or is_cited)
 
     @cached_property
@@ -108,6 +113,8 @@ class Task:
         is_short = bool(usual and usual < (FEW_LINES if argues else LONG_ANSWER))
         if cues.ASKS_SUMMARY.search(self.assignment) and not argues:
             return Genre.SUMMARY
+        if cues.ASKS_REPORT.search(self.assignment):
+            return Genre.REPORT
         if is_short and self.answer:
             return Genre.ANSWER
         if cues.ASKS_STORY.search(self.assignment):
@@ -122,5 +129,16 @@ class Task:
             return Genre.ARGUMENT
         if cues.ASKS_EXPLANATION.search(self.assignment):
             return Genre.EXPLANATION
-        events, reasoning = (sum(map(self.share_of, some)) for some in (_EVENTS, _REASONING))
-        return Genre.STORY if events > max(1, 2 * reasoning) and not self.has_source else None
+        return Genre.STORY if self._narrates and not self.has_source else None
+
+    @cached_property
+    def argues(self) -> bool:
+        """Whether, with no assignment to go by, the graded essays show that it asks for a view."""
+        return not self.assignment and self._shares_of(_VIEWS) >= 2 * OF_THE_CLASS
+
+    @cached_property
+    def _narrates(self) -> bool:
+        return self._shares_of(_EVENTS) > max(1, 2 * self._shares_of(_REASONING))
+
+    def _shares_of(self, some: list[str]) -> float:
+        return sum(map(self.share_of, some))

@@ -1,0 +1,149 @@
+"""The outline of an argument or an explanation: its position, and each point with its support.
+
+A part that the model has found counts only if its place or its own words bear it out.
+"""
+
+import re
+from collections import Counter
+from dataclasses import replace
+from itertools import pairwise, takewhile
+from typing import NamedTuple
+
+from aes_sdk.core.feedback import cues
+from aes_sdk.core.feedback.analysis import Analysis
+from aes_sdk.core.feedback.sentences import Sentence
+from aes_sdk.core.feedback.task import Genre
+from aes_sdk.core.text.terms import stem
+
+SHORT_ESSAY = 220  # Words.
+_OPENING, _PREVIEW = 4, 3  # Sentences: of an opening, and those in which it may list the points.
+_FEWEST_WORDS, _LONGEST_TITLE = 5, 14
+_PARAGRAPH = 2.2  # Sentences on average. With fewer, the line breaks are not those of paragraphs.
+_REASONS = re.compile(r"(?<! just)(?<! not),? (?:because|due to|since)\W|; ")
+_TURN = re.compile(r",? (?:however,?|but) ")
+_UNFIT = (cues.OTHER_SIDE, cues.ANNOUNCES, cues.QUOTATION, cues.BREAKS_OFF)
+_NO_CLAIM = (*_UNFIT, cues.LEANS_BACK, cues.CONCLUDES, cues.OPENS_EXAMPLE)
+_NO_POSITION = (*_UNFIT, cues.UNDECIDED)
+_SELDOM = 0.3  # A word that fewer of the graded essays use does more than repeat the question.
+
+
+class Point(NamedTuple):
+    """A claim, and what follows it up to the next one."""
+
+    claim: Sentence
+    support: list[Sentence]
+
+    @property
+    def size(self) -> int:
+        """The number of its words."""
+        return sum(len(sentence.words) for sentence in (self.claim, *self.support))
+
+    def has(self, *signs: re.Pattern[str]) -> bool:
+        """Whether any of the cues is found in it."""
+        return any(each.has(sign) for each in (self.claim, *self.support) for sign in signs)
+
+
+def stance(sentence: Sentence) -> int:
+    """How many signs it has of taking a side: "I think", and a verdict such as "should"."""
+    return sentence.has(cues.VIEW) + sentence.has(cues.VERDICT)
+
+
+def _is_title(line: Sentence) -> bool:
+    return len(line.words) <= _LONGEST_TITLE and line.plain[-1].isalnum()
+
+
+class Outline:
+    """`openers` are the first sentences of the paragraphs after the first, if it has paragraphs."""
+
+    def __init__(self, essay: Analysis) -> None:
+        self._essay, every = essay, essay.sentences
+        sizes = Counter(each.paragraph for each in every)
+        self.prose = [each for each in every if sizes[each.paragraph] > 1 or not _is_title(each)]
+        long = [each for each in self.prose if len(each.words) >= _FEWEST_WORDS]
+        openers = [b for a, b in pairwise(long) if a.paragraph != b.paragraph]
+        self.openers = openers if len(long) >= _PARAGRAPH * (len(openers) + 1) else []
+        self.position = self._position()
+        found = list(filter(self._is_claim, long[1:]))
+        # One that comes straight after another only goes on with it.
+        follows = {b for a, b in pairwise(every) if a in found and a.paragraph == b.paragraph}
+        claims = [each for each in found if each not in follows or each.has(cues.POINT)]
+        self.points = [Point(claim, self._support(claim, claims)) for claim in claims]
+
+    def _position(self) -> Sentence | None:
+        """The first sentence that takes a side or gives the main idea."""
+        essay, found = self._essay, []
+        for sentence in filter(self._may_be_position, self.prose):
+            if sentence.has(cues.OTHER_SIDE):  # The student's own side comes second.
+                sentence = replace(sentence, text=_TURN.split(sentence.text)[-1], respelled="")
+            if not sentence.is_clear or sentence.plain.endswith("?"):
+                sentence = replace(sentence, text=_REASONS.split(sentence.text)[0], respelled="")
+            is_statement = len(sentence.words) >= _FEWEST_WORDS and "?" not in sentence.plain
+            is_own = not (essay.is_copied(sentence) or essay.is_empty(sentence))
+            is_fit = sentence.is_whole and not any(map(sentence.has, _NO_POSITION))
+            is_alone = essay.is_on_topic(sentence) and not sentence.has(cues.LEANS_BACK)
+            is_found = "position" in sentence.parts
+            is_sure = stance(sentence) > 0 or (is_found and sentence.has(cues.CAUSE))
+            if is_statement and is_own and is_fit and (is_alone or (is_found and is_sure)):
+                rank = is_sure and is_alone, is_found and self._is_early(sentence), is_sure
+                found.append((rank, sentence))
+        return max(found, key=lambda each: each[0])[1] if found else None
+
+    def _is_early(self, sentence: Sentence) -> bool:
+        in_opening = bool(self.openers) and sentence.index <= self.openers[0].index
+        return in_opening or sentence.index < max(_OPENING, len(self._essay.sentences) / 3)
+
+    def _may_be_position(self, sentence: Sentence) -> bool:
+        essay, is_found = self._essay, "position" in sentence.parts
+        if essay.genre is not Genre.ARGUMENT:
+            # A short piece on a text mostly opens with its answer, in the question's words.
+            is_answer = not sentence.index and len(essay.words) < SHORT_ESSAY and essay.has_source
+            on_text = any(map(sentence.has, (cues.SOURCE, cues.INTERPRETS, cues.LITERARY)))
+            is_answer &= len(sentence.stems & essay.subject) > 1 and (
+                on_text or sentence.has(cues.CAUSE)
+            )
+            is_found |= (
+                sentence.has(cues.LITERARY)
+                and sentence.has(cues.INTERPRETS)
+                and sentence.index < _OPENING
+            )
+            is_stated = is_answer or (is_found and self._is_early(sentence))
+            is_stated &= on_text or not cues.ASKS_ANALYSIS.search(essay.task.assignment)
+            own = [w for w in sentence.words if stem(w) in essay.own_terms(sentence)]
+            own = [
+                word for word in own if word in sentence.plain or '"' not in sentence.plain
+            ]  # A title does not count.
+            return is_stated and any(essay.task.share_of(word) < _SELDOM for word in own)
+        signs = is_found + stance(sentence)
+        if self._is_early(sentence):
+            is_first = not self.openers or sentence.index < self.openers[0].index
+            is_first &= "lead" not in sentence.parts and sentence.index < _OPENING
+            return is_found or signs > 1 or (signs > 0 and is_first)
+        concludes = sentence.has(cues.CONCLUDES) or sentence.has(cues.THAT_IS_WHY)
+        concludes |= "conclusion" in sentence.parts
+        return sentence.has(cues.VERDICT) and (signs > 1 or concludes)
+
+    def _is_claim(self, sentence: Sentence) -> bool:
+        essay, position = self._essay, self.position
+        is_announced = sentence.has(cues.POINT)
+        if any(map(sentence.has, _NO_CLAIM)):
+            return False
+        if "?" in sentence.text or len(essay.own_terms(sentence)) < 2 - is_announced:
+            return False
+        if {"position", "counterclaim", "rebuttal"} & {*sentence.parts} and not is_announced:
+            return False
+        if self.openers:
+            return sentence in self.openers and ("claim" in sentence.parts or is_announced)
+        # The points that follow the position in a longer piece only announce what is to come.
+        is_preview = 0 <= sentence.index - (position.index if position else 0) <= _PREVIEW
+        if is_preview and len(essay.words) >= SHORT_ESSAY:
+            return False
+        return "conclusion" not in sentence.parts and ("claim" in sentence.parts or is_announced)
+
+    def _support(self, claim: Sentence, claims: list[Sentence]) -> list[Sentence]:
+        def belongs(sentence: Sentence) -> bool:
+            is_near = sentence.paragraph == claim.paragraph and bool(self.openers)
+            is_other = sentence.has(cues.CONCLUDES) or sentence.has(cues.OTHER_SIDE)
+            is_other |= bool({"conclusion", "counterclaim"} & {*sentence.parts})
+            return is_near or not (sentence in claims or is_other)
+
+        return list(takewhile(belongs, self._essay.sentences[claim.index + 1 :]))
