@@ -89,9 +89,9 @@ def test_an_answered_objection_is_noticed_though_the_model_misses_it():
 
 
 def test_the_next_step_quotes_its_sentence_where_no_praise_does():
-    text, answer = "The cart is slowed by friction.", "Friction slows the cart."
-    draft = told(text, "What stops it?", answer=answer)
-    assert text not in draft.next_steps[0] and text in compare(draft, draft).comment
+    point = "The cart is slowed by friction with the carpet."
+    draft = told(f"{point} It stops.", "What stops it?", answer="Friction slows the cart.")
+    assert point not in draft.next_steps[0] and point in compare(draft, draft).comment
 
 
 def test_a_teachers_lower_mark_and_a_real_cut_do_lower_it():

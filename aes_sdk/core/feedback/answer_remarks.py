@@ -129,7 +129,7 @@ def _key_terms(answer: Analysis) -> list[str]:
     new = [text for text in new if is_name(text) or answer.task.share_of(text) >= _WIDELY_USED]
     new = [text for text in new if not text.endswith("ing")]
     # A word on its own says little if it is a common one, or one of many.
-    is_short = len(answer.task.answer_words) <= MOST_QUOTED
+    is_short = len(answer.task.answer_words) <= MOST_QUOTED // 2
     new = [text for text in new if " " in text or (is_short and rarity(text.lower()) >= _TELLING)]
     chosen: list[str] = []
     for phrase in sorted(new, key=worth, reverse=True):
@@ -168,8 +168,11 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
     check = "Check your answer against the question and your notes."
     yield Remark("ideas", f"{_said(answer)}{check} {ask}", highest=LOW)
     # An answer that has all its marks needs no more, unless there is nothing else to say.
-    is_done = not is_bare and (praised or any(each.is_praise for each in point_remarks(answer)))
+    is_praised = praised or any(each.is_praise for each in point_remarks(answer))
+    is_done = is_praised and not is_bare
     text = f"Take this further: {quote} {ask}" if quote else ask
+    if len(answer.sentences) == 1:
+        text = f"{'' if is_praised else _said(answer)}To go further, {ask[0].lower()}{ask[1:]}"
     yield Remark("ideas", text, highest=_FULL if is_done else 2)
 
 
@@ -202,10 +205,7 @@ def fact_remarks(essay: Analysis) -> Iterator[Remark]:
         text = "Check each statement against your notes, and make sure that it says what you mean."
         yield Remark("ideas", _said(essay) + text, lowest=LOW)
     else:
-        read = {stem for sentence in essay.task.read for stem in sentence.stems}
-        closest = sorted(essay.sentences, key=lambda each: -len(each.stems & read))
-        start = f", starting with {quote}" if (quote := quote_first(closest)) else "."
-        text = f"Put the text beside your answer, and check that each fact is what it says{start}"
+        text = "Put the text beside your answer, and check that each fact is what the text says."
         yield Remark("ideas", text)
 
 

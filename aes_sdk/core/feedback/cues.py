@@ -79,7 +79,7 @@ UNDECIDED = _any(
 OTHER_SIDE = _any(
     r"""(?:some|many|other|others|most)(?: \w+){0,3} (?:say|argue|think|believe|claim|feel|worry);
     (?:you|one|they|people) (?:may|might|could) (?:say|argue|think|object); critics; opponents;
-    (?!studies|scientists|experts|doctors|researchers|statistics)\w+[^\Ws]s[ ]
+    (?<=^)(?:\w+ )?(?!lets|studies|scientists|experts|doctors|researchers|statistics)\w+s[ ]
     (?:argue|insist|say) that"""
 )
 # Wide, because a comment may call the other side missing only if there is no trace of it.
@@ -132,6 +132,7 @@ TELLS = _any(
 )
 YEAR = _any(r"in (?:1[5-9]|20)\d\d")
 STUDIES = _any(r"(?:studies|research|statistics|scientists)(?: have| has)? (?:show|prove|say)[sn]?")
+SELF = _any("i; me; my; we; our")
 YOU = _any("you; your")
 FIGURE = re.compile(
     r"(?<![\w@#])(?<!paragraph )(?<!source )(?<!page )(?<!policy )(?<!line )(?<!\()"

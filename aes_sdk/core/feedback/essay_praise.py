@@ -11,7 +11,7 @@ from aes_sdk.core.feedback.task import Genre
 from aes_sdk.core.feedback.types import LOW, START, Remark
 
 _ABOVE_NOTHING = 0.1  # Of the scale.
-_FULL = 8  # Words.
+_FULL, _PLAIN = 8, 25  # Words.
 _REPLY = 3  # The sentences after an objection in which its answer is looked for.
 
 
@@ -46,6 +46,7 @@ def _position(essay: Analysis, position: Sentence | None) -> Iterator[Remark]:
         return
     if essay.genre is Genre.ARGUMENT:
         is_plain = stance(position) or position.has(cues.CAUSE)
+        is_plain = is_plain and ("position" in position.parts or len(position.words) <= _PLAIN)
         if position.is_clear and is_plain and essay.is_on_topic(position):
             yield Remark("position", f"You take a clear position: {quote}", True, lowest=LOW)
         yield Remark("position", f"You tell the reader what you think: {quote}", True)
@@ -85,7 +86,11 @@ def _support(essay: Analysis) -> Iterator[Remark]:
     real = [each for each in own if "if" not in each.words and not each.has(cues.LEANS_BACK)]
     examples = [each for each in own if each.has(cues.OPENS_EXAMPLE) and not each.has(cues.STUDIES)]
     kinds = (
-        (cues.OWN_LIFE, real, "You draw on your own life to make a point:"),
+        (
+            cues.OWN_LIFE,
+            [each for each in real if each.has(cues.SELF)],
+            "You draw on your own life to make a point:",
+        ),
         (cues.STATISTIC, real, "You give the reader an exact figure to weigh:"),
         (cues.CAPITALISED, examples, "You back up a point with a specific example:"),
         (cues.IMAGINED, own, "You help the reader to picture a case:"),

@@ -241,7 +241,8 @@ def _a_point(essay: Analysis, outline: Outline) -> str | None:
         each for each in own if {"position", "counterclaim", "conclusion"}.isdisjoint(each.parts)
     ]
     own = [each for each in own if "lead" not in each.parts or len(essay.words) < _FULL_ESSAY]
-    reasons = [each for each in own if "claim" in each.parts or each.has(cues.CAUSE)]
+    signs = (cues.CAUSE, cues.POINT, cues.VERDICT)
+    reasons = [each for each in own if "claim" in each.parts or any(map(each.has, signs))]
     if essay.genre is Genre.ARGUMENT and not essay.has_source:  # Its other sentences are support.
         own = [each for each in reasons if not each.has(cues.TELLS)]
     first = outline.position.index if outline.position else 0

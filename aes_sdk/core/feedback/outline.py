@@ -12,7 +12,7 @@ from typing import NamedTuple
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.sentences import Sentence
-from aes_sdk.core.feedback.task import Genre
+from aes_sdk.core.feedback.task import OF_THE_CLASS, Genre
 from aes_sdk.core.text.terms import stem
 
 SHORT_ESSAY = 220  # Words.
@@ -24,7 +24,6 @@ _TURN = re.compile(r",? (?:however,?|but) ")
 _UNFIT = (cues.OTHER_SIDE, cues.ANNOUNCES, cues.QUOTATION, cues.BREAKS_OFF)
 _NO_CLAIM = (*_UNFIT, cues.LEANS_BACK, cues.CONCLUDES, cues.OPENS_EXAMPLE)
 _NO_POSITION = (*_UNFIT, cues.UNDECIDED)
-_SELDOM = 0.3  # A word that fewer of the graded essays use does more than repeat the question.
 
 
 class Point(NamedTuple):
@@ -112,7 +111,7 @@ class Outline:
             own = [
                 word for word in own if word in sentence.plain or '"' not in sentence.plain
             ]  # A title does not count.
-            return is_stated and any(essay.task.share_of(word) < _SELDOM for word in own)
+            return is_stated and any(essay.task.share_of(word) < OF_THE_CLASS for word in own)
         signs = is_found + stance(sentence)
         if self._is_early(sentence):
             is_first = not self.openers or sentence.index < self.openers[0].index

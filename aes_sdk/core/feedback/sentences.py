@@ -20,7 +20,7 @@ from aes_sdk.core.text.words import FUNCTION_WORDS, has_words, with_plain_punctu
 
 MOST_QUOTED = 40  # Words.
 _LONGEST_QUOTE = 300  # Characters.
-_WORDS_TO_A_MISTAKE = 10
+_WORDS_TO_A_MISTAKE, _WEIGHTS = 10, {"grammar": 1, "spelling": 0.6}
 _OF_A_QUOTATION = 20  # Words.
 _OF_A_PART = 12  # Characters that a sentence must share with a part.
 _WRAPPED = 55  # A line of this many characters and no stop was broken by a margin.
@@ -70,7 +70,7 @@ class Sentence:
     index: int
     paragraph: int
     parts: tuple[str, ...] = ()  # The kinds of the argument's parts that are in it.
-    mistakes: int = 0  # But for those of punctuation, which seldom hide the meaning.
+    mistakes: float = 0  # Each counts by how much its kind hides the meaning.
     counts: bool = True  # Whether all of it was scored.
     respelled: str = ""  # With its spelling corrected, so that a poor speller's moves are seen.
 
@@ -141,7 +141,7 @@ def sentences_of(feedback: Feedback) -> list[Sentence]:
         for kind, first, last, suggestion in reversed(mistakes):
             if kind == "spelling" and suggestion:
                 respelled = respelled[: first - start] + suggestion + respelled[last - start :]
-        slips = sum(mistake.kind != "punctuation" for mistake in mistakes)
+        slips = sum(_WEIGHTS.get(mistake.kind, 0) for mistake in mistakes)
         facts = paragraph, tuple(parts), slips, counts, respelled
         found.append(Sentence(text, start, len(found), *facts))
     return found

@@ -63,7 +63,7 @@ def story_steps(story: Analysis) -> Iterator[Remark]:
         yield Remark("speech", text)
     if quote := quote_first(_moments(story, events)):
         text = (
-            f"Slow down at a moment that matters, such as this one: {quote} Add two sentences on "
+            f"Slow down at this moment: {quote} Add two sentences on "
             "what could be seen, heard or felt just then."
         )
     else:
