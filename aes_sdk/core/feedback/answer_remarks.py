@@ -248,8 +248,9 @@ def summary_remarks(summary: Analysis) -> Iterator[Remark]:
         yield Remark("evidence", f"{text} Quote a few words of the text that show it.")
     text = f"Make this point more exact{anchor} Add the one detail from the text that shows it best"
     yield Remark("ideas", f"{text}, in your own words.", highest=HIGH)
-    text = f"To tighten your summary, say this in fewer words{anchor} Keep only what the task asks."
-    yield Remark("ideas", text)
+    longest = sorted(summary.sentences, key=lambda each: ('"' in each.plain, -len(each.words)))
+    which = f"this in fewer words: {quote}" if (quote := quote_first(longest)) else "less."
+    yield Remark("ideas", f"To tighten your summary, say {which} Keep only what the task asks.")
 
 
 def _central(summary: Analysis) -> dict[str, float]:

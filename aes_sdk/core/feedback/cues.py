@@ -69,7 +69,7 @@ ANNOUNCES = _any(
     r"""let'?s (?:talk|look); (?:going|about|like) to (?:tell|talk|explain|show|inform you about);
     this essay;
     i will (?:give|tell|explain|show|be); the following; my name is;
-    there are (?:\w+ ){1,4}(?:reasons|ways)[^,:]*$"""
+    did you know; there are (?:\w+ ){1,4}(?:reasons|ways)[^,:]*$; in \w+ ways\W*$"""
 )
 UNDECIDED = _any(
     r"""whether; should or should; or not; not sure; both; don'?t know; depends; maybe; pros and;
@@ -217,7 +217,7 @@ SENSES = _any(
     r"""(?:smell|whisper|trembl|shiver|glow|sparkl|creak|groan|sting|thud|squeak|roar|
     crunch|splash|drip|sweat|stomp|slam|giggl|gasp|rustl|howl|buzz|flicker|grin|sigh)
     (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; bright; dark; golden; silver;
-    blue; green; red; yellow; black; pink; purple; gr[ae]y; loud; silent; soft; rough; sticky;
+    loud; silent; soft; rough; sticky;
     salty; sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook"""
 )
 TIME = _opening(
@@ -228,6 +228,7 @@ GRIEF = _any(
     r"""die[ds]?; dead; death; dying; pass(?:ed|es) away; funeral; cancer; kill\w*; divorc\w+;
     abus\w+; suicid\w+"""
 )
+ACTION = _any(r"(?:i|we|he|she) (?:ran|walked|looked|sat|stood|saw|heard|grabbed|opened|jumped)")
 TURN = _any("suddenly; finally; at last; all of a sudden; that's when; out of nowhere")
 SIMILE = _any(r"(?<!i )(?<!would )(?<!was )like an?(?= \w+); as if; as \w+ as an?")
 IN_GENERAL = _any("you(?:r|'re)?; people; someone; anyone; everyone; usually; always; life")

@@ -1,6 +1,6 @@
 """What an argument, an explanation or an analysis does well."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import pairwise
 
 from aes_sdk.core.feedback import cues
@@ -27,18 +27,26 @@ def essay_praise(essay: Analysis) -> Iterator[Remark]:
         text = f"You guide the reader from point to point, with {listed(signposts)}."
         yield Remark("organisation", text, True, LOW)
     points = sorted(outline.points, key=lambda point: -point.size)
-    supported = essay.praisable((point.claim for point in points if len(point.support) > 1), 2)
-    if quote := quote_first(each for each in supported if len(each.words) >= _FULL):
+    if quote := quote_first(_own_points(essay, (p.claim for p in points if len(p.support) > 1))):
         yield Remark("ideas", f"You make a point and go on to explain it: {quote}", True, LOW)
     reasons = [each for each in essay.sentences if each.has(cues.CAUSE) or "claim" in each.parts]
-    reasons = [
-        each for each in reasons if essay.is_on_topic(each) and not each.has(cues.OTHER_SIDE)
-    ]
-    reasons = [each for each in essay.fullest(reasons) if not each.has(cues.LEANS_BACK)]
-    if quote := quote_first(essay.praisable(claims + reasons, 2)):
+    reasons = _own_points(essay, filter(essay.is_on_topic, claims + essay.fullest(reasons)))
+    if quote := quote_first(reasons):
         yield Remark(START, f"You make a relevant point here: {quote}", True, _ABOVE_NOTHING)
     if len(links := essay.phrases(cues.TIME, essay.sentences)) > 1 and not essay.has_source:
         yield Remark(START, f"You show the order of your ideas, with {listed(links)}.", True, LOW)
+
+
+def _own_points(essay: Analysis, sentences: Iterable[Sentence]) -> list[Sentence]:
+    """Where the source is not at hand, a plain statement may well be copied from it."""
+    unfit, signs = (cues.OTHER_SIDE, cues.LEANS_BACK), (cues.VIEW, cues.VERDICT, cues.POINT)
+    may_be_copied = essay.has_source and not essay.task.sources
+    return [
+        sentence
+        for sentence in essay.praisable(sentences, fewest_terms=2)
+        if len(sentence.words) >= _FULL and not any(map(sentence.has, unfit))
+        if not may_be_copied or any(map(sentence.has, signs))
+    ]
 
 
 def _position(essay: Analysis, position: Sentence | None) -> Iterator[Remark]:
@@ -85,6 +93,7 @@ def _support(essay: Analysis) -> Iterator[Remark]:
     own = [each for each in own if unfit.isdisjoint(each.parts) and not each.has(cues.OTHER_SIDE)]
     real = [each for each in own if "if" not in each.words and not each.has(cues.LEANS_BACK)]
     examples = [each for each in own if each.has(cues.OPENS_EXAMPLE) and not each.has(cues.STUDIES)]
+    examples = [each for each in examples if len(each.words) >= 2 * _FULL]
     kinds = (
         (
             cues.OWN_LIFE,

@@ -240,6 +240,7 @@ def _a_point(essay: Analysis, outline: Outline) -> str | None:
     own = [
         each for each in own if {"position", "counterclaim", "conclusion"}.isdisjoint(each.parts)
     ]
+    own = [each for each in own if each.words[0] not in ("and", "so", "but", "or")]
     own = [each for each in own if "lead" not in each.parts or len(essay.words) < _FULL_ESSAY]
     signs = (cues.CAUSE, cues.POINT, cues.VERDICT)
     reasons = [each for each in own if "claim" in each.parts or any(map(each.has, signs))]

@@ -106,6 +106,12 @@ class Outline:
                 and sentence.index < _OPENING
             )
             is_stated = is_answer or (is_found and self._is_early(sentence))
+            is_stated &= bool(
+                stance(sentence)
+                or on_text
+                or sentence.has(cues.CAUSE)
+                or len(sentence.stems & essay.subject) > 1
+            )
             is_stated &= on_text or not cues.ASKS_ANALYSIS.search(essay.task.assignment)
             own = [w for w in sentence.words if stem(w) in essay.own_terms(sentence)]
             own = [
@@ -119,7 +125,8 @@ class Outline:
             return is_found or signs > 1 or (signs > 0 and is_first)
         concludes = sentence.has(cues.CONCLUDES) or sentence.has(cues.THAT_IS_WHY)
         concludes |= "conclusion" in sentence.parts
-        return sentence.has(cues.VERDICT) and (signs > 1 or concludes)
+        is_direct = "should" in sentence.plain or len(sentence.stems & essay.subject) > 1
+        return sentence.has(cues.VERDICT) and is_direct and (signs > 1 or concludes)
 
     def _is_claim(self, sentence: Sentence) -> bool:
         essay, position = self._essay, self.position

@@ -31,7 +31,7 @@ def story_praise(story: Analysis) -> Iterator[Remark]:
         text = f"You help the reader to follow the order of events, with {listed(links)}."
         yield Remark("organisation", text, True, highest=HIGH)
     told = [each for each in story.fullest(own) if _is_event(each) and not each.has(cues.GRIEF)]
-    if quote := quote_first(told):
+    if quote := quote_first(each for each in told if each.has(cues.ACTION)):
         yield Remark(START, f"You take the reader to a particular moment: {quote}", True, LOW)
 
 
