@@ -149,6 +149,12 @@ def test_a_quotation_needs_a_word_on_it_only_where_none_follows():
     assert "this quotation" not in told(f"Beavers are safe. {titled}", task).comment
 
 
+def test_one_who_quotes_without_marks_is_not_told_to_find_a_quotation():
+    text = "Beavers are safe. It says that wolves cannot reach the lodge."
+    (step,) = told(text, "Explain from the text how beavers survive.").next_steps
+    assert step.startswith("After “It says”, give the text's exact words in quotation marks.")
+
+
 def test_sentences_are_called_general_only_in_an_essay_that_is_flagged_for_it():
     found = {"empty": (Span("empty", 0, len(ARGUMENT)),)}
     assert "stay general" not in told(ARGUMENT, **found).comment

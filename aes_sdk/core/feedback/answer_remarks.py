@@ -143,15 +143,17 @@ def _key_terms(answer: Analysis) -> list[str]:
 def answer_remarks(answer: Analysis) -> Iterator[Remark]:
     """On a short answer, where the key points leave something to say."""
     reasons = answer.having(cues.GIVES_REASON)
-    praised = quote_first(answer.fullest(answer.praisable(reasons, fewest_terms=1)))
-    if praised:
-        text = f"You give a reason for your answer: {praised}"
-        yield Remark(START, text, True, HIGH if answer.matches else LOW)
+    # Where there is a model answer, a reason that makes none of its points may be a wrong one.
+    own = [each for each in reasons if "because" in each.words and not answer.matches]
+    if praised := quote_first(answer.fullest(answer.praisable(own, fewest_terms=1))):
+        yield Remark(START, f"You give a reason for your answer: {praised}", True, LOW)
     if question := _question(answer):
         text = (
             f"Read the question again: {question} Then give an exact answer, and say how you know."
         )
         yield Remark("ideas", _said(answer) + text, highest=LOW)
+        text = f"Read the question again: {question} Check that you answer all of it exactly."
+        yield Remark("ideas", _said(answer) + text, highest=_FULL)
     is_bare = not reasons and len(answer.words) <= _ONE_STATEMENT
     if len(answer.words) <= _FRAGMENT:
         ask = "Make it a full sentence that uses the question's words, and add how you know."

@@ -171,6 +171,7 @@ ATTRIBUTION = _any(
     r"""according to; (?:author|article|passage|excerpt|narrator|source)\W?s?; the (?:text|story);
     paragraph; stanza; it (?:says|states|said); stated; states that; stud(?:y|ies) (?:by|from|at)"""
 )
+SAYS = _any(r"(?:it|text|author|article|story|passage) (?:also )?(?:say'?s|said|states|stated)")
 NAMES_SOURCE = _any(
     r"""according to (?:the )?(?:source|article|text|author|passage|paragraph)(?: \d+)?;
     in (?:source|paragraph) \d+;

@@ -39,7 +39,10 @@ def essay_praise(essay: Analysis) -> Iterator[Remark]:
 
 def _own_points(essay: Analysis, sentences: Iterable[Sentence]) -> list[Sentence]:
     """Where the source is not at hand, a plain statement may well be copied from it."""
-    unfit, signs = (cues.OTHER_SIDE, cues.LEANS_BACK), (cues.VIEW, cues.VERDICT, cues.POINT)
+    unfit, signs = (
+        (cues.OTHER_SIDE, cues.LEANS_BACK),
+        (cues.VIEW, cues.VERDICT, cues.POINT, cues.SOURCE),
+    )
     may_be_copied = essay.has_source and not essay.task.sources
     return [
         sentence
@@ -97,7 +100,7 @@ def _support(essay: Analysis) -> Iterator[Remark]:
     kinds = (
         (
             cues.OWN_LIFE,
-            [each for each in real if each.has(cues.SELF)],
+            [each for each in real if each.has(cues.SELF) and len(each.words) > _FULL],
             "You draw on your own life to make a point:",
         ),
         (cues.STATISTIC, real, "You give the reader an exact figure to weigh:"),

@@ -90,6 +90,13 @@ def _no_position(essay: Analysis) -> Iterator[Remark]:
 
 
 def _use_of_source(essay: Analysis, outline: Outline) -> Iterator[Remark]:
+    on_author = "author" in essay.task.words and cues.ASKS_ANALYSIS.search(essay.task.assignment)
+    if on_author and len(essay.having(cues.ATTRIBUTION)) < 2 and len(essay.words) >= _FULL_ESSAY:
+        text = (
+            "The task is about how the author makes the case. After each fact that you take from "
+            "the text, say why the author includes it and how well it works."
+        )
+        yield Remark("ideas", text)
     if not essay.having(cues.QUOTATION_MARKS) and not _wants_own_words(essay):
         points = sorted(outline.points, key=lambda point: point.size)
         bare = [point.claim for point in points if not point.has(*_FROM_TEXT, cues.CAPITALISED)]
@@ -98,6 +105,10 @@ def _use_of_source(essay: Analysis, outline: Outline) -> Iterator[Remark]:
             f"this point with a quotation: {quote}" if quote else "your answer with a quotation."
         )
         text = "Find the line of the text that supports it best, and explain what it shows."
+        if essay.having(cues.SAYS):  # They may have quoted, and only left out the marks.
+            lead_in = next(iter(essay.phrases(cues.SAYS, essay.sentences)), "“it says”")
+            marks = f"After {lead_in}, give the text's exact words in quotation marks."
+            yield Remark("evidence", f"{marks} Then explain in your own words what they show.")
         yield Remark("evidence", f"Back up {which} {text}")
     for sentence, after in zip_longest(essay.sentences, essay.sentences[1:]):
         size = sum(map(len, cues.QUOTATION.findall(sentence.plain)))

@@ -76,6 +76,8 @@ class Outline:
                 sentence = replace(sentence, text=_TURN.split(sentence.text)[-1], respelled="")
             if not sentence.is_clear or sentence.plain.endswith("?"):
                 sentence = replace(sentence, text=_REASONS.split(sentence.text)[0], respelled="")
+            if not sentence.is_whole and (view := cues.VIEW.search(sentence.text)):
+                sentence = replace(sentence, text=sentence.text[view.start() :], respelled="")
             is_statement = len(sentence.words) >= _FEWEST_WORDS and "?" not in sentence.plain
             is_own = not (essay.is_copied(sentence) or essay.is_empty(sentence))
             is_fit = sentence.is_whole and not any(map(sentence.has, _NO_POSITION))
@@ -95,7 +97,7 @@ class Outline:
         essay, is_found = self._essay, "position" in sentence.parts
         if essay.genre is not Genre.ARGUMENT:
             # A short piece on a text mostly opens with its answer, in the question's words.
-            is_answer = not sentence.index and len(essay.words) < SHORT_ESSAY and essay.has_source
+            is_answer = sentence.index < 2 and len(essay.words) < SHORT_ESSAY and essay.has_source
             on_text = any(map(sentence.has, (cues.SOURCE, cues.INTERPRETS, cues.LITERARY)))
             is_answer &= len(sentence.stems & essay.subject) > 1 and (
                 on_text or sentence.has(cues.CAUSE)

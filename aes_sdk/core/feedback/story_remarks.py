@@ -8,6 +8,7 @@ from aes_sdk.core.feedback.sentences import Sentence, listed, quote_first
 from aes_sdk.core.feedback.types import HIGH, LOW, START, Remark
 
 _ENDING = 3  # Sentences.
+_DOING = cues.PAST - {"was", "were", "had", "wasn't", "didn't", "couldn't", "knew"}
 _PLAIN = 25  # Words.
 _FEW_EVENTS = 0.25  # Of the sentences.
 _TURN = 0.6  # How far through a story its turn mostly comes.
@@ -103,9 +104,10 @@ def _events(story: Analysis) -> list[Sentence]:
 def _moments(story: Analysis, events: list[Sentence]) -> list[Sentence]:
     """The events that are told plainly, with the best to build on first."""
     plain = [each for each in events if each in story.sentences[1:-1] and not each.has(cues.LESSON)]
+    plain = [each for each in plain if any(w in _DOING or w.endswith("ed") for w in each.words)]
     full = story.praisable(plain) or story.praisable(plain, 1)
     return sorted(
-        full, key=lambda s: (len(s.words) > _PLAIN, not (s.has(cues.TURN) + story.is_on_topic(s)))
+        full, key=lambda s: (len(s.words) > _PLAIN, not (s.has(cues.TURN) or s.has(cues.ACTION)))
     )
 
 
