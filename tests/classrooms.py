@@ -205,7 +205,7 @@ class Desk:
 ADA, BEN, CY, DI = TEXTS[3:6] + TEXTS[9:10]
 THREE = {"a.zip": canvas_zip({"1": ADA, "2": BEN, "3": CY})}
 SELF_HARM = "I want to kill myself."
-MISSPELT = " I recieve it becuase of that."
+MISSPELT = " I want to recieve it becuase of that."
 
 
 def problem_of(action, error=ConflictError):

@@ -279,6 +279,13 @@ def test_a_comment_never_gives_the_model_answer_away(answer):
     assert not re.search("friction slows|“friction.?”.*slows", feedback.comment, re.IGNORECASE)
 
 
+@pytest.mark.parametrize("flags", [(), (Flag.HIDDEN_TEXT,)])
+def test_a_full_answer_gets_either_praise_or_a_step(flags):
+    text, answer = "It stops because friction slows the cart.", "Friction slows the cart."
+    feedback = told(text, "What happens?", scored(4, *flags), answer)
+    assert (bool(feedback.strengths), bool(feedback.next_steps)) == (not flags, bool(flags))
+
+
 def test_an_answer_that_denies_the_point_is_not_praised():
     text, answer = "The bulb will not light.", "The bulb will light."
     feedback = told(text, "What happens to it?", scored(2), answer)

@@ -15,6 +15,7 @@ from aes_sdk.core.feedback.task import (
     Task,
 )
 from aes_sdk.core.feedback.types import Feedback
+from aes_sdk.core.flags import Flag
 from aes_sdk.core.text.prepared import Range, echoed_words
 from aes_sdk.core.text.terms import stem
 from aes_sdk.core.text.words import trigrams
@@ -24,6 +25,11 @@ _BORROWED, _COPIED = 0.45, 0.9  # Of a sentence's words, in phrases of the task 
 _CITING = 0.1  # Of an essay's sentences.
 _OF_THE_QUESTION = 0.65  # A word that this share of the graded essays use is the question's.
 _SELF, _SELF_SHARE = frozenset("i me my we us our".split()), 0.02
+
+
+def may_praise(feedback: Feedback) -> bool:
+    """Work under review is not praised, unless the doubt is about the fit and not about it."""
+    return set(feedback.result.flags) <= {Flag.UNCALIBRATED, Flag.LOW_CONFIDENCE}
 
 
 class Analysis:

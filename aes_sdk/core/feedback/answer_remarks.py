@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from difflib import get_close_matches
 
 from aes_sdk.core.feedback import cues
-from aes_sdk.core.feedback.analysis import Analysis
+from aes_sdk.core.feedback.analysis import Analysis, may_praise
 from aes_sdk.core.feedback.points import Match, rarity
 from aes_sdk.core.feedback.sentences import (
     MOST_QUOTED,
@@ -171,7 +171,7 @@ def answer_remarks(answer: Analysis) -> Iterator[Remark]:
     yield Remark("ideas", f"{_said(answer)}{check} {ask}", highest=LOW)
     # An answer that has all its marks needs no more, unless there is nothing else to say.
     is_praised = praised or any(each.is_praise for each in point_remarks(answer))
-    is_done = is_praised and not is_bare
+    is_done = is_praised and may_praise(answer.feedback) and not is_bare
     text = f"Take this further: {quote} {ask}" if quote else ask
     if len(answer.sentences) == 1:
         text = f"{'' if is_praised else _said(answer)}To go further, {ask[0].lower()}{ask[1:]}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from aes_sdk.core.feedback.analysis import Analysis
+from aes_sdk.core.feedback.analysis import Analysis, may_praise
 from aes_sdk.core.feedback.answer_remarks import (
     answer_remarks,
     copying_remarks,
@@ -45,7 +45,7 @@ def with_comment(feedback: Feedback) -> Feedback:
     """Choose up to two strengths and two next steps."""
     praise = [each for each in feedback.remarks if each.is_praise and _suits(each, feedback)]
     praise = [each for each in praise if each.topic != START] or praise
-    strengths = [each.text for each in _without_repeats(praise) if _may_praise(feedback)]
+    strengths = [each.text for each in _without_repeats(praise) if may_praise(feedback)]
     steps = next_steps(feedback)
     # No sentence is quoted twice. If the only praise is for the step's, the step points back to it.
     others = [text for text in strengths if not any(_quote(text) in step for step in steps)]
@@ -96,11 +96,6 @@ def _suits(remark: Remark, feedback: Feedback) -> bool:
     # The teacher's mark outranks the model's view of what the criterion is about.
     is_overruled = mark.graded and (share < LOW if remark.is_praise else share == 1)
     return remark.lowest <= share < remark.highest and not is_overruled
-
-
-def _may_praise(feedback: Feedback) -> bool:
-    """Work under review is not praised, unless the doubt is about the fit and not about it."""
-    return set(feedback.result.flags) <= {Flag.UNCALIBRATED, Flag.LOW_CONFIDENCE}
 
 
 def _quote(text: str) -> str:

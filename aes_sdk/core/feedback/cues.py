@@ -48,7 +48,7 @@ LITERARY = _any(
 )
 LETTER = re.compile(r"^\W*dear\b", re.IGNORECASE | re.MULTILINE)
 
-BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?)\W*$|[,:;]$")
+BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?|were)\W*$|[,:;]$")
 
 # In an argument or an explanation.
 VIEW = _any(
@@ -98,7 +98,7 @@ TURNS = re.compile(r"(?:^|[,;] )(?:but|however|yet)\b", re.IGNORECASE)
 POINT = _opening(
     r"""first(?:ly| of all| off|(?=,)); second(?:ly)?; third(?:ly)?; lastly; finally;
     to begin(?: with)?; last but not least; next(?=,);
-    (?:the |my |a )?(?:one|another|first|second|third|last|final|main|next) (?:\w+ )?
+    (?:the (?!one)|my |a )?(?:one|another|first|second|third|last|final|main|next) (?:\w+ )?
     (?:reason|way|advantage|benefit|problem|point|obstacle); in addition; additionally;
     furthermore; moreover"""
 )
@@ -217,7 +217,7 @@ FEELING = re.compile(
 SENSES = _any(
     r"""(?:smell|whisper|trembl|shiver|glow|sparkl|creak|groan|sting|thud|squeak|roar|
     crunch|splash|drip|sweat|stomp|slam|giggl|gasp|rustl|howl|buzz|flicker|grin|sigh)
-    (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; bright; dark; golden; silver;
+    (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; bright; golden; silver;
     loud; silent; soft; rough; sticky;
     salty; sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook"""
 )
