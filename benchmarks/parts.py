@@ -12,7 +12,7 @@ import click
 
 from aes_sdk import Feedback, Scorer
 from aes_sdk.core.feedback.types import Span
-from aes_sdk.core.model.predictions import PARTS
+from aes_sdk.core.model.parts import PARTS
 from benchmarks import common
 
 Found = tuple[Feedback, list[Span]]  # With the annotators' parts.

@@ -198,7 +198,7 @@ def test_the_table_lines_up():
     assert lines[0].index("flags") == lines[1].index("uncalibrated") == lines[4].index("repetitive")
 
 
-@pytest.mark.parametrize(("model", "megabytes"), [("default", 25), ("fast", 6)])
+@pytest.mark.parametrize(("model", "megabytes"), [("default", 25), ("fast", 8)])
 def test_info_describes_the_model(model, megabytes):
     facts = json.loads(run("info", "--model", model, "--json").stdout)
     assert (facts["precision"], len(facts["prompts"])) == ("int8", 15)

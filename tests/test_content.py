@@ -7,8 +7,8 @@ import pytest
 from conftest import ROOT, example, graded_examples, rows_of
 
 from aes_sdk import Criterion, Scorer
-from aes_sdk.core.estimators.content import ContentSpace, Wanted
-from aes_sdk.core.text.content import content_of, with_negation
+from aes_sdk.core.estimators.content import ContentSpace
+from aes_sdk.core.text.content import Wanted, content_of, with_negation
 from aes_sdk.core.text.contradiction import Statements
 
 pytestmark = pytest.mark.filterwarnings("ignore::aes_sdk.PromptWarning")

@@ -13,7 +13,7 @@ from conftest import FIXTURES, example, graded_examples
 
 from aes_sdk import Flag, InputError, Scorer
 from aes_sdk.core.feedback.amend import with_decision
-from aes_sdk.core.model.predictions import PARTS
+from aes_sdk.core.model.parts import PARTS
 
 CLASS = ("amara", "ben", "chloe", "dev", "eli")
 HEADING = "Ben Okafor\r\nMs. Rivera\r\nEnglish 9\r\n4 March 2026\r\n\r\n"

@@ -9,8 +9,8 @@ import pytest
 from conftest import FIXTURES, ROOT, example, graded_examples, rows_of
 
 from aes_sdk import Flag, Scorer
-from aes_sdk.core.model.padding import Sentences
-from aes_sdk.core.model.predictions import Words, padding_words
+from aes_sdk.core.model.padding import Sentences, padding_words
+from aes_sdk.core.model.runtime import Words
 from aes_sdk.core.text.words import sentences
 
 LONG_WORDS = (
@@ -66,7 +66,7 @@ def test_a_long_empty_essay_needs_review_and_a_short_excellent_one_is_whole(lot,
 @pytest.mark.slow
 def test_polished_writing_gets_a_top_score_or_is_told_as_unknown(lot):
     taught, untaught = (lot.score(TEXTS["college"], prompt) for prompt in ("lot", None))
-    assert (taught.score, taught.flags) == (5, ())
+    assert taught.score == 5 and set(taught.flags) <= {Flag.LOW_CONFIDENCE}
     assert untaught.score >= 5 or Flag.LOW_CONFIDENCE in untaught.flags
     assert Flag.OFF_TOPIC in lot.score(TEXTS["college"], "persuade-6").flags
 

@@ -51,15 +51,14 @@ def test_an_essay_is_screened_once_and_encoded_again_only_if_padded(
 
 
 def test_with_a_cache_one_more_grade_runs_no_graph(fast, calls):
-    given, cache, passed = graded_examples(), {}, []
+    given, cache = graded_examples(), {}
     texts = [*given["essays"], PLAIN, PADDED, CONCERNING]
     cached = Scorer.__new__(Scorer)
-    cached._engine = fast._engine.with_cache(cache, lambda: passed.append(1))
+    cached._engine = fast._engine.with_cache(cache)
     first = given | {"essays": given["essays"][:-1], "scores": given["scores"][:-1]}
     cached.add_prompt("late-start", **first)
     cached.score_batch(texts, "late-start")
     assert calls == {"encode": len(texts) + 1, "screen": len(texts)}
-    assert len(passed) == len(first["essays"]) + len(texts)
 
     calls.clear()
     cached.add_prompt("late-start", **given, replace=True)
@@ -121,7 +120,7 @@ def test_the_screen_reuses_only_tokens_that_are_the_whole_document():
 
 
 @pytest.mark.parametrize("prompt", [None, "persuade-3", "late-start"])
-def test_one_score_enters_at_most_25_files(scorer, prompt):
+def test_one_score_enters_at_most_26_files(scorer, prompt):
     entered, package = set(), Path(aes_sdk.__file__).parent
     scorer.score(PLAIN, prompt)
     # By module, so that a dataclass's generated methods count for the file that defines it.
@@ -131,5 +130,5 @@ def test_one_score_enters_at_most_25_files(scorer, prompt):
     finally:
         sys.setprofile(None)
     files = sorted(file for file in entered if file and package in Path(file).parents)
-    # Two more read the content, for a prompt that gives it any weight.
-    assert 10 < len(files) <= 25 + 2 * (prompt == "late-start"), files
+    # One more reads the content, for a prompt that gives it any weight.
+    assert 10 < len(files) <= 26 + (prompt == "late-start"), files

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from aes_sdk.classroom.model import Json
 from aes_sdk.core.feedback.language_remarks import as_shown
 from aes_sdk.core.feedback.types import Feedback
-from aes_sdk.core.model.predictions import PARTS
+from aes_sdk.core.model.parts import PARTS
 
 _FEWEST_ESSAYS, _SHARE_OF_A_WORD, _SHARE_OF_A_KIND = 2, 0.02, 0.25  # For a fault to be common.
 _MOST_WORDS, _MOST_RULES = 12, 5

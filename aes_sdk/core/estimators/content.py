@@ -6,70 +6,19 @@ All but the first are linear in them, and a fit keeps only a weight for each n-g
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from aes_sdk.core.estimators.estimate import ContentTerm
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text.content import SIZE, Bits
-
-Vectors = NDArray[np.float32]
+from aes_sdk.core.text.content import SIZE, Bits, Vectors, Wanted
 
 ANSWER, CLASS, NGRAMS = 0, 1, slice(2, None)  # The columns.
-# Of an n-gram of the assignment, in the fit and in the answer: restating the question says little.
-_GIVEN_WEIGHTS = (0.6, 0.1)
-# Between none, where a longer answer can only gain, and the cosine's 0.5.
-_LENGTH_POWER = 0.2
-_ENOUGH = 0.22  # An answer in other words that has this share of the n-grams is mostly right.
 _MOST_IN_BASIS, _ROWS_AT_ONCE = 500, 500
 _NO_VARIANCE = 1e-4  # Of the largest. What is smaller is float32's rounding.
-
-
-class Wanted(NamedTuple):
-    """What the teacher's own texts say about the n-grams."""
-
-    emphasis: Vectors  # The factor of each.
-    points: Vectors  # A row for the answer or for each key point, which adds up to 1.
-
-    @classmethod
-    def of(cls, assignment: Bits, points: Sequence[Bits]) -> "Wanted":
-        """From the content of the assignment, and of the answer or each key point."""
-        is_given = np.unpackbits(assignment)
-        emphasis, weights = (np.where(is_given, w, 1).astype(np.float32) for w in _GIVEN_WEIGHTS)
-        rows = np.unpackbits(np.array(points, np.uint8).reshape(-1, SIZE // 8), axis=1) * weights
-        return cls(emphasis, rows / rows.sum(axis=1, keepdims=True).clip(1))
-
-    def vectors(self, content: Bits) -> Vectors:
-        """For one essay, or a row for each."""
-        vectors = np.unpackbits(content, axis=-1) * self.emphasis
-        vectors *= np.maximum(np.vecdot(vectors, vectors), 1)[..., None] ** -_LENGTH_POWER
-        return np.asarray(vectors)
-
-    def likeness(self, content: Bits) -> float:
-        """How much of the answer, or of the key points, an essay gives, on 0-1."""
-        if not len(self.points):
-            return 0.0
-        present = np.unpackbits(content).astype(np.float32)
-        by_chance = min(float(present.mean()), 0.99)  # A long essay sets many bits.
-        shares = (np.vecdot(self.points, present) - by_chance) / (1 - by_chance)
-        return float(np.tanh(shares.clip(0) / _ENOUGH).mean())
-
-
-class ContentTerm(NamedTuple):
-    """What content adds to each row of a fit."""
-
-    wanted: Wanted
-    ngrams: Vectors  # The weights.
-    answer: Floats  # Of the likeness to the answer.
-    usual: Floats  # What an average essay gets by both.
-
-    def rises(self, content: Bits) -> Floats:
-        """Above an average essay's."""
-        rises = np.vecdot(self.ngrams, self.wanted.vectors(content)) - self.usual
-        return np.asarray(rises + self.answer * self.wanted.likeness(content))
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,12 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from aes_sdk.core.estimators.content import ContentTerm
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.classifiers import Classes
 from aes_sdk.core.model.encoder import Encoded
 from aes_sdk.core.model.features import SURFACE_SIZE, Reading, unbroken
 from aes_sdk.core.scale import Floats, Values
-from aes_sdk.core.text.content import content_of
+from aes_sdk.core.text.content import Bits, Vectors, Wanted, content_of
 
 USUAL_EXPLAINED = 0.65  # The share of the scores' variance that a fit usually explains.
 PRIOR_ESSAYS = 2.0  # A usual variance counts as this many essays beside the observed one.
@@ -60,6 +59,20 @@ class Posterior(NamedTuple):
     spreads: Floats  # The weights' prior standard deviations.
     explained: Floats  # The covariance of the scaled weights is I - explained'explained.
     usual_variance: float  # The mean predictive variance of a reference that is left out.
+
+
+class ContentTerm(NamedTuple):
+    """What content adds to each row of a fit."""
+
+    wanted: Wanted
+    ngrams: Vectors  # The weights.
+    answer: Floats  # Of the likeness to the answer.
+    usual: Floats  # What an average essay gets by both.
+
+    def rises(self, content: Bits) -> Floats:
+        """Above an average essay's."""
+        rises = np.vecdot(self.ngrams, self.wanted.vectors(content)) - self.usual
+        return np.asarray(rises + self.answer * self.wanted.likeness(content))
 
 
 class ParagraphTerm(NamedTuple):

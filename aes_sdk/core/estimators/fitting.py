@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from aes_sdk.core.estimators.aspects import aspects_of
-from aes_sdk.core.estimators.content import ANSWER, ContentSpace, Wanted
+from aes_sdk.core.estimators.content import ANSWER, ContentSpace
 from aes_sdk.core.estimators.estimate import USUAL_EXPLAINED, Z_80, Estimator, LinearFit, shrunk
 from aes_sdk.core.estimators.fairness import fair_without_grades
 from aes_sdk.core.estimators.hypotheses import content_chance, expected_content, hypotheses_of
@@ -25,7 +25,7 @@ from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import LOG_WORDS, Readings
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.scale import Floats
-from aes_sdk.core.text.content import Bits
+from aes_sdk.core.text.content import Bits, Wanted
 
 FEWEST_TO_FIT = 3
 _USUAL_CLASS = (0.58, 0.2)  # Its mean and standard deviation on 0-1.

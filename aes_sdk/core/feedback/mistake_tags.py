@@ -17,10 +17,10 @@ _SUGGESTED, _SURE = 0.8, 0.96
 # where writers disagree. A word that it cannot mend is often only an unusual one.
 _MARKED, _UNUSUAL = 0.83, 0.99
 _MARKED_BY_RULE = {
-    **dict.fromkeys(("article", "missing_word"), 0.55),
+    **dict.fromkeys(("article", "missing_word"), 0.6),
     **dict.fromkeys(("confused_words", "subject_verb", "verb_form"), 0.7),
-    **dict.fromkeys(("extra_word", "pronoun", "punctuation", "run_on", "word_break"), 0.9),
-    **dict.fromkeys(("capital", "comma", "extra_comma"), 0.95),
+    **dict.fromkeys(("pronoun", "punctuation", "run_on", "word_break"), 0.9),
+    **dict.fromkeys(("capital", "comma", "extra_comma", "extra_word"), 0.95),
 }
 _NAMED = 0.7  # Of a rule, given that there is a mistake. Below it the mark has a general one.
 _ALIKE = 0.74  # Of two words' letters, for one to be taken for the other.

@@ -11,7 +11,7 @@ from aes_sdk.core.feedback.factors import Attribution, attribute
 from aes_sdk.core.feedback.task import Genre, Task
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import MERIT, Embeddings, Surface
-from aes_sdk.core.model.predictions import PARTS
+from aes_sdk.core.model.parts import PARTS
 from aes_sdk.core.prompts.fitted import FittedPrompt, Sample, bundled_sample
 from aes_sdk.core.scale import Floats
 

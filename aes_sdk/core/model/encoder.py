@@ -11,25 +11,27 @@ from aes_sdk.core.errors import BundleError
 from aes_sdk.core.model.cuda import BatchedEncoder, open_cuda
 from aes_sdk.core.model.features import SURFACE_SIZE, Embeddings, surface_features
 from aes_sdk.core.model.manifest import ENCODER, ESSAY, HEAD, PADDING, PARTS, TOKENIZER, Manifest
-from aes_sdk.core.model.padding import PaddingGraph, Verdicts
-from aes_sdk.core.model.predictions import (
-    MISTAKES,
-    Prediction,
-    Predictions,
-    Words,
-    padding_words,
-    predict_parts,
-)
-from aes_sdk.core.model.runtime import Outputs, Session, Windowing, load_tokenizer
+from aes_sdk.core.model.padding import PaddingGraph, Verdicts, padding_words
+from aes_sdk.core.model.parts import Part, predict_parts
+from aes_sdk.core.model.runtime import Outputs, Session, Windowing, Words, load_tokenizer
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.system.threads import ONE_THREAD, Workers, lazy
-from aes_sdk.core.text.prepared import Ids, Prepared, Tokenize
+from aes_sdk.core.text.prepared import Ids, Prepared, Range, Tokenize
 from aes_sdk.core.text.words import Memo
 
+MISTAKES = ("grammar", "spelling", "punctuation")
 PROBES = (*MISTAKES, "order", "quality", "padding")  # The last values of a reader's token states.
 _PADDED_TOKENS = 1  # With fewer expected padding tokens, the tokens' logits are not searched.
 # With fewer words beside its padding, an essay may just be unlike any that the model has seen.
 _FEWEST_LEFT = 15
+
+
+class Predictions(NamedTuple):
+    """Each list is in the order of the text."""
+
+    parts: Sequence[Part] = ()
+    # Sentences that may say nothing: too few or too doubtful for padding, and no cause for praise.
+    empty: Sequence[Range] = ()
 
 
 class Encoded(NamedTuple):
@@ -206,7 +208,7 @@ class ReaderModel(Encoder):
         has_padding = verdicts.is_padded or bool(cut.any())
         return Encoded(essay, read.embedding, has_padding, predictions, verdicts)
 
-    def _find_parts(self, essay: Prepared, read: _Pass, words: Words) -> list[Prediction]:
+    def _find_parts(self, essay: Prepared, read: _Pass, words: Words) -> list[Part]:
         if self._parts is None:
             return []
         opens = essay.opens_paragraph(words.starts)

@@ -2,9 +2,11 @@
 
 The graph rates how empty each sentence is. Of the whole essay it tells whether it is padded with
 empty sentences, or with another writer's, and whether it is more polished than students' essays.
+Nonsense and lists of long words are also found by the encoder's own logits.
 """
 
-from itertools import pairwise
+from collections import Counter
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +15,10 @@ from numpy.typing import NDArray
 
 from aes_sdk.core.model.features import Embeddings
 from aes_sdk.core.model.manifest import PADDING, VECTORS
-from aes_sdk.core.model.predictions import STOPS, Logits, Mask, Words, run_means
-from aes_sdk.core.model.runtime import Session
+from aes_sdk.core.model.runtime import STOPS, Logits, Mask, Session, Words, run_means
+from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.prepared import Ids
-from aes_sdk.core.text.words import Positions
+from aes_sdk.core.text.words import Positions, WordFacts, words_by_line
 
 VERDICTS = ("empty", "added", "polished")  # The graph's logits for an essay, and their limits.
 _LONGEST_SENTENCE = 40  # Words. A longer one is cut, so that text without stops has sentences too.
@@ -31,6 +33,19 @@ _COMMON_IDS, _RARE_IDS = 2200, 5000
 # Few students have so large a share of rare tokens, so it counts towards polish.
 _ADULT_RARE_SHARE, _PER_RARE_SHARE = 0.35, 25.0
 _PAIRS = 1 << 32  # The keys of pairs of tokens start here.
+
+
+# A sentence's log odds of being nonsense. Chosen on validation essays, padded and not, and on
+# honest writing full of rare words.
+_SENTENCE_LOGIT, _USUAL_LOGIT, _SHARED_TERMS, _BIAS = 0.85, -0.65, -9.0, -1.5
+_USUAL_QUANTILE = 0.25  # Low, so that heavy padding does not raise the essay's baseline.
+# Above this usual logit the whole essay is unfamiliar to the model, and its logits count for less.
+_STRANGE, _PER_STRANGENESS = -3.0, -5.0
+# Caps, so that neither one short sentence nor one borderline long one makes an essay padded.
+_MOST_WORDS, _MOST_ODDS = 20, 3
+_ENOUGH = 30
+# For long words that are strewn among honest ones.
+_SURE_WORD, _SURE_ABOVE_USUAL, _FEWEST_SURE_WORDS = 3.0, 6.5, 15
 
 
 class Sentences(NamedTuple):
@@ -146,3 +161,34 @@ class PaddingGraph:
     def _rate(self, sentences: Sentences) -> list[Logits]:
         features, sizes, *_ = sentences
         return self._session.run(features=features, sizes=sizes, overlaps=sentences.overlaps())
+
+
+def padding_words(words: Words, logits: Logits) -> Mask:
+    """Nonsense and long words, by the encoder's own logit for each word.
+
+    The logits also rise on honest writing about an unfamiliar topic. So a sentence must stand out
+    from the rest of its essay, and share few words with it.
+    """
+    firsts = np.flatnonzero(words.follow(STOPS))
+    sizes = np.diff(firsts, append=len(logits))
+    by_sentence = run_means(logits, firsts)
+    usual = float(np.quantile(by_sentence.repeat(sizes), _USUAL_QUANTILE))
+    odds = _SENTENCE_LOGIT * by_sentence.astype(np.float64) + _USUAL_LOGIT * usual + _BIAS
+    odds += _PER_STRANGENESS * max(usual - _STRANGE, 0)
+    if odds.max() > 0:  # Shared words only lower the odds, and take long to count.
+        odds += _SHARED_TERMS * _shared(words, firsts)
+    evidence = (np.minimum(sizes, _MOST_WORDS) * odds.clip(0, _MOST_ODDS)).sum()
+    empty = (odds > 0).repeat(sizes) & (evidence >= _ENOUGH)
+    sure = logits >= max(_SURE_WORD, usual + _SURE_ABOVE_USUAL)
+    return np.asarray(empty | sure if sure.sum() >= _FEWEST_SURE_WORDS else empty)
+
+
+def _shared(words: Words, firsts: Positions) -> Floats:
+    """For each sentence, the share of its topic words that another sentence uses too."""
+    edges = pairwise([*firsts.tolist(), len(words.written)])
+    sentences = words_by_line([" ".join(words.written[first:after]) for first, after in edges])
+    terms = [set(WordFacts.of(sentence).terms.tolist()) for sentence in sentences]
+    users = Counter(chain.from_iterable(terms))
+    return np.array(
+        [(sum(users[term] > 1 for term in used) + 0.5) / (len(used) + 1) for used in terms]
+    )

@@ -1,4 +1,4 @@
-"""The two native libraries: onnxruntime's sessions, and tokenizers 0.x or 1.x."""
+"""onnxruntime's sessions, tokenizers 0.x or 1.x, and the ways from tokens to windows and words."""
 
 import json
 import os
@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import tokenizers
@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 
 from aes_sdk.core.errors import BundleError
 from aes_sdk.core.system.threads import no_fork
-from aes_sdk.core.text.prepared import Ids, Tokenize
-from aes_sdk.core.text.words import Memo
+from aes_sdk.core.text.prepared import Ids, Range, Tokenize
+from aes_sdk.core.text.words import Memo, Positions
 
 # onnxruntime reads this as it is imported, and otherwise sends usage events.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -26,6 +26,9 @@ import onnxruntime as onnxruntime
 
 CPU, CUDA = "CPUExecutionProvider", "CUDAExecutionProvider"
 Outputs = Sequence[NDArray[Any]]  # Of one run of a graph.
+Logits = NDArray[np.float32]
+Mask = NDArray[np.bool_]
+STOPS = (".", "!", "?", '."', '!"', '?"', ".)")
 
 _ERRORS_ONLY = 3
 # On a CPU this fused kernel takes several times as long as the Add and LayerNorm it replaces.
@@ -170,3 +173,46 @@ class Windowing:
         count += count % 2  # Two cores then share one essay evenly.
         edges = [len(ids) * index // count for index in range(count + 1)]
         return [self.wrap(ids[start:end]) for start, end in pairwise(edges)]
+
+
+class Words(NamedTuple):
+    """What stands between a text's spaces, and which tokens each has."""
+
+    written: list[str]
+    starts: Positions  # In the text.
+    ends: Positions
+    first_tokens: Positions
+    tokens: int
+
+    @classmethod
+    def of(cls, written: list[str], counts: NDArray[np.int32], tokens: int) -> "Words":
+        """`counts` are each word's tokens, and `tokens` those of the whole text."""
+        lengths = np.fromiter(map(len, written), np.int64, len(written))
+        ends = np.cumsum(lengths + 1) - 1
+        first_tokens = np.minimum(np.cumsum(counts) - counts, tokens - 1)
+        return cls(written, ends - lengths, ends, first_tokens, tokens)
+
+    def means(self, values: Logits) -> Logits:
+        """From a value or a row for each token to one for each word."""
+        return run_means(values, self.first_tokens)
+
+    def on_first_tokens(self, chosen: Mask) -> Logits:
+        """One for the first token of each chosen word, and zero for all others."""
+        ones = np.zeros(self.tokens, np.float32)
+        ones[self.first_tokens[chosen]] = 1
+        return ones
+
+    def ranges(self, chosen: Mask) -> list[Range]:
+        """Where each run of chosen words stands in the text."""
+        edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).reshape(-1, 2)
+        return [(int(self.starts[first]), int(self.ends[after - 1])) for first, after in edges]
+
+    def follow(self, endings: tuple[str, ...]) -> Mask:
+        """Which words stand after one of these endings, or first."""
+        return np.array([True, *(word.endswith(endings) for word in self.written[:-1])])
+
+
+def run_means(values: Logits, firsts: Positions) -> Logits:
+    """Of the rows from each of `firsts` to the next."""
+    counts = np.maximum(np.diff(firsts, append=len(values)), 1)
+    return np.asarray((np.add.reduceat(values, firsts).T / counts).T, np.float32)

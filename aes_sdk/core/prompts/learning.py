@@ -13,7 +13,6 @@ from typing import NamedTuple
 import numpy as np
 
 from aes_sdk.core.errors import StoreError
-from aes_sdk.core.estimators.content import Wanted
 from aes_sdk.core.estimators.fitting import TrainingSet
 from aes_sdk.core.model.bundle import Bundle
 from aes_sdk.core.model.features import JUDGEMENTS
@@ -37,7 +36,7 @@ from aes_sdk.core.rubric import Grade
 from aes_sdk.core.scale import span
 from aes_sdk.core.system.threads import Workers
 from aes_sdk.core.text.admission import normalise
-from aes_sdk.core.text.content import content_of
+from aes_sdk.core.text.content import Wanted, content_of
 from aes_sdk.version import __version__
 
 Scores = Sequence[float | None]  # One for each criterion.

@@ -6,7 +6,9 @@ other n-grams than the plain one.
 """
 
 import re
+from collections.abc import Sequence
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +18,7 @@ from aes_sdk.core.text.terms import meaning
 from aes_sdk.core.text.words import FUNCTION_WORDS, Memo, hashes_of, words_by_line
 
 Bits = NDArray[np.uint8]  # Packed, so one text takes SIZE / 8 bytes.
+Vectors = NDArray[np.float32]
 
 _BITS = 13
 SIZE = 1 << _BITS
@@ -32,6 +35,41 @@ _NEGATION = re.compile(rf"\b(?:{_NEGATOR})\b((?: (?!(?:{_NEW_CLAUSE})\b)[\w']+){
 _MIXER, _NEGATED = np.uint32(0x9E3779B1), np.uint32(0x5BD1E995)  # Any large odd numbers.
 # The kinds of n-gram, which are kept in a hash's two lowest bits. A word's first is its stem.
 _SMALL_WORD, _WORD, _PART = range(3)
+# Of an n-gram of the assignment, in the fit and in the answer: restating the question says little.
+_GIVEN_WEIGHTS = (0.6, 0.1)
+# Between none, where a longer answer can only gain, and the cosine's 0.5.
+_LENGTH_POWER = 0.2
+_ENOUGH = 0.22  # An answer in other words that has this share of the n-grams is mostly right.
+
+
+class Wanted(NamedTuple):
+    """What the teacher's own texts say about the n-grams."""
+
+    emphasis: Vectors  # The factor of each.
+    points: Vectors  # A row for the answer or for each key point, which adds up to 1.
+
+    @classmethod
+    def of(cls, assignment: Bits, points: Sequence[Bits]) -> "Wanted":
+        """From the content of the assignment, and of the answer or each key point."""
+        is_given = np.unpackbits(assignment)
+        emphasis, weights = (np.where(is_given, w, 1).astype(np.float32) for w in _GIVEN_WEIGHTS)
+        rows = np.unpackbits(np.array(points, np.uint8).reshape(-1, SIZE // 8), axis=1) * weights
+        return cls(emphasis, rows / rows.sum(axis=1, keepdims=True).clip(1))
+
+    def vectors(self, content: Bits) -> Vectors:
+        """For one essay, or a row for each."""
+        vectors = np.unpackbits(content, axis=-1) * self.emphasis
+        vectors *= np.maximum(np.vecdot(vectors, vectors), 1)[..., None] ** -_LENGTH_POWER
+        return np.asarray(vectors)
+
+    def likeness(self, content: Bits) -> float:
+        """How much of the answer, or of the key points, an essay gives, on 0-1."""
+        if not len(self.points):
+            return 0.0
+        present = np.unpackbits(content).astype(np.float32)
+        by_chance = min(float(present.mean()), 0.99)  # A long essay sets many bits.
+        shares = (np.vecdot(self.points, present) - by_chance) / (1 - by_chance)
+        return float(np.tanh(shares.clip(0) / _ENOUGH).mean())
 
 
 def with_negation(text: str) -> tuple[list[str], NDArray[np.bool_]]:

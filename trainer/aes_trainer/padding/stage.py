@@ -19,7 +19,7 @@ from aes_sdk.core.model.encoder import ReaderModel
 from aes_sdk.core.model.features import safe_spread
 from aes_sdk.core.model.manifest import PADDING, VECTORS
 from aes_sdk.core.model.padding import VERDICTS, Sentences
-from aes_sdk.core.model.predictions import Logits, run_means
+from aes_sdk.core.model.runtime import Logits, run_means
 from aes_sdk.core.text.document import Document
 from aes_sdk.core.text.prepared import Prepared, Prose
 from aes_trainer.corpus import Corpus

@@ -11,7 +11,7 @@ import numpy as np
 
 from aes_sdk.cli.terminal import warn
 from aes_sdk.core.errors import InputError
-from aes_sdk.core.model.predictions import PARTS
+from aes_sdk.core.model.parts import PARTS
 from aes_sdk.core.scale import Floats
 from aes_sdk.core.text.admission import normalise, prepare
 from aes_sdk.core.text.prepared import Prepared

@@ -13,7 +13,7 @@ from torch.nn.utils import rnn
 
 from aes_sdk.core.model.encoder import PROBES, Inputs
 from aes_sdk.core.model.features import CLIP, LENGTH_FEATURES, SURFACE_SIZE
-from aes_sdk.core.model.predictions import PARTS
+from aes_sdk.core.model.parts import PARTS
 from aes_sdk.core.model.runtime import Windowing
 from aes_trainer.neural.windows import WindowEncoder
 from aes_trainer.reader import passage as label

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from aes_sdk.core.model.encoder import PROBES
-from aes_sdk.core.model.predictions import MISTAKES, PARTS
+from aes_sdk.core.model.encoder import MISTAKES, PROBES
+from aes_sdk.core.model.parts import PARTS
 
 Labels = NDArray[np.float16]
 
