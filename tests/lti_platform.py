@@ -45,6 +45,7 @@ class Row:
     comment: str | None = None  # As the results give it.
     comments: list = field(default_factory=list)  # As the student sees them.
     is_listed: bool = True
+    is_overridden: bool = False  # Moodle then takes a score, and changes nothing.
 
 
 class _Registration(Registration):
@@ -100,6 +101,8 @@ class _Grades(AssignmentsGradesService):
         lms.posts.append(score)
         assert score["gradingProgress"] == "FullyGraded"
         row = lms.rows.setdefault(score["userId"], Row())
+        if row.is_overridden:
+            return UpdateScoreStatus.SUCCESS
         is_kept = lms.kind == "canvas" and score[_CANVAS]["prioritize_non_tool_grade"]
         if not (is_kept and row.points is not None):
             row.points = round(score["scoreGiven"] / score["scoreMaximum"] * lms.maximum, 5)
@@ -117,7 +120,7 @@ class Lms(ThreadingHTTPServer):
     """It is at localhost and the tool at 127.0.0.1, which a browser takes for two sites.
 
     Each of `faults` answers one request whose path has that ending, in place of the platform or
-    after it: (ending, status, headers, is_carried_out).
+    after it: (ending, status, headers, is_carried_out). Without a status, only the headers change.
     """
 
     def __init__(self, tool, kind="canvas"):
@@ -143,7 +146,8 @@ class Lms(ThreadingHTTPServer):
         given = {"kind": self.kind, "url": self.origin, "tool-url": self.tool, "database": database}
         given |= {"client-id": "client", "deployment": "deployment", "issuer": self.origin}
         given |= {f"{name}-url": f"{self.origin}/{name}" for name in ("login", "token", "keys")}
-        return run("lti", "add", tenant, *(f"--{k}={v}" for k, v in given.items())).stdout.strip()
+        options = (f"--{name}={value}" for name, value in given.items())
+        return run("lti", "add", tenant, *options, "--deployment=second").stdout.strip()
 
     def course_page(self, user, roles=(STUDENT,), name=None, course="course", claims=None):
         """The address of the assignment as this user sees it. `claims` replace the usual ones."""
@@ -186,7 +190,9 @@ class _Handler(BaseHTTPRequestHandler):
             status, headers, content = self._answer(path, dict(parse_qsl(query)), body)
         if fault:
             lms.faults.remove(fault)
-            status, headers, content = fault[1], fault[2], "403 Forbidden (Rate Limit Exceeded)"
+            headers = fault[2]
+            if fault[1]:
+                status, content = fault[1], "403 Forbidden (Rate Limit Exceeded)"
         if status != DROP:
             kind = "text/html" if isinstance(content, str) else "application/json"
             content = content if isinstance(content, str) else json.dumps(content)

@@ -130,19 +130,26 @@ def test_what_was_typed_survives_a_reload_and_an_expired_launch(page, has_storag
     box, (frame,) = work.get_by_label("Your answer"), page.main_frame.child_frames
     assert frame.evaluate("(document.cookie = 'a=1; SameSite=None; Secure', document.cookie)") == ""
     assert frame.evaluate("try { !!sessionStorage } catch { false }") == has_storage
-    page.route("**/lti/work/typed", lambda route: route.abort())
-    box.fill("Not saved yet")
-    box.blur()
-    shows(work, "The connection is down")
-    with frame.expect_navigation():
-        frame.evaluate("setTimeout(() => location.reload())")
+
+    def reload_unsaved(text, answer, said):
+        # Playwright's routes miss the request that a page sends as it closes.
+        frame.evaluate(f"void (window.fetch = async () => {answer})")
+        box.fill(text)
+        box.blur()
+        shows(work, said)
+        with frame.expect_navigation():
+            frame.evaluate("setTimeout(() => location.reload())")
+
+    full = "Response.json({error: {code: 'disk_full'}}, {status: 507})"
+    reload_unsaved("Not saved yet", full, "has run out of space")
     expect(box).to_have_value("Not saved yet")
-    page.unroute("**/lti/work/typed")
 
     sql(tool, "UPDATE aes_lti_sessions SET expires = expires - 9 * 3600")
-    box.fill(DRAFT)
+    box.fill("Saved late")
     press(work, "Hand in")
     shows(work, "Open the assignment again from your course. What you wrote is kept.")
+    reload_unsaved(DRAFT, "Promise.reject(new TypeError())", "The connection is down")
+    shows(work, "This could not be opened")
     page.reload()
     expect(box).to_have_value(DRAFT)
 
@@ -176,8 +183,9 @@ def test_in_a_tab_of_its_own_the_next_person_finds_nothing_of_the_last(page, too
         shows(page, TASK)
         return page.get_by_label("Your answer")
 
-    page.route("**/lti/work/typed", lambda route: route.abort())
-    launch("ada").fill("Ada's words")
+    box = launch("ada")
+    page.evaluate("void (window.fetch = () => Promise.reject(new TypeError()))")
+    box.fill("Ada's words")
     expect(launch("ada")).to_have_value("Ada's words")
     expect(launch("bo")).to_have_value("")
     assert "Ada" not in page.evaluate("JSON.stringify([sessionStorage, localStorage])")

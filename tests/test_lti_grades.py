@@ -107,12 +107,14 @@ def test_what_a_person_did_in_the_gradebook_is_left_alone(tool, lms):
     assert reasons(teacher.plan()) == dict.fromkeys("1234", "already_graded")
     assert len(lms.posts) == 3 and lms.rows["4"].points == 0
     plan = teacher.plan(overwrite=True)
+    assert "untick “Overridden”" in plan["remarks"][-1]
     assert [line["replaces"] for line in plan["sent"]] == ["17", "cleared there", "16", "0"]
-    lms.rows["1"].points = 18
+    lms.rows["1"].points, lms.rows["4"].is_overridden = 18, True
     teacher.mark("2", 3)
     teacher.read()
     teacher.send(plan, overwrite=True)  # The teacher has seen neither of those.
-    assert [lms.rows[user].points for user in "1234"] == [18, None, 8, 8]
+    assert [lms.rows[user].points for user in "1234"] == [18, None, 8, 0]
+    assert reasons(teacher.plan())["4"] == "already_graded"
 
 
 def test_canvas_keeps_a_grade_that_its_results_do_not_show(tool, lms):
@@ -187,6 +189,11 @@ def test_no_address_but_the_platforms_own_is_called(tool, lms):
     with Lms(tool.origin) as other:
         lms.faults.append(("/scores", 307, {"Location": f"{other.origin}/item/scores"}, False))
         assert "307" in teacher.send()["problem"] and len(teacher.plan()["sent"]) == 1
+        more = {"Link": f'<{other.origin}/item/results>; rel="next"'}
+        lms.faults.append(("/results", None, more, True))
+        assert "not registered" in teacher.plan()["problem"]
+        lms.faults.append(("/token", 307, {"Location": f"{other.origin}/token"}, False))
+        assert "307" in teacher.plan()["problem"]
         disguised = other.origin.replace("//", f"//{lms.origin[7:]}@")
         for site in (other.origin, disguised):
             endpoint = {"scope": SCOPES, "lineitem": f"{site}/item"}
@@ -223,3 +230,7 @@ def test_a_student_sees_their_marks_only_once_they_are_sent_and_shown(tool, lms)
     assert "<strong>2</strong> out of 5" in html and "Not sent" not in html
     teacher.allow(shows_marks=False)
     assert student.work()["feedback"] is None
+    teacher.allow(shows_marks=True)
+    teacher.mark("1", 1)
+    lms.faults.append(("/scores", 422, {}, False))
+    assert teacher.send()["refused"] and student.work()["feedback"] is None

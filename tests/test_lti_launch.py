@@ -7,7 +7,7 @@ import jwt
 import pytest
 from conftest import run
 from lti_platform import CLAIM, LIS, STUDENT, TASK, TEACHER, Lms, key
-from lti_tool import Person, Teacher, lms, registered, sql, tool  # noqa: F401
+from lti_tool import Person, Teacher, become, lms, registered, sql, tool  # noqa: F401
 from serving import ok, refusal
 
 pytestmark = pytest.mark.slow
@@ -178,9 +178,17 @@ def test_a_teacher_reaches_one_class_and_a_copied_course_has_its_own(tool, lms):
     ok(copy.settings(scale="1:6"))
     asked = [("get", copy.path), ("get", f"{copy.path}/lti"), ("get", "/v1/classes")]
     asked += [("delete", here.path), ("get", "/v1/prompts"), ("delete", "/v1/students/ada")]
+    asked += [("post", f"/v1/{name}") for name in ("score", "explain", "batch", "files")]
     for method, path in [*asked, ("get", "/lti/work"), ("post", "/v1/sample-class")]:
         assert refusal(getattr(here.http, method)(path)) == (403, "missing_scope")
     assert ok(here.settings(scale="1:6", learns_from=[copy.id]))["settings"]["learns_from"] == []
+
+
+@pytest.mark.parametrize(("kind", "classes"), [("canvas", 1), ("other", 2)])
+def test_only_on_another_platform_may_two_deployments_share_a_courses_id(tool, lms, kind, classes):
+    become(tool, lms, kind)
+    second = Teacher(tool, lms, claims={f"{CLAIM}deployment_id": "second"})
+    assert len({Teacher(tool, lms).id, second.id}) == classes
 
 
 def test_a_teacher_who_is_a_student_elsewhere_is_only_that_there(tool, lms):

@@ -96,17 +96,19 @@ def test_the_configuration_that_we_give(tmp_path):
     assert not any("Quillfeather" in log.read_text() for log in tmp_path.glob("*.log"))
 
 
-def test_an_id_with_a_slash_is_found_where_the_proxy_decodes_it(tmp_path):
+def test_a_name_or_an_id_with_a_slash_is_found_where_the_proxy_decodes_it(tmp_path):
     with (
         Server("--database=sqlite://") as server,
         behind_plain_nginx(f"{server.origin}/", tmp_path) as http,
     ):
         http.headers["Authorization"], body = f"Bearer {server.token}", prompt_body()
         body["essays"][0]["id"] = "8b/ann é"
-        ok(http.put("/v1/prompts/p", json=body))
-        escaped = quote("8b/ann é", safe="")
-        assert ok(http.get(f"/v1/prompts/p/grades/{escaped}"))["essays"][0]["id"] == "8b/ann é"
-        assert ok(http.delete(f"/v1/students/{escaped}"))["prompts"] == ["p"]
+        path, escaped = "/v1/prompts/8b%2Fgrades-1", quote("8b/ann é", safe="")
+        ok(http.put(path, json=body))
+        assert ok(http.get(f"{path}/grades/{escaped}"))["essays"][0]["id"] == "8b/ann é"
+        assert ok(http.delete(f"/v1/students/{escaped}"))["prompts"] == ["8b/grades-1"]
+        assert refusal(http.delete(f"{path}/grades")) == (405, "method_not_allowed")
+        ok(http.delete(path), 204)
 
 
 def test_behind_a_plain_proxy_nothing_stored_is_reached_without_the_token(tmp_path):

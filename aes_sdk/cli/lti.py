@@ -54,7 +54,7 @@ def add(
     database: str,
     **given: str | None,
 ) -> None:
-    """Register a platform for TENANT, and print its id. Run it again to change the registration.
+    """Register a platform for TENANT, and print its id. Run it again to replace the registration.
 
     From then on, every request to the service needs an API key or a launch.
     """
@@ -87,7 +87,8 @@ def add(
     add_platform(options.open_database(database), platform)
     click.echo(platform.id)
     tool = f"{platform.tool_url}/lti"
-    note(f"Registered {issuer}. The platform needs these addresses of the tool:")
+    note(f"Registered {issuer}, for the deployments {', '.join(platform.deployments)}.")
+    note("The platform needs these addresses of the tool:")
     note(f"  login        {tool}/login\n  launch       {tool}/launch\n  public keys  {tool}/keys")
 
 

@@ -24,6 +24,11 @@ BEING_SENT = Problem("being_sent", "is being sent, and the platform has not conf
 _NOT_LAUNCHED = Problem(
     "no_platform_id", "did not hand in from the course, so it would not know whose grade this is"
 )
+_OVERRIDDEN = Problem(
+    "overridden",
+    "Moodle keeps a grade that was typed into its gradebook, whatever is sent.",
+    "To replace one, first untick “Overridden” on that grade there.",
+)
 _ROUNDED = 5e-5  # Of the maximum.
 
 
@@ -138,8 +143,10 @@ class LineItem(Target):
         return ALREADY_SENT if is_there and not self.new_comment(entry) else entry
 
     def remarks(self, entries: Sequence[UploadEntry]) -> list[str]:
-        """How scores became points."""
-        return list(dict.fromkeys(points_remarks((each.result for each in entries), self.maximum)))
+        """How scores became points, and what keeps a grade from being replaced."""
+        remarks = points_remarks((each.result for each in entries), self.maximum)
+        is_kept = self.kind == MOODLE and any(self.entered(each.recipient) for each in entries)
+        return [*dict.fromkeys(remarks), *[_OVERRIDDEN] * is_kept]
 
     def new_comment(self, entry: UploadEntry) -> str:
         """The entry's comment, unless the student has it already."""

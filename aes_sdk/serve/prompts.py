@@ -7,6 +7,7 @@ from statistics import fmean
 from typing import Any
 
 from fastapi import APIRouter
+from starlette.convertors import PathConvertor, register_url_convertor
 
 from aes_sdk.classroom.erasing import Holdings
 from aes_sdk.classroom.model import How
@@ -24,6 +25,16 @@ from aes_sdk.serve.service import Call, LaneRoute
 router = APIRouter(prefix="/v1", tags=["prompts"], route_class=LaneRoute)
 
 _MOST_MEASURED = 50  # Of one request's corrections, since each is scored once more for the metrics.
+
+
+class _Name(PathConvertor):
+    """Some proxies decode an escaped slash, so a name runs to `/grades`, and an id to the end."""
+
+    regex = "[^/]+(?:/(?!grades(?:/|$))[^/]+)*"
+
+
+register_url_convertor("prompt", _Name())
+_PROMPT = "/prompts/{name:prompt}"
 
 
 @router.get("/prompts", response_model=models.PromptPage)
@@ -46,39 +57,39 @@ def create_prompt(call: Call, body: models.NamedPromptRequest) -> object:
     return _report(call.engine.library.add(_definition(body.name, body), replace=False))
 
 
-@router.get("/prompts/{name}", response_model=PromptReport | models.PromptInfo)
+@router.get(_PROMPT, response_model=PromptReport | models.PromptInfo)
 def get_prompt(call: Call, name: Segment) -> object:
     """Describe a prompt. One that is part of the model has no report."""
     return _report(call.engine.library.describe(name))
 
 
-@router.put("/prompts/{name}", response_model=PromptReport)
+@router.put(_PROMPT, response_model=PromptReport)
 def put_prompt(call: Call, name: Segment, body: models.PromptRequest) -> object:
     """Learn a prompt, in place of any that has this name. A warning says what is lost."""
     return _report(call.engine.library.add(_definition(name, body), replace=True))
 
 
-@router.patch("/prompts/{name}", response_model=PromptReport)
+@router.patch(_PROMPT, response_model=PromptReport)
 def change_prompt(call: Call, name: Segment, body: models.PromptSettings) -> object:
     """Change a prompt's settings, and keep its essays and grades."""
     change = partial(arguments.with_settings, given=body.model_dump(exclude_unset=True))
     return _report(call.engine.library.change(name, change))
 
 
-@router.delete("/prompts/{name}", status_code=204)
+@router.delete(_PROMPT, status_code=204)
 def delete_prompt(call: Call, name: Segment) -> None:
     """Delete a prompt, with its essays and all that was learned from them."""
     call.engine.library.remove(name)
 
 
-@router.get("/prompts/{name}/grades", response_model=models.GradePage)
+@router.get(_PROMPT + "/grades", response_model=models.GradePage)
 def list_grades(call: Call, name: Segment, after: After = "", limit: Limit = 50) -> object:
     """List a prompt's essays with their grades."""
     prompt = call.engine.library.definition(name)
     return _grade_page(prompt, *_page({entry.known_as for entry in prompt.entries}, after, limit))
 
 
-@router.post("/prompts/{name}/grades", response_model=PromptReport)
+@router.post(_PROMPT + "/grades", response_model=PromptReport)
 def add_grades(call: Call, name: Segment, body: models.GradesRequest) -> object:
     """Add grades or essays. Each replaces the one with its id, so a request may be sent again."""
     prompt = call.engine.library.definition(name)
@@ -99,8 +110,7 @@ def add_grades(call: Call, name: Segment, body: models.GradesRequest) -> object:
     return report
 
 
-# An id is the whole rest of the path, since some proxies decode an escaped slash.
-@router.get("/prompts/{name}/grades/{id:path}", response_model=models.GradePage)
+@router.get(_PROMPT + "/grades/{id:path}", response_model=models.GradePage)
 def get_grade(call: Call, name: Segment, id: Segment) -> object:
     """Read the essay with this id. An imported prompt may have several."""
     page = _grade_page(call.engine.library.definition(name), [arguments.as_id(id)], None)
@@ -109,7 +119,7 @@ def get_grade(call: Call, name: Segment, id: Segment) -> object:
     return page
 
 
-@router.delete("/prompts/{name}/grades/{id:path}", response_model=PromptReport)
+@router.delete(_PROMPT + "/grades/{id:path}", response_model=PromptReport)
 def delete_grade(call: Call, name: Segment, id: Segment) -> object:
     """Delete the essay with this id, and its grade."""
     return _report(call.engine.library.remove_entries(name, [arguments.as_id(id)]))

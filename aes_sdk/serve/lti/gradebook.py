@@ -104,7 +104,8 @@ class Gradebook:
         old, new = target.posted[user], target.record(entry, int(time.time()) + _SECONDS_TO_ARRIVE)
         if not classes.swap_posted(user, old, new):
             raise Busy(1)  # Someone else is sending.
-        classes.save_page(essay.id, PageKind.MARKED, _marked_page(entry, target.comments))
+        page = _marked_page(entry, target.comments) | {"share": new.share}
+        classes.save_page(essay.id, PageKind.MARKED, page)
         with self._explained():
             try:
                 self._service.put_grade(_Score(body))

@@ -22,6 +22,7 @@ from pylti1p3.session import SessionService
 from aes_sdk.classroom.model import Json, Settings
 from aes_sdk.core.prompts.arguments import teachers_text
 from aes_sdk.core.text.markup import as_document
+from aes_sdk.lms.lti import OTHER
 from aes_sdk.serve.errors import Refused, log
 from aes_sdk.serve.lti import pages
 from aes_sdk.serve.lti.client import PlatformSession, configuration
@@ -62,6 +63,7 @@ class _Claims(BaseModel):
     given_name: str | None = None
     family_name: str | None = None
     roles: list[str] = Field(alias="https://purl.imsglobal.org/spec/lti/claim/roles")
+    deployment: str | int = Field(alias="https://purl.imsglobal.org/spec/lti/claim/deployment_id")
     context: _Named = Field(_Named(), alias="https://purl.imsglobal.org/spec/lti/claim/context")
     link: _Named = Field(alias="https://purl.imsglobal.org/spec/lti/claim/resource_link")
     endpoint: _Endpoint = Field(
@@ -181,7 +183,7 @@ def start_session(call: Call, answer: Answer) -> object:
     database = call.service.database
     if (platform := launches.platform_asked(database, answer.state)) is None:
         raise Refused("unauthorized", _USED)
-    launched = _launch_of(_checked(database, platform, answer))
+    launched = _launch_of(_checked(database, platform, answer), platform)
     token, class_id = launches.start_session(database, platform, launched)
     page = f"../?launch={class_id}#/{class_id}/essays"
     return {
@@ -217,18 +219,21 @@ def _checked(database: Database, platform: Platform, answer: Answer) -> _Claims:
     raise Refused("unauthorized", f"The launch was refused. {why}. {remedy}")
 
 
-def _launch_of(claims: _Claims) -> launches.Launch:
+def _launch_of(claims: _Claims, platform: Platform) -> launches.Launch:
     """Someone with both roles in one course is a student, and so sees no classmate's work."""
     if (_STUDENTS | _TEACHERS).isdisjoint(claims.roles):
         raise Refused("missing_scope", "Only this course's students and teachers can open this.")
     name = claims.name or f"{claims.given_name or ''} {claims.family_name or ''}"
     title = " ".join((claims.link.title or "").split())[:200] or "Assignment"
     task = teachers_text(str(as_document(claims.link.description or ""))[:20_000], "The task")
+    # LTI's ids are unique only within a deployment. Canvas's and Moodle's are so across them, and
+    # a class must stay when the tool is installed again, as a new deployment.
+    within = f"{claims.deployment!r} " if platform.kind == OTHER else ""
     return launches.Launch(
         claims.sub,
         " ".join(name.split())[:200],
         _STUDENTS.isdisjoint(claims.roles),
-        claims.context.id,
+        within + claims.context.id,
         claims.link.id,
         Settings(title, assignment=task),
         claims.endpoint.model_dump(),

@@ -131,7 +131,7 @@ def _marks(classes: OneClass, session: Session, work: Work) -> Json | None:
     marked = work.having(PageKind.MARKED) if work.link.shows_marks else []
     for _, page in sorted(marked, key=lambda pair: pair[1]["at"])[-1:]:
         posted = classes.posted(session.user).get(session.user)
-        is_sent = posted and posted.share is not None and not posted.before
+        is_sent = posted and posted.share == page["share"] and not posted.before
         is_theirs = page["user"] == session.user
         if is_sent and is_theirs and page["at"] > work.essays[-1].received:
             return {"html": page["html"], "on": "marked"}

@@ -14,6 +14,7 @@ const UNSAVED = `${TOKEN}-unsaved`;
 const SAVE_MS = 3000;
 const LONGEST_LAST_REQUEST = 20_000; // Characters that a browser still sends from a page that is closing.
 const AWAY = "The connection is down. Your writing is still here: keep this page open, and try again in a moment.";
+const FULL = "The school's server has run out of space, so this was not saved there. Your writing is still here: keep this page open, and tell your teacher.";
 const HEADINGS = { newest: "Feedback on what you handed in", earlier: "Feedback on an earlier draft", marked: "Your marked work" };
 
 /** @param {string} id */
@@ -43,7 +44,8 @@ function call(method, path, body) {
     if (response.status === 413) throw new Refusal("This is too large. Leave out the pictures, or copy your writing into the box.");
     const found = response.status === 204 ? null : await response.json();
     if (response.status >= 500) throw new Error(found.error.code);
-    if (!response.ok) throw new Refusal(found.error.message + (response.status === 401 && work ? " What you wrote is kept." : ""));
+    const kept = box.value === saved ? " What you wrote is kept." : " Copy your writing first: it is not all saved.";
+    if (!response.ok) throw new Refusal(found.error.message + (response.status === 401 ? kept : ""));
     return found;
   });
   last = answer.catch(() => {});
@@ -56,7 +58,11 @@ function say(id, text) {
 }
 
 /** @param {unknown} error */
-const complain = (error) => say("problem", error instanceof Refusal ? error.message : AWAY);
+function complain(error) {
+  const { message } = /** @type {Error} */ (error);
+  say("problem", error instanceof Refusal ? message : message === "disk_full" ? FULL : AWAY);
+}
+
 const isHandedIn = () => box.value.trim() === work.handed_in?.text.trim();
 
 function status() {
@@ -141,7 +147,7 @@ async function save() {
   try {
     if (text !== saved) {
       await call("PUT", "work/typed", { text });
-      if (part("problem").textContent === AWAY) say("problem", "");
+      if ([AWAY, FULL].includes(part("problem").textContent ?? "")) say("problem", "");
     }
     noteSaved(text);
     if (box.value !== text) onInput();
@@ -217,6 +223,8 @@ try {
   show(first);
   save();
 } catch (error) {
+  // A launch that has run out may still save, and the next one may not get this frame's storage.
+  if (session[UNSAVED]) await call("PUT", "work/typed", { text: session[UNSAVED] }).catch(() => {});
   say("title", "This could not be opened");
   say("problem", error instanceof Refusal ? error.message : "The connection is down. Open the assignment again in a moment.");
 }
