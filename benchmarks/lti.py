@@ -1,4 +1,7 @@
-"""A year group launches the LTI tool and hands in at once. The clients run on the same cores."""
+"""A year group launches the LTI tool and hands in at once, while the teacher has the desk open.
+
+The clients run on the same cores.
+"""
 
 import argparse
 import html
@@ -9,8 +12,7 @@ import sys
 import tempfile
 import threading
 import time
-from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from concurrent.futures import ThreadPoolExecutor, wait
 from http.client import HTTPConnection
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from typing import Any
@@ -92,9 +94,16 @@ def _measure(site: str, url: str, students: int, seconds: float) -> list[object]
     with started(common.MODEL, url) as (port, _, _), ThreadPoolExecutor(students) as pool:
         teacher = _Browser(port, site, "teacher", "Instructor")
         choices = {"drafts": 1, "is_open": True, "shows_marks": False}
-        teacher.call("PUT", f"/v1/classes/{teacher.class_id}/lti", choices)
+        path = f"/v1/classes/{teacher.class_id}"
+        teacher.call("PUT", f"{path}/lti", choices)
+        teacher.call("PUT", f"{path}/settings", {"title": "Essay", "scale": "1:6"})
         moments = time.perf_counter() + np.random.default_rng(0).uniform(0, seconds, students)
-        rows = list(pool.map(partial(_student, port, site), range(students), texts, moments))
+        planned = zip(range(students), texts, moments, strict=True)
+        visits = [pool.submit(_student, port, site, *student) for student in planned]
+        # The desk asks every half minute, which sets the class's own drafts to work.
+        while wait(visits, timeout=min(seconds / 2, 30)).not_done:
+            teacher.call("GET", path)
+        rows = [visit.result() for visit in visits]
     room = SqlClasses(open_database(url), "school").open(teacher.class_id)
     stored = {essay.origin.id: essay.text for essay in room.submissions.values()}
     lost = sum(stored.get(str(user)) != text for user, text in enumerate(texts))

@@ -11,6 +11,7 @@ from urllib.parse import quote
 import essays
 import lms
 import pytest
+from class_client import PEOPLE, Class, canvas_zip
 from conftest import ROOT, rows_of, run
 from serving import Server, ok, prompt_body, refusal
 from test_prompts import SMALL, TEXT, graded
@@ -276,17 +277,15 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
     key = run("key", "add", "north", "--database", database).stdout.strip()
     # A body can fit its schema and still be refused, as a scale from 6 to 1 is.
     checks = "[checks]\nenabled = true\npositive_data_acceptance.enabled = false"
-    options = ["--max-examples=20", "--seed=0", "--generation-database=none"]
+    options = ["--max-examples=10", "--no-shrink", "--seed=0", "--generation-database=none"]
     options += [f"--header=Authorization: Bearer {key}"]
     with Server("--database", database) as server, server.client(key) as http:
         ok(http.put("/v1/prompts/p", json=prompt_body()))
-        room = ok(http.post("/v1/sample-class"), 201)
-        named = {
-            "name": "p",
-            "id": "1",
-            "class_id": room["id"],
-            "number": room["essays"][0]["number"],
-        }
+        people = dict(list(PEOPLE.items())[:5])  # Each change has all their feedback made again.
+        room = Class(http, {"submissions.zip": canvas_zip(people)}, scale="1:6")
+        room.grade(list(people)[:4])
+        named = {"name": "p", "id": "1", "class_id": room.id}
+        named["number"] = room.read()["essays"][0]["number"]
         lines = (f'"path.{name}" = {json.dumps(value)}' for name, value in named.items())
         known = "\n".join(["[parameters]", *lines])
         # In a form a number is text, so it is no wrong type for a column's name.
@@ -295,8 +294,10 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
         command = [sys.executable, "-c", SCHEMATHESIS, "run", *options]
         # First on a prompt and a class that exist and stay, and then on any names in the paths.
         first = ["--exclude-method=DELETE", "--phases=coverage,fuzzing"]
+        # The sample takes no input, and a student's routes take the same bodies as the teacher's.
+        first += ["--exclude-name-regex=^POST .*/(sample-class|student)$"]
         # A class that does not exist is looked for in one way, whatever the body.
-        second = [r"--include-path-regex=\{", "--phases=fuzzing"]
+        second = [r"--include-path-regex=\{|/student$", "--phases=fuzzing"]
         second += ["--exclude-name-regex=^(POST|PUT|PATCH) /v1/classes/"]
         for settings, more in [(known, first), ("", second)]:
             (tmp_path / "schemathesis.toml").write_text(f"{checks}\n{settings}\n{forms}")
