@@ -84,7 +84,7 @@ def _student(port: int, site: str, user: int, text: str, at: float) -> list[floa
     return [pressed - at, answered - pressed, time.perf_counter() - pressed, place]
 
 
-def _measure(site: str, url: str, students: int, seconds: float) -> list[object]:
+def _measure(site: str, url: str, students: int, seconds: float, desk: bool) -> list[object]:
     addresses = [f"--{name}={site}" for name in ("url", "issuer", "tool-url")]
     addresses += [f"--{name}-url={site}/{name}" for name in ("login", "token", "keys")]
     add = ["lti", "add", "school", "--kind=other", "--client-id=1", "--deployment=1", *addresses]
@@ -101,7 +101,7 @@ def _measure(site: str, url: str, students: int, seconds: float) -> list[object]
         planned = zip(range(students), texts, moments, strict=True)
         visits = [pool.submit(_student, port, site, *student) for student in planned]
         # The desk asks every half minute, which sets the class's own drafts to work.
-        while wait(visits, timeout=min(seconds / 2, 30)).not_done:
+        while desk and wait(visits, timeout=min(seconds / 2, 30)).not_done:
             teacher.call("GET", path)
         rows = [visit.result() for visit in visits]
     room = SqlClasses(open_database(url), "school").open(teacher.class_id)
@@ -118,11 +118,13 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=300)
     parser.add_argument("--seconds", type=float, default=60)
     parser.add_argument("--database", help="An empty one. By default, a new SQLite file.")
+    parser.add_argument("--desk", action=argparse.BooleanOptionalAction, default=True)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, HTTPServer(("127.0.0.1", 0), _Keys) as keys:
         threading.Thread(target=keys.serve_forever, daemon=True).start()
         url = given.database or f"sqlite:///{folder}/aes.sqlite"
-        row = _measure(f"http://127.0.0.1:{keys.server_port}", url, given.students, given.seconds)
+        site = f"http://127.0.0.1:{keys.server_port}"
+        row = _measure(site, url, given.students, given.seconds, given.desk)
         keys.shutdown()
     header = [
         "Launch: median, longest",

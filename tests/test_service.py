@@ -180,10 +180,11 @@ def test_a_download_is_read_as_the_command_line_reads_it(http, tmp_path, platfor
 def test_a_table_of_real_size_and_under_any_name(http, tmp_path, name, size):
     rows = [row | {"draft": row["text"]} for row in essays.graded("space", size)]
     table = essays.write_csv(tmp_path / "a.csv", rows)
-    form = {"text_column": "draft", "prompt": "parks", "scale": "F,D,C,B,A", "explain": "true"}
+    form = {"text_column": "draft", "prompt": "parks", "scale": "F,D,C,B,A", "explain": size < 10}
     found = ok(http.post("/v1/files", data=form, files={"file": (name, table.read_bytes())}))
     expected = run("score", table, "--model", SMALL, "--prompt=parks", "--scale=F,D,C,B,A").stdout
-    labels = [item["feedback"]["result"]["label"] for item in found["results"]]
+    assert all(bool(item["feedback"]) == form["explain"] for item in found["results"])
+    labels = [(item["feedback"] or item)["result"]["label"] for item in found["results"]]
     assert labels == [row["label"] for row in rows_of(expected)]
 
 
