@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import pytest
 from class_client import started
@@ -13,7 +14,7 @@ from test_service_access import new_key
 from aes_sdk.core.scoring.engine import Engine
 from aes_sdk.serve.errors import Refused
 from aes_sdk.serve.fair import FairPool
-from aes_sdk.serve.limits import Lane
+from aes_sdk.serve.limits import Lane, give_way
 
 
 def test_an_owner_has_its_own_threads_and_its_jobs_keep_their_order():
@@ -39,6 +40,17 @@ def test_no_tenant_takes_the_last_places():
                     stack.enter_context(lane.reserve(tenant, 10))
             held.append(lane.requests - before)
     assert held == [16, 8, 4, 2] and lane.requests == 0
+
+
+def test_background_work_waits_only_while_requests_pile_up_and_not_for_ever(monkeypatch):
+    lanes, pauses = [Lane("launch", 1), Lane("student", 1)], []
+    monkeypatch.setattr("aes_sdk.serve.limits.time", SimpleNamespace(sleep=pauses.append))
+    with lanes[0].reserve():
+        give_way(*lanes)
+        assert pauses == []
+        with lanes[1].reserve():
+            give_way(*lanes)
+    assert sum(pauses) == pytest.approx(2)
 
 
 @pytest.mark.slow

@@ -22,6 +22,7 @@ _LOOPBACK = "127.0.0.1"
 _PACKAGES = (
     "fastapi", "prometheus_client", "python_multipart", "sqlalchemy", "trame_client", "uvicorn",
 )  # fmt: skip
+_FIRST_ESSAY = "School should start later. Teenagers need more sleep, and they would learn more."
 _REDIRECT = """<!doctype html>
 <html lang="en"><meta charset="utf-8"><title>Grading desk</title>
 <meta http-equiv="refresh" content="0;url={0}">
@@ -106,6 +107,7 @@ def _run(
     engine, opened = model.open(), options.open_database(database)
     if list_platforms(opened):
         need_extra("lti", "A service with LTI platforms", "pylti1p3")
+        engine.explain([_FIRST_ESSAY])  # Else the graphs load while a whole class hands in.
     listener, is_public = running.listen(host, port, opened)
     needs_keys, service = is_public or has_had_keys(opened), Service(engine, opened, uploads)
 

@@ -1,5 +1,6 @@
 """How much the service takes at once. docs/developers/service.md states the same figures."""
 
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ BATCH_ESSAYS = 1000
 ESSAYS, CHARACTERS = 5000, 30_000_000  # In one prompt, class or upload.
 PAGE = 200
 BODY_SECONDS = 20  # The wait for each piece of a body.
+_PAUSE, _MOST_PAUSES = 0.02, 100  # Seconds, and how often one step of background work waits.
 
 
 class Capacity(NamedTuple):
@@ -81,6 +83,14 @@ class Lane(FairPool):
         self.requests += requests
         self._requests += Counter({tenant: requests})  # This drops a count of zero.
         self._bytes += Counter({tenant: size})
+
+
+def give_way(*lanes: Lane) -> None:
+    """Before a step of background work, wait a little while requests pile up in these lanes."""
+    for _ in range(_MOST_PAUSES):
+        if sum(lane.requests for lane in lanes) < 2:
+            return
+        time.sleep(_PAUSE)
 
 
 def check_size(what: str, essays: int, characters: int, remedy: str) -> None:

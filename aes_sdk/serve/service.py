@@ -4,7 +4,7 @@ import asyncio
 import secrets
 from collections.abc import Callable, Container, Hashable
 from dataclasses import dataclass, replace
-from functools import lru_cache, wraps
+from functools import lru_cache, partial, wraps
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request, Response
@@ -18,7 +18,7 @@ from aes_sdk.lms.graded.returned import UploadLog
 from aes_sdk.serve.classes.drafter import BackgroundDrafter
 from aes_sdk.serve.errors import json_response, token_needed
 from aes_sdk.serve.fair import FairPool
-from aes_sdk.serve.limits import CAPACITIES, Lane
+from aes_sdk.serve.limits import CAPACITIES, Lane, give_way
 from aes_sdk.serve.lti.feedback import FeedbackQueue
 from aes_sdk.serve.metrics import Metrics
 from aes_sdk.sql.classes import SqlClasses
@@ -64,7 +64,8 @@ class Service:
         self.lanes = {name: Lane(name, engine.workers.threads) for name in CAPACITIES}
         self.metrics = Metrics(engine.bundle.model_id, self.lanes.values())
         self.drafter = BackgroundDrafter(engine, self.metrics)
-        self.feedback = FeedbackQueue(engine, self.metrics)
+        for_students = partial(give_way, self.lanes["launch"], self.lanes["student"])
+        self.feedback = FeedbackQueue(engine, self.metrics, for_students)
         self.engines = lru_cache(_TENANTS_KEPT)(self._engines)
         self._encoders = FairPool(2, "encode")
         self._encoding: dict[tuple[str | None, str], asyncio.Task[object]] = {}

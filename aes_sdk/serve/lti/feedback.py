@@ -1,6 +1,7 @@
 """Makes feedback on drafts in the background, in the order in which they were handed in."""
 
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -70,8 +71,9 @@ def as_html(feedback: Feedback, with_score: bool) -> tuple[str, bool]:
 class FeedbackQueue:
     """The database alone says who is waiting, so a restart or another instance loses nobody."""
 
-    def __init__(self, engine: Engine, metrics: Metrics) -> None:
+    def __init__(self, engine: Engine, metrics: Metrics, give_way: Callable[[], None]) -> None:
         self._engine, self._metrics, self._lock = engine, metrics, threading.Lock()
+        self._give_way = give_way
         self._pool = FairPool(engine.workers.threads, "feedback")
         self._queues: dict[str, list[tuple[str, str]]] = {}  # A tenant's classes and users.
 
@@ -89,6 +91,7 @@ class FeedbackQueue:
         self._pool.close()
 
     def _take_turn(self, classes: OneClass, session: Session) -> None:
+        self._give_way()  # Feedback can fill every core, and a hand-in must not wait for it.
         try:
             with suppress(UnknownClassError):
                 if (work := Work.of(classes, session)).is_waiting:
