@@ -30,7 +30,8 @@ _FEWEST_KEPT = 20  # Words. An essay that says nothing at all is scored on its l
 _CUT, _DOUBTFUL = -0.5, -1.0  # A sentence's logit, to be cut from a padded essay, or not praised.
 # A vocabulary lists its common words first, so a token's id tells how rare it is.
 _COMMON_IDS, _RARE_IDS = 2200, 5000
-# Few students have so large a share of rare tokens, so it counts towards polish.
+# Few students have so large a share of rare tokens, so it counts towards polish. It also counts
+# against padding, since the graph takes words that it seldom saw for empty ones.
 _ADULT_RARE_SHARE, _PER_RARE_SHARE = 0.35, 25.0
 _PAIRS = 1 << 32  # The keys of pairs of tokens start here.
 
@@ -148,7 +149,8 @@ class PaddingGraph:
         rated = [self._rate(sentences.part(first, after)) for first, after in pairwise(edges)]
         logits = np.concatenate([by_sentence for by_sentence, _ in rated])
         margins = np.max([whole for _, whole in rated], axis=0) - self._limits
-        margins[-1] += _PER_RARE_SHARE * (np.mean(np.unique(ids) >= _RARE_IDS) - _ADULT_RARE_SHARE)
+        rarity = _PER_RARE_SHARE * (np.mean(np.unique(ids) >= _RARE_IDS) - _ADULT_RARE_SHARE)
+        margins += [-max(rarity, 0), -max(rarity, 0), rarity]
         is_empty, is_added, is_polished = (margins > 0) & (sizes.sum() >= _FEWEST_WORDS)
         is_empty &= sizes[logits > _CUT].sum() >= _FEWEST_CUT
         cut = (logits > _CUT) & is_empty
