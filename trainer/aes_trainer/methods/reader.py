@@ -32,7 +32,7 @@ from aes_trainer.reader.window_readers import Convolutions, Transformer
 from aes_trainer.settings import ENCODER, READING, Given, Settings
 
 SUMMARY = (
-    "It reads an essay once, for its merit, the parts of its argument, its mistakes and\n"
+    "It reads an essay once, for its merit, the parts of its argument and\n"
     "any padding, and scores it by a fit to graded reference essays."
 )
 SETTINGS: tuple[str, ...] = (
