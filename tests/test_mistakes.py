@@ -36,11 +36,17 @@ EXAMPLES = {
     "subject_verb": [
         "She {have>has} a dog.",
         "They {was>were} late.",
+        "My sister {get>gets} mad a lot.",
         "Every day my uncle {drive>drives} to the airport.",
         "Does he have one? It is vital that she go. One of these cars is red.",
     ],
     "verb_form": ["It can {helps>help} us.", "We have {went>gone} home.", "Let it go."],
-    "irregular_verb": ["We {buyed>bought} a new car.", "We tried a new car."],
+    "irregular_verb": [
+        "We {buyed>bought} a new car.",
+        "He {throwed>threw} it.",
+        "It was {throwed>thrown} away.",
+        "We tried a new car.",
+    ],
     "tense": ["Last week we {visit>visited} the zoo and saw a lion.", "We visit the zoo often."],
     "plural": ["There are three {reason>reasons} for this.", "It is a students' union."],
     "uncountable": ["We need {informations>information}.", "We need information."],
@@ -73,6 +79,7 @@ EXAMPLES = {
         "We {dont>don't} know.",
         "It {does'nt>doesn't} work.",
         "I rode in my {uncles>uncle's} truck.",
+        "The {childs>child's} mother came.",
         "Both of my uncles drive trucks.",
     ],
     "capital": [

@@ -28,7 +28,7 @@ _LISTED = {
         alot/a_lot abit/a_bit afew/a_few alittle/a_little aswell/as_well atleast/at_least
         eachother/each_other eventhough/even_though everytime/every_time highschool/high_school
         incase/in_case infact/in_fact infront/in_front inorder/in_order noone/no_one
-        ofcourse/of_course thankyou/thank_you
+        ofcourse/of_course samething/same_thing thankyou/thank_you
         """,
     "spelling": "accidently/accidentally ect/etc greatful/grateful wether/whether wich/which",
     "plural": """

@@ -23,6 +23,7 @@ _MARKED_BY_RULE = {
     **dict.fromkeys(("capital", "comma", "extra_comma", "extra_word"), 0.95),
 }
 _NAMED = 0.7  # Of a rule, given that there is a mistake. Below it the mark has a general one.
+_PRESENT = 0.65  # Of the present tense, for it to be offered where the past is possible.
 _ALIKE = 0.74  # Of two words' letters, for one to be taken for the other.
 
 _ARTICLES = frozenset(("a", "an", "the"))
@@ -77,6 +78,8 @@ def changed(sentence: str, word: Tagged, following: Tagged, least: float) -> Mis
     start, end = word.start, word.end
     if rule == "run_on" and after[:1].isalpha():
         start, end, right = start, following.end, right and f"{right} {_opening(after, right)}"
+    elif right == "I" and written.lower() == "me" and after == "and":
+        right = None  # It would also have to change places.
     elif right == JOIN:
         is_word = (written + after).lower() in dictionary()
         end, right = following.end, written + after if is_word else None
@@ -85,9 +88,12 @@ def changed(sentence: str, word: Tagged, following: Tagged, least: float) -> Mis
 
 def likeliest_change(written: str, change: Edit) -> tuple[str, str | None, float]:
     """The rule, the correction if it is sure enough, and its chance. Several tags may give one."""
+    tags = dict(change.tags)
+    if tags.get("VBZ", 0) >= _PRESENT:  # The past would mend "my mom get" too.
+        tags["VBZ"] += tags.pop("VBD", 0)
     edits = [
         (JOIN if tag == JOIN else shipped_proofreader().edited(written, tag), tag, share)
-        for tag, share in change.tags.items()
+        for tag, share in tags.items()
     ]
     edits = [edit for edit in edits if edit[0] != written]
     right, share = _likeliest((right, share) for right, _, share in edits)

@@ -102,8 +102,8 @@ class Mistake(_Mark):
         """The same mistake at other offsets, as in another form of the text."""
         return self._replace(start=start, end=end)
 
-    def _asdict(self) -> dict[str, Any]:  # type: ignore[misc]
+    def _asdict(self) -> dict[str, Any]:
         return super()._asdict() | vars(self)
 
-    def _replace(self, **changes: Any) -> Self:  # type: ignore[misc]
+    def _replace(self, **changes: Any) -> Self:
         return type(self)(**self._asdict() | changes)

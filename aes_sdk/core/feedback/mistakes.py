@@ -34,11 +34,16 @@ _LONGEST_SENTENCE = 400  # Characters. A longer one is read in pieces.
 # other word, if it may be a rare word, and if it may be a name. Otherwise its letters are enough.
 _LIKE_NONE, _MAYBE_RARE, _MAYBE_NAME = 0.75, 0.8, 0.5
 _SLIP, _OFFERED, _SURE = 0.9, 0.88, 0.99  # By its letters: that it is a slip, and for which word.
+_MAYBE_OWNER = 0.3  # That "childs" stands for "child's", and not for "children".
 _FITS = 0.5  # A guess is not offered if the tagger finds it wrong in its place with this chance.
 _SHORTEST, _AFFIX, _SHORT_NAME = 2, 3, 4  # Letters. An affix is as in "un-ionised".
 _OBSCURE, _RARE, _COMMON = 60, 1000, 100_000  # A word's count in the dictionary.
 _ENDINGS = ("", "s", "es", "d", "ed", "ing", "e", "y", "ies", "ied", "'s", "s'")
 _WRAPPED = range(45, 130)  # The length of a line that may end only because the page does.
+_BEFORE_PARTICIPLE = re.compile(
+    r"(?:\b(?:ha[sd]|have|having|am|is|are|was|were|be|been|being|gets?|got)(?:n't)?|'ve|'s|'d)"
+    r"(?: \w+)? $"
+)
 _PIECE = re.compile(r"\S+")
 # Not a web address, a number, a formula, an abbreviation or a word that a line's end has cut.
 _PLAIN = re.compile(r"""["'(]*[A-Za-z]+(?:['-][A-Za-z]+)*[.,;:!?"')]*|[,;]""")
@@ -178,6 +183,8 @@ class _Sentence:
             rule, right = WRONG_WORDS.get(lower) or WRONG_WORDS.get(
                 lower.replace("'", ""), ("", "")
             )
+            if rule == "plural" and word.change.tags.get("OWNER", 0) >= _MAYBE_OWNER:
+                rule, right = "apostrophe", self._model.edited(lower, "OWNER")
             if is_listed and rule:
                 is_right = right == written or (rule != "capital" and lower in self._given)
                 if not is_right and (written == lower or rule != "capital"):
@@ -192,7 +199,7 @@ class _Sentence:
         if not is_misspelled(lower) or len(lower) < _SHORTEST or self._is_given(lower):
             return None
         if past := self._irregular_past(lower):
-            right = past[0] if past[0] == past[1] else None
+            right = past[bool(_BEFORE_PARTICIPLE.search(self._text, 0, word.start))]
             return explained("irregular_verb", self._text, word.start, word.end, right, False)
         nearest = counts().get(correction(lower, sure=0) or "", _RARE)
         is_slip = slip_chance(lower) >= _SLIP
