@@ -6,7 +6,8 @@ import shutil
 import tempfile
 import time
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 
@@ -17,13 +18,16 @@ from benchmarks import common
 from benchmarks.service import started
 
 _SIZES, _GRADED, _SECONDS_AN_ESSAY = (150, 1500), 12, 1.0
+_REVIEWED = 8
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-# From the key that gives the mark until the frame that shows the next essay.
+# From the key that gives the mark, or without one accepts, until the frame with the next essay.
 _NEXT_ESSAY = """async (mark) => {
-    const shown = () => document.querySelector(".paper")?.textContent;
+    const name = () => document.querySelector("h1").textContent;
+    const shown = () => document.querySelector(".paper") && name();
     const [before, box, began] = [shown(), document.getElementById("mark-0"), performance.now()];
     box.value = mark;
-    box.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" }));
+    const key = { key: "Enter", ctrlKey: !mark, bubbles: true };
+    box.dispatchEvent(new KeyboardEvent("keydown", key));
     do await new Promise(requestAnimationFrame); while (!shown() || shown() === before);
     return performance.now() - began;
 }"""
@@ -47,6 +51,14 @@ def _seconds(page: Page, act: Callable[[], object], until: str) -> str:
     return f"{time.perf_counter() - began:.1f} s"
 
 
+def _turns(page: Page, marks: list[str]) -> str:
+    waits = []
+    for mark in marks:
+        page.wait_for_timeout(1000 * _SECONDS_AN_ESSAY)
+        waits.append(page.evaluate(_NEXT_ESSAY, mark))
+    return f"{median(waits):.0f} ms, {max(waits):.0f} ms"
+
+
 def _job(page: Page, url: str, download: Path) -> list[str]:
     def begin() -> None:
         page.get_by_label("Choose files").set_input_files(download)
@@ -63,16 +75,17 @@ def _job(page: Page, url: str, download: Path) -> list[str]:
     def drafts_from(graded: int) -> str:
         return f".agreement:has-text('each of your {graded} graded')"
 
-    page.goto("about:blank")  # Else the last job's page stays, with its own "Choose files".
     page.goto(url)
-    first, waits = _seconds(page, begin, ".paper"), []
-    for turn in range(_GRADED):  # While the class is still being read.
-        waits.append(page.evaluate(_NEXT_ESSAY, str(turn % 6 + 1)))
-        page.wait_for_timeout(1000 * _SECONDS_AN_ESSAY)
+    first = _seconds(page, begin, ".paper")
+    grading = _turns(page, [str(turn % 6 + 1) for turn in range(_GRADED)])
     page.locator(drafts_from(_GRADED)).wait_for()
     again = _seconds(page, lambda: page.evaluate(_NEXT_ESSAY, "3"), drafts_from(_GRADED + 1))
-    screens = _seconds(page, click("Class"), "tbody tr"), _seconds(page, preview, ".card")
-    return [first, f"{median(waits):.0f} ms, {max(waits):.0f} ms", again, *screens]
+    overview = _seconds(page, click("Class"), "tbody tr")
+    page.get_by_text("Writing the comments").wait_for()
+    page.locator("tr:has(.draft) a").first.click()
+    page.locator(".paper").wait_for()
+    review = _turns(page, [""] * _REVIEWED)
+    return [first, grading, review, again, overview, _seconds(page, preview, ".card")]
 
 
 def _picture(page: Page, url: str, path: Path) -> None:
@@ -82,27 +95,40 @@ def _picture(page: Page, url: str, path: Path) -> None:
     page.get_by_text("Worth teaching").wait_for()
     page.locator("tr:has(.draft) a", has_text="Ana Souza").click()
     page.locator(".mistake").first.wait_for()
+    page.locator(".mistake", has_text="was").click()
+    page.mouse.move(0, 0)
+    page.evaluate("document.activeElement.blur(), scrollTo(0, 0)")
     page.screenshot(path=path)
+
+
+@contextmanager
+def _desk(folder: str) -> Iterator[str]:
+    """The address of a new desk, which has no earlier class to write comments for."""
+    with started(common.MODEL, f"sqlite:///{tempfile.mkdtemp(dir=folder)}/a.sqlite") as server:
+        port, _, token = server
+        yield f"http://127.0.0.1:{port}/#token={token}"
 
 
 def main() -> None:
     """Measure, and print the figures as docs/benchmarks.md has them."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--picture", type=Path, help="Only take the README's picture.")
-    picture, rows = parser.parse_args().picture, []
+    parser.add_argument("--essays", type=int, nargs="+", default=_SIZES, help="Of each class.")
+    options, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
         page = browser.new_page(viewport={"width": 1366, "height": 900})
         page.set_default_timeout(600_000)
-        with started(common.MODEL, f"sqlite:///{folder}/aes.sqlite") as (port, _, token):
-            url = f"http://127.0.0.1:{port}/#token={token}"
-            if picture:
-                _picture(page, url, picture)
-                return
-            for count in _SIZES:
-                _write_download(download := Path(folder, "submissions.zip"), count)
+        if options.picture:
+            with _desk(folder) as url:
+                _picture(page, url, options.picture)
+            return
+        for count in options.essays:
+            _write_download(download := Path(folder, "submissions.zip"), count)
+            with _desk(folder) as url:
                 rows.append([f"{count:,}", *_job(page, url, download)])
     header = ["Essays", "From upload to first essay", "Next essay: median, longest"]
+    header += ["The same in review, while comments are written"]
     header += ["Suggestions after one more grade", "Opening the class", "Opening the downloads"]
     common.print_table(header, rows)
 

@@ -10,10 +10,16 @@ from serving import Server
 from test_report import BROWSER
 
 MARKS = [pytest.mark.slow, pytest.mark.skipif(BROWSER is None, reason="no chromium on PATH")]
-expect.set_options(timeout=60_000)
+_DEADLINE_MS = 120_000  # It only ends a test that would hang.
+expect.set_options(timeout=_DEADLINE_MS)
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # No page lives long enough for optimised code to pay.
 _LIGHT = ["--disable-gpu", "--disable-software-rasterizer", "--js-flags=--no-opt --no-maglev"]
+# A notice goes after some seconds, and on a slow machine a test would come too late for it.
+_KEEP_NOTICES = """{
+  const later = setTimeout;
+  window.setTimeout = (work, ms, ...more) => (ms === 8000 ? 0 : later(work, ms, ...more));
+}"""
 # The rest of axe's report is large, and slow to bring out of the page.
 _VIOLATIONS = """(part) => axe.run(part, {resultTypes: ["violations"]}).then(
   (report) => report.violations.map((rule) => [rule.id, rule.nodes[0].html]))"""
@@ -29,6 +35,8 @@ def browser():
 def page(browser):
     """On a tablet's width. No script may fail, and nothing may be asked of another host."""
     context = browser.new_context(viewport={"width": 768, "height": 1024})
+    context.set_default_timeout(_DEADLINE_MS)
+    context.add_init_script(_KEEP_NOTICES)
     faults, requested = [], []
     context.on("weberror", lambda error: faults.append(error.error))
     context.on("console", lambda said: "Failed to load" in said.text or faults.append(said.text))
@@ -64,6 +72,8 @@ def visit(page, server):
     )
 
     def visit(room, screen, new_tab=False):
+        if new_tab:
+            room.read()  # While drafts are being made, every tab reads the class again by itself.
         tab = page.context.new_page() if new_tab else page
         tab.goto(f"{server.origin}/#/{room.id}/{screen}")
         expect(tab.get_by_role("navigation")).to_be_visible()

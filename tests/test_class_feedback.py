@@ -9,12 +9,15 @@ import lms
 import pytest
 from class_client import GRADED, PEOPLE, Class, canvas_zip, started
 from classrooms import engine
+from documents import scan
 from serving import ok, until
 
 from aes_sdk.classroom.drafts import Drafter
 from aes_sdk.classroom.fit import Fit
 from aes_sdk.classroom.model import Classroom, Settings
 from aes_sdk.classroom.sample import sample_class
+from aes_sdk.core.feedback import mistakes
+from aes_sdk.core.flags import Flag
 from aes_sdk.serve.classes.drafter import BackgroundDrafter
 from aes_sdk.sql.classes import SqlClasses, new_class_id
 from aes_sdk.sql.database import open_database
@@ -135,6 +138,55 @@ def test_grades_go_out_while_feedback_is_made_and_a_restart_keeps_it(http, monke
     monkeypatch.setattr(Fit, "_outcomes", None)
     with started(http.url) as again:
         assert pages(Class(again, class_id=room.id)) == before
+
+
+def test_grading_waits_for_no_proofreading_and_a_grade_repeats_none(http, monkeypatch):
+    go_on, proofread, read = threading.Event(), mistakes._proofread, []
+
+    def held(essay, *more):
+        read.append(essay.text)
+        assert go_on.wait(120)
+        return proofread(essay, *more)
+
+    monkeypatch.setattr(mistakes, "_proofread", held)
+    room = Class(http, {"a.zip": canvas_zip(FEW)}, scale="1:6")
+    until(lambda: read)
+    first, *others = ok(http.get(room.path))["essays"]
+    for row in others:
+        assert room.essay(row, "?blind=true")["pieces"]
+        ok(room.decide(row, marks=[PEOPLE[row["id"]]["score"]], how="graded"))
+    assert len(read) == 1
+    go_on.set()
+    room.grade([first["id"]])
+    assert room.read()["faults"]["essays"] == len(read) == len(FEW)
+
+
+def test_a_pasted_source_needs_review_and_is_not_taken_for_no_work(http):
+    room = Class(http, {"a.zip": canvas_zip(FEW, **{"ann_9_9_a.txt": SOURCE})})
+    ok(room.settings(scale="1:6", source=[SOURCE]))
+    row = room.rows()["9"]
+    assert (row["status"], row["reasons"]) == ("review", [Flag.COPIED_SOURCE.reason])
+    assert "taken from the source" in room.workbook()["9"]["no_grade_because"]
+    ok(room.decide(row, marks=[1], how="graded"))
+    assert room.workbook()["9"]["score"] == 1
+
+
+def test_a_scan_that_was_graded_on_paper_gets_a_file_only_with_a_comment(http):
+    room = Class(http, {"a.zip": canvas_zip({}, **{"ann_9_9_a.pdf": scan()})}, scale="1:6")
+    ok(room.decide(room.rows()["9"], marks=[4], how="graded"))
+    room.read()
+    check = ok(http.get(f"{room.path}/downloads/canvas-feedback/check"))
+    assert [line["code"] for line in check["left"]] == ["nothing_to_say"]
+    ok(room.decide(room.rows()["9"], comment="Well argued."))
+    assert room.download("canvas-feedback")[1]["students"] == 1
+
+
+def test_a_sheet_without_grades_beside_one_with_them_is_no_fault(http):
+    first, second, *_ = (row["text"] for row in FEW.values())
+    files = {"a.csv": f'id,score,text\na,2,"{first}"', "b.csv": f'id,period,text\nb,x1,"{second}"'}
+    room = Class(http, files, scale="1:6")
+    assert len(ok(http.post(f"{room.path}/grades", data={"assignment": ""}))["essays"]) == 1
+    assert not any("column" in note for note in room.read()["notes"])
 
 
 def test_a_class_without_essays_takes_a_rubric(http):

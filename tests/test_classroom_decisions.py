@@ -26,6 +26,7 @@ from aes_sdk.classroom.drafts import Drafter
 from aes_sdk.classroom.sample import sample_class
 from aes_sdk.core.feedback import wording
 from aes_sdk.core.feedback.comment import with_comment
+from aes_sdk.core.feedback.mistake_types import RULES
 from aes_sdk.core.feedback.types import LOW, Remark
 from aes_sdk.core.model.bundle import Bundle
 
@@ -193,6 +194,7 @@ def test_the_sample_has_drafts_and_something_to_teach():
     )
     words = desk.explain_all().drafts.faults["words"]
     assert {"written": "becuase", "suggestion": "because", "rule": "spelling", "essays": 4} in words
+    assert {RULES[word["rule"]].kind for word in words} == {"spelling", "punctuation"}
 
 
 # Concerns and copies

@@ -149,6 +149,8 @@ def test_a_second_tab_and_a_killed_server_lose_no_grade(page, stored):
         begin(page, server)
         given, other = grade_by_keyboard(page, 2), page.context.new_page()
         saved(page)
+        with server.client() as http:  # Until the drafts are made, a tab keeps reading the class.
+            Class(http, class_id=page.url.split("/")[-2]).read()
         other.goto(page.url)
         assert shown_essay(other) == shown_essay(page)
         other.evaluate("addEventListener('focus', (e) => e.stopImmediatePropagation(), true)")

@@ -1,15 +1,28 @@
 """Folders dropped on the desk, and its Download screen, in a real browser."""
 
+from pathlib import Path
+
 import desk_browser
 from class_client import GRADED, ROWS, Class, canvas_zip, gradebook
 from conftest import rows_of
-from desk_browser import downloaded, drop, is_headed, looks_right, press, shows, step
+from desk_browser import (
+    downloaded,
+    drop,
+    is_headed,
+    looks_right,
+    press,
+    save_rubric,
+    saved,
+    shows,
+    step,
+)
 from playwright.sync_api import expect
 from serving import ok
 
 pytestmark = desk_browser.MARKS
 browser, page, visit = desk_browser.browser, desk_browser.page, desk_browser.visit
 shared_server, server = desk_browser.shared_server, desk_browser.server
+CASES = Path(__file__).parent / "cases"
 FEW = dict(list(GRADED.items())[:3])
 
 
@@ -28,6 +41,28 @@ def test_a_dropped_folder_from_teams_asks_for_the_assignment(page, server, visit
     press(page, "Add its essays")
     is_headed(page, "2 essays ready")
     expect(page.locator(".everyone tbody th")).to_have_text(["Ada Lo", "Ben Bo"])
+
+
+def test_moodles_named_scale_is_the_rubric_and_its_names_go_back(page, server, visit):
+    worksheet = (CASES / "gradebooks" / "moodle-scale.csv").read_bytes()
+    visit(Class(server.http, {"Grades.csv": worksheet}), "rubric")
+    expect(page.get_by_label("Name of level 1")).to_have_value("Not yet")
+    save_rubric(page)
+    name = page.locator(".who h1").inner_text()
+    press(page, "Secure")
+    saved(page)
+    step(page, "Download")
+    page.get_by_label("Replace grades").check()
+    shows(page, "1 student gets a grade")
+    (row,) = rows_of(downloaded(page).removeprefix("\ufeff"))
+    assert (row["Full name"], row["Grade"]) == (name, "Secure")
+
+
+def test_a_note_that_names_a_field_brings_that_field(page, server, visit):
+    book = (CASES / "rubrics" / "rubric-and-grades.xlsx").read_bytes()
+    visit(Class(server.http, {"all.xlsx": book}), "essays")
+    shows(page, "“Sheet” names another")
+    expect(page.get_by_label("Sheet", exact=True)).to_be_visible()
 
 
 def test_download_remembers_names_and_replaces_and_prints(page, server, visit):

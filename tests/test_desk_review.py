@@ -141,6 +141,7 @@ def test_the_sample_in_the_dark_on_a_phone(page, server, visit):
     press(page, "becuase")
     expect(page.get_by_role("group", name="Spelling")).to_contain_text("becuase → because")
     looks_right(page, "Ana Souza")
+    expect(page.locator(".paper ins", has_text=",")).to_have_text("later, I")
     press(page, "Stop marking these in this class")
     expect(page.get_by_role("button", name="becuase")).to_have_count(0)
     press(page, "Beside version 1")
@@ -149,6 +150,18 @@ def test_the_sample_in_the_dark_on_a_phone(page, server, visit):
     press(page, "Mark again: Spelling")
     shows(page, "becuase → because")
     looks_right(page, "The class")
+
+
+def test_an_essay_opens_by_itself_when_the_desk_answers_again(page, server, visit):
+    room = Class(server.http, {"a.zip": canvas_zip(ONE)}, scale="1:6")
+    screen = essay_screen(room, "101")
+    visit(room, "class")
+    page.route("**/v1/**", lambda route: route.abort())
+    visit(room, screen)
+    shows(page, "The desk is not answering")
+    page.unroute_all()
+    expect(page.locator(".paper")).to_be_visible()
+    expect(page.locator(".notices")).to_have_text("The desk is answering again.")
 
 
 def test_hidden_text_is_shown_and_its_essay_gets_a_comment(page, server, visit):
@@ -166,12 +179,16 @@ def test_hidden_text_is_shown_and_its_essay_gets_a_comment(page, server, visit):
 
 @pytest.mark.parametrize(
     ("file", "ending"),
-    [("essay3.txt", "\n\nSincerely,\nAda Lovelace"), ("Parks by Ada Lovelace.txt", " I am Ada.")],
+    [
+        ("essay3.txt", "\n\nSincerely,\nAda Lovelace"),
+        ("Parks by Ada Lovelace.txt", " I am Ada."),
+        ("ada_lovelace.txt", "\n\nada lovelace"),
+    ],
 )
 def test_hiding_names_hides_a_loose_files_signature(page, server, visit, file, ending):
     room = Class(server.http, {file: f"Parks help us, so we need parks. {lms.FRESH[4]}{ending}"})
     room.settings(scale="1:6")
-    expect(visit(room, "grade").locator(".paper")).to_contain_text("Ada")
+    expect(visit(room, "grade").locator(".paper")).to_contain_text("Ada", ignore_case=True)
     page.get_by_label("Hide names").check()
     expect(page.locator(".paper")).to_contain_text("Parks help us")
-    expect(page.locator("main")).not_to_contain_text(re.compile("Ada|Lovelace"))
+    expect(page.locator("main")).not_to_contain_text(re.compile(r"\b(Ada|Lovelace)", re.I))

@@ -12,6 +12,7 @@ from aes_sdk.core.model.parts import PARTS
 _FEWEST_ESSAYS, _SHARE_OF_A_WORD, _SHARE_OF_A_KIND = 2, 0.02, 0.25  # For a fault to be common.
 _MOST_WORDS, _MOST_RULES = 12, 5
 _CATCH_ALLS = {"wording", "punctuation"}  # No lesson can be made of these rules.
+_WRONG_ANYWHERE = {"informal", "irregular_verb", "uncountable"}
 
 
 class Faults(NamedTuple):
@@ -28,6 +29,8 @@ class Faults(NamedTuple):
         """From the essay's feedback."""
         fixes = set()
         for mistake in feedback.mistakes:
+            if mistake.kind == "grammar" and mistake.rule not in _WRONG_ANYWHERE:
+                continue  # "is → are" teaches nothing without its sentence.
             written, fix = as_shown(feedback.text, mistake)
             if fix and written.lower() != fix.lower():
                 fixes.add((written.lower(), fix if fix[:2] == "I'" else fix.lower(), mistake.rule))

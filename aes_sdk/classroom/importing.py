@@ -10,8 +10,9 @@ from aes_sdk.classroom.fit import as_essay
 from aes_sdk.classroom.model import Classroom, How, Submission
 from aes_sdk.core.errors import InputError, Problem, Remark
 from aes_sdk.core.rubric import Grade
+from aes_sdk.formats.essays import Essay
 from aes_sdk.formats.records import Record, Table, Warn
-from aes_sdk.formats.tables.columns import ID, Columns
+from aes_sdk.formats.tables.columns import ID, SCORE, Columns
 from aes_sdk.lms.graded.marks import sheet_marks, teacher_marks
 from aes_sdk.lms.graded.reading import EssayIndex
 from aes_sdk.lms.graded.returned import ReturnedGrades
@@ -19,6 +20,10 @@ from aes_sdk.lms.graded.returned import ReturnedGrades
 Found = Iterator[tuple[Submission, Grade]]
 
 _KEY = "submission id"
+_NO_GRADES = (
+    "No grades were found. Choose a sheet with the students' ids, and with their grades under the "
+    "heading “score” or under each criterion's name."
+)
 _ROUNDING = 0.01  # A gradebook's points have two decimal places.
 
 
@@ -38,7 +43,7 @@ def import_grades(
     found = _in_sheet(room, sheet, warn) if sheet else _in_rows(room, warn)
     listed = () if sheet else _in_lists(room, assignment, returned, warn)
     if not ((grades := [*found, *listed]) or notes):
-        notes.append("No grades were found. Choose a sheet with the students' ids and grades.")
+        notes.append(_NO_GRADES)
     for essay, grade in grades:
         if room.has_marks(essay.student) or essay.id in decisions:
             continue
@@ -61,6 +66,18 @@ def import_grades(
     return room if told in ((), room.notes) else room.changed(notes=told)
 
 
+def _marks_in(
+    table: Table, columns: Columns, room: Classroom, warn: Warn
+) -> list[tuple[Essay, Grade]]:
+    """A sheet without a column of grades has none, as a class may come in several sheets."""
+    try:
+        return sheet_marks(table, columns, room.rubric.rubric, warn)
+    except InputError as error:
+        if error.code == "missing_column" and error.facts["label"] == SCORE.label:
+            return []
+        raise
+
+
 def _in_rows(room: Classroom, warn: Warn) -> Found:
     """The grades in the rows that held the essays."""
     sheets: dict[tuple[str, ...], list[Record]] = defaultdict(list)
@@ -71,7 +88,7 @@ def _in_rows(room: Classroom, warn: Warn) -> Found:
     for columns, records in sheets.items():
         table = Table("The dropped sheet", columns, iter(records))
         try:
-            rows = sheet_marks(table, Columns(id=ID.named(_KEY)), room.rubric.rubric, warn)
+            rows = _marks_in(table, Columns(id=ID.named(_KEY)), room, warn)
         except InputError as error:
             warn(error.message)
         else:
@@ -81,7 +98,7 @@ def _in_rows(room: Classroom, warn: Warn) -> Found:
 def _in_sheet(room: Classroom, sheet: Table, warn: Warn) -> Found:
     essays = {room.students[essay.student].label: essay for essay in _one_essay_each(room)}
     index = EssayIndex({key: as_essay(room.students[e.student], e) for key, e in essays.items()})
-    for row, grade in sheet_marks(sheet, Columns(), room.rubric.rubric, warn):
+    for row, grade in _marks_in(sheet, Columns(), room, warn):
         if not (key := index.find(row.id)):
             warn(f"{row.record.where} is for no student who has an essay, and was left out.")
         elif _is_only_essay(room, essays[key], warn):

@@ -37,6 +37,7 @@ _UNCALIBRATED = Problem(
 _NO_COMMENT = Problem(
     "no_comment", "gets no feedback: beside a concern or a copy, only your own comment goes out"
 )
+_NOTHING_TO_SAY = Problem("nothing_to_say", "gets no feedback: there is no comment on their work")
 _SENT_UNCALIBRATED = Problem(
     "grades_uncalibrated",
     "These grades are uncalibrated: they do not follow your rubric.",
@@ -201,7 +202,8 @@ def _objection(review: Review, choices: Choices) -> Problem | None:
     if status is Status.UNREADABLE:
         (error,) = review.reasons
         why = error if isinstance(error, Problem) else Problem("", error)
-        return Problem("unreadable", f"could not be read. {why.cause}", why.remedy, **why.facts)
+        cause = f"handed in work that could not be read. {why.cause}"
+        return Problem("unreadable", cause, why.remedy, **why.facts)
     if status is Status.BLANK:
         return _NO_SUBMISSION
     if status is Status.DRAFT:
@@ -246,6 +248,8 @@ def _written(line: PlanLine, target: Target | None, choices: Choices) -> PlanLin
     is_letter = target and platform and not target.holds_grades
     if is_letter and result.flags and not (feedback and feedback.comment):
         entry = _NO_COMMENT
+    elif is_letter and feedback and not (feedback.comment or feedback.notes or result.words):
+        entry = _NOTHING_TO_SAY  # As for a scan that the teacher has graded on paper.
     elif target:
         entry = target.entry(
             recipient, result, feedback, confirmed=choices.flagged or result.graded

@@ -24,6 +24,7 @@ from aes_sdk.core.text.admission import admit
 
 _QUOTING_SENTENCE = re.compile(r"[^.!?“”\n]*“([^“”]*?)…?”\.?")
 _FEWEST_QUOTED_WORDS = 3
+_NO_REASONS = (Flag.CONCERN, Flag.UNCALIBRATED, Flag.BLANK)  # The status or another flag says it.
 _HALF_MARKED = "Some criteria have your mark, and others have none yet."
 _NEW_VERSION = "This is a new version. You graded an earlier one, and that grade counts for now."
 _OTHER_MARKED = "You have marked another of this student's essays."
@@ -111,7 +112,9 @@ class Review:
             return Status.CONCERN
         if essay.error or (draft and draft.error):
             return Status.UNREADABLE
-        if not essay.has_prose or (draft and draft.score is None):
+        if draft and draft.score is None:  # A pasted source has no score, but was handed in.
+            return Status.REVIEW if Flag.COPIED_SOURCE in draft.flags else Status.BLANK
+        if not essay.has_prose:
             return Status.BLANK
         if not draft or Flag.UNCALIBRATED in draft.flags:
             return Status.WAITING
@@ -137,7 +140,7 @@ class Review:
             return [error or (self.draft and self.draft.error) or ""]
         if self.status not in (Status.REVIEW, Status.CONCERN):
             return []
-        reasons = [flag.reason for flag in flags if flag not in (Flag.CONCERN, Flag.UNCALIBRATED)]
+        reasons = [flag.reason for flag in flags if flag not in _NO_REASONS]
         if self.room.is_marked(self.submission.id):
             return reasons
         if self.room.last_marked(self.student.id):

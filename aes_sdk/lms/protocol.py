@@ -91,6 +91,7 @@ class Roster(ABC):
 
     platform: str
     kind: str
+    levels: Sequence[str] = ()  # Of the named scale that it is graded by, from the lowest.
 
     def __init__(self, table: Table) -> None:
         self.table, self.name, self.rows = table, table.name, list(table.records)

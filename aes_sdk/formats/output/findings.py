@@ -30,8 +30,13 @@ def is_hidden(passage: Passage) -> bool:
 
 def in_words(passage: Passage) -> str:
     """The passage's kind, the meaning of that kind, and its text, on one line."""
+    return f"{passage.kind}: {in_plain_words(passage)}"
+
+
+def in_plain_words(passage: Passage) -> str:
+    """The same without the kind's code."""
     hidden = f" {HIDDEN}" if is_hidden(passage) else ""
-    return f"{passage.kind}: {passage.kind.reason}{hidden} “{' '.join(passage.text.split())}”"
+    return f"{passage.kind.reason}{hidden} “{' '.join(passage.text.split())}”"
 
 
 def name_of(essay: Essay) -> str:

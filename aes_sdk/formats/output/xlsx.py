@@ -14,7 +14,7 @@ from typing import IO, Any
 from aes_sdk.core.errors import InputError
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.result import Result
-from aes_sdk.formats.output.findings import Findings, in_words, name_of
+from aes_sdk.formats.output.findings import Findings, in_plain_words, in_words, name_of
 from aes_sdk.formats.output.rows import (
     Cell,
     Criteria,
@@ -115,7 +115,8 @@ def _rows(chunks: Iterable[Scored], layout: ExtraColumns) -> Iterator[tuple[Row,
                 [f"Concern: {notice.student}", *map(in_words, notice.passages)] if notice else []
             )
             cells = _inserted(cells, "score", _READ_FIRST, "\n".join(lines))
-            teachers = _inserted(teachers, _GRADE, _TEACHER_READS_FIRST, "\n".join(lines[1:]))
+            told = "\n".join(map(in_plain_words, notice.passages if notice else ()))
+            teachers = _inserted(teachers, _GRADE, _TEACHER_READS_FIRST, told)
         yield cells, teachers
 
 

@@ -76,7 +76,6 @@ class Worksheet(Roster):
         self.in_english = _begins_in_english(columns) and bool(column_called(columns, "grade"))
         headers = _in_english(columns) if self.in_english else _by_position(columns, self.rows)
         self.headers = headers
-        self.levels: list[str] = []  # Of the scale that it is graded by, from the lowest.
         if self.rows and not headers.maximum_grade:
             lines = self.rows[0].cell(headers.scale).splitlines()
             self.levels = list(filter(None, map(str.strip, lines)))

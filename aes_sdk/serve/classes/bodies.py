@@ -322,6 +322,7 @@ class Class(ClassSummary):
     essays: list[EssayRow]
     notices: list[str] = Field(description="What the teacher should know about the drafts.")
     assignments: list[str] = Field(description="Of Canvas's gradebook, to choose from.")
+    levels: list[str] = Field(description="Of the scale in Moodle's worksheet, from the lowest.")
     notes: list[str] = Field(description="What was noticed in the last upload.")
     progress: Progress
     distribution: list[Bar]
@@ -350,6 +351,9 @@ class Piece(Answer):
     mistake: str | None
     start: int | None = Field(description="The mistake's, by which it can be dismissed.")
     suggestion: str | None = Field(description="On the last piece of a mistake.")
+    shown: list[str | None] | None = Field(
+        description="There too: what was written and its correction, with the word before a comma."
+    )
     rule: str | None
     explanation: str | None
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from aes_sdk.classroom import downloads
 from aes_sdk.classroom.drafts import NO_DRAFTS, Drafts
-from aes_sdk.classroom.model import Classroom, Json
+from aes_sdk.classroom.model import WORKSHEET, Classroom, Json
 from aes_sdk.classroom.plan import Plan, PlanLine
 from aes_sdk.classroom.review import (
     Review,
@@ -16,6 +16,7 @@ from aes_sdk.classroom.review import (
     review_class,
 )
 from aes_sdk.classroom.rubrics import ClassRubric
+from aes_sdk.core.feedback.language_remarks import as_shown
 from aes_sdk.core.feedback.mistake_types import RULES
 from aes_sdk.core.feedback.revision import changes
 from aes_sdk.core.feedback.types import Feedback, Span
@@ -92,6 +93,7 @@ def class_view(room: Classroom, created: str, drafts: Drafts) -> Json:
         "downloads": downloads.offered(room),
         "files": {kind: listed.name for kind, listed in room.lists.items()},
         "assignments": downloads.assignments_in(room),
+        "levels": list(worksheet.levels) if (worksheet := room.roster(WORKSHEET)) else [],
         "step": room.last_step,
     }
 
@@ -110,7 +112,7 @@ def essay_view(review: Review, blind: bool) -> Json:
         row |= {"score": None, "confidence": None, "likely": None, "reasons": []}
         row["status"] = Status.WAITING if is_drafted else review.status
     return row | {
-        "pieces": list(map(_piece, pieces_of(feedback))),
+        "pieces": [_piece(piece, feedback.text) for piece in pieces_of(feedback)],
         "draft_marks": draft_marks,
         "comment": comment,
         "comment_is_settled": decision.kept is not None or decision.comment is not None,
@@ -165,8 +167,10 @@ def _faults(faults: Json, off: Set[str]) -> Json:
 
 
 def _on_the_task(feedback: Feedback, has_marks: bool) -> Json:
+    mistakes = {(m.start, m.end): as_shown(feedback.text, m)[0] for m in feedback.mistakes}
+
     def quoted(span: Span) -> str:
-        return feedback.text[span.start : span.end]
+        return mistakes.get((span.start, span.end), feedback.text[span.start : span.end])
 
     points = [
         {"text": text, "made": made, "passage": span and quoted(span)}
@@ -230,9 +234,10 @@ def _concern(passage: Passage) -> Json:
     return {"kind": kind, "reason": kind.reason, "text": passage.text, "hidden": hidden}
 
 
-def _piece(piece: Piece) -> Json:
+def _piece(piece: Piece, text: str) -> Json:
     fields, mistake = piece._asdict(), piece.mistake
-    suggestion = mistake.suggestion if fields.pop("ends_mistake") and mistake else None
+    ended = mistake if fields.pop("ends_mistake") else None
+    fix = {"suggestion": ended and ended.suggestion, "shown": ended and [*as_shown(text, ended)]}
     kind, start = (mistake.kind, mistake.start) if mistake else (None, None)
     rule = {"rule": mistake and mistake.rule, "explanation": mistake and mistake.explanation}
-    return fields | rule | {"mistake": kind, "start": start, "suggestion": suggestion}
+    return fields | rule | fix | {"mistake": kind, "start": start}

@@ -5,7 +5,7 @@ import { local, session } from "./storage.js";
 const KEY = "aes-key";
 // In localStorage, which all tabs share and, unlike a cookie, no other port of this machine gets.
 const TOKEN = "aes-token";
-const UNREACHABLE = {
+export const UNREACHABLE = {
   code: "unreachable",
   message: "The desk is not answering. If its window was closed, start it again. What was saved is safe.",
 };

@@ -161,7 +161,7 @@ function notices() {
   return div(
     { class: "notices", role: "status" },
     stuck && !access.needsKey && div({ class: "notice error" }, waiting),
-    notice && !access.needsKey && div(
+    notice && notice.text !== stuck && !access.needsKey && div(
       { class: ["notice", { error: notice.isError }] },
       span({ dir: "auto" }, notice.text),
       notice.undo && action("Undo that", takeBack),

@@ -31,7 +31,7 @@ export function concernsBanner({ id, screen }) {
   if (!rows.length) return null;
   rows.sort(firstIf(isUnread));
   const open = !["essay", "grade"].includes(screen) && (rows.some(isUnread) || ["essays", "class"].includes(screen));
-  const names = rows.slice(0, MOST_NAMED).map(nameOf).join(", ") + (rows.length > MOST_NAMED ? ", …" : "");
+  const names = rows.slice(0, MOST_NAMED).map(nameOf).join("; ") + (rows.length > MOST_NAMED ? "; …" : "");
   /** @param {EssayRow} row */
   const item = (row) => li(
     { key: row.number },

@@ -70,7 +70,7 @@ export const Download = {
     // Leave to replace grades is given for one file and one assignment, and is not remembered.
     Vue.watch(() => `${wanted.kind}/${wanted.assignment}/${state.room?.files.gradebook}`, () => (wanted.overwrite = false));
     // What is shown stays while an unchanged class is checked again, as it is whenever the window gets the focus.
-    Vue.watch([() => state.room && `${path()}/${state.room.version}/${hasGrades()}/${isReady()}`, () => state.loads], async ([about], [before]) => {
+    Vue.watch([() => state.room && `${path()}/${state.room.version}/${hasGrades()}`, () => state.loads], async ([about], [before]) => {
       const turn = ++asked;
       if (about !== before) check.value = frame.value = null;
       const ready = about && hasGrades() && (await preparedCheck().catch(unlessTooEarly));
@@ -138,15 +138,16 @@ export const Download = {
       const what = wanted.kind === "pages" || wanted.kind.endsWith("feedback") ? "feedback" : "a grade";
       // These are often half of the class, and would bury the few that need the teacher.
       const graded = left.filter((line) => line.code === "already_graded");
+      const others = left.filter((line) => !graded.includes(line));
       /** @param {Left[]} lines */
       const list = (lines) => lines.length > 0 && ul({ class: "left" }, lines.map((line) => item(line, line.reason)));
       return div(
         { class: "card" },
         h2(`${count(students, "student gets", "students get")} ${what}`),
         students > 0 && details(summary("Who gets what"), ul({ class: "sent" }, sent.map((line) => item(line, line.grade)))),
-        left.length ? p(strong(`${count(left.length, "does", "do")} not:`)) : p("Nobody is left out."),
-        list(left.filter((line) => !graded.includes(line))),
         graded.length > 0 && details(summary(`${count(graded.length, "has", "have")} a grade there already, which stays`), list(graded)),
+        others.length ? p(strong(`${count(others.length, "is", "are")} left out:`)) : p(`Nobody ${graded.length ? "else " : ""}is left out.`),
+        list(others),
         remarks.length > 0 && ul({ class: "notes" }, remarks.map((remark) => li(remark))),
         saving.value
           ? busy("Writing the file…")

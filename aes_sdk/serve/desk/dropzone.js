@@ -9,6 +9,9 @@ const MOST_BYTES = 199 * 2 ** 20;
 const FIELDS = { text_column: "Column of the essays", id_column: "Column of the students' ids", sheet: "Sheet" };
 const NO_OPTIONS = { text_column: "", id_column: "", sheet: "", teams_assignment: "" };
 
+/** The service's remedies name these fields by their labels. @param {string} text */
+const namesAField = (text) => Object.values(FIELDS).some((name) => text.includes(`“${name}”`));
+
 /** @typedef {[path: string, file: File]} Dropped */
 
 /** A folder stands for the files in it, with their paths, which may name the students. @param {FileSystemEntry} entry @returns {Promise<Dropped[]>} */
@@ -29,8 +32,8 @@ async function filesIn(entry) {
 const withPaths = (files) => [...(files ?? [])].map((file) => [file.webkitRelativePath || file.name, file]);
 
 export const Dropzone = {
-  props: ["path", "title", "hint", "onDone"],
-  /** @param {{ path: string, title: string, hint: string, onDone: (room: Joined) => void }} props */
+  props: ["path", "title", "hint", "notes", "onDone"],
+  /** @param {{ path: string, title: string, hint: string, notes?: string[], onDone: (room: Joined) => void }} props */
   setup(props) {
     const zone = Vue.reactive({ over: false, share: /** @type {number | null} */ (null), error: "", asks: false, assignments: /** @type {string[]} */ ([]) });
     const options = Vue.reactive({ ...NO_OPTIONS });
@@ -59,8 +62,7 @@ export const Dropzone = {
         const failure = failureIn(error);
         zone.error = failure.message;
         if (failure.problem === "choose_teams_assignment") zone.assignments = failure.facts.assignments;
-        // The service's remedies name these fields by their labels.
-        zone.asks ||= Object.values(FIELDS).some((name) => zone.error.includes(`“${name}”`));
+        zone.asks ||= namesAField(zone.error);
       }
       zone.share = null;
     }
@@ -109,10 +111,10 @@ export const Dropzone = {
         field("Assignment in Teams", options, "teams_assignment", { tag: "select" }, option({ value: "" }, "Choose one"), zone.assignments.map((value) => option({ value }, value))),
         action("Add its essays", () => send(files), { disabled: !options.teams_assignment }),
       ),
-      zone.asks && div(
+      (zone.asks || props.notes?.some(namesAField)) && div(
         { class: "fields" },
         Object.entries(FIELDS).map(([name, text]) => field(text, options, name)),
-        action("Try again", () => send(files)),
+        zone.asks ? action("Try again", () => send(files)) : p({ class: "quiet" }, "These apply to the next file that you drop."),
       ),
     );
   },

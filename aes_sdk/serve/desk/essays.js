@@ -32,7 +32,7 @@ export function lateWork(title, hint) {
     show(room);
     tell(room.added ? `${count(room.added, "essay")} added${again ? `, with ${count(again, "new version")} of earlier work` : ""}.` : isNew ? "The file is added." : "There were no new essays.");
   };
-  return Vue.h(Dropzone, { path: classPath("/files"), title, hint, onDone });
+  return Vue.h(Dropzone, { path: classPath("/files"), title, hint, onDone, notes: opened().notes });
 }
 
 // Grades in the class's own sheets and gradebook, or in a further sheet, become the teacher's marks.
@@ -109,7 +109,7 @@ const Everyone = Vue.defineComponent(() => {
   /** @param {EssayRow} row */
   const piece = (row) => div(
     { class: "piece" },
-    span(opening(row, row.came_as || "Essay"), versionOf(row) && span({ class: "quiet" }, ` ${versionOf(row)} `), !["waiting", "draft"].includes(row.status) && badge(row.status)),
+    span({ title: row.came_as }, opening(row, row.came_as.split("/").at(-1) || "Essay"), versionOf(row) && span({ class: "quiet" }, ` ${versionOf(row)} `), !["waiting", "draft"].includes(row.status) && badge(row.status)),
     row.status !== "blank" && action("Give or merge", () => reassign(row), { class: "plain", "aria-label": `Give or merge: ${nameOf(row)} ${versionOf(row)}` }),
   );
   /** @param {ClassStudent} student */

@@ -13,7 +13,10 @@ const card = (title, ...content) => div({ class: "card finding" }, h2(title), ..
 /** @param {string} text */
 const quote = (text) => span({ class: "quote", dir: "auto" }, `“${shortened(text, 160)}”`);
 /** @param {number} change */
-const signed = (change) => (Math.abs(change) < 0.05 ? "0" : `${change < 0 ? "−" : "+"}${Number(Math.abs(change).toFixed(1))}`);
+function signed(change, digits = 1) {
+  const size = Number(Math.abs(change).toFixed(digits));
+  return size ? `${change < 0 ? "−" : "+"}${size}` : "0";
+}
 
 /** Above the essay. Footnotes and page headers are among these words, so it opens only for hidden ones. @param {Essay} essay */
 export const hiddenText = ({ hidden, ignored }) => hidden.length > 0 && details(
@@ -29,7 +32,7 @@ export function revision({ revision: found }) {
   return card(
     "Since the last draft",
     p(strong([`Mistakes: ${found.mended} mended, ${found.new_mistakes} new`, ...moved].join(" · "))),
-    p({ dir: "auto" }, span({ class: "quiet" }, "The student is told: "), found.noticed.join(" ")),
+    details(summary("What the student is told"), ul(found.noticed.map((line) => li({ dir: "auto" }, line)))),
   );
 }
 
@@ -54,18 +57,19 @@ export function why({ factors, mean }) {
   const moves = Object.entries(factors).sort((x, y) => Math.abs(y[1]) - Math.abs(x[1]));
   if (mean === null || !moves.length) return null;
   const most = Math.max(...moves.map(([, points]) => Math.abs(points)), 1e-9);
+  const digits = most < 0.5 ? 2 : 1; // Or a long bar would stand beside a 0.
   /** @param {[string, number]} factor */
   const move = ([name, points]) => li(
     span(FACTORS[name] ?? name[0].toUpperCase() + name.slice(1)),
     span({ class: "track" }, span({ class: points < 0 ? "down" : "up", style: { width: `${(50 * Math.abs(points)) / most}%` } })),
-    span({ class: "points" }, signed(points)),
+    span({ class: "points" }, signed(points, digits)),
   );
   const total = moves.reduce((sum, [, points]) => sum + points, mean);
   const [first] = opened().settings.rubric;
   const places = !first.name && first.levels.length > 0 && !first.points.length;
   return card(
     "Why the program scored it so",
-    p({ class: "quiet" }, `Your graded essays average ${mean.toFixed(1)}${places ? `, counting ${first.levels[0]} as 1` : ""}. From there it came to ${total.toFixed(1)}:`),
+    p({ class: "quiet" }, `Your graded essays average ${mean.toFixed(digits)}${places ? `, counting ${first.levels[0]} as 1` : ""}. From there it came to ${total.toFixed(digits)}:`),
     ul({ class: "factors" }, moves.map(move)),
   );
 }

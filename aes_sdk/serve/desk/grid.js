@@ -45,17 +45,17 @@ function withPlainWeights(rows) {
   return { rows: rows.map((row, index) => ({ ...row, weight: rounded(weights[index] * factor) })), outOf: sumOf(rows) };
 }
 
-/** The form for a rubric, with a start for each of the other kinds. @param {Line[]} rubric @returns {Grid} */
-export function gridOf(rubric) {
+/** The form for a rubric, with a start for each of the other kinds. `named` is the platform's scale. @param {Line[]} rubric @param {string[]} named @returns {Grid} */
+export function gridOf(rubric, named = []) {
   const [[first], rows] = [rubric, rubric.map(rowOf)];
   const kind = first?.name ? "criteria" : first?.levels.length ? "levels" : "points";
   const { min, max, step } = (kind === "points" && first) || { min: 1, max: 6, step: 1 };
   const blank = () => newRow([1, 2, 3, 4].map((points) => newCell("", points)));
   return {
-    kind,
+    kind: !first && named.length ? "levels" : kind,
     range: { min, max, step },
     scores: kind === "points" && rows[0]?.cells.some((cell) => cell.text) ? rows[0] : newRow([]),
-    levels: kind === "levels" ? rows[0] : newRow([..."FDCBA"].map((name) => newCell(name, ""))),
+    levels: kind === "levels" ? rows[0] : newRow((named.length ? named : [..."FDCBA"]).map((name) => newCell(name, ""))),
     ...(kind === "criteria" ? withPlainWeights(rows) : { rows: [blank(), blank()], outOf: "" }),
     ownLevels: new Set(rows.map((row) => JSON.stringify(row.cells.map((cell) => cell.name)))).size > 1,
     renamed: {},

@@ -58,9 +58,8 @@ export const Marked = Vue.defineComponent((/** @type {{ essay: Essay, onChange: 
   /** @param {number} start */
   function explanation(start) {
     const { pieces, dismissed } = props.essay;
-    const own = pieces.filter((piece) => piece.start === start);
-    const { rule, explanation: why, suggestion } = own.at(-1) ?? {};
-    if (!rule) return null;
+    const { rule, explanation: why, shown } = pieces.findLast((piece) => piece.start === start) ?? {};
+    if (!rule || !shown) return null;
     const [isOff, name] = [dismissed.includes(start), opened().rule_names[rule]];
     const toggle = () => {
       props.onChange({ dismissed: isOff ? dismissed.filter((other) => other !== start) : [...dismissed, start] });
@@ -68,7 +67,7 @@ export const Marked = Vue.defineComponent((/** @type {{ essay: Essay, onChange: 
     };
     return div(
       { class: "margin", id: "explanation", role: "group", "aria-label": name, tabindex: -1, onKeydown: (event) => event.key === "Escape" && close() },
-      p(strong(`${name}: `), own.map((piece) => piece.text).join(""), suggestion && ` → ${suggestion}`),
+      p(strong(`${name}: `), shown.filter(Boolean).join(" → ")),
       p(why),
       div({ class: "actions" }, action(isOff ? "Mark it again" : "This is no mistake", toggle), action("Stop marking these in this class", () => switchRule(rule, false)), action("Close", close, { class: "plain" })),
     );

@@ -71,7 +71,7 @@ function nextStep() {
   /** @param {Status} status */
   const having = (status) => opened().essays.filter((row) => row.status === status).length;
   const [review, drafts, waiting, [first]] = [having("review"), having("draft"), having("waiting"), toCheck()];
-  const concerns = having("concern");
+  const [concerns, unreadable] = [having("concern"), having("unreadable")];
   /** @param {string} screen @param {string} text */
   const main = (screen, text) => a({ class: "button primary", href: link(screen), onClick: () => startReview(toCheck()) }, text);
   return div(
@@ -81,9 +81,10 @@ function nextStep() {
       concerns > 0 && li(strong(`${count(concerns, "essay")} with a concern`), `. Nothing goes out for ${concerns === 1 ? "it" : "them"} until you have looked.`),
       waiting > 0 && li(strong(count(waiting, "essay")), waiting === 1 ? " has no grade yet." : " have no grade yet."),
       review > 0 && li(strong(count(review, "essay")), review === 1 ? " needs your review, and gets no grade without it." : " need your review, and get no grade without it."),
+      unreadable > 0 && li(strong(count(unreadable, "file")), " could not be read. ", a({ href: link("essays") }, "See why")),
       drafts > 0 && li(strong(count(drafts, "suggested grade")), " may still move as you grade more. Accepted ones never do."),
     ),
-    !first && !waiting && p("Nothing is waiting for you."),
+    !first && !waiting && !unreadable && p("Nothing is waiting for you."),
     div(
       { class: "actions" },
       first ? main(`essay/${first.number}`, review || concerns ? "Review, flagged first" : "Check, least sure first") : waiting ? main("grade", "Grade essays") : main("download", "Download"),

@@ -53,7 +53,7 @@ function paragraphsOf(pieces, passages) {
     for (const end of [...cuts.filter((cut) => first < cut && cut < last), last]) {
       const text = letters.slice(at - first, end - first).join("");
       if (breaks.some((gap) => gap.start <= at && at < gap.end)) paragraphs.push([]);
-      else paragraphs.at(-1)?.push({ ...piece, text, at, end, opens_part: piece.opens_part && at === first, suggestion: end === last ? piece.suggestion : null });
+      else paragraphs.at(-1)?.push({ ...piece, text, at, end, opens_part: piece.opens_part && at === first, shown: end === last ? piece.shown : null });
       at = end;
     }
     first = last;
@@ -85,7 +85,7 @@ export function paper(pieces, { name = "The essay", lit = [], dismissed = [], on
     const title = isOff ? "You took this mark off." : run.explanation;
     return [
       button({ type: "button", id: run.at === start ? `mistake-${start}` : null, class: ["mistake", run.mistake, { off: isOff }], title, onClick: () => onMistake?.(start) }, u(words(run))),
-      run.suggestion && !isOff && ins(run.suggestion),
+      run.shown?.[1] && !isOff && ins(run.shown[1]),
     ];
   }
   /** @param {Run} run */

@@ -18,7 +18,7 @@ const [CONVERT, DISCARD, REPLACE] = ["Change those marks", "Delete those marks",
 const MOST_SHOWN = 8;
 
 /** @param {Settings} settings */
-const formOf = (settings) => ({ grid: grid.gridOf(settings.rubric), task: task.taskOf(settings) });
+const formOf = (settings) => ({ grid: grid.gridOf(settings.rubric, opened().levels), task: task.taskOf(settings) });
 
 /** What the service says that an edit would do to the marks. @param {number} essays @param {MarkChange[]} changes */
 function changesList(essays, changes) {

@@ -1,6 +1,6 @@
 // The class that is open, and the teacher's changes on their way to the service.
 
-import { call, failureIn, launched } from "./api.js";
+import { call, failureIn, launched, UNREACHABLE } from "./api.js";
 import { keysIn, local } from "./storage.js";
 
 const UNSENT = "aes-unsent:";
@@ -29,6 +29,7 @@ const forms = Vue.shallowReactive(/** @type {Set<() => string | false>} */ (new 
 const foreign = new Set(); // Classes that this tab cannot reach. Their changes wait for one that can.
 let wanted = /** @type {string | null} */ (null);
 let poll = 0;
+let retry = 0;
 let reads = 0;
 let sending = /** @type {Promise<void> | null} */ (null);
 let changes = 0;
@@ -83,11 +84,19 @@ export function tell(text, more = {}) {
 export function complain(error) {
   const failure = failureIn(error);
   if (failure.code !== "unauthorized") tell(failure.message, { isError: true });
+  if (failure.code === UNREACHABLE.code) readWhenBack();
+}
+
+// Reading the class takes the notice away, and makes each screen ask again for what it lacks.
+function readWhenBack() {
+  clearTimeout(retry);
+  retry = setTimeout(() => openClass(wanted).catch((failure) => failure.code === UNREACHABLE.code && readWhenBack()), RETRY_MS);
 }
 
 /** @param {Class} room */
 export function show(room) {
   if (room.id !== state.room?.id) forgetSteps();
+  if (state.notice?.text === UNREACHABLE.message) tell("The desk is answering again.");
   wanted = room.id;
   if (foreign.delete(room.id)) sendUnsent();
   reads += 1;
@@ -231,7 +240,8 @@ async function sendOne(key, { id, number, body }) {
     if (id === wanted) madeStep(step);
   } catch (error) {
     const failure = failureIn(error);
-    state.stuck = failure.mayPass ? failure.message : "";
+    // A desk that was started again wants its new token, which the tab that it opens will bring.
+    state.stuck = failure.code === "unauthorized" ? UNREACHABLE.message : failure.mayPass ? failure.message : "";
     if (state.stuck) return;
     if (id !== state.room?.id && ["unknown_class", "missing_scope"].includes(failure.code)) return void foreign.add(id);
     refuse(number, failure.message);

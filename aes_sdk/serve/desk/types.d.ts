@@ -36,7 +36,7 @@ interface ClassStudent { number: number; id: string; name: string; unmatched: bo
 interface ClassSummary { id: string; created: string; settings: Settings; essay_count: number; agreement: Agreement | null }
 interface Class extends ClassSummary {
   version: number; essays: EssayRow[]; students: ClassStudent[]; notes: string[]; notices: string[]; progress: Progress; step: number;
-  distribution: Bar[]; faults: Faults | null; downloads: string[]; files: Record<string, string>; assignments: string[];
+  distribution: Bar[]; faults: Faults | null; downloads: string[]; files: Record<string, string>; assignments: string[]; levels: string[];
   rule_names: Record<string, string>; rules_off: string[];
 }
 interface Joined extends Class { added: number }
@@ -44,7 +44,7 @@ interface EssayRow {
   number: number; version: number; student: number; hand_in: number; id: string; name: string; came_as: string; status: Status; note: string | null;
   marks: Mark[]; score: string | null; confidence: number | null; likely: string[] | null; reasons: string[]; concerns: ConcernPassage[]; copies: string[];
 }
-interface Piece { text: string; left_out: string | null; part: string | null; opens_part: boolean; concern: string | null; mistake: string | null; start: number | null; suggestion: string | null; rule: string | null; explanation: string | null }
+interface Piece { text: string; left_out: string | null; part: string | null; opens_part: boolean; concern: string | null; mistake: string | null; start: number | null; shown: [string, string | null] | null; rule: string | null; explanation: string | null }
 interface Note extends Passage { text: string }
 interface Point { text: string; made: boolean; passage: string | null }
 interface Standing { description: string | null; next_level: string | null; passages: string[] }
