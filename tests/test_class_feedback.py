@@ -19,6 +19,7 @@ from aes_sdk.classroom.sample import sample_class
 from aes_sdk.core.feedback import mistakes
 from aes_sdk.core.flags import Flag
 from aes_sdk.serve.classes.drafter import BackgroundDrafter
+from aes_sdk.serve.metrics import Metrics
 from aes_sdk.sql.classes import SqlClasses, new_class_id
 from aes_sdk.sql.database import open_database
 
@@ -185,7 +186,9 @@ def test_a_sheet_without_grades_beside_one_with_them_is_no_fault(http):
     first, second, *_ = (row["text"] for row in FEW.values())
     files = {"a.csv": f'id,score,text\na,2,"{first}"', "b.csv": f'id,period,text\nb,x1,"{second}"'}
     room = Class(http, files, scale="1:6")
-    assert len(ok(http.post(f"{room.path}/grades", data={"assignment": ""}))["essays"]) == 1
+    assert (
+        len(ok(http.post(f"{room.path}/grades", files={"assignment": (None, "")}))["essays"]) == 1
+    )
     assert not any("column" in note for note in room.read()["notes"])
 
 
@@ -207,7 +210,7 @@ def test_tenants_take_turns(tmp_path, monkeypatch):
     monkeypatch.setattr("aes_sdk.serve.classes.drafter._STEPS_AT_ONCE", 1)
     monkeypatch.setattr(BackgroundDrafter, "_step", step)
     settings = Settings("A", sample_class("").rubric)
-    with closing(BackgroundDrafter(engine())) as drafter:
+    with closing(BackgroundDrafter(engine(), Metrics("", ()))) as drafter:
         for tenant in ["large"] * 5 + ["small"]:
             classes, room = SqlClasses(database, tenant), Classroom(new_class_id(), settings)
             classes.create(room)

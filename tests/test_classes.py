@@ -25,6 +25,7 @@ from class_client import (
     moodle_zip,
     started,
 )
+from classrooms import MISSPELT
 from conftest import FIXTURES, ROOT, rows_of, run
 from serving import ok, refusal
 from test_prompts import SMALL
@@ -296,9 +297,7 @@ def test_criteria_go_to_canvas_and_onto_pages_with_the_teachers_words(http):
         {"name": "ideas", "scale": "1:6", "weight": 2},
         {"name": "form", "scale": "no=1,yes=2"},
     ]
-    people = PEOPLE | {
-        "101": {"text": PEOPLE["101"]["text"] + " I want to recieve it becuase of that."}
-    }
+    people = PEOPLE | {"101": {"text": PEOPLE["101"]["text"] + MISSPELT}}
     room = Class(http, {"a.zip": canvas_zip(people)}, criteria=criteria)
     ok(room.decide(room.rows()["102"], marks=[3, None], how="graded"))
     assert room.rows()["102"]["status"] == "waiting"

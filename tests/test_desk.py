@@ -219,6 +219,7 @@ def test_criteria_hidden_names_and_an_earlier_rubric(page, server, tmp_path):
     saved(page)
     page.reload()
     expect(page.locator("[aria-pressed=true]")).to_have_text("3")
+    expect(page.locator(".paper")).to_be_visible()
     looks_right(page, "Name hidden")
     page.keyboard.type("s\n")
     looks_right(page, "nothing left to grade")

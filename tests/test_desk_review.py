@@ -100,7 +100,7 @@ def test_a_review_by_keyboard_with_a_note_a_reused_comment_and_a_range(page, ser
     page.keyboard.type("Say more.")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".paper .lit")).to_have_text(word)
-    page.locator("#mark-0").press_sequentially("93")
+    page.keyboard.type("93")
     expect(page.locator(".saved")).to_have_text("Not saved yet")
     page.keyboard.press("Control+Enter")
 

@@ -33,17 +33,26 @@ def canvas(score, gradebook, *options):
     return score("canvas/submissions.zip", "--format=canvas", "--gradebook", book, *options)
 
 
-def test_canvas_with_split_names(score):
+@pytest.fixture(scope="module")
+def points(score):
+    """The two students' scores, out of 20."""
+    rows = rows_of(score("canvas/submissions.zip").stdout)
+    first, second = (f"{4 * float(row['score']):g}" for row in rows)
+    assert first != second
+    return [first, second]
+
+
+def test_canvas_with_split_names(score, points):
     rows = canvas(score, "split-names.csv").stdout.splitlines()
-    assert rows[1:] == ['"A, Student",101,S,18', '"B, Student",102,S,14']
+    assert rows[1:] == [f'"A, Student",101,S,{points[0]}', f'"B, Student",102,S,{points[1]}']
 
 
-def test_canvass_special_cells(score):
+def test_canvass_special_cells(score, points):
     done = canvas(score, "special-cells.csv", "--assignment=Essay 1", "--overwrite-grades")
     assert rows_of(done.stdout) == []
     assert "A, Student: has N/A" in done.stderr and "B, Student: is excused" in done.stderr
     done = canvas(score, "special-cells.csv", "--assignment=Essay Final Grade")
-    assert [row["Essay final grade (4712)"] for row in rows_of(done.stdout)] == ["18", "14"]
+    assert [row["Essay final grade (4712)"] for row in rows_of(done.stdout)] == points
 
 
 def test_schoology(score):

@@ -22,10 +22,16 @@ def named(done):
     return set(map(int, re.findall(r"\d+", told[1]))) if told else set()
 
 
-def test_a_gradebook_is_recognised_though_the_upload_was_made_elsewhere():
+def test_a_gradebook_is_recognised_though_the_upload_was_made_elsewhere(tmp_path):
     source = "--score-column=Essay 1", "--submissions", CASES / "submissions.zip"
-    run("prompt", "add", "points", CASES / "ten-graded.csv", *source, "--scale=0:20")
-    after = CASES / "after-upload.csv", *source
+    before, after = CASES / "ten-graded.csv", (tmp_path / "after.csv", *source)
+    run("prompt", "add", "points", before, *source, "--scale=0:20")
+    exported = before.read_text()
+    # A table of scores is no upload, so it is not logged.
+    for row in rows_of(run("score", CASES / "submissions.zip", "--prompt=points").stdout):
+        empty = rf"(?m)(,{row['id']},.*,)$"
+        exported = re.sub(empty, rf"\g<1>{float(row['score']):.2f}", exported)
+    after[0].write_text(exported)
     added = run("prompt", "add-grades", "points", *after)
     assert named(added) == {111, 112, 113} and "Took 10 grade(s)" in added.stderr
     again = run("prompt", "add", "again", *after, "--scale=0:100", "--json")

@@ -83,7 +83,7 @@ class SettingsRequest(Body):
     discard_grades: bool = Field(False, description="The same as `changed_marks: discard`.")
 
 
-class Note(Body):
+class PassageNote(Body):
     """The teacher's note on a passage, which is counted in the pieces' text."""
 
     start: int
@@ -105,7 +105,7 @@ class DecisionRequest(Body):
     how: Literal["graded", "changed", "accepted"] = "changed"
     comment: str | None = Field(None, max_length=20_000)
     dismissed: list[int] | None = Field(None, max_length=10_000, description="Mistakes' `start`.")
-    notes: list[Note] | None = Field(None, max_length=200)
+    notes: list[PassageNote] | None = Field(None, max_length=200)
 
 
 class EssayQuery(Offsets):
@@ -392,7 +392,7 @@ class Essay(EssayRow):
     comment: str
     comment_is_settled: bool
     dismissed: list[int]
-    notes: list[Note]
+    notes: list[PassageNote]
     hidden: list[str] = Field(description="The file's words that a reader does not see.")
     points: list[Point]
     criteria: dict[str, Standing]

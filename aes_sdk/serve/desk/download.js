@@ -36,10 +36,13 @@ function framed(pages) {
   return trusted?.createHTML(html) ?? html;
 }
 
+/** Where this browser keeps a class's choices. @param {string} id */
+export const choicesKey = (id) => `aes-download-${id}`;
+
 export const Download = {
   setup() {
     const kinds = () => Object.keys(KINDS).filter((kind) => opened().downloads.includes(kind));
-    const stored = `aes-download-${opened().id}`;
+    const stored = choicesKey(opened().id);
     // `title` is the assignment's name where there is no gradebook to choose `assignment` from.
     const wanted = Vue.reactive({ kind: "", drafts: true, comments: true, assignment: "", title: "", ...JSON.parse(local[stored] ?? "{}"), overwrite: false });
     if (!kinds().includes(wanted.kind)) wanted.kind = kinds()[0];

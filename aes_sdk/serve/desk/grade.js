@@ -104,7 +104,7 @@ export const Grade = {
           { "aria-label": "Grading" },
           div(
             { class: "card" },
-            Vue.h(Marks, { key: row.number, rubric: opened().settings.rubric, marks: row.marks, onMark }),
+            Vue.h(Marks, { key: row.number, rubric: opened().settings.rubric, marks: row.marks, disabled: !essay, onMark }),
             p({ class: "quiet" }, "Pick a mark, or type it and press Enter. The next essay follows."),
           ),
           agreementCard(),

@@ -1,8 +1,10 @@
 // The first screen: a new class, a sample, and the classes so far.
 
 import { call } from "./api.js";
+import { choicesKey } from "./download.js";
 import { Dropzone } from "./dropzone.js";
 import { complain, sendUnsent, show, tell } from "./state.js";
+import { local } from "./storage.js";
 import { action, ask, badge, busy, count, go, heading, tags } from "./ui.js";
 
 const { a, div, h2, li, ol, p, section, span, strong, ul } = tags;
@@ -41,7 +43,10 @@ export const Home = {
         (learners ? ` Its grades will no longer guide ${count(learners, "other class", "other classes")}.` : "");
       if (!(await ask(`Delete “${room.settings.title}”?`, text, "Delete the class"))) return;
       await sendUnsent();
-      await call("DELETE", `classes/${room.id}`).then(() => tell("The class is deleted."), complain);
+      await call("DELETE", `classes/${room.id}`).then(() => {
+        delete local[choicesKey(room.id)];
+        tell("The class is deleted.");
+      }, complain);
       load();
     }
 

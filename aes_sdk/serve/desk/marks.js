@@ -41,8 +41,8 @@ export function focusMark(index) {
 
 export const Marks = {
   // `onEnter` is for Enter in a box that nothing was typed into. `suggested` says which marks are the program's.
-  props: ["rubric", "marks", "suggested", "onMark", "onEnter"],
-  /** @param {{ rubric: Line[], marks: Mark[], suggested?: boolean[], onMark: (index: number, mark: Mark) => void, onEnter?: (index: number) => void }} props @param {import("vue").SetupContext} context */
+  props: ["rubric", "marks", "suggested", "disabled", "onMark", "onEnter"],
+  /** @param {{ rubric: Line[], marks: Mark[], suggested?: boolean[], disabled?: boolean, onMark: (index: number, mark: Mark) => void, onEnter?: (index: number) => void }} props @param {import("vue").SetupContext} context */
   setup(props, { expose }) {
     const typed = Vue.reactive(/** @type {Record<number, string>} */ ({}));
     const wrong = Vue.ref(-1);
@@ -85,7 +85,7 @@ export const Marks = {
       const choice = (mark, place) => action(
         isDescribed(line) ? [strong(mark, place in line.points && span({ class: "worth" }, line.points[place])), span(line.descriptions[String(mark)])] : String(mark),
         () => give(index, mark),
-        { "aria-pressed": mark === given, tabindex: -1, dir: "auto" },
+        { "aria-pressed": mark === given, disabled: props.disabled, tabindex: -1, dir: "auto" },
       );
       return fieldset(
         { class: ["marks", { suggested: isSuggested, cells: isDescribed(line) }] },

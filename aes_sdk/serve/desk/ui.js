@@ -117,6 +117,10 @@ export function questionDialog() {
   const element = () => document.querySelector("dialog");
   const onClose = () => {
     question.value = null;
+    // Chromium gives a box its focus back without the caret, and what is typed then goes nowhere.
+    const focused = /** @type {HTMLElement | null} */ (document.activeElement);
+    focused?.blur();
+    focused?.focus({ preventScroll: true });
     answer(element()?.returnValue ?? "");
   };
   /** @param {string} choice */
