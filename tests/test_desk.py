@@ -237,7 +237,7 @@ def test_with_keys_it_asks_for_one_and_shows_that_tenants_classes(page, stored):
     with Server(*stored) as server:
 
         def sign_in(key):
-            page.get_by_label("Key").fill(key)
+            page.get_by_label("Key", exact=True).fill(key)
             page.keyboard.press("Enter")
 
         page.goto(server.url)

@@ -8,7 +8,7 @@ from pathlib import Path
 import essays
 import lms
 import pytest
-from conftest import run
+from conftest import rows_of, run
 from importers import MoodleAssignment, Participant
 from lms import PARKS, parks_results, sound_essays
 
