@@ -20,13 +20,14 @@ from benchmarks.service import started
 _SIZES, _GRADED, _SECONDS_AN_ESSAY = (150, 1500), 12, 1.0
 _REVIEWED = 8
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-# From the key that gives the mark, or without one accepts, until the frame with the next essay.
-_NEXT_ESSAY = """async (mark) => {
+# From the key that accepts, or gives a mark by the essay's length, until the frame with the next.
+_NEXT_ESSAY = """async (accepts) => {
     const name = () => document.querySelector("h1").textContent;
     const shown = () => document.querySelector(".paper") && name();
     const [before, box, began] = [shown(), document.getElementById("mark-0"), performance.now()];
-    box.value = mark;
-    const key = { key: "Enter", ctrlKey: !mark, bubbles: true };
+    const letters = document.querySelector(".paper").textContent.length;
+    box.value = accepts ? "" : Math.min(Math.ceil(letters / 700), 6);
+    const key = { key: "Enter", ctrlKey: accepts, bubbles: true };
     box.dispatchEvent(new KeyboardEvent("keydown", key));
     do await new Promise(requestAnimationFrame); while (!shown() || shown() === before);
     return performance.now() - began;
@@ -51,11 +52,11 @@ def _seconds(page: Page, act: Callable[[], object], until: str) -> str:
     return f"{time.perf_counter() - began:.1f} s"
 
 
-def _turns(page: Page, marks: list[str]) -> str:
+def _turns(page: Page, count: int, accepts: bool = False) -> str:
     waits = []
-    for mark in marks:
+    for _ in range(count):
         page.wait_for_timeout(1000 * _SECONDS_AN_ESSAY)
-        waits.append(page.evaluate(_NEXT_ESSAY, mark))
+        waits.append(page.evaluate(_NEXT_ESSAY, accepts))
     return f"{median(waits):.0f} ms, {max(waits):.0f} ms"
 
 
@@ -77,14 +78,14 @@ def _job(page: Page, url: str, download: Path) -> list[str]:
 
     page.goto(url)
     first = _seconds(page, begin, ".paper")
-    grading = _turns(page, [str(turn % 6 + 1) for turn in range(_GRADED)])
+    grading = _turns(page, _GRADED)
     page.locator(drafts_from(_GRADED)).wait_for()
-    again = _seconds(page, lambda: page.evaluate(_NEXT_ESSAY, "3"), drafts_from(_GRADED + 1))
+    again = _seconds(page, lambda: page.evaluate(_NEXT_ESSAY, False), drafts_from(_GRADED + 1))
     overview = _seconds(page, click("Class"), "tbody tr")
     page.get_by_text("Writing the comments").wait_for()
-    page.locator("tr:has(.draft) a").first.click()
+    page.locator("tr:has(.draft, .review) a").first.click()
     page.locator(".paper").wait_for()
-    review = _turns(page, [""] * _REVIEWED)
+    review = _turns(page, _REVIEWED, accepts=True)
     return [first, grading, review, again, overview, _seconds(page, preview, ".card")]
 
 
@@ -94,8 +95,7 @@ def _picture(page: Page, url: str, path: Path) -> None:
     page.get_by_role("link", name="Class", exact=True).click()
     page.get_by_text("Worth teaching").wait_for()
     page.locator("tr:has(.draft) a", has_text="Ana Souza").click()
-    page.locator(".mistake").first.wait_for()
-    page.locator(".mistake", has_text="was").click()
+    page.locator(".mistake").first.click()
     page.mouse.move(0, 0)
     page.evaluate("document.activeElement.blur(), scrollTo(0, 0)")
     page.screenshot(path=path)
@@ -117,7 +117,7 @@ def main() -> None:
     options, rows = parser.parse_args(), []
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=_QUIET)
-        page = browser.new_page(viewport={"width": 1366, "height": 900})
+        page = browser.new_page(viewport={"width": 1366, "height": 1000})
         page.set_default_timeout(600_000)
         if options.picture:
             with _desk(folder) as url:

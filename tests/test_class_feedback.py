@@ -186,9 +186,8 @@ def test_a_sheet_without_grades_beside_one_with_them_is_no_fault(http):
     first, second, *_ = (row["text"] for row in FEW.values())
     files = {"a.csv": f'id,score,text\na,2,"{first}"', "b.csv": f'id,period,text\nb,x1,"{second}"'}
     room = Class(http, files, scale="1:6")
-    assert (
-        len(ok(http.post(f"{room.path}/grades", files={"assignment": (None, "")}))["essays"]) == 1
-    )
+    taken = ok(http.post(f"{room.path}/grades", files={"assignment": (None, "")}))
+    assert len(taken["essays"]) == 1
     assert not any("column" in note for note in room.read()["notes"])
 
 

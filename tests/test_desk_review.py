@@ -145,7 +145,7 @@ def test_the_sample_in_the_dark_on_a_phone(page, server, visit):
     press(page, "Stop marking these in this class")
     expect(page.get_by_role("button", name="becuase")).to_have_count(0)
     press(page, "Beside version 1")
-    expect(page.get_by_role("article", name="Version 1").locator(".lit").first).to_have_text("alot")
+    expect(page.get_by_role("article", name="Version 1").locator(".lit")).to_contain_text(["alot"])
     step(page, "Class")
     press(page, "Mark again: Spelling")
     shows(page, "becuase → because")

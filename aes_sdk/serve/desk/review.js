@@ -32,6 +32,16 @@ function sureness({ likely, confidence }) {
   return confidence !== null && `The chance that you would give the same is about ${Math.round(confidence * 100)}%.`;
 }
 
+const underWay = /** @type {Map<number, Promise<unknown>>} */ (new Map());
+
+/** Only once at a time, since each request would proofread it. @param {number} number */
+function readAhead(number) {
+  if (rowOf(number) && !essayOf(number) && !underWay.has(number)) {
+    underWay.set(number, readEssay(number).catch(() => null).finally(() => underWay.delete(number)));
+  }
+  return underWay.get(number);
+}
+
 export const Review = {
   props: ["number"],
   /** @param {{ number: number }} props */
@@ -48,7 +58,7 @@ export const Review = {
     Vue.watch(() => state.loads, async () => {
       if (!rowOf(number)) return;
       await readEssay(number).catch((failure) => (essay.value && failure.mayPass) || complain(failure));
-      for (const next of queue.slice(place + 1, place + 1 + READ_AHEAD)) if (rowOf(next) && !essayOf(next)) await readEssay(next).catch(() => null);
+      for (const next of queue.slice(place + 1, place + 1 + READ_AHEAD)) await readAhead(next);
     }, { immediate: true });
     Vue.watch(() => Boolean(essay.value), () => focusMark(0), { immediate: true });
 
