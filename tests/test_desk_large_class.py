@@ -105,7 +105,7 @@ def test_a_class_of_120_from_the_drop_to_every_download(page, server):
     Class(server.http, class_id=page.url.split("/")[-3]).read()  # So that no screen moves.
     step(page, "Class")
     expect(page.locator(".busy")).to_have_count(0)
-    expect(page.locator("tr", has_text=SCANNED)).to_contain_text("Graded by you")
+    expect(page.locator("tr", has_text=f"Pupil, {SCANNED}")).to_contain_text("Graded by you")
     looks_right(page, "The class", ".cards")
     settled = page.locator("tbody tr:has(.badge:is(.graded, .accepted))").all_inner_texts()
     grades = {key_in(row): int(re.search(r"\t(\d)\t", row)[1]) for row in settled}

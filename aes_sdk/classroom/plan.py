@@ -248,12 +248,12 @@ def _written(line: PlanLine, target: Target | None, choices: Choices) -> PlanLin
     is_letter = target and platform and not target.holds_grades
     if is_letter and result.flags and not (feedback and feedback.comment):
         entry = _NO_COMMENT
-    elif is_letter and feedback and not (feedback.comment or feedback.notes or result.words):
-        entry = _NOTHING_TO_SAY  # As for a scan that the teacher has graded on paper.
     elif target:
         entry = target.entry(
             recipient, result, feedback, confirmed=choices.flagged or result.graded
         )
     if isinstance(entry, Problem):
         return replace(line, reason=entry)
+    if is_letter and feedback and not (feedback.comment or feedback.notes or result.words):
+        return replace(line, reason=_NOTHING_TO_SAY)  # Such as a scan that was graded on paper.
     return replace(line, reason=None, entry=entry)
