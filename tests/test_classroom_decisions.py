@@ -128,7 +128,10 @@ def test_a_comment_follows_a_lowered_mark_into_every_download(taught, sends_comm
     taught.decide(key, [1], how="changed", comment=drafted if sends_comment else None)
     lowered = taught.draft().workbook()[key]["comment"]
     assert PRAISE in drafted and lowered and PRAISE not in lowered
-    assert [line.feedback.comment for line in taught.plan("pages").sent].count(lowered) == 1
+    pages = [line.feedback.comment for line in taught.plan("pages").sent]
+    assert pages.count(lowered) == [row["comment"] for row in taught.workbook().values()].count(
+        lowered
+    )
     taught.decide(key, mark, how="changed", comment=lowered if sends_comment else None)
     assert taught.workbook()[key]["comment"] == drafted
 

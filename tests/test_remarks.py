@@ -124,12 +124,7 @@ def test_the_position_after_an_objection_is_quoted_without_it():
     ["We tested the air there in science class.", "For example, oaks trap soot.", CASE],
 )
 def test_no_example_is_asked_for_where_there_is_one(support):
-    assert (
-        BARE
-        not in told(ARGUMENT.replace(BARE, f"{BARE} {support}")).comment.partition(
-            "Take this point further"
-        )[0]
-    )
+    assert "more support" not in told(ARGUMENT.replace(BARE, f"{BARE} {support}")).comment
 
 
 def test_only_a_real_figure_needs_a_source():
@@ -155,10 +150,49 @@ def test_one_who_quotes_without_marks_is_not_told_to_find_a_quotation():
     assert step.startswith("After “It says”, give the text's exact words in quotation marks.")
 
 
-def test_sentences_are_called_general_only_in_an_essay_that_is_flagged_for_it():
-    found = {"empty": (Span("empty", 0, len(ARGUMENT)),)}
-    assert "stay general" not in told(ARGUMENT, **found).comment
-    assert "stay general" in told(ARGUMENT, result=scored(3, Flag.PADDING), **found).comment
+def test_a_long_sentence_is_quoted_by_its_telling_part():
+    tail = (
+        ", and I know that my neighbours and the people who work in the shops by it agree with me."
+    )
+    text = ARGUMENT.replace(POSITION, POSITION[:-1] + tail)
+    feedback = told(text, result=marked(3, 3), rubric=RUBRIC)
+    assert feedback.strengths[0].endswith(f"“{POSITION[:-1]}…”")
+
+
+def test_no_support_is_asked_for_a_point_that_the_essay_comes_back_to():
+    later = "\n\nThe air is clean under those trees. We breathe it daily."
+    assert "more support" in told(ARGUMENT).comment
+    assert "more support" not in told(ARGUMENT.replace(BARE, BARE + later)).comment
+
+
+def test_a_quotation_with_spaces_inside_its_marks_is_praised():
+    text = 'Beavers are safe. The text says, " wolves cannot reach the lodge ". So the kits live.'
+    strengths = told(text, "Explain from the text how beavers survive.").strengths
+    assert any("“wolves cannot reach the lodge”" in each for each in strengths)
+
+
+def test_a_run_on_is_mended_by_saying_where_the_new_sentence_starts():
+    text = ARGUMENT.replace("park. I", "park I")
+    step = told(text, mistakes=(slip(text, "park I", "park. I", "run_on"),)).next_steps[1]
+    assert step.endswith("End one at “park”, and start the next at “I believe”.")
+    ending = f"{ARGUMENT[:-1]},"
+    stop = Mistake("punctuation", len(ending) - 1, len(ending), ".", "run_on", sure=True)
+    assert "run together" not in told(ending, mistakes=(stop,)).comment
+
+
+@pytest.mark.parametrize(
+    ("answer", "given"),
+    [
+        (
+            "The cart slows down, because the rough carpet rubs its wheels.",
+            "“the rough carpet rubs",
+        ),
+        ("Its wheels are gripped by the rough carpet.", "does not mention “the rough carpet”"),
+    ],
+)
+def test_a_short_answer_is_given_one_missing_part_of_the_model_answer(answer, given):
+    comment = told("The cart slows down.", "What happens?", scored(2), answer).comment
+    assert given in comment and answer not in comment
 
 
 def test_a_report_is_asked_for_what_it_lacks():
@@ -370,4 +404,4 @@ def test_any_text_gets_a_comment_whose_praise_quotes_only_that_text(text, assign
     feedback = told(text, assignment, answer=answer, sources=(SOURCE,) * ("Sum" in assignment))
     assert len(feedback.strengths) <= 2 and len(feedback.next_steps) <= 2
     for quote in re.findall("“(.*?)”", " ".join(feedback.strengths)):
-        assert quote in " ".join(text.split()) or "…" in text
+        assert quote.rstrip("…") in " ".join(text.split()) or "…" in text

@@ -89,8 +89,8 @@ def test_an_answered_objection_is_noticed_though_the_model_misses_it():
 
 
 def test_the_next_step_quotes_its_sentence_where_no_praise_does():
-    point = "The cart is slowed by friction with the carpet."
-    draft = told(f"{point} It stops.", "What stops it?", answer="Friction slows the cart.")
+    point = "We sat by the old stove and folded sheets until midnight."
+    draft = told(f"Hello there. {point} Bye now.", "Write a story.")
     assert point not in draft.next_steps[0] and point in compare(draft, draft).comment
 
 

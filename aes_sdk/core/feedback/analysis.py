@@ -11,6 +11,7 @@ from aes_sdk.core.feedback.task import (
     LONG_ANSWER,
     OF_THE_CLASS,
     SHORT_ANSWER,
+    SHORT_ESSAY,
     Genre,
     Task,
 )
@@ -24,6 +25,10 @@ _FEWEST_WORDS = 6  # Of a sentence that says something.
 _BORROWED, _COPIED = 0.45, 0.9  # Of a sentence's words, in phrases of the task or the source.
 _CITING = 0.1  # Of an essay's sentences.
 _OF_THE_QUESTION = 0.65  # A word that this share of the graded essays use is the question's.
+_READ = 0.1  # And one that this share use is taken to come from their source.
+_WORDS_TO_A_TERM = 7  # In a sentence that is mostly about the source.
+# Parts, and words.
+_NO_DETAIL = frozenset(("position", "conclusion", "if", "maybe", "might", "will"))
 _SELF, _SELF_SHARE = frozenset("i me my we us our".split()), 0.02
 
 
@@ -100,10 +105,31 @@ class Analysis:
         """In order of how much they say, and how correctly."""
         return sorted(sentences, key=lambda each: 3 * each.mistakes - len(self.own_terms(each)))
 
+    def details(self) -> list[Sentence]:
+        """The sentences with most of the source that the question does not give, the best first."""
+
+        def worth(sentence: Sentence) -> float:
+            task, own = self.task, self.own_terms(sentence)
+            shares = {w: task.share_of(w) for w in sentence.words if stem(w) in own}
+            read = [w for w in shares if (w in task.words if task.sources else shares[w] >= _READ)]
+            return len(read) - 3 * sentence.mistakes - len(sentence.words) / _WORDS_TO_A_TERM
+
+        unfit = (cues.QUOTATION_MARKS, cues.VIEW, cues.VERDICT, cues.ANNOUNCES, cues.IN_GENERAL)
+        own = self.praisable(
+            self.sentences[1:-1] if len(self.words) > SHORT_ANSWER else self.sentences
+        )
+        own = [each for each in own if not any(map(each.has, unfit)) and each.text[0].isalpha()]
+        own = [each for each in own if each.has(cues.FIGURE) or not each.has(cues.LEANS_BACK)]
+        own = [each for each in own if _NO_DETAIL.isdisjoint((*each.parts, *each.words))]
+        if len(self.words) > SHORT_ESSAY and not self.task.sources:  # It has ideas of its own too.
+            own = [each for each in own if each.has(cues.FIGURE) or each.has(cues.NAME)]
+        own = [each for each in own if worth(each) > 0]
+        return sorted(own, key=lambda each: (not each.has(cues.FIGURE), -worth(each)))
+
     def phrases(self, cue: re.Pattern[str], sentences: Iterable[Sentence]) -> list[str]:
         """Quote the first few different phrases that the cue finds."""
         found = (cue.search(sentence.text) for sentence in sentences if sentence.counts)
-        return list(dict.fromkeys(quoted(match[0]) for match in found if match))[:3]
+        return list({match[0].lower(): quoted(match[0]) for match in found if match}.values())[:3]
 
     def _echoed(self, sentence: Sentence) -> int:
         return echoed_words(trigrams(sentence.words), self.task.phrases)

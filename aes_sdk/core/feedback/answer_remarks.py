@@ -8,11 +8,11 @@ from difflib import get_close_matches
 
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis, may_praise
-from aes_sdk.core.feedback.points import Match, rarity
+from aes_sdk.core.feedback.essay_praise import source_praise
+from aes_sdk.core.feedback.points import match_points, rarity
 from aes_sdk.core.feedback.sentences import (
     MOST_QUOTED,
     closed,
-    listed,
     quote_first,
     quoted,
     sentences_in,
@@ -23,16 +23,16 @@ from aes_sdk.core.text.spelling import dictionary
 from aes_sdk.core.text.terms import meaning
 from aes_sdk.core.text.words import FUNCTION_WORDS, words
 
-# No label before it, no formula in it, and no link to the sentence before.
-_PLAIN_SENTENCE = re.compile(r"(?!Therefore|So |Thus|Then|However|Also)[A-Z][^:=\n]+\.")
+_LABEL = re.compile(r"^(?:[\W\d]+|(?:[\w-]+ ?){1,5}: +)+")
+_CLAUSES = re.compile(r"; |,? (?:because|which means) |, (?:so|but|and) ")
+_LINKED = re.compile(r"(?:Therefore|So|Thus|Then|However|Also|Further)\b|.*(?:=|:$)")
 _FULL, _MOSTLY = 1.0, 0.5
-_SURELY_MADE, _SURELY_ABSENT = 0.6, 0.3  # Shares of a point's weight.
+_SURELY_MADE = 0.6  # A share of a point's weight.
 _FRAGMENT, _ONE_STATEMENT = 5, 30  # Words.
-_UNUSED = 0.1  # What a word counts for that no graded answer has, beside the share that have it.
-_TELLING = 3.5  # A word's rarity.
+_MOST_GIVEN = 0.6  # Of a model answer's words.
+_TELLING = 4  # A word's rarity.
 _OF_AN_IDEA = 2  # Central words.
 _ABOVE_NOTHING = 0.2  # Of the scale.
-_NAME = 2  # How much better a hint the name of a thing is.
 _WIDELY_USED, _CENTRAL = 0.15, 3  # A share of the graded essays, or with none, uses in the source.
 
 
@@ -48,140 +48,103 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
     own = [each for each in own if each not in turned]
     # Among several sentences, one without a stop is a heading.
     own = [each for each in own if each.plain[-1] in ".!" or len(answer.sentences) < 3]
-    if quote := quote_first(own):
+    if quote := quote_first(own, cues.GIVES_REASON):
+        text = "You have a key idea here:"
         if not isinstance(answer.task.answer, str) and len(made) > 1:
             count = "every key point" if len(made) == len(matches) else "several key points"
-            yield Remark(
-                "points", f"You make {count}, such as this one: {quote}", True, _ABOVE_NOTHING
-            )
-        else:
-            yield Remark("points", f"You have a key idea here: {quote}", True, _ABOVE_NOTHING)
-    opening = {*words(" ".join(answer.task.points))[:1], *answer.words[:1]}
-    if quote := quote_first(answer.sentences[:1] if opening == {"yes", "no"} else turned):
+            text = f"You make {count}, such as this one:"
+        yield Remark("points", f"{text} {quote}", True, _ABOVE_NOTHING)
+    opening = {*answer.task.answer_words[:1], *[w for w in answer.words if w != "i"][:1]}
+    differs = opening in ({"yes", "no"}, {"agree", "disagree"})
+    if quote := quote_first(answer.sentences[:1] if differs else turned):
         text = f"Think again about whether this is so, and check it against your notes: {quote}"
-        yield Remark("points", text, highest=HIGH)
-    unmade = [match for match in answer.matches if not match.is_made]
-    yield from _missing_point(answer, unmade)
-    if unmade and (hint := _hint(answer)):
-        yield Remark("points", _said(answer) + hint, highest=LOW)
-        yield Remark("points", hint, highest=_FULL)
+        yield Remark("points", text, highest=2 if differs else HIGH)
+    if idea := _missing_idea(answer):
+        text = f"Compare your answer with this idea: {idea} Then make sure that yours says it"
+        yield Remark("points", f"{text} clearly, in your own words.", highest=_FULL)
+        if not (quote_first(own) and may_praise(answer.feedback)):
+            yield Remark("points", f"To go further, make this clear in your own words: {idea}")
+    elif thing := _missing_thing(answer):
+        text = f"Your answer does not mention {quoted(thing)} yet. Explain how that comes into it."
+        yield Remark("points", text, highest=_FULL)
 
 
-def _missing_point(answer: Analysis, unmade: list[Match]) -> Iterator[Remark]:
-    """Name only one, and none that is most of the answer. It may have been made in other words."""
-    is_listed = isinstance(answer.task.answer, tuple) and len(answer.matches) > 1
-    most = MOST_QUOTED if is_listed else min(len(answer.task.answer_words) // 2, MOST_QUOTED)
-    short = [match for match in unmade if len(words(match.point)) <= most]
-    if not is_listed:
-        short = [match for match in short if _is_statement(match.point)]
-    if match := min(short, key=lambda match: match.share >= _SURELY_ABSENT, default=None):
-        point = closed(quoted(match.point))
-        if match.share < _SURELY_ABSENT and is_listed:
-            text = f"A full answer makes this point too: {point} Explain it in your own words."
-            yield Remark("points", text, highest=HIGH)
-        if said := _said(answer):
-            text = (
-                f"{said}Compare that with this idea: {point} Then answer again, in your own words."
-            )
-            yield Remark("points", text, highest=LOW)
-        if is_listed or match.share < _SURELY_ABSENT:
-            text = f"Make sure that this point comes across, in your own words: {point}"
-            yield Remark("points", text, highest=_FULL)
+def _missing_idea(answer: Analysis) -> str | None:
+    """Give only one, and none that is most of the answer. It may have been made in other words."""
+    ideas = unmade = [match.point for match in answer.matches if not match.is_made]
+    if isinstance(answer.task.answer, str) or len(answer.matches) == 1:
+        most = min(_MOST_GIVEN * len(answer.task.answer_words), _ONE_STATEMENT)
+        whole = [_LABEL.sub("", point) for point in unmade]
+        ideas = [i for s in whole for i in ([s] if len(words(s)) <= most else _CLAUSES.split(s))]
+        ideas = [idea for idea in ideas if len(words(idea)) <= most and _is_statement(idea)]
+    ideas = [idea for idea in ideas if {*map(meaning, words(idea))} - answer.task.meanings]
+    matches = match_points(ideas, answer.sentences, answer.task.assignment)
+    matches = [match for match in matches if not match.is_made]
+    match = min(matches, key=lambda match: match.share, default=None)
+    return closed(quoted(match.point)) if match else None
 
 
-def _is_statement(point: str) -> bool:
-    """Whether a sentence of a model answer stands alone, and does not speak to the marker."""
-    is_aside = cues.LEANS_BACK.search(point) or cues.MARKING.search(point)
-    is_prose = sum(len(word) > 2 and word.isalpha() for word in words(point)) >= _FRAGMENT
-    return is_prose and bool(_PLAIN_SENTENCE.fullmatch(point)) and not is_aside
+def _missing_thing(answer: Analysis) -> str | None:
+    """The rarest thing that the model answer names, and the student does not."""
+    said, rarities = set(map(meaning, answer.words)), {}
+    for thing in cues.THING.findall("\n".join(m.point for m in answer.matches if not m.is_made)):
+        name = words(thing)[1:]
+        is_new = (
+            meaning(name[-1]) not in said and {*map(meaning, name)} - said - answer.task.meanings
+        )
+        if (
+            is_new
+            and FUNCTION_WORDS.isdisjoint(name)
+            and 2 * len(name) < len(answer.task.answer_words)
+        ):
+            rarities[thing] = sum(map(rarity, name))
+    telling = (thing for thing in rarities if rarities[thing] >= _TELLING)
+    return max(telling, key=rarities.__getitem__, default=None)
 
 
-def _said(answer: Analysis) -> str:
-    """A sentence that quotes all of a short answer. Empty for a longer one."""
-    is_short = 0 < len(answer.words) <= _ONE_STATEMENT and all(s.is_whole for s in answer.sentences)
-    text = " ".join(sentence.text for sentence in answer.sentences)
-    return f"You wrote {closed(quoted(text))} " if is_short else ""
-
-
-def _hint(answer: Analysis) -> str:
-    if not (terms := _key_terms(answer)):
-        return ""
-    those = "those words" if len(terms) > 1 or " " in terms[0] else "that word"
-    return f"Think about {listed(list(map(quoted, terms)))}, and answer again with {those}."
-
-
-def _key_terms(answer: Analysis) -> list[str]:
-    """One or two of the teacher's terms that the answer lacks. They never give all of it away."""
-
-    def is_name(phrase: str) -> bool:
-        return " " in phrase or phrase.lower() in nouns
-
-    def worth(phrase: str) -> float:
-        word = [word for word in words(phrase) if meaning(word) not in said][-1]
-        weight = _NAME if is_name(phrase) else 1
-        return weight * rarity(word) ** 2 * math.sqrt(answer.task.share_of(word) + _UNUSED)
-
-    nouns = set(words(" ".join(cues.NOUN.findall(" ".join(answer.task.points).lower()))))
-    said = set(map(meaning, answer.words))
-    lacking = {phrase.lower(): phrase for match in answer.matches for phrase in match.lacking}
-    new = [text for text in lacking.values() if {*map(meaning, words(text))} - said]
-    new = [text for text in new if all(word in dictionary() for word in words(text))]
-    new = [text for text in new if is_name(text) or answer.task.share_of(text) >= _WIDELY_USED]
-    new = [text for text in new if not text.endswith("ing")]
-    # A word on its own says little if it is a common one, or one of many.
-    is_short = len(answer.task.answer_words) <= MOST_QUOTED // 2
-    new = [text for text in new if " " in text or (is_short and rarity(text.lower()) >= _TELLING)]
-    chosen: list[str] = []
-    for phrase in sorted(new, key=worth, reverse=True):
-        size, allowed = len(words(" ".join([*chosen, phrase]))), len(answer.task.answer_words) // 2
-        is_fresh = {*map(meaning, words(phrase))}.isdisjoint(map(meaning, words(" ".join(chosen))))
-        if is_fresh and size <= allowed and len(chosen) < 2:
-            chosen.append(phrase)
-    return chosen
+def _is_statement(idea: str) -> bool:
+    """Whether a piece of a model answer stands alone, and does not speak to the marker."""
+    is_aside = cues.LEANS_BACK.search(idea) or cues.MARKING.search(idea) or _LINKED.match(idea)
+    return sum(len(word) > 2 for word in words(idea)) >= _FRAGMENT - 1 and not is_aside
 
 
 def answer_remarks(answer: Analysis) -> Iterator[Remark]:
     """On a short answer, where the key points leave something to say."""
     reasons = answer.having(cues.GIVES_REASON)
     # Where there is a model answer, a reason that makes none of its points may be a wrong one.
-    own = [each for each in reasons if "because" in each.words and not answer.matches]
-    if praised := quote_first(answer.fullest(answer.praisable(own, fewest_terms=1))):
+    own = answer.praisable(reasons if not answer.matches else (), fewest_terms=1)
+    if praised := quote_first(s for s in answer.fullest(own) if "because" in s.words):
         yield Remark(START, f"You give a reason for your answer: {praised}", True, LOW)
-    if question := _question(answer):
-        text = (
-            f"Read the question again: {question} Then give an exact answer, and say how you know."
+    if answer.has_source and not answer.matches:
+        yield from (each._replace(lowest=_ABOVE_NOTHING) for each in source_praise(answer))
+    asking = " ".join(each.plain for each in answer.task.asked if each.has(cues.ASKS))
+    if _FRAGMENT < len(asking.split()) <= MOST_QUOTED:
+        text = f"Look again at what the question asks: {closed(quoted(asking))} Answer that"
+        yield Remark(
+            "ideas", f"{text} as exactly as you can, and explain how you know.", highest=_FULL
         )
-        yield Remark("ideas", _said(answer) + text, highest=LOW)
-        text = f"Read the question again: {question} Check that you answer all of it exactly."
-        yield Remark("ideas", _said(answer) + text, highest=_FULL)
     is_bare = not reasons and len(answer.words) <= _ONE_STATEMENT
-    if len(answer.words) <= _FRAGMENT:
-        ask = "Make it a full sentence that uses the question's words, and add how you know."
-    elif answer.having(cues.QUOTATION):
-        ask = "Add a sentence in your own words on how your quotation supports your answer."
+    if len(answer.words) < _FRAGMENT - 1:
+        ask = "write a full sentence that uses the question's words, and add how you know."
+    elif answer.having(cues.QUOTATION_MARKS):
+        ask = "add a sentence in your own words on how your quotation supports your answer."
     elif answer.has_source:
-        ask = "Add one exact detail from the text, and explain how it supports your answer."
+        ask = "quote a few words of the text, and explain how they support your answer."
     elif is_bare:
-        ask = "Add a sentence that says why this is so, or how you know."
+        ask = "add a sentence that says why this is so, or how you know."
+    elif not reasons and (quote := quote_first(answer.praisable(answer.sentences))):
+        ask = f"explain how you know this: {quote}"
     else:
-        ask = "Add one exact detail or example, and say what it shows."
-    fullest = answer.fullest(each for each in answer.sentences if not each.has(cues.QUOTATION))
-    quote = quote_first(fullest)
-    check = "Check your answer against the question and your notes."
-    yield Remark("ideas", f"{_said(answer)}{check} {ask}", highest=LOW)
+        ask = "add one exact detail that supports your answer, and say what it shows."
+    quote = quote_first(answer.fullest(answer.sentences))
+    where = "the text" if answer.has_source else "your notes"
+    check = f"Check this against {where}: {quote} Then read" if quote else "Read"
+    yield Remark("ideas", f"{check} the question again, and answer each part of it.", highest=LOW)
+    yield Remark("ideas", ask[0].upper() + ask[1:], highest=HIGH)
     # An answer that has all its marks needs no more, unless there is nothing else to say.
     is_praised = praised or any(each.is_praise for each in point_remarks(answer))
     is_done = is_praised and may_praise(answer.feedback) and not is_bare
-    text = f"Take this further: {quote} {ask}" if quote else ask
-    if len(answer.sentences) == 1:
-        text = f"{'' if is_praised else _said(answer)}To go further, {ask[0].lower()}{ask[1:]}"
-    yield Remark("ideas", text, highest=_FULL if is_done else 2)
-
-
-def _question(answer: Analysis) -> str | None:
-    """The sentences of the assignment that ask for something, if they are short."""
-    asking = " ".join(each.plain for each in answer.task.asked if each.has(cues.ASKS))
-    return closed(quoted(asking)) if _FRAGMENT < len(asking.split()) <= MOST_QUOTED else None
+    yield Remark("ideas", f"To go further, {ask}", highest=_FULL if is_done else 2)
 
 
 def copying_remarks(feedback: Feedback) -> Iterator[Remark]:
@@ -199,18 +162,6 @@ def copying_remarks(feedback: Feedback) -> Iterator[Remark]:
         yield Remark("own words", text)
 
 
-def fact_remarks(essay: Analysis) -> Iterator[Remark]:
-    """Where the essay may say the opposite of its source or of the model answer."""
-    if Flag.CONTRADICTION not in essay.feedback.result.flags:
-        return
-    if not essay.task.sources:  # The flag is often on a right answer in other words.
-        text = "Check each statement against your notes, and make sure that it says what you mean."
-        yield Remark("ideas", _said(essay) + text, lowest=LOW)
-    else:
-        text = "Put the text beside your answer, and check that each fact is what the text says."
-        yield Remark("ideas", text)
-
-
 def summary_remarks(summary: Analysis) -> Iterator[Remark]:
     """On a summary: its own words, opinions, and what it leaves out."""
     central = _central(summary)
@@ -221,24 +172,14 @@ def summary_remarks(summary: Analysis) -> Iterator[Remark]:
     if quote := quote_first(sorted(own, key=lambda each: 2 * each.mistakes - worth[each])):
         how = "in your own words" if summary.task.read else "briefly"
         yield Remark("ideas", f"You put an idea from the text {how}: {quote}", True, _ABOVE_NOTHING)
-    things = set(cues.NOUN.findall(" ".join(each.plain.lower() for each in summary.task.read)))
-    named = {meaning(word): word for word in summary.words if word in things}
-    if len(best := sorted(named.keys() & central, key=lambda term: (-central[term], term))) > 1:
-        shown = listed([quoted(named[term]) for term in best[:2]])
-        yield Remark(START, f"You pick out details from the text, such as {shown}.", True)
-    if quote := quote_first(each for each in summary.having(cues.VIEW) if '"' not in each.plain):
-        text = (
-            f"A summary keeps to what the author says, so take your own view out of this: {quote}"
-        )
-        yield Remark("ideas", text)
+    near = [
+        s for s in summary.praisable(summary.sentences, 1) if central.keys() & map(meaning, s.words)
+    ]
+    if quote := quote_first(s for s in summary.fullest(near) if '"' not in s.plain):
+        yield Remark(START, f"You pick up something that matters in the text: {quote}", True, 0.1)
     if summary.cited_share() > _MOSTLY:
-        quote = quote_first(summary.having(cues.QUOTATION))
-        text = (
-            f"Much of your summary is in the text's words{f', as here: {quote}' if quote else '.'}"
-        )
-        yield Remark(
-            "own words", f"{text} Keep one short quotation, and say the rest your own way."
-        )
+        text = "Much of your summary is quoted. Keep one short quotation, and reword the rest."
+        yield Remark("own words", text)
     if passage := _left_out(summary, central):
         text = f"Say more about this part of the text: {passage} Put it in your own words."
         yield Remark("points", text, highest=HIGH)
@@ -248,11 +189,10 @@ def summary_remarks(summary: Analysis) -> Iterator[Remark]:
     if not is_cited and cues.ASKS_CITATION.search(summary.task.assignment):
         text = f"The task asks you to cite evidence, so back up this point{anchor}"
         yield Remark("evidence", f"{text} Quote a few words of the text that show it.")
-    text = f"Make this point more exact{anchor} Add the one detail from the text that shows it best"
-    yield Remark("ideas", f"{text}, in your own words.", highest=HIGH)
-    longest = sorted(summary.sentences, key=lambda each: ('"' in each.plain, -len(each.words)))
-    which = f"this in fewer words: {quote}" if (quote := quote_first(longest)) else "less."
-    yield Remark("ideas", f"To tighten your summary, say {which} Keep only what the task asks.")
+    text = f"Make this more exact{anchor} Add the one detail from the text that shows it best."
+    yield Remark("ideas", text, highest=HIGH)
+    text = "To go further, see whether you can say the same in fewer words, and lose no main idea."
+    yield Remark("ideas", text)
 
 
 def _central(summary: Analysis) -> dict[str, float]:
@@ -273,6 +213,8 @@ def _left_out(summary: Analysis, central: dict[str, float]) -> str | None:
     worth = {}
     for text in (text for each in summary.task.read for text in re.split("[;:] ", each.text)):
         quote = closed(quoted(text))
+        if {"this", "these"} & {*words(text)[:_FRAGMENT]}:  # It cannot be understood alone.
+            continue
         terms = {meaning(word): word for word in words(quote) if meaning(word) in central}
         had = {
             t
@@ -280,6 +222,8 @@ def _left_out(summary: Analysis, central: dict[str, float]) -> str | None:
             if t in said or get_close_matches(word, misspelled, 1, 0.7)
         }
         lacking = sum(central[term] for term in terms.keys() - had)
-        if len(terms) - len(had) > 1 and len(had) <= len(terms) // 3:
+        every = {meaning(word) for word in words(quote) if word not in FUNCTION_WORDS}
+        is_absent = len(had) <= len(terms) // 3 and len(every & said) <= len(every) // 3
+        if len(terms) - len(had) > 1 and is_absent:
             worth[quote] = lacking - sum(central[term] for term in had)
     return max(worth, key=worth.__getitem__, default=None)

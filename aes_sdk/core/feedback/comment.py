@@ -7,14 +7,13 @@ from aes_sdk.core.feedback.analysis import Analysis, may_praise
 from aes_sdk.core.feedback.answer_remarks import (
     answer_remarks,
     copying_remarks,
-    fact_remarks,
     point_remarks,
     summary_remarks,
 )
 from aes_sdk.core.feedback.criteria import share_of, topics_of
 from aes_sdk.core.feedback.essay_praise import essay_praise, source_praise
 from aes_sdk.core.feedback.essay_steps import essay_steps
-from aes_sdk.core.feedback.language_remarks import correction, style_remarks
+from aes_sdk.core.feedback.language_remarks import correction, long_sentence
 from aes_sdk.core.feedback.report_remarks import report_remarks
 from aes_sdk.core.feedback.sentences import MOST_QUOTED, closed, quoted
 from aes_sdk.core.feedback.story_remarks import description_remarks, story_praise, story_steps
@@ -32,12 +31,12 @@ _BY_GENRE = {
     Genre.ANSWER: (answer_remarks,),
 }
 _NEAREST = {"ideas": "evidence", "other side": "position"}  # Where no criterion has the topic.
-_LANGUAGE = ("sentences", "conventions", "style")  # The most useful first.
+_LANGUAGE = ("sentences", "conventions")  # The most useful first.
 
 
 def remarks_on(essay: Analysis) -> tuple[Remark, ...]:
     """All that could be said, whatever the marks, but for the correction of mistakes."""
-    makers = (fact_remarks, point_remarks, *_BY_GENRE[essay.genre], style_remarks)
+    makers = (point_remarks, *_BY_GENRE[essay.genre], long_sentence)
     return *copying_remarks(essay.feedback), *(remark for make in makers for remark in make(essay))
 
 
@@ -70,9 +69,15 @@ def joined(feedback: Feedback) -> str:
     if feedback.weaker_criterion:
         said.append(f"On the rubric, you have most to gain in {quoted(feedback.weaker_criterion)}.")
     if len(steps) == 1:
-        said += ["Next step:", *steps]
+        said += ["Next step:", *steps] if said else steps
     elif steps:
-        said += ["Next steps: (1)", steps[0], "(2)", steps[1]]
+        said += [
+            "Next steps:" if said else "Two things to work on:",
+            "(1)",
+            steps[0],
+            "(2)",
+            steps[1],
+        ]
     return " ".join(said)
 
 

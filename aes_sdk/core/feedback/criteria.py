@@ -23,9 +23,8 @@ _TOPICS = {
     ),
     "thesis|position|claim|focus|opinion": ("position", "main idea"),
     "organi[sz]|structure|cohe|paragraph|intro|conclusion": ("organisation",),
-    "sentence|syntax|fluency": ("sentences", "style"),
-    "style|voice|word|vocab|diction": ("style",),
-    "language": ("conventions", "sentences", "style"),
+    "sentence|syntax|fluency": ("sentences",),
+    "language": ("conventions", "sentences"),
     "idea|content|argument|develop|reason|analysis|understanding|knowledge": (
         *("ideas", "main idea", "position", "points", "evidence", "detail", "other side"),
     ),
@@ -106,7 +105,7 @@ def _spans(feedback: Feedback, name: str) -> tuple[Span, ...]:
 
 def _quoted(text: str, remark: Remark) -> Span | None:
     """The student's sentence that a remark ends with. Few parts are found outside arguments."""
-    written = remark.text.partition(": “")[2].rpartition("”")[0].split()
+    written = remark.text.partition(": “")[2].rpartition("”")[0].rstrip("…").split()
     found = written and re.search(r"\s+".join(map(re.escape, written)), text)
     return Span("passage", *found.span()) if found else None
 

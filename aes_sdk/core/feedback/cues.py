@@ -41,18 +41,20 @@ ASKS_SOURCE = _any(
 )
 ASKS_CITATION = _any("cite; quote; quotations?")
 ASKS = re.compile(
-    r"\?$|(?:^|, )(?:also )?(?:explain|describe|summari[sz]e|state|name|list|give)\b", re.IGNORECASE
+    r"\?$|(?:^|, )(?:also )?(?:explain|describe|summari[sz]e|state|name|list|give|write)\b",
+    re.IGNORECASE,
 )
 LITERARY = _any(
     "poem; poet; novel; stanza; narrator; imagery; metaphor; symbol\\w*; mood; theme; the setting"
 )
 LETTER = re.compile(r"^\W*dear\b", re.IGNORECASE | re.MULTILINE)
 
-BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|the|an?|were)\W*$|[,:;]$")
+BREAKS_OFF = re.compile(r"\b(?:because|and|but|or|if|when|the|an?|were)\W*$|[,:;]$")
 
 # In an argument or an explanation.
 VIEW = _any(
-    r"""i (?:\w+ly |do |do not |don'?t |for one )?(?:believe|think|feel|agree|disagree|support);
+    r"""i (?:\w+ly |do |do not |don'?t |for one )?
+    (?:believe|think|feel|agree|disagree|support|approve);
     in my (?:\w+ )?(?:opinion|view); my (?:position|opinion|view|claim) (?:is|on);
     i (?:\w+ly )?(?:urge|advise|suggest|recommend|ask that);
     i(?: a|')m (?:\w+ly )?(?:for|against|in favou?r|convinced|certain);
@@ -61,20 +63,21 @@ VIEW = _any(
 VERDICT = _any(
     r"""should(?:n'?t| not)?; i would (?:definitely |not )?(?:go|make|pick|choose);
      ought to; we (?:must|need to);
-    (?:is|be|'s) (?:not )?(?:a|the) (?:\w+ )?(?:good|bad|great|terrible|best) (?:idea|choice);
+    (?:is|be|'s) (?:not )?(?:a|the) (?:\w+ )?(?:good|bad|great|terrible|best)[ ]
+    (?:idea|choice|option|alternative);
     (?:is|are|be)(?:n'?t)? (?:not )?(?:\w+ )?
     (?:better|best|beneficial|valuable|worth|unfair|wrong)"""
 )
 ANNOUNCES = _any(
-    r"""let'?s (?:talk|look); (?:going|about|like) to (?:tell|talk|explain|show|inform you about);
-    this essay;
+    r"""let'?s (?:talk|look); this essay;
+    (?:going|about|like|here) to (?:tell|talk|explain|show|inform you about);
     i will (?:give|tell|explain|show|be); the following; my name is;
     did you know; there are (?:\w+ ){1,4}(?:reasons|ways)[^,:]*$; in \w+ ways\W*$"""
 )
 UNDECIDED = _any(
     r"""whether; should or should; or not; not sure; both; don'?t know; depends; maybe; pros and;
     yes and no; but should(?:n'?t| not); (?:issue|question) is;
-    (?<=^)should; good and bad"""
+    (?<=^)should; good and bad; (?:is|are) (?:believed|said|thought) to"""
 )
 OTHER_SIDE = _any(
     r"""(?:some|many|other|others|most)(?: \w+){0,3} (?:say|argue|think|believe|claim|feel|worry);
@@ -84,14 +87,13 @@ OTHER_SIDE = _any(
 )
 # Wide, because a comment may call the other side missing only if there is no trace of it.
 CONCESSION = _any(
-    r"""however; al?though; even (?:though|if); the other (?:hand|side); admittedly; granted;
-    (?:yes|sure)(?=,); it(?: is|'?s) true; despite; i (?:do )?(?:understand|know|get|realize|see);
-    disagree; counter(?:claim|argument)s?; argues?; objections?; (?:is|are) right; say that;
-    (?:may|might) (?:\w+ )?(?:seem|say|think\w*|ask\w*|sound|wonder\w*); downsides?; cons;
-    disadvantages?; drawbacks?; (?:good|bad|negative|positive) side; (?<=^)while;
-    can (?:also )?be (?:\w+ )?(?:negative|bad|positive); some (?:may|might|would);
-    (?<!i )(?:answer|insist|maintain|claim|object|fear|reply|think|believe)s? that; worr\w+;
-    (?:that|who) (?:thinks?|believes?|says?); certainly; (?<=^)yet; (?<=^)but"""
+    r"""however; al?though; even though; the other (?:hand|side); admittedly; granted;
+    (?:yes|sure)(?=,); it(?: is|'?s) true; despite; i (?:do )?(?:understand|know|get|realize) that;
+    disagree; counter(?:claim|argument)s?; argues?; objections?; say that; downsides?; cons;
+    (?:may|might) (?:\w+ )?(?:seem|say|think\w*|ask\w*|sound|wonder\w*); some (?:may|might|would);
+    disadvantages?; drawbacks?; (?:good|bad|negative|positive) side; (?<=^)while; (?<=^)yet;
+    (?<!i )(?:answer|insist|claim|object|think|believe)s? that;
+    (?:that|who) (?:think|believe|say)s?; (?<=^)but"""
 )
 REPLY = _any("but; however; yet; although; though; still; nevertheless")
 TURNS = re.compile(r"(?:^|[,;] )(?:but|however|yet)\b", re.IGNORECASE)
@@ -109,10 +111,8 @@ ENDING = _any(
     (?:that|this|these|those)(?:'?s| is| are) (?:\w+ ){{0,3}}(?:why|reasons?); as you can see;
     please; sincerely; reasons"""
 )
-EXAMPLE = _any(
-    r"for (?:example|instance); (?:an|one|another) example; such as; (?<=, )like; ex(?=[.:])"
-)
-OPENS_EXAMPLE = _opening("for (?:example|instance); (?:an|one|another) example")
+EXAMPLE = _any(r"for instance; example; such as; (?<=, )like; (?<=^)like; ex(?=[.:]); let'?s say")
+OPENS_EXAMPLE = _opening("for (?:(?:an )?example|instance); (?:an|one|another) example")
 IMAGINED = _opening(
     r"(?:for example,? )?(?:imagine|suppose|picture|(?:let'?s )?say (?:you|that|a))"
 )
@@ -120,7 +120,8 @@ OWN_LIFE = _any(
     r"""when i (?:was|had|went|\w+ed);
     last (?:year|spring|summer|fall|autumn|winter|month|week|\w+day);
     one (?:time|day),? (?:i|my|we|when); (?:years?|months?) ago; i (?:once|used to|remember);
-    friend of mine; my (?:own )?experience; i had a; (?:in|during) my (?:\w+ ){1,2}class;
+    friend of mine; i was at; (?:my|own|personal|from) experience;
+    i had a; (?:in|during) my (?:\w+ ){1,2}class;
     for (?:example|instance),? (?:i(?! think| believe| would)|my);
     my (?:\w+ )?(?:mom|mum|mother|dad|father|sister|brother|cousin|aunt|uncle|grand\w+|friend)"""
 )
@@ -131,6 +132,7 @@ TELLS = _any(
     i(?:'ve| have)? (?:seen|been|know (?:a|some|many|people|kids)); i (?:enjoy|like|love|play|go)"""
 )
 YEAR = _any(r"in (?:1[5-9]|20)\d\d")
+SURVEY = _any("survey; poll; found that; conducted")
 STUDIES = _any(r"(?:studies|research|statistics|scientists)(?: have| has)? (?:show|prove|say)[sn]?")
 SELF = _any("i; me; my; we; our")
 YOU = _any("you; your")
@@ -150,41 +152,35 @@ NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]+)+")
 _NO_TITLE = "".join(f"(?<!{word} )" for word in "article story book titled called".split())
 QUOTATION = re.compile(
     _NO_TITLE
-    + r'(?<![\w.!?])"(?![^"]{0,60}: [A-Z])(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])\S[^"]{12,800}"'
-    + r"(?!,? [Bb]y [A-Z])"
+    + r'(?<![\w.!?])"(?![^"]{0,60}: [A-Z])(?=[^"]*(?: [a-z][^"\s]* )[^"]* [a-z])'
+    + r'\S[^"]{12,800}(?<! )"(?!,? [Bb]y [A-Z])'
 )
-QUOTATION_MARKS = re.compile(r"\"|(?<!\w)'\w[^']{15,}'(?!\w)")
-SAYS_WHAT_IT_SHOWS = re.compile(
-    r'\S" ?,? (?:which|and (?:it|this)) (?:show|mean|suggest|prove|tell)s'
-)
+QUOTATION_MARKS = re.compile(r"\"|(?<!\w)' ?\w[^']{15,}'(?!\w)")
 ENDS_IN_QUOTATION = re.compile(r'"\W*(?:\([^)]*\)\W*)?$')
 LEANS_BACK = _opening(
     r"""(?:this|that)(?! is (?:\w+ )?why| being said); (?:these|those) (?:are|were|can|will|would);
     it; they; he; she; which; because; i (?:think|say|believe) this; also,? (?:it|they)"""
 )
 SOURCE = _any(
-    r"""(?:the|this) (?:author|article|text|passage|excerpt|narrator|poem|poet|speaker|novel);
-    in paragraph; stanza;
+    r"""(?:the|this) (?:author|writer|article|text|passage|excerpt|narrator|poem|poet|speaker);
+    the novel; in paragraph; stanza;
     (?:says|states|writes)(?=,? ?")"""
 )
 ATTRIBUTION = _any(
     r"""according to; (?:author|article|passage|excerpt|narrator|source)\W?s?; the (?:text|story);
     paragraph; stanza; it (?:says|states|said); stated; states that; stud(?:y|ies) (?:by|from|at)"""
 )
+NAMES_AUTHORITY = re.compile(r"[Aa]ccording to (?:the )?[A-Z][\w.]*\w(?: [A-Z]\w+)*")
 SAYS = _any(r"(?:it|text|author|article|story|passage) (?:also )?(?:say'?s|said|states|stated)")
-NAMES_SOURCE = _any(
-    r"""according to (?:the )?(?:source|article|text|author|passage|paragraph)(?: \d+)?;
-    in (?:source|paragraph) \d+;
-    the (?:author|article|text|passage|story|narrator) (?:says|states|explains|writes|notes)"""
-)
-INTERPRETS = _any("shows?; suggests?; uses; argues; presents; reveals; portrays; conveys")
+JUDGES = _any(r"support\w*; convinc\w+; effective\w*; persua\w+; (?:good|great|poor) job; evidence")
+INTERPRETS = _any("shows?; suggests?; uses; argues; presents; reveals; portrays; conveys; quote")
 INTERPRETATION = _opening(
     r"""(?:this|that|these|which)(?: \w+){0,2} (?:shows?|means?|proves?|suggests?|tells?|reveals?|
     explains?|implies|demonstrates?|illustrates?); in other words; by (?:saying|using|\w+ing)"""
 )
 CAUSE = _any(
-    r"""(?<=\w\w )(?<!just )because(?! of)(?: \S+){4,}; (?<=, )because(?: \S+){4,}; so that;
-    as a result; which (?:means|causes|makes|leads|is why)"""
+    r"""(?<=\w\w )(?<!just )(?<!but )because(?! of)(?: \S+){4,}; (?<=, )because(?: \S+){4,};
+    so that; as a result; which (?:means|causes|makes|leads|is why)"""
 )
 GIVES_REASON = _any("because; since; (?<=\\w )so; therefore; due to; that way")
 
@@ -196,18 +192,16 @@ REPORT = _any("experiment; hypothesis; results?; data; variables?; measured; deg
 
 # In a model answer or a source.
 MARKING = _any(r"accept\w*; alternativ\w+; answers?; correct; credit; following; fully; mention\w*")
-# A word that ends a phrase which an article or a preposition began is mostly a noun.
-NOUN = re.compile(
-    r"\b(?:the|an?|of|no|their|its|with|into|and) ((?:[a-z]+ )??[a-z]{3,}(?<!ed)(?<!ly)(?<!ing))"
-    r"(?=[.,;:)]|$| (?:of|and|or|in|on|to|is|are|was|were|would|that|which|with|but|who)\b)"
+# What an article begins and one of these words ends is mostly the name of a thing.
+THING = re.compile(
+    r"\b(?:the|an?) (?:[a-z-]+(?<!s)(?<!ed) )?[a-z]{3,}(?<!ed)(?<!ly)(?<!ing)"
+    r"(?=[.,;:)]|$| (?:of|and|or|in|on|for|is|are|was|were|would|which|but|because|[a-z]+ing)\b)"
 )
 
 # In a story.
 SPEECH = _any("said; asked; yelled; whispered; replied; shouted; called; screamed; cried; told")
+SPOKEN = re.compile(r'(?<![\w.!?])"\S[^" ]* [^" ]+ [^"]+"')  # Three words or more.
 SPEECH_OR_SELF = _any(f"{SPEECH.pattern}; i; you")
-REPORTED = _any(
-    r"(?:told|asked|begged) (?:me|us|him|her|them|my \w+); (?:he|she|they|mom|dad) said; talked"
-)
 FEELING = re.compile(
     r"\b(?:was|were|felt|got|became) (?:(?:so|very|really|super|all|extremely|getting) )*"
     r"(happy|sad|scared|afraid|nervous|excited|angry|mad|upset|bored|embarrassed|proud|worried"
@@ -217,9 +211,8 @@ FEELING = re.compile(
 SENSES = _any(
     r"""(?:smell|whisper|trembl|shiver|glow|sparkl|creak|groan|sting|thud|squeak|roar|
     crunch|splash|drip|sweat|stomp|slam|giggl|gasp|rustl|howl|buzz|flicker|grin|sigh)
-    (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; bright; golden; silver;
-    loud; silent; soft; rough; sticky;
-    salty; sour; bitter; damp; muddy; dusty; shiny; tears; shaking; shook"""
+    (?:e|es|s|ed|ing|ped|ping|med|d|ng)?; cold; icy; freezing; warm; golden; silver; loud; soft;
+    sticky; salty; damp; muddy; dusty; shiny; tears; shaking; shook"""
 )
 TIME = _opening(
     r"""one (?:day|night|morning); the next (?:day|morning); after that; then; finally; later; soon;
@@ -233,7 +226,6 @@ ACTION = _any(r"(?:i|we|he|she) (?:ran|walked|looked|sat|stood|saw|heard|grabbed
 TURN = _any("suddenly; finally; at last; all of a sudden; that's when; out of nowhere")
 SIMILE = _any(r"(?<!i )(?<!would )(?<!was )like an?(?= \w+); as if; as \w+ as an?")
 IN_GENERAL = _any("you(?:r|'re)?; people; someone; anyone; everyone; usually; always; life")
-LESSON = _any(r"(?:i|we) (?:\w+ )?(?:learn(?:ed|t)|reali[sz]ed); taught (?:me|us); never forget")
 PAST = frozenset(
     "was were had said got did didn't wasn't couldn't went came told took saw walked looked asked "
     "felt knew ran sat waited started".split()
@@ -246,11 +238,11 @@ GENERAL = frozenset(
     for word in """
     able actual advantage affect agree argue argument article aspect author bad believe benefit
     beneficial best better big case certain choice choose clear come conclusion consider decide
-    decision different disagree easy effect especially essay essential evidence example fact factor
-    feel final first fun furthermore general give good great happen hard help idea impact important
-    issue keep kind know last life look main matter mean moreover need new next nice numerous
-    opinion option overall paragraph particular passage people person personally place point
-    positive possible pretty probably problem put question reason result right second see seem
+    decision describe different disagree easy effect especially essay essential evidence example
+    fact factor feel final first fun furthermore general give good great happen hard help idea
+    impact important issue keep kind know last life look main matter mean moreover need new next
+    nice numerous opinion option overall paragraph particular passage people person personally place
+    point positive possible pretty probably problem put question reason result right second see seem
     several show side significant simple situation sometimes state stuff support sure take tell text
     think third time today topic true try type understand use valuable variety various view want
     world wrong

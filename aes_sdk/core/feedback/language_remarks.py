@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.mistake_types import Mistake
-from aes_sdk.core.feedback.sentences import closed, listed, quoted
-from aes_sdk.core.feedback.task import Genre
+from aes_sdk.core.feedback.sentences import RUN_ON, closed, listed, quoted
 from aes_sdk.core.feedback.types import Feedback, Remark
 from aes_sdk.core.text.spelling import dictionary
 from aes_sdk.core.text.words import FUNCTION_WORDS
@@ -24,10 +23,8 @@ _BEFORE = re.compile(rf"(?:(?<!\S){_WORD}[^\S\n]+){{0,8}}\S*\Z")
 _AFTER = re.compile(rf"{_WORD}?(?:[^\S\n]+(?!(?:and|but|because|so)\s){_WORD}){{0,7}}")
 _LOOSE_END = re.compile(rf"(?<=\w)(?: +(?:{'|'.join(sorted(FUNCTION_WORDS))}))+\Z")
 _STOP = re.compile(r"[a-z][.!?]")
-_RUN_ON, _JOINS = 50, re.compile(r"\b(?:and|but|so|because|then)\b")
-_OPENING_WORDS = 14
-_SAME_OPENINGS, _SAME_OPENING_SHARE = 4, 0.35
-_VAGUE, _VAGUE_USES, _VAGUE_SHARE = ("good", "bad", "things", "stuff", "really", "nice"), 5, 0.015
+_JOINS = re.compile(r"\b(?:and|but|so|because|then)\b")
+_OPENING_WORDS = 16
 
 
 def correction(feedback: Feedback) -> Remark | None:
@@ -42,10 +39,14 @@ def correction(feedback: Feedback) -> Remark | None:
         if rule == "capital":  # A symbol such as "cwnd" keeps its case.
             sure = [m for m in sure if feedback.text[m.start : m.end].lower() in dictionary()]
         if rule == "spelling" and not sure:
-            written = dict.fromkeys(feedback.text[m.start : m.end] for m in by_rule[rule])
-            shown = [
-                quoted(word) for word in written if word.islower() and word not in dictionary()
+            whole = [m for m in by_rule[rule] if not feedback.text[m.end : m.end + 1].isalpha()]
+            written = dict.fromkeys(feedback.text[m.start : m.end] for m in whole)
+            odd = [
+                word
+                for word in written
+                if re.fullmatch("[a-z]{5,}", word) and word not in dictionary()
             ]
+            shown = [quoted(word) for word in odd if word.title() not in feedback.text]  # A name.
             if len(shown) > 1:
                 return Remark(
                     "conventions", f"Check the spelling of {listed(shown[:_MOST_SPELLINGS])}."
@@ -67,6 +68,12 @@ def correction(feedback: Feedback) -> Remark | None:
         if rule == "comma":
             word = quoted(as_shown(feedback.text, mistake)[0].split()[0])
             how = f"put a comma after {word}, to show where that part of the sentence ends."
+        if rule == "run_on":
+            ahead = re.findall(r"[^\s.,;:!?]+", feedback.text[mistake.start :][:_REACH])
+            if len(ahead) < 2 or not str(mistake.suggestion).startswith(ahead[0]):
+                continue  # Only a stop is missing.
+            last, first = quoted(ahead[0]), quoted(" ".join(ahead[1:3]))
+            how = f"two sentences run together. End one at {last}, and start the next at {first}."
         more = " Then look for the same kind of mistake elsewhere." if len(sure) > 1 else ""
         return Remark("conventions", f"In {place}, {how}{more}")
     return None
@@ -104,29 +111,16 @@ def _clearest(feedback: Feedback, mistakes: list[Mistake]) -> tuple[str, Mistake
     return min(ranked, key=lambda each: each[:2])[2:]
 
 
-def style_remarks(essay: Analysis) -> Iterator[Remark]:
-    """Habits that are no mistakes, and that can be counted."""
+def long_sentence(essay: Analysis) -> Iterator[Remark]:
+    """The longest sentence, if it runs on."""
     for sentence in sorted(essay.sentences, key=lambda each: -len(each.words)):
         is_built = any(sign in sentence.plain for sign in '";:') or not sentence.counts
         is_built |= bool(_STOP.search(sentence.plain[:-2]))
         size = len(sentence.text.split())
-        if size >= _RUN_ON and len(_JOINS.findall(sentence.plain)) >= 2 and not is_built:
+        if size >= RUN_ON and len(_JOINS.findall(sentence.plain)) >= 2 and not is_built:
             text = (
                 f"The sentence that begins {quoted(sentence.text, _OPENING_WORDS)} runs on for "
                 f"{size} words. Read it aloud, and end a sentence wherever one idea is complete."
             )
             yield Remark("sentences", text)
             break
-    if essay.genre is Genre.ANSWER or not essay.sentences:
-        return
-    [(word, uses)] = Counter(each.text.split()[0] for each in essay.sentences).most_common(1)
-    is_habit = uses >= max(_SAME_OPENINGS, _SAME_OPENING_SHARE * len(essay.sentences))
-    if is_habit and word.isalpha() and word not in ("The", "i"):
-        text = f"You start {uses} sentences with {quoted(word)}. Start two of them in another way."
-        yield Remark("style", text)
-    counts = Counter(essay.words)
-    word = max(_VAGUE, key=counts.__getitem__)
-    is_habit = counts[word] >= max(_VAGUE_USES, _VAGUE_SHARE * len(essay.words))
-    if is_habit and word not in essay.task.words:
-        text = f"You use {quoted(word)} {counts[word]} times. Swap some of them for an exact word."
-        yield Remark("style", text)

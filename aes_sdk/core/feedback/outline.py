@@ -12,18 +12,19 @@ from typing import NamedTuple
 from aes_sdk.core.feedback import cues
 from aes_sdk.core.feedback.analysis import Analysis
 from aes_sdk.core.feedback.sentences import Sentence
-from aes_sdk.core.feedback.task import OF_THE_CLASS, Genre
+from aes_sdk.core.feedback.task import OF_THE_CLASS, SHORT_ESSAY, Genre
 from aes_sdk.core.text.terms import stem
 
-SHORT_ESSAY = 220  # Words.
 _OPENING, _PREVIEW = 4, 3  # Sentences: of an opening, and those in which it may list the points.
-_FEWEST_WORDS, _LONGEST_TITLE = 5, 14
+_FEWEST_WORDS, _LONGEST_TITLE, _LONG = 5, 14, 24
+_REPEATS_THE_TASK = 16  # Words. A longer opening with "In the story ..." mostly says nothing new.
 _PARAGRAPH = 2.2  # Sentences on average. With fewer, the line breaks are not those of paragraphs.
 _REASONS = re.compile(r"(?<! just)(?<! not),? (?:because|due to|since)\W|; ")
 _TURN = re.compile(r",? (?:however,?|but) ")
+_LEADS_ON = frozenset("why that because when what which as if reason reasons".split())
 _UNFIT = (cues.OTHER_SIDE, cues.ANNOUNCES, cues.QUOTATION, cues.BREAKS_OFF)
 _NO_CLAIM = (*_UNFIT, cues.LEANS_BACK, cues.CONCLUDES, cues.OPENS_EXAMPLE)
-_NO_POSITION = (*_UNFIT, cues.UNDECIDED)
+_NO_POSITION = (*_UNFIT, cues.UNDECIDED, cues.POINT)
 
 
 class Point(NamedTuple):
@@ -76,7 +77,12 @@ class Outline:
                 sentence = replace(sentence, text=_TURN.split(sentence.text)[-1], respelled="")
             if not sentence.is_clear or sentence.plain.endswith("?"):
                 sentence = replace(sentence, text=_REASONS.split(sentence.text)[0], respelled="")
-            if not sentence.is_whole and (view := cues.VIEW.search(sentence.text)):
+            first = replace(sentence, text=sentence.text.split(", ")[0], respelled="")
+            sentence = first if not sentence.is_whole and stance(first) else sentence
+            view = cues.VIEW.search(sentence.text)
+            before = sentence.text[: view.start()].split() if view else []
+            is_long = len(sentence.words) > _LONG
+            if view and is_long and len(before) > _FEWEST_WORDS and before[-1] not in _LEADS_ON:
                 sentence = replace(sentence, text=sentence.text[view.start() :], respelled="")
             is_statement = len(sentence.words) >= _FEWEST_WORDS and "?" not in sentence.plain
             is_own = not (essay.is_copied(sentence) or essay.is_empty(sentence))
@@ -84,12 +90,19 @@ class Outline:
             is_alone = essay.is_on_topic(sentence) and not sentence.has(cues.LEANS_BACK)
             is_found = "position" in sentence.parts
             is_sure = stance(sentence) > 0 or (is_found and sentence.has(cues.CAUSE))
-            if is_statement and is_own and is_fit and (is_alone or (is_found and is_sure)):
-                rank = is_sure and is_alone, is_found and self._is_early(sentence), is_sure
-                found.append((rank, sentence))
+            if (
+                is_statement
+                and is_own
+                and is_fit
+                and (is_alone or (is_found and is_sure and sentence.stems - cues.GENERAL))
+            ):
+                is_plain, is_early = is_sure and is_alone, is_found and self.is_early(sentence)
+                is_placed = is_plain and (is_found or "conclusion" in sentence.parts)
+                found.append(((is_plain and is_early, is_placed, is_early, is_plain), sentence))
         return max(found, key=lambda each: each[0])[1] if found else None
 
-    def _is_early(self, sentence: Sentence) -> bool:
+    def is_early(self, sentence: Sentence) -> bool:
+        """Whether it is in the opening."""
         in_opening = bool(self.openers) and sentence.index <= self.openers[0].index
         return in_opening or sentence.index < max(_OPENING, len(self._essay.sentences) / 3)
 
@@ -99,7 +112,7 @@ class Outline:
             # A short piece on a text mostly opens with its answer, in the question's words.
             is_answer = sentence.index < 2 and len(essay.words) < SHORT_ESSAY and essay.has_source
             on_text = any(map(sentence.has, (cues.SOURCE, cues.INTERPRETS, cues.LITERARY)))
-            is_answer &= len(sentence.stems & essay.subject) > 1 and (
+            is_answer &= len(sentence.stems & essay.subject) + sentence.has(cues.LITERARY) > 1 and (
                 on_text or sentence.has(cues.CAUSE)
             )
             is_found |= (
@@ -107,7 +120,7 @@ class Outline:
                 and sentence.has(cues.INTERPRETS)
                 and sentence.index < _OPENING
             )
-            is_stated = is_answer or (is_found and self._is_early(sentence))
+            is_stated = is_answer or (is_found and self.is_early(sentence))
             is_stated &= bool(
                 stance(sentence)
                 or on_text
@@ -116,12 +129,11 @@ class Outline:
             )
             is_stated &= on_text or not cues.ASKS_ANALYSIS.search(essay.task.assignment)
             own = [w for w in sentence.words if stem(w) in essay.own_terms(sentence)]
-            own = [
-                word for word in own if word in sentence.plain or '"' not in sentence.plain
-            ]  # A title does not count.
+            own = [word for word in own if word in sentence.plain]  # Not a name or a title.
+            is_stated &= sentence.words[0] != "in" or len(sentence.words) <= _REPEATS_THE_TASK
             return is_stated and any(essay.task.share_of(word) < OF_THE_CLASS for word in own)
         signs = is_found + stance(sentence)
-        if self._is_early(sentence):
+        if self.is_early(sentence):
             is_first = not self.openers or sentence.index < self.openers[0].index
             is_first &= "lead" not in sentence.parts and sentence.index < _OPENING
             return is_found or signs > 1 or (signs > 0 and is_first)

@@ -7,7 +7,6 @@ from difflib import get_close_matches
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from aes_sdk.core.feedback.cues import GENERAL, MARKING
 from aes_sdk.core.feedback.sentences import Sentence
 from aes_sdk.core.feedback.types import KeyPoint, Span
 from aes_sdk.core.text.spelling import correction, counts, dictionary, sound
@@ -44,8 +43,6 @@ class Term(NamedTuple):
 
     word: str
     meaning: str
-    start: int
-    end: int
     is_negated: bool
     clause: int
     after: str  # The small words between it and the term before.
@@ -58,7 +55,6 @@ class Match(NamedTuple):
     share: float = 0.0  # Of the point's weight.
     is_reversed: bool = False
     sentences: tuple[Sentence, ...] = ()
-    lacking: tuple[str, ...] = ()  # The point's phrases that the answer lacks.
 
     @property
     def is_made(self) -> bool:
@@ -109,8 +105,7 @@ def _match(
         same = [sentence for sentence in said if sentence.words[: len(bare)] == bare]
         return Match(point, float(bool(same)), False, tuple(same[:1]))
     total = min(total := sum(weights.values()), (total + _ENOUGH) / 2)
-    anywhere = {term.meaning for some in said.values() for term in some}
-    best = Match(point, lacking=_phrases(point, terms, asked | anywhere))
+    best = Match(point)
     for passage in (*zip(said), *pairwise(said)):
         present = {term.meaning for sentence in passage for term in said[sentence]}
         if any("than" in sentence.words for sentence in passage):  # It may compare the other way.
@@ -119,7 +114,7 @@ def _match(
         share = share / total - _SECOND_SENTENCE * (len(passage) - 1)
         if share > best.share or (share >= MADE and not best.is_made):
             is_reversed = any(_reverses(terms, said[sentence]) for sentence in passage)
-            found = Match(point, share, is_reversed, passage, best.lacking)
+            found = Match(point, share, is_reversed, passage)
             best = max(best, found, key=lambda match: (match.is_made, match.share))
     return best
 
@@ -189,30 +184,6 @@ def _roles(terms: list[Term]) -> set[tuple[str, str, str]]:
     return roles
 
 
-def _phrases(point: str, terms: list[Term], known: set[str]) -> tuple[str, ...]:
-    """The point's terms that are not known: a name for something whole, or else one word."""
-    phrases = []
-    for index, term in enumerate(terms):
-        is_general = (
-            stem(term.word) in GENERAL or term.word in _MEANINGFUL or MARKING.match(term.word)
-        )
-        if term.meaning in known or is_general or not term.word.isalpha():
-            continue
-        # Two terms between an article and a small word or a stop are mostly one name.
-        for first in (index - 1, index):
-            pair, rest = terms[max(first, 0) : first + 2], terms[first + 2 : first + 3]
-            is_pair = len(pair) == 2 and point[pair[0].end : pair[1].start] in (" ", "-")
-            is_closed = not rest or point[pair[-1].end : rest[0].start] != " "
-            if is_pair and is_closed and pair[0].after.split()[-1:] in (["a"], ["an"], ["the"]):
-                phrases.append(point[pair[0].start : pair[1].end])
-                break
-        else:
-            written = point[term.start : term.end]
-            is_joined = "-" in point[max(term.start - 1, 0) : term.end + 1]
-            phrases += [] if is_joined else [written if term.start else term.word]
-    return tuple(phrases)
-
-
 def _terms(text: str, mended: dict[str, str]) -> list[Term]:
     terms, clause, is_negated, small = list[Term](), 0, False, list[str]()
     for token in _TOKEN.finditer(with_plain_punctuation(text)):
@@ -228,7 +199,7 @@ def _terms(text: str, mended: dict[str, str]) -> list[Term]:
             small.append(word)
         else:
             after, small = " ".join(small), []
-            terms.append(Term(word, meaning(word), *token.span(), is_negated, clause, after))
+            terms.append(Term(word, meaning(word), is_negated, clause, after))
     return terms
 
 

@@ -18,10 +18,10 @@ from aes_sdk.core.text.prepared import Range
 from aes_sdk.core.text.terms import stem
 from aes_sdk.core.text.words import FUNCTION_WORDS, has_words, with_plain_punctuation, words
 
-MOST_QUOTED = 40  # Words.
+RUN_ON, MOST_QUOTED, _GIST, _CLAUSE = 50, 40, 24, 6  # Words.
 _LONGEST_QUOTE = 300  # Characters.
 _WORDS_TO_A_MISTAKE, _WEIGHTS = 10, {"grammar": 1, "spelling": 0.6}
-_OF_A_QUOTATION = 20  # Words.
+_OF_A_QUOTATION = 28  # Words.
 _OF_A_PART = 12  # Characters that a sentence must share with a part.
 _WRAPPED = 55  # A line of this many characters and no stop was broken by a margin.
 _STOP = re.compile(r"""[.!?]++(?:["')]|\s"(?=\s))*+(?=\s|[A-Z][a-z])""")
@@ -30,6 +30,14 @@ _ABBREVIATION = re.compile(
 )
 _LINE_BREAK = re.compile(r"\n\s*")
 _CLAUSE_END = re.compile(r"[,;:] | (?:because|but|so|when|while|which|since|if|and (?:i|they)) ")
+# What stands before one of these can be quoted without what follows.
+_NEXT_THOUGHT = re.compile(
+    r"(?<! just)(?<! not)(?<! is)(?<! that)(?<!also)(?<!only) ?,? "
+    r"(?=(?:because|which|(?:so|and) (?:i|we|they|you|it|that)) )"
+    r"|; | ?, (?=(?:it|they|i|you|we|this|so) )",
+    re.IGNORECASE,
+)
+_PAIR = re.compile(r' ?" ?([^"]*?) ?"')
 _PHRASE_END = re.compile(r" (?:and|that|to|in|on|at|for|with|from|by|is|are|was|were) ")
 _SMALL_WORDS = "a an the and but of to is are was were not that they he she we i need want going"
 _UNFINISHED = [[word] for word in _SMALL_WORDS.split()]
@@ -82,9 +90,10 @@ class Sentence:
     @cached_property
     def plain(self) -> str:
         """On one line, with plain punctuation and the spelling corrected."""
-        return " ".join(
-            with_plain_punctuation(self.respelled or self.text).replace("''", '"').split()
-        )
+        text = with_plain_punctuation(self.respelled or self.text)
+        text = " ".join(text.replace("''", '"').replace("¨", '"').split())
+        is_unpaired = text.count('"') % 2 or text.startswith('" ')
+        return text if is_unpaired else _PAIR.sub(r' "\1"', text).strip()
 
     @cached_property
     def words(self) -> list[str]:
@@ -102,20 +111,21 @@ class Sentence:
 
     @property
     def is_whole(self) -> bool:
-        """Whether all of it can be quoted."""
-        is_short = len(self.text.split()) <= MOST_QUOTED and len(self.text) <= _LONGEST_QUOTE
+        """Whether it is one sentence that can be quoted."""
+        is_short = len(self.text.split()) < RUN_ON and len(self.text) <= _LONGEST_QUOTE
         return is_short and self.counts and not _ODD.search(self.text)
 
     @property
     def is_clear(self) -> bool:
         """Whether it is whole and correct enough to be held up as good."""
         is_paired = self.plain.count('"') % 2 == 0 and not self.has(cues.BREAKS_OFF)
+        is_paired &= self.plain.count("(") <= self.plain.count(")")
         blemishes = self.mistakes + self.plain.count("@") / 2  # As for a name that was removed.
         return self.is_whole and is_paired and blemishes * _WORDS_TO_A_MISTAKE <= len(self.words)
 
     @property
     def quote(self) -> str:
-        """In quotation marks. Unless it is whole, this may break off."""
+        """In quotation marks. A long one breaks off."""
         return quoted(self.text)
 
 
@@ -184,11 +194,30 @@ def _sentence_ends(paragraph: str) -> Iterator[int]:
             yield end
 
 
-def quote_first(sentences: Iterable[Sentence]) -> str | None:
-    """Quote the first that is clear, or else the first that is whole."""
+def quote_first(sentences: Iterable[Sentence], cue: re.Pattern[str] | None = None) -> str | None:
+    """Quote the first that is clear, or else the first that is whole. See `gist` for the cue."""
     whole = [each for each in sentences if each.is_whole and len(each.words) > 1]
     first = min(whole, key=lambda each: not each.is_clear, default=None)
-    return closed(first.quote) if first else None
+    return gist(first, cue) if first else None
+
+
+def gist(sentence: Sentence, cue: re.Pattern[str] | None = None) -> str:
+    """Quote a short sentence whole, and of a long one the first thoughts, or those with the cue."""
+    text = " ".join(sentence.text.split())
+    if len(text.split()) <= _GIST or '"' in sentence.plain:
+        return closed(quoted(text))
+    found = (cue and cue.search(text)) or cues.TURNS.search(text)  # A turn is never cut off.
+    first, last = found.span() if found else (0, 0)
+    starts = [m.end() for m in _CLAUSE_END.finditer(text, 0, first) if m[0][0] in ",;:"]
+    start = starts[-1] if starts and text[:last].count(" ") > _GIST else 0
+    cuts = [text[start : m.start()] for m in _NEXT_THOUGHT.finditer(text, last)]
+    cuts = [
+        f"{cut}…"
+        for cut in cuts
+        if cut.count(" ") >= _CLAUSE * (1 if found else 2) and "(" not in cut
+    ] + [text[start:]]
+    short = [cut for cut in cuts if cut.count(" ") < _GIST]
+    return closed(quoted(short[-1] if short else cuts[0]))
 
 
 def quotation_in(sentence: Sentence) -> str:
@@ -203,7 +232,7 @@ def quoted(passage: str, most_words: int = MOST_QUOTED) -> str:
     written = passage.split(maxsplit=most_words)
     shown = " ".join(written[:most_words])
     if len(written) > most_words or len(shown) > _LONGEST_QUOTE:
-        shown = _first_phrases(shown[:_LONGEST_QUOTE]) + "…"
+        shown = _first_phrases(shown[:_LONGEST_QUOTE]).rstrip() + "…"
     return f"“{''.join(filter(str.isprintable, shown))}”"
 
 

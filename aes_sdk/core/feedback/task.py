@@ -5,15 +5,12 @@ from enum import Enum, auto
 from functools import cached_property
 
 from aes_sdk.core.feedback import cues
-from aes_sdk.core.feedback.sentences import (
-    Sentence,
-    sentences_in,
-)
+from aes_sdk.core.feedback.sentences import Sentence, sentences_in
 from aes_sdk.core.prompts.topic import Shares
 from aes_sdk.core.text.terms import meaning
 from aes_sdk.core.text.words import WordFacts, trigrams, with_plain_punctuation, words
 
-FEW_LINES, SHORT_ANSWER, LONG_ANSWER = 40, 70, 150  # Words.
+FEW_LINES, SHORT_ANSWER, LONG_ANSWER, SHORT_ESSAY = 40, 70, 150, 220  # Words.
 OF_THE_CLASS = 0.45  # A share of the graded essays that shows what the task is.
 _OF_SHORT_ANSWERS = 0.3  # These name their text less often.
 _VIEWS = "think believe opinion agree disagree".split()
