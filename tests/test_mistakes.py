@@ -19,6 +19,7 @@ EXAMPLES = {
     "spelling": [
         "We {beleive>believe} it.",
         "{Becuase>Because} it rained, we left.",
+        "Smoke is {harmfull>harmful} to us.",
         "The {enviroment>environment} needs our help.",
         "Okonkwo met Priyanka and Leonardo da Vinci at UNESCO. Darrin did not come.",
         "My neighbour realised that her favourite programme was cancelled.",

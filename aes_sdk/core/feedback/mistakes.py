@@ -202,15 +202,17 @@ class _Sentence:
             right = past[bool(_BEFORE_PARTICIPLE.search(self._text, 0, word.start))]
             return explained("irregular_verb", self._text, word.start, word.end, right, False)
         nearest = counts().get(correction(lower, sure=0) or "", _RARE)
-        is_slip = slip_chance(lower) >= _SLIP
-        if self._model.is_rare_word(lower) or is_compound(lower):
+        is_slip = (slip := slip_chance(lower)) >= _SLIP
+        if self._model.is_rare_word(lower):
             least = _MAYBE_RARE if is_slip and nearest >= _COMMON else math.inf
+        elif is_compound(lower):
+            least = _MAYBE_RARE if slip >= _SURE and nearest >= _RARE else math.inf
         elif nearest < _OBSCURE:
             least = math.inf
         elif written != lower:
             least = _MAYBE_NAME if is_slip and len(lower) > _SHORT_NAME else math.inf
         else:
-            least = 0 if is_slip else _LIKE_NONE
+            least = 0 if is_slip else _LIKE_NONE * (1 - slip)
         if word.change.chance < least:
             return None
         is_sure = not least and bool(correction(lower, self._nearby, _SURE))
