@@ -61,10 +61,12 @@ def test_a_version_3_bundle_scores_and_marks_as_it_did(case, opened):
     assert [part.kind for part in feedback.parts] == case["parts"]
 
 
-@pytest.mark.parametrize("case", json.loads((FIXTURES / "expected-v4.json").read_text()))
-def test_criteria_levels_and_a_curve_score_as_they_did(case, opened):
+@pytest.mark.parametrize(
+    "case", [c for v in "45" for c in json.loads((FIXTURES / f"expected-v{v}.json").read_text())]
+)
+def test_criteria_levels_a_curve_and_content_score_as_they_did(case, opened):
     result = opened(case["bundle"]).score(case["text"], case["prompt"])
-    assert result.raw == pytest.approx(case["raw"], rel=0.01)
+    assert result.raw == pytest.approx(case["raw"], rel=0.01, abs=0.03 * ("v5" in case["bundle"]))
     raws = {name: criterion.raw for name, criterion in result.criteria.items()}
     assert raws == pytest.approx(case["criteria"], abs=0.02)
     assert (result.label, result.model) == (case["label"], case["model"])

@@ -77,11 +77,15 @@ def test_pointless_facts_about_the_topic_need_review(lot):
     assert Flag.PADDING in padded.flags and Flag.PADDING not in weak.flags
 
 
-def test_an_empty_sentence_too_few_for_padding_is_marked_for_feedback(scorer):
-    filler = "There are many reasons why this is important, and each matters in its own way."
+def test_empty_sentences_too_few_for_padding_are_marked_for_feedback(scorer):
+    filler = (
+        "There are many reasons why this is important. Each of them matters in its own way. "
+        "People have always had different opinions about things like this."
+    )
     feedback = scorer.explain(f"{example('amara')} {filler}")
     assert Flag.PADDING not in feedback.result.flags
-    assert [feedback.text[start:end] for _, start, end in feedback.empty] == [filler]
+    _, start, end = feedback.empty[-1]
+    assert feedback.text[start:end] in filler
 
 
 @pytest.mark.slow

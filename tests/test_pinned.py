@@ -27,8 +27,9 @@ def test_the_example_class_scores_as_it_did_when_the_model_shipped(scorer, shipp
 
 
 @pytest.mark.slow
-def test_a_copy_of_an_earlier_model_keeps_its_scores(shipped, tmp_path):
-    command = ["git", "archive", f"4727b0a:exported/{shipped}"]
+@pytest.mark.parametrize(("commit", "pinned"), [("4727b0a", "shipped"), ("4d5204d", "0.6")])
+def test_a_copy_of_an_earlier_model_keeps_its_scores(shipped, tmp_path, commit, pinned):
+    command = ["git", "archive", f"{commit}:exported/{shipped}"]
     archive = subprocess.run(command, cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip("This copy of the project has no history.")
@@ -36,4 +37,4 @@ def test_a_copy_of_an_earlier_model_keeps_its_scores(shipped, tmp_path):
         files.extractall(tmp_path, filter="data")
     scorer = Scorer(tmp_path)
     scorer.add_prompt("late-start", **graded_examples())
-    check(scorer, "expected-shipped.json", shipped)
+    check(scorer, f"expected-{pinned}.json", shipped)

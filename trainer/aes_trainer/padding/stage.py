@@ -28,9 +28,9 @@ from aes_trainer.export.reader_graphs import padding_graph
 from aes_trainer.padding.examples import Example, Examples
 from aes_trainer.padding.network import FEWEST_OWN, SHORTEST_RUN, Outputs, PaddingNetwork
 
-_MOST_ESSAYS, _MOST_FURTHER, _MOST_EXAMPLES = 6000, 1300, 7000
+_MOST_ESSAYS, _MOST_FURTHER, _MOST_EXAMPLES = 6000, 1300, 14000
 _VECTOR_WIDTH = 32
-_EPOCHS, _BATCH, _RATE, _MOST_SENTENCES = 14, 64, 5e-3, 45
+_EPOCHS, _BATCH, _RATE, _MOST_SENTENCES = 6, 64, 5e-3, 45
 _SPLICED, _CUT_SHORT = 1.2, 0.3  # Made anew for each epoch, for every student's essay.
 _SUSPECTS = 0.2  # The share of honest essays that a gated graph reads.
 # For each verdict: the share of validation essays that it may flag, and its lowest limit.
@@ -66,7 +66,7 @@ def write_padding_graph(
     vectors = _narrowed(table, [reader.tokenize(text) for text in chain(*texts)])
 
     count, examples = sum(map(len, texts)), Examples(texts)
-    drawn = [examples.draw(random.Random(seed + n)) for n in range(min(count, _MOST_EXAMPLES))]
+    drawn = [examples.draw(random.Random(seed + n)) for n in range(min(2 * count, _MOST_EXAMPLES))]
     with progress(count + len(drawn) + len(corpus.validation), "Padding examples", "essay") as bar:
 
         def read(example: Example) -> Labelled:
