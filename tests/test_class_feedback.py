@@ -209,7 +209,7 @@ def test_tenants_take_turns(tmp_path, monkeypatch):
     monkeypatch.setattr("aes_sdk.serve.classes.drafter._STEPS_AT_ONCE", 1)
     monkeypatch.setattr(BackgroundDrafter, "_step", step)
     settings = Settings("A", sample_class("").rubric)
-    with closing(BackgroundDrafter(engine(), Metrics("", ()))) as drafter:
+    with closing(BackgroundDrafter(engine(), Metrics("", ()), lambda: None)) as drafter:
         for tenant in ["large"] * 5 + ["small"]:
             classes, room = SqlClasses(database, tenant), Classroom(new_class_id(), settings)
             classes.create(room)

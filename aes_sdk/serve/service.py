@@ -63,8 +63,8 @@ class Service:
         self.token = secrets.token_hex(24)  # The default tenant's key, until there is a real one.
         self.lanes = {name: Lane(name, engine.workers.threads) for name in CAPACITIES}
         self.metrics = Metrics(engine.bundle.model_id, self.lanes.values())
-        self.drafter = BackgroundDrafter(engine, self.metrics)
         for_students = partial(give_way, self.lanes["launch"], self.lanes["student"])
+        self.drafter = BackgroundDrafter(engine, self.metrics, for_students)
         self.feedback = FeedbackQueue(engine, self.metrics, for_students)
         self.engines = lru_cache(_TENANTS_KEPT)(self._engines)
         self._encoders = FairPool(2, "encode")

@@ -241,9 +241,11 @@ class _Sentence:
         again = {word.start: word for word in self._model.tag(text)}
         for mistake, start in zip(misspelled, places, strict=True):
             if mistake.suggestion and (change := again[start].change).chance >= _FITS:
-                _, right, _ = likeliest_change(mistake.suggestion, change)
-                is_word = right and not right.isupper() and WORD.fullmatch(mistake.suggestion)
-                mistake = mistake._replace(suggestion=right if is_word else None, sure=False)
+                rule, right, _ = likeliest_change(mistake.suggestion, change)
+                if not (right and not right.isupper() and WORD.fullmatch(mistake.suggestion)):
+                    # The spelling is right even where the tense might be another.
+                    right = mistake.suggestion if rule == "tense" else None
+                mistake = mistake._replace(suggestion=right, sure=False)
             yield mistake
 
     def _is_given(self, word: str) -> bool:

@@ -10,8 +10,9 @@ import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from aes_sdk.core.feedback.criteria import share_of
+from aes_sdk.core.feedback.language_remarks import as_shown
 from aes_sdk.core.feedback.sentences import quoted
-from aes_sdk.core.feedback.types import OVERALL, Feedback, KeyPoint, Mistake
+from aes_sdk.core.feedback.types import OVERALL, Feedback, KeyPoint
 from aes_sdk.formats.output.rows import shown_score
 from aes_sdk.formats.pages import render
 from aes_sdk.formats.pages.marks import paragraphs_of
@@ -97,17 +98,17 @@ def _paragraphs(feedback: Feedback) -> Iterator[str]:
     if mistakes := feedback.mistakes[:_MOST_LISTED]:
         yield "Places to check:" if mistakes == feedback.mistakes else "The first places to check:"
         for number, mistake in enumerate(mistakes, 1):
-            change = f" Try “{mistake.suggestion}”." if mistake.suggestion else ""
-            place = _in_context(feedback.text, mistake)
+            written, right = as_shown(feedback.text, mistake)
+            change = f" Try “{right}”." if right else ""
+            place = _in_context(feedback.text, mistake.end - len(written), mistake.end)
             yield f"{number}. {mistake.kind.title()}: “{place}”{change} {mistake.explanation}"
     # A teacher's comment comes without next steps.
     did = "wrote this feedback" if feedback.next_steps else "checked your text"
     yield f"A computer program {did}. It can be wrong: ask your teacher if in doubt."
 
 
-def _in_context(text: str, mistake: Mistake) -> str:
+def _in_context(text: str, start: int, end: int) -> str:
     """The mistake in brackets, between a few whole words."""
-    _, start, end, _ = mistake
     before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
     after = text[end : end + _CONTEXT].partition("\n")[0]
     if len(before) == _CONTEXT:

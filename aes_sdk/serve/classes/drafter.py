@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -35,9 +36,9 @@ class BackgroundDrafter:
     Tenants take turns, one short step each, and so do the classes of a tenant.
     """
 
-    def __init__(self, engine: Engine, metrics: Metrics) -> None:
+    def __init__(self, engine: Engine, metrics: Metrics, give_way: Callable[[], None]) -> None:
         self._engine, self._lock, self._is_open = engine, threading.Lock(), True
-        self._metrics = metrics
+        self._metrics, self._give_way = metrics, give_way
         self._pool = ThreadPoolExecutor(_STEPS_AT_ONCE, "aes-draft")
         self._working: dict[str, _Cached] = {}
         self._waiting: dict[str, deque[tuple[SqlClasses, str]]] = {}  # By tenant, in turn.
@@ -101,6 +102,7 @@ class BackgroundDrafter:
             self._pool.submit(self._take_turn)
 
     def _take_turn(self) -> None:
+        self._give_way()
         with self._lock:
             queue = self._waiting.pop(tenant := next(iter(self._waiting)))
             classes, class_id = queue.popleft()
