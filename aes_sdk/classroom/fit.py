@@ -188,9 +188,11 @@ class Fit:
         essays = [
             as_essay(room.students[e.student], e, _is_one_of_several(room, e)) for e in submissions
         ]
+        # Scoring from the cache is all Python, which a second thread only slows.
+        engine = self.engine if explain else self.engine.on_one_thread
         if self.report:
-            return outcomes_of(self.engine, essays, _PROMPT, None, explain)
-        return outcomes_of(self.engine, essays, _PROMPT, room.rubric.rubric.total, explain, True)
+            return outcomes_of(engine, essays, _PROMPT, None, explain)
+        return outcomes_of(engine, essays, _PROMPT, room.rubric.rubric.total, explain, True)
 
 
 def _in_stable_order(room: Classroom) -> list[tuple[Submission, Student]]:

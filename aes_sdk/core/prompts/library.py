@@ -33,7 +33,7 @@ from aes_sdk.core.prompts.stores.prompt_file import (
     read_all,
     read_stored,
 )
-from aes_sdk.core.prompts.validation import has_levelled_off
+from aes_sdk.core.prompts.validation import FEWEST_TO_LEVEL_OFF, has_levelled_off
 from aes_sdk.core.rubric import Rubric
 from aes_sdk.core.system.threads import no_fork
 from aes_sdk.core.text.content import SIZE as NGRAMS
@@ -153,6 +153,8 @@ class PromptLibrary:
 
     def has_levelled_off(self, name: str) -> bool:
         """Whether more grades would hardly improve a user's prompt."""
+        if self.fitted(name).graded < FEWEST_TO_LEVEL_OFF:
+            return False
         return has_levelled_off(self._learned(self._stored(name)).training, self._fits.bundle)
 
     def fitted(self, name: str | None) -> FittedPrompt:

@@ -21,7 +21,7 @@ from aes_sdk.core.scale import Floats, from_unit, snap
 
 _FOLDS = 10
 _STRIDE = 3  # Adjacent folds have similar scores, so folds that are hidden together are spaced out.
-_FEWEST_TO_LEVEL_OFF, _LEAST_GAIN = 25, 0.02
+FEWEST_TO_LEVEL_OFF, _LEAST_GAIN = 25, 0.02
 # A criterion is distinct if its profile's correlation is this high, and this many standard errors.
 _LEAST_PROFILE, _LEAST_Z = 0.2, 2.33
 
@@ -104,8 +104,7 @@ def held_out(training: TrainingSet, bundle: Bundle, folds_hidden: int = 1) -> Fl
 
 def has_levelled_off(training: TrainingSet, bundle: Bundle) -> bool:
     """Whether a fit on two thirds of the grades is almost as accurate as one on all of them."""
-    if len(human := training.scores[training.is_graded]) < _FEWEST_TO_LEVEL_OFF:
-        return False
+    human = training.scores[training.is_graded]
     with_all, with_fewer = (
         math.sqrt(np.nanmean(np.square(held_out(training, bundle, hidden).clip(0, 1) - human)))
         for hidden in (1, 4)

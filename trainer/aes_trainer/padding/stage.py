@@ -30,7 +30,7 @@ from aes_trainer.padding.network import FEWEST_OWN, SHORTEST_RUN, Outputs, Paddi
 
 _MOST_ESSAYS, _MOST_FURTHER, _MOST_EXAMPLES = 6000, 1300, 14000
 _VECTOR_WIDTH = 32
-_EPOCHS, _BATCH, _RATE, _MOST_SENTENCES = 6, 64, 5e-3, 45
+_EPOCHS, _BATCH, _RATE, _MOST_SENTENCES = 9, 64, 5e-3, 45
 _SPLICED, _CUT_SHORT = 1.2, 0.3  # Made anew for each epoch, for every student's essay.
 _SUSPECTS = 0.2  # The share of honest essays that a gated graph reads.
 # For each verdict: the share of validation essays that it may flag, and its lowest limit.
