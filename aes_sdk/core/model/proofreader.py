@@ -7,6 +7,7 @@ that something is missing before it, and for each of the two the likely edits.
 import gzip
 import json
 import re
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -25,7 +26,7 @@ OPEN, CLOSE = 0, 2  # RoBERTa's <s> and </s>.
 # A tag in lower case is the word to write. These name an edit, as do the inflections.
 OTHER, SPELLING, DELETE, JOIN = "OTHER", "SPELLING", "DELETE", "JOIN"
 INFLECTIONS = ("NN", "NNS", "VB", "VBP", "VBZ", "VBD", "VBN", "VBG", "JJ", "RB")  # As in Penn's.
-REWRITES = {
+REWRITES: dict[str, Callable[[str], str]] = {
     "CAPITAL": lambda word: word[0].upper() + word[1:],
     "LOWER": str.lower,
     "NO_APOSTROPHE": lambda word: word.replace("'", ""),
@@ -104,7 +105,7 @@ class Proofreader:
     def edited(self, word: str, tag: str) -> str | None:
         """What a tag makes of a word, if that is known."""
         if tag in REWRITES:
-            return str(REWRITES[tag](word))
+            return REWRITES[tag](word)
         if tag == DELETE:
             return ""
         form = self._forms.get((word.lower(), tag), None if tag.isupper() else tag)

@@ -59,7 +59,7 @@ def _changes(shown: Mapping[str, str], row: Mapping[str, str], where: str) -> di
             f"{where}: your changes cannot be told from the model's scores. Keep the sheet's "
             "headings and its hidden column as they were written."
         ) from error
-    changes = {}
+    changes: dict[str, str] = {}
     for mark, prefix, written in marks:
         if _plain(mark) == _plain(written):
             continue

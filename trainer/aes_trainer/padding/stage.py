@@ -34,7 +34,8 @@ _EPOCHS, _BATCH, _RATE, _MOST_SENTENCES = 9, 64, 5e-3, 45
 _SPLICED, _CUT_SHORT = 1.2, 0.3  # Made anew for each epoch, for every student's essay.
 _SUSPECTS = 0.2  # The share of honest essays that a gated graph reads.
 # For each verdict: the share of validation essays that it may flag, and its lowest limit.
-_FALSE_ALARMS, _LOWEST_LIMITS = (0.001, 0.007, 0.001), (3.5, 3.0, -0.5)
+_FALSE_ALARMS, _LOWEST_LIMITS = (0.001, 0.007, 0.001), (4.5, 3.0, -0.5)
+_LOWEST_IF_GATED = (3.5, 3.0, -0.5)  # The gate has passed over most honest essays already.
 
 
 class Labelled(NamedTuple):
@@ -89,7 +90,11 @@ def write_padding_graph(
     return {
         name: round(max(float(logits.quantile(1 - share)), lowest), 2)
         for name, logits, share, lowest in zip(
-            VERDICTS, verdicts.T, _FALSE_ALARMS, _LOWEST_LIMITS, strict=True
+            VERDICTS,
+            verdicts.T,
+            _FALSE_ALARMS,
+            _LOWEST_IF_GATED if gated else _LOWEST_LIMITS,
+            strict=True,
         )
     }
 
@@ -135,7 +140,7 @@ def _trained(honest: list[list[Labelled]], made: list[Labelled], seed: int) -> P
             # The last group is all essays, so that some runs are on another topic.
             shares = [*map(len, honest), len(students) / 10]
             groups = rng.choices([*honest, students], shares, k=int(_SPLICED * len(students)))
-            essays = students + made + [_spliced(*rng.sample(group, 2), rng) for group in groups]
+            essays = students + made + [_spliced(group, rng) for group in groups]
             short = rng.sample(students, int(_CUT_SHORT * len(students)))
             essays += [_joined([(part, 0) for part in _shortened(essay, rng)]) for essay in short]
             rng.shuffle(essays)
@@ -163,8 +168,9 @@ def _shortened(essay: Labelled, rng: random.Random) -> list[Sentences]:
     return [whole.part(0, kept - kept // 3), whole.part(count - kept // 3, count)]
 
 
-def _spliced(host: Labelled, other: Labelled, rng: random.Random) -> Labelled:
+def _spliced(group: list[Labelled], rng: random.Random) -> Labelled:
     """A run of another essay's sentences, put in after the encoder, which costs next to nothing."""
+    host, other = rng.sample(group, 2)
     own = _joined_sentences(_shortened(host, rng))
     count, length = len(own.sizes), rng.randint(5, 12 if rng.random() < 0.8 else 24)
     start = rng.randint(0, max(len(other.empty) - length, 0))

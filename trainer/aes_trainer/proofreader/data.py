@@ -172,8 +172,8 @@ def _is_clean(sentence: str) -> bool:
 
 
 def _likeness(pair: Pair) -> float:
-    words = (WORD.findall(text.lower()) for text in (pair.written, pair.right))
-    return SequenceMatcher(None, *words, autojunk=False).ratio()  # type: ignore[misc]
+    written, right = (WORD.findall(text.lower()) for text in (pair.written, pair.right))
+    return SequenceMatcher(None, written, right, autojunk=False).ratio()
 
 
 def _lightly_edited(pairs: Iterable[Pair]) -> list[Pair]:

@@ -129,5 +129,5 @@ def write_tokenizer(texts: Iterable[str], folder: Path) -> list[int]:
     definition["model"]["vocab"] = {token: index for index, token in enumerate(in_order)}
     definition["model"]["merges"] = [pair for pair in merges if "".join(pair) in kept]
     definition |= {"added_tokens": [], "post_processor": None}
-    (folder / TOKENIZER).write_text(json.dumps(definition, separators=",:"), encoding="utf-8")
+    (folder / TOKENIZER).write_text(json.dumps(definition, separators=(",", ":")), encoding="utf-8")
     return [ids[token] for token in in_order]
