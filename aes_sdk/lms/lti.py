@@ -117,8 +117,8 @@ class LineItem(Target):
     def entered(self, recipient: Recipient) -> str:
         """The grade, if a person entered, changed or cleared it. The tool's own is none."""
         shown, posted = self._shown(recipient), self.posted.get(recipient.id, Posted())
-        is_rewritten = self.kind == MOODLE and shown.comment.strip()
-        is_rewritten = is_rewritten and _hash(shown.comment) not in posted.comments
+        has_comment = self.kind == MOODLE and bool(shown.comment.strip())
+        is_rewritten = has_comment and _hash(shown.comment) not in posted.comments
         if shown.is_share(posted.share) and not is_rewritten:
             return ""
         if shown.score is None:

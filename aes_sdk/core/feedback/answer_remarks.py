@@ -12,6 +12,7 @@ from aes_sdk.core.feedback.essay_praise import source_praise
 from aes_sdk.core.feedback.points import match_points, rarity
 from aes_sdk.core.feedback.sentences import (
     MOST_QUOTED,
+    Sentence,
     closed,
     quote_first,
     quoted,
@@ -50,10 +51,14 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
     own = [each for each in own if each.plain[-1] in ".!" or len(answer.sentences) < 3]
     if quote := quote_first(own, cues.GIVES_REASON):
         text = "You have a key idea here:"
-        if not isinstance(answer.task.answer, str) and len(made) > 1:
+        if isinstance(answer.task.answer, str) and len({*own}) > 1:
+            text = "You give several of the key ideas, such as this one:"
+        elif not isinstance(answer.task.answer, str) and len(made) > 1:
             count = "every key point" if len(made) == len(matches) else "several key points"
             text = f"You make {count}, such as this one:"
         yield Remark("points", f"{text} {quote}", True, _ABOVE_NOTHING)
+    elif quote := quote_first(_nearest(answer, turned)):
+        yield Remark(START, f"You are on the right track here: {quote}", True, _MOSTLY)
     opening = {*answer.task.answer_words[:1], *[w for w in answer.words if w != "i"][:1]}
     differs = opening in ({"yes", "no"}, {"agree", "disagree"})
     if quote := quote_first(answer.sentences[:1] if differs else turned):
@@ -67,6 +72,15 @@ def point_remarks(answer: Analysis) -> Iterator[Remark]:
     elif thing := _missing_thing(answer):
         text = f"Your answer does not mention {quoted(thing)} yet. Explain how that comes into it."
         yield Remark("points", text, highest=_FULL)
+
+
+def _nearest(answer: Analysis, turned: list[Sentence]) -> list[Sentence]:
+    """The sentences with words of the model answer that the question does not give."""
+    wanted = {meaning(word) for word in answer.task.answer_words if word not in FUNCTION_WORDS}
+    wanted -= answer.task.meanings
+    own = [each for each in answer.praisable(answer.sentences, 1) if each not in turned]
+    shared = {each: len(wanted & {*map(meaning, each.words)}) for each in own}
+    return sorted((each for each in own if shared[each] >= _OF_AN_IDEA), key=lambda s: -shared[s])
 
 
 def _missing_idea(answer: Analysis) -> str | None:
@@ -225,5 +239,6 @@ def _left_out(summary: Analysis, central: dict[str, float]) -> str | None:
         every = {meaning(word) for word in words(quote) if word not in FUNCTION_WORDS}
         is_absent = len(had) <= len(terms) // 3 and len(every & said) <= len(every) // 3
         if len(terms) - len(had) > 1 and is_absent:
-            worth[quote] = lacking - sum(central[term] for term in had)
+            asked = len(every & summary.task.meanings)  # A passage on the question comes first.
+            worth[quote] = (lacking - sum(central[term] for term in had)) * (1 + asked)
     return max(worth, key=worth.__getitem__, default=None)

@@ -75,9 +75,10 @@ ANNOUNCES = _any(
     did you know; there are (?:\w+ ){1,4}(?:reasons|ways)[^,:]*$; in \w+ ways\W*$"""
 )
 UNDECIDED = _any(
-    r"""whether; should or should; or not; not sure; both; don'?t know; depends; maybe; pros and;
-    yes and no; but should(?:n'?t| not); (?:issue|question) is;
-    (?<=^)should; good and bad; (?:is|are) (?:believed|said|thought) to"""
+    r"""whether; should or should; or not; not sure; both; don'?t know; depend(?:s|ing); maybe;
+    pros and; yes and no; but should(?:n'?t| not); (?:issue|question) is;
+    (?<=^)should; good (?:\w+ )?(?:and|or) (?:a )?bad;
+    (?:is|are) (?:believed|said|thought) to"""
 )
 OTHER_SIDE = _any(
     r"""(?:some|many|other|others|most)(?: \w+){0,3} (?:say|argue|think|believe|claim|feel|worry);
@@ -224,7 +225,7 @@ GRIEF = _any(
 )
 ACTION = _any(r"(?:i|we|he|she) (?:ran|walked|looked|sat|stood|saw|heard|grabbed|opened|jumped)")
 TURN = _any("suddenly; finally; at last; all of a sudden; that's when; out of nowhere")
-SIMILE = _any(r"(?<!i )(?<!would )(?<!was )like an?(?= \w+); as if; as \w+ as an?")
+SIMILE = _any(r"(?<!i )(?<!would )(?<!was )(?<!not )like an?(?= \w+); as if; as \w+ as an?")
 IN_GENERAL = _any("you(?:r|'re)?; people; someone; anyone; everyone; usually; always; life")
 PAST = frozenset(
     "was were had said got did didn't wasn't couldn't went came told took saw walked looked asked "

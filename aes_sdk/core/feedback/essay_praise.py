@@ -73,7 +73,8 @@ def _position(essay: Analysis, position: Sentence | None) -> Iterator[Remark]:
         why = ", and give a reason" if cues.CAUSE.search(quote) else ""
         if position.is_clear and is_plain and essay.is_on_topic(position):
             yield Remark("position", f"You take a clear position{why}: {quote}", True, LOW)
-        yield Remark("position", f"You say where you stand{why}: {quote}", True)
+        if stance(position) or position.has(cues.CAUSE):
+            yield Remark("position", f"You say where you stand{why}: {quote}", True)
     elif position.is_clear and len(position.words) <= _LONG and not essay.is_borrowed(position):
         when = "early" if position.index else "straight away"
         text = f"You give your main idea {when}: {quote}"
@@ -98,7 +99,7 @@ def source_praise(essay: Analysis) -> Iterator[Remark]:
         )
         text = f"You back up your answer with the text's own words: {quotation_in(best)}"
     elif quote := quote_first(essay.details()[:1], cues.FIGURE):
-        text = f"You pick out a relevant detail from the text: {quote}"
+        text = f"You draw on the text to make a point: {quote}"
     else:
         return
     yield Remark("evidence", text, True)

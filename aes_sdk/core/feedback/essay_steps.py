@@ -133,8 +133,8 @@ def _real_case(essay: Analysis, outline: Outline) -> Iterator[Remark]:
     general = (p.claim for p in _clear(essay, outline) if p.support and not p.has(*_CASES))
     if quote := quote_first(general):
         text = (
-            f"You explain this point in general terms: {quote} Now prove it with one real case "
-            "that you have seen or read about: who it was, and what happened."
+            f"A real case would make this point more convincing: {quote} Tell of one that you have "
+            "seen or read about: who it was, and what happened."
         )
         yield Remark("evidence", text)
 
@@ -254,9 +254,9 @@ def _stretch(essay: Analysis, outline: Outline) -> Iterator[Remark]:
             "and then answer them."
         )
         yield Remark("ideas", text, lowest=LOW)
-    what = "a quotation from the text" if essay.has_source else "a specific example"
+    what = "a quotation from the text" if essay.has_source else "one more example"
     if quote := quote_first(_unillustrated(essay, outline)):
-        text = f"Show the reader what you mean here: {quote} Add {what}, and explain what it shows."
+        text = f"Build on this sentence: {quote} Add one more detail, and explain what it shows."
         yield Remark("evidence", text, highest=HIGH)
     text = f"Choose your strongest point, and develop it: add {what}, and explain what it shows."
     yield Remark(
@@ -264,7 +264,8 @@ def _stretch(essay: Analysis, outline: Outline) -> Iterator[Remark]:
         text,
         highest=LOW if essay.having(cues.EXAMPLE) or essay.having(cues.OWN_LIFE) else HIGH,
     )
-    yield Remark("ideas", f"To go further, end with one strong sentence that says {then}.")
+    text = "To go further, weigh your points: tell the reader which of them matters most, and why."
+    yield Remark("ideas", text)
 
 
 def _unillustrated(essay: Analysis, outline: Outline) -> Iterator[Sentence]:

@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from aes_sdk.core.feedback.analysis import Analysis
+from aes_sdk.core.feedback.mistake_explanations import MEANINGS
 from aes_sdk.core.feedback.mistake_types import Mistake
 from aes_sdk.core.feedback.sentences import RUN_ON, closed, listed, quoted
 from aes_sdk.core.feedback.types import Feedback, Remark
@@ -38,6 +39,8 @@ def correction(feedback: Feedback) -> Remark | None:
         sure = [m for m in by_rule[rule] if m.suggestion and m.sure and m.suggestion[-2:] != "s'"]
         if rule == "capital":  # A symbol such as "cwnd" keeps its case.
             sure = [m for m in sure if feedback.text[m.start : m.end].lower() in dictionary()]
+        if rule == "confused_words":  # Only for the usual pairs is the other word all but certain.
+            sure = [m for m in sure if str(m.suggestion).lower() in MEANINGS]
         if rule == "spelling" and not sure:
             whole = [m for m in by_rule[rule] if not feedback.text[m.end : m.end + 1].isalpha()]
             written = dict.fromkeys(feedback.text[m.start : m.end] for m in whole)
@@ -119,8 +122,8 @@ def long_sentence(essay: Analysis) -> Iterator[Remark]:
         size = len(sentence.text.split())
         if size >= RUN_ON and len(_JOINS.findall(sentence.plain)) >= 2 and not is_built:
             text = (
-                f"The sentence that begins {quoted(sentence.text, _OPENING_WORDS)} runs on for "
-                f"{size} words. Read it aloud, and end a sentence wherever one idea is complete."
+                f"The sentence that begins {quoted(sentence.text, _OPENING_WORDS)} is very long. "
+                "Read it aloud, and end a sentence wherever one idea is complete."
             )
             yield Remark("sentences", text)
             break

@@ -217,8 +217,6 @@ class _Sentence:
             return None
         is_sure = not least and bool(correction(lower, self._nearby, _SURE))
         guess = correction(lower, self._nearby, _OFFERED)
-        if guess and self._model.knows(guess.title()) and not self._model.knows(guess):
-            guess = guess.title()  # A name, which the dictionary has in lower case.
         return explained("spelling", self._text, word.start, word.end, guess, is_sure)
 
     def _irregular_past(self, word: str) -> tuple[str | None, ...]:

@@ -61,8 +61,8 @@ def story_steps(story: Analysis) -> Iterator[Remark]:
         yield Remark("detail", text)
     if quote := quote_first(_moments(story, events)):
         text = (
-            f"Slow down at this moment: {quote} Add two sentences on "
-            "what could be seen, heard or felt just then."
+            f"Slow down at this moment: {quote} Add one or two more things that "
+            "could be seen, heard or felt just then."
         )
     else:
         text = "Find the moment that matters most, and add what could be seen, heard or felt in it."

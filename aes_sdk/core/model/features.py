@@ -56,7 +56,7 @@ SURFACE_SIZE = len(Surface._fields)
 _position = Surface._fields.index
 LOG_WORDS, LOG_VOCABULARY = _position("log_words"), _position("log_vocabulary")
 _LOG_TOKENS_PER_WORD = _position("log_tokens_per_word")
-LENGTH_FEATURES = _position("richness")
+LENGTH_FEATURES = RICHNESS = _position("richness")
 ROOT_LENGTHS = tuple(_position(name) for name in Surface._fields if name.startswith("root_"))
 
 # The columns of a Reading's features.

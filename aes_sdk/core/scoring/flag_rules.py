@@ -10,7 +10,7 @@ from typing import NamedTuple
 from aes_sdk.core.estimators.estimate import Estimate
 from aes_sdk.core.flags import Flag
 from aes_sdk.core.model.encoder import Encoded
-from aes_sdk.core.model.features import Embeddings, token_count_of
+from aes_sdk.core.model.features import RICHNESS, Embeddings, token_count_of
 from aes_sdk.core.model.manifest import Manifest
 from aes_sdk.core.prompts.diagnostics import FEWEST_TO_TRUST
 from aes_sdk.core.prompts.fitted import FittedPrompt
@@ -33,6 +33,7 @@ _LONGEST_SUMMARY = 300  # Words. A longer essay may well argue against its sourc
 # Of a topic's key terms, for an essay in unusual words to be on topic, and for a polished one.
 _COVERAGE, _POLISHED_COVERAGE = 0.6, 0.25
 _TOP_SCORE, _POLISHED_NOVELTY = 0.7, 1.15
+_RICHER_THAN = 0.9  # Of the graded essays, for polished writing to be unlike them.
 _EVEN_IF_GRADED = (Flag.CONCERN, Flag.HIDDEN_TEXT)
 
 
@@ -116,8 +117,12 @@ def _off_topic(essay: Prepared, encoded: Encoded, prompt: FittedPrompt) -> bool:
 
 def _too_polished(encoded: Encoded, estimate: Estimate, prompt: FittedPrompt) -> bool:
     """The model underrates polished writing, unless the teacher has graded some like it."""
-    is_unknown = not prompt.grades or estimate.novelty >= _POLISHED_NOVELTY
-    return encoded.verdicts.is_polished and is_unknown and estimate.score < _TOP_SCORE
+    if not encoded.verdicts.is_polished or estimate.score >= _TOP_SCORE:
+        return False
+    if not prompt.grades or estimate.novelty >= _POLISHED_NOVELTY:
+        return True
+    graded = prompt.sample().embeddings[:, RICHNESS]
+    return bool((encoded.embedding[RICHNESS] > graded).mean() >= _RICHER_THAN)
 
 
 def _copied(written: list[str], prompt: FittedPrompt) -> bool:
