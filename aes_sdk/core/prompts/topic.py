@@ -131,14 +131,14 @@ class TopicCheck:
         """How many of the topic's key terms an essay uses, where the usual reference has 1."""
         return float(self._keys.values[np.isin(self._keys.terms, essay)].sum())
 
-    def strays(self, essay: Hashes) -> bool:
+    def strays(self, essay: Hashes, leeway: float = 1) -> bool:
         """Whether some half of an essay, given as its terms, is about something else."""
         typical = self._typical
         if len(essay) < _FEWEST_TERMS or typical.essays < 2:
             return False
         closeness, familiarity = self.weakest_half(essay)
         weight = math.pow(len(essay) / typical.terms, _LENGTH_POWER)
-        caution = 1 + _CAUTION_ESSAYS / typical.essays
+        caution = leeway * (1 + _CAUTION_ESSAYS / typical.essays)
         if (typical.closeness - closeness) * weight > _SPREADS * typical.spread * caution:
             return True
         lost = (typical.familiarity - familiarity) * math.sqrt(weight)

@@ -32,6 +32,7 @@ _FAR_CHANCE = 0.3  # That the teacher's score for a short answer is over half th
 _LONGEST_SUMMARY = 300  # Words. A longer essay may well argue against its source.
 # Of a topic's key terms, for an essay in unusual words to be on topic, and for a polished one.
 _COVERAGE, _POLISHED_COVERAGE = 0.6, 0.25
+_LEEWAY = 1.15  # No more, since the padding graph misses much foreign text on a new topic.
 _TOP_SCORE, _POLISHED_NOVELTY = 0.7, 1.15
 _RICHER_THAN = 0.9  # Of the graded essays, for polished writing to be unlike them.
 _EVEN_IF_GRADED = (Flag.CONCERN, Flag.HIDDEN_TEXT)
@@ -109,10 +110,14 @@ def _fewest_words(prompt: FittedPrompt) -> float:
 
 def _off_topic(essay: Prepared, encoded: Encoded, prompt: FittedPrompt) -> bool:
     """A long anecdote or a rich vocabulary strays too, but is of one piece and names the topic."""
-    if prompt.topic is None or not prompt.topic.strays(essay.facts.terms):
+    topic, terms, verdicts = prompt.topic, essay.facts.terms, encoded.verdicts
+    if topic is None or not topic.strays(terms):
         return False
-    least = _POLISHED_COVERAGE if encoded.verdicts.is_polished else _COVERAGE
-    return not (encoded.verdicts.is_one_piece and prompt.topic.coverage(essay.facts.terms) >= least)
+    if not verdicts.is_one_piece:
+        return True
+    if verdicts.is_polished:
+        return topic.coverage(terms) < _POLISHED_COVERAGE
+    return topic.coverage(terms) < _COVERAGE or topic.strays(terms, _LEEWAY)
 
 
 def _too_polished(encoded: Encoded, estimate: Estimate, prompt: FittedPrompt) -> bool:
