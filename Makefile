@@ -64,9 +64,9 @@ proofreader: .venv/tagger
 # Times and memory are taken in the bare install, but for the peers, which need PyTorch.
 benchmarks: export AES_DATA = $(DATA)
 benchmarks: .venv/installed .venv-demo/installed
-	for name in scaling memory release grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
+	for name in scaling memory "release --commit 4d5204d" grading_speed; do .venv-demo/bin/python -m benchmarks.$$name || exit; done
 	for name in speed devices training "own_prompts --picture docs/researchers/graded-essays.png" \
-		accuracy answers gaming padding fairness prose parts mistakes criteria grading stores service desk lti \
+		accuracy answers gaming padding fairness pairs prose "sources --test" parts points mistakes criteria grading stores service desk lti \
 		concerns "copies flagged" "copies planted --test" "copies speed"; do .venv/bin/python -m benchmarks.$$name || exit; done
 	for name in accuracy own_prompts gaming padding fairness parts; do \
 		AES_MODEL=fast .venv/bin/python -m benchmarks.$$name || exit; \
