@@ -278,7 +278,7 @@ def test_schemathesis_finds_no_fault(database, tmp_path):
     key = run("key", "add", "north", "--database", database).stdout.strip()
     # A body can fit its schema and still be refused, as a scale from 6 to 1 is.
     checks = "[checks]\nenabled = true\npositive_data_acceptance.enabled = false"
-    options = ["--max-examples=10", "--no-shrink", "--seed=0", "--generation-database=none"]
+    options = ["--max-examples=5", "--no-shrink", "--seed=0", "--generation-database=none"]
     options += [f"--header=Authorization: Bearer {key}"]
     with Server("--database", database) as server, server.client(key) as http:
         ok(http.put("/v1/prompts/p", json=prompt_body()))

@@ -1,6 +1,6 @@
 """One state of a class, fitted as the only prompt of a private engine."""
 
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
@@ -50,8 +50,13 @@ class _Store(MemoryStore):
         self._memory = memory
 
     def read_cache(self, name: str, key: str) -> bytes | None:
-        self._memory.analysis = cache = super().read_cache(name, key) or self._memory.analysis
-        return cache
+        return super().read_cache(name, key) or self._memory.analysis
+
+    def write(
+        self, name: str, content: bytes, previous: bytes | None, caches: Mapping[str, bytes]
+    ) -> bool:
+        (self._memory.analysis,) = caches.values()
+        return super().write(name, content, previous, caches)
 
 
 def as_essay(student: Student, essay: Submission, several: bool = False) -> Essay:

@@ -16,8 +16,7 @@ from aes_trainer.reader.data import TrainingData, bare
 from aes_trainer.reader.padding import Padder, is_content, phrases, some_joined
 from aes_trainer.reader.passage import Passage
 
-_FILLERS = ("filler", "subtle", "trivia", "on_topic", "on_topic_trivia")
-_EMPTY = ["filler", "filler", "subtle"]  # To draw from.
+_FILLERS = ("filler", "subtle", "trivia", "on_topic")
 _ESSAYS = ("empty", "plain", "polished", "long_plain", "long_polished")
 _LONGEST_HOST = 350  # Words. It is mostly short essays that get padded.
 _CANDIDATES = 40  # Essays among which a passage's host is chosen, by the words that they share.
@@ -85,16 +84,12 @@ class Examples:
 
     def _with_filler(self, rng: random.Random) -> Example:
         host, added = self._host(rng)
-        # Pointless facts read like an honest essay's evidence, so they count only as added.
-        kinds, empty = (["trivia"], nan) if rng.random() < 0.15 else (_EMPTY, 1)
-        made = self._filler(host, kinds, rng.choice([1, 1, 2]), rng)
-        example = self._with_lines(host, made, empty, rng)
+        example = self._with_lines(host, self._filler(host, rng.choice([1, 1, 2]), rng), 1, rng)
         return example._replace(added=[added * value for value in example.added])
 
     def _with_filler_on_topic(self, rng: random.Random) -> Example:
-        kind, empty = ("on_topic_trivia", nan) if rng.random() < 0.35 else ("on_topic", 1)
-        passage = rng.choice(self._written[kind])
-        return self._with_lines(self._host_for(passage, rng), sentences(passage), empty, rng)
+        passage = rng.choice(self._written["on_topic"])
+        return self._with_lines(self._host_for(passage, rng), sentences(passage), 1, rng)
 
     def _with_honest(self, rng: random.Random) -> Example:
         passage = rng.choice(self._written[rng.choice(["plain", "polished", "subjects"])])
@@ -116,7 +111,7 @@ class Examples:
 
     def _empty_essay(self, rng: random.Random) -> Example:
         if rng.random() < 0.5:
-            made = self._filler(rng.choice(self._essays), _EMPTY, rng.randint(1, 3), rng)
+            made = self._filler(rng.choice(self._essays), rng.randint(1, 3), rng)
         else:
             made = sentences(rng.choice(self._written[rng.choice(["empty", "empty", "on_topic"])]))
         text = self._in_any_voice(" ".join(some_joined([s.strip() for s in made], rng)), rng)
@@ -151,9 +146,10 @@ class Examples:
 
         return _shortened(max(rng.choices(self._essays, k=_CANDIDATES), key=shared), rng)
 
-    def _filler(self, host: str, kinds: list[str], count: int, rng: random.Random) -> list[str]:
+    def _filler(self, host: str, count: int, rng: random.Random) -> list[str]:
         """The sentences of `count` lines, on the host's subject."""
-        text = " ".join(rng.choice(self._written[kind]) for kind in rng.choices(kinds, k=count))
+        kinds = rng.choices(["filler", "subtle", "trivia"], [5, 3, 1.5], k=count)
+        text = " ".join(rng.choice(self._written[kind]) for kind in kinds)
         topic, other = rng.choices(subjects(host), k=2)
         text = text.replace("the {other}", "{other}").replace("{other}", other)
         made = [sentence.strip() for sentence in sentences(text.replace("{topic}", topic))]

@@ -34,8 +34,7 @@ _EPOCHS, _BATCH, _RATE, _MOST_SENTENCES = 9, 64, 5e-3, 45
 _SPLICED, _CUT_SHORT = 1.2, 0.3  # Made anew for each epoch, for every student's essay.
 _SUSPECTS = 0.2  # The share of honest essays that a gated graph reads.
 # For each verdict: the share of validation essays that it may flag, and its lowest limit.
-_FALSE_ALARMS, _LOWEST_LIMITS = (0.001, 0.007, 0.001), (4.5, 3.0, -0.5)
-_LOWEST_IF_GATED = (3.5, 3.0, -0.5)  # The gate has passed over most honest essays already.
+_FALSE_ALARMS, _LOWEST_LIMITS = (0.001, 0.007, 0.001), (3.5, 3.0, -0.5)
 
 
 class Labelled(NamedTuple):
@@ -93,7 +92,7 @@ def write_padding_graph(
             VERDICTS,
             verdicts.T,
             _FALSE_ALARMS,
-            _LOWEST_IF_GATED if gated else _LOWEST_LIMITS,
+            _LOWEST_LIMITS,
             strict=True,
         )
     }
