@@ -8,7 +8,7 @@ import class_client
 import lms
 import pytest
 from class_client import GRADED, PEOPLE, Class, canvas_zip, started
-from classrooms import engine
+from classrooms import Desk, engine
 from documents import scan
 from serving import ok, until
 
@@ -217,3 +217,10 @@ def test_tenants_take_turns(tmp_path, monkeypatch):
         go_on.set()
         until(lambda: len(order) >= 12)
     assert order[:12].count("small") >= 5
+
+
+def test_one_more_grade_analyses_no_essay_again(monkeypatch):
+    desk = Desk({"a.zip": canvas_zip(FEW)}).draft()
+    desk.decide(next(iter(FEW)), [3])
+    monkeypatch.delattr("aes_sdk.core.prompts.analysis.content_of")
+    assert len(desk.draft().drafts.results) == len(FEW)

@@ -77,12 +77,12 @@ def test_pointless_facts_about_the_topic_need_review(lot):
     assert Flag.PADDING in padded.flags and Flag.PADDING not in weak.flags
 
 
-def test_empty_sentences_too_few_for_padding_are_marked_for_feedback(scorer):
+def test_empty_sentences_too_few_for_padding_are_marked_for_feedback():
     filler = (
         "There are many reasons why this is important. Each of them matters in its own way. "
         "People have always had different opinions about things like this."
     )
-    feedback = scorer.explain(f"{example('amara')} {filler}")
+    feedback = Scorer("fast").explain(f"{example('amara')} {filler}")
     assert Flag.PADDING not in feedback.result.flags
     _, start, end = feedback.empty[-1]
     assert feedback.text[start:end] in filler
