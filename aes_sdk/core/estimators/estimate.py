@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from aes_sdk.core.model.bundle import Bundle, Cache, cache_key
+from aes_sdk.core.model.bundle import Bundle, cached
 from aes_sdk.core.model.classifiers import Classes
 from aes_sdk.core.model.encoder import Encoded
 from aes_sdk.core.model.features import SURFACE_SIZE, Reading, unbroken
@@ -141,18 +141,12 @@ def estimate_of(estimator: Estimator, bundle: Bundle, encoded: Encoded) -> Estim
     """One essay's score. Its content and paragraphs are read only if the fit gives them weight."""
     reading = bundle.read(encoded.embedding[None]).of_essay(0)
     if isinstance(estimator, LinearFit) and estimator.content:
-        reading = reading._replace(content=_content(encoded.essay.text, bundle.cache))
+        text = encoded.essay.text
+        content = cached(bundle.cache, lambda: content_of(text), "content", text)
+        reading = reading._replace(content=content)
     if isinstance(estimator, LinearFit) and estimator.paragraphs:
         reading = reading._replace(unbroken=unbroken(encoded.essay))
     return estimator.estimate(reading)
-
-
-def _content(text: str, cache: Cache | None) -> Bits:
-    if cache is None:
-        return content_of(text)
-    key = cache_key("content", text)
-    content = cache[key] = cache[key] if key in cache else content_of(text)
-    return content
 
 
 def margin_of(residuals: Floats, spread: float) -> float:

@@ -10,7 +10,7 @@ from aes_sdk.core.feedback.mistake_explanations import explained
 from aes_sdk.core.feedback.mistake_rules import WRONG_WORDS, by_patterns, is_overprinted
 from aes_sdk.core.feedback.mistake_tags import changed, inserted, likeliest_change
 from aes_sdk.core.feedback.mistake_types import Mistake
-from aes_sdk.core.model.bundle import Cache, cache_key
+from aes_sdk.core.model.bundle import Cache, cached
 from aes_sdk.core.model.proofreader import WORD, Tagged, shipped_proofreader
 from aes_sdk.core.system.threads import ONE_THREAD, Workers
 from aes_sdk.core.text.prepared import Prepared, Range
@@ -83,11 +83,8 @@ def find_mistakes(
 
     `given` has the lower-case words of the assignment, its sources and its model answer.
     """
-    if cache is None:
-        found = _proofread(essay, given, workers)
-    else:
-        key = cache_key("mistakes", essay.prose.document, essay.text, *sorted(given))
-        found = cache[key] = cache[key] if key in cache else _proofread(essay, given, workers)
+    key = "mistakes", essay.prose.document, essay.text, *sorted(given)
+    found = cached(cache, lambda: _proofread(essay, given, workers), *key)
     quotations, from_source = Quotations(essay.text), essay.prose.document.quotations
     return [
         mistake

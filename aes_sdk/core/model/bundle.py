@@ -138,6 +138,16 @@ def cache_key(*texts: str) -> bytes:
     return hashlib.sha256("\0".join(texts).encode(errors="surrogatepass")).digest()
 
 
+def cached(cache: Cache | None, compute: Callable[[], Outcome], *texts: str) -> Outcome:
+    """Compute it once for these texts. A known value is written back, as still in use."""
+    if cache is None:
+        return compute()
+    key = cache_key(*texts)
+    outcome: Outcome = cache[key] if key in cache else compute()
+    cache[key] = outcome
+    return outcome
+
+
 class Bundle:
     """An open model. `arrays` are its prompts' references, which the prompts layer reads."""
 
